@@ -1,0 +1,30 @@
+// Bundles the command into dist/, or into the folder given as the first argument.
+import { chmodSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const outdir = resolve(root, process.argv[2] ?? 'dist');
+
+rmSync(outdir, { recursive: true, force: true });
+await build({
+  absWorkingDir: root,
+  entryPoints: { cloop: 'src/cli/main.ts' },
+  outdir,
+  bundle: true,
+  // Each lazy import becomes a chunk, so a command loads only what it uses.
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  // node-pty is native, and blessed finds its widgets and terminfo by path.
+  external: ['node-pty', 'neo-blessed'],
+  loader: { '.md': 'text', '.sh': 'text' },
+  // Bundled CommonJS packages still call require() for Node's own modules.
+  banner: {
+    js: "import { createRequire as __require__ } from 'node:module'; const require = __require__(import.meta.url);",
+  },
+  logLevel: 'warning',
+});
+chmodSync(join(outdir, 'cloop.js'), 0o755);

@@ -1,0 +1,204 @@
+/** Commands in, events out: all that a client can do and see. */
+import * as z from 'zod';
+import { MAX_PARALLEL } from '../state/model/config.ts';
+import { editSchemas } from '../state/model/edit.ts';
+import type { Snapshot, SnapshotHeader } from '../state/model/history.ts';
+import type { Attempt, JournalEntry } from '../state/model/journal.ts';
+import type { Lane } from '../state/model/progress.ts';
+import type { Project, RunEnd } from '../state/model/project.ts';
+import { taskIdSchema } from '../state/model/task.ts';
+
+export const PROTOCOL_VERSION = 1;
+
+const count = z.number().int().positive();
+const slots = count.max(MAX_PARALLEL);
+
+export const runOptionsSchema = z.object({
+  /** Stop once there is a plan. */
+  plan_only: z.boolean().default(false),
+  /** Someone is there to answer clarifying questions. */
+  clarify: z.boolean().default(false),
+  /** When only questions remain, wait for the answers instead of ending. */
+  wait: z.boolean().default(false),
+  /** Started from the TUI, so `worker.mode: auto` means interactive. */
+  interactive: z.boolean().default(false),
+  steps: count.optional(),
+  heal: z.boolean().default(true),
+  max_failures: count.default(3),
+  retry_failed: z.boolean().default(false),
+  replan: z.boolean().default(false),
+  commit: z.boolean().default(true),
+  max_parallel: slots.optional(),
+  isolate: z.boolean().default(false),
+  review: z.boolean().default(false),
+});
+export type RunOptions = z.infer<typeof runOptionsSchema>;
+
+const ofTask = { task_id: taskIdSchema };
+const ofQuestion = { id: z.string() };
+const ofPane = { pane: z.string() };
+
+export const commandSchema = z.discriminatedUnion('type', [
+  ...editSchemas,
+  z.object({ type: z.literal('run.start'), options: runOptionsSchema.prefault({}) }),
+  z.object({ type: z.literal('run.pause'), when: z.enum(['now', 'after_tasks']).default('now') }),
+  /** Holds for the run in progress and for later ones of this host. */
+  z.object({ type: z.literal('run.set_parallel'), max_parallel: slots }),
+  /** Over a finished plan, archives it and starts the next. */
+  z.object({ type: z.literal('goal.set'), goal: z.string().trim().min(1, 'a goal cannot be empty') }),
+  /** An empty text skips. A clarifying question can be answered again until there is a plan. */
+  z.object({ type: z.literal('question.answer'), ...ofQuestion, text: z.string() }),
+  z.object({ type: z.literal('question.approve'), ...ofQuestion }),
+  z.object({ type: z.literal('question.reject'), ...ofQuestion, comment: z.string().default('') }),
+  z.object({ type: z.literal('plan.undo') }),
+  z.object({ type: z.literal('plan.redo') }),
+  z.object({ type: z.literal('plan.restore'), version: z.number().int().nonnegative() }),
+  z.object({ type: z.literal('task.restore'), ...ofTask }),
+  z.object({ type: z.literal('task.revert'), ...ofTask }),
+  z.object({ type: z.literal('proof.verify'), task_id: taskIdSchema.optional() }),
+  z.object({ type: z.literal('branch.land') }),
+  z.object({ type: z.literal('checkpoint.save'), name: z.string().optional() }),
+  z.object({ type: z.literal('checkpoint.restore'), name: z.string() }),
+  /** Opens the user's shell in the task's workspace, or in the project if it has none just now. */
+  z.object({ type: z.literal('pane.shell'), task_id: taskIdSchema.optional() }),
+  z.object({ type: z.literal('pane.close'), ...ofPane }),
+
+  // Queries, which change nothing.
+  z.object({ type: z.literal('task.diff'), ...ofTask, lane: z.number().int().nonnegative().optional() }),
+  z.object({ type: z.literal('task.attempts'), ...ofTask }),
+  z.object({ type: z.literal('plan.history') }),
+  z.object({ type: z.literal('plan.snapshot'), version: z.number().int().nonnegative() }),
+  z.object({ type: z.literal('journal.tail'), limit: count }),
+  /** The pane of a task that has run, rebuilt from its log if this host never had it. */
+  z.object({ type: z.literal('pane.reopen'), ...ofTask }),
+  z.object({ type: z.literal('pane.search'), ...ofPane, text: z.string().min(1) }),
+]);
+/** A command as a client writes it, and as the host reads it with the defaults filled in. */
+export type Command = z.input<typeof commandSchema>;
+export type ParsedCommand = z.output<typeof commandSchema>;
+
+/** Most commands answer with a sentence on what they did. */
+export interface Done {
+  message: string;
+}
+
+export interface Reverified {
+  tasks: { id: number; title: string; proof: string | null; failing: string[] }[];
+  project: { command: string; status: string; already_red: boolean }[];
+  /** Nothing went stale, and no project check that used to pass fails. */
+  ok: boolean;
+}
+
+interface Results {
+  'task.add': Done & { task_id: number };
+  'proof.verify': Reverified;
+  'pane.shell': { pane: string };
+  'pane.reopen': { pane: string };
+  /** `line` counts as in `PaneFrame.top`; `column` and `width` are in cells. */
+  'pane.search': { line: number; column: number; width: number }[];
+  /** Live while the task runs. */
+  'task.diff': { diff: string };
+  'task.attempts': Attempt[];
+  'plan.history': SnapshotHeader[];
+  'plan.snapshot': Snapshot;
+  'journal.tail': JournalEntry[];
+}
+export type ResultOf<Type extends Command['type']> = Type extends keyof Results ? Results[Type] : Done;
+
+export interface LaneView extends Lane {
+  pane: string;
+  stage: 'prepare' | 'work' | 'verify' | 'land' | 'stopping';
+  worker: string;
+  attempt: number;
+  started_at: string;
+  /** One line on what the worker or check is doing. */
+  activity: string;
+  /** The worker is waiting at a dialog of its own. */
+  needs_you: boolean;
+}
+
+export interface RunView {
+  started_at: string;
+  /** `draining`: it pauses once the running tasks finish. `stopping`: it waits for its processes to end. */
+  state: 'running' | 'draining' | 'stopping';
+  lanes: LaneView[];
+}
+
+export interface PaneInfo {
+  id: string;
+  /** `checks` shows the final verification. */
+  kind: 'task' | 'shell' | 'checks';
+  task_id: number | null;
+  /** Something still runs, or will run, in it. */
+  live: boolean;
+}
+
+/** All that a screen shows. A part that did not change keeps its identity, tasks included. */
+export interface View {
+  project: Project;
+  run: RunView | null;
+  panes: PaneInfo[];
+  max_parallel: number;
+  host_pid: number;
+}
+
+export type Event =
+  | { type: 'view'; view: View }
+  | { type: 'journal'; entry: JournalEntry }
+  /** Comes after the view that shows the run as over. */
+  | { type: 'run.ended'; end: RunEnd }
+  /** The host is gone. Nothing follows, and commands are rejected. */
+  | { type: 'disconnected' };
+
+/**
+ * Cells in one style, given as SGR parameters such as `1;38;2;215;119;87`, or '' for none.
+ * With a width, the text is a single cell; without, each of its code points is a narrow cell.
+ */
+export type Span = [style: string, text: string, width?: 1 | 2];
+
+/** The host emulates each terminal once and sends what it looks like, so no worker's bytes ever reach a client. */
+export interface PaneFrame {
+  pane: string;
+  cols: number;
+  lines: Span[][];
+  /** The number of the first line shown, of the oldest one kept, and of the first one shown when following the tail. */
+  top: number;
+  oldest: number;
+  tail: number;
+  /** Within `lines`. Null when hidden or out of view. */
+  cursor: { x: number; y: number } | null;
+  modes: {
+    alternate_screen: boolean;
+    application_cursor: boolean;
+    bracketed_paste: boolean;
+    mouse: 'none' | 'x10' | 'vt200' | 'drag' | 'any';
+    sgr_mouse: boolean;
+  };
+}
+
+export const viewportSchema = z.object({
+  /** The terminal takes the size of whichever client last resized it or typed into it. */
+  cols: count.max(1000),
+  rows: count.max(500),
+  /** The first line to show, or null to follow the tail. Line numbers hold as old lines are dropped. */
+  top: z.number().int().nonnegative().nullable(),
+  /** The user has the keyboard in this pane, so the end of the worker's turn does not end its attempt. */
+  typing: z.boolean(),
+});
+export type Viewport = z.infer<typeof viewportSchema>;
+
+export interface PaneWatch {
+  update(viewport: Viewport): void;
+  write(input: string): void;
+  close(): void;
+}
+
+export interface Client {
+  view(): View;
+  /** Resolves once the result is on disk and in `view()`. A refusal rejects with a `CloopError` giving the reason. */
+  send<C extends Command>(command: C): Promise<ResultOf<C['type']>>;
+  subscribe(listener: (event: Event) => void): () => void;
+  /** Gives a frame at once and another whenever the picture changes. One watch per pane and client. */
+  watch(pane: string, viewport: Viewport, onFrame: (frame: PaneFrame) => void): PaneWatch;
+  close(): void;
+}

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { parseDuration } from './text.ts';
+
+export const durationSchema = z
+  .union([z.string(), z.number()])
+  .refine((value) => parseDuration(value) !== null, 'expected a duration such as 90s, 5m or 1h');
+
+const command = z.string().trim().min(1, 'expected a shell command');
+
+const checkWithOptions = z.strictObject({
+  run: command,
+  /** A folder inside the workspace. */
+  cwd: z.string().optional(),
+  /** Globs. The check gates only a change that touches one of them. */
+  paths: z.array(z.string().min(1)).optional(),
+  timeout: durationSchema.optional(),
+  /** `final` keeps a slow check for the last phase. */
+  when: z.enum(['task', 'final']).optional(),
+});
+export type Check = z.infer<typeof checkWithOptions>;
+
+/** A check as people write it: a command, or a command with options. */
+export const checkSpecSchema = z.union([command, checkWithOptions], {
+  error: 'expected a shell command in quotes, or {run, cwd, paths, timeout, when}',
+});
+export type CheckSpec = z.infer<typeof checkSpecSchema>;
+
+export function checkOf(spec: CheckSpec): Check {
+  return typeof spec === 'string' ? { run: spec } : spec;
+}
+
+/** What a check is called on screen. Two checks with the same name do the same thing. */
+export function checkName(spec: CheckSpec): string {
+  const { run, cwd } = checkOf(spec);
+  return cwd ? `(cd ${cwd} && ${run})` : run;
+}
+
+export function uniqueChecks(specs: readonly CheckSpec[]): Check[] {
+  return [...new Map(specs.map((spec) => [checkName(spec), checkOf(spec)])).values()];
+}
+
+export const verdictSchema = z.object({
+  status: z.enum(['passed', 'failed', 'could_not_run']),
+  command: z.string(),
+  exit_code: z.number().nullable(),
+  /** Plain text, trimmed in the middle. For `could_not_run` it ends with the cause. */
+  output: z.string(),
+  duration_ms: z.number(),
+  /** The git tree it ran on. */
+  tree: z.string(),
+});
+export type Verdict = z.infer<typeof verdictSchema>;
+
+export function passed(verdict: Verdict | null | undefined): boolean {
+  return verdict?.status === 'passed';
+}

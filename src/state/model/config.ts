@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { checkSpecSchema, durationSchema } from './check.ts';
+
+export const CONFIG_FORMAT = 1;
+export const MAX_PARALLEL = 8;
+
+export const BACKENDS = ['claudecode', 'anthropic', 'openai', 'command'] as const;
+export type Backend = (typeof BACKENDS)[number];
+
+const ALIASES: Record<string, Backend> = { claude_code: 'claudecode', claude: 'claudecode' };
+
+export const backendSchema = z.preprocess(
+  (name) => (typeof name === 'string' ? (ALIASES[name] ?? name) : name),
+  z.enum(BACKENDS, { error: `expected one of ${BACKENDS.join(', ')}` }),
+);
+
+const text = z.string().default('');
+const list = z.array(z.string().min(1)).default([]);
+const argv = z.preprocess((value) => (typeof value === 'string' ? [value] : value), list);
+const address = z.union([z.literal(''), z.url({ protocol: /^https?$/ })], { error: 'expected an http(s) address' });
+
+function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodPrefault<z.ZodObject<Shape>> {
+  return z.object(shape).prefault({} as z.input<z.ZodObject<Shape>>);
+}
+
+const api = { base_url: address.default(''), model: text };
+
+export const configSchema = z.object({
+  format: z.literal(CONFIG_FORMAT).default(CONFIG_FORMAT),
+  provider: backendSchema.default('claudecode'),
+  model: text,
+  supervisor: section({ backend: backendSchema.optional(), model: text, timeout: durationSchema.default('15m') }),
+  worker: section({
+    backend: backendSchema.optional(),
+    model: text,
+    mode: z.enum(['auto', 'interactive', 'headless']).default('auto'),
+    permissions: z.enum(['auto', 'ask', 'full']).default('auto'),
+    timeout: durationSchema.default('60m'),
+    retries: z.number().int().min(0).max(20).default(2),
+  }),
+  anthropic: section({ ...api, api_key_env: z.string().min(1).default('ANTHROPIC_API_KEY') }),
+  openai: section({ ...api, api_key_env: z.string().min(1).default('OPENAI_API_KEY') }),
+  claudecode: section({ binary: z.string().min(1).default('claude'), model: text, args: list }),
+  command: section({ worker: argv, model: argv }),
+  max_parallel: z.number().int().min(1).max(MAX_PARALLEL).default(1),
+  verify: section({
+    commands: z.array(checkSpecSchema).optional(),
+    protect: list,
+    timeout: durationSchema.default('15m'),
+    max_concurrent: z.number().int().min(1).default(4),
+  }),
+  worktree: section({ copy: list, link: list, setup: z.string().optional() }),
+  tui: section({
+    ascii: z.boolean().optional(),
+    mouse: z.boolean().default(true),
+    bell: z.boolean().default(true),
+    title: z.boolean().default(true),
+    desktop: z.boolean().default(true),
+  }),
+  keys: z.record(z.string(), z.union([z.string(), z.array(z.string())])).default({}),
+});
+export type Config = z.infer<typeof configSchema>;
+
+export function backendOf(config: Config, side: 'supervisor' | 'worker'): Backend {
+  return config[side].backend ?? config.provider;
+}
+
+/** The most specific model set for this backend on this side. Empty leaves the choice to the backend. */
+export function modelOf(config: Config, side: 'supervisor' | 'worker', backend: Backend): string {
+  const ofSide = backend === backendOf(config, side) ? config[side].model : '';
+  const ofProvider = backend === config.provider ? config.model : '';
+  return ofSide || ofProvider || (backend === 'command' ? '' : config[backend].model);
+}

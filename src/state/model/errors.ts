@@ -1,0 +1,30 @@
+/** `invalid`: the request itself is wrong and nothing changed. `failed`: it was sound but could not be done. */
+export type ErrorKind = 'invalid' | 'failed';
+
+/** A failure the user can act on. Its message names the cause and the next step; any other throw is a bug. */
+export class CloopError extends Error {
+  constructor(
+    readonly kind: ErrorKind,
+    message: string,
+  ) {
+    super(message);
+    this.name = 'CloopError';
+  }
+}
+
+export function invalid(message: string): CloopError {
+  return new CloopError('invalid', message);
+}
+
+export function failed(message: string): CloopError {
+  return new CloopError('failed', message);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

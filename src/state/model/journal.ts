@@ -1,0 +1,81 @@
+import * as z from 'zod';
+import { evidenceSchema, proofSchema } from './evidence.ts';
+import { setbackSchema } from './progress.ts';
+import { phaseSchema, runEndSchema } from './project.ts';
+import { usageSchema } from './usage.ts';
+
+export const JOURNAL_FORMAT = 1;
+export const ATTEMPT_FORMAT = 1;
+
+const task = { task_id: z.number(), title: z.string() };
+const step = { ...task, step: z.number(), attempt: z.number(), worker: z.string() };
+
+const happeningSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('run.started'),
+    supervisor: z.string(),
+    worker: z.string(),
+    permissions: z.string(),
+    checks: z.array(z.string()),
+  }),
+  z.object({ type: z.literal('run.phase'), phase: phaseSchema }),
+  z.object({ type: z.literal('run.ended'), ...runEndSchema.shape }),
+  z.object({ type: z.literal('supervisor.replied'), purpose: z.string(), usage: usageSchema }),
+  z.object({ type: z.literal('plan.edited'), version: z.number(), author: z.string(), reason: z.string() }),
+  z.object({
+    type: z.literal('question.asked'),
+    id: z.string(),
+    kind: z.enum(['question', 'approval']),
+    task_id: z.number().nullable(),
+    text: z.string(),
+  }),
+  z.object({ type: z.literal('question.settled'), id: z.string(), status: z.string(), answer: z.string() }),
+  z.object({ type: z.literal('step.started'), ...step }),
+  z.object({
+    type: z.literal('step.ended'),
+    ...step,
+    /** What the worker said of its work, or what ended it. Only the gates make a task done. */
+    outcome: z.enum(['claimed', 'failed', 'question', 'timed_out', 'refused', 'stopped']),
+    output: z.string(),
+    exit_code: z.number().nullable(),
+    duration_ms: z.number(),
+    usage: usageSchema,
+  }),
+  z.object({
+    type: z.literal('check.ran'),
+    task_id: z.number().nullable(),
+    /** The tree: the task's base, its change, a variant of that, or the project as it stands. */
+    on: z.enum(['base', 'change', 'variant', 'final']),
+    command: z.string(),
+    status: z.enum(['passed', 'failed', 'could_not_run']),
+    duration_ms: z.number(),
+  }),
+  z.object({ type: z.literal('task.setback'), ...task, reason: z.string() }),
+  z.object({ type: z.literal('task.done'), ...task, proof: proofSchema, commit: z.string().nullable() }),
+  z.object({ type: z.literal('task.failed'), ...task, reason: z.string() }),
+  z.object({ type: z.literal('task.interrupted'), ...task, reason: z.string() }),
+  z.object({ type: z.literal('task.shelved'), task_id: z.number(), files: z.array(z.string()), ref: z.string() }),
+  z.object({ type: z.literal('notice'), level: z.enum(['info', 'warning']), message: z.string() }),
+]);
+export type Happening = z.infer<typeof happeningSchema>;
+
+export const journalEntrySchema = z.intersection(
+  z.object({ format: z.literal(JOURNAL_FORMAT), time: z.string() }),
+  happeningSchema,
+);
+export type JournalEntry = z.infer<typeof journalEntrySchema>;
+
+/** The verdicts kept beside an attempt's prompt and terminal log. */
+export const attemptVerdictsSchema = z.object({
+  format: z.literal(ATTEMPT_FORMAT),
+  evidence: evidenceSchema.nullable(),
+  setback: setbackSchema.nullable(),
+});
+export type AttemptVerdicts = z.infer<typeof attemptVerdictsSchema>;
+
+/** All that is on record about one attempt. `ended` is null while its worker runs. */
+export interface Attempt extends Omit<AttemptVerdicts, 'format'> {
+  step: number;
+  prompt: string;
+  ended: Extract<JournalEntry, { type: 'step.ended' }> | null;
+}

@@ -1,0 +1,55 @@
+import * as z from 'zod';
+import { changeSchema } from './change.ts';
+import { verdictSchema } from './check.ts';
+
+/** One line of work on a task. An ordinary task has lane 0; in a race each worker has its own, from 1. */
+export interface Lane {
+  task_id: number;
+  lane: number;
+}
+
+export function sameLane(a: Lane, b: Lane): boolean {
+  return a.task_id === b.task_id && a.lane === b.lane;
+}
+
+/** Names a lane's pane and its git ref: `task-3`, or `task-3-2` in a race. */
+export function laneName({ task_id, lane }: Lane): string {
+  return lane === 0 ? `task-${task_id}` : `task-${task_id}-${lane}`;
+}
+
+/** Why an attempt did not get through, as the next one is told. */
+export const setbackSchema = z.object({
+  reason: z.string(),
+  command: z.string().optional(),
+  output: z.string().optional(),
+  /** An earlier change that no longer applies and has to be made again. */
+  diff: z.string().optional(),
+});
+export type Setback = z.infer<typeof setbackSchema>;
+
+/** How a workspace stood when a worker started. Only the workspace that made it can read it. */
+export const markSchema = z.record(z.string(), z.string().nullable());
+export type Mark = z.infer<typeof markSchema>;
+
+/** Unfinished work in a lane: all that a later run needs to carry on from here. */
+export const progressSchema = z.object({
+  task_id: z.number(),
+  lane: z.number(),
+  change: changeSchema,
+  /** `checkout`: in the user's files. `restored`: there because the user asked. `shelf`: only under its ref. */
+  place: z.enum(['checkout', 'restored', 'shelf']),
+  /** Set while a worker runs. Found at the start of a run, it means the host died. */
+  attempt: z.object({ step: z.number(), worker: z.string(), started_at: z.string(), mark: markSchema }).nullable(),
+  /** The worker said it was done, so the gates come next. */
+  claim: z.object({ step: z.number(), summary: z.string() }).nullable(),
+  setback: setbackSchema.nullable(),
+  /** Verdicts on the base, by check name. */
+  baseline: z.record(z.string(), verdictSchema),
+  /** Attempts that failed a gate, and landings that met a conflict or a red merge. */
+  failures: z.number(),
+  clashes: z.number(),
+  worked_ms: z.number(),
+  /** How many tasks had landed when its base was taken. */
+  landings_seen: z.number(),
+});
+export type Progress = z.infer<typeof progressSchema>;

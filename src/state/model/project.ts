@@ -1,0 +1,157 @@
+import * as z from 'zod';
+import { changeSchema } from './change.ts';
+import { invalid } from './errors.ts';
+import { proofSchema } from './evidence.ts';
+import { type Lane, type Progress, progressSchema, sameLane } from './progress.ts';
+import { type Question, type QuestionDraft, questionSchema } from './question.ts';
+import { type Task, taskSchema } from './task.ts';
+import { NO_USAGE, usageSchema } from './usage.ts';
+
+export const PROJECT_FORMAT = 1;
+
+export const phaseSchema = z.enum(['clarify', 'plan', 'execute', 'verify']);
+export type Phase = z.infer<typeof phaseSchema>;
+
+/** How a run ended. `planned` is a run that was asked to stop at the plan. */
+export const runEndSchema = z.object({
+  kind: z.enum(['complete', 'planned', 'paused', 'needs_user', 'failed']),
+  message: z.string(),
+});
+export type RunEnd = z.infer<typeof runEndSchema>;
+
+/** Written before git is touched, so that after a crash a commit bearing `id` finishes the record. */
+const landingSchema = z.object({
+  id: z.string(),
+  task_id: z.number(),
+  lane: z.number(),
+  step: z.number(),
+  summary: z.string(),
+  proof: proofSchema,
+  change: changeSchema,
+});
+export type Landing = z.infer<typeof landingSchema>;
+
+export const projectSchema = z.object({
+  format: z.literal(PROJECT_FORMAT),
+  /** Counts saves, to tell which of two copies is newer. */
+  revision: z.number(),
+  /** Names this goal's git refs. */
+  id: z.string(),
+  goal: z.string(),
+  instructions: z.string(),
+  max_steps: z.number().nullable(),
+  max_minutes: z.number().nullable(),
+  skip_clarify: z.boolean(),
+  created_at: z.string(),
+  updated_at: z.string(),
+  status: z.enum(['initialized', 'running', 'paused', 'complete', 'failed']),
+  phase: phaseSchema,
+  last_end: runEndSchema.nullable(),
+  clarified: z.boolean(),
+  plan: z.object({ version: z.number(), tasks: z.array(taskSchema) }),
+  /** Plan versions to go back and forward to, nearest last. */
+  undo: z.array(z.number()),
+  redo: z.array(z.number()),
+  questions: z.array(questionSchema),
+  progress: z.array(progressSchema),
+  landing: landingSchema.nullable(),
+  /** The branch that isolated work lands on, once there is one. */
+  branch: z.string().nullable(),
+  /** The tree before the first task, and the project checks that have been red ever since. */
+  start: z.object({ tree: z.string(), checks: z.array(z.string()), red: z.array(z.string()) }).nullable(),
+  repair_rounds: z.number(),
+  /** The last number given out of each kind. A task's id is never used again for another task. */
+  counters: z.object({ task: z.number(), question: z.number(), step: z.number(), landing: z.number() }),
+  totals: z.object({ steps: z.number(), duration_ms: z.number(), usage: usageSchema }),
+});
+export type Project = z.infer<typeof projectSchema>;
+
+export type ProjectSettings = Pick<Project, 'goal'> &
+  Partial<Pick<Project, 'instructions' | 'max_steps' | 'max_minutes' | 'skip_clarify'>>;
+
+export function newProject(settings: ProjectSettings, now: Date): Project {
+  return {
+    format: PROJECT_FORMAT,
+    revision: 0,
+    id: now.getTime().toString(36),
+    goal: settings.goal,
+    instructions: settings.instructions ?? '',
+    max_steps: settings.max_steps ?? null,
+    max_minutes: settings.max_minutes ?? null,
+    skip_clarify: settings.skip_clarify ?? false,
+    created_at: now.toISOString(),
+    updated_at: now.toISOString(),
+    status: 'initialized',
+    phase: 'clarify',
+    last_end: null,
+    clarified: false,
+    plan: { version: 0, tasks: [] },
+    undo: [],
+    redo: [],
+    questions: [],
+    progress: [],
+    landing: null,
+    branch: null,
+    start: null,
+    repair_rounds: 0,
+    counters: { task: 0, question: 0, step: 0, landing: 0 },
+    totals: { steps: 0, duration_ms: 0, usage: NO_USAGE },
+  };
+}
+
+export function findTask(project: Project, id: number): Task | undefined {
+  return project.plan.tasks.find((task) => task.id === id);
+}
+
+export function getTask(project: Project, id: number): Task {
+  const task = findTask(project, id);
+  if (!task) throw invalid(`There is no task ${id}. See the plan with: cloop task list`);
+  return task;
+}
+
+export function withTasks(project: Project, tasks: Task[]): Project {
+  return { ...project, plan: { ...project.plan, tasks } };
+}
+
+/** Does nothing to a task that is gone: the user may remove one while its worker is still stopping. */
+export function patchTask(project: Project, id: number, patch: (task: Task) => Partial<Task>): Project {
+  return withTasks(
+    project,
+    project.plan.tasks.map((task) => (task.id === id ? { ...task, ...patch(task) } : task)),
+  );
+}
+
+export function findProgress(project: Project, lane: Lane): Progress | undefined {
+  return project.progress.find((progress) => sameLane(progress, lane));
+}
+
+export function patchProgress(project: Project, lane: Lane, patch: Partial<Progress>): Project {
+  return {
+    ...project,
+    progress: project.progress.map((each) => (sameLane(each, lane) ? { ...each, ...patch } : each)),
+  };
+}
+
+export function dropProgress(project: Project, lane: Lane): Project {
+  return { ...project, progress: project.progress.filter((progress) => !sameLane(progress, lane)) };
+}
+
+export function openQuestions(project: Project): Question[] {
+  return project.questions.filter((question) => question.status === 'open');
+}
+
+export function addQuestion(project: Project, draft: QuestionDraft): Project {
+  const number = project.counters.question + 1;
+  const blank = { task_id: null, lane: 0, options: [], recommended: null, diff: null, subject: null };
+  const question: Question = { id: `q${number}`, ...blank, ...draft, status: 'open', answer: '' };
+  return {
+    ...project,
+    counters: { ...project.counters, question: number },
+    questions: [...project.questions, question],
+  };
+}
+
+/** Removes the open questions that no longer need an answer. */
+export function withdrawQuestions(project: Project, moot: (question: Question) => boolean): Project {
+  return { ...project, questions: project.questions.filter((each) => each.status !== 'open' || !moot(each)) };
+}

@@ -1,0 +1,30 @@
+import * as z from 'zod';
+
+export const questionSchema = z.object({
+  /** `q1`, `q2`, and so on. */
+  id: z.string(),
+  /**
+   * Questions: `clarify` is about the goal, `worker` comes from a worker.
+   * Approvals: `tamper` is about protected files, `review` about a finished diff, and `adopt` about the user's own
+   * edits to lines that an unfinished task wrote.
+   */
+  topic: z.enum(['clarify', 'worker', 'tamper', 'review', 'adopt']),
+  task_id: z.number().nullable(),
+  lane: z.number(),
+  text: z.string(),
+  options: z.array(z.string()),
+  recommended: z.string().nullable(),
+  /** The diff to approve. */
+  diff: z.string().nullable(),
+  /** Names exactly what an approval covers, so that a different change has to ask again. */
+  subject: z.string().nullable(),
+  status: z.enum(['open', 'answered', 'skipped', 'approved', 'rejected']),
+  /** The answer, or the comment on a rejection. */
+  answer: z.string(),
+});
+export type Question = z.infer<typeof questionSchema>;
+export type QuestionDraft = Pick<Question, 'topic' | 'text'> & Partial<Omit<Question, 'id' | 'status' | 'answer'>>;
+
+export function kindOf({ topic }: Pick<Question, 'topic'>): 'question' | 'approval' {
+  return topic === 'clarify' || topic === 'worker' ? 'question' : 'approval';
+}

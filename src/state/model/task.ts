@@ -1,0 +1,122 @@
+import * as z from 'zod';
+import { changeSchema } from './change.ts';
+import { checkSpecSchema } from './check.ts';
+import { proofSchema } from './evidence.ts';
+import { NO_USAGE, usageSchema } from './usage.ts';
+
+export const taskIdSchema = z.number().int().positive();
+const words = z.array(z.string().trim().min(1));
+
+/** What the plan says about a task: the fields of the plan file. */
+export const taskSpecSchema = z.object({
+  id: taskIdSchema,
+  title: z.string().trim().min(1, 'a task needs a title'),
+  description: z.string(),
+  priority: z.number().int().nonnegative(),
+  role: z.string(),
+  depends_on: z.array(taskIdSchema),
+  acceptance: words,
+  checks: z.array(checkSpecSchema),
+  files: words,
+  may_edit: words,
+  tags: words,
+  max_minutes: z.number().positive().nullable(),
+  worker: z.string().min(1).nullable(),
+});
+export type TaskSpec = z.infer<typeof taskSpecSchema>;
+export const SPEC_FIELDS = taskSpecSchema.keyof().options;
+
+export const taskFieldsSchema = z.strictObject(taskSpecSchema.omit({ id: true }).partial().shape);
+export type TaskFields = z.infer<typeof taskFieldsSchema>;
+
+export const taskStatusSchema = z.enum(['pending', 'in_progress', 'done', 'skipped', 'failed', 'timed_out']);
+export type TaskStatus = z.infer<typeof taskStatusSchema>;
+
+export const taskSchema = taskSpecSchema.extend({
+  status: taskStatusSchema,
+  /** Attempts spent since it was last reset. One that was paused, refused or asked a question is not spent. */
+  attempts: z.number().int().nonnegative(),
+  proof: proofSchema.nullable(),
+  /** The proof it landed with, which a passing rerun gives back to a stale task. */
+  earned: proofSchema.nullable(),
+  /** The worker's summary, or why the task failed. */
+  result: z.string().nullable(),
+  /** Why it is pending again. */
+  note: z.string().nullable(),
+  /** What the user told the worker when asking for a retry. */
+  guidance: z.string().nullable(),
+  /** The steps that worked on it, oldest first, and the one whose evidence is its proof. */
+  steps: z.array(z.number()),
+  proof_step: z.number().nullable(),
+  commit: z.string().nullable(),
+  /** Its place in the order of landings, from 1. */
+  landed: z.number().nullable(),
+  /** What landed if it is done; otherwise what was shelved. */
+  change: changeSchema.nullable(),
+  /** The workers to race on it. Empty for an ordinary task. */
+  race: z.array(z.string()),
+  /** Added by the final verification to mend a regression. */
+  repair: z.boolean(),
+  usage: usageSchema,
+  duration_ms: z.number(),
+  finished_at: z.string().nullable(),
+});
+export type Task = z.infer<typeof taskSchema>;
+
+export function newSpec(id: number, fields: TaskFields & { title: string }): TaskSpec {
+  return {
+    id,
+    title: fields.title,
+    description: fields.description ?? '',
+    priority: fields.priority ?? id,
+    role: fields.role ?? '',
+    depends_on: [...new Set(fields.depends_on)],
+    acceptance: fields.acceptance ?? [],
+    checks: fields.checks ?? [],
+    files: fields.files ?? [],
+    may_edit: fields.may_edit ?? [],
+    tags: fields.tags ?? [],
+    max_minutes: fields.max_minutes ?? null,
+    worker: fields.worker ?? null,
+  };
+}
+
+export function specOf(task: TaskSpec): TaskSpec {
+  return newSpec(task.id, task);
+}
+
+export function newTask(spec: TaskSpec): Task {
+  return {
+    ...specOf(spec),
+    status: 'pending',
+    attempts: 0,
+    proof: null,
+    earned: null,
+    result: null,
+    note: null,
+    guidance: null,
+    steps: [],
+    proof_step: null,
+    commit: null,
+    landed: null,
+    change: null,
+    race: [],
+    repair: false,
+    usage: NO_USAGE,
+    duration_ms: 0,
+    finished_at: null,
+  };
+}
+
+/** Out of the way of the tasks that depend on it. */
+export function isSettled(task: Task): boolean {
+  return task.status === 'done' || task.status === 'skipped';
+}
+
+export function hasFailed(task: Task): boolean {
+  return task.status === 'failed' || task.status === 'timed_out';
+}
+
+export function isOpen(task: Task): boolean {
+  return task.status === 'pending' || task.status === 'in_progress';
+}

@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+
+const patience = { testTimeout: 60_000, hookTimeout: 60_000 };
+const built = { globalSetup: ['test/support/build.ts'] };
+
+export default defineConfig({
+  test: {
+    maxWorkers: 3,
+    projects: [
+      { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/{e2e,real}/**'], ...patience } },
+      { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...patience, ...built } },
+      { test: { name: 'real', include: ['test/real/**/*.test.ts'], testTimeout: 180_000, ...built } },
+    ],
+  },
+});
