@@ -232,6 +232,7 @@ export interface Repository<C extends Checkout = Checkout> {
   readFile(tree: string, path: string): Promise<string | null>;
   /** A copy of `tree` in which each path has the given text, or is as in another tree (absent if absent there). */
   editTree(tree: string, edits: readonly TreeEdit[]): Promise<string>;
+  listTree(tree: string): Promise<string[]>;
   /** The project's files as they are now, tracked or not, less the ignored ones. */
   listFiles(): Promise<string[]>;
   /** The text of a file in the project's folder. Null if it is absent, is not text or lies outside. */

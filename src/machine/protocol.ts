@@ -4,9 +4,12 @@ import { MAX_PARALLEL } from '../state/model/config.ts';
 import { editSchemas } from '../state/model/edit.ts';
 import type { Snapshot, SnapshotHeader } from '../state/model/history.ts';
 import type { Attempt, JournalEntry } from '../state/model/journal.ts';
+import type { PaneFrame, PaneWatch, Viewport } from '../state/model/pane.ts';
 import type { Lane } from '../state/model/progress.ts';
 import type { Project, RunEnd } from '../state/model/project.ts';
 import { taskIdSchema } from '../state/model/task.ts';
+
+export type { PaneFrame, PaneWatch, Span, Viewport } from '../state/model/pane.ts';
 
 export const PROTOCOL_VERSION = 1;
 
@@ -149,49 +152,6 @@ export type Event =
   | { type: 'run.ended'; end: RunEnd }
   /** The host is gone. Nothing follows, and commands are rejected. */
   | { type: 'disconnected' };
-
-/**
- * Cells in one style, given as SGR parameters such as `1;38;2;215;119;87`, or '' for none.
- * With a width, the text is a single cell; without, each of its code points is a narrow cell.
- */
-export type Span = [style: string, text: string, width?: 1 | 2];
-
-/** The host emulates each terminal once and sends what it looks like, so no worker's bytes ever reach a client. */
-export interface PaneFrame {
-  pane: string;
-  cols: number;
-  lines: Span[][];
-  /** The number of the first line shown, of the oldest one kept, and of the first one shown when following the tail. */
-  top: number;
-  oldest: number;
-  tail: number;
-  /** Within `lines`. Null when hidden or out of view. */
-  cursor: { x: number; y: number } | null;
-  modes: {
-    alternate_screen: boolean;
-    application_cursor: boolean;
-    bracketed_paste: boolean;
-    mouse: 'none' | 'x10' | 'vt200' | 'drag' | 'any';
-    sgr_mouse: boolean;
-  };
-}
-
-export const viewportSchema = z.object({
-  /** The terminal takes the size of whichever client last resized it or typed into it. */
-  cols: count.max(1000),
-  rows: count.max(500),
-  /** The first line to show, or null to follow the tail. Line numbers hold as old lines are dropped. */
-  top: z.number().int().nonnegative().nullable(),
-  /** The user has the keyboard in this pane, so the end of the worker's turn does not end its attempt. */
-  typing: z.boolean(),
-});
-export type Viewport = z.infer<typeof viewportSchema>;
-
-export interface PaneWatch {
-  update(viewport: Viewport): void;
-  write(input: string): void;
-  close(): void;
-}
 
 export interface Client {
   view(): View;
