@@ -1,0 +1,31 @@
+import type { Client, RunOptions } from '../../machine/protocol.ts';
+import type { Config } from '../../state/model/config.ts';
+
+export interface TuiOptions {
+  /**
+   * Connects to the project's host, starting one if need be. Call again to resume after it died.
+   * Null: the folder has no project yet.
+   */
+  connect(): Promise<Client | null>;
+  /** Creates the project for a goal typed in a new folder; then call `connect` again. */
+  create(goal: string, options: { git_init: boolean }): Promise<void>;
+  folder: { path: string; is_repository: boolean };
+  /** Why no agent can run and how to get one. Null if one can. */
+  missing_agent: string | null;
+  /** Do not wait at the plan. */
+  start: boolean;
+  /** Passed on in every `run.start`. */
+  run: Partial<RunOptions>;
+  settings: Pick<Config, 'tui' | 'keys'>;
+  warnings: string[];
+  /** Always visible. */
+  banner?: string;
+}
+
+export interface TuiResult {
+  /** `demo`: the user asked for the demo instead. */
+  exit: 'quit' | 'demo';
+  code: number;
+  /** To be printed once the main screen is back. */
+  farewell: string | null;
+}
