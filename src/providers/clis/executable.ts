@@ -1,0 +1,40 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, resolve } from 'node:path';
+import type { Config } from '../../state/model/config.ts';
+
+export type Argv = readonly [string, ...string[]];
+
+/** How to start a program, or else why it cannot be started and what to do about it. */
+export type Located = { argv: Argv } | { problem: string };
+
+/** A bare name is looked up in PATH; any other is a path from `root`, or from the home folder after `~/`. */
+export function findExecutable(name: string, root: string): string | null {
+  if (name.startsWith('~/')) return findExecutable(resolve(homedir(), name.slice(2)), root);
+  const folders = name.includes('/') ? [''] : (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+  return folders.map((folder) => resolve(root, folder, name)).find(isExecutable) ?? null;
+}
+
+/** The user's own program for one side of the `command` provider. */
+export function locateCommand(config: Config, key: keyof Config['command'], root: string): Located {
+  const [name, ...args] = config.command[key];
+  if (name === undefined) {
+    const example = `command: { ${key}: ["./my-${key}"] }`;
+    return { problem: `command.${key} is not set. Name your program in .cloop/config.yaml, as in: ${example}` };
+  }
+  const path = findExecutable(name, root);
+  if (path) return { argv: [path, ...args] };
+  const problem = name.includes('/')
+    ? `is not an executable file. Check the path, which starts at the project's root, or run: chmod +x ${name}`
+    : `is not in PATH. Install it, or write ./${name} for a file of the project.`;
+  return { problem: `command.${key} names ${name}, which ${problem}` };
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

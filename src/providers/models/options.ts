@@ -1,0 +1,32 @@
+import type { Refusal, SupervisorReply } from '../../machine/ports.ts';
+import type { Config } from '../../state/model/config.ts';
+import { formatDuration, parseDuration } from '../../state/model/text.ts';
+import { NO_USAGE, type Usage } from '../../state/model/usage.ts';
+import type { RunProgram } from '../process/types.ts';
+
+export interface SupervisorOptions {
+  config: Config;
+  root: string;
+  run: RunProgram;
+  /** A private folder outside the project. */
+  scratch: string;
+}
+
+export function timeLimit(config: Config): number {
+  const limit = parseDuration(config.supervisor.timeout);
+  if (limit === null) throw new Error('supervisor.timeout was not validated');
+  return limit;
+}
+
+export function refuse(kind: Refusal['kind'], message: string, usage: Usage = NO_USAGE): SupervisorReply {
+  return { refusal: { kind, message }, usage };
+}
+
+export function tooSlow(config: Config, usage: Usage): SupervisorReply {
+  const limit = formatDuration(timeLimit(config));
+  return refuse(
+    'unavailable',
+    `The supervisor gave no reply in ${limit}. Run again, or raise supervisor.timeout.`,
+    usage,
+  );
+}

@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import type { WorkerEnding, WorkerResult } from '../../machine/ports.ts';
+import { oneLine } from '../../state/model/text.ts';
+import type { Argv } from '../clis/executable.ts';
+import type { Attempt } from './attempt.ts';
+import { describeExit, type Exit, exitedCleanly, untilGone } from './exit.ts';
+import { readResultFile, UNREPORTED } from './result-file.ts';
+
+const LAST_LINES = 12;
+const LOOK_BACK = 200;
+/** A last line that takes back what exit 0 would claim. */
+const NOT_DONE = /^\W*TASK_(FAILED|QUESTION)\b|[?？]$/;
+
+/** Runs the user's own program as a worker. */
+export async function runCommand(argv: Argv, attempt: Attempt): Promise<WorkerResult> {
+  const { job, site, terminal, signal } = attempt;
+  const resultFile = join(attempt.folder, 'result.json');
+  const env = {
+    ...site.env,
+    CLOOP_PROMPT_FILE: attempt.promptFile,
+    CLOOP_RESULT_FILE: resultFile,
+    CLOOP_TASK_ID: String(job.task.id),
+    CLOOP_TASK_TITLE: oneLine(job.task.title),
+    CLOOP_ATTEMPT: String(job.attempt),
+  };
+  // The pane also holds earlier attempts and their checks; this line marks where the worker's own output starts.
+  const heading = `Attempt ${job.attempt}`;
+  terminal.print(`\x1b[2m${heading}\x1b[0m\n`);
+  const exit = await untilGone(terminal.spawn({ argv, cwd: site.dir, env }), signal);
+
+  const result = await readResultFile(resultFile);
+  const { exit_code } = exit;
+  if (signal.aborted) return { ending: { kind: 'stopped' }, usage: result?.usage ?? UNREPORTED, exit_code };
+  if (result) return { ...result, exit_code };
+  const printed = linesAfter(heading, await terminal.tail(LOOK_BACK));
+  return { ending: endingOf(exit, printed), usage: UNREPORTED, exit_code };
+}
+
+function linesAfter(heading: string, text: string): string[] {
+  const lines = text.split('\n').map((line) => line.trimEnd());
+  const start = lines.findLastIndex((line) => line.endsWith(heading)) + 1;
+  return lines.slice(start).filter(Boolean).slice(-LAST_LINES);
+}
+
+function endingOf(exit: Exit, printed: string[]): WorkerEnding {
+  if (!exitedCleanly(exit)) {
+    return { kind: 'crashed', message: [`The worker ${describeExit(exit)}.`, ...printed].join('\n') };
+  }
+  const last = printed.at(-1)?.trim() ?? '';
+  if (NOT_DONE.test(last)) return { kind: 'message', text: printed.join('\n'), denied_tools: [] };
+  return { kind: 'claim', claim: { kind: 'done', summary: '' } };
+}

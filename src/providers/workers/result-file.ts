@@ -1,0 +1,62 @@
+import { readFile, stat } from 'node:fs/promises';
+import * as z from 'zod';
+import type { WorkerEnding } from '../../machine/ports.ts';
+import { codeOf, messageOf } from '../../state/model/errors.ts';
+import { oneLine, plainText } from '../../state/model/text.ts';
+import { type Usage, usageOf } from '../../state/model/usage.ts';
+
+const MAX_BYTES = 1_000_000;
+
+const amount = z.number().nonnegative();
+const words = z.string().transform((text) => plainText(text).trim());
+const usage = z
+  .object({ input_tokens: amount.default(0), output_tokens: amount.default(0), cost_usd: amount.nullish() })
+  .nullish();
+
+const resultSchema = z.discriminatedUnion('status', [
+  z.object({ status: z.enum(['done', 'failed']), summary: words.default(''), usage }),
+  z.object({ status: z.literal('question'), question: words.pipe(z.string().min(1)), usage }),
+  z.object({ status: z.literal('limit'), retry_at: z.iso.datetime({ offset: true }).nullish(), usage }),
+]);
+type Result = z.infer<typeof resultSchema>;
+
+/** A program that reports nothing may still have spent money. */
+export const UNREPORTED: Usage = usageOf(0, 0, null);
+
+/** What a `command` worker wrote to its result file. Null if it wrote none. */
+export async function readResultFile(path: string): Promise<{ ending: WorkerEnding; usage: Usage } | null> {
+  try {
+    const file = await stat(path);
+    if (!file.isFile() || file.size > MAX_BYTES) return malformed('expected a file of at most 1 MB');
+    const { data, error } = resultSchema.safeParse(JSON.parse(await readFile(path, 'utf8')));
+    if (error) return malformed(error.issues.map(describeIssue).join('; '));
+    const spent = data.usage && usageOf(data.usage.input_tokens, data.usage.output_tokens, data.usage.cost_usd ?? null);
+    return { ending: endingOf(data), usage: spent ?? UNREPORTED };
+  } catch (error) {
+    return codeOf(error) === 'ENOENT' ? null : malformed(messageOf(error));
+  }
+}
+
+function endingOf(result: Result): WorkerEnding {
+  switch (result.status) {
+    case 'done':
+    case 'failed':
+      return { kind: 'claim', claim: { kind: result.status, summary: result.summary } };
+    case 'question':
+      return { kind: 'claim', claim: { kind: 'question', question: result.question } };
+    case 'limit': {
+      const message = 'The worker reached a usage limit. Run again once it has reset.';
+      const reset = result.retry_at && { retry_at: new Date(result.retry_at).toISOString() };
+      return { kind: 'refused', refusal: { kind: 'limit', message, ...reset } };
+    }
+  }
+}
+
+function describeIssue({ path, message }: z.core.$ZodIssue): string {
+  return path.length > 0 ? `${path.join('.')}: ${message}` : message;
+}
+
+function malformed(cause: string): { ending: WorkerEnding; usage: Usage } {
+  const message = `The worker's result file (CLOOP_RESULT_FILE) is malformed: ${oneLine(cause, 400)}`;
+  return { ending: { kind: 'crashed', message }, usage: UNREPORTED };
+}
