@@ -26,6 +26,8 @@ export const runOptionsSchema = z.object({
   /** Started from the TUI, so `worker.mode: auto` means interactive. */
   interactive: z.boolean().default(false),
   steps: count.optional(),
+  /** Raises the project's own step limit by this much. */
+  add_steps: count.optional(),
   heal: z.boolean().default(true),
   max_failures: count.default(3),
   retry_failed: z.boolean().default(false),

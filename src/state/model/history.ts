@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Project } from './project.ts';
-import { SPEC_FIELDS, specOf, type TaskSpec, taskSpecSchema, taskStatusSchema } from './task.ts';
+import { SPEC_FIELDS, specOf, type TaskSpec, taskSpecSchema, taskStatusSchema, userMark } from './task.ts';
 
 export const SNAPSHOT_FORMAT = 1;
 
@@ -12,14 +12,25 @@ export const snapshotSchema = z.object({
   author: z.string(),
   reason: z.string(),
   goal: z.string(),
-  tasks: z.array(taskSpecSchema.extend({ status: taskStatusSchema })),
+  tasks: z.array(
+    taskSpecSchema.extend({
+      serial: z.number(),
+      status: taskStatusSchema,
+      mark: z.enum(['skipped', 'done']).nullable(),
+    }),
+  ),
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
 export type SnapshotHeader = Pick<Snapshot, 'version' | 'time' | 'author' | 'reason'>;
 
 export function snapshotOf(project: Project, header: Omit<SnapshotHeader, 'version'>): Snapshot {
   const { version, tasks } = project.plan;
-  const saved = tasks.map((task) => ({ ...specOf(task), status: task.status }));
+  const saved = tasks.map((task) => ({
+    ...specOf(task),
+    serial: task.serial,
+    status: task.status,
+    mark: userMark(task),
+  }));
   return { format: SNAPSHOT_FORMAT, version, ...header, goal: project.goal, tasks: saved };
 }
 

@@ -49,6 +49,8 @@ export const projectSchema = z.object({
   last_end: runEndSchema.nullable(),
   clarified: z.boolean(),
   plan: z.object({ version: z.number(), tasks: z.array(taskSchema) }),
+  /** Tasks that left the plan with work behind them, so that undoing the removal brings that back too. */
+  removed: z.array(taskSchema),
   /** Plan versions to go back and forward to, nearest last. */
   undo: z.array(z.number()),
   redo: z.array(z.number()),
@@ -60,8 +62,14 @@ export const projectSchema = z.object({
   /** The tree before the first task, and the project checks that have been red ever since. */
   start: z.object({ tree: z.string(), checks: z.array(z.string()), red: z.array(z.string()) }).nullable(),
   repair_rounds: z.number(),
-  /** The last number given out of each kind. A task's id is never used again for another task. */
-  counters: z.object({ task: z.number(), question: z.number(), step: z.number(), landing: z.number() }),
+  /** The last number given out of each kind. Within a plan, an id is never given to a second task. */
+  counters: z.object({
+    task: z.number(),
+    serial: z.number(),
+    question: z.number(),
+    step: z.number(),
+    landing: z.number(),
+  }),
   totals: z.object({ steps: z.number(), duration_ms: z.number(), usage: usageSchema }),
 });
 export type Project = z.infer<typeof projectSchema>;
@@ -86,6 +94,7 @@ export function newProject(settings: ProjectSettings, now: Date): Project {
     last_end: null,
     clarified: false,
     plan: { version: 0, tasks: [] },
+    removed: [],
     undo: [],
     redo: [],
     questions: [],
@@ -94,8 +103,19 @@ export function newProject(settings: ProjectSettings, now: Date): Project {
     branch: null,
     start: null,
     repair_rounds: 0,
-    counters: { task: 0, question: 0, step: 0, landing: 0 },
+    counters: { task: 0, serial: 0, question: 0, step: 0, landing: 0 },
     totals: { steps: 0, duration_ms: 0, usage: NO_USAGE },
+  };
+}
+
+/** A fresh project in the same folder. Steps and plan versions count on, because their files stay. */
+export function successorOf(previous: Project, settings: ProjectSettings, now: Date): Project {
+  const { revision, counters, plan } = previous;
+  return {
+    ...newProject(settings, now),
+    revision,
+    plan: { version: plan.version, tasks: [] },
+    counters: { ...counters, task: 0 },
   };
 }
 

@@ -33,8 +33,12 @@ export const taskStatusSchema = z.enum(['pending', 'in_progress', 'done', 'skipp
 export type TaskStatus = z.infer<typeof taskStatusSchema>;
 
 export const taskSchema = taskSpecSchema.extend({
+  /** Tells it apart from a task of another plan that had the same id. */
+  serial: z.number(),
+  /** Goes up when the user interrupts it. Work begun in an earlier epoch is stopped and decides nothing. */
+  epoch: z.number(),
   status: taskStatusSchema,
-  /** Attempts spent since it was last reset. One that was paused, refused or asked a question is not spent. */
+  /** Attempts spent since it was last reset. One that was paused, or refused by its provider, is not spent. */
   attempts: z.number().int().nonnegative(),
   proof: proofSchema.nullable(),
   /** The proof it landed with, which a passing rerun gives back to a stale task. */
@@ -55,6 +59,8 @@ export const taskSchema = taskSpecSchema.extend({
   change: changeSchema.nullable(),
   /** The workers to race on it. Empty for an ordinary task. */
   race: z.array(z.string()),
+  /** The lanes that have failed for good. The task fails with the last of them. */
+  lost: z.array(z.number()),
   /** Added by the final verification to mend a regression. */
   repair: z.boolean(),
   usage: usageSchema,
@@ -85,9 +91,11 @@ export function specOf(task: TaskSpec): TaskSpec {
   return newSpec(task.id, task);
 }
 
-export function newTask(spec: TaskSpec): Task {
+export function newTask(spec: TaskSpec, serial: number): Task {
   return {
     ...specOf(spec),
+    serial,
+    epoch: 0,
     status: 'pending',
     attempts: 0,
     proof: null,
@@ -101,6 +109,7 @@ export function newTask(spec: TaskSpec): Task {
     landed: null,
     change: null,
     race: [],
+    lost: [],
     repair: false,
     usage: NO_USAGE,
     duration_ms: 0,
@@ -119,4 +128,16 @@ export function hasFailed(task: Task): boolean {
 
 export function isOpen(task: Task): boolean {
   return task.status === 'pending' || task.status === 'in_progress';
+}
+
+/** A status that the user set, rather than one that work brought about. */
+export function userMark(task: Task): 'skipped' | 'done' | null {
+  if (task.status === 'skipped') return 'skipped';
+  return task.status === 'done' && task.landed === null ? 'done' : null;
+}
+
+/** The lanes in which it can still be worked on. */
+export function lanesOf(task: Task): number[] {
+  const lanes = task.race.length > 0 ? task.race.map((_, index) => index + 1) : [0];
+  return isOpen(task) ? lanes.filter((lane) => !task.lost.includes(lane)) : [];
 }

@@ -1,0 +1,97 @@
+import type { Happening } from './journal.ts';
+import { formatDuration, listSome, oneLine, plural } from './text.ts';
+import { formatCost } from './usage.ts';
+
+export type Tone = 'plain' | 'quiet' | 'good' | 'warning' | 'bad';
+
+export interface Narration {
+  /** One line of plain text. */
+  text: string;
+  tone: Tone;
+}
+
+const PHASES = {
+  clarify: 'Looking for what is unclear in the goal',
+  plan: 'Making a plan',
+  execute: 'Working through the plan',
+  verify: 'Checking the final tree',
+};
+const OUTCOMES = {
+  claimed: 'says it is done',
+  failed: 'failed',
+  question: 'has a question',
+  timed_out: 'ran out of time',
+  refused: 'could not work',
+  stopped: 'was stopped',
+};
+const TREES = { base: 'before', change: 'after', variant: 'on a variant', final: 'final' };
+const VERDICTS = { passed: 'green', failed: 'red', could_not_run: 'could not run' };
+const END_TONES = {
+  complete: 'good',
+  planned: 'good',
+  paused: 'warning',
+  needs_user: 'warning',
+  failed: 'bad',
+} as const;
+
+/** A journal entry in words. Every screen tells the run in the same ones. */
+export function narrate(entry: Happening): Narration {
+  const [tone, text] = words(entry);
+  return { tone, text: oneLine(text) };
+}
+
+function words(entry: Happening): [Tone, string] {
+  switch (entry.type) {
+    case 'run.started': {
+      const checks = entry.checks.join(', ') || 'none found';
+      return ['plain', `Worker: ${entry.worker}. Permissions: ${entry.permissions}. Project checks: ${checks}.`];
+    }
+    case 'run.phase':
+      return ['plain', PHASES[entry.phase]];
+    case 'run.ended':
+      return [END_TONES[entry.kind], entry.message];
+    case 'supervisor.replied':
+      return ['quiet', `The supervisor replied (${entry.purpose}, ${formatCost(entry.usage)})`];
+    case 'plan.edited':
+      return ['plain', `${entry.reason} (plan v${entry.version}, by ${entry.author})`];
+    case 'question.asked':
+      return [
+        'warning',
+        `${entry.task_id === null ? 'The supervisor' : `#${entry.task_id}`} asks (${entry.id}): ${entry.text}`,
+      ];
+    case 'question.settled':
+      return ['quiet', `${entry.id} ${entry.status}${entry.answer && `: ${entry.answer}`}`];
+    case 'step.started':
+      return ['plain', `#${entry.task_id} ${entry.title} (attempt ${entry.attempt}, ${entry.worker})`];
+    case 'step.ended':
+      return [
+        'quiet',
+        `#${entry.task_id} the worker ${OUTCOMES[entry.outcome]} after ${formatDuration(entry.duration_ms)}`,
+      ];
+    case 'check.ran': {
+      const alarming = entry.status !== 'passed' && (entry.on === 'change' || entry.on === 'final');
+      const owner = entry.task_id === null ? '' : `#${entry.task_id} `;
+      return [alarming ? 'bad' : 'quiet', `${owner}${TREES[entry.on]}: ${VERDICTS[entry.status]}, ${entry.command}`];
+    }
+    case 'task.setback':
+      return ['warning', `#${entry.task_id} not done: ${entry.reason}`];
+    case 'task.done': {
+      const commit = entry.commit ? ` (${entry.commit.slice(0, 7)})` : '';
+      return [
+        entry.proof === 'unverified' ? 'warning' : 'good',
+        `#${entry.task_id} done, ${entry.proof}: ${entry.title}${commit}`,
+      ];
+    }
+    case 'task.failed':
+      return ['bad', `#${entry.task_id} failed: ${entry.reason}`];
+    case 'task.interrupted':
+      return ['warning', `#${entry.task_id} is pending again: ${entry.reason}`];
+    case 'task.shelved':
+      return [
+        'warning',
+        `#${entry.task_id} shelved ${plural(entry.files.length, 'file')} under ${entry.ref}: ${listSome(entry.files, 8)}`,
+      ];
+    case 'notice':
+      return [entry.level === 'warning' ? 'warning' : 'plain', entry.message];
+  }
+}

@@ -1,0 +1,61 @@
+/** What follows when the user changes one task: for its status, its proof, its questions and its unfinished work. */
+import { changedFields } from './history.ts';
+import { getTask, type Project, patchTask, withdrawQuestions } from './project.ts';
+import { isOpen, specOf, type Task, type TaskSpec } from './task.ts';
+
+const IN_THE_PROOF = new Set<keyof TaskSpec>(['acceptance', 'checks']);
+const IN_THE_BRIEF = new Set<keyof TaskSpec>([
+  ...IN_THE_PROOF,
+  'title',
+  'description',
+  'depends_on',
+  'may_edit',
+  'worker',
+]);
+
+/** The task under a new spec. A proof of something else goes stale, and a worker with an outdated brief restarts. */
+export function revised(task: Task, spec: TaskSpec): Task {
+  const changed = changedFields(task, spec);
+  if (changed.length === 0) return task;
+  const next = { ...task, ...specOf(spec) };
+  if (task.status === 'done' && changed.some((field) => IN_THE_PROOF.has(field))) return { ...next, proof: 'stale' };
+  if (!isOpen(task) || !changed.some((field) => IN_THE_BRIEF.has(field))) return next;
+  const note = task.status === 'in_progress' ? 'Restarted because it was edited' : task.note;
+  return { ...next, status: 'pending', epoch: task.epoch + 1, note };
+}
+
+export function marked(task: Task, mark: 'skipped' | 'done'): Task {
+  const proof = mark === 'done' ? 'unverified' : null;
+  const result = mark === 'done' ? 'Marked done by the user.' : task.result;
+  return { ...task, status: mark, epoch: task.epoch + 1, proof, earned: proof, result, note: null, race: [], lost: [] };
+}
+
+export function reopened(task: Task): Task {
+  const unlanded = { proof: null, earned: null, proof_step: null, commit: null, landed: null, finished_at: null };
+  const change = task.status === 'done' ? null : task.change;
+  return { ...task, ...unlanded, change, status: 'pending', epoch: task.epoch + 1, attempts: 0, lost: [], note: null };
+}
+
+/** Pending again with a full set of retries. Unfinished work keeps its files. */
+export function retryTask(project: Project, id: number, guidance: string | null = null): Project {
+  getTask(project, id);
+  const next = patchTask(project, id, (task) => ({ ...reopened(task), guidance: guidance ?? task.guidance }));
+  const afresh = { claim: null, failures: 0, clashes: 0, worked_ms: 0 };
+  const progress = next.progress.map((each) => (each.task_id === id ? { ...each, ...afresh } : each));
+  return withdrawQuestions({ ...next, progress }, (question) => question.task_id === id);
+}
+
+/** Drops the claims and questions of tasks that an edit interrupted or removed. */
+export function settleInterrupted(before: Project, after: Project): Project {
+  const now = new Map(after.plan.tasks.map((task) => [task.id, task]));
+  const gone = before.plan.tasks.filter(
+    ({ id, serial, epoch }) => now.get(id)?.serial !== serial || now.get(id)?.epoch !== epoch,
+  );
+  const ids = new Set<number | null>(gone.map((task) => task.id));
+  const replaced = new Set<number | null>(
+    gone.filter(({ id, serial }) => now.get(id)?.serial !== serial).map(({ id }) => id),
+  );
+  const progress = after.progress.map((each) => (ids.has(each.task_id) ? { ...each, claim: null } : each));
+  const questions = after.questions.filter((question) => !replaced.has(question.task_id));
+  return withdrawQuestions({ ...after, progress, questions }, (question) => ids.has(question.task_id));
+}

@@ -1,0 +1,89 @@
+import { blockers } from './graph.ts';
+import { openQuestions, type Project } from './project.ts';
+import { kindOf } from './question.ts';
+import { isSettled, specOf, type Task, type TaskSpec } from './task.ts';
+import { listSome } from './text.ts';
+
+/** Where a task stands, as people are told. It refines `pending` by what the task is waiting for. */
+export type Standing =
+  'ready' | 'waiting' | 'blocked' | 'asks' | 'running' | 'done' | 'skipped' | 'failed' | 'timed_out';
+
+export interface TaskState {
+  standing: Standing;
+  /** Such as `verified`, `after 3, 4` or `blocked by 2`. */
+  word: string;
+  blocked_by: number[];
+}
+
+export function taskStates(project: Project): Map<number, TaskState> {
+  const { tasks } = project.plan;
+  const blocked = blockers(tasks);
+  const settled = new Set(tasks.filter(isSettled).map((task) => task.id));
+  const asking = new Set(openQuestions(project).map((question) => question.task_id));
+
+  const stateOf = (task: Task): [Standing, string] => {
+    if (task.status === 'done') return ['done', task.proof ?? 'done'];
+    if (task.status === 'in_progress') return ['running', 'running'];
+    if (task.status !== 'pending') return [task.status, task.status.replace('_', ' ')];
+    if (asking.has(task.id)) return ['asks', 'asks'];
+    const failures = blocked.get(task.id);
+    if (failures) return ['blocked', `blocked by ${listSome(failures, 3)}`];
+    const awaited = task.depends_on.filter((id) => !settled.has(id));
+    return awaited.length > 0 ? ['waiting', `after ${listSome(awaited, 3)}`] : ['ready', 'pending'];
+  };
+  return new Map(
+    tasks.map((task) => {
+      const [standing, word] = stateOf(task);
+      return [task.id, { standing, word, blocked_by: blocked.get(task.id) ?? [] }];
+    }),
+  );
+}
+
+/** The project as it stands with no host: a run that was cut short is paused, and its tasks are pending. */
+export function atRest(project: Project): Project {
+  if (project.status !== 'running') return project;
+  const note = 'Interrupted when the host died';
+  const tasks = project.plan.tasks.map(
+    (task): Task => (task.status === 'in_progress' ? { ...task, status: 'pending', note } : task),
+  );
+  const last_end = { kind: 'paused', message: 'The last run was cut short. Continue with: cloop run' } as const;
+  return { ...project, status: 'paused', last_end, plan: { ...project.plan, tasks } };
+}
+
+export type TaskJson = TaskSpec &
+  Pick<Task, 'status' | 'attempts' | 'proof' | 'result' | 'note' | 'commit' | 'steps' | 'usage' | 'duration_ms'> & {
+    blocked_by: number[];
+  };
+
+/** Tasks as scripts see them. Only what is named here is promised to stay. */
+export function tasksJson(project: Project): TaskJson[] {
+  const blocked = blockers(project.plan.tasks);
+  return project.plan.tasks.map((task) => {
+    const { status, attempts, proof, result, note, commit, steps, usage, duration_ms } = task;
+    const blocked_by = blocked.get(task.id) ?? [];
+    return { ...specOf(task), status, blocked_by, attempts, proof, result, note, commit, steps, usage, duration_ms };
+  });
+}
+
+export function statusJson(project: Project, provider: string, hostPid: number | null): object {
+  const { goal, status, phase, totals, plan, created_at, updated_at } = project;
+  const questions = openQuestions(project).map((question) => {
+    const { id, task_id, text, options, recommended, diff } = question;
+    return { id, task_id, kind: kindOf(question), text, options, recommended, diff };
+  });
+  return {
+    goal,
+    status,
+    phase,
+    provider,
+    host_pid: hostPid,
+    total_input_tokens: totals.usage.input_tokens,
+    total_output_tokens: totals.usage.output_tokens,
+    total_cost_usd: totals.usage.cost_usd,
+    unpriced_calls: totals.usage.unpriced,
+    plan: { version: plan.version, tasks: tasksJson(project) },
+    questions,
+    created_at,
+    updated_at,
+  };
+}

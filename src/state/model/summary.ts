@@ -1,0 +1,64 @@
+import { openQuestions, type Project } from './project.ts';
+import { kindOf } from './question.ts';
+import { taskStates } from './status.ts';
+import { hasFailed, isOpen, type Task } from './task.ts';
+import { formatDuration, oneLine, plural } from './text.ts';
+import { formatCost } from './usage.ts';
+
+/** What a run leaves behind: what is proven, what is not, what it cost and what to do next. */
+export interface Summary {
+  proven: Task[];
+  unproven: { task: Task; why: string }[];
+  /** Such as `4 steps, 3m10s, 20,300 tokens, $0.42`. */
+  cost: string;
+  next: { what: string; command: string }[];
+}
+
+export function summarize(project: Project): Summary {
+  const { tasks } = project.plan;
+  const states = taskStates(project);
+  const isProven = (task: Task): boolean => task.proof === 'verified' || task.proof === 'reviewed';
+  const why = (task: Task): string => {
+    const word = states.get(task.id)?.word ?? task.status;
+    const detail = detailOf(task);
+    return detail ? `${word}: ${oneLine(detail, 200)}` : word;
+  };
+  return {
+    proven: tasks.filter(isProven),
+    unproven: tasks.filter((task) => !isProven(task)).map((task) => ({ task, why: why(task) })),
+    cost: costOf(project),
+    next: nextSteps(project),
+  };
+}
+
+export function costOf({ totals: { steps, duration_ms, usage } }: Project): string {
+  const tokens = `${(usage.input_tokens + usage.output_tokens).toLocaleString('en-US')} tokens`;
+  return [plural(steps, 'step'), formatDuration(duration_ms), tokens, formatCost(usage)].join(', ');
+}
+
+function detailOf(task: Task): string | null {
+  if (task.proof === 'stale') return 'its checks fail, or it was edited since it was proven';
+  if (task.proof !== 'unverified') return hasFailed(task) ? task.result : task.note;
+  if (task.landed === null) return 'marked done by you';
+  return task.checks.length === 0 ? 'it has no checks' : 'none of its checks fails without its change';
+}
+
+function nextSteps(project: Project): Summary['next'] {
+  const { tasks } = project.plan;
+  const next = openQuestions(project).map((question) =>
+    kindOf(question) === 'question'
+      ? { what: oneLine(question.text, 200), command: `cloop answer ${question.id} "…"` }
+      : { what: oneLine(question.text, 200), command: `cloop approve ${question.id}, or cloop reject ${question.id}` },
+  );
+  const failure = tasks.find(hasFailed);
+  if (failure) {
+    next.push({ what: 'See what went wrong', command: `cloop task show ${failure.id}` });
+    next.push({ what: 'Try the failed tasks again', command: 'cloop run --retry-failed' });
+  } else if (tasks.length === 0 || tasks.some(isOpen)) {
+    next.push({ what: project.totals.steps > 0 ? 'Continue' : 'Start', command: 'cloop run' });
+  } else if (project.status === 'complete') {
+    next.push({ what: 'Read the proof', command: 'cloop report' });
+    next.push({ what: 'Start the next goal', command: 'cloop tui' });
+  }
+  return next;
+}
