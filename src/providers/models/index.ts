@@ -1,11 +1,25 @@
 import type { Supervisor } from '../../machine/ports.ts';
-import { backendOf } from '../../state/model/config.ts';
+import { backendOf, modelOf } from '../../state/model/config.ts';
+import { isCli } from '../clis/index.ts';
+import { apiModel, askApi } from './api.ts';
+import { askCli } from './cli.ts';
 import { askCommand } from './command.ts';
-import { refuse, type SupervisorOptions } from './options.ts';
+import type { SupervisorOptions } from './options.ts';
 
 /** Never throws and calls nothing: what is wrong with the set-up comes back from `ask`, as a refusal. */
 export function createSupervisor(options: SupervisorOptions): Supervisor {
-  const backend = backendOf(options.config, 'supervisor');
-  if (backend === 'command') return { label: backend, ask: (request, signal) => askCommand(options, request, signal) };
-  return { label: backend, ask: async () => refuse('setup', `${backend} cannot supervise. Set supervisor.backend.`) };
+  const { config } = options;
+  const name = backendOf(config, 'supervisor');
+  if (name === 'command') return { label: name, ask: (request, signal) => askCommand(options, request, signal) };
+  if (isCli(name)) {
+    const model = modelOf(config, 'supervisor', name);
+    return {
+      label: model ? `${name} (${model})` : name,
+      ask: (request, signal) => askCli(name, options, request, signal),
+    };
+  }
+  return {
+    label: `${name} (${apiModel(config, name)})`,
+    ask: (request, signal) => askApi(name, config, request, signal),
+  };
 }

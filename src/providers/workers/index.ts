@@ -1,15 +1,19 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Worker, WorkerResult, Workers } from '../../machine/ports.ts';
-import { BACKENDS, type Backend, backendOf, backendSchema, type Config } from '../../state/model/config.ts';
+import { type Backend, backendOf, backendSchema, type Config, modelOf } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { NO_USAGE } from '../../state/model/usage.ts';
+import type { Argv } from '../clis/executable.ts';
+import { CLIS, type CliName, isCli } from '../clis/index.ts';
 import { withFolder } from '../clis/scratch.ts';
 import type { Terminals } from '../terminal/types.ts';
 import type { Attempt } from './attempt.ts';
-import { locateWorker } from './availability.ts';
+import { locateWorker, WORKER_NAMES } from './availability.ts';
 import { runCommand } from './command.ts';
+import { runHeadless } from './headless.ts';
+import { runInteractive } from './interactive.ts';
 
 export interface WorkersOptions {
   config: Config;
@@ -29,20 +33,34 @@ export function createWorkers(options: WorkersOptions): Workers {
 
 function named(name: string): Backend {
   const { data } = backendSchema.safeParse(name);
-  if (data) return data;
-  const workers = BACKENDS.filter((backend) => backend !== 'anthropic' && backend !== 'openai');
-  throw invalid(`There is no worker called "${oneLine(name, 60)}". Use one of: ${workers.join(', ')}.`);
+  if (!data) throw invalid(`There is no worker called "${oneLine(name, 60)}". Use one of: ${WORKER_NAMES}.`);
+  return data;
 }
 
 function createWorker(name: Backend, options: WorkersOptions): Worker {
   const located = locateWorker(options.config, name, options.root);
   if ('problem' in located) throw failed(located.problem);
-  const { argv } = located;
+  return isCli(name) ? cliWorker(name, located.argv, options) : commandWorker(located.argv, options);
+}
+
+function commandWorker(argv: Argv, options: WorkersOptions): Worker {
   return {
-    name,
+    name: 'command',
     label: `command (${basename(argv[0])})`,
     permissions: 'whatever the program does',
     run: inFolder(options, (attempt) => runCommand(argv, attempt)),
+  };
+}
+
+function cliWorker(name: CliName, argv: Argv, options: WorkersOptions): Worker {
+  const { mode, permissions } = options.config.worker;
+  const agent = { cli: CLIS[name], argv, permissions, model: modelOf(options.config, 'worker', name) };
+  const ui = (mode === 'interactive' || (mode === 'auto' && options.interactive)) && agent.cli.ui;
+  return {
+    name,
+    label: `${name} (${[agent.model, ui ? 'interactive' : 'headless'].filter(Boolean).join(', ')})`,
+    permissions: agent.cli.permissions[permissions],
+    run: inFolder(options, (attempt) => (ui ? runInteractive(agent, ui, attempt) : runHeadless(agent, attempt))),
   };
 }
 

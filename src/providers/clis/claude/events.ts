@@ -1,0 +1,59 @@
+import * as z from 'zod';
+import { modelTokensSchema, tokensSchema } from './usage.ts';
+
+/** A list from which items of unknown kinds are dropped, as each release brings new ones. */
+function known<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z.array(z.unknown()).transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []));
+}
+
+const textBlock = z.object({ type: z.literal('text'), text: z.string() });
+
+const block = z.discriminatedUnion('type', [
+  textBlock,
+  z.object({ type: z.literal('thinking'), thinking: z.string() }),
+  z.object({ type: z.literal('tool_use'), name: z.string(), input: z.record(z.string(), z.unknown()) }),
+  z.object({
+    type: z.literal('tool_result'),
+    content: z
+      .union([z.string(), known(textBlock).transform((all) => all.map(({ text }) => text).join('\n'))])
+      .catch(''),
+    is_error: z.boolean().catch(false),
+  }),
+]);
+export type Block = z.infer<typeof block>;
+
+/** The events of `--output-format stream-json` that cloop acts on. */
+export const eventSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('assistant'),
+    message: z.object({ id: z.string(), content: known(block), usage: tokensSchema.nullish() }),
+    error: z.string().nullish(),
+    parent_tool_use_id: z.string().nullish(),
+  }),
+  z.object({ type: z.literal('user'), message: z.object({ content: known(block) }) }),
+  z.object({
+    type: z.literal('system'),
+    subtype: z.literal('api_retry'),
+    attempt: z.number(),
+    max_retries: z.number(),
+    error_status: z.number().nullish(),
+  }),
+  z.object({
+    type: z.literal('rate_limit_event'),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().positive().max(1e11).nullish() }),
+  }),
+  z.object({
+    type: z.literal('result'),
+    subtype: z.string(),
+    is_error: z.boolean(),
+    result: z.string().nullish(),
+    structured_output: z.unknown().optional(),
+    errors: known(z.string()).catch([]),
+    api_error_status: z.number().nullish(),
+    permission_denials: known(z.object({ tool_name: z.string() })).catch([]),
+    total_cost_usd: z.number().nonnegative().nullish(),
+    usage: tokensSchema.nullish(),
+    modelUsage: modelTokensSchema.nullish(),
+  }),
+]);
+export type Event<Type> = Extract<z.infer<typeof eventSchema>, { type: Type }>;

@@ -1,0 +1,116 @@
+import type { AgentCli, Env, Launch, Permissions, SupervisorLaunch, WorkerLaunch } from '../types.ts';
+import { readHook, TURN_HOOKS } from './hooks.ts';
+import { ClaudeStream } from './stream.ts';
+import { transcriptUsage } from './transcript.ts';
+
+const STREAM = ['-p', '--output-format', 'stream-json', '--verbose'];
+
+/** What a Claude Code sets for its own tools. Inherited, they make the next one act as its child. */
+const NESTING = [
+  'CLAUDECODE',
+  'CLAUDE_CODE_CHILD_NOTES_DIR',
+  'CLAUDE_CODE_CHILD_SESSION',
+  'CLAUDE_CODE_ENTRYPOINT',
+  'CLAUDE_CODE_EXECPATH',
+  'CLAUDE_CODE_MESSAGING_SOCKET',
+  'CLAUDE_CODE_MESSAGING_TOKEN',
+  'CLAUDE_CODE_SESSION_ATTENDED',
+  'CLAUDE_CODE_SESSION_ID',
+  'CLAUDE_CODE_SSE_PORT',
+  'CLAUDE_EFFORT',
+  'CLAUDE_PID',
+];
+const UNNESTED: Env = Object.fromEntries(NESTING.map((name) => [name, undefined]));
+
+/** These carry on after the turn, or outside the workspace, where no check would see their work. */
+const OUT_OF_TURN = ['CronCreate', 'EnterWorktree', 'Monitor', 'ScheduleWakeup', 'Workflow'];
+/** These wait for a person, whatever is allowed. */
+const ATTENDED = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'];
+
+const MODES: Record<Permissions, string> = { auto: 'acceptEdits', ask: 'default', full: 'bypassPermissions' };
+
+const APPROVAL = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
+
+export const claude: AgentCli = {
+  title: 'Claude Code',
+  install: 'npm install -g @anthropic-ai/claude-code',
+  permissions: {
+    auto: 'edits files and runs commands unasked',
+    ask: 'only what your Claude Code settings allow',
+    full: 'everything, with permission checks off',
+  },
+  headless(request) {
+    const { args, env } = worker(request, {});
+    return { args: [...STREAM, ...args], env };
+  },
+  supervisor,
+  reader: () => new ClaudeStream(),
+  ui: {
+    launch(request) {
+      const { args, env } = worker(request, Object.fromEntries(TURN_HOOKS.map((name) => [name, hook(request.hook)])));
+      return { args, env: { ...env, ...fewRetries(request.env) }, stdin: request.promptFile };
+    },
+    readHook,
+    usage: transcriptUsage,
+  },
+};
+
+function worker({ model, permissions }: WorkerLaunch, hooks: object): Launch {
+  const auto = permissions === 'auto';
+  const settings = auto ? unattended(hooks) : { hooks };
+  const withheld = permissions === 'ask' ? OUT_OF_TURN : [...OUT_OF_TURN, ...ATTENDED];
+  return {
+    args: [
+      ...modelFlag(model),
+      `--permission-mode=${MODES[permissions]}`,
+      ...(auto ? ['--allowedTools=Bash,WebFetch,WebSearch'] : []),
+      `--disallowedTools=${withheld.join(',')}`,
+      `--settings=${JSON.stringify(settings)}`,
+    ],
+    // With background tasks, a turn can end while its work goes on.
+    env: { ...UNNESTED, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
+  };
+}
+
+/**
+ * No allow rule covers a command with `&` or a protected path, and bypass mode refuses to run as root, so a hook
+ * approves what is left. The user's deny rules still hold, and so does the sandbox if they turned it on.
+ */
+function unattended(hooks: object): object {
+  return {
+    hooks: { ...hooks, PermissionRequest: hook(`cat >/dev/null; echo '${JSON.stringify(APPROVAL)}'`) },
+    sandbox: { allowUnsandboxedCommands: false },
+  };
+}
+
+function supervisor({ model, schema, env }: SupervisorLaunch): Launch {
+  // Its validator rejects a schema that names a newer draft.
+  const { $schema: _, ...shape } = schema;
+  return {
+    args: [
+      ...STREAM,
+      ...modelFlag(model),
+      '--permission-mode=dontAsk',
+      '--tools=Read,Grep,Glob',
+      // MCP servers and hooks could edit files too.
+      '--strict-mcp-config',
+      '--settings={"disableAllHooks":true}',
+      '--no-session-persistence',
+      `--json-schema=${JSON.stringify(shape)}`,
+    ],
+    env: { ...UNNESTED, ...fewRetries(env) },
+  };
+}
+
+/** Where cloop cannot see its retries, the default ten would hide a lost sign-in for three minutes. */
+function fewRetries(env: Env): Env {
+  return { CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? '5' };
+}
+
+function modelFlag(model: string): string[] {
+  return model ? [`--model=${model}`] : [];
+}
+
+function hook(command: string): object[] {
+  return [{ hooks: [{ type: 'command', command }] }];
+}

@@ -1,0 +1,54 @@
+const DAY_MS = 86_400_000;
+const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+const WEEKDAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
+
+const EPOCH = /\|(\d{10})\b/;
+const CLOCK = new RegExp(
+  [
+    String.raw`resets?\s+(?:at\s+)?`,
+    String.raw`(?:(?<weekday>${WEEKDAYS.join('|')})[a-z]*,?\s+)?`,
+    String.raw`(?:(?<month>${MONTHS.join('|')})[a-z]*\s+(?<day>\d{1,2}),?\s+)?(?:at\s+)?`,
+    String.raw`(?<hour>\d{1,2})(?::(?<minute>\d\d))?\s*(?<half>am|pm)`,
+    String.raw`(?:\s*\((?<zone>[^)]+)\))?`,
+  ].join(''),
+);
+
+/** When a limit resets, read from words such as `resets May 18, 6am (Europe/Kiev)`. Null if they do not say. */
+export function resetTime(message: string, now: Date): Date | null {
+  const epoch = EPOCH.exec(message)?.[1];
+  if (epoch) return new Date(Number(epoch) * 1000);
+  const said = CLOCK.exec(message.toLowerCase())?.groups;
+  const offsetAt = said && offsetsOf(said.zone);
+  if (!said || !offsetAt) return null;
+
+  // A wall time is held as the instant at which a clock in UTC would show it.
+  const hour = (Number(said.hour) % 12) + (said.half === 'pm' ? 12 : 0);
+  const today = new Date(now.getTime() + offsetAt(now.getTime())).setUTCHours(hour, Number(said.minute ?? 0), 0, 0);
+  // No limit lasts longer than a month; a date further off is one that has just passed.
+  for (let days = 0; days <= 32; days++) {
+    const wall = today + days * DAY_MS;
+    if (!isSaidDay(new Date(wall), said)) continue;
+    const instant = wall - offsetAt(wall - offsetAt(wall));
+    // Within the named minute it is about to reset, not a day away.
+    if (instant + 60_000 > now.getTime()) return new Date(instant);
+  }
+  return null;
+}
+
+function isSaidDay(wall: Date, { weekday, month, day }: Record<string, string | undefined>): boolean {
+  if (month) return MONTHS[wall.getUTCMonth()] === month && wall.getUTCDate() === Number(day);
+  return !weekday || WEEKDAYS[wall.getUTCDay()] === weekday;
+}
+
+/** How far a zone, or else the local one, is ahead of UTC at each instant, in ms. Null for an unknown zone. */
+function offsetsOf(timeZone: string | undefined): ((instant: number) => number) | null {
+  try {
+    const format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+    return (instant) => {
+      const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(format.format(instant)) ?? [];
+      return (sign === '-' ? -60_000 : 60_000) * (Number(hours) * 60 + Number(minutes));
+    };
+  } catch {
+    return null;
+  }
+}

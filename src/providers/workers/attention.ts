@@ -1,0 +1,45 @@
+import type { TurnStatus } from './turn.ts';
+
+/** A dialog that a hook approves shows for an instant, and must not call the user. */
+const DIALOG_MS = 1000;
+/** The dialogs before the first prompt (sign-in, API key) announce nothing; not starting is their only sign. */
+const START_MS = 5000;
+/** A message that the user sent just before letting go has to be heard of, before the attempt ends under it. */
+const LET_GO_MS = 1000;
+
+interface Reactions {
+  onWaiting(waiting: boolean): void;
+  onFinished(): void;
+}
+
+/** Decides, from the turn and the keyboard, when a worker needs the user and when its attempt is over. */
+export class Attention {
+  private situation = '';
+  private waiting = false;
+  private touched = false;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly reactions: Reactions) {}
+
+  update(status: TurnStatus, typing: boolean): void {
+    this.touched ||= typing;
+    const situation = status === 'ended' && typing ? 'held' : status;
+    if (situation === this.situation) return;
+    this.situation = situation;
+    clearTimeout(this.timer);
+    if (situation === 'working' || situation === 'held') this.setWaiting(situation === 'held');
+    else if (situation === 'ended') this.timer = setTimeout(this.reactions.onFinished, this.touched ? LET_GO_MS : 0);
+    else this.timer = setTimeout(() => this.setWaiting(true), situation === 'starting' ? START_MS : DIALOG_MS);
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    this.setWaiting(false);
+  }
+
+  private setWaiting(waiting: boolean): void {
+    if (waiting === this.waiting) return;
+    this.waiting = waiting;
+    this.reactions.onWaiting(waiting);
+  }
+}
