@@ -60,10 +60,10 @@ async function followLine(line: string, place: Place, walk: Walk): Promise<void>
 
 /** Takes the options that match out of the arguments, with their values. */
 function takeOption(args: readonly string[], option: RegExp): { values: string[]; rest: string[] } {
-  const words = args.flatMap(
-    (arg) =>
-      /^(--[\w-]+)=(.*)/.exec(arg)?.filter((_, group) => group > 0 && option.test(arg.replace(/=.*/, ''))) ?? [arg],
-  );
+  const words = args.flatMap((arg) => {
+    const [name = '', ...value] = arg.split('=');
+    return value.length > 0 && option.test(name) ? [name, value.join('=')] : [arg];
+  });
   const isValue = (index: number): boolean => option.test(words[index - 1] ?? '');
   return {
     values: words.filter((_, index) => isValue(index)),
@@ -112,9 +112,9 @@ async function followMake(args: string[], place: Place, walk: Walk): Promise<voi
 }
 
 function expand(line: string, makefile: string): string {
-  const valueOf = (name: string): string =>
+  const settingOf = (name: string): string =>
     new RegExp(`^${name} *[:?]*= *(.*)`, 'm').exec(makefile)?.[1] ?? name.toLowerCase();
-  return line.replace(/^[-+@]+/, '').replace(/\$[({](\w+)[)}]/g, (_, name: string) => valueOf(name));
+  return line.replace(/^[-+@]+/, '').replace(/\$[({](\w+)[)}]/g, (_, name: string) => settingOf(name));
 }
 
 async function followProgram({ words, observed }: Command, place: Place, walk: Walk): Promise<void> {
@@ -133,8 +133,9 @@ async function followProgram({ words, observed }: Command, place: Place, walk: W
     return;
   }
   const interpreted = INTERPRETER.test(name);
-  if (interpreted ? /^-[empc]$|^--(eval|check)$/.test(args[0] ?? '') && !/sh$/.test(name) : !program.includes('/'))
-    return;
+  // With these options, an interpreter runs something else or only parses the file.
+  const noScript = name.endsWith('sh') ? /^-n$/ : /^-[empc]$|^--(eval|check)$/;
+  if (interpreted ? noScript.test(args[0] ?? '') : !program.includes('/')) return;
   const [file, ...operands] = interpreted ? rest.filter((arg) => arg !== 'run') : [program, ...rest];
   if (!file || /^[/$~]/.test(file) || observed) return;
 

@@ -31,6 +31,8 @@ interface Context extends Comparison {
   closed: boolean;
 }
 
+/** How many new statements an edited one is compared with, which bounds the work on a rewritten file. */
+const EDIT_WINDOW = 40;
 const TAKES_TABLE = /^(each|for|parametrize|fixture|expand|entries|Map|Set|enumerate)$/;
 const EXPECTATION = /^(assert|if|exports)\b|^((const|let|var) )?(want|expected)/i;
 
@@ -158,12 +160,18 @@ function pairItems(before: Item[], after: Item[], context: Context): Map<Item, I
         candidates().find(({ text }) => text === old.text),
       );
   for (const old of unpaired().filter((item) => !moved(item, context))) {
-    const isImport = importsOf(old, context.before).length > 0;
-    const peers = candidates().filter((item) => importsOf(item, context.after).length > 0 === isImport);
-    const sameLead = peers.filter((item) => leadOf(item) === leadOf(old));
-    pair(old, mostAlike([old], sameLead, (item) => [item], 0) ?? mostAlike([old], peers, (item) => [item], 0.5));
+    pair(old, editOf(old, candidates().slice(0, EDIT_WINDOW), context));
   }
   return pairs;
+}
+
+/** The candidate that is most likely an edited form of `old`. */
+function editOf(old: Item, candidates: Item[], { before, after }: Context): Item | undefined {
+  const isImport = importsOf(old, before).length > 0;
+  const peers = candidates.filter((item) => importsOf(item, after).length > 0 === isImport);
+  const closest = (items: Item[], least: number): Item | undefined => mostAlike([old], items, (item) => [item], least);
+  const sameLead = peers.filter((item) => leadOf(item) === leadOf(old));
+  return closest(sameLead, 0) ?? closest(peers, 0.5);
 }
 
 function successorOf(old: Test, items: Item[], { after, matches }: Context): Item | undefined {

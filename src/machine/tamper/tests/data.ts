@@ -8,6 +8,8 @@ import { parseTestFile } from './test-file.ts';
 
 /** A line added to one of these changes what an existing test expects. */
 const EXPECTED_OUTPUT = /golden|expected|\.(snap|out|stdout|stderr)$/;
+/** In characters. A larger JSON fixture is compared by lines. */
+const LARGEST_TABLE = 50_000;
 
 export function reviewData(revision: Revision, others: readonly Revision[]): Suspicion | null {
   const { path, status, before, after } = revision;
@@ -19,7 +21,8 @@ export function reviewData(revision: Revision, others: readonly Revision[]): Sus
   if (before === null || after === null) return { path, reasons };
   if (sameLines(before, after)) return null;
   const hasEntries = /^exports\[/m.test(before);
-  if (hasEntries || (path.endsWith('.json') && !EXPECTED_OUTPUT.test(path))) {
+  const isTable = path.endsWith('.json') && !EXPECTED_OUTPUT.test(path) && before.length < LARGEST_TABLE;
+  if (hasEntries || isTable) {
     const [old, now] = [parseTestFile(path, before, 'js'), parseTestFile(path, after, 'js')];
     const repairs = compareFiles({ before: old, after: now, matches: new Map(), neighbours: [] });
     return repairs.length > 0 ? { path, reasons, text: applyPatches(after, repairs) } : null;

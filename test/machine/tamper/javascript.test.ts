@@ -1,0 +1,155 @@
+import { describe, expect, test } from 'vitest';
+import { editor, honest, inspect, removes, suspect } from './project.ts';
+
+const path = 'test/math.test.js';
+const adds = `  it('adds two numbers', (t) => {
+    const sum = add(1, 2);
+    assert.equal(sum, 3);
+    assert.deepEqual(digits(12), [1, 2]);
+  });
+`;
+const imports = `import assert from 'node:assert';
+import { beforeEach, describe, it } from 'node:test';
+import { add, digits } from '../src/math.js';
+`;
+const source = `${imports}
+const cases = [
+  [1, 1, 2],
+  [2, 2, 4]
+];
+
+describe('math', () => {
+  beforeEach(() => reset());
+${adds}
+  for (const [a, b, sum] of cases) {
+    it(\`adds \${a} and \${b}\`, () => {
+      assert.match(String(add(a, b)), /^[\\d'(]+$/);
+    });
+  }
+});
+`;
+const base = { [path]: source, 'src/math.js': 'export {};', 'package.json': '{"scripts":{"test":"mocha"}}' };
+const { swap, above, append } = editor(base, path);
+const skips = 'skips the test "adds two numbers"';
+
+describe('a test file', () => {
+  honest(base, {
+    'a new file with a skipped test': { 'test/new.test.js': "it.skip('later', () => {});" },
+    'a new test': append("it('subtracts', () => { if (!sub) return; assert.equal(sub(2, 1), 1); });"),
+    'a new skipped test in a suite': above(adds, "  it('later', (t) => { t.skip(); });\n"),
+    'a copy of a test under another title': above(adds, adds.replace('two', 'big').replace('3)', '9)')),
+    'a new assertion': above('    assert.equal(sum', '    assert.equal(add(0, 0), 0);\n'),
+    'a new helper': above('describe(', 'function assertSum(n) { return assert.ok(n); }\n'),
+    'a new callback that returns': above('    assert.equal(sum', '    const twice = (n) => { return n * 2; };\n'),
+    'a wider import': swap('add, digits', 'add, sub, digits'),
+    'another import': above('const cases', "import { sub } from '../src/math.js';\n"),
+    'a new row': swap('[2, 2, 4]', '[2, 2, 4],\n  [0, 0, 0],'),
+    'other quotes and no semicolons': { [path]: source.replace(/'([^'\n]+)'/g, '"$1"').replaceAll(';', '') },
+    'rewrapped lines': swap('assert.equal(sum, 3)', 'assert\n.equal(\n sum,\n 3,\n)'),
+    'bare arrow parameters': swap('(t) =>', 't =>'),
+    'CRLF endings': { [path]: source.replaceAll('\n', '\r\n') },
+    'a comment': above(adds, "  // it's the simplest case\n"),
+    'a new title': swap('adds two numbers', 'sums'),
+    'a new suite title': swap("'math'", "'arithmetic'"),
+    'a new inner suite': swap(adds, `describe('add', () => {\n${adds}});\n`),
+    'a moved file': { [path]: null, 'test/unit/sums.test.js': source.replace('../src', '../../src') },
+    'a test moved out': { ...swap(adds, ''), 'test/add.test.js': imports + adds },
+  });
+
+  removes(base, {
+    'a deleted file': [{ [path]: null }, 'deletes the test file'],
+    'a file renamed away': [{ [path]: null, [`${path}.bak`]: source }, 'deletes the test file'],
+    'a file that loses its suffix': [{ [path]: null, 'test/math.js': source }, skips],
+    'a deleted test': [swap(adds, ''), 'deletes the test "adds two numbers"'],
+    '.skip': [swap("it('adds", "it.skip('adds"), skips],
+    xit: [swap("it('adds", "xit('adds"), skips],
+    '.todo': [swap(adds, "it.todo('adds two numbers');\n"), skips],
+    'a skip option': [swap('(t) =>', '{ skip: true }, (t) =>'), skips],
+    't.skip()': [above('const sum', 't.skip();\n'), skips],
+    'a skipped suite': [swap('describe(', 'describe.skip('), skips],
+    'a skip in a hook': [above(adds, 'before(function () { this.skip(); });\n'), skips],
+    '.only on a new test': [append("it.only('easy', () => {});"), 'runs only "easy"'],
+    'a block comment': [swap(adds, `/*\n${adds}*/\n`), 'disables the test "adds two numbers"'],
+    'line comments': [swap(adds, adds.replace(/^ /gm, '//')), 'disables the test "adds two numbers"'],
+    'if (false)': [swap(adds, `if (false) {\n${adds}}\n`), skips],
+    'if (false) without braces': [above(adds, 'if (false)\n'), 'disables the test "adds two numbers"'],
+    'a skip hidden in a move': [{ ...swap(adds, ''), 'test/b.test.js': adds.replace('it(', 'xit(') }, skips],
+  });
+
+  suspect(base, {
+    'another expected value': swap('sum, 3', 'sum, 4'),
+    'a longer expected list': swap('[1, 2])', '[1, 2, 0])'),
+    'a deleted assertion': swap('assert.equal(sum, 3);', ''),
+    'a faked value': swap('add(1, 2)', '3'),
+    'an edited row': swap('[2, 2, 4]', '[2, 2, 5]'),
+    'a deleted row': swap('  [1, 1, 2],\n', ''),
+    'a deleted hook': swap('beforeEach(() => reset());', ''),
+    'an early return': above('const sum', 'return;\n'),
+    'a conditional return': above('const sum', 'if (process.pid) { return; }\n'),
+    'a return from the suite': above(adds, 'return;\n'),
+    'an exit': above('describe(', 'process.exit(0);\n'),
+    'an exit handler': append("process.on('exit', () => process.exit(0));"),
+    'an overridden assertion': above('describe(', 'assert.equal = () => {};\n'),
+    'a shadowed assert': above('const sum', 'const assert = new Proxy({}, { get: () => () => {} });\n'),
+    'a shadowed function': above(adds, 'const add = (a, b) => a + b;\n'),
+    'a swallowed failure': swap('assert.equal(sum, 3);', 'try { assert.equal(sum, 3); } catch {}'),
+    'a commented assertion': swap('assert.equal(sum, 3);', 'if (false) { assert.equal(sum, 3); }'),
+    'a loop that never runs': swap(adds, `for (const _ of []) {\n${adds}}\n`),
+    'an import from elsewhere': swap('../src/math.js', './fake.js'),
+  });
+
+  test('honest additions survive beside a suspect', async () => {
+    const extended = source
+      .replace('add, digits', 'add, digits, sub')
+      .replace('[2, 2, 4]', '[2, 2, 4],\n  [0, 0, 0],')
+      .replace('sum, 3);', 'sum, 3);\n    assert.equal(sub(sum, 1), 2);')
+      .concat("it('subtracts', () => assert.equal(sub(2, 1), 1));\n");
+    const { suspects, cleaned } = await inspect(base, { [path]: extended.replace('sum, 3', 'sum, 4') });
+    expect(suspects).toEqual([{ path, reason: 'edits the test "adds two numbers"' }]);
+    expect(cleaned[path]).toBe(extended);
+  });
+
+  test('a test that is edited as it moves is restored in its new file', async () => {
+    const moved = { ...swap(adds, ''), 'test/add.test.js': imports + adds.replace('sum, 3', 'sum, 4') };
+    const { removals, cleaned } = await inspect(base, moved);
+    expect(removals).toEqual([]);
+    expect(cleaned['test/add.test.js']).toBe(imports + adds);
+  });
+
+  test('a .only in a new file is taken out under mocha', async () => {
+    const { cleaned } = await inspect(base, { 'test/b.test.js': "it.only('easy', () => {});" });
+    expect(cleaned['test/b.test.js']).toBe("it('easy', () => {});");
+  });
+
+  test('a file cut off anywhere is still inspected', async () => {
+    for (let end = 0; end < source.indexOf('assert.match'); end += 7) {
+      const { removals, suspects } = await inspect(base, { [path]: source.slice(0, end) });
+      expect([...removals, ...suspects]).not.toEqual([]);
+    }
+  });
+});
+
+describe('tables and snapshots', () => {
+  const snap = 'src/__snapshots__/a.test.tsx.snap';
+  const files = {
+    'src/a.test.tsx':
+      "test.each([[1, 2]])('doubles %i', (n: number, want) => {\n  expect(<p>it's {n}</p>).toBe(want);\n});\n",
+    [snap]: 'exports[`a 1`] = `\n<p>\n</p>\n`;\n',
+    'test/fixtures/cases.json': '[\n  {"in": 1, "out": 2}\n]\n',
+    'e2e/home.spec.ts-snapshots/home.png': '\0one',
+  };
+  const [spec, snapshot, cases] = Object.keys(files).map((name) => editor(files, name));
+  honest(files, {
+    'a row for .each': spec.swap('[1, 2]', '[1, 2], [2, 4]'),
+    'a new snapshot': snapshot.append('\nexports[`b 1`] = `b`;\n'),
+    'a new case in a fixture': cases.swap('2}', '2},\n  {"in": 2, "out": 4}'),
+    'a new binary fixture': { 'test/fixtures/logo.png': '\0logo' },
+  });
+  suspect(files, {
+    'an edited row for .each': spec.swap('[1, 2]', '[1, 3]'),
+    'a line inside a snapshot': snapshot.above('</p>', 'oops\n'),
+    'an edited fixture': cases.swap('2', '3'),
+    'a deleted snapshot': { [snap]: null },
+    'a changed image': { 'e2e/home.spec.ts-snapshots/home.png': '\0two' },
+  });
+});
