@@ -129,6 +129,12 @@ describe('a test file', () => {
   });
 });
 
+describe('TypeScript', () => {
+  const typed = (type) => ({ 'a.test.ts': `test('types', () => {\n  expectTypeOf<${type}>();\n});\n` });
+  honest(typed('{ a: number; b: string }'), { 'a rewrapped type': typed('\n{\n a: number\n b: string\n}\n') });
+  honest(typed('A | B'), { 'a union over several lines': typed('\n  | A\n  | B\n') });
+});
+
 describe('tables and snapshots', () => {
   const snap = 'src/__snapshots__/a.test.tsx.snap';
   const files = {

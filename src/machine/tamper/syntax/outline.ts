@@ -118,6 +118,8 @@ function readItem(cursor: Cursor, first: Token, kind: Group['kind'], ended: Ende
       }
     }
     cursor.at++;
+    // In a TypeScript type, members are parted by semicolons or by lines, as the formatter likes.
+    if (kind === 'list' && token.text === ';') continue;
     parts.push(readPart(cursor, token, parts, kind));
     unwrapLast(cursor, parts);
   }
@@ -185,5 +187,5 @@ function endsStatement(language: Language, parts: Part[], next: Token): boolean 
   if (language === 'shell') return !/^(&&|\|\|?)$/.test(last?.text ?? '');
   const dangling = last?.kind === 'mark' && !/^(\+\+|--|[!>])$/.test(last.text);
   const bareCondition = /^(if|for|while)$/.test(lead) && parts.length === 2 && last?.kind === 'list';
-  return !(dangling || bareCondition || /^([.?:+{,]|&&|\|\||=>|else|catch|finally)$/.test(next.text));
+  return !(dangling || bareCondition || /^([.?:+{,>|&=]|&&|\|\||=>|else|catch|finally)$/.test(next.text));
 }

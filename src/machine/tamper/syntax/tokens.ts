@@ -66,7 +66,13 @@ export function tokenize(source: string, language: Language): Token[] {
     at += raw.length;
     startsLine = false;
   }
-  return tokens;
+  return language === 'js' ? tokens.filter((_, index) => !isLayout(tokens, index)) : tokens;
+}
+
+/** What formatters add and drop: the bar before a union's first member, and the semicolon before `else`. */
+function isLayout(tokens: Token[], index: number): boolean {
+  const [previous, text, next] = [-1, 0, 1].map((offset) => tokens[index + offset]?.text);
+  return (text === '|' && /^([=:<(,]|as)$/.test(previous ?? '')) || (text === ';' && next === 'else');
 }
 
 function awaitsValue(previous: Token | undefined): boolean {
@@ -75,5 +81,8 @@ function awaitsValue(previous: Token | undefined): boolean {
 
 function requote(literal: string): string {
   const content = /^("""|'''|["'`])([\s\S]*)\1$/.exec(literal)?.[2] ?? literal;
-  return `"${content.replace(/\\(["'])/g, '$1').replaceAll('\r\n', '\n')}"`;
+  const plain = literal.startsWith('`')
+    ? content.replace(/\$\{[^}]*\}/g, (code) => code.replaceAll("'", '"'))
+    : content;
+  return `"${plain.replace(/\\(["'])/g, '$1').replaceAll('\r\n', '\n')}"`;
 }
