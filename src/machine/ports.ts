@@ -4,7 +4,6 @@
  */
 import type { Change, FileChange } from '../state/model/change.ts';
 import type { Check, Verdict } from '../state/model/check.ts';
-import type { Snapshot } from '../state/model/history.ts';
 import type { AttemptVerdicts, Happening } from '../state/model/journal.ts';
 import type { Mark } from '../state/model/progress.ts';
 import type { Project } from '../state/model/project.ts';
@@ -18,6 +17,8 @@ export interface Ports {
   panes: TaskPanes;
   /** The project's checks as they stand in this folder: the configured ones, or else those detected now. */
   projectChecks(dir: string): Check[];
+  /** Ends whatever a dead host left running. Resolves with the time it all ended, if that is known. */
+  sweep(): Promise<Date | null>;
   redact(text: string): string;
   now(): Date;
 }
@@ -32,12 +33,13 @@ export interface Store {
   /** Saves an edit of the plan as its next version, with a history snapshot. */
   saveEdit(project: Project, author: string, reason: string): void;
   note(happening: Happening): void;
-  snapshot(version: number): Snapshot;
   savePrompt(step: number, prompt: string): void;
   saveTerminalLog(step: number, log: string): void;
   saveVerdicts(step: number, verdicts: Omit<AttemptVerdicts, 'format'>): void;
   /** Call before a worker starts. The function it returns undoes what that worker did to `.cloop/`. */
   protect(options: { settings: boolean }): () => void;
+  /** A thorough form of that undoing, for the end of a run. */
+  audit(): void;
   subscribe(listener: (project: Project) => void): () => void;
 }
 

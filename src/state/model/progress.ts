@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { changeSchema } from './change.ts';
-import { verdictSchema } from './check.ts';
+import { checkSpecSchema, verdictSchema } from './check.ts';
 
 /** One line of work on a task. An ordinary task has lane 0; in a race each worker has its own, from 1. */
 export interface Lane {
@@ -35,6 +35,7 @@ export type Mark = z.infer<typeof markSchema>;
 export const progressSchema = z.object({
   task_id: z.number(),
   lane: z.number(),
+  serial: z.number(),
   change: changeSchema,
   /** `checkout`: in the user's files. `restored`: there because the user asked. `shelf`: only under its ref. */
   place: z.enum(['checkout', 'restored', 'shelf']),
@@ -43,6 +44,8 @@ export const progressSchema = z.object({
   /** The worker said it was done, so the gates come next. */
   claim: z.object({ step: z.number(), summary: z.string() }).nullable(),
   setback: setbackSchema.nullable(),
+  /** The project checks that were detected on its base. They bind it even if it removes what they were detected by. */
+  detected: z.array(checkSpecSchema),
   /** Verdicts on the base, by check name. */
   baseline: z.record(z.string(), verdictSchema),
   /** Attempts that failed a gate, and landings that met a conflict or a red merge. */

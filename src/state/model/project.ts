@@ -59,8 +59,8 @@ export const projectSchema = z.object({
   landing: landingSchema.nullable(),
   /** The branch that isolated work lands on, once there is one. */
   branch: z.string().nullable(),
-  /** The tree before the first task, and the project checks that have been red ever since. */
-  start: z.object({ tree: z.string(), checks: z.array(z.string()), red: z.array(z.string()) }).nullable(),
+  /** The tree before the first task, and for each project check that has run, whether it was ever green. */
+  start: z.object({ tree: z.string(), green: z.record(z.string(), z.boolean()) }).nullable(),
   repair_rounds: z.number(),
   /** The last number given out of each kind. Within a plan, an id is never given to a second task. */
   counters: z.object({

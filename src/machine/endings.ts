@@ -1,0 +1,65 @@
+import { CloopError, messageOf } from '../state/model/errors.ts';
+import { blockers } from '../state/model/graph.ts';
+import { openQuestions, type Project, type RunEnd } from '../state/model/project.ts';
+import { hasFailed, isSettled } from '../state/model/task.ts';
+import { listSome, plural } from '../state/model/text.ts';
+import type { Refusal } from './ports.ts';
+
+const CONTINUE = 'Continue with: cloop run';
+
+export const PLANNED: RunEnd = { kind: 'planned', message: 'The plan is ready for review.' };
+
+export function paused(why: string): RunEnd {
+  return { kind: 'paused', message: `${why}. ${CONTINUE}` };
+}
+
+/** Why a run ended, without the advice to run it again. */
+export function causeOf({ message }: RunEnd): string {
+  return message.replace(` ${CONTINUE}`, '');
+}
+
+export function endForRefusal({ kind, message, retry_at }: Refusal, side: 'supervisor' | 'worker'): RunEnd {
+  const text = `The ${side} could not go on. ${message}${retry_at ? ` It can be tried again at ${retry_at}.` : ''}`;
+  const kinds = {
+    auth: 'needs_user',
+    limit: 'paused',
+    setup: 'failed',
+    unavailable: side === 'worker' ? 'paused' : 'failed',
+  } as const;
+  return { kind: kinds[kind], message: text };
+}
+
+export function endForError(error: unknown): RunEnd {
+  const bug = error instanceof Error && !(error instanceof CloopError);
+  return {
+    kind: 'failed',
+    message: bug ? `cloop hit a bug, and stopped with your work saved. ${error.stack}` : messageOf(error),
+  };
+}
+
+export function endForFailureStreak(count: number): RunEnd {
+  return { kind: 'failed', message: `Stopped after ${plural(count, 'failed task')} in a row.` };
+}
+
+export function endForQuestions(project: Project): RunEnd {
+  return { kind: 'needs_user', message: `Waiting for you on ${listSome(openQuestions(project).map(({ id }) => id))}.` };
+}
+
+/** How a run ends when there is nothing left to start. `regressions` are the checks that fail on the final tree. */
+export function conclusion({ plan: { tasks } }: Project, regressions: readonly string[]): RunEnd {
+  const failures = tasks.filter(hasFailed).length;
+  const blocked = blockers(tasks).size;
+  const problems = [
+    failures > 0 && `${plural(failures, 'task')} failed`,
+    blocked > 0 && `${blocked} blocked`,
+    regressions.length > 0 && `failing on the final tree: ${listSome(regressions, 3)}`,
+  ].filter(Boolean);
+  if (problems.length > 0) return { kind: 'failed', message: `Not complete: ${problems.join(', ')}.` };
+  if (!tasks.every(isSettled)) return paused('The plan changed as the run ended');
+  const done = tasks.filter((task) => task.status === 'done').length;
+  const skipped = tasks.length - done;
+  return {
+    kind: 'complete',
+    message: `Complete: ${plural(done, 'task')} done${skipped > 0 ? `, ${skipped} skipped` : ''}.`,
+  };
+}

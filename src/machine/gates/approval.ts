@@ -1,0 +1,56 @@
+import { createHash } from 'node:crypto';
+import { type Evidence, proofOf } from '../../state/model/evidence.ts';
+import type { Question } from '../../state/model/question.ts';
+import { plural, trimMiddle } from '../../state/model/text.ts';
+import type { Assignment } from '../task/assignment.ts';
+import type { Ruling } from '../task/ruling.ts';
+
+const LONGEST_DIFF = 200_000;
+
+/** Names a diff by what it adds and removes, so that an approval outlives a move to a newer base. */
+export function subjectOf(diff: string): string {
+  const binary = /^Binary files /m.test(diff);
+  const lines = diff.split('\n').filter((line) => binary || /^([+-]|diff |(new|old|deleted) )/.test(line));
+  return createHash('sha256').update(lines.join('\n')).digest('hex');
+}
+
+/** What the user has already said about exactly this. */
+export function approvalOf(
+  { ports, seat }: Assignment,
+  topic: Question['topic'],
+  subject: string,
+): Question | undefined {
+  const { questions } = ports.store.project();
+  return questions.findLast(
+    (each) => each.task_id === seat.task_id && each.topic === topic && each.subject === subject,
+  );
+}
+
+/** Passes only with the user's approval of this very diff. One they have rejected fails without asking them again. */
+export function withApproval(
+  job: Assignment,
+  evidence: Evidence,
+  { topic, text, diff, note }: { topic: Question['topic']; text: string; diff: string; note: string },
+): Ruling {
+  const subject = subjectOf(diff);
+  const decision = approvalOf(job, topic, subject);
+  if (decision?.status === 'approved')
+    return { kind: 'pass', evidence: { ...evidence, notes: [...evidence.notes, note] } };
+  if (decision?.status !== 'rejected')
+    return { kind: 'ask', question: { topic, text, subject, diff: trimMiddle(diff, LONGEST_DIFF) } };
+  const comment = decision.answer ? ` Their comment: ${decision.answer}` : '';
+  return { kind: 'setback', setback: { reason: `The developer has already rejected exactly this. ${text}${comment}` } };
+}
+
+/** With `--review`, the last gate is the user. */
+export async function review(job: Assignment, evidence: Evidence): Promise<Ruling> {
+  if (!job.run.policy.review) return { kind: 'pass' };
+  const diff = await job.ports.repository.diff(evidence.change);
+  const text = `Task ${job.task.id} passed its checks (${proofOf(evidence)}) and changes ${plural(evidence.files.length, 'file')}. Land it?`;
+  return withApproval(job, evidence, {
+    topic: 'review',
+    text,
+    diff,
+    note: 'The developer reviewed and approved the diff.',
+  });
+}

@@ -1,0 +1,84 @@
+import type { Happening } from '../../state/model/journal.ts';
+import { listSome, oneLine, plainText, trimMiddle } from '../../state/model/text.ts';
+import { endForRefusal, paused } from '../endings.ts';
+import type { Claim, WorkerEnding } from '../ports.ts';
+import { PASS, type Ruling } from '../task/ruling.ts';
+
+const LONGEST_SUMMARY = 4000;
+
+export interface Hearing {
+  outcome: Extract<Happening, { type: 'step.ended' }>['outcome'];
+  ruling: Ruling;
+  summary: string;
+  warnings: string[];
+}
+
+export interface Circumstances {
+  /** The attempt changed no file. */
+  idle: boolean;
+  /** Why its time was up, if it was. */
+  timeout: string | null;
+  output: string;
+}
+
+/** Reads the claim from the last line of a final message, and from nowhere else. */
+export function readClaim(message: string, idle: boolean): Claim {
+  const lines = message.trim().split('\n');
+  const last = (lines.at(-1) ?? '').replace(/^[\s*`]+|[\s*`]+$/g, '');
+  const above = lines.slice(0, -1).join('\n').trim();
+  const [, word, rest = ''] = /^TASK_(DONE|FAILED|QUESTION)[*`]*(?:\.?$|\s*[:—–-][*`]*\s*(.*))/.exec(last) ?? [];
+  const all = [above, rest].filter(Boolean).join('\n');
+  if (word === 'DONE') return { kind: 'done', summary: all };
+  if (word === 'FAILED') return { kind: 'failed', summary: all };
+  if (word === 'QUESTION')
+    return { kind: 'question', question: rest || above || 'The worker has a question, but did not say what.' };
+  if (idle && /[?？]["')\]]*$/.test(last)) return { kind: 'question', question: message.trim() };
+  return { kind: 'done', summary: message.trim() };
+}
+
+/** Gate 1. A worker's word can fail a task or put it on hold, but at best it only opens the next gate. */
+export function hearWorker(
+  ending: WorkerEnding,
+  { idle, timeout, output }: Circumstances,
+  redact: (text: string) => string,
+): Hearing {
+  const clean = (text: string): string => trimMiddle(redact(plainText(text)).trim(), LONGEST_SUMMARY);
+  const heard = (outcome: Hearing['outcome'], ruling: Ruling, summary = ''): Hearing => ({
+    outcome,
+    ruling,
+    summary,
+    warnings: [],
+  });
+  const failure = (reason: string): Hearing =>
+    heard('failed', { kind: 'setback', setback: { reason, output: clean(output) } });
+  const hearClaim = (claim: Claim): Hearing => {
+    if (claim.kind === 'done') return heard('claimed', PASS, clean(claim.summary));
+    if (claim.kind === 'failed')
+      return failure(`The worker failed: ${oneLine(clean(claim.summary), 1000) || 'it gave no reason.'}`);
+    return heard('question', { kind: 'ask', question: { topic: 'worker', text: clean(claim.question) } });
+  };
+
+  switch (ending.kind) {
+    case 'claim':
+      return hearClaim(ending.claim);
+    case 'message': {
+      const hearing = hearClaim(readClaim(plainText(ending.text), idle));
+      if (ending.denied_tools.length === 0) return hearing;
+      const denial = `was denied permission to use ${listSome([...new Set(ending.denied_tools)])}`;
+      const fix = "Set worker.permissions to auto or full in .cloop/config.yaml, and check the worker's own deny rules";
+      if (!idle) return { ...hearing, warnings: [`The worker ${denial}. ${fix}.`] };
+      const message = `Blocked on permission: the worker ${denial}, and changed nothing. ${fix}. Then: cloop run`;
+      return heard('refused', { kind: 'halt', end: { kind: 'needs_user', message } });
+    }
+    case 'crashed':
+      return failure(`The worker broke off: ${oneLine(clean(ending.message), 1000)}`);
+    case 'refused':
+      return heard('refused', {
+        kind: 'halt',
+        end: endForRefusal({ ...ending.refusal, message: clean(ending.refusal.message) }, 'worker'),
+      });
+    case 'stopped':
+      if (timeout) return heard('timed_out', { kind: 'timeout', setback: { reason: timeout } });
+      return heard('stopped', { kind: 'halt', end: paused('The worker was stopped') });
+  }
+}

@@ -1,0 +1,47 @@
+import { isEmpty } from '../../state/model/change.ts';
+import { checkName, passed, uniqueChecks } from '../../state/model/check.ts';
+import { type CheckRecord, type Evidence, turnedGreen } from '../../state/model/evidence.ts';
+import { listSome } from '../../state/model/text.ts';
+import type { Assignment } from '../task/assignment.ts';
+import type { Ruling } from '../task/ruling.ts';
+import { inspect } from './inspection.ts';
+
+/** Weighs what the passing checks are worth. Only an attempt that achieved nothing at all fails here. */
+export async function proof(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
+  if (isEmpty(evidence.change) && !evidence.checks.some(turnedGreen)) {
+    return { kind: 'setback', setback: { reason: 'The worker said it was done, but changed nothing.' } };
+  }
+  const checks = await withTestsAlone(job, evidence, signal);
+  const toothless = checks.filter((record) => passed(record.tests_only)).map((record) => `\`${record.after.command}\``);
+  const uncommitted = await job.workspace.uncommitted(evidence.change.base);
+  const notes = [
+    ...evidence.notes,
+    ...(toothless.length > 0
+      ? [`With only the task's own tests and none of its other changes, ${listSome(toothless)} passes too.`]
+      : []),
+    ...(uncommitted.length > 0 ? [`The checks ran with uncommitted files present: ${listSome(uncommitted)}.`] : []),
+  ];
+  return { kind: 'pass', evidence: { ...evidence, checks, notes } };
+}
+
+/** A check that was red only because its test did not exist yet has proven nothing, so the tests run without the rest. */
+async function withTestsAlone(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<CheckRecord[]> {
+  const proving = evidence.checks.filter((record) => record.scope === 'task' && turnedGreen(record));
+  if (proving.length === 0) return evidence.checks;
+  const { testsOnly, onlyTests } = await inspect(job, evidence);
+  if (testsOnly.length === 0 && !onlyTests) return evidence.checks;
+
+  const names = new Set(proving.map((record) => record.after.command));
+  const checks = uniqueChecks(job.task.checks).filter((check) => names.has(checkName(check)));
+  const variant = onlyTests
+    ? evidence.change.tree
+    : await job.ports.repository.editTree(evidence.change.base, testsOnly);
+  if (!onlyTests)
+    job.ports.panes.say(job.pane, 'Running the new tests without the rest of the change, to see them fail');
+  const verdicts = new Map(
+    (await job.check(checks, variant, 'variant', signal)).map((verdict) => [verdict.command, verdict]),
+  );
+  return evidence.checks.map((record) =>
+    proving.includes(record) ? { ...record, tests_only: verdicts.get(record.after.command) ?? null } : record,
+  );
+}

@@ -1,0 +1,56 @@
+import { checkName, passed, uniqueChecks } from '../../state/model/check.ts';
+import type { Evidence } from '../../state/model/evidence.ts';
+import { listSome } from '../../state/model/text.ts';
+import type { TreeEdit } from '../ports.ts';
+import type { Assignment } from '../task/assignment.ts';
+import { PASS, type Ruling } from '../task/ruling.ts';
+import { withApproval } from './approval.ts';
+import { inspect } from './inspection.ts';
+
+/** Gate 4: the checks must pass because of the work, not because of what was done to them. */
+export async function tamperGuard(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
+  const { removals, suspects, withoutSuspects } = await inspect(job, evidence);
+  const findings = [...removals, ...suspects];
+  if (findings.length === 0) return PASS;
+  const listed = listSome(findings.map(({ path, reason }) => `${path} (${reason})`));
+
+  const dependent = removals.length > 0 ? [] : await failingWithout(job, evidence, withoutSuspects, signal);
+  if (removals.length === 0 && dependent.length === 0) {
+    const note = `It edits protected files, but its checks also pass without those edits: ${listed}.`;
+    return { kind: 'pass', evidence: { ...evidence, notes: [...evidence.notes, note] } };
+  }
+  const why =
+    dependent.length > 0
+      ? ` Without these edits, ${listSome(
+          dependent.map((name) => `\`${name}\``),
+          3,
+        )} fails.`
+      : '';
+  const diff = await job.ports.repository.diff(evidence.change, [...new Set(findings.map(({ path }) => path))]);
+  const text = `Task ${job.task.id} changes protected files: ${listed}.${why}`;
+  return withApproval(job, evidence, {
+    topic: 'tamper',
+    text,
+    diff,
+    note: `The developer approved edits to protected files: ${listed}.`,
+  });
+}
+
+async function failingWithout(
+  job: Assignment,
+  evidence: Evidence,
+  edits: readonly TreeEdit[],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const green = new Set(evidence.checks.filter((record) => passed(record.after)).map((record) => record.after.command));
+  // A check kept for the end would meet these edits too, with no guard left to ask about them.
+  const checks = uniqueChecks([...job.task.checks, ...job.projectChecks()]).filter(
+    (check) => green.has(checkName(check)) || check.when === 'final',
+  );
+  const variant = await job.ports.repository.editTree(evidence.change.tree, edits);
+  job.ports.panes.say(job.pane, 'Running the checks again, without the edits to protected files');
+  const verdicts = await job.check(checks, variant, 'variant', signal);
+  const failing = checks.filter((_, index) => !passed(verdicts[index]));
+  const withEdits = await job.check(failing, evidence.change.tree, 'change', signal);
+  return withEdits.filter(passed).map((verdict) => verdict.command);
+}

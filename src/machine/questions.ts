@@ -1,0 +1,67 @@
+import { invalid } from '../state/model/errors.ts';
+import type { Happening } from '../state/model/journal.ts';
+import { findProgress, openQuestions, type Project, patchProgress } from '../state/model/project.ts';
+import { kindOf, type Question } from '../state/model/question.ts';
+import type { Store } from './ports.ts';
+
+/** The journal entries for the questions that one state of a project has and an earlier one had not. */
+export function askedIn(before: Project, after: Project): Happening[] {
+  const known = new Set(before.questions.map((question) => question.id));
+  return after.questions
+    .filter((question) => !known.has(question.id))
+    .map((question) => ({
+      type: 'question.asked',
+      id: question.id,
+      kind: kindOf(question),
+      task_id: question.task_id,
+      text: question.text,
+    }));
+}
+
+export type Settlement = { status: 'answered' | 'approved' | 'rejected'; text: string };
+
+/** Records the user's word on a question. Its task is then ready again, and reads the word when it restarts. */
+export function settleQuestion(store: Store, id: string, { status, text }: Settlement): Question {
+  const project = store.project();
+  const question = settleable(project, id);
+  if ((kindOf(question) === 'question') !== (status === 'answered')) {
+    const how =
+      status === 'answered'
+        ? `an approval. Use: cloop approve ${id}, or cloop reject ${id}`
+        : `a question. Use: cloop answer ${id} "…"`;
+    throw invalid(`${id} is ${how}`);
+  }
+  const answer = text.trim();
+  const settled: Question = {
+    ...question,
+    status: status === 'answered' && !answer ? 'skipped' : status,
+    answer,
+    diff: null,
+  };
+  const next = { ...project, questions: project.questions.map((each) => (each === question ? settled : each)) };
+  const happening = { type: 'question.settled', id: question.id, status: settled.status, answer } as const;
+  store.save(status === 'rejected' ? sendBack(next, settled) : next, happening);
+  return settled;
+}
+
+function settleable(project: Project, id: string): Question {
+  const question = project.questions.find((each) => each.id === id.toLowerCase());
+  const open = openQuestions(project).map((each) => each.id);
+  const hint = open.length > 0 ? `The open ones are: ${open.join(', ')}` : 'None is open.';
+  if (!question) throw invalid(`There is no question ${id}. ${hint}`);
+  const revisable = question.topic === 'clarify' && project.plan.tasks.length === 0;
+  if (question.status !== 'open' && !revisable) throw invalid(`${id} was already ${question.status}. ${hint}`);
+  return question;
+}
+
+/** A rejected change goes back to its worker, with the reason. */
+function sendBack(project: Project, { topic, task_id, lane, text, answer }: Question): Project {
+  const progress = findProgress(project, { task_id: task_id ?? 0, lane });
+  if (!progress || topic === 'adopt') return project;
+  const reason =
+    topic === 'tamper'
+      ? `The developer rejected your changes to protected files. Undo them, and make the checks pass without them. What was flagged: ${text}`
+      : 'The developer reviewed your change and rejected it.';
+  const setback = { reason: answer ? `${reason}\n\nTheir comment: ${answer}` : reason };
+  return patchProgress(project, progress, { claim: null, setback });
+}

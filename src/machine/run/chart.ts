@@ -1,0 +1,252 @@
+import { assign, enqueueActions, setup } from 'xstate';
+import { laneName, sameLane } from '../../state/model/progress.ts';
+import { findTask, openQuestions, type Phase, type Project, type RunEnd } from '../../state/model/project.ts';
+import { type Capacity, isOutdated, nextSeats, type Seat } from '../../state/model/schedule.ts';
+import { hasFailed, isOpen } from '../../state/model/task.ts';
+import { declared } from '../effects.ts';
+import { endForError, endForFailureStreak, endForQuestions, PLANNED, paused } from '../endings.ts';
+import type { Policy } from '../policy.ts';
+import { type TaskOutput, taskChart } from '../task/chart.ts';
+
+export interface RunInput {
+  policy: Policy;
+  project: Project;
+}
+
+export interface RunContext extends RunInput, Capacity {
+  seats: Seat[];
+  /** Tasks that have failed since one last succeeded. */
+  streak: number;
+  /** Once set, no further task starts. */
+  end: RunEnd | null;
+}
+
+export type RunEvent =
+  | { type: 'project.changed'; project: Project }
+  | { type: 'pause' }
+  | { type: 'pause.after_tasks' }
+  | { type: 'fault'; end: RunEnd }
+  | { type: 'resize'; slots: number }
+  | { type: `xstate.done.actor.task-${string}`; output: TaskOutput };
+
+export interface Halting {
+  halt?: RunEnd;
+}
+
+const whole = ({ context }: { context: RunContext }): RunContext => context;
+const outputOf = <T>({ event }: { event: { output: T } }): T => event.output;
+const hasPlan = ({ project, policy }: RunContext): boolean => project.plan.tasks.length > 0 && !policy.replan;
+
+const blueprint = setup({
+  types: { input: {} as RunInput, context: {} as RunContext, output: {} as RunEnd, events: {} as RunEvent },
+  actors: {
+    open: declared<{ isolated: boolean }, RunContext>('open'),
+    clarify: declared<Halting, RunContext>('clarify'),
+    plan: declared<Halting, RunContext>('plan'),
+    task: taskChart,
+    /** Halts with the run's conclusion, unless it added a repair task or the plan has grown. */
+    verify: declared<Halting, RunContext>('verify'),
+    close: declared<RunEnd, RunContext>('close'),
+  },
+  actions: {
+    enterPhase: (_, _phase: Phase) => {},
+    /** Sets a task back to pending when its last lane has left it unfinished. */
+    release: (_, _left: TaskOutput) => {},
+    endWith: assign((_, end: RunEnd) => ({ end })),
+    seatNext: enqueueActions(({ context, enqueue }) => {
+      const seats = nextSeats(context.project, context.seats, context);
+      for (const seat of seats)
+        enqueue.spawnChild('task', { id: laneName(seat), input: { seat, retries: context.policy.retries } });
+      // Once work lands on the run's branch, it all has to.
+      enqueue.assign({
+        seats: [...context.seats, ...seats],
+        isolated: context.isolated || seats.some(({ slot }) => slot !== null),
+      });
+    }),
+    stopLanes: enqueueActions(({ context, enqueue }) => {
+      for (const seat of context.seats) enqueue.sendTo(laneName(seat), { type: 'stop' });
+    }),
+    stopOutdatedLanes: enqueueActions(({ context, enqueue }) => {
+      for (const seat of context.seats) {
+        if (isOutdated(seat, findTask(context.project, seat.task_id))) enqueue.sendTo(laneName(seat), { type: 'stop' });
+      }
+    }),
+    unseat: enqueueActions(({ context, enqueue }, { seat, outcome, halt }: TaskOutput) => {
+      const seats = context.seats.filter((each) => !sameLane(each, seat));
+      const rivals = seats.filter((each) => each.task_id === seat.task_id);
+      const task = findTask(context.project, seat.task_id);
+      const failed = outcome === 'failed' && task !== undefined && hasFailed(task);
+      const streak = outcome === 'done' ? 0 : context.streak + Number(failed);
+      const cause = halt ?? (streak >= context.policy.max_failures ? endForFailureStreak(streak) : null);
+      // A pause gives way to a graver end, but nothing else does.
+      const end = context.end === null || context.end.kind === 'paused' ? (cause ?? context.end) : context.end;
+
+      enqueue.stopChild(laneName(seat));
+      enqueue.assign({ seats, streak, end });
+      if (!task || !isOpen(task)) for (const rival of rivals) enqueue.sendTo(laneName(rival), { type: 'stop' });
+    }),
+  },
+  guards: {
+    hasPlan: ({ context }) => hasPlan(context),
+    wantsClarifying: ({ context: { policy, project } }) =>
+      policy.clarify && !project.skip_clarify && project.plan.tasks.length === 0,
+    notYetAsked: ({ context }) => !context.project.clarified,
+    clarified: ({ context }) =>
+      hasPlan(context) || !openQuestions(context.project).some(({ topic }) => topic === 'clarify'),
+    planOnly: ({ context }) => context.policy.plan_only,
+    halts: (_, output: Halting) => output.halt !== undefined,
+    canSeat: ({ context }) => context.end === null && nextSeats(context.project, context.seats, context).length > 0,
+    /** A pause lets the running tasks finish. Any other end does not. */
+    mustEnd: ({ context: { end, seats } }) => end !== null && (seats.length === 0 || end.kind !== 'paused'),
+    allTried: ({ context }) => context.seats.length === 0 && !awaitsAnswer(context.project),
+    nobodyToAsk: ({ context }) => context.seats.length === 0 && !context.policy.wait,
+    vacant: ({ context }) => context.seats.length === 0,
+  },
+});
+
+function awaitsAnswer(project: Project): boolean {
+  return openQuestions(project).some((question) => question.task_id !== null);
+}
+
+const PAUSED = paused('Paused');
+const pausing = { target: '#run.stopping', actions: { type: 'endWith', params: PAUSED } } as const;
+const failing = {
+  target: '#run.stopping',
+  actions: { type: 'endWith', params: ({ event }: { event: { error: unknown } }) => endForError(event.error) },
+} as const;
+const halting = {
+  guard: { type: 'halts', params: outputOf<Halting> },
+  target: '#run.stopping',
+  actions: { type: 'endWith', params: ({ event }: { event: { output: Halting } }) => event.output.halt ?? PAUSED },
+} as const;
+
+/** One run: clarify → plan → execute → verify. Resuming is a new run that finds its place from the record. */
+export const runChart = blueprint.createMachine({
+  id: 'run',
+  context: ({ input }) => ({
+    ...input,
+    slots: input.policy.max_parallel,
+    isolated: input.policy.isolate,
+    seats: [],
+    streak: 0,
+    end: null,
+  }),
+  output: ({ context }) => context.end ?? PAUSED,
+  on: {
+    'project.changed': { actions: [assign({ project: ({ event }) => event.project }), 'stopOutdatedLanes'] },
+    resize: { actions: assign({ slots: ({ event }) => event.slots }) },
+    'xstate.done.actor.*': {
+      guard: ({ event }) => event.type.startsWith('xstate.done.actor.task-'),
+      actions: [
+        { type: 'unseat', params: outputOf<TaskOutput> },
+        { type: 'release', params: outputOf<TaskOutput> },
+      ],
+    },
+  },
+  initial: 'active',
+  states: {
+    active: {
+      initial: 'opening',
+      on: {
+        pause: pausing,
+        'pause.after_tasks': pausing,
+        fault: { target: 'stopping', actions: { type: 'endWith', params: ({ event }) => event.end } },
+      },
+      states: {
+        opening: {
+          invoke: {
+            id: 'open',
+            src: 'open',
+            input: whole,
+            onDone: {
+              target: 'resuming',
+              actions: assign({ isolated: ({ context, event }) => context.isolated || event.output.isolated }),
+            },
+            onError: failing,
+          },
+        },
+        resuming: {
+          always: [
+            { guard: 'hasPlan', target: 'planned' },
+            { guard: 'wantsClarifying', target: 'clarify' },
+            { target: 'plan' },
+          ],
+        },
+        clarify: {
+          entry: { type: 'enterPhase', params: 'clarify' },
+          initial: 'starting',
+          states: {
+            starting: { always: [{ guard: 'notYetAsked', target: 'asking' }, { target: 'answering' }] },
+            asking: {
+              invoke: {
+                id: 'clarify',
+                src: 'clarify',
+                input: whole,
+                onDone: [halting, { target: 'answering' }],
+                onError: failing,
+              },
+            },
+            answering: {
+              always: [
+                { guard: 'hasPlan', target: '#run.active.planned' },
+                { guard: 'clarified', target: '#run.active.plan' },
+              ],
+            },
+          },
+        },
+        plan: {
+          entry: { type: 'enterPhase', params: 'plan' },
+          invoke: { id: 'plan', src: 'plan', input: whole, onDone: [halting, { target: 'planned' }], onError: failing },
+        },
+        planned: {
+          always: [
+            { guard: 'planOnly', target: '#run.stopping', actions: { type: 'endWith', params: PLANNED } },
+            { target: 'execute' },
+          ],
+        },
+        execute: {
+          entry: { type: 'enterPhase', params: 'execute' },
+          on: { 'pause.after_tasks': { actions: { type: 'endWith', params: PAUSED } } },
+          always: [
+            { guard: 'mustEnd', target: '#run.stopping' },
+            { guard: 'canSeat', actions: 'seatNext' },
+            { guard: 'allTried', target: 'verify' },
+            {
+              guard: 'nobodyToAsk',
+              target: '#run.stopping',
+              actions: { type: 'endWith', params: ({ context }) => endForQuestions(context.project) },
+            },
+          ],
+        },
+        verify: {
+          entry: { type: 'enterPhase', params: 'verify' },
+          invoke: {
+            id: 'verify',
+            src: 'verify',
+            input: whole,
+            onDone: [halting, { target: 'execute' }],
+            onError: failing,
+          },
+        },
+      },
+    },
+    stopping: {
+      description: 'Every end leads through here, and waits until the workers are really gone.',
+      entry: 'stopLanes',
+      initial: 'lanes',
+      states: {
+        lanes: { always: { guard: 'vacant', target: 'closing' } },
+        closing: {
+          invoke: {
+            id: 'close',
+            src: 'close',
+            input: whole,
+            onDone: { target: '#run.ended', actions: { type: 'endWith', params: outputOf<RunEnd> } },
+            onError: { ...failing, target: '#run.ended' },
+          },
+        },
+      },
+    },
+    ended: { type: 'final' },
+  },
+});

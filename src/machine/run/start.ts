@@ -1,0 +1,85 @@
+import { createActor, fromPromise, type PromiseActorLogic, toPromise } from 'xstate';
+import { findTask, patchTask, type RunEnd } from '../../state/model/project.ts';
+import { causeOf, endForError, paused } from '../endings.ts';
+import type { Policy } from '../policy.ts';
+import type { Ports, Store } from '../ports.ts';
+import type { RunView } from '../protocol.ts';
+import { clarify } from '../supervisor/clarify.ts';
+import { plan } from '../supervisor/plan.ts';
+import { taskLogic } from '../task/actors.ts';
+import type { TaskOutput } from '../task/chart.ts';
+import { close, open } from './bounds.ts';
+import { type RunContext, runChart } from './chart.ts';
+import { verifyFinalTree } from './final.ts';
+import { RunScope } from './scope.ts';
+
+export interface Run {
+  readonly policy: Policy;
+  /** Never rejects: an error is an end like any other. */
+  readonly ended: Promise<RunEnd>;
+  view(): RunView;
+  pause(when: 'now' | 'after_tasks'): void;
+  resize(slots: number): void;
+}
+
+/** Starts the run chart with its real effects. `onChange` is called whenever `view()` may have changed. */
+export function startRun(ports: Ports, policy: Policy, onChange: () => void): Run {
+  const { store } = ports;
+  const scope = new RunScope(ports, policy, onChange);
+  const effect = <Output>(
+    act: (context: RunContext, signal: AbortSignal) => Promise<Output>,
+  ): PromiseActorLogic<Output, RunContext> =>
+    fromPromise<Output, RunContext>(({ input, signal }) => scope.inFlight.track(act(input, signal)));
+
+  /** A throw in an action would stop the chart dead, with its workers still running. */
+  const safely = (act: () => void): void => {
+    try {
+      act();
+    } catch (error) {
+      actor.send({ type: 'fault', end: endForError(error) });
+    }
+  };
+  const logic = runChart.provide({
+    actors: {
+      open: effect(() => open(scope)),
+      clarify: effect((_, signal) => clarify(ports, signal)),
+      plan: effect((_, signal) => plan(ports, policy.replan, signal)),
+      task: taskLogic(scope),
+      verify: effect((context, signal) => verifyFinalTree(scope, context, signal)),
+      close: fromPromise(({ input }) => close(scope, input.end ?? paused('Paused'))),
+    },
+    actions: {
+      enterPhase: (_, phase) => safely(() => store.save({ ...store.project(), phase }, { type: 'run.phase', phase })),
+      release: ({ context }, left) => safely(() => release(store, context, left)),
+    },
+  });
+
+  const actor = createActor(logic, { input: { policy, project: store.project() } });
+  const unsubscribe = store.subscribe((project) => actor.send({ type: 'project.changed', project }));
+  actor.subscribe({ next: onChange, error: onChange });
+  const ended = toPromise(actor).catch(endForError).finally(unsubscribe);
+  actor.start();
+
+  return {
+    policy,
+    ended,
+    view() {
+      const snapshot = actor.getSnapshot();
+      const state = !snapshot.matches('active') ? 'stopping' : snapshot.context.end ? 'draining' : 'running';
+      return { started_at: scope.startedAt.toISOString(), state, lanes: scope.lanes() };
+    },
+    pause: (when) => actor.send({ type: when === 'now' ? 'pause' : 'pause.after_tasks' }),
+    resize: (slots) => actor.send({ type: 'resize', slots }),
+  };
+}
+
+function release(store: Store, { seats, end }: RunContext, { seat: { task_id }, outcome }: TaskOutput): void {
+  const task = findTask(store.project(), task_id);
+  if (task?.status !== 'in_progress' || seats.some((seat) => seat.task_id === task_id)) return;
+  const note = end && outcome === 'stopped' ? causeOf(end) : null;
+  const project = patchTask(store.project(), task_id, () => ({ status: 'pending', note }));
+  store.save(
+    project,
+    ...(note ? [{ type: 'task.interrupted', task_id, title: task.title, reason: note } as const] : []),
+  );
+}

@@ -1,0 +1,33 @@
+import { type Check, checkName } from '../../state/model/check.ts';
+import type { Repository } from '../ports.ts';
+
+const MOST_FILES = 300;
+const EXCERPT_LENGTH = 4000;
+const TELLING = /^(readme(\.\w+)?|agents\.md|claude\.md|package\.json|pyproject\.toml|cargo\.toml|go\.mod|makefile)$/i;
+
+/** A first look at the repository, and the only one for a supervisor that has no tools to read with. */
+export interface Overview {
+  files: string[];
+  unlisted: number;
+  excerpts: { path: string; text: string }[];
+  projectChecks: string[];
+}
+
+export async function overviewOf(
+  repository: Pick<Repository, 'listFiles' | 'readWorkingFile'>,
+  projectChecks: readonly Check[],
+): Promise<Overview> {
+  const all = await repository.listFiles();
+  const depth = (path: string): number => path.split('/').length;
+  const files = all
+    .toSorted((a, b) => depth(a) - depth(b))
+    .slice(0, MOST_FILES)
+    .sort();
+  const excerpts: Overview['excerpts'] = [];
+  for (const path of all.filter((each) => TELLING.test(each))) {
+    const text = (await repository.readWorkingFile(path))?.trim();
+    if (text)
+      excerpts.push({ path, text: text.length > EXCERPT_LENGTH ? `${text.slice(0, EXCERPT_LENGTH)}\n[…]` : text });
+  }
+  return { files, unlisted: all.length - files.length, excerpts, projectChecks: projectChecks.map(checkName) };
+}

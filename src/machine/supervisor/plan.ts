@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { applyEdit } from '../../state/model/apply-edit.ts';
+import { type PlanFile, readPlan } from '../../state/model/plan-file.ts';
+import type { RunEnd } from '../../state/model/project.ts';
+import type { Ports } from '../ports.ts';
+import { planPrompt } from '../prompts/supervisor.ts';
+import { consult, type Reading } from './consult.ts';
+import { overviewOf } from './overview.ts';
+
+const texts = z.array(z.string()).optional();
+const shape = z.object({
+  tasks: z.array(
+    z.object({
+      id: z.number().optional(),
+      title: z.string(),
+      description: z.string().optional(),
+      depends_on: z.array(z.number()).optional(),
+      acceptance: texts,
+      checks: texts,
+      files: texts,
+      may_edit: texts,
+      role: z.string().optional(),
+    }),
+  ),
+});
+
+/** Has the supervisor write the plan. An earlier plan stays until a sound new one has arrived. */
+export async function plan(ports: Ports, replan: boolean, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
+  const { store, repository } = ports;
+  skipUnanswered(ports);
+  const overview = await overviewOf(repository, ports.projectChecks(repository.inPlace().dir));
+  const result = await consult(
+    ports,
+    { purpose: 'plan', prompt: planPrompt(store.project(), overview), shape, read },
+    signal,
+  );
+  if ('halt' in result) return result;
+  if ('problem' in result) {
+    const message = `The supervisor gave no usable plan in three tries. ${result.problem} Run again, or write one and use: cloop plan import FILE`;
+    return { halt: { kind: 'failed', message } };
+  }
+  // Merging keeps any task that the user added by hand while the supervisor was thinking.
+  const edit = { type: 'plan.import', tasks: result.value.tasks, mode: replan ? 'replace' : 'merge' } as const;
+  const { project, reason } = applyEdit(store.project(), edit);
+  store.saveEdit(project, 'supervisor', reason);
+  return {};
+}
+
+function read(reply: unknown): Reading<PlanFile> {
+  const reading = readPlan(reply);
+  if ('problem' in reading) return reading;
+  return reading.plan.tasks.length > 0 ? { value: reading.plan } : { problem: 'The plan has no tasks.' };
+}
+
+function skipUnanswered({ store }: Ports): void {
+  const project = store.project();
+  const questions = project.questions.map((question) =>
+    question.topic === 'clarify' && question.status === 'open' ? { ...question, status: 'skipped' as const } : question,
+  );
+  store.save({ ...project, questions });
+}

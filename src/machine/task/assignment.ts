@@ -1,0 +1,144 @@
+import type { Change } from '../../state/model/change.ts';
+import { type Check, checkName, uniqueChecks, type Verdict } from '../../state/model/check.ts';
+import { laneName, type Progress } from '../../state/model/progress.ts';
+import { findProgress, findTask, getTask, patchProgress } from '../../state/model/project.ts';
+import { isOutdated, type Seat } from '../../state/model/schedule.ts';
+import { isOpen, type Task } from '../../state/model/task.ts';
+import type { CheckSite } from '../check-runner.ts';
+import { InFlight } from '../effects.ts';
+import type { Ports, Worker, Workspace } from '../ports.ts';
+import type { LaneView } from '../protocol.ts';
+import type { RunScope } from '../run/scope.ts';
+import { refOf } from '../shelf.ts';
+
+/** One lane of a task at work: where it runs, and how its effects reach the record. */
+export class Assignment {
+  readonly inFlight = new InFlight();
+  readonly ports: Ports;
+  readonly pane: string;
+  readonly ref: string;
+  /** The step that this lane last ran a worker in, during this run. */
+  step: number | null = null;
+  readonly #asAssigned: Task;
+  #view: LaneView;
+  #workspace: Workspace | undefined;
+
+  constructor(
+    readonly run: RunScope,
+    readonly seat: Seat,
+  ) {
+    this.ports = run.ports;
+    const project = this.ports.store.project();
+    this.#asAssigned = getTask(project, seat.task_id);
+    this.pane = laneName(seat);
+    this.ref = refOf(project, seat);
+    this.#view = {
+      task_id: seat.task_id,
+      lane: seat.lane,
+      pane: this.pane,
+      stage: 'prepare',
+      worker: this.#workerName ?? run.policy.worker,
+      attempt: this.nextAttempt,
+      started_at: this.ports.now().toISOString(),
+      activity: '',
+      needs_you: false,
+    };
+    this.ports.panes.open(this.pane);
+  }
+
+  /** False once the user has changed the task or another lane has finished it. Its results then decide nothing. */
+  get isCurrent(): boolean {
+    const task = findTask(this.ports.store.project(), this.seat.task_id);
+    return task !== undefined && !isOutdated(this.seat, task) && isOpen(task);
+  }
+
+  get task(): Task {
+    const task = findTask(this.ports.store.project(), this.seat.task_id);
+    return task?.serial === this.seat.serial ? task : this.#asAssigned;
+  }
+
+  get progress(): Progress {
+    const progress = findProgress(this.ports.store.project(), this.seat);
+    if (!progress) throw new Error(`${this.pane} has not been prepared`);
+    return progress;
+  }
+
+  get workspace(): Workspace {
+    this.#workspace ??= this.run.workspace(this.seat.slot);
+    return this.#workspace;
+  }
+
+  get worker(): Worker {
+    return this.ports.workers.get(this.#workerName);
+  }
+
+  /** The step whose work is being judged, which may be from an earlier run. */
+  get judgedStep(): number | null {
+    return this.step ?? findProgress(this.ports.store.project(), this.seat)?.claim?.step ?? null;
+  }
+
+  /** Racing lanes count their attempts apart. */
+  get nextAttempt(): number {
+    const progress = findProgress(this.ports.store.project(), this.seat);
+    return 1 + (this.seat.lane === 0 ? this.task.attempts : (progress?.failures ?? 0) + (progress?.clashes ?? 0));
+  }
+
+  get #workerName(): string | null {
+    return this.#asAssigned.race[this.seat.lane - 1] ?? this.#asAssigned.worker;
+  }
+
+  projectChecks(): Check[] {
+    const onBase = this.run.policy.detects_checks ? this.progress.detected : [];
+    return uniqueChecks([...onBase, ...this.ports.projectChecks(this.workspace.dir)]);
+  }
+
+  update(patch: Partial<Progress>): void {
+    this.ports.store.save(patchProgress(this.ports.store.project(), this.seat, patch));
+  }
+
+  show(patch: Partial<LaneView>): void {
+    this.#view = { ...this.#view, ...patch };
+    this.run.show(this.#view);
+  }
+
+  hide(): void {
+    this.ports.panes.close(this.pane);
+    this.run.hide(this.#view);
+  }
+
+  site(tree: string, on: CheckSite['on']): CheckSite {
+    return { workspace: this.workspace, pane: this.pane, task_id: this.seat.task_id, tree, on };
+  }
+
+  /** Runs checks on `tree`. The files are turned into it for as long as that takes, if they are not there already. */
+  async check(checks: readonly Check[], tree: string, on: CheckSite['on'], signal: AbortSignal): Promise<Verdict[]> {
+    const { checks: runner } = this.run;
+    const runAll = async (): Promise<Verdict[]> => {
+      const verdicts: Verdict[] = [];
+      for (const check of checks) {
+        this.show({ activity: checkName(check) });
+        verdicts.push(await runner.run(check, this.site(tree, on), signal));
+      }
+      return verdicts;
+    };
+    const present = this.progress.change.tree;
+    const inPlace = tree === present || checks.every((check) => runner.knownPass(check, tree));
+    return inPlace ? runAll() : this.workspace.withTree(present, tree, runAll);
+  }
+
+  /** How the checks did on the base. Those that have not run there yet do so now. */
+  async baseline(checks: readonly Check[], signal: AbortSignal): Promise<Record<string, Verdict>> {
+    const { baseline, change } = this.progress;
+    const missing = checks.filter((check) => !Object.hasOwn(baseline, checkName(check)));
+    if (missing.length === 0) return baseline;
+    const verdicts = await this.check(missing, change.base, 'base', signal);
+    const known = { ...baseline, ...Object.fromEntries(verdicts.map((verdict) => [verdict.command, verdict])) };
+    this.update({ baseline: known });
+    return known;
+  }
+
+  /** Verdicts on an old base say nothing about a new one. */
+  rebased(change: Change): Partial<Progress> {
+    return change.base === this.progress.change.base ? { change } : { change, baseline: {} };
+  }
+}

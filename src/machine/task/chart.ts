@@ -1,0 +1,215 @@
+import { type AnyEventObject, assign, fromCallback, setup } from 'xstate';
+import type { Evidence } from '../../state/model/evidence.ts';
+import type { RunEnd } from '../../state/model/project.ts';
+import type { Seat } from '../../state/model/schedule.ts';
+import { declared } from '../effects.ts';
+import { endForError } from '../endings.ts';
+import type { LaneView } from '../protocol.ts';
+import { PASS, type Ruling } from './ruling.ts';
+
+/** Further tries after a conflict or a red merge, whether or not healing is on. */
+export const REDOS = 2;
+
+export interface TaskInput {
+  seat: Seat;
+  retries: number;
+}
+
+export interface TaskContext extends TaskInput {
+  /** What the last stage found. */
+  ruling: Ruling;
+  /** What the gates have gathered on this attempt. */
+  evidence: Evidence | null;
+  outcome: 'done' | 'failed' | 'waiting' | 'stopped';
+}
+
+export interface TaskOutput extends Pick<TaskContext, 'seat' | 'outcome'> {
+  halt: RunEnd | null;
+}
+
+/** `claimed`: an earlier attempt said it was done, and the gates have yet to rule on it. */
+export type Prepared = Ruling & { claimed?: boolean };
+
+export interface Tally {
+  failures: number;
+  clashes: number;
+}
+
+const stage = (name: string) => declared<Ruling, TaskContext>(name);
+const whole = ({ context }: { context: TaskContext }): TaskContext => context;
+const outputOf = <T>({ event }: { event: { output: T } }): T => event.output;
+
+const blueprint = setup({
+  types: {
+    input: {} as TaskInput,
+    context: {} as TaskContext,
+    output: {} as TaskOutput,
+    events: {} as { type: 'stop' } | { type: 'turn' },
+  },
+  actors: {
+    prepare: declared<Prepared, TaskContext>('prepare'),
+    work: stage('work'),
+    taskChecks: stage('taskChecks'),
+    projectChecks: stage('projectChecks'),
+    tamperGuard: stage('tamperGuard'),
+    proof: stage('proof'),
+    review: stage('review'),
+    /** Sends `turn` when this task may land, and keeps the others out for as long as it runs. */
+    mergeQueue: fromCallback<AnyEventObject, TaskContext>(() => {}),
+    merge: stage('merge'),
+    recheck: stage('recheck'),
+    commit: stage('commit'),
+    recordSetback: declared<Tally, TaskContext>('recordSetback'),
+    recordQuestion: declared<void, TaskContext>('recordQuestion'),
+    recordFailure: declared<void, TaskContext>('recordFailure'),
+    leave: declared<void, TaskContext>('leave'),
+  },
+  actions: {
+    show: (_, _stage: LaneView['stage']) => {},
+    accept: assign(({ context }, ruling: Ruling) => ({ ruling, evidence: ruling.evidence ?? context.evidence })),
+    forgetEvidence: assign({ evidence: null }),
+    halt: assign((_, error: unknown) => ({ ruling: { kind: 'halt' as const, end: endForError(error) } })),
+    conclude: assign((_, outcome: TaskContext['outcome']) => ({ outcome })),
+  },
+  guards: {
+    passes: (_, ruling: Ruling) => ruling.kind === 'pass',
+    claimed: (_, prepared: Prepared) => prepared.kind === 'pass' && prepared.claimed === true,
+    ruled: ({ context }, kind: Ruling['kind']) => context.ruling.kind === kind,
+    mayRetry: ({ context }, tally: Tally) => context.ruling.kind === 'setback' && tally.failures <= context.retries,
+    mayRedo: ({ context }, tally: Tally) => context.ruling.kind === 'clash' && tally.clashes <= REDOS,
+  },
+});
+
+const accept = { type: 'accept', params: outputOf<Ruling> } as const;
+const halting = {
+  target: '#task.stopping',
+  actions: { type: 'halt', params: ({ event }: { event: { error: unknown } }) => event.error },
+} as const;
+
+type Stage = 'taskChecks' | 'projectChecks' | 'tamperGuard' | 'proof' | 'review' | 'merge' | 'recheck' | 'commit';
+
+/** A state that goes on to `next` if its effect passes, and nowhere near it otherwise. */
+function gate<const Src extends Stage, const Next extends string>(src: Src, next: Next) {
+  const onDone = [
+    { guard: { type: 'passes', params: outputOf<Ruling> }, target: next, actions: accept },
+    { target: '#task.active.objection', actions: accept },
+  ] as const;
+  return { invoke: { id: src, src, input: whole, onDone, onError: halting } } as const;
+}
+
+/** One lane of one task: prepare → work → verify → land, with heal leading back. */
+export const taskChart = blueprint.createMachine({
+  id: 'task',
+  context: ({ input }) => ({ ...input, ruling: PASS, evidence: null, outcome: 'stopped' }),
+  output: ({ context: { seat, outcome, ruling } }) => ({
+    seat,
+    outcome,
+    halt: ruling.kind === 'halt' ? ruling.end : null,
+  }),
+  initial: 'active',
+  states: {
+    active: {
+      initial: 'prepare',
+      on: { stop: 'stopping' },
+      states: {
+        prepare: {
+          entry: { type: 'show', params: 'prepare' },
+          invoke: {
+            id: 'prepare',
+            src: 'prepare',
+            input: whole,
+            onDone: [
+              { guard: { type: 'claimed', params: outputOf<Prepared> }, target: 'verify', actions: accept },
+              { guard: { type: 'passes', params: outputOf<Ruling> }, target: 'work', actions: accept },
+              { target: 'objection', actions: accept },
+            ],
+            onError: halting,
+          },
+        },
+        work: {
+          entry: [{ type: 'show', params: 'work' }, 'forgetEvidence'],
+          invoke: {
+            id: 'work',
+            src: 'work',
+            input: whole,
+            onDone: { target: 'verify', actions: accept },
+            onError: halting,
+          },
+        },
+        verify: {
+          entry: { type: 'show', params: 'verify' },
+          initial: 'claim',
+          states: {
+            claim: {
+              always: [
+                { guard: { type: 'ruled', params: 'pass' }, target: 'taskChecks' },
+                { target: '#task.active.objection' },
+              ],
+            },
+            taskChecks: gate('taskChecks', 'projectChecks'),
+            projectChecks: gate('projectChecks', 'tamperGuard'),
+            tamperGuard: gate('tamperGuard', 'proof'),
+            proof: gate('proof', 'review'),
+            review: gate('review', '#task.active.land'),
+          },
+        },
+        land: {
+          entry: { type: 'show', params: 'land' },
+          invoke: { src: 'mergeQueue', input: whole },
+          initial: 'queued',
+          states: {
+            queued: { on: { turn: 'merge' } },
+            merge: gate('merge', 'recheck'),
+            recheck: gate('recheck', 'commit'),
+            commit: gate('commit', 'landed'),
+            landed: { always: { target: '#task.stopping', actions: { type: 'conclude', params: 'done' } } },
+          },
+        },
+        objection: {
+          always: [
+            { guard: { type: 'ruled', params: 'halt' }, target: '#task.stopping' },
+            { guard: { type: 'ruled', params: 'ask' }, target: 'ask' },
+            { target: 'heal' },
+          ],
+        },
+        heal: {
+          invoke: {
+            id: 'recordSetback',
+            src: 'recordSetback',
+            input: whole,
+            onDone: [
+              { guard: { type: 'mayRetry', params: outputOf<Tally> }, target: 'work' },
+              { guard: { type: 'mayRedo', params: outputOf<Tally> }, target: 'prepare' },
+              { target: 'fail' },
+            ],
+            onError: halting,
+          },
+        },
+        ask: {
+          invoke: {
+            id: 'recordQuestion',
+            src: 'recordQuestion',
+            input: whole,
+            onDone: { target: '#task.stopping', actions: { type: 'conclude', params: 'waiting' } },
+            onError: halting,
+          },
+        },
+        fail: {
+          invoke: {
+            id: 'recordFailure',
+            src: 'recordFailure',
+            input: whole,
+            onDone: { target: '#task.stopping', actions: { type: 'conclude', params: 'failed' } },
+            onError: halting,
+          },
+        },
+      },
+    },
+    stopping: {
+      description: 'Every way out leads through here, and waits until all that the lane started is gone.',
+      entry: { type: 'show', params: 'stopping' },
+      invoke: { id: 'leave', src: 'leave', input: whole, onDone: 'ended', onError: { ...halting, target: 'ended' } },
+    },
+    ended: { type: 'final' },
+  },
+});

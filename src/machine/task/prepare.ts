@@ -1,0 +1,161 @@
+import type { Change } from '../../state/model/change.ts';
+import { checkName, passed, uniqueChecks } from '../../state/model/check.ts';
+import { type Progress, sameLane } from '../../state/model/progress.ts';
+import { findProgress, patchTask } from '../../state/model/project.ts';
+import { listSome, plural, trimMiddle } from '../../state/model/text.ts';
+import { approvalOf, subjectOf } from '../gates/approval.ts';
+import type { Opened } from '../ports.ts';
+import { shelve, tidy } from '../shelf.ts';
+import type { Assignment } from './assignment.ts';
+import type { Prepared } from './chart.ts';
+
+/** Gives the lane its base, with any earlier work on top, and sees how the checks do there. */
+export async function prepare(job: Assignment, signal: AbortSignal): Promise<Prepared> {
+  const { store } = job.ports;
+  const limit = job.run.stepLimit();
+  if (limit && !findProgress(store.project(), job.seat)?.claim) return { kind: 'halt', end: limit };
+  if (job.isCurrent)
+    store.save(patchTask(store.project(), job.seat.task_id, () => ({ status: 'in_progress', note: null })));
+
+  await announceWorkspace(job);
+  await job.run.shelving(() => clearTheWay(job));
+  const opened = await openWorkspace(job, signal);
+  if (opened.kind === 'entangled') {
+    const text = `You edited lines that task ${job.seat.task_id} had written, in ${listSome(opened.files)}. Approve to commit your edits with the task. Reject to keep those files as your own, and have the task start again.`;
+    return { kind: 'ask', question: { topic: 'adopt', text, diff: opened.diff, subject: subjectOf(opened.diff) } };
+  }
+  await takeUp(job, opened);
+  await runBaseline(job, signal);
+  return { kind: 'pass', claimed: job.progress.claim !== null };
+}
+
+async function announceWorkspace({ run, workspace, ports }: Assignment): Promise<void> {
+  if (run.announced.has(workspace.kind)) return;
+  run.announced.add(workspace.kind);
+  const say = (level: 'info' | 'warning', message: string): void =>
+    ports.store.note({ type: 'notice', level, message });
+  const survey = await ports.repository.survey();
+  const uncommitted = `${plural(survey.uncommitted.length, 'uncommitted file')} (${listSome(survey.uncommitted, 3)})`;
+  if (workspace.kind === 'worktree') {
+    say(
+      'info',
+      `Working in worktrees. Tasks land on ${ports.store.project().branch}, and your branch follows when it can.`,
+    );
+    if (survey.uncommitted.length > 0)
+      say('warning', `Worktrees do not see your ${uncommitted}. Commit what the workers need.`);
+  } else if (survey.private) {
+    say(
+      'info',
+      "This folder is no git repository, so cloop keeps its history privately. Edits made while a worker runs count as the worker's.",
+    );
+  } else {
+    say(
+      'info',
+      "Working in place: edits made while a worker runs count as the worker's. To keep working meanwhile, use --isolate.",
+    );
+    if (survey.uncommitted.length > 0) say('info', `Your ${uncommitted} will be neither committed nor lost.`);
+  }
+}
+
+/** No task may see another's unfinished files. */
+async function clearTheWay({ ports, run, seat }: Assignment): Promise<void> {
+  await tidy(
+    ports,
+    run.lanes().filter((lane) => !sameLane(lane, seat)),
+  );
+  for (const progress of ports.store.project().progress) {
+    const inTheWay = sameLane(progress, seat) ? seat.slot !== null : progress.place === 'checkout';
+    if (inTheWay) await shelve(ports, progress);
+  }
+}
+
+async function openWorkspace(job: Assignment, signal: AbortSignal): Promise<Opened> {
+  const { workspace, ref, pane, ports } = job;
+  const progress = findProgress(ports.store.project(), job.seat);
+  if (!progress) return workspace.open(ref, null, pane, signal);
+
+  const earlier = {
+    change: progress.change,
+    applied: progress.place !== 'shelf',
+    adopt: progress.place === 'restored',
+  };
+  const opened = await workspace.open(ref, earlier, pane, signal);
+  if (opened.kind !== 'entangled') return opened;
+  const decision = approvalOf(job, 'adopt', subjectOf(opened.diff))?.status;
+  if (decision === 'approved') return workspace.open(ref, { ...earlier, adopt: true }, pane, signal);
+  if (decision !== 'rejected') return opened;
+  await shelve(ports, progress);
+  job.update({ claim: null });
+  return workspace.open(ref, null, pane, signal);
+}
+
+async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangled' }>): Promise<void> {
+  const { store, repository } = job.ports;
+  const place = job.workspace.kind === 'in_place' ? 'checkout' : 'shelf';
+  const earlier = findProgress(store.project(), job.seat);
+  if (!earlier) {
+    const project = store.project();
+    const fresh = {
+      ...newProgress(job.seat, opened.change, project.counters.landing),
+      place,
+      detected: job.ports.projectChecks(job.workspace.dir),
+    } as const;
+    store.save({ ...project, progress: [...project.progress, fresh] });
+  } else if (opened.kind === 'conflict') {
+    const reason = `Your earlier change conflicts with newer work in ${listSome(opened.files)}, so it was taken out. Make it again.`;
+    const diff = job.ports.redact(trimMiddle(await repository.diff(earlier.change), 30_000));
+    // What the last attempt got wrong, or what the user said of it, still holds.
+    const also = earlier.setback && !earlier.setback.diff ? `\n\n${earlier.setback.reason}` : '';
+    job.update({ ...job.rebased(opened.change), place, claim: null, setback: { reason: reason + also, diff } });
+  } else {
+    job.update({ ...job.rebased(opened.change), place });
+  }
+}
+
+export function newProgress(
+  { task_id, lane, serial }: Pick<Progress, 'task_id' | 'lane' | 'serial'>,
+  change: Change,
+  landings_seen: number,
+): Progress {
+  const blank = {
+    attempt: null,
+    claim: null,
+    setback: null,
+    detected: [],
+    baseline: {},
+    failures: 0,
+    clashes: 0,
+    worked_ms: 0,
+  };
+  return { task_id, lane, serial, change, place: 'shelf', ...blank, landings_seen };
+}
+
+/** A check limited to `paths` may never apply, so it goes to the base only if it is needed there. */
+async function runBaseline(job: Assignment, signal: AbortSignal): Promise<void> {
+  const { store } = job.ports;
+  const projectChecks = job.projectChecks();
+  const checks = uniqueChecks([...job.task.checks, ...projectChecks]).filter(
+    (check) => check.when !== 'final' && !check.paths,
+  );
+  const baseline = await job.baseline(checks, signal);
+
+  const project = store.project();
+  const seen = projectChecks.map(checkName).filter((name) => Object.hasOwn(baseline, name));
+  const green = seen
+    .filter((name) => !project.start || passed(baseline[name]))
+    .map((name) => [name, passed(baseline[name])] as const);
+  if (project.start && green.every(([name]) => project.start?.green[name])) return;
+  const start = {
+    tree: project.start?.tree ?? job.progress.change.base,
+    green: { ...project.start?.green, ...Object.fromEntries(green) },
+  };
+  store.save({ ...project, start });
+  for (const [name, isGreen] of green) {
+    if (!isGreen)
+      store.note({
+        type: 'notice',
+        level: 'warning',
+        message: `\`${name}\` is red before any work, so it cannot fail a task.`,
+      });
+  }
+}

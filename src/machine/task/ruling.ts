@@ -1,0 +1,19 @@
+import type { Evidence } from '../../state/model/evidence.ts';
+import type { Setback } from '../../state/model/progress.ts';
+import type { RunEnd } from '../../state/model/project.ts';
+import type { QuestionDraft } from '../../state/model/question.ts';
+
+/** What a stage of a task finds. Only `pass` lets the task go on; the chart decides what follows from the rest. */
+export type Ruling = { evidence?: Evidence } & (
+  | { kind: 'pass' }
+  /** The work is not good enough. */
+  | { kind: 'setback'; setback: Setback }
+  /** The work was good, but does not go with what has landed since. */
+  | { kind: 'clash'; setback: Setback }
+  | { kind: 'timeout'; setback: Setback }
+  | { kind: 'ask'; question: QuestionDraft }
+  /** Something outside the task is in the way, so the whole run has to end. */
+  | { kind: 'halt'; end: RunEnd }
+);
+
+export const PASS: Ruling = { kind: 'pass' };

@@ -1,0 +1,110 @@
+import { join } from 'node:path';
+import { parseDocument } from 'yaml';
+import * as z from 'zod';
+import { CONFIG_FORMAT, type Config, configSchema } from '../model/config.ts';
+import {
+  describeIssue,
+  isRecord,
+  type KeyPath,
+  type Located,
+  nearest,
+  pathName,
+  readDocument,
+} from '../model/document.ts';
+import { invalid } from '../model/errors.ts';
+import { readText, writeWhole } from './disk.ts';
+import { CONFIG_FILE, type Layout } from './layout.ts';
+import { refuseNewer } from './stored.ts';
+
+type Values = Record<string, unknown>;
+
+const FROM_ENVIRONMENT: [variable: string, path: string[]][] = [
+  ['CLOOP_PROVIDER', ['provider']],
+  ['CLOOP_MODEL', ['model']],
+  ['ANTHROPIC_BASE_URL', ['anthropic', 'base_url']],
+  ['CLOOP_ANTHROPIC_BASE_URL', ['anthropic', 'base_url']],
+  ['OPENAI_BASE_URL', ['openai', 'base_url']],
+  ['CLOOP_OPENAI_BASE_URL', ['openai', 'base_url']],
+];
+
+const STARTER = `# cloop's settings for this project. Safe to commit: keys belong in the environment.
+format: ${CONFIG_FORMAT}
+
+# provider: claudecode        # supervisor and worker; see docs/configuration.md for every key
+# verify:
+#   commands: ["npm test"]    # the project's checks; detected when unset
+`;
+
+/** The global file, the project's file and the environment. Later wins, key by key. */
+export function loadConfig(
+  layout: Layout,
+  env: NodeJS.ProcessEnv = process.env,
+): { config: Config; warnings: string[] } {
+  const paths = new Set([join(layout.home, CONFIG_FILE), join(layout.dir, CONFIG_FILE)]);
+  const layers = [...[...paths].flatMap(fileLayer), ...environmentLayers(env)];
+  const warnings: string[] = [];
+  let merged: Values = {};
+  for (const layer of layers) {
+    const values = validated(layer);
+    warnings.push(...unknownKeys(values, configSchema, [], layer));
+    merged = merge(merged, values);
+  }
+  return { config: configSchema.parse(merged), warnings };
+}
+
+/** Sets top-level keys in the project's file, keeping its comments. The file is made if it is missing. */
+export function writeConfig(layout: Layout, values: Record<string, string | undefined>): void {
+  const path = join(layout.dir, CONFIG_FILE);
+  const text = readText(path);
+  const given = Object.entries(values).filter(([, value]) => value !== undefined);
+  if (text !== null && given.length === 0) return;
+  const document = parseDocument(text ?? STARTER);
+  for (const [key, value] of given) document.set(key, value);
+  writeWhole(path, document.toString({ lineWidth: 0 }), { durable: true });
+}
+
+function fileLayer(path: string): Located[] {
+  const text = readText(path);
+  if (text === null) return [];
+  const layer = readDocument(text, path);
+  refuseNewer(layer.value, CONFIG_FORMAT, path);
+  return [layer];
+}
+
+function environmentLayers(env: NodeJS.ProcessEnv): Located[] {
+  return FROM_ENVIRONMENT.filter(([variable]) => env[variable]).map(([variable, path]) => ({
+    value: path.reduceRight<unknown>((value, key) => ({ [key]: value }), env[variable]),
+    where: () => `The environment variable ${variable}`,
+  }));
+}
+
+function validated({ value, where }: Located): Values {
+  if (value === null || value === undefined) return {};
+  if (!isRecord(value)) throw invalid(`${where([])}: expected "key: value" lines, such as "provider: claudecode".`);
+  const values = merge({}, value);
+  const [issue] = configSchema.safeParse(values).error?.issues ?? [];
+  if (issue) throw invalid(`${where(issue.path)}: ${describeIssue(issue)}. Correct it and try again.`);
+  return values;
+}
+
+/** A key with no value counts as unset. */
+function merge(under: Values, over: Values): Values {
+  const merged = new Map(Object.entries(under));
+  for (const [key, value] of Object.entries(over)) {
+    const below = merged.get(key);
+    if (value !== null) merged.set(key, isRecord(value) ? merge(isRecord(below) ? below : {}, value) : value);
+  }
+  return Object.fromEntries(merged);
+}
+
+function unknownKeys(values: unknown, schema: z.core.$ZodType, path: KeyPath, layer: Located): string[] {
+  const inner = schema instanceof z.ZodPrefault ? schema.unwrap() : schema;
+  if (!(inner instanceof z.ZodObject) || !isRecord(values)) return [];
+  const known = new Map<string, z.core.$ZodType>(Object.entries(inner.shape));
+  return Object.entries(values).flatMap(([key, value]) => {
+    const child = known.get(key);
+    if (child) return unknownKeys(value, child, [...path, key], layer);
+    const guess = pathName([...path, nearest(key, [...known.keys()]).word]);
+    return `${layer.where([...path, key])}: unknown key "${pathName([...path, key])}" is ignored. Did you mean "${guess}"?`;
+  });
+}

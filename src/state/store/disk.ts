@@ -1,0 +1,81 @@
+import {
+  closeSync,
+  fdatasyncSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { codeOf, failed, messageOf } from '../model/errors.ts';
+
+function unlessMissing<T>(path: string, read: () => T): T | null {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return null;
+    throw failed(`Cannot read ${path}: ${messageOf(error)}. Check that it is a file you may read.`);
+  }
+}
+
+export function readBytes(path: string): Buffer | null {
+  return unlessMissing(path, () => readFileSync(path));
+}
+
+/** A file's text, or null if there is no such file. */
+export function readText(path: string): string | null {
+  const bytes = readBytes(path);
+  return bytes && decodeText(bytes);
+}
+
+export function listDir(path: string): string[] {
+  return unlessMissing(path, () => readdirSync(path).sort()) ?? [];
+}
+
+/** Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte-order mark. */
+export function decodeText(bytes: Buffer): string {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder('utf-16le').decode(bytes);
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder('utf-16be').decode(bytes);
+  return new TextDecoder().decode(bytes);
+}
+
+function writing(path: string, write: () => void): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    write();
+  } catch (error) {
+    const fix = codeOf(error) === 'ENOSPC' ? 'Free some disk space' : 'Check that you may write there';
+    throw failed(`Cannot write ${path}: ${messageOf(error)}. ${fix}, then try again.`);
+  }
+}
+
+/** Replaces a file whole or not at all. With `durable`, it also outlasts a power cut once this returns. */
+export function writeWhole(path: string, data: string | Buffer, options: { durable: boolean; mode?: number }): void {
+  writing(path, () => {
+    writeFileAtomic.sync(path, data, { fsync: options.durable, mode: options.mode });
+    // The rename is only as safe as the folder that records it.
+    if (options.durable) withDescriptor(dirname(path), 'r', fsyncSync);
+  });
+}
+
+export function append(path: string, text: string, { durable }: { durable: boolean }): void {
+  writing(path, () =>
+    withDescriptor(path, 'a', (descriptor) => {
+      writeFileSync(descriptor, text);
+      if (durable) fdatasyncSync(descriptor);
+    }),
+  );
+}
+
+function withDescriptor(path: string, flags: string, use: (descriptor: number) => void): void {
+  const descriptor = openSync(path, flags);
+  try {
+    use(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}

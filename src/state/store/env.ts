@@ -1,0 +1,33 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { describeIssue, readDocument } from '../model/document.ts';
+import { invalid } from '../model/errors.ts';
+import { readText } from './disk.ts';
+import { ENV_FILE, type Layout } from './layout.ts';
+
+const name = z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable');
+const value = z.union([z.string(), z.number(), z.boolean()], 'expected a value on one line').transform(String);
+
+const mapSchema = z.record(name, value, 'expected "NAME: value" lines');
+
+/** Go cloop's form, in which a secret's value is `enc:` and base64. */
+const listSchema = z
+  .array(z.object({ key: name, value }))
+  .transform((entries) =>
+    Object.fromEntries(
+      entries.map((each) => [
+        each.key,
+        each.value.replace(/^enc:(.*)$/s, (_, data) => Buffer.from(data, 'base64').toString()),
+      ]),
+    ),
+  );
+
+/** The project's secrets, for workers and checks. */
+export function loadEnv(layout: Layout): Record<string, string> {
+  const path = join(layout.dir, ENV_FILE);
+  const document = readDocument(readText(path) ?? '', path);
+  const parsed = (Array.isArray(document.value) ? listSchema : mapSchema).safeParse(document.value ?? {});
+  const [issue] = parsed.error?.issues ?? [];
+  if (issue) throw invalid(`${document.where(issue.path)}: ${describeIssue(issue)}. Correct it and try again.`);
+  return parsed.data ?? {};
+}

@@ -1,0 +1,43 @@
+import { createHash } from 'node:crypto';
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { slug } from '../model/text.ts';
+
+/** Where one project keeps its things. */
+export interface Layout {
+  root: string;
+  /** `.cloop/` in the project. */
+  dir: string;
+  /** `CLOOP_HOME`. */
+  home: string;
+  /** Names the project on this machine. */
+  key: string;
+  /** The project's own folder under `CLOOP_HOME`, out of its workers' way: lock, recovery copy, worktrees. */
+  privateDir: string;
+  recoveryDir: string;
+}
+
+export const PROJECT_FILE = 'project.json';
+export const JOURNAL_FILE = 'events.jsonl';
+export const CONFIG_FILE = 'config.yaml';
+export const ENV_FILE = 'env.yaml';
+
+export function cloopHome(env: NodeJS.ProcessEnv = process.env): string {
+  return resolve(env.CLOOP_HOME || join(homedir(), '.cloop'));
+}
+
+export function layoutOf(folder: string, home: string = cloopHome()): Layout {
+  const root = realpathSync(folder);
+  const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
+  const privateDir = join(home, 'projects', `${slug(basename(root))}-${key}`);
+  return { root, dir: join(root, '.cloop'), home, key, privateDir, recoveryDir: join(privateDir, 'recovery') };
+}
+
+export function snapshotFile(version: number): string {
+  return `plan-history/${String(version).padStart(6, '0')}.json`;
+}
+
+export function attemptFile(step: number, name: 'prompt.md' | 'terminal.log' | 'verdicts.json'): string {
+  return `attempts/${String(step).padStart(5, '0')}/${name}`;
+}

@@ -1,0 +1,144 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { append, readBytes, writeWhole } from './disk.ts';
+import { CONFIG_FILE, ENV_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE } from './layout.ts';
+
+const VITAL = [PROJECT_FILE, JOURNAL_FILE, '.gitignore'];
+const RECORDS = [...VITAL, 'clarification.json', 'plan-history', 'tasks', 'attempts', 'checkpoints', 'archive'];
+/** The user's files, which cloop does not write during a run. */
+const SETTINGS = [CONFIG_FILE, ENV_FILE];
+
+/** `.cloop/` and its recovery copy, written together so that the one can be mended from the other. */
+export class Mirror {
+  readonly #layout: Layout;
+  readonly #openedAt = Date.now();
+  /** How each vital file looked when we last wrote it. */
+  readonly #stamps = new Map<string, string>();
+
+  constructor(layout: Layout) {
+    this.#layout = layout;
+    mkdirSync(layout.recoveryDir, { recursive: true, mode: 0o700 });
+    this.#stampAll();
+  }
+
+  write(name: string, text: string, options: { durable: boolean }): void {
+    writeWhole(this.#own(name), text, options);
+    writeWhole(this.#copy(name), text, { durable: false });
+    if (VITAL.includes(name)) this.#stamp(name);
+  }
+
+  append(name: string, text: string): void {
+    if (this.#touched(name)) this.#restore(name);
+    append(this.#own(name), text, { durable: true });
+    append(this.#copy(name), text, { durable: false });
+    this.#stamp(name);
+  }
+
+  remove(name: string): void {
+    for (const path of [this.#own(name), this.#copy(name)]) rmSync(path, { force: true });
+  }
+
+  /** Makes the recovery copy anew from `.cloop/`. */
+  rebuild(): void {
+    for (const name of [...RECORDS, ...SETTINGS]) {
+      rmSync(this.#copy(name), { recursive: true, force: true });
+      if (existsSync(this.#own(name))) cpSync(this.#own(name), this.#copy(name), { recursive: true });
+    }
+  }
+
+  /**
+   * Brings the two journals together after a crash or an edit at rest, and says whether lines came back.
+   * The longer wins if it only adds to the other; otherwise `distrust` decides.
+   */
+  reconcileJournal(distrust: boolean): boolean {
+    const [own, copy] = [readBytes(this.#own(JOURNAL_FILE)), readBytes(this.#copy(JOURNAL_FILE))];
+    if (same(own, copy)) return false;
+    const restore = copy !== null && (startsWith(copy, own) || (distrust && !startsWith(own, copy)));
+    if (restore) this.#restore(JOURNAL_FILE);
+    else put(this.#copy(JOURNAL_FILE), own);
+    this.#stamp(JOURNAL_FILE);
+    return restore;
+  }
+
+  /** A quick look at the files that any meddling is likely to touch. */
+  disturbed(): boolean {
+    return VITAL.some((name) => this.#touched(name));
+  }
+
+  /** Puts back every record that is missing or was changed since this mirror was opened, and names them. */
+  repair(): string[] {
+    const { recoveryDir } = this.#layout;
+    const names = readdirSync(recoveryDir, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => relative(recoveryDir, join(entry.parentPath ?? entry.path, entry.name)));
+    const wiped = !existsSync(this.#own('.gitignore'));
+    const suspect = (name: string): boolean => {
+      const stat = statSync(this.#own(name), { throwIfNoEntry: false });
+      if (SETTINGS.includes(name)) return wiped && !stat;
+      return !stat || stat.ctimeMs >= this.#openedAt;
+    };
+    const restored = names.filter((name) => suspect(name) && this.#restore(name));
+    this.#stampAll();
+    return restored;
+  }
+
+  /** Copies the settings as they are now. The function it returns puts them back, and names those it had to. */
+  holdSettings(): () => string[] {
+    const held = SETTINGS.map((name) => ({ name, bytes: readBytes(this.#own(name)) }));
+    for (const { name, bytes } of held) if (!same(bytes, readBytes(this.#copy(name)))) put(this.#copy(name), bytes);
+    return () =>
+      held.flatMap(({ name, bytes }) => {
+        const now = readBytes(this.#own(name));
+        if (same(bytes, now)) return [];
+        // It may have been the user's edit after all, so it is set aside and not dropped.
+        if (now) put(this.#own(`${name}.undone`), now);
+        put(this.#own(name), bytes);
+        return [now ? `${name} (the edited one is kept as ${name}.undone)` : name];
+      });
+  }
+
+  #restore(name: string): boolean {
+    const good = readBytes(this.#copy(name));
+    if (!good || same(good, readBytes(this.#own(name)))) return false;
+    writeWhole(this.#own(name), good, { durable: VITAL.includes(name), mode: name === ENV_FILE ? 0o600 : undefined });
+    return true;
+  }
+
+  #stampAll(): void {
+    for (const name of VITAL) this.#stamp(name);
+  }
+
+  #stamp(name: string): void {
+    this.#stamps.set(name, stampOf(this.#own(name)));
+  }
+
+  #touched(name: string): boolean {
+    return this.#stamps.get(name) !== stampOf(this.#own(name));
+  }
+
+  #own(name: string): string {
+    return join(this.#layout.dir, name);
+  }
+
+  #copy(name: string): string {
+    return join(this.#layout.recoveryDir, name);
+  }
+}
+
+function stampOf(path: string): string {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  return stat ? `${stat.ino}:${stat.size}:${stat.ctimeMs}` : 'missing';
+}
+
+function same(a: Buffer | null, b: Buffer | null): boolean {
+  return a === null || b === null ? a === b : a.equals(b);
+}
+
+function startsWith(whole: Buffer | null, start: Buffer | null): boolean {
+  return start === null || same(whole?.subarray(0, start.length) ?? null, start);
+}
+
+function put(path: string, bytes: Buffer | null): void {
+  if (bytes) writeWhole(path, bytes, { durable: false, mode: 0o600 });
+  else rmSync(path, { force: true });
+}

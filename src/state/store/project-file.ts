@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CloopError, failed } from '../model/errors.ts';
+import { PROJECT_FORMAT, type Project, projectSchema } from '../model/project.ts';
+import { readText } from './disk.ts';
+import { cloopHome, JOURNAL_FILE, type Layout, layoutOf, PROJECT_FILE } from './layout.ts';
+import { parseStored } from './stored.ts';
+
+export interface Loaded {
+  project: Project;
+  /** What was wrong with `.cloop/project.json`, if the recovery copy had to stand in for it. */
+  recovered: 'missing' | 'damaged' | 'changed' | null;
+  /** The recovery copy is absent or is of another state, as after a copy or a move of the folder. */
+  unmirrored: boolean;
+}
+
+/**
+ * The project's last good state, or null if the folder has none. While a run is open, workers may have been at
+ * `.cloop/`, so the recovery copy is believed. At rest the project's own file is.
+ */
+export function loadProject(layout: Layout): Loaded | null {
+  const path = join(layout.dir, PROJECT_FILE);
+  const copyPath = join(layout.recoveryDir, PROJECT_FILE);
+  // The copy is written second, so reading it first never makes it look the newer of the two.
+  const copyText = readText(copyPath);
+  const text = readText(path);
+  const own = text === null ? null : parseStored(text, projectSchema, PROJECT_FORMAT, path);
+  if (own && text === copyText) return { project: own, recovered: null, unmirrored: false };
+
+  const copy = copyText === null ? null : parseStored(copyText, projectSchema, PROJECT_FORMAT, copyPath);
+  const wasRunning = copy?.status === 'running';
+  if (copy && own && wasRunning && copy.revision >= own.revision)
+    return { project: copy, recovered: 'changed', unmirrored: false };
+  if (own) return { project: own, recovered: null, unmirrored: true };
+  if (copy && text !== null) return { project: copy, recovered: 'damaged', unmirrored: false };
+  if (copy && (wasRunning || existsSync(join(layout.dir, JOURNAL_FILE)))) {
+    return { project: copy, recovered: 'missing', unmirrored: false };
+  }
+  if (text === null) return null;
+  throw failed(
+    `${path} is damaged and this machine has no recovery copy. It is untouched: mend it, or start over with: cloop init --force`,
+  );
+}
+
+export function describeRecovery(recovered: NonNullable<Loaded['recovered']>): string {
+  const what = recovered === 'changed' ? 'was changed during a run' : `is ${recovered}`;
+  return `.cloop/${PROJECT_FILE} ${what}, so the last good state was recovered from cloop's own copy.`;
+}
+
+/** The nearest project at or above a folder. */
+export function findProject(folder: string, home: string = cloopHome()): Layout | null {
+  for (let layout = layoutOf(folder, home); ; layout = layoutOf(dirname(layout.root), home)) {
+    if (holdsProject(layout)) return layout;
+    if (dirname(layout.root) === layout.root) return null;
+  }
+}
+
+function holdsProject(layout: Layout): boolean {
+  try {
+    return existsSync(join(layout.dir, PROJECT_FILE)) || loadProject(layout) !== null;
+  } catch (error) {
+    if (error instanceof CloopError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,192 @@
+import { existsSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { LowSync, type SyncAdapter } from 'lowdb';
+import type { Checkpoint } from '../model/checkpoint.ts';
+import { invalid } from '../model/errors.ts';
+import { snapshotOf } from '../model/history.ts';
+import {
+  ATTEMPT_FORMAT,
+  type AttemptVerdicts,
+  type Happening,
+  JOURNAL_FORMAT,
+  type JournalEntry,
+} from '../model/journal.ts';
+import type { Project } from '../model/project.ts';
+import type { Redactor } from '../model/redact.ts';
+import { listSome, slug } from '../model/text.ts';
+import { readBytes } from './disk.ts';
+import { attemptFile, JOURNAL_FILE, type Layout, PROJECT_FILE, snapshotFile } from './layout.ts';
+import { Mirror } from './mirror.ts';
+import { describeRecovery, type Loaded, loadProject } from './project-file.ts';
+import { ProjectReader } from './reader.ts';
+import { changedRecords, GITIGNORE } from './records.ts';
+import { toJson } from './stored.ts';
+
+const UNDO_DEPTH = 100;
+
+/** The one writer of a project. Whoever opens it must hold the project's lock. */
+export class ProjectStore extends ProjectReader {
+  /** What had to be mended on opening, for the user to hear. */
+  readonly warnings: string[] = [];
+  readonly #db: LowSync<Project>;
+  readonly #files: Mirror;
+  readonly #redactor: Redactor;
+  readonly #listeners = new Set<(project: Project) => void>();
+  readonly #journalListeners = new Set<(entry: JournalEntry) => void>();
+
+  static open(layout: Layout, redactor: Redactor): ProjectStore {
+    const loaded = loadProject(layout);
+    if (!loaded) throw invalid(`There is no cloop project in ${layout.root}. Start one with: cloop init "your goal"`);
+    const store = new ProjectStore(layout, loaded.project, redactor);
+    store.#mend(loaded);
+    return store;
+  }
+
+  /** Starts a project in the folder. A `project.json` that is still there is set aside, not overwritten. */
+  static create(layout: Layout, project: Project, redactor: Redactor): ProjectStore {
+    const store = new ProjectStore(layout, project, redactor);
+    store.#setAside();
+    store.#files.rebuild();
+    store.#files.write('.gitignore', GITIGNORE, { durable: false });
+    store.save(project);
+    return store;
+  }
+
+  private constructor(layout: Layout, project: Project, redactor: Redactor) {
+    super(layout);
+    const files = new Mirror(layout);
+    const adapter: SyncAdapter<Project> = {
+      read: () => loadProject(layout)?.project ?? null,
+      write: (data) => files.write(PROJECT_FILE, toJson(data), { durable: true }),
+    };
+    this.#db = new LowSync(adapter, project);
+    this.#files = files;
+    this.#redactor = redactor;
+  }
+
+  project(): Project {
+    return this.#db.data;
+  }
+
+  save(project: Project, ...happenings: Happening[]): void {
+    const before = this.#db.data;
+    const after = { ...project, revision: before.revision + 1, updated_at: new Date().toISOString() };
+    try {
+      this.#db.data = after;
+      this.#db.write();
+    } catch (error) {
+      this.#db.data = before;
+      throw error;
+    }
+    try {
+      for (const { name, text } of changedRecords(before, after)) {
+        if (text === null) this.#files.remove(name);
+        else this.#files.write(name, text, { durable: false });
+      }
+      for (const happening of happenings) this.note(happening);
+    } finally {
+      for (const listener of this.#listeners) listener(after);
+    }
+  }
+
+  /** Undo and redo move through the history themselves, and pass `stacks`; any other edit can be undone next. */
+  saveEdit(project: Project, author: string, reason: string, stacks?: Pick<Project, 'undo' | 'redo'>): void {
+    const before = this.#db.data;
+    const version = before.plan.version + 1;
+    const undoable = before.plan.tasks.length > 0 || before.undo.length > 0;
+    const undo = undoable ? [...before.undo, before.plan.version].slice(-UNDO_DEPTH) : [];
+    const next = { ...project, ...(stacks ?? { undo, redo: [] }), plan: { ...project.plan, version } };
+    const snapshot = snapshotOf(next, { time: new Date().toISOString(), author, reason });
+    this.#files.write(snapshotFile(version), toJson(snapshot), { durable: true });
+    this.save(next, { type: 'plan.edited', version, author, reason });
+  }
+
+  note(happening: Happening): void {
+    const entry = {
+      format: JOURNAL_FORMAT,
+      time: new Date().toISOString(),
+      ...this.#redactor.data(happening),
+    } as const;
+    this.#files.append(JOURNAL_FILE, `${JSON.stringify(entry)}\n`);
+    for (const listener of this.#journalListeners) listener(entry);
+  }
+
+  savePrompt(step: number, prompt: string): void {
+    this.#files.write(attemptFile(step, 'prompt.md'), this.#redactor.text(prompt), { durable: false });
+  }
+
+  saveTerminalLog(step: number, log: string): void {
+    this.#files.write(attemptFile(step, 'terminal.log'), this.#redactor.text(log), { durable: false });
+  }
+
+  saveVerdicts(step: number, verdicts: Omit<AttemptVerdicts, 'format'>): void {
+    const text = toJson({ format: ATTEMPT_FORMAT, ...this.#redactor.data(verdicts) });
+    this.#files.write(attemptFile(step, 'verdicts.json'), text, { durable: true });
+  }
+
+  saveCheckpoint(checkpoint: Checkpoint): void {
+    this.#files.write(`checkpoints/${checkpoint.name}.json`, toJson(checkpoint), { durable: true });
+  }
+
+  /** Keeps the project as it stands under `archive/`, and carries on with the next. */
+  archive(next: Project): void {
+    const project = this.project();
+    this.#files.write(`archive/${project.id}-${slug(project.goal)}.json`, toJson(project), { durable: true });
+    this.save(next);
+  }
+
+  protect({ settings }: { settings: boolean }): () => void {
+    const undoSettings = this.#files.holdSettings();
+    return () => {
+      const records = this.#files.disturbed() ? this.#files.repair() : [];
+      this.#reportRepair([...(settings ? undoSettings() : []), ...records]);
+    };
+  }
+
+  /** Looks at every record, where `protect` looks at the vital ones. */
+  audit(): void {
+    this.#reportRepair(this.#files.repair());
+  }
+
+  subscribe(listener: (project: Project) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  onJournal(listener: (entry: JournalEntry) => void): () => void {
+    this.#journalListeners.add(listener);
+    return () => this.#journalListeners.delete(listener);
+  }
+
+  #reportRepair(names: string[]): void {
+    if (names.length === 0) return;
+    const message = `Files in .cloop/ were changed while a worker ran, and have been restored: ${listSome(names)}`;
+    this.note({ type: 'notice', level: 'warning', message });
+  }
+
+  #mend({ project, recovered, unmirrored }: Loaded): void {
+    if (unmirrored) this.#files.rebuild();
+    if (recovered) {
+      const kept = this.#setAside();
+      this.warnings.push(`${describeRecovery(recovered)}${kept ? ` The other is kept as .cloop/${kept}.` : ''}`);
+    }
+    if (this.#files.reconcileJournal(project.status === 'running') && !recovered) {
+      this.warnings.push(`.cloop/${JOURNAL_FILE} was torn or cut short, and was recovered from cloop's own copy.`);
+    }
+    if (recovered || project.status === 'running') this.#files.repair();
+    const journal = readBytes(join(this.layout.dir, JOURNAL_FILE));
+    if (journal?.length && journal.at(-1) !== 0x0a) {
+      this.#files.append(JOURNAL_FILE, '\n');
+      this.warnings.push(`The last line of .cloop/${JOURNAL_FILE} was torn, and is skipped. All before it is intact.`);
+    }
+    for (const message of this.warnings) this.note({ type: 'notice', level: 'warning', message });
+  }
+
+  #setAside(): string | null {
+    const path = join(this.layout.dir, PROJECT_FILE);
+    if (!existsSync(path)) return null;
+    const name = `${PROJECT_FILE}.${Date.now()}.damaged`;
+    renameSync(path, join(this.layout.dir, name));
+    return name;
+  }
+}

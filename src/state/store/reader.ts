@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { CHECKPOINT_FORMAT, type Checkpoint, checkpointSchema } from '../model/checkpoint.ts';
+import { failed, invalid } from '../model/errors.ts';
+import { SNAPSHOT_FORMAT, type Snapshot, type SnapshotHeader, snapshotSchema } from '../model/history.ts';
+import {
+  ATTEMPT_FORMAT,
+  type Attempt,
+  attemptVerdictsSchema,
+  JOURNAL_FORMAT,
+  type JournalEntry,
+  journalEntrySchema,
+} from '../model/journal.ts';
+import { listDir, readText } from './disk.ts';
+import { attemptFile, JOURNAL_FILE, type Layout, snapshotFile } from './layout.ts';
+import { parseStored } from './stored.ts';
+
+export interface JournalReading {
+  entries: JournalEntry[];
+  /** Lines that could not be read, such as one torn by a crash. */
+  skipped: number;
+}
+
+/** Reads a project's records. It needs no lock, because every file is replaced whole or only grows. */
+export class ProjectReader {
+  constructor(readonly layout: Layout) {}
+
+  /** Only the lines that `pick` keeps are parsed. */
+  journal(pick: (lines: string[]) => string[] = (lines) => lines): JournalReading {
+    const path = this.#path(JOURNAL_FILE);
+    const lines = pick((readText(path) ?? '').split('\n').filter(Boolean));
+    const entries = lines.flatMap((line) => parseStored(line, journalEntrySchema, JOURNAL_FORMAT, path) ?? []);
+    return { entries, skipped: lines.length - entries.length };
+  }
+
+  snapshot(version: number): Snapshot {
+    const path = this.#path(snapshotFile(version));
+    const text = readText(path);
+    if (text === null) throw invalid(`The plan's history has no version ${version}.`);
+    const snapshot = parseStored(text, snapshotSchema, SNAPSHOT_FORMAT, path);
+    if (!snapshot) throw failed(`${path} is damaged. Choose another version of the plan.`);
+    return snapshot;
+  }
+
+  /** From the journal, so that listing the history does not read every snapshot. */
+  history(): SnapshotHeader[] {
+    const { entries } = this.journal((lines) => lines.filter((line) => line.includes('"plan.edited"')));
+    return entries.flatMap((entry) =>
+      entry.type === 'plan.edited'
+        ? { version: entry.version, time: entry.time, author: entry.author, reason: entry.reason }
+        : [],
+    );
+  }
+
+  attempts(steps: readonly number[]): Attempt[] {
+    const wanted = new Set(steps);
+    const { entries } = this.journal((lines) =>
+      lines.filter((line) => wanted.has(Number(/"step":(\d+)/.exec(line)?.[1]))),
+    );
+    const ends = new Map(entries.flatMap((entry) => (entry.type === 'step.ended' ? [[entry.step, entry]] : [])));
+    return steps.map((step) => {
+      const path = this.#path(attemptFile(step, 'verdicts.json'));
+      const verdicts = parseStored(readText(path) ?? '', attemptVerdictsSchema, ATTEMPT_FORMAT, path);
+      return {
+        step,
+        prompt: readText(this.#path(attemptFile(step, 'prompt.md'))) ?? '',
+        ended: ends.get(step) ?? null,
+        evidence: verdicts?.evidence ?? null,
+        setback: verdicts?.setback ?? null,
+      };
+    });
+  }
+
+  terminalLog(step: number): string | null {
+    return readText(this.#path(attemptFile(step, 'terminal.log')));
+  }
+
+  /** Oldest first. */
+  checkpoints(): Checkpoint[] {
+    const dir = this.#path('checkpoints');
+    return listDir(dir)
+      .filter((name) => name.endsWith('.json'))
+      .flatMap(
+        (name) =>
+          parseStored(readText(join(dir, name)) ?? '', checkpointSchema, CHECKPOINT_FORMAT, join(dir, name)) ?? [],
+      )
+      .sort((a, b) => a.time.localeCompare(b.time));
+  }
+
+  /** Falls back on the recovery copy, for the moments when a worker has deleted the original. */
+  #path(name: string): string {
+    const own = join(this.layout.dir, name);
+    return existsSync(own) ? own : join(this.layout.recoveryDir, name);
+  }
+}

@@ -1,0 +1,81 @@
+/** The files that are there for people to read. They are written from the project and never read back. */
+import { checkName } from '../model/check.ts';
+import type { Project } from '../model/project.ts';
+import type { Task } from '../model/task.ts';
+import { formatDuration, oneLine, slug } from '../model/text.ts';
+import { formatCost } from '../model/usage.ts';
+import { toJson } from './stored.ts';
+
+const RECORD_FORMAT = 1;
+
+export const GITIGNORE = `# cloop's state is private to this checkout. What is listed here is meant to be shared.
+*
+!.gitignore
+!config.yaml
+`;
+
+/** What changed between two states of a project. A null text removes the file. */
+export function changedRecords(before: Project, after: Project): { name: string; text: string | null }[] {
+  const old = new Map(before.plan.tasks.map((task) => [task.serial, task]));
+  const records = after.plan.tasks.flatMap((task) => {
+    const was = old.get(task.serial);
+    if (was === task || !(hasRecord(task) || (was && hasRecord(was)))) return [];
+    const renamed = was && recordName(was) !== recordName(task) ? [{ name: recordName(was), text: null }] : [];
+    return [...renamed, { name: recordName(task), text: taskRecord(task) }];
+  });
+  const answers = clarification(after);
+  return answers === clarification(before) ? records : [...records, { name: 'clarification.json', text: answers }];
+}
+
+export function recordName(task: Task): string {
+  return `tasks/${task.id}-${slug(task.title)}.md`;
+}
+
+function hasRecord(task: Task): boolean {
+  return task.status !== 'in_progress' && (task.status !== 'pending' || task.steps.length > 0);
+}
+
+function clarification(project: Project): string | null {
+  const answers = project.questions
+    .filter((question) => question.topic === 'clarify' && question.status !== 'open')
+    .map((question) => ({ question: question.text, answer: question.answer }));
+  return answers.length > 0 ? toJson({ format: RECORD_FORMAT, answers }) : null;
+}
+
+function taskRecord(task: Task): string {
+  const { id, title, status, proof, commit, attempts, steps, finished_at } = task;
+  const front = Object.entries({
+    format: RECORD_FORMAT,
+    id,
+    title,
+    status,
+    proof,
+    commit,
+    attempts,
+    steps,
+    finished_at,
+  })
+    .filter(([, value]) => value !== null)
+    .map(([key, value]) => `${key}: ${/^(status|proof)$/.test(key) ? value : JSON.stringify(value)}`);
+  const section = (heading: string, lines: string[]): string =>
+    lines.length > 0 ? `## ${heading}\n\n${lines.join('\n')}` : '';
+  const parts = [
+    `---\n${front.join('\n')}\n---`,
+    `# ${oneLine(title)}`,
+    task.description,
+    section(
+      'Acceptance criteria',
+      task.acceptance.map((criterion) => `- ${criterion}`),
+    ),
+    section(
+      'Checks',
+      task.checks.map((check) => checkName(check).replace(/^/gm, '    ')),
+    ),
+    section(
+      'Result',
+      [task.result, task.note].filter((text) => text !== null),
+    ),
+    task.steps.length > 0 ? `Worker time ${formatDuration(task.duration_ms)}, ${formatCost(task.usage)}.` : '',
+  ];
+  return `${parts.filter(Boolean).join('\n\n')}\n`;
+}

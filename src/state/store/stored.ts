@@ -1,0 +1,33 @@
+import type * as z from 'zod';
+import { failed } from '../model/errors.ts';
+
+type Versioned = z.ZodType<{ format: number }>;
+
+/** Reads one of our JSON formats. Null means damaged; a newer format is refused, since we could only spoil it. */
+export function parseStored<S extends Versioned>(
+  text: string,
+  schema: S,
+  format: number,
+  path: string,
+): z.output<S> | null {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return null;
+  }
+  refuseNewer(value, format, path);
+  return schema.safeParse(value).data ?? null;
+}
+
+export function refuseNewer(value: unknown, format: number, path: string): void {
+  const found = typeof value === 'object' && value !== null && 'format' in value ? value.format : undefined;
+  if (typeof found !== 'number' || found <= format) return;
+  throw failed(
+    `${path} is in format ${found}, from a newer cloop; this one reads up to ${format}. Upgrade cloop. The file is untouched.`,
+  );
+}
+
+export function toJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
