@@ -4,6 +4,8 @@ import { formatDuration, parseDuration } from '../../state/model/text.ts';
 import { NO_USAGE, type Usage } from '../../state/model/usage.ts';
 import type { RunProgram } from '../process/types.ts';
 
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 export interface SupervisorOptions {
   config: Config;
   root: string;
@@ -15,7 +17,7 @@ export interface SupervisorOptions {
 export function timeLimit(config: Config): number {
   const limit = parseDuration(config.supervisor.timeout);
   if (limit === null) throw new Error('supervisor.timeout was not validated');
-  return limit;
+  return Math.min(Math.ceil(limit), LONGEST_TIMER_MS);
 }
 
 export function refuse(kind: Refusal['kind'], message: string, usage: Usage = NO_USAGE): SupervisorReply {

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { missingAgent } from '../../../src/providers/workers/availability.ts';
+import { CloopError } from '../../../src/state/model/errors.ts';
+import { agents } from '../../support/agents.ts';
+
+const files = { claude: '#!/bin/sh\n', 'notes.txt': 'not a program' };
+const claudecode = { binary: './claude' };
+
+test.each([
+  [{ provider: 'anthropic' }, /cannot be a worker.*claudecode, command/],
+  [{ provider: 'command' }, /command\.worker is not set/],
+  [{ provider: 'command', command: { worker: './notes.txt' } }, /chmod \+x \.\/notes\.txt/],
+  [{ provider: 'command', command: { worker: 'notes.txt' } }, /not in PATH/],
+  [{ claudecode: { binary: './gone' } }, /npm install -g @anthropic-ai\/claude-code/],
+])('a worker that cannot run says how to get one: %j', (settings, fix) => {
+  const { workers, config, root } = agents(settings, files);
+  expect(() => workers.get(null)).toThrow(CloopError);
+  expect(() => workers.get(null)).toThrow(fix);
+  expect(missingAgent(config, root)).toMatch(fix);
+});
+
+test('a task can name another worker, by any of its names', () => {
+  const { workers, config, root } = agents({ provider: 'command', command: { worker: 'sh' }, claudecode }, files);
+  expect(missingAgent(config, root)).toBeNull();
+  expect(workers.get(null).label).toBe('command (sh)');
+  expect(workers.get('claude_code').name).toBe('claudecode');
+  expect(() => workers.get('clod')).toThrow('There is no worker called "clod". Use one of: claudecode, command.');
+});
+
+test.each([
+  ['auto', false, 'headless'],
+  ['auto', true, 'interactive'],
+  ['headless', true, 'headless'],
+  ['interactive', false, 'interactive'],
+])('mode %s, from the TUI: %s', (mode, interactive, chosen) => {
+  const { workers } = agents({ claudecode, worker: { mode, model: 'sonnet' } }, files, { interactive });
+  expect(workers.get(null).label).toBe(`claudecode (sonnet, ${chosen})`);
+});

@@ -1,0 +1,106 @@
+/** Workers and supervisors on real panes and processes, with no engine above them. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { onTestFinished, vi } from 'vitest';
+import { createSupervisor } from '../../src/providers/models/index.ts';
+import { Processes } from '../../src/providers/process/processes.ts';
+import { createRunProgram } from '../../src/providers/process/run-program.ts';
+import { Panes } from '../../src/providers/terminal/panes.ts';
+import { createWorkers } from '../../src/providers/workers/index.ts';
+import { configSchema } from '../../src/state/model/config.ts';
+import { Redactor } from '../../src/state/model/redact.ts';
+import { scratchDir, writeFiles } from './scratch.ts';
+import { waitFor } from './wait.ts';
+
+const PANE = 'task-7';
+const VIEWPORT = { cols: 100, rows: 30, top: null };
+
+export const SCHEMA = {
+  $schema: 'https://json-schema.org/draft/2020-12/schema',
+  type: 'object',
+  properties: { verdict: { type: 'string' }, score: { type: 'number' } },
+  required: ['verdict'],
+};
+
+/** Sets variables of this process until the test ends. Undefined removes one. */
+export function setEnv(env: Record<string, string | undefined>) {
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+}
+
+/** Events of the real Claude Code, trimmed. */
+export function recorded(name: string) {
+  const text = readFileSync(new URL(`../providers/fixtures/claude-${name}.jsonl`, import.meta.url), 'utf8');
+  return text.split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
+}
+
+/** The files of a `./claude` that keeps what it was given, prints these events, and then runs `after`. */
+export function replaying(events: object[], after = '') {
+  return {
+    claude: `#!/bin/sh\ncat >prompt.txt; printf '%s\\n' "$@" >args.txt; env >env.txt; cat events.jsonl\n${after}\n`,
+    'events.jsonl': events.map((event) => `${JSON.stringify(event)}\n`).join(''),
+  };
+}
+
+export function agents(settings: object, files: Record<string, string> = {}, { interactive = false } = {}) {
+  const root = scratchDir();
+  const scratch = scratchDir();
+  writeFiles(root, files);
+  const config = configSchema.parse(settings);
+  const redactor = new Redactor();
+  const families = new Processes({ dir: scratchDir(), env: {} });
+  const panes = new Panes({ families, redactor });
+  onTestFinished(() => panes.closeAll().then(() => families.close()));
+  panes.open(PANE);
+
+  let screen = '';
+  const watch = panes.watch(PANE, { ...VIEWPORT, typing: false }, ({ lines }) => {
+    screen = lines.map((spans) => spans.map(([, text]) => text).join('')).join('\n');
+  });
+  const workers = createWorkers({ config, root, terminals: panes, interactive, scratch });
+  const run = createRunProgram({ families, terminals: panes, redactor });
+  const supervisor = createSupervisor({ config, root, run, scratch });
+
+  function start(prompt = 'Add the bucket.', env = {}) {
+    const stopper = new AbortController();
+    const activity: string[] = [];
+    const waiting: boolean[] = [];
+    const job = {
+      task: { id: 7, title: 'Token bucket' },
+      attempt: 2,
+      prompt,
+      pane: PANE,
+      onActivity: (text: string) => activity.push(text),
+      onWaiting: (is: boolean) => waiting.push(is),
+    };
+    const result = workers.get(null).run(job, { dir: root, env }, stopper.signal);
+    const untilWaiting = () =>
+      waitFor(
+        () => waiting.at(-1),
+        () => `the worker to wait, on this screen:\n${screen}`,
+      );
+    return { result, activity, waiting, untilWaiting, stop: () => stopper.abort() };
+  }
+
+  return {
+    root,
+    config,
+    workers,
+    supervisor,
+    start,
+    work: (prompt?: string, env?: object) => start(prompt, env).result,
+    ask: (prompt = 'Judge it.', signal = new AbortController().signal) =>
+      supervisor.ask({ purpose: 'judge', prompt, schema: SCHEMA }, signal),
+    has: (path: string) => existsSync(join(root, path)),
+    read: (path: string) => readFileSync(join(root, path), 'utf8'),
+    leftovers: () => readdirSync(scratch),
+    log: () => panes.log(PANE),
+    untilShown: (text: string) =>
+      waitFor(
+        () => screen.includes(text),
+        () => `"${text}" on this screen:\n${screen}`,
+      ),
+    holdKeyboard: (typing: boolean) => watch.update({ ...VIEWPORT, typing }),
+    type: (keys: string) => watch.write(keys),
+  };
+}
