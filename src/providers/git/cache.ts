@@ -1,0 +1,17 @@
+/** Remembers the latest answers to questions whose answer never changes. A failure is not remembered. */
+export class Cache<T> {
+  private readonly answers = new Map<string, Promise<T>>();
+
+  constructor(private readonly capacity: number) {}
+
+  get(key: string, compute: () => Promise<T>): Promise<T> {
+    const known = this.answers.get(key);
+    if (known) return known;
+    const answer = compute();
+    answer.catch(() => this.answers.delete(key));
+    this.answers.set(key, answer);
+    const [oldest = key] = this.answers.keys();
+    if (this.answers.size > this.capacity) this.answers.delete(oldest);
+    return answer;
+  }
+}

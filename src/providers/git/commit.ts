@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import { failed } from '../../state/model/errors.ts';
+import type { Context } from './context.ts';
+import { isWithin, withTempDir } from './disk.ts';
+import type { Files } from './files.ts';
+import { configArguments, type Env, type Git, withoutGitVariables } from './git.ts';
+import { parentArguments, type Tip } from './refs.ts';
+
+const HOOK_TIMEOUT_MS = 30 * 60_000;
+/** How `git commit` exits when it fails for a reason of its own. A hook's refusal gives 1. */
+const FATAL = 128;
+
+export interface CommitRequest {
+  git: Git;
+  files: Files;
+  /** Where HEAD is expected to be. */
+  parent: string | null;
+  tree: string;
+  message: string;
+  env: Env;
+  config?: readonly string[];
+  pane: string;
+  signal: AbortSignal;
+}
+
+export type CommitOutcome =
+  /** A hook may have made its tree differ from the one asked for. */
+  | ({ kind: 'made' } & Tip)
+  | { kind: 'rejected'; output: string }
+  /** Someone else moved HEAD first. Nothing was committed. */
+  | { kind: 'overtaken' };
+
+/** Commits a tree on HEAD with `git commit`, so that hooks run, from an index that is not the checkout's own. */
+export function commitWithHooks(context: Context, request: CommitRequest): Promise<CommitOutcome> {
+  const { git, files, parent, tree, signal } = request;
+  return withTempDir(context.trees.tempDir, async (dir) => {
+    const index = join(dir, 'index');
+    const [identity] = await Promise.all([context.identity(), files.exportIndex(tree, index)]);
+    signal.throwIfAborted();
+    const config = configArguments(['gc.auto=0', 'maintenance.auto=false', ...(request.config ?? [])]);
+    const program = {
+      argv: ['git', ...config, 'commit', '--quiet', '--cleanup=whitespace', '--file=-'],
+      cwd: git.cwd,
+      env: { ...withoutGitVariables(), ...request.env, ...identity, GIT_INDEX_FILE: index },
+      input: request.message,
+      timeout_ms: HOOK_TIMEOUT_MS,
+      pane: request.pane,
+    };
+    const [ending] = await Promise.allSettled([context.run(program, signal)]);
+
+    // However git ended, the history says whether there is a commit.
+    const commits = await commitsSince(git, parent);
+    const made = await findOurs(commits, tree, git.onIndex(index));
+    if (made?.parent === parent) return { kind: 'made', commit: made.commit, tree: made.tree };
+    if (made) return withdraw(context, git, made);
+    if (ending.status === 'rejected') throw ending.reason;
+    if ((await context.refs.head(git)).commit !== parent) return { kind: 'overtaken' };
+    const { exit_code, problem, output } = ending.value;
+    if (exit_code === FATAL) throw failed(`git commit failed: ${output.trim()}\nPut that right, then run cloop again.`);
+    return { kind: 'rejected', output: [output.trim(), problem].filter(Boolean).join('\n') };
+  });
+}
+
+/** A commit in the user's name, signed if theirs are, on no ref yet. No hook runs. */
+export async function writeCommit(
+  context: Context,
+  tree: string,
+  parents: readonly (string | null)[],
+  message: string,
+): Promise<Tip> {
+  const [env, { signs }] = await Promise.all([context.identity(), context.settings()]);
+  const args = ['commit-tree', signs && !context.private ? '-S' : '--no-gpg-sign', ...parentArguments(parents), tree];
+  return { commit: await context.git.run(args, { input: `${message.trim()}\n`, env }), tree };
+}
+
+/**
+ * A hook that runs `git add` can sweep in what must not be committed. This is the commit with those files as they were
+ * asked for, on no ref yet if it differs. What the hook did to other files stands.
+ */
+export async function withoutSweptIn(
+  context: Context,
+  made: Tip,
+  asked: Pick<CommitRequest, 'parent' | 'tree'>,
+  isForeign: (path: string) => boolean,
+): Promise<Tip> {
+  const { trees, git, ownPaths } = context;
+  const tree = await trees.take(made.tree, asked.tree, ({ path }) => isForeign(path) || isWithin(path, ownPaths));
+  if (tree === made.tree) return made;
+  return writeCommit(context, tree, [asked.parent], await git.run(['log', '-1', '--format=%B', made.commit, '--']));
+}
+
+interface NewCommit extends Tip {
+  parent: string | null;
+}
+
+async function commitsSince(git: Git, commit: string | null): Promise<NewCommit[]> {
+  const range = commit === null ? 'HEAD' : `${commit}..HEAD`;
+  const log = await git.ask(['log', '--first-parent', '--reverse', '--format=%H %T %P', range, '--']);
+  return (log ? log.split('\n') : []).map((line) => {
+    const [id = '', tree = '', parent] = line.split(' ');
+    return { commit: id, tree, parent: parent || null };
+  });
+}
+
+async function findOurs(commits: NewCommit[], tree: string, index: Git): Promise<NewCommit | undefined> {
+  const asAsked = commits.find((commit) => commit.tree === tree);
+  if (asAsked || commits.length === 0) return asAsked;
+  const afterHooks = await index.ask(['write-tree']);
+  return commits.find((commit) => commit.tree === afterHooks);
+}
+
+/** A commit that slipped in just before ours would be undone by ours, whose tree knows nothing of it. */
+async function withdraw(context: Context, git: Git, made: NewCommit): Promise<CommitOutcome> {
+  if (await context.refs.move('HEAD', made.commit, made.parent, 'make way', git)) return { kind: 'overtaken' };
+  throw failed(`Commits were made while cloop was committing. See that it undid none of them: git show ${made.commit}`);
+}

@@ -1,0 +1,78 @@
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  type Stats,
+  statSync,
+  utimesSync,
+} from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+
+const STALE_AFTER_MS = 60 * 60_000;
+
+/** The folders above a path, outermost first: `a` and `a/b` for `a/b/c`. */
+export function foldersOf(path: string): string[] {
+  const parts = path.split('/');
+  return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join('/'));
+}
+
+/** Whether the path is one of `roots` or lies in one. */
+export function isWithin(path: string, roots: ReadonlySet<string>): boolean {
+  return roots.size > 0 && (roots.has(path) || foldersOf(path).some((folder) => roots.has(folder)));
+}
+
+/** What is at a path as git sees it: nothing, if the way there leads through a file or a symlink. */
+export function entryAt(top: string, path: string): Stats | undefined {
+  const look = (part: string): Stats | undefined => lstatSync(join(top, part), { throwIfNoEntry: false });
+  return foldersOf(path).every((folder) => look(folder)?.isDirectory()) ? look(path) : undefined;
+}
+
+export function isFileAt(top: string, path: string): boolean {
+  const entry = entryAt(top, path);
+  return entry !== undefined && (entry.isFile() || entry.isSymbolicLink());
+}
+
+/** Everything but folders under `dir`, relative to it. Symlinks are not followed. */
+export function filesUnder(dir: string): string[] {
+  if (!existsSync(dir)) return [];
+  return readdirSync(dir, { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? filesUnder(join(dir, entry.name)).map((path) => `${entry.name}/${path}`) : [entry.name],
+  );
+}
+
+export function removeLocksUnder(dir: string): void {
+  for (const path of filesUnder(dir)) if (path.endsWith('.lock')) rmSync(join(dir, path), { force: true });
+}
+
+/**
+ * Git trusts what an index says of a file only if the index is newer than the file, so a copy must not look newer than
+ * its original. Throws `EEXIST` rather than overwrite.
+ */
+export function copyIndex(from: string, to: string): void {
+  const seconds = Math.floor(statSync(from).mtimeMs / 1000);
+  copyFileSync(from, to, constants.COPYFILE_EXCL);
+  utimesSync(to, seconds, seconds);
+}
+
+/** What a crash left. Young ones may belong to a command that is reading the project right now. */
+export function removeStaleTempDirs(parent: string): void {
+  for (const name of existsSync(parent) ? readdirSync(parent) : []) {
+    const age = Date.now() - (entryAt(parent, name)?.mtimeMs ?? Date.now());
+    if (age > STALE_AFTER_MS) rmSync(join(parent, name), { recursive: true, force: true });
+  }
+}
+
+export async function withTempDir<T>(parent: string, body: (dir: string) => Promise<T>): Promise<T> {
+  mkdirSync(parent, { recursive: true });
+  const dir = await mkdtemp(join(parent, 'tmp-'));
+  try {
+    return await body(dir);
+  } finally {
+    await rm(dir, { recursive: true, force: true });
+  }
+}

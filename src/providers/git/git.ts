@@ -1,0 +1,130 @@
+import { execa } from 'execa';
+import { failed } from '../../state/model/errors.ts';
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: Env;
+  /** `key=value` pairs that override the user's config for this call. */
+  config?: readonly string[];
+}
+
+export interface GitResult {
+  code: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Settings that would change what plumbing prints or sees, or have it run programs of the user's. */
+const NEUTRAL_CONFIG = [
+  'color.ui=false',
+  'core.checkStat=default',
+  'core.fsmonitor=',
+  'core.hooksPath=/dev/null',
+  'core.ignoreStat=false',
+  'core.quotePath=false',
+  'core.safecrlf=false',
+  'core.trustctime=true',
+  'diff.suppressBlankEmpty=false',
+  'gc.auto=0',
+  'i18n.logOutputEncoding=UTF-8',
+  'log.showSignature=false',
+  'maintenance.auto=false',
+];
+
+const NEUTRAL_ENV = { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
+
+/** Says who the user is, or where git and its config are installed. Any other `GIT_*` could point at other files. */
+const HARMLESS =
+  /^GIT_((AUTHOR|COMMITTER)_(NAME|EMAIL)|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|EXEC_PATH|CEILING_DIRECTORIES|SSH.*|SSL_.*|ASKPASS|LFS_.*)$/;
+
+/** Lay this over cloop's own environment to remove the inherited variables that would misdirect git. */
+export function withoutGitVariables(): Env {
+  const names = Object.keys(process.env).filter((name) => name.startsWith('GIT_') && !HARMLESS.test(name));
+  return Object.fromEntries(names.map((name) => [name, undefined]));
+}
+
+export function identityEnv(role: 'AUTHOR' | 'COMMITTER', name: string, email: string): Record<string, string> {
+  return { [`GIT_${role}_NAME`]: name, [`GIT_${role}_EMAIL`]: email };
+}
+
+export function configArguments(config: readonly string[]): string[] {
+  return config.flatMap((pair) => ['-c', pair]);
+}
+
+export function nulTerminated(records: readonly string[]): string {
+  return records.map((record) => `${record}\0`).join('');
+}
+
+/** Runs git in one folder, without hooks and unmoved by the user's taste in output. */
+export class Git {
+  constructor(
+    readonly cwd: string,
+    private readonly env: Env = {},
+    private readonly config: readonly string[] = [],
+  ) {}
+
+  /** Pinned to a git directory, so that it can never stray into a repository further up. */
+  static at(top: string, gitDir: string): Git {
+    return new Git(top, { GIT_DIR: gitDir, GIT_WORK_TREE: top });
+  }
+
+  /** The same, on an index of ours: one whole file that lists every path. */
+  onIndex(file: string): Git {
+    const whole = ['core.splitIndex=false', 'core.sparseCheckout=false', 'index.sparse=false'];
+    return new Git(this.cwd, { ...this.env, GIT_INDEX_FILE: file }, whole);
+  }
+
+  /** For calls whose exit code is an answer. */
+  async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    const config = configArguments([...NEUTRAL_CONFIG, ...this.config, ...(options.config ?? [])]);
+    const result = await execa('git', [...config, ...args], {
+      cwd: this.cwd,
+      env: { ...process.env, ...withoutGitVariables(), ...NEUTRAL_ENV, ...this.env, ...options.env },
+      extendEnv: false,
+      ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
+      encoding: 'buffer',
+      maxBuffer: 2 ** 30,
+      stripFinalNewline: false,
+      reject: false,
+      // In a group of its own, Ctrl+C at the terminal cannot cut a write in half.
+      detached: true,
+    });
+    if (result.exitCode === undefined) {
+      const cause = result.originalMessage ?? result.shortMessage;
+      throw failed(`Could not run git in ${this.cwd}: ${cause}\nCheck that the folder exists and git is installed.`);
+    }
+    return { code: result.exitCode, stdout: asBuffer(result.stdout), stderr: asBuffer(result.stderr).toString() };
+  }
+
+  async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    const { code, stdout, stderr } = await this.attempt(args, options);
+    if (code === 0) return stdout;
+    throw failed(`git ${args[0]} failed in ${this.cwd}: ${stderr.trim()}\nPut that right, then run the command again.`);
+  }
+
+  /** What it prints, less the last newline. */
+  async run(args: readonly string[], options?: GitOptions): Promise<string> {
+    return chomp(await this.bytes(args, options));
+  }
+
+  /** Like `run`, but null if git says no. */
+  async ask(args: readonly string[], options?: GitOptions): Promise<string | null> {
+    const { code, stdout } = await this.attempt(args, options);
+    return code === 0 ? chomp(stdout) : null;
+  }
+
+  /** The NUL-terminated records that it prints. */
+  async records(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.bytes(args, options)).toString().split('\0').slice(0, -1);
+  }
+}
+
+function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+function chomp(output: Buffer): string {
+  return output.toString().replace(/\n$/, '');
+}

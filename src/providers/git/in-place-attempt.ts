@@ -1,0 +1,114 @@
+/** The two ends of an attempt in the user's own files: noting how things stand, and sorting out what the worker did. */
+import type { Change } from '../../state/model/change.ts';
+import { CloopError } from '../../state/model/errors.ts';
+import { listSome } from '../../state/model/text.ts';
+import { Revealed, type Start, type Surroundings, surroundingsOf, workerEmail } from './attempt.ts';
+import { baseWithCommits, baseWithEdits, differing, withChange } from './attribution.ts';
+import { projectPaths } from './context.ts';
+import { entryAt } from './disk.ts';
+import { type Fold, Folding, readTips, undoFooting } from './fold.ts';
+import { unfinishedOperation } from './operations.ts';
+import { pathsOf } from './trees.ts';
+import type { UserCheckout } from './user-checkout.ts';
+
+export interface Ending {
+  /** False after a crash, when the user may have been at work here since. */
+  attended: boolean;
+  endedAt: Date | null;
+}
+
+export async function markInPlace(user: UserCheckout, start: Start): Promise<void> {
+  const [tips, ignored] = await Promise.all([readTips(user.context.git), user.files.ignored(start.files)]);
+  user.surroundings.write({ start, ...tips, ignored, put_back: [] });
+  user.index.backUp();
+}
+
+/** Saves first, then writes the files, the refs and the index in that order. Cut short anywhere, it can be repeated. */
+export async function collectInPlace(
+  user: UserCheckout,
+  ref: string,
+  start: Start,
+  ending: Ending,
+): Promise<{ change: Change; notes: string[] }> {
+  const { context } = user;
+  const { trees, refs } = context;
+  const before = surroundingsOf(user.surroundings, start);
+  const folding = new Folding(context, context.git, workerEmail(null));
+  const [fold, headThen] = await Promise.all([folding.plan(start, before, ending.attended), refs.treeOf(start.head)]);
+  const { now, revealed } = await snapshotAfterWorker(user, start, before, fold);
+
+  // A private history has no uncommitted changes, and no git command of the worker's reaches it.
+  const inRepository = !context.private;
+  const standing = await undoFooting(context, fold, now);
+  const commits = { base: inRepository ? headThen : fold.head.tree, tree: fold.head.tree };
+  const committed = await baseWithCommits(trees, start.base, commits, standing);
+  const base = await baseWithLateEdits(user, { base: committed, tree: standing }, start, before, ending.endedAt);
+  const tree = inRepository ? (await withChange(trees, { base: fold.head.tree, tree: base }, standing)).tree : standing;
+  const change = { base, tree };
+
+  const putBack = pathsOf(await trees.diff(now, tree));
+  if (putBack.length > 0) await refs.save(ref, { base: start.tree, tree: now }, 'As the worker left it');
+  await user.save(ref, change, fold.head, 'After an attempt', fold.keep);
+  if (before) user.surroundings.write({ ...before, put_back: [...new Set([...before.put_back, ...putBack])] });
+  await user.files.turn(now, tree);
+  await folding.apply(fold);
+  const indexNotes = before ? await restoreIndex(user, headThen, fold, ending.endedAt) : [];
+
+  const named = (paths: string[]): string => listSome(projectPaths(context, paths));
+  const notes = [...fold.notes, ...indexNotes];
+  if (putBack.length > 0) notes.push(`Put back your changes that the worker wiped: ${named(putBack)}.`);
+  if (revealed.length > 0) notes.push(`No longer ignored, but yours, so left out of the change: ${named(revealed)}.`);
+  return { change, notes };
+}
+
+async function snapshotAfterWorker(
+  user: UserCheckout,
+  start: Start,
+  before: Surroundings | null,
+  fold: Fold,
+): Promise<{ now: string; revealed: string[] }> {
+  const hidden = new Set(user.ledger.read().hidden);
+  const revealed = new Revealed(user.context.top, before);
+  const skip = (path: string): boolean => hidden.has(path) || revealed.catches(path);
+  const now = await user.files.snapshot(start.base, { also: [fold.head.tree], skip });
+  user.ledger.update({ hidden: [...hidden, ...revealed.paths] });
+  return { now, revealed: [...revealed.paths] };
+}
+
+/** Files written after the worker ended are the user's. */
+async function baseWithLateEdits(
+  user: UserCheckout,
+  { base, tree }: Change,
+  start: Start,
+  before: Surroundings | null,
+  endedAt: Date | null,
+): Promise<string> {
+  if (endedAt === null) return base;
+  const { trees, top } = user.context;
+  const ours = new Set(before?.put_back);
+  const unsettled = await differing(trees, base, tree);
+  const isLate = (path: string): boolean => Math.floor(entryAt(top, path)?.mtimeMs ?? 0) > endedAt.getTime();
+  const atEnd = await trees.take(
+    tree,
+    start.tree,
+    ({ path }) => unsettled.has(path) && !ours.has(path) && isLate(path),
+  );
+  return (await baseWithEdits(trees, { base, tree: atEnd }, tree)).tree;
+}
+
+/** The index goes back to how it was, but for the paths that the user has committed since. */
+async function restoreIndex(user: UserCheckout, headThen: string, fold: Fold, endedAt: Date | null): Promise<string[]> {
+  const { index, context } = user;
+  const userWroteLast = endedAt !== null && index.writtenAfter(endedAt) && fold.found.commit === fold.head.commit;
+  try {
+    if (index.hasBackup() && !userWroteLast && !context.private && !unfinishedOperation(context.gitDir)) {
+      await index.restore();
+      await index.set(await context.trees.diff(headThen, fold.head.tree));
+    }
+    index.dropBackup();
+    return [];
+  } catch (error) {
+    if (!(error instanceof CloopError)) throw error;
+    return [`What the worker staged is still staged. ${error.message}`];
+  }
+}
