@@ -62,6 +62,10 @@ export class Files {
     });
   }
 
+  untracked(known: string): Promise<string[]> {
+    return this.on(known, () => listUntracked(this.git));
+  }
+
   ignored(known: string): Promise<string[]> {
     return this.on(known, () => listIgnored(this.git));
   }

@@ -1,5 +1,4 @@
 /** Reverts and checkpoints. Both add commits; neither rewrites one. */
-import { posix } from 'node:path';
 import type { Committed } from '../../machine/ports.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { differing, withChange } from './attribution.ts';
@@ -10,6 +9,7 @@ import { mergeCommits, moveCheckout } from './landing.ts';
 import { requireNoOperation } from './operations.ts';
 import { DISPLACED_REF, type Head, type Tip } from './refs.ts';
 import type { RunBranches } from './run-branches.ts';
+import { isIgnoreFile } from './untracked.ts';
 import type { UserCheckout } from './user-checkout.ts';
 
 export interface SavedCheckpoint {
@@ -97,7 +97,7 @@ export class GoingBack {
   private async restoreFiles(head: Head, now: string, tree: string): Promise<void> {
     const { trees } = this.context;
     const tracked = this.context.private ? new Map() : await trees.entries(head.tree);
-    const isSpared = (path: string): boolean => !tracked.has(path) && posix.basename(path) !== '.gitignore';
+    const isSpared = (path: string): boolean => !tracked.has(path) && !isIgnoreFile(path);
     await this.user.files.turn(now, await trees.take(now, tree, ({ path, to }) => to !== null || !isSpared(path)));
 
     const [visible, replaced] = await Promise.all([this.user.snapshot(tree), differing(trees, now, tree)]);

@@ -34,14 +34,18 @@ export async function collectInPlace(
   const { trees, refs } = context;
   const before = surroundingsOf(user.surroundings, start);
   const folding = new Folding(context, context.git, workerEmail(null));
-  const [fold, headThen] = await Promise.all([folding.plan(start, before, ending.attended), refs.treeOf(start.head)]);
-  const { now, revealed } = await snapshotAfterWorker(user, start, before, fold);
+  const [fold, known] = await Promise.all([
+    folding.plan(start, before, ending.attended),
+    user.withoutIgnoredByProducts(start.base),
+  ]);
+  const headThen = fold.head.commit === start.head ? fold.head.tree : await refs.treeOf(start.head);
+  const { now, revealed } = await snapshotAfterWorker(user, known, before, fold);
 
   // A private history has no uncommitted changes, and no git command of the worker's reaches it.
   const inRepository = !context.private;
   const standing = await undoFooting(context, fold, now);
   const commits = { base: inRepository ? headThen : fold.head.tree, tree: fold.head.tree };
-  const committed = await baseWithCommits(trees, start.base, commits, standing);
+  const committed = await baseWithCommits(trees, known, commits, standing);
   const base = await baseWithLateEdits(user, { base: committed, tree: standing }, start, before, ending.endedAt);
   const tree = inRepository ? (await withChange(trees, { base: fold.head.tree, tree: base }, standing)).tree : standing;
   const change = { base, tree };
@@ -63,14 +67,14 @@ export async function collectInPlace(
 
 async function snapshotAfterWorker(
   user: UserCheckout,
-  start: Start,
+  known: string,
   before: Surroundings | null,
   fold: Fold,
 ): Promise<{ now: string; revealed: string[] }> {
   const hidden = new Set(user.ledger.read().hidden);
   const revealed = new Revealed(user.context.top, before);
   const skip = (path: string): boolean => hidden.has(path) || revealed.catches(path);
-  const now = await user.files.snapshot(start.base, { also: [fold.head.tree], skip });
+  const now = await user.files.snapshot(known, { also: [fold.head.tree], skip });
   user.ledger.update({ hidden: [...hidden, ...revealed.paths] });
   return { now, revealed: [...revealed.paths] };
 }

@@ -88,7 +88,8 @@ export class InPlace implements Checkout {
     if (now !== change.tree) await refs.save(ref, { base: change.tree, tree: now }, 'Edits made before shelving');
     await refs.save(ref, change, 'Shelved');
     this.user.ledger.update({ shelved: change });
-    await this.user.files.turn(now, tree);
+    // What only the task's `.gitignore` covered is most likely the output of its builds.
+    this.user.addByProducts(await this.user.turnRevealing(now, tree));
     const files = pathsOf(await trees.diff(now, tree));
     return { files: projectPaths(this.context, files), kept: projectPaths(this.context, conflicts) };
   }
@@ -108,8 +109,8 @@ export class InPlace implements Checkout {
     ]);
     const change = { base: await trees.take(now, without.tree, ({ path }) => uncommitted.has(path)), tree };
     await this.user.save(ref, change, head, 'Taken off the shelf');
-    await this.user.files.turn(now, tree);
-    this.user.ledger.update({ shelved: null });
+    const revealed = await this.user.turnRevealing(now, tree);
+    this.user.ledger.update({ shelved: null, hidden: [...this.user.ledger.read().hidden, ...revealed] });
     return { kind: 'merged', change };
   }
 

@@ -54,6 +54,10 @@ async function listNested(outer: Git, folder: string, excluded: readonly string[
   return paths.filter((path) => !ignored.has(path));
 }
 
+export function isIgnoreFile(path: string): boolean {
+  return posix.basename(path) === '.gitignore';
+}
+
 export async function onlyIgnored(git: Git, paths: readonly string[]): Promise<string[]> {
   // This command refuses literal paths, and would read a leading colon as magic.
   const options = { input: nulTerminated(paths.map((path) => `./${path}`)), env: { GIT_LITERAL_PATHSPECS: undefined } };

@@ -9,6 +9,7 @@ import { Ledger } from './ledger.ts';
 import type { Note } from './note.ts';
 import type { Head } from './refs.ts';
 import { type Delta, pathsOf } from './trees.ts';
+import { isIgnoreFile, onlyIgnored } from './untracked.ts';
 import { UserIndex } from './user-index.ts';
 
 /** The user's own files and index, and what is known about them. */
@@ -45,11 +46,36 @@ export class UserCheckout {
   /** Checks ran while the files went from `before` to `after`. Untracked files that appeared are theirs. */
   async noteByProducts(before: string, after: string, head: Head): Promise<void> {
     const { trees, top } = this.context;
-    const appeared = pathsOf((await trees.diff(before, after)).filter(({ from }) => !from));
-    const candidates = [...new Set([...this.ledger.read().by_products, ...appeared])];
+    this.addByProducts(pathsOf((await trees.diff(before, after)).filter(({ from }) => !from)));
+    const candidates = this.ledger.read().by_products;
     if (candidates.length === 0) return;
     const untracked = new Set(pathsOf((await trees.diff(head.tree, after)).filter(({ from }) => !from)));
     this.ledger.update({ by_products: candidates.filter((path) => untracked.has(path) && isFileAt(top, path)) });
+  }
+
+  /** A by-product can come to be committed, so a file of secrets is never taken for one. */
+  addByProducts(paths: readonly string[]): void {
+    const { by_products, hidden } = this.ledger.read();
+    const fresh = paths.filter((path) => !/(^|\/)\.env(\.[^/]*)?$/.test(path) && !hidden.includes(path));
+    if (fresh.length > 0) this.ledger.update({ by_products: [...new Set([...by_products, ...fresh])] });
+  }
+
+  /** Once the worker has had git ignore a by-product, building it again is no part of the change. */
+  async withoutIgnoredByProducts(tree: string): Promise<string> {
+    const { by_products } = this.ledger.read();
+    const ignored = by_products.length > 0 ? await onlyIgnored(this.context.git, by_products) : [];
+    return this.context.trees.edit(
+      tree,
+      ignored.map((path) => ({ path, to: null })),
+    );
+  }
+
+  /** Turns the files, and returns those that were ignored before and are no longer. */
+  async turnRevealing(from: string, to: string): Promise<string[]> {
+    const changesRules = (await this.context.trees.diff(from, to)).some(({ path }) => isIgnoreFile(path));
+    const visible = new Set(changesRules ? await this.files.untracked(from) : []);
+    await this.files.turn(from, to);
+    return changesRules ? (await this.files.untracked(to)).filter((path) => !visible.has(path)) : [];
   }
 
   /** Of these differences from HEAD, those that the user made: not cloop, not a check, and not a sparse checkout. */

@@ -45,6 +45,8 @@ describe('snapshots', () => {
     expect(await repository.listTree(change.tree)).toEqual(['.gitignore', 'lib/new']);
     await repository.shelve(REF, change);
     expect([read('.env'), read('lib/old'), read('lib/new')]).toEqual(['KEY, MORE', 'x', null]);
+    const again = await checkout.begin(REF, await open(checkout, shelved(change)));
+    expect(again.change).toEqual(change);
   });
 
   test('a file that the worker merely ignores is not deleted', async () => {
@@ -201,6 +203,16 @@ describe('the shelf', () => {
     expect(await open((await reopen()).inPlace(), shelved(change))).toEqual(change);
     await repository.shelve(REF, change);
     expect(await open((await reopen()).inPlace(), applied(change))).toEqual(change);
+  });
+
+  test("build output that only the task's .gitignore covered is neither the user's nor the task's", async () => {
+    const { repository, checkout, sh } = await project();
+    const first = await task(checkout, { '.gitignore': 'dist\n', 'dist/x': '1' });
+    await repository.shelve(REF, first.change);
+    expect((await repository.survey()).uncommitted).toEqual([]);
+    const { change } = await attempt(checkout, await open(checkout, shelved(first.change)), { 'dist/x': '2' });
+    await commit(checkout, change);
+    expect(sh('git ls-files; cat dist/x')).toBe('.gitignore\na.txt\n2');
   });
 
   test('never overwrites an ignored file', async () => {
