@@ -34,6 +34,8 @@ const surroundingsSchema = z.object({
   /** The tips of all branches, and of the stash. */
   tips: z.record(z.string(), z.string()),
   stashes: z.array(z.object({ commit: z.string(), subject: z.string() })),
+  /** A merge, a rebase or the like was under way. */
+  mid_operation: z.boolean().default(false),
   ignored: z.array(z.string()),
   /** Files that we wrote ourselves afterwards, so their times say nothing. */
   put_back: z.array(z.string()),

@@ -29,6 +29,19 @@ export async function baseWithCommits(trees: Trees, base: string, commits: Chang
   return trees.take(base, merged.tree, ({ path }) => touched.has(path));
 }
 
+/** The change's tree, with whatever it lacks of the uncommitted changes that its base had over `head`. */
+export async function withWipedPutBack(trees: Trees, head: string, change: Change): Promise<string> {
+  const { tree } = await withChange(trees, { base: head, tree: change.base }, change.tree);
+  if (tree === change.tree) return tree;
+  // Among lines that repeat, a merge can miss that the user's are still there and add them twice. Lines that really
+  // were wiped bring a file nearer to the base.
+  const [before, after] = await Promise.all([
+    trees.distances(change.base, change.tree),
+    trees.distances(change.base, tree),
+  ]);
+  return trees.take(change.tree, tree, ({ path }) => (after.get(path) ?? 0) < (before.get(path) || 1));
+}
+
 export async function differing(trees: Trees, a: string, b: string): Promise<Set<string>> {
   return new Set(pathsOf(await trees.diff(a, b)));
 }

@@ -1,4 +1,5 @@
 import {
+  accessSync,
   constants,
   copyFileSync,
   existsSync,
@@ -35,6 +36,16 @@ export function entryAt(top: string, path: string): Stats | undefined {
 export function isFileAt(top: string, path: string): boolean {
   const entry = entryAt(top, path);
   return entry !== undefined && (entry.isFile() || entry.isSymbolicLink());
+}
+
+/** A file that we may not read, such as one a container made, cannot be saved. */
+export function isReadable(file: string): boolean {
+  try {
+    if (lstatSync(file).isFile()) accessSync(file, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Everything but folders under `dir`, relative to it. Symlinks are not followed. */

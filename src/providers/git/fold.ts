@@ -8,7 +8,7 @@ import type { Git } from './git.ts';
 import { branchName, CLOOP_IDENTITY, type Head } from './refs.ts';
 
 const STASH = 'refs/stash';
-const REFLOG_DEPTH = 500;
+const REFLOG_DEPTH = 300;
 const REASON = "fold back a worker's commits";
 
 type Tips = Surroundings['tips'];
@@ -33,6 +33,7 @@ export interface Fold {
   found: Head;
   /** Where HEAD belongs: where it was, unless the user has moved it. */
   head: Head;
+  movesHead: boolean;
   moves: Move[];
   stashes: { drop: Stash[]; restore: Stash[] };
   /** Another commit that the worker turned the files into, by a reset or a checkout. */
@@ -78,22 +79,28 @@ export class Folding {
 
   /** `userWasAway` says that a stash entry which has gone was taken by the worker. */
   async plan(start: Start, before: Surroundings | null, userWasAway: boolean): Promise<Fold> {
-    const [found, tips] = await Promise.all([this.context.refs.head(this.git), listTips(this.git)]);
+    const [found, tips, reflog] = await Promise.all([
+      this.context.refs.head(this.git),
+      listTips(this.git),
+      readReflog(this.git, 'HEAD'),
+    ]);
+    // Even a branch that is where it was may have lost a commit of the user's to the worker.
+    const workerWasLast = reflog[0]?.mover === this.worker;
     const earlier = before?.tips ?? { ...tips, ...(start.branch && start.head ? { [start.branch]: start.head } : {}) };
-    const moves = await this.planMoves(earlier, tips);
+    const moves = await this.planMoves(earlier, tips, workerWasLast ? found.branch : null);
     const settled = (ref: string): string | null => {
       const move = moves.find((candidate) => candidate.ref === ref);
       return move ? move.to : (tips[ref] ?? null);
     };
 
-    const stirred = found.commit !== start.head || found.branch !== start.branch;
-    const reflog = stirred ? await readReflog(this.git, 'HEAD') : [];
+    const stirred = workerWasLast || found.commit !== start.head || found.branch !== start.branch;
     const head = stirred ? await this.placeHead(start, found, reflog, earlier, settled) : found;
     const moved = head.commit !== found.commit || head.branch !== found.branch;
     const stashes = await this.planStashes(tips, userWasAway ? (before?.stashes ?? []) : []);
     const deleted = Object.entries(earlier).flatMap(([ref, commit]) => (tips[ref] ? [] : [commit]));
     const keep = [...moves.map(({ from }) => from), ...stashes.drop.map(({ commit }) => commit), ...deleted];
     if (moved && found.commit) keep.push(found.commit);
+    if (start.head && head.commit !== start.head) keep.push(start.head);
 
     const others = moves.filter(({ ref }) => ref !== head.branch && ref !== found.branch);
     const notes = [
@@ -103,7 +110,7 @@ export class Folding {
       (await this.isBuried(start, head)) &&
         'A commit by the worker stays in the history, because yours is on top of it.',
     ].filter((note) => note !== false);
-    return { found, head, moves, stashes, footing: moved ? this.footing(reflog) : null, keep, notes };
+    return { found, head, movesHead: moved, moves, stashes, footing: moved ? this.footing(reflog) : null, keep, notes };
   }
 
   async apply({ found, head, moves, stashes }: Fold): Promise<void> {
@@ -134,10 +141,10 @@ export class Folding {
     });
   }
 
-  private async planMoves(earlier: Tips, tips: Tips): Promise<Move[]> {
+  private async planMoves(earlier: Tips, tips: Tips, suspect: string | null): Promise<Move[]> {
     const moves: Move[] = [];
     for (const [ref, from] of Object.entries(tips)) {
-      if (ref === STASH || from === earlier[ref]) continue;
+      if (ref === STASH || (from === earlier[ref] && ref !== suspect)) continue;
       const to = await this.lastNotByWorker(await readReflog(this.git, ref), earlier[ref] ?? null, from);
       if (to !== from) moves.push({ ref, from, to });
     }
@@ -146,8 +153,11 @@ export class Folding {
 
   /** Where anyone but the worker last left a ref. Without a reflog, the commits themselves have to tell. */
   private async lastNotByWorker(reflog: ReflogEntry[], before: string | null, now: string): Promise<string | null> {
-    if (reflog[0]?.commit === now) return reflog.find(({ mover }) => mover !== this.worker)?.commit ?? before;
+    const stands = ({ commit, mover, committer }: ReflogEntry): boolean =>
+      mover !== this.worker || (commit === before && committer === this.worker);
+    if (reflog[0]?.commit === now) return reflog.find(stands)?.commit ?? before;
     const commits = await this.commitsBetween(before, now);
+    if (commits.length === 0) return now;
     return commits.find(({ committer }) => committer !== this.worker)?.commit ?? before;
   }
 

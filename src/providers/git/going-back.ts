@@ -117,9 +117,13 @@ export class GoingBack {
     await this.user.index.set(theirs.map(({ path, from }) => ({ path, to: from })));
   }
 
-  private moveHead(head: Head, to: Tip): Promise<string[]> {
+  private moveHead(head: Head, target: Tip): Promise<string[]> {
     requireNoOperation(this.context.gitDir);
-    return this.context.queue.run(() => moveCheckout(this.user, head, to, 'revert'));
+    return this.context.queue.run(async () => {
+      await this.user.index.untilFree();
+      const now = await this.user.files.snapshotWhere(head.tree, target.tree);
+      return moveCheckout(this.user, { head, target, now, reason: 'revert' });
+    });
   }
 
   /** The merge commit, or else the files that conflict. */

@@ -3,11 +3,11 @@ import type { Change } from '../../state/model/change.ts';
 import { CloopError } from '../../state/model/errors.ts';
 import { listSome } from '../../state/model/text.ts';
 import { Revealed, type Start, type Surroundings, surroundingsOf, workerEmail } from './attempt.ts';
-import { baseWithCommits, baseWithEdits, differing, withChange } from './attribution.ts';
+import { baseWithCommits, baseWithEdits, differing, withWipedPutBack } from './attribution.ts';
 import { projectPaths } from './context.ts';
 import { entryAt } from './disk.ts';
 import { type Fold, Folding, readTips, undoFooting } from './fold.ts';
-import { unfinishedOperation } from './operations.ts';
+import { abandonOperations, unfinishedOperation } from './operations.ts';
 import { pathsOf } from './trees.ts';
 import type { UserCheckout } from './user-checkout.ts';
 
@@ -19,7 +19,8 @@ export interface Ending {
 
 export async function markInPlace(user: UserCheckout, start: Start): Promise<void> {
   const [tips, ignored] = await Promise.all([readTips(user.context.git), user.files.ignored(start.files)]);
-  user.surroundings.write({ start, ...tips, ignored, put_back: [] });
+  const mid_operation = unfinishedOperation(user.context.gitDir) !== null;
+  user.surroundings.write({ start, ...tips, mid_operation, ignored, put_back: [] });
   user.index.backUp();
 }
 
@@ -47,7 +48,7 @@ export async function collectInPlace(
   const commits = { base: inRepository ? headThen : fold.head.tree, tree: fold.head.tree };
   const committed = await baseWithCommits(trees, known, commits, standing);
   const base = await baseWithLateEdits(user, { base: committed, tree: standing }, start, before, ending.endedAt);
-  const tree = inRepository ? (await withChange(trees, { base: fold.head.tree, tree: base }, standing)).tree : standing;
+  const tree = inRepository ? await withWipedPutBack(trees, fold.head.tree, { base, tree: standing }) : standing;
   const change = { base, tree };
 
   const putBack = pathsOf(await trees.diff(now, tree));
@@ -55,6 +56,8 @@ export async function collectInPlace(
   await user.save(ref, change, fold.head, 'After an attempt', fold.keep);
   if (before) user.surroundings.write({ ...before, put_back: [...new Set([...before.put_back, ...putBack])] });
   await user.files.turn(now, tree);
+  // A rebase that the worker left half done makes no sense once HEAD is back.
+  if (fold.movesHead && before?.mid_operation === false) abandonOperations(context.gitDir);
   await folding.apply(fold);
   const indexNotes = before ? await restoreIndex(user, headThen, fold, ending.endedAt) : [];
 
@@ -103,7 +106,7 @@ async function baseWithLateEdits(
 /** The index goes back to how it was, but for the paths that the user has committed since. */
 async function restoreIndex(user: UserCheckout, headThen: string, fold: Fold, endedAt: Date | null): Promise<string[]> {
   const { index, context } = user;
-  const userWroteLast = endedAt !== null && index.writtenAfter(endedAt) && fold.found.commit === fold.head.commit;
+  const userWroteLast = endedAt !== null && index.writtenAfter(endedAt) && !fold.movesHead;
   try {
     if (index.hasBackup() && !userWroteLast && !context.private && !unfinishedOperation(context.gitDir)) {
       await index.restore();

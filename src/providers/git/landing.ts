@@ -9,7 +9,7 @@ import { type Merge, mergeTrees } from './merge.ts';
 import { requireNoOperation, unfinishedOperation } from './operations.ts';
 import { branchName, branchRef, type Head, type Tip } from './refs.ts';
 import type { RunBranches } from './run-branches.ts';
-import { pathsOf, sameEntry } from './trees.ts';
+import { type Edit, pathsOf, sameEntry } from './trees.ts';
 import type { UserCheckout } from './user-checkout.ts';
 
 export class Landing {
@@ -79,8 +79,11 @@ export class Landing {
 
   /** Returns the files that kept it from moving. */
   private async moveIfClear(head: Head, target: Tip, reason: string): Promise<string[]> {
-    const blocked = await this.inTheWay(head, target);
-    return blocked.length > 0 ? blocked : moveCheckout(this.user, head, target, reason);
+    const { files, index } = this.user;
+    await index.untilFree();
+    const [now, staged] = await Promise.all([files.snapshotWhere(head.tree, target.tree), index.staged(head.tree)]);
+    const blocked = await this.inTheWay(head, target, now, staged);
+    return blocked.length > 0 ? blocked : moveCheckout(this.user, { head, target, now, reason });
   }
 
   private async isFastForward(head: Head, tip: Tip): Promise<boolean> {
@@ -98,10 +101,8 @@ export class Landing {
   }
 
   /** Files that `target` changes and that the user has edited, staged or created. One that is as in `target` is not. */
-  private async inTheWay(head: Head, target: Tip): Promise<string[]> {
+  private async inTheWay(head: Head, target: Tip, now: string, staged: readonly Edit[]): Promise<string[]> {
     const { trees } = this.context;
-    const { files, index } = this.user;
-    const [now, staged] = await Promise.all([files.snapshotWhere(head.tree, target.tree), index.staged(head.tree)]);
     const [edited, toWrite] = await Promise.all([differing(trees, head.tree, now), trees.diff(now, target.tree)]);
     const incoming = new Map((await trees.diff(head.tree, target.tree)).map(({ path, to }) => [path, to]));
     const clashing = staged.filter(({ path, to }) => incoming.has(path) && !sameEntry(to, incoming.get(path) ?? null));
@@ -126,14 +127,20 @@ export async function mergeCommits({ git, refs, trees }: Context, ours: Head | T
   return mergeTrees(trees, { base: await refs.treeOf(fork), ours: ours.tree, theirs: theirs.tree });
 }
 
+interface Move {
+  head: Head;
+  target: Tip;
+  /** A fresh snapshot of the files in which the two differ. */
+  now: string;
+  reason: string;
+}
+
 /**
  * Moves the user's files, index and HEAD to `target`, keeping their uncommitted changes. If those conflict with it,
  * it touches nothing and returns the files. HEAD goes last, so after a crash the move can simply be made again.
  */
-export async function moveCheckout(user: UserCheckout, head: Head, target: Tip, reason: string): Promise<string[]> {
+export async function moveCheckout(user: UserCheckout, { head, target, now, reason }: Move): Promise<string[]> {
   const { files, index, context } = user;
-  await index.untilFree();
-  const now = await files.snapshotWhere(head.tree, target.tree);
   const { tree, conflicts } = await withChange(context.trees, { base: head.tree, tree: target.tree }, now);
   const blocked = [...conflicts, ...(await files.obstacles(now, tree))];
   if (blocked.length > 0) return blocked;

@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { failed } from '../../state/model/errors.ts';
 import { withTempDir } from './disk.ts';
@@ -30,13 +31,17 @@ export async function findRepository(dir: string): Promise<Location | null> {
     throw failed(`Git cannot use ${dir}: ${stderr.trim()}\nRun the command again once "git status" works there.`);
   }
   const [top = '', gitDir = '', common = '', objectFormat = '', prefix = ''] = stdout.toString().split('\n');
-  if (prefix !== '' && (await isIgnored(top, prefix))) return null;
+  if (prefix !== '' && (await isDisowned(top, prefix))) return null;
   return { top, prefix, gitDir, commonDir: resolve(git.cwd, common), objectFormat, private: false };
 }
 
-async function isIgnored(top: string, prefix: string): Promise<boolean> {
+/** A repository of dotfiles in the home folder has every project below it, and claims only those that it tracks. */
+async function isDisowned(top: string, prefix: string): Promise<boolean> {
+  const git = new Git(top);
+  const isHome = existsSync(homedir()) && top === realpathSync(homedir());
+  if (isHome) return (await git.records(['ls-files', '-z', '--', prefix])).length === 0;
   const env = { GIT_LITERAL_PATHSPECS: undefined };
-  return (await new Git(top).ask(['check-ignore', '-q', `./${prefix.slice(0, -1)}`], { env })) !== null;
+  return (await git.ask(['check-ignore', '-q', `./${prefix.slice(0, -1)}`], { env })) !== null;
 }
 
 export async function locate(root: string, home: string): Promise<Location> {

@@ -24,9 +24,9 @@ export function requireNoOperation(gitDir: string): void {
   if (reason) throw failed(reason);
 }
 
-/** Only for a worktree of ours. */
+/** Only for what a worker started. It leaves HEAD, the index and the files as they are. */
 export function abandonOperations(gitDir: string): void {
-  for (const file of [...OPERATIONS.map(([name]) => name), 'sequencer', 'index.lock', 'HEAD.lock']) {
+  for (const file of [...OPERATIONS.map(([name]) => name), 'sequencer']) {
     rmSync(join(gitDir, file), { recursive: true, force: true });
   }
 }

@@ -87,7 +87,13 @@ export class Refs {
   async isAncestor(commit: string, descendant: string | null): Promise<boolean> {
     if (descendant === null || commit === descendant) return commit === descendant;
     const args = ['merge-base', '--is-ancestor', commit, descendant];
-    return this.ancestry.get(args.join(' '), async () => (await this.git.ask(args)) !== null);
+    return this.ancestry.get(`${commit} ${descendant}`, async () => (await this.git.ask(args)) !== null);
+  }
+
+  /** Saves `isAncestor` two calls, for a commit that we made. */
+  noteParent(commit: string, parent: string): void {
+    void this.ancestry.get(`${parent} ${commit}`, async () => true);
+    void this.ancestry.get(`${commit} ${parent}`, async () => false);
   }
 
   /** Compare and swap, where null is an absent ref. False if it was not at `from`; any other failure throws. */
@@ -97,7 +103,7 @@ export class Refs {
       await git.run(args, { config: ['core.filesRefLockTimeout=2000'], env: CLOOP_IDENTITY.COMMITTER });
       return true;
     } catch (error) {
-      if ((await git.ask(['rev-parse', '--verify', '-q', ref])) === from) throw error;
+      if ((await git.ask(['rev-parse', '--verify', '-q', `${ref}^{commit}`])) === from) throw error;
       return false;
     }
   }

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import type { Config } from '../../state/model/config.ts';
 import { checkoutEnv, type Surroundings, surroundingsNote } from './attempt.ts';
 import type { Context } from './context.ts';
-import { entryAt, foldersOf, isWithin } from './disk.ts';
+import { entryAt, foldersOf, isWithin, removeLocksUnder } from './disk.ts';
 import { Files } from './files.ts';
 import { Git } from './git.ts';
 import { Note } from './note.ts';
@@ -105,12 +105,15 @@ export class Slot {
   async standOn(tip: Tip): Promise<void> {
     const { git, gitDir } = await this.enter(tip.commit);
     abandonOperations(gitDir);
-    await Promise.all([
-      git.run(['update-ref', '--no-deref', '-m', 'cloop: reset', 'HEAD', tip.commit], {
-        env: CLOOP_IDENTITY.COMMITTER,
-      }),
-      this.files.exportIndex(tip.tree, join(gitDir, 'index')),
-    ]);
+    removeLocksUnder(gitDir);
+    const detach = ['update-ref', '--no-deref', '-m', 'cloop: reset', 'HEAD', tip.commit];
+    await Promise.all([git.run(detach, { env: CLOOP_IDENTITY.COMMITTER }), this.resetIndex(tip)]);
+  }
+
+  /** The worktree's own index, which is the one that a worker's git commands see. */
+  async resetIndex(tip: Tip): Promise<void> {
+    const { gitDir } = await this.enter(tip.commit);
+    await this.files.exportIndex(tip.tree, join(gitDir, 'index'));
   }
 
   /** The files as they are, saved under the slot's own ref if no other has them. */

@@ -77,6 +77,26 @@ export class Trees {
     return (await this.git.bytes(['diff-tree', '-r', '-p', '-M', ...plain, from, to])).toString();
   }
 
+  /** How many lines differ, by path. A binary file counts as none. */
+  async distances(from: string, to: string): Promise<Map<string, number>> {
+    const records = await this.git.records([
+      'diff-tree',
+      '-r',
+      '-z',
+      '--numstat',
+      '--no-renames',
+      '--minimal',
+      from,
+      to,
+    ]);
+    return new Map(
+      records.map((record) => {
+        const [added, removed, ...path] = record.split('\t');
+        return [path.join('\t'), Number(added) + Number(removed) || 0];
+      }),
+    );
+  }
+
   entries(tree: string): Promise<ReadonlyMap<string, Entry>> {
     return this.listings.get(tree, async () => {
       const records = await this.git.records(['ls-tree', '-r', '-z', '--full-tree', tree]);

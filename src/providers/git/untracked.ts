@@ -1,5 +1,5 @@
 import { join, posix } from 'node:path';
-import { isWithin } from './disk.ts';
+import { isReadable, isWithin } from './disk.ts';
 import { Git, nulTerminated } from './git.ts';
 
 /** Folders that tools fill and refill. Untracked, they are nobody's work, whether or not anything ignores them. */
@@ -39,7 +39,7 @@ export async function listUntracked(git: Git, excluded: readonly string[] = []):
   const listed = await git.records(['ls-files', '-z', '--others', '--exclude-standard', ...patterns]);
   const markers = listed.filter((path) => CACHE_MARKERS.has(posix.basename(path)));
   const caches = new Set(markers.map((path) => posix.dirname(path)));
-  const paths = listed.filter((path) => !isWithin(path, caches));
+  const paths = listed.filter((path) => !isWithin(path, caches) && isReadable(join(git.cwd, path)));
   const nested = paths.filter((path) => path.endsWith('/')).map((folder) => listNested(git, folder, excluded));
   return [...paths.filter((path) => !path.endsWith('/')), ...(await Promise.all(nested)).flat()];
 }

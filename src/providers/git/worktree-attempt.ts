@@ -10,7 +10,13 @@ export async function markWorktree(slot: Slot, change: Change, head: string): Pr
   const started_at = new Date().toISOString();
   const [files, tips] = await Promise.all([slot.secure(), readTips(slot.context.git)]);
   const start = { slot: String(slot.number), started_at, ...change, files, head, branch: null };
-  slot.surroundings.write({ start, ...tips, ignored: await slot.files.ignored(files), put_back: [] });
+  slot.surroundings.write({
+    start,
+    ...tips,
+    ignored: await slot.files.ignored(files),
+    mid_operation: false,
+    put_back: [],
+  });
   return start;
 }
 
@@ -39,7 +45,7 @@ export async function collectWorktree(
   await context.refs.save(ref, change, 'After an attempt', fold.keep);
   await slot.files.turn(now, files);
   slot.markSaved(files);
-  if (fold.found.commit !== start.head || fold.found.branch !== null) {
+  if (fold.movesHead) {
     await slot.standOn({ commit: start.head, tree: fold.head.tree });
   }
   await folding.apply({ ...fold, found: fold.head });

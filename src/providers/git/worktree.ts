@@ -95,7 +95,8 @@ export class Worktree implements Checkout {
     if (outcome.kind === 'overtaken') return this.overtaken(change);
     const made = await withoutSweptIn(context, outcome, request, slot.isHidden());
     const landed = await this.branches.advance(this.branch, tip.commit, made.commit);
-    await slot.standOn(landed ? made : tip);
+    context.refs.noteParent(made.commit, tip.commit);
+    await (landed && made === outcome ? slot.resetIndex(made) : slot.standOn(landed ? made : tip));
     return landed ? { kind: 'committed', commit: made.commit } : this.overtaken(change);
   }
 

@@ -28,6 +28,7 @@ describe("a worker's use of git is folded back, and the user's changes are neith
     `git checkout -q .; git clean -qfd; ${EDIT}`,
     `git stash -qu; ${EDIT}`,
     `git stash clear; ${EDIT}`,
+    `git rebase -q --autostash --exec false other || ${EDIT}`,
     `git reset -q --hard HEAD~1; ${EDIT}`,
     `git checkout -qf other; ${EDIT}; git add new.txt; git commit -qm one; git branch -qD main`,
   ])('%s', async (script) => {
@@ -36,6 +37,7 @@ describe("a worker's use of git is folded back, and the user's changes are neith
     const { change } = await task(checkout, script);
     expect(await summary(repository, change)).toEqual(['added new.txt']);
     expect(sh(STATE)).toBe(before);
+    expect(sh('LC_ALL=C git status')).not.toContain('rebase');
     const files = ['a.txt', 'gone.txt', 'last.txt', 'staged.txt', 'mine.txt'];
     expect(files.map(read)).toEqual([`${lines()}user\n`, null, 'last', 's', 'm']);
   });
@@ -48,6 +50,13 @@ describe("a worker's use of git is folded back, and the user's changes are neith
     expect(await repository.diff(change)).not.toContain('user');
     expect(notes).toEqual([expect.stringContaining('HEAD is back'), expect.stringContaining('a.txt, gone.txt')]);
     expect(sh(`git log --format=%s ${REF}`)).toContain('Mine');
+  });
+
+  test('a line among others like it is not taken for wiped', async () => {
+    const { checkout, write, read } = await project({ 'a.txt': '}\n}\nend\n' });
+    write({ 'a.txt': '}\n}\n}\nend\n' });
+    const { notes } = await task(checkout, { 'a.txt': 'task\n}\n}\n}\nend\n' });
+    expect([read('a.txt'), notes]).toEqual(['task\n}\n}\n}\nend\n', []]);
   });
 
   test.each([
@@ -76,6 +85,17 @@ describe('what the user does with git meanwhile stands', () => {
     expect(status()).toEqual(['?? new.txt']);
     await commit(checkout, change);
     expect(log()).toEqual(['Task', 'User', 'First']);
+  });
+
+  test('a commit that the worker then resets away', async () => {
+    const { repository, checkout, sh, log, read } = await project();
+    const user = () => sh('echo x > theirs; git add theirs; git commit -qm User');
+    const { change } = await task(checkout, user, 'git reset -q --hard HEAD~1', EDIT);
+    expect([await summary(repository, change), log(), read('theirs')]).toEqual([
+      ['added new.txt'],
+      ['User', 'First'],
+      'x\n',
+    ]);
   });
 
   test("a commit on top of the worker's", async () => {

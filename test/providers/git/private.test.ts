@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { initRepository, isRepository } from '../../../src/providers/git/index.ts';
 import { BRANCH, commit, finish, lines, project, summary, task } from './support.ts';
 
@@ -27,6 +27,12 @@ test('a folder that the repository around it ignores is no part of it', async ()
   expect(await summary(repository, change)).toEqual(['added b']);
   await commit(checkout, change);
   expect(log()).toEqual(['First']);
+});
+
+test('a repository of dotfiles claims only the folders that it tracks', async () => {
+  const { top, root } = await project({ '.config/tool': 'x' }, { folder: 'code/app' });
+  vi.stubEnv('HOME', top);
+  expect([await isRepository(root), await isRepository(`${top}/.config`)]).toEqual([false, true]);
 });
 
 test('git init commits the files less secrets and dependencies, and earlier trees stay readable', async () => {
