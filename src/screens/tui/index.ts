@@ -1,9 +1,41 @@
+import { invalid } from '../../state/model/errors.ts';
+import type { Input } from './adapter/input.ts';
+import { detectLooks } from './adapter/looks.ts';
+import { Tty } from './adapter/tty.ts';
+import { App } from './control/app.ts';
+import { begin } from './control/connection.ts';
+import { InputGate } from './control/gate.ts';
+import { onKey, onPaste } from './control/keyboard.ts';
+import { onMouse } from './control/mouse.ts';
+import { Keymap } from './keys/keymap.ts';
 import type { TuiOptions, TuiResult } from './options.ts';
 
 export type { TuiOptions, TuiResult } from './options.ts';
 
-/** Takes over the terminal until the user leaves. */
+/** Takes over the terminal until the user leaves. Throws, before touching it, if there is none or `keys:` is wrong. */
 export async function runTui(options: TuiOptions): Promise<TuiResult> {
-  (await options.connect())?.close();
-  return { exit: 'quit', code: 1, farewell: 'The workbench is not built yet. Use: cloop run' };
+  if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') {
+    throw invalid('The workbench needs a terminal. Without one, use: cloop run');
+  }
+  const { tui, keys } = options.settings;
+  const keymap = new Keymap(keys);
+  return new Promise((resolve) => {
+    const gate = new InputGate((input) => app.attempt(() => route(app, input)));
+    const tty = new Tty(
+      { looks: detectLooks(process.env, tui.ascii), mouse: tui.mouse, title: tui.title },
+      {
+        input: (input) => gate.push(input),
+        invalidated: () => app.invalidate(),
+        ended: (code) => app.finish({ code }),
+      },
+    );
+    const app: App = new App(options, keymap, tty, gate, resolve);
+    app.attempt(() => begin(app));
+  });
+}
+
+function route(app: App, input: Input): unknown {
+  app.invalidate();
+  if (input.type === 'paste') return onPaste(app, input.text);
+  return input.type === 'key' ? onKey(app, input) : onMouse(app, input);
 }

@@ -1,0 +1,34 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { failed } from '../../../state/model/errors.ts';
+
+/** A file for the user's editor. It stays on disk until it is discarded. */
+export class DraftFile {
+  readonly path: string;
+
+  constructor(name: string, text: string) {
+    this.path = join(mkdtempSync(join(tmpdir(), 'cloop-')), name);
+    writeFileSync(this.path, text);
+  }
+
+  /** The terminal must be free. */
+  async edit(): Promise<void> {
+    const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+    // Through the shell, since the variable may hold arguments: `code --wait`.
+    const [code] = await once(spawn('sh', ['-c', `${editor} "$1"`, 'sh', this.path], { stdio: 'inherit' }), 'exit');
+    if (code === 127) throw failed(`The editor "${editor}" was not found. Set EDITOR to one that is installed.`);
+    if (code !== 0) throw failed(`The editor "${editor}" ended with an error, so the plan was left as it is.`);
+  }
+
+  /** Empty if the file is gone. */
+  read(): string {
+    return existsSync(this.path) ? readFileSync(this.path, 'utf8') : '';
+  }
+
+  discard(): void {
+    rmSync(dirname(this.path), { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,137 @@
+import { constants } from 'node:os';
+import type { Size } from '../draw/geometry.ts';
+import type { Scene } from '../draw/scene.ts';
+import { Display } from './display.ts';
+import { type Input, InputReader } from './input.ts';
+import type { Looks } from './looks.ts';
+
+export interface TtyEvents {
+  input(input: Input): void;
+  /** The picture has to be made again. */
+  invalidated(): void;
+  /** A signal came, or the terminal is gone. */
+  ended(code: number): void;
+}
+
+export interface TtyOptions {
+  looks: Looks;
+  mouse: boolean;
+  title: boolean;
+}
+
+const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
+const HUNG_UP = 128 + constants.signals.SIGHUP;
+
+// Bracketed paste on, wrapping off, and the plain cursor keys, keypad and scroll region that blessed changed.
+const MODES = { on: '\x1b[?2004h\x1b[?7l\x1b[?1l\x1b>\x1b[r', off: '\x1b[0m\x1b[?2004l\x1b[?7h' };
+const MOUSE = { on: '\x1b[?1000h\x1b[?1002h\x1b[?1006h', off: '\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l' };
+const TITLE = { on: '\x1b[22;0t', off: '\x1b]2;\x07\x1b[23;0t' };
+
+/** The user's terminal, held from construction until `close`, and given back however the process ends. */
+export class Tty {
+  private readonly display: Display;
+  private readonly reader: InputReader;
+  private readonly listeners: [NodeJS.EventEmitter, string, () => void][];
+  private state: 'held' | 'lent' | 'closed' = 'lent';
+  private title = '';
+  private hovering = false;
+
+  constructor(
+    private readonly options: TtyOptions,
+    private readonly events: TtyEvents,
+  ) {
+    this.reader = new InputReader(events.input);
+    this.display = new Display(process.stdout, options.looks);
+    this.listeners = [
+      ...SIGNALS.map((signal): Tty['listeners'][number] => [process, signal, () => this.onSignal(signal)]),
+      // The monitor runs before Node prints the error, which so lands on the main screen.
+      [process, 'uncaughtExceptionMonitor', () => this.close()],
+      [process, 'exit', () => this.close()],
+      [process.stdin, 'end', () => events.ended(HUNG_UP)],
+      [process.stdout, 'resize', () => this.redraw()],
+    ];
+    for (const [emitter, event, listener] of this.listeners) emitter.prependListener(event, listener);
+    // These stay for good: a write to a terminal that is gone fails after it has been given back.
+    for (const stream of [process.stdin, process.stdout]) stream.on('error', () => events.ended(HUNG_UP));
+    this.hold();
+  }
+
+  get size(): Size {
+    return this.display.size;
+  }
+
+  show(scene: Scene): void {
+    if (this.state === 'held') this.display.show(scene);
+  }
+
+  redraw(): void {
+    if (this.state !== 'held') return;
+    this.display.reset();
+    this.events.invalidated();
+  }
+
+  write(bytes: string): void {
+    if (this.state === 'held') this.display.write(bytes);
+  }
+
+  setTitle(title: string): void {
+    if (this.options.title && title !== this.title) this.write(`\x1b]2;${title}\x07`);
+    this.title = title;
+  }
+
+  /** Reports the mouse even with no button down, for a program in a pane that wants it. */
+  setHovering(hovering: boolean): void {
+    if (this.options.mouse && hovering !== this.hovering) this.write(hovering ? '\x1b[?1003h' : MOUSE.off + MOUSE.on);
+    this.hovering = hovering;
+  }
+
+  /** Hands the terminal to something else, such as the user's editor, and takes it back. */
+  async lend<T>(borrower: () => T | Promise<T>): Promise<T> {
+    this.release();
+    try {
+      return await borrower();
+    } finally {
+      if (this.state === 'lent') {
+        this.hold();
+        this.events.invalidated();
+      }
+    }
+  }
+
+  close(): void {
+    if (this.state === 'closed') return;
+    this.release();
+    this.state = 'closed';
+    for (const [emitter, event, listener] of this.listeners) emitter.off(event, listener);
+    this.display.destroy();
+  }
+
+  private readonly onData = (chunk: Buffer): void => this.reader.feed(chunk);
+
+  private onSignal(signal: (typeof SIGNALS)[number]): void {
+    const meantForBorrower = this.state === 'lent' && (signal === 'SIGINT' || signal === 'SIGQUIT');
+    if (!meantForBorrower) this.events.ended(128 + constants.signals[signal]);
+  }
+
+  private hold(): void {
+    this.state = 'held';
+    this.title = '';
+    this.hovering = false;
+    process.stdin.setRawMode(true).on('data', this.onData).resume();
+    this.display.enter();
+    this.switchModes('on');
+  }
+
+  private release(): void {
+    if (this.state !== 'held') return;
+    this.switchModes('off');
+    this.state = 'lent';
+    this.display.leave();
+    this.reader.clear();
+    process.stdin.off('data', this.onData).pause().setRawMode(false);
+  }
+
+  private switchModes(to: 'on' | 'off'): void {
+    this.write(MODES[to] + (this.options.mouse ? MOUSE[to] : '') + (this.options.title ? TITLE[to] : ''));
+  }
+}

@@ -1,0 +1,91 @@
+/** What each key of the main screen does. */
+import { newField } from '../draw/field.ts';
+import { whyNot } from '../keys/availability.ts';
+import type { MainAction } from '../keys/table.ts';
+import type { App } from './app.ts';
+import { resume } from './connection.ts';
+import { nextMatch, startFind } from './find.ts';
+import { openFirstCall } from './inbox.ts';
+import { back, cycleFocus, cycleTabs, openTab, toggleZoom } from './navigate.ts';
+import { closePane, openShell, reopenPane, toggleFollow } from './panes.ts';
+import { deleteTask, markSnapshot, openForm, restoreSnapshot } from './plan.ts';
+import { report } from './report.ts';
+import { askForNextGoal, changeWorkers, pause, quit, startRun, verifyAgain } from './run.ts';
+import { moveBy } from './scroll.ts';
+import { chosenTask, openTask, race, retryWithNote, revert } from './tasks.ts';
+
+const ACTIONS: Record<MainAction, (app: App) => unknown> = {
+  'run.toggle': (app) => (app.link === 'lost' ? resume(app, true) : app.view.run ? pause(app, 'now') : startRun(app)),
+  'run.drain': (app) => pause(app, 'after_tasks'),
+  'run.interrupt': (app) => (app.view.run ? perform(app, 'run.toggle') : quit(app)),
+  'run.more': (app) => changeWorkers(app, 1),
+  'run.fewer': (app) => changeWorkers(app, -1),
+  'run.inbox': openFirstCall,
+  'run.goal': askForNextGoal,
+  'run.verify': verifyAgain,
+  'run.land': (app) => report(app, { type: 'branch.land' }),
+
+  'task.open': openTask,
+  'task.skip': (app) => report(app, { type: 'task.skip', task_id: chosenTask(app).id }, 'undo'),
+  'task.retry': (app) => report(app, { type: 'task.retry', task_id: chosenTask(app).id }, 'run'),
+  'task.note': retryWithNote,
+  'task.done': (app) => report(app, { type: 'task.done', task_id: chosenTask(app).id }, 'undo'),
+  'task.revert': revert,
+  'task.race': race,
+  'task.restore': (app) => report(app, { type: 'task.restore', task_id: chosenTask(app).id }),
+
+  'plan.add': (app) => openForm(app),
+  'plan.edit': (app) => openForm(app, chosenTask(app)),
+  'plan.delete': (app) => deleteTask(app, chosenTask(app)),
+  'plan.down': (app) => report(app, { type: 'task.move', task_id: chosenTask(app).id, direction: 'down' }),
+  'plan.up': (app) => report(app, { type: 'task.move', task_id: chosenTask(app).id, direction: 'up' }),
+  'plan.undo': (app) => report(app, { type: 'plan.undo' }),
+  'plan.redo': (app) => report(app, { type: 'plan.redo' }),
+  'plan.yaml': async (app) => (await app.gate.during(import('./plan-yaml.ts'))).editAsYaml(app),
+
+  'pane.reopen': (app) => reopenPane(app, chosenTask(app)),
+  'pane.shell': openShell,
+  'pane.close': closePane,
+  'pane.follow': toggleFollow,
+
+  'move.down': (app) => moveBy(app, 1, 'line'),
+  'move.up': (app) => moveBy(app, -1, 'line'),
+  'move.page_down': (app) => moveBy(app, 1, 'page'),
+  'move.page_up': (app) => moveBy(app, -1, 'page'),
+  'move.bottom': (app) => moveBy(app, 1, 'end'),
+  'move.top': (app) => moveBy(app, -1, 'end'),
+  'focus.next': (app) => cycleFocus(app, 1),
+  'focus.previous': (app) => cycleFocus(app, -1),
+  'focus.back': back,
+  'focus.zoom': toggleZoom,
+  'find.start': startFind,
+  'find.next': (app) => nextMatch(app, 1),
+  'find.previous': (app) => nextMatch(app, -1),
+
+  'tab.next': (app) => cycleTabs(app, 1),
+  'tab.previous': (app) => cycleTabs(app, -1),
+  'tab.details': (app) => openTab(app, 'details'),
+  'tab.diff': (app) => openTab(app, 'diff'),
+  'tab.proof': (app) => openTab(app, 'proof'),
+  'tab.prompt': (app) => openTab(app, 'prompt'),
+  'tab.attempts': (app) => openTab(app, 'attempts'),
+  'tab.plan': (app) => openTab(app, 'plan'),
+  'tab.history': (app) => {
+    openTab(app, 'history');
+    app.ui.focus = 'tabs';
+  },
+  'tab.log': (app) => openTab(app, 'log'),
+  'tab.summary': (app) => openTab(app, 'summary'),
+  'history.mark': markSnapshot,
+  'history.restore': restoreSnapshot,
+
+  'app.palette': (app) => app.open({ kind: 'palette', field: newField(), index: 0 }),
+  'app.help': (app) => app.open({ kind: 'help', top: 0 }),
+  'app.redraw': (app) => app.tty.redraw(),
+  'app.quit': quit,
+};
+
+export function perform(app: App, id: MainAction): unknown {
+  const reason = whyNot(id, app.model);
+  return reason ? app.say(reason, 'warning') : ACTIONS[id](app);
+}

@@ -1,0 +1,126 @@
+import type { Client, Command, ResultOf, RunOptions, View } from '../../../machine/protocol.ts';
+import { CloopError, failed } from '../../../state/model/errors.ts';
+import type { JournalEntry } from '../../../state/model/journal.ts';
+import type { Tone } from '../../../state/model/narrate.ts';
+import { newProject } from '../../../state/model/project.ts';
+import type { DraftFile } from '../adapter/editor.ts';
+import type { Tty } from '../adapter/tty.ts';
+import type { Dialog, MenuDialog, PromptDialog } from '../dialog.ts';
+import { newField } from '../draw/field.ts';
+import type { Keymap } from '../keys/keymap.ts';
+import type { TuiOptions, TuiResult } from '../options.ts';
+import { type Model, newUi } from '../state.ts';
+import { Fetcher } from './fetcher.ts';
+import type { InputGate } from './gate.ts';
+import { Renderer } from './renderer.ts';
+import { Watches } from './watches.ts';
+
+/** The open workbench: its state, and the few verbs that every action is made of. */
+export class App {
+  readonly ui = newUi();
+  readonly watches = new Watches(() => this.invalidate());
+  readonly fetcher = new Fetcher(() => this.invalidate());
+  readonly renderer = new Renderer(this);
+  readonly runFlags: Partial<RunOptions>;
+  link: Model['link'] = 'connecting';
+  client: Client | null = null;
+  view: View = { project: newProject({ goal: '' }, new Date()), run: null, panes: [], max_parallel: 1, host_pid: 0 };
+  journal: readonly JournalEntry[] = [];
+  /** The plan as YAML, kept until it is saved or discarded. `version` is the plan's when it was written out. */
+  draft: { file: DraftFile; original: string; version: number } | null = null;
+  closed = false;
+
+  constructor(
+    readonly options: TuiOptions,
+    readonly keymap: Keymap,
+    readonly tty: Tty,
+    readonly gate: InputGate,
+    private readonly done: (result: TuiResult) => void,
+  ) {
+    this.runFlags = { ...options.run };
+  }
+
+  get model(): Model {
+    const { keymap, link, view, journal, ui } = this;
+    const remote = { frames: this.watches.frames, replies: this.fetcher.replies };
+    return {
+      size: this.tty.size,
+      now: Date.now(),
+      banner: this.options.banner ?? null,
+      keymap,
+      link,
+      view,
+      journal,
+      ui,
+      ...remote,
+    };
+  }
+
+  invalidate(): void {
+    if (!this.closed) this.renderer.request();
+  }
+
+  say(text: string, tone: Tone = 'plain'): void {
+    this.ui.message = { text, tone };
+    this.invalidate();
+  }
+
+  /** Keys typed meanwhile wait for the result, so that they act on what it brought about. */
+  send<C extends Command>(command: C): Promise<ResultOf<C['type']>> {
+    if (!this.client) return Promise.reject(failed('The host has stopped, so nothing was changed.'));
+    return this.gate.during(this.client.send(command));
+  }
+
+  /** Runs an action, and shows why if it is refused. Any other failure is a bug, and ends the process. */
+  attempt(action: () => unknown): void {
+    void (async () => {
+      try {
+        await action();
+      } catch (error) {
+        if (!(error instanceof CloopError)) throw error;
+        this.say(error.message, 'bad');
+      }
+      this.invalidate();
+    })();
+  }
+
+  open(dialog: Dialog): void {
+    this.ui.dialogs.push(dialog);
+    this.invalidate();
+  }
+
+  close(dialog: Dialog): void {
+    this.ui.dialogs = this.ui.dialogs.filter((each) => each !== dialog);
+  }
+
+  menu(menu: Omit<MenuDialog, 'kind' | 'index'>): void {
+    this.open({ kind: 'menu', index: 0, ...menu });
+  }
+
+  confirm(title: string, text: string, label: string, pick: () => unknown): void {
+    this.menu({
+      title,
+      text,
+      choices: [
+        { key: 'y', label, pick },
+        { key: 'n', label: 'Cancel' },
+      ],
+    });
+  }
+
+  prompt(prompt: Omit<PromptDialog, 'kind' | 'error' | 'field'> & Partial<Pick<PromptDialog, 'field'>>): void {
+    this.open({ kind: 'prompt', error: null, field: newField('', true), ...prompt });
+  }
+
+  /** Gives the terminal back. A run goes on without us. */
+  finish({ exit = 'quit', code = 0, farewell = null }: Partial<TuiResult> = {}): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.renderer.stop();
+    this.gate.close();
+    this.client?.close();
+    this.tty.close();
+    const kept = this.draft && `Your unsaved draft of the plan is in ${this.draft.file.path}`;
+    this.done({ exit, code, farewell: [farewell, kept].filter(Boolean).join('\n') || null });
+  }
+}

@@ -1,0 +1,140 @@
+/** Getting to a host: the first start, a new folder, and a host that died. */
+import type { Client } from '../../../machine/protocol.ts';
+import { CloopError, invalid } from '../../../state/model/errors.ts';
+import { atRest } from '../../../state/model/status.ts';
+import { hasPlan } from '../selectors.ts';
+import type { App } from './app.ts';
+import { onJournal, onRunEnded, onView } from './events.ts';
+import { startRun } from './run.ts';
+
+const JOURNAL_BACKLOG = 300;
+
+export async function begin(app: App): Promise<void> {
+  const { missing_agent, warnings } = app.options;
+  if (warnings.length > 0) app.say(warnings.join('\n'), 'warning');
+  if (!missing_agent) return enter(app);
+  app.link = 'none';
+  const quit = (): void => app.finish({ code: 1, farewell: missing_agent });
+  app.menu({
+    title: 'No agent can run yet',
+    text: missing_agent,
+    choices: [
+      { key: 'd', label: 'Watch the demo, which needs no account', pick: () => app.finish({ exit: 'demo' }) },
+      { key: 'c', label: 'Continue without an agent, to read or edit a plan', pick: () => enter(app) },
+      { key: 'q', label: 'Quit', pick: quit },
+    ],
+    cancel: quit,
+  });
+}
+
+/** Starts another host, and the run with it unless there is nothing to run. */
+export async function resume(app: App, run: boolean): Promise<void> {
+  try {
+    if (!(await connect(app))) return askForGoal(app);
+  } catch (error) {
+    app.link = 'lost';
+    throw error;
+  }
+  if (run && !app.view.run && app.view.project.status !== 'complete') await startRun(app);
+}
+
+async function enter(app: App): Promise<void> {
+  try {
+    if (!(await connect(app))) return askForGoal(app);
+  } catch (error) {
+    if (!(error instanceof CloopError)) throw error;
+    return app.finish({ code: error.kind === 'invalid' ? 2 : 1, farewell: error.message });
+  }
+  const { view, options } = app;
+  if (view.run || options.missing_agent) return;
+  if (view.project.status === 'complete') app.ui.tab = 'summary';
+  else if (options.start || !hasPlan(app.model)) await startRun(app, !options.start);
+}
+
+/** False if the folder has no project. */
+async function connect(app: App): Promise<boolean> {
+  app.link = 'connecting';
+  app.invalidate();
+  const client = await app.gate.during(app.options.connect());
+  if (app.closed) {
+    client?.close();
+    return true;
+  }
+  app.link = client ? 'online' : 'none';
+  if (client) await attach(app, client);
+  return client !== null;
+}
+
+async function attach(app: App, client: Client): Promise<void> {
+  app.client = client;
+  app.fetcher.forget();
+  client.subscribe((event) => {
+    if (app.closed) return;
+    if (event.type === 'view') onView(app, event.view);
+    else if (event.type === 'journal') onJournal(app, event.entry);
+    else if (event.type === 'run.ended') onRunEnded(app, event.end);
+    else onLost(app);
+    app.invalidate();
+  });
+  onView(app, client.view());
+  app.invalidate();
+  app.journal = [];
+  const backlog = await app.send({ type: 'journal.tail', limit: JOURNAL_BACKLOG });
+  const known = new Set(backlog.map((entry) => JSON.stringify(entry)));
+  app.journal = [...backlog, ...app.journal.filter((entry) => !known.has(JSON.stringify(entry)))];
+  const { max_parallel } = app.runFlags;
+  if (max_parallel && max_parallel !== app.view.max_parallel)
+    await app.send({ type: 'run.set_parallel', max_parallel });
+}
+
+function onLost(app: App): void {
+  const wasRunning = app.view.run !== null;
+  app.client = null;
+  app.link = 'lost';
+  app.watches.forget();
+  onView(app, { ...app.view, project: atRest(app.view.project), run: null, panes: [] });
+  if (app.ui.leaving) return app.finish();
+  app.gate.swallowBurst();
+  app.menu({
+    title: 'The host has stopped',
+    text: wasRunning
+      ? 'The process that ran the workers is gone. All finished work is saved, and the interrupted tasks keep their files.'
+      : 'The process that serves this project is gone. No run was going, and everything is saved.',
+    choices: [
+      { key: 'p', label: wasRunning ? 'Resume the run' : 'Start it again', pick: () => resume(app, wasRunning) },
+      { key: 'q', label: 'Quit', pick: () => app.finish() },
+    ],
+  });
+}
+
+function askForGoal(app: App): void {
+  const { folder } = app.options;
+  const create = async (goal: string, git_init: boolean): Promise<void> => {
+    await app.gate.during(app.options.create(goal, { git_init }));
+    app.attempt(() => enter(app));
+  };
+  app.prompt({
+    title: 'What do you want built?',
+    text: `State a goal for ${folder.path}\ncloop asks what is unclear, and shows you a plan before any work starts.`,
+    example: 'Rate-limit the public API',
+    cancel: () => app.finish(),
+    async submit(goal) {
+      if (goal === '') throw invalid('Type a goal first.');
+      await create(goal, !folder.is_repository && (await offerGit(app)));
+    },
+  });
+}
+
+function offerGit(app: App): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    app.menu({
+      title: 'This folder is not a git repository',
+      text: 'In a repository, each finished task becomes a commit that you can read and revert.',
+      choices: [
+        { key: 'y', label: 'Run git init here', pick: () => resolve(true) },
+        { key: 'n', label: 'Go on without one', pick: () => resolve(false) },
+      ],
+      cancel: () => reject(invalid('')),
+    });
+  });
+}

@@ -1,0 +1,81 @@
+/** How the workbench follows what happens in the host. */
+import type { View } from '../../../machine/protocol.ts';
+import type { JournalEntry } from '../../../state/model/journal.ts';
+import { openQuestions, type RunEnd } from '../../../state/model/project.ts';
+import { notifyDesktop } from '../adapter/desktop.ts';
+import { selectedIndex, selectedTask } from '../selectors.ts';
+import { callsOf } from '../views/inbox.ts';
+import { withoutCommand } from '../views/status.ts';
+import type { App } from './app.ts';
+import { followInbox, openInbox } from './inbox.ts';
+import { showTab } from './navigate.ts';
+
+const JOURNAL_LIMIT = 1000;
+
+export function onView(app: App, view: View): void {
+  const { ui, view: before } = app;
+  app.view = view;
+  ui.selectedIndex = selectedIndex(app.model);
+  ui.selected = selectedTask(app.model)?.id ?? null;
+  if (view.project.id !== before.project.id) startAfresh(app);
+  if (isWorking(view) && !isWorking(before) && ['details', 'summary'].includes(ui.tab)) showTab(app, 'terminal');
+  followPanes(app, before);
+  followInbox(app, before.project);
+
+  const known = new Set(callsOf({ view: before }).map(({ id }) => id));
+  const call = callsOf({ view }).find(({ id }) => !known.has(id));
+  if (!call) return;
+  announce(app, `${call.who}: ${call.text}`);
+  // Before there is a plan, nothing else is on screen that could be using the keyboard.
+  const clarifying = openQuestions(view.project).find(({ topic }) => topic === 'clarify');
+  if (clarifying && view.project.plan.tasks.length === 0 && ui.dialogs.length === 0 && !ui.typing)
+    openInbox(app, clarifying);
+}
+
+export function onJournal(app: App, entry: JournalEntry): void {
+  app.journal = [...app.journal.slice(1 - JOURNAL_LIMIT), entry];
+  if (entry.type === 'notice' && entry.level === 'warning') app.say(entry.message, 'warning');
+}
+
+export function onRunEnded(app: App, end: RunEnd): void {
+  const { ui } = app;
+  if (ui.leaving) {
+    app.finish({ farewell: end.kind === 'paused' ? 'The run is paused. Pick it up with: cloop tui' : end.message });
+    return;
+  }
+  announce(app, withoutCommand(end.message));
+  if (ui.message?.tone === 'plain') ui.message = null;
+  const watching = ui.tab === 'terminal' && !ui.typing && !ui.search && ui.paneTops.size === 0;
+  if (!watching || end.kind === 'paused' || end.kind === 'planned') return;
+  Object.assign(ui, { focus: 'tasks', zoomed: false });
+  showTab(app, 'summary');
+}
+
+function isWorking({ run, project }: View): boolean {
+  return run !== null && (project.phase === 'execute' || project.phase === 'verify');
+}
+
+/** Another goal has other tasks under the same ids. */
+function startAfresh(app: App): void {
+  const selected = app.view.project.plan.tasks[0]?.id ?? null;
+  Object.assign(app.ui, { selected, selectedIndex: 0, filter: '', focus: 'tasks', zoomed: false });
+  app.fetcher.forget();
+  showTab(app, 'details');
+}
+
+/** The keyboard comes back when the terminal that had it ends, and a pane that starts again follows its tail. */
+function followPanes(app: App, before: View): void {
+  const { ui, view } = app;
+  const isLive = ({ panes }: View, id: string): boolean => panes.some((pane) => pane.id === id && pane.live);
+  for (const id of ui.paneTops.keys()) if (isLive(view, id) && !isLive(before, id)) ui.paneTops.delete(id);
+  if (!ui.typing || isLive(view, ui.typing)) return;
+  Object.assign(ui, { typing: null, focus: 'tasks' });
+  app.gate.swallowBurst();
+  app.say('That terminal has ended, so the keyboard is back.');
+}
+
+function announce(app: App, text: string): void {
+  const { bell, desktop } = app.options.settings.tui;
+  if (bell) app.tty.write('\x07');
+  if (desktop) notifyDesktop(text, (bytes) => app.tty.write(bytes));
+}

@@ -1,0 +1,82 @@
+import type { MouseInput } from '../adapter/input.ts';
+import type { Dialog } from '../dialog.ts';
+import { clamp, contains } from '../draw/geometry.ts';
+import { contentOf, type Hit, hitTest, type Panel } from '../draw/scene.ts';
+import type { Target } from '../target.ts';
+import type { App } from './app.ts';
+import { clickItem, scrollDialog } from './dialogs.ts';
+import { dispatch } from './keyboard.ts';
+import { focusPane, moveSelection, openTab, select } from './navigate.ts';
+import { leaveTyping, scrollPane, sendToPane, typeTo } from './panes.ts';
+import { chooseSnapshot, moveInHistory, scrollTab } from './scroll.ts';
+
+const WHEEL_LINES = 3;
+
+export function onMouse(app: App, mouse: MouseInput): unknown {
+  const hit = hitTest(app.renderer.scene, mouse);
+  const dialog = app.ui.dialogs.at(-1);
+  if (!hit || (!dialog && passedThrough(app, hit, mouse))) return undefined;
+  // Codes 66 and 67 are the sideways wheel.
+  if (mouse.action === 'wheel') return (mouse.code & 2) === 0 && onWheel(app, dialog, hit, mouse.code & 1 ? 1 : -1);
+  if (mouse.action !== 'press' || (mouse.code & 3) !== 0 || !hit.target) return undefined;
+  app.ui.message = null;
+  if (hit.target.kind === 'action' && (dialog || hit.target.id === 'typing.leave')) return dispatch(app, hit.target.id);
+  if (dialog) return hit.target.kind === 'item' && clickItem(app, dialog, hit.target.index);
+  return onClick(app, hit.target, hit.panel);
+}
+
+/** A program gets the mouse while it has the keyboard. The wheel it gets whenever it has no scrollback to offer. */
+function passedThrough(app: App, { target, panel }: Hit, mouse: MouseInput): boolean {
+  const frame = target?.kind === 'pane' ? app.watches.frames.get(target.id) : undefined;
+  if (!frame) return false;
+  const content = contentOf(panel);
+  const typing = app.ui.typing === frame.pane;
+  const wanted = frame.modes.mouse !== 'none';
+  const isFor =
+    mouse.action === 'wheel'
+      ? typing
+        ? wanted || frame.modes.alternate_screen
+        : wanted && frame.modes.alternate_screen
+      : typing;
+  if (!isFor || (mouse.action === 'press' && !contains(content, mouse))) return false;
+  const at = {
+    x: clamp(mouse.x - content.x, 0, content.width - 1),
+    y: clamp(mouse.y - content.y, 0, content.height - 1),
+  };
+  sendToPane(app, frame.pane, { ...mouse, ...at });
+  return true;
+}
+
+function onWheel(app: App, dialog: Dialog | undefined, { panel, target }: Hit, direction: 1 | -1): void {
+  if (dialog) scrollDialog(app, dialog, direction * ('top' in dialog ? WHEEL_LINES : 1));
+  else if (target?.kind === 'version') moveInHistory(app, direction);
+  else if (panel.target?.kind === 'pane') scrollPane(app, panel.target.id, direction * WHEEL_LINES);
+  else if (panel.target?.kind === 'tabs') scrollTab(app, direction * WHEEL_LINES);
+  else if (panel.target?.kind === 'tasks') moveSelection(app, direction);
+}
+
+/** A click focuses, and a second one on a live pane hands it the keyboard. */
+function onClick(app: App, target: Target, panel: Panel): unknown {
+  const { ui } = app;
+  if (ui.typing) leaveTyping(app);
+  if (panel.target?.kind === 'tasks' || (panel.target?.kind === 'tabs' && target.kind !== 'tab'))
+    ui.focus = panel.target.kind;
+  switch (target.kind) {
+    case 'action':
+      return dispatch(app, target.id);
+    case 'task':
+      return select(app, target.id);
+    case 'tab':
+      return openTab(app, target.tab);
+    case 'version':
+      return chooseSnapshot(app, target.version);
+    case 'pane': {
+      const live = app.view.panes.some((pane) => pane.id === target.id && pane.live);
+      return live && ui.focus === 'terminal' && ui.pane === target.id
+        ? typeTo(app, target.id)
+        : focusPane(app, target.id);
+    }
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,85 @@
+/** Selection, focus and tabs. */
+import { clamp } from '../draw/geometry.ts';
+import { listedTasks, selectedIndex } from '../selectors.ts';
+import { type Focus, TASK_TABS, type Tab } from '../state.ts';
+import { layoutOf } from '../views/layout.ts';
+import type { App } from './app.ts';
+
+export function select(app: App, id: number): void {
+  const { ui } = app;
+  if (ui.selected === id) return;
+  ui.selected = id;
+  ui.selectedIndex = selectedIndex(app.model);
+  ui.reopened = null;
+  ui.search = null;
+  if (ui.tab === 'plan' || TASK_TABS.some((tab) => tab === ui.tab)) ui.tabTop = null;
+}
+
+export function moveSelection(app: App, by: number): void {
+  const tasks = listedTasks(app.model);
+  const task = tasks[clamp(selectedIndex(app.model) + by, 0, tasks.length - 1)];
+  if (task) select(app, task.id);
+}
+
+export function showTab({ ui }: App, tab: Tab): void {
+  if (ui.tab !== tab) Object.assign(ui, { tab, tabTop: null, search: null });
+}
+
+/** A tab that the user asked for comes into view even from a zoomed panel. */
+export function openTab(app: App, tab: Tab): void {
+  const { ui } = app;
+  showTab(app, tab);
+  if (ui.zoomed || (ui.focus === 'terminal' && !layoutOf(app.model).terminals)) ui.focus = 'tabs';
+}
+
+export function cycleTabs(app: App, by: 1 | -1): void {
+  const { tabOrder, tab } = layoutOf(app.model);
+  openTab(app, around(tabOrder, tabOrder.indexOf(tab) + by) ?? tab);
+}
+
+/** Focusing a worker's pane selects its task, so that the keys for tasks act on what is being watched. */
+export function focusPane(app: App, id: string): void {
+  const pane = app.view.panes.find((each) => each.id === id);
+  const { reopened } = app.ui;
+  if (pane?.kind === 'task' && pane.task_id !== null) select(app, pane.task_id);
+  Object.assign(app.ui, { focus: 'terminal', pane: id, reopened });
+}
+
+/** Round the task list, each terminal and the tabs. */
+export function cycleFocus(app: App, by: 1 | -1): void {
+  const { model, ui } = app;
+  const { focus, current } = layoutOf(model);
+  const { panes, tabs, welcome } = layoutOf({ ...model, ui: { ...ui, zoomed: false } });
+  if (welcome) return;
+  const stops: { focus: Focus; pane?: string }[] = [
+    { focus: 'tasks' },
+    ...panes.map(({ id }) => ({ focus: 'terminal' as const, pane: id })),
+    ...(tabs ? [{ focus: 'tabs' as const }] : []),
+  ];
+  const index = stops.findIndex((stop) => stop.focus === focus && (!stop.pane || stop.pane === current?.id));
+  const next = around(stops, index + by);
+  ui.search = null;
+  if (next?.pane) focusPane(app, next.pane);
+  else ui.focus = next?.focus ?? 'tasks';
+}
+
+/** From the task list it zooms what is being looked at, and zooming out goes back there. */
+export function toggleZoom(app: App): void {
+  const { ui } = app;
+  const { focus, current } = layoutOf(app.model);
+  ui.zoomed = !ui.zoomed;
+  if (!ui.zoomed) ui.focus = 'tasks';
+  else if (focus === 'tasks') Object.assign(ui, current ? { focus: 'terminal', pane: current.id } : { focus: 'tabs' });
+}
+
+/** One step back towards the plain task list. */
+export function back(app: App): void {
+  const { ui } = app;
+  if (ui.search) ui.search = null;
+  else if (ui.zoomed || layoutOf(app.model).focus !== 'tasks') Object.assign(ui, { zoomed: false, focus: 'tasks' });
+  else Object.assign(ui, { filter: '', reopened: null });
+}
+
+export function around<T>(items: readonly T[], index: number): T | undefined {
+  return items[(index + items.length) % items.length];
+}

@@ -1,0 +1,81 @@
+/** The whole plan in the user's editor. Loaded on first use, since it brings the YAML library. */
+import type { Edit } from '../../../state/model/edit.ts';
+import { CloopError } from '../../../state/model/errors.ts';
+import { parsePlanText, planToYaml } from '../../../state/model/plan-file.ts';
+import { DraftFile } from '../adapter/editor.ts';
+import type { App } from './app.ts';
+import { effectsOf } from './plan.ts';
+import { report } from './report.ts';
+
+type Draft = NonNullable<App['draft']>;
+
+const NAME = 'plan.yaml';
+
+/** Goes on with the kept draft, if there is one. */
+export async function editAsYaml(app: App): Promise<void> {
+  const { project } = app.view;
+  const original = planToYaml(project);
+  const draft = app.draft ?? { file: new DraftFile(NAME, original), original, version: project.plan.version };
+  app.draft = draft;
+  await keepingDraft(app, draft, async () => {
+    await app.tty.lend(() => draft.file.edit());
+    const text = draft.file.read();
+    if (text !== draft.original) return save(app, draft, text);
+    discard(app, draft);
+    app.say('The plan is unchanged.');
+  });
+}
+
+async function save(app: App, draft: Draft, text: string): Promise<void> {
+  const { goal, tasks, warnings } = parsePlanText(text, NAME);
+  const edit: Edit = { type: 'plan.rewrite', goal, tasks, base_version: draft.version };
+  const send = async (): Promise<void> => {
+    await report(app, edit, 'undo');
+    discard(app, draft);
+  };
+  const overtaken = app.view.project.plan.version !== draft.version;
+  if (overtaken) edit.base_version = app.view.project.plan.version;
+  const cautions = [
+    overtaken && 'Someone else changed the plan while you were editing. Saving replaces their changes.',
+    effectsOf(app, edit),
+    ...warnings,
+  ].filter(Boolean);
+  if (cautions.length === 0) return send();
+  const anyway = { key: 'y', label: 'Save it', pick: () => keepingDraft(app, draft, send) };
+  const choices = overtaken ? [...ways(app, draft), anyway] : [anyway, ...ways(app, draft)];
+  app.menu({ title: 'Save the plan?', text: cautions.join('\n'), choices, cancel: () => sayKept(app) });
+}
+
+async function keepingDraft(app: App, draft: Draft, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof CloopError)) throw error;
+    if (draft.file.read() === draft.original) {
+      discard(app, draft);
+      throw error;
+    }
+    app.menu({
+      title: 'The plan was not saved',
+      text: error.message,
+      choices: ways(app, draft),
+      cancel: () => sayKept(app),
+    });
+  }
+}
+
+function ways(app: App, draft: Draft): { key: string; label: string; pick(): unknown }[] {
+  return [
+    { key: 'e', label: 'Edit the draft again', pick: () => editAsYaml(app) },
+    { key: 'd', label: 'Discard the draft', pick: () => discard(app, draft) },
+  ];
+}
+
+function sayKept(app: App): void {
+  app.say(`The draft is kept. Press ${app.keymap.label('plan.yaml')} to go on with it.`);
+}
+
+function discard(app: App, draft: Draft): void {
+  draft.file.discard();
+  app.draft = null;
+}

@@ -1,0 +1,79 @@
+import { oneLine } from '../../../state/model/text.ts';
+import type { Scene } from '../draw/scene.ts';
+import type { Model } from '../state.ts';
+import { progressOf } from '../views/header.ts';
+import { callsOf } from '../views/inbox.ts';
+import { fits, lastPaneQuery, layoutOf } from '../views/layout.ts';
+import { viewportOf } from '../views/panes.ts';
+import { sceneOf } from '../views/screen.ts';
+import { tabQueries } from '../views/tabs/index.ts';
+import { listTopOf } from '../views/tasks.ts';
+import type { App } from './app.ts';
+
+const FRAME_MS = 16;
+
+/** Draws when asked to, at most once a frame. Its only clock ticks once a second, while a run is going. */
+export class Renderer {
+  /** What is on screen, for the mouse to find its way in. */
+  scene: Scene = [];
+  private cancel: (() => void) | undefined;
+  private clock: NodeJS.Timeout | undefined;
+  private drawnAt = 0;
+
+  constructor(private readonly app: App) {}
+
+  request(): void {
+    if (this.cancel) return;
+    const wait = this.drawnAt + FRAME_MS - performance.now();
+    if (wait > 0) {
+      const timer = setTimeout(() => this.draw(), wait);
+      this.cancel = () => clearTimeout(timer);
+    } else {
+      const immediate = setImmediate(() => this.draw());
+      this.cancel = () => clearImmediate(immediate);
+    }
+  }
+
+  /** Tells the host which panes are on screen and at what size, and asks it for what the open tab shows. */
+  syncWithHost(): void {
+    const { client, model, watches, fetcher } = this.app;
+    if (!client || !fits(model.size)) return;
+    const layout = layoutOf(model);
+    watches.sync(client, new Map(layout.tiles.map((tile) => [tile.pane.id, viewportOf(model, tile)])));
+    const lastPane = layout.terminals && lastPaneQuery(model);
+    fetcher.sync(client, [...tabQueries(model, layout), ...(lastPane ? [lastPane] : [])]);
+  }
+
+  stop(): void {
+    this.cancel?.();
+    this.cancel = undefined;
+    clearTimeout(this.clock);
+  }
+
+  private draw(): void {
+    this.stop();
+    this.drawnAt = performance.now();
+    this.syncWithHost();
+    const { model, tty, ui } = this.app;
+    const { tasks } = layoutOf(model);
+    if (tasks) ui.listTop = listTopOf(model, tasks);
+    this.scene = sceneOf(model);
+    tty.show(this.scene);
+    tty.setTitle(windowTitle(model));
+    tty.setHovering(model.frames.get(ui.typing ?? '')?.modes.mouse === 'any');
+    const { run } = model.view;
+    if (run)
+      this.clock = setTimeout(() => this.request(), 1000 - (Math.abs(model.now - Date.parse(run.started_at)) % 1000));
+  }
+}
+
+function windowTitle(model: Model): string {
+  const { run, project } = model.view;
+  const state =
+    callsOf(model).length > 0
+      ? 'needs you'
+      : run
+        ? `running ${progressOf(model)}`
+        : project.last_end?.kind.replace('_user', ' you');
+  return oneLine(`cloop${state ? ` [${state.trim()}]` : ''}${project.goal && `: ${project.goal}`}`, 80);
+}

@@ -1,0 +1,16 @@
+import type { Command, Done, ResultOf } from '../../../machine/protocol.ts';
+import type { App } from './app.ts';
+
+/** The commands that answer with a sentence. */
+export type Order = {
+  [Type in Command['type']]: ResultOf<Type> extends Done ? Extract<Command, { type: Type }> : never;
+}[Command['type']];
+
+/** Sends a command and shows its sentence, with the key that undoes it or that makes it take effect. */
+export async function report(app: App, order: Order, next?: 'undo' | 'run'): Promise<void> {
+  const { message } = await app.send(order);
+  const sentence = /[.!?]$/.test(message) ? message : `${message}.`;
+  const { keymap, view } = app;
+  if (next === 'undo') app.say(`${sentence} Press ${keymap.label('plan.undo')} to undo.`);
+  else app.say(next === 'run' && !view.run ? `${sentence} Press ${keymap.label('run.toggle')} to run.` : sentence);
+}

@@ -1,0 +1,36 @@
+import { clamp } from '../draw/geometry.ts';
+import { layoutOf } from '../views/layout.ts';
+import { browsingOf } from '../views/tabs/history.ts';
+import { openPage } from '../views/tabs/index.ts';
+import type { App } from './app.ts';
+import { moveSelection } from './navigate.ts';
+import { scrollPane } from './panes.ts';
+
+/** Moves in whatever has the focus. In the history, lines and ends choose a snapshot and pages scroll its diff. */
+export function moveBy(app: App, direction: 1 | -1, unit: 'line' | 'page' | 'end'): void {
+  const { focus, tab, tabs, tasks, tiles, current } = layoutOf(app.model);
+  const rect = { tasks, tabs, terminal: tiles.find(({ pane }) => pane === current)?.rect }[focus];
+  const by = direction * { line: 1, page: Math.max(1, (rect?.height ?? 0) - 4), end: Number.MAX_SAFE_INTEGER }[unit];
+  if (focus === 'tasks') moveSelection(app, by);
+  else if (focus === 'terminal') scrollPane(app, current?.id ?? '', by);
+  else if (tab === 'history' && unit !== 'page') moveInHistory(app, by);
+  else scrollTab(app, by);
+}
+
+export function scrollTab(app: App, by: number): void {
+  const { tab, tabs } = layoutOf(app.model);
+  if (!tabs) return;
+  const { top, lastTop } = openPage(app.model, tab, tabs);
+  app.ui.tabTop = tab === 'log' && top + by >= lastTop ? null : clamp(top + by, 0, lastTop);
+}
+
+export function chooseSnapshot({ ui }: App, version: number | null): void {
+  ui.history.version = version;
+  ui.tabTop = null;
+}
+
+export function moveInHistory(app: App, by: number): void {
+  const { headers = [], index = 0 } = browsingOf(app.model) ?? {};
+  const next = clamp(index + by, 0, headers.length - 1);
+  chooseSnapshot(app, next === 0 ? null : (headers[next]?.version ?? null));
+}

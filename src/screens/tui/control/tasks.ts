@@ -1,0 +1,70 @@
+import { invalid } from '../../../state/model/errors.ts';
+import { dependantsOf } from '../../../state/model/graph.ts';
+import type { Task } from '../../../state/model/task.ts';
+import { listSome } from '../../../state/model/text.ts';
+import { newField } from '../draw/field.ts';
+import { lanesOfTask, questionOfTask, selectedTask } from '../selectors.ts';
+import { layoutOf } from '../views/layout.ts';
+import type { App } from './app.ts';
+import { openInbox } from './inbox.ts';
+import { showTab } from './navigate.ts';
+import { reopenPane, typeTo } from './panes.ts';
+import { report } from './report.ts';
+
+export function chosenTask(app: App): Task {
+  const task = selectedTask(app.model);
+  if (!task) throw invalid('No task is selected.');
+  return task;
+}
+
+/** Enter does what the task most needs. */
+export async function openTask(app: App): Promise<void> {
+  const { focus, current } = layoutOf(app.model);
+  if (focus === 'terminal' && current) {
+    if (!current.live) throw invalid('Nothing runs in this terminal any more.');
+    return typeTo(app, current.id);
+  }
+  const task = chosenTask(app);
+  const question = questionOfTask(app.view, task.id);
+  if (question) return openInbox(app, question);
+  const lanes = lanesOfTask(app.view, task.id);
+  const lane = lanes.find((each) => each.needs_you) ?? lanes[0];
+  if (lane) return typeTo(app, lane.pane);
+  if (task.steps.length > 0) return reopenPane(app, task);
+  showTab(app, 'details');
+  app.ui.focus = 'tabs';
+}
+
+export function retryWithNote(app: App): void {
+  const task = chosenTask(app);
+  app.prompt({
+    title: `Retry task ${task.id} with a note`,
+    text: "The note goes into the worker's prompt.",
+    example: 'What should it do differently?',
+    field: newField(task.guidance ?? '', true),
+    submit: (note) => report(app, { type: 'task.retry', task_id: task.id, note }, 'run'),
+  });
+}
+
+export function race(app: App): void {
+  const task = chosenTask(app);
+  const started = app.journal.findLast((entry) => entry.type === 'step.started');
+  const usual = task.worker ?? started?.worker;
+  app.prompt({
+    title: `Race task ${task.id}`,
+    text: 'Name two or more workers; the same one may be named twice. The first to pass every check lands.',
+    example: 'claudecode, claudecode',
+    field: newField(task.race.join(', ') || (usual ? `${usual}, ${usual}` : '')),
+    submit: (text) =>
+      report(app, { type: 'task.race', task_id: task.id, workers: text.split(/[\s,]+/).filter(Boolean) }, 'run'),
+  });
+}
+
+export function revert(app: App): void {
+  const { id } = chosenTask(app);
+  const { tasks } = app.view.project.plan;
+  const dependants = new Set(dependantsOf(tasks, id));
+  const stale = tasks.filter((task) => task.status === 'done' && dependants.has(task.id)).map((task) => `#${task.id}`);
+  const text = `A new commit takes its change back, and the task is pending again.${stale.length > 0 ? ` The proof of ${listSome(stale)} goes stale.` : ''}`;
+  app.confirm(`Revert task ${id}?`, text, 'Revert it', () => report(app, { type: 'task.revert', task_id: id }));
+}

@@ -1,0 +1,74 @@
+import type { Task } from '../../state/model/task.ts';
+import type { Field } from './draw/field.ts';
+
+export interface Choice {
+  key: string;
+  label: string;
+  /** Without one, the choice just closes the menu. */
+  pick?(): unknown;
+}
+
+export interface MenuDialog {
+  kind: 'menu';
+  title: string;
+  text: string;
+  choices: Choice[];
+  index: number;
+  /** What Esc does besides closing it. */
+  cancel?(): void;
+}
+
+export interface PromptDialog {
+  kind: 'prompt';
+  title: string;
+  text: string;
+  /** Shown in the empty field. */
+  example: string;
+  field: Field;
+  error: string | null;
+  /** A rejection keeps the dialog, with the reason and what was typed. */
+  submit(text: string): Promise<unknown>;
+  cancel?(): void;
+}
+
+/** A filter or a search, typed in the status line. */
+export interface FindDialog {
+  kind: 'find';
+  label: string;
+  field: Field;
+  changed?(text: string): void;
+  submit?(text: string): unknown;
+}
+
+export interface PaletteDialog {
+  kind: 'palette';
+  field: Field;
+  index: number;
+}
+
+export interface HelpDialog {
+  kind: 'help';
+  top: number;
+}
+
+export interface FormDialog {
+  kind: 'form';
+  /** The task as it was when the form opened, and the plan's version then. Null for a new task. */
+  base: { task: Task; version: number } | null;
+  /** One for each of `FORM_FIELDS`. */
+  fields: Field[];
+  index: number;
+  error: string | null;
+}
+
+export interface InboxDialog {
+  kind: 'inbox';
+  /** The question shown. */
+  id: string;
+  /** An index into its options. One past the last is the user's own answer. */
+  index: number;
+  field: Field;
+  top: number;
+}
+
+export type Dialog = MenuDialog | PromptDialog | FindDialog | PaletteDialog | HelpDialog | FormDialog | InboxDialog;

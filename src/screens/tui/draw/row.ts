@@ -1,0 +1,103 @@
+import { plainText } from '../../../state/model/text.ts';
+import type { Target } from '../target.ts';
+import { STYLE } from './style.ts';
+import { breakLine, isNarrow, take, widthOf } from './width.ts';
+
+export interface Segment {
+  text: string;
+  style: string;
+  /** What a click on it means. */
+  target?: Target;
+}
+
+export type Row = Segment[];
+
+/** Rows that may be made only when asked for, so that a long list costs no more than its visible part. */
+export interface Rows {
+  length: number;
+  at(index: number): Row | undefined;
+}
+
+/** Every text reaches the screen through here, which is what keeps it from steering the terminal. */
+export function seg(text: string, style: string = STYLE.plain): Segment {
+  return { text: isNarrow(text) ? text : plainText(text).replace(/[\n\t]/g, ' '), style };
+}
+
+export function space(width: number): Segment {
+  return seg(' '.repeat(Math.max(0, width)));
+}
+
+export function rowWidth(row: Row): number {
+  return row.reduce((sum, { text }) => sum + widthOf(text), 0);
+}
+
+export function rowText(row: Row): string {
+  return row.map(({ text }) => text).join('');
+}
+
+/** Ends in an ellipsis if it does not fit. */
+export function clip(row: Row, width: number): Row {
+  if (rowWidth(row) <= width) return row;
+  const kept: Row = [];
+  let room = width - 1;
+  for (const segment of room < 0 ? [] : row) {
+    const text = take(segment.text, room);
+    if (text !== segment.text) return [...kept, { ...segment, text: `${text}…` }];
+    kept.push(segment);
+    room -= widthOf(text);
+  }
+  return kept;
+}
+
+/** Exactly `width` cells. */
+export function padTo(row: Row, width: number): Row {
+  const clipped = clip(row, width);
+  return [...clipped, space(width - rowWidth(clipped))];
+}
+
+/** One part at each end. The left one gives way. */
+export function spread(left: Row, right: Row, width: number): Row {
+  const end = clip(right, width);
+  return rowWidth(end) === 0 ? padTo(left, width) : [...padTo(left, width - rowWidth(end) - 1), space(1), ...end];
+}
+
+export function join(parts: readonly Row[], separator: Segment): Row {
+  return parts.filter((part) => part.length > 0).flatMap((part, index) => (index === 0 ? part : [separator, ...part]));
+}
+
+export function restyle(row: Row, style: string): Row {
+  return row.map((segment) => ({ ...segment, style }));
+}
+
+export function clickable(row: Row, target: Target): Row {
+  return row.map((segment) => ({ ...segment, target }));
+}
+
+export function linesOf(text: string): string[] {
+  return plainText(text).replaceAll('\t', '    ').trimEnd().split('\n');
+}
+
+/** Wrapped between words. */
+export function prose(text: string, width: number, style: string = STYLE.plain): Row[] {
+  return linesOf(text).flatMap((line) => breakLine(line, width, true).map((piece) => [seg(piece.trimEnd(), style)]));
+}
+
+/** Wrapped at the edge, with every space kept. */
+export function verbatim(text: string, width: number, style: string = STYLE.plain): Row[] {
+  return linesOf(text).flatMap((line) => breakLine(line, width, false).map((piece) => [seg(piece, style)]));
+}
+
+/** Prose after a lead, such as a bullet, with its later rows indented to match. */
+export function hanging(lead: Row, text: string, width: number, style: string = STYLE.plain): Row[] {
+  const indent = rowWidth(lead);
+  return prose(text, width - indent, style).map((row, index) => [...(index === 0 ? lead : [space(indent)]), ...row]);
+}
+
+/** With a blank row between those that have any. */
+export function paragraphs(...blocks: Row[][]): Row[] {
+  return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index === 0 ? block : [[], ...block]));
+}
+
+export function slice(rows: Rows, top: number, height: number): Row[] {
+  return Array.from({ length: Math.max(0, Math.min(height, rows.length - top)) }, (_, y) => rows.at(top + y) ?? []);
+}

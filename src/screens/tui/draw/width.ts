@@ -1,0 +1,73 @@
+import stringWidth from 'string-width';
+
+export interface Grapheme {
+  text: string;
+  index: number;
+  width: number;
+}
+
+/** ASCII, and the punctuation, arrows, lines and marks that the workbench draws with. Each takes one cell. */
+const NARROW = /^[\x20-\x7e·…‹›←-↓─-╿▸●○◌✓✗]*$/;
+
+let segmenter: Intl.Segmenter | undefined;
+
+export function isNarrow(text: string): boolean {
+  return NARROW.test(text);
+}
+
+export function* graphemes(text: string): Generator<Grapheme> {
+  if (isNarrow(text)) {
+    for (let index = 0; index < text.length; index++) yield { text: text.charAt(index), index, width: 1 };
+    return;
+  }
+  segmenter ??= new Intl.Segmenter();
+  // Segmenting takes time quadratic in the length of the string, so a long one is taken in pieces.
+  for (let start = 0; start < text.length; ) {
+    const piece = [...segmenter.segment(text.slice(start, start + 512))];
+    if (start + 512 < text.length && piece.length > 2) piece.length -= 2;
+    for (const { segment } of piece) {
+      yield { text: segment, index: start, width: isNarrow(segment) ? 1 : Math.min(2, stringWidth(segment)) };
+      start += segment.length;
+    }
+  }
+}
+
+/** In cells. */
+export function widthOf(text: string): number {
+  if (isNarrow(text)) return text.length;
+  let total = 0;
+  for (const { width } of graphemes(text)) total += width;
+  return total;
+}
+
+/** The longest start of `text` that fits in `width` cells. */
+export function take(text: string, width: number): string {
+  if (isNarrow(text)) return text.slice(0, Math.max(0, width));
+  let used = 0;
+  for (const grapheme of graphemes(text)) {
+    used += grapheme.width;
+    if (used > width) return text.slice(0, grapheme.index);
+  }
+  return text;
+}
+
+/** Cuts one line into pieces that fit, after a space where `words` allows. Joined, the pieces are the line again. */
+export function breakLine(line: string, width: number, words: boolean): string[] {
+  if (line.length * 2 <= width || (line.length <= width && isNarrow(line))) return [line];
+  const pieces: string[] = [];
+  let start = 0;
+  let used = 0;
+  let gap = { index: 0, used: 0 };
+  for (const grapheme of graphemes(line)) {
+    const hangs = words && grapheme.text === ' ' && used === width;
+    while (!hangs && used > 0 && used + grapheme.width > width) {
+      const cut = gap.index > start ? gap : { index: grapheme.index, used };
+      pieces.push(line.slice(start, cut.index));
+      start = cut.index;
+      used -= cut.used;
+    }
+    used += grapheme.width;
+    if (words && grapheme.text === ' ') gap = { index: grapheme.index + 1, used };
+  }
+  return [...pieces, line.slice(start)];
+}

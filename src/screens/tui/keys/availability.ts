@@ -1,0 +1,95 @@
+/** Why an action cannot be done just now. The footer leaves it out, and pressing its key gives the reason. */
+import { MAX_PARALLEL } from '../../../state/model/config.ts';
+import type { Task } from '../../../state/model/task.ts';
+import { hasPlan, inboxOf, lanesOfTask, selectedTask, waitingLanes } from '../selectors.ts';
+import type { Model } from '../state.ts';
+import { layoutOf } from '../views/layout.ts';
+import { mainMode } from './mode.ts';
+import type { MainAction } from './table.ts';
+
+type Rule = (model: Model) => string | false | undefined;
+
+/** These look at what is already here, so they work without a host. */
+const LOCAL = /^(app|move|focus|find|tab)\.|^run\.(toggle|interrupt)$/;
+
+export function whyNot(id: MainAction, model: Model): string | null {
+  if (model.link === 'lost' && !LOCAL.test(id)) {
+    return `The host has stopped. Press ${model.keymap.label('run.toggle')} to start it again.`;
+  }
+  if (model.link === 'connecting' && !id.startsWith('app.') && id !== 'run.interrupt') return 'Still connecting.';
+  return RULES[id]?.(model) || null;
+}
+
+function ofTask(rule: (task: Task, model: Model) => ReturnType<Rule> = () => false): Rule {
+  return (model) => {
+    const task = selectedTask(model);
+    return task ? rule(task, model) : `No task is selected. Press ${model.keymap.label('plan.add')} to add one.`;
+  };
+}
+
+const unfinished = (task: Task, { keymap }: Model): ReturnType<Rule> =>
+  task.status === 'done' && `Task ${task.id} is already done. Press ${keymap.label('task.retry')} to do it again.`;
+const stopping: Rule = ({ view }) => view.run?.state === 'stopping' && 'The run is already stopping.';
+const needsPlan: Rule = (model) => !hasPlan(model) && 'There is no plan yet.';
+const needsRest: Rule = ({ view, keymap }) =>
+  view.run !== null && `A run is going. Press ${keymap.label('run.toggle')} to pause it first.`;
+const needsSearch: Rule = ({ ui, keymap }) =>
+  !ui.search && `Nothing is being searched for. Press ${keymap.label('find.start')} in a terminal or a tab.`;
+const needsHistory: Rule = (model) =>
+  mainMode(model) !== 'history' &&
+  `This works in the History tab. Press ${model.keymap.label('tab.history')} to open it.`;
+const needsPane: Rule = (model) => !layoutOf(model).current && 'No terminal is on screen.';
+
+const RULES: Partial<Record<MainAction, Rule>> = {
+  'run.toggle': stopping,
+  'run.drain': (model) => {
+    if (!model.view.run) return 'No run is going.';
+    return stopping(model) || (model.view.run.state === 'draining' && 'The run already pauses after these tasks.');
+  },
+  'run.more': ({ view }) => view.max_parallel >= MAX_PARALLEL && `${MAX_PARALLEL} workers is the most there can be.`,
+  'run.fewer': ({ view }) => view.max_parallel <= 1 && 'One worker is the fewest there can be.',
+  'run.inbox': ({ view }) => inboxOf(view.project).length + waitingLanes(view).length === 0 && 'The inbox is empty.',
+  'run.goal': needsRest,
+  'run.verify': (model) => needsPlan(model) || needsRest(model),
+  'run.land': ({ view }) => view.project.branch === null && 'All work was done in place, so nothing waits to land.',
+  'task.open': (model) => layoutOf(model).focus !== 'terminal' && ofTask()(model),
+  'task.skip': ofTask(
+    (task, model) => unfinished(task, model) || (task.status === 'skipped' && `Task ${task.id} is already skipped.`),
+  ),
+  'task.retry': ofTask(
+    (task) => task.status === 'pending' && task.steps.length === 0 && `Task ${task.id} has not been tried yet.`,
+  ),
+  'task.note': ofTask(),
+  'task.done': ofTask(unfinished),
+  'task.race': ofTask(unfinished),
+  'task.revert': ofTask(
+    (task) => (task.status !== 'done' || task.landed === null) && `Task ${task.id} has landed nothing to revert.`,
+  ),
+  'task.restore': ofTask((task) => (task.status === 'done' || !task.change) && `Task ${task.id} has no shelved files.`),
+  'plan.edit': ofTask(),
+  'plan.delete': ofTask(),
+  'plan.down': ofTask(
+    (task, { view }) => view.project.plan.tasks.at(-1) === task && `Task ${task.id} is already last.`,
+  ),
+  'plan.up': ofTask((task, { view }) => view.project.plan.tasks[0] === task && `Task ${task.id} is already first.`),
+  'plan.undo': ({ view }) => view.project.undo.length === 0 && 'There is no edit to undo.',
+  'plan.redo': ({ view }) => view.project.redo.length === 0 && 'There is no edit to redo.',
+  'pane.reopen': ofTask(
+    (task, { view }) =>
+      task.steps.length + lanesOfTask(view, task.id).length === 0 && `Task ${task.id} has not run yet.`,
+  ),
+  'pane.follow': (model) => layoutOf(model).focus !== 'tabs' && needsPane(model),
+  'pane.close': (model) => {
+    const { current } = layoutOf(model);
+    return (
+      needsPane(model) ||
+      (current?.live && current.kind !== 'shell' && 'This terminal is at work. It closes when that ends.')
+    );
+  },
+  'focus.zoom': (model) => layoutOf(model).welcome !== undefined && needsPlan(model),
+  'find.start': (model) => layoutOf(model).welcome !== undefined && needsPlan(model),
+  'find.next': needsSearch,
+  'find.previous': needsSearch,
+  'history.mark': needsHistory,
+  'history.restore': needsHistory,
+};

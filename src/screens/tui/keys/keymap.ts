@@ -1,0 +1,97 @@
+import { closest } from 'fastest-levenshtein';
+import type { Config } from '../../../state/model/config.ts';
+import { type CloopError, invalid } from '../../../state/model/errors.ts';
+import { type ActionId, BINDINGS, type Binding, type Context, MODES, type Mode } from './table.ts';
+
+const NAMED =
+  /^(enter|escape|tab|space|backspace|delete|insert|up|down|left|right|home|end|page(up|down)|f([1-9]|1[0-2]))$/;
+const SPELLINGS: Record<string, string> = { esc: 'escape', return: 'enter', pgup: 'pageup', pgdn: 'pagedown' };
+/** A terminal sends the same byte for both. */
+const TWINS: Record<string, string> = { 'ctrl+h': 'backspace', 'ctrl+i': 'tab', 'ctrl+m': 'enter', 'ctrl+[': 'escape' };
+const LABELS: Record<string, string> = {
+  escape: 'esc',
+  up: '↑',
+  down: '↓',
+  left: '←',
+  right: '→',
+  pageup: 'pgup',
+  pagedown: 'pgdn',
+};
+
+/** The key table with the user's `keys:` laid over it. Throws if they cannot work. */
+export class Keymap {
+  private readonly bindings = new Map(BINDINGS.map((binding) => [binding.id as string, binding]));
+  private readonly byMode: Map<string, Map<string, Binding>>;
+
+  constructor(overrides: Config['keys'] = {}) {
+    for (const [id, keys] of Object.entries(overrides)) this.rebind(id, [keys].flat());
+    this.byMode = new Map(Object.entries(MODES).map(([mode, contexts]) => [mode, this.index(contexts)]));
+  }
+
+  bindingFor(mode: Mode, key: string): Binding | undefined {
+    return this.byMode.get(mode)?.get(key);
+  }
+
+  /** As they are shown. */
+  labels(id: ActionId): string[] {
+    return (this.bindings.get(id)?.keys ?? []).map((key) => LABELS[key] ?? key);
+  }
+
+  /** How to do it, for a sentence: its first key, or its name in the palette. */
+  label(id: ActionId): string {
+    return this.labels(id)[0] ?? `${this.labels('app.palette')[0] ?? ''}${id}`;
+  }
+
+  private rebind(id: string, written: string[]): void {
+    const binding = this.bindings.get(id);
+    if (!binding) throw mistake(id, `there is no such action. Did you mean ${closest(id, [...this.bindings.keys()])}?`);
+    const keys = written.map((key) => readKey(id, key));
+    const printable = keys.find((key) => key === 'space' || [...key].length === 1);
+    if (printable && takesText(binding.context)) {
+      throw mistake(id, `"${printable}" could then no longer be typed. Choose a key such as ctrl+g.`);
+    }
+    if (keys.length === 0 && ['typing.leave', 'dialog.cancel'].includes(id)) {
+      throw mistake(id, 'it needs a key, or there would be no way back.');
+    }
+    this.bindings.set(id, { ...binding, keys });
+  }
+
+  private index(contexts: readonly Context[]): Map<string, Binding> {
+    const byKey = new Map<string, Binding>();
+    for (const binding of this.bindings.values()) {
+      for (const key of contexts.includes(binding.context) ? binding.keys : []) {
+        const taken = byKey.get(key);
+        if (taken && taken !== binding) {
+          throw invalid(
+            `Under keys: in the config, "${key}" is bound to both ${taken.id} and ${binding.id}. Give one of them another key, or [] for none.`,
+          );
+        }
+        byKey.set(key, binding);
+      }
+    }
+    return byKey;
+  }
+}
+
+function takesText(context: Context): boolean {
+  const modes: (readonly Context[])[] = Object.values(MODES);
+  return context === 'typing' || modes.some((contexts) => contexts.includes(context) && contexts.includes('field'));
+}
+
+/** The name that the input reader gives to a key, from any of the usual ways to write it. */
+function readKey(id: string, written: string): string {
+  const [, prefix = '', rest = ''] = /^((?:(?:ctrl|alt|shift)[+-])*)(.*)$/is.exec(written) ?? [];
+  const held = ['ctrl', 'alt', 'shift'].filter((modifier) => prefix.toLowerCase().includes(modifier));
+  const name = SPELLINGS[rest.toLowerCase()] ?? (rest === ' ' ? 'space' : rest.toLowerCase());
+  if (NAMED.test(name)) return [...held, name].join('+');
+  if ([...rest].length !== 1 || (held.includes('ctrl') && !/[a-z[\\\]^_@]/.test(name))) {
+    throw mistake(id, `"${written}" is not a key. Write a character or a name such as ctrl+g, alt+j, enter or f5.`);
+  }
+  const character = held.includes('ctrl') ? name : held.includes('shift') ? rest.toUpperCase() : rest;
+  const key = [...held.filter((modifier) => modifier !== 'shift'), character].join('+');
+  return TWINS[key] ?? key;
+}
+
+function mistake(id: string, problem: string): CloopError {
+  return invalid(`Under keys: in the config, ${id}: ${problem}`);
+}

@@ -1,0 +1,29 @@
+import { kindOf } from '../../../state/model/question.ts';
+import type { Model } from '../state.ts';
+import { layoutOf } from '../views/layout.ts';
+import type { Mode } from './table.ts';
+
+/** Which keys are in force. */
+export function modeOf(model: Model): Mode {
+  const dialog = model.ui.dialogs.at(-1);
+  switch (dialog?.kind) {
+    case undefined:
+      return model.ui.typing ? 'typing' : mainMode(model);
+    case 'menu':
+    case 'help':
+      return 'menu';
+    case 'form':
+      return 'form';
+    case 'inbox': {
+      const question = model.view.project.questions.find(({ id }) => id === dialog.id);
+      return question ? kindOf(question) : 'question';
+    }
+    default:
+      return 'prompt';
+  }
+}
+
+export function mainMode(model: Model): 'main' | 'history' {
+  const { tab, tabs } = layoutOf(model);
+  return tabs && tab === 'history' ? 'history' : 'main';
+}

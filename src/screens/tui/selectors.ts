@@ -1,0 +1,76 @@
+/** What follows from the model, for views and actions alike. */
+import type { LaneView, PaneInfo, View } from '../../machine/protocol.ts';
+import { openQuestions, type Project } from '../../state/model/project.ts';
+import type { Question } from '../../state/model/question.ts';
+import { taskStates } from '../../state/model/status.ts';
+import type { Task } from '../../state/model/task.ts';
+import { clamp } from './draw/geometry.ts';
+import { memo } from './draw/memo.ts';
+import type { Model } from './state.ts';
+
+export const statesOf = memo(taskStates);
+
+const filtered = memo((project: Project, filter: string): Task[] => {
+  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.length === 0) return project.plan.tasks;
+  const states = statesOf(project);
+  return project.plan.tasks.filter(({ id, title, tags, status }) => {
+    const text = `#${id} ${title} ${tags.join(' ')} ${status} ${states.get(id)?.word}`.toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+});
+
+export function listedTasks({ view, ui }: Model): Task[] {
+  return filtered(view.project, ui.filter);
+}
+
+const indexOf = memo((tasks: Task[], id: number | null): number => tasks.findIndex((task) => task.id === id));
+
+/** When the selected task has left the list, the one that took its place. */
+export function selectedIndex(model: Model): number {
+  const tasks = listedTasks(model);
+  const index = indexOf(tasks, model.ui.selected);
+  return index === -1 ? clamp(model.ui.selectedIndex, 0, tasks.length - 1) : index;
+}
+
+export function selectedTask(model: Model): Task | undefined {
+  return listedTasks(model)[selectedIndex(model)];
+}
+
+export function lanesOfTask({ run }: View, id: number | undefined): LaneView[] {
+  return run?.lanes.filter((lane) => lane.task_id === id) ?? [];
+}
+
+export function laneInPane({ run }: View, pane: string | undefined): LaneView | undefined {
+  return run?.lanes.find((lane) => lane.pane === pane);
+}
+
+export function waitingLanes({ run }: View): LaneView[] {
+  return run?.lanes.filter((lane) => lane.needs_you) ?? [];
+}
+
+/** By task, so that a pane keeps its place while others come and go. Shells come last. */
+export function livePanes({ panes }: View): PaneInfo[] {
+  const last = Number.MAX_SAFE_INTEGER;
+  const rank = ({ kind, task_id }: PaneInfo): number => (kind === 'task' ? (task_id ?? last) : last);
+  return panes.filter((pane) => pane.live).sort((a, b) => rank(a) - rank(b));
+}
+
+export function hasPlan({ view }: Model): boolean {
+  return view.project.plan.tasks.length > 0;
+}
+
+/** The open questions and, while they can still be answered again, the settled clarifying ones. */
+export function inboxOf(project: Project): Question[] {
+  if (project.plan.tasks.length > 0) return openQuestions(project);
+  return project.questions.filter(({ status, topic }) => status === 'open' || topic === 'clarify');
+}
+
+export function questionOfTask({ project }: View, id: number | undefined): Question | undefined {
+  return openQuestions(project).find((question) => question.task_id === id);
+}
+
+/** The recommended answer is always among them. */
+export function optionsOf({ options, recommended }: Question): string[] {
+  return !recommended || options.includes(recommended) ? options : [recommended, ...options];
+}

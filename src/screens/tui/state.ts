@@ -1,0 +1,87 @@
+/** All that the workbench keeps for itself: focus, scroll and drafts. The rest is the host's. */
+import type { PaneFrame, ResultOf, View } from '../../machine/protocol.ts';
+import type { JournalEntry } from '../../state/model/journal.ts';
+import type { Tone } from '../../state/model/narrate.ts';
+import type { Dialog } from './dialog.ts';
+import type { Size } from './draw/geometry.ts';
+import type { Keymap } from './keys/keymap.ts';
+import type { Replies } from './query.ts';
+
+export const TASK_TABS = ['terminal', 'details', 'diff', 'proof', 'prompt', 'attempts'] as const;
+export const RUN_TABS = ['plan', 'history', 'log', 'summary'] as const;
+export type Tab = (typeof TASK_TABS)[number] | (typeof RUN_TABS)[number];
+
+export type Focus = 'tasks' | 'terminal' | 'tabs';
+
+export interface Search {
+  text: string;
+  /** Null when the search is in the open tab. */
+  pane: string | null;
+  matches: ResultOf<'pane.search'>;
+  current: number;
+}
+
+export interface Ui {
+  focus: Focus;
+  zoomed: boolean;
+  /** The selected task's id, and where it last stood in the list, for when it disappears. */
+  selected: number | null;
+  selectedIndex: number;
+  listTop: number;
+  filter: string;
+  tab: Tab;
+  /** Null leaves the position to the tab, which then follows its end or the selected task. */
+  tabTop: number | null;
+  /** The pane last focused, the one that has the keyboard, and a finished one kept beside the live ones. */
+  pane: string | null;
+  typing: string | null;
+  reopened: string | null;
+  /** The first line shown in each pane that does not follow its tail. */
+  paneTops: Map<string, number>;
+  search: Search | null;
+  /** Null is the newest snapshot; with no mark, a snapshot is compared with the one before it. */
+  history: { version: number | null; mark: number | null };
+  /** The last one is on top and has the keyboard. */
+  dialogs: Dialog[];
+  /** Shown until the next key. */
+  message: { text: string; tone: Tone } | null;
+  /** The workbench closes as soon as the run has stopped. */
+  leaving: boolean;
+}
+
+export function newUi(): Ui {
+  return {
+    focus: 'tasks',
+    zoomed: false,
+    selected: null,
+    selectedIndex: 0,
+    listTop: 0,
+    filter: '',
+    tab: 'details',
+    tabTop: null,
+    pane: null,
+    typing: null,
+    reopened: null,
+    paneTops: new Map(),
+    search: null,
+    history: { version: null, mark: null },
+    dialogs: [],
+    message: null,
+    leaving: false,
+  };
+}
+
+/** Everything a view may read. */
+export interface Model {
+  size: Size;
+  now: number;
+  keymap: Keymap;
+  banner: string | null;
+  /** `none`: the folder has no project yet. */
+  link: 'none' | 'connecting' | 'online' | 'lost';
+  view: View;
+  journal: readonly JournalEntry[];
+  frames: ReadonlyMap<string, PaneFrame>;
+  replies: Replies;
+  ui: Ui;
+}

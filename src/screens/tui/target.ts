@@ -1,0 +1,15 @@
+import type { ActionId } from './keys/table.ts';
+import type { Tab } from './state.ts';
+
+/** What lies under the mouse. */
+export type Target =
+  | { kind: 'action'; id: ActionId }
+  | { kind: 'tasks' }
+  | { kind: 'task'; id: number }
+  | { kind: 'pane'; id: string }
+  | { kind: 'tabs' }
+  | { kind: 'tab'; tab: Tab }
+  | { kind: 'version'; version: number }
+  | { kind: 'dialog' }
+  /** A choice, option, command or field of the open dialog. */
+  | { kind: 'item'; index: number };

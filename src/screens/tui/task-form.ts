@@ -1,0 +1,131 @@
+/** A task's fields as text to edit, and back. */
+import { type CheckSpec, checkOf, checkSpecSchema } from '../../state/model/check.ts';
+import { invalid, messageOf } from '../../state/model/errors.ts';
+import type { TaskFields, TaskSpec } from '../../state/model/task.ts';
+import { oneLine } from '../../state/model/text.ts';
+import { type Field, newField } from './draw/field.ts';
+
+interface FormField {
+  label: string;
+  example: string;
+  multiline?: true;
+  show(task: TaskSpec): string;
+  read(text: string): TaskFields;
+}
+
+export const FORM_FIELDS: readonly FormField[] = [
+  {
+    label: 'Title',
+    example: 'What is to be done',
+    show: (task) => task.title,
+    read: (title) => ({ title }),
+  },
+  {
+    label: 'Description',
+    example: 'What the worker should know',
+    multiline: true,
+    show: (task) => task.description,
+    read: (description) => ({ description }),
+  },
+  {
+    label: 'Criteria',
+    example: 'What is true once it is done, one a line',
+    multiline: true,
+    show: (task) => task.acceptance.map((criterion) => oneLine(criterion)).join('\n'),
+    read: (text) => ({ acceptance: items(text, /\n/) }),
+  },
+  {
+    label: 'Checks',
+    example: 'Commands that fail now and pass then, one a line',
+    multiline: true,
+    show: (task) => task.checks.map(showCheck).join('\n'),
+    read: (text) => ({ checks: items(text, /\n/).map(readCheck) }),
+  },
+  {
+    label: 'Depends on',
+    example: 'Task ids: 1, 2',
+    show: (task) => task.depends_on.join(', '),
+    read: (text) => ({ depends_on: items(text, /[\s,#]/).map((id) => number(id, /^[1-9]\d*$/, 'a task id')) }),
+  },
+  {
+    label: 'Files',
+    example: 'What it will touch, one glob a line',
+    multiline: true,
+    show: (task) => task.files.join('\n'),
+    read: (text) => ({ files: items(text, /\n/) }),
+  },
+  {
+    label: 'May edit',
+    example: 'Protected files it may change, one glob a line',
+    multiline: true,
+    show: (task) => task.may_edit.join('\n'),
+    read: (text) => ({ may_edit: items(text, /\n/) }),
+  },
+  {
+    label: 'Worker',
+    example: "The project's",
+    show: (task) => task.worker ?? '',
+    read: (text) => ({ worker: text || null }),
+  },
+  {
+    label: 'Priority',
+    example: '1 is first',
+    show: (task) => String(task.priority),
+    read: (text) => (text ? { priority: number(text, /^\d+$/, 'a whole number') } : {}),
+  },
+  {
+    label: 'Minutes',
+    example: "The project's time limit",
+    show: (task) => String(task.max_minutes ?? ''),
+    read: (text) => ({ max_minutes: text ? number(text, /^(?=.*[1-9])\d+(\.\d+)?$/, 'a number above 0') : null }),
+  },
+];
+
+export function fieldsFor(task: TaskSpec | undefined): Field[] {
+  return FORM_FIELDS.map(({ show, multiline }) => newField(task && show(task), multiline));
+}
+
+export function isChanged(fields: Field[], task: TaskSpec | undefined): boolean {
+  return fieldsFor(task).some(({ text }, index) => text !== fields[index]?.text);
+}
+
+export type FormReading = { changes: TaskFields } | { index: number; problem: string };
+
+/** Only what the user changed, so that a field which text cannot hold exactly is left alone. */
+export function readForm(fields: Field[], task: TaskSpec | undefined): FormReading {
+  if (!fields[0]?.text.trim()) return { index: 0, problem: 'A task needs a title.' };
+  const original = fieldsFor(task);
+  const changes: TaskFields = {};
+  for (const [index, { label, read }] of FORM_FIELDS.entries()) {
+    const text = fields[index]?.text ?? '';
+    try {
+      if (text !== original[index]?.text) Object.assign(changes, read(text.trim()));
+    } catch (error) {
+      return { index, problem: `${label}: ${messageOf(error)}` };
+    }
+  }
+  return { changes };
+}
+
+function items(text: string, separator: RegExp): string[] {
+  return text.split(separator).flatMap((item) => item.trim() || []);
+}
+
+function number(text: string, form: RegExp, expected: string): number {
+  if (!form.test(text)) throw invalid(`"${text}" is not ${expected}.`);
+  return Number(text);
+}
+
+/** A check with options, or of several lines, is one line of JSON. */
+function showCheck(check: CheckSpec): string {
+  return typeof check === 'string' && !/[\n\t]/.test(check) ? check : JSON.stringify(checkOf(check));
+}
+
+function readCheck(line: string): CheckSpec {
+  if (!line.startsWith('{"')) return line;
+  try {
+    return checkSpecSchema.parse(JSON.parse(line));
+  } catch {
+    throw invalid('a check with options is JSON, such as {"run": "npm test", "cwd": "api", "timeout": "5m"}.');
+  }
+}

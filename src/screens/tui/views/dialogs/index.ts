@@ -1,0 +1,52 @@
+import type { MenuDialog, PromptDialog } from '../../dialog.ts';
+import type { Rect } from '../../draw/geometry.ts';
+import { paragraphs, prose, seg } from '../../draw/row.ts';
+import type { Panel } from '../../draw/scene.ts';
+import { STYLE } from '../../draw/style.ts';
+import type { Model } from '../../state.ts';
+import { dialogBox, dialogWidth, errorRows, inputRows, itemRows } from './box.ts';
+import { formPanel } from './form.ts';
+import { helpPanel } from './help.ts';
+import { questionPanel } from './inbox.ts';
+import { palettePanel } from './palette.ts';
+
+const MENU_WIDTH = 68;
+
+export function dialogPanel(model: Model, body: Rect): Panel | undefined {
+  const dialog = model.ui.dialogs.at(-1);
+  switch (dialog?.kind) {
+    case 'menu':
+      return menuPanel(dialog, body);
+    case 'prompt':
+      return promptPanel(dialog, body);
+    case 'palette':
+      return palettePanel(model, dialog, body);
+    case 'help':
+      return helpPanel(model, dialog, body);
+    case 'form':
+      return formPanel(dialog, body);
+    case 'inbox':
+      return questionPanel(model, dialog, body);
+    default:
+      return undefined;
+  }
+}
+
+function menuPanel({ title, text, choices, index }: MenuDialog, body: Rect): Panel {
+  const width = dialogWidth(body, MENU_WIDTH);
+  const items = choices.flatMap(({ key, label }, at) =>
+    itemRows([[seg(key, STYLE.heading), seg(`  ${label}`)]], at, at === index, width),
+  );
+  const said = text ? prose(text, width).slice(0, body.height - items.length - 3) : [];
+  return dialogBox(body, { title, width, rows: paragraphs(said, items) });
+}
+
+function promptPanel({ title, text, example, field, error }: PromptDialog, body: Rect): Panel {
+  const width = dialogWidth(body);
+  const above = [...prose(text, width), []];
+  const below = errorRows(error, width);
+  const room = Math.max(1, body.height - 2 - above.length - below.length);
+  const { rows, cursor } = inputRows(field, above.length, width, room, example);
+  const spare = field.multiline && rows.length < Math.min(2, room) ? [[]] : [];
+  return dialogBox(body, { title, width, rows: [...above, ...rows, ...spare, ...below], cursor });
+}

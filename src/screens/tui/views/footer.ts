@@ -1,0 +1,169 @@
+/** The keys that work now, the most useful first, as many as fit. */
+import { hasFailed } from '../../../state/model/task.ts';
+import { clickable, join, type Row, rowWidth, seg, space, spread } from '../draw/row.ts';
+import { STYLE } from '../draw/style.ts';
+import { whyNot } from '../keys/availability.ts';
+import { mainMode, modeOf } from '../keys/mode.ts';
+import type { ActionId, MainAction } from '../keys/table.ts';
+import { hasPlan, inboxOf, lanesOfTask, questionOfTask, selectedTask } from '../selectors.ts';
+import type { Model } from '../state.ts';
+import { FORM_FIELDS } from '../task-form.ts';
+import type { Layout } from './layout.ts';
+
+type Hint<Id = ActionId> = [id: Id, word: string];
+type Hints<Id = ActionId> = (Hint<Id> | false | undefined)[];
+
+const GAP = 2;
+
+export function footerRow(model: Model, layout: Layout): Row {
+  const width = model.size.width - 2;
+  const inMain = !model.ui.typing && model.ui.dialogs.length === 0;
+  const always: Hints = inMain
+    ? [
+        ['app.help', 'help'],
+        ['app.quit', 'quit'],
+      ]
+    : [];
+  const end = join(draw(model, always), space(GAP));
+  const hints = inMain ? mainHints(model, layout).filter((hint) => hint && !whyNot(hint[0], model)) : otherHints(model);
+  let room = width - rowWidth(end);
+  const fitting = draw(model, hints).filter((row) => {
+    room -= rowWidth(row) + GAP;
+    return room >= 0;
+  });
+  return spread(join(fitting, space(GAP)), end, width);
+}
+
+function draw({ keymap }: Model, hints: Hints): Row[] {
+  return hints.flatMap((hint) => {
+    const [key] = hint ? keymap.labels(hint[0]) : [];
+    return hint && key
+      ? [clickable([seg(key, STYLE.heading), seg(` ${hint[1]}`)], { kind: 'action', id: hint[0] })]
+      : [];
+  });
+}
+
+function mainHints(model: Model, layout: Layout): Hints<MainAction> {
+  const { ui } = model;
+  const run = runHints(model);
+  const zoom: Hint<MainAction> = ['focus.zoom', ui.zoomed ? 'unzoom' : 'zoom'];
+  if (layout.welcome) return [...run, ['plan.add', 'add a task'], ['run.goal', 'change the goal']];
+  if (ui.search) return [['find.next', 'next'], ['find.previous', 'previous'], ['focus.back', 'end the search'], zoom];
+  if (mainMode(model) === 'history') {
+    const browse: Hint<MainAction> = layout.focus === 'tabs' ? ['move.down', 'older'] : ['focus.next', 'browse'];
+    return [
+      browse,
+      ['history.mark', 'compare'],
+      ['history.restore', 'restore'],
+      ['plan.undo', 'undo'],
+      ['plan.redo', 'redo'],
+      ['tab.next', 'next tab'],
+      ...run,
+    ];
+  }
+  if (layout.focus === 'tabs') {
+    return [
+      ...run,
+      ['move.down', 'scroll'],
+      ['tab.next', 'next tab'],
+      ['find.start', 'search'],
+      zoom,
+      ['focus.back', 'back'],
+    ];
+  }
+  if (layout.focus === 'terminal' && layout.current) {
+    const { id, live, kind } = layout.current;
+    const scroll: Hint<MainAction> = ui.paneTops.has(id) ? ['pane.follow', 'follow'] : ['move.up', 'scroll'];
+    return [
+      live && ['task.open', 'type'],
+      scroll,
+      ['find.start', 'search'],
+      zoom,
+      kind === 'shell' && ['pane.close', 'close'],
+      ['focus.back', 'back'],
+      ...run,
+    ];
+  }
+  return [
+    ui.filter !== '' && ['focus.back', 'clear the filter'],
+    ...run,
+    ...taskHints(model),
+    ['tab.next', 'next tab'],
+    ['focus.next', 'focus'],
+    zoom,
+    ['app.palette', 'commands'],
+  ];
+}
+
+function runHints(model: Model): Hints<MainAction> {
+  const { run, project } = model.view;
+  const inbox: Hint<MainAction> = ['run.inbox', 'inbox'];
+  if (run) return [['run.toggle', 'pause'], inbox];
+  if (project.status === 'complete' && model.link === 'online') return [['run.goal', 'next goal']];
+  const word = model.link === 'lost' || project.totals.steps > 0 ? 'resume' : hasPlan(model) ? 'start' : 'plan';
+  return [['run.toggle', word], inbox];
+}
+
+function taskHints(model: Model): Hints<MainAction> {
+  const task = selectedTask(model);
+  const skip: Hint<MainAction> = ['task.skip', 'skip'];
+  const retry: Hint<MainAction> = ['task.retry', 'retry'];
+  const edit: Hints<MainAction> = [
+    ['plan.edit', 'edit'],
+    ['plan.add', 'add'],
+  ];
+  if (!task) return edit;
+  if (questionOfTask(model.view, task.id)) return [['task.open', 'answer'], skip, retry, ...edit];
+  if (lanesOfTask(model.view, task.id).length > 0) return [['task.open', 'type to worker'], skip, retry, ...edit];
+  if (hasFailed(task)) return [retry, ['task.note', 'retry with a note'], skip, ['pane.reopen', 'terminal'], ...edit];
+  if (task.status === 'done')
+    return [
+      ['tab.diff', 'diff'],
+      ['tab.proof', 'proof'],
+      ['pane.reopen', 'terminal'],
+      ['task.revert', 'revert'],
+      ['plan.add', 'add'],
+    ];
+  return [...edit, ['plan.delete', 'delete'], skip, retry, ['plan.undo', 'undo']];
+}
+
+function otherHints(model: Model): Hints {
+  const dialog = model.ui.dialogs.at(-1);
+  const cancel: Hint = ['dialog.cancel', 'cancel'];
+  switch (dialog?.kind) {
+    case undefined:
+      return [['typing.leave', 'take the keyboard back']];
+    case 'menu':
+      return [['dialog.accept', 'choose'], cancel];
+    case 'help':
+      return [
+        ['pager.down', 'scroll'],
+        ['dialog.page_down', 'page'],
+        ['dialog.cancel', 'close'],
+      ];
+    case 'prompt':
+      return [['dialog.accept', 'accept'], dialog.field.multiline && ['field.newline', 'new line'], cancel];
+    case 'find':
+    case 'palette':
+      return [['dialog.accept', dialog.kind === 'find' ? 'accept' : 'run'], cancel];
+    case 'form':
+      return [
+        ['form.save', 'save'],
+        ['dialog.accept', FORM_FIELDS[dialog.index]?.multiline ? 'new line' : 'save'],
+        ['step.next', 'next field'],
+        cancel,
+      ];
+    case 'inbox': {
+      const inbox = inboxOf(model.view.project);
+      const index = inbox.findIndex(({ id }) => id === dialog.id);
+      const steps: Hints = [
+        index > 0 && ['step.previous', 'back'],
+        ['dialog.cancel', 'later'],
+        index < inbox.length - 1 && ['step.next', 'next'],
+      ];
+      if (modeOf(model) === 'approval')
+        return [['approval.approve', 'approve'], ['approval.reject', 'reject'], ['pager.down', 'scroll'], ...steps];
+      return [['dialog.accept', 'answer'], ['dialog.down', 'choose'], ['question.skip', 'skip'], ...steps];
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import { openQuestions } from '../../../state/model/project.ts';
+import { kindOf, type Question } from '../../../state/model/question.ts';
+import { oneLine } from '../../../state/model/text.ts';
+import type { Rect } from '../draw/geometry.ts';
+import { clip, paragraphs, prose, seg } from '../draw/row.ts';
+import { type Panel, textArea } from '../draw/scene.ts';
+import { STYLE } from '../draw/style.ts';
+import { waitingLanes } from '../selectors.ts';
+import type { Model } from '../state.ts';
+
+/** Something that waits for the user. */
+export interface Call {
+  /** Tells a new call from one already announced. */
+  id: string;
+  who: string;
+  text: string;
+}
+
+export function callsOf({ view }: Pick<Model, 'view'>): Call[] {
+  return [
+    ...openQuestions(view.project).map((question) => ({
+      id: question.id,
+      who: askerOf(question),
+      text: oneLine(question.text),
+    })),
+    ...waitingLanes(view).map(({ pane, task_id }) => ({
+      id: pane,
+      who: `#${task_id} needs you`,
+      text: 'Its worker waits at a dialog of its own.',
+    })),
+  ];
+}
+
+export function askerOf(question: Question): string {
+  const who = question.task_id === null ? 'The supervisor' : `#${question.task_id}`;
+  return `${who} ${kindOf(question) === 'approval' ? 'needs approval' : 'asks'}`;
+}
+
+/** Shows what waits without taking the keyboard. */
+export function inboxPanel(model: Model, rect: Rect): Panel {
+  const { width } = textArea(rect);
+  const calls = callsOf(model);
+  const most = calls.length === 1 ? 3 : 2;
+  const blocks = calls.map(({ who, text }) => {
+    const rows = prose(text, width);
+    const last = clip(
+      rows
+        .slice(most - 1)
+        .flatMap((row) => [...row, seg(' ')])
+        .slice(0, -1),
+      width,
+    );
+    return [[seg(who, STYLE.attention)], ...rows.slice(0, most - 1), ...(last.length > 0 ? [last] : [])];
+  });
+  return {
+    rect,
+    frame: {
+      tone: 'attention',
+      title: [seg(`Inbox (${calls.length})`, STYLE.attention)],
+      footAside: [seg(model.keymap.label('run.inbox'), STYLE.heading), seg(' open')],
+    },
+    padded: true,
+    rows: paragraphs(blocks.flat()),
+    target: { kind: 'action', id: 'run.inbox' },
+  };
+}

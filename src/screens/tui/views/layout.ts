@@ -1,0 +1,140 @@
+/** Where everything goes. Panels stand side by side in a wide window, stack in a narrow one and become tabs in a low one. */
+import type { PaneInfo } from '../../../machine/protocol.ts';
+import { openQuestions } from '../../../state/model/project.ts';
+import { clamp, type Rect, type Size, splitColumns, splitRows } from '../draw/geometry.ts';
+import { type Query, valueFor } from '../query.ts';
+import { hasPlan, lanesOfTask, livePanes, selectedTask, waitingLanes } from '../selectors.ts';
+import { type Focus, type Model, RUN_TABS, TASK_TABS, type Tab } from '../state.ts';
+import { gridOf, type Tile } from './grid.ts';
+
+export const MINIMUM: Size = { width: 60, height: 16 };
+
+const BESIDE_FROM_WIDTH = 100;
+const SPLIT_FROM_HEIGHT = 28;
+/** A pane smaller than this fills the window while the user types in it. */
+const WORKABLE: Size = { width: 52, height: 10 };
+
+export interface Layout {
+  header: Rect;
+  banner?: Rect;
+  body: Rect;
+  status: Rect;
+  footer: Rect;
+  /** Takes the place of the panels while there is no plan. */
+  welcome?: Rect;
+  tasks?: Rect;
+  inbox?: Rect;
+  /** The names of the tabs, when the terminals are one of them. */
+  tabBar?: Rect;
+  terminals?: Rect;
+  tabs?: Rect;
+  /** The panes that belong on screen, those that fit, and the one that keys act on. */
+  panes: PaneInfo[];
+  tiles: Tile[];
+  current?: PaneInfo;
+  /** What the UI state asks for, corrected for what is on screen. */
+  tabOrder: Tab[];
+  tab: Tab;
+  focus: Focus;
+}
+
+export function fits({ width, height }: Size): boolean {
+  return width >= MINIMUM.width && height >= MINIMUM.height;
+}
+
+export function layoutOf(model: Model): Layout {
+  const { ui } = model;
+  const chrome = chromeOf(model);
+  if (!hasPlan(model) && livePanes(model.view).length === 0 && !RUN_TABS.some((tab) => tab === ui.tab)) {
+    const tabOrder: Tab[] = ['details', ...RUN_TABS];
+    return { ...chrome, welcome: chrome.body, panes: [], tiles: [], tabOrder, tab: 'details', focus: 'tasks' };
+  }
+  const { main, ...side } = sideOf(model, chrome.body);
+  const split = main.height >= SPLIT_FROM_HEIGHT && terminalsAreBusy(model);
+  const tabOrder = [...TASK_TABS.slice(split ? 1 : 0), ...RUN_TABS];
+  const tab = tabOrder.includes(ui.tab) ? ui.tab : 'details';
+  const regions = regionsOf(main, split, tab);
+  const panes = regions.terminals ? panesOf(model) : [];
+  const current = currentOf(model, panes);
+  const focus = focusOf(ui.focus, Boolean(current), Boolean(regions.tabs));
+  const tiles = regions.terminals ? gridOf(regions.terminals, panes, current) : [];
+  const common = { ...chrome, panes, current, tabOrder, tab, focus };
+
+  const typedIn = tiles.find(({ pane }) => pane.id === ui.typing)?.rect;
+  const cramped = typedIn && (typedIn.width < WORKABLE.width || typedIn.height < WORKABLE.height);
+  if (!ui.zoomed && !cramped) return { ...common, ...side, ...regions, tiles };
+  if (focus === 'terminal' && current) {
+    return { ...common, terminals: chrome.body, tiles: [{ pane: current, rect: chrome.body }] };
+  }
+  return { ...common, tiles: [], [focus]: chrome.body };
+}
+
+/** With nothing live, the terminal shown is the selected task's last one. */
+export function lastPaneQuery(model: Model): Query<{ type: 'pane.reopen'; task_id: number }> | undefined {
+  const task = selectedTask(model);
+  if (!task || task.steps.length === 0 || livePanes(model.view).length > 0) return undefined;
+  return { command: { type: 'pane.reopen', task_id: task.id }, stamp: `${task.steps.at(-1)} ${task.status}` };
+}
+
+function chromeOf({ size, banner }: Model): Pick<Layout, 'header' | 'banner' | 'body' | 'status' | 'footer'> {
+  const line = (y: number): Rect => ({ x: 0, y, width: size.width, height: 1 });
+  const top = banner ? 2 : 1;
+  return {
+    header: line(0),
+    banner: banner ? line(1) : undefined,
+    body: { ...line(top), height: size.height - top - 2 },
+    status: line(size.height - 2),
+    footer: line(size.height - 1),
+  };
+}
+
+function sideOf({ view }: Model, body: Rect): Pick<Layout, 'tasks' | 'inbox'> & { main: Rect } {
+  const count = view.project.plan.tasks.length;
+  if (body.width < BESIDE_FROM_WIDTH) {
+    const [tasks, main] = splitRows(body, 2 + clamp(count, 1, Math.max(2, Math.floor(body.height * 0.3))));
+    return { tasks, main };
+  }
+  const [side, main] = splitColumns(body, clamp(Math.round(body.width * 0.33), 36, 52));
+  const waiting = openQuestions(view.project).length + waitingLanes(view).length;
+  if (waiting === 0) return { tasks: side, main };
+  const [tasks, inbox] = splitRows(side, side.height - Math.min(3 + 3 * waiting, Math.floor(side.height / 2)));
+  return { tasks, inbox, main };
+}
+
+/** True between two tasks as well, so that the panels do not jump. */
+function terminalsAreBusy({ view }: Model): boolean {
+  return livePanes(view).length > 0 || (view.run !== null && ['execute', 'verify'].includes(view.project.phase));
+}
+
+function regionsOf(main: Rect, split: boolean, tab: Tab): Pick<Layout, 'tabBar' | 'terminals' | 'tabs'> {
+  if (split) {
+    const [terminals, tabs] = splitRows(main, Math.round(main.height * 0.62));
+    return { terminals, tabs };
+  }
+  if (tab !== 'terminal') return { tabs: main };
+  const [tabBar, terminals] = splitRows(main, 1);
+  return { tabBar, terminals };
+}
+
+function panesOf(model: Model): PaneInfo[] {
+  const live = livePanes(model.view);
+  const query = lastPaneQuery(model);
+  const id = live.length > 0 ? model.ui.reopened : query && valueFor(model.replies, query)?.pane;
+  if (!id || live.some((pane) => pane.id === id)) return live;
+  const known = model.view.panes.find((pane) => pane.id === id);
+  return [...live, known ?? { id, kind: 'task', task_id: selectedTask(model)?.id ?? null, live: false }];
+}
+
+/** From the task list it is the selected task's pane; otherwise the one last focused. */
+function currentOf(model: Model, panes: PaneInfo[]): PaneInfo | undefined {
+  const { ui, view } = model;
+  const own = ui.focus === 'terminal' ? [] : lanesOfTask(view, selectedTask(model)?.id).map((lane) => lane.pane);
+  const wanted = [ui.typing, ...own, ui.pane];
+  return wanted.map((id) => panes.find((pane) => pane.id === id)).find(Boolean) ?? panes[0];
+}
+
+function focusOf(wanted: Focus, hasPane: boolean, hasTabs: boolean): Focus {
+  if (wanted === 'terminal') return hasPane ? 'terminal' : 'tasks';
+  if (wanted === 'tabs' && !hasTabs) return hasPane ? 'terminal' : 'tasks';
+  return wanted;
+}

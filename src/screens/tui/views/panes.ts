@@ -1,0 +1,127 @@
+import type { PaneFrame, PaneInfo, Viewport } from '../../../machine/protocol.ts';
+import { findTask } from '../../../state/model/project.ts';
+import { formatDuration, plural } from '../../../state/model/text.ts';
+import type { Rect } from '../draw/geometry.ts';
+import { prose, type Row, seg } from '../draw/row.ts';
+import { type Frame, type Highlight, labelRoom, type Panel, textArea } from '../draw/scene.ts';
+import { STYLE } from '../draw/style.ts';
+import { widthOf } from '../draw/width.ts';
+import { replyTo } from '../query.ts';
+import { laneInPane, selectedTask } from '../selectors.ts';
+import type { Model, Search } from '../state.ts';
+import type { Tile } from './grid.ts';
+import { type Layout, lastPaneQuery } from './layout.ts';
+import { elapsed, knownCost, lookOfLane, lookOfTask } from './words.ts';
+
+export function viewportOf({ ui }: Model, { pane, rect }: Tile): Viewport {
+  const top = ui.paneTops.get(pane.id) ?? null;
+  return {
+    cols: Math.min(1000, rect.width - 2),
+    rows: Math.min(500, rect.height - 2),
+    top,
+    typing: ui.typing === pane.id,
+  };
+}
+
+export function terminalPanels(model: Model, layout: Layout, area: Rect, active: boolean): Panel[] {
+  if (layout.tiles.length === 0) return [emptyPanel(model, area)];
+  const hidden = layout.panes.length - layout.tiles.length;
+  return layout.tiles.map((tile) => {
+    const isCurrent = tile.pane.id === layout.current?.id;
+    return panePanel(model, tile, active && isCurrent && layout.focus === 'terminal', isCurrent ? hidden : 0);
+  });
+}
+
+function panePanel(model: Model, { pane, rect }: Tile, focused: boolean, hidden: number): Panel {
+  const { ui, view } = model;
+  const picture = model.frames.get(pane.id);
+  const typing = focused && ui.typing === pane.id;
+  const needsYou = laneInPane(view, pane.id)?.needs_you;
+  const state = stateOf(model, pane, picture);
+  const held = picture && ui.paneTops.has(pane.id);
+  const frame: Frame = {
+    tone: typing ? 'typing' : focused ? 'focus' : needsYou ? 'attention' : 'idle',
+    title: [seg(titleOf(model, pane), focused ? STYLE.heading : STYLE.strong)],
+    aside: state,
+    foot: factsOf(model, pane, labelRoom(rect)),
+    footAside: hidden > 0 ? [seg(`+${hidden} more`, STYLE.accent)] : [],
+    scroll: held
+      ? {
+          top: picture.top - picture.oldest,
+          shown: rect.height - 2,
+          total: picture.tail - picture.oldest + rect.height - 2,
+        }
+      : undefined,
+  };
+  return {
+    rect,
+    frame,
+    rows: [],
+    cells: picture?.lines,
+    highlights: picture && ui.search?.pane === pane.id ? highlightsOf(ui.search, picture.top) : [],
+    cursor: (typing && picture?.cursor) || undefined,
+    target: { kind: 'pane', id: pane.id },
+  };
+}
+
+export function highlightsOf({ matches, current }: Search, top: number): Highlight[] {
+  return matches.map(({ line, column, width }, index) => ({
+    x: column,
+    y: line - top,
+    width,
+    style: index === current ? STYLE.currentMatch : STYLE.match,
+  }));
+}
+
+export function titleOf({ view }: Model, { kind, task_id }: PaneInfo): string {
+  if (kind === 'checks') return 'Final verification';
+  if (kind === 'shell') return task_id === null ? 'Shell' : `Shell for #${task_id}`;
+  return `#${task_id} ${findTask(view.project, task_id ?? 0)?.title ?? ''}`;
+}
+
+/** Said only when it is not simply at work. */
+function stateOf(model: Model, pane: PaneInfo, picture: PaneFrame | undefined): Row {
+  if (picture && model.ui.paneTops.has(pane.id)) {
+    const behind = picture.tail - picture.top;
+    return [seg(behind > 0 ? `↑ ${plural(behind, 'line')}` : 'held', STYLE.warning)];
+  }
+  const lane = laneInPane(model.view, pane.id);
+  const task = pane.kind === 'task' ? findTask(model.view.project, pane.task_id ?? 0) : undefined;
+  const look = lane ? lookOfLane(lane) : task && lookOfTask(model, task);
+  return look && look.word !== 'running' ? [seg(look.word, look.style)] : [];
+}
+
+/** Worker, attempt, time and cost, in the longest form that fits. */
+function factsOf({ view, now, journal }: Model, pane: PaneInfo, room: number): Row {
+  const task = pane.kind === 'task' ? findTask(view.project, pane.task_id ?? 0) : undefined;
+  if (!task) return [];
+  const lane = laneInPane(view, pane.id);
+  const step = lane ?? journal.findLast((entry) => entry.type === 'step.started' && entry.step === task.steps.at(-1));
+  const [worker, attempt] = step && 'attempt' in step ? [step.worker, step.attempt] : ['', task.attempts];
+  const rest = [lane ? elapsed(lane.started_at, now) : formatDuration(task.duration_ms), knownCost(task.usage)];
+  const forms = [
+    [worker, attempt > 0 && `attempt ${attempt}`, ...rest].filter(Boolean).join(' · '),
+    [worker, attempt > 0 && `a${attempt}`, ...rest].filter(Boolean).join(' '),
+  ];
+  return [seg(forms.find((form) => widthOf(form) <= room) ?? forms[1] ?? '', STYLE.muted)];
+}
+
+function emptyPanel(model: Model, rect: Rect): Panel {
+  const rows = prose(emptyText(model), textArea(rect).width, STYLE.muted);
+  return { rect, frame: { tone: 'idle', title: [] }, padded: true, rows };
+}
+
+function emptyText(model: Model): string {
+  const query = lastPaneQuery(model);
+  const reply = query && replyTo(model.replies, query);
+  if (reply && 'error' in reply) return reply.error;
+  if (model.view.run) return 'No worker is running just now.';
+  const { keymap } = model;
+  const task = selectedTask(model);
+  const start = `Press ${keymap.label('run.toggle')} to run the plan, or ${keymap.label('pane.shell')} for a shell.`;
+  return task?.steps.length === 0
+    ? `Task ${task.id} has not run yet. ${start}`
+    : query && model.link === 'online'
+      ? ''
+      : start;
+}

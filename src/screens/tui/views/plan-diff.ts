@@ -1,0 +1,43 @@
+import type { FieldDiff, PlanDiff } from '../../../state/model/plan-diff.ts';
+import type { TaskSpec } from '../../../state/model/task.ts';
+import { hanging, type Row, seg, space } from '../draw/row.ts';
+import { STYLE } from '../draw/style.ts';
+
+export function planDiffRows({ goal, added, removed, changed, reordered }: PlanDiff, width: number): Row[] {
+  const named = (sign: string, style: string, task: TaskSpec): Row[] =>
+    hanging([seg(`${sign} #${task.id} `, style)], task.title, width, style);
+  return [
+    ...(goal ? [[seg('~ Goal', STYLE.warning)], ...valueRows(goal, width)] : []),
+    ...added.flatMap((task) => named('+', STYLE.good, task)),
+    ...removed.flatMap((task) => named('-', STYLE.bad, task)),
+    ...changed.flatMap(({ task, fields }) => [
+      ...named('~', STYLE.warning, task),
+      ...fields.flatMap((field) => fieldRows(field, width)),
+    ]),
+    ...(reordered ? [[seg('~ The tasks stand in another order', STYLE.warning)]] : []),
+  ];
+}
+
+function fieldRows({ field, before, after }: FieldDiff, width: number): Row[] {
+  if (field === 'status' || field === 'priority')
+    return [[seg(`  ${field}  `, STYLE.muted), seg(`${before} → ${after}`)]];
+  return [[seg(`  ${field}`, STYLE.muted)], ...valueRows({ before, after }, width)];
+}
+
+/** Of a list, only the items that came or went. */
+function valueRows({ before, after }: Omit<FieldDiff, 'field'>, width: number): Row[] {
+  const only = (value: unknown, other: unknown, sign: string, style: string): Row[] => {
+    const shared = new Set(itemsOf(other).map((item) => JSON.stringify(item)));
+    const own = itemsOf(value).filter((item) => !shared.has(JSON.stringify(item)));
+    return own.flatMap((item) => hanging([space(2), seg(`${sign} `, style)], textOf(item), width, style));
+  };
+  return [...only(before, after, '-', STYLE.bad), ...only(after, before, '+', STYLE.good)];
+}
+
+function itemsOf(value: unknown): unknown[] {
+  return [value].flat().filter((item) => item !== null && item !== '');
+}
+
+function textOf(item: unknown): string {
+  return typeof item === 'object' ? JSON.stringify(item) : String(item);
+}

@@ -1,0 +1,50 @@
+import { centred, type Size } from '../draw/geometry.ts';
+import { clip, prose, seg } from '../draw/row.ts';
+import type { Panel, Scene } from '../draw/scene.ts';
+import { STYLE } from '../draw/style.ts';
+import type { Model } from '../state.ts';
+import { dialogPanel } from './dialogs/index.ts';
+import { footerRow } from './footer.ts';
+import { headerRow } from './header.ts';
+import { inboxPanel } from './inbox.ts';
+import { fits, type Layout, layoutOf, MINIMUM } from './layout.ts';
+import { terminalPanels } from './panes.ts';
+import { statusPanel } from './status.ts';
+import { tabBarPanel, tabsPanel } from './tabs/index.ts';
+import { tasksPanel } from './tasks.ts';
+import { welcomePanel } from './welcome.ts';
+
+/** The whole screen. */
+export function sceneOf(model: Model): Scene {
+  if (!fits(model.size)) return [tooSmall(model.size)];
+  const layout = layoutOf(model);
+  const dialog = dialogPanel(model, layout.body);
+  const banner = clip([seg(model.banner ?? '', STYLE.warning)], model.size.width - 2);
+  return [
+    { rect: layout.header, rows: [headerRow(model)] },
+    layout.banner && { rect: layout.banner, padded: true, rows: [banner] },
+    ...bodyPanels(model, layout, Boolean(dialog)),
+    dialog,
+    statusPanel(model, layout),
+    { rect: layout.footer, padded: true, rows: [footerRow(model, layout)] },
+  ].filter((panel) => panel !== undefined);
+}
+
+function bodyPanels(model: Model, layout: Layout, covered: boolean): (Panel | undefined)[] {
+  const { welcome, tasks, inbox, tabBar, terminals, tabs, focus } = layout;
+  if (welcome) return covered ? [] : [welcomePanel(model, welcome)];
+  return [
+    tasks && tasksPanel(model, tasks, !covered && focus === 'tasks'),
+    inbox && inboxPanel(model, inbox),
+    tabBar && tabBarPanel(layout, tabBar),
+    ...(terminals ? terminalPanels(model, layout, terminals, !covered) : []),
+    tabs && tabsPanel(model, layout, tabs, !covered && focus === 'tabs'),
+  ];
+}
+
+function tooSmall(size: Size): Panel {
+  const text = `The window is too small: ${size.width}x${size.height}. cloop needs ${MINIMUM.width}x${MINIMUM.height}.`;
+  const width = Math.min(size.width, 32);
+  const rows = prose(text, width, STYLE.warning);
+  return { rect: centred({ x: 0, y: 0, ...size }, { width, height: rows.length }), rows };
+}

@@ -1,0 +1,94 @@
+/** The line above the footer: what just happened, or else where things stand and what to press. */
+import { narrate, type Tone } from '../../../state/model/narrate.ts';
+import { isOpen } from '../../../state/model/task.ts';
+import { oneLine, plural } from '../../../state/model/text.ts';
+import type { FindDialog } from '../dialog.ts';
+import { drawField } from '../draw/field.ts';
+import type { Rect } from '../draw/geometry.ts';
+import { clip, prose, type Row, seg, spread } from '../draw/row.ts';
+import type { Panel } from '../draw/scene.ts';
+import { STYLE } from '../draw/style.ts';
+import { widthOf } from '../draw/width.ts';
+import type { Model } from '../state.ts';
+import { callsOf } from './inbox.ts';
+import type { Layout } from './layout.ts';
+import { titleOf } from './panes.ts';
+import { TONES } from './words.ts';
+
+export function statusPanel(model: Model, layout: Layout): Panel {
+  const { message, dialogs } = model.ui;
+  const dialog = dialogs.at(-1);
+  if (dialog?.kind === 'find') return findPanel(dialog, layout.status);
+  if (message) return messagePanel(message.text, message.tone, layout);
+  const width = layout.status.width - 2;
+  return { rect: layout.status, padded: true, rows: dialog ? [] : [clip(standing(model, layout, width), width)] };
+}
+
+function findPanel({ label, field }: FindDialog, rect: Rect): Panel {
+  const lead = `${label}: `;
+  const { rows, cursor } = drawField(field, rect.width - 2 - lead.length, 1);
+  return {
+    rect,
+    padded: true,
+    rows: [[seg(lead, STYLE.heading), ...rows.flat()]],
+    cursor: { x: lead.length + cursor.x, y: 0 },
+  };
+}
+
+/** A message too long for the line grows upwards in a frame, so that none is ever cut. */
+function messagePanel(text: string, tone: Tone, { status, body }: Layout): Panel {
+  if (!text.includes('\n') && widthOf(text) <= status.width - 2) {
+    return { rect: status, padded: true, rows: [[seg(text, TONES[tone])]] };
+  }
+  const rows = prose(text, status.width - 4, TONES[tone]).slice(0, body.height - 1);
+  const rect = { ...status, y: status.y - rows.length - 1, height: rows.length + 2 };
+  return { rect, frame: { tone: 'idle', title: [] }, padded: true, rows };
+}
+
+function standing(model: Model, layout: Layout, width: number): Row {
+  const { ui, view, keymap } = model;
+  const [call, ...more] = callsOf(model);
+  if (ui.leaving) return [seg('Stopping the run, then leaving…', STYLE.warning)];
+  if (model.link === 'lost')
+    return [seg(`The host has stopped. Press ${keymap.label('run.toggle')} to resume.`, STYLE.bad)];
+  if (ui.search && !ui.typing) {
+    const { text, matches, current } = ui.search;
+    return [seg(`/${text}`, STYLE.accent), seg(`  match ${current + 1} of ${matches.length}`, STYLE.muted)];
+  }
+  if (layout.welcome) return [];
+  if (call && !layout.inbox && call.id !== ui.typing) {
+    const others = more.length > 0 ? [seg(`+${more.length} more`, STYLE.attention)] : [];
+    return spread([seg(`${call.who}: `, STYLE.attention), seg(call.text)], others, width);
+  }
+  if (ui.typing && layout.current) return [seg(`Typing to ${titleOf(model, layout.current)}`, STYLE.accent)];
+  if (view.run?.state === 'stopping') return [seg('Stopping the workers…', STYLE.warning)];
+  if (view.run?.state === 'draining') return [seg('Pausing once the running tasks finish.', STYLE.warning)];
+  return view.run ? latest(model) : resting(model);
+}
+
+function latest({ journal }: Model): Row {
+  const entry = journal.at(-1);
+  if (!entry) return [];
+  const { text, tone } = narrate(entry);
+  return [seg(text, tone === 'plain' ? STYLE.muted : TONES[tone])];
+}
+
+function resting({ view, keymap }: Model): Row {
+  const { last_end, plan, status, totals } = view.project;
+  const start = keymap.label('run.toggle');
+  if (status === 'complete') {
+    return [seg('The run is complete. ', STYLE.good), seg(`Press ${keymap.label('run.goal')} for the next goal.`)];
+  }
+  if (last_end && last_end.kind !== 'planned') {
+    return [seg(withoutCommand(last_end.message), last_end.kind === 'failed' ? STYLE.bad : STYLE.warning)];
+  }
+  const open = plan.tasks.filter(isOpen).length;
+  const advice =
+    totals.steps === 0 && open > 0 ? `Look the plan over, then press ${start} to start.` : `Press ${start} to run.`;
+  return plan.tasks.length === 0 ? [] : [seg(`${plural(open, 'task')} to do. ${advice}`)];
+}
+
+/** The host's closing words end in a shell command to go on with, where the workbench has a key. */
+export function withoutCommand(message: string): string {
+  return oneLine(message).replace(/(?<=[.!?]) [^.!?]*: cloop run$/, '');
+}

@@ -1,0 +1,51 @@
+import type { Attempt } from '../../../../state/model/journal.ts';
+import type { Task } from '../../../../state/model/task.ts';
+import { formatDuration } from '../../../../state/model/text.ts';
+import { hanging, paragraphs, prose, type Row, seg } from '../../draw/row.ts';
+import { STYLE } from '../../draw/style.ts';
+import { knownCost, type Look, timeOfDay } from '../words.ts';
+import { quoted } from './proof.ts';
+import { attemptsTab, notRunYet } from './tab.ts';
+
+const OUTCOMES: Record<NonNullable<Attempt['ended']>['outcome'], Look> = {
+  claimed: { glyph: '○', word: 'claimed done', style: STYLE.plain },
+  failed: { glyph: '✗', word: 'failed', style: STYLE.bad },
+  question: { glyph: '?', word: 'asked', style: STYLE.attention },
+  timed_out: { glyph: '✗', word: 'timed out', style: STYLE.bad },
+  refused: { glyph: '!', word: 'could not work', style: STYLE.warning },
+  stopped: { glyph: '-', word: 'stopped', style: STYLE.warning },
+};
+
+export const attempts = attemptsTab((model, task, all, width) => {
+  if (all.length === 0) return notRunYet(model, task, 'attempts', width);
+  return { body: paragraphs(...all.toReversed().map((attempt) => attemptRows(task, attempt, width))) };
+});
+
+function attemptRows(task: Task, attempt: Attempt, width: number): Row[] {
+  const { step, ended, setback } = attempt;
+  const { glyph, word, style } = lookOf(task, attempt);
+  const facts = ended
+    ? [ended.worker, timeOfDay(ended.time), formatDuration(ended.duration_ms), knownCost(ended.usage)]
+    : [];
+  return [
+    [
+      seg(`${glyph} `, style),
+      seg(`Step ${step} `, STYLE.strong),
+      seg(word, style),
+      ...facts.filter(Boolean).map((fact) => seg(` · ${fact}`, STYLE.muted)),
+    ],
+    ...(ended?.output.trim() ? prose(ended.output, width) : []),
+    ...(setback && setback.reason !== ended?.output ? prose(setback.reason, width, STYLE.bad) : []),
+    ...(setback?.command ? hanging([seg('$ ', STYLE.muted)], setback.command, width) : []),
+    ...(setback?.output?.trim() ? quoted(setback.output, width) : []),
+  ];
+}
+
+function lookOf(task: Task, { step, ended, setback }: Attempt): Look {
+  if (!ended)
+    return task.status === 'in_progress' ? { glyph: '●', word: 'running', style: STYLE.accent } : OUTCOMES.stopped;
+  if (step === task.proof_step) return { glyph: '✓', word: 'done', style: STYLE.good };
+  return setback && ended.outcome === 'claimed'
+    ? { glyph: '✗', word: 'claimed done, but was not', style: STYLE.bad }
+    : OUTCOMES[ended.outcome];
+}

@@ -1,0 +1,84 @@
+import { checkName } from '../../../../state/model/check.ts';
+import { findTask } from '../../../../state/model/project.ts';
+import { hasFailed, type Task } from '../../../../state/model/task.ts';
+import { formatDuration, plural } from '../../../../state/model/text.ts';
+import { hanging, paragraphs, prose, type Row, seg, spread } from '../../draw/row.ts';
+import { STYLE } from '../../draw/style.ts';
+import { lanesOfTask, questionOfTask } from '../../selectors.ts';
+import type { Model } from '../../state.ts';
+import { knownCost, lookOfTask } from '../words.ts';
+import { section, type TabView, withTask } from './tab.ts';
+
+export const details: TabView = {
+  page: (model, { width }) =>
+    withTask(model, width, (task) => ({
+      body: paragraphs(
+        [
+          ...hanging([seg(`#${task.id} `, STYLE.muted)], task.title, width, STYLE.strong),
+          standing(model, task),
+          ...news(model, task, width),
+        ],
+        task.description ? prose(task.description, width) : [],
+        section(
+          'Criteria',
+          task.acceptance.flatMap((text) => hanging([seg('• ', STYLE.muted)], text, width)),
+        ),
+        section('Checks', checks(model, task, width)),
+        section(
+          'Depends on',
+          task.depends_on.map((id) => dependency(model, id, width)),
+        ),
+        settings(task, width),
+      ),
+    })),
+};
+
+function standing(model: Model, task: Task): Row {
+  const { glyph, word, style } = lookOfTask(model, task);
+  const facts = [
+    task.attempts > 0 && plural(task.attempts, 'attempt'),
+    task.duration_ms > 0 && formatDuration(task.duration_ms),
+    knownCost(task.usage),
+    task.commit && `commit ${task.commit.slice(0, 7)}`,
+  ];
+  return [seg(`${glyph} ${word}`, style), ...facts.flatMap((fact) => (fact ? seg(` · ${fact}`, STYLE.muted) : []))];
+}
+
+function news({ view }: Model, task: Task, width: number): Row[] {
+  const lanes = lanesOfTask(view, task.id);
+  const items: [text: string | null | undefined, style: string][] = [
+    [questionOfTask(view, task.id)?.text, STYLE.attention],
+    ...lanes.map(({ activity }): [string, string] => [activity, STYLE.muted]),
+    [task.result, hasFailed(task) ? STYLE.bad : STYLE.plain],
+    [task.status === 'pending' ? task.note : null, STYLE.warning],
+    [task.guidance && `Your note: ${task.guidance}`, STYLE.plain],
+  ];
+  return items.flatMap(([text, style]) => (text ? prose(text, width, style) : []));
+}
+
+function checks({ keymap }: Model, task: Task, width: number): Row[] {
+  if (task.checks.length > 0)
+    return task.checks.flatMap((check) => hanging([seg('$ ', STYLE.muted)], checkName(check), width));
+  return prose(`None, so it cannot be verified. Press ${keymap.label('plan.edit')} to add one.`, width, STYLE.muted);
+}
+
+function dependency(model: Model, id: number, width: number): Row {
+  const task = findTask(model.view.project, id);
+  if (!task) return [seg(`#${id}`)];
+  const { glyph, word, style } = lookOfTask(model, task);
+  return spread([seg(`${glyph} `, style), seg(`#${id} `, STYLE.muted), seg(task.title)], [seg(word, style)], width);
+}
+
+function settings(task: Task, width: number): Row[] {
+  const values = {
+    Files: task.files.join(', '),
+    'May edit': task.may_edit.join(', '),
+    Worker: task.race.join(' against ') || task.worker,
+    Role: task.role,
+    Tags: task.tags.join(', '),
+    Limit: task.max_minutes && plural(task.max_minutes, 'minute'),
+  };
+  return Object.entries(values).flatMap(([label, value]) =>
+    value ? hanging([seg(label.padEnd(10), STYLE.muted)], value, width) : [],
+  );
+}

@@ -1,0 +1,89 @@
+import { clamp, type Rect } from '../../draw/geometry.ts';
+import { clickable, clip, type Row, rowWidth, seg, slice, space } from '../../draw/row.ts';
+import { labelRoom, type Panel, textArea } from '../../draw/scene.ts';
+import { STYLE } from '../../draw/style.ts';
+import type { Query } from '../../query.ts';
+import { selectedTask } from '../../selectors.ts';
+import { type Model, RUN_TABS, TASK_TABS, type Tab } from '../../state.ts';
+import type { Layout } from '../layout.ts';
+import { highlightsOf } from '../panes.ts';
+import { capitalised } from '../words.ts';
+import { attempts } from './attempts.ts';
+import { details } from './details.ts';
+import { diff } from './diff.ts';
+import { history } from './history.ts';
+import { log } from './log.ts';
+import { plan } from './plan.ts';
+import { prompt } from './prompt.ts';
+import { proof } from './proof.ts';
+import { summary } from './summary.ts';
+import type { Page, TabView } from './tab.ts';
+
+const VIEWS: Partial<Record<Tab, TabView>> = { details, diff, proof, prompt, attempts, plan, history, log, summary };
+
+export function tabQueries(model: Model, { tabs, tab }: Layout): Query[] {
+  return (tabs && VIEWS[tab]?.queries?.(model)) ?? [];
+}
+
+/** The open tab's page, and which part of its body is in view. */
+export function openPage(
+  model: Model,
+  tab: Tab,
+  rect: Rect,
+): Required<Omit<Page, 'anchor'>> & { top: number; height: number; lastTop: number } {
+  const area = textArea(rect);
+  const { head = [], body, anchor = 0 } = VIEWS[tab]?.page(model, area) ?? { body: [] };
+  const height = Math.max(1, area.height - head.length);
+  const lastTop = Math.max(0, body.length - height);
+  const anchored = anchor < height - 1 ? 0 : anchor - Math.floor(height / 2);
+  return { head, body, top: clamp(model.ui.tabTop ?? anchored, 0, lastTop), height, lastTop };
+}
+
+export function tabsPanel(model: Model, layout: Layout, rect: Rect, focused: boolean): Panel {
+  const { head, body, top, height } = openPage(model, layout.tab, rect);
+  const { search } = model.ui;
+  const task =
+    TASK_TABS.some((tab) => tab === layout.tab) && layout.tab !== 'details' ? selectedTask(model) : undefined;
+  const highlights = search && search.pane === null ? highlightsOf(search, top - head.length) : [];
+  return {
+    rect,
+    frame: {
+      tone: focused ? 'focus' : 'idle',
+      title: tabNames(layout, labelRoom(rect)),
+      foot: task ? [seg(`#${task.id} ${task.title}`, STYLE.muted)] : [],
+      scroll: { top, shown: height, total: body.length },
+    },
+    padded: true,
+    rows: [...head, ...slice(body, top, height)].map((row) => clip(row, textArea(rect).width)),
+    highlights: highlights.filter(({ y }) => y >= head.length),
+    target: { kind: 'tabs' },
+  };
+}
+
+/** The names stand where they do on the frame of the other tabs. */
+export function tabBarPanel(layout: Layout, rect: Rect): Panel {
+  return { rect, rows: [[space(2), ...tabNames(layout, labelRoom(rect))]] };
+}
+
+/** Brackets take the place of the spaces around the open tab, so that no name moves. */
+function tabNames({ tabOrder, tab: open }: Layout, room: number): Row {
+  const draw = (tabs: Tab[], roomy: boolean): Row =>
+    tabs.flatMap((tab, index) => {
+      const isOpen = tab === open;
+      const divided = tab === RUN_TABS[0] && index > 0;
+      const name = isOpen ? seg(`[${capitalised(tab)}]`, STYLE.heading) : seg(capitalised(tab), STYLE.muted);
+      const before = !isOpen && (roomy || divided || tabs[index - 1] !== open) ? [space(1)] : [];
+      const after = !isOpen && (roomy || tabs[index + 1] === RUN_TABS[0]) ? [space(1)] : [];
+      return [
+        ...(divided ? [seg('│', STYLE.muted)] : []),
+        ...clickable([...before, name, ...after], { kind: 'tab', tab }),
+      ];
+    });
+  const whole = [draw(tabOrder, true), draw(tabOrder, false)].find((row) => rowWidth(row) <= room);
+  if (whole) return whole;
+  const more = (text: string, tab: Tab): Row => clickable([seg(text, STYLE.muted)], { kind: 'tab', tab });
+  const ofTask = tabOrder.slice(0, -RUN_TABS.length);
+  return ofTask.includes(open)
+    ? [...draw(ofTask, false), ...more(' ›', 'plan')]
+    : [...more('‹ ', 'attempts'), ...draw([...RUN_TABS], true)];
+}

@@ -1,0 +1,23 @@
+import type { JournalEntry } from '../../../../state/model/journal.ts';
+import { narrate } from '../../../../state/model/narrate.ts';
+import { memo } from '../../draw/memo.ts';
+import { hanging, seg } from '../../draw/row.ts';
+import { STYLE } from '../../draw/style.ts';
+import { TONES, timeOfDay } from '../words.ts';
+import { note, type TabView } from './tab.ts';
+
+const rowsOf = memo((journal: readonly JournalEntry[], width: number) =>
+  journal.flatMap((entry) => {
+    const { text, tone } = narrate(entry);
+    return hanging([seg(`${timeOfDay(entry.time)}  `, STYLE.muted)], text, width, TONES[tone]);
+  }),
+);
+
+export const log: TabView = {
+  page({ journal, keymap }, { width }) {
+    if (journal.length === 0)
+      return note(`Nothing has happened yet. Press ${keymap.label('run.toggle')} to start.`, width);
+    const body = rowsOf(journal, width);
+    return { body, anchor: body.length };
+  },
+};

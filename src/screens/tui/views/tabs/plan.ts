@@ -1,0 +1,48 @@
+import type { Task } from '../../../../state/model/task.ts';
+import { listSome } from '../../../../state/model/text.ts';
+import { memo } from '../../draw/memo.ts';
+import { clickable, padTo, paragraphs, prose, type Row, seg, spread } from '../../draw/row.ts';
+import { STYLE } from '../../draw/style.ts';
+import { selectedTask } from '../../selectors.ts';
+import type { Model } from '../../state.ts';
+import { type GraphRow, graphOf } from '../graph.ts';
+import { answerRows } from '../welcome.ts';
+import { lookOfTask } from '../words.ts';
+import { section, type TabView } from './tab.ts';
+
+const drawn = memo((tasks: Task[]) => {
+  const rows = graphOf(tasks);
+  return { rows, rails: rows.reduce((most, { left, right }) => Math.max(most, left.length + right.length + 1), 0) };
+});
+
+export const plan: TabView = {
+  page(model, { width }) {
+    const { project } = model.view;
+    const { rows, rails } = drawn(project.plan.tasks);
+    const selected = selectedTask(model);
+    const answers = project.questions
+      .filter(({ status }) => status === 'answered')
+      .flatMap((each) => answerRows(each, width));
+    const rest = [[], ...paragraphs(section('Goal', prose(project.goal, width)), section('Answers', answers))];
+    const at = (index: number): Row | undefined => {
+      const row = rows[index];
+      return row ? graphRow(model, row, rails, width, row.task === selected) : rest[index - rows.length];
+    };
+    return { body: { length: rows.length + rest.length, at }, anchor: rows.findIndex(({ task }) => task === selected) };
+  },
+};
+
+function graphRow(
+  model: Model,
+  { task, left, right }: GraphRow<Task>,
+  rails: number,
+  width: number,
+  selected: boolean,
+): Row {
+  const { glyph, style } = lookOfTask(model, task);
+  const node = task.status === 'pending' && glyph === '·' ? '○' : glyph;
+  const graph = padTo([seg(left, STYLE.muted), seg(node, style), seg(right, STYLE.muted)], rails);
+  const name = [seg(` ${task.id} `, STYLE.muted), seg(task.title, selected ? STYLE.heading : STYLE.plain)];
+  const after = task.depends_on.length > 0 ? [seg(`after ${listSome(task.depends_on, 4)}`, STYLE.muted)] : [];
+  return clickable(spread([...graph, ...name], after, width), { kind: 'task', id: task.id });
+}

@@ -1,0 +1,92 @@
+import { checkName, passed, type Verdict } from '../../../../state/model/check.ts';
+import type { CheckRecord, Evidence, Proof } from '../../../../state/model/evidence.ts';
+import type { Task } from '../../../../state/model/task.ts';
+import { formatDuration } from '../../../../state/model/text.ts';
+import { hanging, paragraphs, prose, type Row, seg, verbatim } from '../../draw/row.ts';
+import { STYLE } from '../../draw/style.ts';
+import type { Model } from '../../state.ts';
+import { lookOfTask, VERDICTS } from '../words.ts';
+import { attemptsTab, section } from './tab.ts';
+
+const MEANINGS: Record<Proof, string> = {
+  verified: 'One of its own checks went from red to green.',
+  reviewed: 'Only a judge vouches for it.',
+  unverified: 'No check shows that it did what was asked.',
+  stale: 'It was edited since it was proven, or its checks now fail.',
+};
+const SCOPES: Record<CheckRecord['scope'], string> = {
+  task: '',
+  project: ' · project check',
+  neighbour: " · another task's check",
+};
+
+export const proof = attemptsTab((model, task, attempts, width) => {
+  const ofProof = attempts.find(({ step }) => step === task.proof_step);
+  const evidence = (ofProof ?? attempts.findLast((attempt) => attempt.evidence))?.evidence;
+  const { glyph, word, style } = lookOfTask(model, task);
+  const meaning = task.proof
+    ? MEANINGS[task.proof]
+    : evidence
+      ? 'Not proven. This is what its last checks found.'
+      : 'Not proven yet.';
+  const verdict = hanging([seg(`${glyph} ${word}  `, style)], meaning, width);
+  return { body: paragraphs(verdict, evidence ? evidenceRows(evidence, width) : awaited(model, task, width)) };
+});
+
+function evidenceRows({ checks, notes }: Evidence, width: number): Row[] {
+  return paragraphs(
+    checks.flatMap((record) => recordRows(record, width)),
+    notes.flatMap((text) => hanging([seg('! ', STYLE.warning)], text, width)),
+    ...checks.flatMap(({ before, after, tests_only }) => [
+      outputRows('Before', before, width),
+      outputRows('With only its tests', tests_only, width),
+      outputRows('After', after, width),
+    ]),
+  );
+}
+
+function recordRows({ scope, before, after, flaky, tests_only }: CheckRecord, width: number): Row[] {
+  const said = (verdict: Verdict, when: string): Row => [
+    seg(`${VERDICTS[verdict.status].word} ${when}`, VERDICTS[verdict.status].style),
+  ];
+  const facts = ` · ${formatDuration(after.duration_ms)}${SCOPES[scope]}${flaky ? ' · flaky' : ''}`;
+  const story = [
+    seg('  '),
+    ...(before ? [...said(before, 'before'), seg(' → ', STYLE.muted)] : []),
+    ...said(after, 'after'),
+    seg(facts, STYLE.muted),
+  ];
+  const bite = passed(tests_only)
+    ? seg('  its tests pass without the rest of its change', STYLE.warning)
+    : seg('  its tests fail without the rest of its change', STYLE.muted);
+  return [
+    ...hanging([seg('$ ', STYLE.muted)], after.command, width, STYLE.strong),
+    story,
+    ...(tests_only ? [[bite]] : []),
+  ];
+}
+
+function outputRows(when: string, verdict: Verdict | null, width: number): Row[] {
+  if (!verdict?.output.trim()) return [];
+  const { glyph, style } = VERDICTS[verdict.status];
+  return [...hanging([seg(`${glyph} ${when}: `, style)], verdict.command, width), ...quoted(verdict.output, width)];
+}
+
+export function quoted(output: string, width: number): Row[] {
+  return verbatim(output, width - 2).map((row) => [seg('│ ', STYLE.muted), ...row]);
+}
+
+/** The checks that will decide, with how they stood on the base if they have run there. */
+function awaited({ view, keymap }: Model, task: Task, width: number): Row[] {
+  if (task.checks.length === 0)
+    return prose(`It has no checks. Press ${keymap.label('plan.edit')} to add one.`, width, STYLE.muted);
+  const baseline = view.project.progress.find(({ task_id }) => task_id === task.id)?.baseline ?? {};
+  const rows = task.checks.map(checkName).flatMap((name) => {
+    const look = Object.hasOwn(baseline, name) ? VERDICTS[baseline[name]?.status ?? 'failed'] : undefined;
+    return [
+      ...hanging([seg('$ ', STYLE.muted)], name, width),
+      ...(look ? [[seg(`  ${look.word} before`, look.style)]] : []),
+    ];
+  });
+  return section('Must turn from red to green', rows);
+}

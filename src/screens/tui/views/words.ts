@@ -1,0 +1,85 @@
+/** A glyph, a word and a style for every state, so that none is told by colour alone. */
+import type { LaneView } from '../../../machine/protocol.ts';
+import type { Verdict } from '../../../state/model/check.ts';
+import type { Tone } from '../../../state/model/narrate.ts';
+import type { Standing } from '../../../state/model/status.ts';
+import type { Task } from '../../../state/model/task.ts';
+import { formatDuration } from '../../../state/model/text.ts';
+import { formatCost, type Usage } from '../../../state/model/usage.ts';
+import { STYLE } from '../draw/style.ts';
+import { lanesOfTask, statesOf } from '../selectors.ts';
+import type { Model } from '../state.ts';
+
+export interface Look {
+  glyph: string;
+  word: string;
+  style: string;
+}
+
+export const TONES: Record<Tone, string> = {
+  plain: STYLE.plain,
+  quiet: STYLE.muted,
+  good: STYLE.good,
+  warning: STYLE.warning,
+  bad: STYLE.bad,
+};
+
+const STANDINGS: Record<Standing, [glyph: string, style: string]> = {
+  ready: ['○', STYLE.muted],
+  waiting: ['·', STYLE.muted],
+  blocked: ['!', STYLE.warning],
+  asks: ['?', STYLE.attention],
+  running: ['●', STYLE.accent],
+  done: ['✓', STYLE.good],
+  skipped: ['-', STYLE.muted],
+  failed: ['✗', STYLE.bad],
+  timed_out: ['✗', STYLE.bad],
+};
+
+const STAGES: Record<LaneView['stage'], string> = {
+  prepare: 'preparing',
+  work: 'running',
+  verify: 'checking',
+  land: 'landing',
+  stopping: 'stopping',
+};
+
+export const VERDICTS: Record<Verdict['status'], Look> = {
+  passed: { glyph: '✓', word: 'green', style: STYLE.good },
+  failed: { glyph: '✗', word: 'red', style: STYLE.bad },
+  could_not_run: { glyph: '!', word: 'could not run', style: STYLE.warning },
+};
+
+export function lookOfTask({ view }: Model, task: Task): Look {
+  const { standing, word } = statesOf(view.project).get(task.id) ?? { standing: 'ready', word: task.status };
+  const lanes = standing === 'running' ? lanesOfTask(view, task.id) : [];
+  const lane = lanes.find((each) => each.needs_you) ?? lanes[0];
+  if (lane) return lanes.length > 1 && !lane.needs_you ? { ...lookOfLane(lane), word: 'racing' } : lookOfLane(lane);
+  const [glyph, style] = STANDINGS[standing];
+  const doubtful = standing === 'done' && (task.proof === 'unverified' || task.proof === 'stale');
+  return { glyph, word, style: doubtful ? STYLE.warning : style };
+}
+
+export function lookOfLane({ needs_you, stage }: LaneView): Look {
+  const [glyph, style] = STANDINGS[needs_you ? 'asks' : 'running'];
+  return { glyph, word: needs_you ? 'needs you' : STAGES[stage], style };
+}
+
+/** In whole seconds, as the clock ticks. */
+export function elapsed(since: string, now: number): string {
+  const seconds = Math.floor((now - Date.parse(since)) / 1000);
+  return seconds < 1 ? '0s' : formatDuration(seconds * 1000);
+}
+
+export function timeOfDay(time: string): string {
+  return new Date(time).toTimeString().slice(0, 8);
+}
+
+/** Empty while no price is known, for places too small to explain that. */
+export function knownCost(usage: Usage): string {
+  return usage.cost_usd > 0 ? formatCost(usage) : '';
+}
+
+export function capitalised(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}
