@@ -1,0 +1,53 @@
+import { execFile } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { type ProcessStatus, PS_COLUMNS, PS_ENV, readProc, statusFromProc, statusFromPs } from './identity.ts';
+
+export interface ProcessRow extends ProcessStatus {
+  /** Its environment holds the marker that was asked for. */
+  marked: boolean;
+}
+
+const LISTINGS = 4;
+const EXEC_PAUSES_MS = [1, 4, 15];
+
+/** Every live process. `since` is the identity of a process that started no later than any marked one. */
+export async function tableFromProc(marker: string, since: string | null): Promise<ProcessRow[]> {
+  const earliest = Number.parseInt(since ?? '0', 10);
+  const rows: ProcessRow[] = [];
+  const seen = new Set<string>();
+  // A process can fork and exit while the table is read, so the listing is repeated until it shows nothing new.
+  for (let listing = 0; listing < LISTINGS; listing++) {
+    const fresh = readdirSync('/proc').filter((name) => /^\d/.test(name) && !seen.has(name));
+    if (fresh.length === 0) break;
+    for (const name of fresh) seen.add(name);
+    const statuses = fresh.flatMap((name) => statusFromProc(Number(name)) ?? []);
+    const read = async (status: ProcessStatus): Promise<ProcessRow> => {
+      const candidate = Number.parseInt(status.identity, 10) >= earliest;
+      return { ...status, marked: candidate && (await environmentOf(status.pid)).includes(marker) };
+    };
+    rows.push(...(await Promise.all(statuses.map(read))));
+  }
+  return rows;
+}
+
+/** In the middle of an exec a process seems to have no environment, so an empty one is read again. */
+async function environmentOf(pid: number): Promise<string> {
+  for (const pause of EXEC_PAUSES_MS) {
+    const environment = readProc(`${pid}/environ`);
+    if (environment !== '') return environment ?? '';
+    await delay(pause);
+  }
+  return readProc(`${pid}/environ`) ?? '';
+}
+
+/** The same, for a system without /proc. */
+export async function tableFromPs(marker: string): Promise<ProcessRow[]> {
+  const options = { env: PS_ENV, maxBuffer: 256 * 1024 * 1024 };
+  const { stdout } = await promisify(execFile)('ps', ['axeww', ...PS_COLUMNS, '-o', 'command='], options);
+  return stdout.split('\n').flatMap((line) => {
+    const status = statusFromPs(line);
+    return status ? [{ ...status, marked: line.includes(marker) }] : [];
+  });
+}

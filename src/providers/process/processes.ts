@@ -1,0 +1,107 @@
+import { Guard } from './guard.ts';
+import { HostRecord } from './host-record.ts';
+import { processIdentity } from './identity.ts';
+import { endMembers, findMembers, type Leader, type Traits } from './members.ts';
+import type { Families, Family } from './types.ts';
+
+export interface ProcessesOptions {
+  /** A private folder of this project, for the records. */
+  dir: string;
+  /** Added to the environment of every family. */
+  env: Readonly<Record<string, string>>;
+}
+
+/** Every family of one host. None outlives it, however it dies. */
+export class Processes implements Families {
+  readonly #options: ProcessesOptions;
+  readonly #record: HostRecord;
+  readonly #host: Leader = { pid: process.pid, identity: processIdentity(process.pid) };
+  /** The live families, each with the leaders that it has adopted. */
+  readonly #families = new Map<Family, Leader[]>();
+  #started = 0;
+  #guard: Guard | null = null;
+
+  constructor(options: ProcessesOptions) {
+    this.#options = options;
+    this.#record = new HostRecord(options.dir);
+  }
+
+  start(): Family {
+    // The full stop keeps the marker of family 1 from matching that of family 12.
+    const value = `${++this.#started}.`;
+    const marker = `${this.#record.variable}=${value}`;
+    const leaders: Leader[] = [];
+    let ending: Promise<void> | undefined;
+    const end = async (): Promise<void> => {
+      await endMembers({ marker, leaders, since: leaders[0]?.identity ?? this.#host.identity });
+      this.#families.delete(family);
+      if (this.#guard) this.#publish();
+    };
+    const family: Family = {
+      env: { ...this.#options.env, [this.#record.variable]: value },
+      adopt: (pid) => {
+        leaders.push({ pid, identity: processIdentity(pid) });
+        this.#publish();
+      },
+      end: () => (ending ??= end()),
+    };
+    this.#families.set(family, leaders);
+    if (!this.#guard?.alive) this.#publish();
+    return family;
+  }
+
+  /** Whether this process is a member of a live family. */
+  async owns(pid: number): Promise<boolean> {
+    if (this.#families.size === 0) return false;
+    return (await findMembers(this.#traits())).some((member) => member.pid === pid);
+  }
+
+  /**
+   * Ends what dead hosts left, and clears their records. `endedAt` is when their guards had ended it all; it is null if
+   * that is unknown, or if anything was still alive.
+   */
+  async sweep(): Promise<{ endedAt: Date | null }> {
+    const dead = HostRecord.all(this.#options.dir).filter((record) => !isAlive(record.read()?.host));
+    const times = await Promise.all(dead.map(sweepRecord));
+    const known = times.filter((time) => time !== null).map(Number);
+    return { endedAt: known.length > 0 && known.length === times.length ? new Date(Math.max(...known)) : null };
+  }
+
+  /** Ends every family, then dismisses the guard. */
+  async close(): Promise<void> {
+    if (!this.#guard) return;
+    do {
+      await Promise.all([...this.#families.keys()].map((family) => family.end()));
+      await endMembers(this.#traits());
+    } while (this.#families.size > 0);
+    const guard = this.#guard;
+    this.#guard = null;
+    this.#record.remove();
+    await guard?.dismiss();
+  }
+
+  #traits(): Traits {
+    const leaders = [...this.#families.values()].flat();
+    return { marker: `${this.#record.variable}=`, leaders, since: this.#host.identity };
+  }
+
+  #publish(): void {
+    const { leaders } = this.#traits();
+    if (!this.#guard?.alive) this.#guard = new Guard(this.#record.variable, this.#record.endedFile);
+    this.#guard.tell(leaders);
+    this.#record.write(this.#host, leaders);
+  }
+}
+
+async function sweepRecord(record: HostRecord): Promise<Date | null> {
+  // Days may have passed, so the group of a leader that is gone could be anyone's by now.
+  const leaders = record.read()?.leaders.filter(isAlive) ?? [];
+  const found = await endMembers({ marker: `${record.variable}=`, leaders, since: null });
+  const endedAt = found ? null : record.endedAt();
+  record.remove();
+  return endedAt;
+}
+
+function isAlive(known: Leader | undefined): boolean {
+  return known?.identity != null && processIdentity(known.pid) === known.identity;
+}

@@ -1,0 +1,160 @@
+import unicode11 from '@xterm/addon-unicode11';
+import xterm, { type IBuffer, type IMarker, type Terminal } from '@xterm/headless';
+import type { PaneFrame } from '../../state/model/pane.ts';
+import { type Line, linesBackwards, readLine, usedRows } from './cells.ts';
+import type { Size } from './pty.ts';
+
+const ESC = '\x1b';
+const CANCEL_SEQUENCE = '\x18';
+const FULL_RESET = `${ESC}c`;
+const LEAVE_ALTERNATE = `${ESC}[?1049l`;
+/** A soft reset, and the mouse and newline modes that it leaves alone. None of it moves the cursor. */
+const RESET_MODES = `${ESC}[!p${ESC}[?1000;1006;2026l${ESC}[20l`;
+const ALTERNATE_MODES: unknown[] = [47, 1047, 1049];
+/** xterm.js repeats these as often as it is told to, which could stall the host for minutes. */
+const REPEATED_SEQUENCES = [...'bILMSTZ'];
+const MOST_REPEATS = 2000;
+
+/** The private parts of xterm.js that are used here. They are why its version is pinned. */
+interface Core {
+  _inputHandler: { parse(data: string): void; _eraseAttrData(): unknown };
+  buffers: { normal: { lines: { onTrim(listener: (count: number) => void): void }; addMarker(y: number): IMarker } };
+  coreService: { isCursorHidden: boolean };
+  coreMouseService: { activeEncoding: string };
+  scroll(blank: unknown): void;
+}
+
+/**
+ * A terminal that several programs use in turn, so none of them can erase its history. It parses what it is given
+ * at once: nothing queues up in memory, and the buffer is always current.
+ */
+export class Emulator {
+  readonly terminal: Terminal;
+  readonly #core: Core;
+  #oldest = 0;
+  #mark = 0;
+  #splitEscape = '';
+  /** What the alternate screen last showed, last line first. */
+  #alternate: Line[] = [];
+
+  constructor(size: Size, scrollback: number) {
+    this.terminal = new xterm.Terminal({ ...size, scrollback, allowProposedApi: true, logLevel: 'off' });
+    this.terminal.loadAddon(new unicode11.Unicode11Addon());
+    this.terminal.unicode.activeVersion = '11';
+    this.#core = (this.terminal as Terminal & { _core: Core })._core;
+    this.#core.buffers.normal.lines.onTrim((count) => {
+      this.#oldest += count;
+    });
+
+    const { parser } = this.terminal;
+    parser.registerCsiHandler({ final: 'J' }, ([part]) => this.#beforeErase(part));
+    parser.registerCsiHandler({ prefix: '?', final: 'l' }, (modes) => {
+      if (modes.some((mode) => ALTERNATE_MODES.includes(mode))) this.rememberAlternate();
+      return false;
+    });
+    parser.registerEscHandler({ final: 'c' }, () => true);
+    for (const final of REPEATED_SEQUENCES) parser.registerCsiHandler({ final }, ([n]) => Number(n) > MOST_REPEATS);
+  }
+
+  get buffer(): IBuffer {
+    return this.terminal.buffer.active;
+  }
+
+  /** The number of the first row of `buffer`. The alternate screen is numbered like the screen that it covers. */
+  get oldest(): number {
+    return this.#oldest + (this.#onAlternate ? this.terminal.buffer.normal.baseY : 0);
+  }
+
+  get cursorHidden(): boolean {
+    return this.#core.coreService.isCursorHidden;
+  }
+
+  get modes(): PaneFrame['modes'] {
+    const { modes } = this.terminal;
+    return {
+      alternate_screen: this.#onAlternate,
+      application_cursor: modes.applicationCursorKeysMode,
+      bracketed_paste: modes.bracketedPasteMode,
+      mouse: modes.mouseTrackingMode,
+      sgr_mouse: this.#core.coreMouseService.activeEncoding === 'SGR',
+    };
+  }
+
+  get #onAlternate(): boolean {
+    return this.buffer.type === 'alternate';
+  }
+
+  write(data: string): void {
+    const text = this.#splitEscape + data;
+    this.#splitEscape = text.endsWith(ESC) ? ESC : '';
+    const [first = '', ...afterResets] = text.slice(0, text.length - this.#splitEscape.length).split(FULL_RESET);
+    this.#parse(first);
+    for (const part of afterResets) {
+      this.#parse(`${this.#onAlternate ? LEAVE_ALTERNATE : ''}${RESET_MODES}${ESC}[H${ESC}[2J${part}`);
+    }
+  }
+
+  resize({ cols, rows }: Size): void {
+    // Lines wrap anew, and a marker follows its line through that.
+    const marker = this.#core.buffers.normal.addMarker(Math.max(0, this.#mark - this.#oldest));
+    this.terminal.resize(cols, rows);
+    if (!marker.isDisposed) this.#mark = this.#oldest + marker.line;
+    marker.dispose();
+  }
+
+  /** Undoes what a program left on, and copies what it last showed on the alternate screen into the history. */
+  settle(): void {
+    this.#splitEscape = '';
+    this.#parse(`${CANCEL_SEQUENCE}${this.#onAlternate ? LEAVE_ALTERNATE : ''}${RESET_MODES}`);
+    this.startLine();
+    for (const line of this.#alternate.splice(0).reverse()) this.#parse(`${line.styled}\r\n`);
+  }
+
+  /** Moves the cursor to the start of an empty line below all text. */
+  startLine(): void {
+    const { baseY, cursorY, cursorX } = this.buffer;
+    const down = Math.max(usedRows(this.buffer) - baseY - cursorY, cursorX > 0 ? 1 : 0);
+    this.#parse(`\r${'\n'.repeat(down)}`);
+  }
+
+  /** A program may wipe the alternate screen on its way out, so a blank one does not count. */
+  rememberAlternate(): void {
+    if (this.#onAlternate && usedRows(this.buffer) > 0) this.#alternate = [...this.#read(this.buffer, 0)];
+  }
+
+  /** Notes the cursor's line, for `lines`. */
+  mark(): void {
+    const { baseY, cursorY } = this.terminal.buffer.normal;
+    this.#mark = this.#oldest + baseY + cursorY;
+  }
+
+  /** All that it holds, or all since the mark, last line first. */
+  *lines(since: 'start' | 'mark'): Generator<Line> {
+    if (this.#onAlternate) yield* this.#read(this.buffer, 0);
+    yield* this.#read(this.terminal.buffer.normal, since === 'mark' ? Math.max(0, this.#mark - this.#oldest) : 0);
+  }
+
+  *#read(buffer: IBuffer, from: number): Generator<Line> {
+    for (const rows of linesBackwards(buffer, from)) yield readLine(buffer, rows, this.terminal.cols);
+  }
+
+  #parse(data: string): void {
+    try {
+      this.#core._inputHandler.parse(data);
+    } catch {
+      // xterm.js throws on a few odd sequences. That costs the rest of this chunk, and must not cost the host.
+      this.#core._inputHandler.parse(CANCEL_SEQUENCE);
+    }
+  }
+
+  /** Clearing the screen scrolls it into the history, and the history stays. True if the erasure is to be skipped. */
+  #beforeErase(part: unknown): boolean {
+    const { buffer } = this;
+    if (part === 2 || (part === 0 && buffer.cursorX === 0 && buffer.cursorY === 0)) {
+      this.rememberAlternate();
+      const rows = this.#onAlternate ? 0 : usedRows(buffer) - buffer.baseY;
+      for (let row = 0; row < rows; row++) this.#core.scroll(this.#core._inputHandler._eraseAttrData());
+    }
+    return part === 3;
+  }
+}

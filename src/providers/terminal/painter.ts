@@ -1,0 +1,61 @@
+import type { PaneFrame } from '../../state/model/pane.ts';
+
+const FRAME_MS = 33;
+/** Long enough for the rest of a burst to arrive. */
+const GATHER_MS = 2;
+/** A program that never ends its synchronized update must not freeze the picture. */
+const SYNCHRONIZED_PATIENCE_MS = 500;
+
+export interface Picture {
+  frame(): PaneFrame;
+  /** The program has asked that it not be shown until its update is complete. */
+  unfinished(): boolean;
+}
+
+/** Decides when one watcher gets a frame. It runs no timer while nothing changes. */
+export class Painter {
+  readonly #picture: Picture;
+  readonly #onFrame: (frame: PaneFrame) => void;
+  #timer: NodeJS.Timeout | undefined;
+  #paintedAt = Number.NEGATIVE_INFINITY;
+  #painted = '';
+  #overdue = false;
+
+  constructor(picture: Picture, onFrame: (frame: PaneFrame) => void) {
+    this.#picture = picture;
+    this.#onFrame = onFrame;
+  }
+
+  /** The picture may have changed. An `urgent` change does not wait for its turn. */
+  changed(urgent: boolean): void {
+    this.#overdue ||= urgent;
+    if (this.#overdue && !this.#picture.unfinished()) this.#paint();
+    else
+      this.#timer ??= setTimeout(
+        () => this.#due(),
+        Math.max(GATHER_MS, this.#paintedAt + FRAME_MS - performance.now()),
+      );
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+
+  #due(): void {
+    this.#overdue = true;
+    if (this.#picture.unfinished()) this.#timer = setTimeout(() => this.#paint(), SYNCHRONIZED_PATIENCE_MS);
+    else this.#paint();
+  }
+
+  #paint(): void {
+    this.stop();
+    this.#overdue = false;
+    this.#paintedAt = performance.now();
+    const frame = this.#picture.frame();
+    const painted = JSON.stringify(frame);
+    if (painted === this.#painted) return;
+    this.#painted = painted;
+    this.#onFrame(frame);
+  }
+}

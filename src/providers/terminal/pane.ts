@@ -1,0 +1,242 @@
+import type { PaneFrame, PaneWatch, Viewport } from '../../state/model/pane.ts';
+import type { Redactor } from '../../state/model/redact.ts';
+import { plainText } from '../../state/model/text.ts';
+import { RedactingStream } from '../process/redacting-stream.ts';
+import type { Families } from '../process/types.ts';
+import type { Line } from './cells.ts';
+import { Emulator } from './emulator.ts';
+import { frameOf } from './frame.ts';
+import { logOf } from './log.ts';
+import { Painter } from './painter.ts';
+import { Pty, type Size } from './pty.ts';
+import { type Match, search } from './search.ts';
+import type { PaneTerminal, PtyProcess, PtyRequest } from './types.ts';
+
+const DEFAULT_SIZE: Size = { cols: 100, rows: 30 };
+const LIVE_SCROLLBACK = 5000;
+const CLOSED_SCROLLBACK = 2000;
+const OWN_STYLE = '\x1b[0;36m';
+/** Output this soon after a key is taken for its answer, which may come in a few pieces. */
+const ANSWER_MS = 100;
+const ANSWER_PIECES = 3;
+/** An answer this short is the echo of a key, and is not held back as the possible start of a secret. */
+const ECHO_LENGTH = 4;
+
+export interface PaneOptions {
+  families: Families;
+  redactor: Redactor;
+}
+
+interface Watcher {
+  viewport: Viewport;
+  readonly painter: Painter;
+}
+
+/** One terminal: its picture, the program that is in it now, and those who watch it. */
+export class Pane implements PaneTerminal {
+  readonly #id: string;
+  readonly #options: PaneOptions;
+  readonly #emulator = new Emulator(DEFAULT_SIZE, LIVE_SCROLLBACK);
+  readonly #output: RedactingStream;
+  readonly #watchers = new Set<Watcher>();
+  readonly #typingHandlers = new Set<(typing: boolean) => void>();
+  #program: { pty: Pty; process: PtyProcess; translated: boolean } | null = null;
+  #live = true;
+  #typing = false;
+  #answer = { until: 0, pieces: 0 };
+
+  constructor(id: string, options: PaneOptions) {
+    this.#id = id;
+    this.#options = options;
+    this.#output = new RedactingStream(options.redactor, (text) => {
+      this.#emulator.write(text);
+      this.#changed();
+    });
+    // A program whose output is translated never asked the terminal anything itself.
+    this.#emulator.terminal.onData((reply) => this.#program?.translated === false && this.#program.pty.write(reply));
+  }
+
+  get live(): boolean {
+    return this.#live;
+  }
+
+  get typing(): boolean {
+    return this.#typing;
+  }
+
+  /** Someone watches it, or a program has yet to leave it. */
+  get inUse(): boolean {
+    return this.#watchers.size > 0 || this.#program !== null;
+  }
+
+  spawn(request: PtyRequest): PtyProcess {
+    if (this.#program) throw new Error(`A program is already running in pane ${this.#id}.`);
+    if (!this.#live) throw new Error(`Pane ${this.#id} is closed.`);
+    this.#settle();
+    const pty = this.#startPty(request);
+    const exited = pty.exited.finally(() => {
+      this.#program = null;
+      this.#settle();
+    });
+    const end = async (): Promise<void> => {
+      if (this.#program?.pty === pty) this.#emulator.rememberAlternate();
+      await Promise.all([pty.end(), exited]);
+    };
+    const process = { exited, end, write: (input: string) => pty.write(input) };
+    this.#program = { pty, process, translated: request.onOutput !== undefined };
+    return process;
+  }
+
+  print(text: string): void {
+    this.#show(text.replace(/\r?\n/g, '\r\n'));
+  }
+
+  say(text: string): void {
+    if (!this.#program) this.#settle();
+    this.#output.flush();
+    this.#emulator.startLine();
+    const line = this.#options.redactor.text(plainText(text)).trimEnd().replaceAll('\n', '\r\n');
+    this.#emulator.write(`${OWN_STYLE}${line}\x1b[0m\r\n`);
+    this.#changed();
+  }
+
+  onOsc(code: number, handler: (payload: string) => void): () => void {
+    const registration = this.#emulator.terminal.parser.registerOscHandler(code, (payload) => {
+      // The handler may print, and the parser cannot be entered twice.
+      queueMicrotask(() => handler(payload));
+      return false;
+    });
+    return () => registration.dispose();
+  }
+
+  onTyping(handler: (typing: boolean) => void): () => void {
+    this.#typingHandlers.add(handler);
+    return () => this.#typingHandlers.delete(handler);
+  }
+
+  async tail(lines: number): Promise<string> {
+    return this.#read('start', lines).text;
+  }
+
+  log(): Line {
+    return this.#read('mark');
+  }
+
+  restartLog(): void {
+    if (!this.#program) this.#settle();
+    this.#emulator.mark();
+  }
+
+  search(text: string): Match[] {
+    return search(this.#emulator, text);
+  }
+
+  watch(viewport: Viewport, onFrame: (frame: PaneFrame) => void): PaneWatch {
+    const picture = {
+      frame: () => this.#frame(watcher.viewport),
+      unfinished: () => this.#emulator.terminal.modes.synchronizedOutputMode,
+    };
+    const watcher: Watcher = { viewport, painter: new Painter(picture, onFrame) };
+    this.#watchers.add(watcher);
+    this.#watchersChanged(viewport);
+    return {
+      update: (next) => {
+        if (!this.#watchers.has(watcher)) return;
+        const resized = !sameSize(next, watcher.viewport);
+        watcher.viewport = next;
+        this.#watchersChanged(resized ? next : undefined);
+      },
+      write: (input) => {
+        if (!this.#watchers.has(watcher) || !this.#program) return;
+        this.#resize(watcher.viewport);
+        this.#answer = { until: performance.now() + ANSWER_MS, pieces: ANSWER_PIECES };
+        this.#program.pty.write(input);
+      },
+      close: () => {
+        if (!this.#watchers.delete(watcher)) return;
+        watcher.painter.stop();
+        const left = [...this.#watchers].map((each) => each.viewport);
+        this.#watchersChanged(left.find((each) => sameSize(each, this.#emulator.terminal)) ?? left.at(-1));
+      },
+    };
+  }
+
+  reopen(): void {
+    this.#live = true;
+    this.#emulator.terminal.options.scrollback = LIVE_SCROLLBACK;
+    this.#changed();
+  }
+
+  /** Resolves when the program in it, if any, is gone. */
+  async close(): Promise<void> {
+    this.#live = false;
+    this.#emulator.terminal.options.scrollback = CLOSED_SCROLLBACK;
+    if (this.#program) await this.#program.process.end();
+    else this.#settle();
+  }
+
+  /** Its watches get no more frames. */
+  abandon(): void {
+    for (const { painter } of this.#watchers) painter.stop();
+    this.#watchers.clear();
+    this.#watchersChanged(undefined);
+  }
+
+  #startPty(request: PtyRequest): Pty {
+    const { cols, rows } = this.#emulator.terminal;
+    const family = this.#options.families.start();
+    try {
+      return new Pty(request, { cols, rows }, family, request.onOutput ?? ((data) => this.#show(data)));
+    } catch (error) {
+      void family.end();
+      throw error;
+    }
+  }
+
+  #show(data: string): void {
+    this.#output.write(data);
+    if (this.#answer.pieces-- <= 0 || performance.now() > this.#answer.until) return;
+    if (data.length <= ECHO_LENGTH) this.#output.release();
+    this.#changed(true);
+  }
+
+  #read(since: 'start' | 'mark', most?: number): Line {
+    if (!this.#program) this.#output.release();
+    return logOf(this.#emulator.lines(since), this.#options.redactor, most);
+  }
+
+  #frame(viewport: Viewport): PaneFrame {
+    const frame = frameOf(this.#id, this.#emulator, viewport);
+    return this.#live ? frame : { ...frame, cursor: null };
+  }
+
+  #settle(): void {
+    this.#output.flush();
+    this.#emulator.settle();
+    this.#changed();
+  }
+
+  #changed(urgent = false): void {
+    for (const { painter } of this.#watchers) painter.changed(urgent);
+  }
+
+  #watchersChanged(size: Size | undefined): void {
+    if (size) this.#resize(size);
+    this.#changed();
+    const typing = [...this.#watchers].some((watcher) => watcher.viewport.typing);
+    if (typing === this.#typing) return;
+    this.#typing = typing;
+    for (const handler of [...this.#typingHandlers]) handler(typing);
+  }
+
+  #resize(size: Size): void {
+    if (sameSize(size, this.#emulator.terminal)) return;
+    this.#emulator.resize(size);
+    this.#program?.pty.resize(this.#emulator.terminal);
+    this.#changed();
+  }
+}
+
+function sameSize(a: Size, b: Size): boolean {
+  return a.cols === b.cols && a.rows === b.rows;
+}

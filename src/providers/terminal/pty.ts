@@ -1,0 +1,124 @@
+import { readSync, writeSync } from 'node:fs';
+import type { StringDecoder } from 'node:string_decoder';
+import type { ReadStream } from 'node:tty';
+import { type IPty, spawn } from 'node-pty';
+import { codeOf } from '../../state/model/errors.ts';
+import { environmentWith } from '../process/environment.ts';
+import { pace } from '../process/pace.ts';
+import type { Family } from '../process/types.ts';
+import type { PtyProcess, PtyRequest } from './types.ts';
+
+/** They describe the terminal that cloop runs in, and would mislead a program in a pane. */
+const OUTER_TERMINAL =
+  /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|VTE_VERSION|WT_SESSION|TERMINAL_EMULATOR|LC_TERMINAL(_VERSION)?|TERM_(PROGRAM|PROGRAM_VERSION|SESSION_ID)|ZELLIJ(_.*)?|(KITTY|ITERM|WEZTERM|ALACRITTY|GHOSTTY|KONSOLE)_.*)$/;
+const INPUT_LIMIT = 4 * 1024 * 1024;
+const INPUT_RETRY_MS = 10;
+/** An interactive shell ignores SIGTERM, and ends when its terminal hangs up. */
+const HANG_UP_MS = 700;
+const DRAIN_READS = 256;
+
+/** The private parts of node-pty that are used here. They are why its version is pinned. */
+interface OpenPty extends IPty {
+  fd: number;
+  _socket: ReadStream & { _readableState: { decoder: StringDecoder } };
+}
+
+export interface Size {
+  cols: number;
+  rows: number;
+}
+
+/** A program in a pseudo-terminal. */
+export class Pty implements PtyProcess {
+  readonly exited: PtyProcess['exited'];
+  readonly #pty: OpenPty;
+  readonly #family: Family;
+  #running = true;
+  #input = Buffer.alloc(0);
+  #retry: NodeJS.Timeout | undefined;
+
+  constructor(request: PtyRequest, size: Size, family: Family, onOutput: (data: string) => void) {
+    const [file = '', ...args] = request.argv;
+    const env = environmentWith(terminalVariables(), family.env, request.env);
+    const pty = spawn(file, args, { ...size, cwd: request.cwd, env }) as OpenPty;
+    family.adopt(pty.pid);
+    this.#pty = pty;
+    this.#family = family;
+    drainBeforeClosing(pty);
+    pty.onData((data) => {
+      onOutput(data);
+      pace(pty, data);
+    });
+    // If a child still holds the terminal, node-pty reports the exit 200 ms late. That is the child's grace.
+    this.exited = new Promise<{ exitCode: number; signal?: number }>((resolve) => pty.onExit(resolve)).then(
+      async ({ exitCode, signal }) => {
+        this.#running = false;
+        await family.end();
+        return signal ? { exit_code: null, signal } : { exit_code: exitCode, signal: null };
+      },
+    );
+  }
+
+  /** node-pty's own queue spins while the program is not reading, and writes on after the descriptor has been reused. */
+  write(input: string): void {
+    if (this.#input.length > INPUT_LIMIT) return;
+    this.#input = Buffer.concat([this.#input, Buffer.from(input)]);
+    if (!this.#retry) this.#sendInput();
+  }
+
+  resize({ cols, rows }: Size): void {
+    if (!this.#pty._socket.destroyed) this.#pty.resize(cols, rows);
+  }
+
+  async end(): Promise<void> {
+    const hangUp = setTimeout(() => this.#running && this.#pty.kill('SIGHUP'), HANG_UP_MS);
+    await Promise.all([this.#family.end(), this.exited]).finally(() => clearTimeout(hangUp));
+  }
+
+  #sendInput(): void {
+    this.#retry = undefined;
+    try {
+      while (this.#input.length > 0 && !this.#pty._socket.destroyed) {
+        this.#input = this.#input.subarray(writeSync(this.#pty.fd, this.#input));
+      }
+    } catch (error) {
+      if (codeOf(error) === 'EAGAIN') this.#retry = setTimeout(() => this.#sendInput(), INPUT_RETRY_MS);
+    }
+    if (!this.#retry) this.#input = Buffer.alloc(0);
+  }
+}
+
+function terminalVariables(): Record<string, string | undefined> {
+  const outer = Object.keys(process.env).filter((name) => OUTER_TERMINAL.test(name));
+  return {
+    ...Object.fromEntries(outer.map((name) => [name, undefined])),
+    TERM: 'xterm-256color',
+    COLORTERM: 'truecolor',
+  };
+}
+
+/** node-pty closes the terminal with output still unread, which loses the last lines of a program that exits at once. */
+function drainBeforeClosing({ fd, _socket: socket }: OpenPty): void {
+  const destroy = socket.destroy.bind(socket);
+  socket.destroy = (error) => {
+    if (socket.destroyed) return socket;
+    // Each read emits what the stream had buffered.
+    while (socket.read() !== null);
+    const buffer = Buffer.allocUnsafe(65_536);
+    for (let reads = 0; reads < DRAIN_READS; reads++) {
+      const length = readWaiting(fd, buffer);
+      if (length === 0) break;
+      socket.emit('data', socket._readableState.decoder.write(buffer.subarray(0, length)));
+    }
+    return destroy(error);
+  };
+}
+
+/** An empty terminal answers EAGAIN, and one that nobody holds answers EIO. */
+function readWaiting(fd: number, buffer: Buffer): number {
+  try {
+    return readSync(fd, buffer);
+  } catch {
+    return 0;
+  }
+}
