@@ -1,0 +1,52 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { runCheck } from '../../../src/providers/checks/run-check.ts';
+import { writeFiles } from '../../support/scratch.ts';
+import { never, rig } from '../process/rig.ts';
+
+function verdictOf(check, env = {}, default_timeout_ms = 30_000) {
+  const { run, dir } = rig();
+  writeFiles(dir, { 'web/name': 'web', plain: 'text' });
+  symlinkSync('..', join(dir, 'out'));
+  return runCheck(run, check, { dir, env }, { pane: 'main', default_timeout_ms }, never);
+}
+
+test('a check runs in its folder, with the variables of its site and with stdin closed', async () => {
+  expect(await verdictOf({ run: 'cat name -; echo $CLOOP_PORT', cwd: 'web' }, { CLOOP_PORT: '4000' })).toMatchObject({
+    status: 'passed',
+    command: '(cd web && cat name -; echo $CLOOP_PORT)',
+    exit_code: 0,
+    output: 'web4000\n',
+  });
+});
+
+test('CI is set unless it already is', async () => {
+  expect((await verdictOf({ run: 'echo $CI' })).output).toBe(`${process.env.CI || 'true'}\n`);
+  expect((await verdictOf({ run: 'echo $CI' }, { CI: 'no' })).output).toBe('no\n');
+});
+
+test('an ordinary exit code is a failure', async () => {
+  expect(await verdictOf({ run: 'echo red; exit 2' })).toMatchObject({
+    status: 'failed',
+    exit_code: 2,
+    output: 'red\n',
+  });
+});
+
+test.each([
+  [{ run: './absent' }, /not found \(exit 127\)\.$/],
+  [{ run: './plain' }, /not executable \(exit 126\)\.$/],
+  [{ run: 'sleep 120', timeout: '50ms' }, /timed out after 50ms\.$/],
+  [{ run: 'echo so far; kill -9 $$' }, /^so far\nCould not run: it was killed by SIGKILL\.$/],
+  [{ run: "sh -c 'kill -9 $$'; exit $?" }, /killed by SIGKILL \(exit 137\)\.$/],
+  [{ run: 'true', cwd: 'absent' }, /there is no folder .*absent\.$/],
+  [{ run: 'true', cwd: '..' }, /outside the workspace\.$/],
+  [{ run: 'true', cwd: 'out' }, /outside the workspace\.$/],
+])('%j could not run', async (check, cause) => {
+  expect(await verdictOf(check)).toMatchObject({ status: 'could_not_run', output: expect.stringMatching(cause) });
+});
+
+test('a check without a timeout has the default one', async () => {
+  expect((await verdictOf({ run: 'sleep 120' }, {}, 60)).output).toContain('timed out after 60ms');
+});
