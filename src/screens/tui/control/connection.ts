@@ -93,7 +93,7 @@ function onLost(app: App): void {
   app.link = 'lost';
   app.watches.forget();
   onView(app, { ...app.view, project: atRest(app.view.project), run: null, panes: [] });
-  if (app.ui.leaving) return app.finish();
+  if (app.ui.leaving) app.finish();
   app.gate.swallowBurst();
   app.menu({
     title: 'The host has stopped',

@@ -19,7 +19,7 @@ export function formPanel({ base, fields, index, error }: FormDialog, body: Rect
     const name = at === index ? seg(`▸ ${label}`, STYLE.heading) : seg(`  ${label}`, STYLE.strong);
     for (const [y, row] of drawn.rows.entries()) {
       rows.push(
-        clickable(padTo([...padTo(y === 0 ? [name] : [], LABEL_WIDTH), ...row], width + 1), {
+        clickable(padTo([...padTo(y === 0 ? [name] : [], LABEL_WIDTH), ...row], width), {
           kind: 'item',
           index: at,
         }),

@@ -1,0 +1,70 @@
+import { Writable } from 'node:stream';
+import { onTestFinished } from 'vitest';
+import { Display } from '../../../src/screens/tui/adapter/display.ts';
+import { Keymap } from '../../../src/screens/tui/keys/keymap.ts';
+import { newUi } from '../../../src/screens/tui/state.ts';
+import { newProject } from '../../../src/state/model/project.ts';
+import { newSpec, newTask } from '../../../src/state/model/task.ts';
+import { emulator } from '../../support/terminal.ts';
+
+export const NOW = Date.parse('2027-01-05T12:00:00Z');
+
+export function task(id: number, fields = {}) {
+  return { ...newTask(newSpec(id, { title: `Task number ${id}` }), id), ...fields };
+}
+
+export function lane(task_id: number, fields = {}) {
+  const started_at = new Date(NOW - 62_000).toISOString();
+  const facts = { stage: 'work', worker: 'claudecode', attempt: 1, started_at, activity: '', needs_you: false };
+  return { task_id, lane: 0, pane: `task-${task_id}`, ...facts, ...fields };
+}
+
+export function modelOf({ width = 80, height = 24, tasks = [task(1)], lanes = [], project = {}, ui = {} } = {}) {
+  const base = newProject({ goal: 'Rate-limit the public API' }, new Date(NOW));
+  return {
+    size: { width, height },
+    now: NOW,
+    keymap: new Keymap(),
+    banner: null,
+    link: 'online',
+    view: {
+      project: { ...base, phase: 'execute', plan: { version: 1, tasks }, ...project },
+      run: lanes.length > 0 ? { started_at: lanes[0].started_at, state: 'running', lanes } : null,
+      panes: lanes.map(({ pane, task_id }) => ({ id: pane, kind: 'task', task_id, live: true })),
+      max_parallel: Math.max(1, lanes.length),
+      host_pid: 1,
+    },
+    journal: [],
+    frames: new Map(),
+    replies: new Map(),
+    ui: { ...newUi(), ...ui },
+  };
+}
+
+/** The adapter, writing to a terminal that the test can read. `show` resolves with the bytes it took. */
+export function displayOn(columns: number, rows: number, looks = {}, library = 'neo-blessed') {
+  const terminal = emulator(columns, rows);
+  let written = '';
+  const output = new Writable({
+    write(chunk, _, done) {
+      written += chunk;
+      done();
+    },
+  });
+  const display = new Display(
+    Object.assign(output, { columns, rows }),
+    { colours: 'true', ascii: false, ...looks },
+    library,
+  );
+  onTestFinished(() => display.destroy());
+  const flush = () => {
+    const bytes = written;
+    written = '';
+    return new Promise<string>((resolve) => terminal.xterm.write(bytes, () => resolve(bytes)));
+  };
+  const show = (scene) => {
+    display.show(scene);
+    return flush();
+  };
+  return { ...terminal, display, output, show, flush };
+}
