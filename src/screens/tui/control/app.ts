@@ -1,4 +1,4 @@
-import type { Client, Command, ResultOf, RunOptions, View } from '../../../machine/protocol.ts';
+import type { Client, Command, ResultOf, View } from '../../../machine/protocol.ts';
 import { CloopError, failed } from '../../../state/model/errors.ts';
 import type { JournalEntry } from '../../../state/model/journal.ts';
 import type { Tone } from '../../../state/model/narrate.ts';
@@ -21,7 +21,6 @@ export class App {
   readonly watches = new Watches(() => this.invalidate());
   readonly fetcher = new Fetcher(() => this.invalidate());
   readonly renderer = new Renderer(this);
-  readonly runFlags: Partial<RunOptions>;
   link: Model['link'] = 'connecting';
   client: Client | null = null;
   view: View = { project: newProject({ goal: '' }, new Date()), run: null, panes: [], max_parallel: 1, host_pid: 0 };
@@ -36,9 +35,7 @@ export class App {
     readonly tty: Tty,
     readonly gate: InputGate,
     private readonly done: (result: TuiResult) => void,
-  ) {
-    this.runFlags = { ...options.run };
-  }
+  ) {}
 
   get model(): Model {
     const { keymap, link, view, journal, ui } = this;

@@ -82,7 +82,7 @@ async function attach(app: App, client: Client): Promise<void> {
   const backlog = await app.send({ type: 'journal.tail', limit: JOURNAL_BACKLOG });
   const known = new Set(backlog.map((entry) => JSON.stringify(entry)));
   app.journal = [...backlog, ...app.journal.filter((entry) => !known.has(JSON.stringify(entry)))];
-  const { max_parallel } = app.runFlags;
+  const { max_parallel } = app.options.run;
   if (max_parallel && max_parallel !== app.view.max_parallel)
     await app.send({ type: 'run.set_parallel', max_parallel });
 }

@@ -6,7 +6,7 @@ import { newField } from '../draw/field.ts';
 import { inboxOf, optionsOf, waitingLanes } from '../selectors.ts';
 import type { App } from './app.ts';
 import { typeTo } from './panes.ts';
-import { type Order, report } from './report.ts';
+import type { Order } from './report.ts';
 
 /** At the first thing that waits, which may be a worker at a dialog of its own. */
 export function openFirstCall(app: App): void {
@@ -76,7 +76,6 @@ export function followInbox(app: App, before: Project): void {
 }
 
 async function settle(app: App, dialog: InboxDialog, order: Order): Promise<void> {
-  const { topic } = shownQuestion(app, dialog);
   const inbox = inboxOf(app.view.project);
   const index = inbox.findIndex(({ id }) => id === dialog.id);
   const next = [...inbox.slice(index + 1), ...inbox.slice(0, index)].find(({ status }) => status === 'open');
@@ -84,8 +83,8 @@ async function settle(app: App, dialog: InboxDialog, order: Order): Promise<void
   openInbox(app, next);
   const following = app.ui.dialogs.at(-1);
   try {
-    if (topic === 'clarify' && app.view.run) await app.send(order);
-    else await report(app, order, 'run');
+    await app.send(order);
+    if (!app.view.run) app.say(`Saved. Press ${app.keymap.label('run.toggle')} to run.`);
   } catch (error) {
     if (next && following) app.close(following);
     if (inboxOf(app.view.project).some(({ id }) => id === dialog.id)) app.open(dialog);

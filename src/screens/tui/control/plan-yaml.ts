@@ -33,7 +33,7 @@ async function save(app: App, draft: Draft, text: string): Promise<void> {
     await report(app, edit, 'undo');
     discard(app, draft);
   };
-  const overtaken = app.view.project.plan.version !== draft.version;
+  const overtaken = planToYaml(app.view.project) !== draft.original;
   if (overtaken) edit.base_version = app.view.project.plan.version;
   const cautions = [
     overtaken && 'Someone else changed the plan while you were editing. Saving replaces their changes.',

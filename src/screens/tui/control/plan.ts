@@ -5,7 +5,7 @@ import { editEffects } from '../../../state/model/effects.ts';
 import { CloopError, invalid } from '../../../state/model/errors.ts';
 import { changedFields } from '../../../state/model/history.ts';
 import { findTask } from '../../../state/model/project.ts';
-import type { Task } from '../../../state/model/task.ts';
+import type { Task, TaskFields } from '../../../state/model/task.ts';
 import { listSome } from '../../../state/model/text.ts';
 import type { FormDialog } from '../dialog.ts';
 import { fieldsFor, isChanged, readForm } from '../task-form.ts';
@@ -35,7 +35,7 @@ export function saveForm(app: App, form: FormDialog): Promise<void> {
     const fields = reading.changes;
     if (!base) return submit(app, form, { type: 'task.add', task: { title: '', ...fields } });
     if (Object.keys(fields).length === 0) return app.close(form);
-    if (overtaken(app, form, base.task)) return;
+    if (overtaken(app, form, base.task, fields)) return;
     const edit: Edit = { type: 'task.edit', task_id: base.task.id, fields, base_version: base.version };
     const effects = effectsOf(app, edit);
     if (effects === '') return submit(app, form, edit);
@@ -109,16 +109,16 @@ function chosenVersion(app: App): number {
   return header.version;
 }
 
-/** If someone else edited the task meanwhile, takes their edit in under the user's own and says so. */
-function overtaken(app: App, form: FormDialog, opened: Task): boolean {
+/** If someone else has changed a field that the user did too, says so, and bases the form on the task as it is now. */
+function overtaken(app: App, form: FormDialog, opened: Task, mine: TaskFields): boolean {
   const { project } = app.view;
   const now = findTask(project, opened.id);
-  const changed = now ? changedFields(opened, now) : [];
+  const changed = now ? changedFields(opened, now).filter((field) => field in mine) : [];
   if (!now || changed.length === 0) return false;
   const [old, theirs] = [fieldsFor(opened), fieldsFor(now)];
   form.fields = form.fields.map((field, index) => (field.text === old[index]?.text ? (theirs[index] ?? field) : field));
   form.base = { task: now, version: project.plan.version };
-  form.error = `Not saved: someone else has just changed its ${changed.join(', ')}. Save again to keep what the form shows now.`;
+  form.error = `Not saved: someone else has just changed its ${changed.join(', ')}. Save again to replace that with yours.`;
   return true;
 }
 

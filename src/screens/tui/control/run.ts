@@ -1,15 +1,17 @@
 import { invalid } from '../../../state/model/errors.ts';
+import { isOpen } from '../../../state/model/task.ts';
 import { listSome, plural } from '../../../state/model/text.ts';
 import { newField } from '../draw/field.ts';
 import { hasPlan } from '../selectors.ts';
 import type { App } from './app.ts';
+import { report } from './report.ts';
 
 /** With no plan yet it stops at the plan, unless told not to `review` it. */
 export async function startRun(app: App, review = true): Promise<void> {
   const plan_only = review && !hasPlan(app.model);
   await app.send({
     type: 'run.start',
-    options: { clarify: true, wait: true, interactive: true, ...app.runFlags, plan_only },
+    options: { clarify: true, wait: true, interactive: true, ...app.options.run, plan_only },
   });
 }
 
@@ -18,15 +20,12 @@ export async function pause(app: App, when: 'now' | 'after_tasks'): Promise<void
 }
 
 export async function changeWorkers(app: App, by: 1 | -1): Promise<void> {
-  const max_parallel = app.view.max_parallel + by;
-  const { message } = await app.send({ type: 'run.set_parallel', max_parallel });
-  app.runFlags.max_parallel = max_parallel;
-  app.say(message);
+  await report(app, { type: 'run.set_parallel', max_parallel: app.view.max_parallel + by });
 }
 
 export function askForNextGoal(app: App): void {
-  const { status, goal } = app.view.project;
-  const finished = status === 'complete';
+  const { plan, goal } = app.view.project;
+  const finished = plan.tasks.length > 0 && !plan.tasks.some(isOpen);
   app.prompt({
     title: finished ? 'What is the next goal?' : 'Change the goal',
     text: finished

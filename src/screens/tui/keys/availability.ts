@@ -51,7 +51,8 @@ const RULES: Partial<Record<MainAction, Rule>> = {
   'run.inbox': ({ view }) => inboxOf(view.project).length + waitingLanes(view).length === 0 && 'The inbox is empty.',
   'run.goal': needsRest,
   'run.verify': (model) => needsPlan(model) || needsRest(model),
-  'run.land': ({ view }) => view.project.branch === null && 'All work was done in place, so nothing waits to land.',
+  'run.land': (model) =>
+    model.view.project.branch === null ? 'All work was done in place, so nothing waits to land.' : needsRest(model),
   'task.open': (model) => layoutOf(model).focus !== 'terminal' && ofTask()(model),
   'task.skip': ofTask(
     (task, model) => unfinished(task, model) || (task.status === 'skipped' && `Task ${task.id} is already skipped.`),
@@ -62,10 +63,12 @@ const RULES: Partial<Record<MainAction, Rule>> = {
   'task.note': ofTask(),
   'task.done': ofTask(unfinished),
   'task.race': ofTask(unfinished),
-  'task.revert': ofTask(
-    (task) => (task.status !== 'done' || task.landed === null) && `Task ${task.id} has landed nothing to revert.`,
+  'task.revert': ofTask((task, model) =>
+    task.status === 'done' && task.commit ? needsRest(model) : `Task ${task.id} has no commit to revert.`,
   ),
-  'task.restore': ofTask((task) => (task.status === 'done' || !task.change) && `Task ${task.id} has no shelved files.`),
+  'task.restore': ofTask((task, model) =>
+    task.status === 'done' || task.steps.length === 0 ? `Task ${task.id} has no shelved files.` : needsRest(model),
+  ),
   'plan.edit': ofTask(),
   'plan.delete': ofTask(),
   'plan.down': ofTask(
