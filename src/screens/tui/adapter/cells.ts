@@ -29,8 +29,9 @@ export function fillPanel(lines: Cell[][], panel: Panel, content: Rect): void {
   }
 }
 
-/** Blanks the wide characters that a panel is about to cut in half. */
-export function clearEdges(lines: Cell[][], { x, y, width, height }: Rect): void {
+/** Readies what lies under a panel: dims it for a modal one, and blanks the wide characters about to be cut in half. */
+export function makeWay(lines: Cell[][], { rect: { x, y, width, height }, modal }: Panel): void {
+  if (modal) for (const cell of lines.flat()) cell[0] = STYLE.muted;
   for (const line of lines.slice(y, y + height)) {
     if (line[x]?.[1] === WIDE_TAIL) line[x - 1] = [STYLE.plain, ' '];
     if (line[x + width]?.[1] === WIDE_TAIL) line[x + width] = [STYLE.plain, ' '];

@@ -1,7 +1,7 @@
 import type { Point, Rect, Size } from '../draw/geometry.ts';
 import type { Panel, Scene } from '../draw/scene.ts';
 import { type Blessed, type Box, type Library, loadBlessed, type Output, openScreen, type Screen } from './blessed.ts';
-import { clearEdges, fillPanel } from './cells.ts';
+import { fillPanel, makeWay } from './cells.ts';
 import type { Looks } from './looks.ts';
 import { Painter } from './painter.ts';
 
@@ -86,7 +86,7 @@ export class Display {
     const box = this.blessed.box({ parent: this.screen, border, padding: { left: side, right: side } });
     box.on('prerender', () => {
       const panel = this.scene[index];
-      if (panel) clearEdges(this.screen.lines, panel.rect);
+      if (panel) makeWay(this.screen.lines, panel);
     });
     box.on('render', () => {
       const panel = this.scene[index];

@@ -28,6 +28,8 @@ export interface Panel {
   frame?: Frame;
   /** A blank column on each side of the content. */
   padded?: boolean;
+  /** Dims all that lies under it. */
+  modal?: boolean;
   rows: Row[];
   /** A terminal's cells, as its emulator measured them. */
   cells?: Span[][];

@@ -58,7 +58,7 @@ const TABLE = [
       'plan.down': [['J'], 'Move the task down'],
       'plan.up': [['K'], 'Move the task up'],
       'plan.undo': [['u'], 'Undo the last edit'],
-      'plan.redo': [['U', 'ctrl+r'], 'Redo it'],
+      'plan.redo': [['U', 'ctrl+r'], 'Redo an edit that was undone'],
       'plan.yaml': [['E'], 'Edit the whole plan as YAML in $EDITOR'],
     },
   },

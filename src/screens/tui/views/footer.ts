@@ -5,7 +5,7 @@ import { STYLE } from '../draw/style.ts';
 import { whyNot } from '../keys/availability.ts';
 import { mainMode, modeOf } from '../keys/mode.ts';
 import type { ActionId, MainAction } from '../keys/table.ts';
-import { hasPlan, inboxOf, lanesOfTask, questionOfTask, selectedTask } from '../selectors.ts';
+import { hasPlan, inboxOf, lanesOfTask, optionsOf, questionOfTask, selectedTask } from '../selectors.ts';
 import type { Model } from '../state.ts';
 import { FORM_FIELDS } from '../task-form.ts';
 import type { Layout } from './layout.ts';
@@ -148,14 +148,14 @@ function otherHints(model: Model): Hints {
       return [['dialog.accept', dialog.kind === 'find' ? 'accept' : 'run'], cancel];
     case 'form':
       return [
-        ['form.save', 'save'],
-        ['dialog.accept', FORM_FIELDS[dialog.index]?.multiline ? 'new line' : 'save'],
+        [FORM_FIELDS[dialog.index]?.multiline ? 'form.save' : 'dialog.accept', 'save'],
         ['step.next', 'next field'],
         cancel,
       ];
     case 'inbox': {
       const inbox = inboxOf(model.view.project);
       const index = inbox.findIndex(({ id }) => id === dialog.id);
+      const question = inbox[index];
       const steps: Hints = [
         index > 0 && ['step.previous', 'back'],
         ['dialog.cancel', 'later'],
@@ -163,7 +163,12 @@ function otherHints(model: Model): Hints {
       ];
       if (modeOf(model) === 'approval')
         return [['approval.approve', 'approve'], ['approval.reject', 'reject'], ['pager.down', 'scroll'], ...steps];
-      return [['dialog.accept', 'answer'], ['dialog.down', 'choose'], ['question.skip', 'skip'], ...steps];
+      return [
+        ['dialog.accept', 'answer'],
+        question && optionsOf(question).length > 0 && ['dialog.down', 'choose'],
+        ['question.skip', 'skip'],
+        ...steps,
+      ];
     }
   }
 }

@@ -2,7 +2,7 @@
 import type { PaneInfo } from '../../../machine/protocol.ts';
 import { openQuestions } from '../../../state/model/project.ts';
 import { clamp, type Rect, type Size, splitColumns, splitRows } from '../draw/geometry.ts';
-import { type Query, valueFor } from '../query.ts';
+import type { Query } from '../query.ts';
 import { hasPlan, lanesOfTask, livePanes, selectedTask, waitingLanes } from '../selectors.ts';
 import { type Focus, type Model, RUN_TABS, TASK_TABS, type Tab } from '../state.ts';
 import { gridOf, type Tile } from './grid.ts';
@@ -11,6 +11,8 @@ export const MINIMUM: Size = { width: 60, height: 16 };
 
 const BESIDE_FROM_WIDTH = 100;
 const SPLIT_FROM_HEIGHT = 28;
+const INBOX_FROM_HEIGHT = 14;
+const TERMINALS_SHARE = 0.6;
 /** A pane smaller than this fills the window while the user types in it. */
 const WORKABLE: Size = { width: 52, height: 10 };
 
@@ -38,6 +40,8 @@ export interface Layout {
   focus: Focus;
 }
 
+type Regions = Pick<Layout, 'tasks' | 'inbox' | 'tabBar' | 'terminals' | 'tabs'>;
+
 export function fits({ width, height }: Size): boolean {
   return width >= MINIMUM.width && height >= MINIMUM.height;
 }
@@ -49,11 +53,10 @@ export function layoutOf(model: Model): Layout {
     const tabOrder: Tab[] = ['details', ...RUN_TABS];
     return { ...chrome, welcome: chrome.body, panes: [], tiles: [], tabOrder, tab: 'details', focus: 'tasks' };
   }
-  const { main, ...side } = sideOf(model, chrome.body);
-  const split = main.height >= SPLIT_FROM_HEIGHT && terminalsAreBusy(model);
+  const split = terminalsAreBusy(model) && sideOf(model, chrome.body).main.height >= SPLIT_FROM_HEIGHT;
   const tabOrder = [...TASK_TABS.slice(split ? 1 : 0), ...RUN_TABS];
   const tab = tabOrder.includes(ui.tab) ? ui.tab : 'details';
-  const regions = regionsOf(main, split, tab);
+  const regions = split ? splitRegions(model, chrome.body) : tabbedRegions(model, chrome.body, tab);
   const panes = regions.terminals ? panesOf(model) : [];
   const current = currentOf(model, panes);
   const focus = focusOf(ui.focus, Boolean(current), Boolean(regions.tabs));
@@ -62,18 +65,18 @@ export function layoutOf(model: Model): Layout {
 
   const typedIn = tiles.find(({ pane }) => pane.id === ui.typing)?.rect;
   const cramped = typedIn && (typedIn.width < WORKABLE.width || typedIn.height < WORKABLE.height);
-  if (!ui.zoomed && !cramped) return { ...common, ...side, ...regions, tiles };
+  if (!ui.zoomed && !cramped) return { ...common, ...regions, tiles };
   if (focus === 'terminal' && current) {
     return { ...common, terminals: chrome.body, tiles: [{ pane: current, rect: chrome.body }] };
   }
   return { ...common, tiles: [], [focus]: chrome.body };
 }
 
-/** With nothing live, the terminal shown is the selected task's last one. */
+/** With nothing live, the terminal shown is the selected task's last one, which the host may have to rebuild. */
 export function lastPaneQuery(model: Model): Query<{ type: 'pane.reopen'; task_id: number }> | undefined {
   const task = selectedTask(model);
-  if (!task || task.steps.length === 0 || livePanes(model.view).length > 0) return undefined;
-  return { command: { type: 'pane.reopen', task_id: task.id }, stamp: `${task.steps.at(-1)} ${task.status}` };
+  if (!task || task.steps.length === 0 || panesOf(model).length > 0) return undefined;
+  return { command: { type: 'pane.reopen', task_id: task.id }, stamp: model.view.panes.map(({ id }) => id).join() };
 }
 
 function chromeOf({ size, banner }: Model): Pick<Layout, 'header' | 'banner' | 'body' | 'status' | 'footer'> {
@@ -88,7 +91,7 @@ function chromeOf({ size, banner }: Model): Pick<Layout, 'header' | 'banner' | '
   };
 }
 
-function sideOf({ view }: Model, body: Rect): Pick<Layout, 'tasks' | 'inbox'> & { main: Rect } {
+function sideOf({ view }: Model, body: Rect): Regions & { main: Rect } {
   const count = view.project.plan.tasks.length;
   if (body.width < BESIDE_FROM_WIDTH) {
     const [tasks, main] = splitRows(body, 2 + clamp(count, 1, Math.max(2, Math.floor(body.height * 0.3))));
@@ -96,8 +99,8 @@ function sideOf({ view }: Model, body: Rect): Pick<Layout, 'tasks' | 'inbox'> & 
   }
   const [side, main] = splitColumns(body, clamp(Math.round(body.width * 0.33), 36, 52));
   const waiting = openQuestions(view.project).length + waitingLanes(view).length;
-  if (waiting === 0) return { tasks: side, main };
-  const [tasks, inbox] = splitRows(side, side.height - Math.min(3 + 3 * waiting, Math.floor(side.height / 2)));
+  if (waiting === 0 || side.height < INBOX_FROM_HEIGHT) return { tasks: side, main };
+  const [tasks, inbox] = splitRows(side, side.height - Math.min(3 + 3 * waiting, Math.floor(side.height * 0.45)));
   return { tasks, inbox, main };
 }
 
@@ -106,23 +109,31 @@ function terminalsAreBusy({ view }: Model): boolean {
   return livePanes(view).length > 0 || (view.run !== null && ['execute', 'verify'].includes(view.project.phase));
 }
 
-function regionsOf(main: Rect, split: boolean, tab: Tab): Pick<Layout, 'tabBar' | 'terminals' | 'tabs'> {
-  if (split) {
-    const [terminals, tabs] = splitRows(main, Math.round(main.height * 0.62));
-    return { terminals, tabs };
+/** Several terminals need the full width, so they go under the list and the tabs. One stands beside the list. */
+function splitRegions(model: Model, body: Rect): Regions {
+  const several = model.view.max_parallel > 1 || livePanes(model.view).length > 1;
+  if (several && body.width >= BESIDE_FROM_WIDTH) {
+    const [top, terminals] = splitRows(body, Math.round(body.height * (1 - TERMINALS_SHARE)));
+    const { main: tabs, ...side } = sideOf(model, top);
+    return { ...side, tabs, terminals };
   }
-  if (tab !== 'terminal') return { tabs: main };
+  const { main, ...side } = sideOf(model, body);
+  const [terminals, tabs] = splitRows(main, Math.round(main.height * TERMINALS_SHARE));
+  return { ...side, terminals, tabs };
+}
+
+function tabbedRegions(model: Model, body: Rect, tab: Tab): Regions {
+  const { main, ...side } = sideOf(model, body);
+  if (tab !== 'terminal') return { ...side, tabs: main };
   const [tabBar, terminals] = splitRows(main, 1);
-  return { tabBar, terminals };
+  return { ...side, tabBar, terminals };
 }
 
 function panesOf(model: Model): PaneInfo[] {
-  const live = livePanes(model.view);
-  const query = lastPaneQuery(model);
-  const id = live.length > 0 ? model.ui.reopened : query && valueFor(model.replies, query)?.pane;
-  if (!id || live.some((pane) => pane.id === id)) return live;
-  const known = model.view.panes.find((pane) => pane.id === id);
-  return [...live, known ?? { id, kind: 'task', task_id: selectedTask(model)?.id ?? null, live: false }];
+  const { view, ui } = model;
+  const live = livePanes(view);
+  if (live.length > 0) return [...live, ...view.panes.filter((pane) => !pane.live && pane.id === ui.reopened)];
+  return view.panes.filter(({ kind, task_id }) => kind === 'task' && task_id === selectedTask(model)?.id);
 }
 
 /** From the task list it is the selected task's pane; otherwise the one last focused. */

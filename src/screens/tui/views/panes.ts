@@ -41,7 +41,12 @@ function panePanel(model: Model, { pane, rect }: Tile, focused: boolean, hidden:
   const held = picture && ui.paneTops.has(pane.id);
   const frame: Frame = {
     tone: typing ? 'typing' : focused ? 'focus' : needsYou ? 'attention' : 'idle',
-    title: [seg(titleOf(model, pane), focused ? STYLE.heading : STYLE.strong)],
+    title: [
+      seg(
+        titleOf(model, pane),
+        focused || (pane.kind === 'task' && pane.task_id === selectedTask(model)?.id) ? STYLE.heading : STYLE.strong,
+      ),
+    ],
     aside: state,
     foot: factsOf(model, pane, labelRoom(rect)),
     footAside: hidden > 0 ? [seg(`+${hidden} more`, STYLE.accent)] : [],
@@ -99,11 +104,14 @@ function factsOf({ view, now, journal }: Model, pane: PaneInfo, room: number): R
   const step = lane ?? journal.findLast((entry) => entry.type === 'step.started' && entry.step === task.steps.at(-1));
   const [worker, attempt] = step && 'attempt' in step ? [step.worker, step.attempt] : ['', task.attempts];
   const rest = [lane ? elapsed(lane.started_at, now) : formatDuration(task.duration_ms), knownCost(task.usage)];
+  const nth = attempt > 0 ? `attempt ${attempt}` : '';
+  const telling = attempt > 1 && task.race.length === 0 ? nth : worker;
   const forms = [
-    [worker, attempt > 0 && `attempt ${attempt}`, ...rest].filter(Boolean).join(' · '),
-    [worker, attempt > 0 && `a${attempt}`, ...rest].filter(Boolean).join(' '),
-  ];
-  return [seg(forms.find((form) => widthOf(form) <= room) ?? forms[1] ?? '', STYLE.muted)];
+    [worker, nth, ...rest],
+    [telling, ...rest],
+    [telling, rest[0]],
+  ].map((parts) => parts.filter(Boolean).join(' · '));
+  return [seg(forms.find((form) => widthOf(form) <= room) ?? telling, STYLE.muted)];
 }
 
 function emptyPanel(model: Model, rect: Rect): Panel {

@@ -10,12 +10,19 @@ export function planDiffRows({ goal, added, removed, changed, reordered }: PlanD
     ...(goal ? [[seg('~ Goal', STYLE.warning)], ...valueRows(goal, width)] : []),
     ...added.flatMap((task) => named('+', STYLE.good, task)),
     ...removed.flatMap((task) => named('-', STYLE.bad, task)),
-    ...changed.flatMap(({ task, fields }) => [
-      ...named('~', STYLE.warning, task),
-      ...fields.flatMap((field) => fieldRows(field, width)),
-    ]),
+    ...changed
+      .toSorted(editsFirst)
+      .flatMap(({ task, fields }) => [
+        ...named('~', STYLE.warning, task),
+        ...fields.flatMap((field) => fieldRows(field, width)),
+      ]),
     ...(reordered ? [[seg('~ The tasks stand in another order', STYLE.warning)]] : []),
   ];
+}
+
+/** A status mostly changes through the run's progress, which is not what a snapshot was taken for. */
+function editsFirst(a: { fields: FieldDiff[] }, b: { fields: FieldDiff[] }): number {
+  return Number(a.fields[0]?.field === 'status') - Number(b.fields[0]?.field === 'status');
 }
 
 function fieldRows({ field, before, after }: FieldDiff, width: number): Row[] {

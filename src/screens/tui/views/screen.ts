@@ -1,4 +1,4 @@
-import { centred, type Size } from '../draw/geometry.ts';
+import { centred, type Size, splitRows } from '../draw/geometry.ts';
 import { clip, prose, seg } from '../draw/row.ts';
 import type { Panel, Scene } from '../draw/scene.ts';
 import { STYLE } from '../draw/style.ts';
@@ -19,15 +19,23 @@ export function sceneOf(model: Model): Scene {
   if (!fits(model.size)) return [tooSmall(model.size)];
   const layout = layoutOf(model);
   const dialog = dialogPanel(model, layout.body);
+  const body = bodyPanels(model, layout, Boolean(dialog)).filter((panel) => panel !== undefined);
   const banner = clip([seg(model.banner ?? '', STYLE.warning)], model.size.width - 2);
   return [
+    ...(dialog ? withDialog(body, dialog, layout) : body),
     { rect: layout.header, rows: [headerRow(model)] },
-    layout.banner && { rect: layout.banner, padded: true, rows: [banner] },
-    ...bodyPanels(model, layout, Boolean(dialog)),
-    dialog,
+    ...(layout.banner ? [{ rect: layout.banner, padded: true, rows: [banner] }] : []),
     statusPanel(model, layout),
     { rect: layout.footer, padded: true, rows: [footerRow(model, layout)] },
-  ].filter((panel) => panel !== undefined);
+  ];
+}
+
+/** A dialog as wide as the window would cut panels in two, so it takes their place, under the task list if it can. */
+function withDialog(panels: Panel[], dialog: Panel, { body, tasks, welcome }: Layout): Panel[] {
+  if (welcome || dialog.rect.width < body.width) return [...panels, { ...dialog, modal: true }];
+  const [, under] = splitRows(body, tasks?.height ?? body.height);
+  if (dialog.rect.height > under.height) return [{ ...dialog, rect: body }];
+  return [...panels.filter(({ rect }) => rect.y < under.y), { ...dialog, rect: under }];
 }
 
 function bodyPanels(model: Model, layout: Layout, covered: boolean): (Panel | undefined)[] {

@@ -25,7 +25,7 @@ export function paletteMatches(model: Model, text: string): Binding<MainAction>[
 }
 
 export function palettePanel(model: Model, { field, index }: PaletteDialog, body: Rect): Panel {
-  const width = dialogWidth(body, 68);
+  const width = dialogWidth(body, 76);
   const matches = paletteMatches(model, field.text);
   const shown = Math.min(MOST_SHOWN, body.height - 5);
   const top = clamp(index - Math.floor(shown / 2), 0, Math.max(0, matches.length - shown));

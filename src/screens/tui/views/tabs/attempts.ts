@@ -7,6 +7,9 @@ import { knownCost, type Look, timeOfDay } from '../words.ts';
 import { quoted } from './proof.ts';
 import { attemptsTab, notRunYet } from './tab.ts';
 
+/** Of the failing check's output, or else the worker's. The rest is in the Proof tab and the terminal. */
+const LAST_LINES = 6;
+
 const OUTCOMES: Record<NonNullable<Attempt['ended']>['outcome'], Look> = {
   claimed: { glyph: '○', word: 'claimed done', style: STYLE.plain },
   failed: { glyph: '✗', word: 'failed', style: STYLE.bad },
@@ -24,6 +27,7 @@ export const attempts = attemptsTab((model, task, all, width) => {
 function attemptRows(task: Task, attempt: Attempt, width: number): Row[] {
   const { step, ended, setback } = attempt;
   const { glyph, word, style } = lookOf(task, attempt);
+  const output = (setback?.output || ended?.output)?.trim();
   const facts = ended
     ? [ended.worker, timeOfDay(ended.time), formatDuration(ended.duration_ms), knownCost(ended.usage)]
     : [];
@@ -34,10 +38,9 @@ function attemptRows(task: Task, attempt: Attempt, width: number): Row[] {
       seg(word, style),
       ...facts.filter(Boolean).map((fact) => seg(` · ${fact}`, STYLE.muted)),
     ],
-    ...(ended?.output.trim() ? prose(ended.output, width) : []),
-    ...(setback && setback.reason !== ended?.output ? prose(setback.reason, width, STYLE.bad) : []),
+    ...(setback ? prose(setback.reason, width, STYLE.bad) : []),
     ...(setback?.command ? hanging([seg('$ ', STYLE.muted)], setback.command, width) : []),
-    ...(setback?.output?.trim() ? quoted(setback.output, width) : []),
+    ...(output ? quoted(output.split('\n').slice(-LAST_LINES).join('\n'), width) : []),
   ];
 }
 

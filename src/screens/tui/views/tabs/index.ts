@@ -1,5 +1,5 @@
 import { clamp, type Rect } from '../../draw/geometry.ts';
-import { clickable, clip, type Row, rowWidth, seg, slice, space } from '../../draw/row.ts';
+import { clickable, clip, join, type Row, rowWidth, seg, slice, space } from '../../draw/row.ts';
 import { labelRoom, type Panel, textArea } from '../../draw/scene.ts';
 import { STYLE } from '../../draw/style.ts';
 import type { Query } from '../../query.ts';
@@ -65,25 +65,16 @@ export function tabBarPanel(layout: Layout, rect: Rect): Panel {
   return { rect, rows: [[space(2), ...tabNames(layout, labelRoom(rect))]] };
 }
 
-/** Brackets take the place of the spaces around the open tab, so that no name moves. */
+/** In a narrow window, only the group that the open tab is in, and an arrow to the other. */
 function tabNames({ tabOrder, tab: open }: Layout, room: number): Row {
-  const draw = (tabs: Tab[], roomy: boolean): Row =>
-    tabs.flatMap((tab, index) => {
-      const isOpen = tab === open;
-      const divided = tab === RUN_TABS[0] && index > 0;
-      const name = isOpen ? seg(`[${capitalised(tab)}]`, STYLE.heading) : seg(capitalised(tab), STYLE.muted);
-      const before = !isOpen && (roomy || divided || tabs[index - 1] !== open) ? [space(1)] : [];
-      const after = !isOpen && (roomy || tabs[index + 1] === RUN_TABS[0]) ? [space(1)] : [];
-      return [
-        ...(divided ? [seg('│', STYLE.muted)] : []),
-        ...clickable([...before, name, ...after], { kind: 'tab', tab }),
-      ];
-    });
-  const whole = [draw(tabOrder, true), draw(tabOrder, false)].find((row) => rowWidth(row) <= room);
-  if (whole) return whole;
-  const more = (text: string, tab: Tab): Row => clickable([seg(text, STYLE.muted)], { kind: 'tab', tab });
+  const link = (tab: Tab, text: string, style: string = STYLE.muted): Row =>
+    clickable([seg(text, style)], { kind: 'tab', tab });
+  const name = (tab: Tab): Row =>
+    tab === open ? link(tab, `[${capitalised(tab)}]`, STYLE.heading) : link(tab, capitalised(tab), STYLE.plain);
   const ofTask = tabOrder.slice(0, -RUN_TABS.length);
-  return ofTask.includes(open)
-    ? [...draw(ofTask, false), ...more(' ›', 'plan')]
-    : [...more('‹ ', 'attempts'), ...draw([...RUN_TABS], true)];
+  const all = [...ofTask.map(name), [seg('│', STYLE.muted)], ...RUN_TABS.map(name)];
+  const group = ofTask.includes(open)
+    ? [...ofTask.map(name), link('plan', '›')]
+    : [link('attempts', '‹'), ...RUN_TABS.map(name)];
+  return [join(all, space(2)), join(all, space(1))].find((row) => rowWidth(row) <= room) ?? join(group, space(1));
 }
