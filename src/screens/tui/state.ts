@@ -43,8 +43,10 @@ export interface Ui {
   history: { version: number | null; mark: number | null };
   /** The last one is on top and has the keyboard. */
   dialogs: Dialog[];
-  /** Shown until the next key. */
-  message: { text: string; tone: Tone } | null;
+  /** Shown until the next key, or until there is news and it has had time to be read. */
+  message: { text: string; tone: Tone; at: number } | null;
+  /** A run has been asked for and is not there yet. */
+  starting: boolean;
   /** The workbench closes as soon as the run has stopped. */
   leaving: boolean;
 }
@@ -67,6 +69,7 @@ export function newUi(): Ui {
     history: { version: null, mark: null },
     dialogs: [],
     message: null,
+    starting: false,
     leaving: false,
   };
 }

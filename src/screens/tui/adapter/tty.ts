@@ -98,6 +98,11 @@ export class Tty {
     }
   }
 
+  /** Raw mode keeps the terminal from stopping the job on Ctrl+Z, so this does it. Resolves after `fg`. */
+  async suspend(): Promise<void> {
+    await this.lend(() => process.kill(0, 'SIGTSTP'));
+  }
+
   close(): void {
     if (this.state === 'closed') return;
     this.release();

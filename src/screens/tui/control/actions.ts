@@ -82,6 +82,7 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'app.palette': (app) => app.open({ kind: 'palette', field: newField(), index: 0 }),
   'app.help': (app) => app.open({ kind: 'help', top: 0 }),
   'app.redraw': (app) => app.tty.redraw(),
+  'app.suspend': (app) => app.tty.suspend(),
   'app.quit': quit,
 };
 

@@ -58,7 +58,7 @@ export class App {
   }
 
   say(text: string, tone: Tone = 'plain'): void {
-    this.ui.message = { text, tone };
+    this.ui.message = { text, tone, at: Date.now() };
     this.invalidate();
   }
 

@@ -66,6 +66,8 @@ async function connect(app: App): Promise<boolean> {
 }
 
 async function attach(app: App, client: Client): Promise<void> {
+  // A host that takes over from a dead one gets its number of workers.
+  const max_parallel = app.view.host_pid ? app.view.max_parallel : app.options.run.max_parallel;
   app.client = client;
   app.fetcher.forget();
   client.subscribe((event) => {
@@ -82,7 +84,6 @@ async function attach(app: App, client: Client): Promise<void> {
   const backlog = await app.send({ type: 'journal.tail', limit: JOURNAL_BACKLOG });
   const known = new Set(backlog.map((entry) => JSON.stringify(entry)));
   app.journal = [...backlog, ...app.journal.filter((entry) => !known.has(JSON.stringify(entry)))];
-  const { max_parallel } = app.options.run;
   if (max_parallel && max_parallel !== app.view.max_parallel)
     await app.send({ type: 'run.set_parallel', max_parallel });
 }
@@ -91,6 +92,7 @@ function onLost(app: App): void {
   const wasRunning = app.view.run !== null;
   app.client = null;
   app.link = 'lost';
+  app.ui.message = null;
   app.watches.forget();
   onView(app, { ...app.view, project: atRest(app.view.project), run: null, panes: [] });
   if (app.ui.leaving) app.finish();

@@ -11,6 +11,7 @@ import { followInbox, openInbox } from './inbox.ts';
 import { showTab } from './navigate.ts';
 
 const JOURNAL_LIMIT = 1000;
+const READING_MS = 4000;
 
 export function onView(app: App, view: View): void {
   const { ui, view: before } = app;
@@ -34,6 +35,8 @@ export function onView(app: App, view: View): void {
 
 export function onJournal(app: App, entry: JournalEntry): void {
   app.journal = [...app.journal.slice(1 - JOURNAL_LIMIT), entry];
+  const { message } = app.ui;
+  if (message && Date.now() - message.at > READING_MS * (message.tone === 'plain' ? 1 : 3)) app.ui.message = null;
   if (entry.type === 'notice' && entry.level === 'warning') app.say(entry.message, 'warning');
 }
 
@@ -44,7 +47,6 @@ export function onRunEnded(app: App, end: RunEnd): void {
     return;
   }
   announce(app, withoutCommand(end.message));
-  if (ui.message?.tone === 'plain') ui.message = null;
   const watching = ui.tab === 'terminal' && !ui.typing && !ui.search && ui.paneTops.size === 0;
   if (!watching || end.kind === 'paused' || end.kind === 'planned') return;
   Object.assign(ui, { focus: 'tasks', zoomed: false });
@@ -74,8 +76,10 @@ function followPanes(app: App, before: View): void {
   app.say('That terminal has ended, so the keyboard is back.');
 }
 
+/** The status line is cleared too, since it tells the same news. */
 function announce(app: App, text: string): void {
   const { bell, desktop } = app.options.settings.tui;
+  app.ui.message = null;
   if (bell) app.tty.write('\x07');
   if (desktop) notifyDesktop(text, (bytes) => app.tty.write(bytes));
 }

@@ -9,10 +9,13 @@ import { report } from './report.ts';
 /** With no plan yet it stops at the plan, unless told not to `review` it. */
 export async function startRun(app: App, review = true): Promise<void> {
   const plan_only = review && !hasPlan(app.model);
-  await app.send({
-    type: 'run.start',
-    options: { clarify: true, wait: true, interactive: true, ...app.options.run, plan_only },
-  });
+  const options = { clarify: true, wait: true, interactive: true, ...app.options.run, plan_only };
+  app.ui.starting = true;
+  try {
+    await app.send({ type: 'run.start', options });
+  } finally {
+    app.ui.starting = false;
+  }
 }
 
 export async function pause(app: App, when: 'now' | 'after_tasks'): Promise<void> {

@@ -128,6 +128,7 @@ const TABLE = [
       'app.palette': [[':'], 'Command palette'],
       'app.help': [['?'], 'Help'],
       'app.redraw': [['ctrl+l'], 'Draw the screen again'],
+      'app.suspend': [['ctrl+z'], 'Suspend to the shell; a run goes on'],
       'app.quit': [['q'], 'Quit; during a run, detach or stop'],
     },
   },

@@ -78,10 +78,11 @@ export function highlightsOf({ matches, current }: Search, top: number): Highlig
   }));
 }
 
-export function titleOf({ view }: Model, { kind, task_id }: PaneInfo): string {
+export function titleOf({ view }: Model, { id, kind, task_id }: PaneInfo): string {
   if (kind === 'checks') return 'Final verification';
   if (kind === 'shell') return task_id === null ? 'Shell' : `Shell for #${task_id}`;
-  return `#${task_id} ${findTask(view.project, task_id ?? 0)?.title ?? ''}`;
+  const racer = laneInPane(view, id)?.lane;
+  return `#${task_id}${racer ? `.${racer}` : ''} ${findTask(view.project, task_id ?? 0)?.title ?? ''}`;
 }
 
 /** Said only when it is not simply at work. */

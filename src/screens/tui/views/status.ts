@@ -61,6 +61,7 @@ function standing(model: Model, layout: Layout, width: number): Row {
     return spread([seg(`${call.who}: `, STYLE.attention), seg(call.text)], others, width);
   }
   if (ui.typing && layout.current) return [seg(`Typing to ${titleOf(model, layout.current)}`, STYLE.accent)];
+  if (ui.starting && !view.run) return [seg('Starting…', STYLE.muted)];
   if (view.run?.state === 'stopping') return [seg('Stopping the workers…', STYLE.warning)];
   if (view.run?.state === 'draining') return [seg('Pausing once the running tasks finish.', STYLE.warning)];
   return view.run ? latest(model) : resting(model);

@@ -30,7 +30,7 @@ export function answerRows({ text, answer }: Question, width: number): Row[] {
 function nextRows(model: Model, width: number): Row[] {
   const { view, keymap, link, now } = model;
   const { run, project } = view;
-  if (link === 'connecting') return [[seg('Connecting…', STYLE.muted)]];
+  if (link === 'connecting' || (model.ui.starting && !run)) return [[seg('Starting…', STYLE.muted)]];
   if (run && callsOf(model).length > 0) {
     return hanging(
       [seg('? ', STYLE.attention)],
