@@ -12,6 +12,10 @@ export function declared<Output, Input = undefined>(name: string): PromiseActorL
 export class InFlight {
   readonly #effects = new Set<Promise<unknown>>();
 
+  get isEmpty(): boolean {
+    return this.#effects.size === 0;
+  }
+
   track<T>(effect: Promise<T>): Promise<T> {
     const forget = (): boolean => this.#effects.delete(effect);
     this.#effects.add(effect);

@@ -82,6 +82,20 @@ export const commandSchema = z.discriminatedUnion('type', [
 export type Command = z.input<typeof commandSchema>;
 export type ParsedCommand = z.output<typeof commandSchema>;
 
+const QUERIES = new Set<Command['type']>([
+  'task.diff',
+  'task.attempts',
+  'plan.history',
+  'plan.snapshot',
+  'journal.tail',
+  'pane.reopen',
+  'pane.search',
+]);
+
+export function isQuery({ type }: Command): boolean {
+  return QUERIES.has(type);
+}
+
 /** Most commands answer with a sentence on what they did. */
 export interface Done {
   message: string;

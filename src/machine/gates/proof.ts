@@ -33,9 +33,12 @@ async function withTestsAlone(job: Assignment, evidence: Evidence, signal: Abort
 
   const names = new Set(proving.map((record) => record.after.command));
   const checks = uniqueChecks(job.task.checks).filter((check) => names.has(checkName(check)));
-  const variant = onlyTests
-    ? evidence.change.tree
-    : await job.ports.repository.editTree(evidence.change.base, testsOnly);
+  const { base, tree } = evidence.change;
+  // Without the script that runs them, the tests would fail for a reason that says nothing about them.
+  const scripted = checks.some((check) => /\b(npm|pnpm|yarn)\b/.test(check.run));
+  const manifests = scripted ? evidence.files.filter((path) => /(^|\/)package\.json$/.test(path)) : [];
+  const edits = [...testsOnly, ...manifests.map((path) => ({ path, from: tree }))];
+  const variant = onlyTests ? tree : await job.ports.repository.editTree(base, edits);
   if (!onlyTests)
     job.ports.panes.say(job.pane, 'Running the new tests without the rest of the change, to see them fail');
   const verdicts = new Map(

@@ -2,7 +2,7 @@ import { createActor, fromPromise, type PromiseActorLogic, toPromise } from 'xst
 import { findTask, patchTask, type RunEnd } from '../../state/model/project.ts';
 import { causeOf, endForError, paused } from '../endings.ts';
 import type { Policy } from '../policy.ts';
-import type { Ports, Store } from '../ports.ts';
+import type { Ports, Store, Workspace } from '../ports.ts';
 import type { RunView } from '../protocol.ts';
 import { clarify } from '../supervisor/clarify.ts';
 import { plan } from '../supervisor/plan.ts';
@@ -18,6 +18,8 @@ export interface Run {
   /** Never rejects: an error is an end like any other. */
   readonly ended: Promise<RunEnd>;
   view(): RunView;
+  /** Where a task is being worked on just now. */
+  workspaceOf(task_id: number, lane?: number): Workspace | null;
   pause(when: 'now' | 'after_tasks'): void;
   resize(slots: number): void;
 }
@@ -67,6 +69,12 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
       const snapshot = actor.getSnapshot();
       const state = !snapshot.matches('active') ? 'stopping' : snapshot.context.end ? 'draining' : 'running';
       return { started_at: scope.startedAt.toISOString(), state, lanes: scope.lanes() };
+    },
+    workspaceOf(task_id, lane) {
+      const seat = actor
+        .getSnapshot()
+        .context.seats.find((each) => each.task_id === task_id && each.lane === (lane ?? each.lane));
+      return seat ? scope.workspace(seat.slot) : null;
     },
     pause: (when) => actor.send({ type: when === 'now' ? 'pause' : 'pause.after_tasks' }),
     resize: (slots) => actor.send({ type: 'resize', slots }),

@@ -1,6 +1,5 @@
-import type { Change } from '../../state/model/change.ts';
 import { checkName, passed, uniqueChecks } from '../../state/model/check.ts';
-import { type Progress, sameLane } from '../../state/model/progress.ts';
+import { newProgress, sameLane } from '../../state/model/progress.ts';
 import { findProgress, patchTask } from '../../state/model/project.ts';
 import { listSome, plural, trimMiddle } from '../../state/model/text.ts';
 import { approvalOf, subjectOf } from '../gates/approval.ts';
@@ -110,24 +109,6 @@ async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangle
   } else {
     job.update({ ...job.rebased(opened.change), place });
   }
-}
-
-export function newProgress(
-  { task_id, lane, serial }: Pick<Progress, 'task_id' | 'lane' | 'serial'>,
-  change: Change,
-  landings_seen: number,
-): Progress {
-  const blank = {
-    attempt: null,
-    claim: null,
-    setback: null,
-    detected: [],
-    baseline: {},
-    failures: 0,
-    clashes: 0,
-    worked_ms: 0,
-  };
-  return { task_id, lane, serial, change, place: 'shelf', ...blank, landings_seen };
 }
 
 /** A check limited to `paths` may never apply, so it goes to the base only if it is needed there. */

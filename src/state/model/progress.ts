@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { changeSchema } from './change.ts';
+import { type Change, changeSchema } from './change.ts';
 import { checkSpecSchema, verdictSchema } from './check.ts';
 
 /** One line of work on a task. An ordinary task has lane 0; in a race each worker has its own, from 1. */
@@ -56,3 +56,21 @@ export const progressSchema = z.object({
   landings_seen: z.number(),
 });
 export type Progress = z.infer<typeof progressSchema>;
+
+export function newProgress(
+  { task_id, lane, serial }: Pick<Progress, 'task_id' | 'lane' | 'serial'>,
+  change: Change,
+  landings_seen: number,
+): Progress {
+  const blank = {
+    attempt: null,
+    claim: null,
+    setback: null,
+    detected: [],
+    baseline: {},
+    failures: 0,
+    clashes: 0,
+    worked_ms: 0,
+  };
+  return { task_id, lane, serial, change, place: 'shelf', ...blank, landings_seen };
+}

@@ -1,6 +1,7 @@
 /** What follows when the user changes one task: for its status, its proof, its questions and its unfinished work. */
+import { dependantsOf } from './graph.ts';
 import { changedFields } from './history.ts';
-import { getTask, type Project, patchTask, withdrawQuestions } from './project.ts';
+import { getTask, type Project, patchTask, withdrawQuestions, withTasks } from './project.ts';
 import { isOpen, specOf, type Task, type TaskSpec } from './task.ts';
 
 const IN_THE_PROOF = new Set<keyof TaskSpec>(['acceptance', 'checks']);
@@ -58,4 +59,20 @@ export function settleInterrupted(before: Project, after: Project): Project {
   const progress = after.progress.map((each) => (ids.has(each.task_id) ? { ...each, claim: null } : each));
   const questions = after.questions.filter((question) => !replaced.has(question.task_id));
   return withdrawQuestions({ ...after, progress, questions }, (question) => ids.has(question.task_id));
+}
+
+/** The task's commit was reverted: it is pending again, and the proofs built on it are stale. */
+export function revertTask(project: Project, id: number): { project: Project; stale: number[] } {
+  const dependants = new Set(dependantsOf(project.plan.tasks, id));
+  const next = retryTask(project, id);
+  const undermined = (task: Task): boolean => dependants.has(task.id) && task.status === 'done';
+  const tasks = next.plan.tasks.map((task): Task => {
+    if (task.id === id) return { ...task, result: null, note: 'Its commit was reverted' };
+    return undermined(task) ? { ...task, proof: 'stale' } : task;
+  });
+  const resumable = { status: 'paused', phase: 'execute', last_end: null } as const;
+  return {
+    project: withTasks({ ...next, ...resumable }, tasks),
+    stale: tasks.filter(undermined).map((task) => task.id),
+  };
 }

@@ -1,5 +1,6 @@
+import type { Change } from './change.ts';
 import { blockers } from './graph.ts';
-import { openQuestions, type Project } from './project.ts';
+import { getTask, openQuestions, type Project } from './project.ts';
 import { kindOf } from './question.ts';
 import { isSettled, specOf, type Task, type TaskSpec } from './task.ts';
 import { listSome } from './text.ts';
@@ -48,6 +49,13 @@ export function atRest(project: Project): Project {
   );
   const last_end = { kind: 'paused', message: 'The last run was cut short. Continue with: cloop run' } as const;
   return { ...project, status: 'paused', last_end, plan: { ...project.plan, tasks } };
+}
+
+/** A task's change: the one in hand, or else the one that landed or was shelved. */
+export function changeOf(project: Project, id: number, lane?: number): Change | null {
+  const task = getTask(project, id);
+  const inHand = project.progress.find((each) => each.serial === task.serial && each.lane === (lane ?? each.lane));
+  return task.landed === null && inHand ? inHand.change : task.change;
 }
 
 export type TaskJson = TaskSpec &

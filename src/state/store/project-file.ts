@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CloopError, failed } from '../model/errors.ts';
+import { CloopError } from '../model/errors.ts';
 import { PROJECT_FORMAT, type Project, projectSchema } from '../model/project.ts';
 import { readText } from './disk.ts';
 import { cloopHome, JOURNAL_FILE, type Layout, layoutOf, PROJECT_FILE } from './layout.ts';
 import { parseStored } from './stored.ts';
+
+export class DamagedProject extends CloopError {}
 
 export interface Loaded {
   project: Project;
@@ -37,7 +39,8 @@ export function loadProject(layout: Layout): Loaded | null {
     return { project: copy, recovered: 'missing', unmirrored: false };
   }
   if (text === null) return null;
-  throw failed(
+  throw new DamagedProject(
+    'failed',
     `${path} is damaged and this machine has no recovery copy. It is untouched: mend it, or start over with: cloop init --force`,
   );
 }

@@ -1,0 +1,59 @@
+import { CHECKPOINT_FORMAT } from '../../state/model/checkpoint.ts';
+import { failed, invalid } from '../../state/model/errors.ts';
+import { listSome } from '../../state/model/text.ts';
+import type { Host } from '../host.ts';
+import type { Wiring } from '../world.ts';
+
+/** It becomes a file name and part of a git ref. */
+const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]*(\.[\p{L}\p{N}_-]+)*$/u;
+
+export async function saveCheckpoint({ store }: Host, { git }: Wiring, wanted?: string): Promise<string> {
+  const time = new Date().toISOString();
+  const taken = new Set(store.checkpoints().map((checkpoint) => checkpoint.name.toLowerCase()));
+  const name = wanted ?? unused('checkpoint', taken);
+  if (!NAME.test(name) || name.length > 60 || name.endsWith('.lock')) {
+    throw invalid(`"${name}" cannot name a checkpoint. Use up to 60 letters, digits, dots, dashes and underscores.`);
+  }
+  if (taken.has(name.toLowerCase()))
+    throw invalid(`There is already a checkpoint called ${name}. Choose another name.`);
+  const project = store.project();
+  if (project.branch && (await git.follow(project.branch)).waiting > 0) {
+    throw failed(
+      `Finished work still waits on ${project.branch}, so your files do not match the plan. First: cloop land`,
+    );
+  }
+  const code = await git.saveCheckpoint(`refs/cloop/${project.id}/checkpoints/${name}`);
+  store.saveCheckpoint({ format: CHECKPOINT_FORMAT, name, time, code, project });
+  return name;
+}
+
+/** The present is saved first, so a restore can itself be undone. */
+export async function restoreCheckpoint(host: Host, wiring: Wiring, name: string): Promise<string> {
+  const { store } = host;
+  const all = store.checkpoints();
+  const checkpoint = all.find((each) => each.name === name);
+  if (!checkpoint) {
+    const names = all.map((each) => each.name).reverse();
+    throw invalid(
+      `There is no checkpoint called ${name}. ${names.length > 0 ? `There are: ${listSome(names)}` : 'Make one with: cloop checkpoint save'}`,
+    );
+  }
+  const present = await saveCheckpoint(host, wiring, unused('before-restore', new Set(all.map((each) => each.name))));
+  await wiring.git.restoreCheckpoint(checkpoint.code, `Restore checkpoint ${name}\n\nCloop-Checkpoint: ${name}\n`);
+
+  // What was spent stays spent, and no number is given out twice.
+  const { totals, counters, branch } = store.project();
+  const task = Math.max(counters.task, checkpoint.project.counters.task);
+  store.saveEdit(
+    { ...checkpoint.project, totals, counters: { ...counters, task }, branch },
+    'user',
+    `Restored checkpoint ${name}`,
+  );
+  return `Restored the plan and the code of checkpoint ${name}. To go back: cloop checkpoint restore ${present}`;
+}
+
+function unused(stem: string, taken: ReadonlySet<string>): string {
+  let number = 1;
+  while (taken.has(`${stem}-${number}`)) number++;
+  return `${stem}-${number}`;
+}

@@ -1,0 +1,93 @@
+import type { Done } from '../../machine/protocol.ts';
+import { isAbandoned, tidy } from '../../machine/shelf.ts';
+import { applyEdit, type Edited } from '../../state/model/apply-edit.ts';
+import { BACKENDS, backendSchema } from '../../state/model/config.ts';
+import type { Edit } from '../../state/model/edit.ts';
+import { failed, invalid } from '../../state/model/errors.ts';
+import { changedFields } from '../../state/model/history.ts';
+import { diffPlans } from '../../state/model/plan-diff.ts';
+import { findTask, getTask, type Project } from '../../state/model/project.ts';
+import type { Host } from '../host.ts';
+import type { Handlers } from './index.ts';
+
+export const editHandlers = {
+  async 'task.add'(host, command) {
+    const task_id = host.store.project().counters.task + 1;
+    return { ...(await edit(host, command)), task_id };
+  },
+  'task.edit': edit,
+  'task.remove': edit,
+  'task.move': edit,
+  'task.skip': edit,
+  'task.retry': edit,
+  'task.done': edit,
+  'task.race': edit,
+  'plan.import': edit,
+  'plan.rewrite': edit,
+} satisfies Handlers;
+
+function edit(host: Host, command: Edit): Promise<Done> {
+  refuseIfOvertaken(host, command);
+  refuseUnknownWorkers(command);
+  if (command.type === 'task.race' && host.run?.policy.commit === false) {
+    throw invalid('A race needs worktrees, and this run has --no-commit, which works only in place. Pause it first.');
+  }
+  return saveEdit(host, applyEdit(host.store.project(), command));
+}
+
+/** Saves at once, and the run follows. With no run, work that the edit abandoned is shelved here. */
+export async function saveEdit(
+  host: Host,
+  { project, reason }: Edited,
+  stacks?: Pick<Project, 'undo' | 'redo'>,
+): Promise<Done> {
+  const before = host.store.project();
+  if (before.landing) {
+    const [was, is] = [findTask(before, before.landing.task_id), findTask(project, before.landing.task_id)];
+    if (was?.serial !== is?.serial || was?.epoch !== is?.epoch) {
+      throw failed(
+        `Task ${before.landing.task_id} is being committed just now. Try again in a moment, or pause the run first.`,
+      );
+    }
+  }
+  host.store.saveEdit(project, 'user', reason, stacks);
+  if (!host.run && project.progress.some((progress) => isAbandoned(project, progress))) {
+    await host.exclusively(async () => (host.run ? undefined : tidy((await (await host.world()).wiring()).ports)));
+  }
+  return { message: reason };
+}
+
+/** Two clients never overwrite each other: an edit is refused if what it touches has changed since it was drafted. */
+function refuseIfOvertaken({ store }: Host, command: Edit): void {
+  const { version } = store.project().plan;
+  if (!('base_version' in command) || command.base_version === undefined || command.base_version === version) return;
+  const base =
+    command.base_version === 0 ? { goal: store.project().goal, tasks: [] } : store.snapshot(command.base_version);
+  const since = `since you began editing (plan v${command.base_version}, now v${version}). Nothing was saved. Look at it again, then redo your edit.`;
+
+  if (command.type === 'plan.rewrite') {
+    const { goal, added, removed, changed, reordered } = diffPlans(base, store.snapshot(version));
+    const respecified = changed.some(({ fields }) => fields.some(({ field }) => field !== 'status'));
+    if (goal || added.length > 0 || removed.length > 0 || respecified || reordered)
+      throw failed(`The plan has changed ${since}`);
+    return;
+  }
+  const task = getTask(store.project(), command.task_id);
+  const was = base.tasks.find(({ serial }) => serial === task.serial);
+  const clashing =
+    was && changedFields(was, task).filter((field) => command.type === 'task.remove' || field in command.fields);
+  if (!clashing || clashing.length > 0)
+    throw failed(`Task ${task.id} has changed${clashing ? ` (${clashing.join(', ')})` : ''} ${since}`);
+}
+
+function refuseUnknownWorkers(command: Edit): void {
+  const unknown = workersNamedBy(command).find((name) => name && !backendSchema.safeParse(name).success);
+  if (unknown) throw invalid(`There is no worker called "${unknown}". The backends are: ${BACKENDS.join(', ')}.`);
+}
+
+function workersNamedBy(command: Edit): (string | null | undefined)[] {
+  if ('workers' in command) return command.workers;
+  if ('tasks' in command) return command.tasks.map((task) => task.worker);
+  if ('fields' in command) return [command.fields.worker];
+  return 'task' in command ? [command.task.worker] : [];
+}

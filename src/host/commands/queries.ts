@@ -1,0 +1,23 @@
+import { getTask } from '../../state/model/project.ts';
+import { changeOf } from '../../state/model/status.ts';
+import { trimMiddle } from '../../state/model/text.ts';
+import type { Handlers } from './index.ts';
+
+const LONGEST_DIFF = 2_000_000;
+
+export const queryHandlers = {
+  async 'task.diff'(host, { task_id, lane }) {
+    const project = host.store.project();
+    const recorded = changeOf(project, task_id, lane);
+    if (!recorded) return { diff: '' };
+    const { git } = await (await host.world()).wiring();
+    const working = project.progress.find((each) => each.change === recorded && each.attempt !== null);
+    const workspace = working && host.run?.workspaceOf(task_id, working.lane);
+    const change = workspace ? await git.peek(workspace.dir, recorded.base) : recorded;
+    return { diff: trimMiddle(await git.diff(change), LONGEST_DIFF) };
+  },
+  'task.attempts': ({ store }, { task_id }) => store.attempts(getTask(store.project(), task_id).steps),
+  'plan.history': ({ store }) => store.history(),
+  'plan.snapshot': ({ store }, { version }) => store.snapshot(version),
+  'journal.tail': ({ store }, { limit }) => store.journal((lines) => lines.slice(-limit)).entries,
+} satisfies Handlers;

@@ -1,0 +1,115 @@
+/** The commands that move the user's files or branch, and so cannot share the repository with a run. */
+
+import { CheckRunner } from '../../machine/check-runner.ts';
+import { reverify } from '../../machine/reverify.ts';
+import { refOf, shelve, tidy } from '../../machine/shelf.ts';
+import { isEmpty } from '../../state/model/change.ts';
+import { failed, invalid } from '../../state/model/errors.ts';
+import { newProgress } from '../../state/model/progress.ts';
+import { dropProgress, findProgress, getTask } from '../../state/model/project.ts';
+import { revertTask } from '../../state/model/revise.ts';
+import { listSome, oneLine, plural } from '../../state/model/text.ts';
+import { restoreCheckpoint, saveCheckpoint } from './checkpoints.ts';
+import type { Handlers } from './index.ts';
+
+export const repositoryHandlers = {
+  'task.restore': (host, { task_id }) =>
+    host.atRest('restore a task', async (world) => {
+      const { ports, git } = await world.wiring();
+      await tidy(ports);
+      const project = host.store.project();
+      const task = getTask(project, task_id);
+      const lane = { task_id, lane: 0, serial: task.serial };
+      const progress = findProgress(project, lane);
+      const shelved = progress?.change ?? task.change;
+      if (task.landed !== null)
+        throw invalid(`Task ${task_id} is done, so nothing of it is shelved. See it with: cloop task diff ${task_id}`);
+      if (!shelved || isEmpty(shelved)) throw invalid(`Task ${task_id} has no shelved change.`);
+      if (progress && progress.place !== 'shelf')
+        throw invalid(`The change of task ${task_id} is in your files already.`);
+
+      const merged = await git.unshelve(refOf(project, lane), shelved);
+      if (merged.kind === 'conflict') {
+        throw failed(
+          `The shelved change conflicts with ${listSome(merged.files)} as they are now. Nothing was changed. Read it with: cloop task diff ${task_id}`,
+        );
+      }
+      const { change } = merged;
+      const restored = {
+        ...(progress ?? newProgress(lane, change, project.counters.landing)),
+        change,
+        baseline: {},
+        place: 'restored',
+      } as const;
+      const rest = dropProgress(host.store.project(), lane);
+      host.store.save({ ...rest, progress: [...rest.progress, restored] });
+      const files = (await git.changedFiles(change)).map((file) => file.path);
+      return {
+        message: `Restored ${plural(files.length, 'file')} of task ${task_id}, uncommitted: ${listSome(files, 10)}`,
+      };
+    }),
+
+  'task.revert': (host, { task_id }) =>
+    host.atRest('revert a task', async (world) => {
+      const { git } = await world.wiring();
+      const { branch } = host.store.project();
+      const { commit, title, status } = getTask(host.store.project(), task_id);
+      if (status !== 'done') throw invalid(`Task ${task_id} is not done, so there is nothing to revert.`);
+      if (!commit)
+        throw invalid(`Task ${task_id} has no commit to revert. To only reopen it: cloop task reset ${task_id}`);
+
+      const message = `Revert "${oneLine(title, 100)}"\n\nThis reverts commit ${commit}.\n\nCloop-Reverts: ${task_id}\n`;
+      const result = await git.revert(commit, message, branch);
+      if (result.kind === 'rejected')
+        throw failed(`A commit hook rejected the revert, and nothing was changed.\n${result.output}`);
+      if (result.kind === 'conflict') {
+        throw failed(
+          `Later changes to ${listSome(result.files)} build on task ${task_id}. Nothing was changed. Revert the later tasks first, or commit your own changes.`,
+        );
+      }
+      const { project, stale } = revertTask(host.store.project(), task_id);
+      const reason = `Reverted task ${task_id}${result.commit ? ` in ${result.commit.slice(0, 7)}` : ''}`;
+      host.store.saveEdit(project, 'user', reason);
+      return {
+        message: `${reason}. It is pending again${stale.length > 0 ? `, and these are now stale: ${listSome(stale)}` : ''}`,
+      };
+    }),
+
+  'proof.verify': (host, { task_id }) =>
+    host.atRest('verify', async (world) => {
+      const settings = host.settings();
+      const { ports } = await world.rewire(settings);
+      const project = host.store.project();
+      if (task_id !== undefined && getTask(project, task_id).status !== 'done') {
+        throw invalid(`Task ${task_id} is not done, so it has no proof to verify.`);
+      }
+      // A paused task's half-made change is no part of today's tree. It comes back when the task resumes.
+      for (const progress of project.progress) if (progress.place === 'checkout') await shelve(ports, progress);
+      const { branch } = project;
+      const unlanded = branch !== null && (await ports.repository.follow(branch)).waiting > 0;
+      const workspace = unlanded ? ports.repository.worktree(0, branch) : ports.repository.inPlace();
+      const detects_checks = settings.config.verify.commands === undefined;
+      const request = { workspace, runner: new CheckRunner(ports, 1), detects_checks, only: task_id };
+      return (await reverify(ports, request, host.signal)).report;
+    }),
+
+  'branch.land': (host) =>
+    host.atRest('land its work', async (world) => {
+      const { branch } = host.store.project();
+      const { commits } = branch ? await (await world.wiring()).git.land(branch) : { commits: 0 };
+      if (commits === 0) return { message: 'Nothing is waiting to land' };
+      const message = `Landed ${plural(commits, 'commit')} from ${branch}`;
+      host.store.save({ ...host.store.project(), last_end: null }, { type: 'notice', level: 'info', message });
+      return { message };
+    }),
+
+  'checkpoint.save': (host, { name }) =>
+    host.atRest('save a checkpoint', async (world) => ({
+      message: `Saved checkpoint ${await saveCheckpoint(host, await world.wiring(), name)}`,
+    })),
+
+  'checkpoint.restore': (host, { name }) =>
+    host.atRest('restore a checkpoint', async (world) => ({
+      message: await restoreCheckpoint(host, await world.wiring(), name),
+    })),
+} satisfies Handlers;

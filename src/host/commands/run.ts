@@ -1,0 +1,59 @@
+import { type Policy, policyOf } from '../../machine/policy.ts';
+import type { Ports } from '../../machine/ports.ts';
+import { failed, invalid } from '../../state/model/errors.ts';
+import { isOpen } from '../../state/model/task.ts';
+import { plural } from '../../state/model/text.ts';
+import { HostLeft } from '../client.ts';
+import type { Handlers } from './index.ts';
+
+export const runHandlers = {
+  'run.start': (host, { options }) =>
+    host.exclusively(async () => {
+      if (host.run) {
+        throw failed(
+          `A run is already in progress (pid ${process.pid}, since ${host.run.view().started_at}). Watch it with: cloop tui, or stop it with: cloop pause`,
+        );
+      }
+      const settings = host.settings();
+      const policy = policyOf({ ...options, max_parallel: host.maxParallel ?? options.max_parallel }, settings.config);
+      const [world, { startRun }] = await Promise.all([host.world(), import('../../machine/run/start.ts')]);
+      const { ports } = await world.rewire(settings, options.interactive);
+      if (!policy.plan_only) await refuseIfUnworkable(ports, policy);
+      if (host.closing) throw new HostLeft();
+      host.adopt(startRun(ports, policy, () => host.changed()));
+      return { message: 'Started' };
+    }),
+
+  'run.pause': (host, { when }) =>
+    host.exclusively(async () => {
+      if (!host.run) return { message: 'No run is in progress' };
+      host.run.pause(when);
+      return { message: when === 'now' ? 'Pausing' : 'Pausing once the running tasks finish' };
+    }),
+
+  async 'run.set_parallel'(host, { max_parallel }) {
+    if (max_parallel > 1)
+      await refuseWorktrees((await (await host.world()).wiring()).ports, host.run?.policy.commit ?? true);
+    host.maxParallel = max_parallel;
+    host.run?.resize(max_parallel);
+    host.changed();
+    return { message: `Up to ${plural(max_parallel, 'worker')} at once` };
+  },
+} satisfies Handlers;
+
+/** Finds what would stop the run before anything is spent on it. */
+async function refuseIfUnworkable(ports: Ports, policy: Policy): Promise<void> {
+  const tasks = ports.store.project().plan.tasks.filter(isOpen);
+  for (const name of new Set([null, ...tasks.flatMap((task) => [task.worker, ...task.race])])) ports.workers.get(name);
+  if (policy.max_parallel > 1 || policy.isolate || tasks.some((task) => task.race.length > 0))
+    await refuseWorktrees(ports, policy.commit);
+}
+
+async function refuseWorktrees({ repository }: Ports, commits: boolean): Promise<void> {
+  if (!commits) throw invalid('--no-commit works only in place. Use it with -j 1, and without --isolate or a race.');
+  if ((await repository.survey()).private) {
+    throw invalid(
+      'Worktrees need a git repository, and this folder is none. Run git init and commit, or work in place with -j 1.',
+    );
+  }
+}

@@ -1,0 +1,101 @@
+import { createConnection } from 'node:net';
+import { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client, Command, ResultOf } from '../machine/protocol.ts';
+import { failed } from '../state/model/errors.ts';
+import type { Layout } from '../state/store/layout.ts';
+import { HostLeft, openClient } from './client.ts';
+import { spawnHost } from './detach.ts';
+import { lockHolder } from './lock.ts';
+
+const PATIENCE_MS = 60_000;
+
+/**
+ * What to do when the project has no host: be one for a `moment`, be one in the `foreground` where others can attach,
+ * or start a `detached` one.
+ */
+export type Hosting = 'moment' | 'foreground' | 'detached';
+
+export interface Attachment {
+  client: Client;
+  /** What had to be mended when the project was opened. */
+  warnings: string[];
+  /** If the host is in this process, it closes too. */
+  close(): Promise<void>;
+}
+
+/** A client of the project's host, wherever that is. */
+export async function connect(layout: Layout, hosting: Hosting): Promise<Attachment> {
+  const deadline = Date.now() + PATIENCE_MS;
+  let warnings: string[] = [];
+  for (;;) {
+    const holder = lockHolder(layout);
+    if (holder?.socket) {
+      const client = await openClient(createConnection(holder.socket)).catch(unlessHostLeft);
+      if (client) return { client, warnings, close: async () => client.close() };
+    } else if (!holder && hosting === 'detached') {
+      warnings = await spawnHost(layout);
+      if (Date.now() < deadline) continue;
+    } else if (!holder) {
+      const attachment = await hostHere(layout, hosting === 'foreground');
+      if (attachment) return attachment;
+    }
+    if (Date.now() > deadline)
+      throw failed(
+        `Another cloop (pid ${holder?.pid}) holds this project and does not answer. Wait for it, or end it.`,
+      );
+    await sleep(10 + Math.random() * 30);
+  }
+}
+
+/** Sends one command. If the host leaves without having taken it, the next host gets it. */
+export async function sendOnce<C extends Command>(
+  layout: Layout,
+  command: C,
+  hosting: Hosting,
+  onAttach: (attachment: Attachment) => void,
+): Promise<ResultOf<C['type']>> {
+  for (;;) {
+    const attachment = await connect(layout, hosting);
+    try {
+      onAttach(attachment);
+      return await attachment.client.send(command);
+    } catch (error) {
+      unlessHostLeft(error);
+    } finally {
+      await attachment.close();
+    }
+  }
+}
+
+function unlessHostLeft(error: unknown): null {
+  if (error instanceof HostLeft) return null;
+  throw error;
+}
+
+async function hostHere(layout: Layout, listen: boolean): Promise<Attachment | null> {
+  const hosting = await (await import('./serve.ts')).tryHosting(layout, listen);
+  if (!hosting) return null;
+  const [near, far] = streamPair();
+  hosting.host.attach(far);
+  return { client: await openClient(near), warnings: hosting.host.store.warnings, close: hosting.stop };
+}
+
+/** Two ends of a connection within this process. Like a socket, it never delivers while the sender is still at work. */
+function streamPair(): [Duplex, Duplex] {
+  const end = (peer: () => Duplex): Duplex =>
+    new Duplex({
+      read() {},
+      write(chunk, _, done) {
+        setImmediate(() => peer().push(chunk));
+        done();
+      },
+      destroy(error, done) {
+        setImmediate(() => peer().push(null));
+        done(error);
+      },
+    });
+  const near: Duplex = end(() => far);
+  const far: Duplex = end(() => near);
+  return [near, far];
+}

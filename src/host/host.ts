@@ -1,0 +1,180 @@
+import type { Duplex } from 'node:stream';
+import pLimit from 'p-limit';
+import { InFlight } from '../machine/effects.ts';
+import type { PaneFrame, PaneWatch, ParsedCommand, View, Viewport } from '../machine/protocol.ts';
+import type { Run } from '../machine/run/start.ts';
+import type { Config } from '../state/model/config.ts';
+import { CloopError, failed } from '../state/model/errors.ts';
+import { Redactor, secretsIn } from '../state/model/redact.ts';
+import { loadConfig } from '../state/store/config.ts';
+import { loadEnv } from '../state/store/env.ts';
+import type { Layout } from '../state/store/layout.ts';
+import { ProjectStore } from '../state/store/project-store.ts';
+import { handle } from './commands/index.ts';
+import { Connection } from './connection.ts';
+import type { World } from './world.ts';
+
+export interface Settings {
+  config: Config;
+  warnings: string[];
+  /** From `env.yaml`, for workers and checks. */
+  secrets: Record<string, string>;
+}
+
+/** The one process per project that owns the statechart, the store and the PTYs. It must hold the project's lock. */
+export class Host {
+  readonly redactor = new Redactor();
+  readonly store: ProjectStore;
+  run: Run | null = null;
+  /** Set by a client, over the config's. */
+  maxParallel: number | null = null;
+  /** Called when the last client, request or run has gone. */
+  onIdle: () => void = () => {};
+  readonly #connections = new Set<Connection>();
+  readonly #requests = new InFlight();
+  readonly #exclusive = pLimit(1);
+  readonly #shutdown = new AbortController();
+  #configuredParallel = 1;
+  #loadingWorld: Promise<World> | null = null;
+  #world: World | null = null;
+  #view: View | null = null;
+
+  static async open(layout: Layout): Promise<Host> {
+    const host = new Host(layout);
+    if (host.store.project().status === 'running') await (await host.world()).recover();
+    return host;
+  }
+
+  private constructor(readonly layout: Layout) {
+    this.redactor.learn(secretsIn(process.env));
+    this.store = ProjectStore.open(layout, this.redactor);
+    this.store.subscribe(() => this.changed());
+    this.store.onJournal((entry) => {
+      for (const connection of this.#connections) connection.tell({ type: 'journal', entry });
+    });
+    this.settingsIfValid();
+  }
+
+  get closing(): boolean {
+    return this.#shutdown.signal.aborted;
+  }
+
+  /** Aborts when the host closes. */
+  get signal(): AbortSignal {
+    return this.#shutdown.signal;
+  }
+
+  /** Read afresh each time, so that an edit of the config holds from the next run on. */
+  settings(): Settings {
+    const { config, warnings } = loadConfig(this.layout);
+    const secrets = loadEnv(this.layout);
+    const keys = [config.anthropic, config.openai].map(({ api_key_env }) => process.env[api_key_env] ?? '');
+    this.redactor.learn([...Object.values(secrets), ...keys]);
+    this.#configuredParallel = config.max_parallel;
+    return { config, warnings, secrets };
+  }
+
+  /** For work that a broken config should not stand in the way of. Starting a run reports it. */
+  settingsIfValid(): Settings | null {
+    try {
+      return this.settings();
+    } catch (error) {
+      if (error instanceof CloopError) return null;
+      throw error;
+    }
+  }
+
+  /** Processes, terminals and git. They are slow to load, and an edit of the plan needs none of them. */
+  world(): Promise<World> {
+    this.#loadingWorld ??= import('./world.ts').then(({ World }) => {
+      this.#world = new World(this);
+      return this.#world;
+    });
+    return this.#loadingWorld;
+  }
+
+  /** One at a time for whatever moves the user's files outside a run, starting a run included. */
+  exclusively<T>(act: () => Promise<T>): Promise<T> {
+    return this.#exclusive(act);
+  }
+
+  /** The same for what cannot be done during a run. `what` completes "Pause it before you". */
+  atRest<T>(what: string, act: (world: World) => Promise<T>): Promise<T> {
+    return this.exclusively(async () => {
+      if (this.run) throw failed(`A run is in progress. Pause it before you ${what}: cloop pause`);
+      return act(await this.world());
+    });
+  }
+
+  adopt(run: Run): void {
+    this.run = run;
+    this.changed();
+    this.busyWith(
+      run.ended.then((end) => {
+        this.run = null;
+        this.changed();
+        for (const connection of this.#connections) connection.tell({ type: 'run.ended', end });
+      }),
+    );
+  }
+
+  view(): View {
+    this.#view ??= {
+      project: this.store.project(),
+      run: this.run?.view() ?? null,
+      panes: this.#world?.panes.list() ?? [],
+      max_parallel: this.maxParallel ?? this.run?.policy.max_parallel ?? this.#configuredParallel,
+      host_pid: process.pid,
+    };
+    return this.#view;
+  }
+
+  /** Changes made in one go reach the clients as one. */
+  changed(): void {
+    if (!this.#view) return;
+    this.#view = null;
+    setImmediate(() => {
+      for (const connection of this.#connections) connection.show(this.view());
+    });
+  }
+
+  attach(stream: Duplex): void {
+    const connection = new Connection(this, stream, () => {
+      this.#connections.delete(connection);
+      this.checkIdle();
+    });
+    this.#connections.add(connection);
+    if (this.closing) connection.dismiss();
+  }
+
+  async handle(command: ParsedCommand): Promise<unknown> {
+    return this.redactor.data(await handle(this, this.redactor.data(command)));
+  }
+
+  busyWith(work: Promise<void>): void {
+    void this.#requests.track(work).then(() => this.checkIdle());
+  }
+
+  async isWorker(pid: number, inside: string | null): Promise<boolean> {
+    return inside === this.layout.key || (pid !== process.pid && ((await this.#world?.processes.owns(pid)) ?? false));
+  }
+
+  watch(pane: string, viewport: Viewport, onFrame: (frame: PaneFrame) => void): PaneWatch | null {
+    return this.#world?.panes.watch(pane, viewport, onFrame) ?? null;
+  }
+
+  /** Pauses any run, answers what was asked, and leaves no process behind. */
+  async close(): Promise<void> {
+    this.#shutdown.abort();
+    while (!this.#requests.isEmpty) {
+      this.run?.pause('now');
+      await this.#requests.settled();
+    }
+    await this.#world?.close();
+    for (const connection of this.#connections) connection.dismiss();
+  }
+
+  checkIdle(): void {
+    if (this.#connections.size === 0 && this.#requests.isEmpty) this.onIdle();
+  }
+}

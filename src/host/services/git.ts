@@ -1,0 +1,14 @@
+import { type GitRepository, openRepository } from '../../providers/git/index.ts';
+import type { Change } from '../../state/model/change.ts';
+import { configSchema } from '../../state/model/config.ts';
+import type { Layout } from '../../state/store/layout.ts';
+
+/** The repository, for reading alone. Its private files go to `home`. */
+export function readRepository({ root }: Layout, home: string): Promise<GitRepository> {
+  const run = (): Promise<never> => Promise.reject(new Error('Reading a repository runs no hooks'));
+  return openRepository({ root, home, run, worktree: configSchema.parse({}).worktree });
+}
+
+export async function diffOf(layout: Layout, change: Change): Promise<string> {
+  return (await readRepository(layout, layout.privateDir)).diff(change);
+}

@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { BACKENDS, backendSchema } from '../../state/model/config.ts';
+import { failed, invalid } from '../../state/model/errors.ts';
+import { newProject, type ProjectSettings, successorOf } from '../../state/model/project.ts';
+import { Redactor, secretsIn } from '../../state/model/redact.ts';
+import { oneLine } from '../../state/model/text.ts';
+import { loadConfig, writeConfig } from '../../state/store/config.ts';
+import { type Layout, PROJECT_FILE } from '../../state/store/layout.ts';
+import { DamagedProject, loadProject } from '../../state/store/project-file.ts';
+import { ProjectStore } from '../../state/store/project-store.ts';
+import { refuseInsideWorker } from '../inside.ts';
+import { lockHolder, tryLock } from '../lock.ts';
+
+export interface InitRequest extends ProjectSettings {
+  provider?: string;
+  model?: string;
+  /** Start over in a folder that has a project. The old one is archived. */
+  force?: boolean;
+  git_init?: boolean;
+}
+
+export async function initProject(
+  layout: Layout,
+  { provider, model, force, git_init, ...given }: InitRequest,
+): Promise<void> {
+  refuseInsideWorker(layout);
+  const redactor = new Redactor();
+  redactor.learn(secretsIn(process.env));
+  const settings = redactor.data({ ...given, goal: given.goal.trim() });
+  const backend = provider === undefined ? undefined : backendSchema.safeParse(provider).data;
+  if (!settings.goal) throw invalid('A project needs a goal. For example: cloop init "Add a health check endpoint"');
+  if (provider !== undefined && !backend)
+    throw invalid(`There is no provider called "${provider}". Use one of: ${BACKENDS.join(', ')}.`);
+  loadConfig(layout);
+
+  const lock = tryLock(layout, null);
+  if (!lock)
+    throw failed(`cloop is at work in this folder (pid ${lockHolder(layout)?.pid}). Pause it and close its TUI first.`);
+  try {
+    const exists = existsSync(join(layout.dir, PROJECT_FILE));
+    const previous = exists ? readable(layout) : null;
+    if (exists && !force) {
+      const goal = previous ? ` ("${oneLine(previous.project.goal, 60)}")` : '';
+      throw invalid(
+        `This folder already has a project${goal}. Carry on with: cloop run, or archive it and start over with --force.`,
+      );
+    }
+    if (git_init) await (await import('../../providers/git/init.ts')).initRepository(layout.root);
+    if (previous) await startOver(layout, settings);
+    else ProjectStore.create(layout, newProject(settings, new Date()), redactor);
+    writeConfig(layout, { provider: backend, model });
+  } finally {
+    lock.release();
+  }
+}
+
+function readable(layout: Layout): ReturnType<typeof loadProject> {
+  try {
+    return loadProject(layout);
+  } catch (error) {
+    if (error instanceof DamagedProject) return null;
+    throw error;
+  }
+}
+
+/** Unfinished work is shelved first, or the next goal would take it for the user's own. */
+async function startOver(layout: Layout, settings: ProjectSettings): Promise<void> {
+  const [{ Host }, { shelve }] = await Promise.all([import('../host.ts'), import('../../machine/shelf.ts')]);
+  const host = await Host.open(layout);
+  try {
+    for (const progress of host.store.project().progress) {
+      if (progress.place === 'checkout') await shelve((await (await host.world()).wiring()).ports, progress);
+    }
+    host.store.archive(successorOf(host.store.project(), settings, new Date()));
+  } finally {
+    await host.close();
+  }
+}

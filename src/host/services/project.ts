@@ -1,0 +1,58 @@
+/** Finding and reading a project. None of this needs a host or the lock. */
+import { statSync } from 'node:fs';
+import { invalid } from '../../state/model/errors.ts';
+import type { Project } from '../../state/model/project.ts';
+import { atRest } from '../../state/model/status.ts';
+import { type Layout, layoutOf } from '../../state/store/layout.ts';
+import { describeRecovery, findProject, loadProject } from '../../state/store/project-file.ts';
+import { ProjectReader } from '../../state/store/reader.ts';
+import { lockHolder } from '../lock.ts';
+
+export { readText } from '../../state/store/disk.ts';
+export type { Layout };
+
+export interface Reading {
+  layout: Layout;
+  project: Project;
+  host_pid: number | null;
+  records: ProjectReader;
+  warnings: string[];
+}
+
+export function folderLayout(folder: string): Layout {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw invalid(`There is no folder ${folder}. Create it, or name another.`);
+  return layoutOf(folder);
+}
+
+export function projectAbove(folder: string): Layout | null {
+  return findProject(folderLayout(folder).root);
+}
+
+export function requireProject(folder: string): Layout {
+  const layout = projectAbove(folder);
+  if (!layout) throw noProject(folder);
+  return layout;
+}
+
+export function readProject(folder: string): Reading {
+  const layout = requireProject(folder);
+  const holder = lockHolder(layout);
+  const loaded = loadProject(layout);
+  if (!loaded) throw noProject(folder);
+  // Asked on both sides of the read, since a run may start or end in between.
+  const host = [holder, loaded.project.status === 'running' ? lockHolder(layout) : null].find((each) => each?.socket);
+  return {
+    layout,
+    project: host ? loaded.project : atRest(loaded.project),
+    host_pid: host?.pid ?? null,
+    records: new ProjectReader(layout),
+    warnings: loaded.recovered ? [describeRecovery(loaded.recovered)] : [],
+  };
+}
+
+function noProject(folder: string): Error {
+  return invalid(
+    `There is no cloop project in ${folder} or above it. Start one with: cloop tui, or: cloop init "your goal"`,
+  );
+}

@@ -1,0 +1,89 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Ports } from '../machine/ports.ts';
+import { recover } from '../machine/recover.ts';
+import { type GitRepository, openRepository } from '../providers/git/index.ts';
+import { createSupervisor } from '../providers/models/index.ts';
+import { Processes } from '../providers/process/processes.ts';
+import { createRunProgram } from '../providers/process/run-program.ts';
+import type { RunProgram } from '../providers/process/types.ts';
+import { createWorkers } from '../providers/workers/index.ts';
+import { configSchema } from '../state/model/config.ts';
+import { parseDuration } from '../state/model/text.ts';
+import type { Host, Settings } from './host.ts';
+import { HostPanes } from './host-panes.ts';
+import { WORKER_VARIABLE } from './inside.ts';
+import { projectChecks } from './project-checks.ts';
+import { withWorkspaces } from './workspaces.ts';
+
+export interface Wiring {
+  ports: Ports;
+  /** The same repository, with what only commands need. */
+  git: GitRepository;
+}
+
+/** Wires the providers to the ports. */
+export class World {
+  readonly processes: Processes;
+  readonly panes: HostPanes;
+  readonly #host: Host;
+  readonly #run: RunProgram;
+  readonly #scratch: string;
+  #wiring: Wiring | null = null;
+
+  constructor(host: Host) {
+    const { layout, redactor } = host;
+    this.#host = host;
+    this.#scratch = join(layout.privateDir, 'scratch');
+    this.processes = new Processes({
+      dir: join(layout.privateDir, 'processes'),
+      env: { [WORKER_VARIABLE]: layout.key },
+    });
+    this.panes = new HostPanes(layout, this.processes, redactor, () => host.changed());
+    this.#run = createRunProgram({ families: this.processes, terminals: this.panes.work, redactor });
+  }
+
+  /** Wires everything anew for these settings. Not during a run, whose wiring must stay the only one. */
+  async rewire({ config, secrets }: Settings, interactive = false): Promise<Wiring> {
+    const { layout, store, redactor } = this.#host;
+    const { root } = layout;
+    const [run, scratch, terminals] = [this.#run, this.#scratch, this.panes.work];
+    const git = await openRepository({ root, home: layout.privateDir, run, worktree: config.worktree });
+    const ports: Ports = {
+      store,
+      supervisor: createSupervisor({ config, root, run, scratch }),
+      workers: createWorkers({ config, root, terminals, interactive, scratch }),
+      repository: withWorkspaces(git, { run, secrets, check_timeout_ms: parseDuration(config.verify.timeout) ?? 0 }),
+      panes: terminals,
+      projectChecks: (dir) => projectChecks(config, dir),
+      sweep: () => this.#sweep(),
+      redact: (text) => redactor.text(text),
+      now: () => new Date(),
+    };
+    this.#wiring = { ports, git };
+    return this.#wiring;
+  }
+
+  /** The wiring in use. Failing that, one good enough for git, even if the config is broken. */
+  async wiring(): Promise<Wiring> {
+    return (
+      this.#wiring ??
+      this.rewire(this.#host.settingsIfValid() ?? { config: configSchema.parse({}), warnings: [], secrets: {} })
+    );
+  }
+
+  async recover(): Promise<void> {
+    await recover((await this.wiring()).ports);
+  }
+
+  async close(): Promise<void> {
+    await this.panes.close();
+    await this.processes.close();
+  }
+
+  async #sweep(): Promise<Date | null> {
+    const [{ endedAt }] = await Promise.all([this.processes.sweep(), this.panes.sweep()]);
+    rmSync(this.#scratch, { recursive: true, force: true });
+    return endedAt;
+  }
+}
