@@ -86,6 +86,7 @@ export function startTerminal([file, ...args]: string[], { cwd, env = {}, cols =
   const pty = spawn(file, args, { cwd, env: full, name: full.TERM, cols, rows });
   let output = '';
   let title = '';
+  let bells = 0;
   let running = true;
 
   pty.onData((data) => {
@@ -96,6 +97,7 @@ export function startTerminal([file, ...args]: string[], { cwd, env = {}, cols =
   view.xterm.onTitleChange((next) => {
     title = next;
   });
+  view.xterm.onBell(() => bells++);
   const exited = new Promise<{ code: number; signal: number }>((resolve) => {
     pty.onExit(({ exitCode, signal = 0 }) => {
       running = false;
@@ -108,8 +110,10 @@ export function startTerminal([file, ...args]: string[], { cwd, env = {}, cols =
     await exited;
   });
 
+  // A program that marks its frames is read only between them.
+  const whole = () => !view.xterm.modes.synchronizedOutputMode;
   const until = (probe: () => unknown, what: string, patience?: number) =>
-    waitFor(probe, () => `${what} on this screen:\n${view.screen()}`, patience).then(view.screen);
+    waitFor(() => whole() && probe(), () => `${what} on this screen:\n${view.screen()}`, patience).then(view.screen);
   const mouse = (button: number, { x, y }, end = 'M') => pty.write(`\x1b[<${button};${x + 1};${y + 1}${end}`);
 
   return {
@@ -118,9 +122,12 @@ export function startTerminal([file, ...args]: string[], { cwd, env = {}, cols =
     /** Resolves once the command has ended and the screen shows all that was read from it. */
     exited,
     kill,
+    /** Closes the terminal, as closing its window does. */
+    hangUp: () => pty.destroy(),
     /** Every byte the command wrote. */
     output: () => output,
     title: () => title,
+    bells: () => bells,
     /** Esc followed at once by another key reads as Alt, so wait for its effect before the next press. */
     press: (...keys: string[]) => pty.write(keys.map(bytesOf).join('')),
     type: (text: string | Buffer) => pty.write(text),

@@ -1,0 +1,106 @@
+import { execFileSync } from 'node:child_process';
+import { expect, inject, test } from 'vitest';
+import { type ModelRequest, type Step, startMock } from '../support/mock-model.ts';
+import { scratchDir, writeFiles } from '../support/scratch.ts';
+import { startTerminal } from '../support/terminal.ts';
+import { waitFor } from '../support/wait.ts';
+import { claudeEnv } from './claude.ts';
+
+const GOAL = 'Greet people from the command line';
+const QUESTION = 'Which word opens the greeting?';
+const TASKS = [
+  { id: 1, title: 'Add the greeting', checks: [`test "$(node -p "require('./greet.js')('Ada')")" = "Hello, Ada"`] },
+  {
+    id: 2,
+    title: 'Add the command',
+    depends_on: [1],
+    checks: ['node cli.js Ada | tee /dev/stderr | grep -qx "Hello, Ada"'],
+  },
+];
+
+const cli = (index: number) => `console.log(require('./greet.js')(process.argv[${index}]));\n`;
+const writing = (path: string, content: string): Step[] => [
+  { think: 'One file will do.', write: { path, content } },
+  { shell: `node --check ${path}` },
+  { say: `Wrote ${path}.\nTASK_DONE` },
+];
+
+/** The second task is first done wrong, and put right only once the prompt shows what its check printed. */
+function model({ prompt, tools }: ModelRequest): Step[] {
+  if (tools.includes('StructuredOutput')) {
+    const question = { question: QUESTION, options: ['Hello', 'Hi'], recommended: 'Hello' };
+    return [{ json: prompt.includes('{"questions"') ? { questions: [question] } : { tasks: TASKS } }];
+  }
+  if (prompt.includes('Your task: #1')) return writing('greet.js', "module.exports = (name) => 'Hello, ' + name;\n");
+  return writing('cli.js', cli(prompt.includes('Hello, undefined') ? 2 : 3));
+}
+
+async function project() {
+  const [dir, home] = [scratchDir(), scratchDir()];
+  const mock = await startMock({ scenario: model });
+  const env = { ...claudeEnv({ home, project: dir, url: mock.url }), PATH: process.env.PATH };
+  const exec = (file: string, ...args: string[]) => execFileSync(file, args, { cwd: dir, env, encoding: 'utf8' });
+  writeFiles(home, { '.gitconfig': '[user]\nname = test\nemail = test@example.invalid\n' });
+  writeFiles(dir, { 'README.md': 'A greeter.\n' });
+  exec('sh', '-c', 'git init -q -b main && git add . && git commit -qm Start');
+  const cloop = (...args: string[]) => exec(process.execPath, inject('cloop'), ...args);
+  return {
+    mock,
+    cloop,
+    git: (...args: string[]) => exec('git', ...args).trim(),
+    status: () => JSON.parse(cloop('status', '--json')),
+    open: (command: string) =>
+      startTerminal([process.execPath, inject('cloop'), command], { cwd: dir, env, cols: 140, rows: 40 }),
+  };
+}
+
+function expectVerifiedCommits({ git, status, mock }: Awaited<ReturnType<typeof project>>) {
+  const { plan, total_cost_usd, ...run } = status();
+  expect(run.status).toBe('complete');
+  expect(plan.tasks).toMatchObject([
+    { status: 'done', proof: 'verified', attempts: 1 },
+    { status: 'done', proof: 'verified', attempts: 2 },
+  ]);
+  expect(total_cost_usd).toBeGreaterThan(0);
+  expect(git('log', '--format=%s').split('\n')).toEqual([
+    expect.stringContaining('Add the command'),
+    expect.stringContaining('Add the greeting'),
+    'Start',
+  ]);
+  expect(git('show', '--name-only', '--format=', 'HEAD~')).toBe('greet.js');
+  expect(git('show', 'HEAD:cli.js')).toBe(cli(2).trim());
+  expect(git('status', '--porcelain', '--', '.', ':!.cloop')).toBe('');
+  const { prompt } = mock.requests.findLast((request) => request.tools.includes('Write'));
+  expect(prompt).toContain(QUESTION);
+  expect(prompt).toContain('Wrote greet.js.');
+}
+
+test('cloop run takes a goal to verified commits, with a headless worker', async () => {
+  const work = await project();
+  work.cloop('init', GOAL);
+  const terminal = work.open('run');
+  await terminal.waitFor(QUESTION);
+  terminal.type('Hello\r');
+  expect((await terminal.exited).code, terminal.history()).toBe(0);
+  expect(terminal.history()).toContain('headless');
+  expectVerifiedCommits(work);
+});
+
+test("cloop tui takes a goal to verified commits, in Claude Code's own UI", async () => {
+  const work = await project();
+  const tui = work.open('tui');
+  await tui.waitFor(/goal/i);
+  tui.type(GOAL);
+  await tui.waitFor(GOAL);
+  tui.press('enter');
+  await tui.waitFor(QUESTION);
+  tui.press('enter');
+  await tui.waitFor('Add the command');
+  tui.press('p');
+  await tui.waitFor('accept edits on');
+  await tui.waitFor(/complete/i, 90_000);
+  expectVerifiedCommits(work);
+  tui.press('q');
+  expect((await tui.exited).code).toBe(0);
+  await waitFor(() => work.status().host_pid === null, 'the host to leave');
+});
