@@ -113,7 +113,11 @@ export function startTerminal([file, ...args]: string[], { cwd, env = {}, cols =
   // A program that marks its frames is read only between them.
   const whole = () => !view.xterm.modes.synchronizedOutputMode;
   const until = (probe: () => unknown, what: string, patience?: number) =>
-    waitFor(() => whole() && probe(), () => `${what} on this screen:\n${view.screen()}`, patience).then(view.screen);
+    waitFor(
+      () => whole() && probe(),
+      () => `${what} on this screen:\n${view.screen()}`,
+      patience,
+    ).then(view.screen);
   const mouse = (button: number, { x, y }, end = 'M') => pty.write(`\x1b[<${button};${x + 1};${y + 1}${end}`);
 
   return {

@@ -80,14 +80,23 @@ test('idle, it runs no timer and draws nothing; with NO_COLOR in the C locale it
   const before = app.output().length;
   app.press('~', '?');
   await app.waitFor('Keys');
-  expect(app.output().slice(before).match(/\[\?2026h/g)).toHaveLength(1);
+  expect(
+    app
+      .output()
+      .slice(before)
+      .match(/\[\?2026h/g),
+  ).toHaveLength(1);
   expect(app.output()).not.toMatch(/[^\0-~]|\[[\d;]*\b[349]\dm/);
 });
 
 test('Ctrl+Z gives the shell back until fg', async () => {
   const project = planned();
   const app = startTerminal(['sh', '-i'], { cwd: project.dir, env: { ...project.env, PS1: 'prompt> ' } });
-  app.type(`${command('tui').map((word) => `'${word}'`).join(' ')}\r`);
+  app.type(
+    `${command('tui')
+      .map((word) => `'${word}'`)
+      .join(' ')}\r`,
+  );
   await app.waitFor('p start');
   app.press('ctrl+z');
   await app.waitFor(/Stopped[\s\S]*prompt>/);

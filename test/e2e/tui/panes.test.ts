@@ -24,7 +24,10 @@ exec cat > "$HOME/typed"`;
   app.press('escape');
   const row = at.y - app.find('┏').y;
   const expected = `q\x03\x1bOA\t\x1b[200~a\rb\x1b[201~日🚀\x1b[<0;1;${row}M\x1b[<0;1;${row}m\x1b`;
-  await waitFor(() => project.readHome('typed') === expected, () => JSON.stringify(project.readHome('typed')));
+  await waitFor(
+    () => project.readHome('typed') === expected,
+    () => JSON.stringify(project.readHome('typed')),
+  );
 
   app.press('ctrl+\\', 'z');
   await waitFor(() => project.readHome('size') === '19 78\n');

@@ -3,12 +3,21 @@ import { writeFiles } from '../../support/scratch.ts';
 import { ATTENTIVE, folder, masked, open, planned, tell, titles } from './support.ts';
 
 const QUESTIONS = [
-  { question: 'Limit per API key or per address?', options: ['Per API key', 'Per address'], recommended: 'Per API key' },
+  {
+    question: 'Limit per API key or per address?',
+    options: ['Per API key', 'Per address'],
+    recommended: 'Per API key',
+  },
   { question: 'How many requests a second?', recommended: '10' },
   { question: 'Is there a deadline?' },
 ];
 const PLAN = [
-  { title: 'Add a token bucket', description: 'Refill at a steady rate.', acceptance: ['The eleventh request is refused'], checks: ['test -f 1.txt'] },
+  {
+    title: 'Add a token bucket',
+    description: 'Refill at a steady rate.',
+    acceptance: ['The eleventh request is refused'],
+    checks: ['test -f 1.txt'],
+  },
   { title: 'Answer 429', depends_on: [1], checks: ['test -f 2.txt'] },
   { title: 'Exempt admins', depends_on: [1], checks: ['test -f 3.txt'] },
 ];
@@ -23,7 +32,13 @@ test.each([
   [80, 24],
   [120, 40],
 ])('a goal goes from an empty folder to the next goal at %ix%i', async (cols, rows) => {
-  const project = folder({ git: false, worker: WORKER, questions: QUESTIONS, tasks: PLAN, config: { verify: { commands: [SLOW_SUITE] } } });
+  const project = folder({
+    git: false,
+    worker: WORKER,
+    questions: QUESTIONS,
+    tasks: PLAN,
+    config: { verify: { commands: [SLOW_SUITE] } },
+  });
   const app = open(project, { cols, rows });
   const screens = [];
   const look = async (name, ...expected) => {

@@ -16,7 +16,13 @@ export function command(...args: string[]) {
 }
 
 /** A folder with no project yet, and a home whose config names a scripted supervisor and worker. */
-export function folder({ git: isRepository = true, worker = ATTENTIVE, questions = [], tasks = TASKS, config = {} } = {}) {
+export function folder({
+  git: isRepository = true,
+  worker = ATTENTIVE,
+  questions = [],
+  tasks = TASKS,
+  config = {},
+} = {}) {
   const [dir, home] = [scratchDir(), scratchDir()];
   const env = { HOME: home, PATH: process.env.PATH };
   const scripts = { worker: join(home, 'worker'), model: join(home, 'model') };
@@ -28,13 +34,15 @@ export function folder({ git: isRepository = true, worker = ATTENTIVE, questions
     '.cloop/config.yaml': JSON.stringify({ provider: 'command', command: scripts, ...config }),
     '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n',
   });
-  const run = ([file, ...args]: string[]) => execFileSync(file, args, { cwd: dir, env, encoding: 'utf8', stdio: 'pipe' });
+  const run = ([file, ...args]: string[]) =>
+    execFileSync(file, args, { cwd: dir, env, encoding: 'utf8', stdio: 'pipe' });
   const cloop = (...args: string[]) => run(command(...args));
   const git = (...args: string[]) => run(['git', ...args]);
   const status = () => JSON.parse(cloop('status', '--json'));
   if (isRepository) run(['sh', '-c', 'git init -q && git commit -q --allow-empty -m Start']);
   onTestFinished(() => endHost(dir, env));
-  const reader = (root: string) => (path: string) => (existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8') : '');
+  const reader = (root: string) => (path: string) =>
+    existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8') : '';
   return { dir, home, env, cloop, git, status, read: reader(dir), readHome: reader(home) };
 }
 
