@@ -21,7 +21,8 @@ await build({
   // node-pty is native, and blessed finds its widgets and terminfo by path.
   external: ['node-pty', 'neo-blessed'],
   loader: { '.md': 'text', '.sh': 'text' },
-  // Bundled CommonJS packages still call require() for Node's own modules.
+  // Bundled CommonJS packages still call require() for Node's own modules, and one hashes __filename.
+  define: { __filename: 'import.meta.url' },
   banner: {
     js: "import { createRequire as __require__ } from 'node:module'; const require = __require__(import.meta.url);",
   },

@@ -18,10 +18,12 @@ export function withWorkspaces(repository: Repository, launching: Launching): Re
 
 function workspaceOf(checkout: Checkout, { run, secrets, check_timeout_ms }: Launching): Workspace {
   const site: Site = { dir: checkout.dir, env: { ...secrets, ...checkout.env } };
+  // A check may make commits of its own, so it gets none of the variables that mark a worker's.
+  const checkSite: Site = { dir: checkout.dir, env: { ...secrets, CLOOP_PORT: checkout.env.CLOOP_PORT ?? '' } };
   return extend<Checkout, Pick<Workspace, 'runWorker' | 'runCheck'>>(checkout, {
     runWorker: (worker, job, signal) => worker.run(job, site, signal),
     runCheck: (check, pane, signal) =>
-      runCheck(run, check, site, { pane, default_timeout_ms: check_timeout_ms }, signal),
+      runCheck(run, check, checkSite, { pane, default_timeout_ms: check_timeout_ms }, signal),
   });
 }
 

@@ -1,9 +1,9 @@
 /** Commands in, events out: all that a client can do and see. */
 import * as z from 'zod';
-import { MAX_PARALLEL } from '../state/model/config.ts';
 import { editSchemas } from '../state/model/edit.ts';
 import type { Snapshot, SnapshotHeader } from '../state/model/history.ts';
 import type { Attempt, JournalEntry } from '../state/model/journal.ts';
+import { MAX_PARALLEL } from '../state/model/limits.ts';
 import type { PaneFrame, PaneWatch, Viewport } from '../state/model/pane.ts';
 import type { Lane } from '../state/model/progress.ts';
 import type { Project, RunEnd } from '../state/model/project.ts';
@@ -36,6 +36,8 @@ export const runOptionsSchema = z.object({
   max_parallel: slots.optional(),
   isolate: z.boolean().default(false),
   review: z.boolean().default(false),
+  /** Work on this task alone. */
+  only: taskIdSchema.optional(),
 });
 export type RunOptions = z.infer<typeof runOptionsSchema>;
 
@@ -62,6 +64,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('task.revert'), ...ofTask }),
   z.object({ type: z.literal('proof.verify'), task_id: taskIdSchema.optional() }),
   z.object({ type: z.literal('branch.land') }),
+  z.object({ type: z.literal('worktrees.clean') }),
   z.object({ type: z.literal('checkpoint.save'), name: z.string().optional() }),
   z.object({ type: z.literal('checkpoint.restore'), name: z.string() }),
   /** Opens the user's shell in the task's workspace, or in the project if it has none just now. */

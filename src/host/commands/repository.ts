@@ -103,6 +103,15 @@ export const repositoryHandlers = {
       return { message };
     }),
 
+  'worktrees.clean': (host) =>
+    host.atRest('remove its worktrees', async (world) => {
+      const { git } = await world.wiring();
+      const count = (await git.worktrees()).length;
+      const saved = await git.removeWorktrees();
+      const rescue = saved.length > 0 ? `. Unsaved work is under ${saved.join(', ')}` : '';
+      return { message: `Removed ${plural(count, 'worktree')}${rescue}` };
+    }),
+
   'checkpoint.save': (host, { name }) =>
     host.atRest('save a checkpoint', async (world) => ({
       message: `Saved checkpoint ${await saveCheckpoint(host, await world.wiring(), name)}`,

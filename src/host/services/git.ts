@@ -12,3 +12,7 @@ export function readRepository({ root }: Layout, home: string): Promise<GitRepos
 export async function diffOf(layout: Layout, change: Change): Promise<string> {
   return (await readRepository(layout, layout.privateDir)).diff(change);
 }
+
+export async function worktreesOf(layout: Layout): Promise<{ dir: string }[]> {
+  return (await readRepository(layout, layout.privateDir)).worktrees();
+}

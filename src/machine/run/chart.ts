@@ -98,6 +98,8 @@ const blueprint = setup({
     canSeat: ({ context }) => context.end === null && nextSeats(context.project, context.seats, context).length > 0,
     /** A pause lets the running tasks finish. Any other end does not. */
     mustEnd: ({ context: { end, seats } }) => end !== null && (seats.length === 0 || end.kind !== 'paused'),
+    onlyTaskTried: ({ context: { only, seats, project } }) =>
+      only !== undefined && seats.length === 0 && !awaitsAnswer(project) && project.plan.tasks.some(isOpen),
     allTried: ({ context }) => context.seats.length === 0 && !awaitsAnswer(context.project),
     nobodyToAsk: ({ context }) => context.seats.length === 0 && !context.policy.wait,
     vacant: ({ context }) => context.seats.length === 0,
@@ -127,6 +129,7 @@ export const runChart = blueprint.createMachine({
     ...input,
     slots: input.policy.max_parallel,
     isolated: input.policy.isolate,
+    only: input.policy.only,
     seats: [],
     streak: 0,
     end: null,
@@ -210,6 +213,11 @@ export const runChart = blueprint.createMachine({
           always: [
             { guard: 'mustEnd', target: '#run.stopping' },
             { guard: 'canSeat', actions: 'seatNext' },
+            {
+              guard: 'onlyTaskTried',
+              target: '#run.stopping',
+              actions: { type: 'endWith', params: ({ context }) => paused(`Task ${context.only} has had its turn`) },
+            },
             { guard: 'allTried', target: 'verify' },
             {
               guard: 'nobodyToAsk',

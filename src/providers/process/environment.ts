@@ -1,8 +1,11 @@
 type Variables = Readonly<Record<string, string | undefined>>;
 
+/** Set when cloop is started from a git hook. They would point every git command at the wrong files. */
+const OTHER_REPOSITORY: Variables = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+
 /** cloop's own environment with each layer laid over it in turn. Undefined removes a variable. */
 export function environmentWith(...layers: (Variables | undefined)[]): Record<string, string> {
-  const merged: Variables = Object.assign({}, process.env, ...layers);
+  const merged: Variables = Object.assign({}, process.env, OTHER_REPOSITORY, ...layers);
   return Object.fromEntries(
     Object.entries(merged).filter((entry): entry is [string, string] => entry[1] !== undefined),
   );

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { checkSpecSchema, durationSchema } from './check.ts';
+import { MAX_PARALLEL } from './limits.ts';
 
 export const CONFIG_FORMAT = 1;
-export const MAX_PARALLEL = 8;
 
 export const BACKENDS = ['claudecode', 'anthropic', 'openai', 'command'] as const;
 export type Backend = (typeof BACKENDS)[number];

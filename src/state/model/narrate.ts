@@ -16,7 +16,7 @@ const PHASES = {
   execute: 'Working through the plan',
   verify: 'Checking the final tree',
 };
-const OUTCOMES = {
+export const OUTCOMES = {
   claimed: 'says it is done',
   failed: 'failed',
   question: 'has a question',
@@ -25,8 +25,8 @@ const OUTCOMES = {
   stopped: 'was stopped',
 };
 const TREES = { base: 'before', change: 'after', variant: 'on a variant', final: 'final' };
-const VERDICTS = { passed: 'green', failed: 'red', could_not_run: 'could not run' };
-const END_TONES = {
+export const VERDICTS = { passed: 'green', failed: 'red', could_not_run: 'could not run' };
+export const END_TONES = {
   complete: 'good',
   planned: 'good',
   paused: 'warning',

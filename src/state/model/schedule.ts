@@ -15,12 +15,15 @@ export interface Capacity {
   /** How many tasks may run at once. A race counts as one. */
   slots: number;
   isolated: boolean;
+  /** The one task that may run, if there is such a limit. */
+  only?: number;
 }
 
 /** The lanes of the one task to start next, or none. */
-export function nextSeats(project: Project, seated: readonly Seat[], { slots, isolated }: Capacity): Seat[] {
+export function nextSeats(project: Project, seated: readonly Seat[], capacity: Capacity): Seat[] {
+  const { slots, isolated } = capacity;
   if (seated.some((seat) => seat.slot === null)) return [];
-  const next = nextTask(project, seated, slots);
+  const next = nextTask(project, seated, capacity);
   if (!next) return [];
 
   const { task, lanes } = next;
@@ -38,7 +41,11 @@ export function isOutdated(seat: Seat, task: Task | undefined): boolean {
   return task?.serial !== seat.serial || task.epoch !== seat.epoch;
 }
 
-function nextTask(project: Project, seated: readonly Seat[], slots: number): { task: Task; lanes: number[] } | null {
+function nextTask(
+  project: Project,
+  seated: readonly Seat[],
+  { slots, only }: Capacity,
+): { task: Task; lanes: number[] } | null {
   const { tasks } = project.plan;
   const settled = new Set(tasks.filter(isSettled).map((task) => task.id));
   const seatedIds = new Set(seated.map((seat) => seat.task_id));
@@ -57,7 +64,7 @@ function nextTask(project: Project, seated: readonly Seat[], slots: number): { t
 
   let best: Task | undefined;
   for (const task of tasks) {
-    if (settled.has(task.id) || (best && !precedes(task, best))) continue;
+    if (settled.has(task.id) || task.id !== (only ?? task.id) || (best && !precedes(task, best))) continue;
     if (task.depends_on.every((id) => settled.has(id)) && hasRoom(task) && idleLanes(task).length > 0) best = task;
   }
   return best ? { task: best, lanes: idleLanes(best) } : null;

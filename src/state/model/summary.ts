@@ -31,7 +31,7 @@ export function summarize(project: Project): Summary {
   };
 }
 
-export function costOf({ totals: { steps, duration_ms, usage } }: Project): string {
+export function costOf({ totals: { steps, duration_ms, usage } }: Pick<Project, 'totals'>): string {
   const tokens = `${(usage.input_tokens + usage.output_tokens).toLocaleString('en-US')} tokens`;
   return [plural(steps, 'step'), formatDuration(duration_ms), tokens, formatCost(usage)].join(', ');
 }

@@ -1,5 +1,5 @@
 /** Why an action cannot be done just now. The footer leaves it out, and pressing its key gives the reason. */
-import { MAX_PARALLEL } from '../../../state/model/config.ts';
+import { MAX_PARALLEL } from '../../../state/model/limits.ts';
 import type { Task } from '../../../state/model/task.ts';
 import { hasPlan, inboxOf, lanesOfTask, selectedTask, waitingLanes } from '../selectors.ts';
 import type { Model } from '../state.ts';

@@ -1,0 +1,24 @@
+import { canAsk } from '../../screens/text/ask.ts';
+import { note } from '../../screens/text/output.ts';
+import { getTask } from '../../state/model/project.ts';
+import { taskStates } from '../../state/model/status.ts';
+import { hasFailed } from '../../state/model/task.ts';
+import { EXIT } from '../exit.ts';
+import { runInForeground } from '../foreground.ts';
+import { read, tell } from '../project.ts';
+
+/** A run in progress takes the race up. With none, a task that is ready is raced here and now. */
+export async function race(task_id: number, { workers }: { workers: string[] }): Promise<number> {
+  await tell({ type: 'task.race', task_id, workers });
+  const { layout, project } = read();
+  if (project.status === 'running') return EXIT.ok;
+  if (taskStates(project).get(task_id)?.standing !== 'ready') {
+    note('The race starts once the tasks before it are done. Continue with: cloop run');
+    return EXIT.ok;
+  }
+  const code = await runInForeground(layout, { only: task_id, wait: canAsk() }, { asks: canAsk() });
+  const task = getTask(read().project, task_id);
+  if (code !== EXIT.paused) return code;
+  if (task.status === 'done') return EXIT.ok;
+  return hasFailed(task) ? EXIT.failed : code;
+}

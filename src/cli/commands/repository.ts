@@ -1,0 +1,38 @@
+import { note, print, printJson } from '../../screens/text/output.ts';
+import { table } from '../../screens/text/table.ts';
+import { oneLine } from '../../state/model/text.ts';
+import { type JsonFlag, read, tell } from '../project.ts';
+
+export const land = (): Promise<void> => tell({ type: 'branch.land' });
+export const saveCheckpoint = (name?: string): Promise<void> => tell({ type: 'checkpoint.save', name });
+export const restoreCheckpoint = (name: string): Promise<void> => tell({ type: 'checkpoint.restore', name });
+export const cleanWorktrees = (): Promise<void> => tell({ type: 'worktrees.clean' });
+
+export function listCheckpoints({ json }: JsonFlag): void {
+  const checkpoints = read()
+    .records.checkpoints()
+    .map(({ name, time, code, project: { plan } }) => ({
+      name,
+      time,
+      commit: code.head,
+      tasks: plan.tasks.length,
+      done: plan.tasks.filter((task) => task.status === 'done').length,
+    }));
+  const rows = checkpoints.map(({ name, time, commit, tasks, done }) => [
+    name,
+    time,
+    commit?.slice(0, 7) ?? '',
+    `${done}/${tasks} done`,
+  ]);
+  if (json) printJson(checkpoints);
+  else if (rows.length > 0) print(...table(rows));
+  else note('There are no checkpoints. Make one with: cloop checkpoint save');
+}
+
+export async function listWorktrees({ json }: JsonFlag): Promise<void> {
+  const { worktreesOf } = await import('../../host/services/git.ts');
+  const worktrees = await worktreesOf(read().layout);
+  if (json) return printJson(worktrees);
+  print(...worktrees.map(({ dir }) => oneLine(dir)));
+  note(worktrees.length > 0 ? 'Runs reuse them. Remove them with: cloop worktrees clean' : 'There are no worktrees.');
+}

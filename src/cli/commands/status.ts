@@ -1,0 +1,28 @@
+import type { Layout } from '../../host/services/project.ts';
+import { readSetup } from '../../host/services/setup.ts';
+import { print, printJson, warn } from '../../screens/text/output.ts';
+import { statusLines } from '../../screens/text/status.ts';
+import { backendOf } from '../../state/model/config.ts';
+import { CloopError } from '../../state/model/errors.ts';
+import { statusJson } from '../../state/model/status.ts';
+import { type JsonFlag, read } from '../project.ts';
+
+export function status({ json }: JsonFlag): void {
+  const { layout, project, host_pid } = read();
+  const provider = providerOf(layout);
+  if (json) printJson(statusJson(project, provider, host_pid));
+  else print(...statusLines(project, provider, host_pid));
+}
+
+/** A broken config must not hide where the work stands. */
+function providerOf(layout: Layout): string {
+  try {
+    const { config, warnings } = readSetup(layout);
+    warn(...warnings);
+    return backendOf(config, 'worker');
+  } catch (error) {
+    if (!(error instanceof CloopError)) throw error;
+    warn(error.message);
+    return 'unknown';
+  }
+}

@@ -1,0 +1,16 @@
+import type { Command } from 'commander';
+
+/** Gets the command's arguments and then its options. It may return an exit code. */
+type Handler = (...args: never[]) => unknown;
+
+/** An action whose code is loaded only when it runs, so that no command pays for the others. */
+export function lazy<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, Handler>>,
+  name: Name,
+): (this: Command) => Promise<void> {
+  return async function act() {
+    const handler = (await load())[name];
+    const code: unknown = await Reflect.apply(handler, undefined, [...this.processedArgs, this.optsWithGlobals()]);
+    if (typeof code === 'number') process.exitCode = code;
+  };
+}

@@ -1,0 +1,22 @@
+import type { Command } from 'commander';
+import { lazy } from './lazy.ts';
+import { jsonOption, wholeNumber } from './values.ts';
+
+export function declareWatching(program: Command): void {
+  program.commandsGroup('Look:');
+  program
+    .command('status')
+    .description('Show where the project stands')
+    .addOption(jsonOption())
+    .action(lazy(() => import('../commands/status.ts'), 'status'));
+  program
+    .command('log')
+    .description("Show each attempt's output")
+    .option('--last <n>', 'only the last steps', wholeNumber(0))
+    .option('--step <n>', 'only this step', wholeNumber(1))
+    .option('--grep <text>', 'only steps whose task or output holds this text, in any letter case')
+    .option('--lines <n>', 'lines to show of each step (0: all)', wholeNumber(0), 50)
+    .option('-f, --follow', 'keep printing steps as they end; with --json, one object a line')
+    .addOption(jsonOption())
+    .action(lazy(() => import('../commands/log.ts'), 'log'));
+}

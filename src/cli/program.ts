@@ -1,0 +1,38 @@
+import { Command } from 'commander';
+import { version } from '../../package.json';
+import { invalid, messageOf } from '../state/model/errors.ts';
+import { declarePlan } from './declarations/plan.ts';
+import { declareProof } from './declarations/proof.ts';
+import { declareRunning } from './declarations/running.ts';
+import { declareStarting } from './declarations/starting.ts';
+import { declareWatching } from './declarations/watching.ts';
+
+const EXAMPLES = `
+Examples:
+  cloop tui                                  state a goal and watch it get built
+  cloop init "Add rate limits" && cloop run  the same, in plain text
+  cloop run -j 4 --detach                    four workers, in the background
+  cloop help task                            more about one command`;
+
+export function createProgram(): Command {
+  const program = new Command('cloop')
+    .description('Runs your coding agents on a plan you can edit, and checks their work itself.')
+    .version(version)
+    .option('-C <dir>', 'run as if started in that folder')
+    .option('-y, --yes', 'never ask for confirmation')
+    .addHelpText('after', EXAMPLES)
+    .configureHelp({ subcommandTerm: (command) => command.name(), showGlobalOptions: true })
+    .showHelpAfterError('Add --help to see how it is used.')
+    .exitOverride()
+    .hook('preAction', (root) => enter(root.opts<{ C?: string }>().C));
+  for (const declare of [declareStarting, declareRunning, declareWatching, declarePlan, declareProof]) declare(program);
+  return program.commandsGroup('Help:').helpCommand('help [command]', 'Show how a command is used');
+}
+
+function enter(folder: string | undefined): void {
+  try {
+    if (folder !== undefined) process.chdir(folder);
+  } catch (error) {
+    throw invalid(`Cannot work in ${folder} (${messageOf(error).split(',')[0]}). Give -C a folder that exists.`);
+  }
+}

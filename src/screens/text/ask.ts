@@ -1,0 +1,58 @@
+import { createInterface, type Interface } from 'node:readline/promises';
+import { failed } from '../../state/model/errors.ts';
+
+/** Someone is there to read a prompt and answer it. */
+export function canAsk(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY) && process.env.TERM !== 'dumb';
+}
+
+/** A prompt that is waiting for its line. */
+export class Prompt {
+  /** Null if it was withdrawn. */
+  readonly answer: Promise<string | null>;
+  readonly #lines: Interface;
+
+  constructor(text: string) {
+    this.#lines = createInterface({ input: process.stdin, output: process.stderr, prompt: text });
+    this.answer = new Promise((resolve) => {
+      this.#lines.once('line', (line) => {
+        resolve(line);
+        this.#lines.close();
+      });
+      this.#lines.once('close', () => resolve(null));
+    });
+    // While readline has the terminal, Ctrl+C reaches it as a key.
+    this.#lines.on('SIGINT', () => this.#lines.close());
+    this.#lines.prompt();
+  }
+
+  /** Prints above the prompt, and keeps what has been typed. */
+  interject(line: string): void {
+    this.#erase();
+    process.stderr.write(`${line}\n${'\n'.repeat(this.#lines.getCursorPos().rows)}`);
+    this.#lines.prompt(true);
+  }
+
+  withdraw(): void {
+    this.#erase();
+    this.#lines.close();
+  }
+
+  #erase(): void {
+    process.stderr.moveCursor(0, -this.#lines.getCursorPos().rows);
+    process.stderr.cursorTo(0);
+    process.stderr.clearScreenDown();
+  }
+}
+
+export async function askLine(text: string): Promise<string> {
+  const line = await new Prompt(text).answer;
+  if (line !== null) return line;
+  process.stderr.write('\n');
+  throw failed('Cancelled. Nothing was changed.');
+}
+
+export async function confirm(question: string, preset = true): Promise<boolean> {
+  const line = (await askLine(`${question} ${preset ? '[Y/n]' : '[y/N]'} `)).trim();
+  return line ? /^y(es)?$/i.test(line) : preset;
+}

@@ -1,0 +1,100 @@
+import type { Client, Event } from '../../machine/protocol.ts';
+import { CloopError, failed } from '../../state/model/errors.ts';
+import { narrate } from '../../state/model/narrate.ts';
+import { openQuestions, type RunEnd } from '../../state/model/project.ts';
+import type { Question } from '../../state/model/question.ts';
+import { Prompt } from './ask.ts';
+import { LiveProgress } from './live.ts';
+import { paintNotes } from './output.ts';
+import { questionLines, settlementOf } from './question.ts';
+
+export function endOfRun(client: Client): Promise<RunEnd> {
+  return new Promise((resolve, reject) =>
+    client.subscribe((event) => {
+      if (event.type === 'run.ended') resolve(event.end);
+      if (event.type === 'disconnected') reject(failed('The host died. Your work is saved. Continue with: cloop run'));
+    }),
+  );
+}
+
+/** Calls `start`, and tells the run line by line until it ends. With `asks`, its questions are put to the user. */
+export async function followRun(client: Client, start: () => Promise<unknown>, asks: boolean): Promise<RunEnd> {
+  const teller = new Teller(client, asks);
+  const unsubscribe = client.subscribe((event) => teller.hear(event));
+  try {
+    const [end] = await Promise.all([endOfRun(client), start()]);
+    return end;
+  } finally {
+    unsubscribe();
+    teller.close();
+  }
+}
+
+class Teller {
+  readonly #live: LiveProgress;
+  /** The question on screen. It stays here, with no prompt, while its answer is on the way. */
+  #asking: { question: Question; prompt: Prompt | null } | null = null;
+
+  constructor(
+    private readonly client: Client,
+    private readonly asks: boolean,
+  ) {
+    this.#live = new LiveProgress(() => client.view());
+  }
+
+  hear(event: Event): void {
+    if (event.type === 'view') this.#update();
+    if (event.type !== 'journal') return;
+    const { entry } = event;
+    if (entry.type === 'run.ended' || (this.asks && entry.type === 'question.asked')) return;
+    const { text, tone } = narrate(entry);
+    this.#say(paintNotes[tone](text));
+  }
+
+  close(): void {
+    this.#withdraw();
+    this.#live.hide();
+  }
+
+  #say(line: string): void {
+    if (this.#asking?.prompt) this.#asking.prompt.interject(line);
+    else this.#live.say(line);
+  }
+
+  #update(): void {
+    const { project, run } = this.client.view();
+    const open = this.asks && run && run.state !== 'stopping' ? openQuestions(project) : [];
+    if (open.some(({ id }) => id === this.#asking?.question.id)) return;
+    this.#withdraw();
+    const [question] = open;
+    if (question) {
+      this.#live.hide();
+      this.#say(questionLines(question).join('\n'));
+      void this.#ask(question);
+    } else {
+      this.#live.show();
+    }
+  }
+
+  #withdraw(): void {
+    const prompt = this.#asking?.prompt;
+    this.#asking = null;
+    prompt?.withdraw();
+  }
+
+  async #ask(question: Question): Promise<void> {
+    const prompt = new Prompt('> ');
+    const asking = { question, prompt: prompt as Prompt | null };
+    this.#asking = asking;
+    const line = await prompt.answer;
+    asking.prompt = null;
+    if (this.#asking !== asking) return;
+    if (line === null) return void process.kill(process.pid, 'SIGINT');
+    const command = settlementOf(question, line);
+    if (!command) return this.#ask(question);
+    await this.client.send(command).catch((error: unknown) => {
+      if (!(error instanceof CloopError)) throw error;
+      this.#say(paintNotes.warning(error.message));
+    });
+  }
+}

@@ -1,0 +1,21 @@
+import { OUTCOMES } from '../../state/model/narrate.ts';
+import type { LoggedStep } from '../../state/model/steps.ts';
+import { oneLine, plainText, plural } from '../../state/model/text.ts';
+import { paint } from './output.ts';
+import { indented } from './table.ts';
+
+/** Past `limit` lines, the start and the end of the output are kept. 0 is no limit. */
+export function stepLines(step: LoggedStep, limit: number): string[] {
+  const lines = step.output ? plainText(step.output).split('\n') : [];
+  const cut = limit > 0 ? lines.length - limit : 0;
+  if (cut > 0)
+    lines.splice(Math.floor(limit / 2), cut, paint.quiet(`… ${plural(cut, 'line')} left out (--lines 0 shows all)`));
+  return [
+    paint.strong(`Step ${step.step}: #${step.task_id} ${oneLine(step.task)}`),
+    paint.quiet(
+      `${step.time}  attempt ${step.attempt}: ${step.worker} ${OUTCOMES[step.outcome]} after ${step.duration}`,
+    ),
+    ...indented(lines),
+    '',
+  ];
+}

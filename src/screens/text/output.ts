@@ -1,0 +1,49 @@
+/** Data goes to stdout, and progress and warnings to stderr. */
+import colours from 'picocolors';
+import { codeOf } from '../../state/model/errors.ts';
+import type { Tone } from '../../state/model/narrate.ts';
+import { plainText } from '../../state/model/text.ts';
+
+export type Paint = Record<Tone | 'strong', (text: string) => string>;
+
+function paintFor(stream: NodeJS.WriteStream): Paint {
+  const { NO_COLOR, TERM } = process.env;
+  const { dim, green, yellow, red, bold } = colours.createColors(Boolean(stream.isTTY) && !NO_COLOR && TERM !== 'dumb');
+  return { plain: (text) => text, quiet: dim, good: green, warning: yellow, bad: red, strong: bold };
+}
+
+export const paint = paintFor(process.stdout);
+export const paintNotes = paintFor(process.stderr);
+
+// A reader that has had enough, such as `head`, or a terminal that has closed, is no reason to abandon the work.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EIO') throw error;
+  });
+}
+
+/** For lines that a view has made safe. */
+export function print(...lines: string[]): void {
+  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+/** A document: byte for byte to a file or a pipe, but unable to steer a terminal. */
+export function printRaw(text: string): void {
+  process.stdout.write(process.stdout.isTTY ? plainText(text) : text);
+}
+
+export function printJson(value: unknown): void {
+  printRaw(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+export function note(text: string): void {
+  process.stderr.write(`${plainText(text)}\n`);
+}
+
+export function warn(...warnings: string[]): void {
+  for (const text of warnings) process.stderr.write(`${paintNotes.warning('warning:')} ${plainText(text)}\n`);
+}
+
+export function complain(text: string): void {
+  process.stderr.write(`${paintNotes.bad('error:')} ${plainText(text)}\n`);
+}

@@ -1,0 +1,40 @@
+import type { Command } from '../../machine/protocol.ts';
+import { kindOf, type Question } from '../../state/model/question.ts';
+import { oneLine, plainText } from '../../state/model/text.ts';
+import { diffLines } from './diff.ts';
+import { paintNotes } from './output.ts';
+
+export function questionLines(question: Question): string[] {
+  const { id, task_id, text, diff, recommended } = question;
+  const choices = choicesOf(question).map(
+    (choice, index) => `  ${index + 1}. ${oneLine(choice)}${choice === recommended ? ' (recommended)' : ''}`,
+  );
+  const hint =
+    kindOf(question) === 'approval'
+      ? 'Type y to approve. Type n to reject, with a comment after it if you like.'
+      : `Type ${choices.length > 0 ? 'a number or your own' : 'your'} answer. An empty one skips.`;
+  return [
+    '',
+    ...(diff ? diffLines(diff, paintNotes) : []),
+    paintNotes.strong(`${task_id === null ? '' : `#${task_id} `}${plainText(text)} (${id})`),
+    ...choices,
+    paintNotes.quiet(hint),
+  ];
+}
+
+/** What a typed line means. Null if it settles nothing: an approval is never given or refused by accident. */
+export function settlementOf(question: Question, line: string): Command | null {
+  const { id } = question;
+  const typed = line.trim();
+  if (kindOf(question) === 'question') {
+    const choice = /^\d+$/.test(typed) ? choicesOf(question)[+typed - 1] : undefined;
+    return { type: 'question.answer', id, text: choice ?? typed };
+  }
+  if (/^y(es)?$/i.test(typed)) return { type: 'question.approve', id };
+  const rejection = /^no?(?:[\s,:.]+(.*))?$/is.exec(typed);
+  return rejection && { type: 'question.reject', id, comment: rejection[1] ?? '' };
+}
+
+function choicesOf({ options, recommended }: Question): string[] {
+  return recommended && !options.includes(recommended) ? [recommended, ...options] : options;
+}

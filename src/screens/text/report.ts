@@ -1,0 +1,66 @@
+import type { Verdict } from '../../state/model/check.ts';
+import type { CheckRecord } from '../../state/model/evidence.ts';
+import { VERDICTS } from '../../state/model/narrate.ts';
+import type { Report, TaskReport } from '../../state/model/report.ts';
+import { costOf } from '../../state/model/summary.ts';
+import { formatDuration, oneLine } from '../../state/model/text.ts';
+import { formatCost } from '../../state/model/usage.ts';
+
+export function reportMarkdown(report: Report): string {
+  const { tasks } = report;
+  const count = (keep: (task: TaskReport) => boolean): number => tasks.filter(keep).length;
+  const tally = `${count((task) => task.status === 'done')} of ${tasks.length} tasks done, ${count((task) => task.proof === 'verified')} verified`;
+  const overview = grid(
+    ['Task', 'Status', 'Proof', 'Commit', 'Attempts', 'Time', 'Cost'],
+    tasks.map((task) => [
+      `${task.id}. ${text(task.title)}`,
+      task.status,
+      task.proof ?? '',
+      task.commit?.slice(0, 7) ?? '',
+      String(task.attempts),
+      formatDuration(task.duration_ms),
+      formatCost(task.usage),
+    ]),
+  );
+  const blocks = [`# ${text(report.goal)}`, `Status: ${report.status}. ${tally}. ${costOf(report)}.`, overview];
+  return `${[...blocks, ...tasks.flatMap(taskBlocks)].filter(Boolean).join('\n\n')}\n`;
+}
+
+function taskBlocks(task: TaskReport): string[] {
+  const { evidence, history } = task;
+  const setbacks = history.flatMap(({ step, setback }) => (setback ? `Step ${step} was not done: ${setback}` : []));
+  return [
+    `## ${task.id}. ${text(task.title)}`,
+    `**${task.proof ?? task.status}**${task.commit ? ` in ${task.commit}` : ''}. ${text(task.result ?? task.note ?? '')}`.trim(),
+    list('Criteria', task.acceptance),
+    grid(['Check', 'Of', 'Before', 'After', 'With only its new tests'], evidence?.checks.map(checkRow) ?? []),
+    evidence?.files.length ? `Files: ${evidence.files.map(code).join(', ')}` : '',
+    list('Notes', [...(evidence?.notes ?? []), ...setbacks]),
+  ];
+}
+
+function checkRow({ scope, before, after, flaky, tests_only }: CheckRecord): string[] {
+  const word = (verdict: Verdict | null): string => (verdict ? VERDICTS[verdict.status] : '');
+  const command = code(after.command).replaceAll('|', '\\|');
+  return [command, scope, word(before), word(after) + (flaky ? ' (flaky)' : ''), word(tests_only)];
+}
+
+function grid(header: string[], rows: string[][]): string {
+  if (rows.length === 0) return '';
+  return [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+function list(heading: string, items: readonly string[]): string {
+  return items.length > 0 ? `${heading}:\n\n${items.map((item) => `- ${text(item)}`).join('\n')}` : '';
+}
+
+/** One line that markdown shows as it is, and never as HTML, a link or a table's edge. */
+function text(value: string): string {
+  return oneLine(value).replace(/[\\<>[\]|*]/g, '\\$&');
+}
+
+function code(value: string): string {
+  const fence = '`'.repeat(Math.max(0, ...(value.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  const pad = fence.length > 1 ? ' ' : '';
+  return fence + pad + oneLine(value) + pad + fence;
+}

@@ -1,0 +1,29 @@
+import { openQuestions, type Project } from '../../state/model/project.ts';
+import { costOf, summarize } from '../../state/model/summary.ts';
+import { isSettled } from '../../state/model/task.ts';
+import { oneLine } from '../../state/model/text.ts';
+import { diffLines } from './diff.ts';
+import { paint } from './output.ts';
+import { nextLines } from './summary.ts';
+import { table } from './table.ts';
+import { section, taskLines } from './tasks.ts';
+
+export function statusLines(project: Project, provider: string, hostPid: number | null): string[] {
+  const { tasks } = project.plan;
+  const running = project.status === 'running';
+  const facts = [
+    ['Goal', oneLine(project.goal)],
+    ['Status', running ? `running (${project.phase}, pid ${hostPid})` : project.status],
+    ...(project.last_end ? [['Last run', oneLine(project.last_end.message)]] : []),
+    ['Provider', provider],
+    ['Progress', tasks.length > 0 ? `${tasks.filter(isSettled).length}/${tasks.length} tasks complete` : 'no plan yet'],
+    ['Spent', costOf(project)],
+  ];
+  const next = summarize(project).next.filter(({ command }) => !(running && command.startsWith('cloop run')));
+  return [
+    ...table(facts.map(([name = '', value = '']) => [paint.quiet(name), value])),
+    ...section('Tasks', taskLines(project)),
+    ...openQuestions(project).flatMap(({ id, diff }) => section(`The diff behind ${id}`, diff ? diffLines(diff) : [])),
+    ...section('Next', nextLines(next)),
+  ];
+}

@@ -1,0 +1,38 @@
+import { END_TONES } from '../../state/model/narrate.ts';
+import type { Project, RunEnd } from '../../state/model/project.ts';
+import { type Summary, summarize } from '../../state/model/summary.ts';
+import { oneLine, plainText } from '../../state/model/text.ts';
+import { paint } from './output.ts';
+import { section, taskLines } from './tasks.ts';
+
+const LONGEST_LIST = 30;
+
+export function summaryLines(project: Project, end: RunEnd): string[] {
+  const { proven, unproven, cost, next } = summarize(project);
+  const outcome =
+    end.kind === 'planned'
+      ? section('Plan', taskLines(project))
+      : [
+          ...section('Proven', some(taskLines(project, proven))),
+          ...section(
+            'Not proven',
+            some(unproven.map(({ task, why }) => `#${task.id} ${oneLine(task.title)} (${why})`)),
+          ),
+        ];
+  return [
+    '',
+    paint[END_TONES[end.kind]](plainText(end.message)),
+    ...outcome,
+    ...section('Spent', [cost]),
+    ...section('Next', nextLines(next)),
+  ];
+}
+
+export function nextLines(next: Summary['next']): string[] {
+  return next.map(({ what, command }) => `${what}${/[.?!]$/.test(what) ? '' : ':'} ${paint.strong(command)}`);
+}
+
+function some(lines: string[]): string[] {
+  const rest = lines.length - LONGEST_LIST;
+  return rest > 1 ? [...lines.slice(0, LONGEST_LIST), `and ${rest} more: cloop task list`] : lines;
+}

@@ -1,0 +1,108 @@
+import { checkName, type Verdict } from '../../state/model/check.ts';
+import type { CheckRecord } from '../../state/model/evidence.ts';
+import type { Attempt } from '../../state/model/journal.ts';
+import { OUTCOMES, type Tone, VERDICTS } from '../../state/model/narrate.ts';
+import type { Project } from '../../state/model/project.ts';
+import { decisiveAttempt } from '../../state/model/report.ts';
+import { type Standing, taskStates } from '../../state/model/status.ts';
+import type { Task } from '../../state/model/task.ts';
+import { formatDuration, oneLine, plainText } from '../../state/model/text.ts';
+import { formatCost } from '../../state/model/usage.ts';
+import { paint } from './output.ts';
+import { indented, table } from './table.ts';
+
+const MARKS: Record<Standing, [mark: string, tone: Tone]> = {
+  ready: ['[ ]', 'plain'],
+  waiting: ['[ ]', 'quiet'],
+  blocked: ['[ ]', 'warning'],
+  asks: ['[?]', 'warning'],
+  running: ['[~]', 'plain'],
+  done: ['[x]', 'good'],
+  skipped: ['[-]', 'quiet'],
+  failed: ['[!]', 'bad'],
+  timed_out: ['[!]', 'bad'],
+};
+const LAST_LINES = 15;
+
+export function taskLines(project: Project, tasks: readonly Task[] = project.plan.tasks): string[] {
+  const states = taskStates(project);
+  return table(
+    tasks.map((task) => {
+      const { standing = 'ready', word = '' } = states.get(task.id) ?? {};
+      const [mark, tone] = MARKS[standing];
+      const colour = paint[task.proof === 'unverified' || task.proof === 'stale' ? 'warning' : tone];
+      const tags = task.tags.length > 0 ? paint.quiet(`  (${oneLine(task.tags.join(', '))})`) : '';
+      return [`${colour(mark)} ${task.id}`, colour(word), oneLine(task.title) + tags];
+    }),
+  );
+}
+
+export function taskDetailLines(project: Project, task: Task, attempts: readonly Attempt[]): string[] {
+  const word = taskStates(project).get(task.id)?.word ?? task.status;
+  const evidence = decisiveAttempt(task, attempts)?.evidence;
+  const facts = Object.entries({
+    Status: task.status === 'done' ? `done, ${word}` : word,
+    Note: task.note,
+    Priority: task.priority,
+    Role: task.role,
+    'Depends on': task.depends_on.join(', '),
+    Files: task.files.join(', '),
+    'May edit': task.may_edit.join(', '),
+    Tags: task.tags.join(', '),
+    Worker: task.race.join(' against ') || task.worker,
+    'Time limit': task.max_minutes && formatDuration(task.max_minutes * 60_000),
+    Commit: task.commit,
+    Spent: task.steps.length > 0 && `${formatDuration(task.duration_ms)}, ${formatCost(task.usage)}`,
+  }).flatMap(([name, value]) => (value ? [[paint.quiet(name), oneLine(String(value))]] : []));
+
+  return [
+    paint.strong(`#${task.id} ${oneLine(task.title)}`),
+    ...table(facts),
+    ...section('Description', paragraphs(task.description)),
+    ...section(
+      'Acceptance',
+      task.acceptance.map((text) => `- ${oneLine(text)}`),
+    ),
+    ...section(
+      'Checks',
+      task.checks.map((check) => `$ ${oneLine(checkName(check))}`),
+    ),
+    ...section('Result', paragraphs(task.result ?? '')),
+    ...section(task.status === 'done' ? 'Proof' : 'Last verdicts', [
+      ...table(evidence?.checks.map(checkRow) ?? []),
+      ...(evidence?.notes.map((text) => oneLine(text)) ?? []),
+    ]),
+    ...section(
+      'Attempts',
+      attempts.flatMap((attempt) => attemptLines(attempt, attempt === attempts.at(-1))),
+    ),
+  ];
+}
+
+export function section(heading: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? ['', paint.strong(heading), ...indented(lines)] : [];
+}
+
+function paragraphs(text: string): string[] {
+  return text.trim() ? plainText(text).trim().split('\n') : [];
+}
+
+function checkRow({ before, after, flaky }: CheckRecord): string[] {
+  const word = ({ status }: Verdict): string => paint[status === 'passed' ? 'good' : 'bad'](VERDICTS[status]);
+  return [
+    before ? `${word(before)} before` : '',
+    `${word(after)} after${flaky ? ' (flaky)' : ''}`,
+    oneLine(after.command),
+  ];
+}
+
+function attemptLines({ step, ended, setback }: Attempt, isLast: boolean): string[] {
+  const what = ended
+    ? `${ended.worker} ${OUTCOMES[ended.outcome]} after ${formatDuration(ended.duration_ms)}`
+    : 'at work';
+  const output = isLast ? paragraphs(setback?.output ?? '').slice(-LAST_LINES) : [];
+  return [
+    `Step ${step}: ${what}`,
+    ...indented(setback ? [`Not done: ${oneLine(setback.reason)}`, ...output.map((line) => paint.quiet(line))] : []),
+  ];
+}

@@ -1,0 +1,46 @@
+import type { CheckRecord } from './evidence.ts';
+import type { Attempt } from './journal.ts';
+import type { Project } from './project.ts';
+import { type TaskJson, tasksJson } from './status.ts';
+import type { Task } from './task.ts';
+
+export const REPORT_FORMAT = 1;
+
+export interface TaskReport extends TaskJson {
+  /** What the gates saw in the attempt that landed, or else in the last one they judged. */
+  evidence: { files: string[]; checks: CheckRecord[]; notes: string[] } | null;
+  history: { step: number; worker: string | null; outcome: string; setback: string | null; duration_ms: number }[];
+}
+
+/** A run as it is handed to someone who was not there. */
+export interface Report extends Pick<Project, 'goal' | 'status' | 'created_at' | 'updated_at' | 'totals'> {
+  format: typeof REPORT_FORMAT;
+  tasks: TaskReport[];
+}
+
+export function reportOf(project: Project, attempts: readonly Attempt[]): Report {
+  const { goal, status, created_at, updated_at, totals, plan } = project;
+  const byStep = new Map(attempts.map((attempt) => [attempt.step, attempt]));
+  const tasks = tasksJson(project).map((json, index): TaskReport => {
+    const own = json.steps.flatMap((step) => byStep.get(step) ?? []);
+    const evidence = decisiveAttempt(plan.tasks[index], own)?.evidence;
+    return {
+      ...json,
+      evidence: evidence ? { files: evidence.files, checks: evidence.checks, notes: evidence.notes } : null,
+      history: own.map(({ step, ended, setback }) => ({
+        step,
+        worker: ended?.worker ?? null,
+        outcome: ended?.outcome ?? 'running',
+        setback: setback?.reason ?? null,
+        duration_ms: ended?.duration_ms ?? 0,
+      })),
+    };
+  });
+  return { format: REPORT_FORMAT, goal, status, created_at, updated_at, totals, tasks };
+}
+
+/** A task that the user marked done has none: what an earlier attempt showed is not its proof. */
+export function decisiveAttempt(task: Task | undefined, attempts: readonly Attempt[]): Attempt | undefined {
+  if (task?.status === 'done') return attempts.find(({ step }) => step === task.proof_step);
+  return attempts.findLast(({ evidence }) => evidence !== null);
+}
