@@ -28,8 +28,8 @@ interface Waiter<T> {
 }
 
 /** Speaks the protocol over any stream: a socket, or a pipe to a host in this process. Resolves with the first view. */
-export function openClient(stream: Duplex): Promise<Client> {
-  return new Promise((resolve, reject) => new StreamClient(stream, { resolve, reject }));
+export function openClient(stream: Duplex, user?: string): Promise<Client> {
+  return new Promise((resolve, reject) => new StreamClient(stream, { resolve, reject }, user));
 }
 
 class StreamClient implements Client {
@@ -42,7 +42,7 @@ class StreamClient implements Client {
   #lastId = 0;
   #gone: Error | null = null;
 
-  constructor(stream: Duplex, opening: Waiter<Client>) {
+  constructor(stream: Duplex, opening: Waiter<Client>, user?: string) {
     this.#stream = stream;
     this.#opening = opening;
     receive(stream, {
@@ -55,6 +55,7 @@ class StreamClient implements Client {
       version: PROTOCOL_VERSION,
       pid: process.pid,
       inside: process.env[WORKER_VARIABLE] ?? null,
+      user,
     });
   }
 

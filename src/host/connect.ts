@@ -24,20 +24,20 @@ export interface Attachment {
   close(): Promise<void>;
 }
 
-/** A client of the project's host, wherever that is. */
-export async function connect(layout: Layout, hosting: Hosting): Promise<Attachment> {
+/** A client of the project's host, wherever that is. `user` is who it acts for, if not the owner. */
+export async function connect(layout: Layout, hosting: Hosting, user?: string): Promise<Attachment> {
   const deadline = Date.now() + PATIENCE_MS;
   let warnings: string[] = [];
   for (;;) {
     const holder = lockHolder(layout);
     if (holder?.socket) {
-      const client = await openClient(createConnection(holder.socket)).catch(unlessHostLeft);
+      const client = await openClient(createConnection(holder.socket), user).catch(unlessHostLeft);
       if (client) return { client, warnings, close: async () => client.close() };
     } else if (!holder && hosting === 'detached') {
       warnings = await spawnHost(layout);
       if (Date.now() < deadline) continue;
     } else if (!holder) {
-      const attachment = await hostHere(layout, hosting === 'foreground');
+      const attachment = await hostHere(layout, hosting === 'foreground', user);
       if (attachment) return attachment;
     }
     if (Date.now() > deadline)
@@ -73,12 +73,12 @@ function unlessHostLeft(error: unknown): null {
   throw error;
 }
 
-async function hostHere(layout: Layout, listen: boolean): Promise<Attachment | null> {
+async function hostHere(layout: Layout, listen: boolean, user?: string): Promise<Attachment | null> {
   const hosting = await (await import('./serve.ts')).tryHosting(layout, listen);
   if (!hosting) return null;
   const [near, far] = streamPair();
   hosting.host.attach(far);
-  return { client: await openClient(near), warnings: hosting.host.store.warnings, close: hosting.stop };
+  return { client: await openClient(near, user), warnings: hosting.host.store.warnings, close: hosting.stop };
 }
 
 /** Two ends of a connection within this process. Like a socket, it never delivers while the sender is still at work. */

@@ -32,6 +32,7 @@ export class Connection {
   /** While the client is behind, only the newest frame of each pane is kept for it. */
   readonly #heldFrames = new Map<string, PaneFrame>();
   #shown: View | null = null;
+  #user: string | undefined;
   #isWorker: Promise<boolean> = Promise.resolve(true);
 
   constructor(host: Host, stream: Duplex, onClose: () => void) {
@@ -77,12 +78,13 @@ export class Connection {
     else this.#unwatch(message.pane);
   }
 
-  #greet({ version, pid, inside }: Extract<ClientMessage, { type: 'hello' }>): void {
+  #greet({ version, pid, inside, user }: Extract<ClientMessage, { type: 'hello' }>): void {
     if (version !== PROTOCOL_VERSION) {
       const versions = `The running host (pid ${process.pid}) speaks protocol ${PROTOCOL_VERSION}, and this cloop speaks ${version}`;
       this.dismiss(failed(`${versions}. Pause the run with the version that started it, then try again.`));
       return;
     }
+    this.#user = user;
     this.#isWorker = this.#host.isWorker(pid, inside);
     this.#shown = this.#host.view();
     this.#write({ type: 'patch', patch: patchBetween(null, this.#shown) });
@@ -93,7 +95,7 @@ export class Connection {
       const parsed = commandSchema.safeParse(raw);
       if (!parsed.success) throw invalid(`${describeIssues(parsed.error)}.`);
       if (!isQuery(parsed.data) && (await this.#isWorker)) throw refusalToWorkers();
-      this.tell({ type: 'result', id, value: await this.#host.handle(parsed.data) });
+      this.tell({ type: 'result', id, value: await this.#host.handle(parsed.data, this.#user) });
     } catch (error) {
       const { kind, message } =
         error instanceof CloopError

@@ -1,7 +1,15 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Duplex } from 'node:stream';
 import pLimit from 'p-limit';
 import { InFlight } from '../machine/effects.ts';
-import type { PaneFrame, PaneWatch, ParsedCommand, View, Viewport } from '../machine/protocol.ts';
+import {
+  isQuery,
+  type PaneFrame,
+  type PaneWatch,
+  type ParsedCommand,
+  type View,
+  type Viewport,
+} from '../machine/protocol.ts';
 import type { Run } from '../machine/run/start.ts';
 import type { Config } from '../state/model/config.ts';
 import { CloopError, failed } from '../state/model/errors.ts';
@@ -33,6 +41,7 @@ export class Host {
   readonly #connections = new Set<Connection>();
   readonly #requests = new InFlight();
   readonly #exclusive = pLimit(1);
+  readonly #user = new AsyncLocalStorage<string | undefined>();
   readonly #shutdown = new AbortController();
   #configuredParallel = 1;
   #loadingWorld: Promise<World> | null = null;
@@ -147,8 +156,19 @@ export class Host {
     if (this.closing) connection.dismiss();
   }
 
-  async handle(command: ParsedCommand): Promise<unknown> {
-    return this.redactor.data(await handle(this, this.redactor.data(command)));
+  /** `user` is who asked, if not the owner at their own terminal. The journal then says so. */
+  async handle(command: ParsedCommand, user?: string): Promise<unknown> {
+    const result = await this.#user.run(user, () => handle(this, this.redactor.data(command)));
+    if (user && !isQuery(command)) {
+      const target = 'task_id' in command ? `task ${command.task_id}` : 'id' in command ? command.id : null;
+      this.store.note({ type: 'command.sent', user, command: command.type, target });
+    }
+    return this.redactor.data(result);
+  }
+
+  /** Who sent the command that is being handled. */
+  get author(): string {
+    return this.#user.getStore() ?? 'user';
   }
 
   busyWith(work: Promise<void>): void {

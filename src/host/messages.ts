@@ -7,8 +7,14 @@ import { projectSchema, runEndSchema } from '../state/model/project.ts';
 import { taskSchema } from '../state/model/task.ts';
 
 export const clientMessageSchema = z.discriminatedUnion('type', [
-  /** `inside` is the key of the project whose worker started this client, if one did. */
-  z.object({ type: z.literal('hello'), version: z.number(), pid: z.number(), inside: z.string().nullable() }),
+  /** `inside` is the key of the project whose worker started this client, if one did. `user` is who it acts for, if not the owner. */
+  z.object({
+    type: z.literal('hello'),
+    version: z.number(),
+    pid: z.number(),
+    inside: z.string().nullable(),
+    user: z.string().optional(),
+  }),
   /** The command is validated apart, so that a wrong one is refused without ending the connection. */
   z.object({ type: z.literal('request'), id: z.number(), command: z.unknown() }),
   z.object({ type: z.literal('watch'), pane: z.string(), viewport: viewportSchema }),

@@ -46,7 +46,7 @@ export async function restoreCheckpoint(host: Host, wiring: Wiring, name: string
   const task = Math.max(counters.task, checkpoint.project.counters.task);
   store.saveEdit(
     { ...checkpoint.project, totals, counters: { ...counters, task }, branch },
-    'user',
+    host.author,
     `Restored checkpoint ${name}`,
   );
   return `Restored the plan and the code of checkpoint ${name}. To go back: cloop checkpoint restore ${present}`;

@@ -50,7 +50,7 @@ export async function saveEdit(
       );
     }
   }
-  host.store.saveEdit(project, 'user', reason, stacks);
+  host.store.saveEdit(project, host.author, reason, stacks);
   if (!host.run && project.progress.some((progress) => isAbandoned(project, progress))) {
     await host.exclusively(async () => (host.run ? undefined : tidy((await (await host.world()).wiring()).ports)));
   }

@@ -69,7 +69,7 @@ export const repositoryHandlers = {
       }
       const { project, stale } = revertTask(host.store.project(), task_id);
       const reason = `Reverted task ${task_id}${result.commit ? ` in ${result.commit.slice(0, 7)}` : ''}`;
-      host.store.saveEdit(project, 'user', reason);
+      host.store.saveEdit(project, host.author, reason);
       return {
         message: `${reason}. It is pending again${stale.length > 0 ? `, and these are now stale: ${listSome(stale)}` : ''}`,
       };

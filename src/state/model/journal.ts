@@ -55,6 +55,7 @@ const happeningSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('task.failed'), ...task, reason: z.string() }),
   z.object({ type: z.literal('task.interrupted'), ...task, reason: z.string() }),
   z.object({ type: z.literal('task.shelved'), task_id: z.number(), files: z.array(z.string()), ref: z.string() }),
+  z.object({ type: z.literal('command.sent'), user: z.string(), command: z.string(), target: z.string().nullable() }),
   z.object({ type: z.literal('notice'), level: z.enum(['info', 'warning']), message: z.string() }),
 ]);
 export type Happening = z.infer<typeof happeningSchema>;

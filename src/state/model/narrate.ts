@@ -91,6 +91,8 @@ function words(entry: Happening): [Tone, string] {
         'warning',
         `#${entry.task_id} shelved ${plural(entry.files.length, 'file')} under ${entry.ref}: ${listSome(entry.files, 8)}`,
       ];
+    case 'command.sent':
+      return ['quiet', `${entry.user} sent ${entry.command}${entry.target ? ` (${entry.target})` : ''}`];
     case 'notice':
       return [entry.level === 'warning' ? 'warning' : 'plain', entry.message];
   }
