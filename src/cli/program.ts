@@ -1,11 +1,29 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
 import { invalid, messageOf } from '../state/model/errors.ts';
+import { declareDashboard } from './declarations/dashboard.ts';
 import { declarePlan } from './declarations/plan.ts';
 import { declareProof } from './declarations/proof.ts';
 import { declareRunning } from './declarations/running.ts';
+import { declareSetup } from './declarations/setup.ts';
+import { declareSharing } from './declarations/sharing.ts';
 import { declareStarting } from './declarations/starting.ts';
+import { declareTemplates } from './declarations/templates.ts';
 import { declareWatching } from './declarations/watching.ts';
+import { moveIn } from './moving-in.ts';
+
+/** In the order of `--help`. */
+const DECLARATIONS = [
+  declareStarting,
+  declareTemplates,
+  declareRunning,
+  declareWatching,
+  declareDashboard,
+  declarePlan,
+  declareProof,
+  declareSharing,
+  declareSetup,
+];
 
 const EXAMPLES = `
 Examples:
@@ -24,8 +42,11 @@ export function createProgram(): Command {
     .configureHelp({ subcommandTerm: (command) => command.name(), showGlobalOptions: true })
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride()
-    .hook('preAction', (root) => enter(root.opts<{ C?: string }>().C));
-  for (const declare of [declareStarting, declareRunning, declareWatching, declarePlan, declareProof]) declare(program);
+    .hook('preAction', (root, action) => {
+      enter(root.opts<{ C?: string }>().C);
+      return moveIn(action.name());
+    });
+  for (const declare of DECLARATIONS) declare(program);
   return program.commandsGroup('Help:').helpCommand('help [command]', 'Show how a command is used');
 }
 

@@ -1,25 +1,9 @@
-import { type Command, Option } from 'commander';
-import { lazy } from './lazy.ts';
+import type { Command } from 'commander';
+import { declarePlanFiles } from './plan-files.ts';
 import { declareTasks } from './tasks.ts';
-import { jsonOption } from './values.ts';
 
 export function declarePlan(program: Command): void {
   program.commandsGroup('Steer:');
   declareTasks(program.command('task').description('List, show and change tasks'));
-
-  const plan = program.command('plan').description('Import and export the plan');
-  const files = () => import('../commands/plan-files.ts');
-  plan
-    .command('import')
-    .description('Read a plan from a YAML or JSON file')
-    .argument('<file>', 'the plan file, or - for stdin')
-    .addOption(new Option('--merge', 'add its tasks to the plan').conflicts('replace'))
-    .option('--replace', 'drop the tasks that the plan has')
-    .action(lazy(files, 'importPlan'));
-  plan
-    .command('export')
-    .description('Write the plan as a plan file')
-    .argument('[file]', 'where to write it (default: stdout)')
-    .addOption(jsonOption())
-    .action(lazy(files, 'exportPlan'));
+  declarePlanFiles(program.command('plan').description('Import and export the plan'));
 }

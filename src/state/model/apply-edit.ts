@@ -107,12 +107,14 @@ function unfinished(project: Project, id: number): Task {
 }
 
 /** Makes the plan these specs, keeping the state of each task whose id is among them. */
-function rewrite(project: Project, specs: readonly TaskSpec[]): Project {
+function rewrite(project: Project, specs: readonly (TaskSpec & { mark?: 'done' | 'skipped' })[]): Project {
   const current = new Map(project.plan.tasks.map((task) => [task.id, task]));
   let { serial } = project.counters;
   const tasks = specs.map((spec) => {
     const task = current.get(spec.id);
-    return task ? revised(task, spec) : newTask(spec, ++serial);
+    if (task) return revised(task, spec);
+    const fresh = newTask(spec, ++serial);
+    return spec.mark ? marked(fresh, spec.mark) : fresh;
   });
   return withTasks({ ...project, counters: { ...project.counters, serial } }, tasks);
 }

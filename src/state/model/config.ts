@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { checkSpecSchema, durationSchema } from './check.ts';
+import { notifySchema } from './config-notify.ts';
+import { uiSchema } from './config-ui.ts';
 import { MAX_PARALLEL } from './limits.ts';
 
 export const CONFIG_FORMAT = 1;
@@ -57,6 +59,8 @@ export const configSchema = z.object({
     title: z.boolean().default(true),
     desktop: z.boolean().default(true),
   }),
+  ui: uiSchema,
+  notify: notifySchema,
   keys: z.record(z.string(), z.union([z.string(), z.array(z.string())])).default({}),
 });
 export type Config = z.infer<typeof configSchema>;

@@ -18,7 +18,7 @@ export const editSchemas = [
   z.object({
     type: z.literal('plan.import'),
     goal: z.string().optional(),
-    tasks: z.array(taskSpecSchema),
+    tasks: z.array(taskSpecSchema.extend({ mark: z.enum(['done', 'skipped']).optional() })),
     mode: z.enum(['merge', 'replace']).optional(),
   }),
   /** The whole plan, rewritten. A task that keeps its id keeps its progress. */

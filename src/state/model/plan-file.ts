@@ -46,6 +46,8 @@ const draftSchema = z.object({
   tags: optional(spec.tags, listOf(asText)),
   max_minutes: optional(z.number().positive(), (value) => (value === 0 ? undefined : asNumber(value))),
   worker: optional(z.string()),
+  deadline: optional(spec.deadline),
+  covers: optional(spec.covers, listOf(asText)),
 });
 
 export const planFileSchema = z.object({

@@ -59,7 +59,10 @@ export function changeOf(project: Project, id: number, lane?: number): Change | 
 }
 
 export type TaskJson = TaskSpec &
-  Pick<Task, 'status' | 'attempts' | 'proof' | 'result' | 'note' | 'commit' | 'steps' | 'usage' | 'duration_ms'> & {
+  Pick<
+    Task,
+    'status' | 'attempts' | 'proof' | 'result' | 'note' | 'commit' | 'steps' | 'usage' | 'duration_ms' | 'annotations'
+  > & {
     blocked_by: number[];
   };
 
@@ -67,9 +70,22 @@ export type TaskJson = TaskSpec &
 export function tasksJson(project: Project): TaskJson[] {
   const blocked = blockers(project.plan.tasks);
   return project.plan.tasks.map((task) => {
-    const { status, attempts, proof, result, note, commit, steps, usage, duration_ms } = task;
+    const { status, attempts, proof, result, note, commit, steps, usage, duration_ms, annotations } = task;
     const blocked_by = blocked.get(task.id) ?? [];
-    return { ...specOf(task), status, blocked_by, attempts, proof, result, note, commit, steps, usage, duration_ms };
+    return {
+      ...specOf(task),
+      status,
+      blocked_by,
+      attempts,
+      proof,
+      result,
+      note,
+      commit,
+      steps,
+      usage,
+      duration_ms,
+      annotations,
+    };
   });
 }
 

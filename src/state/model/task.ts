@@ -22,6 +22,10 @@ export const taskSpecSchema = z.object({
   tags: words,
   max_minutes: z.number().positive().nullable(),
   worker: z.string().min(1).nullable(),
+  /** Once this time has passed, it goes before all other ready tasks. */
+  deadline: z.iso.datetime({ offset: true, error: 'expected a time such as 2027-01-05T16:00:00Z' }).nullable(),
+  /** The ids of the spec's criteria that it meets. */
+  covers: words,
 });
 export type TaskSpec = z.infer<typeof taskSpecSchema>;
 export const SPEC_FIELDS = taskSpecSchema.keyof().options;
@@ -49,6 +53,8 @@ export const taskSchema = taskSpecSchema.extend({
   note: z.string().nullable(),
   /** What the user told the worker when asking for a retry. */
   guidance: z.string().nullable(),
+  /** Remarks that people left on it. Its workers read them. */
+  annotations: z.array(z.object({ time: z.string(), author: z.string(), text: z.string() })),
   /** The steps that worked on it, oldest first, and the one whose evidence is its proof. */
   steps: z.array(z.number()),
   proof_step: z.number().nullable(),
@@ -84,6 +90,8 @@ export function newSpec(id: number, fields: TaskFields & { title: string }): Tas
     tags: fields.tags ?? [],
     max_minutes: fields.max_minutes ?? null,
     worker: fields.worker ?? null,
+    deadline: fields.deadline ?? null,
+    covers: fields.covers ?? [],
   };
 }
 
@@ -103,6 +111,7 @@ export function newTask(spec: TaskSpec, serial: number): Task {
     result: null,
     note: null,
     guidance: null,
+    annotations: [],
     steps: [],
     proof_step: null,
     commit: null,

@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function declareSharing(_program: Command): void {}
