@@ -18,9 +18,9 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  // node-pty is native, and blessed finds its widgets and terminfo by path.
-  external: ['node-pty', 'neo-blessed'],
-  loader: { '.md': 'text', '.sh': 'text' },
+  // node-pty is native, blessed finds its widgets and terminfo by path, and so does SQLite its WebAssembly.
+  external: ['node-pty', 'neo-blessed', 'node-sqlite3-wasm'],
+  loader: { '.md': 'text', '.sh': 'text', '.yaml': 'text' },
   // Bundled CommonJS packages still call require() for Node's own modules, and one hashes __filename.
   define: { __filename: 'import.meta.url' },
   banner: {

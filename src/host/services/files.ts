@@ -1,20 +1,40 @@
 /** Files that the user names on the command line. */
-import { writeFileSync } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
-import { failed, invalid, messageOf } from '../../state/model/errors.ts';
-import { decodeText, readText } from '../../state/store/disk.ts';
+import { isUtf8 } from 'node:buffer';
+import { createReadStream, writeFileSync } from 'node:fs';
+import { tooLarge } from '../../state/model/document.ts';
+import { codeOf, failed, invalid, messageOf } from '../../state/model/errors.ts';
+import { MAX_FILE_BYTES } from '../../state/model/limits.ts';
+import { decodeText } from '../../state/store/disk.ts';
+import type { Imported, ImportOptions } from '../../state/store/importers/index.ts';
 
-/** The text of a file, or of stdin for `-`. */
+/** The text of a file, or of stdin for `-`. Reading stops at the size limit, so an endless pipe is refused too. */
 export async function readInput(file: string): Promise<string> {
-  if (file === '-') return decodeText(await buffer(process.stdin));
-  let text: string | null;
+  const chunks: Buffer[] = [];
+  let size = 0;
   try {
-    text = readText(file);
+    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_FILE_BYTES) break;
+    }
   } catch (error) {
-    throw invalid(messageOf(error));
+    if (codeOf(error) === 'ENOENT')
+      throw invalid(`There is no file ${file}. Check its name, which is read from ${process.cwd()}`);
+    throw invalid(`Cannot read ${file}: ${messageOf(error)}. Check that it is a file you may read.`);
   }
-  if (text === null) throw invalid(`There is no file ${file}. Check its name, which is read from ${process.cwd()}`);
-  return text;
+  if (size > MAX_FILE_BYTES) throw tooLarge(sourceName(file));
+
+  const bytes = Buffer.concat(chunks);
+  const text = decodeText(bytes);
+  const garbled = text.search(isUtf8(bytes) ? /\0/ : /[\0\uFFFD]/);
+  if (garbled < 0) return text;
+  const line = text.slice(0, garbled).split('\n').length;
+  throw invalid(`${sourceName(file)}:${line}: this is not UTF-8 or UTF-16 text. Save the file as UTF-8 and try again.`);
+}
+
+/** What messages call the file. */
+export function sourceName(file: string): string {
+  return file === '-' ? 'stdin' : file;
 }
 
 export function writeOutput(file: string, text: string): void {
@@ -23,4 +43,10 @@ export function writeOutput(file: string, text: string): void {
   } catch (error) {
     throw failed(`Cannot write ${file}: ${messageOf(error)}. Name a file in a folder you may write to.`);
   }
+}
+
+/** The plan in a file of any format that cloop knows. */
+export async function readPlanFile(file: string, options: ImportOptions): Promise<Imported> {
+  const { importPlan } = await import('../../state/store/importers/index.ts');
+  return importPlan(await readInput(file), sourceName(file), options);
 }

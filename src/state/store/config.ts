@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
 import { CONFIG_FORMAT, type Config, configSchema } from '../model/config.ts';
+import { conform } from '../model/conform.ts';
 import {
   describeIssue,
   isRecord,
@@ -9,7 +10,8 @@ import {
   type Located,
   nearest,
   pathName,
-  readDocument,
+  readTitled,
+  withoutTitle,
 } from '../model/document.ts';
 import { invalid } from '../model/errors.ts';
 import { readText, writeWhole } from './disk.ts';
@@ -46,7 +48,7 @@ export function loadConfig(
   let merged: Values = {};
   for (const layer of layers) {
     const values = validated(layer);
-    warnings.push(...unknownKeys(values, configSchema, [], layer));
+    warnings.push(...(layer.warnings ?? []), ...unknownKeys(values, configSchema, [], layer));
     merged = merge(merged, values);
   }
   return { config: configSchema.parse(merged), warnings };
@@ -58,7 +60,7 @@ export function writeConfig(layout: Layout, values: Record<string, string | unde
   const text = readText(path);
   const given = Object.entries(values).filter(([, value]) => value !== undefined);
   if (text !== null && given.length === 0) return;
-  const document = parseDocument(text ?? STARTER);
+  const document = parseDocument(withoutTitle(text ?? STARTER).body);
   for (const [key, value] of given) document.set(key, value);
   writeWhole(path, document.toString({ lineWidth: 0 }), { durable: true });
 }
@@ -66,9 +68,10 @@ export function writeConfig(layout: Layout, values: Record<string, string | unde
 function fileLayer(path: string): Located[] {
   const text = readText(path);
   if (text === null) return [];
-  const layer = readDocument(text, path);
-  refuseNewer(layer.value, CONFIG_FORMAT, path);
-  return [layer];
+  const layer = readTitled(text, path);
+  const value = conform(layer, configSchema);
+  refuseNewer(value, CONFIG_FORMAT, path);
+  return [{ ...layer, value }];
 }
 
 function environmentLayers(env: NodeJS.ProcessEnv): Located[] {

@@ -1,0 +1,32 @@
+import { folderLayout, projectAbove } from '../../host/services/project.ts';
+import { findTemplate, listTemplates } from '../../host/services/templates.ts';
+import { note, paint, print, printJson, printRaw, warn } from '../../screens/text/output.ts';
+import { table } from '../../screens/text/table.ts';
+import { fieldsOf, toYaml } from '../../state/model/plan-file.ts';
+import { oneLine, plural } from '../../state/model/text.ts';
+import type { JsonFlag } from '../project.ts';
+
+export function templates(name: string | undefined, { json }: JsonFlag): void {
+  const layout = projectAbove(process.cwd()) ?? folderLayout(process.cwd());
+  if (name !== undefined) {
+    const { goal, tasks } = findTemplate(layout, name);
+    const file = { goal, tasks: tasks.map(fieldsOf) };
+    if (json) printJson(file);
+    else printRaw(toYaml(file));
+    return;
+  }
+  const { templates: all, warnings } = listTemplates(layout);
+  warn(...warnings);
+  if (json) {
+    printJson(all);
+    return;
+  }
+  const rows = all.map((each) => [
+    paint.strong(oneLine(each.name)),
+    plural(each.tasks.length, 'task'),
+    paint.quiet(each.origin),
+    oneLine(each.goal, 80),
+  ]);
+  print(...table(rows));
+  note('Start from one with: cloop init --template NAME');
+}

@@ -1,0 +1,113 @@
+/** What every importer shares. Each one only translates into the plan file's shape, which is validated in one place. */
+import * as z from 'zod';
+import { speller } from '../../model/conform.ts';
+import { bare, describeIssue, isRecord, type KeyPath, type Located, within } from '../../model/document.ts';
+import { invalid } from '../../model/errors.ts';
+import { listSome, oneLine, plural } from '../../model/text.ts';
+
+/** A task with the plan file's fields, under the ids of the file that it came from. */
+export interface Draft {
+  fields: { id?: string; description?: string; [field: string]: unknown };
+  /** `file:line`. Finding it can be slow, so it is asked for only to report a mistake. */
+  where(): string;
+}
+
+export interface Translation {
+  /** The format, as the user is told. */
+  name: string;
+  goal?: string;
+  drafts: Draft[];
+  /** What was left out or had to be interpreted. */
+  notes: string[];
+}
+
+export interface ImportOptions {
+  /** The tasks of the project that the file's tasks may depend on. */
+  existing?: readonly number[];
+  /** Which of Task Master's tags to read. */
+  tag?: string;
+}
+
+/** Gives null for a document that is not in its format. */
+export type Importer = (document: Located, options: ImportOptions) => Translation | null;
+
+const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text').transform((value) => `${value}`.trim());
+
+export const text = scalar.nullish().transform((value) => value ?? '');
+
+export function list<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
+  return z.preprocess((value) => (value === '' ? [] : [value ?? []].flat()), z.array(item));
+}
+
+export const texts = list(text).transform((items) => items.filter(Boolean));
+
+/** The value of a key, however it is cased. */
+export function field(value: unknown, key: string): unknown {
+  if (!isRecord(value)) return undefined;
+  return value[key] ?? Object.entries(value).find(([each]) => bare(each) === bare(key))?.[1];
+}
+
+/** Whether this is a list in which some record has one of these keys. */
+export function listWith(value: unknown, ...keys: string[]): value is unknown[] {
+  const wanted = new Set(keys.map(bare));
+  return (
+    Array.isArray(value) &&
+    value.some((item) => isRecord(item) && Object.keys(item).some((key) => wanted.has(bare(key))))
+  );
+}
+
+export type Entry<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & { at: Located };
+
+/** Reads lists of records of one shape, and remembers the keys that held something and were not read. */
+export class Records<Shape extends z.ZodRawShape> {
+  readonly #schema: z.ZodObject<Shape>;
+  readonly #keys: ReturnType<typeof speller>;
+  readonly #unread = new Set<string>();
+
+  constructor(shape: Shape) {
+    this.#schema = z.object(shape);
+    this.#keys = speller(Object.keys(shape));
+  }
+
+  read(parent: Located, path: KeyPath, items: unknown): Entry<Shape>[] {
+    if (items === undefined || items === null) return [];
+    if (!Array.isArray(items)) throw invalid(`${parent.where(path)}: expected a list. Correct it and try again.`);
+    return items.map((item: unknown, index) => {
+      const at = within(parent, [...path, index], item);
+      if (!isRecord(item)) throw invalid(`${at.where([])}: expected a record of fields. Correct it and try again.`);
+      const record = this.#keys.respell(at);
+      for (const [key, value] of Object.entries(record)) {
+        if (!this.#keys.knows(key) && [value].flat().some(Boolean)) this.#unread.add(key);
+      }
+      const absent = Object.fromEntries(Object.keys(this.#schema.shape).map((key) => [key, null]));
+      const parsed = this.#schema.safeParse({ ...absent, ...record });
+      if (parsed.success) return { ...parsed.data, at };
+      const [issue] = parsed.error.issues;
+      throw invalid(`${at.where(issue?.path ?? [])}: ${issue && describeIssue(issue)}. Correct it and try again.`);
+    });
+  }
+
+  notes(): string[] {
+    return leftOut('unused field', [...this.#unread]);
+  }
+}
+
+export function leftOut(noun: string, names: readonly string[], why = ''): string[] {
+  return names.length > 0 ? [`Left out ${plural(names.length, noun)}${why}: ${listSome(names, 8)}.`] : [];
+}
+
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+/** A title for a task that has only a description: its first sentence. */
+export function firstSentence(description: string): string {
+  return oneLine(description.split(/(?<=\w\w[.!?])\s|\n/, 1)[0]?.replace(/\.$/, '') ?? '', 100);
+}
+
+const RANKS = ['critical', 'high', 'medium', 'low'];
+
+/** A priority number for a word such as `high`, or for `P2`. Anything else is left for validation. */
+export function rank(priority: string): number | string {
+  return RANKS.indexOf(priority.toLowerCase()) + 1 || priority.replace(/^p(?=\d+$)/i, '');
+}

@@ -1,0 +1,39 @@
+import { type Located, within } from '../../model/document.ts';
+import { invalid } from '../../model/errors.ts';
+import { listSome } from '../../model/text.ts';
+import { field, Records, type Translation, text, texts } from './format.ts';
+
+/** What Go cloop's `plan export` writes. */
+export function goCloopExport(document: Located): Translation | null {
+  const version = field(document.value, 'schema_version');
+  if (version === undefined) return null;
+  if (Number(version) > 1) {
+    throw invalid(
+      `${document.where(['schema_version'])}: this export is in version ${version}, and cloop reads version 1. Upgrade cloop.`,
+    );
+  }
+  const records = new Records({
+    ...{ id: text, title: text, description: text, priority: text, status: text, role: text },
+    ...{ depends_on: texts, tags: texts, deadline: text, max_minutes: text, requires_approval: text },
+  });
+  const tasks = records.read(document, ['tasks'], field(document.value, 'tasks'));
+  const drafts = tasks.map(({ at, requires_approval, ...task }) => ({
+    fields: { ...task, max_minutes: Number(task.max_minutes) || undefined },
+    where: () => at.where([]),
+  }));
+  const gated = tasks.filter((task) => task.requires_approval === 'true').map(({ id }) => id);
+  const notes =
+    gated.length > 0
+      ? [`These tasks asked for approval: ${listSome(gated)}. To approve work here: cloop run --review`]
+      : [];
+  const goal = text.safeParse(field(document.value, 'goal')).data;
+  return { name: "Go cloop's export", goal, drafts, notes: [...notes, ...records.notes()] };
+}
+
+/** The plan inside `status --json`, ours or Go cloop's, or inside its `state.json`. Any other document as it is. */
+export function planInStatus(document: Located): Located {
+  const tasks = field(field(document.value, 'plan'), 'tasks');
+  if (!Array.isArray(tasks)) return document;
+  const goal = field(document.value, 'goal') ?? field(field(document.value, 'plan'), 'goal');
+  return { ...within(document, ['plan'], { goal, tasks }), warnings: document.warnings };
+}

@@ -1,0 +1,120 @@
+/** One importer for every format: it tells them apart by what they hold, with the file's name as a hint. */
+import { parse as parseToml, TomlError } from 'smol-toml';
+import { type Located, plainLines, readTitled, withoutTitle } from '../../model/document.ts';
+import { invalid, messageOf } from '../../model/errors.ts';
+import { isTaskNumber, type MarkedPlan, planIn } from '../../model/plan-file.ts';
+import { beads } from './beads.ts';
+import { closedLoop } from './closedloop.ts';
+import { field, type Importer, type ImportOptions, paragraphs, type Translation } from './format.ts';
+import { githubIssues } from './github.ts';
+import { goCloopExport, planInStatus } from './go-cloop.ts';
+import { markdown } from './markdown.ts';
+import { ralphFeatures, ralphStories } from './ralph.ts';
+import { taskMaster } from './task-master.ts';
+
+export type { ImportOptions };
+
+export interface Imported extends MarkedPlan {
+  /** The format that was recognised. */
+  format: string;
+  /** The file names its goal as such. Otherwise the goal is a title or a summary, and only fit to start a project. */
+  states_goal: boolean;
+  /** What was left out or had to be interpreted. */
+  notes: string[];
+}
+
+const IMPORTERS: Importer[] = [goCloopExport, ralphStories, closedLoop, beads, ralphFeatures, githubIssues, taskMaster];
+
+export function importPlan(given: string, source: string, options: ImportOptions = {}): Imported {
+  const text = plainLines(given);
+  if (text.trim() === '') throw invalid(`${source} is empty. A plan needs at least one task.`);
+  const plan = isMarkdown(text, source) ? fromMarkdown(text, source, options) : fromData(text, source, options);
+  if (options.tag !== undefined && !plan.format.startsWith('Task Master'))
+    throw invalid(`--tag is for Task Master's files, and ${source} is ${plan.format}. Leave it out.`);
+  if (plan.tasks.length > 0) return plan;
+  throw invalid(
+    `${source} has no tasks. Give it a "tasks:" list with a "title:" for each, or lines such as "- [ ] Add a login page".`,
+  );
+}
+
+function fromMarkdown(text: string, source: string, { existing }: ImportOptions): Imported {
+  const translation = markdown(text, source);
+  return { ...validated(translation, source, translation.ours ? existing : []), states_goal: translation.ours };
+}
+
+function fromData(text: string, source: string, options: ImportOptions): Imported {
+  const document = planInStatus(readData(text, source));
+  for (const importer of IMPORTERS) {
+    const translation = importer(document, options);
+    if (!translation) continue;
+    const plan = validated(translation, source);
+    return {
+      ...plan,
+      warnings: [...(document.warnings ?? []), ...plan.warnings],
+      states_goal: importer === goCloopExport,
+    };
+  }
+  return { ...planIn(document, source, options.existing), format: 'a cloop plan', states_goal: true, notes: [] };
+}
+
+function validated(
+  { name, goal, drafts, notes }: Translation,
+  source: string,
+  existing?: readonly number[],
+): Omit<Imported, 'states_goal'> {
+  const renumbered = drafts.some(({ fields: { id } }) => id && !isTaskNumber(id));
+  // Descriptions speak of other tasks by their old ids.
+  const tasks = drafts.map(({ fields }) =>
+    renumbered && fields.id
+      ? { ...fields, description: paragraphs(fields.description, `Imported as ${fields.id}.`) }
+      : fields,
+  );
+  const where: Located['where'] = ([, index]) => drafts[Number(index)]?.where() ?? source;
+  return { ...planIn({ value: { goal, tasks }, where }, source, existing), format: name, notes };
+}
+
+function isMarkdown(text: string, source: string): boolean {
+  if (/\.(jsonl?|ndjson|ya?ml|toml)$/i.test(source)) return false;
+  if (/^(([-*+]|\d+[.)]) *)?\[[ xX-]\] /m.test(text)) return true;
+  const data = /^(["']?(tasks|userStories|goal)["']?:|\[\[tasks\]\]|- +(id|title):)|^[ \t]*(\{\s*["\w]|\[\s*[{\]])/im;
+  // Markdown may quote data further down, so there only the start counts.
+  if (!/\.(md|markdown)$/i.test(source)) return !data.test(text);
+  return !/^\s*```(json|ya?ml)/i.test(text);
+}
+
+function readData(text: string, source: string): Located {
+  if (/\.toml$/i.test(source) || /^\[\[tasks\]\]/m.test(text)) return readToml(text, source);
+  const rows = withoutTitle(text)
+    .body.split('\n')
+    .map((row, index) => ({ row: row.trim(), line: index + 1 }))
+    .filter(({ row }) => row !== '' && !row.startsWith('#'));
+  if (rows.length > 1 && /^\{.*\}$/.test(rows[0]?.row ?? '')) return readJsonLines(rows, source);
+  const document = readTitled(text, source);
+  const loneIssue = field(document.value, 'issue_type') ?? field(document.value, 'number');
+  return loneIssue ? { value: [document.value], where: (path) => document.where(path.slice(1)) } : document;
+}
+
+function readJsonLines(rows: { row: string; line: number }[], source: string): Located {
+  const value = rows.map(({ row, line }): unknown => {
+    try {
+      return JSON.parse(row);
+    } catch (error) {
+      throw invalid(`${source}:${line}: this line is not valid JSON (${messageOf(error)}). Correct or remove it.`);
+    }
+  });
+  return { value, where: ([index]) => `${source}:${rows[Number(index)]?.line ?? 1}` };
+}
+
+function readToml(text: string, source: string): Located {
+  const where: Located['where'] = ([, index]) => {
+    const starts = text.split('\n').flatMap((row, at) => (row.trim() === '[[tasks]]' ? at + 1 : []));
+    return `${source}:${starts[Number(index)] ?? 1}`;
+  };
+  try {
+    // By way of JSON, which turns TOML's times into text.
+    return { value: JSON.parse(JSON.stringify(parseToml(text))), where };
+  } catch (error) {
+    const line = error instanceof TomlError ? error.line : 1;
+    throw invalid(`${source}:${line}: this is not valid TOML. ${messageOf(error).split('\n')[0]}.`);
+  }
+}
