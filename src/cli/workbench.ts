@@ -2,8 +2,7 @@ import { connect } from '../host/connect.ts';
 import { initProject } from '../host/services/init.ts';
 import { type Layout, projectAbove } from '../host/services/project.ts';
 import { isRepository, readSetup } from '../host/services/setup.ts';
-import type { Client } from '../machine/protocol.ts';
-import { note, warn } from '../screens/text/output.ts';
+import { note } from '../screens/text/output.ts';
 import { runTui, type TuiOptions, type TuiResult } from '../screens/tui/index.ts';
 
 /** Runs the TUI on a folder that may not have a project yet. */
@@ -12,22 +11,15 @@ export async function openWorkbench(
   options: Pick<TuiOptions, 'start' | 'run' | 'banner'>,
 ): Promise<TuiResult> {
   const { config, warnings, missing_agent } = readSetup(layout);
-  const mended: string[] = [];
   const result = await runTui({
     ...options,
-    async connect(): Promise<Client | null> {
-      if (projectAbove(layout.root)?.root !== layout.root) return null;
-      const attachment = await connect(layout, 'detached');
-      mended.push(...attachment.warnings);
-      return attachment.client;
-    },
+    connect: async () => (projectAbove(layout.root)?.root === layout.root ? connect(layout, 'detached') : null),
     create: (goal, { git_init }) => initProject(layout, { goal, git_init }),
     folder: { path: layout.root, is_repository: await isRepository(layout) },
     missing_agent,
     settings: config,
     warnings,
   });
-  warn(...mended);
   if (result.farewell) note(result.farewell);
   return result;
 }

@@ -4,9 +4,9 @@ import type { Config } from '../../state/model/config.ts';
 export interface TuiOptions {
   /**
    * Connects to the project's host, starting one if need be. Call again to resume after it died.
-   * Null: the folder has no project yet.
+   * Null: the folder has no project yet. `warnings` say what had to be mended to open it.
    */
-  connect(): Promise<Client | null>;
+  connect(): Promise<{ client: Client; warnings: string[] } | null>;
   /** Creates the project for a goal typed in a new folder; then call `connect` again. */
   create(goal: string, options: { git_init: boolean }): Promise<void>;
   folder: { path: string; is_repository: boolean };

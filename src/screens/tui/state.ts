@@ -21,6 +21,12 @@ export interface Search {
   current: number;
 }
 
+export interface Message {
+  text: string;
+  tone: Tone;
+  at: number;
+}
+
 export interface Ui {
   focus: Focus;
   zoomed: boolean;
@@ -44,7 +50,7 @@ export interface Ui {
   /** The last one is on top and has the keyboard. */
   dialogs: Dialog[];
   /** Shown until the next key, or until there is news and it has had time to be read. */
-  message: { text: string; tone: Tone; at: number } | null;
+  message: Message | null;
   /** A run has been asked for and is not there yet. */
   starting: boolean;
   /** The workbench closes as soon as the run has stopped. */

@@ -1,11 +1,14 @@
-import { expect, test } from 'vitest';
+import { expect, inject, test } from 'vitest';
+import { planned } from '../../support/project.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { startTerminal } from '../../support/terminal.ts';
 import { waitFor } from '../../support/wait.ts';
-import { command, open, planned, tell } from './support.ts';
+import { ATTENTIVE, ONE, open, THREE, tell } from './support.ts';
 
-test('a run outlives q d and a closed terminal, is resumed after its host dies, and stops on q s', async () => {
-  const project = planned();
+const workbench = () => [process.execPath, inject('cloop'), 'tui'];
+
+test('a run outlives q d and a closed terminal, is mended and resumed after its host dies, and stops on q s', async () => {
+  const project = planned(THREE, { worker: ATTENTIVE });
   const first = open(project, { args: ['--start'] });
   await first.waitFor('working on 1');
   first.type('\rhalf a line');
@@ -23,6 +26,9 @@ test('a run outlives q d and a closed terminal, is resumed after its host dies, 
   await third.waitFor('half a line');
   process.kill(project.status().host_pid, 'SIGKILL');
   await third.waitFor('The host has stopped');
+  project.write({ '.cloop/project.json': '{"torn' });
+  third.press('enter');
+  await third.waitFor(/had to be mended[\s\S]*project\.json/);
   third.press('enter');
   await tell(third, 1);
   await third.waitFor(/1 First +verified[\s\S]*working on 2/);
@@ -32,8 +38,8 @@ test('a run outlives q d and a closed terminal, is resumed after its host dies, 
 });
 
 test('it attaches to a foreground run', async () => {
-  const project = planned({ tasks: [{ title: 'First', checks: ['test -f 1.txt'] }] });
-  const run = startTerminal(command('run'), { cwd: project.dir, env: project.env });
+  const project = planned(ONE, { worker: ATTENTIVE });
+  const run = project.terminal(['run']);
   await run.waitFor('First');
   const app = open(project);
   await tell(app, 1);
@@ -46,7 +52,7 @@ async function underShell(project, hook, env = {}) {
   const preload = `require('fs').writeFileSync(process.env.HOME + '/pid', String(process.pid));
 process.on('SIGUSR2', () => { ${hook} });`;
   writeFiles(project.home, { 'hook.cjs': preload });
-  const [node, ...args] = command('tui');
+  const [node, ...args] = workbench();
   const script = '"$@"; echo "exit $?"; stty -a; read line';
   const argv = ['sh', '-c', script, 'sh', node, '-r', `${project.home}/hook.cjs`, ...args];
   const app = startTerminal(argv, { cwd: project.dir, env: { ...project.env, ...env }, rows: 50 });
@@ -58,7 +64,7 @@ test.each([
   ['a crash', 'SIGUSR2', /a bug[\s\S]*exit 1\b/],
   ['a signal', 'SIGTERM', /exit 143/],
 ])('after %s the main screen, cursor, echo and mouse are restored', async (_, name, farewell) => {
-  const { app, signal } = await underShell(planned(), 'throw new Error("a bug")');
+  const { app, signal } = await underShell(planned(THREE, { worker: ATTENTIVE }), 'throw new Error("a bug")');
   expect(app.xterm.modes).toMatchObject({ mouseTrackingMode: 'drag', bracketedPasteMode: true });
   signal(name);
   await app.waitFor(/\secho\s/);
@@ -69,7 +75,7 @@ test.each([
 });
 
 test('idle, it runs no timer and draws nothing; with NO_COLOR in the C locale it is plain ASCII', async () => {
-  const project = planned();
+  const project = planned(THREE, { worker: ATTENTIVE });
   const hook = `require('fs').writeFileSync(process.env.HOME + '/active', process.getActiveResourcesInfo().join())`;
   const { app, signal } = await underShell(project, hook, { NO_COLOR: '1', LANG: 'C', LC_ALL: 'C' });
   const active = () => {
@@ -90,10 +96,10 @@ test('idle, it runs no timer and draws nothing; with NO_COLOR in the C locale it
 });
 
 test('Ctrl+Z gives the shell back until fg', async () => {
-  const project = planned();
+  const project = planned(THREE, { worker: ATTENTIVE });
   const app = startTerminal(['sh', '-i'], { cwd: project.dir, env: { ...project.env, PS1: 'prompt> ' } });
   app.type(
-    `${command('tui')
+    `${workbench()
       .map((word) => `'${word}'`)
       .join(' ')}\r`,
   );

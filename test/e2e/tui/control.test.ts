@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
+import { planned } from '../../support/project.ts';
 import { waitFor } from '../../support/wait.ts';
-import { ATTENTIVE, open, planned, tell } from './support.ts';
+import { ATTENTIVE, ONE, open, THREE, tell } from './support.ts';
 
 test('p, P and Ctrl+C pause; s, r, R and m act on a running task at once', async () => {
-  const project = planned({ worker: `grep -h 'try a queue' "$CLOOP_PROMPT_FILE"\n${ATTENTIVE}` });
+  const project = planned(THREE, { worker: `grep -h 'try a queue' "$CLOOP_PROMPT_FILE"\n${ATTENTIVE}` });
   const app = open(project);
   await app.waitFor('p start');
   app.press('P');
@@ -33,15 +34,15 @@ test('p, P and Ctrl+C pause; s, r, R and m act on a running task at once', async
 });
 
 test('+ puts workers side by side, and x races them', async () => {
-  const app = open(planned(), { args: ['--start'] });
+  const app = open(planned(THREE, { worker: ATTENTIVE }), { args: ['--start'] });
   await app.waitFor('working on 1');
   app.press('+', '+', '+', '-');
-  await app.waitFor('3 workers');
+  await app.waitFor(/3 workers[\s\S]*#1 First.*#2 Second.*#3 Third/);
   app.press('x');
   await app.waitFor('command, command');
   app.press('enter');
-  await app.waitFor(/#1\.1 First.*#1\.2 First.*#2 Second/);
-  await app.waitFor(/working on 1.*working on 1.*working on 2/);
+  await app.waitFor(/#1\.1 First.*#1\.2 First[\s\S]*#2 Second.*#3 Third/);
+  await app.waitFor((screen) => screen.match(/working on 1/g)?.length === 2);
   app.press('tab', 'tab', 'enter');
   await app.waitFor('Typing to #1.2');
   app.press('enter');
@@ -50,7 +51,7 @@ test('+ puts workers side by side, and x races them', async () => {
 
 test("the tabs show a healed task's diff, proof, prompt and attempts, and v reverts it", async () => {
   const worker = `[ "$CLOOP_ATTEMPT" = 1 ] && { echo draft > notes.txt; exit; }\necho bucket > 1.txt\n${ATTENTIVE}`;
-  const project = planned({ worker, tasks: [{ title: 'First', checks: ['cat 1.txt'] }] });
+  const project = planned([{ title: 'First', checks: ['cat 1.txt'] }], { worker });
   const app = open(project, { args: ['--start'], cols: 120, rows: 40 });
   await app.waitFor('working on 1');
   app.press(']');
@@ -74,12 +75,12 @@ test("the tabs show a healed task's diff, proof, prompt and attempts, and v reve
   await app.waitFor('Nothing went stale');
   app.press('v', 'y');
   await app.waitFor(/1 First +pending/);
-  expect(project.git('log', '-1', '--format=%s')).toContain('Revert');
+  expect(project.commits().at(-1)).toContain('Revert');
 });
 
 test('an approval shows its diff and waits for the keyboard; a rejection goes back to the worker', async () => {
   const worker = `grep -o 'more detail' "$CLOOP_PROMPT_FILE" | head -1 >> 1.txt; echo start >> 1.txt`;
-  const project = planned({ worker, tasks: [{ title: 'First', checks: ['test -f 1.txt'] }] });
+  const project = planned(ONE, { worker });
   const app = open(project, { args: ['--review'] });
   await app.waitFor('p start');
   app.press('p', '/');

@@ -1,16 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { planned } from '../../support/project.ts';
 import { waitFor } from '../../support/wait.ts';
-import { ATTENTIVE, open, planned } from './support.ts';
+import { ATTENTIVE, ONE, open, THREE } from './support.ts';
 
-const ONE = [{ title: 'First', checks: ['test -f 1.txt'] }];
 const installed = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
 
 test('every byte but Ctrl+\\ goes to the worker, as its modes ask, and its size follows the window', async () => {
   const worker = `stty raw -echo; printf '\\033[?1h\\033[?2004h\\033[?1000h\\033[?1006h\\033[38;2;215;119;87mready\\033[0m'
 (while sleep 0.05; do stty size < /dev/tty > "$HOME/size"; done) &
 exec cat > "$HOME/typed"`;
-  const project = planned({ worker, tasks: ONE });
+  const project = planned(ONE, { worker });
   const app = open(project, { args: ['--start'] });
   await app.waitFor('ready');
   const at = app.find('ready');
@@ -42,7 +42,7 @@ exec cat > "$HOME/typed"`;
 
 test('a pane scrolls back, is searched and follows again; a last line is kept, and can be reopened', async () => {
   const worker = `seq -f 'line %g' 1 300\n${ATTENTIVE}\nseq -f 'a burst of output, line %g' 1 800; echo the very end`;
-  const project = planned({ worker, tasks: [{ title: 'First' }] });
+  const project = planned([{ title: 'First' }], { worker });
   const app = open(project, { args: ['--start'] });
   await app.waitFor('working on 1');
   app.wheel('up', app.find('working on 1'));
@@ -69,7 +69,7 @@ test('a pane scrolls back, is searched and follows again; a last line is kept, a
 });
 
 test.runIf(installed('vim') && installed('less'))('vim and less work in a shell pane', async () => {
-  const project = planned();
+  const project = planned(THREE, { worker: ATTENTIVE });
   const app = open(project, { env: { SHELL: '/bin/sh' } });
   await app.waitFor('p start');
   app.press('!');
@@ -100,7 +100,7 @@ test('nothing that a plan or a worker says steers the terminal', async () => {
   const title = '{red-fg}<b>日本🚀\x1b[31m\x1b]0;planned\x07 end';
   const worker = `printf '\\033]52;c;c2VjcmV0\\007\\033]0;hijacked\\007'
 printf '\\346\\227'; sleep 0.1; printf '\\245\\346\\234\\254 e\\314\\201\\n'\n${ATTENTIVE}`;
-  const app = open(planned({ worker, tasks: [{ title }] }), { args: ['--start'] });
+  const app = open(planned([{ title }], { worker }), { args: ['--start'] });
   await app.waitFor('working on 1');
   expect(app.screen().match(/\{red-fg\}<b>日本🚀 end/g).length).toBeGreaterThanOrEqual(2);
   expect(app.screen()).toContain('│日本 e\u0301');

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { folder, planned } from '../../support/project.ts';
 import { writeFiles } from '../../support/scratch.ts';
-import { ATTENTIVE, folder, masked, open, planned, tell, titles } from './support.ts';
+import { ATTENTIVE, masked, open, THREE, tell, titles } from './support.ts';
 
 const QUESTIONS = [
   {
@@ -35,8 +36,8 @@ test.each([
   const project = folder({
     git: false,
     worker: WORKER,
-    questions: QUESTIONS,
-    tasks: PLAN,
+    files: {},
+    replies: { clarify: { questions: QUESTIONS }, plan: { tasks: PLAN } },
     config: { verify: { commands: [SLOW_SUITE] } },
   });
   const app = open(project, { cols, rows });
@@ -72,10 +73,10 @@ test.each([
   await app.waitFor('enter answer');
   app.type('No\r');
   await tell(app, 3);
-  await look('verify', 'Final verification', 'VERIFY', 'Check: until');
+  await look('verify', 'Final verification', 'VERIFY', 'Final check: until');
   writeFiles(project.home, { go: '' });
   await look('summary', 'COMPLETE', 'Proven (3)');
-  expect(project.git('log', '--format=%s')).toContain('Answer 429');
+  expect(project.commits().join()).toContain('Answer 429');
   await expect(screens.join('\n\n')).toMatchFileSnapshot(`snapshots/${cols}x${rows}.txt`);
 
   app.press('o');
@@ -91,7 +92,7 @@ test('with no agent it says how to get one, and offers the demo', async () => {
 });
 
 test('keys can be rebound, and a clash is named before the screen is taken', async () => {
-  const app = open(planned({ config: { keys: { 'task.skip': 'S' } } }));
+  const app = open(planned(THREE, { config: { keys: { 'task.skip': 'S' } } }));
   await app.waitFor('S skip');
   app.press('s', 'j', 'S');
   await app.waitFor(/1 First +pending[\s\S]*2 Second +skipped/);

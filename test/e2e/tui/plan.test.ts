@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
+import { planned } from '../../support/project.ts';
 import { writeFiles } from '../../support/scratch.ts';
-import { open, planned, tell, titles } from './support.ts';
+import { ATTENTIVE, open, THREE, tell, titles } from './support.ts';
 
 test('tasks are added, edited, moved and deleted, and every edit can be taken back', async () => {
-  const project = planned();
+  const project = planned(THREE, { worker: ATTENTIVE });
   const app = open(project);
   await app.waitFor('p start');
   app.press('a', 'enter');
@@ -41,7 +42,7 @@ test('tasks are added, edited, moved and deleted, and every edit can be taken ba
 });
 
 test("an edit says what it affects, and never silently replaces another client's", async () => {
-  const project = planned();
+  const project = planned(THREE, { worker: ATTENTIVE });
   const app = open(project, { args: ['--start'] });
   await tell(app, 1);
   await app.waitFor(/1 First +verified[\s\S]*2 Second +running/);
@@ -64,7 +65,7 @@ test("an edit says what it affects, and never silently replaces another client's
 });
 
 test('E edits the plan in $EDITOR, names a mistake by its line and keeps the draft', async () => {
-  const project = planned();
+  const project = planned(THREE, { worker: ATTENTIVE });
   const editor = '#!/bin/sh\nprintf "sed: "; read script; sed "$script" "$1" > "$1.new"; mv "$1.new" "$1"\n';
   writeFiles(project.home, { editor });
   const app = open(project, { env: { EDITOR: `${project.home}/editor` } });
@@ -81,7 +82,7 @@ test('E edits the plan in $EDITOR, names a mistake by its line and keeps the dra
 });
 
 test('a plan of 5,000 tasks scrolls, filters and answers the mouse, the palette and ?', async () => {
-  const app = open(planned({ tasks: Array.from({ length: 5000 }, (_, index) => ({ title: `Job ${index + 1}.` })) }));
+  const app = open(planned(Array.from({ length: 5000 }, (_, index) => ({ title: `Job ${index + 1}.` }))));
   await app.waitFor('1 of 5000');
   app.type('j'.repeat(300));
   await app.waitFor('301 of 5000');

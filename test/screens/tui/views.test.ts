@@ -10,7 +10,7 @@ import { diffRows } from '../../../src/screens/tui/views/diff.ts';
 import { graphOf } from '../../../src/screens/tui/views/graph.ts';
 import { layoutOf, MINIMUM } from '../../../src/screens/tui/views/layout.ts';
 import { sceneOf } from '../../../src/screens/tui/views/screen.ts';
-import { displayOn, lane, modelOf, task } from './fixtures.ts';
+import { displayOn, lane, modelOf, NOW, task } from './fixtures.ts';
 
 const LONG = '日本語の長い題名 with 🚀 and a great many more words than fit '.repeat(4);
 const range = (count) => Array.from({ length: count }, (_, index) => index + 1);
@@ -177,4 +177,26 @@ test('a diff is summed up, and a removed line that looks like a header is still 
   const rows = diffRows(diff, 40);
   expect(rows.map(rowText)).toEqual(['1 file  +1 -1', '', 'a.sql', '@@ -1 +1 @@', '--- note', '+new']);
   expect(rows.slice(-2).map((row) => row[1].style)).toEqual(['31', '32']);
+});
+
+test('Details shows a deadline, the criteria covered and annotations, when there are any', async () => {
+  const local = (day) => new Date(2027, 0, day, 9, 5).toISOString();
+  const annotations = [{ time: local(2), author: 'user', text: 'Mind the cache' }];
+  const shown = async (fields) => (await screenOf(modelOf({ height: 30, tasks: [task(1, fields)] }))).screen();
+  expect(await shown({ deadline: local(3), covers: ['AC-1', 'AC-2'], annotations })).toMatch(
+    /Deadline +2027-01-03 09:05, overdue.*\n.*Covers +AC-1, AC-2[\s\S]*user · 2027-01-02 09:05.*\n.*Mind the cache/,
+  );
+  expect(await shown({ deadline: local(9) })).toMatch(/2027-01-09 09:05 /);
+  expect(await shown({ deadline: local(3), status: 'done' })).not.toContain('overdue');
+  expect(await shown({})).not.toMatch(/Deadline|Covers|Annotations/);
+});
+
+test.each([
+  ['stays while it is being read', 1000, 500, true],
+  ['stays while there is no news', 9000, 9500, true],
+  ['gives way to news that came while it was being read', 9000, 8500, false],
+])('a message %s', async (_, age, newsAge, stays) => {
+  const model = modelOf({ ...running(1), ui: { message: { text: 'Noted.', tone: 'plain', at: NOW - age } } });
+  const journal = [{ type: 'run.phase', phase: 'verify', time: new Date(NOW - newsAge).toISOString() }];
+  expect((await screenOf({ ...model, journal })).screen()).toContain(stays ? 'Noted.' : 'Checking the final tree');
 });

@@ -1,4 +1,4 @@
-/** The part of blessed that the adapter uses, and the patch it needs before a screen is made. */
+/** The part of blessed that the adapter uses, and the patches it needs before a screen is made. */
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { PassThrough, type Writable } from 'node:stream';
@@ -36,6 +36,8 @@ export interface Screen {
 export interface Blessed {
   screen(options: object): Screen;
   box(options: object): Box;
+  /** `_bound`: it has installed its handlers on the process. */
+  Screen: { _bound?: boolean };
   Tput: { prototype: { readTerminfo(): unknown; parseTerminfo(data: Buffer, name: string): unknown } };
 }
 
@@ -53,6 +55,8 @@ export function loadBlessed(library: Library): Blessed {
   blessed.Tput.prototype.readTerminfo = function () {
     return this.parseTerminfo(terminfo, TERMINAL);
   };
+  // Its handlers would end the process with code 0 after a signal. The terminal is given back by `Tty` instead.
+  blessed.Screen._bound = true;
   return blessed;
 }
 

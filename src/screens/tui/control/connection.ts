@@ -55,13 +55,14 @@ async function enter(app: App): Promise<void> {
 async function connect(app: App): Promise<boolean> {
   app.link = 'connecting';
   app.invalidate();
-  const client = await app.gate.during(app.options.connect());
+  const { client = null, warnings = [] } = (await app.gate.during(app.options.connect())) ?? {};
   if (app.closed) {
     client?.close();
     return true;
   }
   app.link = client ? 'online' : 'none';
   if (client) await attach(app, client);
+  if (warnings.length > 0) showMended(app, warnings);
   return client !== null;
 }
 
@@ -86,6 +87,15 @@ async function attach(app: App, client: Client): Promise<void> {
   app.journal = [...backlog, ...app.journal.filter((entry) => !known.has(JSON.stringify(entry)))];
   if (max_parallel && max_parallel !== app.view.max_parallel)
     await app.send({ type: 'run.set_parallel', max_parallel });
+}
+
+/** A dialog, since a message would give way to the next key or news. */
+function showMended(app: App, warnings: string[]): void {
+  app.menu({
+    title: 'The project had to be mended',
+    text: warnings.join('\n\n'),
+    choices: [{ key: 'c', label: 'Continue' }],
+  });
 }
 
 function onLost(app: App): void {

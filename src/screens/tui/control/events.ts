@@ -11,7 +11,6 @@ import { followInbox, openInbox } from './inbox.ts';
 import { showTab } from './navigate.ts';
 
 const JOURNAL_LIMIT = 1000;
-const READING_MS = 4000;
 
 export function onView(app: App, view: View): void {
   const { ui, view: before } = app;
@@ -35,8 +34,6 @@ export function onView(app: App, view: View): void {
 
 export function onJournal(app: App, entry: JournalEntry): void {
   app.journal = [...app.journal.slice(1 - JOURNAL_LIMIT), entry];
-  const { message } = app.ui;
-  if (message && Date.now() - message.at > READING_MS * (message.tone === 'plain' ? 1 : 3)) app.ui.message = null;
   if (entry.type === 'notice' && entry.level === 'warning') app.say(entry.message, 'warning');
 }
 

@@ -9,19 +9,27 @@ import { clip, prose, type Row, seg, spread } from '../draw/row.ts';
 import type { Panel } from '../draw/scene.ts';
 import { STYLE } from '../draw/style.ts';
 import { widthOf } from '../draw/width.ts';
-import type { Model } from '../state.ts';
+import type { Message, Model } from '../state.ts';
 import { callsOf } from './inbox.ts';
 import type { Layout } from './layout.ts';
 import { titleOf } from './panes.ts';
 import { TONES } from './words.ts';
 
+const READING_MS = 4000;
+
 export function statusPanel(model: Model, layout: Layout): Panel {
   const { message, dialogs } = model.ui;
   const dialog = dialogs.at(-1);
   if (dialog?.kind === 'find') return findPanel(dialog, layout.status);
-  if (message) return messagePanel(message.text, message.tone, layout);
+  if (message && !givesWay(message, model)) return messagePanel(message.text, message.tone, layout);
   const width = layout.status.width - 2;
   return { rect: layout.status, padded: true, rows: dialog ? [] : [clip(standing(model, layout, width), width)] };
+}
+
+/** Once there is news and the message has had time to be read. A warning gets longer. */
+function givesWay({ at, tone }: Message, { journal, now }: Model): boolean {
+  const news = journal.at(-1);
+  return news !== undefined && Date.parse(news.time) > at && now - at > READING_MS * (tone === 'plain' ? 1 : 3);
 }
 
 function findPanel({ label, field }: FindDialog, rect: Rect): Panel {

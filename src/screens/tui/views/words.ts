@@ -75,6 +75,13 @@ export function timeOfDay(time: string): string {
   return new Date(time).toTimeString().slice(0, 8);
 }
 
+/** In the user's time zone, as `2027-01-05 16:00`. */
+export function dayAndTime(time: string): string {
+  const date = new Date(time);
+  const [month, day] = [date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, '0'));
+  return `${date.getFullYear()}-${month}-${day} ${timeOfDay(time).slice(0, 5)}`;
+}
+
 /** Empty while no price is known, for places too small to explain that. */
 export function knownCost(usage: Usage): string {
   return usage.cost_usd > 0 ? formatCost(usage) : '';

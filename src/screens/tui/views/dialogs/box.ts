@@ -10,7 +10,7 @@ export const GUTTER = 2;
 
 /** The room for text in a dialog. In a narrow window it takes the full width, so that no sliver of a panel shows. */
 export function dialogWidth(body: Pick<Rect, 'width'>, widest = WIDEST): number {
-  return (body.width < widest + 8 ? body.width : widest) - 4;
+  return (body.width < WIDEST + 8 ? body.width : widest) - 4;
 }
 
 export interface Content extends Pick<Frame, 'aside' | 'scroll'> {

@@ -29,7 +29,13 @@ function attemptRows(task: Task, attempt: Attempt, width: number): Row[] {
   const { glyph, word, style } = lookOf(task, attempt);
   const output = (setback?.output || ended?.output)?.trim();
   const facts = ended
-    ? [ended.worker, timeOfDay(ended.time), formatDuration(ended.duration_ms), knownCost(ended.usage)]
+    ? [
+        `attempt ${ended.attempt}`,
+        ended.worker,
+        timeOfDay(ended.time),
+        formatDuration(ended.duration_ms),
+        knownCost(ended.usage),
+      ]
     : [];
   return [
     [

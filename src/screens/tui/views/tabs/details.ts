@@ -1,12 +1,12 @@
 import { checkName } from '../../../../state/model/check.ts';
 import { findTask } from '../../../../state/model/project.ts';
-import { hasFailed, type Task } from '../../../../state/model/task.ts';
+import { hasFailed, isSettled, type Task } from '../../../../state/model/task.ts';
 import { formatDuration, plural } from '../../../../state/model/text.ts';
-import { hanging, paragraphs, prose, type Row, seg, spread } from '../../draw/row.ts';
+import { hanging, paragraphs, prose, type Row, seg, space, spread } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
 import { lanesOfTask, questionOfTask } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
-import { knownCost, lookOfTask } from '../words.ts';
+import { dayAndTime, knownCost, lookOfTask } from '../words.ts';
 import { section, type TabView, withTask } from './tab.ts';
 
 export const details: TabView = {
@@ -28,7 +28,11 @@ export const details: TabView = {
           'Depends on',
           task.depends_on.map((id) => dependency(model, id, width)),
         ),
-        settings(task, width),
+        settings(task, model.now, width),
+        section(
+          'Annotations',
+          task.annotations.flatMap((each) => annotation(each, width)),
+        ),
       ),
     })),
 };
@@ -69,8 +73,19 @@ function dependency(model: Model, id: number, width: number): Row {
   return spread([seg(`${glyph} `, style), seg(`#${id} `, STYLE.muted), seg(task.title)], [seg(word, style)], width);
 }
 
-function settings(task: Task, width: number): Row[] {
+function annotation({ author, time, text }: Task['annotations'][number], width: number): Row[] {
+  return [[seg(`${author} · ${dayAndTime(time)}`, STYLE.muted)], ...hanging([space(2)], text, width)];
+}
+
+function deadlineOf(task: Task, now: number): string | null {
+  if (!task.deadline) return null;
+  return `${dayAndTime(task.deadline)}${!isSettled(task) && Date.parse(task.deadline) < now ? ', overdue' : ''}`;
+}
+
+function settings(task: Task, now: number, width: number): Row[] {
   const values = {
+    Deadline: deadlineOf(task, now),
+    Covers: task.covers.join(', '),
     Files: task.files.join(', '),
     'May edit': task.may_edit.join(', '),
     Worker: task.race.join(' against ') || task.worker,
