@@ -20,6 +20,8 @@ export async function createDemo(pace_ms: number): Promise<Layout> {
     CLOOP_PROVIDER: '',
     CLOOP_DEMO_PACE_MS: String(pace_ms),
     GIT_CONFIG_GLOBAL: gitConfig,
+    // Twenty lines of TAP for each passing test would push the story out of the panes.
+    NODE_OPTIONS: '--test-reporter=dot',
   });
 
   const write = (path: string, text: string): void => writeWhole(path, text, { durable: false });
