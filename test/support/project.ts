@@ -2,6 +2,7 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished } from 'vitest';
 import { scratchDir, writeFiles } from './scratch.ts';
@@ -171,7 +172,8 @@ async function endHost(home: string) {
   const locks = existsSync(projects) ? readdirSync(projects).map((each) => join(projects, each, 'lock')) : [];
   for (const lock of locks.filter(existsSync)) {
     for (const file of readdirSync(lock)) {
-      const { pid, socket } = JSON.parse(readFileSync(join(lock, file), 'utf8') || '{}');
+      // A host that is leaving by itself may take its file away meanwhile.
+      const { pid, socket } = JSON.parse((await readFile(join(lock, file), 'utf8').catch(() => '')) || '{}');
       if (!socket || !isAlive(pid)) continue;
       process.kill(pid, 'SIGTERM');
       await waitFor(() => !isAlive(pid), 'the host to end');
