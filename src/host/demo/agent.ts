@@ -45,5 +45,7 @@ function play(move: Move): void {
 }
 
 function show(style: number, line: string): void {
-  process.stdout.write(`\u001b[${style}m${line}\u001b[0m\n`);
+  const width = process.stdout.columns || 80;
+  const wrapped = line.replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, 'g'), '$1\n');
+  process.stdout.write(`\u001b[${style}m${wrapped}\u001b[0m\n`);
 }
