@@ -172,10 +172,10 @@ async function endHost(home: string) {
   const locks = existsSync(projects) ? readdirSync(projects).map((each) => join(projects, each, 'lock')) : [];
   for (const lock of locks.filter(existsSync)) {
     for (const file of readdirSync(lock)) {
-      // A host that is leaving by itself may take its file away meanwhile.
+      // A host that is leaving by itself may be gone, with its file, at any moment.
       const { pid, socket } = JSON.parse((await readFile(join(lock, file), 'utf8').catch(() => '')) || '{}');
       if (!socket || !isAlive(pid)) continue;
-      process.kill(pid, 'SIGTERM');
+      spawnSync('sh', ['-c', `kill ${pid}`]);
       await waitFor(() => !isAlive(pid), 'the host to end');
     }
   }
