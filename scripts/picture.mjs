@@ -1,5 +1,6 @@
 // Runs the built demo in a terminal, and draws the moment when a false claim is caught as docs/demo.svg.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,13 +9,15 @@ import headless from '@xterm/headless';
 import { spawn } from 'node-pty';
 import { svgOf } from './picture.svg.mjs';
 
-const SIZE = { cols: 120, rows: 36 };
+const SIZE = { cols: 120, rows: 33 };
 const PATIENCE_MS = 120_000;
 const DESCRIPTION =
   'The cloop demo: three scripted workers side by side. One claimed that all tests pass; cloop ran them, and it is trying again.';
 
-/** Three workers side by side, and the second one's attempt refused. */
-const TELLING = [/#1 Count words.*#2 Count sentences.*#3 Reading time/, /claimed done, but was not/, /I forgot/];
+const SIDE_BY_SIDE = /#1 Count words.*#2 Count sentences.*#3 Reading time/;
+/** An early check prints the temporary folder's name, which then scrolls away. */
+const NO_PATH = /^(?![\s\S]*cloop-(picture|demo))/;
+const TELLING = [SIDE_BY_SIDE, NO_PATH, /claimed done, but was not/, /│cloop ran my test/];
 
 const fromRoot = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), 'cloop-picture-'));
@@ -39,7 +42,9 @@ function frameWith(patterns, take = screen) {
     setTimeout(giveUp, PATIENCE_MS).unref();
     void exited.then(giveUp);
     const listener = xterm.onWriteParsed(() => {
-      if (xterm.modes.synchronizedOutputMode || !patterns.every((pattern) => pattern.test(screen()))) return;
+      if (xterm.modes.synchronizedOutputMode) return;
+      if (/COMPLETE|FAILED/.test(screen())) return giveUp();
+      if (!patterns.every((pattern) => pattern.test(screen()))) return;
       listener.dispose();
       resolve(take());
     });
@@ -47,7 +52,7 @@ function frameWith(patterns, take = screen) {
 }
 
 try {
-  await frameWith([TELLING[0]]);
+  await frameWith([SIDE_BY_SIDE]);
   // The second task, and its Attempts tab.
   demo.write('j5');
   writeFileSync(fromRoot('docs/demo.svg'), await frameWith(TELLING, () => svgOf(xterm, DESCRIPTION)));
@@ -56,5 +61,5 @@ try {
   // Quit, and stop the run if there still is one, so that no host outlives this script.
   demo.write('qs');
   await exited;
-  rmSync(scratch, { recursive: true, force: true, maxRetries: 10 });
+  await rm(scratch, { recursive: true, force: true, maxRetries: 10 });
 }

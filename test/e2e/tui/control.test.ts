@@ -37,7 +37,7 @@ test('+ puts workers side by side, and x races them', async () => {
   const app = open(planned(THREE, { worker: ATTENTIVE }), { args: ['--start'] });
   await app.waitFor('working on 1');
   app.press('+', '+', '+', '-');
-  await app.waitFor(/3 workers[\s\S]*#1 First.*#2 Second.*#3 Third/);
+  await app.waitFor('Up to 3 workers at once, after task 1');
   app.press('x');
   await app.waitFor('command, command');
   app.press('enter');
@@ -95,7 +95,7 @@ test('an approval shows its diff and waits for the keyboard; a rejection goes ba
   await app.waitFor('Press y to approve');
   app.press('n');
   app.type('more detail\r');
-  await waitFor(() => project.status().questions.some(({ diff }) => diff.includes('more detail')));
+  await waitFor(() => project.read('.cloop/project.json').includes('+more detail'));
   await app.waitFor('#1 needs approval:');
   app.press('enter');
   await app.waitFor('+more detail');

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { planned } from '../../support/project.ts';
+import { isAlive, planned } from '../../support/project.ts';
 import { waitFor } from '../../support/wait.ts';
 import { ATTENTIVE, ONE, open, THREE } from './support.ts';
 
@@ -58,9 +58,9 @@ test('a pane scrolls back, is searched and follows again; a last line is kept, a
   await app.waitFor('COMPLETE');
   app.press('t');
   await app.waitFor('the very end');
+  const host = project.status().host_pid;
   app.press('q');
-  await app.exited;
-  await waitFor(() => project.status().host_pid === null);
+  await waitFor(() => !isAlive(host), 'the idle host to leave');
 
   const later = open(project);
   await later.waitFor('COMPLETE');
@@ -79,7 +79,7 @@ test.runIf(installed('vim') && installed('less'))('vim and less work in a shell 
   app.press('left', 'x', 'end');
   app.paste('\none\ntwo');
   await app.waitFor(/┃ {2}日本x語 +┃\n┃one +┃\n┃two/);
-  app.type('\x03:wq\r');
+  app.type('\x1b:wq\r');
   await app.waitForGone('┃~');
   app.type('seq 100 199 | less\r');
   await app.waitFor(/┃100 [\s\S]*┃:/);

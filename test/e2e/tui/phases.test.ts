@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { folder, planned } from '../../support/project.ts';
 import { writeFiles } from '../../support/scratch.ts';
+import { waitFor } from '../../support/wait.ts';
 import { ATTENTIVE, masked, open, THREE, tell, titles } from './support.ts';
 
 const QUESTIONS = [
@@ -67,13 +68,15 @@ test.each([
   await tell(app, 1);
   app.press('j');
   await tell(app, 2);
-  await look('question', '#3 asks', /2\/3/);
-  expect(app.title()).toContain('needs you');
+  await look('question', '#3 asks', /\? 3 Exempt admins +asks/, 'Done, verified');
+  await waitFor(() => app.title().includes('needs you'), app.title);
   app.press('j', 'enter');
   await app.waitFor('enter answer');
   app.type('No\r');
   await tell(app, 3);
-  await look('verify', 'Final verification', 'VERIFY', 'Final check: until');
+  // Any key puts a message away.
+  app.press('~');
+  await look('verify', 'VERIFY', 'Final check: until', 'Checking the final tree');
   writeFiles(project.home, { go: '' });
   await look('summary', 'COMPLETE', 'Proven (3)');
   expect(project.commits().join()).toContain('Answer 429');

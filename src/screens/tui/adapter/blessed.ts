@@ -1,4 +1,4 @@
-/** The part of blessed that the adapter uses, and the patches it needs before a screen is made. */
+/** The part of blessed that the adapter uses, and the patches it needs. */
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { PassThrough, type Writable } from 'node:stream';
@@ -36,8 +36,7 @@ export interface Screen {
 export interface Blessed {
   screen(options: object): Screen;
   box(options: object): Box;
-  /** `_bound`: it has installed its handlers on the process. */
-  Screen: { _bound?: boolean };
+  Screen: Record<'_sigintHandler' | '_sigquitHandler' | '_sigtermHandler', () => void>;
   Tput: { prototype: { readTerminfo(): unknown; parseTerminfo(data: Buffer, name: string): unknown } };
 }
 
@@ -55,8 +54,6 @@ export function loadBlessed(library: Library): Blessed {
   blessed.Tput.prototype.readTerminfo = function () {
     return this.parseTerminfo(terminfo, TERMINAL);
   };
-  // Its handlers would end the process with code 0 after a signal. The terminal is given back by `Tty` instead.
-  blessed.Screen._bound = true;
   return blessed;
 }
 
@@ -64,5 +61,9 @@ export function loadBlessed(library: Library): Blessed {
 export function openScreen(blessed: Blessed, output: Output): Screen {
   const { columns, rows } = output;
   const relay = Object.assign(new PassThrough(), { columns, rows, write: (text: string) => output.write(text) });
-  return blessed.screen({ input: new PassThrough(), output: relay, terminal: TERMINAL, forceUnicode: true });
+  const screen = blessed.screen({ input: new PassThrough(), output: relay, terminal: TERMINAL, forceUnicode: true });
+  // These would end the process with code 0.
+  const { _sigintHandler, _sigquitHandler, _sigtermHandler } = blessed.Screen;
+  process.off('SIGINT', _sigintHandler).off('SIGQUIT', _sigquitHandler).off('SIGTERM', _sigtermHandler);
+  return screen;
 }

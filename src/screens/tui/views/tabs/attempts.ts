@@ -7,8 +7,10 @@ import { knownCost, type Look, timeOfDay } from '../words.ts';
 import { quoted } from './proof.ts';
 import { attemptsTab, notRunYet } from './tab.ts';
 
-/** Of the failing check's output, or else the worker's. The rest is in the Proof tab and the terminal. */
+/** The rest is in the Proof tab and the terminal. */
 const LAST_LINES = 6;
+/** Of the worker's words, when a failing check's output stands against them. */
+const CLAIM_LINES = 2;
 
 const OUTCOMES: Record<NonNullable<Attempt['ended']>['outcome'], Look> = {
   claimed: { glyph: '○', word: 'claimed done', style: STYLE.plain },
@@ -27,7 +29,6 @@ export const attempts = attemptsTab((model, task, all, width) => {
 function attemptRows(task: Task, attempt: Attempt, width: number): Row[] {
   const { step, ended, setback } = attempt;
   const { glyph, word, style } = lookOf(task, attempt);
-  const output = (setback?.output || ended?.output)?.trim();
   const facts = ended
     ? [
         `attempt ${ended.attempt}`,
@@ -44,10 +45,17 @@ function attemptRows(task: Task, attempt: Attempt, width: number): Row[] {
       seg(word, style),
       ...facts.filter(Boolean).map((fact) => seg(` · ${fact}`, STYLE.muted)),
     ],
+    ...ending(ended?.output, setback?.output ? CLAIM_LINES : LAST_LINES, width),
     ...(setback ? prose(setback.reason, width, STYLE.bad) : []),
-    ...(setback?.command ? hanging([seg('$ ', STYLE.muted)], setback.command, width) : []),
-    ...(output ? quoted(output.split('\n').slice(-LAST_LINES).join('\n'), width) : []),
+    ...(setback?.command && !setback.reason.includes(setback.command)
+      ? hanging([seg('$ ', STYLE.muted)], setback.command, width)
+      : []),
+    ...ending(setback?.output, LAST_LINES, width),
   ];
+}
+
+function ending(output: string | null | undefined, lines: number, width: number): Row[] {
+  return output?.trim() ? quoted(output.trim().split('\n').slice(-lines).join('\n'), width) : [];
 }
 
 function lookOf(task: Task, { step, ended, setback }: Attempt): Look {
