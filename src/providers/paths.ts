@@ -1,17 +1,97 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+/** The one door for a path that came from a model or a client. */
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { codeOf } from '../state/model/errors.ts';
 
-/**
- * The one door for a path that came from a model or a client. Gives its real location, with symlinks resolved, or
- * null if that lies outside `root`. The path need not exist.
- */
-export function pathInside(root: string, path: string): string | null {
-  if (path.includes('\0')) return null;
-  const real = realLocation(resolve(root, path));
-  const route = relative(realLocation(root), real);
-  return route === '..' || route.startsWith(`..${sep}`) || isAbsolute(route) ? null : real;
+const SECRET_FOLDERS = [
+  '.ssh',
+  '.gnupg',
+  '.aws',
+  '.password-store',
+  '.local/share/keyrings',
+  '.local/share/kwalletd',
+  'Library/Keychains',
+];
+/** Not all of /usr or /var, where containers and servers keep their projects. */
+const SYSTEM_FOLDERS = [
+  ...['/bin', '/boot', '/etc', '/lib', '/lib64', '/proc', '/sbin', '/sys'],
+  ...['/usr/bin', '/usr/lib', '/usr/sbin', '/usr/local/bin', '/Library', '/System'],
+];
+/** What is written in these would steer git or cloop. */
+const CONTROL_FOLDERS = ['.git', '.cloop'];
+const MOST_LINKS = 40;
+
+/** A real location, or why there is none, as in `${path} ${refused}`. */
+export type Guarded = { path: string } | { refused: string };
+
+export function secretFolders(): string[] {
+  return SECRET_FOLDERS.map((name) => join(homedir(), name));
 }
 
-function realLocation(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realLocation(dirname(path)), basename(path));
+/** Gives the real location of each path, which need not exist, unless it is outside `root` or off limits. */
+export function pathGuard(root: string, system: readonly string[] = SYSTEM_FOLDERS): (path: string) => Guarded {
+  const top = realLocation(resolve(root));
+  const [secret, reserved] = [offLimits(secretFolders()), offLimits(system)];
+  return (named) => {
+    const path = realLocation(resolve(root, expandHome(named)));
+    if (path === null || top === null) return { refused: 'cannot be followed to a real location' };
+    if (!liesIn(top, path)) return { refused: 'lies outside the workspace' };
+    if (secret(path)) return { refused: 'lies in a folder of credentials' };
+    return reserved(path) ? { refused: 'lies in a system folder' } : { path };
+  };
+}
+
+/** The guard for cloop's own agent, which is also kept out of git's folders and cloop's. */
+export function agentGuard(root: string): (path: string) => Guarded {
+  const guard = pathGuard(root);
+  const top = realLocation(resolve(root)) ?? root;
+  return (named) => {
+    const guarded = guard(named);
+    if ('refused' in guarded) return guarded;
+    const names = relative(top, guarded.path).toLowerCase().split(sep);
+    const control = CONTROL_FOLDERS.find((name) => names.includes(name));
+    return control ? { refused: `is part of ${control}, which is off limits` } : guarded;
+  };
+}
+
+/** The real location of one path. Null if the guard refuses it. */
+export function pathInside(root: string, path: string): string | null {
+  const guarded = pathGuard(root)(path);
+  return 'path' in guarded ? guarded.path : null;
+}
+
+export function expandHome(path: string): string {
+  return path === '~' || path.startsWith('~/') ? join(homedir(), path.slice(1)) : path;
+}
+
+export function liesIn(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** Case is ignored, as many file systems ignore it. */
+function offLimits(folders: readonly string[]): (path: string) => boolean {
+  const real = folders.map((folder) => (realLocation(folder) ?? folder).toLowerCase());
+  return (path) => real.some((folder) => liesIn(folder, path.toLowerCase()));
+}
+
+/** Follows a dangling symlink too, since writing to it would create its target. Null for a loop or a malformed path. */
+function realLocation(path: string, links = 0): string | null {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (!['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '') || links > MOST_LINKS) return null;
+  }
+  const parent = realLocation(dirname(path), links);
+  if (parent === null) return null;
+  const entry = join(parent, basename(path));
+  return isLink(entry) ? realLocation(resolve(parent, readlinkSync(entry)), links + 1) : entry;
+}
+
+function isLink(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
+  }
 }

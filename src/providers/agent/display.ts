@@ -1,0 +1,41 @@
+import { plainText } from '../../state/model/text.ts';
+import type { Progress } from '../clis/types.ts';
+import type { Attempt } from '../workers/attempt.ts';
+import { activityOf, render } from '../workers/render.ts';
+import type { Observer } from './loop.ts';
+
+const STREAMS = { text: { style: '', activity: 'Writing' }, thinking: { style: '\x1b[2;3m', activity: 'Thinking' } };
+
+/** Shows the agent's progress in its pane, as a headless CLI's is shown, but with the model's words as they come. */
+export class Display implements Observer {
+  #streaming: keyof typeof STREAMS | null = null;
+
+  constructor(private readonly attempt: Attempt) {}
+
+  stream(kind: keyof typeof STREAMS, piece: string): void {
+    const { terminal, job } = this.attempt;
+    const text = plainText(piece);
+    if (kind === this.#streaming) {
+      // No style comes between two pieces, so the pane's redactor sees a secret that spans them.
+      terminal.print(text);
+    } else if (text.trim() !== '') {
+      this.endStream();
+      this.#streaming = kind;
+      terminal.print(`\n${STREAMS[kind].style}${text.trimStart()}`);
+      job.onActivity(STREAMS[kind].activity);
+    }
+  }
+
+  show(progress: Progress): void {
+    const { terminal, job, site } = this.attempt;
+    this.endStream();
+    terminal.print(render(progress, site.dir));
+    const activity = activityOf(progress, site.dir);
+    if (activity) job.onActivity(activity);
+  }
+
+  endStream(): void {
+    if (this.#streaming) this.attempt.terminal.print('\x1b[0m\n');
+    this.#streaming = null;
+  }
+}

@@ -1,0 +1,177 @@
+/** cloop's own agent: asks a model, runs the tools that it calls, and asks again until it answers. */
+import { once } from 'node:events';
+import type { Refusal, Site } from '../../machine/ports.ts';
+import type { Config } from '../../state/model/config.ts';
+import type { Redactor } from '../../state/model/redact.ts';
+import { NO_USAGE, type Usage, usageOf } from '../../state/model/usage.ts';
+import type { Progress } from '../clis/types.ts';
+import { isOverflow, refusalOf } from '../models/api-errors.ts';
+import { type ApiKey, type ApiName, connect } from '../models/endpoint.ts';
+import type { Draft, Exchange, OnText, Tokens, Wire } from '../models/wires/types.ts';
+import type { RunProgram } from '../process/types.ts';
+import { Conversation } from './conversation.ts';
+import type { Tool } from './tools/tool.ts';
+import { type Consent, Toolbox } from './tools/toolbox.ts';
+
+/** The SDKs retry a request that fails, but not a reply that breaks off. */
+const STREAM_TRIES = 3;
+const MOST_CUTS_IN_A_ROW = 3;
+
+const NOTES = {
+  cut: 'Your reply was cut off at the token limit, and no tool call in it was run. Carry on in smaller steps.',
+  lastTurn: 'Your next reply is your last, and no tool call in it will be run. Give your final answer now.',
+};
+
+export interface AgentOptions {
+  config: Config;
+  run: RunProgram;
+  redactor: Redactor;
+  apiKey: ApiKey;
+}
+
+export interface Observer {
+  /** What the model writes, as it comes. */
+  stream: OnText;
+  show(progress: Progress): void;
+}
+
+export interface Errand {
+  backend: ApiName;
+  model: string;
+  system: string;
+  prompt: string;
+  tools: readonly Tool[];
+  site: Site;
+  max_turns: number;
+  signal: AbortSignal;
+  /** An answer that was cut off is asked for again, instead of being the outcome. */
+  needsWholeAnswer?: boolean;
+  /** Where commands show their output. */
+  pane?: string;
+  observer?: Observer;
+  consent?: Consent;
+}
+
+export type Outcome =
+  | { kind: 'answered' | 'cut' | 'declined'; text: string }
+  | { kind: 'refused'; refusal: Refusal }
+  | { kind: 'out_of_turns' }
+  | { kind: 'stopped' };
+
+export interface Spent {
+  usage: Usage;
+  model: string;
+  cached_tokens: number;
+}
+
+/** Resolves, aborted or not, once all that the agent started is gone. */
+export async function runAgent(options: AgentOptions, errand: Errand): Promise<{ outcome: Outcome; spent: Spent }> {
+  const key = options.apiKey(errand.backend);
+  if (key) options.redactor.learn([key]);
+  const agent = new Agent(await connect(options.config, errand.backend, key), options, errand);
+  const outcome = await agent.work().catch((error: unknown): Outcome => {
+    if (errand.signal.aborted) return { kind: 'stopped' };
+    throw error;
+  });
+  return { outcome, spent: agent.spent() };
+}
+
+class Agent {
+  readonly #conversation: Conversation;
+  readonly #toolbox: Toolbox;
+  /** Of every reply that began, whether or not it ended. */
+  readonly #counts: Tokens[] = [];
+
+  constructor(
+    private readonly wire: Wire,
+    private readonly options: AgentOptions,
+    private readonly errand: Errand,
+  ) {
+    const { context_tokens } = options.config[errand.backend];
+    this.#conversation = new Conversation(errand.system, errand.prompt, context_tokens, options.redactor);
+    this.#toolbox = new Toolbox(options, errand);
+  }
+
+  async work(): Promise<Outcome> {
+    const { max_turns, needsWholeAnswer } = this.errand;
+    let cuts = 0;
+    for (let turn = 1; turn <= max_turns; turn++) {
+      const reply = await this.#ask();
+      if ('refusal' in reply) return { kind: 'refused', refusal: reply.refusal };
+      const { text, calls, stop } = reply;
+      if (stop === 'declined') return { kind: 'declined', text };
+      if (stop === 'ended' && calls.length === 0) return { kind: 'answered', text };
+      cuts = stop === 'cut' ? cuts + 1 : 0;
+      const cutAnswerWillDo = cuts > 0 && calls.length === 0 && !needsWholeAnswer;
+      if (cutAnswerWillDo || cuts === MOST_CUTS_IN_A_ROW) return { kind: 'cut', text };
+      if (turn === max_turns) break;
+
+      const exchange = cuts > 0 ? this.#discard(reply) : await this.#act(reply);
+      const note = [exchange.note, turn === max_turns - 1 && NOTES.lastTurn].filter(Boolean).join('\n');
+      this.#conversation.add({ ...exchange, note }, reply.tokens);
+    }
+    return { kind: 'out_of_turns' };
+  }
+
+  spent(): Spent {
+    const sum = (kind: keyof Tokens): number => this.#counts.reduce((total, each) => total + (Number(each[kind]) || 0), 0);
+    const usage = this.#counts.length > 0 ? usageOf(sum('input'), sum('output'), null) : NO_USAGE;
+    return { usage, model: this.errand.model, cached_tokens: sum('cached') };
+  }
+
+  async #act({ text, native, calls }: Draft): Promise<Exchange> {
+    const exchange: Exchange = { text, native, calls: [], note: '' };
+    for (const call of calls) exchange.calls.push({ ...call, result: await this.#toolbox.use(call) });
+    return exchange;
+  }
+
+  /** Half a call could write half a file, so only the words of a reply that was cut off are kept. */
+  #discard({ text }: Draft): Exchange {
+    this.#notice('The reply was cut off at the token limit.');
+    return { text: text.trim() || '(cut off)', native: [], calls: [], note: NOTES.cut };
+  }
+
+  async #ask(): Promise<Draft | { refusal: Refusal }> {
+    const conversation = this.#conversation;
+    for (let tries = 1; ; tries++) {
+      if (conversation.full) {
+        this.#notice('The context is full. Carrying on from a recap.');
+        conversation.restart();
+      }
+      const { draft, failure } = await this.#stream();
+      if (draft.stop) return draft;
+      if (isOverflow(failure) && conversation.lowerBudget()) continue;
+      const refusal = refusalOf(this.errand.backend, this.options.config, failure);
+      if (!draft.started || refusal.kind !== 'unavailable' || tries >= STREAM_TRIES) return { refusal };
+      this.#notice('The reply broke off. Asking again.');
+    }
+  }
+
+  async #stream(): Promise<{ draft: Draft; failure: unknown }> {
+    const { model, signal, observer } = this.errand;
+    const { system, prompt, exchanges } = this.#conversation;
+    const request = { model, system, prompt, exchanges, tools: this.#toolbox.specs };
+    const tokens = { input: 0, output: 0, cached: 0 };
+    const draft: Draft = { text: '', calls: [], native: [], tokens, started: false, stop: null };
+    signal.throwIfAborted();
+
+    // A signal of its own, so that the listeners of a long conversation do not pile up on the errand's.
+    const stop = AbortSignal.any([signal]);
+    const over = new AbortController();
+    // The SDKs sleep between retries whatever the signal says, so the abort must not wait for them.
+    const aborted = once(stop, 'abort', { signal: over.signal });
+    const streaming = this.wire.stream(request, draft, (kind, piece) => observer?.stream(kind, piece), stop);
+    const failure = await Promise.race([streaming, aborted]).then(
+      () => new Error('the reply broke off'),
+      (error: unknown) => error,
+    );
+    over.abort();
+    if (draft.started) this.#counts.push(draft.tokens);
+    signal.throwIfAborted();
+    return { draft, failure };
+  }
+
+  #notice(text: string): void {
+    this.errand.observer?.show({ kind: 'notice', text });
+  }
+}

@@ -1,0 +1,22 @@
+import Mustache from 'mustache';
+import type { Site } from '../../machine/ports.ts';
+import recap from './prompts/recap.md?raw';
+import supervisor from './prompts/supervisor.md?raw';
+import worker from './prompts/worker.md?raw';
+
+function render(template: string, view: object): string {
+  return Mustache.render(template, view, {}, { escape: String }).trim();
+}
+
+export function workerPrompt(site: Site, asks: boolean): string {
+  const system = process.platform === 'darwin' ? 'macOS' : 'Linux';
+  return render(worker, { dir: site.dir, system, sandboxed: site.confine !== undefined, asks });
+}
+
+export function supervisorPrompt(schema: object): string {
+  return render(supervisor, { schema: JSON.stringify(schema) });
+}
+
+export function recapPrompt(task: string, steps: string, note: string): string {
+  return render(recap, { task, steps, note });
+}

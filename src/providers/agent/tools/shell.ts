@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import { findExecutable } from '../../clis/executable.ts';
+import { defineTool } from './tool.ts';
+
+export const shell = defineTool({
+  name: 'shell',
+  description:
+    'Runs a command with bash (or sh, where there is no bash) in the working directory, and gives its output and exit code. Long output loses its middle.',
+  schema: z.object({
+    command: z.string().min(1),
+    timeout_seconds: z.number().positive().max(3600).default(300),
+  }),
+  subject: ({ command }) => command,
+  proposal: ({ command }) => command,
+  live: true,
+  async run({ command, timeout_seconds }, { run, site, pane, signal, keyVariable }) {
+    const argv = [findExecutable('bash', site.dir) ?? 'sh', '-c', command];
+    const { exit_code, problem, output } = await run(
+      {
+        argv: site.confine?.(argv) ?? argv,
+        cwd: site.dir,
+        // As for checks: test runners that would otherwise watch for changes run once under CI.
+        env: { CI: process.env.CI || 'true', [keyVariable]: undefined, ...site.env },
+        timeout_ms: timeout_seconds * 1000,
+        pane,
+      },
+      signal,
+    );
+    const ending = exit_code === null ? `[Did not finish: ${problem}]` : `[Exit code ${exit_code}]`;
+    return { text: `${output.trimEnd()}\n${ending}`.trimStart(), failed: exit_code !== 0 };
+  },
+});

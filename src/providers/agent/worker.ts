@@ -1,0 +1,67 @@
+import type { WorkerEnding, WorkerResult } from '../../machine/ports.ts';
+import type { Config } from '../../state/model/config.ts';
+import { plural } from '../../state/model/text.ts';
+import { type ApiName, apiModel } from '../models/endpoint.ts';
+import type { Attempt } from '../workers/attempt.ts';
+import { askInPane, denyAll } from './consent.ts';
+import { Display } from './display.ts';
+import { type AgentOptions, type Outcome, runAgent } from './loop.ts';
+import { workerPrompt } from './prompts.ts';
+import { WORKING_TOOLS } from './tools/index.ts';
+
+export interface ApiWorkerOptions extends AgentOptions {
+  /** The run was started from the TUI. */
+  interactive: boolean;
+}
+
+/** What the agent may do unasked, in a few words. */
+export function agentPermissions(options: ApiWorkerOptions): string {
+  if (options.config.worker.permissions !== 'ask') return 'edits files and runs commands unasked';
+  return isAttended(options) ? 'reads, and asks before each edit or command' : 'only reads, as nobody is there to ask';
+}
+
+/** Runs cloop's own agent as a worker. */
+export async function runApiWorker(backend: ApiName, options: ApiWorkerOptions, attempt: Attempt): Promise<WorkerResult> {
+  const { config } = options;
+  const { job, site, signal } = attempt;
+  const asks = config.worker.permissions === 'ask';
+  const denied: string[] = [];
+  const observer = new Display(attempt);
+  job.onActivity('Thinking');
+
+  const { outcome, spent } = await runAgent(options, {
+    backend,
+    model: apiModel(config, 'worker', backend),
+    system: workerPrompt(site, asks),
+    prompt: job.prompt,
+    tools: WORKING_TOOLS,
+    max_turns: config.worker.max_turns,
+    needsWholeAnswer: true,
+    pane: job.pane,
+    site,
+    signal,
+    observer,
+    ...(asks && { consent: isAttended(options) ? askInPane(attempt) : denyAll(denied) }),
+  }).finally(() => observer.endStream());
+  return { ending: endingOf(outcome, denied, config), exit_code: outcome.kind === 'answered' ? 0 : null, ...spent };
+}
+
+function isAttended({ config: { worker }, interactive }: ApiWorkerOptions): boolean {
+  return worker.mode === 'interactive' || (worker.mode === 'auto' && interactive);
+}
+
+function endingOf(outcome: Outcome, denied_tools: string[], { worker }: Config): WorkerEnding {
+  const failure = (summary: string): WorkerEnding => ({ kind: 'claim', claim: { kind: 'failed', summary } });
+  switch (outcome.kind) {
+    case 'answered':
+      return { kind: 'message', text: outcome.text, denied_tools };
+    case 'declined':
+      return failure(`The model declined the task. ${outcome.text}`.trim());
+    case 'cut':
+      return failure('Its replies kept being cut off at the token limit.');
+    case 'out_of_turns':
+      return failure(`It had not finished after ${plural(worker.max_turns, 'turn')} (worker.max_turns).`);
+    default:
+      return outcome;
+  }
+}

@@ -1,0 +1,122 @@
+import Anthropic from '@anthropic-ai/sdk';
+import { impatientFetch } from './retry-after.ts';
+import {
+  argumentsOf,
+  type Connection,
+  type Draft,
+  type Exchange,
+  type ModelRequest,
+  type OnText,
+  type Tokens,
+  type ToolCall,
+  type Wire,
+} from './types.ts';
+
+/** Room for a long plan or file, and within what every current model allows. */
+const MAX_TOKENS = 32_000;
+const CACHED = { cache_control: { type: 'ephemeral' } } as const;
+const STOPS: Partial<Record<Anthropic.StopReason, Draft['stop']>> = {
+  max_tokens: 'cut',
+  model_context_window_exceeded: 'cut',
+  refusal: 'declined',
+};
+
+type Said = Anthropic.TextBlockParam | Anthropic.ToolResultBlockParam;
+
+export function anthropicWire(connection: Connection): Wire {
+  const client = new Anthropic({ ...connection, authToken: null, fetch: impatientFetch, logLevel: 'off' });
+  return {
+    async stream(request, draft, onText, signal) {
+      await read(await client.messages.create(bodyOf(request), { signal }), draft, onText);
+    },
+    models: (signal) => client.models.list({ limit: 1000 }, { signal }),
+  };
+}
+
+function bodyOf({ model, system, prompt, tools, exchanges }: ModelRequest): Anthropic.MessageCreateParamsStreaming {
+  // The last mark caches this request for the next. The one before finds the last request's, however far back it is.
+  const user = (content: Said[], turn: number): Anthropic.MessageParam => ({
+    role: 'user',
+    content: content.map((block, index) =>
+      turn >= exchanges.length - 1 && index === content.length - 1 ? { ...block, ...CACHED } : block,
+    ),
+  });
+  return {
+    model,
+    max_tokens: MAX_TOKENS,
+    stream: true,
+    system: [{ type: 'text', text: system, ...CACHED }],
+    tools: tools.map(({ schema, ...tool }) => ({ ...tool, input_schema: { ...schema, type: 'object' } })),
+    messages: [
+      user([{ type: 'text', text: prompt }], 0),
+      ...exchanges.flatMap((exchange, index) => [replyOf(exchange), user(answerTo(exchange), index + 1)]),
+    ],
+  };
+}
+
+function replyOf({ native, text }: Exchange): Anthropic.MessageParam {
+  return { role: 'assistant', content: native.length > 0 ? (native as Anthropic.ContentBlockParam[]) : text };
+}
+
+function answerTo({ calls, note }: Exchange): Said[] {
+  const results = calls.map(
+    ({ id, result }): Said => ({ type: 'tool_result', tool_use_id: id, content: result.text, is_error: result.failed }),
+  );
+  return note ? [...results, { type: 'text', text: note }] : results;
+}
+
+async function read(events: AsyncIterable<Anthropic.MessageStreamEvent>, draft: Draft, onText: OnText): Promise<void> {
+  const blocks = new Map<number, Anthropic.ContentBlock>();
+  const calls = new Map<number, ToolCall>();
+  let stop: Draft['stop'] = null;
+  draft.started = true;
+  for await (const event of events) {
+    if (event.type === 'message_start') count(event.message.usage, draft.tokens);
+    if (event.type === 'content_block_start') {
+      const block = event.content_block;
+      blocks.set(event.index, block);
+      if (block.type === 'tool_use') calls.set(event.index, { id: block.id, name: block.name, args: '' });
+    }
+    if (event.type === 'content_block_delta') extend(blocks.get(event.index), calls.get(event.index), event, onText);
+    if (event.type === 'message_delta') {
+      count(event.usage, draft.tokens);
+      if (event.delta.stop_reason) stop = STOPS[event.delta.stop_reason] ?? 'ended';
+    }
+  }
+  draft.stop = stop;
+  draft.calls = [...calls.values()];
+  draft.text = [...blocks.values()].map((block) => (block.type === 'text' ? block.text : '')).join('');
+  // The API sends blank text blocks, and refuses to take them back.
+  draft.native = [...blocks].flatMap(([index, block]) => {
+    const call = calls.get(index);
+    if (call) return { ...block, input: argumentsOf(call) ?? {} };
+    return block.type === 'text' && block.text.trim() === '' ? [] : block;
+  });
+}
+
+function extend(
+  block: Anthropic.ContentBlock | undefined,
+  call: ToolCall | undefined,
+  { delta }: Anthropic.ContentBlockDeltaEvent,
+  onText: OnText,
+): void {
+  if (delta.type === 'input_json_delta' && call) call.args += delta.partial_json;
+  if (delta.type === 'signature_delta' && block?.type === 'thinking') block.signature = delta.signature;
+  if (delta.type === 'thinking_delta' && block?.type === 'thinking') {
+    block.thinking += delta.thinking;
+    onText('thinking', delta.thinking);
+  }
+  if (delta.type === 'text_delta' && block?.type === 'text') {
+    block.text += delta.text;
+    onText('text', delta.text);
+  }
+}
+
+/** Each report is a running total, and a later one may leave the input out. */
+function count(usage: Anthropic.Usage | Anthropic.MessageDeltaUsage | undefined, tokens: Tokens): void {
+  const cached = usage?.cache_read_input_tokens ?? 0;
+  const fresh = (usage?.input_tokens ?? 0) + (usage?.cache_creation_input_tokens ?? 0);
+  tokens.input = Math.max(tokens.input, fresh + cached);
+  tokens.cached = Math.max(tokens.cached, cached);
+  tokens.output = Math.max(tokens.output, usage?.output_tokens ?? 0);
+}

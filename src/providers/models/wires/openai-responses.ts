@@ -1,0 +1,77 @@
+/** The Responses API, the only one in which OpenAI's current models can both reason and call tools. */
+import { createHash } from 'node:crypto';
+import type OpenAI from 'openai';
+import type { Draft, Exchange, ModelRequest, OnText } from './types.ts';
+
+type Item = OpenAI.Responses.ResponseInputItem;
+
+export async function streamResponse(
+  client: OpenAI,
+  { model, system, prompt, tools, exchanges }: ModelRequest,
+  draft: Draft,
+  onText: OnText,
+  signal: AbortSignal,
+): Promise<void> {
+  const events = await client.responses.create(
+    {
+      model,
+      stream: true,
+      // Nothing is kept on the server, so the reasoning travels with the conversation.
+      store: false,
+      include: ['reasoning.encrypted_content'],
+      prompt_cache_key: createHash('sha256').update(system).update(prompt).digest('hex').slice(0, 32),
+      instructions: system,
+      tools: tools.map(({ schema, ...tool }) => ({ type: 'function', ...tool, parameters: schema, strict: false })),
+      input: [{ role: 'user', content: prompt }, ...exchanges.flatMap(itemsOf)],
+    },
+    { signal },
+  );
+  draft.started = true;
+  let streamed = false;
+  for await (const event of events) {
+    switch (event.type) {
+      case 'response.output_text.delta':
+      case 'response.refusal.delta':
+        streamed = true;
+        onText('text', event.delta);
+        break;
+      case 'response.reasoning_summary_text.delta':
+      case 'response.reasoning_text.delta':
+        onText('thinking', event.delta);
+        break;
+      case 'response.completed':
+      case 'response.incomplete':
+        finish(event.response, draft);
+        if (!streamed) onText('text', draft.text);
+        break;
+      case 'response.failed':
+        throw Object.assign(new Error('the response failed'), event.response.error);
+      case 'error':
+        throw Object.assign(new Error(event.message), { code: event.code });
+    }
+  }
+}
+
+function finish({ output, usage, status, incomplete_details }: OpenAI.Responses.Response, draft: Draft): void {
+  const messages = output.flatMap((item) => (item.type === 'message' ? [item.content] : []));
+  const declined =
+    incomplete_details?.reason === 'content_filter' || messages.flat().some((part) => part.type === 'refusal');
+  draft.native = output;
+  draft.text = messages
+    .map((parts) => parts.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join(''))
+    .join('\n');
+  draft.calls = output.flatMap((item) =>
+    item.type === 'function_call' ? { id: item.call_id, name: item.name, args: item.arguments } : [],
+  );
+  const cached = usage?.input_tokens_details?.cached_tokens ?? 0;
+  draft.tokens = { input: usage?.input_tokens ?? 0, output: usage?.output_tokens ?? 0, cached };
+  draft.stop = declined ? 'declined' : status === 'incomplete' ? 'cut' : 'ended';
+}
+
+function itemsOf({ native, text, calls, note }: Exchange): Item[] {
+  return [
+    ...(native.length > 0 ? (native as Item[]) : [{ role: 'assistant' as const, content: text }]),
+    ...calls.map(({ id, result }): Item => ({ type: 'function_call_output', call_id: id, output: result.text })),
+    ...(note ? [{ role: 'user' as const, content: note }] : []),
+  ];
+}

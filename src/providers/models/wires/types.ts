@@ -1,0 +1,77 @@
+/** A conversation with a model, in terms that each vendor's protocol is translated from and to. */
+
+export interface Connection {
+  baseURL: string | undefined;
+  apiKey: string;
+}
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** The JSON Schema of its arguments. */
+  schema: Record<string, unknown>;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** As the model wrote them, so not always JSON. */
+  args: string;
+}
+
+export interface ToolResult {
+  text: string;
+  failed: boolean;
+}
+
+/** One reply of the model's, and what it was told in return. */
+export interface Exchange {
+  text: string;
+  calls: (ToolCall & { result: ToolResult })[];
+  /** The reply in the vendor's own form, where its signed reasoning has to go back untouched. */
+  native: unknown[];
+  /** A word from cloop after the results. Empty for none. */
+  note: string;
+}
+
+export interface ModelRequest {
+  model: string;
+  system: string;
+  prompt: string;
+  tools: readonly ToolSpec[];
+  exchanges: readonly Exchange[];
+}
+
+/** `input` includes `cached`. */
+export interface Tokens {
+  input: number;
+  output: number;
+  cached: number;
+}
+
+/** Filled in as the reply streams, so that its tokens still count if the stream breaks. */
+export interface Draft extends Pick<Exchange, 'text' | 'native'> {
+  calls: ToolCall[];
+  tokens: Tokens;
+  /** The server accepted the request and began to answer. */
+  started: boolean;
+  /** Null until the model itself has ended the reply. `cut`: at its token limit. */
+  stop: 'ended' | 'cut' | 'declined' | null;
+}
+
+export type OnText = (kind: 'text' | 'thinking', piece: string) => void;
+
+export interface Wire {
+  stream(request: ModelRequest, draft: Draft, onText: OnText, signal: AbortSignal): Promise<void>;
+  models(signal: AbortSignal): AsyncIterable<{ id: string }>;
+}
+
+/** The arguments of a call, if they are a JSON object. A call without arguments may have an empty text. */
+export function argumentsOf({ args }: ToolCall): object | null {
+  try {
+    const value: unknown = JSON.parse(args || '{}');
+    return typeof value === 'object' && !Array.isArray(value) ? value : null;
+  } catch {
+    return null;
+  }
+}
