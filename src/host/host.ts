@@ -77,7 +77,9 @@ export class Host {
   settings(): Settings {
     const { config, warnings } = loadConfig(this.layout);
     const secrets = loadEnv(this.layout);
-    const keys = [config.anthropic, config.openai].map(({ api_key_env }) => process.env[api_key_env] ?? '');
+    const keys = [config.anthropic, config.openai, config.ollama].map(
+      ({ api_key_env }) => process.env[api_key_env] ?? '',
+    );
     this.redactor.learn([...Object.values(secrets), ...keys]);
     this.#configuredParallel = config.max_parallel;
     return { config, warnings, secrets };

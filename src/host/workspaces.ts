@@ -1,11 +1,13 @@
 import type { Checkout, Repository, Site, Workspace } from '../machine/ports.ts';
 import { runCheck } from '../providers/checks/run-check.ts';
 import type { RunProgram } from '../providers/process/types.ts';
+import type { Sandbox } from '../providers/sandbox/index.ts';
 
 export interface Launching {
   run: RunProgram;
   secrets: Record<string, string>;
   check_timeout_ms: number;
+  sandbox: Sandbox | null;
 }
 
 /** The repository, with checkouts that can also run workers and checks. Both kinds run them on this machine. */
@@ -16,10 +18,11 @@ export function withWorkspaces(repository: Repository, launching: Launching): Re
   });
 }
 
-function workspaceOf(checkout: Checkout, { run, secrets, check_timeout_ms }: Launching): Workspace {
-  const site: Site = { dir: checkout.dir, env: { ...secrets, ...checkout.env } };
+function workspaceOf(checkout: Checkout, { run, secrets, check_timeout_ms, sandbox }: Launching): Workspace {
+  const place = { dir: checkout.dir, ...(sandbox && { confine: sandbox.around(checkout.dir) }) };
+  const site: Site = { ...place, env: { ...secrets, ...checkout.env } };
   // A check may make commits of its own, so it gets none of the variables that mark a worker's.
-  const checkSite: Site = { dir: checkout.dir, env: { ...secrets, CLOOP_PORT: checkout.env.CLOOP_PORT ?? '' } };
+  const checkSite: Site = { ...place, env: { ...secrets, CLOOP_PORT: checkout.env.CLOOP_PORT ?? '' } };
   return extend<Checkout, Pick<Workspace, 'runWorker' | 'runCheck'>>(checkout, {
     runWorker: (worker, job, signal) => worker.run(job, site, signal),
     runCheck: (check, pane, signal) =>

@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import type { Ports } from '../machine/ports.ts';
 import { recover } from '../machine/recover.ts';
 import { type GitRepository, openRepository } from '../providers/git/index.ts';
+import { keysFromEnvironment } from '../providers/models/endpoint.ts';
 import { createSupervisor } from '../providers/models/index.ts';
 import { Processes } from '../providers/process/processes.ts';
 import { createRunProgram } from '../providers/process/run-program.ts';
 import type { RunProgram } from '../providers/process/types.ts';
+import { openSandbox } from '../providers/sandbox/index.ts';
 import { createWorkers } from '../providers/workers/index.ts';
 import { configSchema } from '../state/model/config.ts';
 import { parseDuration } from '../state/model/text.ts';
@@ -20,6 +22,8 @@ export interface Wiring {
   ports: Ports;
   /** The same repository, with what only commands need. */
   git: GitRepository;
+  /** Throws if the sandbox is on and cannot work. Call before any worker or check. */
+  probeSandbox(): Promise<void>;
 }
 
 /** Wires the providers to the ports. */
@@ -49,18 +53,21 @@ export class World {
     const { root } = layout;
     const [run, scratch, terminals] = [this.#run, this.#scratch, this.panes.work];
     const git = await openRepository({ root, home: layout.privateDir, run, worktree: config.worktree });
+    const sandbox = config.sandbox ? await openSandbox(layout, config.sandbox_writable) : null;
+    const check_timeout_ms = parseDuration(config.verify.timeout) ?? 0;
+    const agents = { config, root, run, scratch, redactor, apiKey: keysFromEnvironment(config) };
     const ports: Ports = {
       store,
-      supervisor: createSupervisor({ config, root, run, scratch }),
-      workers: createWorkers({ config, root, terminals, interactive, scratch }),
-      repository: withWorkspaces(git, { run, secrets, check_timeout_ms: parseDuration(config.verify.timeout) ?? 0 }),
+      supervisor: createSupervisor(agents),
+      workers: createWorkers({ ...agents, terminals, interactive }),
+      repository: withWorkspaces(git, { run, secrets, check_timeout_ms, sandbox }),
       panes: terminals,
       projectChecks: (dir) => projectChecks(config, dir),
       sweep: () => this.#sweep(),
       redact: (text) => redactor.text(text),
       now: () => new Date(),
     };
-    this.#wiring = { ports, git };
+    this.#wiring = { ports, git, probeSandbox: async () => sandbox?.probe(run, this.#host.signal) };
     return this.#wiring;
   }
 

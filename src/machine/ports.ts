@@ -105,7 +105,12 @@ export interface WorkerJob {
 export interface Site {
   readonly dir: string;
   readonly env: Readonly<Record<string, string>>;
+  /** Present when the sandbox is on. Every worker and check must then be started through it. */
+  readonly confine?: Confine;
 }
+
+/** Turns a command into one that runs in the sandbox. It may write to the site's folder, and to `writable`. */
+export type Confine = (argv: readonly string[], writable?: readonly string[]) => string[];
 
 export interface Worker {
   /** The backend, such as `claudecode`. */

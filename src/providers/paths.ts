@@ -88,7 +88,7 @@ function realLocation(path: string, links = 0): string | null {
   return isLink(entry) ? realLocation(resolve(parent, readlinkSync(entry)), links + 1) : entry;
 }
 
-function isLink(path: string): boolean {
+export function isLink(path: string): boolean {
   try {
     return lstatSync(path).isSymbolicLink();
   } catch {

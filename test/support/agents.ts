@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
+import { keysFromEnvironment } from '../../src/providers/models/endpoint.ts';
 import { createSupervisor } from '../../src/providers/models/index.ts';
 import { Processes } from '../../src/providers/process/processes.ts';
 import { createRunProgram } from '../../src/providers/process/run-program.ts';
@@ -57,11 +58,12 @@ export function agents(settings: object, files: Record<string, string> = {}, { i
   const watch = panes.watch(PANE, { ...VIEWPORT, typing: false }, ({ lines }) => {
     screen = lines.map((spans) => spans.map(([, text]) => text).join('')).join('\n');
   });
-  const workers = createWorkers({ config, root, terminals: panes, interactive, scratch });
   const run = createRunProgram({ families, terminals: panes, redactor });
-  const supervisor = createSupervisor({ config, root, run, scratch });
+  const options = { config, root, run, scratch, redactor, apiKey: keysFromEnvironment(config) };
+  const workers = createWorkers({ ...options, terminals: panes, interactive });
+  const supervisor = createSupervisor(options);
 
-  function start(prompt = 'Add the bucket.', env = {}) {
+  function start(prompt = 'Add the bucket.', env = {}, confine = undefined) {
     const stopper = new AbortController();
     const activity: string[] = [];
     const waiting: boolean[] = [];
@@ -73,7 +75,7 @@ export function agents(settings: object, files: Record<string, string> = {}, { i
       onActivity: (text: string) => activity.push(text),
       onWaiting: (is: boolean) => waiting.push(is),
     };
-    const result = workers.get(null).run(job, { dir: root, env }, stopper.signal);
+    const result = workers.get(null).run(job, { dir: root, env, confine }, stopper.signal);
     const untilWaiting = () =>
       waitFor(
         () => waiting.at(-1),
@@ -87,6 +89,8 @@ export function agents(settings: object, files: Record<string, string> = {}, { i
     config,
     workers,
     supervisor,
+    redactor,
+    run,
     start,
     work: (prompt?: string, env?: object) => start(prompt, env).result,
     ask: (prompt = 'Judge it.', signal = new AbortController().signal) =>

@@ -25,6 +25,8 @@ export interface Step {
   tool?: Call;
   /** The reply ends as if at the token limit. */
   truncated?: boolean;
+  /** The model refuses, with `say` as its reason. */
+  declined?: boolean;
   /** The reply starts and then never ends, or its connection drops. */
   stream?: 'hang' | 'drop';
   error?: { status: number; type: string; message: string; code?: string; extra?: object; headers?: object };
@@ -44,6 +46,8 @@ export interface MockOptions {
   scenario?: string | Step[] | ((request: ModelRequest) => string | Step[]);
   scenarios?: Record<string, Step[]>;
 }
+
+const MODELS = [{ id: 'mock-small' }, { id: 'mock-large' }];
 
 const failing = (error: Step['error']): Step[] => [{ error }];
 
@@ -118,6 +122,7 @@ async function answer(req: IncomingMessage, res: ServerResponse, options: MockOp
   const raw = await readText(req);
   const [path] = req.url.split('?');
   if (/count_?tokens$/i.test(path)) return sendJson(res, 200, { input_tokens: TOKENS.in, totalTokens: TOKENS.in });
+  if (req.method === 'GET' && path.endsWith('/v1/models')) return sendJson(res, 200, { data: MODELS });
   const wire = req.method === 'POST' && wireFor(path);
   if (!wire) return sendJson(res, 404, { error: { type: 'not_found_error', message: `mock: no ${path}` } });
 
@@ -138,9 +143,14 @@ async function answer(req: IncomingMessage, res: ServerResponse, options: MockOp
   const call = toolCall(step, request.tools, raw.match(/working directory: (\/[^\\"<\s]+)/i)?.[1]);
   const say = step.json && !call ? JSON.stringify(step.json) : step.say;
   const events: string[] = [];
-  wire.reply({ think: step.think, say, call, truncated: step.truncated, model: body.model }, (data, name) => {
-    events.push(`${name ? `event: ${name}\n` : ''}data: ${typeof data === 'string' ? data : JSON.stringify(data)}\n\n`);
-  });
+  wire.reply(
+    { think: step.think, say, call, truncated: step.truncated, declined: step.declined, model: body.model },
+    (data, name) => {
+      events.push(
+        `${name ? `event: ${name}\n` : ''}data: ${typeof data === 'string' ? data : JSON.stringify(data)}\n\n`,
+      );
+    },
+  );
   res.writeHead(200, { 'content-type': 'text/event-stream' });
   if (!step.stream) res.end(events.join(''));
   else res.write(events[0], () => step.stream === 'drop' && res.destroy());

@@ -13,6 +13,7 @@ interface Reply {
   say?: string;
   call?: Call;
   truncated?: boolean;
+  declined?: boolean;
 }
 
 interface Wire {
@@ -36,7 +37,7 @@ const anthropic: Wire = {
       .filter((message) => message.role === 'user')
       .flatMap((message) => parts(message.content))
       .map((part) => (part.type === 'tool_result' ? RESULT : part.text)),
-  reply({ model, think, say, call, truncated }, send) {
+  reply({ model, think, say, call, truncated, declined }, send) {
     const event = (type: string, rest = {}) => send({ type, ...rest }, type);
     let index = 0;
     const block = (content_block: object, ...deltas: object[]) => {
@@ -62,7 +63,7 @@ const anthropic: Wire = {
         { type: 'input_json_delta', partial_json: JSON.stringify(call.args) },
       );
     }
-    const stop_reason = truncated ? 'max_tokens' : call ? 'tool_use' : 'end_turn';
+    const stop_reason = declined ? 'refusal' : truncated ? 'max_tokens' : call ? 'tool_use' : 'end_turn';
     event('message_delta', { delta: { stop_reason }, usage: { output_tokens: TOKENS.out } });
     event('message_stop');
   },
@@ -70,15 +71,15 @@ const anthropic: Wire = {
 
 const responses: Wire = {
   history: (body) => body.input.flatMap((item) => (item.type?.endsWith('_call_output') ? RESULT : userTexts(item))),
-  reply({ think, say, call, truncated }, send) {
+  reply({ think, say, call, truncated, declined }, send) {
     const event = (type: string, rest: object) => send({ type, ...rest }, type);
     const id = newId('resp');
     const output: object[] = [];
     const done = (item: object) => event('response.output_item.done', { output_index: output.push(item) - 1, item });
     event('response.created', { response: { id } });
     if (think) done({ type: 'reasoning', id: newId('rs'), summary: [{ type: 'summary_text', text: think }] });
-    if (say)
-      done({ type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text: say }] });
+    const part = declined ? { type: 'refusal', refusal: say } : { type: 'output_text', text: say };
+    if (say) done({ type: 'message', id: newId('msg'), role: 'assistant', content: [part] });
     if (call) {
       const kind =
         typeof call.args === 'string'
@@ -94,13 +95,13 @@ const responses: Wire = {
 
 const chat: Wire = {
   history: (body) => body.messages.flatMap((message) => (message.role === 'tool' ? RESULT : userTexts(message))),
-  reply({ model, think, say, call, truncated }, send) {
+  reply({ model, think, say, call, truncated, declined }, send) {
     const head = { id: newId('chatcmpl'), object: 'chat.completion.chunk', created: 0, model };
     const chunk = (delta: object, finish_reason = null, rest = {}) =>
       send({ ...head, choices: [{ index: 0, delta, finish_reason }], ...rest });
     chunk({ role: 'assistant' });
     if (think) chunk({ reasoning_content: think });
-    if (say) chunk({ content: say });
+    if (say) chunk(declined ? { refusal: say } : { content: say });
     if (call) {
       const invoked = { name: call.name, arguments: JSON.stringify(call.args) };
       chunk({ tool_calls: [{ index: 0, id: newId('call'), type: 'function', function: invoked }] });

@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 
 /** A folder that is removed when the test ends. */
-export function scratchDir() {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'cloop-test-')));
+export function scratchDir(parent = tmpdir()) {
+  const dir = realpathSync(mkdtempSync(join(parent, 'cloop-test-')));
   onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
   return dir;
 }

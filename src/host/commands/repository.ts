@@ -78,7 +78,8 @@ export const repositoryHandlers = {
   'proof.verify': (host, { task_id }) =>
     host.atRest('verify', async (world) => {
       const settings = host.settings();
-      const { ports } = await world.rewire(settings);
+      const { ports, probeSandbox } = await world.rewire(settings);
+      await probeSandbox();
       const project = host.store.project();
       if (task_id !== undefined && getTask(project, task_id).status !== 'done') {
         throw invalid(`Task ${task_id} is not done, so it has no proof to verify.`);

@@ -17,8 +17,9 @@ export const runHandlers = {
       const settings = host.settings();
       const policy = policyOf({ ...options, max_parallel: host.maxParallel ?? options.max_parallel }, settings.config);
       const [world, { startRun }] = await Promise.all([host.world(), import('../../machine/run/start.ts')]);
-      const { ports } = await world.rewire(settings, options.interactive);
+      const { ports, probeSandbox } = await world.rewire(settings, options.interactive);
       if (!policy.plan_only) await refuseIfUnworkable(ports, policy);
+      if (!policy.plan_only) await probeSandbox();
       if (host.closing) throw new HostLeft();
       host.adopt(startRun(ports, policy, () => host.changed()));
       return { message: 'Started' };

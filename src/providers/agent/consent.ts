@@ -1,6 +1,6 @@
 import { plainText } from '../../state/model/text.ts';
-import type { Attempt } from '../workers/attempt.ts';
 import { untilGone } from '../workers/exit.ts';
+import type { Stage } from './display.ts';
 import type { Consent } from './tools/toolbox.ts';
 
 const ONCE = 10;
@@ -9,7 +9,7 @@ const ALWAYS = 11;
 const QUESTION = `printf '%s' "$0"; read -r reply; case $reply in [yY]|[yY]es) exit ${ONCE};; [aA]|[aA]lways) exit ${ALWAYS};; esac`;
 
 /** Shows each change in the pane, and waits for the user's word on it. */
-export function askInPane({ terminal, job, site, signal }: Attempt): Consent {
+export function askInPane({ terminal, job, site, signal }: Stage): Consent {
   const trusted = new Set<string>();
   return async (tool, proposal) => {
     if (trusted.has(tool)) return true;

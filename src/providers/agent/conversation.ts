@@ -7,6 +7,8 @@ import { recapPrompt } from './prompts.ts';
 export const CHARS_PER_TOKEN = 3;
 /** The share of the free context that a recap may fill. The rest is room to work in before the next one. */
 const RECAP_SHARE = 0.4;
+/** Tokens to work in, even if the prompt alone fills the budget. With none, every turn would start afresh. */
+const LEAST_ROOM = 2000;
 
 /**
  * What the model is sent, redacted and within a budget. It only ever grows at its end, because providers cache it and
@@ -19,20 +21,22 @@ export class Conversation {
   readonly #task: string;
   readonly #redactor: Redactor;
   readonly #all: Exchange[] = [];
-  #budget: number;
+  /** The tokens of the two prompts, and how many may follow them. */
+  readonly #fixed: number;
+  #room: number;
   #size: number;
 
   /** `budget` is in tokens. */
   constructor(system: string, prompt: string, budget: number, redactor: Redactor) {
     this.#redactor = redactor;
-    this.#budget = budget;
     this.system = redactor.text(system);
     this.#task = this.prompt = redactor.text(prompt);
-    this.#size = tokensIn(this.system + this.prompt);
+    this.#size = this.#fixed = tokensIn(this.system + this.prompt);
+    this.#room = Math.max(LEAST_ROOM, budget - this.#fixed);
   }
 
   get full(): boolean {
-    return this.exchanges.length > 0 && this.#size > this.#budget;
+    return this.exchanges.length > 0 && this.#size > this.#fixed + this.#room;
   }
 
   /** `tokens` is what the provider counted for this reply, if anything. */
@@ -51,13 +55,12 @@ export class Conversation {
   /** For when the provider has less room than the budget. False if there is nothing left to drop. */
   lowerBudget(): boolean {
     if (this.exchanges.length === 0) return false;
-    this.#budget = Math.min(this.#budget, this.#size) * 0.7;
+    this.#room = Math.min(this.#room, this.#size - this.#fixed) * 0.7;
     return true;
   }
 
   restart(): void {
-    const free = Math.max(0, this.#budget - tokensIn(this.system + this.#task));
-    const steps = recap(this.#all, Math.floor(free * RECAP_SHARE * CHARS_PER_TOKEN));
+    const steps = recap(this.#all, Math.floor(this.#room * RECAP_SHARE * CHARS_PER_TOKEN));
     const note = this.#all.at(-1)?.note ?? '';
     this.prompt = this.#redactor.text(recapPrompt(this.#task, steps, note));
     this.exchanges = [];
@@ -93,6 +96,8 @@ function inFull({ text, calls }: Exchange): string {
 }
 
 function inBrief({ text, calls }: Exchange): string {
-  const steps = calls.map(({ name, args, result }) => `> ${name} ${oneLine(args, 120)}${result.failed ? ' (failed)' : ''}`);
+  const steps = calls.map(
+    ({ name, args, result }) => `> ${name} ${oneLine(args, 120)}${result.failed ? ' (failed)' : ''}`,
+  );
   return [oneLine(text, 400), ...steps].filter(Boolean).join('\n');
 }

@@ -4,16 +4,18 @@ import type { Attempt } from '../workers/attempt.ts';
 import { activityOf, render } from '../workers/render.ts';
 import type { Observer } from './loop.ts';
 
+export type Stage = Pick<Attempt, 'job' | 'site' | 'terminal' | 'signal'>;
+
 const STREAMS = { text: { style: '', activity: 'Writing' }, thinking: { style: '\x1b[2;3m', activity: 'Thinking' } };
 
 /** Shows the agent's progress in its pane, as a headless CLI's is shown, but with the model's words as they come. */
 export class Display implements Observer {
   #streaming: keyof typeof STREAMS | null = null;
 
-  constructor(private readonly attempt: Attempt) {}
+  constructor(private readonly stage: Stage) {}
 
   stream(kind: keyof typeof STREAMS, piece: string): void {
-    const { terminal, job } = this.attempt;
+    const { terminal, job } = this.stage;
     const text = plainText(piece);
     if (kind === this.#streaming) {
       // No style comes between two pieces, so the pane's redactor sees a secret that spans them.
@@ -27,7 +29,7 @@ export class Display implements Observer {
   }
 
   show(progress: Progress): void {
-    const { terminal, job, site } = this.attempt;
+    const { terminal, job, site } = this.stage;
     this.endStream();
     terminal.print(render(progress, site.dir));
     const activity = activityOf(progress, site.dir);
@@ -35,7 +37,7 @@ export class Display implements Observer {
   }
 
   endStream(): void {
-    if (this.#streaming) this.attempt.terminal.print('\x1b[0m\n');
+    if (this.#streaming) this.stage.terminal.print('\x1b[0m\n');
     this.#streaming = null;
   }
 }

@@ -114,7 +114,8 @@ class Agent {
   }
 
   spent(): Spent {
-    const sum = (kind: keyof Tokens): number => this.#counts.reduce((total, each) => total + (Number(each[kind]) || 0), 0);
+    const sum = (kind: keyof Tokens): number =>
+      this.#counts.reduce((total, each) => total + (Number(each[kind]) || 0), 0);
     const usage = this.#counts.length > 0 ? usageOf(sum('input'), sum('output'), null) : NO_USAGE;
     return { usage, model: this.errand.model, cached_tokens: sum('cached') };
   }

@@ -1,10 +1,11 @@
-import type { WorkerEnding, WorkerResult } from '../../machine/ports.ts';
+import type { Worker, WorkerEnding, WorkerResult } from '../../machine/ports.ts';
 import type { Config } from '../../state/model/config.ts';
+import { failed } from '../../state/model/errors.ts';
 import { plural } from '../../state/model/text.ts';
-import { type ApiName, apiModel } from '../models/endpoint.ts';
-import type { Attempt } from '../workers/attempt.ts';
+import { type ApiName, apiModel, missingKey } from '../models/endpoint.ts';
+import type { Terminals } from '../terminal/types.ts';
 import { askInPane, denyAll } from './consent.ts';
-import { Display } from './display.ts';
+import { Display, type Stage } from './display.ts';
 import { type AgentOptions, type Outcome, runAgent } from './loop.ts';
 import { workerPrompt } from './prompts.ts';
 import { WORKING_TOOLS } from './tools/index.ts';
@@ -12,21 +13,33 @@ import { WORKING_TOOLS } from './tools/index.ts';
 export interface ApiWorkerOptions extends AgentOptions {
   /** The run was started from the TUI. */
   interactive: boolean;
+  terminals: Terminals;
 }
 
-/** What the agent may do unasked, in a few words. */
-export function agentPermissions(options: ApiWorkerOptions): string {
+/** cloop's own agent as a worker. Throws if it has no key. */
+export function apiWorker(name: ApiName, options: ApiWorkerOptions): Worker {
+  const { config, apiKey, terminals } = options;
+  const problem = missingKey(config, name, apiKey);
+  if (problem) throw failed(problem);
+  return {
+    name,
+    label: `${name} (${apiModel(config, 'worker', name)})`,
+    permissions: permissionsOf(options),
+    run: (job, site, signal) => work(name, options, { job, site, signal, terminal: terminals.terminal(job.pane) }),
+  };
+}
+
+function permissionsOf(options: ApiWorkerOptions): string {
   if (options.config.worker.permissions !== 'ask') return 'edits files and runs commands unasked';
   return isAttended(options) ? 'reads, and asks before each edit or command' : 'only reads, as nobody is there to ask';
 }
 
-/** Runs cloop's own agent as a worker. */
-export async function runApiWorker(backend: ApiName, options: ApiWorkerOptions, attempt: Attempt): Promise<WorkerResult> {
+async function work(backend: ApiName, options: ApiWorkerOptions, stage: Stage): Promise<WorkerResult> {
   const { config } = options;
-  const { job, site, signal } = attempt;
+  const { job, site, signal } = stage;
   const asks = config.worker.permissions === 'ask';
   const denied: string[] = [];
-  const observer = new Display(attempt);
+  const observer = new Display(stage);
   job.onActivity('Thinking');
 
   const { outcome, spent } = await runAgent(options, {
@@ -41,7 +54,7 @@ export async function runApiWorker(backend: ApiName, options: ApiWorkerOptions, 
     site,
     signal,
     observer,
-    ...(asks && { consent: isAttended(options) ? askInPane(attempt) : denyAll(denied) }),
+    ...(asks && { consent: isAttended(options) ? askInPane(stage) : denyAll(denied) }),
   }).finally(() => observer.endStream());
   return { ending: endingOf(outcome, denied, config), exit_code: outcome.kind === 'answered' ? 0 : null, ...spent };
 }

@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import type { Site } from '../../machine/ports.ts';
 import { type Check, checkName, type Verdict } from '../../state/model/check.ts';
 import { parseDuration } from '../../state/model/text.ts';
-import { pathInside } from '../paths.ts';
+import { pathGuard } from '../paths.ts';
 import type { RunProgram } from '../process/types.ts';
 
 export interface CheckOptions {
@@ -20,16 +20,17 @@ export async function runCheck(
 ): Promise<Omit<Verdict, 'tree'>> {
   signal.throwIfAborted();
   const command = checkName(check);
-  const cwd = pathInside(site.dir, check.cwd ?? '.');
-  if (cwd === null) {
-    const output = `Could not run: its folder ${check.cwd} lies outside the workspace.`;
+  const cwd = pathGuard(site.dir)(check.cwd ?? '.');
+  if ('refused' in cwd) {
+    const output = `Could not run: its folder ${check.cwd ?? site.dir} ${cwd.refused}.`;
     return { status: 'could_not_run', command, exit_code: null, output, duration_ms: 0 };
   }
 
+  const argv = ['sh', '-c', check.run];
   const { exit_code, problem, output, duration_ms } = await run(
     {
-      argv: ['sh', '-c', check.run],
-      cwd,
+      argv: site.confine?.(argv) ?? argv,
+      cwd: cwd.path,
       // Test runners that would otherwise watch for changes run once under CI.
       env: { CI: process.env.CI || 'true', ...site.env },
       timeout_ms: parseDuration(check.timeout ?? '') ?? options.default_timeout_ms,

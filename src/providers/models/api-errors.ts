@@ -51,7 +51,11 @@ export function refusalOf(name: ApiName, config: Config, error: unknown): Refusa
     return refusal('setup', 'has no room for the prompt', 'Choose a model with a larger context, or shorten the task.');
   }
   if (status === 404 && name === 'ollama') {
-    return refusal('setup', 'rejected the request', 'Fetch the model with ollama pull, or set ollama.model to another.');
+    return refusal(
+      'setup',
+      'rejected the request',
+      'Fetch the model with ollama pull, or set ollama.model to another.',
+    );
   }
   if (status >= 400 && status < 500 && status !== 408 && status !== 409) {
     return refusal('setup', 'rejected the request', `Check the model and ${name}.base_url in .cloop/config.yaml.`);

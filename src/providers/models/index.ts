@@ -1,10 +1,13 @@
 import type { Supervisor } from '../../machine/ports.ts';
 import { backendOf, modelOf } from '../../state/model/config.ts';
 import { isCli } from '../clis/index.ts';
-import { apiModel, askApi } from './api.ts';
+import { askApi } from './api.ts';
 import { askCli } from './cli.ts';
 import { askCommand } from './command.ts';
+import { apiModel } from './endpoint.ts';
 import type { SupervisorOptions } from './options.ts';
+
+export { listApiModels } from './list.ts';
 
 /** Never throws and calls nothing: what is wrong with the set-up comes back from `ask`, as a refusal. */
 export function createSupervisor(options: SupervisorOptions): Supervisor {
@@ -19,7 +22,7 @@ export function createSupervisor(options: SupervisorOptions): Supervisor {
     };
   }
   return {
-    label: `${name} (${apiModel(config, name)})`,
-    ask: (request, signal) => askApi(name, config, request, signal),
+    label: `${name} (${apiModel(config, 'supervisor', name)})`,
+    ask: (request, signal) => askApi(name, options, request, signal),
   };
 }

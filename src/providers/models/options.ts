@@ -2,14 +2,12 @@ import type { Refusal, SupervisorReply } from '../../machine/ports.ts';
 import type { Config } from '../../state/model/config.ts';
 import { formatDuration, parseDuration } from '../../state/model/text.ts';
 import { NO_USAGE, type Usage } from '../../state/model/usage.ts';
-import type { RunProgram } from '../process/types.ts';
+import type { AgentOptions } from '../agent/loop.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface SupervisorOptions {
-  config: Config;
+export interface SupervisorOptions extends AgentOptions {
   root: string;
-  run: RunProgram;
   /** A private folder outside the project. */
   scratch: string;
 }

@@ -1,13 +1,24 @@
+import { join } from 'node:path';
 import type { Confine } from '../../machine/ports.ts';
 import { failed } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { findExecutable } from '../clis/executable.ts';
+import { findRepository } from '../git/location.ts';
 import type { RunProgram } from '../process/types.ts';
 import { makeCaches, type Places, rulesFor } from './layout.ts';
 import { type SandboxTool, TOOLS } from './tools.ts';
 
 const PROBE_TIMEOUT_MS = 15_000;
 const OR_NOT = 'or set sandbox: false in the config.';
+
+export async function openSandbox(
+  { root, home, privateDir }: { root: string; home: string; privateDir: string },
+  writable: readonly string[],
+): Promise<Sandbox> {
+  const repository = await findRepository(root);
+  const readable = [join(privateDir, 'worktrees'), ...(repository ? [repository.top, repository.commonDir] : [])];
+  return new Sandbox({ root, home, readable, writable });
+}
 
 /** Confines programs with the system's own tool. Where that is missing it throws: nothing runs unconfined instead. */
 export class Sandbox {

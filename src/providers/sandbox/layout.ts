@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { expandHome, liesIn, secretFolders } from '../paths.ts';
+import { expandHome, isLink, liesIn, secretFolders } from '../paths.ts';
 
 /** Without these, installing a dependency or building Go would fail. */
 const CACHES = [
@@ -13,7 +13,7 @@ const CACHES = [
 const SERVICES = ['bus', 'docker.sock', 'gcr', 'gnupg', 'keyring', 'podman', 'systemd'];
 
 export interface Rule {
-  /** Real, and existing unless it is only denied. */
+  /** Real and existing. */
   path: string;
   access: 'write' | 'read' | 'none';
 }
@@ -32,13 +32,17 @@ export interface Places {
 export function rulesFor(places: Places, workspace: string, granted: readonly string[]): Rule[] {
   const rules = (access: Rule['access'], paths: readonly string[]): Rule[] =>
     paths.filter((path) => existsSync(path)).map((path) => ({ path: realpathSync(path), access }));
-  const added = places.writable.map((path) => resolve(places.root, expandHome(path)));
+  // A worker could turn a path in its workspace into a symlink, and so aim the rule for it anywhere.
+  const added = places.writable
+    .map((path) => resolve(places.root, expandHome(path)))
+    .filter((path) => !liesIn(workspace, path));
+  const controls = ['.git', '.cloop'].map((name) => join(workspace, name)).filter((path) => !isLink(path));
   const secret = rules('none', [...secretFolders(), ...services()]);
   const rest = [
     ...rules('read', places.readable),
     ...rules('write', [...CACHES.map((name) => join(homedir(), name)), ...added, ...granted, workspace]),
     // Git runs hooks and programs that its config names, and it would run them outside the sandbox.
-    ...rules('read', [join(workspace, '.git'), join(workspace, '.cloop')]),
+    ...rules('read', controls),
     ...rules('none', [places.home]),
   ].filter(({ path }) => !secret.some((hidden) => liesIn(hidden.path, path)));
   // The sort is stable, so of two rules for one path the later still wins.
@@ -62,5 +66,9 @@ export function makeFolders(folders: readonly string[]): void {
 
 function services(): string[] {
   const { XDG_RUNTIME_DIR: runtime, SSH_AUTH_SOCK: agent } = process.env;
-  return ['/var/run/docker.sock', ...(agent ? [agent] : []), ...(runtime ? SERVICES.map((name) => join(runtime, name)) : [])];
+  return [
+    '/var/run/docker.sock',
+    ...(agent ? [agent] : []),
+    ...(runtime ? SERVICES.map((name) => join(runtime, name)) : []),
+  ];
 }

@@ -1,13 +1,17 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Worker, WorkerResult, Workers } from '../../machine/ports.ts';
-import { type Backend, backendOf, backendSchema, type Config, modelOf } from '../../state/model/config.ts';
+import { type Backend, backendOf, backendSchema, modelOf } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { NO_USAGE } from '../../state/model/usage.ts';
+import type { AgentOptions } from '../agent/loop.ts';
+import { apiWorker } from '../agent/worker.ts';
 import type { Argv } from '../clis/executable.ts';
 import { CLIS, type CliName, isCli } from '../clis/index.ts';
 import { withFolder } from '../clis/scratch.ts';
+import { isApi } from '../models/endpoint.ts';
+import { confinedTerminal } from '../sandbox/terminal.ts';
 import type { Terminals } from '../terminal/types.ts';
 import type { Attempt } from './attempt.ts';
 import { locateWorker, WORKER_NAMES } from './availability.ts';
@@ -15,8 +19,7 @@ import { runCommand } from './command.ts';
 import { runHeadless } from './headless.ts';
 import { runInteractive } from './interactive.ts';
 
-export interface WorkersOptions {
-  config: Config;
+export interface WorkersOptions extends AgentOptions {
   root: string;
   terminals: Terminals;
   /** The run was started from the TUI, which decides `worker.mode: auto`. */
@@ -38,6 +41,7 @@ function named(name: string): Backend {
 }
 
 function createWorker(name: Backend, options: WorkersOptions): Worker {
+  if (isApi(name)) return apiWorker(name, options);
   const located = locateWorker(options.config, name, options.root);
   if ('problem' in located) throw failed(located.problem);
   return isCli(name) ? cliWorker(name, located.argv, options) : commandWorker(located.argv, options);
@@ -48,7 +52,7 @@ function commandWorker(argv: Argv, options: WorkersOptions): Worker {
     name: 'command',
     label: `command (${basename(argv[0])})`,
     permissions: 'whatever the program does',
-    run: inFolder(options, (attempt) => runCommand(argv, attempt)),
+    run: inFolder('command', options, (attempt) => runCommand(argv, attempt)),
   };
 }
 
@@ -60,17 +64,18 @@ function cliWorker(name: CliName, argv: Argv, options: WorkersOptions): Worker {
     name,
     label: `${name} (${[agent.model, ui ? 'interactive' : 'headless'].filter(Boolean).join(', ')})`,
     permissions: agent.cli.permissions[permissions],
-    run: inFolder(options, (attempt) => (ui ? runInteractive(agent, ui, attempt) : runHeadless(agent, attempt))),
+    run: inFolder(name, options, (attempt) => (ui ? runInteractive(agent, ui, attempt) : runHeadless(agent, attempt))),
   };
 }
 
 /** Gives each attempt a folder of its own, with the prompt in it. */
-function inFolder({ scratch, terminals }: WorkersOptions, runner: Runner): Worker['run'] {
+function inFolder(name: Backend, { scratch, terminals }: WorkersOptions, runner: Runner): Worker['run'] {
   return (job, site, signal) =>
     withFolder(scratch, async (folder) => {
       const promptFile = join(folder, 'prompt.md');
       await writeFile(promptFile, job.prompt, { mode: 0o600 });
       if (signal.aborted) return { ending: { kind: 'stopped' }, usage: NO_USAGE, exit_code: null };
-      return runner({ job, site, signal, folder, promptFile, terminal: terminals.terminal(job.pane) });
+      const terminal = confinedTerminal(terminals.terminal(job.pane), site, name, folder);
+      return runner({ job, site, signal, folder, promptFile, terminal });
     });
 }

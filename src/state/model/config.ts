@@ -6,7 +6,7 @@ import { MAX_PARALLEL } from './limits.ts';
 
 export const CONFIG_FORMAT = 1;
 
-export const BACKENDS = ['claudecode', 'anthropic', 'openai', 'command'] as const;
+export const BACKENDS = ['claudecode', 'anthropic', 'openai', 'ollama', 'command'] as const;
 export type Backend = (typeof BACKENDS)[number];
 
 const ALIASES: Record<string, Backend> = { claude_code: 'claudecode', claude: 'claudecode' };
@@ -25,7 +25,12 @@ function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodPrefault<z.Zod
   return z.object(shape).prefault({} as z.input<z.ZodObject<Shape>>);
 }
 
-const api = { base_url: address.default(''), model: text };
+const api = (key: string, context: number) => ({
+  base_url: address.default(''),
+  model: text,
+  api_key_env: z.string().min(1).default(key),
+  context_tokens: z.number().int().min(4000).default(context),
+});
 
 export const configSchema = z.object({
   format: z.literal(CONFIG_FORMAT).default(CONFIG_FORMAT),
@@ -39,9 +44,11 @@ export const configSchema = z.object({
     permissions: z.enum(['auto', 'ask', 'full']).default('auto'),
     timeout: durationSchema.default('60m'),
     retries: z.number().int().min(0).max(20).default(2),
+    max_turns: z.number().int().min(2).default(100),
   }),
-  anthropic: section({ ...api, api_key_env: z.string().min(1).default('ANTHROPIC_API_KEY') }),
-  openai: section({ ...api, api_key_env: z.string().min(1).default('OPENAI_API_KEY') }),
+  anthropic: section(api('ANTHROPIC_API_KEY', 150_000)),
+  openai: section({ ...api('OPENAI_API_KEY', 150_000), api: z.enum(['auto', 'responses', 'chat']).default('auto') }),
+  ollama: section(api('OLLAMA_API_KEY', 24_000)),
   claudecode: section({ binary: z.string().min(1).default('claude'), model: text, args: list }),
   command: section({ worker: argv, model: argv }),
   max_parallel: z.number().int().min(1).max(MAX_PARALLEL).default(1),
@@ -52,6 +59,8 @@ export const configSchema = z.object({
     max_concurrent: z.number().int().min(1).default(4),
   }),
   worktree: section({ copy: list, link: list, setup: z.string().optional() }),
+  sandbox: z.boolean().default(false),
+  sandbox_writable: list,
   tui: section({
     ascii: z.boolean().optional(),
     mouse: z.boolean().default(true),

@@ -27,6 +27,8 @@ const FROM_ENVIRONMENT: [variable: string, path: string[]][] = [
   ['CLOOP_ANTHROPIC_BASE_URL', ['anthropic', 'base_url']],
   ['OPENAI_BASE_URL', ['openai', 'base_url']],
   ['CLOOP_OPENAI_BASE_URL', ['openai', 'base_url']],
+  ['OLLAMA_BASE_URL', ['ollama', 'base_url']],
+  ['CLOOP_OLLAMA_BASE_URL', ['ollama', 'base_url']],
 ];
 
 const STARTER = `# cloop's settings for this project. Safe to commit: keys belong in the environment.

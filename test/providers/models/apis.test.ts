@@ -1,23 +1,20 @@
 import { describe, expect, test } from 'vitest';
+import { openaiProtocol } from '../../../src/providers/models/endpoint.ts';
+import { listApiModels } from '../../../src/providers/models/index.ts';
+import { configSchema } from '../../../src/state/model/config.ts';
 import { agents, setEnv } from '../../support/agents.ts';
-import { SCENARIOS, startMock } from '../../support/mock-model.ts';
+import { apiRig, WIRES } from '../../support/apis.ts';
+import { SCENARIOS } from '../../support/mock-model.ts';
 import { waitFor } from '../../support/wait.ts';
 
 const refusal = (kind: string, words: string) => ({ refusal: { kind, message: expect.stringContaining(words) } });
-const down = [{ error: { ...SCENARIOS[500][0].error, headers: { 'retry-after-ms': '1' } } }];
+const atOnce = (name: string) => [{ error: { ...SCENARIOS[name][0].error, headers: { 'retry-after-ms': '1' } } }];
+const down = atOnce('500');
 
-describe.each([
-  { provider: 'anthropic', path: '', broke: 'credit' },
-  { provider: 'openai', path: '/v1', broke: 'quota' },
-])('$provider', ({ provider, path, broke }) => {
-  async function api(scenario, supervisor = {}) {
-    setEnv({ MY_KEY: 'made-up-key' });
-    const { url, requests } = await startMock({ scenario });
-    return {
-      requests,
-      ...agents({ provider, supervisor, [provider]: { base_url: url + path, api_key_env: 'MY_KEY' } }),
-    };
-  }
+describe.each(WIRES)('$name', (wire) => {
+  const { provider, broke } = wire;
+  const api = (scenario, supervisor = {}) =>
+    apiRig(wire, scenario, { supervisor }, { 'notes.txt': 'the cake is real\n' });
 
   test('it streams the reply without the thinking, at an unknown price', async () => {
     const rig = await api([{ think: 'Hmm.', json: { verdict: 'pass' } }], { model: 'big' });
@@ -25,9 +22,29 @@ describe.each([
     expect(await rig.ask()).toEqual({
       text: '{"verdict":"pass"}',
       usage: { input_tokens: 1000, output_tokens: 50, cost_usd: 0, unpriced: 1 },
+      model: 'big',
+      cached_tokens: 0,
     });
     expect(rig.requests).toMatchObject([{ prompt: 'Judge it.', body: { model: 'big', stream: true } }]);
     expect(JSON.stringify(rig.requests[0].headers)).toContain('made-up-key');
+  });
+
+  test('it can read the project, and cannot change it', async () => {
+    const rig = await api([
+      { tool: { name: 'read', args: { path: 'notes.txt' } } },
+      { tool: { name: 'write', args: { path: 'notes.txt', content: '' } } },
+      { say: '{}' },
+    ]);
+    expect(await rig.ask()).toMatchObject({ text: '{}', usage: { input_tokens: 3000 } });
+    expect(rig.requests[0].tools).toEqual(['read', 'search']);
+    expect(rig.sent(0)).toContain('verdict');
+    expect(rig.results()).toEqual(['1\tthe cake is real', expect.stringContaining('no such tool')]);
+    expect(rig.read('notes.txt')).toBe('the cake is real\n');
+  });
+
+  test('its models are listed', async () => {
+    const rig = await api('text');
+    expect(await listApiModels(rig.config, provider)).toEqual(['mock-large', 'mock-small']);
   });
 
   test('a reply cut off at the token limit comes back as it is', async () => {
@@ -36,9 +53,10 @@ describe.each([
 
   test.each([
     ['a wrong key', '401', refusal('auth', 'MY_KEY')],
-    ['no credit', broke, refusal('auth', 'Add credit')],
+    ['no credit', atOnce(broke), refusal('auth', 'Add credit')],
     ['a server error', down, refusal('unavailable', 'Internal server error')],
     ['a broken stream', [{ say: 'Half', stream: 'drop' }], refusal('unavailable', 'no answer')],
+    ['a model that declines', [{ say: 'Not that.', declined: true }], refusal('setup', 'Not that.')],
     [
       'an unknown model',
       [{ error: { status: 404, type: 'not_found_error', message: 'No' } }],
@@ -74,10 +92,32 @@ describe.each([
     stopper.abort();
     await expect(reply).rejects.toThrow();
   });
+});
 
-  test('a missing key is named', async () => {
-    setEnv({ MY_KEY: undefined });
-    const reply = await agents({ provider, [provider]: { api_key_env: 'MY_KEY' } }).ask();
-    expect(reply).toMatchObject(refusal('setup', 'Set MY_KEY'));
-  });
+test.each(['anthropic', 'openai'])('a missing key for %s is named', async (provider) => {
+  setEnv({ MY_KEY: undefined });
+  const rig = agents({ provider, [provider]: { api_key_env: 'MY_KEY' } });
+  expect(await rig.ask()).toMatchObject(refusal('setup', 'Set MY_KEY'));
+  await expect(listApiModels(rig.config, provider)).rejects.toThrow('Set MY_KEY');
+});
+
+test('a server that will not list its models is reported', async () => {
+  const rig = await apiRig(WIRES[1], 'text');
+  rig.config.openai.base_url = `${rig.url}/wrong`;
+  await expect(listApiModels(rig.config, 'openai')).rejects.toThrow('openai.base_url');
+});
+
+test("ollama needs no key, and is not sent OpenAI's", async () => {
+  const rig = await apiRig(WIRES[2], 'text');
+  setEnv({ MY_KEY: undefined, OPENAI_API_KEY: 'meant-for-openai' });
+  expect(await rig.ask()).toMatchObject({ text: 'Hello from the mock.' });
+  expect(rig.requests).toMatchObject([{ path: '/v1/chat/completions', headers: { authorization: 'Bearer none' } }]);
+});
+
+test.each([
+  ['', 'responses'],
+  ['https://eu.api.openai.com/v1', 'responses'],
+  ['https://models.example.invalid/v1', 'chat'],
+])('openai at "%s" speaks %s', (base_url, protocol) => {
+  expect(openaiProtocol(configSchema.parse({ openai: { base_url } }))).toBe(protocol);
 });

@@ -7,7 +7,7 @@ const files = { claude: '#!/bin/sh\n', 'notes.txt': 'not a program' };
 const claudecode = { binary: './claude' };
 
 test.each([
-  [{ provider: 'anthropic' }, /cannot be a worker.*claudecode, command/],
+  [{ provider: 'anthropic', anthropic: { api_key_env: 'NO_SUCH_KEY' } }, /Set NO_SUCH_KEY/],
   [{ provider: 'command' }, /command\.worker is not set/],
   [{ provider: 'command', command: { worker: './notes.txt' } }, /chmod \+x \.\/notes\.txt/],
   [{ provider: 'command', command: { worker: 'notes.txt' } }, /not in PATH/],
@@ -24,7 +24,7 @@ test('a task can name another worker, by any of its names', () => {
   expect(missingAgent(config, root)).toBeNull();
   expect(workers.get(null).label).toBe('command (sh)');
   expect(workers.get('claude_code').name).toBe('claudecode');
-  expect(() => workers.get('clod')).toThrow('There is no worker called "clod". Use one of: claudecode, command.');
+  expect(() => workers.get('clod')).toThrow('There is no worker called "clod". Use one of: claudecode, ');
 });
 
 test.each([

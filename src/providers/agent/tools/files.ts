@@ -76,7 +76,9 @@ export const edit = defineTool({
     const pieces = before.split(native(args.old_text));
     const count = pieces.length - 1;
     if (count === 0) {
-      const next = args.old_text.includes(REDACTED) ? `Leave ${REDACTED} out of it.` : 'Read the file and copy it exactly.';
+      const next = args.old_text.includes(REDACTED)
+        ? `Leave ${REDACTED} out of it.`
+        : 'Read the file and copy it exactly.';
       throw invalid(`old_text is not in ${args.path}. ${next}`);
     }
     if (count > 1 && !args.all) {

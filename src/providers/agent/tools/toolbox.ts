@@ -64,8 +64,13 @@ export class Toolbox {
     const tool = tools.find(({ name }) => name === call.name);
     const given = argumentsOf(call);
     const parsed = tool?.schema.safeParse(given && withoutNulls(given));
-    observer?.show({ kind: 'tool', name: call.name, subject: tool && parsed?.success ? tool.subject(parsed.data) : '' });
-    if (!tool || !parsed) throw invalid(`There is no such tool. Use one of: ${tools.map(({ name }) => name).join(', ')}.`);
+    observer?.show({
+      kind: 'tool',
+      name: call.name,
+      subject: tool && parsed?.success ? tool.subject(parsed.data) : '',
+    });
+    if (!tool || !parsed)
+      throw invalid(`There is no such tool. Use one of: ${tools.map(({ name }) => name).join(', ')}.`);
     if (!given) throw invalid('The arguments are not a JSON object. Call the tool again.');
     if (!parsed.success) throw invalid(`The arguments are wrong.\n${z.prettifyError(parsed.error)}`);
 

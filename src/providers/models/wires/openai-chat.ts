@@ -21,7 +21,11 @@ export async function streamChat(
       stream: true,
       stream_options: { include_usage: true },
       tools: tools.map(({ schema, ...tool }) => ({ type: 'function', function: { ...tool, parameters: schema } })),
-      messages: [{ role: 'system', content: system }, { role: 'user', content: prompt }, ...exchanges.flatMap(messagesOf)],
+      messages: [
+        { role: 'system', content: system },
+        { role: 'user', content: prompt },
+        ...exchanges.flatMap(messagesOf),
+      ],
     },
     { signal },
   );
