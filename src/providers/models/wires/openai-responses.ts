@@ -3,6 +3,9 @@ import { createHash } from 'node:crypto';
 import type OpenAI from 'openai';
 import type { Draft, Exchange, ModelRequest, OnText } from './types.ts';
 
+/** These may reject a request for reasoning that they do not have. */
+const WITHOUT_REASONING = /^(ft:)?(chat)?gpt-[34]/;
+
 type Item = OpenAI.Responses.ResponseInputItem;
 
 export async function streamResponse(
@@ -18,7 +21,7 @@ export async function streamResponse(
       stream: true,
       // Nothing is kept on the server, so the reasoning travels with the conversation.
       store: false,
-      include: ['reasoning.encrypted_content'],
+      include: WITHOUT_REASONING.test(model) ? [] : ['reasoning.encrypted_content'],
       prompt_cache_key: createHash('sha256').update(system).update(prompt).digest('hex').slice(0, 32),
       instructions: system,
       tools: tools.map(({ schema, ...tool }) => ({ type: 'function', ...tool, parameters: schema, strict: false })),
