@@ -17,7 +17,8 @@ export async function begin(app: App): Promise<void> {
   const quit = (): void => app.finish({ code: 1, farewell: missing_agent });
   app.menu({
     title: 'No agent can run yet',
-    text: missing_agent,
+    // A command to copy gets a line of its own, so that wrapping does not break it.
+    text: missing_agent.replace(/(?<= with:) /g, '\n'),
     choices: [
       { key: 'd', label: 'Watch the demo, which needs no account', pick: () => app.finish({ exit: 'demo' }) },
       { key: 'c', label: 'Continue without an agent, to read or edit a plan', pick: () => enter(app) },

@@ -89,7 +89,8 @@ function resting({ view, keymap }: Model): Row {
     return [seg('The run is complete. ', STYLE.good), seg(`Press ${keymap.label('run.goal')} for the next goal.`)];
   }
   if (last_end && last_end.kind !== 'planned') {
-    return [seg(withoutCommand(last_end.message), last_end.kind === 'failed' ? STYLE.bad : STYLE.warning)];
+    const ended = seg(withoutCommand(last_end.message), last_end.kind === 'failed' ? STYLE.bad : STYLE.warning);
+    return last_end.kind === 'paused' ? [ended, seg(` Press ${start} to resume.`)] : [ended];
   }
   const open = plan.tasks.filter(isOpen).length;
   const advice =
