@@ -128,7 +128,7 @@ export function folder({
     };
   }
 
-  onTestFinished(() => endHost(home));
+  onTestFinished(() => endHost(join(home, '.cloop')));
   return {
     ...{ dir, home, env, sh, cloop, cloopWith, exits, ok, json, start, read, readHome, script, reply, configure },
     terminal: (args: string[], options = {}) =>
@@ -167,8 +167,8 @@ export function planned(tasks, { init = [], ...options } = {}) {
 }
 
 /** Ends a detached host that the test started. Its lock names it. */
-async function endHost(home: string) {
-  const projects = join(home, '.cloop', 'projects');
+export async function endHost(cloopHome: string) {
+  const projects = join(cloopHome, 'projects');
   const locks = existsSync(projects) ? readdirSync(projects).map((each) => join(projects, each, 'lock')) : [];
   for (const lock of locks.filter(existsSync)) {
     for (const file of readdirSync(lock)) {

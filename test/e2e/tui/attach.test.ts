@@ -1,5 +1,5 @@
 import { expect, inject, test } from 'vitest';
-import { planned } from '../../support/project.ts';
+import { folder, planned } from '../../support/project.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { startTerminal } from '../../support/terminal.ts';
 import { waitFor } from '../../support/wait.ts';
@@ -56,7 +56,7 @@ process.on('SIGUSR2', () => { ${hook} });`;
   const script = '"$@"; echo "exit $?"; stty -a; read line';
   const argv = ['sh', '-c', script, 'sh', node, '-r', `${project.home}/hook.cjs`, ...args];
   const app = startTerminal(argv, { cwd: project.dir, env: { ...project.env, ...env }, rows: 50 });
-  await app.waitFor('p start');
+  await app.waitFor(/p start|What do you want built/);
   return { app, signal: (name) => process.kill(Number(project.readHome('pid')), name) };
 }
 
@@ -64,7 +64,7 @@ test.each([
   ['a crash', 'SIGUSR2', /a bug[\s\S]*exit 1\b/],
   ['a signal', 'SIGTERM', /exit 143/],
 ])('after %s the main screen, cursor, echo and mouse are restored', async (_, name, farewell) => {
-  const { app, signal } = await underShell(planned(THREE, { worker: ATTENTIVE }), 'throw new Error("a bug")');
+  const { app, signal } = await underShell(folder(), 'throw new Error("a bug")');
   expect(app.xterm.modes).toMatchObject({ mouseTrackingMode: 'drag', bracketedPasteMode: true });
   signal(name);
   await app.waitFor(/\secho\s/);

@@ -1,6 +1,8 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { folder, planned } from '../../support/project.ts';
-import { writeFiles } from '../../support/scratch.ts';
+import { endHost, folder, planned } from '../../support/project.ts';
+import { scratchDir, writeFiles } from '../../support/scratch.ts';
 import { waitFor } from '../../support/wait.ts';
 import { ATTENTIVE, masked, open, THREE, tell, titles } from './support.ts';
 
@@ -88,10 +90,17 @@ test.each([
 });
 
 test('with no agent it says how to get one, and offers the demo', async () => {
-  const app = open(folder({ config: { provider: 'claudecode', claudecode: { binary: 'no-such-claude' } } }));
-  await app.waitFor(/No agent can run yet[\s\S]*Watch the demo/);
+  const scratch = scratchDir();
+  const project = folder({ config: { provider: 'claudecode', claudecode: { binary: 'no-such-claude' } } });
+  const app = open(project, { env: { TMPDIR: scratch } });
+  await app.waitFor(/No agent can run yet[\s\S]*npm install -g[\s\S]*Watch the demo/);
   app.press('d');
-  await app.waitFor('Demo: scripted');
+  await app.waitFor(/Demo: scripted[\s\S]*p pause/);
+  app.press('q', 's');
+  expect((await app.exited).code).toBe(0);
+  expect(app.history()).toContain("The demo's project is still there");
+  const [demo] = readdirSync(scratch).filter((name) => name.startsWith('cloop-demo-'));
+  await endHost(join(scratch, demo, 'home'));
 });
 
 test('keys can be rebound, and a clash is named before the screen is taken', async () => {
