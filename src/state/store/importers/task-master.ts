@@ -55,9 +55,10 @@ export function taskMaster(document: Located, { tag }: ImportOptions): Translati
       ];
     });
 
-  const drafts = tasks.map((task) => {
+  const places = new Map(tasks.map((task, index) => [task.id, index]));
+  const drafts = tasks.map((task, index) => {
     const siblings = new Set(task.steps.map((step) => step.id));
-    // What a subtask needs from another task, its own task needs.
+    // What a subtask needs from an earlier task, its own task needs. Two tasks' subtasks may well need each other.
     const lifted = task.steps.flatMap((step) =>
       step.dependencies.filter((id) => !siblings.has(id)).flatMap((id) => owners.get(id) ?? []),
     );
@@ -72,7 +73,7 @@ export function taskMaster(document: Located, { tag }: ImportOptions): Translati
           task.steps.length > 0 && `Subtasks:\n${outline(task.steps).join('\n')}`,
         ),
         priority: rank(task.priority || 'medium'),
-        depends_on: [...own, ...lifted.filter((id) => id !== task.id)],
+        depends_on: [...own, ...lifted.filter((id) => (places.get(id) ?? index) < index)],
         acceptance: task.testStrategy,
         status: task.status,
       },

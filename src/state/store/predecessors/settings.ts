@@ -1,0 +1,91 @@
+/** Carries a predecessor's config over key by key, so that one odd value does not cost the others. */
+import * as z from 'zod';
+import { configSchema } from '../../model/config.ts';
+import { conform } from '../../model/conform.ts';
+import { isRecord, readTitled } from '../../model/document.ts';
+import { invalid } from '../../model/errors.ts';
+import { Redactor } from '../../model/redact.ts';
+
+export interface Setting {
+  /** Such as `hooks.post_task`. */
+  key: string;
+  value: unknown;
+}
+
+/** The values in a config file by dotted key. To both predecessors, zero and empty mean unset. */
+export function readSettings(text: string, source: string): Map<string, unknown> {
+  const { value, where } = readTitled(text, source);
+  if (value !== null && !isRecord(value)) throw invalid(`${where([])}: expected "key: value" lines.`);
+  const leaves = (each: unknown, path: string[]): [string, unknown][] => {
+    if (isRecord(each))
+      return Object.entries(each).flatMap(([key, inner]) => leaves(inner, [...path, key.toLowerCase()]));
+    const unset = each === null || /^(0s?)?$/.test(String(each));
+    return unset ? [] : [[path.join('.'), each]];
+  };
+  return new Map(leaves(value, []));
+}
+
+/** Keys that have the same name and meaning in a predecessor and here. */
+const SHARED =
+  /^(mode|goal|router\.routes\.\w+|hooks\.((pre|post)_(task|plan)|timeout)|budget\.daily_(usd|token)_limit|loop\.(max_iterations|pause_seconds|interactive|additional_prompt)|paths\.output_dir|tools\.(dir|restart_exit_code))$/;
+
+/** The address of a webhook is its password. */
+const SECRET_KEY = /(key|token|secret|password|webhook)$|^webhook\.(url|headers)|\.headers\./;
+const SECRET_VALUE =
+  /:\/\/[^/\s]*:[^/\s]*@|[?&](api[-_]?)?(key|token|secret)=[^$]|\bbearer +[\w.-]{8}|(KEY|TOKEN|SECRET|PASSWORD)=["']?[\w./+-]{8}|hooks\.slack\.com\/|\/api\/webhooks\//i;
+
+export function secretsAmong(values: Map<string, unknown>): string[] {
+  return [...values].flatMap(([key, value]) => (SECRET_KEY.test(key) && typeof value === 'string' ? value : []));
+}
+
+/** Where a value goes: under other keys, or with none, nowhere and without a word. Undefined keeps its key. */
+export type Translate = (key: string, value: unknown) => Setting[] | undefined;
+
+export interface Carried {
+  settings: Setting[];
+  /** The keys that were held back because `config.yaml` is meant to be committed. */
+  secret: string[];
+  /** The keys that cloop has no use for, or whose value it cannot take. */
+  unused: string[];
+}
+
+export function carryOver(values: Map<string, unknown>, translate: Translate): Carried {
+  const redactor = new Redactor();
+  redactor.learn(secretsAmong(values));
+  const carried: Carried = { settings: [], secret: [], unused: [] };
+  for (const [key, value] of values) {
+    const text = JSON.stringify(value);
+    // A goal may well speak of bearer tokens.
+    const shaped = !/^(goal|objective)$|prompt$/.test(key) && SECRET_VALUE.test(text);
+    if ((SECRET_KEY.test(key) && typeof value === 'string') || shaped || redactor.text(text) !== text) {
+      carried.secret.push(key);
+      continue;
+    }
+    const wanted = translate(key, value) ?? [{ key, value }];
+    const fitting = wanted.flatMap(fit);
+    carried.settings.push(...fitting);
+    if (fitting.length < wanted.length && value !== false) carried.unused.push(key);
+  }
+  return carried;
+}
+
+/** The setting as cloop's config takes it, or none. */
+function fit({ key, value }: Setting): Setting[] {
+  const path = key.split('.');
+  const at = (root: unknown): unknown => path.reduce((each, name) => (isRecord(each) ? each[name] : undefined), root);
+  const alone = path.reduceRight((inner, name) => ({ [name]: inner }), value);
+  const conformed = conform({ value: alone, where: () => key }, configSchema);
+  const parsed = z.safeParse(configSchema, conformed);
+  const known = SHARED.test(key) || at(parsed.data) !== undefined;
+  return parsed.success && known ? [{ key, value: at(conformed) }] : [];
+}
+
+export function describeCarried({ secret, unused }: Carried): string[] {
+  const variables = secret.flatMap((key) => /^(anthropic|openai)\.api_key$/.exec(key)?.[1] ?? []);
+  const names = variables.map((name) => `${name.toUpperCase()}_API_KEY`).join(' and ');
+  const fix = names ? ` Set ${names} in your environment.` : '';
+  return [
+    secret.length > 0 && `Secrets stay out of config.yaml, which is meant to be committed: ${secret.join(', ')}.${fix}`,
+    unused.length > 0 && `Settings that have no use here were left out: ${unused.join(', ')}.`,
+  ].filter((line) => line !== false);
+}

@@ -1,0 +1,89 @@
+import { lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseDocument } from 'yaml';
+import { CONFIG_FORMAT } from '../../model/config.ts';
+import { readTitled, withoutTitle } from '../../model/document.ts';
+import { snapshotOf } from '../../model/history.ts';
+import { JOURNAL_FORMAT, type JournalEntry } from '../../model/journal.ts';
+import type { Redactor } from '../../model/redact.ts';
+import { listDir, readBytes, readText, writeWhole } from '../disk.ts';
+import { CONFIG_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE, snapshotFile } from '../layout.ts';
+import { ProjectStore } from '../project-store.ts';
+import { toJson } from '../stored.ts';
+import { type Arrival, BACKUP_DIR } from './arrival.ts';
+
+/** What cloop may come to write, of what a predecessor may have left in `.cloop/`. */
+const SHARED_NAMES = [
+  ...[CONFIG_FILE, JOURNAL_FILE, '.gitignore', 'clarification.json', 'checkpoint.md', 'user_context.md'],
+  ...['env.yaml', 'tasks', 'checkpoints', 'plan-history'],
+];
+
+const HEADER = `# cloop's settings for this project. Safe to commit: keys belong in the environment.\nformat: ${CONFIG_FORMAT}\n`;
+
+/**
+ * Writes an arrival into `.cloop/`, and gives the lines that tell the user of it. The caller holds the lock.
+ * `project.json` comes last, and all before it can be done twice, so a move that is cut short simply starts again.
+ */
+export function settle(layout: Layout, arrival: Arrival, redactor: Redactor): string[] {
+  const config = configText(layout, arrival);
+  const { project, steps } = redactor.data({ project: arrival.project, steps: arrival.steps });
+  const write = (name: string, data: string | Buffer): void =>
+    writeWhole(join(layout.dir, name), data, { durable: true });
+
+  // Beside a journal, the copy of a project that was once in this folder would pass for this one's.
+  rmSync(join(layout.recoveryDir, PROJECT_FILE), { force: true });
+  const backedUp = SHARED_NAMES.filter((name) => backUp(layout, name));
+  const reason = `Moved in from ${arrival.from}`;
+  const lines = [
+    `${reason}. ${arrival.source} is untouched, and is not read again.`,
+    ...(backedUp.length > 0 ? [`Copied to .cloop/${BACKUP_DIR}/ first: ${backedUp.join(', ')}.`] : []),
+    ...arrival.notes,
+  ];
+
+  // Before the `.gitignore` that shows it to git, since the predecessor's may hold keys.
+  write(CONFIG_FILE, config);
+  for (const [name, bytes] of Object.entries(arrival.files)) write(name, bytes);
+  const stamp = { format: JOURNAL_FORMAT, time: new Date().toISOString() } as const;
+  const journal: JournalEntry[] = [...steps];
+  const { version } = project.plan;
+  if (version > 0) {
+    write(snapshotFile(version), toJson(snapshotOf(project, { time: stamp.time, author: 'cloop', reason })));
+    journal.push({ ...stamp, type: 'plan.edited', version, author: 'cloop', reason });
+  }
+  journal.push(...lines.map((message) => ({ ...stamp, type: 'notice', level: 'info', message }) as const));
+  write(JOURNAL_FILE, journal.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
+  ProjectStore.create(layout, project, redactor);
+  return lines;
+}
+
+function configText(layout: Layout, { settings, replaces_config }: Arrival): string {
+  const path = join(layout.dir, CONFIG_FILE);
+  const text = (!replaces_config && readText(path)) || HEADER;
+  // For its error, which names the line, should the file be broken.
+  readTitled(text, path);
+  const document = parseDocument(withoutTitle(text).body);
+  for (const { key, value } of settings) {
+    const keys = key.split('.');
+    const emptySection = keys.length > 1 && document.has(keys[0]) && document.get(keys[0]) === undefined;
+    if (emptySection) document.delete(keys[0]);
+    if (!document.hasIn(keys)) document.setIn(keys, value);
+  }
+  return document.toString({ lineWidth: 0 });
+}
+
+/** Never replaces a copy: a file that has changed since an earlier one goes beside it. Says whether there was any file. */
+function backUp(layout: Layout, name: string): boolean {
+  const path = join(layout.dir, name);
+  const stat = lstatSync(path, { throwIfNoEntry: false });
+  if (stat?.isDirectory()) return listDir(path).filter((each) => backUp(layout, join(name, each))).length > 0;
+  const bytes = stat && readBytes(path);
+  if (!bytes) return false;
+  mkdirSync(join(layout.dir, BACKUP_DIR), { recursive: true, mode: 0o700 });
+  for (let number = 1; ; number++) {
+    const copy = join(layout.dir, BACKUP_DIR, number === 1 ? name : `${name}.${number}`);
+    const earlier = readBytes(copy);
+    // Only the files that are about to be replaced are worth waiting for the disk.
+    if (!earlier) writeWhole(copy, bytes, { durable: SHARED_NAMES.includes(name), mode: 0o600 });
+    if (!earlier || earlier.equals(bytes)) return true;
+  }
+}
