@@ -19,6 +19,8 @@ export function changedRecords(before: Project, after: Project): { name: string;
   const old = new Map(before.plan.tasks.map((task) => [task.serial, task]));
   const records = after.plan.tasks.flatMap((task) => {
     const was = old.get(task.serial);
+    // A task that was imported as done has no work to record, and there may be thousands.
+    if (!was && task.steps.length === 0) return [];
     if (was === task || !(hasRecord(task) || (was && hasRecord(was)))) return [];
     const renamed = was && recordName(was) !== recordName(task) ? [{ name: recordName(was), text: null }] : [];
     return [...renamed, { name: recordName(task), text: taskRecord(task) }];

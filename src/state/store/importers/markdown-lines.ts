@@ -29,31 +29,30 @@ export function readLines(markdown: string): Line[] {
   const lines = rows.map((raw, index): Line => {
     const text = raw.trim();
     const indent = raw.slice(0, raw.length - raw.trimStart().length);
-    const line = { number: index + 1, depth: indent.replaceAll('\t', '    ').length, text, raw };
+    const [number, depth] = [index + 1, indent.replaceAll('\t', '    ').length];
+    const line = (kind: Line['kind'], more?: Partial<Line>): Line => ({ number, kind, depth, text, raw, ...more });
     if (fence) {
       if (text.startsWith(fence) && /^[`~]+$/.test(text)) fence = undefined;
-      return { ...line, kind: 'code' };
+      return line('code');
     }
     if (inComment || text.startsWith('<!--')) {
       inComment = !text.includes('-->');
-      return { ...line, kind: 'blank', raw: '' };
+      return line('blank', { raw: '' });
     }
     fence = /^(`{3,}(?!.*`)|~{3,})/.exec(text)?.[1];
-    if (fence) return { ...line, kind: 'code' };
-    if (text === '') return { ...line, kind: 'blank' };
+    if (fence) return line('code');
+    if (text === '') return line('blank');
     const heading = /^(#{1,6})\s+(.*)/.exec(text);
-    if (heading) return { ...line, kind: 'heading', depth: heading[1]?.length ?? 1, text: heading[2] ?? '' };
+    if (heading) return line('heading', { depth: heading[1]?.length ?? 1, text: heading[2] ?? '' });
     const item = ITEM.exec(text);
     const rest = text.slice(item?.[0].length);
     const box = BOX.exec(rest);
-    if (!item && !box) return { ...line, kind: 'text' };
-    return {
-      ...line,
-      kind: 'item',
+    if (!item && !box) return line('text');
+    return line('item', {
       text: rest.slice(box?.[0].length),
       box: box?.[1]?.toLowerCase(),
       ordinal: item?.[1],
-    };
+    });
   });
   for (const [index, line] of lines.entries()) {
     const above = lines[index - 1];

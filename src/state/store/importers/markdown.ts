@@ -19,12 +19,14 @@ const ID = new RegExp(
 const ASIDE =
   /^\W*(notes?|overview|summary|background|context|(non-)?goals?|out of scope|risks?|(open )?questions|references?|legend|assumptions)\W*$/i;
 const FINISHED = /^\W*(done|completed?|finished)( tasks| items| work)?\W*$/i;
-const TICK = /\s*(✅|✔️?|[([](done|completed?)[)\]])\s*/i;
+const TICK = / ?(✅|✔️?|[([](done|completed?)[)\]]) ?/i;
 
 export function markdown(text: string, source: string): Translation & { ours: boolean } {
   const format = /^\s*<!-- cloop plan, format (\d+) -->/im.exec(text.slice(0, 2000))?.[1];
   if (Number(format) > PLAN_FORMAT) throw invalid(`${source} was written by a newer cloop. Upgrade cloop to read it.`);
   const ours = format !== undefined;
+  // With no headings to belong to, each box is a task, and too many can be told without reading them.
+  if (!/^#{2,6} /m.test(text)) refuseTooMany(text.match(/^[-*+] \[.\] ./gm)?.length ?? 0, source);
   const lines = readLines(text);
   const { name, blocks } = findTasks(lines, ours);
   refuseTooMany(blocks.length, source);
