@@ -99,7 +99,7 @@ const STATUSES: [RegExp, Mark | undefined][] = [
 
 /** What a status word means for an import, in any tool's spelling. Null for a word that is not known. */
 export function markOf(status: unknown): Mark | undefined | null {
-  const word = bare(String(status ?? ''));
+  const word = bare(String(status ?? '').normalize('NFKC')).replace(/[.!]$/, '');
   const known = STATUSES.find(([pattern]) => pattern.test(word));
   return known ? known[1] : null;
 }
