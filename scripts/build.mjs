@@ -1,4 +1,4 @@
-// Bundles the command into dist/, or into the folder given as the first argument.
+// Bundles the command and its web page into dist/, or into the folder given as the first argument.
 import { chmodSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,7 +8,7 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const outdir = resolve(root, process.argv[2] ?? 'dist');
 
 rmSync(outdir, { recursive: true, force: true });
-await build({
+const command = build({
   absWorkingDir: root,
   entryPoints: { cloop: 'src/cli/main.ts' },
   outdir,
@@ -28,4 +28,23 @@ await build({
   },
   logLevel: 'warning',
 });
+
+const page = build({
+  absWorkingDir: root,
+  entryPoints: [
+    { in: 'src/screens/web/main.tsx', out: 'app' },
+    { in: 'src/screens/web/styles/app.css', out: 'app' },
+    { in: 'src/screens/web/icon.svg', out: 'icon' },
+  ],
+  outdir: join(outdir, 'web'),
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: ['chrome111', 'firefox115', 'safari16.4'],
+  loader: { '.svg': 'copy' },
+  alias: { 'node:util': './src/screens/web/shims/node-util.ts' },
+  logLevel: 'warning',
+});
+
+await Promise.all([command, page]);
 chmodSync(join(outdir, 'cloop.js'), 0o755);

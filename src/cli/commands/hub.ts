@@ -1,0 +1,40 @@
+import { requireProject } from '../../host/services/project.ts';
+import { createToken, listTokens, revokeToken } from '../../host/web/tokens.ts';
+import { note, print, printJson } from '../../screens/text/output.ts';
+import { table } from '../../screens/text/table.ts';
+import type { Scope } from '../../state/model/dashboard.ts';
+import { invalid } from '../../state/model/errors.ts';
+import { oneLine, parseDuration } from '../../state/model/text.ts';
+import { controlled, type JsonFlag } from '../project.ts';
+
+const LONGEST_DAYS = 3650;
+
+export function create(name: string | undefined, { scope, expires }: { scope: Scope; expires: string }): void {
+  const { token, info } = createToken(controlled(), { name, scope, lifetime_ms: lifetimeOf(expires) });
+  print(token);
+  note(`Token ${info.name} has the ${scope} scope until ${minuteOf(info.expires_at)}. It is not shown again.`);
+}
+
+export function list({ json }: JsonFlag): void {
+  const tokens = listTokens(requireProject(process.cwd()));
+  const rows = tokens.map((each) => [each.id, each.scope, each.status, minuteOf(each.expires_at), oneLine(each.name)]);
+  if (json) printJson(tokens);
+  else if (rows.length === 0) note('There are no tokens. Make one with: cloop hub token create');
+  else print(...table([['ID', 'SCOPE', 'STATUS', 'EXPIRES', 'NAME'], ...rows]));
+}
+
+export function revoke(which: string): void {
+  print(`Revoked token ${oneLine(revokeToken(controlled(), which).name)}`);
+}
+
+function lifetimeOf(text: string): number {
+  const ms = parseDuration(text.replace(/^(\d+(?:\.\d+)?)d/, (_, days) => `${Number(days) * 24}h`));
+  if (ms === null || ms > LONGEST_DAYS * 86_400_000) {
+    throw invalid(`--expires takes a duration such as 12h or 90d, of at most ${LONGEST_DAYS}d.`);
+  }
+  return ms;
+}
+
+function minuteOf(time: string): string {
+  return `${time.slice(0, 16).replace('T', ' ')} UTC`;
+}

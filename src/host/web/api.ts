@@ -1,0 +1,107 @@
+import { type Context, Hono } from 'hono';
+import { streamSSE } from 'hono/streaming';
+import type * as z from 'zod';
+import { type Command, commandSchema } from '../../machine/protocol.ts';
+import { backendOf } from '../../state/model/config.ts';
+import { paneRequestSchema, type Viewer } from '../../state/model/dashboard.ts';
+import { describeIssues } from '../../state/model/document.ts';
+import { CloopError, invalid } from '../../state/model/errors.ts';
+import { reportOf } from '../../state/model/report.ts';
+import { statusJson } from '../../state/model/status.ts';
+import { loadConfig } from '../../state/store/config.ts';
+import { HostLeft } from '../client.ts';
+import { connect } from '../connect.ts';
+import { type Layout, readProject } from '../services/project.ts';
+import type { Credential } from './credentials.ts';
+import { refusal } from './refusal.ts';
+import { checkCommand, checkPane } from './rights.ts';
+import { Stream } from './stream.ts';
+
+const MOST_STREAMS_EACH = 32;
+
+export interface SignedIn {
+  Variables: { credential: Credential };
+}
+
+/** `streams` holds the open ones, by id. */
+export function apiRoutes(layout: Layout, streams: Map<string, Stream>): Hono<SignedIn> {
+  const api = new Hono<SignedIn>();
+
+  api.get('/viewer', (c) => c.json({ name: c.var.credential.name, scope: c.var.credential.scope }));
+
+  api.get('/status', (c) => {
+    const { project, host_pid } = readProject(layout.root);
+    return c.json(statusJson(project, providerOf(layout), host_pid));
+  });
+
+  api.get('/report', (c) => {
+    const { project, records } = readProject(layout.root);
+    return c.json(reportOf(project, records.attempts(project.plan.tasks.flatMap((task) => task.steps))));
+  });
+
+  api.post('/commands', async (c) => c.json(await send(layout, c.var.credential, await bodyOf(c, commandSchema))));
+
+  api.get('/events', (c) => {
+    const { credential } = c.var;
+    // Nothing would ever read the stream of a HEAD, or close it.
+    if (c.req.method !== 'GET') return c.body(null, 200, { 'Content-Type': 'text/event-stream' });
+    if ([...streams.values()].filter((each) => each.credential.id === credential.id).length >= MOST_STREAMS_EACH) {
+      throw refusal(429, `You have ${MOST_STREAMS_EACH} event streams open. Close one first.`);
+    }
+    return streamSSE(c, async (response) => {
+      const stream = new Stream(layout, credential);
+      streams.set(stream.id, stream);
+      response.onAbort(() => stream.close());
+      for await (const event of stream.events()) {
+        await response.writeSSE({ event: event.type, data: JSON.stringify(event) });
+      }
+      stream.close();
+      streams.delete(stream.id);
+    });
+  });
+
+  api.post('/streams/:id', async (c) => {
+    const request = await bodyOf(c, paneRequestSchema);
+    const stream = streams.get(c.req.param('id'));
+    if (stream?.credential.id !== c.var.credential.id) throw refusal(404, 'You have no such event stream open.');
+    stream.pane(request);
+    return c.body(null, 204);
+  });
+
+  return api;
+}
+
+/** If the host leaves without having taken the command, the next host gets it. */
+async function send(layout: Layout, viewer: Viewer, command: Command): Promise<object> {
+  checkCommand(viewer, command);
+  for (;;) {
+    const { client, close } = await connect(layout, 'detached', viewer.name);
+    try {
+      if ('pane' in command) checkPane(viewer, command.pane, client.view());
+      return await client.send(command);
+    } catch (error) {
+      if (!(error instanceof HostLeft)) throw error;
+    } finally {
+      await close();
+    }
+  }
+}
+
+async function bodyOf<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
+  const body: unknown = await c.req.json().catch(() => {
+    throw invalid('The body is not JSON. Send one object, such as {"type": "run.pause"}.');
+  });
+  const parsed = schema.safeParse(body);
+  if (!parsed.success) throw invalid(`${describeIssues(parsed.error)}.`);
+  return parsed.data;
+}
+
+/** A broken config must not hide where the work stands. */
+function providerOf(layout: Layout): string {
+  try {
+    return backendOf(loadConfig(layout).config, 'worker');
+  } catch (error) {
+    if (error instanceof CloopError) return 'unknown';
+    throw error;
+  }
+}

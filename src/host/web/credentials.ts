@@ -1,0 +1,80 @@
+/** Who is asking: a browser with a session's cookie, or a script with a token. */
+import type { Context } from 'hono';
+import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
+import type { CookieOptions } from 'hono/utils/cookie';
+import type { Viewer } from '../../state/model/dashboard.ts';
+import type { Layout } from '../../state/store/layout.ts';
+import { refusal } from './refusal.ts';
+import { hashOf, newSecret } from './secrets.ts';
+import { originOf, type Site } from './site.ts';
+import { findToken } from './tokens.ts';
+
+export interface Credential extends Viewer {
+  id: string;
+  kind: 'cookie' | 'token';
+  /** It has not been signed out or revoked, nor has it expired, since it was presented. */
+  holds(): boolean;
+}
+
+export interface Cookie {
+  name: string;
+  options: CookieOptions;
+}
+
+/** A browser shares cookies among all ports of a host, so the port in the name keeps two dashboards apart. */
+export function cookieFor(site: Site, purpose: string): Cookie {
+  const setting = site.oidc?.cookie_secure ?? 'auto';
+  const secure = setting === 'auto' ? originOf(site).startsWith('https:') : setting === true || setting === 'always';
+  return {
+    name: `${secure ? '__Host-' : ''}cloop-${purpose}-${site.port}`,
+    // Strict would hold the cookie back on the way home from the sign-in provider.
+    options: { httpOnly: true, sameSite: 'Lax', path: '/', secure },
+  };
+}
+
+/** Sessions are kept in memory, so ending the dashboard signs everyone out. */
+export class Credentials {
+  readonly #layout: Layout;
+  readonly #cookie: Cookie;
+  readonly #sessions = new Map<string, { viewer: Viewer; expires: number }>();
+
+  constructor(layout: Layout, site: Site) {
+    this.#layout = layout;
+    this.#cookie = cookieFor(site, 'session');
+  }
+
+  signIn(c: Context, viewer: Viewer, hours: number): void {
+    for (const id of this.#sessions.keys()) if (!this.#session(id)) this.#sessions.delete(id);
+    const secret = newSecret();
+    this.#sessions.set(hashOf(secret), { viewer, expires: Date.now() + hours * 3_600_000 });
+    setCookie(c, this.#cookie.name, secret, { ...this.#cookie.options, maxAge: Math.ceil(hours * 3600) });
+  }
+
+  signOut(c: Context, { id }: Credential): void {
+    this.#sessions.delete(id);
+    deleteCookie(c, this.#cookie.name, this.#cookie.options);
+  }
+
+  /** Null if the request has none. A token that opens nothing is refused with the reason. */
+  of(c: Context): Credential | null {
+    const authorization = c.req.header('authorization');
+    if (authorization) return this.#ofToken(/^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? '');
+    const id = hashOf(getCookie(c, this.#cookie.name) ?? '');
+    const viewer = this.#session(id);
+    return viewer && { ...viewer, id, kind: 'cookie', holds: () => this.#session(id) !== null };
+  }
+
+  #session(id: string): Viewer | null {
+    const session = this.#sessions.get(id);
+    return session && session.expires > Date.now() ? session.viewer : null;
+  }
+
+  #ofToken(token: string): Credential {
+    const info = findToken(this.#layout, token);
+    if (info?.status !== 'active') {
+      throw refusal(401, `That token is ${info?.status ?? 'not known here'}. Make one with: cloop hub token create`);
+    }
+    const holds = (): boolean => findToken(this.#layout, token)?.status === 'active';
+    return { name: `token:${info.name}`, scope: info.scope, id: info.id, kind: 'token', holds };
+  }
+}

@@ -1,0 +1,22 @@
+/** What a read credential may not do. Whatever is not known to be a query counts as control. */
+import { type Command, isQuery, type View } from '../../machine/protocol.ts';
+import type { PaneRequest, Viewer } from '../../state/model/dashboard.ts';
+import { readOnly, refusal } from './refusal.ts';
+
+export function checkCommand({ scope }: Viewer, command: Command): void {
+  if (scope === 'read' && !isQuery(command)) throw readOnly(`send ${command.type}`);
+}
+
+/** A shell is its owner's own business, and not part of the run. */
+export function checkPane({ scope }: Viewer, pane: string, { panes }: View): void {
+  const info = panes.find(({ id }) => id === pane);
+  if (!info) throw refusal(404, 'That pane is not open.');
+  if (scope === 'read' && info.kind === 'shell') throw readOnly('look into a shell');
+}
+
+export function checkPaneRequest(viewer: Viewer, request: PaneRequest, view: View): void {
+  if (request.type === 'unwatch') return;
+  // Merely holding the keyboard keeps an attempt from ending.
+  if (viewer.scope === 'read' && (request.type === 'input' || request.typing)) throw readOnly('type into a pane');
+  checkPane(viewer, request.pane, view);
+}

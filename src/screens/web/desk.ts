@@ -1,0 +1,40 @@
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { Command, View } from '../../machine/protocol.ts';
+import type { Viewer } from '../../state/model/dashboard.ts';
+import type { JournalEntry } from '../../state/model/journal.ts';
+import type { TaskState } from '../../state/model/status.ts';
+import type { Task } from '../../state/model/task.ts';
+import type { Link } from './link.ts';
+import type { Route } from './route.ts';
+
+export type Dialog =
+  | { kind: 'add' | 'goal' | 'help' }
+  /** `version` is the plan's when the dialog opened. */
+  | { kind: 'edit'; task: Task; version: number }
+  | { kind: 'retry'; task: Task };
+
+/** All that a view may read and do. */
+export interface Desk {
+  link: Link;
+  view: View;
+  viewer: Viewer;
+  journal: JournalEntry[];
+  states: Map<number, TaskState>;
+  route: Route;
+  /** The task that the route names, if the plan has it. */
+  task: Task | undefined;
+  online: boolean;
+  open(dialog: Dialog | null): void;
+  /** Sends a command, and tells the user what came of it. True if it was carried out. */
+  order(command: Command): Promise<boolean>;
+  complain(error: unknown): void;
+}
+
+export const DeskContext = createContext<Desk | null>(null);
+
+export function useDesk(): Desk {
+  const desk = useContext(DeskContext);
+  if (!desk) throw new Error('A view was drawn outside the desk');
+  return desk;
+}

@@ -1,0 +1,41 @@
+import { plainText } from '../../state/model/text.ts';
+
+export interface DiffLine {
+  kind: 'added' | 'removed' | 'same' | 'note';
+  /** In the new file, or for a removed line in the old one. */
+  number: number | null;
+  text: string;
+}
+
+export interface DiffFile {
+  path: string;
+  lines: DiffLine[];
+}
+
+const BOILERPLATE = /^(index |--- |\+\+\+ )/;
+
+/** A git diff by file. It takes what it is given, since a long one comes cut in the middle. */
+export function diffFiles(diff: string): DiffFile[] {
+  const files: DiffFile[] = [];
+  let at: { old: number; now: number } | null = null;
+  for (const raw of diff.split('\n')) {
+    const line = plainText(raw.replace(/\r/g, ''));
+    if (!line) continue;
+    const opening = line.startsWith('diff --git ');
+    if (opening || files.length === 0) {
+      files.push({ path: /^diff --git .* "?b\/(.*?)"?$/.exec(line)?.[1] ?? 'Change', lines: [] });
+      at = null;
+      if (opening) continue;
+    }
+    const lines = files.at(-1)?.lines ?? [];
+    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
+    if (hunk) at = { old: Number(hunk[1]), now: Number(hunk[2]) };
+    if (at && line[0] === '+') lines.push({ kind: 'added', number: at.now++, text: line });
+    else if (at && line[0] === '-') lines.push({ kind: 'removed', number: at.old++, text: line });
+    else if (at && line[0] === ' ') {
+      at.old++;
+      lines.push({ kind: 'same', number: at.now++, text: line });
+    } else if (!BOILERPLATE.test(line)) lines.push({ kind: 'note', number: null, text: line });
+  }
+  return files;
+}

@@ -1,0 +1,69 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { Command, ResultOf } from '../../machine/protocol.ts';
+import { messageOf } from '../../state/model/errors.ts';
+import { useDesk } from './desk.ts';
+import { send } from './http.ts';
+
+/** The same width as in the style sheets. */
+const NARROW = matchMedia('(max-width: 820px)');
+
+/** `read()`, read again whenever the event fires. */
+export function useOutside<T>(target: EventTarget, event: string, read: () => T): T {
+  const [value, setValue] = useState(read);
+  useEffect(() => {
+    const update = (): void => setValue(read());
+    update();
+    target.addEventListener(event, update);
+    return () => target.removeEventListener(event, update);
+  }, [target, event]);
+  return value;
+}
+
+export function useNarrow(): boolean {
+  return useOutside(NARROW, 'change', () => NARROW.matches);
+}
+
+export function useVisible(): boolean {
+  return useOutside(document, 'visibilitychange', () => !document.hidden);
+}
+
+/** The time, every second. */
+export function useNow(): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return now;
+}
+
+export interface Answer<T> {
+  value?: T;
+  problem?: string;
+}
+
+/** Asks again when `stamp` changes and, with `everyMs`, that long after each answer. The last answer stays meanwhile. */
+export function useQuery<C extends Command>(query: C, stamp: unknown, everyMs?: number): Answer<ResultOf<C['type']>> {
+  const [answer, setAnswer] = useState<Answer<ResultOf<C['type']>>>({});
+  const [visible, { online }] = [useVisible(), useDesk()];
+  useEffect(() => {
+    if (!visible || !online) return undefined;
+    let wanted = true;
+    let timer = 0;
+    const ask = async (): Promise<void> => {
+      const next = await send(query).then(
+        (value) => ({ value }),
+        (error) => ({ problem: messageOf(error) }),
+      );
+      if (!wanted) return;
+      setAnswer(next);
+      if (everyMs) timer = window.setTimeout(ask, everyMs);
+    };
+    void ask();
+    return () => {
+      wanted = false;
+      window.clearTimeout(timer);
+    };
+  }, [JSON.stringify(query), stamp, everyMs, visible, online]);
+  return answer;
+}

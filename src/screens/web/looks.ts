@@ -1,0 +1,69 @@
+/** An icon, a word and a tone for every state, so that none is told by colour alone. */
+import type { LaneView } from '../../machine/protocol.ts';
+import type { JournalEntry } from '../../state/model/journal.ts';
+import { type Narration, narrate, type Tone } from '../../state/model/narrate.ts';
+import type { Task } from '../../state/model/task.ts';
+import { formatDuration } from '../../state/model/text.ts';
+import type { Desk } from './desk.ts';
+
+export type Mark = 'ready' | 'waiting' | 'running' | 'asks' | 'done' | 'skipped' | 'failed' | 'blocked';
+
+export interface Look {
+  mark: Mark;
+  word: string;
+  tone: Tone | 'accent';
+}
+
+const STANDINGS: Record<string, Omit<Look, 'word'>> = {
+  ready: { mark: 'ready', tone: 'quiet' },
+  blocked: { mark: 'blocked', tone: 'warning' },
+  asks: { mark: 'asks', tone: 'warning' },
+  running: { mark: 'running', tone: 'accent' },
+  done: { mark: 'done', tone: 'good' },
+  skipped: { mark: 'skipped', tone: 'quiet' },
+  failed: { mark: 'failed', tone: 'bad' },
+  timed_out: { mark: 'failed', tone: 'bad' },
+};
+const STAGES: Record<string, string> = { prepare: 'preparing', work: 'running', verify: 'checking', land: 'landing' };
+
+export function laneOf({ view }: Pick<Desk, 'view'>, { id }: Task): LaneView | undefined {
+  const lanes = view.run?.lanes.filter(({ task_id }) => task_id === id);
+  return lanes?.find(({ needs_you }) => needs_you) ?? lanes?.[0];
+}
+
+export function lookOfTask(desk: Pick<Desk, 'view' | 'states'>, task: Task): Look {
+  const { standing, word } = desk.states.get(task.id) ?? { standing: 'ready', word: task.status };
+  const lane = standing === 'running' && laneOf(desk, task);
+  if (lane) return lookOfLane(lane);
+  if (standing === 'done' && (task.proof === 'unverified' || task.proof === 'stale')) {
+    return { mark: 'done', word, tone: 'warning' };
+  }
+  return { mark: 'waiting', tone: 'quiet', ...STANDINGS[standing], word };
+}
+
+export function lookOfLane({ needs_you, stage }: LaneView): Look {
+  if (needs_you) return { mark: 'asks', word: 'needs you', tone: 'warning' };
+  return { mark: 'running', word: STAGES[stage] ?? stage, tone: 'accent' };
+}
+
+/** Null for an entry of a kind that this page does not know. */
+export function narration(entry: JournalEntry): Narration | null {
+  try {
+    return narrate(entry);
+  } catch {
+    return null;
+  }
+}
+
+/** In whole seconds, as a clock ticks. */
+export function clock(ms: number): string {
+  return ms < 1000 ? '0s' : formatDuration(ms - (ms % 1000));
+}
+
+export function timeOfDay(time: string | number): string {
+  return new Date(time).toTimeString().slice(0, 8);
+}
+
+export function capitalised(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}

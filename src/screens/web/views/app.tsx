@@ -1,0 +1,92 @@
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import type { View } from '../../../machine/protocol.ts';
+import type { Viewer } from '../../../state/model/dashboard.ts';
+import { messageOf } from '../../../state/model/errors.ts';
+import { findTask, openQuestions } from '../../../state/model/project.ts';
+import { taskStates } from '../../../state/model/status.ts';
+import { oneLine } from '../../../state/model/text.ts';
+import { pressKey } from '../actions.ts';
+import { type Desk, DeskContext, type Dialog } from '../desk.ts';
+import { useOutside } from '../hooks.ts';
+import { send } from '../http.ts';
+import type { Known, Link } from '../link.ts';
+import { routeOf } from '../route.ts';
+import { Dialogs } from './dialogs.tsx';
+import { Header } from './header.tsx';
+import { Workspace } from './workspace.tsx';
+
+const NEWS_MS = 3000;
+const BAD_NEWS_MS = 12_000;
+
+export function App({ link }: { link: Link }): VNode {
+  const [known, setKnown] = useState(link.known);
+  useEffect(() => link.start(() => setKnown(link.known)), [link]);
+  const { view, viewer, signedOut, trouble } = known;
+  if (view && viewer && !signedOut) return <Dashboard {...known} link={link} view={view} viewer={viewer} />;
+  return (
+    <main class="splash">
+      <h1>cloop</h1>
+      <p>{signedOut ? 'You are signed out.' : trouble}</p>
+      {signedOut && <a href="/">Sign in again</a>}
+    </main>
+  );
+}
+
+function Dashboard({
+  link,
+  view,
+  viewer,
+  journal,
+  trouble,
+}: Known & { link: Link; view: View; viewer: Viewer }): VNode {
+  const { project } = view;
+  const route = routeOf(useOutside(window, 'hashchange', () => location.hash));
+  const [dialog, open] = useState<Dialog | null>(null);
+  const [news, setNews] = useState<{ text: string; bad: boolean } | null>(null);
+  const complain = (error: unknown): void => setNews({ text: messageOf(error), bad: true });
+  const desk: Desk = {
+    ...{ link, view, viewer, journal, route, open, complain },
+    states: useMemo(() => taskStates(project), [project]),
+    task: route.page === 'task' ? findTask(project, route.id) : undefined,
+    online: trouble === null,
+    async order(command) {
+      try {
+        const result = await send(command);
+        if ('message' in result) setNews({ text: result.message, bad: false });
+        return true;
+      } catch (error) {
+        complain(error);
+        return false;
+      }
+    },
+  };
+  const calls = openQuestions(project).length + (view.run?.lanes.filter((lane) => lane.needs_you).length ?? 0);
+
+  useLayoutEffect(() => {
+    const onKey = (event: KeyboardEvent): void => pressKey(event, desk);
+    window.addEventListener('keydown', onKey);
+    return () => window.removeEventListener('keydown', onKey);
+  });
+  useEffect(() => {
+    document.title = `${calls > 0 ? `(${calls}) ` : ''}${oneLine(project.goal, 60)} · cloop`;
+  }, [calls, project.goal]);
+  useEffect(() => {
+    const timer = news ? setTimeout(() => setNews(null), news.bad ? BAD_NEWS_MS : NEWS_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [news]);
+
+  return (
+    <DeskContext.Provider value={desk}>
+      <div class="trouble" role="alert">
+        {trouble}
+      </div>
+      <Header />
+      <Workspace calls={calls} />
+      {dialog && <Dialogs dialog={dialog} />}
+      <div class={`toast ${news?.bad ? 'refused' : ''}`} role="status">
+        {news?.text}
+      </div>
+    </DeskContext.Provider>
+  );
+}

@@ -1,0 +1,43 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { JournalEntry } from '../../../state/model/journal.ts';
+import { useDesk } from '../desk.ts';
+import { narration, timeOfDay } from '../looks.ts';
+import { Empty } from './parts.tsx';
+
+export function Log(): VNode {
+  const { journal } = useDesk();
+  const [sought, setSought] = useState('');
+  return (
+    <section class="card">
+      <header>
+        <h2>Log</h2>
+        <input
+          type="search"
+          aria-label="Filter"
+          placeholder="Filter"
+          onInput={({ currentTarget }) => setSought(currentTarget.value)}
+        />
+      </header>
+      <Entries entries={journal} sought={sought} />
+    </section>
+  );
+}
+
+/** Newest first. */
+export function Entries({ entries, sought = '' }: { entries: JournalEntry[]; sought?: string }): VNode {
+  const rows = entries.flatMap((entry, index) => {
+    const told = narration(entry);
+    if (!told?.text.toLowerCase().includes(sought.toLowerCase())) return [];
+    return (
+      <li key={index}>
+        <time dateTime={entry.time} title={new Date(entry.time).toLocaleString()}>
+          {timeOfDay(entry.time)}
+        </time>
+        <span class={told.tone}>{told.text}</span>
+      </li>
+    );
+  });
+  if (rows.length === 0) return <Empty>{sought ? 'No entry holds that.' : 'Nothing has happened yet.'}</Empty>;
+  return <ol class="entries">{rows.reverse()}</ol>;
+}

@@ -1,0 +1,90 @@
+import type { VNode } from 'preact';
+import { END_TONES } from '../../../state/model/narrate.ts';
+import { summarize } from '../../../state/model/summary.ts';
+import type { Task } from '../../../state/model/task.ts';
+import { oneLine, plainText } from '../../../state/model/text.ts';
+import { ACTIONS } from '../actions.ts';
+import { useDesk } from '../desk.ts';
+import { lookOfTask } from '../looks.ts';
+import { taskHref } from '../route.ts';
+import { Entries } from './log.tsx';
+import { Pane } from './pane.tsx';
+import { ActionButton, Section, StatusIcon } from './parts.tsx';
+
+/** The rest are in the task list. */
+const MOST_LISTED = 50;
+
+/** The terminals at work, or between runs what is proven and what is not. */
+export function Overview(): VNode {
+  const { view, journal } = useDesk();
+  const panes = view.panes.filter(({ live, kind }) => live && kind !== 'shell');
+  return (
+    <>
+      {panes.length > 0 && (
+        <div class="tiles">
+          {panes.map((pane) => (
+            <Pane key={pane.id} pane={pane} tile={pane.kind === 'task'} />
+          ))}
+        </div>
+      )}
+      {!view.run && <Summary />}
+      <section class="card">
+        <header>
+          <h2>Latest</h2>
+          <a href="#log">The whole log</a>
+        </header>
+        <Entries entries={journal.slice(-8)} />
+      </section>
+    </>
+  );
+}
+
+function Summary(): VNode {
+  const { project } = useDesk().view;
+  const { last_end, plan, totals } = project;
+  const { proven, unproven, cost } = summarize(project);
+  const advice =
+    plan.tasks.length === 0
+      ? 'The supervisor asks what is unclear and then writes a plan, which waits for you to read it.'
+      : 'Read the plan and change what you like. Then start it.';
+  return (
+    <section class="card padded summary">
+      <header>
+        <h2 class={last_end ? END_TONES[last_end.kind] : ''}>
+          {last_end ? plainText(last_end.message).replace(/(?<=[.!?]) [^.!?]*: cloop run$/, '') : 'Nothing is running'}
+        </h2>
+        <ActionButton action={ACTIONS.goal} />
+      </header>
+      <p class="quiet">{totals.steps > 0 ? cost : advice}</p>
+      {totals.steps > 0 && (
+        <>
+          <Outcomes title="Not proven" rows={unproven} />
+          <Outcomes
+            title="Proven"
+            rows={proven.map((task) => ({ task, why: `${task.proof} ${task.commit?.slice(0, 7) ?? ''}` }))}
+          />
+        </>
+      )}
+    </section>
+  );
+}
+
+function Outcomes({ title, rows }: { title: string; rows: { task: Task; why: string }[] }): VNode | null {
+  const desk = useDesk();
+  if (rows.length === 0) return null;
+  return (
+    <Section title={`${title} (${rows.length})`}>
+      <ul class="outcomes">
+        {rows.slice(0, MOST_LISTED).map(({ task, why }) => (
+          <li key={task.serial}>
+            <StatusIcon look={lookOfTask(desk, task)} />
+            <a href={taskHref(task.id)}>
+              #{task.id} {oneLine(task.title)}
+            </a>
+            <span class="quiet">{why}</span>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

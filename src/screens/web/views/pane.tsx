@@ -1,0 +1,137 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { PaneFrame, PaneInfo } from '../../../machine/protocol.ts';
+import { findTask } from '../../../state/model/project.ts';
+import { oneLine } from '../../../state/model/text.ts';
+import { useDesk } from '../desk.ts';
+import { useVisible } from '../hooks.ts';
+import { lookOfLane } from '../looks.ts';
+import { taskHref } from '../route.ts';
+import { Screen } from '../terminal/screen.ts';
+import { Elapsed, StatusIcon } from './parts.tsx';
+
+const TILE_ROWS = 10;
+const FULL_ROWS = 30;
+/** For a phone, whose keyboard lacks them. */
+const SPARE_KEYS = { Esc: '\x1b', Tab: '\t', '↑': '\x1b[A', '↓': '\x1b[B', Enter: '\r', 'Ctrl+C': '\x03' };
+
+/** A worker's terminal. A `tile` shows only its last lines, and leads to the whole. */
+export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean }): VNode {
+  const { link, viewer, online, complain } = useDesk();
+  const box = useRef<HTMLDivElement>(null);
+  const screen = useRef<Screen | null>(null);
+  const [frame, setFrame] = useState<PaneFrame | null>(null);
+  const [top, setTop] = useState<number | null>(null);
+  const [wantsKeyboard, setWantsKeyboard] = useState(false);
+  const visible = useVisible();
+  const mayType = viewer.scope === 'control' && pane.live && online && !tile;
+  const typing = wantsKeyboard && mayType;
+  const type = (input: string): void => link.watches.type(pane.id, input, complain);
+
+  useLayoutEffect(() => {
+    if (box.current) screen.current = new Screen(box.current, tile ? TILE_ROWS : FULL_ROWS, type);
+    return () => screen.current?.dispose();
+  }, []);
+  // A page that nobody looks at lets go of the pane, and of the keyboard with it.
+  useLayoutEffect(() => (visible ? () => link.watches.unwatch(pane.id) : undefined), [visible]);
+  useLayoutEffect(() => {
+    const onFrame = (next: PaneFrame): void => {
+      screen.current?.show(next);
+      if (!tile) setFrame(next);
+    };
+    if (visible) link.watches.watch(pane.id, { top, typing, onFrame });
+  }, [visible, top, typing]);
+  useLayoutEffect(() => {
+    screen.current?.setTyping(typing);
+    if (!typing) setWantsKeyboard(false);
+  }, [typing]);
+
+  const scroll = (lines: number): void => {
+    if (!frame) return;
+    const next = Math.max(frame.oldest, (top ?? frame.tail) + lines);
+    setTop(next >= frame.tail ? null : next);
+  };
+  const onWheel = (event: WheelEvent): void => {
+    const back = event.deltaY < 0;
+    if (!frame || Math.abs(event.deltaY) <= Math.abs(event.deltaX) || (back ? frame.top <= frame.oldest : top === null))
+      return;
+    event.preventDefault();
+    scroll(back ? -3 : 3);
+  };
+  const onKey = (event: KeyboardEvent): void => {
+    if (!event.ctrlKey || event.key !== '\\') return;
+    event.stopPropagation();
+    setWantsKeyboard(false);
+  };
+  const toggleTyping = (): void => {
+    setTop(null);
+    setWantsKeyboard(!typing);
+  };
+
+  return (
+    <section
+      class={`pane ${typing ? 'typing' : ''}`}
+      aria-label={`Terminal ${pane.id}`}
+      onKeyDownCapture={onKey}
+      onFocusOut={({ currentTarget, relatedTarget }) => {
+        if (!(relatedTarget instanceof Node && currentTarget.contains(relatedTarget))) setWantsKeyboard(false);
+      }}
+    >
+      <header>
+        <Caption pane={pane} linked={tile} />
+        {frame && frame.top > frame.oldest && <Tool onPress={() => scroll(2 - FULL_ROWS)}>Earlier</Tool>}
+        {top !== null && <Tool onPress={() => scroll(FULL_ROWS - 2)}>Later</Tool>}
+        {top !== null && <Tool onPress={() => setTop(null)}>Follow</Tool>}
+        {mayType && <Tool onPress={toggleTyping}>{typing ? 'Stop typing' : 'Type'}</Tool>}
+      </header>
+      {typing && (
+        <div class="keys">
+          {Object.entries(SPARE_KEYS).map(([name, bytes]) => (
+            <Tool key={name} onPress={() => type(frame?.modes.application_cursor ? bytes.replace('[', 'O') : bytes)}>
+              {name}
+            </Tool>
+          ))}
+          <span class="desktop">Keys go to the worker. Ctrl+\ takes them back.</span>
+        </div>
+      )}
+      <div class="screen" ref={box} onWheelCapture={onWheel} />
+    </section>
+  );
+}
+
+/** Pressing it leaves the keyboard where it is. */
+function Tool({ onPress, children }: { onPress(): void; children: ComponentChildren }): VNode {
+  return (
+    <button type="button" onMouseDown={(event) => event.preventDefault()} onClick={onPress}>
+      {children}
+    </button>
+  );
+}
+
+function Caption({ pane, linked }: { pane: PaneInfo; linked: boolean }): VNode {
+  const { view } = useDesk();
+  const lane = view.run?.lanes.find((each) => each.pane === pane.id);
+  const task = pane.task_id === null ? undefined : findTask(view.project, pane.task_id);
+  const name = pane.kind === 'checks' ? 'Final checks' : pane.id;
+  return (
+    <>
+      {lane && <StatusIcon look={lookOfLane(lane)} />}
+      <h3>
+        {task && linked ? (
+          <a href={taskHref(task.id, 'terminal')}>
+            #{task.id} {oneLine(task.title)}
+          </a>
+        ) : (
+          name
+        )}
+      </h3>
+      <span class="facts">
+        {lane && (
+          <>
+            {lane.worker} · attempt {lane.attempt} · <Elapsed since={lane.started_at} />
+          </>
+        )}
+      </span>
+    </>
+  );
+}

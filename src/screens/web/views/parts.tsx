@@ -1,0 +1,92 @@
+/** The small pieces that every view is made of. */
+import type { ComponentChildren, VNode } from 'preact';
+import { type Action, offered } from '../actions.ts';
+import { useDesk } from '../desk.ts';
+import { useNow } from '../hooks.ts';
+import { clock, type Look, type Mark } from '../looks.ts';
+
+const MARKS: Record<Mark, string> = {
+  ready: '',
+  waiting: '',
+  running: 'M8 1.5a6.5 6.5 0 0 1 6.5 6.5',
+  asks: 'M6.2 6.4a1.8 1.8 0 1 1 2.6 1.6c-.5.3-.8.5-.8 1M8 11.3v.1',
+  done: 'm5.2 8.2 2 2 3.7-4.2',
+  skipped: 'M5.3 8h5.4',
+  failed: 'm5.8 5.8 4.4 4.4m0-4.4-4.4 4.4',
+  blocked: 'M8 4.8v3.8m0 2.5v.1',
+};
+
+export function StatusIcon({ look: { mark, tone } }: { look: Look }): VNode {
+  return (
+    <svg class={`mark ${mark} ${tone}`} viewBox="0 0 16 16" aria-hidden="true">
+      <circle cx="8" cy="8" r="6.5" />
+      <path d={MARKS[mark]} />
+    </svg>
+  );
+}
+
+export function Badge({ tone, word }: Pick<Look, 'tone' | 'word'>): VNode {
+  return <span class={`badge ${tone}`}>{word}</span>;
+}
+
+/** Shown only while the action applies. */
+export function ActionButton({
+  action,
+  kind = '',
+}: {
+  action: Action;
+  kind?: 'primary' | 'subtle' | '';
+}): VNode | null {
+  const desk = useDesk();
+  const act = offered(action, desk);
+  return (
+    act && (
+      <button
+        type="button"
+        class={kind}
+        disabled={action.controls && !desk.online}
+        title={`${action.label} (${action.key})`}
+        aria-keyshortcuts={action.key}
+        onClick={act}
+      >
+        {action.label}
+      </button>
+    )
+  );
+}
+
+export function Elapsed({ since }: { since: string }): VNode {
+  return <>{clock(useNow() - Date.parse(since))}</>;
+}
+
+/** How long the project has run. Its total takes in a run only when that ends. */
+export function RunTime(): VNode {
+  const [{ project, run }, now] = [useDesk().view, useNow()];
+  return <>{clock(project.totals.duration_ms + (run ? now - Date.parse(run.started_at) : 0))}</>;
+}
+
+export function Empty({ children }: { children: ComponentChildren }): VNode {
+  return <p class="empty">{children}</p>;
+}
+
+export function Section({ title, children }: { title: string; children: ComponentChildren }): VNode {
+  return (
+    <section class="section">
+      <h3>{title}</h3>
+      {children}
+    </section>
+  );
+}
+
+export function Figures({ figures }: { figures: [name: string, value: ComponentChildren][] }): VNode {
+  return (
+    <dl class="figures">
+      {figures.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,106 @@
+import type { VNode } from 'preact';
+import { passed, type Verdict } from '../../../state/model/check.ts';
+import type { CheckRecord } from '../../../state/model/evidence.ts';
+import type { Attempt } from '../../../state/model/journal.ts';
+import { OUTCOMES, VERDICTS } from '../../../state/model/narrate.ts';
+import { decisiveAttempt } from '../../../state/model/report.ts';
+import type { Task } from '../../../state/model/task.ts';
+import { formatDuration, plainText } from '../../../state/model/text.ts';
+import { useDesk } from '../desk.ts';
+import { useQuery } from '../hooks.ts';
+import { laneOf } from '../looks.ts';
+import { Badge, Empty, Section } from './parts.tsx';
+
+const MEANINGS: Record<string, string> = {
+  verified: 'One of its own checks went from red to green.',
+  reviewed: 'Only a judge vouches for it.',
+  unverified: 'No check shows that it did what was asked.',
+  stale: 'It was edited since it was proven, or its checks now fail.',
+};
+const SCOPES: Record<string, string> = {
+  task: 'its own check',
+  project: 'project check',
+  neighbour: "another task's check",
+};
+const TONES = { passed: 'good', failed: 'bad', could_not_run: 'warning' } as const;
+
+export function Proof({ task }: { task: Task }): VNode {
+  const stamp = [task.status, task.proof, task.steps.length, laneOf(useDesk(), task)?.stage].join();
+  const { value: attempts, problem } = useQuery({ type: 'task.attempts', task_id: task.id }, stamp);
+  if (!attempts) return <Empty>{problem ?? 'Loading…'}</Empty>;
+  const evidence = decisiveAttempt(task, attempts)?.evidence;
+  const unproven = evidence ? 'Not proven. This is what its last checks found.' : 'Not proven yet.';
+  return (
+    <>
+      <p class="lead">{task.proof ? MEANINGS[task.proof] : unproven}</p>
+      {evidence?.notes.map((note) => (
+        <p key={note} class="warning prose">
+          {plainText(note)}
+        </p>
+      ))}
+      {evidence?.checks.map((record) => (
+        <Check key={record.scope + record.after.command} record={record} />
+      ))}
+      {attempts.length > 0 && (
+        <Section title="Attempts">
+          {attempts.map((attempt) => (
+            <AttemptRow key={attempt.step} attempt={attempt} />
+          ))}
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Check({ record: { scope, before, after, flaky, tests_only } }: { record: CheckRecord }): VNode {
+  const badge = ({ status }: Verdict, when: string): VNode => (
+    <Badge tone={TONES[status]} word={`${VERDICTS[status]} ${when}`} />
+  );
+  return (
+    <details class="record" open={!passed(after)}>
+      <summary>
+        <code>{plainText(after.command)}</code>
+        <span class="verdicts">
+          {before && <>{badge(before, 'before')} → </>}
+          {badge(after, 'after')}
+        </span>
+        <small>
+          {SCOPES[scope] ?? scope} · {formatDuration(after.duration_ms)} · tree {after.tree.slice(0, 7)}
+          {flaky && ' · flaky'}
+          {tests_only && ` · its tests ${passed(tests_only) ? 'pass' : 'fail'} without the rest of its change`}
+        </small>
+      </summary>
+      {before && <Output title="Before" text={before.output} />}
+      {tests_only && <Output title="With only its tests" text={tests_only.output} />}
+      <Output title="After" text={after.output} />
+    </details>
+  );
+}
+
+function AttemptRow({ attempt: { step, ended, setback, prompt } }: { attempt: Attempt }): VNode {
+  const outcome = ended
+    ? `${ended.worker} ${OUTCOMES[ended.outcome] ?? ended.outcome} after ${formatDuration(ended.duration_ms)}`
+    : 'at work';
+  return (
+    <details class="record">
+      <summary>
+        <span>
+          Step {step}: {outcome}
+        </span>
+        {setback && <small class="warning">{plainText(setback.reason)}</small>}
+      </summary>
+      {ended && <Output title="What it said" text={ended.output} />}
+      {setback?.output && <Output title="What stopped it" text={setback.output} />}
+      <Output title="Prompt" text={prompt} />
+    </details>
+  );
+}
+
+function Output({ title, text }: { title: string; text: string }): VNode {
+  return (
+    <figure>
+      <figcaption>{title}</figcaption>
+      <pre>{plainText(text).trimEnd() || '(no output)'}</pre>
+    </figure>
+  );
+}

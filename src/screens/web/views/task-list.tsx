@@ -1,0 +1,47 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { oneLine } from '../../../state/model/text.ts';
+import { ACTIONS } from '../actions.ts';
+import { useDesk } from '../desk.ts';
+import { laneOf, lookOfTask } from '../looks.ts';
+import { taskHref } from '../route.ts';
+import { ActionButton, Empty, StatusIcon } from './parts.tsx';
+
+export function TaskList(): VNode {
+  const desk = useDesk();
+  const { tasks } = desk.view.project.plan;
+  const list = useRef<HTMLOListElement>(null);
+  useEffect(() => {
+    list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' });
+  }, [desk.task?.id]);
+
+  return (
+    <section class="card tasks" aria-label="Tasks">
+      <header>
+        <h2>Tasks</h2>
+        <ActionButton action={ACTIONS.undo} kind="subtle" />
+        <ActionButton action={ACTIONS.add} kind="subtle" />
+      </header>
+      {tasks.length === 0 && <Empty>There is no plan yet.</Empty>}
+      <ol ref={list}>
+        {tasks.map((task) => {
+          const look = lookOfTask(desk, task);
+          const activity = laneOf(desk, task)?.activity;
+          return (
+            <li key={task.serial}>
+              <a href={taskHref(task.id)} aria-current={task === desk.task ? 'page' : undefined}>
+                <StatusIcon look={look} />
+                <span class="id">{task.id}</span>
+                <span class="title">
+                  {oneLine(task.title)}
+                  {activity && <small>{oneLine(activity)}</small>}
+                </span>
+                <span class={`word ${look.tone}`}>{look.word}</span>
+              </a>
+            </li>
+          );
+        })}
+      </ol>
+    </section>
+  );
+}

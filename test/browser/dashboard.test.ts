@@ -1,0 +1,137 @@
+import { expect, test } from 'vitest';
+import { dashboard } from '../support/dashboard.ts';
+import { folder, HONEST, planned, task } from '../support/project.ts';
+import { browse } from './support.ts';
+
+const MARKUP = '<img src=x onerror=alert(1)>';
+
+test('a run is planned, watched, typed to, paused, resumed and answered from the page', async () => {
+  const project = folder({
+    replies: {
+      clarify: { questions: [{ question: 'Which store?', options: ['Files', 'SQLite'], recommended: 'Files' }] },
+      plan: { tasks: [task(1, { title: `First ${MARKUP}` }), task(2, { depends_on: [1] })] },
+    },
+    worker: `case $id in
+1) if [ ! -e "$HOME/released-one" ]; then
+     seq -f 'line %g' 50; printf '\\033[38;2;215;119;87mlive output\\033[0m\\n'; read word; echo "heard $word"; hold one
+   fi;;
+2) grep -q Teal "$CLOOP_PROMPT_FILE" || { result '{"status":"question","question":"Which colour? ${MARKUP}"}'; exit; };;
+esac
+${HONEST}
+result '{"status":"done","summary":"Done","usage":{"input_tokens":9,"output_tokens":1,"cost_usd":0.25}}'`,
+  });
+  project.ok('init', 'Build the thing');
+  const { origin, address } = await dashboard(project);
+  const { page, faults, press, follow, sees } = await browse(origin);
+  await page.goto(address);
+  expect(page.url()).toBe(`${origin}/`);
+
+  await press('Make a plan');
+  await page.getByRole('button', { name: 'SQLite' }).click();
+  await sees(`First ${MARKUP}`, '.tasks');
+  expect(project.asked('plan')[0]).toContain('SQLite');
+  await press('Start');
+
+  await sees('live output', '.pane');
+  const colour = () =>
+    page
+      .getByText('live output')
+      .last()
+      .evaluate((span) => getComputedStyle(span).color);
+  await expect.poll(colour).toBe('rgb(215, 119, 87)');
+  await page.keyboard.press('j');
+  await press('Earlier');
+  await sees(/^line\s1\s*$/, '.pane');
+  await press('Type');
+  // Each of these letters is also a key of the page.
+  await page.keyboard.type('spare\n');
+  await sees('heard spare', '.pane');
+  await page.keyboard.press('Control+\\');
+  await page.getByRole('button', { name: 'Type', exact: true }).waitFor();
+
+  await page.keyboard.press('p');
+  await sees('paused', '.totals');
+  expect(project.status().status).toBe('paused');
+  project.release('one');
+  await press('Resume');
+
+  await sees(`Which colour? ${MARKUP}`, '.inbox');
+  await expect.poll(() => page.title()).toMatch(/^\(1\) /);
+  await page.getByLabel('Your answer').fill('Teal');
+  await page.keyboard.press('Enter');
+  await sees('complete', '.totals');
+  expect(project.tasks().map(({ proof }) => proof)).toEqual(['verified', 'verified']);
+
+  await follow('Diff');
+  await sees('+task 1', '.diff');
+  await follow('Proof');
+  await sees('red before');
+  await follow('Graph');
+  await sees('#2 · verified', '.graph');
+  await follow('Cost');
+  await page.getByRole('img', { name: 'Rises to $0.50' }).waitFor();
+  await follow('Log');
+  await sees('browser sent run.pause');
+  expect(await page.locator('img[src=x]').count()).toBe(0);
+  expect(faults).toEqual([]);
+});
+
+test('on a phone the plan is edited and a change approved, across a dead host and a restarted dashboard', async () => {
+  const project = planned([task(1), task(2)], {
+    files: { 'test/old.test.js': "test('old', () => {});\n" },
+    worker: `rm -f test/old.test.js; ${HONEST}`,
+  });
+  const first = await dashboard(project);
+  const phone = { viewport: { width: 375, height: 720 }, isMobile: true, hasTouch: true };
+  const { page, faults, press, follow, sees } = await browse(first.origin, phone);
+  await page.goto(first.address);
+
+  await press('Add task');
+  await page.getByLabel('Title').fill('Third');
+  await page.getByLabel('Depends on').fill('9');
+  await press('Add');
+  await sees('task 9, which does not exist', 'dialog');
+  await page.getByLabel('Depends on').fill('1');
+  await press('Add');
+  await follow(/Third/);
+  await press('Edit');
+  await page.getByLabel('Checks').fill('test -f 3.txt');
+  await press('Save');
+  await sees('test -f 3.txt', '.task');
+  await press('Skip');
+  await sees('skipped', '.task');
+  await press('Retry');
+  await page.getByLabel('A note for the worker').fill('Mind the gap');
+  await press('Retry');
+  await sees('Mind the gap', '.task');
+
+  process.kill(project.status().host_pid, 'SIGKILL');
+  project.ok('task', 'skip', '2');
+  await follow('Tasks');
+  await sees('skipped', '.tasks');
+
+  await press('Start');
+  await follow('Read the change');
+  await sees("-test('old'", '.diff');
+  await press('Approve');
+  await sees('complete', '.totals');
+  expect(project.prompt(3)).toContain('Mind the gap');
+  for (const place of ['tasks', 'live', 'graph', 'cost', 'log', 'task/1/terminal', 'task/1/diff', 'task/1/proof']) {
+    await page.goto(`${first.origin}/#${place}`);
+    await page.locator('.workspace .card').first().waitFor();
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), place).toBe(375);
+  }
+
+  first.process.signal('SIGTERM');
+  await sees('Reconnecting');
+  await first.process.exited;
+  const second = await dashboard(project, '--port', new URL(first.origin).port);
+  await sees('You are signed out');
+  // As if the new address were opened in another tab.
+  await page.request.get(second.address);
+  await sees('complete', '.totals');
+
+  await press('Sign out');
+  await sees('Open the newest address');
+  expect(faults).toEqual([]);
+});

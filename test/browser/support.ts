@@ -1,0 +1,37 @@
+import { execFileSync } from 'node:child_process';
+import { chromium } from 'playwright-core';
+import { onTestFinished } from 'vitest';
+
+function executable() {
+  if (process.env.CHROMIUM) return process.env.CHROMIUM;
+  try {
+    return execFileSync('sh', ['-c', 'command -v chromium || command -v chromium-browser'], {
+      encoding: 'utf8',
+    }).trim();
+  } catch {
+    throw new Error('These tests need Chromium. Put it on PATH, or name it in CHROMIUM.');
+  }
+}
+
+/** A page in a browser of its own. `faults` collects script errors, policy violations and requests that leave `origin`. */
+export async function browse(origin: string, options = {}) {
+  const browser = await chromium.launch({ executablePath: executable(), args: ['--disable-gpu', '--disable-quic'] });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce', ...options });
+  const faults: string[] = [];
+  page.on('pageerror', (error) => faults.push(error.stack));
+  page.on('request', (request) => request.url().startsWith(`${origin}/`) || faults.push(request.url()));
+  await page.exposeFunction('reportViolation', (text) => faults.push(text));
+  await page.addInitScript(() =>
+    document.addEventListener('securitypolicyviolation', (event) =>
+      window.reportViolation(`${event.violatedDirective}: ${event.sample}`),
+    ),
+  );
+  return {
+    page,
+    faults,
+    press: (name: string) => page.getByRole('button', { name, exact: true }).last().click(),
+    follow: (name: string | RegExp) => page.getByRole('link', { name }).first().click(),
+    sees: (text: string | RegExp, within = 'body') => page.locator(within).getByText(text).first().waitFor(),
+  };
+}
