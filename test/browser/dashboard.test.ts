@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { dashboard } from '../support/dashboard.ts';
+import { certificate, dashboard } from '../support/dashboard.ts';
+import { CLIENT, identityProvider } from '../support/identity-provider.ts';
 import { folder, HONEST, planned, task } from '../support/project.ts';
 import { browse } from './support.ts';
 
@@ -131,7 +132,35 @@ test('on a phone the plan is edited and a change approved, across a dead host an
   await page.request.get(second.address);
   await sees('complete', '.totals');
 
+  await follow('Tasks');
   await press('Sign out');
   await sees('Open the newest address');
   expect(faults).toEqual([]);
+});
+
+test('a viewer signs in at the provider, over TLS, and is offered no controls', async () => {
+  const provider = await identityProvider();
+  const project = planned([task(1)], { worker: 'echo "at work"; hold end' });
+  const oidc = { enabled: true, issuer: provider.issuer, ...CLIENT, viewer_emails: ['viewer@example.com'] };
+  project.configure({ ui: { oidc } });
+  project.ok('run', '--detach');
+  const { cert, key } = certificate(project.home);
+  // Another site than the provider's, as it would be for a team, so the cookies have to survive the way back.
+  const { origin, address } = await dashboard(project, '--host', 'localhost', '--tls-cert', cert, '--tls-key', key);
+  provider.register(origin);
+  const { page, press, follow, sees } = await browse(origin, { ignoreHTTPSErrors: true });
+
+  await page.goto(address);
+  await follow('Sign in');
+  await page.locator('[name=login]').fill('viewer@example.com');
+  await page.locator('[name=password]').fill('any');
+  await press('Sign-in');
+  await press('Continue');
+  await sees('viewer@example.com (read only)');
+  await follow(/Task 1/);
+  await page.locator('.task .pane').getByText('at work').waitFor();
+  expect(await page.getByRole('button').allTextContents()).toEqual(['Keys', 'Sign out']);
+
+  await press('Sign out');
+  await sees('Sign in to see this project');
 });

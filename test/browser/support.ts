@@ -18,6 +18,11 @@ export async function browse(origin: string, options = {}) {
   const browser = await chromium.launch({ executablePath: executable(), args: ['--disable-gpu', '--disable-quic'] });
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce', ...options });
+  // The test provider's own pages ask for a font from outside.
+  await page.route(
+    ({ hostname }) => hostname !== '127.0.0.1' && hostname !== 'localhost',
+    (route) => route.abort(),
+  );
   const faults: string[] = [];
   page.on('pageerror', (error) => faults.push(error.stack));
   page.on('request', (request) => request.url().startsWith(`${origin}/`) || faults.push(request.url()));

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { ask, caller, certificate, dashboard } from '../../support/dashboard.ts';
 import { CLIENT, identityProvider } from '../../support/identity-provider.ts';
 import { planned, task } from '../../support/project.ts';
+import { waitFor } from '../../support/wait.ts';
 
 /** Keeps cookies, as a browser would, and fills in the provider's forms. */
 function person(origin: string, ca: Buffer) {
@@ -93,11 +94,10 @@ test('a team signs in over TLS', async () => {
   expect((await signedIn.call('/api/status')).status).toBe(401);
   await stream.ended();
 
-  project.configure({ ui: { oidc: { ...oidc, session_ttl_hours: 0.001 }, tls: { cert_file: cert, key_file: key } } });
+  project.configure({ ui: { oidc: { ...oidc, session_ttl_hours: 0.0002 }, tls: { cert_file: cert, key_file: key } } });
   const brief = await dashboard(project);
   provider.register(brief.origin);
   const guest = person(brief.origin, ca);
-  await guest.signIn('viewer@example.com');
-  await (await guest.api().listen()).ended();
-  expect((await guest.api().call('/api/status')).status).toBe(401);
+  expect((await guest.signIn('viewer@example.com')).status).toBe(303);
+  await waitFor(async () => (await guest.api().call('/api/viewer')).status === 401, 'the session to expire');
 });

@@ -14,7 +14,7 @@ const RUN_WORDS: Record<string, string> = { draining: 'finishing its tasks', sto
 
 export function Header(): VNode {
   const { view, viewer, route, link, complain } = useDesk();
-  const { project, run } = view;
+  const { project } = view;
   const { tasks } = project.plan;
   return (
     <header class={route.page === 'task' ? 'header compact' : 'header'}>
