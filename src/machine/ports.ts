@@ -54,6 +54,15 @@ export interface Refusal {
   retry_at?: string;
 }
 
+/** What a call used, with as much as the provider tells for putting a price on it. */
+export interface Spend {
+  usage: Usage;
+  /** The model that did most of the work. */
+  model?: string;
+  /** How many of the input tokens were read from the cache. */
+  cached_tokens?: number;
+}
+
 export interface SupervisorRequest {
   purpose: string;
   prompt: string;
@@ -62,7 +71,7 @@ export interface SupervisorRequest {
 }
 
 /** `text` is whatever the model said, even if it was cut off; the caller extracts and validates it. */
-export type SupervisorReply = { usage: Usage } & ({ text: string } | { refusal: Refusal });
+export type SupervisorReply = Spend & ({ text: string } | { refusal: Refusal });
 
 export interface Supervisor {
   /** Such as `claudecode` or `anthropic (claude-opus-4-6)`. */
@@ -84,9 +93,8 @@ export type WorkerEnding =
   /** The signal aborted it. */
   | { kind: 'stopped' };
 
-export interface WorkerResult {
+export interface WorkerResult extends Spend {
   ending: WorkerEnding;
-  usage: Usage;
   exit_code: number | null;
 }
 
@@ -99,6 +107,22 @@ export interface WorkerJob {
   onActivity(text: string): void;
   /** True while the worker waits for the user, at a dialog of its own or after being interrupted. */
   onWaiting(waiting: boolean): void;
+  /**
+   * An id from `onConversation`, to continue with `prompt` as the next message. A fresh conversation starts instead if
+   * that one is gone, or was held with another worker or in another folder.
+   */
+  conversation?: string | null;
+  /** Called as soon as the conversation has an id, and again if that changes. */
+  onConversation?(id: string): void;
+  /** Stops a headless worker and reopens its conversation in its own UI, in the same pane. See `canTakeOver`. */
+  takeover?: AbortSignal;
+}
+
+/** Which account pays for a worker. */
+export interface Billing {
+  route: 'subscription' | 'api' | 'unknown';
+  /** Such as `the API key in ANTHROPIC_API_KEY, which overrides any subscription`. */
+  text: string;
 }
 
 /** Where a process runs: its folder, and the variables to add to its environment. */
@@ -119,6 +143,12 @@ export interface Worker {
   readonly label: string;
   /** What it may do unasked, in a few words. */
   readonly permissions: string;
+  /** It runs headless, and heeds `WorkerJob.takeover`. */
+  readonly canTakeOver: boolean;
+  /** Its results carry a cost, and not only tokens. */
+  readonly reportsCost: boolean;
+  /** `env` is what its sites add to the environment. Never rejects. */
+  billing(env?: Site['env']): Promise<Billing>;
   /** Resolves, aborted or not, only when the worker and all that it started are gone. */
   run(job: WorkerJob, site: Site, signal: AbortSignal): Promise<WorkerResult>;
 }

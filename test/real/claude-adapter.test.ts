@@ -4,7 +4,7 @@ import { agents, setEnv } from '../support/agents.ts';
 import { startMock } from '../support/mock-model.ts';
 import { scratchDir, writeFiles } from '../support/scratch.ts';
 import { waitFor } from '../support/wait.ts';
-import { claudeEnv } from './claude.ts';
+import { cliEnv } from './clis.ts';
 
 async function claude(scenario, { worker = {}, settings = {}, newcomer = false } = {}) {
   const mock = await startMock({ scenario });
@@ -12,7 +12,7 @@ async function claude(scenario, { worker = {}, settings = {}, newcomer = false }
   const home = scratchDir();
   // The check of a fetched address would go to the vendor's own server.
   writeFiles(home, { '.claude/settings.json': JSON.stringify({ skipWebFetchPreflight: true, ...settings }) });
-  setEnv({ ...claudeEnv({ home, project: rig.root, url: mock.url, newcomer }), CLAUDECODE: '1' });
+  setEnv({ ...cliEnv(['claudecode'], { home, project: rig.root, url: mock.url, newcomer }), CLAUDECODE: '1' });
   return { ...rig, mock };
 }
 

@@ -4,7 +4,7 @@ import { type ModelRequest, type Step, startMock } from '../support/mock-model.t
 import { scratchDir, writeFiles } from '../support/scratch.ts';
 import { startTerminal } from '../support/terminal.ts';
 import { waitFor } from '../support/wait.ts';
-import { claudeEnv } from './claude.ts';
+import { cliEnv } from './clis.ts';
 
 const GOAL = 'Greet people from the command line';
 const QUESTION = 'Which word opens the greeting?';
@@ -38,7 +38,7 @@ function model({ prompt, tools }: ModelRequest): Step[] {
 async function project() {
   const [dir, home] = [scratchDir(), scratchDir()];
   const mock = await startMock({ scenario: model });
-  const env = { ...claudeEnv({ home, project: dir, url: mock.url }), PATH: process.env.PATH };
+  const env = { ...cliEnv(['claudecode'], { home, project: dir, url: mock.url }), PATH: process.env.PATH };
   const exec = (file: string, ...args: string[]) => execFileSync(file, args, { cwd: dir, env, encoding: 'utf8' });
   writeFiles(home, { '.gitconfig': '[user]\nname = test\nemail = test@example.invalid\n' });
   writeFiles(dir, { 'README.md': 'A greeter.\n' });

@@ -25,6 +25,9 @@ export function apiWorker(name: ApiName, options: ApiWorkerOptions): Worker {
     name,
     label: `${name} (${apiModel(config, 'worker', name)})`,
     permissions: permissionsOf(options),
+    canTakeOver: false,
+    reportsCost: false,
+    billing: async () => ({ route: 'api', text: name === 'ollama' ? 'your Ollama server' : `your ${name} API key` }),
     run: (job, site, signal) => work(name, options, { job, site, signal, terminal: terminals.terminal(job.pane) }),
   };
 }

@@ -2,16 +2,17 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
 import type { Config } from '../../state/model/config.ts';
+import type { Env } from './types.ts';
 
 export type Argv = readonly [string, ...string[]];
 
 /** How to start a program, or else why it cannot be started and what to do about it. */
-export type Located = { argv: Argv } | { problem: string };
+export type Located = { argv: Argv; env?: Env } | { problem: string };
 
 /** A bare name is looked up in PATH; any other is a path from `root`, or from the home folder after `~/`. */
-export function findExecutable(name: string, root: string): string | null {
+export function findExecutable(name: string, root: string, path = process.env.PATH ?? ''): string | null {
   if (name.startsWith('~/')) return findExecutable(resolve(homedir(), name.slice(2)), root);
-  const folders = name.includes('/') ? [''] : (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+  const folders = name.includes('/') ? [''] : path.split(delimiter).filter(Boolean);
   return folders.map((folder) => resolve(root, folder, name)).find(isExecutable) ?? null;
 }
 

@@ -1,14 +1,28 @@
+import { delimiter } from 'node:path';
 import type { Backend, Config } from '../../state/model/config.ts';
 import { claude } from './claude/index.ts';
+import { codex } from './codex/index.ts';
+import { copilot } from './copilot.ts';
+import { cursor } from './cursor.ts';
 import { findExecutable, type Located } from './executable.ts';
+import { gemini } from './gemini.ts';
+import { loginShellPath } from './login-shell.ts';
+import { opencode } from './opencode.ts';
 import type { AgentCli } from './types.ts';
 
 /** Each agent CLI, under the name of its backend and of its section in the config. */
 export const CLIS = {
   claudecode: claude,
+  codex,
+  copilot,
+  cursor,
+  gemini,
+  opencode,
 } satisfies Partial<Record<Backend, AgentCli>>;
 
 export type CliName = keyof typeof CLIS;
+
+export const CLI_NAMES = Object.keys(CLIS) as CliName[];
 
 export function isCli(backend: Backend): backend is CliName {
   return backend in CLIS;
@@ -19,6 +33,11 @@ export function locateCli(config: Config, name: CliName, root: string): Located 
   const { binary, args } = config[name];
   const path = findExecutable(binary, root);
   if (path) return { argv: [path, ...args] };
+
+  const inShell = !binary.includes('/') && findExecutable(binary, root, loginShellPath());
+  // Its interpreter and its helpers are likely to be there too.
+  if (inShell) return { argv: [inShell, ...args], env: { PATH: `${process.env.PATH}${delimiter}${loginShellPath()}` } };
+
   const { title, install } = CLIS[name];
   const elsewhere = `If you have it elsewhere, set ${name}.binary in .cloop/config.yaml.`;
   return { problem: `${title} was not found (looked for ${binary}). Install it with: ${install}\n${elsewhere}` };

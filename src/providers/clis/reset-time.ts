@@ -3,36 +3,52 @@ const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', '
 const WEEKDAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
 
 const EPOCH = /\|(\d{10})\b/;
+const WAIT = /(?:resets?|try again|retry)\s+(?:in|after)\s+((?:[\d.]+\s*[a-z]+[\s,]*(?:and\s+)?)+)/;
+const UNIT_MS: Record<string, number> = { d: DAY_MS, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 const CLOCK = new RegExp(
   [
-    String.raw`resets?\s+(?:at\s+)?`,
+    String.raw`(?:resets?|try again)\s+(?:at\s+)?`,
     String.raw`(?:(?<weekday>${WEEKDAYS.join('|')})[a-z]*,?\s+)?`,
-    String.raw`(?:(?<month>${MONTHS.join('|')})[a-z]*\s+(?<day>\d{1,2}),?\s+)?(?:at\s+)?`,
+    String.raw`(?:(?<month>${MONTHS.join('|')})[a-z]*\s+(?<day>\d{1,2})(?:st|nd|rd|th)?,?\s+)?`,
+    String.raw`(?:(?<year>\d{4}),?\s+)?(?:at\s+)?`,
     String.raw`(?<hour>\d{1,2})(?::(?<minute>\d\d))?\s*(?<half>am|pm)`,
     String.raw`(?:\s*\((?<zone>[^)]+)\))?`,
   ].join(''),
 );
 
-/** When a limit resets, read from words such as `resets May 18, 6am (Europe/Kiev)`. Null if they do not say. */
+/** When a limit resets, read from words such as `resets May 18, 6am (Europe/Kiev)` or `try again in 2 hours`. */
 export function resetTime(message: string, now: Date): Date | null {
   const epoch = EPOCH.exec(message)?.[1];
   if (epoch) return new Date(Number(epoch) * 1000);
+  const wait = waitIn(message.toLowerCase());
+  if (wait > 0) return new Date(now.getTime() + wait);
   const said = CLOCK.exec(message.toLowerCase())?.groups;
   const offsetAt = said && offsetsOf(said.zone);
   if (!said || !offsetAt) return null;
 
   // A wall time is held as the instant at which a clock in UTC would show it.
   const hour = (Number(said.hour) % 12) + (said.half === 'pm' ? 12 : 0);
+  const instantOf = (wall: number): number => wall - offsetAt(wall - offsetAt(wall));
+  if (said.year && said.month) {
+    const date = [Number(said.year), MONTHS.indexOf(said.month), Number(said.day)] as const;
+    return new Date(instantOf(Date.UTC(...date, hour, Number(said.minute ?? 0))));
+  }
   const today = new Date(now.getTime() + offsetAt(now.getTime())).setUTCHours(hour, Number(said.minute ?? 0), 0, 0);
   // No limit lasts longer than a month; a date further off is one that has just passed.
   for (let days = 0; days <= 32; days++) {
     const wall = today + days * DAY_MS;
     if (!isSaidDay(new Date(wall), said)) continue;
-    const instant = wall - offsetAt(wall - offsetAt(wall));
+    const instant = instantOf(wall);
     // Within the named minute it is about to reset, not a day away.
     if (instant + 60_000 > now.getTime()) return new Date(instant);
   }
   return null;
+}
+
+/** In ms; zero if the message names no wait. */
+function waitIn(message: string): number {
+  const parts = WAIT.exec(message)?.[1]?.matchAll(/(\d{1,6}(?:\.\d+)?)\s*(ms|[dhs]|m(?!o))/g) ?? [];
+  return [...parts].reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0);
 }
 
 function isSaidDay(wall: Date, { weekday, month, day }: Record<string, string | undefined>): boolean {

@@ -1,30 +1,48 @@
-import type { WorkerEnding } from '../../machine/ports.ts';
+import type { Billing, Spend, WorkerEnding } from '../../machine/ports.ts';
 import type { Config } from '../../state/model/config.ts';
-import type { Usage } from '../../state/model/usage.ts';
+import type { StreamReader } from './reader.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 export type Permissions = Config['worker']['permissions'];
 
-/** All that cloop knows about one agent CLI. The runners in `workers/` and `models/` do the rest. */
-export interface AgentCli {
+/** How messages speak of a CLI. */
+export interface Voice {
   /** Such as `Claude Code`. */
   title: string;
+  /** What to do when it is not signed in, such as "Run `codex login`". */
+  signIn: string;
+}
+
+/** All that cloop knows about one agent CLI. The runners in `workers/` and `models/` do the rest. */
+export interface AgentCli extends Voice {
   /** The command that installs it. */
   install: string;
   /** What a worker may do unasked at each level, in a few words. */
   permissions: Record<Permissions, string>;
+  reportsCost: boolean;
+  /** `supervisor` hands it the reply's schema, which otherwise goes into the prompt. */
+  takesSchema?: boolean;
+  /** It has no error events: what it prints before a non-zero exit is its error, however far it got. */
+  failsOnStderr?: boolean;
+  account: AgentAccount;
   /** Both of these read the prompt on stdin and print one JSON event a line, for a `reader`. */
   headless(request: WorkerLaunch): Launch;
   supervisor(request: SupervisorLaunch): Launch;
   reader(): StreamReader;
-  /** Absent if the end of its turn cannot be told reliably; it then always runs headless. */
-  ui?: AgentUi;
+  ui: AgentUi;
+  /**
+   * What its own record of a conversation shows from `since` on. Rejects if there is none. Needed where the stream
+   * gives no tokens, or counts those of earlier runs too.
+   */
+  spent?(conversation: string, env: Env, since: Date): Promise<Spend>;
 }
 
 export interface Launch {
   args: string[];
   /** Undefined removes a variable. */
-  env: Env;
+  env?: Env;
+  /** The id given to a new conversation, for a CLI that would not tell its own in time. */
+  conversation?: string;
 }
 
 interface LaunchRequest {
@@ -32,14 +50,23 @@ interface LaunchRequest {
   model: string;
   /** The environment that it would inherit. */
   env: Env;
+  /** Private to this run, and removed after it. */
+  folder: string;
 }
 
 export interface WorkerLaunch extends LaunchRequest {
   permissions: Permissions;
+  /** The one to continue. */
+  conversation: string | null;
 }
 
 export interface SupervisorLaunch extends LaunchRequest {
   schema: Record<string, unknown>;
+}
+
+export interface UiLaunch extends WorkerLaunch {
+  /** Null at a takeover, when the user gives the next prompt. */
+  promptFile: string | null;
 }
 
 /** How a turn ended, by the CLI's own account. */
@@ -51,25 +78,38 @@ export type Progress =
   | { kind: 'tool'; name: string; subject: string }
   | { kind: 'tool_result'; text: string; failed: boolean };
 
-/** Follows the events of one headless run. */
-export interface StreamReader {
-  /** Ignores what it does not know. */
-  read(event: unknown): Progress[];
-  /** Null until the turn has ended, or is known to be hopeless. */
-  outcome(): Outcome | null;
-  /** So far. */
-  usage(): Usage;
-}
-
 export interface AgentUi {
-  /** `hook` is a shell command to run at each event of a turn, with the event as JSON on its stdin. */
-  launch(request: WorkerLaunch & { promptFile: string; hook: string }): Launch & { stdin?: string };
-  readHook(event: unknown): HookEvent | null;
-  /** What the transcripts that its hooks named record from `since` on. */
-  usage(transcripts: readonly string[], env: Env, since: Date): Promise<Usage>;
+  launch(request: UiLaunch): Launch & { stdin?: string | null };
+  /**
+   * Called just before the launch. What it returns gives the events since it was last called. Absent if the end of a
+   * turn cannot be told reliably; the UI is then opened only for a takeover.
+   */
+  listen?(request: UiLaunch): () => TurnEvent[];
 }
 
-export type HookEvent = { transcript?: string } & (
-  | { kind: 'opened' | 'prompted' }
+/** `alive` says only that something happened. */
+export type TurnEvent = { conversation?: string } & (
+  | { kind: 'alive' | 'prompted' }
   | { kind: 'ended'; outcome: Outcome }
 );
+
+/** Runs the CLI with these arguments. `ok` is false if it failed or took too long. */
+export type Query = (...args: string[]) => Promise<{ ok: boolean; stdout: string; stderr: string }>;
+
+export interface Standing extends Billing {
+  /** Null if the CLI has no way to say. */
+  signed_in: boolean | null;
+}
+
+export type LoginMethod = 'device' | 'browser';
+
+/** `hint` tells the user what to do once it runs. */
+export type AccountCommand = Launch & { hint?: string };
+
+/** All of this goes through the CLI's own commands. cloop never opens its credential files. */
+export interface AgentAccount {
+  login(method: LoginMethod): AccountCommand;
+  logout: AccountCommand;
+  standing(query: Query, env: Env): Promise<Standing>;
+  models(query: Query): Promise<string[]>;
+}

@@ -44,8 +44,11 @@ export function createRunProgram({ families, terminals, redactor }: RunProgramOp
       if (room > 0) stdout.push(chunk.subarray(0, room));
       room -= chunk.length;
     };
-    const read = (out: Readable, err: Readable): Promise<unknown> =>
-      Promise.all([out.on('data', keep), err].map((pipe) => readPipe(pipe, new RedactingStream(redactor, show))));
+    const tell = (chunk: Buffer): void => request.onStderr?.(chunk.toString());
+    const read = (out: Readable, err: Readable): Promise<unknown> => {
+      const pipes = [out.on('data', keep), err.on('data', tell)];
+      return Promise.all(pipes.map((pipe) => readPipe(pipe, new RedactingStream(redactor, show))));
+    };
 
     const family = families.start();
     const ending = await supervise(request, family, read, signal).finally(() => family.end());

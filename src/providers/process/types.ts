@@ -22,6 +22,8 @@ export interface ProgramRequest {
   timeout_ms: number;
   /** Shows the output live. */
   pane?: string;
+  /** Gets stderr as it comes, unredacted. */
+  onStderr?(text: string): void;
 }
 
 export interface ProgramResult {

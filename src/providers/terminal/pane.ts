@@ -185,8 +185,13 @@ export class Pane implements PaneTerminal {
   #startPty(request: PtyRequest): Pty {
     const { cols, rows } = this.#emulator.terminal;
     const family = this.#options.families.start();
+    const onData = (data: string): void => {
+      request.onSound?.();
+      if (request.onOutput) request.onOutput(data);
+      else this.#show(data);
+    };
     try {
-      return new Pty(request, { cols, rows }, family, request.onOutput ?? ((data) => this.#show(data)));
+      return new Pty(request, { cols, rows }, family, onData);
     } catch (error) {
       void family.end();
       throw error;

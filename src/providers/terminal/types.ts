@@ -5,6 +5,8 @@ export interface PtyRequest {
   env?: Readonly<Record<string, string | undefined>>;
   /** Takes the program's output in place of the pane, for one whose output has to be translated first. */
   onOutput?(data: string): void;
+  /** Called whenever the program has printed something. */
+  onSound?(): void;
 }
 
 export interface PtyProcess {

@@ -9,5 +9,7 @@ export interface Attempt {
   /** Private to this attempt, and removed after it. */
   folder: string;
   promptFile: string;
+  /** How long the worker may stay silent. */
+  idle_ms: number;
   signal: AbortSignal;
 }

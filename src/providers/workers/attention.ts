@@ -6,6 +6,8 @@ const DIALOG_MS = 1000;
 const START_MS = 5000;
 /** A message that the user sent just before letting go has to be heard of, before the attempt ends under it. */
 const LET_GO_MS = 1000;
+/** An event can reach the disk a little after the state that follows from it has been reported. */
+const LATE_EVENT_MS = 1500;
 
 interface Reactions {
   onWaiting(waiting: boolean): void;
@@ -23,11 +25,12 @@ export class Attention {
 
   update(status: TurnStatus, typing: boolean): void {
     this.touched ||= typing;
-    const situation = status === 'ended' && typing ? 'held' : status;
+    const situation = (status === 'ended' || status === 'deaf') && typing ? 'held' : status;
     if (situation === this.situation) return;
     this.situation = situation;
     clearTimeout(this.timer);
     if (situation === 'working' || situation === 'held') this.setWaiting(situation === 'held');
+    else if (situation === 'deaf') this.timer = setTimeout(this.reactions.onFinished, LATE_EVENT_MS);
     else if (situation === 'ended') this.timer = setTimeout(this.reactions.onFinished, this.touched ? LET_GO_MS : 0);
     else this.timer = setTimeout(() => this.setWaiting(true), situation === 'starting' ? START_MS : DIALOG_MS);
   }

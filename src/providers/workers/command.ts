@@ -5,6 +5,7 @@ import type { Argv } from '../clis/executable.ts';
 import type { Attempt } from './attempt.ts';
 import { describeExit, type Exit, exitedCleanly, untilGone } from './exit.ts';
 import { readResultFile, UNREPORTED } from './result-file.ts';
+import { Silence } from './silence.ts';
 
 const LAST_LINES = 12;
 const LOOK_BACK = 200;
@@ -26,12 +27,20 @@ export async function runCommand(argv: Argv, attempt: Attempt): Promise<WorkerRe
   // The pane also holds earlier attempts and their checks; this line marks where the worker's own output starts.
   const heading = `Attempt ${job.attempt}`;
   terminal.print(`\x1b[2m${heading}\x1b[0m\n`);
-  const exit = await untilGone(terminal.spawn({ argv, cwd: site.dir, env }), signal);
+  const silence = new Silence(attempt.idle_ms);
+  const child = terminal.spawn({ argv, cwd: site.dir, env, onSound: () => silence.heard() });
+  const unsubscribe = terminal.onTyping((typing) => silence.listen(!typing));
+  silence.listen(!terminal.typing);
+  const exit = await untilGone(child, AbortSignal.any([signal, silence.signal])).finally(() => {
+    unsubscribe();
+    silence.listen(false);
+  });
 
   const result = await readResultFile(resultFile);
   const { exit_code } = exit;
   if (signal.aborted) return { ending: { kind: 'stopped' }, usage: result?.usage ?? UNREPORTED, exit_code };
   if (result) return { ...result, exit_code };
+  if (silence.signal.aborted) return { ending: silence.ending('The worker'), usage: UNREPORTED, exit_code };
   const printed = linesAfter(heading, await terminal.tail(LOOK_BACK));
   return { ending: endingOf(exit, printed), usage: UNREPORTED, exit_code };
 }

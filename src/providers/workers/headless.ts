@@ -1,85 +1,80 @@
-import type { WorkerEnding, WorkerResult } from '../../machine/ports.ts';
-import { oneLine } from '../../state/model/text.ts';
-import { eventOn, Lines } from '../clis/json-lines.ts';
-import type { Progress, StreamReader } from '../clis/types.ts';
-import type { Attempt } from './attempt.ts';
+import type { WorkerEnding } from '../../machine/ports.ts';
+import { Lines } from '../clis/json-lines.ts';
+import { Output } from '../clis/output.ts';
+import type { AgentCli, Progress } from '../clis/types.ts';
 import { describeExit, type Exit, untilGone } from './exit.ts';
-import { type Agent, neverStarted, withStdin } from './launch.ts';
+import { launchRequest, neverStarted, type Session, type Sitting, withStdin } from './launch.ts';
 import { activityOf, render } from './render.ts';
+import { Silence } from './silence.ts';
 
 /** How long a CLI that has given its result may take to exit, before it is ended and the result kept. */
 const GRACE_MS = 2000;
-const STRAY_LINES = 8;
 
-/** Runs an agent CLI without its UI, and shows its events in the pane as text. */
-export async function runHeadless(agent: Agent, attempt: Attempt): Promise<WorkerResult> {
-  const { site, terminal, signal } = attempt;
-  const launch = agent.cli.headless({ ...agent, env: { ...process.env, ...site.env } });
-  const stream = new Stream(agent.cli.reader(), attempt);
+/** Runs an agent CLI without its UI, and shows its events in the pane as text. A takeover stops it. */
+export async function runHeadless(session: Session, conversation: string | null): Promise<Sitting> {
+  const { agent, job, site, terminal, signal, conversations } = session;
+  const launch = agent.cli.headless(launchRequest(session, conversation));
+  const output = new Output(agent.cli);
+  const { reader } = output;
+  const lines = new Lines();
+  const silence = new Silence(session.idle_ms);
+  const handover = new AbortController();
   let grace: NodeJS.Timeout | undefined;
 
+  function read(data: string): void {
+    for (const line of lines.push(data)) for (const progress of output.readLine(line)) show(session, progress);
+    if (reader.started) conversations.note(reader.conversation ?? launch.conversation);
+  }
+
+  /** There is nothing to reopen before the conversation has an id, and no need to once the turn is over. */
+  function heedTakeover(): void {
+    if (job.takeover?.aborted && conversations.latest && !reader.outcome && !silence.signal.aborted) handover.abort();
+  }
+
   const child = terminal.spawn({
-    argv: withStdin(attempt.promptFile, [...agent.argv, ...launch.args]),
+    argv: withStdin(session.promptFile, [...agent.argv, ...launch.args]),
     cwd: site.dir,
-    env: { ...site.env, ...launch.env },
+    env: { ...session.env, ...launch.env },
     onOutput(data) {
-      stream.push(data);
-      const outcome = stream.reader.outcome();
-      if (outcome) grace ??= setTimeout(() => void child.end(), outcome.kind === 'refused' ? 0 : GRACE_MS);
+      read(data);
+      heedTakeover();
+      silence.heard();
+      silence.listen(!reader.outcome);
+      if (reader.outcome) {
+        grace ??= setTimeout(() => void child.end(), reader.outcome.kind === 'refused' ? 0 : GRACE_MS);
+      } else {
+        clearTimeout(grace);
+        grace = undefined;
+      }
     },
   });
-  const exit = await untilGone(child, signal);
-  clearTimeout(grace);
-  stream.push('\n');
+  silence.listen(true);
+  job.takeover?.addEventListener('abort', heedTakeover);
+  const stop = AbortSignal.any([signal, silence.signal, handover.signal]);
+  const exit = await untilGone(child, stop).finally(() => {
+    job.takeover?.removeEventListener('abort', heedTakeover);
+    silence.listen(false);
+    clearTimeout(grace);
+  });
+  read('\n');
 
-  const ending: WorkerEnding = signal.aborted ? { kind: 'stopped' } : endingOf(agent, stream, exit);
-  return { ending, usage: stream.reader.usage(), exit_code: exitCode(ending, exit) };
+  const facts = { exit_code: exit.exit_code, streamed: reader.spend() };
+  if (signal.aborted || handover.signal.aborted) return { ...facts, ending: { kind: 'stopped' } };
+  if (silence.signal.aborted) return { ...facts, ending: silence.ending(agent.cli.title) };
+  const stillborn = !reader.started && (reader.outcome?.kind ?? 'crashed') === 'crashed';
+  return { ...facts, ending: endingOf(agent.cli, output, exit), stillborn };
 }
 
-function endingOf({ cli }: Agent, stream: Stream, exit: Exit): WorkerEnding {
-  const outcome = stream.reader.outcome();
+function endingOf(cli: AgentCli, output: Output, exit: Exit): WorkerEnding {
+  const outcome = output.outcome(exit.exit_code);
   if (outcome) return outcome;
-  const printed = stream.stray.join('\n');
-  if (!stream.started && !exit.signal) return neverStarted(cli, exit, printed);
-  return { kind: 'crashed', message: `${cli.title} ${describeExit(exit)} without a result.\n${printed}`.trim() };
+  if (!output.reader.started && !exit.signal) return neverStarted(cli, exit, output.printed);
+  const message = `${cli.title} ${describeExit(exit)} without a result.\n${output.printed}`.trim();
+  return { kind: 'crashed', message };
 }
 
-/** A turn that ended well is a success, even if cloop then had to end the process. */
-function exitCode(ending: WorkerEnding, exit: Exit): number | null {
-  return ending.kind === 'message' ? 0 : exit.exit_code;
-}
-
-/** The CLI's output, on its way to the reader and the pane. */
-class Stream {
-  started = false;
-  /** The last lines that were no events: what the CLI wrote to stderr. */
-  stray: string[] = [];
-  private readonly lines = new Lines();
-
-  constructor(
-    readonly reader: StreamReader,
-    private readonly attempt: Attempt,
-  ) {}
-
-  push(data: string): void {
-    for (const line of this.lines.push(data)) {
-      const event = eventOn(line);
-      this.started ||= event !== undefined;
-      for (const progress of event === undefined ? this.readStray(line) : this.reader.read(event)) this.show(progress);
-    }
-  }
-
-  private readStray(line: string): Progress[] {
-    const text = oneLine(line, 500);
-    if (text === '') return [];
-    this.stray = [...this.stray, text].slice(-STRAY_LINES);
-    return [{ kind: 'notice', text }];
-  }
-
-  private show(progress: Progress): void {
-    const { terminal, job, site } = this.attempt;
-    terminal.print(render(progress, site.dir));
-    const activity = activityOf(progress, site.dir);
-    if (activity) job.onActivity(activity);
-  }
+function show({ terminal, job, site }: Session, progress: Progress): void {
+  terminal.print(render(progress, site.dir));
+  const activity = activityOf(progress, site.dir);
+  if (activity) job.onActivity(activity);
 }

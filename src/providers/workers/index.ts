@@ -3,21 +3,22 @@ import { basename, join } from 'node:path';
 import type { Worker, WorkerResult, Workers } from '../../machine/ports.ts';
 import { type Backend, backendOf, backendSchema, modelOf } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { oneLine, parseDuration } from '../../state/model/text.ts';
 import { NO_USAGE } from '../../state/model/usage.ts';
 import type { AgentOptions } from '../agent/loop.ts';
 import { apiWorker } from '../agent/worker.ts';
 import type { Argv } from '../clis/executable.ts';
 import { CLIS, type CliName, isCli } from '../clis/index.ts';
 import { withFolder } from '../clis/scratch.ts';
+import { cliBilling } from '../clis/setup.ts';
+import type { Env } from '../clis/types.ts';
 import { isApi } from '../models/endpoint.ts';
 import { confinedTerminal } from '../sandbox/terminal.ts';
 import type { Terminals } from '../terminal/types.ts';
+import { runAgent } from './agent.ts';
 import type { Attempt } from './attempt.ts';
 import { locateWorker, WORKER_NAMES } from './availability.ts';
 import { runCommand } from './command.ts';
-import { runHeadless } from './headless.ts';
-import { runInteractive } from './interactive.ts';
 
 export interface WorkersOptions extends AgentOptions {
   root: string;
@@ -44,7 +45,7 @@ function createWorker(name: Backend, options: WorkersOptions): Worker {
   if (isApi(name)) return apiWorker(name, options);
   const located = locateWorker(options.config, name, options.root);
   if ('problem' in located) throw failed(located.problem);
-  return isCli(name) ? cliWorker(name, located.argv, options) : commandWorker(located.argv, options);
+  return isCli(name) ? cliWorker(name, located, options) : commandWorker(located.argv, options);
 }
 
 function commandWorker(argv: Argv, options: WorkersOptions): Worker {
@@ -52,30 +53,39 @@ function commandWorker(argv: Argv, options: WorkersOptions): Worker {
     name: 'command',
     label: `command (${basename(argv[0])})`,
     permissions: 'whatever the program does',
+    canTakeOver: false,
+    reportsCost: false,
+    billing: async () => ({ route: 'unknown', text: 'whichever account the program uses' }),
     run: inFolder('command', options, (attempt) => runCommand(argv, attempt)),
   };
 }
 
-function cliWorker(name: CliName, argv: Argv, options: WorkersOptions): Worker {
+function cliWorker(name: CliName, located: { argv: Argv; env?: Env }, options: WorkersOptions): Worker {
   const { mode, permissions } = options.config.worker;
-  const agent = { cli: CLIS[name], argv, permissions, model: modelOf(options.config, 'worker', name) };
-  const ui = (mode === 'interactive' || (mode === 'auto' && options.interactive)) && agent.cli.ui;
+  const cli = CLIS[name];
+  const wanted = mode === 'interactive' || (mode === 'auto' && options.interactive);
+  const interactive = wanted && cli.ui.listen !== undefined;
+  const agent = { ...located, cli, permissions, interactive, model: modelOf(options.config, 'worker', name) };
   return {
     name,
-    label: `${name} (${[agent.model, ui ? 'interactive' : 'headless'].filter(Boolean).join(', ')})`,
-    permissions: agent.cli.permissions[permissions],
-    run: inFolder(name, options, (attempt) => (ui ? runInteractive(agent, ui, attempt) : runHeadless(agent, attempt))),
+    label: `${name} (${[agent.model, interactive ? 'interactive' : 'headless'].filter(Boolean).join(', ')})`,
+    permissions: cli.permissions[permissions],
+    canTakeOver: !interactive,
+    reportsCost: cli.reportsCost,
+    billing: (env) => cliBilling(name, { config: options.config, root: options.root, env }),
+    run: inFolder(name, options, (attempt) => runAgent(agent, attempt)),
   };
 }
 
 /** Gives each attempt a folder of its own, with the prompt in it. */
-function inFolder(name: Backend, { scratch, terminals }: WorkersOptions, runner: Runner): Worker['run'] {
+function inFolder(name: Backend, { config, scratch, terminals }: WorkersOptions, runner: Runner): Worker['run'] {
+  const idle_ms = parseDuration(config.worker.idle_timeout) ?? Number.POSITIVE_INFINITY;
   return (job, site, signal) =>
     withFolder(scratch, async (folder) => {
       const promptFile = join(folder, 'prompt.md');
       await writeFile(promptFile, job.prompt, { mode: 0o600 });
       if (signal.aborted) return { ending: { kind: 'stopped' }, usage: NO_USAGE, exit_code: null };
       const terminal = confinedTerminal(terminals.terminal(job.pane), site, name, folder);
-      return runner({ job, site, signal, folder, promptFile, terminal });
+      return runner({ job, site, signal, folder, promptFile, idle_ms, terminal });
     });
 }

@@ -1,80 +1,100 @@
-import { join } from 'node:path';
-import type { WorkerEnding, WorkerResult } from '../../machine/ports.ts';
-import { usageOf } from '../../state/model/usage.ts';
-import type { AgentCli, AgentUi, Env } from '../clis/types.ts';
-import type { Attempt } from './attempt.ts';
+import type { WorkerEnding } from '../../machine/ports.ts';
+import type { AgentCli, UiLaunch } from '../clis/types.ts';
 import { Attention } from './attention.ts';
 import { describeExit, type Exit, exitedCleanly, untilGone } from './exit.ts';
-import { HOOK_COMMAND, HookFile } from './hook-file.ts';
-import { type Agent, neverStarted, withStdin } from './launch.ts';
+import { launchRequest, neverStarted, type Session, type Sitting, withStdin } from './launch.ts';
 import { activityLine, render } from './render.ts';
+import { Silence } from './silence.ts';
 import { readStateReport, STATE_OSC, Turn } from './turn.ts';
 
-/** Runs an agent CLI with its own UI in the pane, until its turn is over and the user has let go of the keyboard. */
-export async function runInteractive(agent: Agent, ui: AgentUi, attempt: Attempt): Promise<WorkerResult> {
-  const { site, terminal, signal } = attempt;
-  const env = { ...process.env, ...site.env };
-  const since = new Date();
-  const turn = new Turn();
-  const exit = await follow(agent, ui, attempt, env, turn);
+const POLL_MS = 100;
 
-  const usage = turn.deaf ? usageOf(0, 0, null) : await ui.usage([...turn.transcripts], env, since);
-  const ending = signal.aborted
-    ? { kind: 'stopped' as const }
-    : endingOf(agent.cli, turn, exit, await terminal.tail(5));
-  if (ending.kind !== 'message') return { ending, usage, exit_code: exit.exit_code };
+const BY_HAND: WorkerEnding = {
+  kind: 'claim',
+  claim: { kind: 'done', summary: 'The user took over, and then closed the worker.' },
+};
+
+/**
+ * Runs an agent CLI with its own UI in the pane, until its turn is over and the user has let go of the keyboard, or
+ * until they quit it. At a takeover it gets no prompt.
+ */
+export async function runInteractive(
+  session: Session,
+  conversation: string | null,
+  { takeover = false } = {},
+): Promise<Sitting> {
+  const { agent, site, terminal, signal } = session;
+  const request = { ...launchRequest(session, conversation), promptFile: takeover ? null : session.promptFile };
+  const turn = new Turn(!takeover);
+  const silence = new Silence(session.idle_ms);
+  const exit = await follow(session, request, turn, silence);
+
+  const { exit_code } = exit;
+  if (signal.aborted) return { ending: { kind: 'stopped' }, exit_code };
+  if (silence.signal.aborted) return { ending: silence.ending(agent.cli.title), exit_code };
+  if (takeover && !turn.outcome && exitedCleanly(exit) && !turn.deaf) return { ending: BY_HAND, exit_code };
+  const ending = endingOf(agent.cli, turn, exit, await terminal.tail(5));
   // The UI took its screen with it.
-  terminal.print(render({ kind: 'text', text: ending.text }, site.dir));
-  return { ending, usage, exit_code: 0 };
+  if (ending.kind === 'message') terminal.print(render({ kind: 'text', text: ending.text }, site.dir));
+  return { ending, exit_code, stillborn: !turn.started && !turn.deaf && !exitedCleanly(exit) };
 }
 
 /** Starts the UI and keeps `turn` up to date until it is gone. cloop never presses a key in it. */
-async function follow(agent: Agent, ui: AgentUi, attempt: Attempt, env: Env, turn: Turn): Promise<Exit> {
-  const { job, site, terminal, promptFile } = attempt;
+async function follow(session: Session, request: UiLaunch, turn: Turn, silence: Silence): Promise<Exit> {
+  const { agent, job, site, terminal } = session;
   const finished = new AbortController();
   const attention = new Attention({ onWaiting: (is) => job.onWaiting(is), onFinished: () => finished.abort() });
-  const stop = AbortSignal.any([attempt.signal, finished.signal]);
-  const hooks = new HookFile(join(attempt.folder, 'hooks.jsonl'), update);
+  const stop = AbortSignal.any([session.signal, finished.signal, silence.signal]);
+  const news = agent.cli.ui.listen?.(request);
   const listeners: (() => void)[] = [];
 
-  function readHooks(): void {
-    for (const event of hooks.read().map(ui.readHook)) if (event) turn.onHook(event);
+  function readNews(): void {
+    for (const event of news?.() ?? []) {
+      turn.onEvent(event);
+      session.conversations.note(event.conversation);
+      silence.heard();
+    }
   }
 
   function update(): void {
     if (stop.aborted) return;
-    readHooks();
+    readNews();
     attention.update(turn.status, terminal.typing);
+    // A UI redraws even when it hangs, so only its events and reports count as signs of life.
+    silence.listen(turn.status === 'working' && !terminal.typing);
   }
 
   function onReport(payload: string): void {
     const report = readStateReport(payload);
     if (!report || stop.aborted) return;
-    // A hook has run by the time the state that follows from it is reported.
-    readHooks();
+    // The events that led to this state come first.
+    readNews();
     turn.onState(report.state);
+    silence.heard();
     if (report.state === 'working' || report.message) job.onActivity(activityLine(report.message || 'Working'));
     update();
   }
 
+  const poll = setInterval(update, POLL_MS);
   try {
-    const launch = ui.launch({ ...agent, env, promptFile, hook: HOOK_COMMAND });
+    const launch = agent.cli.ui.launch(request);
     const argv = [...agent.argv, ...launch.args];
     const child = terminal.spawn({
       argv: launch.stdin ? withStdin(launch.stdin, argv) : argv,
       cwd: site.dir,
-      env: { ...site.env, ...launch.env, ...hooks.env },
+      env: { ...session.env, ...launch.env },
     });
     const answer = (): void => child.write(`\x1b]${STATE_OSC};?\x1b\\`);
-    listeners.push(terminal.onOsc(STATE_OSC, (payload) => (payload === '?' ? answer() : onReport(payload))));
+    if (news) listeners.push(terminal.onOsc(STATE_OSC, (payload) => (payload === '?' ? answer() : onReport(payload))));
     listeners.push(terminal.onTyping(update));
     update();
     const exit = await untilGone(child, stop);
-    if (!stop.aborted) readHooks();
+    if (!stop.aborted) readNews();
     return exit;
   } finally {
+    clearInterval(poll);
     for (const unsubscribe of listeners) unsubscribe();
-    hooks.close();
+    silence.listen(false);
     attention.close();
   }
 }
@@ -82,8 +102,8 @@ async function follow(agent: Agent, ui: AgentUi, attempt: Attempt, env: Env, tur
 function endingOf(cli: AgentCli, turn: Turn, exit: Exit, printed: string): WorkerEnding {
   if (turn.outcome) return turn.outcome;
   if (turn.deaf) {
-    const cause = `${cli.title} ran no hooks, so cloop cannot tell how its turn ended.`;
-    const message = `${cause} Turn hooks on in its settings, or set worker.mode: headless.`;
+    const cause = `${cli.title} did not tell cloop how its turn ended.`;
+    const message = `${cause} If hooks are off in its settings, turn them on. Otherwise set worker.mode: headless.`;
     return { kind: 'refused', refusal: { kind: 'setup', message } };
   }
   if (!turn.started) return neverStarted(cli, exit, printed);

@@ -1,14 +1,41 @@
-import type { WorkerEnding } from '../../machine/ports.ts';
+import type { Spend, WorkerEnding } from '../../machine/ports.ts';
 import type { Argv } from '../clis/executable.ts';
-import type { AgentCli, Permissions } from '../clis/types.ts';
+import type { AgentCli, Env, Permissions, WorkerLaunch } from '../clis/types.ts';
+import type { Attempt } from './attempt.ts';
+import type { Conversations } from './conversations.ts';
 import { describeExit, type Exit } from './exit.ts';
 
 /** An agent CLI as this project has set it up. */
 export interface Agent {
   cli: AgentCli;
   argv: Argv;
+  env?: Env;
   model: string;
   permissions: Permissions;
+  /** It starts in its own UI. */
+  interactive: boolean;
+}
+
+/** An attempt of an agent CLI. */
+export interface Session extends Attempt {
+  agent: Agent;
+  /** What each of its processes gets beyond cloop's own environment. */
+  env: Env;
+  conversations: Conversations;
+}
+
+/** How one of its processes went. */
+export interface Sitting {
+  ending: WorkerEnding;
+  exit_code: number | null;
+  /** It failed before it took up the conversation, as a CLI does that cannot find it. */
+  stillborn?: boolean;
+  /** What a headless one said that it used. */
+  streamed?: Spend;
+}
+
+export function launchRequest({ agent, env, folder }: Session, conversation: string | null): WorkerLaunch {
+  return { model: agent.model, permissions: agent.permissions, env: { ...process.env, ...env }, folder, conversation };
 }
 
 /** Feeds a file to a program that stays in its PTY. A long prompt fits neither in an argument nor in typed input. */

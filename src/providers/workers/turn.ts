@@ -1,4 +1,4 @@
-import type { HookEvent, Outcome } from '../clis/types.ts';
+import type { Outcome, TurnEvent } from '../clis/types.ts';
 
 /** The OSC sequence in which an agent's UI reports its state. Claude Code first asks `?`, and wants it back. */
 export const STATE_OSC = 7501;
@@ -17,24 +17,28 @@ export function readStateReport(payload: string): StateReport | null {
   return { state, message: Buffer.from(field('msg') ?? '', 'base64').toString() };
 }
 
-/** `starting`: it has not taken the prompt yet. `waiting`: it is at a dialog, or was interrupted. */
-export type TurnStatus = 'starting' | 'working' | 'waiting' | 'ended';
+/**
+ * `starting`: it has not taken the prompt yet. `waiting`: it is at a dialog, or was interrupted. `deaf`: its turn is
+ * over, and no event has come.
+ */
+export type TurnStatus = 'starting' | 'working' | 'waiting' | 'deaf' | 'ended';
 
 /**
- * Where an agent in its own UI stands. Its hooks say how a turn ended; its state reports tell of dialogs and
- * interruptions, which fire no hook. Either may run ahead of the other, and some versions report no state at all.
+ * Where an agent in its own UI stands. Its events say how a turn ended; its state reports tell of dialogs and
+ * interruptions, which bring no event. Either may run ahead of the other, and some versions report no state at all.
  */
 export class Turn {
   started = false;
   outcome: Outcome | null = null;
-  readonly transcripts = new Set<string>();
   private state: string | null = null;
-  private hooked = false;
+  private heard = false;
 
-  onHook(event: HookEvent): void {
-    this.hooked = true;
-    if (event.kind === 'opened') return;
-    if (event.transcript) this.transcripts.add(event.transcript);
+  /** Unless it was `prompted` at its launch, it waits for the user from the start. */
+  constructor(private readonly prompted = true) {}
+
+  onEvent(event: TurnEvent): void {
+    this.heard = true;
+    if (event.kind === 'alive') return;
     this.started = true;
     this.outcome = event.kind === 'ended' ? event.outcome : null;
   }
@@ -46,16 +50,17 @@ export class Turn {
     this.state = state === 'clear' ? null : state;
   }
 
-  /** It finished a turn and no hook ran, so nothing will ever say how. */
+  /** It finished a turn and no event came, so nothing says how. */
   get deaf(): boolean {
-    return !this.hooked && (this.state === 'done' || this.state === 'error');
+    return !this.heard && this.started && (this.state === 'done' || this.state === 'error');
   }
 
   get status(): TurnStatus {
+    if (this.deaf) return 'deaf';
     // While it is still busy, a Stop hook of the user's own may yet send it back to work.
-    if (this.deaf || (this.outcome && (this.outcome.kind !== 'message' || !this.busy))) return 'ended';
+    if (this.outcome && (this.outcome.kind !== 'message' || !this.busy)) return 'ended';
     if (this.state === 'blocked') return 'waiting';
-    if (!this.started) return 'starting';
+    if (!this.started) return this.prompted ? 'starting' : 'waiting';
     return this.state === 'working' || this.state === null ? 'working' : 'waiting';
   }
 

@@ -6,10 +6,11 @@ import { MAX_PARALLEL } from './limits.ts';
 
 export const CONFIG_FORMAT = 1;
 
-export const BACKENDS = ['claudecode', 'anthropic', 'openai', 'ollama', 'command'] as const;
+const CLI_BACKENDS = ['claudecode', 'codex', 'copilot', 'cursor', 'gemini', 'opencode'] as const;
+export const BACKENDS = [...CLI_BACKENDS, 'anthropic', 'openai', 'ollama', 'command'] as const;
 export type Backend = (typeof BACKENDS)[number];
 
-const ALIASES: Record<string, Backend> = { claude_code: 'claudecode', claude: 'claudecode' };
+const ALIASES: Record<string, Backend> = { claude_code: 'claudecode', claude: 'claudecode', chatgpt: 'codex' };
 
 export const backendSchema = z.preprocess(
   (name) => (typeof name === 'string' ? (ALIASES[name] ?? name) : name),
@@ -25,6 +26,7 @@ function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodPrefault<z.Zod
   return z.object(shape).prefault({} as z.input<z.ZodObject<Shape>>);
 }
 
+const cli = (binary: string) => section({ binary: z.string().min(1).default(binary), model: text, args: list });
 const api = (key: string, context: number) => ({
   base_url: address.default(''),
   model: text,
@@ -43,13 +45,19 @@ export const configSchema = z.object({
     mode: z.enum(['auto', 'interactive', 'headless']).default('auto'),
     permissions: z.enum(['auto', 'ask', 'full']).default('auto'),
     timeout: durationSchema.default('60m'),
+    idle_timeout: durationSchema.default('10m'),
     retries: z.number().int().min(0).max(20).default(2),
     max_turns: z.number().int().min(2).default(100),
   }),
   anthropic: section(api('ANTHROPIC_API_KEY', 150_000)),
   openai: section({ ...api('OPENAI_API_KEY', 150_000), api: z.enum(['auto', 'responses', 'chat']).default('auto') }),
   ollama: section(api('OLLAMA_API_KEY', 24_000)),
-  claudecode: section({ binary: z.string().min(1).default('claude'), model: text, args: list }),
+  claudecode: cli('claude'),
+  codex: cli('codex'),
+  copilot: cli('copilot'),
+  cursor: cli('cursor-agent'),
+  gemini: cli('gemini'),
+  opencode: cli('opencode'),
   command: section({ worker: argv, model: argv }),
   max_parallel: z.number().int().min(1).max(MAX_PARALLEL).default(1),
   verify: section({

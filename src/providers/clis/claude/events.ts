@@ -1,10 +1,6 @@
 import * as z from 'zod';
+import { known } from '../reader.ts';
 import { modelTokensSchema, tokensSchema } from './usage.ts';
-
-/** A list from which items of unknown kinds are dropped, as each release brings new ones. */
-function known<T>(item: z.ZodType<T>): z.ZodType<T[]> {
-  return z.array(z.unknown()).transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []));
-}
 
 const textBlock = z.object({ type: z.literal('text'), text: z.string() });
 
@@ -22,11 +18,18 @@ const block = z.discriminatedUnion('type', [
 ]);
 export type Block = z.infer<typeof block>;
 
+export const initSchema = z.object({ subtype: z.literal('init'), session_id: z.string() });
+
 /** The events of `--output-format stream-json` that cloop acts on. */
 export const eventSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('assistant'),
-    message: z.object({ id: z.string(), content: known(block), usage: tokensSchema.nullish() }),
+    message: z.object({
+      id: z.string(),
+      model: z.string().optional(),
+      content: known(block),
+      usage: tokensSchema.nullish(),
+    }),
     error: z.string().nullish(),
     parent_tool_use_id: z.string().nullish(),
   }),

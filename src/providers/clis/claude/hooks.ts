@@ -1,28 +1,55 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod';
-import type { HookEvent } from '../types.ts';
+import { eventOn, Tail } from '../json-lines.ts';
+import type { TurnEvent, UiLaunch } from '../types.ts';
 import { outcomeOfError } from './errors.ts';
 
-export const TURN_HOOKS = ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure'] as const;
+const RECORD = hook('{ cat; echo; } >> "$CLOOP_HOOK_FILE"');
+
+/** Each appends its event to the hook file. A tool's event is large, and all that counts is that it came. */
+export const TURN_HOOKS = {
+  SessionStart: RECORD,
+  UserPromptSubmit: RECORD,
+  PostToolUse: hook(`cat >/dev/null; echo '{"hook_event_name":"PostToolUse"}' >> "$CLOOP_HOOK_FILE"`),
+  Stop: RECORD,
+  StopFailure: RECORD,
+};
 
 const hookSchema = z.object({
-  hook_event_name: z.enum(TURN_HOOKS),
-  transcript_path: z.string().optional(),
+  hook_event_name: z.string(),
+  session_id: z.string().optional(),
   last_assistant_message: z.string().catch(''),
   error: z.string().catch(''),
 });
 
-export function readHook(raw: unknown): HookEvent | null {
-  const hook = hookSchema.safeParse(raw).data;
-  if (!hook) return null;
-  const { transcript_path: transcript, last_assistant_message: text } = hook;
-  switch (hook.hook_event_name) {
-    case 'SessionStart':
-      return { kind: 'opened', transcript };
+export function hook(command: string): object[] {
+  return [{ hooks: [{ type: 'command', command }] }];
+}
+
+export function hookFileEnv({ folder }: UiLaunch): { CLOOP_HOOK_FILE: string } {
+  return { CLOOP_HOOK_FILE: join(folder, 'hooks.jsonl') };
+}
+
+export function listen(request: UiLaunch): () => TurnEvent[] {
+  const path = hookFileEnv(request).CLOOP_HOOK_FILE;
+  writeFileSync(path, '', { mode: 0o600 });
+  const tail = new Tail(path);
+  return () => tail.read().flatMap((line) => readHook(eventOn(line)) ?? []);
+}
+
+function readHook(raw: unknown): TurnEvent | null {
+  const event = hookSchema.safeParse(raw).data;
+  if (!event) return null;
+  const { session_id: conversation, last_assistant_message: text, error } = event;
+  switch (event.hook_event_name) {
     case 'UserPromptSubmit':
-      return { kind: 'prompted', transcript };
+      return { kind: 'prompted', conversation };
     case 'Stop':
-      return { kind: 'ended', transcript, outcome: { kind: 'message', text, denied_tools: [] } };
+      return { kind: 'ended', conversation, outcome: { kind: 'message', text, denied_tools: [] } };
     case 'StopFailure':
-      return { kind: 'ended', transcript, outcome: outcomeOfError({ code: hook.error, text: text || hook.error }) };
+      return { kind: 'ended', conversation, outcome: outcomeOfError({ code: error, text: text || error }) };
+    default:
+      return { kind: 'alive' };
   }
 }

@@ -1,7 +1,10 @@
+import { flag } from '../flag.ts';
 import type { AgentCli, Env, Launch, Permissions, SupervisorLaunch, WorkerLaunch } from '../types.ts';
-import { readHook, TURN_HOOKS } from './hooks.ts';
+import { account } from './account.ts';
+import { VOICE } from './errors.ts';
+import { hook, hookFileEnv, listen, TURN_HOOKS } from './hooks.ts';
 import { ClaudeStream } from './stream.ts';
-import { transcriptUsage } from './transcript.ts';
+import { spent } from './transcript.ts';
 
 const STREAM = ['-p', '--output-format', 'stream-json', '--verbose'];
 
@@ -32,13 +35,16 @@ const MODES: Record<Permissions, string> = { auto: 'acceptEdits', ask: 'default'
 const APPROVAL = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
 
 export const claude: AgentCli = {
-  title: 'Claude Code',
+  ...VOICE,
   install: 'npm install -g @anthropic-ai/claude-code',
   permissions: {
     auto: 'edits files and runs commands unasked',
     ask: 'only what your Claude Code settings allow',
     full: 'everything, with permission checks off',
   },
+  reportsCost: true,
+  takesSchema: true,
+  account,
   headless(request) {
     const { args, env } = worker(request, {});
     return { args: [...STREAM, ...args], env };
@@ -47,21 +53,22 @@ export const claude: AgentCli = {
   reader: () => new ClaudeStream(),
   ui: {
     launch(request) {
-      const { args, env } = worker(request, Object.fromEntries(TURN_HOOKS.map((name) => [name, hook(request.hook)])));
-      return { args, env: { ...env, ...fewRetries(request.env) }, stdin: request.promptFile };
+      const { args, env } = worker(request, TURN_HOOKS);
+      return { args, env: { ...env, ...fewRetries(request.env), ...hookFileEnv(request) }, stdin: request.promptFile };
     },
-    readHook,
-    usage: transcriptUsage,
+    listen,
   },
+  spent,
 };
 
-function worker({ model, permissions }: WorkerLaunch, hooks: object): Launch {
+function worker({ model, permissions, conversation }: WorkerLaunch, hooks: object): Launch {
   const auto = permissions === 'auto';
   const settings = auto ? unattended(hooks) : { hooks };
   const withheld = permissions === 'ask' ? OUT_OF_TURN : [...OUT_OF_TURN, ...ATTENDED];
   return {
     args: [
-      ...modelFlag(model),
+      ...flag('model', model),
+      ...flag('resume', conversation),
       `--permission-mode=${MODES[permissions]}`,
       ...(auto ? ['--allowedTools=Bash,WebFetch,WebSearch'] : []),
       `--disallowedTools=${withheld.join(',')}`,
@@ -89,7 +96,7 @@ function supervisor({ model, schema, env }: SupervisorLaunch): Launch {
   return {
     args: [
       ...STREAM,
-      ...modelFlag(model),
+      ...flag('model', model),
       '--permission-mode=dontAsk',
       '--tools=Read,Grep,Glob',
       // MCP servers and hooks could edit files too.
@@ -105,12 +112,4 @@ function supervisor({ model, schema, env }: SupervisorLaunch): Launch {
 /** Where cloop cannot see its retries, the default ten would hide a lost sign-in for three minutes. */
 function fewRetries(env: Env): Env {
   return { CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? '5' };
-}
-
-function modelFlag(model: string): string[] {
-  return model ? [`--model=${model}`] : [];
-}
-
-function hook(command: string): object[] {
-  return [{ hooks: [{ type: 'command', command }] }];
 }

@@ -1,20 +1,19 @@
-import type { Usage } from '../../../state/model/usage.ts';
-import type { Outcome, Progress, StreamReader } from '../types.ts';
+import type { Spend } from '../../../machine/ports.ts';
+import { StreamReader, toolCall } from '../reader.ts';
+import type { Outcome, Progress } from '../types.ts';
 import { outcomeOfError } from './errors.ts';
-import { type Block, type Event, eventSchema } from './events.ts';
+import { type Block, type Event, eventSchema, initSchema } from './events.ts';
 import { Tally } from './usage.ts';
 
-/** The argument that says most about a call, in order of preference. */
-const SUBJECTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'description', 'skill', 'path'];
-
-export class ClaudeStream implements StreamReader {
+export class ClaudeStream extends StreamReader {
   private readonly tally = new Tally();
-  private ending: Outcome | null = null;
   private errorCode: string | null = null;
   private resetsAt: Date | null = null;
   private lastStructured: unknown;
 
   read(raw: unknown): Progress[] {
+    const init = initSchema.safeParse(raw).data;
+    if (init) this.begin(init.session_id);
     const event = eventSchema.safeParse(raw).data;
     switch (event?.type) {
       case 'assistant':
@@ -36,16 +35,13 @@ export class ClaudeStream implements StreamReader {
     }
   }
 
-  outcome(): Outcome | null {
-    return this.ending;
-  }
-
-  usage(): Usage {
-    return this.tally.usage();
+  override spend(): Spend {
+    return this.tally.spend();
   }
 
   private readMessage({ message, error, parent_tool_use_id }: Event<'assistant'>): Progress[] {
-    if (message.usage) this.tally.addMessage(message.id, message.usage);
+    this.started = true;
+    if (message.usage) this.tally.addMessage(message.id, { ...message.usage, model: message.model });
     if (!parent_tool_use_id) this.errorCode = error ?? null;
     for (const block of message.content) {
       if (block.type === 'tool_use' && block.name === 'StructuredOutput') this.lastStructured = block.input;
@@ -58,14 +54,14 @@ export class ClaudeStream implements StreamReader {
     const cause = error_status ? `The API answered ${error_status}` : 'The API did not answer';
     if (error_status !== 401) return [{ kind: 'notice', text: `${cause}; retry ${attempt} of ${max_retries}` }];
     // Left alone, it would try the same credentials for three minutes.
-    this.ending = outcomeOfError({ status: error_status, text: 'the API answered 401' });
+    this.outcome = outcomeOfError({ status: error_status, text: 'the API answered 401' });
     return [{ kind: 'notice', text: cause }];
   }
 
   private readResult(result: Event<'result'>): void {
     const tokens = result.modelUsage ?? result.usage;
     if (tokens) this.tally.setTotal(tokens, result.total_cost_usd ?? null);
-    if (this.ending?.kind !== 'refused' || result.api_error_status) this.ending = this.outcomeOf(result);
+    if (this.outcome?.kind !== 'refused' || result.api_error_status) this.outcome = this.outcomeOf(result);
   }
 
   private outcomeOf(result: Event<'result'>): Outcome {
@@ -87,10 +83,8 @@ function progressOf(block: Block): Progress {
       return { kind: 'text', text: block.text };
     case 'thinking':
       return { kind: 'thinking', text: block.thinking };
-    case 'tool_use': {
-      const subject = SUBJECTS.map((key) => block.input[key]).find((value) => typeof value === 'string');
-      return { kind: 'tool', name: block.name, subject: subject ?? '' };
-    }
+    case 'tool_use':
+      return toolCall(block.name, block.input);
     case 'tool_result':
       return { kind: 'tool_result', text: block.content.replace(/<\/?tool_use_error>/g, ''), failed: block.is_error };
   }

@@ -1,12 +1,12 @@
-import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import * as z from 'zod';
-import { addUsage, NO_USAGE, type Usage, usageOf } from '../../../state/model/usage.ts';
+import type { Spend } from '../../../machine/ports.ts';
 import { pathInside } from '../../paths.ts';
-import { eventOn } from '../json-lines.ts';
+import { entriesOf } from '../json-lines.ts';
+import { type Tokens, tokensSince } from '../spend.ts';
 import type { Env } from '../types.ts';
 import { modelTokensSchema, Tally, tokensSchema } from './usage.ts';
 
@@ -14,9 +14,9 @@ const entrySchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('assistant'),
     timestamp: z.iso.datetime(),
-    message: z.object({ id: z.string(), usage: tokensSchema }),
+    message: z.object({ id: z.string(), model: z.string().optional(), usage: tokensSchema }),
   }),
-  // Written as it exits, unless it is killed.
+  // The total of the whole conversation, written as it exits unless it is killed.
   z.object({
     type: z.literal('cost-state'),
     totalCostUSD: z.number().nonnegative(),
@@ -25,31 +25,31 @@ const entrySchema = z.discriminatedUnion('type', [
   }),
 ]);
 
-const UNKNOWN = usageOf(0, 0, null);
-
-/** A transcript that cannot be read, or that lies outside Claude Code's own folder, counts as an unknown cost. */
-export async function transcriptUsage(transcripts: readonly string[], env: Env, since: Date): Promise<Usage> {
-  const home = env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude');
-  const read = async (named: string): Promise<Usage> => {
-    const path = pathInside(join(home, 'projects'), named);
-    return path?.endsWith('.jsonl') && (await stat(path)).isFile() ? readTranscript(path, since) : UNKNOWN;
-  };
-  const all = await Promise.all(transcripts.map((named) => read(named).catch(() => UNKNOWN)));
-  return all.reduce(addUsage, NO_USAGE);
-}
-
-async function readTranscript(path: string, since: Date): Promise<Usage> {
+export async function spent(conversation: string, env: Env, since: Date): Promise<Spend> {
   const tally = new Tally();
-  // The user can resume an older conversation in the UI. Its earlier messages, and so its total, are not this attempt's.
-  let resumed = false;
-  for await (const line of createInterface({ input: createReadStream(path) })) {
-    const entry = entrySchema.safeParse(eventOn(line)).data;
-    if (entry?.type === 'assistant') {
-      if (new Date(entry.timestamp) < since) resumed = true;
-      else tally.addMessage(entry.message.id, entry.message.usage);
-    } else if (entry && !resumed) {
-      tally.setTotal(entry.modelUsage, entry.hasUnknownModelCost ? null : entry.totalCostUSD);
+  // Null while earlier messages have no total, so that a later one cannot be split between then and now.
+  let before: { tokens?: Tokens; cost: number } | null = { cost: 0 };
+  let begun = false;
+  for (const entry of await entriesOf(await transcriptOf(conversation, env), entrySchema)) {
+    if (entry.type === 'assistant') {
+      begun ||= new Date(entry.timestamp) >= since;
+      if (begun) tally.addMessage(entry.message.id, { ...entry.message.usage, model: entry.message.model });
+      else before = null;
+    } else if (!begun) {
+      before = { tokens: entry.modelUsage, cost: entry.totalCostUSD };
+    } else if (before) {
+      const cost = entry.hasUnknownModelCost ? null : Math.max(0, entry.totalCostUSD - before.cost);
+      tally.setTotal(tokensSince(before.tokens, entry.modelUsage), cost);
     }
   }
-  return tally.usage();
+  return tally.spend();
+}
+
+async function transcriptOf(conversation: string, env: Env): Promise<string> {
+  const projects = join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'), 'projects');
+  const named = (await readdir(projects)).map((project) => join(projects, project, `${conversation}.jsonl`));
+  const found = named.find((path) => existsSync(path));
+  const path = found && pathInside(projects, found);
+  if (!path) throw new Error(`There is no transcript of ${conversation}`);
+  return path;
 }

@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { NO_USAGE, type Usage, usageOf } from '../../../state/model/usage.ts';
-
-const count = z.number().nonnegative().catch(0);
+import type { Spend } from '../../../machine/ports.ts';
+import { count, NO_SPEND, spendOf, sumTokens, type Tokens } from '../spend.ts';
 
 /** The tokens of one message. Those read from the cache or written to it count as input. */
 export const tokensSchema = z
@@ -11,11 +10,13 @@ export const tokensSchema = z
     cache_read_input_tokens: count,
     output_tokens: count,
   })
-  .transform((used) => ({
-    input: used.input_tokens + used.cache_creation_input_tokens + used.cache_read_input_tokens,
-    output: used.output_tokens,
-  }));
-export type Tokens = z.infer<typeof tokensSchema>;
+  .transform(
+    (used): Tokens => ({
+      input: used.input_tokens + used.cache_creation_input_tokens + used.cache_read_input_tokens,
+      cached: used.cache_read_input_tokens,
+      output: used.output_tokens,
+    }),
+  );
 
 /** A whole conversation's tokens, by model. Unlike its messages, this includes subagents and side requests. */
 export const modelTokensSchema = z
@@ -24,10 +25,12 @@ export const modelTokensSchema = z
     z.object({ inputTokens: count, cacheCreationInputTokens: count, cacheReadInputTokens: count, outputTokens: count }),
   )
   .transform((models) =>
-    sum(
-      Object.values(models).map((used) => ({
+    sumTokens(
+      Object.entries(models).map(([model, used]) => ({
         input: used.inputTokens + used.cacheCreationInputTokens + used.cacheReadInputTokens,
+        cached: used.cacheReadInputTokens,
         output: used.outputTokens,
+        model,
       })),
     ),
   );
@@ -36,23 +39,19 @@ export const modelTokensSchema = z
 export class Tally {
   /** A message is reported once for each of its blocks, so the last report of each id stands. */
   private readonly messages = new Map<string, Tokens>();
-  private total: Usage | null = null;
+  private total: Spend | null = null;
 
   addMessage(id: string, tokens: Tokens): void {
     if (!this.messages.has(id)) this.total = null;
     this.messages.set(id, tokens);
   }
 
-  setTotal({ input, output }: Tokens, cost: number | null): void {
-    this.total = usageOf(input, output, cost);
+  setTotal(tokens: Tokens, cost: number | null): void {
+    this.total = spendOf(tokens, cost);
   }
 
-  usage(): Usage {
-    const { input, output } = sum([...this.messages.values()]);
-    return this.total ?? (input + output > 0 ? usageOf(input, output, null) : NO_USAGE);
+  spend(): Spend {
+    const tokens = sumTokens([...this.messages.values()]);
+    return this.total ?? (tokens.input + tokens.output > 0 ? spendOf(tokens, null) : NO_SPEND);
   }
-}
-
-function sum(all: Tokens[]): Tokens {
-  return all.reduce((a, b) => ({ input: a.input + b.input, output: a.output + b.output }), { input: 0, output: 0 });
 }

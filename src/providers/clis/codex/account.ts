@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import { known, parseJson } from '../reader.ts';
+import { paidBy, SIGNED_OUT, UNTOLD } from '../standing.ts';
+import type { AgentAccount } from '../types.ts';
+
+const doctorSchema = z.object({ checks: z.object({ 'auth.credentials': z.object({ status: z.string() }) }) });
+const catalogSchema = z.object({ models: known(z.object({ slug: z.string(), visibility: z.literal('list') })) });
+
+export const account: AgentAccount = {
+  login: (method) => ({ args: method === 'device' ? ['login', '--device-auth'] : ['login'] }),
+  logout: { args: ['logout'] },
+  async standing(query, env) {
+    // Its status command does not mention this key.
+    if (env.CODEX_API_KEY)
+      return paidBy('api', 'the API key in CODEX_API_KEY, which overrides a sign-in when headless');
+    const { ok, stdout, stderr } = await query('login', 'status');
+    const said = stdout + stderr;
+    if (ok && /using ChatGPT/i.test(said)) return paidBy('subscription', 'your ChatGPT subscription');
+    if (ok && /API key/i.test(said)) return paidBy('api', 'the API key that Codex has saved');
+    if (!/not logged in/i.test(said)) return { ...UNTOLD, signed_in: ok || null };
+    // A model provider of the user's own needs no sign-in, and only the slower command knows of it.
+    const report = parseJson((await query('doctor', '--json')).stdout, doctorSchema);
+    const provided = report?.checks['auth.credentials'].status === 'ok';
+    return provided ? paidBy('api', "the model provider in Codex's settings") : SIGNED_OUT;
+  },
+  async models(query) {
+    const catalog = parseJson((await query('debug', 'models')).stdout, catalogSchema);
+    return catalog?.models.map(({ slug }) => slug) ?? [];
+  },
+};

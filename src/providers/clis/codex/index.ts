@@ -1,0 +1,67 @@
+import { flag } from '../flag.ts';
+import type { AgentCli, Permissions } from '../types.ts';
+import { account } from './account.ts';
+import { listen, spent } from './rollout.ts';
+import { CodexStream, VOICE } from './stream.ts';
+
+const EXEC = ['exec', '--json', '--skip-git-repo-check'];
+const NEVER_ASK = ['-c', 'approval_policy="never"'];
+/** Otherwise it waits for ever for a server that is down. */
+const GIVE_UP = ['-c', 'features.unbounded_connection_retries=false'];
+
+/** A conversation does not keep its sandbox, so one is always named. */
+const MODES: Record<Permissions, string[]> = {
+  auto: ['--sandbox=workspace-write', ...NEVER_ASK],
+  ask: ['--sandbox=workspace-write'],
+  full: ['--sandbox=danger-full-access', ...NEVER_ASK],
+};
+
+export const codex: AgentCli = {
+  ...VOICE,
+  install: 'npm install -g @openai/codex',
+  permissions: {
+    auto: "edits files and runs commands unasked, in Codex's sandbox",
+    ask: "works in Codex's sandbox, and asks as your Codex settings say",
+    full: 'everything, with no sandbox',
+  },
+  reportsCost: false,
+  account,
+  headless: ({ model, permissions, conversation }) => ({
+    args: [...EXEC, ...flag('model', model), ...MODES[permissions], ...GIVE_UP, ...resume(conversation), '-'],
+  }),
+  supervisor: ({ model }) => ({
+    args: [
+      ...EXEC,
+      ...flag('model', model),
+      '--sandbox=read-only',
+      // A command that a rule allows, and any hook, runs outside the sandbox.
+      '--ignore-rules',
+      ...['-c', 'features.hooks=false'],
+      '--ephemeral',
+      ...NEVER_ASK,
+      ...GIVE_UP,
+      '-',
+    ],
+  }),
+  reader: () => new CodexStream(),
+  ui: {
+    launch: ({ model, permissions, conversation, promptFile }) => ({
+      args: [
+        // In its shared server, the agent would go on working after its pane had closed.
+        '--no-daemon',
+        ...flag('model', model),
+        ...MODES[permissions],
+        ...GIVE_UP,
+        ...resume(conversation),
+        // Its UI reads no prompt from stdin.
+        ...(promptFile ? [`Your instructions are in ${promptFile}. Read that file to its end, then follow them.`] : []),
+      ],
+    }),
+    listen,
+  },
+  spent,
+};
+
+function resume(conversation: string | null): string[] {
+  return conversation ? ['resume', conversation] : [];
+}

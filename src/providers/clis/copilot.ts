@@ -1,0 +1,150 @@
+import { randomUUID } from 'node:crypto';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { Spend } from '../../machine/ports.ts';
+import { type Fault, outcomeOfError } from './errors.ts';
+import { flag } from './flag.ts';
+import { entriesOf } from './json-lines.ts';
+import { argumentsSchema, StreamReader, toolCall } from './reader.ts';
+import { count, spendOf, sumTokens, tokensSince } from './spend.ts';
+import { captures, paidBy, UNTOLD } from './standing.ts';
+import type { AgentCli, Env, Launch, Permissions, Progress, WorkerLaunch } from './types.ts';
+
+const STREAM = ['--output-format=json', '--no-ask-user'];
+
+const MODES: Record<Permissions, string[]> = {
+  auto: ['--allow-all-tools', '--allow-all-urls'],
+  ask: [],
+  full: ['--allow-all'],
+};
+
+export const copilot: AgentCli = {
+  title: 'GitHub Copilot',
+  signIn: 'Run `copilot login`',
+  install: 'npm install -g @github/copilot',
+  permissions: {
+    auto: "edits files and runs commands unasked, within Copilot's path check",
+    ask: 'only what your Copilot settings allow',
+    full: 'everything, on any path',
+  },
+  reportsCost: false,
+  account: {
+    login: (method) => ({ args: ['login', method === 'device' ? '--device-code' : '--web-flow'] }),
+    logout: { args: [], hint: 'Type /logout, then /exit.' },
+    // It has no status command.
+    async standing(_, env) {
+      if (env.COPILOT_PROVIDER_BASE_URL) return paidBy('api', 'the model provider in COPILOT_PROVIDER_BASE_URL');
+      const token = ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'].find((name) => env[name]);
+      const account = token ? `the token in ${token}` : 'its GitHub account';
+      return { ...UNTOLD, route: 'subscription', text: `the Copilot plan of ${account}` };
+    },
+    async models(query) {
+      const listed = /`model`:.*\n((?:\s*- ".*\n)+)/.exec((await query('help', 'config')).stdout);
+      return captures(listed?.[1] ?? '', /"(.+)"/g);
+    },
+  },
+  headless: (request) => worker(request, STREAM),
+  supervisor: ({ model }) => ({
+    args: [...STREAM, ...flag('model', model), '--available-tools=view,grep,rg,glob', '--disable-builtin-mcps'],
+  }),
+  reader: () => new CopilotStream(),
+  ui: { launch: (request) => worker(request, []) },
+  spent,
+};
+
+function worker({ model, permissions, conversation }: WorkerLaunch, first: string[]): Launch {
+  // It names a new conversation only as it exits, which is too late for a pause or a takeover.
+  const id = conversation ?? randomUUID();
+  const session = flag(conversation ? 'resume' : 'session-id', id);
+  return { args: [...first, ...flag('model', model), ...MODES[permissions], ...session], conversation: id };
+}
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, data: Shape) =>
+  z.object({ type: z.literal(type), data: z.object(data), agentId: z.string().optional() });
+
+const eventSchema = z.discriminatedUnion('type', [
+  event('user.message', {}),
+  event('assistant.reasoning', { content: z.string() }),
+  event('assistant.message', { content: z.string(), parentToolCallId: z.string().optional() }),
+  event('tool.execution_start', { toolCallId: z.string(), toolName: z.string(), arguments: argumentsSchema }),
+  event('tool.execution_complete', {
+    toolCallId: z.string(),
+    success: z.boolean(),
+    result: z.object({ content: z.string() }).nullish(),
+    error: z.object({ message: z.string(), code: z.string().optional() }).nullish(),
+  }),
+  event('session.error', { errorType: z.string(), message: z.string(), statusCode: z.number().nullish() }),
+  z.object({ type: z.literal('result'), sessionId: z.string(), exitCode: z.number() }),
+]);
+
+const FAULTS: Record<string, Fault> = { authentication: 'sign_in', rate_limit: 'limit', quota: 'limit' };
+
+class CopilotStream extends StreamReader {
+  private readonly tools = new Map<string, string>();
+  private said = '';
+  private error: { text: string; status?: number | null; fault?: Fault } | null = null;
+
+  read(raw: unknown): Progress[] {
+    const event = eventSchema.safeParse(raw).data;
+    switch (event?.type) {
+      case 'user.message':
+        this.started = true;
+        return [];
+      case 'assistant.reasoning':
+        return [{ kind: 'thinking', text: event.data.content }];
+      case 'assistant.message':
+        // A subagent's words are not the claim.
+        if (!event.agentId && !event.data.parentToolCallId) [this.said, this.error] = [event.data.content, null];
+        return [{ kind: 'text', text: event.data.content }];
+      case 'tool.execution_start':
+        this.tools.set(event.data.toolCallId, event.data.toolName);
+        return [toolCall(event.data.toolName, event.data.arguments)];
+      case 'tool.execution_complete': {
+        const { toolCallId, success, result, error } = event.data;
+        if (error?.code === 'denied') this.denied.add(this.tools.get(toolCallId) ?? 'a tool');
+        return [{ kind: 'tool_result', text: error?.message ?? result?.content ?? '', failed: !success }];
+      }
+      case 'session.error': {
+        const { message: text, statusCode: status, errorType } = event.data;
+        this.error = { text, status, fault: FAULTS[errorType] };
+        return [{ kind: 'notice', text }];
+      }
+      case 'result':
+        this.begin(event.sessionId);
+        if (event.exitCode === 0) this.finish(this.said);
+        else this.outcome = outcomeOfError(copilot, this.error ?? { text: `exit code ${event.exitCode}` });
+        return [];
+      case undefined:
+        return [];
+    }
+  }
+}
+
+const usageSchema = z.object({ inputTokens: count, outputTokens: count, cacheReadTokens: count });
+
+/** The total of the whole conversation, recorded each time it exits. Its stream has no tokens. */
+const shutdownSchema = z.object({
+  type: z.literal('session.shutdown'),
+  timestamp: z.coerce.date(),
+  data: z.object({ modelMetrics: z.record(z.string(), z.object({ usage: usageSchema })) }),
+});
+
+async function spent(conversation: string, env: Env, since: Date): Promise<Spend> {
+  const home = env.COPILOT_HOME || join(env.HOME || homedir(), '.copilot');
+  const exits = await entriesOf(join(home, 'session-state', conversation, 'events.jsonl'), shutdownSchema);
+  const totals = exits.map(({ timestamp, data }) => ({
+    earlier: timestamp < since,
+    ...sumTokens(
+      Object.entries(data.modelMetrics).map(([model, { usage }]) => ({
+        input: usage.inputTokens,
+        cached: usage.cacheReadTokens,
+        output: usage.outputTokens,
+        model,
+      })),
+    ),
+  }));
+  const [before, now] = [totals.findLast(({ earlier }) => earlier), totals.at(-1)];
+  if (!now || now.earlier) throw new Error(`${conversation} has no new total`);
+  return spendOf(tokensSince(before, now), null);
+}

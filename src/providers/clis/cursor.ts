@@ -1,0 +1,101 @@
+import * as z from 'zod';
+import { outcomeOfError } from './errors.ts';
+import { flag } from './flag.ts';
+import { argumentsSchema, known, StreamReader, toolCall } from './reader.ts';
+import { count, spendOf } from './spend.ts';
+import { captures, paidBy, SIGNED_OUT, UNTOLD } from './standing.ts';
+import type { AgentCli, Permissions, Progress, WorkerLaunch } from './types.ts';
+
+const STREAM = ['--print', '--output-format=stream-json', '--trust'];
+const MODES: Record<Permissions, string[]> = { auto: ['--force'], ask: [], full: ['--force', '--sandbox=disabled'] };
+
+export const cursor: AgentCli = {
+  title: 'Cursor',
+  signIn: 'Run `cursor-agent login`, or check CURSOR_API_KEY',
+  install: 'curl https://cursor.com/install -fsS | bash',
+  permissions: {
+    auto: 'edits files and runs commands unasked',
+    ask: 'only what your Cursor settings allow',
+    full: 'everything, with no sandbox',
+  },
+  reportsCost: false,
+  failsOnStderr: true,
+  account: {
+    login: (method) => ({ args: ['login'], env: method === 'device' ? { NO_OPEN_BROWSER: '1' } : {} }),
+    logout: { args: ['logout'] },
+    async standing(query, env) {
+      if (env.CURSOR_API_KEY) return paidBy('subscription', 'the Cursor plan of the key in CURSOR_API_KEY');
+      const { ok, stdout, stderr } = await query('status');
+      if (/not (logged in|authenticated)/i.test(stdout + stderr)) return SIGNED_OUT;
+      return ok && /logged in|authenticated/i.test(stdout) ? paidBy('subscription', 'your Cursor plan') : UNTOLD;
+    },
+    models: async (query) => captures((await query('models')).stdout, /^\s*([\w.-]+) - /gm),
+  },
+  headless: (request) => ({ args: [...STREAM, ...workerArgs(request)] }),
+  supervisor: ({ model }) => ({ args: [...STREAM, ...flag('model', model), '--mode=ask'] }),
+  reader: () => new CursorStream(),
+  ui: { launch: (request) => ({ args: workerArgs(request) }) },
+};
+
+function workerArgs({ model, permissions, conversation }: WorkerLaunch): string[] {
+  return [...flag('model', model), ...MODES[permissions], ...flag('resume', conversation)];
+}
+
+/** Its result is under the key `success`, `rejected`, or one that names a failure. */
+const callSchema = z.object({ args: argumentsSchema, result: z.record(z.string(), z.unknown()).catch({}) });
+const printedSchema = z.object({ stdout: z.string() });
+
+const eventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('system'), subtype: z.literal('init'), session_id: z.string() }),
+  z.object({ type: z.literal('assistant'), message: z.object({ content: known(z.object({ text: z.string() })) }) }),
+  z.object({ type: z.literal('tool_call'), subtype: z.string(), tool_call: argumentsSchema }),
+  z.object({
+    type: z.literal('result'),
+    is_error: z.boolean(),
+    result: z.string().catch(''),
+    usage: z
+      .object({ inputTokens: count, outputTokens: count, cacheReadTokens: count, cacheWriteTokens: count })
+      .nullish(),
+  }),
+]);
+
+class CursorStream extends StreamReader {
+  /** Its result joins all its messages with nothing between them, so the last one is kept apart. */
+  private said: string | null = null;
+
+  read(raw: unknown): Progress[] {
+    const event = eventSchema.safeParse(raw).data;
+    switch (event?.type) {
+      case 'system':
+        this.begin(event.session_id);
+        return [];
+      case 'assistant':
+        this.said = event.message.content.map(({ text }) => text).join('');
+        return [{ kind: 'text', text: this.said }];
+      case 'tool_call':
+        return this.readCall(event.tool_call, event.subtype === 'started');
+      case 'result':
+        if (event.usage) {
+          const { inputTokens, outputTokens: output, cacheReadTokens: cached, cacheWriteTokens } = event.usage;
+          this.spent = spendOf({ input: inputTokens + cached + cacheWriteTokens, cached, output }, null);
+        }
+        if (event.is_error) this.outcome = outcomeOfError(cursor, { text: event.result });
+        else this.finish(this.said ?? event.result);
+        return [];
+      case undefined:
+        return [];
+    }
+  }
+
+  private readCall(fields: Record<string, unknown>, starting: boolean): Progress[] {
+    const key = Object.keys(fields).find((name) => name.endsWith('ToolCall'));
+    const call = key && callSchema.safeParse(fields[key]).data;
+    if (!call) return [];
+    const name = key.replace(/ToolCall$/, '');
+    if (starting) return [toolCall(name, call.args)];
+    if ('rejected' in call.result) this.denied.add(name);
+    const failed = !('success' in call.result);
+    const text = failed ? JSON.stringify(call.result) : printedSchema.safeParse(call.result.success).data?.stdout;
+    return [{ kind: 'tool_result', text: text ?? '', failed }];
+  }
+}

@@ -1,0 +1,135 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { outcomeOfError } from './errors.ts';
+import { flag } from './flag.ts';
+import { argumentsSchema, StreamReader, toolCall } from './reader.ts';
+import { count, spendOf, sumTokens } from './spend.ts';
+import { captures, UNTOLD } from './standing.ts';
+import type { AgentCli, Permissions, Progress, WorkerLaunch } from './types.ts';
+
+/** In a folder that it does not trust, it refuses to run headless. */
+const STREAM = ['--output-format=stream-json', '--skip-trust'];
+const MODES: Record<Permissions, string> = { auto: 'yolo', ask: 'default', full: 'yolo' };
+
+/** Its plan mode is not enough: headless, the model may leave that mode unasked. */
+const READ_ONLY = `[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 998
+
+[[rule]]
+toolName = ["read_file", "list_directory", "glob", "grep_search"]
+decision = "allow"
+priority = 999
+`;
+
+export const gemini: AgentCli = {
+  title: 'Gemini CLI',
+  signIn: 'Run `gemini` and type /auth, or check GEMINI_API_KEY',
+  install: 'npm install -g @google/gemini-cli',
+  permissions: {
+    auto: 'edits files and runs commands unasked',
+    ask: 'only what your Gemini policies allow',
+    full: 'edits files and runs commands unasked',
+  },
+  reportsCost: false,
+  // Signing in and out happens in its UI, and it has no status command.
+  account: {
+    login: (method) => ({
+      args: [],
+      env: method === 'device' ? { NO_BROWSER: 'true' } : {},
+      hint: 'Sign in when it asks, or type /auth. Then type /quit.',
+    }),
+    logout: { args: [], hint: 'Type /auth signout, then /quit.' },
+    async standing(_, env) {
+      const key = ['GEMINI_API_KEY', 'GOOGLE_API_KEY'].find((name) => env[name]);
+      return key ? { ...UNTOLD, route: 'api', text: `the API key in ${key}, unless it is set to sign in` } : UNTOLD;
+    },
+    models: async (query) => captures((await query('--list-models')).stdout, /^(\S+) \(.*\)$/gm),
+  },
+  headless: (request) => ({ args: [...STREAM, ...workerArgs(request)] }),
+  supervisor({ model, folder }) {
+    const policy = join(folder, 'read-only.toml');
+    writeFileSync(policy, READ_ONLY);
+    return { args: [...STREAM, ...flag('model', model), '--approval-mode=default', `--policy=${policy}`] };
+  },
+  reader: () => new GeminiStream(),
+  ui: { launch: (request) => ({ args: ['--skip-trust', ...workerArgs(request)] }) },
+};
+
+function workerArgs({ model, permissions, conversation }: WorkerLaunch): string[] {
+  return [...flag('model', model), `--approval-mode=${MODES[permissions]}`, ...flag('resume', conversation)];
+}
+
+const errorSchema = z.object({ type: z.string().catch(''), message: z.string() }).nullish();
+const tokensSchema = z.object({ input_tokens: count, output_tokens: count, cached: count });
+
+const eventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('init'), session_id: z.string() }),
+  z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
+  z.object({ type: z.literal('tool_use'), tool_id: z.string(), tool_name: z.string(), parameters: argumentsSchema }),
+  z.object({ type: z.literal('tool_result'), tool_id: z.string(), output: z.string().catch(''), error: errorSchema }),
+  z.object({ type: z.literal('error'), severity: z.string(), message: z.string() }),
+  z.object({
+    type: z.literal('result'),
+    status: z.string(),
+    error: errorSchema,
+    stats: z
+      .object({ models: z.record(z.string(), tokensSchema) })
+      .nullish()
+      .catch(null),
+  }),
+]);
+type Event = z.infer<typeof eventSchema>;
+
+class GeminiStream extends StreamReader {
+  private readonly tools = new Map<string, string>();
+  /** A message comes in pieces, and is whole when something else follows. */
+  private saying = '';
+  private said = '';
+  private error = 'it gave no reason';
+
+  read(raw: unknown): Progress[] {
+    const event = eventSchema.safeParse(raw).data;
+    if (!event) return [];
+    if (event.type === 'message') {
+      this.saying += event.content;
+      return [];
+    }
+    const text = this.saying;
+    [this.said, this.saying] = [this.said + text, ''];
+    return [...(text ? [{ kind: 'text' as const, text }] : []), ...this.readOther(event)];
+  }
+
+  private readOther(event: Exclude<Event, { type: 'message' }>): Progress[] {
+    switch (event.type) {
+      case 'init':
+        this.begin(event.session_id);
+        return [];
+      case 'tool_use':
+        this.said = '';
+        this.tools.set(event.tool_id, event.tool_name);
+        return [toolCall(event.tool_name, event.parameters)];
+      case 'tool_result':
+        if (event.error?.type === 'policy_violation') this.denied.add(this.tools.get(event.tool_id) ?? 'a tool');
+        return [{ kind: 'tool_result', text: event.error?.message ?? event.output, failed: Boolean(event.error) }];
+      case 'error':
+        if (event.severity === 'error') this.error = event.message;
+        return [{ kind: 'notice', text: event.message }];
+      case 'result': {
+        const used = Object.entries(event.stats?.models ?? {}).map(([model, tokens]) => ({
+          input: tokens.input_tokens,
+          cached: tokens.cached,
+          output: tokens.output_tokens,
+          model,
+        }));
+        if (used.some(({ input }) => input > 0)) this.spent = spendOf(sumTokens(used), null);
+        const fault = event.error?.type.endsWith('QuotaError') ? 'limit' : undefined;
+        if (event.status === 'success') this.finish(this.said);
+        else this.outcome = outcomeOfError(gemini, { text: event.error?.message ?? this.error, fault });
+        return [];
+      }
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import { createHash } from 'node:crypto';
+import type { AgentCli } from '../clis/types.ts';
+import type { Attempt } from './attempt.ts';
+
+/** An id ends up in arguments and in paths. */
+const PLAIN_ID = /^\w[\w-]{0,127}$/;
+
+/**
+ * The conversations of one attempt. The engine gets each id with a mark of the CLI and the folder, because some CLIs
+ * continue a conversation where it began, which by then may be another task's worktree.
+ */
+export class Conversations {
+  readonly ids = new Set<string>();
+  private readonly mark: string;
+
+  constructor(
+    cli: AgentCli,
+    private readonly attempt: Attempt,
+  ) {
+    this.mark = `@${createHash('sha256').update(`${cli.title}\n${attempt.site.dir}`).digest('hex').slice(0, 8)}`;
+  }
+
+  /** The one that the job asks to continue, if it can be continued here. */
+  get earlier(): string | null {
+    const { conversation } = this.attempt.job;
+    const id = conversation?.endsWith(this.mark) ? conversation.slice(0, -this.mark.length) : '';
+    return PLAIN_ID.test(id) ? id : null;
+  }
+
+  get latest(): string | null {
+    return [...this.ids].at(-1) ?? null;
+  }
+
+  note(id: string | null | undefined): void {
+    if (!id || id === this.latest || !PLAIN_ID.test(id)) return;
+    this.ids.delete(id);
+    this.ids.add(id);
+    this.attempt.job.onConversation?.(id + this.mark);
+  }
+}

@@ -1,0 +1,35 @@
+import type { WorkerEnding } from '../../machine/ports.ts';
+import { formatDuration } from '../../state/model/text.ts';
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Tells when a worker has given no sign of life for `worker.idle_timeout`. */
+export class Silence {
+  private readonly expiry = new AbortController();
+  private timer: NodeJS.Timeout | null = null;
+
+  constructor(private readonly limit_ms: number) {}
+
+  get signal(): AbortSignal {
+    return this.expiry.signal;
+  }
+
+  /** Time counts only while listening, and from zero each time. */
+  listen(on: boolean): void {
+    if (on) {
+      this.timer ??= setTimeout(() => this.expiry.abort(), Math.min(this.limit_ms, LONGEST_TIMER_MS));
+    } else if (this.timer) {
+      clearTimeout(this.timer);
+      this.timer = null;
+    }
+  }
+
+  heard(): void {
+    this.timer?.refresh();
+  }
+
+  ending(who: string): WorkerEnding {
+    const cause = `${who} was silent for ${formatDuration(this.limit_ms)}, so it was stopped.`;
+    return { kind: 'crashed', message: `${cause} If it needs longer, raise worker.idle_timeout.` };
+  }
+}
