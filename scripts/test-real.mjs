@@ -9,7 +9,13 @@ import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** `setup` is the package's own install script, which newer versions of npm do not run unasked. */
-const CLIS = [{ name: '@anthropic-ai/claude-code', version: '2.1.358', setup: 'install.cjs' }];
+const CLIS = [
+  { name: '@anthropic-ai/claude-code', version: '2.1.358', setup: 'install.cjs' },
+  { name: '@openai/codex', version: '0.177.3' },
+  { name: '@github/copilot', version: '1.0.102' },
+  { name: '@google/gemini-cli', version: '0.72.0' },
+  { name: 'opencode-ai', version: '1.19.5', setup: 'postinstall.mjs' },
+];
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cloop-test-clis');
@@ -44,7 +50,7 @@ function install({ name, version, setup }) {
     mkdirSync(prefix, { recursive: true });
     const installed =
       run('npm', 'install', '--prefix', prefix, '--ignore-scripts', '--no-audit', '--no-fund', `${name}@${version}`) &&
-      run(process.execPath, join('node_modules', name, setup));
+      (!setup || run(process.execPath, join('node_modules', name, setup)));
     if (!installed) refuse(`${name}@${version} could not be installed.`);
     writeFileSync(finished, '');
   }

@@ -1,10 +1,9 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { agents, setEnv } from '../support/agents.ts';
 import { startMock } from '../support/mock-model.ts';
 import { scratchDir, writeFiles } from '../support/scratch.ts';
 import { waitFor } from '../support/wait.ts';
-import { cliEnv } from './clis.ts';
+import { cliEnv, press } from './clis.ts';
 
 async function claude(scenario, { worker = {}, settings = {}, newcomer = false } = {}) {
   const mock = await startMock({ scenario });
@@ -14,14 +13,6 @@ async function claude(scenario, { worker = {}, settings = {}, newcomer = false }
   writeFiles(home, { '.claude/settings.json': JSON.stringify({ skipWebFetchPreflight: true, ...settings }) });
   setEnv({ ...cliEnv(['claudecode'], { home, project: rig.root, url: mock.url, newcomer }), CLAUDECODE: '1' });
   return { ...rig, mock };
-}
-
-/** Its UI takes keys that come together for a paste, and ignores those that come as a dialog opens. */
-async function press(rig, ...keys: string[]) {
-  for (const key of keys) {
-    await pause(500);
-    rig.type(key);
-  }
 }
 
 describe.each(['headless', 'interactive'])('the worker, %s,', (mode) => {

@@ -1,5 +1,7 @@
 /** The real CLIs' surroundings. Importing this outside the seal of `npm run test:real` throws. */
 import { networkInterfaces } from 'node:os';
+import { setTimeout as pause } from 'node:timers/promises';
+import type { ModelRequest, Step } from '../support/mock-model.ts';
 import { writeFiles } from '../support/scratch.ts';
 
 const addresses = Object.values(networkInterfaces()).flat();
@@ -41,8 +43,9 @@ wire_api = "responses"
 request_max_retries = 0
 stream_max_retries = 1
 `;
-  writeFiles(home, { '.codex/config.toml': config });
-  return { MOCK_KEY: KEY };
+  writeFiles(home, { '.codex/config.toml': config, 'tmp/.keep': '' });
+  // Its sandbox does not work with its home inside the temporary folder.
+  return { MOCK_KEY: KEY, TMPDIR: `${home}/tmp` };
 }
 
 function copilot({ url }) {
@@ -92,4 +95,22 @@ export const REAL_CLIS = Object.keys(SETUPS);
  */
 export function cliEnv(names: string[], { home, project, url, newcomer = false }) {
   return Object.assign({ HOME: home }, ...names.map((name) => SETUPS[name]({ home, project, url, newcomer })));
+}
+
+/** Codex's UI is only told where its prompt is. This model reads that file first, and takes what came for the prompt. */
+export function reading(model: (request: ModelRequest) => Step[]) {
+  return (request: ModelRequest): Step[] => {
+    const file = /Your instructions are in (\S+)\. /.exec(request.prompt)?.[1];
+    if (!file) return model(request);
+    const read = request.body.input.filter((item) => item.type?.endsWith('_call_output'));
+    return [{ shell: `cat ${file}` }, ...model({ ...request, prompt: JSON.stringify(read) })];
+  };
+}
+
+/** The UIs take keys that come together for a paste, and ignore those that come as a dialog opens. */
+export async function press(rig, ...keys: string[]) {
+  for (const key of keys) {
+    await pause(500);
+    rig.type(key);
+  }
 }

@@ -3,6 +3,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { keysFromEnvironment } from '../../src/providers/models/endpoint.ts';
+import { CLIS } from '../../src/providers/clis/index.ts';
+import { markOf } from '../../src/providers/workers/conversations.ts';
 import { createSupervisor } from '../../src/providers/models/index.ts';
 import { Processes } from '../../src/providers/process/processes.ts';
 import { createRunProgram } from '../../src/providers/process/run-program.ts';
@@ -43,6 +45,11 @@ export function replaying(events: object[], after = '') {
   };
 }
 
+/** A conversation that cloop takes for one of this CLI in this folder, and that the CLI has never had. */
+export function lostConversation(name: string, root: string) {
+  return `00000000-0000-4000-8000-000000000000${markOf(CLIS[name], root)}`;
+}
+
 export function agents(settings: object, files: Record<string, string> = {}, { interactive = false } = {}) {
   const root = scratchDir();
   const scratch = scratchDir();
@@ -63,8 +70,10 @@ export function agents(settings: object, files: Record<string, string> = {}, { i
   const workers = createWorkers({ ...options, terminals: panes, interactive });
   const supervisor = createSupervisor(options);
 
-  function start(prompt = 'Add the bucket.', env = {}, confine = undefined) {
+  function start(prompt = 'Add the bucket.', env = {}, confine = undefined, conversation = null) {
     const stopper = new AbortController();
+    const takeover = new AbortController();
+    const conversations: string[] = [];
     const activity: string[] = [];
     const waiting: boolean[] = [];
     const job = {
@@ -74,6 +83,9 @@ export function agents(settings: object, files: Record<string, string> = {}, { i
       pane: PANE,
       onActivity: (text: string) => activity.push(text),
       onWaiting: (is: boolean) => waiting.push(is),
+      conversation,
+      onConversation: (id: string) => conversations.push(id),
+      takeover: takeover.signal,
     };
     const result = workers.get(null).run(job, { dir: root, env, confine }, stopper.signal);
     const untilWaiting = () =>
@@ -81,7 +93,7 @@ export function agents(settings: object, files: Record<string, string> = {}, { i
         () => waiting.at(-1),
         () => `the worker to wait, on this screen:\n${screen}`,
       );
-    return { result, activity, waiting, untilWaiting, stop: () => stopper.abort() };
+    return { result, activity, waiting, conversations, untilWaiting, stop: () => stopper.abort(), takeOver: () => takeover.abort() };
   }
 
   return {
@@ -92,6 +104,7 @@ export function agents(settings: object, files: Record<string, string> = {}, { i
     redactor,
     run,
     start,
+    resume: (conversation: string, prompt: string) => start(prompt, {}, undefined, conversation),
     work: (prompt?: string, env?: object) => start(prompt, env).result,
     ask: (prompt = 'Judge it.', signal = new AbortController().signal) =>
       supervisor.ask({ purpose: 'judge', prompt, schema: SCHEMA }, signal),

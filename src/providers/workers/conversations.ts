@@ -5,10 +5,12 @@ import type { Attempt } from './attempt.ts';
 /** An id ends up in arguments and in paths. */
 const PLAIN_ID = /^\w[\w-]{0,127}$/;
 
-/**
- * The conversations of one attempt. The engine gets each id with a mark of the CLI and the folder, because some CLIs
- * continue a conversation where it began, which by then may be another task's worktree.
- */
+/** Some CLIs continue a conversation where it began, which by then may be another task's worktree. */
+export function markOf(cli: AgentCli, dir: string): string {
+  return `@${createHash('sha256').update(`${cli.title}\n${dir}`).digest('hex').slice(0, 8)}`;
+}
+
+/** The conversations of one attempt. The engine gets each id with the mark of its CLI and its folder. */
 export class Conversations {
   readonly ids = new Set<string>();
   private readonly mark: string;
@@ -17,7 +19,7 @@ export class Conversations {
     cli: AgentCli,
     private readonly attempt: Attempt,
   ) {
-    this.mark = `@${createHash('sha256').update(`${cli.title}\n${attempt.site.dir}`).digest('hex').slice(0, 8)}`;
+    this.mark = markOf(cli, attempt.site.dir);
   }
 
   /** The one that the job asks to continue, if it can be continued here. */

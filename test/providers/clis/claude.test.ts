@@ -28,7 +28,7 @@ test.each([
   ['429', 'limit', 'Rate limit reached'],
   ['500', 'unavailable', 'Internal server error'],
 ])('the recorded %s is a refusal', (name, kind, words) => {
-  expect(read(...recorded(name)).outcome()).toEqual({
+  expect(read(...recorded(name)).outcome).toEqual({
     kind: 'refused',
     refusal: { kind, message: expect.stringContaining(words) },
   });
@@ -40,11 +40,11 @@ test.each([
   [404, 'No such model', { refusal: { kind: 'setup' } }],
   [400, 'Prompt is too long', { kind: 'crashed', message: expect.stringContaining('Prompt is too long') }],
 ])('error %i: %s', (status, text, outcome) => {
-  expect(read(failure(status, text)).outcome()).toMatchObject(outcome);
+  expect(read(failure(status, text)).outcome).toMatchObject(outcome);
 });
 
 test('the reset time of a limit event is used', () => {
-  const outcome = read(limitEvent('rejected'), failure(429, 'Limit')).outcome();
+  const outcome = read(limitEvent('rejected'), failure(429, 'Limit')).outcome;
   expect(outcome).toMatchObject({ refusal: { retry_at: '2030-03-17T17:46:40.000Z' } });
 });
 
@@ -52,12 +52,12 @@ test('a warning, or a limit that the model or a file speaks of, is no refusal', 
   const text = "You've hit your limit · resets 4pm. API Error: 401";
   const file = { type: 'user', message: { content: [{ type: 'tool_result', content: text, is_error: true }] } };
   const reader = read(limitEvent('allowed_warning'), file, null, { type: 'result' }, { ...success, result: text });
-  expect(reader.outcome()).toMatchObject({ kind: 'message', text });
+  expect(reader.outcome).toMatchObject({ kind: 'message', text });
 });
 
 test('cache tokens count as input, over every model', () => {
   const used = { inputTokens: 1, cacheReadInputTokens: 20, cacheCreationInputTokens: 300, outputTokens: 4 };
-  const usage = read({ ...success, modelUsage: { big: used, small: used } }).usage();
+  const usage = read({ ...success, modelUsage: { big: used, small: used } }).spend().usage;
   expect(usage).toMatchObject({ input_tokens: 642, output_tokens: 8 });
 });
 
@@ -68,28 +68,26 @@ const message = (id: string, output_tokens: number, timestamp = START) => ({
   message: { id, usage: { input_tokens: 1, cache_read_input_tokens: 99, output_tokens } },
 });
 const total = { type: 'cost-state', totalCostUSD: 0.5, modelUsage: { big: { inputTokens: 900, outputTokens: 90 } } };
+const later = { ...total, totalCostUSD: 0.75, modelUsage: { big: { inputTokens: 1000, outputTokens: 93 } } };
 
 test.each([
   ['counts each message once', [message('a', 1), message('a', 7), message('b', 3)], [200, 10, 0, 1]],
   ['prefers the total', [message('a', 7), total, total], [900, 90, 0.5, 0]],
-  ['drops a total that is out of date', [total, message('a', 7)], [100, 7, 0, 1]],
+  ['drops a total that is out of date', [message('a', 1), total, message('b', 7)], [200, 8, 0, 1]],
+  ['takes off an earlier total', [message('a', 7, new Date(0)), total, message('b', 3), later], [100, 3, 0.25, 0]],
   ['leaves out an earlier conversation', [message('a', 7, new Date(0)), message('b', 3), total], [100, 3, 0, 1]],
 ])('reading a transcript %s', async (_, entries, expected) => {
   const home = scratchDir();
   writeFiles(home, { 'projects/p/t.jsonl': `${entries.map((entry) => JSON.stringify(entry)).join('\n')}\n{"torn` });
-  const usage = await claude.ui.usage([join(home, 'projects/p/t.jsonl')], { CLAUDE_CONFIG_DIR: home }, START);
+  const { usage } = await claude.spent('t', { CLAUDE_CONFIG_DIR: home }, START);
   expect([usage.input_tokens, usage.output_tokens, usage.cost_usd, usage.unpriced]).toEqual(expected);
 });
 
-test('a transcript that is missing or lies elsewhere is an unknown cost', async () => {
+test.each(['link', 'folder', 'gone'])('a transcript that is missing or lies elsewhere is not read: %s', async (id) => {
   const home = scratchDir();
-  writeFiles(home, { 'other.jsonl': JSON.stringify(total), 'projects/folder.jsonl/x': '' });
-  symlinkSync(join(home, 'other.jsonl'), join(home, 'projects/link.jsonl'));
-  const named = ['other', 'projects/link', 'projects/folder', 'projects/gone'].map((name) =>
-    join(home, `${name}.jsonl`),
-  );
-  const usage = await claude.ui.usage(named, { CLAUDE_CONFIG_DIR: home }, START);
-  expect(usage).toEqual({ input_tokens: 0, output_tokens: 0, cost_usd: 0, unpriced: 4 });
+  writeFiles(home, { 'other.jsonl': JSON.stringify(total), 'projects/p/folder.jsonl/x': '' });
+  symlinkSync(join(home, 'other.jsonl'), join(home, 'projects/p/link.jsonl'));
+  await expect(claude.spent(id, { CLAUDE_CONFIG_DIR: home }, START)).rejects.toThrow();
 });
 
 // A Friday, two days before the clocks go forward in America.
@@ -103,6 +101,10 @@ test.each([
   ['resets Mon 12:00am (America/New_York)', '2027-03-15T04:00:00.000Z'],
   ['resets Mar 18, 6am (Europe/Kiev)', '2027-03-18T04:00:00.000Z'],
   ['usage limit reached|1762560000', '2025-11-08T00:00:00.000Z'],
+  ['Try again in 4 days 20 hours 9 minutes.', '2027-03-17T08:09:20.000Z'],
+  ['Your quota will reset after 1h2m3s.', '2027-03-12T13:02:23.000Z'],
+  ['Please retry in 1.5s.', '2027-03-12T12:00:21.500Z'],
+  ['or try again at Jul 5th, 2027 8:19 PM (UTC)', '2027-07-05T20:19:00.000Z'],
   ['resets Mar 11, 6am (UTC)', undefined],
   ['resets 4pm (Middle/Earth)', undefined],
   ['continuing automatically when it resets', undefined],

@@ -46,7 +46,7 @@ describe('Claude Code', () => {
   test('it is asked read-only, with the schema', async () => {
     const rig = claude(recorded('schema'));
     expect(rig.supervisor.label).toBe('claudecode (opus)');
-    expect(await rig.ask()).toEqual({
+    expect(await rig.ask()).toMatchObject({
       text: '{"verdict":"pass","score":7}',
       usage: { input_tokens: 1000, output_tokens: 50, cost_usd: 0.0025, unpriced: 0 },
     });

@@ -13,6 +13,8 @@ test('a turn is shown as text, and ends with its final message and its cost', as
   expect(await attempt.result).toEqual({
     ending: { kind: 'message', text: 'Done.', denied_tools: [] },
     usage: { input_tokens: 3000, output_tokens: 150, cost_usd: 0.015, unpriced: 0 },
+    model: 'claude-opus-5-6',
+    cached_tokens: 0,
     exit_code: 0,
   });
   expect((await rig.log()).text.trim().split('\n')).toEqual([

@@ -36,3 +36,9 @@ test.each([
   const { workers } = agents({ claudecode, worker: { mode, model: 'sonnet' } }, files, { interactive });
   expect(workers.get(null).label).toBe(`claudecode (sonnet, ${chosen})`);
 });
+
+test('a CLI with no end-of-turn signal runs headless, also from the TUI', () => {
+  const { workers } = agents({ gemini: claudecode, codex: claudecode }, files, { interactive: true });
+  expect(workers.get('gemini')).toMatchObject({ label: 'gemini (headless)', canTakeOver: true });
+  expect(workers.get('chatgpt')).toMatchObject({ label: 'codex (interactive)', canTakeOver: false });
+});

@@ -24,6 +24,7 @@ test('the end of its turn ends the attempt, with the final message and the token
   expect(await attempt.result).toEqual({
     ending: { kind: 'message', text: 'All set.\nTASK_DONE', denied_tools: [] },
     usage: { input_tokens: 10, output_tokens: 5, cost_usd: 0, unpriced: 1 },
+    cached_tokens: 0,
     exit_code: 0,
   });
   expect(rig.read('prompt.txt')).toBe('Add the bucket.');

@@ -3,7 +3,7 @@ import { Attention } from '../../../src/providers/workers/attention.ts';
 import { readStateReport, Turn } from '../../../src/providers/workers/turn.ts';
 
 const HOOKS = {
-  Open: { kind: 'opened' },
+  Open: { kind: 'alive' },
   Prompt: { kind: 'prompted' },
   Stop: { kind: 'ended', outcome: { kind: 'message', text: '', denied_tools: [] } },
   Failure: { kind: 'ended', outcome: { kind: 'crashed', message: '' } },
@@ -26,7 +26,7 @@ test.each([
 ])('after %s it is %s', (events, status) => {
   const turn = new Turn();
   for (const event of events.split(' ')) {
-    if (event in HOOKS) turn.onHook(HOOKS[event]);
+    if (event in HOOKS) turn.onEvent(HOOKS[event]);
     else turn.onState(event);
   }
   expect(turn.status).toBe(status);
