@@ -53,7 +53,10 @@ export class Pane implements PaneTerminal {
       this.#changed();
     });
     // A program whose output is translated never asked the terminal anything itself.
-    this.#emulator.terminal.onData((reply) => this.#program?.translated === false && this.#program.pty.write(reply));
+    this.#emulator.terminal.onData((reply) => {
+      // Queued like the handlers of `onOsc`, so that answers keep the order of their questions.
+      queueMicrotask(() => this.#program?.translated === false && this.#program.pty.write(reply));
+    });
   }
 
   get live(): boolean {
