@@ -31,7 +31,9 @@ const claudecode = {
       modelUsage: { m: { inputTokens: 60, cacheReadInputTokens: 40, outputTokens: 7 } },
     },
   ],
-  fail: (result, api_error_status) => [{ type: 'result', subtype: 'success', is_error: true, result, api_error_status }],
+  fail: (result, api_error_status) => [
+    { type: 'result', subtype: 'success', is_error: true, result, api_error_status },
+  ],
 };
 
 const codex = {
@@ -43,7 +45,12 @@ const codex = {
   tool: (command, aggregated_output) =>
     ['item.started', 'item.completed'].map((type) => ({
       type,
-      item: { type: 'command_execution', command: `/bin/bash -lc '${command}'`, aggregated_output, status: 'completed' },
+      item: {
+        type: 'command_execution',
+        command: `/bin/bash -lc '${command}'`,
+        aggregated_output,
+        status: 'completed',
+      },
     })),
   warn: (message) => [{ type: 'error', message: `Reconnecting... 1/5 (${message})` }],
   finish: () => [{ type: 'turn.completed', usage: { input_tokens: 100, cached_input_tokens: 40, output_tokens: 7 } }],
@@ -107,7 +114,11 @@ const gemini = {
   ],
   warn: (message) => [{ type: 'error', severity: 'warning', message }],
   finish: () => [
-    { type: 'result', status: 'success', stats: { models: { m: { input_tokens: 100, cached: 40, output_tokens: 7 } } } },
+    {
+      type: 'result',
+      status: 'success',
+      stats: { models: { m: { input_tokens: 100, cached: 40, output_tokens: 7 } } },
+    },
   ],
   fail: (text) => [{ type: 'result', status: 'error', error: { type: 'Error', message: `[API Error: ${text}]` } }],
 };
@@ -120,7 +131,10 @@ const opencode = {
   unasked: '--auto',
   open: [part('step_start')],
   say: (text) => [part('text', { text })],
-  tool: (command, output) => [part('tool_use', { tool: 'bash', state: { input: { command }, output } }), part('step_start')],
+  tool: (command, output) => [
+    part('tool_use', { tool: 'bash', state: { input: { command }, output } }),
+    part('step_start'),
+  ],
   warn: () => [],
   finish: () => [part('step_finish', { reason: 'stop', cost: 0.5, tokens })],
   fail: (message, statusCode) => [

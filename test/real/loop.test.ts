@@ -1,10 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { expect, inject, test } from 'vitest';
-import { type ModelRequest, type Step, startMock } from '../support/mock-model.ts';
-import { scratchDir, writeFiles } from '../support/scratch.ts';
-import { startTerminal } from '../support/terminal.ts';
+import { expect, test } from 'vitest';
+import type { ModelRequest, Step } from '../support/mock-model.ts';
 import { waitFor } from '../support/wait.ts';
-import { cliEnv } from './clis.ts';
+import { realProject } from './project.ts';
 
 const GOAL = 'Greet people from the command line';
 const QUESTION = 'Which word opens the greeting?';
@@ -35,26 +32,9 @@ function model({ prompt, tools }: ModelRequest): Step[] {
   return writing('cli.js', cli(prompt.includes('Hello, undefined') ? 2 : 3));
 }
 
-async function project() {
-  const [dir, home] = [scratchDir(), scratchDir()];
-  const mock = await startMock({ scenario: model });
-  const env = { ...cliEnv(['claudecode'], { home, project: dir, url: mock.url }), PATH: process.env.PATH };
-  const exec = (file: string, ...args: string[]) => execFileSync(file, args, { cwd: dir, env, encoding: 'utf8' });
-  writeFiles(home, { '.gitconfig': '[user]\nname = test\nemail = test@example.invalid\n' });
-  writeFiles(dir, { 'README.md': 'A greeter.\n' });
-  exec('sh', '-c', 'git init -q -b main && git add . && git commit -qm Start');
-  const cloop = (...args: string[]) => exec(process.execPath, inject('cloop'), ...args);
-  return {
-    mock,
-    cloop,
-    git: (...args: string[]) => exec('git', ...args).trim(),
-    status: () => JSON.parse(cloop('status', '--json')),
-    open: (command: string) =>
-      startTerminal([process.execPath, inject('cloop'), command], { cwd: dir, env, cols: 140, rows: 40 }),
-  };
-}
+const SIZE = { cols: 140, rows: 40 };
 
-function expectVerifiedCommits({ git, status, mock }: Awaited<ReturnType<typeof project>>) {
+function expectVerifiedCommits({ sh, dirty, status, mock }) {
   const { plan, total_cost_usd, ...run } = status();
   expect(run.status).toBe('complete');
   expect(plan.tasks).toMatchObject([
@@ -62,23 +42,23 @@ function expectVerifiedCommits({ git, status, mock }: Awaited<ReturnType<typeof 
     { status: 'done', proof: 'verified', attempts: 2 },
   ]);
   expect(total_cost_usd).toBeGreaterThan(0);
-  expect(git('log', '--format=%s').split('\n')).toEqual([
+  expect(sh('git log --format=%s').split('\n')).toEqual([
     expect.stringContaining('Add the command'),
     expect.stringContaining('Add the greeting'),
     'Start',
   ]);
-  expect(git('show', '--name-only', '--format=', 'HEAD~')).toBe('greet.js');
-  expect(git('show', 'HEAD:cli.js')).toBe(cli(2).trim());
-  expect(git('status', '--porcelain', '--', '.', ':!.cloop')).toBe('');
+  expect(sh('git show --name-only --format= HEAD~')).toBe('greet.js');
+  expect(sh('git show HEAD:cli.js')).toBe(cli(2).trim());
+  expect(dirty()).toBe('');
   const { prompt } = mock.requests.findLast((request) => request.tools.includes('Write'));
   expect(prompt).toContain(QUESTION);
   expect(prompt).toContain('Wrote greet.js.');
 }
 
 test('cloop run takes a goal to verified commits, with a headless worker', async () => {
-  const work = await project();
-  work.cloop('init', GOAL);
-  const terminal = work.open('run');
+  const work = await realProject(['claudecode'], model);
+  work.ok('init', GOAL);
+  const terminal = work.terminal(['run'], SIZE);
   await terminal.waitFor(QUESTION);
   terminal.type('Hello\r');
   expect((await terminal.exited).code, terminal.history()).toBe(0);
@@ -87,8 +67,8 @@ test('cloop run takes a goal to verified commits, with a headless worker', async
 });
 
 test("cloop tui takes a goal to verified commits, in Claude Code's own UI", async () => {
-  const work = await project();
-  const tui = work.open('tui');
+  const work = await realProject(['claudecode'], model);
+  const tui = work.terminal(['tui'], SIZE);
   await tui.waitFor(/goal/i);
   tui.type(GOAL);
   await tui.waitFor(GOAL);

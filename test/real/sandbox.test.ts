@@ -5,13 +5,13 @@ import { Sandbox } from '../../src/providers/sandbox/index.ts';
 import { agents, setEnv } from '../support/agents.ts';
 import { startMock } from '../support/mock-model.ts';
 import { scratchDir } from '../support/scratch.ts';
-import { claudeEnv } from './claude.ts';
+import { cliEnv } from './clis.ts';
 
 test.each(['headless', 'interactive'])('Claude Code works in the sandbox, %s', async (mode) => {
   const mock = await startMock({ scenario: [{ shell: 'touch ~/outside; touch inside' }, { say: 'Done.' }] });
   const rig = agents({ worker: { mode } });
   const home = scratchDir('/var/tmp');
-  setEnv(claudeEnv({ home, project: rig.root, url: mock.url }));
+  setEnv(cliEnv(['claudecode'], { home, project: rig.root, url: mock.url }));
   const sandbox = new Sandbox({ root: rig.root, home: join(home, '.cloop'), readable: [], writable: [] });
   const { ending, usage } = await rig.start('Do it.', {}, sandbox.around(rig.root)).result;
   expect(ending).toMatchObject({ kind: 'message', text: 'Done.' });

@@ -2,13 +2,13 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { keysFromEnvironment } from '../../src/providers/models/endpoint.ts';
 import { CLIS } from '../../src/providers/clis/index.ts';
-import { markOf } from '../../src/providers/workers/conversations.ts';
+import { keysFromEnvironment } from '../../src/providers/models/endpoint.ts';
 import { createSupervisor } from '../../src/providers/models/index.ts';
 import { Processes } from '../../src/providers/process/processes.ts';
 import { createRunProgram } from '../../src/providers/process/run-program.ts';
 import { Panes } from '../../src/providers/terminal/panes.ts';
+import { markOf } from '../../src/providers/workers/conversations.ts';
 import { createWorkers } from '../../src/providers/workers/index.ts';
 import { configSchema } from '../../src/state/model/config.ts';
 import { Redactor } from '../../src/state/model/redact.ts';
@@ -93,7 +93,15 @@ export function agents(settings: object, files: Record<string, string> = {}, { i
         () => waiting.at(-1),
         () => `the worker to wait, on this screen:\n${screen}`,
       );
-    return { result, activity, waiting, conversations, untilWaiting, stop: () => stopper.abort(), takeOver: () => takeover.abort() };
+    return {
+      result,
+      activity,
+      waiting,
+      conversations,
+      untilWaiting,
+      stop: () => stopper.abort(),
+      takeOver: () => takeover.abort(),
+    };
   }
 
   return {

@@ -2,6 +2,7 @@ import { plainText } from '../../state/model/text.ts';
 import type { Progress } from '../clis/types.ts';
 import type { Attempt } from '../workers/attempt.ts';
 import { activityOf, render } from '../workers/render.ts';
+import type { Silence } from '../workers/silence.ts';
 import type { Observer } from './loop.ts';
 
 export type Stage = Pick<Attempt, 'job' | 'site' | 'terminal' | 'signal'>;
@@ -12,11 +13,20 @@ const STREAMS = { text: { style: '', activity: 'Writing' }, thinking: { style: '
 export class Display implements Observer {
   #streaming: keyof typeof STREAMS | null = null;
 
-  constructor(private readonly stage: Stage) {}
+  constructor(
+    private readonly stage: Stage,
+    private readonly silence: Silence,
+  ) {}
+
+  /** A command has a time limit of its own, so only the model's silence counts. */
+  asking(is: boolean): void {
+    this.silence.listen(is);
+  }
 
   stream(kind: keyof typeof STREAMS, piece: string): void {
     const { terminal, job } = this.stage;
     const text = plainText(piece);
+    this.silence.heard();
     if (kind === this.#streaming) {
       // No style comes between two pieces, so the pane's redactor sees a secret that spans them.
       terminal.print(text);

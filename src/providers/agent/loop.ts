@@ -33,6 +33,8 @@ export interface Observer {
   /** What the model writes, as it comes. */
   stream: OnText;
   show(progress: Progress): void;
+  /** True while a reply is awaited, and false while tools run. */
+  asking(is: boolean): void;
 }
 
 export interface Errand {
@@ -93,10 +95,11 @@ class Agent {
   }
 
   async work(): Promise<Outcome> {
-    const { max_turns, needsWholeAnswer } = this.errand;
+    const { max_turns, needsWholeAnswer, observer } = this.errand;
     let cuts = 0;
     for (let turn = 1; turn <= max_turns; turn++) {
-      const reply = await this.#ask();
+      observer?.asking(true);
+      const reply = await this.#ask().finally(() => observer?.asking(false));
       if ('refusal' in reply) return { kind: 'refused', refusal: reply.refusal };
       const { text, calls, stop } = reply;
       if (stop === 'declined') return { kind: 'declined', text };

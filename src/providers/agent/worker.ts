@@ -4,6 +4,7 @@ import { failed } from '../../state/model/errors.ts';
 import { plural } from '../../state/model/text.ts';
 import { type ApiName, apiModel, missingKey } from '../models/endpoint.ts';
 import type { Terminals } from '../terminal/types.ts';
+import { idleLimit, Silence } from '../workers/silence.ts';
 import { askInPane, denyAll } from './consent.ts';
 import { Display, type Stage } from './display.ts';
 import { type AgentOptions, type Outcome, runAgent } from './loop.ts';
@@ -42,7 +43,8 @@ async function work(backend: ApiName, options: ApiWorkerOptions, stage: Stage): 
   const { job, site, signal } = stage;
   const asks = config.worker.permissions === 'ask';
   const denied: string[] = [];
-  const observer = new Display(stage);
+  const silence = new Silence(idleLimit(config));
+  const observer = new Display(stage, silence);
   job.onActivity('Thinking');
 
   const { outcome, spent } = await runAgent(options, {
@@ -55,11 +57,13 @@ async function work(backend: ApiName, options: ApiWorkerOptions, stage: Stage): 
     needsWholeAnswer: true,
     pane: job.pane,
     site,
-    signal,
+    signal: AbortSignal.any([signal, silence.signal]),
     observer,
     ...(asks && { consent: isAttended(options) ? askInPane(stage) : denyAll(denied) }),
   }).finally(() => observer.endStream());
-  return { ending: endingOf(outcome, denied, config), exit_code: outcome.kind === 'answered' ? 0 : null, ...spent };
+  const ending =
+    silence.signal.aborted && !signal.aborted ? silence.ending('The model') : endingOf(outcome, denied, config);
+  return { ending, exit_code: outcome.kind === 'answered' ? 0 : null, ...spent };
 }
 
 function isAttended({ config: { worker }, interactive }: ApiWorkerOptions): boolean {

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import type { Worker, WorkerResult, Workers } from '../../machine/ports.ts';
 import { type Backend, backendOf, backendSchema, modelOf } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
-import { oneLine, parseDuration } from '../../state/model/text.ts';
+import { oneLine } from '../../state/model/text.ts';
 import { NO_USAGE } from '../../state/model/usage.ts';
 import type { AgentOptions } from '../agent/loop.ts';
 import { apiWorker } from '../agent/worker.ts';
@@ -19,6 +19,7 @@ import { runAgent } from './agent.ts';
 import type { Attempt } from './attempt.ts';
 import { locateWorker, WORKER_NAMES } from './availability.ts';
 import { runCommand } from './command.ts';
+import { idleLimit } from './silence.ts';
 
 export interface WorkersOptions extends AgentOptions {
   root: string;
@@ -79,7 +80,7 @@ function cliWorker(name: CliName, located: { argv: Argv; env?: Env }, options: W
 
 /** Gives each attempt a folder of its own, with the prompt in it. */
 function inFolder(name: Backend, { config, scratch, terminals }: WorkersOptions, runner: Runner): Worker['run'] {
-  const idle_ms = parseDuration(config.worker.idle_timeout) ?? Number.POSITIVE_INFINITY;
+  const idle_ms = idleLimit(config);
   return (job, site, signal) =>
     withFolder(scratch, async (folder) => {
       const promptFile = join(folder, 'prompt.md');

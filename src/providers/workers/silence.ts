@@ -1,7 +1,12 @@
 import type { WorkerEnding } from '../../machine/ports.ts';
-import { formatDuration } from '../../state/model/text.ts';
+import type { Config } from '../../state/model/config.ts';
+import { formatDuration, parseDuration } from '../../state/model/text.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function idleLimit(config: Config): number {
+  return Math.min(parseDuration(config.worker.idle_timeout) ?? LONGEST_TIMER_MS, LONGEST_TIMER_MS);
+}
 
 /** Tells when a worker has given no sign of life for `worker.idle_timeout`. */
 export class Silence {
@@ -17,7 +22,7 @@ export class Silence {
   /** Time counts only while listening, and from zero each time. */
   listen(on: boolean): void {
     if (on) {
-      this.timer ??= setTimeout(() => this.expiry.abort(), Math.min(this.limit_ms, LONGEST_TIMER_MS));
+      this.timer ??= setTimeout(() => this.expiry.abort(), this.limit_ms);
     } else if (this.timer) {
       clearTimeout(this.timer);
       this.timer = null;

@@ -1,39 +1,52 @@
 import { describe, expect, test } from 'vitest';
 import { CLI_NAMES } from '../../../src/providers/clis/index.ts';
 import { agents } from '../../support/agents.ts';
+import { apiRig, WIRES } from '../../support/apis.ts';
 import { waitFor } from '../../support/wait.ts';
 import { DIALECTS, failure, RESET, scripted, turn } from '../dialects.ts';
 
 const REPLY = '{"verdict":"pass"}';
 
-describe.each([...CLI_NAMES, 'command'])('every supervisor that is a program: %s', (name) => {
-  function supervisor(after: string, { replies = false } = {}) {
-    if (name !== 'command') return scripted(name, replies ? turn(name, REPLY) : DIALECTS[name].open, { after });
-    const cli = `#!/bin/sh\ncat >prompt.txt; cp "$CLOOP_SCHEMA_FILE" args.txt; printf '${replies ? REPLY : ''}'\n${after}\n`;
+const CONDUCT = {
+  replies: { script: 'echo "Warning: usage limit" >&2', step: { say: REPLY } },
+  fails: { script: 'exit 3', step: { error: { status: 500, headers: { 'x-should-retry': 'false' } } } },
+  hangs: { script: 'echo $$ >pid; touch started; sleep 300', step: { stream: 'hang' } },
+};
+
+describe.each([...CLI_NAMES, 'command', ...WIRES.map(({ provider }) => provider)])('every supervisor: %s', (name) => {
+  const wire = WIRES.find(({ provider }) => provider === name);
+
+  async function supervisor(conduct: keyof typeof CONDUCT) {
+    const { script, step } = CONDUCT[conduct];
+    const replies = conduct === 'replies';
+    if (wire) return apiRig(wire, [step], { [name]: { context_tokens: 1_000_000 } });
+    if (name !== 'command') return scripted(name, replies ? turn(name, REPLY) : DIALECTS[name].open, { after: script });
+    const cli = `#!/bin/sh\ncat >prompt.txt; cp "$CLOOP_SCHEMA_FILE" args.txt; printf '${replies ? REPLY : ''}'\n${script}\n`;
     return agents({ provider: name, command: { model: './cli' } }, { cli });
   }
 
   test('gets a 300 KB prompt and the schema, and replies', async () => {
-    const rig = supervisor('echo "Warning: usage limit" >&2', { replies: true });
+    const rig = await supervisor('replies');
     const prompt = '漢'.repeat(100_000);
     expect(await rig.ask(prompt)).toMatchObject({ text: REPLY });
-    expect(rig.read('prompt.txt').startsWith(prompt)).toBe(true);
-    expect(rig.read('prompt.txt').slice(prompt.length) + rig.read('args.txt')).toContain('"required":["verdict"]');
+    const given = wire ? rig.sent(0) : rig.read('prompt.txt') + rig.read('args.txt');
+    expect(given.includes(prompt)).toBe(true);
+    expect(given.replace(prompt, '')).toMatch(/required\W+verdict/);
     expect(rig.leftovers()).toEqual([]);
   });
 
   test('gives no reply when it breaks off', async () => {
-    expect(await supervisor('exit 3').ask()).toMatchObject({ refusal: { kind: 'unavailable' } });
+    expect(await (await supervisor('fails')).ask()).toMatchObject({ refusal: { kind: 'unavailable' } });
   });
 
   test('rejects once it is aborted and gone', async () => {
-    const rig = supervisor('echo $$ >pid; touch started; sleep 300');
+    const rig = await supervisor('hangs');
     const stopper = new AbortController();
-    const reply = rig.ask('', stopper.signal);
-    await waitFor(() => rig.has('started'));
+    const reply = rig.ask('Judge it.', stopper.signal);
+    await waitFor(() => (wire ? rig.requests.length > 0 : rig.has('started')));
     stopper.abort();
     await expect(reply).rejects.toThrow();
-    expect(() => process.kill(Number(rig.read('pid')), 0)).toThrow();
+    if (!wire) expect(() => process.kill(Number(rig.read('pid')), 0)).toThrow();
   });
 });
 

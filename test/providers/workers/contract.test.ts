@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { CLI_NAMES, CLIS } from '../../../src/providers/clis/index.ts';
 import { markOf } from '../../../src/providers/workers/conversations.ts';
 import { agents, lostConversation } from '../../support/agents.ts';
+import { apiRig, call, WIRES } from '../../support/apis.ts';
 import { isAlive } from '../../support/project.ts';
 import { waitFor } from '../../support/wait.ts';
 import { DIALECTS, failure, ID, RESET, scripted, turn } from '../dialects.ts';
@@ -12,9 +13,15 @@ const PROMPT = '漢'.repeat(100_000);
 
 const isGone = (pid: string) => expect(isAlive(Number(pid))).toBe(false);
 
-describe.each([...CLI_NAMES, 'command'])('every worker: %s', (name) => {
+describe.each([...CLI_NAMES, 'command', ...WIRES.map(({ provider }) => provider)])('every worker: %s', (name) => {
+  const wire = WIRES.find(({ provider }) => provider === name);
+
   /** One that has begun its turn and then runs `script`; with `finished`, it has also given its result. */
-  function working(script: string, { finished = false, ...worker } = {}) {
+  async function working(script: string, { finished = false, ...worker } = {}) {
+    if (wire) {
+      const steps = [call('shell', { command: script }), finished ? { say: CLAIM } : { stream: 'hang' }];
+      return apiRig(wire, steps, { worker, [name]: { context_tokens: 1_000_000 } });
+    }
     if (name !== 'command') {
       return scripted(name, finished ? turn(name, CLAIM) : DIALECTS[name].open, { after: script, worker });
     }
@@ -23,29 +30,33 @@ describe.each([...CLI_NAMES, 'command'])('every worker: %s', (name) => {
   }
 
   test('gets a 300 KB prompt, and what it leaves running is ended', async () => {
-    const rig = working('(trap "" HUP; exec sleep 300) & echo $! >pid', { finished: true });
+    const rig = await working('(trap "" HUP; exec sleep 300) & echo $! >pid', { finished: true });
     expect((await rig.work(PROMPT)).ending.kind).toMatch(/^(message|claim)$/);
-    expect(rig.read('prompt.txt')).toBe(PROMPT);
+    expect(wire ? rig.requests[0].prompt : rig.read('prompt.txt')).toBe(PROMPT);
     isGone(rig.read('pid'));
     expect(rig.leftovers()).toEqual([]);
   });
 
   test('is gone once it is stopped', async () => {
-    const rig = working('echo $$ >pid; echo ready; sleep 300');
+    const rig = await working('echo $$ >pid; touch ready; sleep 300');
     const attempt = rig.start();
-    await rig.untilShown('ready');
+    await waitFor(() => rig.has('ready'));
     attempt.stop();
     expect((await attempt.result).ending).toEqual({ kind: 'stopped' });
     isGone(rig.read('pid'));
   });
 
   test('crashes when it falls silent', async () => {
-    const { ending } = await working('sleep 300', { idle_timeout: '100ms' }).work();
-    expect(ending).toEqual({ kind: 'crashed', message: expect.stringMatching(/silent for 100ms.*worker\.idle_timeout/) });
+    const { ending } = await (await working(wire ? 'true' : 'sleep 300', { idle_timeout: '100ms' })).work();
+    expect(ending).toEqual({
+      kind: 'crashed',
+      message: expect.stringMatching(/silent for 100ms.*worker\.idle_timeout/),
+    });
   });
 
-  test('crashes when it breaks off', async () => {
-    const { ending } = await working('echo "No disk"; exit 3').work();
+  if (wire) return;
+  test('as a program, crashes when it breaks off', async () => {
+    const { ending } = await (await working('echo "No disk"; exit 3')).work();
     expect(ending).toEqual({ kind: 'crashed', message: expect.stringMatching(/exited with code 3.*No disk/s) });
   });
 });
@@ -70,7 +81,11 @@ describe.each(CLI_NAMES)('every agent CLI: %s', (name) => {
 
   test.each(['auth', 'limit', 'setup', 'unavailable'])('is refused: %s', async (kind) => {
     const { ending } = await scripted(name, failure(name, kind), { after: 'exit 1' }).work();
-    expect(ending.refusal).toEqual({ kind, message: expect.any(String), retry_at: kind === 'limit' ? RESET : undefined });
+    expect(ending.refusal).toEqual({
+      kind,
+      message: expect.any(String),
+      retry_at: kind === 'limit' ? RESET : undefined,
+    });
   });
 
   test("an error that is not the provider's is a crash", async () => {
