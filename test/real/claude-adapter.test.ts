@@ -112,7 +112,7 @@ describe('its own UI', () => {
   test('waits at the dialogs for trust and for the key', async () => {
     const rig = await claude('text', { worker, newcomer: true });
     const attempt = rig.start();
-    await rig.untilShown('Trust this folder?');
+    await rig.untilShown('Trust this');
     await attempt.untilWaiting();
     await press(rig, '\x1b[B', '\r');
     await rig.untilShown('Do you want to use this API key?');

@@ -31,6 +31,8 @@ function codex({ home, project, url, newcomer }) {
   const config = `model_provider = "mock"
 check_for_update_on_startup = false
 web_search = "disabled"
+# Stopped in mid-command, its sandbox leaves empty folders such as .git wherever it may write.
+sandbox_workspace_write.exclude_slash_tmp = true
 analytics.enabled = false
 feedback.enabled = false
 features = { plugins = false, remote_plugin = false, apps = false, daemon_updates = false, in_app_updates = false }

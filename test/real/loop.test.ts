@@ -11,7 +11,7 @@ const TASKS = [
     id: 2,
     title: 'Add the command',
     depends_on: [1],
-    checks: ['node cli.js Ada | tee /dev/stderr | grep -qx "Hello, Ada"'],
+    checks: ['node cli.js Ada && node cli.js Ada | grep -qx "Hello, Ada"'],
   },
 ];
 
@@ -75,10 +75,10 @@ test("cloop tui takes a goal to verified commits, in Claude Code's own UI", asyn
   tui.press('enter');
   await tui.waitFor(QUESTION);
   tui.press('enter');
-  await tui.waitFor('Add the command');
+  await tui.waitFor('PLAN READY');
   tui.press('p');
   await tui.waitFor('accept edits on');
-  await tui.waitFor(/complete/i, 90_000);
+  await tui.waitFor('COMPLETE', 90_000);
   expectVerifiedCommits(work);
   tui.press('q');
   expect((await tui.exited).code).toBe(0);

@@ -45,7 +45,7 @@ test('Claude Code and Codex work side by side in one workbench, each in its own 
   await tui.waitFor((screen) => screen.includes('accept edits on') && screen.includes('Ask Codex'), 60_000);
   expect(tui.find('accept edits on').x).not.toBe(tui.find('Ask Codex').x);
   project.release('both');
-  await tui.waitFor(/complete/i, 60_000);
+  await tui.waitFor('COMPLETE', 60_000);
   expect(project.tasks()).toMatchObject([VERIFIED, VERIFIED]);
   expect(project.sh('git ls-files "*.txt"')).toBe('1.txt\n2.txt');
 });

@@ -56,6 +56,8 @@ interface LaunchRequest {
 
 export interface WorkerLaunch extends LaunchRequest {
   permissions: Permissions;
+  /** It runs in cloop's sandbox. */
+  confined: boolean;
   /** The one to continue. */
   conversation: string | null;
 }

@@ -89,7 +89,9 @@ async function follow(session: Session, request: UiLaunch, turn: Turn, silence: 
     listeners.push(terminal.onTyping(update));
     update();
     const exit = await untilGone(child, stop);
-    if (!stop.aborted) readNews();
+    // How a turn ends as it is being stopped does not count, but the conversation does.
+    if (stop.aborted) for (const event of news?.() ?? []) session.conversations.note(event.conversation);
+    else readNews();
     return exit;
   } finally {
     clearInterval(poll);

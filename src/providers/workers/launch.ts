@@ -34,8 +34,16 @@ export interface Sitting {
   streamed?: Spend;
 }
 
-export function launchRequest({ agent, env, folder }: Session, conversation: string | null): WorkerLaunch {
-  return { model: agent.model, permissions: agent.permissions, env: { ...process.env, ...env }, folder, conversation };
+export function launchRequest({ agent, env, folder, site }: Session, conversation: string | null): WorkerLaunch {
+  const { model, permissions } = agent;
+  return {
+    model,
+    permissions,
+    confined: site.confine !== undefined,
+    env: { ...process.env, ...env },
+    folder,
+    conversation,
+  };
 }
 
 /** Feeds a file to a program that stays in its PTY. A long prompt fits neither in an argument nor in typed input. */

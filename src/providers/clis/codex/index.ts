@@ -1,5 +1,5 @@
 import { flag } from '../flag.ts';
-import type { AgentCli, Permissions } from '../types.ts';
+import type { AgentCli, Permissions, WorkerLaunch } from '../types.ts';
 import { account } from './account.ts';
 import { listen, spent } from './rollout.ts';
 import { CodexStream, VOICE } from './stream.ts';
@@ -20,15 +20,13 @@ export const codex: AgentCli = {
   ...VOICE,
   install: 'npm install -g @openai/codex',
   permissions: {
-    auto: "edits files and runs commands unasked, in Codex's sandbox",
+    auto: 'edits files and runs commands unasked, in a sandbox',
     ask: "works in Codex's sandbox, and asks as your Codex settings say",
     full: 'everything, with no sandbox',
   },
   reportsCost: false,
   account,
-  headless: ({ model, permissions, conversation }) => ({
-    args: [...EXEC, ...flag('model', model), ...MODES[permissions], ...GIVE_UP, ...resume(conversation), '-'],
-  }),
+  headless: (request) => ({ args: [...EXEC, ...workerArgs(request), '-'] }),
   supervisor: ({ model }) => ({
     args: [
       ...EXEC,
@@ -45,14 +43,11 @@ export const codex: AgentCli = {
   }),
   reader: () => new CodexStream(),
   ui: {
-    launch: ({ model, permissions, conversation, promptFile }) => ({
+    launch: ({ promptFile, ...request }) => ({
       args: [
         // In its shared server, the agent would go on working after its pane had closed.
         '--no-daemon',
-        ...flag('model', model),
-        ...MODES[permissions],
-        ...GIVE_UP,
-        ...resume(conversation),
+        ...workerArgs(request),
         // Its UI reads no prompt from stdin.
         ...(promptFile ? [`Your instructions are in ${promptFile}. Read that file to its end, then follow them.`] : []),
       ],
@@ -62,6 +57,8 @@ export const codex: AgentCli = {
   spent,
 };
 
-function resume(conversation: string | null): string[] {
-  return conversation ? ['resume', conversation] : [];
+function workerArgs({ model, permissions, confined, conversation }: WorkerLaunch): string[] {
+  // Its own sandbox cannot start inside cloop's, which takes its place.
+  const mode = MODES[confined && permissions === 'auto' ? 'full' : permissions];
+  return [...flag('model', model), ...mode, ...GIVE_UP, ...(conversation ? ['resume', conversation] : [])];
 }
