@@ -83,6 +83,7 @@ function opencode({ home, url }) {
   return {
     ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
     OPENCODE_PURE: '1',
+    BUN_TMPDIR: home,
     npm_config_offline: 'true',
   };
 }

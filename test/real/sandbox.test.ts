@@ -15,6 +15,7 @@ test.each(WORKERS)('%s works in the sandbox, %s', async (provider, mode) => {
   const rig = agents({ provider, worker: { mode } });
   const home = scratchDir('/var/tmp');
   setEnv(cliEnv([provider], { home, project: rig.root, url: mock.url }));
+  setEnv({ BUN_TMPDIR: undefined });
   makeCaches();
   const sandbox = new Sandbox({ root: rig.root, home: join(home, '.cloop'), readable: [], writable: [] });
   const { ending, usage } = await rig.start('Do it.', {}, sandbox.around(rig.root)).result;

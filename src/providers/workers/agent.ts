@@ -18,8 +18,8 @@ export async function runAgent(agent: Agent, attempt: Attempt): Promise<WorkerRe
   const lost = `${agent.cli.title} could not continue the conversation, so a new one starts.`;
 
   let sitting = await run(session, earlier);
-  const continued = earlier !== null && !sitting.stillborn;
-  if (earlier && sitting.stillborn) {
+  const continued = earlier !== null && !sitting.balked;
+  if (earlier && sitting.balked) {
     say(lost);
     sitting = await run(session, null);
   }
@@ -29,7 +29,7 @@ export async function runAgent(agent: Agent, attempt: Attempt): Promise<WorkerRe
   if (takenOver) {
     say(`Opening the conversation in ${agent.cli.title}. Tell it how to go on, or quit it to have the work checked.`);
     sitting = await runInteractive(session, session.conversations.latest, { takeover: true });
-    if (sitting.stillborn) {
+    if (sitting.balked) {
       say(lost);
       const job = { ...attempt.job, takeover: undefined };
       sitting = await (agent.cli.ui.listen ? runInteractive : runHeadless)({ ...session, job }, null);

@@ -61,8 +61,8 @@ export async function runHeadless(session: Session, conversation: string | null)
   const facts = { exit_code: exit.exit_code, streamed: reader.spend() };
   if (signal.aborted || handover.signal.aborted) return { ...facts, ending: { kind: 'stopped' } };
   if (silence.signal.aborted) return { ...facts, ending: silence.ending(agent.cli.title) };
-  const stillborn = !reader.started && (reader.outcome?.kind ?? 'crashed') === 'crashed';
-  return { ...facts, ending: endingOf(agent.cli, output, exit), stillborn };
+  const balked = !reader.started && (reader.outcome?.kind ?? 'crashed') === 'crashed';
+  return { ...facts, ending: endingOf(agent.cli, output, exit), balked };
 }
 
 function endingOf(cli: AgentCli, output: Output, exit: Exit): WorkerEnding {

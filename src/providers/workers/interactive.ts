@@ -36,7 +36,7 @@ export async function runInteractive(
   const ending = endingOf(agent.cli, turn, exit, await terminal.tail(5));
   // The UI took its screen with it.
   if (ending.kind === 'message') terminal.print(render({ kind: 'text', text: ending.text }, site.dir));
-  return { ending, exit_code, stillborn: !turn.started && !turn.deaf && !exitedCleanly(exit) };
+  return { ending, exit_code, balked: !turn.started && !turn.deaf && !exitedCleanly(exit) };
 }
 
 /** Starts the UI and keeps `turn` up to date until it is gone. cloop never presses a key in it. */

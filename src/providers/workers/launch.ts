@@ -29,7 +29,7 @@ export interface Sitting {
   ending: WorkerEnding;
   exit_code: number | null;
   /** It failed before it took up the conversation, as a CLI does that cannot find it. */
-  stillborn?: boolean;
+  balked?: boolean;
   /** What a headless one said that it used. */
   streamed?: Spend;
 }
