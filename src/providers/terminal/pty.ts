@@ -99,6 +99,8 @@ function terminalVariables(): Record<string, string | undefined> {
 
 /** node-pty closes the terminal with output still unread, which loses the last lines of a program that exits at once. */
 function drainBeforeClosing({ fd, _socket: socket }: OpenPty): void {
+  // The stream can end within a character whose rest is yet to be drained.
+  socket._readableState.decoder.end = () => '';
   const destroy = socket.destroy.bind(socket);
   socket.destroy = (error) => {
     if (socket.destroyed) return socket;
