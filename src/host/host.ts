@@ -74,8 +74,8 @@ export class Host {
   }
 
   /** Read afresh each time, so that an edit of the config holds from the next run on. */
-  settings(): Settings {
-    const { config, warnings } = loadConfig(this.layout);
+  settings(overrides?: Record<string, unknown>): Settings {
+    const { config, warnings } = loadConfig(this.layout, overrides);
     const secrets = loadEnv(this.layout);
     const keys = [config.anthropic, config.openai, config.ollama].map(
       ({ api_key_env }) => process.env[api_key_env] ?? '',

@@ -34,6 +34,7 @@ const laneSchema = z.object({
   started_at: z.string(),
   activity: z.string(),
   needs_you: z.boolean(),
+  can_take_over: z.boolean(),
 });
 
 /** What differs from the last view sent. The first patch of a connection has everything. */

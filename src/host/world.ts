@@ -4,12 +4,12 @@ import type { Ports } from '../machine/ports.ts';
 import { recover } from '../machine/recover.ts';
 import { type GitRepository, openRepository } from '../providers/git/index.ts';
 import { keysFromEnvironment } from '../providers/models/endpoint.ts';
-import { createSupervisor } from '../providers/models/index.ts';
+import { agentPorts } from './agents.ts';
+import { learningsOf, libraryOf } from './library.ts';
 import { Processes } from '../providers/process/processes.ts';
 import { createRunProgram } from '../providers/process/run-program.ts';
 import type { RunProgram } from '../providers/process/types.ts';
 import { openSandbox } from '../providers/sandbox/index.ts';
-import { createWorkers } from '../providers/workers/index.ts';
 import { configSchema } from '../state/model/config.ts';
 import { parseDuration } from '../state/model/text.ts';
 import type { Host, Settings } from './host.ts';
@@ -58,8 +58,9 @@ export class World {
     const agents = { config, root, run, scratch, redactor, apiKey: keysFromEnvironment(config) };
     const ports: Ports = {
       store,
-      supervisor: createSupervisor(agents),
-      workers: createWorkers({ ...agents, terminals, interactive }),
+      library: libraryOf(layout, config),
+      learnings: learningsOf(layout, config),
+      ...agentPorts({ ...agents, terminals, interactive }, secrets),
       repository: withWorkspaces(git, { run, secrets, check_timeout_ms, sandbox }),
       panes: terminals,
       projectChecks: (dir) => projectChecks(config, dir),

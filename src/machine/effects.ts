@@ -1,4 +1,8 @@
+import type { Store } from './ports.ts';
 import { fromPromise, type PromiseActorLogic } from 'xstate';
+
+/** The longest wait that `setTimeout` can express. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Names an effect in a chart. The real one is injected with `provide()`. */
 export function declared<Output, Input = undefined>(name: string): PromiseActorLogic<Output, Input> {
@@ -27,4 +31,18 @@ export class InFlight {
   async settled(): Promise<void> {
     await Promise.allSettled(this.#effects);
   }
+}
+
+/** `Promise.all`, except that it rejects only once all are over, so that no call outlives a pause. */
+export async function allOver<T>(calls: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(calls);
+  return Promise.all(calls);
+}
+
+export function inform(store: Pick<Store, 'note'>, message: string): void {
+  store.note({ type: 'notice', level: 'info', message });
+}
+
+export function warn(store: Pick<Store, 'note'>, message: string): void {
+  store.note({ type: 'notice', level: 'warning', message });
 }

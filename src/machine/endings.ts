@@ -18,15 +18,8 @@ export function causeOf({ message }: RunEnd): string {
   return message.replace(` ${CONTINUE}`, '');
 }
 
-export function endForRefusal({ kind, message, retry_at }: Refusal, side: 'supervisor' | 'worker'): RunEnd {
-  const text = `The ${side} could not go on. ${message}${retry_at ? ` It can be tried again at ${retry_at}.` : ''}`;
-  const kinds = {
-    auth: 'needs_user',
-    limit: 'paused',
-    setup: 'failed',
-    unavailable: side === 'worker' ? 'paused' : 'failed',
-  } as const;
-  return { kind: kinds[kind], message: text };
+export function endForRefusal({ kind, message }: Refusal, side: 'supervisor' | 'worker'): RunEnd {
+  return { kind: kind === 'auth' ? 'needs_user' : 'failed', message: `The ${side} could not go on. ${message}` };
 }
 
 export function endForError(error: unknown): RunEnd {

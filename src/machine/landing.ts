@@ -24,8 +24,9 @@ export function recordLanding(
   landing: Landing,
   commit: string | null,
 ): void {
-  const { task_id, proof, change, summary, step } = landing;
+  const { task_id, change, summary, step } = landing;
   const before = store.project();
+  const proof = findTask(before, task_id)?.kind === 'build' ? landing.proof : null;
   const landed = before.counters.landing + 1;
   const done = {
     status: 'done',

@@ -1,12 +1,20 @@
 import { backendOf, type Config } from '../state/model/config.ts';
+import type { Routing } from '../state/model/schedule.ts';
 import { parseDuration } from '../state/model/text.ts';
+import type { Ports } from './ports.ts';
 import type { RunOptions } from './protocol.ts';
 
 /** The rules of one run: its options, over the config. */
-export interface Policy extends RunOptions {
+export interface Policy
+  extends Omit<RunOptions, 'config' | 'prompt'>,
+    Pick<Config, 'budget' | 'prices' | 'hooks' | 'critics' | 'judge' | 'loop'> {
   max_parallel: number;
-  /** The name of the project's own worker. */
-  worker: string;
+  supervisor: string;
+  routing: Routing;
+  supervise: boolean;
+  /** For every prompt, after the project's own. */
+  instructions: string;
+  output_dir: string;
   /** Further attempts after one fails a gate. */
   retries: number;
   attempt_ms: number;
@@ -14,17 +22,37 @@ export interface Policy extends RunOptions {
   /** The project's checks are detected rather than configured. */
   detects_checks: boolean;
   max_concurrent_checks: number;
+  judges: Config['verify']['judges'];
+  learns: boolean;
+  new_tools_exit_code: number;
 }
 
-export function policyOf(options: RunOptions, config: Config): Policy {
+/** What it takes to call a model, in a run or outside one. */
+export interface Engine {
+  readonly ports: Ports;
+  readonly policy: Policy;
+}
+
+/** `config` already holds the overrides of `options.config`. */
+export function policyOf({ config: _, prompt, ...options }: RunOptions, config: Config): Policy {
+  const { budget, prices, hooks, critics, judge, loop, router, verify, worker } = config;
+  const routes = Object.fromEntries(Object.entries(router.routes).map(([role, name]) => [role.toLowerCase(), name]));
   return {
     ...options,
+    ...{ budget, prices, hooks, critics, judge, loop },
     max_parallel: options.max_parallel ?? config.max_parallel,
-    worker: backendOf(config, 'worker'),
-    retries: options.heal ? config.worker.retries : 0,
-    attempt_ms: parseDuration(config.worker.timeout) ?? Number.POSITIVE_INFINITY,
-    protect: config.verify.protect,
-    detects_checks: config.verify.commands === undefined,
-    max_concurrent_checks: config.verify.max_concurrent,
+    supervisor: backendOf(config, 'supervisor'),
+    routing: { worker: backendOf(config, 'worker'), routes, fallback: router.fallback },
+    supervise: config.mode === 'supervise',
+    instructions: [loop.additional_prompt, prompt].filter(Boolean).join('\n\n').trim(),
+    output_dir: config.paths.output_dir === '.' ? '' : config.paths.output_dir,
+    retries: options.heal ? worker.retries : 0,
+    attempt_ms: parseDuration(worker.timeout) ?? Number.POSITIVE_INFINITY,
+    protect: verify.protect,
+    detects_checks: verify.commands === undefined,
+    max_concurrent_checks: verify.max_concurrent,
+    judges: verify.judges,
+    learns: config.learnings.enabled,
+    new_tools_exit_code: config.tools.restart_exit_code,
   };
 }

@@ -2,17 +2,28 @@
  * All that the charts need from the outside world. The host supplies the real things; tests script them.
  * An expected failure is a value. A port throws `CloopError` only for what no retry of the task could mend.
  */
+import type { Learning, Pattern } from '../state/model/learning.ts';
+import type { UserNotes } from '../state/model/notes.ts';
+import type { Reviewer } from '../state/model/reviewer.ts';
+import type { Toolbox } from '../state/model/tool.ts';
 import type { Change, FileChange } from '../state/model/change.ts';
 import type { Check, Verdict } from '../state/model/check.ts';
-import type { AttemptVerdicts, Happening } from '../state/model/journal.ts';
+import type { Attempt, AttemptVerdicts, Happening } from '../state/model/journal.ts';
 import type { Mark } from '../state/model/progress.ts';
 import type { Project } from '../state/model/project.ts';
 import type { Usage } from '../state/model/usage.ts';
 
 export interface Ports {
   store: Store;
-  supervisor: Supervisor;
+  library: Library;
+  learnings: Learnings;
+  /** With no model named, the one that the config gives that backend. */
+  supervisor(choice: SupervisorChoice): Supervisor;
   workers: Workers;
+  /** Who pays for this backend. Never rejects. */
+  billing(backend: string): Promise<Billing>;
+  /** Its calls come with a cost, or the config has a price for its model. */
+  isPriced(backend: string): boolean;
   repository: Repository<Workspace>;
   panes: TaskPanes;
   /** The project's checks as they stand in this folder: the configured ones, or else those detected now. */
@@ -33,6 +44,9 @@ export interface Store {
   /** Saves an edit of the plan as its next version, with a history snapshot. */
   saveEdit(project: Project, author: string, reason: string): void;
   note(happening: Happening): void;
+  userNotes(project: Project): UserNotes;
+  notebook(name: 'checkpoint.md'): string;
+  attempts(steps: readonly number[]): Attempt[];
   savePrompt(step: number, prompt: string): void;
   saveTerminalLog(step: number, log: string): void;
   saveVerdicts(step: number, verdicts: Omit<AttemptVerdicts, 'format'>): void;
@@ -43,7 +57,34 @@ export interface Store {
   subscribe(listener: (project: Project) => void): () => void;
 }
 
+/** What the user has added to the project. Each call reads the files as they are now. */
+export interface Library {
+  /** Throws if a file is unsound. `file` is its name without `.md`. */
+  reviewers(folder: 'judges' | 'critics'): (Reviewer & { file: string })[];
+  role(name: string, worker: string): string | null;
+  /** The text of the project's spec, or null if it has none or the file is gone. */
+  spec(project: Project): string | null;
+  /** From the project's root. */
+  readonly toolsDir: string;
+  tools(): Toolbox;
+  /** Puts the tools into a workspace. The function it returns brings back what was written there. */
+  lendTools(dir: string): () => void;
+}
+
+/** The project's and the user's own, together. With learning off there are none. */
+export interface Learnings {
+  all(): Learning[];
+  add(pattern: Pattern): Learning;
+  /** Records the gates' ruling on an attempt that carried these, and returns those that it drops for not helping. */
+  rate(ids: readonly string[], passed: boolean): Learning[];
+}
+
 // Models and workers
+
+export interface SupervisorChoice {
+  backend: string;
+  model?: string;
+}
 
 /** A provider would not or could not serve us. It is nobody's fault in the task, so it spends no attempt. */
 export interface Refusal {
@@ -68,6 +109,8 @@ export interface SupervisorRequest {
   prompt: string;
   /** The JSON Schema of the reply. Properties may be optional. */
   schema: Record<string, unknown>;
+  /** The folder to read, if it is not the project's own. */
+  dir?: string;
 }
 
 /** `text` is whatever the model said, even if it was cut off; the caller extracts and validates it. */
@@ -101,6 +144,8 @@ export interface WorkerResult extends Spend {
 export interface WorkerJob {
   task: { id: number; title: string };
   attempt: number;
+  /** It is only to look. cloop compares the files afterwards, whether or not the worker can be held to that. */
+  read_only?: boolean;
   prompt: string;
   pane: string;
   /** One line on what the worker is doing now. */
@@ -227,7 +272,7 @@ export interface Checkout extends Site {
 export interface Workspace extends Checkout {
   runWorker(worker: Worker, job: WorkerJob, signal: AbortSignal): Promise<WorkerResult>;
   /** Output goes to the pane as it comes. Once `signal` aborts, it rejects as soon as the check is gone. */
-  runCheck(check: Check, pane: string, signal: AbortSignal): Promise<Omit<Verdict, 'tree'>>;
+  runCheck(check: Check, pane: string, signal: AbortSignal, env?: Site['env']): Promise<Omit<Verdict, 'tree'>>;
 }
 
 export interface Survey {

@@ -1,4 +1,6 @@
 /** Commands in, events out: all that a client can do and see. */
+import type { Proposal } from '../state/model/plan-changes.ts';
+import type { CaseScore } from '../state/model/score.ts';
 import * as z from 'zod';
 import { editSchemas } from '../state/model/edit.ts';
 import type { Snapshot, SnapshotHeader } from '../state/model/history.ts';
@@ -7,7 +9,7 @@ import { MAX_PARALLEL } from '../state/model/limits.ts';
 import type { PaneFrame, PaneWatch, Viewport } from '../state/model/pane.ts';
 import type { Lane } from '../state/model/progress.ts';
 import type { Project, RunEnd } from '../state/model/project.ts';
-import { taskIdSchema } from '../state/model/task.ts';
+import { taskFieldsSchema, taskIdSchema } from '../state/model/task.ts';
 
 export type { PaneFrame, PaneWatch, Span, Viewport } from '../state/model/pane.ts';
 
@@ -36,6 +38,19 @@ export const runOptionsSchema = z.object({
   max_parallel: slots.optional(),
   isolate: z.boolean().default(false),
   review: z.boolean().default(false),
+  /** Limits for this run alone. */
+  timeout_ms: count.optional(),
+  token_budget: count.optional(),
+  cost_limit: z.number().positive().optional(),
+  /** Wait for a usage limit to pass, instead of pausing. */
+  wait_for_limits: z.boolean().default(true),
+  /** Try providers again now, without waiting for their limits to reset. */
+  retry_limited: z.boolean().default(false),
+  exit_on_new_tools: z.boolean().default(false),
+  /** Instructions for this run alone. */
+  prompt: z.string().default(''),
+  /** Config values for this run alone, over all the other layers. */
+  config: z.record(z.string(), z.unknown()).default({}),
   /** Work on this task alone. */
   only: taskIdSchema.optional(),
 });
@@ -45,6 +60,17 @@ const ofTask = { task_id: taskIdSchema };
 const ofQuestion = { id: z.string() };
 const ofPane = { pane: z.string() };
 
+const someText = z.string().trim().min(1, 'it cannot be empty');
+
+export const draftRequestSchema = z.discriminatedUnion('kind', [
+  /** `fields` are set as given, whatever the supervisor drafts. */
+  z.object({ kind: z.literal('add'), text: someText, fields: taskFieldsSchema.default({}) }),
+  z.object({ kind: z.literal(['split', 'decompose']), ...ofTask, reason: z.string().default('') }),
+  z.object({ kind: z.literal('merge'), task_ids: z.array(taskIdSchema) }),
+  z.object({ kind: z.literal('reorder') }),
+]);
+export type DraftRequest = z.output<typeof draftRequestSchema>;
+
 export const commandSchema = z.discriminatedUnion('type', [
   ...editSchemas,
   z.object({ type: z.literal('run.start'), options: runOptionsSchema.prefault({}) }),
@@ -53,6 +79,29 @@ export const commandSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('run.set_parallel'), max_parallel: slots }),
   /** Over a finished plan, archives it and starts the next. */
   z.object({ type: z.literal('goal.set'), goal: z.string().trim().min(1, 'a goal cannot be empty') }),
+  /** Archives the project as it stands, and keeps its goal and its tasks, all pending. */
+  z.object({ type: z.literal('project.reset') }),
+  /** Reopens a headless worker's conversation in its own UI, in the same pane. */
+  z.object({ type: z.literal('task.take_over'), ...ofTask, lane: z.number().int().nonnegative().optional() }),
+  /** Ends the wait for every provider that is limited or down. */
+  z.object({ type: z.literal('providers.retry') }),
+
+  // These call the supervisor, and take as long as that does.
+  /** Changes nothing. To accept the proposal, send it as `plan.change`. */
+  z.object({ type: z.literal('plan.draft'), request: draftRequestSchema }),
+  z.object({ type: z.literal('plan.amend'), text: someText }),
+  z.object({ type: z.literal('plan.critique') }),
+  z.object({ type: z.literal('plan.debate'), with: someText, rounds: count.default(5) }),
+  z.object({ type: z.literal('plan.write_checks') }),
+  /** Scores on demand, which gate nothing. With no judges named, those of the config, or all for a plan or a spec. */
+  z.object({
+    type: z.literal('judge.run'),
+    subject: z.union([taskIdSchema, z.literal(['plan', 'spec'])]),
+    judges: z.array(someText).default([]),
+  }),
+  /** Draws the lessons that are still waiting. */
+  z.object({ type: z.literal('learn.process') }),
+
   /** An empty text skips. A clarifying question can be answered again until there is a plan. */
   z.object({ type: z.literal('question.answer'), ...ofQuestion, text: z.string() }),
   z.object({ type: z.literal('question.approve'), ...ofQuestion }),
@@ -111,7 +160,19 @@ export interface Reverified {
   ok: boolean;
 }
 
+/** What the supervisor said, and the plan versions before and after if it changed the plan. */
+export interface Revised extends Done {
+  versions: [before: number, after: number] | null;
+}
+
 interface Results {
+  'plan.draft': Proposal;
+  /** `offer` is applied by a later message that agrees to it, or by `plan.change`. */
+  'plan.amend': Revised & { offer: Proposal | null };
+  'plan.critique': Revised;
+  'plan.debate': Revised & { approved: boolean };
+  'plan.write_checks': Revised;
+  'judge.run': CaseScore[];
   'task.add': Done & { task_id: number };
   'proof.verify': Reverified;
   'pane.shell': { pane: string };
@@ -137,6 +198,8 @@ export interface LaneView extends Lane {
   activity: string;
   /** The worker is waiting at a dialog of its own. */
   needs_you: boolean;
+  /** `task.take_over` would work now. */
+  can_take_over: boolean;
 }
 
 export interface RunView {

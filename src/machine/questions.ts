@@ -1,6 +1,7 @@
+import { withLesson } from '../state/model/task.ts';
 import { invalid } from '../state/model/errors.ts';
 import type { Happening } from '../state/model/journal.ts';
-import { findProgress, openQuestions, type Project, patchProgress } from '../state/model/project.ts';
+import { findProgress, openQuestions, type Project, patchProgress, patchTask } from '../state/model/project.ts';
 import { kindOf, type Question } from '../state/model/question.ts';
 import type { Store } from './ports.ts';
 
@@ -40,7 +41,7 @@ export function settleQuestion(store: Store, id: string, { status, text }: Settl
   };
   const next = { ...project, questions: project.questions.map((each) => (each === question ? settled : each)) };
   const happening = { type: 'question.settled', id: question.id, status: settled.status, answer } as const;
-  store.save(status === 'rejected' ? sendBack(next, settled) : next, happening);
+  store.save(followUp(next, settled), happening);
   return settled;
 }
 
@@ -54,6 +55,13 @@ function settleable(project: Project, id: string): Question {
   return question;
 }
 
+function followUp(project: Project, question: Question): Project {
+  const { status, topic, subject } = question;
+  if (status === 'rejected') return sendBack(project, question);
+  const trusted = status === 'approved' && topic === 'tool' && subject !== null;
+  return trusted ? { ...project, approved_tools: [...project.approved_tools, subject] } : project;
+}
+
 /** A rejected change goes back to its worker, with the reason. */
 function sendBack(project: Project, { topic, task_id, lane, text, answer }: Question): Project {
   const progress = findProgress(project, { task_id: task_id ?? 0, lane });
@@ -63,5 +71,6 @@ function sendBack(project: Project, { topic, task_id, lane, text, answer }: Ques
       ? `The developer rejected your changes to protected files. Undo them, and make the checks pass without them. What was flagged: ${text}`
       : 'The developer reviewed your change and rejected it.';
   const setback = { reason: answer ? `${reason}\n\nTheir comment: ${answer}` : reason };
-  return patchProgress(project, progress, { claim: null, setback });
+  const sentBack = patchProgress(project, progress, { claim: null, conversation: null, setback });
+  return patchTask(sentBack, progress.task_id, (task) => withLesson(task, setback.reason));
 }

@@ -21,12 +21,19 @@ export interface Regression {
   verdict: Verdict;
 }
 
+export interface Reverdict {
+  report: Reverified;
+  regressions: Regression[];
+  /** Project checks that fail, as they did before any work. */
+  inherited: Regression[];
+}
+
 /** Reruns the checks behind every proof on the latest tree. Proofs that fail go stale, and those that pass come back. */
 export async function reverify(
   ports: Ports,
   request: Reverification,
   signal: AbortSignal,
-): Promise<{ report: Reverified; regressions: Regression[] }> {
+): Promise<Reverdict> {
   const { store, panes } = ports;
   const { workspace, runner, only } = request;
   panes.open(CHECKS_PANE);
@@ -44,17 +51,20 @@ export async function reverify(
     }
     const ofTasks = new Set(taskChecks.map(checkName));
     const project: Reverified['project'] = [];
+    const inherited: Regression[] = [];
     for (const check of projectChecks) {
       const command = checkName(check);
-      const status = failures.get(command)?.verdict.status ?? 'passed';
+      const failure = failures.get(command);
+      const status = failure?.verdict.status ?? 'passed';
       const already_red =
         status !== 'passed' && !ofTasks.has(command) && (await wasAlwaysRed(ports, request, check, site, signal));
       project.push({ command, status, already_red });
-      if (already_red) failures.delete(command);
+      if (failure && already_red && failures.delete(command)) inherited.push(failure);
     }
     return {
       report: { tasks: relabel(ports, tasks, failures), project, ok: failures.size === 0 },
       regressions: [...failures.values()],
+      inherited,
     };
   } finally {
     panes.close(CHECKS_PANE);

@@ -21,7 +21,12 @@ export const editHandlers = {
   'task.skip': edit,
   'task.retry': edit,
   'task.done': edit,
+  'task.fail': edit,
+  'task.tag': edit,
+  'task.untag': edit,
+  'task.annotate': edit,
   'task.race': edit,
+  'plan.change': edit,
   'plan.import': edit,
   'plan.rewrite': edit,
 } satisfies Handlers;
@@ -32,7 +37,7 @@ function edit(host: Host, command: Edit): Promise<Done> {
   if (command.type === 'task.race' && host.run?.policy.commit === false) {
     throw invalid('A race needs worktrees, and this run has --no-commit, which works only in place. Pause it first.');
   }
-  return saveEdit(host, applyEdit(host.store.project(), command));
+  return saveEdit(host, applyEdit(host.store.project(), command, host.author));
 }
 
 /** Saves at once, and the run follows. With no run, work that the edit abandoned is shelved here. */
@@ -72,12 +77,20 @@ function refuseIfOvertaken({ store }: Host, command: Edit): void {
       throw failed(`The plan has changed ${since}`);
     return;
   }
-  const task = getTask(store.project(), command.task_id);
-  const was = base.tasks.find(({ serial }) => serial === task.serial);
-  const clashing =
-    was && changedFields(was, task).filter((field) => command.type === 'task.remove' || field in command.fields);
-  if (!clashing || clashing.length > 0)
-    throw failed(`Task ${task.id} has changed${clashing ? ` (${clashing.join(', ')})` : ''} ${since}`);
+  for (const { id, fields } of touchedBy(command)) {
+    const task = getTask(store.project(), id);
+    const was = base.tasks.find(({ serial }) => serial === task.serial);
+    const clashing = was && changedFields(was, task).filter((field) => !fields || field in fields);
+    if (!clashing || clashing.length > 0)
+      throw failed(`Task ${task.id} has changed${clashing ? ` (${clashing.join(', ')})` : ''} ${since}`);
+  }
+}
+
+/** With no fields, the edit depends on all of them. */
+function touchedBy(command: Extract<Edit, { type: 'task.edit' | 'task.remove' | 'plan.change' }>): { id: number; fields?: object }[] {
+  if (command.type !== 'plan.change') return [{ id: command.task_id, fields: 'fields' in command ? command.fields : undefined }];
+  const { edit, skip, remove } = command.changes;
+  return [...edit.map((fields) => ({ id: fields.id, fields })), ...[...skip, ...remove].map((id) => ({ id }))];
 }
 
 function refuseUnknownWorkers(command: Edit): void {
@@ -89,5 +102,6 @@ function workersNamedBy(command: Edit): (string | null | undefined)[] {
   if ('workers' in command) return command.workers;
   if ('tasks' in command) return command.tasks.map((task) => task.worker);
   if ('fields' in command) return [command.fields.worker];
+  if ('changes' in command) return [...command.changes.add, ...command.changes.edit].map((task) => task.worker);
   return 'task' in command ? [command.task.worker] : [];
 }

@@ -1,3 +1,4 @@
+import { supervisorHandlers } from './supervisor.ts';
 import type { ParsedCommand, ResultOf } from '../../machine/protocol.ts';
 import type { Host } from '../host.ts';
 import { editHandlers } from './edits.ts';
@@ -21,6 +22,7 @@ const handlers: AllHandlers = {
   ...questionHandlers,
   ...runHandlers,
   ...repositoryHandlers,
+  ...supervisorHandlers,
   ...paneHandlers,
   ...queryHandlers,
 };

@@ -1,3 +1,7 @@
+import { criticsOf } from '../../machine/judges/panel.ts';
+import { clearOutages } from '../../machine/outages.ts';
+import { workersOf } from '../../machine/run/open.ts';
+import { getTask } from '../../state/model/project.ts';
 import { type Policy, policyOf } from '../../machine/policy.ts';
 import type { Ports } from '../../machine/ports.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
@@ -14,12 +18,13 @@ export const runHandlers = {
           `A run is already in progress (pid ${process.pid}, since ${host.run.view().started_at}). Watch it with: cloop tui, or stop it with: cloop pause`,
         );
       }
-      const settings = host.settings();
+      const settings = host.settings(options.config);
       const policy = policyOf({ ...options, max_parallel: host.maxParallel ?? options.max_parallel }, settings.config);
       const [world, { startRun }] = await Promise.all([host.world(), import('../../machine/run/start.ts')]);
       const { ports, probeSandbox } = await world.rewire(settings, options.interactive);
-      if (!policy.plan_only) await refuseIfUnworkable(ports, policy);
-      if (!policy.plan_only) await probeSandbox();
+      // One that is unknown or unsound is better heard of now than after the plan has been paid for.
+      criticsOf({ ports, policy });
+      if (!policy.plan_only) await refuseIfUnworkable(ports, policy).then(probeSandbox);
       if (host.closing) throw new HostLeft();
       host.adopt(startRun(ports, policy, () => host.changed()));
       return { message: 'Started' };
@@ -31,6 +36,22 @@ export const runHandlers = {
       host.run.pause(when);
       return { message: when === 'now' ? 'Pausing' : 'Pausing once the running tasks finish' };
     }),
+
+  'task.take_over'({ run, store }, { task_id, lane }) {
+    getTask(store.project(), task_id);
+    const working = run?.view().lanes.find((each) => each.task_id === task_id && each.lane === (lane ?? each.lane));
+    if (working?.stage !== 'work') throw failed(`No worker is at work on task ${task_id} just now.`);
+    if (!working.can_take_over)
+      throw failed(`${working.worker} has no UI of its own to reopen here. To steer it: cloop task reset ${task_id} --note "…"`);
+    run?.takeOver(working.pane);
+    return { message: `Reopening the conversation of task ${task_id} in ${working.worker}'s own UI` };
+  },
+
+  'providers.retry'({ store }) {
+    const names = Object.keys(store.project().outages);
+    clearOutages(store, () => true);
+    return { message: names.length > 0 ? `Trying ${names.join(', ')} again` : 'No provider is being waited for' };
+  },
 
   async 'run.set_parallel'(host, { max_parallel }) {
     if (max_parallel > 1)
@@ -45,7 +66,7 @@ export const runHandlers = {
 /** Finds what would stop the run before anything is spent on it. */
 async function refuseIfUnworkable(ports: Ports, policy: Policy): Promise<void> {
   const tasks = ports.store.project().plan.tasks.filter(isOpen);
-  for (const name of new Set([null, ...tasks.flatMap((task) => [task.worker, ...task.race])])) ports.workers.get(name);
+  for (const name of workersOf({ ports, policy })) ports.workers.get(name);
   if (policy.max_parallel > 1 || policy.isolate || tasks.some((task) => task.race.length > 0))
     await refuseWorktrees(ports, policy.commit);
 }

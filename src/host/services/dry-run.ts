@@ -1,61 +1,77 @@
+import { criticsOf, gatingJudges } from '../../machine/judges/panel.ts';
+import { policyOf } from '../../machine/policy.ts';
+import { decidePrompt } from '../../machine/prompts/decide.ts';
+import type { Briefer } from '../../machine/prompts/render.ts';
+import { loopOf } from '../../machine/supervisor/iterations.ts';
+import type { Config } from '../../state/model/config.ts';
+import { type Learning, relevantTo } from '../../state/model/learning.ts';
+import { workersFor } from '../../state/model/schedule.ts';
+import { learningsOf, libraryOf } from '../library.ts';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { clarifyPrompt, planPrompt } from '../../machine/prompts/supervisor.ts';
 import { workerPrompt } from '../../machine/prompts/worker.ts';
-import type { RunOptions } from '../../machine/protocol.ts';
+import { type RunOptions, runOptionsSchema } from '../../machine/protocol.ts';
 import { type Overview, overviewOf } from '../../machine/supervisor/overview.ts';
 import type { Check } from '../../state/model/check.ts';
 import { inDependencyOrder } from '../../state/model/graph.ts';
-import { findProgress, type Project } from '../../state/model/project.ts';
+import { findProgress } from '../../state/model/project.ts';
 import { Redactor, secretsIn } from '../../state/model/redact.ts';
 import { hasFailed, isOpen } from '../../state/model/task.ts';
 import { loadEnv } from '../../state/store/env.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { projectChecks } from '../project-checks.ts';
 import { readRepository } from './git.ts';
-import type { Setup } from './setup.ts';
+import type { Reading } from './project.ts';
 
 export interface PromptPreview {
   heading: string;
   prompt: string;
 }
 
-type Options = Partial<Pick<RunOptions, 'replan' | 'retry_failed' | 'clarify'>>;
-
 /** The prompts that a run would send first. It calls no model and saves nothing. */
-export async function previewPrompts(
-  layout: Layout,
-  project: Project,
-  { config }: Setup,
-  options: Options,
-): Promise<PromptPreview[]> {
+export async function previewPrompts(reading: Reading, config: Config, options: Partial<RunOptions>): Promise<PromptPreview[]> {
+  const { layout, project, records } = reading;
   const redactor = new Redactor();
   redactor.learn([...secretsIn(process.env), ...Object.values(loadEnv(layout))]);
+  const store = { project: () => project, userNotes: () => records.userNotes(project) };
+  const briefer = { policy: policyOf(runOptionsSchema.parse(options), config), ports: { store, library: libraryOf(layout, config) } };
+  gatingJudges(briefer);
+  criticsOf(briefer);
   const checks = projectChecks(config, layout.root);
-  const planned = project.plan.tasks.length > 0 && !options.replan;
-  const previews = planned
-    ? forWorkers(project, checks, options)
-    : forSupervisor(project, await look(layout, checks), options);
-  return redactor.data(previews);
+  const learnings = learningsOf(layout, config).all();
+  return redactor.data([...forWorkers(briefer, checks, learnings), ...(await forSupervisor(briefer, reading, checks))]);
 }
 
-function forWorkers(project: Project, checks: Check[], { retry_failed }: Options): PromptPreview[] {
-  const gating = checks.filter((check) => check.when !== 'final');
-  return inDependencyOrder(project.plan.tasks)
+function forWorkers(briefer: Briefer, projectChecks: Check[], learnings: Learning[]): PromptPreview[] {
+  const { replan, retry_failed, routing } = briefer.policy;
+  const project = briefer.ports.store.project();
+  return inDependencyOrder(replan ? [] : project.plan.tasks)
     .filter((task) => isOpen(task) || (retry_failed && hasFailed(task)))
     .map((task) => ({
       heading: `To the worker of task ${task.id}`,
-      prompt: workerPrompt(project, task, gating, findProgress(project, { task_id: task.id, lane: 0 })),
+      prompt: workerPrompt(briefer, {
+        task,
+        worker: workersFor(task, 0, routing)[0] ?? '',
+        projectChecks,
+        learnings: relevantTo(task, learnings),
+        progress: findProgress(project, { task_id: task.id, lane: 0 }),
+      }),
     }));
 }
 
-function forSupervisor(project: Project, overview: Overview, { clarify }: Options): PromptPreview[] {
-  const asks = clarify && !project.skip_clarify && !project.clarified && project.plan.tasks.length === 0;
-  return [
-    ...(asks ? [{ heading: 'To the supervisor, to clarify', prompt: clarifyPrompt(project, overview) }] : []),
-    { heading: 'To the supervisor, to plan', prompt: planPrompt(project, overview) },
-  ];
+async function forSupervisor(briefer: Briefer, { layout, project, records }: Reading, checks: Check[]): Promise<PromptPreview[]> {
+  const { policy, ports } = briefer;
+  const to = (purpose: string, prompt: string): PromptPreview => ({ heading: `To the supervisor, to ${purpose}`, prompt });
+  if (policy.supervise || (project.loop && !policy.replan)) {
+    const situation = { loop: loopOf(project), checkpoint: records.notebook('checkpoint.md'), toolbox: ports.library.tools(), left: policy.loop.max_iterations };
+    return [to('choose an action', decidePrompt(briefer, await look(layout, checks), situation))];
+  }
+  if (project.plan.tasks.length > 0 && !policy.replan) return [];
+  const overview = await look(layout, checks);
+  const asks = policy.clarify && !project.skip_clarify && !project.clarified && project.plan.tasks.length === 0;
+  return [...(asks ? [to('clarify', clarifyPrompt(briefer, overview))] : []), to('plan', planPrompt(briefer, overview))];
 }
 
 async function look(layout: Layout, checks: Check[]): Promise<Overview> {

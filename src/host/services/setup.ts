@@ -10,8 +10,8 @@ export interface Setup {
   missing_agent: string | null;
 }
 
-export function readSetup(layout: Layout): Setup {
-  const { config, warnings } = loadConfig(layout);
+export function readSetup(layout: Layout, overrides?: Record<string, unknown>): Setup {
+  const { config, warnings } = loadConfig(layout, overrides);
   return { config, warnings, missing_agent: missingAgent(config, layout.root) };
 }
 

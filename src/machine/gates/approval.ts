@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digestOf } from '../../state/model/digest.ts';
 import { type Evidence, proofOf } from '../../state/model/evidence.ts';
 import type { Question } from '../../state/model/question.ts';
 import { plural, trimMiddle } from '../../state/model/text.ts';
@@ -11,7 +11,7 @@ const LONGEST_DIFF = 200_000;
 export function subjectOf(diff: string): string {
   const binary = /^Binary files /m.test(diff);
   const lines = diff.split('\n').filter((line) => binary || /^([+-]|diff |(new|old|deleted) )/.test(line));
-  return createHash('sha256').update(lines.join('\n')).digest('hex');
+  return digestOf(lines.join('\n'));
 }
 
 /** What the user has already said about exactly this. */

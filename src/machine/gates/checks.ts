@@ -35,7 +35,7 @@ export async function taskChecks(job: Assignment, signal: AbortSignal): Promise<
     found.setback && isEmpty(change)
       ? { ...found.setback, reason: `The worker changed nothing. ${found.setback.reason}` }
       : null;
-  return ruleOn({ change, files, checks: [], notes: [] }, { ...found, records, setback: idle ?? found.setback });
+  return ruleOn({ change, files, checks: [], judges: [], notes: [] }, { ...found, records, setback: idle ?? found.setback });
 }
 
 /** Gate 3: the project's checks. */

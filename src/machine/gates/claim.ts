@@ -1,3 +1,4 @@
+import { willPass } from '../outages.ts';
 import type { Happening } from '../../state/model/journal.ts';
 import { listSome, oneLine, plainText, trimMiddle } from '../../state/model/text.ts';
 import { endForRefusal, paused } from '../endings.ts';
@@ -72,11 +73,10 @@ export function hearWorker(
     }
     case 'crashed':
       return failure(`The worker broke off: ${oneLine(clean(ending.message), 1000)}`);
-    case 'refused':
-      return heard('refused', {
-        kind: 'halt',
-        end: endForRefusal({ ...ending.refusal, message: clean(ending.refusal.message) }, 'worker'),
-      });
+    case 'refused': {
+      const refusal = { ...ending.refusal, message: clean(ending.refusal.message) };
+      return heard('refused', willPass(refusal) ? { kind: 'defer' } : { kind: 'halt', end: endForRefusal(refusal, 'worker') });
+    }
     case 'stopped':
       if (timeout) return heard('timed_out', { kind: 'timeout', setback: { reason: timeout } });
       return heard('stopped', { kind: 'halt', end: paused('The worker was stopped') });

@@ -1,4 +1,7 @@
-import { uniqueChecks } from '../../state/model/check.ts';
+import type { Change } from '../../state/model/change.ts';
+import type { Task } from '../../state/model/task.ts';
+import type { Engine } from '../policy.ts';
+import { type Check, uniqueChecks } from '../../state/model/check.ts';
 import type { Evidence } from '../../state/model/evidence.ts';
 import { inspectChange } from '../tamper/index.ts';
 import type { Assignment } from '../task/assignment.ts';
@@ -9,20 +12,19 @@ const inspections = new WeakMap<Evidence['change'], Inspection>();
 
 /** What the change does to tests. Two gates ask, so the answer is kept. */
 export function inspect(job: Assignment, { change }: Evidence): Inspection {
-  const { repository } = job.ports;
-  const inspection =
-    inspections.get(change) ??
-    repository.changedFiles(change).then((files) =>
-      inspectChange({
-        change,
-        files,
-        checks: uniqueChecks([...job.task.checks, ...job.projectChecks()]),
-        protect: job.run.policy.protect,
-        may_edit: job.task.may_edit,
-        baseFiles: () => repository.listTree(change.base),
-        read: (tree, path) => repository.readFile(tree, path),
-      }),
-    );
+  const inspection = inspections.get(change) ?? inspectTask(job.run, job.task, change, job.projectChecks());
   inspections.set(change, inspection);
   return inspection;
+}
+
+export async function inspectTask({ ports: { repository }, policy }: Engine, task: Task, change: Change, projectChecks: readonly Check[]): Inspection {
+  return inspectChange({
+    change,
+    files: await repository.changedFiles(change),
+    checks: uniqueChecks([...task.checks, ...projectChecks]),
+    protect: policy.protect,
+    may_edit: task.may_edit,
+    baseFiles: () => repository.listTree(change.base),
+    read: (tree, path) => repository.readFile(tree, path),
+  });
 }

@@ -6,10 +6,16 @@ import type { Assignment } from '../task/assignment.ts';
 import type { Ruling } from '../task/ruling.ts';
 import { inspect } from './inspection.ts';
 
-/** Weighs what the passing checks are worth. Only an attempt that achieved nothing at all fails here. */
+export const CHANGED_NOTHING = 'The worker said it was done, but changed nothing.';
+
+export function achievedNothing({ change, checks }: Evidence): boolean {
+  return isEmpty(change) && !checks.some(turnedGreen);
+}
+
+/** Weighs what the passing checks are worth. Only the acceptance judge can find that nothing needed doing. */
 export async function proof(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
-  if (isEmpty(evidence.change) && !evidence.checks.some(turnedGreen)) {
-    return { kind: 'setback', setback: { reason: 'The worker said it was done, but changed nothing.' } };
+  if (achievedNothing(evidence) && !job.run.judges.some(({ name }) => name === 'acceptance')) {
+    return { kind: 'setback', setback: { reason: CHANGED_NOTHING } };
   }
   const checks = await withTestsAlone(job, evidence, signal);
   const toothless = checks.filter((record) => passed(record.tests_only)).map((record) => `\`${record.after.command}\``);

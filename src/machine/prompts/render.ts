@@ -1,14 +1,48 @@
 import Mustache from 'mustache';
 import type { Project } from '../../state/model/project.ts';
+import { specOf } from '../../state/model/task.ts';
+import { trimMiddle } from '../../state/model/text.ts';
+import type { Engine } from '../policy.ts';
+import type { Library, Store } from '../ports.ts';
 import briefing from './briefing.md?raw';
+import changeFormat from './change-format.md?raw';
+import goodTasks from './good-tasks.md?raw';
+import presentPlan from './present-plan.md?raw';
 import repository from './repository.md?raw';
+import spec from './spec.md?raw';
 
-export function render(template: string, view: object): string {
-  return Mustache.render(template, view, { briefing, repository }, { escape: String });
+const PARTIALS = { briefing, changeFormat, goodTasks, presentPlan, repository, spec };
+const LONGEST_SPEC = 100_000;
+
+/** As much of the engine as a prompt needs. A dry run has no more. */
+export interface Briefer extends Pick<Engine, 'policy'> {
+  ports: { store: Pick<Store, 'project' | 'userNotes'>; library: Library };
 }
 
-/** What every prompt says about the project. */
-export function briefingOf({ goal, instructions, questions }: Project): object {
-  const answers = questions.filter(({ topic, status }) => topic === 'clarify' && status === 'answered');
-  return { goal, instructions, answers };
+/** Fills a template from `view`, and from what every prompt says about the project. */
+export function render({ ports: { store, library }, policy }: Briefer, template: string, view: object): string {
+  const project = store.project();
+  const { goal, questions } = project;
+  const common = {
+    goal,
+    instructions: [project.instructions, policy.instructions].filter(Boolean).join('\n\n'),
+    outputDir: policy.output_dir,
+    answers: questions.filter(({ topic, status }) => (topic === 'clarify' || topic === 'supervisor') && status === 'answered'),
+    notes: store.userNotes(project),
+    spec: project.spec && { ...project.spec, text: () => trimMiddle(library.spec(project) ?? '', LONGEST_SPEC) },
+    tasks: () => taskLines(project),
+    nextId: project.counters.task + 1,
+  };
+  return fill(template, { ...common, ...view });
+}
+
+export function fill(template: string, view: object): string {
+  return Mustache.render(template, view, PARTIALS, { escape: String });
+}
+
+function taskLines({ plan }: Project): string[] {
+  const isSet = (value: unknown): boolean => value !== null && value !== '' && !(Array.isArray(value) && !value.length);
+  return plan.tasks.map((task) =>
+    JSON.stringify({ ...specOf(task), status: task.status }, (_, value) => (isSet(value) ? value : undefined)),
+  );
 }

@@ -1,20 +1,36 @@
 import { isEmpty } from '../../state/model/change.ts';
 import { type Check, checkName } from '../../state/model/check.ts';
 import type { Progress } from '../../state/model/progress.ts';
-import type { Project } from '../../state/model/project.ts';
 import type { Task } from '../../state/model/task.ts';
 import { oneLine } from '../../state/model/text.ts';
-import { briefingOf, render } from './render.ts';
+import type { Learning } from '../../state/model/learning.ts';
+import { criteriaOf } from '../../state/model/spec.ts';
+import { type Briefer, render } from './render.ts';
+import builder from './roles/builder.md?raw';
+import evaluator from './roles/evaluator.md?raw';
+import toolsmith from './roles/toolsmith.md?raw';
 import worker from './worker.md?raw';
 
 const NO_ANSWER = 'None given. Use your own judgement, and do not ask this again.';
 
-export function workerPrompt(
-  project: Project,
-  task: Task,
-  projectChecks: readonly Check[],
-  progress?: Progress,
-): string {
+const ROLES: Record<Task['kind'], [name: string, text: string]> = {
+  build: ['builder', builder],
+  evaluate: ['evaluator', evaluator],
+  tool: ['toolsmith', toolsmith],
+};
+
+export interface Brief {
+  task: Task;
+  worker: string;
+  projectChecks: readonly Check[];
+  learnings: readonly Learning[];
+  progress?: Progress;
+}
+
+export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings, progress, ...brief }: Brief): string {
+  const { store, library } = briefer.ports;
+  const project = store.project();
+  const [role, builtIn] = ROLES[task.kind];
   const dependencies = project.plan.tasks
     .filter((each) => task.depends_on.includes(each.id))
     .map(({ id, title, status, result }) => ({
@@ -31,15 +47,19 @@ export function workerPrompt(
   // A task that failed for good has no progress left, but its next worker should still hear why it failed.
   const lastTime = !progress?.setback && task.steps.length > 0 && task.result ? { reason: task.result } : null;
 
-  return render(worker, {
-    ...briefingOf(project),
+  return render(briefer, worker, {
+    roleText: library.role(role, brief.worker) ?? builtIn.trim(),
+    [task.kind]: true,
+    toolsDir: library.toolsDir,
     task,
+    criteria: criteriaOf(project.spec, task),
+    learnings: learnings.map(({ text, paths }) => (paths.length > 0 ? `${text} (${paths.join(', ')})` : text)),
     dependencies,
     exchanges,
     files: task.files.join(', '),
     mayEdit: task.may_edit.join(', '),
     checks: task.checks.map(checkName),
-    projectChecks: projectChecks.map(checkName),
+    projectChecks: projectChecks.filter((check) => check.when !== 'final').map(checkName),
     setback: progress?.setback ?? lastTime,
     continuing: progress !== undefined && !isEmpty(progress.change),
   });

@@ -1,30 +1,20 @@
-import { assign, enqueueActions, setup } from 'xstate';
+import { type AnyEventObject, assign, enqueueActions, fromCallback, setup } from 'xstate';
 import { laneName, sameLane } from '../../state/model/progress.ts';
-import { findTask, openQuestions, type Phase, type Project, type RunEnd } from '../../state/model/project.ts';
-import { type Capacity, isOutdated, nextSeats, type Seat } from '../../state/model/schedule.ts';
+import { findProgress, findTask, openQuestions, type Phase, type Project, type RunEnd } from '../../state/model/project.ts';
+import { isOutdated } from '../../state/model/schedule.ts';
 import { hasFailed, isOpen } from '../../state/model/task.ts';
-import { declared } from '../effects.ts';
+import { declared, LONGEST_TIMER_MS } from '../effects.ts';
 import { endForError, endForFailureStreak, endForQuestions, PLANNED, paused } from '../endings.ts';
-import type { Policy } from '../policy.ts';
+import { formatDuration } from '../../state/model/text.ts';
+import { allTried, endForOutages, hasPlan, isStill, type RunContext, type RunInput, seatsFor } from './situation.ts';
 import { type TaskOutput, taskChart } from '../task/chart.ts';
-
-export interface RunInput {
-  policy: Policy;
-  project: Project;
-}
-
-export interface RunContext extends RunInput, Capacity {
-  seats: Seat[];
-  /** Tasks that have failed since one last succeeded. */
-  streak: number;
-  /** Once set, no further task starts. */
-  end: RunEnd | null;
-}
 
 export type RunEvent =
   | { type: 'project.changed'; project: Project }
   | { type: 'pause' }
   | { type: 'pause.after_tasks' }
+  /** The wait for a provider may be over. */
+  | { type: 'tick' }
   | { type: 'fault'; end: RunEnd }
   | { type: 'resize'; slots: number }
   | { type: `xstate.done.actor.task-${string}`; output: TaskOutput };
@@ -33,9 +23,13 @@ export interface Halting {
   halt?: RunEnd;
 }
 
+export interface Decided extends Halting {
+  /** The supervisor says that the goal is met. */
+  complete?: boolean;
+}
+
 const whole = ({ context }: { context: RunContext }): RunContext => context;
 const outputOf = <T>({ event }: { event: { output: T } }): T => event.output;
-const hasPlan = ({ project, policy }: RunContext): boolean => project.plan.tasks.length > 0 && !policy.replan;
 
 const blueprint = setup({
   types: { input: {} as RunInput, context: {} as RunContext, output: {} as RunEnd, events: {} as RunEvent },
@@ -43,7 +37,12 @@ const blueprint = setup({
     open: declared<{ isolated: boolean }, RunContext>('open'),
     clarify: declared<Halting, RunContext>('clarify'),
     plan: declared<Halting, RunContext>('plan'),
+    critique: declared<void, RunContext>('critique'),
+    prePlanHook: declared<Halting, RunContext>('prePlanHook'),
     task: taskChart,
+    alarm: fromCallback<AnyEventObject>(() => {}),
+    /** Supervisor mode's source of tasks. */
+    decide: declared<Decided, RunContext>('decide'),
     /** Halts with the run's conclusion, unless it added a repair task or the plan has grown. */
     verify: declared<Halting, RunContext>('verify'),
     close: declared<RunEnd, RunContext>('close'),
@@ -53,10 +52,17 @@ const blueprint = setup({
     /** Sets a task back to pending when its last lane has left it unfinished. */
     release: (_, _left: TaskOutput) => {},
     endWith: assign((_, end: RunEnd) => ({ end })),
+    startClock: enqueueActions(({ context: { policy }, enqueue }) => {
+      if (policy.timeout_ms === undefined) return;
+      const end = paused(`Reached the --timeout of ${formatDuration(policy.timeout_ms)}`);
+      enqueue.raise({ type: 'fault', end }, { delay: Math.min(policy.timeout_ms, LONGEST_TIMER_MS) });
+    }),
     seatNext: enqueueActions(({ context, enqueue }) => {
-      const seats = nextSeats(context.project, context.seats, context);
-      for (const seat of seats)
-        enqueue.spawnChild('task', { id: laneName(seat), input: { seat, retries: context.policy.retries } });
+      const seats = seatsFor(context);
+      for (const seat of seats) {
+        const builds = findTask(context.project, seat.task_id)?.kind === 'build';
+        enqueue.spawnChild('task', { id: laneName(seat), input: { seat, builds, retries: context.policy.retries } });
+      }
       // Once work lands on the run's branch, it all has to.
       enqueue.assign({
         seats: [...context.seats, ...seats],
@@ -68,7 +74,10 @@ const blueprint = setup({
     }),
     stopOutdatedLanes: enqueueActions(({ context, enqueue }) => {
       for (const seat of context.seats) {
-        if (isOutdated(seat, findTask(context.project, seat.task_id))) enqueue.sendTo(laneName(seat), { type: 'stop' });
+        const task = findTask(context.project, seat.task_id);
+        // The lane that landed has no progress left, and still has its wrapping up to do.
+        const beaten = task?.status === 'done' && findProgress(context.project, seat) !== undefined;
+        if (beaten || isOutdated(seat, task)) enqueue.sendTo(laneName(seat), { type: 'stop' });
       }
     }),
     unseat: enqueueActions(({ context, enqueue }, { seat, outcome, halt }: TaskOutput) => {
@@ -77,7 +86,9 @@ const blueprint = setup({
       const task = findTask(context.project, seat.task_id);
       const failed = outcome === 'failed' && task !== undefined && hasFailed(task);
       const streak = outcome === 'done' ? 0 : context.streak + Number(failed);
-      const cause = halt ?? (streak >= context.policy.max_failures ? endForFailureStreak(streak) : null);
+      // In supervisor mode, failures are counted when the next action is chosen.
+      const tooMany = context.project.loop === null && streak >= context.policy.max_failures;
+      const cause = halt ?? (tooMany ? endForFailureStreak(streak) : null);
       // A pause gives way to a graver end, but nothing else does.
       const end = context.end === null || context.end.kind === 'paused' ? (cause ?? context.end) : context.end;
 
@@ -95,20 +106,18 @@ const blueprint = setup({
       hasPlan(context) || !openQuestions(context.project).some(({ topic }) => topic === 'clarify'),
     planOnly: ({ context }) => context.policy.plan_only,
     halts: (_, output: Halting) => output.halt !== undefined,
-    canSeat: ({ context }) => context.end === null && nextSeats(context.project, context.seats, context).length > 0,
+    canSeat: ({ context }) => context.end === null && seatsFor(context).length > 0,
     /** A pause lets the running tasks finish. Any other end does not. */
     mustEnd: ({ context: { end, seats } }) => end !== null && (seats.length === 0 || end.kind !== 'paused'),
-    onlyTaskTried: ({ context: { only, seats, project } }) =>
-      only !== undefined && seats.length === 0 && !awaitsAnswer(project) && project.plan.tasks.some(isOpen),
-    allTried: ({ context }) => context.seats.length === 0 && !awaitsAnswer(context.project),
-    nobodyToAsk: ({ context }) => context.seats.length === 0 && !context.policy.wait,
+    waitsTooLong: ({ context }) => endForOutages(context) !== null,
+    onlyTaskTried: ({ context }) => context.only !== undefined && allTried(context) && context.project.plan.tasks.some(isOpen),
+    supervisorsTurn: ({ context }) => context.project.loop !== null && allTried(context),
+    allTried: ({ context }) => allTried(context),
+    nobodyToAsk: ({ context }) => isStill(context) && !context.policy.wait,
+    saysComplete: (_, { complete }: Decided) => complete === true,
     vacant: ({ context }) => context.seats.length === 0,
   },
 });
-
-function awaitsAnswer(project: Project): boolean {
-  return openQuestions(project).some((question) => question.task_id !== null);
-}
 
 const PAUSED = paused('Paused');
 const pausing = { target: '#run.stopping', actions: { type: 'endWith', params: PAUSED } } as const;
@@ -129,6 +138,7 @@ export const runChart = blueprint.createMachine({
     ...input,
     slots: input.policy.max_parallel,
     isolated: input.policy.isolate,
+    routing: input.policy.routing,
     only: input.policy.only,
     seats: [],
     streak: 0,
@@ -150,6 +160,7 @@ export const runChart = blueprint.createMachine({
   states: {
     active: {
       initial: 'opening',
+      entry: 'startClock',
       on: {
         pause: pausing,
         'pause.after_tasks': pausing,
@@ -199,25 +210,36 @@ export const runChart = blueprint.createMachine({
         },
         plan: {
           entry: { type: 'enterPhase', params: 'plan' },
-          invoke: { id: 'plan', src: 'plan', input: whole, onDone: [halting, { target: 'planned' }], onError: failing },
+          invoke: { id: 'plan', src: 'plan', input: whole, onDone: [halting, { target: 'critique' }], onError: failing },
         },
+        critique: { invoke: { id: 'critique', src: 'critique', input: whole, onDone: 'planned', onError: failing } },
         planned: {
           always: [
             { guard: 'planOnly', target: '#run.stopping', actions: { type: 'endWith', params: PLANNED } },
-            { target: 'execute' },
+            { target: 'starting' },
           ],
+        },
+        starting: {
+          invoke: { id: 'prePlanHook', src: 'prePlanHook', input: whole, onDone: [halting, { target: 'execute' }], onError: failing },
         },
         execute: {
           entry: { type: 'enterPhase', params: 'execute' },
-          on: { 'pause.after_tasks': { actions: { type: 'endWith', params: PAUSED } } },
+          invoke: { src: 'alarm' },
+          on: { tick: {}, 'pause.after_tasks': { actions: { type: 'endWith', params: PAUSED } } },
           always: [
             { guard: 'mustEnd', target: '#run.stopping' },
             { guard: 'canSeat', actions: 'seatNext' },
+            {
+              guard: 'waitsTooLong',
+              target: '#run.stopping',
+              actions: { type: 'endWith', params: ({ context }) => endForOutages(context) ?? PAUSED },
+            },
             {
               guard: 'onlyTaskTried',
               target: '#run.stopping',
               actions: { type: 'endWith', params: ({ context }) => paused(`Task ${context.only} has had its turn`) },
             },
+            { guard: 'supervisorsTurn', target: 'decide' },
             { guard: 'allTried', target: 'verify' },
             {
               guard: 'nobodyToAsk',
@@ -225,6 +247,15 @@ export const runChart = blueprint.createMachine({
               actions: { type: 'endWith', params: ({ context }) => endForQuestions(context.project) },
             },
           ],
+        },
+        decide: {
+          invoke: {
+            id: 'decide',
+            src: 'decide',
+            input: whole,
+            onDone: [halting, { guard: { type: 'saysComplete', params: outputOf<Decided> }, target: 'verify' }, { target: 'execute' }],
+            onError: failing,
+          },
         },
         verify: {
           entry: { type: 'enterPhase', params: 'verify' },

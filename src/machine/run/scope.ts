@@ -1,3 +1,6 @@
+import type { Usage } from '../../state/model/usage.ts';
+import { gatingJudges, type Judge } from '../judges/panel.ts';
+import { budgetEnd } from '../spending.ts';
 import pLimit from 'p-limit';
 import { laneName } from '../../state/model/progress.ts';
 import type { RunEnd } from '../../state/model/project.ts';
@@ -5,12 +8,12 @@ import { slug } from '../../state/model/text.ts';
 import { CheckRunner } from '../check-runner.ts';
 import { InFlight } from '../effects.ts';
 import { paused } from '../endings.ts';
-import type { Policy } from '../policy.ts';
+import type { Engine, Policy } from '../policy.ts';
 import type { Ports, Workspace } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
 
 /** What the lanes of one run share. */
-export class RunScope {
+export class RunScope implements Engine {
   readonly inFlight = new InFlight();
   readonly checks: CheckRunner;
   /** One landing at a time. */
@@ -19,10 +22,16 @@ export class RunScope {
   readonly shelving = pLimit(1);
   /** The kinds of workspace whose rules the user has been told. */
   readonly announced = new Set<Workspace['kind']>();
+  /** By pane, for each worker at work. */
+  readonly takeovers = new Map<string, () => void>();
+  /** Read once, so that no worker can change who judges it. */
+  readonly judges: readonly Judge[];
   readonly startedAt: Date;
+  /** Taken in this run. */
+  steps = 0;
+  iterations = 0;
   readonly #lanes = new Map<string, LaneView>();
-  readonly #stepsBefore: number;
-  #steps = 0;
+  readonly #before: { steps: number; usage: Usage };
 
   constructor(
     readonly ports: Ports,
@@ -31,24 +40,25 @@ export class RunScope {
   ) {
     this.checks = new CheckRunner(ports, policy.max_concurrent_checks);
     this.startedAt = ports.now();
-    this.#stepsBefore = ports.store.project().totals.steps;
+    this.judges = gatingJudges(this);
+    this.#before = ports.store.project().totals;
   }
 
-  /** The end that a step limit calls for, if no step is left. */
-  stepLimit(): RunEnd | null {
+  /** The end that a limit calls for, if no further attempt may start. */
+  limit(): RunEnd | null {
     const { steps } = this.policy;
     const { max_steps } = this.ports.store.project();
-    if (max_steps !== null && this.#stepsBefore + this.#steps >= max_steps) {
+    if (max_steps !== null && this.#before.steps + this.steps >= max_steps) {
       return {
         kind: 'paused',
         message: `Reached the project's step limit (${max_steps}). Raise it with: cloop run --add-steps 10`,
       };
     }
-    return steps !== undefined && this.#steps >= steps ? paused(`Reached the --steps limit (${steps})`) : null;
+    return steps !== undefined && this.steps >= steps ? paused(`Reached the --steps limit (${steps})`) : this.spendingLimit();
   }
 
-  takeStep(): void {
-    this.#steps++;
+  spendingLimit(): RunEnd | null {
+    return budgetEnd(this.ports.store.project(), this.policy, this.#before.usage, this.ports.now());
   }
 
   workspace(slot: number | null): Workspace {

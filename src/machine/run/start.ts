@@ -1,5 +1,5 @@
-import { createActor, fromPromise, type PromiseActorLogic, toPromise } from 'xstate';
-import { findTask, patchTask, type RunEnd } from '../../state/model/project.ts';
+import { type AnyEventObject, type CallbackActorLogic, createActor, fromCallback, fromPromise, type PromiseActorLogic, toPromise } from 'xstate';
+import { findTask, type Phase, patchTask, type RunEnd } from '../../state/model/project.ts';
 import { causeOf, endForError, paused } from '../endings.ts';
 import type { Policy } from '../policy.ts';
 import type { Ports, Store, Workspace } from '../ports.ts';
@@ -8,8 +8,15 @@ import { clarify } from '../supervisor/clarify.ts';
 import { plan } from '../supervisor/plan.ts';
 import { taskLogic } from '../task/actors.ts';
 import type { TaskOutput } from '../task/chart.ts';
-import { close, open } from './bounds.ts';
-import { type RunContext, runChart } from './chart.ts';
+import { close } from './close.ts';
+import { open } from './open.ts';
+import { runPlanHook } from '../hooks.ts';
+import type { RunContext } from './situation.ts';
+import { decide } from '../supervisor/decide.ts';
+import { critiqueNewPlan } from '../steering/critics.ts';
+import { LONGEST_NAP_MS } from '../outages.ts';
+import { msLeft } from '../../state/model/outage.ts';
+import { type Halting, runChart } from './chart.ts';
 import { verifyFinalTree } from './final.ts';
 import { RunScope } from './scope.ts';
 
@@ -22,6 +29,8 @@ export interface Run {
   workspaceOf(task_id: number, lane?: number): Workspace | null;
   pause(when: 'now' | 'after_tasks'): void;
   resize(slots: number): void;
+  /** For a lane whose view says that it can. */
+  takeOver(pane: string): void;
 }
 
 /** Starts the run chart with its real effects. `onChange` is called whenever `view()` may have changed. */
@@ -32,7 +41,17 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
     act: (context: RunContext, signal: AbortSignal) => Promise<Output>,
   ): PromiseActorLogic<Output, RunContext> =>
     fromPromise<Output, RunContext>(({ input, signal }) => scope.inFlight.track(act(input, signal)));
+  const withinBudget = (act: (run: RunScope, signal: AbortSignal) => Promise<Halting>): PromiseActorLogic<Halting, RunContext> =>
+    effect(async (_, signal) => {
+      const halt = scope.spendingLimit();
+      return halt ? { halt } : act(scope, signal);
+    });
 
+  let entered: Phase | null = null;
+  const enter = (phase: Phase): void => {
+    if (phase !== entered) store.save({ ...store.project(), phase }, { type: 'run.phase', phase });
+    entered = phase;
+  };
   /** A throw in an action would stop the chart dead, with its workers still running. */
   const safely = (act: () => void): void => {
     try {
@@ -44,19 +63,26 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
   const logic = runChart.provide({
     actors: {
       open: effect(() => open(scope)),
-      clarify: effect((_, signal) => clarify(ports, signal)),
-      plan: effect((_, signal) => plan(ports, policy.replan, signal)),
+      clarify: withinBudget(clarify),
+      plan: withinBudget(plan),
+      critique: effect(async (_, signal) => (scope.spendingLimit() ? undefined : critiqueNewPlan(scope, signal))),
+      prePlanHook: effect(async (_, signal): Promise<Halting> => {
+        const message = await runPlanHook(scope, 'pre_plan', signal);
+        return message ? { halt: { kind: 'failed', message } } : {};
+      }),
       task: taskLogic(scope),
+      alarm: alarmFor(ports),
+      decide: effect((_, signal) => decide(scope, signal)),
       verify: effect((context, signal) => verifyFinalTree(scope, context, signal)),
       close: fromPromise(({ input }) => close(scope, input.end ?? paused('Paused'))),
     },
     actions: {
-      enterPhase: (_, phase) => safely(() => store.save({ ...store.project(), phase }, { type: 'run.phase', phase })),
+      enterPhase: (_, phase) => safely(() => enter(phase)),
       release: ({ context }, left) => safely(() => release(store, context, left)),
     },
   });
 
-  const actor = createActor(logic, { input: { policy, project: store.project() } });
+  const actor = createActor(logic, { input: { policy, project: store.project(), now: () => ports.now().getTime() } });
   const unsubscribe = store.subscribe((project) => actor.send({ type: 'project.changed', project }));
   actor.subscribe({ next: onChange, error: onChange });
   const ended = toPromise(actor).catch(endForError).finally(unsubscribe);
@@ -77,8 +103,32 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
       return seat ? scope.workspace(seat.slot) : null;
     },
     pause: (when) => actor.send({ type: when === 'now' ? 'pause' : 'pause.after_tasks' }),
+    takeOver: (pane) => scope.takeovers.get(pane)?.(),
     resize: (slots) => actor.send({ type: 'resize', slots }),
   };
+}
+
+/** Ticks when a provider's wait is over, and keeps no timer while there is none. */
+function alarmFor({ store, now }: Ports): CallbackActorLogic<AnyEventObject> {
+  return fromCallback(({ sendBack }) => {
+    let timer: NodeJS.Timeout | undefined;
+    const set = (): void => {
+      clearTimeout(timer);
+      const waits = Object.values(store.project().outages).map((outage) => msLeft(outage, now().getTime()));
+      if (waits.some(Boolean)) timer = setTimeout(ring, Math.min(LONGEST_NAP_MS, ...waits.filter(Boolean)));
+    };
+    const ring = (): void => {
+      set();
+      sendBack({ type: 'tick' });
+    };
+    const unsubscribe = store.subscribe(set);
+    // A wait may have run out since the chart last looked.
+    ring();
+    return () => {
+      unsubscribe();
+      clearTimeout(timer);
+    };
+  });
 }
 
 function release(store: Store, { seats, end }: RunContext, { seat: { task_id }, outcome }: TaskOutput): void {

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { describeIssues } from '../../state/model/document.ts';
+import { warn } from '../effects.ts';
 import { addQuestion, type RunEnd } from '../../state/model/project.ts';
-import type { Ports } from '../ports.ts';
+import type { Engine } from '../policy.ts';
 import { clarifyPrompt } from '../prompts/supervisor.ts';
 import { askedIn } from '../questions.ts';
-import { consult } from './consult.ts';
-import { overviewOf } from './overview.ts';
+import { consult, readerOf } from './consult.ts';
+import { lookAround } from './overview.ts';
 
 const MOST_QUESTIONS = 5;
 
@@ -15,30 +15,15 @@ const shape = z.object({
     z.object({ question: text, options: z.array(text).optional(), recommended: z.string().optional() }),
   ),
 });
-const replySchema = z.object({
-  questions: z.array(z.object({ question: text, options: z.array(text).nullish(), recommended: z.string().nullish() })),
-});
 
 /** Has the supervisor ask what is unclear, and opens its questions. */
-export async function clarify(ports: Ports, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
-  const { store, repository } = ports;
-  const overview = await overviewOf(repository, ports.projectChecks(repository.inPlace().dir));
-  const read = (reply: unknown): { value: z.infer<typeof replySchema> } | { problem: string } => {
-    const parsed = replySchema.safeParse(reply);
-    return parsed.success ? { value: parsed.data } : { problem: describeIssues(parsed.error) };
-  };
-  const result = await consult(
-    ports,
-    { purpose: 'clarify', prompt: clarifyPrompt(store.project(), overview), shape, read },
-    signal,
-  );
+export async function clarify(engine: Engine, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
+  const { store } = engine.ports;
+  const prompt = clarifyPrompt(engine, await lookAround(engine.ports));
+  const result = await consult(engine, { purpose: 'clarify', prompt, shape, read: readerOf(shape) }, signal);
   if ('halt' in result) return result;
   if ('problem' in result) {
-    store.note({
-      type: 'notice',
-      level: 'warning',
-      message: `Planning without clarifying questions. ${result.problem}`,
-    });
+    warn(store, `Planning without clarifying questions. ${result.problem}`);
     return {};
   }
 

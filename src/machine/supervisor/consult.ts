@@ -1,46 +1,72 @@
 import * as z from 'zod';
+import { describeIssues, isRecord } from '../../state/model/document.ts';
+import { failed } from '../../state/model/errors.ts';
 import type { RunEnd } from '../../state/model/project.ts';
-import { addUsage } from '../../state/model/usage.ts';
-import { endForRefusal } from '../endings.ts';
-import type { Ports } from '../ports.ts';
+import { inform } from '../effects.ts';
+import { causeOf } from '../endings.ts';
+import type { Engine } from '../policy.ts';
 import { correctionPrompt } from '../prompts/supervisor.ts';
+import { type Asking, ask } from './ask.ts';
 import { extractJson } from './extract.ts';
 
 const CORRECTIONS = 2;
 
 export type Reading<T> = { value: T } | { problem: string };
 
-export interface Consultation<T> {
+export interface Consultation<T> extends Asking {
   purpose: string;
   prompt: string;
   /** The shape that the model is asked for. `read` may accept more. */
   shape: z.ZodType;
   read(reply: unknown): Reading<T>;
+  dir?: string;
 }
 
 /** Asks the supervisor, and sends a wrong reply back with what is wrong. `halt` means it would not answer at all. */
 export async function consult<T>(
-  { store, supervisor, redact }: Pick<Ports, 'store' | 'supervisor' | 'redact'>,
-  { purpose, prompt, shape, read }: Consultation<T>,
+  engine: Engine,
+  { purpose, prompt, shape, read, dir, ...asking }: Consultation<T>,
   signal: AbortSignal,
 ): Promise<Reading<T> | { halt: RunEnd }> {
+  const { store, redact } = engine.ports;
   const schema = z.toJSONSchema(shape, { target: 'draft-7' });
   let next = prompt;
   for (let round = 0; ; round++) {
-    const reply = await supervisor.ask({ purpose, prompt: redact(next), schema }, signal);
-    const project = store.project();
-    const totals = { ...project.totals, usage: addUsage(project.totals.usage, reply.usage) };
-    if ('refusal' in reply) {
-      store.save({ ...project, totals });
-      return { halt: endForRefusal(reply.refusal, 'supervisor') };
-    }
-    store.save({ ...project, totals }, { type: 'supervisor.replied', purpose, usage: reply.usage });
-
+    const reply = await ask(engine, { purpose, prompt: redact(next), schema, dir }, asking, signal);
+    if ('halt' in reply) return reply;
     const reading = readReply(redact(reply.text), read);
     if ('value' in reading || round === CORRECTIONS) return reading;
-    store.note({ type: 'notice', level: 'info', message: `Asking the supervisor again. ${reading.problem}` });
+    inform(store, `Asking the supervisor again. ${reading.problem}`);
     next = correctionPrompt(prompt, reply.text, reading.problem);
   }
+}
+
+/** For a command that the user is waiting on: anything but a sound reply is an error. */
+export async function demand<T>(engine: Engine, consultation: Consultation<T>, signal: AbortSignal): Promise<T> {
+  const result = await consult(engine, consultation, signal);
+  if ('value' in result) return result.value;
+  throw failed(reasonOf(result));
+}
+
+export function reasonOf(result: { problem: string } | { halt: RunEnd }): string {
+  return 'halt' in result ? causeOf(result.halt) : `The supervisor gave no usable reply in three tries. ${result.problem}`;
+}
+
+/** Reads a reply of this shape. `objection` says what else is wrong with one, if anything is. */
+export function readerOf<T>(shape: z.ZodType<T>, objection?: (value: T) => string | null): (reply: unknown) => Reading<T> {
+  return (reply) => {
+    const parsed = shape.safeParse(withoutNulls(reply));
+    if (!parsed.success) return { problem: `${describeIssues(parsed.error)}.` };
+    const problem = objection?.(parsed.data);
+    return problem ? { problem } : { value: parsed.data };
+  };
+}
+
+/** A model that is held to a strict schema writes null for what it leaves out. */
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).flatMap(([key, each]) => (each === null ? [] : [[key, withoutNulls(each)]])));
 }
 
 /** Of several objects the last usable one counts, since a model that shows an example shows it first. */

@@ -1,5 +1,5 @@
 import { type Check, checkName } from '../../state/model/check.ts';
-import type { Repository } from '../ports.ts';
+import type { Ports, Repository } from '../ports.ts';
 
 const MOST_FILES = 300;
 const EXCERPT_LENGTH = 4000;
@@ -11,6 +11,10 @@ export interface Overview {
   unlisted: number;
   excerpts: { path: string; text: string }[];
   projectChecks: string[];
+}
+
+export function lookAround({ repository, projectChecks }: Ports): Promise<Overview> {
+  return overviewOf(repository, projectChecks(repository.inPlace().dir));
 }
 
 export async function overviewOf(

@@ -2,38 +2,35 @@ import * as z from 'zod';
 import { applyEdit } from '../../state/model/apply-edit.ts';
 import { type PlanFile, readPlan } from '../../state/model/plan-file.ts';
 import type { RunEnd } from '../../state/model/project.ts';
-import type { Ports } from '../ports.ts';
+import type { Engine } from '../policy.ts';
+import type { Store } from '../ports.ts';
 import { planPrompt } from '../prompts/supervisor.ts';
 import { consult, type Reading } from './consult.ts';
-import { overviewOf } from './overview.ts';
+import { lookAround } from './overview.ts';
 
 const texts = z.array(z.string()).optional();
-const shape = z.object({
-  tasks: z.array(
-    z.object({
-      id: z.number().optional(),
-      title: z.string(),
-      description: z.string().optional(),
-      depends_on: z.array(z.number()).optional(),
-      acceptance: texts,
-      checks: texts,
-      files: texts,
-      may_edit: texts,
-      role: z.string().optional(),
-    }),
-  ),
+
+/** A task as a model is asked to write one. */
+export const taskShape = z.object({
+  title: z.string(),
+  description: z.string().optional(),
+  depends_on: z.array(z.number()).optional(),
+  acceptance: texts,
+  checks: texts,
+  files: texts,
+  may_edit: texts,
+  covers: texts,
+  role: z.string().optional(),
 });
+const shape = z.object({ tasks: z.array(taskShape.extend({ id: z.number().optional() })) });
 
 /** Has the supervisor write the plan. An earlier plan stays until a sound new one has arrived. */
-export async function plan(ports: Ports, replan: boolean, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
-  const { store, repository } = ports;
-  skipUnanswered(ports);
-  const overview = await overviewOf(repository, ports.projectChecks(repository.inPlace().dir));
-  const result = await consult(
-    ports,
-    { purpose: 'plan', prompt: planPrompt(store.project(), overview), shape, read },
-    signal,
-  );
+export async function plan(engine: Engine, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
+  const { store } = engine.ports;
+  const { replan } = engine.policy;
+  skipUnanswered(store);
+  const prompt = planPrompt(engine, await lookAround(engine.ports));
+  const result = await consult(engine, { purpose: 'plan', prompt, shape, read }, signal);
   if ('halt' in result) return result;
   if ('problem' in result) {
     const message = `The supervisor gave no usable plan in three tries. ${result.problem} Run again, or write one and use: cloop plan import FILE`;
@@ -52,7 +49,7 @@ function read(reply: unknown): Reading<PlanFile> {
   return reading.plan.tasks.length > 0 ? { value: reading.plan } : { problem: 'The plan has no tasks.' };
 }
 
-function skipUnanswered({ store }: Ports): void {
+function skipUnanswered(store: Store): void {
   const project = store.project();
   const questions = project.questions.map((question) =>
     question.topic === 'clarify' && question.status === 'open' ? { ...question, status: 'skipped' as const } : question,

@@ -1,3 +1,5 @@
+import { errand } from '../gates/errand.ts';
+import { judges } from '../gates/judges.ts';
 import { type AnyEventObject, fromCallback, fromPromise, type PromiseActorLogic } from 'xstate';
 import type { Evidence } from '../../state/model/evidence.ts';
 import type { Seat } from '../../state/model/schedule.ts';
@@ -9,7 +11,7 @@ import type { RunScope } from '../run/scope.ts';
 import { Assignment } from './assignment.ts';
 import { type TaskContext, taskChart } from './chart.ts';
 import { commit, merge, recheck } from './land.ts';
-import { leave, recordFailure, recordQuestion, recordSetback } from './outcomes.ts';
+import { leave, recordFailure, recordQuestion, recordSetback, wrapUp } from './outcomes.ts';
 import { prepare } from './prepare.ts';
 import type { Ruling } from './ruling.ts';
 import { work } from './work.ts';
@@ -68,6 +70,8 @@ export function taskLogic(run: RunScope): typeof taskChart {
       projectChecks: gate(projectChecks),
       tamperGuard: gate(tamperGuard),
       proof: gate(proof),
+      judges: gate(judges),
+      errand: stage(errand),
       review: gate(review),
       mergeQueue,
       merge: gate(merge),
@@ -76,6 +80,7 @@ export function taskLogic(run: RunScope): typeof taskChart {
       recordSetback: effect(recordSetback),
       recordQuestion: effect(recordQuestion),
       recordFailure: effect(recordFailure),
+      wrapUp: fromPromise(({ input, signal }) => assignmentOf(input).inFlight.track(wrapUp(assignmentOf(input), signal))),
       leave: fromPromise(({ input }) => leave(assignmentOf(input))),
     },
     actions: { show: ({ context }, stage) => assignmentOf(context).show({ stage, activity: '' }) },

@@ -37,11 +37,12 @@ export class Assignment {
       lane: seat.lane,
       pane: this.pane,
       stage: 'prepare',
-      worker: this.#workerName ?? run.policy.worker,
+      worker: seat.worker,
       attempt: this.nextAttempt,
       started_at: this.ports.now().toISOString(),
       activity: '',
       needs_you: false,
+      can_take_over: false,
     };
     this.ports.panes.open(this.pane);
   }
@@ -69,7 +70,7 @@ export class Assignment {
   }
 
   get worker(): Worker {
-    return this.ports.workers.get(this.#workerName);
+    return this.ports.workers.get(this.seat.worker);
   }
 
   /** The step whose work is being judged, which may be from an earlier run. */
@@ -81,10 +82,6 @@ export class Assignment {
   get nextAttempt(): number {
     const progress = findProgress(this.ports.store.project(), this.seat);
     return 1 + (this.seat.lane === 0 ? this.task.attempts : (progress?.failures ?? 0) + (progress?.clashes ?? 0));
-  }
-
-  get #workerName(): string | null {
-    return this.#asAssigned.race[this.seat.lane - 1] ?? this.#asAssigned.worker;
   }
 
   projectChecks(): Check[] {

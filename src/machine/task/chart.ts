@@ -12,6 +12,8 @@ export const REDOS = 2;
 
 export interface TaskInput {
   seat: Seat;
+  /** It is to change the project. Any other task is an errand for the supervisor. */
+  builds: boolean;
   retries: number;
 }
 
@@ -53,6 +55,8 @@ const blueprint = setup({
     projectChecks: stage('projectChecks'),
     tamperGuard: stage('tamperGuard'),
     proof: stage('proof'),
+    judges: stage('judges'),
+    errand: stage('errand'),
     review: stage('review'),
     /** Sends `turn` when this task may land, and keeps the others out for as long as it runs. */
     mergeQueue: fromCallback<AnyEventObject, TaskContext>(() => {}),
@@ -62,6 +66,7 @@ const blueprint = setup({
     recordSetback: declared<Tally, TaskContext>('recordSetback'),
     recordQuestion: declared<void, TaskContext>('recordQuestion'),
     recordFailure: declared<void, TaskContext>('recordFailure'),
+    wrapUp: declared<void, TaskContext>('wrapUp'),
     leave: declared<void, TaskContext>('leave'),
   },
   actions: {
@@ -74,6 +79,8 @@ const blueprint = setup({
   guards: {
     passes: (_, ruling: Ruling) => ruling.kind === 'pass',
     claimed: (_, prepared: Prepared) => prepared.kind === 'pass' && prepared.claimed === true,
+    objected: ({ context }) => context.ruling.kind !== 'pass',
+    builds: ({ context }) => context.builds,
     ruled: ({ context }, kind: Ruling['kind']) => context.ruling.kind === kind,
     mayRetry: ({ context }, tally: Tally) => context.ruling.kind === 'setback' && tally.failures <= context.retries,
     mayRedo: ({ context }, tally: Tally) => context.ruling.kind === 'clash' && tally.clashes <= REDOS,
@@ -86,7 +93,7 @@ const halting = {
   actions: { type: 'halt', params: ({ event }: { event: { error: unknown } }) => event.error },
 } as const;
 
-type Stage = 'taskChecks' | 'projectChecks' | 'tamperGuard' | 'proof' | 'review' | 'merge' | 'recheck' | 'commit';
+type Stage = 'taskChecks' | 'projectChecks' | 'tamperGuard' | 'proof' | 'judges' | 'errand' | 'review' | 'merge' | 'recheck' | 'commit';
 
 /** A state that goes on to `next` if its effect passes, and nowhere near it otherwise. */
 function gate<const Src extends Stage, const Next extends string>(src: Src, next: Next) {
@@ -142,15 +149,18 @@ export const taskChart = blueprint.createMachine({
           states: {
             claim: {
               always: [
-                { guard: { type: 'ruled', params: 'pass' }, target: 'taskChecks' },
-                { target: '#task.active.objection' },
+                { guard: 'objected', target: '#task.active.objection' },
+                { guard: 'builds', target: 'taskChecks' },
+                { target: 'errand' },
               ],
             },
             taskChecks: gate('taskChecks', 'projectChecks'),
             projectChecks: gate('projectChecks', 'tamperGuard'),
             tamperGuard: gate('tamperGuard', 'proof'),
-            proof: gate('proof', 'review'),
+            proof: gate('proof', 'judges'),
+            judges: gate('judges', 'review'),
             review: gate('review', '#task.active.land'),
+            errand: gate('errand', '#task.active.land'),
           },
         },
         land: {
@@ -162,12 +172,13 @@ export const taskChart = blueprint.createMachine({
             merge: gate('merge', 'recheck'),
             recheck: gate('recheck', 'commit'),
             commit: gate('commit', 'landed'),
-            landed: { always: { target: '#task.stopping', actions: { type: 'conclude', params: 'done' } } },
+            landed: { always: { target: '#task.active.wrapUp', actions: { type: 'conclude', params: 'done' } } },
           },
         },
         objection: {
           always: [
             { guard: { type: 'ruled', params: 'halt' }, target: '#task.stopping' },
+            { guard: { type: 'ruled', params: 'defer' }, target: '#task.stopping', actions: { type: 'conclude', params: 'waiting' } },
             { guard: { type: 'ruled', params: 'ask' }, target: 'ask' },
             { target: 'heal' },
           ],
@@ -199,10 +210,11 @@ export const taskChart = blueprint.createMachine({
             id: 'recordFailure',
             src: 'recordFailure',
             input: whole,
-            onDone: { target: '#task.stopping', actions: { type: 'conclude', params: 'failed' } },
+            onDone: { target: 'wrapUp', actions: { type: 'conclude', params: 'failed' } },
             onError: halting,
           },
         },
+        wrapUp: { invoke: { id: 'wrapUp', src: 'wrapUp', input: whole, onDone: '#task.stopping', onError: halting } },
       },
     },
     stopping: {

@@ -1,5 +1,4 @@
-/** The longest wait that `setTimeout` can express. */
-const LONGEST_MS = 2 ** 31 - 1;
+import { LONGEST_TIMER_MS } from '../effects.ts';
 
 /** A time limit that stands still while the worker waits for the user. */
 export class Countdown {
@@ -20,7 +19,7 @@ export class Countdown {
   }
 
   run(): void {
-    const left = Math.min(Math.max(0, this.limit_ms - this.#spent), LONGEST_MS);
+    const left = Math.min(Math.max(0, this.limit_ms - this.#spent), LONGEST_TIMER_MS);
     this.#running ??= { since: performance.now(), timer: setTimeout(() => this.#expiry.abort(), left) };
   }
 

@@ -1,3 +1,4 @@
+import { rateLearnings } from '../learning.ts';
 import { randomUUID } from 'node:crypto';
 import { isEmpty } from '../../state/model/change.ts';
 import { uniqueChecks } from '../../state/model/check.ts';
@@ -51,7 +52,7 @@ export async function recheck(job: Assignment, evidence: Evidence, signal: Abort
 /** The intent, then git, then the result: in that order a crash at any point can be told from the record. */
 export async function commit(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
   const { store, panes } = job.ports;
-  const { change, claim } = job.progress;
+  const { change, claim, carried } = job.progress;
   if (!claim) throw new Error(`${job.pane} reached its commit without a claim`);
   const { task_id, lane } = job.seat;
   const landing: Landing = { id: randomUUID(), task_id, lane, ...claim, proof: proofOf(evidence), change };
@@ -64,7 +65,8 @@ export async function commit(job: Assignment, evidence: Evidence, signal: AbortS
     return refused(job, result);
   }
   recordLanding(job.ports, landing, result.commit);
-  panes.say(job.pane, `Done, ${landing.proof}${result.commit ? `: ${result.commit.slice(0, 7)}` : ''}`);
+  rateLearnings(job.ports, carried, true);
+  panes.say(job.pane, `Done${job.task.proof ? `, ${job.task.proof}` : ''}${result.commit ? `: ${result.commit.slice(0, 7)}` : ''}`);
   const { branch } = store.project();
   if (branch && job.workspace.kind === 'worktree') await job.ports.repository.follow(branch);
   return PASS;

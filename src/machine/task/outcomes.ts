@@ -1,7 +1,10 @@
 /** Puts on record what the task chart has decided. */
+import { warn } from '../effects.ts';
+import { runHook } from '../hooks.ts';
+import { drawLesson, hasLesson, rateLearnings } from '../learning.ts';
 import type { Setback } from '../../state/model/progress.ts';
 import { addQuestion, findProgress, patchProgress, patchTask } from '../../state/model/project.ts';
-import { lanesOf } from '../../state/model/task.ts';
+import { isOpen, lanesOf, withLesson } from '../../state/model/task.ts';
 import { askedIn } from '../questions.ts';
 import { isAbandoned, retire } from '../shelf.ts';
 import type { Assignment } from './assignment.ts';
@@ -16,7 +19,12 @@ export function recordSetback(job: Assignment, { ruling, evidence }: TaskContext
   const tally = { failures: progress.failures + Number(!clashed), clashes: progress.clashes + Number(clashed) };
   if (job.judgedStep !== null) store.saveVerdicts(job.judgedStep, { evidence, setback });
   panes.say(job.pane, `Not done: ${setback.reason}`);
-  const project = patchProgress(store.project(), job.seat, { ...tally, setback, claim: null });
+  // A clash is about the order in which work landed, and says nothing of the worker or of what it was told.
+  if (!clashed) rateLearnings(job.ports, progress.carried, false);
+  const teaches = !clashed && job.run.policy.learns;
+  const lesson = [setback.reason, setback.output].filter(Boolean).join('\n');
+  const taught = teaches ? patchTask(store.project(), task.id, (each) => withLesson(each, lesson)) : store.project();
+  const project = patchProgress(taught, job.seat, { ...tally, setback, claim: null, conversation: null, carried: [] });
   store.save(project, { type: 'task.setback', task_id: task.id, title: task.title, reason: setback.reason });
   return tally;
 }
@@ -51,6 +59,17 @@ export function recordFailure(job: Assignment, { ruling }: TaskContext): void {
     finished_at: now().toISOString(),
   }));
   store.save(project, { type: 'task.failed', task_id: id, title, reason });
+}
+
+/** What follows a task that is over. None of it can change how the task stands. */
+export async function wrapUp(job: Assignment, signal: AbortSignal): Promise<void> {
+  const { run, task, pane } = job;
+  if (isOpen(task)) return;
+  const failure = await runHook(run, 'post_task', { pane, task }, signal);
+  if (failure) warn(job.ports.store, `#${task.id} ${failure}`);
+  if (!run.policy.learns || !hasLesson(task) || run.spendingLimit()) return;
+  job.show({ activity: 'Drawing a lesson' });
+  await drawLesson(run, task, signal);
 }
 
 /** Waits for all that the lane started, then clears away work that nobody will carry on with. */

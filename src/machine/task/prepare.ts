@@ -1,3 +1,6 @@
+import { marked } from '../../state/model/revise.ts';
+import { inform, warn } from '../effects.ts';
+import { runHook } from '../hooks.ts';
 import { checkName, passed, uniqueChecks } from '../../state/model/check.ts';
 import { newProgress, sameLane } from '../../state/model/progress.ts';
 import { findProgress, patchTask } from '../../state/model/project.ts';
@@ -11,10 +14,11 @@ import type { Prepared } from './chart.ts';
 /** Gives the lane its base, with any earlier work on top, and sees how the checks do there. */
 export async function prepare(job: Assignment, signal: AbortSignal): Promise<Prepared> {
   const { store } = job.ports;
-  const limit = job.run.stepLimit();
+  const limit = job.run.limit();
   if (limit && !findProgress(store.project(), job.seat)?.claim) return { kind: 'halt', end: limit };
   if (job.isCurrent)
     store.save(patchTask(store.project(), job.seat.task_id, () => ({ status: 'in_progress', note: null })));
+  if (await skippedByHook(job, signal)) return { kind: 'defer' };
 
   await announceWorkspace(job);
   await job.run.shelving(() => clearTheWay(job));
@@ -24,35 +28,37 @@ export async function prepare(job: Assignment, signal: AbortSignal): Promise<Pre
     return { kind: 'ask', question: { topic: 'adopt', text, diff: opened.diff, subject: subjectOf(opened.diff) } };
   }
   await takeUp(job, opened);
-  await runBaseline(job, signal);
+  if (job.task.kind === 'build') await runBaseline(job, signal);
   return { kind: 'pass', claimed: job.progress.claim !== null };
 }
 
-async function announceWorkspace({ run, workspace, ports }: Assignment): Promise<void> {
+/** The hook runs when a task starts afresh, and not again when it resumes. */
+async function skippedByHook(job: Assignment, signal: AbortSignal): Promise<boolean> {
+  const { store } = job.ports;
+  if (job.seat.lane > 1 || findProgress(store.project(), job.seat)) return false;
+  const failure = await runHook(job.run, 'pre_task', { pane: job.pane, task: job.task }, signal);
+  if (failure && job.isCurrent) {
+    const project = patchTask(store.project(), job.task.id, (task) => ({ ...marked(task, 'skipped'), note: failure }));
+    store.saveEdit(project, 'hook', `Skipped task ${job.task.id}. ${failure}`);
+  }
+  return failure !== null;
+}
+
+async function announceWorkspace({ run, workspace, ports: { store, repository } }: Assignment): Promise<void> {
   if (run.announced.has(workspace.kind)) return;
   run.announced.add(workspace.kind);
-  const say = (level: 'info' | 'warning', message: string): void =>
-    ports.store.note({ type: 'notice', level, message });
-  const survey = await ports.repository.survey();
+  const survey = await repository.survey();
+  const dirty = survey.uncommitted.length > 0;
   const uncommitted = `${plural(survey.uncommitted.length, 'uncommitted file')} (${listSome(survey.uncommitted, 3)})`;
+  const attribution = "edits made while a worker runs count as the worker's";
   if (workspace.kind === 'worktree') {
-    say(
-      'info',
-      `Working in worktrees. Tasks land on ${ports.store.project().branch}, and your branch follows when it can.`,
-    );
-    if (survey.uncommitted.length > 0)
-      say('warning', `Worktrees do not see your ${uncommitted}. Commit what the workers need.`);
+    inform(store, `Working in worktrees. Tasks land on ${store.project().branch}, and your branch follows when it can.`);
+    if (dirty) warn(store, `Worktrees do not see your ${uncommitted}. Commit what the workers need.`);
   } else if (survey.private) {
-    say(
-      'info',
-      "This folder is no git repository, so cloop keeps its history privately. Edits made while a worker runs count as the worker's.",
-    );
+    inform(store, `This folder is no git repository, so cloop keeps its history privately, and ${attribution}.`);
   } else {
-    say(
-      'info',
-      "Working in place: edits made while a worker runs count as the worker's. To keep working meanwhile, use --isolate.",
-    );
-    if (survey.uncommitted.length > 0) say('info', `Your ${uncommitted} will be neither committed nor lost.`);
+    inform(store, `Working in place: ${attribution}. To keep working meanwhile, use --isolate.`);
+    if (dirty) inform(store, `Your ${uncommitted} will be neither committed nor lost.`);
   }
 }
 
@@ -105,7 +111,7 @@ async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangle
     const diff = job.ports.redact(trimMiddle(await repository.diff(earlier.change), 30_000));
     // What the last attempt got wrong, or what the user said of it, still holds.
     const also = earlier.setback && !earlier.setback.diff ? `\n\n${earlier.setback.reason}` : '';
-    job.update({ ...job.rebased(opened.change), place, claim: null, setback: { reason: reason + also, diff } });
+    job.update({ ...job.rebased(opened.change), place, claim: null, conversation: null, setback: { reason: reason + also, diff } });
   } else {
     job.update({ ...job.rebased(opened.change), place });
   }
@@ -132,11 +138,6 @@ async function runBaseline(job: Assignment, signal: AbortSignal): Promise<void> 
   };
   store.save({ ...project, start });
   for (const [name, isGreen] of green) {
-    if (!isGreen)
-      store.note({
-        type: 'notice',
-        level: 'warning',
-        message: `\`${name}\` is red before any work, so it cannot fail a task.`,
-      });
+    if (!isGreen) warn(store, `\`${name}\` is red before any work, so it cannot fail a task.`);
   }
 }

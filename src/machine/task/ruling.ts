@@ -11,6 +11,10 @@ export type Ruling = { evidence?: Evidence } & (
   /** The work was good, but does not go with what has landed since. */
   | { kind: 'clash'; setback: Setback }
   | { kind: 'timeout'; setback: Setback }
+  /** The worker did what it was told not to, which no retry makes good. */
+  | { kind: 'breach'; setback: Setback }
+  /** Not now: its provider is limited or down, or a hook has skipped it. */
+  | { kind: 'defer' }
   | { kind: 'ask'; question: QuestionDraft }
   /** Something outside the task is in the way, so the whole run has to end. */
   | { kind: 'halt'; end: RunEnd }

@@ -1,11 +1,12 @@
 import type { Happening } from '../../state/model/journal.ts';
 import type { Mark } from '../../state/model/progress.ts';
-import { type Project, patchProgress, patchTask } from '../../state/model/project.ts';
-import { formatDuration, oneLine, trimMiddle } from '../../state/model/text.ts';
-import { addUsage } from '../../state/model/usage.ts';
+import { charge, type Project, patchProgress, patchTask } from '../../state/model/project.ts';
+import { formatDuration, trimMiddle } from '../../state/model/text.ts';
+import type { Usage } from '../../state/model/usage.ts';
+import { msLeft } from '../../state/model/outage.ts';
 import { type Hearing, hearWorker } from '../gates/claim.ts';
-import type { WorkerResult } from '../ports.ts';
-import { workerPrompt } from '../prompts/worker.ts';
+import { usageFor } from '../spending.ts';
+import { launch } from './launch.ts';
 import type { Assignment } from './assignment.ts';
 import { Countdown } from './countdown.ts';
 import type { Ruling } from './ruling.ts';
@@ -17,9 +18,10 @@ type Step = Omit<Extract<Happening, { type: 'step.started' }>, 'type'>;
 /** One attempt. Stopped or not, it ends with the worker gone and its change and its cost on record. */
 export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling> {
   const { store, panes } = job.ports;
-  const limit = job.run.stepLimit();
+  const limit = job.run.limit();
   if (limit) return { kind: 'halt', end: limit };
-  job.run.takeStep();
+  if (msLeft(store.project().outages[job.seat.worker], job.ports.now().getTime()) > 0) return { kind: 'defer' };
+  job.run.steps++;
 
   const { change: before, mark } = await job.workspace.begin(job.ref, job.progress.change);
   signal.throwIfAborted();
@@ -27,7 +29,8 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   job.step = step.step;
   const time = timeLimit(job);
   const countdown = new Countdown(time.left_ms);
-  const result = await runWorker(job, step, countdown, signal);
+  const result = await launch(job, step, countdown, signal);
+  const usage = await usageFor(job.run, job.seat.worker, result);
 
   const { change, notes } = await job.workspace.collect(job.ref, mark);
   const log = await panes.log(job.pane);
@@ -37,14 +40,15 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
     { idle: change.tree === before.tree, timeout, output: log.text },
     job.ports.redact,
   );
+  if (hearing.outcome === 'refused') job.run.steps--;
   const claim = hearing.outcome === 'claimed' && job.isCurrent ? { step: step.step, summary: hearing.summary } : null;
   const worked_ms = job.progress.worked_ms + (job.isCurrent ? countdown.spent_ms : 0);
 
   store.saveTerminalLog(step.step, log.styled);
   const output = trimMiddle(log.text.trim(), LOGGED_OUTPUT);
-  const { exit_code, usage } = result;
+  const { exit_code, model } = result;
   store.save(
-    patchProgress(charged(job, hearing, result, countdown.spent_ms), job.seat, {
+    patchProgress(charged(job, hearing, usage, countdown.spent_ms), job.seat, {
       change,
       attempt: null,
       claim,
@@ -56,6 +60,7 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
       outcome: hearing.outcome,
       output,
       exit_code,
+      model,
       duration_ms: countdown.spent_ms,
       usage,
     },
@@ -96,56 +101,14 @@ function timeLimit({ task, progress, run, ports }: Assignment): { left_ms: numbe
   return { left_ms: minutes * 60_000 - progress.worked_ms, reason };
 }
 
-async function runWorker(
-  job: Assignment,
-  step: Step,
-  countdown: Countdown,
-  signal: AbortSignal,
-): Promise<WorkerResult> {
-  const { store, panes, redact } = job.ports;
-  const { task, pane, workspace } = job;
-  const gating = job.projectChecks().filter((check) => check.when !== 'final');
-  const prompt = redact(workerPrompt(store.project(), task, gating, job.progress));
-  store.savePrompt(step.step, prompt);
-  panes.say(pane, `Attempt ${step.attempt} with ${job.worker.label}`);
-  panes.restartLog(pane);
-  job.show({ attempt: step.attempt, worker: step.worker, activity: '' });
-
-  const onActivity = (text: string): void => job.show({ activity: oneLine(redact(text), 200) });
-  const onWaiting = (waiting: boolean): void => {
-    countdown[waiting ? 'hold' : 'run']();
-    job.show({ needs_you: waiting });
-  };
-  const undoMeddling = store.protect({ settings: workspace.kind === 'in_place' });
-  countdown.run();
-  try {
-    const request = {
-      task: { id: task.id, title: task.title },
-      attempt: step.attempt,
-      prompt,
-      pane,
-      onActivity,
-      onWaiting,
-    };
-    return await workspace.runWorker(job.worker, request, AbortSignal.any([signal, countdown.signal]));
-  } finally {
-    countdown.hold();
-    job.show({ needs_you: false, activity: '' });
-    undoMeddling();
-  }
-}
-
-function charged(job: Assignment, { outcome }: Hearing, { usage }: WorkerResult, duration_ms: number): Project {
-  const project = job.ports.store.project();
+/** A refusal spends neither an attempt nor a step. */
+function charged(job: Assignment, { outcome }: Hearing, usage: Usage, duration_ms: number): Project {
+  const { store, now } = job.ports;
+  const { task_id: id, serial } = job.seat;
   const spent = job.isCurrent && outcome !== 'stopped' && outcome !== 'refused';
-  const totals = { ...project.totals, usage: addUsage(project.totals.usage, usage) };
-  return patchTask({ ...project, totals }, job.seat.task_id, (task) =>
-    task.serial === job.seat.serial
-      ? {
-          attempts: task.attempts + Number(spent),
-          usage: addUsage(task.usage, usage),
-          duration_ms: task.duration_ms + duration_ms,
-        }
-      : {},
+  const project = charge(store.project(), usage, now(), { id, serial });
+  const totals = { ...project.totals, steps: project.totals.steps - Number(outcome === 'refused') };
+  return patchTask({ ...project, totals }, id, (task) =>
+    task.serial === serial ? { attempts: task.attempts + Number(spent), duration_ms: task.duration_ms + duration_ms } : {},
   );
 }

@@ -1,10 +1,11 @@
+import type { PlanChanges } from './plan-changes.ts';
 import type { Edit } from './edit.ts';
 import { invalid } from './errors.ts';
 import { graphProblem } from './graph.ts';
 import { changedFields, type Snapshot } from './history.ts';
 import { getTask, type Project, patchTask, withTasks } from './project.ts';
 import { marked, reopened, retryTask, revised, settleInterrupted } from './revise.ts';
-import { isOpen, newSpec, newTask, specOf, type Task, type TaskSpec, userMark } from './task.ts';
+import { isOpen, newSpec, newTask, specOf, type Task, type TaskFields, type TaskSpec, userMark } from './task.ts';
 import { listSome, oneLine, plural } from './text.ts';
 
 export interface Edited {
@@ -14,8 +15,8 @@ export interface Edited {
 }
 
 /** The project after an edit of its plan. An edit that would leave the graph unsound is refused. */
-export function applyEdit(project: Project, edit: Edit): Edited {
-  return checked(project, edited(project, edit));
+export function applyEdit(project: Project, edit: Edit, author = 'user'): Edited {
+  return checked(project, edited(project, edit, author));
 }
 
 /** The plan as a snapshot has it, except that work which landed stays in the plan and stays done. */
@@ -54,20 +55,29 @@ function checked(before: Project, { project, reason }: Edited): Edited {
   return { project: settleInterrupted(before, next), reason };
 }
 
-function edited(project: Project, edit: Edit): Edited {
+function edited(project: Project, edit: Edit, author: string): Edited {
   switch (edit.type) {
     case 'task.add':
       return add(project, edit.task);
-    case 'task.edit': {
-      const task = getTask(project, edit.task_id);
-      const given = Object.entries(edit.fields).filter(([, value]) => value !== undefined);
-      const spec = specOf({ ...task, ...Object.fromEntries(given) });
-      const fields = changedFields(task, spec).join(', ') || 'nothing changed';
-      return {
-        project: patchTask(project, task.id, () => revised(task, spec)),
-        reason: `Edited task ${task.id}: ${fields}`,
-      };
+    case 'task.edit':
+      return setFields(project, edit.task_id, edit.fields);
+    case 'task.tag':
+      return setFields(project, edit.task_id, { tags: [...new Set([...getTask(project, edit.task_id).tags, ...edit.tags])] });
+    case 'task.untag':
+      return setFields(project, edit.task_id, { tags: getTask(project, edit.task_id).tags.filter((tag) => !edit.tags.includes(tag)) });
+    case 'task.annotate': {
+      const { id, annotations } = getTask(project, edit.task_id);
+      const annotation = { time: new Date().toISOString(), author, text: edit.text };
+      return { project: patchTask(project, id, () => ({ annotations: [...annotations, annotation] })), reason: `Annotated task ${id}` };
     }
+    case 'task.fail': {
+      const { id, epoch } = unfinished(project, edit.task_id);
+      const result = edit.reason?.trim() || 'Marked failed by the user.';
+      const next = patchTask(project, id, () => ({ status: 'failed', epoch: epoch + 1, result, note: null, race: [], lost: [] }));
+      return { project: next, reason: `Marked task ${id} failed` };
+    }
+    case 'plan.change':
+      return { project: change(project, edit.changes), reason: edit.reason };
     case 'task.remove':
       return remove(project, getTask(project, edit.task_id));
     case 'task.move':
@@ -90,6 +100,36 @@ function edited(project: Project, edit: Edit): Edited {
         reason: 'Rewrote the plan',
       };
   }
+}
+
+function setFields(project: Project, id: number, fields: TaskFields): Edited {
+  const task = getTask(project, id);
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  const spec = specOf({ ...task, ...Object.fromEntries(given) });
+  const changed = changedFields(task, spec).join(', ') || 'nothing changed';
+  return { project: patchTask(project, id, () => revised(task, spec)), reason: `Edited task ${id}: ${changed}` };
+}
+
+function change(before: Project, changes: PlanChanges): Project {
+  const ids = new Map(changes.add.map(({ id }, index) => [id, before.counters.task + index + 1]));
+  if (ids.size < changes.add.length) throw invalid('Two new tasks have the same id. Give each its own.');
+  const linked = <T extends TaskFields>(fields: T): T => ({
+    ...fields,
+    depends_on: fields.depends_on?.map((id) => ids.get(id) ?? id),
+  });
+  const specs: TaskSpec[] = [...before.plan.tasks];
+  for (const [index, { id, before: next, ...fields }] of changes.add.entries()) {
+    const at = specs.findIndex((each) => each.id === next);
+    const priority = fields.priority ?? specs[at]?.priority ?? lastPriority(before) + index + 1;
+    specs.splice(at < 0 ? specs.length : at, 0, newSpec(ids.get(id) ?? id, { ...linked(fields), priority }));
+  }
+  let project = rewrite(before, specs);
+  for (const { id, ...fields } of changes.edit) project = setFields(project, id, linked(fields)).project;
+  for (const id of changes.skip) project = mark(project, id, 'skipped', '').project;
+  for (const id of changes.remove) project = remove(project, getTask(project, id)).project;
+  const order = new Set(changes.order);
+  const queue = [...order].map((id) => getTask(project, id));
+  return withTasks(project, project.plan.tasks.map((task) => (order.has(task.id) && queue.shift()) || task));
 }
 
 function highestId(tasks: readonly TaskSpec[]): number {

@@ -1,3 +1,5 @@
+import { thresholdSchema } from './reviewer.ts';
+import { priceSchema } from './usage.ts';
 import * as z from 'zod';
 import { checkSpecSchema, durationSchema } from './check.ts';
 import { notifySchema } from './config-notify.ts';
@@ -13,9 +15,14 @@ export type Backend = (typeof BACKENDS)[number];
 const ALIASES: Record<string, Backend> = { claude_code: 'claudecode', claude: 'claudecode', chatgpt: 'codex' };
 
 export const backendSchema = z.preprocess(
-  (name) => (typeof name === 'string' ? (ALIASES[name] ?? name) : name),
+  (name) => (typeof name === 'string' ? canonicalName(name) : name),
   z.enum(BACKENDS, { error: `expected one of ${BACKENDS.join(', ')}` }),
 );
+
+/** A backend under its own name, whichever of its names was used. */
+export function canonicalName(name: string): string {
+  return Object.hasOwn(ALIASES, name) ? (ALIASES[name] ?? name) : name;
+}
 
 const text = z.string().default('');
 const list = z.array(z.string().min(1)).default([]);
@@ -33,6 +40,15 @@ const api = (key: string, context: number) => ({
   api_key_env: z.string().min(1).default(key),
   context_tokens: z.number().int().min(4000).default(context),
 });
+
+/** What can be set for all judges, and for one. */
+const judging = { backend: backendSchema.optional(), model: z.string().optional(), threshold: thresholdSchema.optional() };
+const judgeChoice = z.preprocess(
+  (value) => (typeof value === 'string' ? { name: value } : value),
+  z.strictObject({ name: z.string().min(1), ...judging, metrics: z.record(z.string(), thresholdSchema).optional() }),
+);
+/** 0 is no limit. */
+const allowance = z.number().nonnegative().default(0);
 
 export const configSchema = z.object({
   format: z.literal(CONFIG_FORMAT).default(CONFIG_FORMAT),
@@ -65,6 +81,27 @@ export const configSchema = z.object({
     protect: list,
     timeout: durationSchema.default('15m'),
     max_concurrent: z.number().int().min(1).default(4),
+    judges: z.array(judgeChoice).default([{ name: 'acceptance' }]),
+  }),
+  judge: section(judging),
+  critics: z.array(z.string().min(1)).optional(),
+  learnings: section({ enabled: z.boolean().default(true) }),
+  router: section({ routes: z.record(z.string(), backendSchema).default({}), fallback: z.array(backendSchema).default([]) }),
+  budget: section({ daily_usd_limit: allowance, daily_token_limit: allowance }),
+  prices: z.record(z.string(), priceSchema).default({}),
+  hooks: section({ pre_plan: text, post_plan: text, pre_task: text, post_task: text, timeout: durationSchema.default('10m') }),
+  goal: text,
+  mode: z.enum(['plan', 'supervise']).default('plan'),
+  loop: section({
+    max_iterations: z.coerce.number('expected a whole number').int().min(1).default(50),
+    pause_seconds: z.number().min(0).max(86_400).default(0),
+    interactive: z.boolean().default(true),
+    additional_prompt: text,
+  }),
+  paths: section({ output_dir: text }),
+  tools: section({
+    dir: z.string().regex(/^\w[\w.-]*$/, 'expected the name of a folder in .cloop/').default('tools'),
+    restart_exit_code: z.number().int().min(1).max(255).default(75),
   }),
   worktree: section({ copy: list, link: list, setup: z.string().optional() }),
   sandbox: z.boolean().default(false),

@@ -1,3 +1,4 @@
+import { planChangesSchema } from './plan-changes.ts';
 import * as z from 'zod';
 import { taskFieldsSchema, taskIdSchema, taskSpecSchema } from './task.ts';
 
@@ -13,6 +14,11 @@ export const editSchemas = [
   z.object({ type: z.literal('task.skip'), ...ofTask }),
   z.object({ type: z.literal('task.retry'), ...ofTask, note: z.string().optional() }),
   z.object({ type: z.literal('task.done'), ...ofTask }),
+  z.object({ type: z.literal('task.fail'), ...ofTask, reason: z.string().optional() }),
+  z.object({ type: z.literal('task.tag'), ...ofTask, tags: taskSpecSchema.shape.tags.min(1) }),
+  z.object({ type: z.literal('task.untag'), ...ofTask, tags: taskSpecSchema.shape.tags.min(1) }),
+  z.object({ type: z.literal('task.annotate'), ...ofTask, text: z.string().trim().min(1, 'a remark cannot be empty') }),
+  z.object({ type: z.literal('plan.change'), changes: planChangesSchema, reason: z.string(), ...drafted }),
   z.object({ type: z.literal('task.race'), ...ofTask, workers: z.array(z.string().min(1)) }),
   /** `merge` appends under new ids, `replace` starts a fresh plan, and with neither the plan must be empty. */
   z.object({

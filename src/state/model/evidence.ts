@@ -1,3 +1,4 @@
+import { caseScoreSchema, PASSED } from './score.ts';
 import * as z from 'zod';
 import { changeSchema } from './change.ts';
 import { passed, verdictSchema } from './check.ts';
@@ -23,6 +24,7 @@ export const evidenceSchema = z.object({
   change: changeSchema,
   files: z.array(z.string()),
   checks: z.array(checkRecordSchema),
+  judges: z.array(caseScoreSchema),
   /** What a reader of the proof should know, such as a check that was already red. */
   notes: z.array(z.string()),
 });
@@ -35,5 +37,7 @@ export function turnedGreen(record: CheckRecord): boolean {
 export function proofOf(evidence: Evidence): Proof {
   const proves = (record: CheckRecord): boolean =>
     record.scope === 'task' && turnedGreen(record) && !passed(record.tests_only);
-  return evidence.checks.some(proves) ? 'verified' : 'unverified';
+  if (evidence.checks.some(proves)) return 'verified';
+  const vouched = evidence.judges.length > 0 && evidence.judges.every(({ final_status }) => final_status === PASSED);
+  return vouched ? 'reviewed' : 'unverified';
 }

@@ -1,3 +1,6 @@
+import { actionSchema, stageSchema } from './loop.ts';
+import { outageSchema } from './outage.ts';
+import { caseScoreSchema } from './score.ts';
 import * as z from 'zod';
 import { evidenceSchema, proofSchema } from './evidence.ts';
 import { setbackSchema } from './progress.ts';
@@ -16,11 +19,23 @@ const happeningSchema = z.discriminatedUnion('type', [
     supervisor: z.string(),
     worker: z.string(),
     permissions: z.string(),
+    /** Who pays for the worker, if that can be told. */
+    billing: z.string().optional(),
     checks: z.array(z.string()),
   }),
   z.object({ type: z.literal('run.phase'), phase: phaseSchema }),
   z.object({ type: z.literal('run.ended'), ...runEndSchema.shape }),
-  z.object({ type: z.literal('supervisor.replied'), purpose: z.string(), usage: usageSchema }),
+  z.object({ type: z.literal('supervisor.replied'), purpose: z.string(), provider: z.string(), model: z.string().optional(), usage: usageSchema, refused: z.boolean() }),
+  z.object({
+    type: z.literal('supervisor.decided'),
+    iteration: z.number(),
+    action: actionSchema,
+    phase: stageSchema,
+    subject: z.string(),
+    reasoning: z.string(),
+  }),
+  z.object({ type: z.literal('provider.refused'), provider: z.string(), ...outageSchema.omit({ refusals: true }).shape }),
+  z.object({ type: z.literal('judge.scored'), task_id: z.number().nullable(), score: caseScoreSchema }),
   z.object({ type: z.literal('plan.edited'), version: z.number(), author: z.string(), reason: z.string() }),
   z.object({
     type: z.literal('question.asked'),
@@ -38,6 +53,7 @@ const happeningSchema = z.discriminatedUnion('type', [
     outcome: z.enum(['claimed', 'failed', 'question', 'timed_out', 'refused', 'stopped']),
     output: z.string(),
     exit_code: z.number().nullable(),
+    model: z.string().optional(),
     duration_ms: z.number(),
     usage: usageSchema,
   }),
@@ -51,7 +67,7 @@ const happeningSchema = z.discriminatedUnion('type', [
     duration_ms: z.number(),
   }),
   z.object({ type: z.literal('task.setback'), ...task, reason: z.string() }),
-  z.object({ type: z.literal('task.done'), ...task, proof: proofSchema, commit: z.string().nullable() }),
+  z.object({ type: z.literal('task.done'), ...task, proof: proofSchema.nullable(), commit: z.string().nullable() }),
   z.object({ type: z.literal('task.failed'), ...task, reason: z.string() }),
   z.object({ type: z.literal('task.interrupted'), ...task, reason: z.string() }),
   z.object({ type: z.literal('task.shelved'), task_id: z.number(), files: z.array(z.string()), ref: z.string() }),

@@ -1,3 +1,4 @@
+import { caseScoreSchema } from './score.ts';
 import * as z from 'zod';
 import { type Change, changeSchema } from './change.ts';
 import { checkSpecSchema, verdictSchema } from './check.ts';
@@ -44,6 +45,12 @@ export const progressSchema = z.object({
   /** The worker said it was done, so the gates come next. */
   claim: z.object({ step: z.number(), summary: z.string() }).nullable(),
   setback: setbackSchema.nullable(),
+  /** The worker's own name for its conversation, which the next attempt continues after a pause or a question. */
+  conversation: z.object({ worker: z.string(), id: z.string() }).nullable(),
+  /** The learnings in the last prompt, until the gates have ruled on that attempt. */
+  carried: z.array(z.string()),
+  /** The judges' scores, so that work they have seen is not paid for twice. `subject` names what they saw. */
+  judged: z.object({ subject: z.string(), scores: z.array(caseScoreSchema) }).nullable(),
   /** The project checks that were detected on its base. They bind it even if it removes what they were detected by. */
   detected: z.array(checkSpecSchema),
   /** Verdicts on the base, by check name. */
@@ -66,6 +73,9 @@ export function newProgress(
     attempt: null,
     claim: null,
     setback: null,
+    conversation: null,
+    carried: [],
+    judged: null,
     detected: [],
     baseline: {},
     failures: 0,

@@ -1,3 +1,7 @@
+import { loopSchema } from './loop.ts';
+import { outageSchema } from './outage.ts';
+import { proposalSchema } from './plan-changes.ts';
+import { specSchema } from './spec.ts';
 import * as z from 'zod';
 import { changeSchema } from './change.ts';
 import { invalid } from './errors.ts';
@@ -5,7 +9,7 @@ import { proofSchema } from './evidence.ts';
 import { type Lane, type Progress, progressSchema, sameLane } from './progress.ts';
 import { type Question, type QuestionDraft, questionSchema } from './question.ts';
 import { type Task, taskSchema } from './task.ts';
-import { NO_USAGE, usageSchema } from './usage.ts';
+import { addUsage, dayOf, NO_USAGE, type Usage, usageSchema } from './usage.ts';
 
 export const PROJECT_FORMAT = 1;
 
@@ -16,6 +20,8 @@ export type Phase = z.infer<typeof phaseSchema>;
 export const runEndSchema = z.object({
   kind: z.enum(['complete', 'planned', 'paused', 'needs_user', 'failed']),
   message: z.string(),
+  /** The exit code that was asked for, in place of the one for its kind. */
+  code: z.number().optional(),
 });
 export type RunEnd = z.infer<typeof runEndSchema>;
 
@@ -42,6 +48,9 @@ export const projectSchema = z.object({
   max_steps: z.number().nullable(),
   max_minutes: z.number().nullable(),
   skip_clarify: z.boolean(),
+  spec: specSchema.nullable(),
+  /** Set in supervisor mode. */
+  loop: loopSchema.nullable(),
   created_at: z.string(),
   updated_at: z.string(),
   status: z.enum(['initialized', 'running', 'paused', 'complete', 'failed']),
@@ -62,6 +71,17 @@ export const projectSchema = z.object({
   /** The tree before the first task, and for each project check that has run, whether it was ever green. */
   start: z.object({ tree: z.string(), green: z.record(z.string(), z.boolean()) }).nullable(),
   repair_rounds: z.number(),
+  /** The talk about the plan so far, and what the supervisor has offered to change. */
+  amendment: z.object({
+    exchanges: z.array(z.object({ message: z.string(), reply: z.string() })),
+    offer: proposalSchema.nullable(),
+  }),
+  /** By provider. */
+  outages: z.record(z.string(), outageSchema),
+  /** The digests of the tools that the user has approved. */
+  approved_tools: z.array(z.string()),
+  /** What was spent on the last day that anything was. */
+  daily: z.object({ day: z.string(), usage: usageSchema }),
   /** The last number given out of each kind. Within a plan, an id is never given to a second task. */
   counters: z.object({
     task: z.number(),
@@ -75,7 +95,7 @@ export const projectSchema = z.object({
 export type Project = z.infer<typeof projectSchema>;
 
 export type ProjectSettings = Pick<Project, 'goal'> &
-  Partial<Pick<Project, 'instructions' | 'max_steps' | 'max_minutes' | 'skip_clarify'>>;
+  Partial<Pick<Project, 'instructions' | 'max_steps' | 'max_minutes' | 'skip_clarify' | 'spec'>>;
 
 export function newProject(settings: ProjectSettings, now: Date): Project {
   return {
@@ -87,6 +107,8 @@ export function newProject(settings: ProjectSettings, now: Date): Project {
     max_steps: settings.max_steps ?? null,
     max_minutes: settings.max_minutes ?? null,
     skip_clarify: settings.skip_clarify ?? false,
+    spec: settings.spec ?? null,
+    loop: null,
     created_at: now.toISOString(),
     updated_at: now.toISOString(),
     status: 'initialized',
@@ -103,6 +125,10 @@ export function newProject(settings: ProjectSettings, now: Date): Project {
     branch: null,
     start: null,
     repair_rounds: 0,
+    amendment: { exchanges: [], offer: null },
+    outages: {},
+    approved_tools: [],
+    daily: { day: dayOf(now), usage: NO_USAGE },
     counters: { task: 0, serial: 0, question: 0, step: 0, landing: 0 },
     totals: { steps: 0, duration_ms: 0, usage: NO_USAGE },
   };
@@ -110,10 +136,10 @@ export function newProject(settings: ProjectSettings, now: Date): Project {
 
 /** A fresh project in the same folder. Steps and plan versions count on, because their files stay. */
 export function successorOf(previous: Project, settings: ProjectSettings, now: Date): Project {
-  const { revision, counters, plan } = previous;
+  const { revision, counters, plan, outages, approved_tools, daily } = previous;
   return {
     ...newProject(settings, now),
-    revision,
+    ...{ revision, outages, approved_tools, daily },
     plan: { version: plan.version, tasks: [] },
     counters: { ...counters, task: 0 },
   };
@@ -139,6 +165,18 @@ export function patchTask(project: Project, id: number, patch: (task: Task) => P
     project,
     project.plan.tasks.map((task) => (task.id === id ? { ...task, ...patch(task) } : task)),
   );
+}
+
+export function spentToday({ daily }: Project, now: Date): Usage {
+  return daily.day === dayOf(now) ? daily.usage : NO_USAGE;
+}
+
+/** Counts a call towards the project, the day and, if there is one, its task. */
+export function charge(project: Project, usage: Usage, now: Date, owner?: Pick<Task, 'id' | 'serial'>): Project {
+  const totals = { ...project.totals, usage: addUsage(project.totals.usage, usage) };
+  const next = { ...project, totals, daily: { day: dayOf(now), usage: addUsage(spentToday(project, now), usage) } };
+  if (!owner) return next;
+  return patchTask(next, owner.id, (task) => (task.serial === owner.serial ? { usage: addUsage(task.usage, usage) } : {}));
 }
 
 export function findProgress(project: Project, lane: Lane): Progress | undefined {

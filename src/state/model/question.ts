@@ -4,11 +4,12 @@ export const questionSchema = z.object({
   /** `q1`, `q2`, and so on. */
   id: z.string(),
   /**
-   * Questions: `clarify` is about the goal, `worker` comes from a worker.
-   * Approvals: `tamper` is about protected files, `review` about a finished diff, and `adopt` about the user's own
-   * edits to lines that an unfinished task wrote.
+   * Questions: `clarify` is about the goal, `worker` comes from a worker, and `supervisor` from the supervisor at work.
+   * Approvals: `tamper` is about protected files, `review` about a finished diff, `adopt` about the user's own
+   * edits to lines that an unfinished task wrote, `judge` about work that a judge could not grade, and `tool` about a
+   * program that the supervisor may call.
    */
-  topic: z.enum(['clarify', 'worker', 'tamper', 'review', 'adopt']),
+  topic: z.enum(['clarify', 'worker', 'supervisor', 'tamper', 'review', 'adopt', 'judge', 'tool']),
   task_id: z.number().nullable(),
   lane: z.number(),
   text: z.string(),
@@ -26,5 +27,5 @@ export type Question = z.infer<typeof questionSchema>;
 export type QuestionDraft = Pick<Question, 'topic' | 'text'> & Partial<Omit<Question, 'id' | 'status' | 'answer'>>;
 
 export function kindOf({ topic }: Pick<Question, 'topic'>): 'question' | 'approval' {
-  return topic === 'clarify' || topic === 'worker' ? 'question' : 'approval';
+  return topic === 'clarify' || topic === 'worker' || topic === 'supervisor' ? 'question' : 'approval';
 }

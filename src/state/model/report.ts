@@ -1,3 +1,5 @@
+import { type CaseScore, lowestScore, PASSED } from './score.ts';
+import { type Coverage, coverageOf } from './spec.ts';
 import type { CheckRecord } from './evidence.ts';
 import type { Attempt } from './journal.ts';
 import type { Project } from './project.ts';
@@ -8,7 +10,7 @@ export const REPORT_FORMAT = 1;
 
 export interface TaskReport extends TaskJson {
   /** What the gates saw in the attempt that landed, or else in the last one they judged. */
-  evidence: { files: string[]; checks: CheckRecord[]; notes: string[] } | null;
+  evidence: { files: string[]; checks: CheckRecord[]; judges: CaseScore[]; notes: string[] } | null;
   history: { step: number; worker: string | null; outcome: string; setback: string | null; duration_ms: number }[];
 }
 
@@ -16,6 +18,17 @@ export interface TaskReport extends TaskJson {
 export interface Report extends Pick<Project, 'goal' | 'status' | 'created_at' | 'updated_at' | 'totals'> {
   format: typeof REPORT_FORMAT;
   tasks: TaskReport[];
+  spec: { path: string; criteria: Coverage[] } | null;
+  judges: Trend[];
+}
+
+/** How one judge has graded this plan's attempts. */
+export interface Trend {
+  judge: string;
+  /** Its lowest score for each, oldest first. */
+  scores: number[];
+  mean: number;
+  passed: number;
 }
 
 export function reportOf(project: Project, attempts: readonly Attempt[]): Report {
@@ -26,7 +39,7 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
     const evidence = decisiveAttempt(plan.tasks[index], own)?.evidence;
     return {
       ...json,
-      evidence: evidence ? { files: evidence.files, checks: evidence.checks, notes: evidence.notes } : null,
+      evidence: evidence ? { files: evidence.files, checks: evidence.checks, judges: evidence.judges, notes: evidence.notes } : null,
       history: own.map(({ step, ended, setback }) => ({
         step,
         worker: ended?.worker ?? null,
@@ -36,7 +49,18 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
       })),
     };
   });
-  return { format: REPORT_FORMAT, goal, status, created_at, updated_at, totals, tasks };
+  const spec = project.spec && { path: project.spec.path, criteria: coverageOf(project.spec, plan.tasks) };
+  return { format: REPORT_FORMAT, goal, status, created_at, updated_at, totals, tasks, spec, judges: trendsIn(attempts) };
+}
+
+function trendsIn(attempts: readonly Attempt[]): Trend[] {
+  const all = attempts.toSorted((a, b) => a.step - b.step).flatMap(({ evidence }) => evidence?.judges ?? []);
+  return [...new Set(all.map(({ case_id }) => case_id))].flatMap((judge) => {
+    const own = all.filter(({ case_id }) => case_id === judge);
+    const scores = own.flatMap((score) => lowestScore(score) ?? []);
+    const passed = own.filter(({ final_status }) => final_status === PASSED).length;
+    return scores.length > 0 ? { judge, scores, mean: scores.reduce((a, b) => a + b) / scores.length, passed } : [];
+  });
 }
 
 /** A task that the user marked done has none: what an earlier attempt showed is not its proof. */

@@ -1,3 +1,4 @@
+import { coverageOf } from './spec.ts';
 import type { Change } from './change.ts';
 import { blockers } from './graph.ts';
 import { getTask, openQuestions, type Project } from './project.ts';
@@ -61,7 +62,7 @@ export function changeOf(project: Project, id: number, lane?: number): Change | 
 export type TaskJson = TaskSpec &
   Pick<
     Task,
-    'status' | 'attempts' | 'proof' | 'result' | 'note' | 'commit' | 'steps' | 'usage' | 'duration_ms' | 'annotations'
+    'kind' | 'status' | 'attempts' | 'proof' | 'result' | 'note' | 'commit' | 'steps' | 'usage' | 'duration_ms' | 'annotations'
   > & {
     blocked_by: number[];
   };
@@ -70,10 +71,11 @@ export type TaskJson = TaskSpec &
 export function tasksJson(project: Project): TaskJson[] {
   const blocked = blockers(project.plan.tasks);
   return project.plan.tasks.map((task) => {
-    const { status, attempts, proof, result, note, commit, steps, usage, duration_ms, annotations } = task;
+    const { kind, status, attempts, proof, result, note, commit, steps, usage, duration_ms, annotations } = task;
     const blocked_by = blocked.get(task.id) ?? [];
     return {
       ...specOf(task),
+      kind,
       status,
       blocked_by,
       attempts,
@@ -105,9 +107,19 @@ export function statusJson(project: Project, provider: string, hostPid: number |
     total_output_tokens: totals.usage.output_tokens,
     total_cost_usd: totals.usage.cost_usd,
     unpriced_calls: totals.usage.unpriced,
+    api_equivalent: totals.usage.subscription ?? false,
     plan: { version: plan.version, tasks: tasksJson(project) },
     questions,
+    mode: project.loop ? 'supervise' : 'plan',
+    iteration: project.loop?.log.at(-1)?.number ?? 0,
+    outages: Object.entries(project.outages).map(([name, { kind, message, until }]) => ({ provider: name, kind, message, until })),
+    spec: project.spec && { path: project.spec.path, criteria: coverageOf(project.spec, plan.tasks) },
     created_at,
     updated_at,
   };
+}
+
+/** Nothing is left to do for its goal, so the next goal starts a new plan. */
+export function isFinished({ status, loop, plan: { tasks } }: Project): boolean {
+  return status === 'complete' || (loop === null && tasks.length > 0 && tasks.every(isSettled));
 }

@@ -3,7 +3,7 @@ import { kindOf } from './question.ts';
 import { taskStates } from './status.ts';
 import { hasFailed, isOpen, type Task } from './task.ts';
 import { formatDuration, oneLine, plural } from './text.ts';
-import { formatCost } from './usage.ts';
+import { describeCost, tokensOf } from './usage.ts';
 
 /** What a run leaves behind: what is proven, what is not, what it cost and what to do next. */
 export interface Summary {
@@ -15,7 +15,8 @@ export interface Summary {
 }
 
 export function summarize(project: Project): Summary {
-  const { tasks } = project.plan;
+  // An evaluation or a new tool changes nothing that could be proven.
+  const tasks = project.plan.tasks.filter((task) => task.kind === 'build' || task.status !== 'done');
   const states = taskStates(project);
   const isProven = (task: Task): boolean => task.proof === 'verified' || task.proof === 'reviewed';
   const why = (task: Task): string => {
@@ -32,8 +33,8 @@ export function summarize(project: Project): Summary {
 }
 
 export function costOf({ totals: { steps, duration_ms, usage } }: Pick<Project, 'totals'>): string {
-  const tokens = `${(usage.input_tokens + usage.output_tokens).toLocaleString('en-US')} tokens`;
-  return [plural(steps, 'step'), formatDuration(duration_ms), tokens, formatCost(usage)].join(', ');
+  const tokens = `${tokensOf(usage).toLocaleString('en-US')} tokens`;
+  return [plural(steps, 'step'), formatDuration(duration_ms), tokens, describeCost(usage)].join(', ');
 }
 
 function detailOf(task: Task): string | null {
@@ -51,10 +52,10 @@ function nextSteps(project: Project): Summary['next'] {
       : { what: oneLine(question.text, 200), command: `cloop approve ${question.id}, or cloop reject ${question.id}` },
   );
   const failure = tasks.find(hasFailed);
-  if (failure) {
+  if (failure && project.loop === null) {
     next.push({ what: 'See what went wrong', command: `cloop task show ${failure.id}` });
     next.push({ what: 'Try the failed tasks again', command: 'cloop run --retry-failed' });
-  } else if (tasks.length === 0 || tasks.some(isOpen)) {
+  } else if (project.loop ? project.status !== 'complete' : tasks.length === 0 || tasks.some(isOpen)) {
     next.push({ what: project.totals.steps > 0 ? 'Continue' : 'Start', command: 'cloop run' });
   } else if (project.status === 'complete') {
     next.push({ what: 'Read the proof', command: 'cloop report' });

@@ -1,3 +1,4 @@
+import { trimMiddle } from './text.ts';
 import * as z from 'zod';
 import { changeSchema } from './change.ts';
 import { checkSpecSchema } from './check.ts';
@@ -41,6 +42,8 @@ export const taskSchema = taskSpecSchema.extend({
   serial: z.number(),
   /** Goes up when the user interrupts it. Work begun in an earlier epoch is stopped and decides nothing. */
   epoch: z.number(),
+  /** Only `build` changes the project. `evaluate` reports on it, and `tool` writes a tool for the supervisor. */
+  kind: z.enum(['build', 'evaluate', 'tool']),
   status: taskStatusSchema,
   /** Attempts spent since it was last reset. One that was paused, or refused by its provider, is not spent. */
   attempts: z.number().int().nonnegative(),
@@ -55,6 +58,8 @@ export const taskSchema = taskSpecSchema.extend({
   guidance: z.string().nullable(),
   /** Remarks that people left on it. Its workers read them. */
   annotations: z.array(z.object({ time: z.string(), author: z.string(), text: z.string() })),
+  /** What went wrong on the way and what the user corrected, until a learning has been drawn from it. */
+  lessons: z.array(z.string()),
   /** The steps that worked on it, oldest first, and the one whose evidence is its proof. */
   steps: z.array(z.number()),
   proof_step: z.number().nullable(),
@@ -104,6 +109,7 @@ export function newTask(spec: TaskSpec, serial: number): Task {
     ...specOf(spec),
     serial,
     epoch: 0,
+    kind: 'build',
     status: 'pending',
     attempts: 0,
     proof: null,
@@ -112,6 +118,7 @@ export function newTask(spec: TaskSpec, serial: number): Task {
     note: null,
     guidance: null,
     annotations: [],
+    lessons: [],
     steps: [],
     proof_step: null,
     commit: null,
@@ -149,4 +156,12 @@ export function userMark(task: Task): 'skipped' | 'done' | null {
 export function lanesOf(task: Task): number[] {
   const lanes = task.race.length > 0 ? task.race.map((_, index) => index + 1) : [0];
   return isOpen(task) ? lanes.filter((lane) => !task.lost.includes(lane)) : [];
+}
+
+export function withLesson({ lessons }: Task, lesson: string): Pick<Task, 'lessons'> {
+  return { lessons: [...lessons, trimMiddle(lesson, 1500)].slice(-4) };
+}
+
+export function isOverdue({ deadline }: TaskSpec, now: number): boolean {
+  return deadline !== null && Date.parse(deadline) < now;
 }

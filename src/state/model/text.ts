@@ -45,6 +45,12 @@ export function formatDuration(ms: number): string {
   return `${Math.floor(minutes / 60)}h${pad(minutes % 60)}m`;
 }
 
+/** A time as the user's clock shows it, such as `5 Jan, 16:00:00`. */
+export function formatTime(time: string): string {
+  const clock = { hour: '2-digit', minute: '2-digit', second: '2-digit' } as const;
+  return new Date(time).toLocaleString('en-GB', { day: 'numeric', month: 'short', ...clock });
+}
+
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 /** Reads `90s`, `5m` or `1h30m`; a bare number is seconds. Null if it is none of these, or zero. */

@@ -7,6 +7,8 @@ export const usageSchema = z.object({
   cost_usd: z.number().nonnegative(),
   /** How many calls came with no price, so that an unknown cost is never shown as zero. */
   unpriced: z.number().int().nonnegative(),
+  /** Some of it went through a subscription, so the cost is what the API would have charged. */
+  subscription: z.literal(true).optional(),
 });
 export type Usage = z.infer<typeof usageSchema>;
 
@@ -23,11 +25,38 @@ export function addUsage(a: Usage, b: Usage): Usage {
     output_tokens: a.output_tokens + b.output_tokens,
     cost_usd: Math.round((a.cost_usd + b.cost_usd) * 1e8) / 1e8,
     unpriced: a.unpriced + b.unpriced,
+    ...((a.subscription || b.subscription) && { subscription: true }),
   };
 }
 
-export function formatCost({ cost_usd, unpriced }: Usage): string {
-  const dollars = cost_usd > 0 && cost_usd < 0.005 ? '<$0.01' : `$${cost_usd.toFixed(2)}`;
-  if (unpriced === 0) return dollars;
-  return cost_usd > 0 ? `${dollars}+` : 'cost unknown';
+export function tokensOf({ input_tokens, output_tokens }: Usage): number {
+  return input_tokens + output_tokens;
+}
+
+/** `+` marks a sum with unknown parts, and `~` an API-equivalent one. */
+export function formatCost({ cost_usd, unpriced, subscription }: Usage): string {
+  if (unpriced > 0 && cost_usd === 0) return 'cost unknown';
+  const dollars = cost_usd > 0 && cost_usd < 0.005 ? '<$0.01' : `${subscription ? '~' : ''}$${cost_usd.toFixed(2)}`;
+  return unpriced > 0 ? `${dollars}+` : dollars;
+}
+
+/** The same, where there is room to spell it out. */
+export function describeCost(usage: Usage): string {
+  return `${formatCost(usage)}${usage.subscription && usage.cost_usd > 0 ? ' API-equivalent' : ''}`;
+}
+
+const perMillion = z.number('expected US dollars per million tokens').nonnegative();
+export const priceSchema = z.object({ input: perMillion, output: perMillion, cached: perMillion.optional() });
+export type Price = z.infer<typeof priceSchema>;
+
+/** Prices one call that came without a price. `cached` is the part of its input that was read from a cache. */
+export function priced(usage: Usage, price: Price | undefined, cached = 0): Usage {
+  if (!price || usage.unpriced === 0 || tokensOf(usage) === 0) return usage;
+  const input = (usage.input_tokens - cached) * price.input + cached * (price.cached ?? price.input);
+  return { ...usage, cost_usd: (input + usage.output_tokens * price.output) / 1e6, unpriced: 0 };
+}
+
+/** The local calendar day, such as `2027-01-05`. */
+export function dayOf(time: Date): string {
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

@@ -23,6 +23,7 @@ type Values = Record<string, unknown>;
 const FROM_ENVIRONMENT: [variable: string, path: string[]][] = [
   ['CLOOP_PROVIDER', ['provider']],
   ['CLOOP_MODEL', ['model']],
+  ['CLOOP_MAX_ITERATIONS', ['loop', 'max_iterations']],
   ['ANTHROPIC_BASE_URL', ['anthropic', 'base_url']],
   ['CLOOP_ANTHROPIC_BASE_URL', ['anthropic', 'base_url']],
   ['OPENAI_BASE_URL', ['openai', 'base_url']],
@@ -30,6 +31,9 @@ const FROM_ENVIRONMENT: [variable: string, path: string[]][] = [
   ['OLLAMA_BASE_URL', ['ollama', 'base_url']],
   ['CLOOP_OLLAMA_BASE_URL', ['ollama', 'base_url']],
 ];
+
+/** Other tools' names for top-level keys. */
+const KEY_ALIASES = { objective: 'goal', claude_code: 'claudecode' };
 
 const STARTER = `# cloop's settings for this project. Safe to commit: keys belong in the environment.
 format: ${CONFIG_FORMAT}
@@ -39,13 +43,11 @@ format: ${CONFIG_FORMAT}
 #   commands: ["npm test"]    # the project's checks; detected when unset
 `;
 
-/** The global file, the project's file and the environment. Later wins, key by key. */
-export function loadConfig(
-  layout: Layout,
-  env: NodeJS.ProcessEnv = process.env,
-): { config: Config; warnings: string[] } {
+/** The global file, the project's file, the environment and `flags`. Later wins, key by key. */
+export function loadConfig(layout: Layout, flags: Values = {}): { config: Config; warnings: string[] } {
   const paths = new Set([join(layout.home, CONFIG_FILE), join(layout.dir, CONFIG_FILE)]);
-  const layers = [...[...paths].flatMap(fileLayer), ...environmentLayers(env)];
+  const fromFlags = { value: flags, where: () => 'A flag' };
+  const layers = [...[...paths].flatMap(fileLayer), ...environmentLayers(process.env), fromFlags];
   const warnings: string[] = [];
   let merged: Values = {};
   for (const layer of layers) {
@@ -86,10 +88,17 @@ function environmentLayers(env: NodeJS.ProcessEnv): Located[] {
 function validated({ value, where }: Located): Values {
   if (value === null || value === undefined) return {};
   if (!isRecord(value)) throw invalid(`${where([])}: expected "key: value" lines, such as "provider: claudecode".`);
-  const values = merge({}, value);
+  const values = merge({}, withoutAliases(value));
   const [issue] = configSchema.safeParse(values).error?.issues ?? [];
   if (issue) throw invalid(`${where(issue.path)}: ${describeIssue(issue)}. Correct it and try again.`);
   return values;
+}
+
+function withoutAliases(values: Values): Values {
+  return Object.entries(KEY_ALIASES).reduce((all, [alias, key]) => {
+    const { [alias]: aliased = null, ...rest } = all;
+    return merge({ [key]: aliased }, rest);
+  }, values);
 }
 
 /** A key with no value counts as unset. */

@@ -8,7 +8,7 @@ import {
   readFileSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { codeOf, failed, messageOf } from '../model/errors.ts';
 
@@ -33,6 +33,17 @@ export function readText(path: string): string | null {
 
 export function listDir(path: string): string[] {
   return unlessMissing(path, () => readdirSync(path).sort()) ?? [];
+}
+
+/** The files under a folder, as paths from it. Links are not followed. */
+export function listFiles(dir: string): string[] {
+  const entries = unlessMissing(dir, () => readdirSync(dir, { withFileTypes: true })) ?? [];
+  return entries
+    .flatMap((entry) => {
+      if (entry.isDirectory()) return listFiles(join(dir, entry.name)).map((path) => `${entry.name}/${path}`);
+      return entry.isFile() ? entry.name : [];
+    })
+    .sort();
 }
 
 /** Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte-order mark. */

@@ -22,6 +22,8 @@ export const PROJECT_FILE = 'project.json';
 export const JOURNAL_FILE = 'events.jsonl';
 export const CONFIG_FILE = 'config.yaml';
 export const ENV_FILE = 'env.yaml';
+export const CHECKPOINT_FILE = 'checkpoint.md';
+export const CONTEXT_FILE = 'user_context.md';
 
 export function cloopHome(env: NodeJS.ProcessEnv = process.env): string {
   return resolve(env.CLOOP_HOME || join(homedir(), '.cloop'));

@@ -1,12 +1,14 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { append, readBytes, writeWhole } from './disk.ts';
-import { CONFIG_FILE, ENV_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE } from './layout.ts';
+import { cpSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { append, listFiles, readBytes, writeWhole } from './disk.ts';
+import { CHECKPOINT_FILE, CONFIG_FILE, CONTEXT_FILE, ENV_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE } from './layout.ts';
 
 const VITAL = [PROJECT_FILE, JOURNAL_FILE, '.gitignore'];
 const RECORDS = [...VITAL, 'clarification.json', 'plan-history', 'tasks', 'attempts', 'checkpoints', 'archive'];
-/** The user's files, which cloop does not write during a run. */
-const SETTINGS = [CONFIG_FILE, ENV_FILE];
+/** The user's files and folders that set the rules. What a worker does to them is undone. */
+const SETTINGS = [CONFIG_FILE, ENV_FILE, 'judges', 'critics'];
+/** What may rightly change while a worker runs. It is put back only if all of `.cloop/` was lost. */
+const NOTES = [CHECKPOINT_FILE, CONTEXT_FILE, 'tools', 'learnings', 'templates'];
 
 /** `.cloop/` and its recovery copy, written together so that the one can be mended from the other. */
 export class Mirror {
@@ -40,7 +42,7 @@ export class Mirror {
 
   /** Makes the recovery copy anew from `.cloop/`. */
   rebuild(): void {
-    for (const name of [...RECORDS, ...SETTINGS]) {
+    for (const name of [...RECORDS, ...SETTINGS, ...NOTES]) {
       rmSync(this.#copy(name), { recursive: true, force: true });
       if (existsSync(this.#own(name))) cpSync(this.#own(name), this.#copy(name), { recursive: true });
     }
@@ -67,14 +69,11 @@ export class Mirror {
 
   /** Puts back every record that is missing or was changed since this mirror was opened, and names them. */
   repair(): string[] {
-    const { recoveryDir } = this.#layout;
-    const names = readdirSync(recoveryDir, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile())
-      .map((entry) => relative(recoveryDir, join(entry.parentPath ?? entry.path, entry.name)));
+    const names = listFiles(this.#layout.recoveryDir);
     const wiped = !existsSync(this.#own('.gitignore'));
     const suspect = (name: string): boolean => {
       const stat = statSync(this.#own(name), { throwIfNoEntry: false });
-      if (SETTINGS.includes(name)) return wiped && !stat;
+      if (!RECORDS.includes(name.split('/')[0] ?? '')) return wiped && !stat;
       return !stat || stat.ctimeMs >= this.#openedAt;
     };
     const restored = names.filter((name) => suspect(name) && this.#restore(name));
@@ -84,10 +83,14 @@ export class Mirror {
 
   /** Copies the settings as they are now. The function it returns puts them back, and names those it had to. */
   holdSettings(): () => string[] {
-    const held = SETTINGS.map((name) => ({ name, bytes: readBytes(this.#own(name)) }));
-    for (const { name, bytes } of held) if (!same(bytes, readBytes(this.#copy(name)))) put(this.#copy(name), bytes);
+    for (const name of this.#filesOf([...SETTINGS, ...NOTES])) {
+      const bytes = readBytes(this.#own(name));
+      if (!same(bytes, readBytes(this.#copy(name)))) put(this.#copy(name), bytes, modeOf(this.#own(name)));
+    }
+    const held = new Map(this.#filesOf(SETTINGS).map((name) => [name, readBytes(this.#own(name))]));
     return () =>
-      held.flatMap(({ name, bytes }) => {
+      [...new Set([...held.keys(), ...this.#filesOf(SETTINGS)])].flatMap((name) => {
+        const bytes = held.get(name) ?? null;
         const now = readBytes(this.#own(name));
         if (same(bytes, now)) return [];
         // It may have been the user's edit after all, so it is set aside and not dropped.
@@ -97,10 +100,18 @@ export class Mirror {
       });
   }
 
+  /** These files, and those in these folders, on either side. */
+  #filesOf(names: readonly string[]): string[] {
+    const within = (name: string): string[] =>
+      [...listFiles(this.#own(name)), ...listFiles(this.#copy(name))].map((file) => `${name}/${file}`);
+    const all = names.flatMap((name) => (name.includes('.') ? name : within(name)));
+    return [...new Set(all)].filter((name) => !name.endsWith('.undone'));
+  }
+
   #restore(name: string): boolean {
     const good = readBytes(this.#copy(name));
     if (!good || same(good, readBytes(this.#own(name)))) return false;
-    writeWhole(this.#own(name), good, { durable: VITAL.includes(name), mode: name === ENV_FILE ? 0o600 : undefined });
+    writeWhole(this.#own(name), good, { durable: VITAL.includes(name), mode: modeOf(this.#copy(name)) });
     return true;
   }
 
@@ -138,7 +149,11 @@ function startsWith(whole: Buffer | null, start: Buffer | null): boolean {
   return start === null || same(whole?.subarray(0, start.length) ?? null, start);
 }
 
-function put(path: string, bytes: Buffer | null): void {
-  if (bytes) writeWhole(path, bytes, { durable: false, mode: 0o600 });
+function modeOf(path: string): number | undefined {
+  return statSync(path, { throwIfNoEntry: false })?.mode;
+}
+
+function put(path: string, bytes: Buffer | null, mode = 0o600): void {
+  if (bytes) writeWhole(path, bytes, { durable: false, mode });
   else rmSync(path, { force: true });
 }

@@ -1,3 +1,4 @@
+import { checkpointText, contextText } from './notebook.ts';
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { LowSync, type SyncAdapter } from 'lowdb';
@@ -15,7 +16,7 @@ import type { Project } from '../model/project.ts';
 import type { Redactor } from '../model/redact.ts';
 import { listSome, slug } from '../model/text.ts';
 import { readBytes } from './disk.ts';
-import { attemptFile, JOURNAL_FILE, type Layout, PROJECT_FILE, snapshotFile } from './layout.ts';
+import { attemptFile, CHECKPOINT_FILE, CONTEXT_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE, snapshotFile } from './layout.ts';
 import { Mirror } from './mirror.ts';
 import { describeRecovery, type Loaded, loadProject } from './project-file.ts';
 import { ProjectReader } from './reader.ts';
@@ -83,6 +84,7 @@ export class ProjectStore extends ProjectReader {
         if (text === null) this.#files.remove(name);
         else this.#files.write(name, text, { durable: false });
       }
+      this.#writeNotebook(before, after);
       for (const happening of happenings) this.note(happening);
     } finally {
       for (const listener of this.#listeners) listener(after);
@@ -156,6 +158,14 @@ export class ProjectStore extends ProjectReader {
   onJournal(listener: (entry: JournalEntry) => void): () => void {
     this.#journalListeners.add(listener);
     return () => this.#journalListeners.delete(listener);
+  }
+
+  #writeNotebook(before: Project, after: Project): void {
+    const context = contextText(before, after, () => this.notebook(CONTEXT_FILE));
+    if (context !== null) this.#files.write(CONTEXT_FILE, context, { durable: true });
+    const present = this.notebook(CHECKPOINT_FILE);
+    const checkpoint = checkpointText(after, present);
+    if (checkpoint !== present) this.#files.write(CHECKPOINT_FILE, checkpoint, { durable: false });
   }
 
   #reportRepair(names: string[]): void {

@@ -1,3 +1,6 @@
+import type { Project } from '../model/project.ts';
+import type { UserNotes } from '../model/notes.ts';
+import { userNotes } from './notebook.ts';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CHECKPOINT_FORMAT, type Checkpoint, checkpointSchema } from '../model/checkpoint.ts';
@@ -12,7 +15,7 @@ import {
   journalEntrySchema,
 } from '../model/journal.ts';
 import { listDir, readText } from './disk.ts';
-import { attemptFile, JOURNAL_FILE, type Layout, snapshotFile } from './layout.ts';
+import { attemptFile, CHECKPOINT_FILE, CONTEXT_FILE, JOURNAL_FILE, type Layout, snapshotFile } from './layout.ts';
 import { parseStored } from './stored.ts';
 
 export interface JournalReading {
@@ -73,6 +76,16 @@ export class ProjectReader {
 
   terminalLog(step: number): string | null {
     return readText(this.#path(attemptFile(step, 'terminal.log')));
+  }
+
+  /** Empty if there is none. One that the user deleted stays deleted, but not one lost with all of `.cloop/`. */
+  notebook(name: typeof CHECKPOINT_FILE | typeof CONTEXT_FILE): string {
+    const wiped = !existsSync(join(this.layout.dir, '.gitignore'));
+    return readText(wiped ? this.#path(name) : join(this.layout.dir, name)) ?? '';
+  }
+
+  userNotes(project: Project): UserNotes {
+    return userNotes(project, this.notebook(CHECKPOINT_FILE), this.notebook(CONTEXT_FILE));
   }
 
   /** Oldest first. */

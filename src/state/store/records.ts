@@ -12,6 +12,16 @@ export const GITIGNORE = `# cloop's state is private to this checkout. What is l
 *
 !.gitignore
 !config.yaml
+!judges/
+!judges/**
+!critics/
+!critics/**
+!tools/
+!tools/**
+!templates/
+!templates/**
+!learnings/
+!learnings/team.yaml
 `;
 
 /** What changed between two states of a project. A null text removes the file. */

@@ -1,53 +1,10 @@
-/** The two ends of a run. */
-import { checkName } from '../../state/model/check.ts';
+/** The end of a run. */
 import { openQuestions, type Project, type RunEnd } from '../../state/model/project.ts';
-import { retryTask } from '../../state/model/revise.ts';
-import { hasFailed } from '../../state/model/task.ts';
-import { listSome, plural } from '../../state/model/text.ts';
+import { plural } from '../../state/model/text.ts';
 import { causeOf, endForError, endForQuestions } from '../endings.ts';
-import { recover } from '../recover.ts';
 import { tidy } from '../shelf.ts';
+import { noticeSpecChange, warnOfUncovered } from '../spec.ts';
 import type { RunScope } from './scope.ts';
-
-export async function open({ ports, policy }: RunScope): Promise<{ isolated: boolean }> {
-  const { store, repository } = ports;
-  await recover(ports);
-  await tidy(ports);
-  const failures = policy.retry_failed
-    ? store
-        .project()
-        .plan.tasks.filter(hasFailed)
-        .map((task) => task.id)
-    : [];
-  if (failures.length > 0) {
-    const retried = failures.reduce((project, id) => retryTask(project, id), store.project());
-    store.saveEdit(
-      { ...retried, repair_rounds: 0 },
-      'user',
-      `Set the failed tasks back to pending: ${listSome(failures)}`,
-    );
-  }
-
-  const project = store.project();
-  const max_steps = project.max_steps === null ? null : project.max_steps + (policy.add_steps ?? 0);
-  // Planning needs no worker, so it goes ahead even if none is set up yet.
-  const worker = policy.plan_only
-    ? { label: policy.worker, permissions: 'none, as this run only plans' }
-    : ports.workers.get(null);
-  const checks = ports.projectChecks(repository.inPlace().dir).map(checkName);
-  store.save(
-    { ...project, status: 'running', last_end: null, max_steps },
-    {
-      type: 'run.started',
-      supervisor: ports.supervisor.label,
-      worker: worker.label,
-      permissions: worker.permissions,
-      checks,
-    },
-  );
-  // Work that waits on the run's branch is not in the user's files, so the next tasks cannot be done there.
-  return { isolated: project.branch !== null && (await repository.follow(project.branch)).waiting > 0 };
-}
 
 export async function close(run: RunScope, cause: RunEnd): Promise<RunEnd> {
   const { store, now } = run.ports;
@@ -67,6 +24,8 @@ async function clearUp({ ports }: RunScope, end: RunEnd): Promise<RunEnd> {
   const { store, repository } = ports;
   store.audit();
   await tidy(ports);
+  noticeSpecChange(ports);
+  warnOfUncovered(ports);
   const project = store.project();
   const followed = project.branch === null ? null : await repository.follow(project.branch);
   const needs = [

@@ -1,0 +1,55 @@
+/** The commands that call a model. They work during a run too, on its wiring. */
+import { type Engine, policyOf } from '../../machine/policy.ts';
+import { runOptionsSchema } from '../../machine/protocol.ts';
+import { noticeSpecChange } from '../../machine/spec.ts';
+import { BACKENDS, backendSchema } from '../../state/model/config.ts';
+import { failed, invalid } from '../../state/model/errors.ts';
+import { plural } from '../../state/model/text.ts';
+import type { Host } from '../host.ts';
+import type { Handlers } from './index.ts';
+
+const amending = () => import('../../machine/steering/amend.ts');
+const criticising = () => import('../../machine/steering/critics.ts');
+
+export const supervisorHandlers = {
+  'plan.draft': async (host, { request }) =>
+    (await import('../../machine/steering/draft.ts')).draft(await engineOf(host), request, host.signal),
+  'plan.amend': async (host, { text }) => (await amending()).amend(await engineOf(host), text, host.signal),
+  'plan.write_checks': async (host) => (await amending()).writeChecks(await engineOf(host), host.signal),
+  'plan.critique': async (host) => (await criticising()).critiqueOnDemand(await engineOf(host), host.signal),
+
+  async 'plan.debate'(host, command) {
+    const [name = '', ...model] = command.with.split(':');
+    const backend = backendSchema.safeParse(name).data;
+    if (!backend) throw invalid(`There is no backend called "${name}". Use one of: ${BACKENDS.join(', ')}.`);
+    const by = { backend, model: model.join(':') || undefined };
+    return (await criticising()).debate(await engineOf(host), by, command.rounds, host.signal);
+  },
+
+  'judge.run': async (host, { subject, judges }) =>
+    (await import('../../machine/judges/on-demand.ts')).judgeOnDemand(await engineOf(host), subject, judges, host.signal),
+
+  async 'learn.process'(host) {
+    const [engine, { drawLesson, hasLesson }] = await Promise.all([engineOf(host), import('../../machine/learning.ts')]);
+    if (!engine.policy.learns) throw invalid('Learning is off. Turn it on with: cloop config set learnings.enabled true');
+    const tasks = host.store.project().plan.tasks.filter(hasLesson);
+    let left = 0;
+    for (const task of tasks) if (!(await drawLesson(engine, task, host.signal))) left++;
+    if (left > 0) throw failed(`${plural(left, 'lesson')} could not be drawn, and will wait for the next try.`);
+    return { message: tasks.length > 0 ? `Drew the lessons of ${plural(tasks.length, 'task')}` : 'No lesson is waiting' };
+  },
+} satisfies Handlers;
+
+/** Someone is waiting for the reply, so no usage limit is waited out. */
+function engineOf(host: Host): Promise<Engine> {
+  return host.exclusively(async () => {
+    const world = await host.world();
+    const running = host.run?.policy;
+    if (running) return { ports: (await world.wiring()).ports, policy: { ...running, wait_for_limits: false } };
+    const settings = host.settings();
+    const policy = policyOf(runOptionsSchema.parse({ wait_for_limits: false }), settings.config);
+    const { ports } = await world.rewire(settings);
+    noticeSpecChange(ports);
+    return { ports, policy };
+  });
+}

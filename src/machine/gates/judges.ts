@@ -1,0 +1,62 @@
+import { digestOf } from '../../state/model/digest.ts';
+import type { Evidence } from '../../state/model/evidence.ts';
+import { type CaseScore, COULD_NOT_RUN, FAILED, fallsShort, PASSED } from '../../state/model/score.ts';
+import { listSome } from '../../state/model/text.ts';
+import { scoreAll } from '../judges/score.ts';
+import type { Assignment } from '../task/assignment.ts';
+import { PASS, type Ruling } from '../task/ruling.ts';
+import { approvalOf, subjectOf, withApproval } from './approval.ts';
+import { inspect } from './inspection.ts';
+import { achievedNothing, CHANGED_NOTHING } from './proof.ts';
+
+/** Gate 5. A judge can send work back or vouch for it. One that could not run does neither, so the user is asked. */
+export async function judges(job: Assignment, before: Evidence, signal: AbortSignal): Promise<Ruling> {
+  const { run, task, ports } = job;
+  if (run.judges.length === 0) return PASS;
+  const diff = await ports.repository.diff(before.change);
+  const subject = digestOf(JSON.stringify([subjectOf(diff), task.title, task.description, task.acceptance, run.judges]));
+  // Work that has not changed keeps its scores, so a veto cannot be worn down by asking again.
+  const known = job.progress.judged?.subject === subject ? job.progress.judged.scores : [];
+  const userHasRuled = approvalOf(job, 'judge', subjectOf(diff)) !== undefined;
+  const kept = known.filter(({ final_status }) => userHasRuled || final_status !== COULD_NOT_RUN);
+  const missing = run.judges.filter(({ name }) => !kept.some(({ case_id }) => case_id === name));
+
+  if (missing.length > 0) {
+    const activity = `Judging: ${listSome(missing.map(({ name }) => name))}`;
+    job.show({ activity });
+    ports.panes.say(job.pane, activity);
+  }
+  const { tests } = await inspect(job, before);
+  const { scores, halt } = await scoreAll(run, missing, { task, checks: before.checks, diff, tests, dir: job.workspace.dir }, signal);
+  const evidence = { ...before, judges: [...kept, ...scores] };
+  job.update({ judged: { subject, scores: evidence.judges } });
+  return halt ? { kind: 'halt', end: halt } : ruleOn(job, evidence, diff);
+}
+
+function ruleOn(job: Assignment, evidence: Evidence, diff: string): Ruling {
+  const withStatus = (status: CaseScore['final_status']): CaseScore[] =>
+    evidence.judges.filter(({ final_status }) => final_status === status);
+  const names = (scores: CaseScore[]): string => listSome(scores.map(({ case_id }) => case_id));
+  const [vetoes, absent] = [withStatus(FAILED), withStatus(COULD_NOT_RUN)];
+  if (withStatus(PASSED).length === evidence.judges.length) return { kind: 'pass', evidence };
+  if (vetoes.length > 0 || achievedNothing(evidence)) {
+    const reason = achievedNothing(evidence) ? CHANGED_NOTHING : `The judge ${names(vetoes)} scored it too low.`;
+    return { kind: 'setback', setback: { reason, output: vetoes.flatMap(complaintsOf).join('\n') }, evidence };
+  }
+  const ruling = withApproval(job, evidence, {
+    topic: 'judge',
+    text: `Task ${job.task.id} passed its checks, but the judge ${names(absent)} could not run. ${absent[0]?.error} Approve to land it unjudged, or run again to retry the judge.`,
+    diff,
+    note: `The judge ${names(absent)} could not run, and the developer let the work land without it.`,
+  });
+  return { evidence, ...ruling };
+}
+
+function complaintsOf({ case_id, metrics }: CaseScore): string[] {
+  return metrics
+    .filter(fallsShort)
+    .flatMap(({ metric_name, score, threshold, justification, findings }) => [
+      `${case_id}, ${metric_name}: ${score} (needs ${threshold}). ${justification}`,
+      ...findings.map(({ path, line, text }) => `  ${path}:${line} ${text}`),
+    ]);
+}

@@ -1,0 +1,47 @@
+/** The user's own commands around a plan and around each task. They run in the project's root. */
+import type { Project } from '../state/model/project.ts';
+import { hasFailed, type Task } from '../state/model/task.ts';
+import { oneLine } from '../state/model/text.ts';
+import type { Engine } from './policy.ts';
+import { CHECKS_PANE } from './reverify.ts';
+
+type Hook = 'pre_plan' | 'post_plan' | 'pre_task' | 'post_task';
+
+/** Says how the hook failed. Null if it passed, or there is none. */
+export async function runHook(
+  { ports, policy }: Engine,
+  hook: Hook,
+  { pane, task }: { pane: string; task?: Task },
+  signal: AbortSignal,
+): Promise<string | null> {
+  const { [hook]: run, timeout } = policy.hooks;
+  if (!run) return null;
+  ports.panes.say(pane, `Hook ${hook}: ${run}`);
+  const env = { ...planVariables(ports.store.project()), ...(task && taskVariables(task)) };
+  const { status, exit_code, output } = await ports.repository.inPlace().runCheck({ run, timeout }, pane, signal, env);
+  if (status === 'passed') return null;
+  const last = oneLine(output.trim().split('\n').at(-1) ?? '', 300);
+  return `The ${hook} hook failed${exit_code ? ` with exit code ${exit_code}` : ''}${last && `: ${last}`}`;
+}
+
+export async function runPlanHook(engine: Engine, hook: 'pre_plan' | 'post_plan', signal: AbortSignal): Promise<string | null> {
+  const { panes } = engine.ports;
+  if (!engine.policy.hooks[hook]) return null;
+  panes.open(CHECKS_PANE);
+  return runHook(engine, hook, { pane: CHECKS_PANE }, signal).finally(() => panes.close(CHECKS_PANE));
+}
+
+function planVariables({ goal, plan: { tasks } }: Project): Record<string, string> {
+  const count = (keep: (task: Task) => boolean): string => String(tasks.filter(keep).length);
+  return {
+    CLOOP_PLAN_GOAL: oneLine(goal, 10_000),
+    CLOOP_PLAN_TOTAL: count(() => true),
+    CLOOP_PLAN_DONE: count(({ status }) => status === 'done'),
+    CLOOP_PLAN_FAILED: count(hasFailed),
+    CLOOP_PLAN_SKIPPED: count(({ status }) => status === 'skipped'),
+  };
+}
+
+function taskVariables({ id, title, status, role }: Task): Record<string, string> {
+  return { CLOOP_TASK_ID: String(id), CLOOP_TASK_TITLE: oneLine(title, 10_000), CLOOP_TASK_STATUS: status, CLOOP_TASK_ROLE: oneLine(role) };
+}

@@ -1,0 +1,84 @@
+import * as z from 'zod';
+import { VERDICTS } from '../../state/model/narrate.ts';
+import type { Evidence } from '../../state/model/evidence.ts';
+import type { RunEnd } from '../../state/model/project.ts';
+import { type CaseScore, COULD_NOT_RUN, caseScore, findingSchema, unscored } from '../../state/model/score.ts';
+import { criteriaOf } from '../../state/model/spec.ts';
+import type { Task } from '../../state/model/task.ts';
+import { listSome, trimMiddle } from '../../state/model/text.ts';
+import { allOver } from '../effects.ts';
+import type { Engine } from '../policy.ts';
+import template from '../prompts/judge.md?raw';
+import { render } from '../prompts/render.ts';
+import { consult, readerOf, reasonOf } from '../supervisor/consult.ts';
+import type { Judge } from './panel.ts';
+
+const LONGEST_DIFF = 120_000;
+
+const metric = z.object({ metric_name: z.string().trim().min(1), score: z.number().min(0).max(1) });
+const shape = z.object({
+  metrics: z.array(metric.extend({ justification: z.string(), findings: z.array(findingSchema).optional() })),
+});
+const replySchema = z.object({
+  final_status: z.unknown().optional(),
+  metrics: z
+    .array(metric.extend({ justification: z.string().default(''), findings: z.array(findingSchema).catch([]) }))
+    .min(1, 'expected at least one score'),
+});
+const read = readerOf(replySchema, ({ final_status }) =>
+  final_status === COULD_NOT_RUN ? 'The reply says that the work could not be graded.' : null,
+);
+
+export interface Work {
+  task: Task;
+  checks: Evidence['checks'];
+  diff: string;
+  /** The test files that the change wrote or touched. */
+  tests: readonly string[];
+  /** Where the files are as the change left them. */
+  dir?: string;
+}
+
+/** `halt` is set if a judge's provider needs a sign-in or a wait, which no retry would mend. */
+export async function scoreAll(
+  engine: Engine,
+  judges: readonly Judge[],
+  subject: Work | 'plan' | 'spec',
+  signal: AbortSignal,
+): Promise<{ scores: CaseScore[]; halt?: RunEnd }> {
+  const work = typeof subject === 'string' ? undefined : subject;
+  const view = work ? { task: viewOf(engine, work), spec: null } : { plan: subject === 'plan' };
+  let halt: RunEnd | undefined;
+
+  async function score(judge: Judge, triesLeft = 1): Promise<CaseScore> {
+    const prompt = render(engine, template, { ...view, judge });
+    const asking = { by: judge.by, task: work?.task, dir: work?.dir };
+    const result = await consult(engine, { purpose: 'judge', prompt, shape, read, ...asking }, signal);
+    if ('value' in result) {
+      const thresholds = new Map(Object.entries(judge.metrics));
+      const metrics = result.value.metrics.map((each) => ({ ...each, threshold: thresholds.get(each.metric_name) ?? judge.threshold }));
+      return caseScore(judge.name, metrics);
+    }
+    if ('halt' in result && result.halt.kind !== 'failed') halt ??= result.halt;
+    else if ('halt' in result && triesLeft > 0) return score(judge, triesLeft - 1);
+    return unscored(judge.name, reasonOf(result));
+  }
+
+  const scores = await allOver(judges.map((judge) => score(judge)));
+  for (const each of scores) engine.ports.store.note({ type: 'judge.scored', task_id: work?.task.id ?? null, score: each });
+  return { scores, halt };
+}
+
+function viewOf({ ports }: Engine, { task, checks, diff, tests }: Work): object {
+  return {
+    ...task,
+    covered: criteriaOf(ports.store.project().spec, task),
+    checks: checks.map(({ before, after }) => ({
+      command: after.command,
+      before: before ? VERDICTS[before.status] : 'not run',
+      after: VERDICTS[after.status],
+    })),
+    tests: listSome(tests, 30),
+    diff: trimMiddle(diff, LONGEST_DIFF),
+  };
+}

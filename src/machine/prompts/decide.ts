@@ -1,0 +1,34 @@
+import { type Loop, outcomeOf } from '../../state/model/loop.ts';
+import { trimMiddle } from '../../state/model/text.ts';
+import type { Toolbox } from '../../state/model/tool.ts';
+import type { Overview } from '../supervisor/overview.ts';
+import decide from './decide.md?raw';
+import { type Briefer, render } from './render.ts';
+
+/** How many outcomes are shown in full. The checkpoint has a line on each earlier one. */
+const RECENT = 3;
+
+export interface Situation {
+  loop: Loop;
+  checkpoint: string;
+  toolbox: Toolbox;
+  /** How many iterations this run may still take, this one included. */
+  left: number;
+}
+
+export function decidePrompt(briefer: Briefer, overview: Overview, { loop, checkpoint, toolbox, left }: Situation): string {
+  const project = briefer.ports.store.project();
+  const tools = toolbox.tools.map(({ name, description, command, digest, arguments: schema }) => {
+    const callable = command !== null && project.approved_tools.includes(digest);
+    return { name, description, usage: callable ? `Arguments: ${JSON.stringify(schema)}` : 'It cannot be called.' };
+  });
+  return render(briefer, decide, {
+    ...overview,
+    iteration: (loop.log.at(-1)?.number ?? 0) + 1,
+    left: left - 1,
+    checkpoint: trimMiddle(checkpoint.replace(/^<!--.*-->\n+/m, '').trim(), 40_000),
+    recent: loop.log.slice(-RECENT).map((each) => ({ ...each, ...outcomeOf(project, each) })),
+    tools,
+    toolProblems: toolbox.problems,
+  });
+}

@@ -1,0 +1,81 @@
+/** The start of a run. */
+import { checkName } from '../../state/model/check.ts';
+import { NEW_LOOP } from '../../state/model/loop.ts';
+import { withdrawQuestions } from '../../state/model/project.ts';
+import { retryTask } from '../../state/model/revise.ts';
+import { workersFor } from '../../state/model/schedule.ts';
+import { hasFailed, lanesOf } from '../../state/model/task.ts';
+import { listSome } from '../../state/model/text.ts';
+import { warn } from '../effects.ts';
+import { clearOutages } from '../outages.ts';
+import type { Engine } from '../policy.ts';
+import type { Store } from '../ports.ts';
+import { recover } from '../recover.ts';
+import { tidy } from '../shelf.ts';
+import { noticeSpecChange } from '../spec.ts';
+
+export async function open(engine: Engine): Promise<{ isolated: boolean }> {
+  const { ports, policy } = engine;
+  const { store, repository } = ports;
+  await recover(ports);
+  await tidy(ports);
+  if (policy.retry_failed) retryFailed(store);
+  clearOutages(store, ({ kind }) => policy.retry_limited || kind === 'unavailable');
+  await announce(engine);
+  warnOfUnpriced(engine);
+  for (const [provider, { kind, message, until }] of Object.entries(store.project().outages)) {
+    if (Date.parse(until) > ports.now().getTime()) store.note({ type: 'provider.refused', provider, kind, message, until });
+  }
+  noticeSpecChange(ports);
+  // Work that waits on the run's branch is not in the user's files, so the next tasks cannot be done there.
+  const { branch } = store.project();
+  return { isolated: branch !== null && (await repository.follow(branch)).waiting > 0 };
+}
+
+/** Every backend that the run may give a task to. */
+export function workersOf({ ports, policy: { routing } }: Engine): string[] {
+  const ofTasks = ports.store.project().plan.tasks.flatMap((task) => lanesOf(task).flatMap((lane) => workersFor(task, lane, routing)));
+  return [...new Set([routing.worker, ...routing.fallback, ...ofTasks])];
+}
+
+function retryFailed(store: Store): void {
+  const ids = store.project().plan.tasks.filter(hasFailed).map((task) => task.id);
+  if (ids.length === 0) return;
+  const retried = ids.reduce((project, id) => retryTask(project, id), store.project());
+  store.saveEdit({ ...retried, repair_rounds: 0 }, 'user', `Set the failed tasks back to pending: ${listSome(ids)}`);
+}
+
+async function announce(engine: Engine): Promise<void> {
+  const { ports, policy } = engine;
+  const { store, repository } = ports;
+  const name = policy.routing.worker;
+  // Planning needs no worker, so it goes ahead even if none is set up yet.
+  const worker = policy.plan_only ? { label: name, permissions: 'none, as this run only plans' } : ports.workers.get(name);
+  const payers = [...new Set([...(policy.plan_only ? [] : workersOf(engine)), policy.supervisor])].filter((each) => each !== 'command');
+  const routes = await Promise.all(payers.map(async (payer) => `${payer} through ${(await ports.billing(payer)).text}`));
+
+  // A judge that could not run gets another try before the user is asked again.
+  const project = withdrawQuestions(store.project(), ({ topic }) => topic === 'judge');
+  const max_steps = project.max_steps === null ? null : project.max_steps + (policy.add_steps ?? 0);
+  const loop = policy.supervise ? (project.loop ?? NEW_LOOP) : policy.replan ? null : project.loop;
+  store.save(
+    { ...project, status: 'running', last_end: null, max_steps, loop },
+    {
+      type: 'run.started',
+      supervisor: ports.supervisor({ backend: policy.supervisor }).label,
+      worker: worker.label,
+      permissions: worker.permissions,
+      checks: ports.projectChecks(repository.inPlace().dir).map(checkName),
+      billing: routes.join('; ') || undefined,
+    },
+  );
+}
+
+function warnOfUnpriced(engine: Engine): void {
+  const { ports, policy } = engine;
+  if (!policy.cost_limit && !policy.budget.daily_usd_limit) return;
+  const unpriced = [...new Set([...workersOf(engine), policy.supervisor])].filter((name) => !ports.isPriced(name));
+  if (unpriced.length === 0) return;
+  const fix = `Set prices.${unpriced[0]} in the config, or use --token-budget`;
+  warn(ports.store, `The cost limit cannot be enforced for ${listSome(unpriced)}: a call that names no cost counts as unknown. ${fix}.`);
+}

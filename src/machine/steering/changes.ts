@@ -1,0 +1,80 @@
+/** Changes to a plan, as a model writes them. */
+import * as z from 'zod';
+import { applyEdit } from '../../state/model/apply-edit.ts';
+import { describeIssues } from '../../state/model/document.ts';
+import { CloopError } from '../../state/model/errors.ts';
+import { changesNothing, type PlanChanges, planChangesSchema } from '../../state/model/plan-changes.ts';
+import { findTask, type Project } from '../../state/model/project.ts';
+import { oneLine } from '../../state/model/text.ts';
+import { inform } from '../effects.ts';
+import type { Engine } from '../policy.ts';
+import type { Store } from '../ports.ts';
+import { render } from '../prompts/render.ts';
+import template from '../prompts/revise.md?raw';
+import type { Revised } from '../protocol.ts';
+import { type Consultation, readerOf } from '../supervisor/consult.ts';
+import { lookAround } from '../supervisor/overview.ts';
+import { taskShape } from '../supervisor/plan.ts';
+
+const explained = { id: z.number(), why: z.string().optional() };
+const fields = taskShape.extend({ ...explained, priority: z.number().optional() });
+
+export const changesShape = z.object({
+  add: z.array(fields.extend({ before: z.number().optional() })).optional(),
+  edit: z.array(fields.partial({ title: true })).optional(),
+  remove: z.array(z.object(explained)).optional(),
+});
+type Written = z.infer<typeof changesShape>;
+
+const revisionShape = changesShape.extend({ summary: z.string() });
+export type Revision = z.infer<typeof revisionShape>;
+
+/** Throws what is wrong with them. */
+export function changesOf({ add = [], edit = [], remove = [] }: Written): PlanChanges {
+  const bare = <T extends { why?: string }>({ why: _, ...rest }: T): Omit<T, 'why'> => rest;
+  return planChangesSchema.parse({ add: add.map(bare), edit: edit.map(bare), remove: remove.map(({ id }) => id) });
+}
+
+/** Why these changes cannot be made to the plan, in words for the model that wrote them. */
+export function objectionTo(project: Project, draft: () => PlanChanges): string | null {
+  try {
+    const changes = draft();
+    const touched = [...changes.edit.map(({ id }) => id), ...changes.remove];
+    const done = touched.find((id) => findTask(project, id)?.status === 'done');
+    if (done !== undefined) return `Task ${done} is done and cannot be changed. Add a task instead.`;
+    applyEdit(project, { type: 'plan.change', changes, reason: '' });
+    return null;
+  } catch (error) {
+    if (error instanceof z.ZodError) return `${describeIssues(error)}.`;
+    if (error instanceof CloopError) return error.message;
+    throw error;
+  }
+}
+
+/** Asks for changes that do what `request` says. */
+export async function revision(engine: Engine, purpose: string, request: string): Promise<Consultation<Revision>> {
+  const prompt = render(engine, template, { ...(await lookAround(engine.ports)), request });
+  const read = readerOf(revisionShape, (written) => objectionTo(engine.ports.store.project(), () => changesOf(written)));
+  return { purpose, prompt, shape: revisionShape, read, hurried: true };
+}
+
+/** Saves them as one version of the plan, and journals why each was made. */
+export function applyWritten(store: Store, written: Written, author: string, reason: string): Revised['versions'] {
+  const before = store.project();
+  const versions = applyChanges(store, changesOf(written), author, reason);
+  const { add = [], edit = [], remove = [] } = written;
+  const reasons = [
+    ...add.map(({ why }, index) => ({ what: `Added #${before.counters.task + index + 1}`, why })),
+    ...edit.map(({ id, why }) => ({ what: `Edited #${id}`, why })),
+    ...remove.map(({ id, why }) => ({ what: `Removed #${id}`, why })),
+  ];
+  for (const { what, why } of reasons) if (why) inform(store, `${what}: ${why}`);
+  return versions;
+}
+
+export function applyChanges(store: Store, changes: PlanChanges, author: string, reason: string): Revised['versions'] {
+  if (changesNothing(changes)) return null;
+  const before = store.project();
+  store.saveEdit(applyEdit(before, { type: 'plan.change', changes, reason }).project, author, oneLine(reason, 500));
+  return [before.plan.version, store.project().plan.version];
+}

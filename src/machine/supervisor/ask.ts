@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { msLeft } from '../../state/model/outage.ts';
+import { charge, type RunEnd } from '../../state/model/project.ts';
+import type { Task } from '../../state/model/task.ts';
+import { inform } from '../effects.ts';
+import { endForRefusal } from '../endings.ts';
+import { clearOutages, endOfWaiting, LONGEST_NAP_MS, recordOutage, willPass } from '../outages.ts';
+import type { Engine } from '../policy.ts';
+import type { SupervisorChoice, SupervisorRequest } from '../ports.ts';
+import { usageFor } from '../spending.ts';
+
+export interface Asking {
+  /** Another model than the project's supervisor. */
+  by?: SupervisorChoice;
+  /** The task that the cost counts towards. */
+  task?: Pick<Task, 'id' | 'serial'>;
+  /** Not worth waiting out a usage limit for. */
+  hurried?: boolean;
+}
+
+/** One reply, from the supervisor or whoever stands in for it. `halt` means that nobody would give one. */
+export async function ask(
+  engine: Engine,
+  request: SupervisorRequest,
+  { by, task, hurried }: Asking,
+  signal: AbortSignal,
+): Promise<{ text: string } | { halt: RunEnd }> {
+  const { ports, policy } = engine;
+  const { store, now } = ports;
+  const first = by ?? { backend: policy.supervisor };
+  let choices = [first, ...policy.routing.fallback.filter((name) => name !== first.backend).map((backend) => ({ backend }))];
+  for (;;) {
+    const { outages } = store.project();
+    const waitFor = ({ backend }: SupervisorChoice): number =>
+      outages[backend]?.kind === 'limit' ? msLeft(outages[backend], now().getTime()) : 0;
+    const choice = choices.find((each) => waitFor(each) === 0);
+    if (!choice) {
+      const patience = { ...policy, wait_for_limits: policy.wait_for_limits && !hurried };
+      const halt = endOfWaiting(store.project(), patience, choices.map(({ backend }) => backend), now().getTime());
+      if (halt) return { halt };
+      await sleep(Math.min(LONGEST_NAP_MS, ...choices.map(waitFor)), undefined, { signal });
+      continue;
+    }
+
+    const provider = choice.backend;
+    const reply = await ports.supervisor(choice).ask(request, signal);
+    const usage = await usageFor(engine, provider, reply);
+    const call = { purpose: request.purpose, provider, model: reply.model, usage, refused: 'refusal' in reply };
+    store.save(charge(store.project(), usage, now(), task), { type: 'supervisor.replied', ...call });
+    if ('text' in reply) {
+      clearOutages(store, (outage) => outage === outages[provider] && outage.kind === 'limit');
+      return reply;
+    }
+    const { refusal } = reply;
+    if (willPass(refusal) && refusal.kind === 'limit') {
+      recordOutage(ports, provider, refusal);
+      continue;
+    }
+    // One failed call says too little about a provider to hold its workers back.
+    choices = choices.filter((each) => each !== choice);
+    if (!willPass(refusal) || choices.length === 0) return { halt: endForRefusal(refusal, 'supervisor') };
+    inform(store, `${provider} gave no reply, so another stands in. ${refusal.message}`);
+  }
+}

@@ -1,0 +1,49 @@
+/** The record of supervisor mode, and what it says about going on. */
+import { type Iteration, type Loop, NEW_LOOP, outcomeOf, recentFailures } from '../../state/model/loop.ts';
+import { findTask, type Project, type RunEnd } from '../../state/model/project.ts';
+import { oneLine, trimMiddle } from '../../state/model/text.ts';
+import { endForFailureStreak, paused } from '../endings.ts';
+import type { Store } from '../ports.ts';
+import type { RunScope } from '../run/scope.ts';
+
+const SAME_FAILURES = 3;
+const LONGEST_OUTPUT = 8000;
+
+export function loopOf(project: Project): Loop {
+  return project.loop ?? NEW_LOOP;
+}
+
+export function patchLoop(store: Store, patch: Partial<Loop>): void {
+  const project = store.project();
+  store.save({ ...project, loop: { ...loopOf(project), ...patch } });
+}
+
+/** Records what came of the latest iteration, for an action that became neither a task nor a question. */
+export function concludeIteration(store: Store, ok: boolean, output: string): void {
+  const { log } = loopOf(store.project());
+  const result = { ok, output: trimMiddle(output, LONGEST_OUTPUT) };
+  patchLoop(store, { log: log.map((each) => (each === log.at(-1) ? { ...each, result } : each)) });
+}
+
+/** The same action keeps failing, or task after task does. Each such stop is made once. */
+export function endForFailures({ ports: { store }, policy }: RunScope): RunEnd | null {
+  const failures = recentFailures(store.project(), loopOf(store.project()));
+  const last = failures.at(-1);
+  if (!last) return null;
+  const keyOf = ({ action, subject }: Iteration): string => `${action} ${oneLine(subject).toLowerCase()}`.trim();
+  const repeats = failures.filter((each) => keyOf(each) === keyOf(last)).length;
+  const tasks = failures.filter(({ task_id }) => task_id !== null).length;
+  if (repeats < SAME_FAILURES && tasks < policy.max_failures) return null;
+  patchLoop(store, { reported: last.number });
+  if (repeats < SAME_FAILURES) return endForFailureStreak(tasks);
+  return paused(`The same action failed ${repeats} times (${oneLine(keyOf(last), 100)}). Steer it in .cloop/checkpoint.md`);
+}
+
+export function endForNewTool({ ports: { store }, policy, startedAt }: RunScope): RunEnd | null {
+  const project = store.project();
+  const last = loopOf(project).log.at(-1);
+  if (!policy.exit_on_new_tools || last?.action !== 'delegate_tools') return null;
+  const finished = findTask(project, last.task_id ?? 0)?.finished_at ?? '';
+  const isNew = outcomeOf(project, last).status === 'succeeded' && finished >= startedAt.toISOString();
+  return isNew ? { ...paused('A new tool was installed'), code: policy.new_tools_exit_code } : null;
+}

@@ -1,0 +1,51 @@
+import { addQuestion } from '../../state/model/project.ts';
+import type { Tool } from '../../state/model/tool.ts';
+import type { Ports } from '../ports.ts';
+import { askedIn } from '../questions.ts';
+import { CHECKS_PANE } from '../reverify.ts';
+
+/** Those whose present files the user has neither ruled on nor been asked about. */
+export function newTools({ store, library }: Ports): Tool[] {
+  const { approved_tools, questions } = store.project();
+  const known = new Set([...approved_tools, ...questions.map(({ subject }) => subject)]);
+  return library.tools().tools.filter(({ command, digest }) => command !== null && !known.has(digest));
+}
+
+/** Opens an approval for each new tool. False if there is none. */
+export function askAboutTools(ports: Ports): boolean {
+  const { store, redact } = ports;
+  const before = store.project();
+  const project = newTools(ports).reduce(
+    (asked, { name, description, command, listing, digest }) =>
+      addQuestion(asked, {
+        topic: 'tool',
+        text: redact(`May the supervisor run the tool ${name} (\`${command}\`)? ${description}`),
+        diff: redact(listing),
+        subject: digest,
+      }),
+    before,
+  );
+  if (project !== before) store.save(project, ...askedIn(before, project));
+  return project !== before;
+}
+
+export function callableTools({ store, library }: Ports): Tool[] {
+  const { approved_tools } = store.project();
+  return library.tools().tools.filter(({ command, digest }) => command !== null && approved_tools.includes(digest));
+}
+
+export async function callTool(ports: Ports, name: string, args: string, signal: AbortSignal): Promise<{ ok: boolean; output: string }> {
+  const { panes, repository } = ports;
+  const tool = callableTools(ports).find((each) => each.name === name);
+  if (!tool) return { ok: false, output: 'The tool has changed, and has to be approved again.' };
+  const check = { run: `printf %s "$CLOOP_TOOL_ARGS" | (\n${tool.command}\n)` };
+  panes.open(CHECKS_PANE);
+  try {
+    panes.say(CHECKS_PANE, `Tool ${name} ${args}`);
+    const env = { CLOOP_TOOL_ARGS: args, CLOOP_TOOL_DIR: tool.dir };
+    const { status, exit_code, output } = await repository.inPlace().runCheck(check, CHECKS_PANE, signal, env);
+    return { ok: status === 'passed', output: status === 'failed' ? `${output}\nExit code ${exit_code}.` : output };
+  } finally {
+    panes.close(CHECKS_PANE);
+  }
+}

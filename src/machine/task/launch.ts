@@ -1,0 +1,79 @@
+import { oneLine } from '../../state/model/text.ts';
+import { learningsFor } from '../learning.ts';
+import { clearOutages, recordOutage, willPass } from '../outages.ts';
+import type { WorkerJob, WorkerResult } from '../ports.ts';
+import { workerPrompt } from '../prompts/worker.ts';
+import type { Assignment } from './assignment.ts';
+import type { Countdown } from './countdown.ts';
+
+/** A provider that has not refused a worker by now is serving again, and the others need not wait for it to finish. */
+const PROBE_MS = 30_000;
+
+/** Briefs the worker and runs it. What it did to `.cloop/` is undone, and what it found of its provider is noted. */
+export async function launch(
+  job: Assignment,
+  { step, attempt }: { step: number; attempt: number },
+  countdown: Countdown,
+  signal: AbortSignal,
+): Promise<WorkerResult> {
+  const { store, panes, library } = job.ports;
+  const { task, pane, workspace, worker, seat } = job;
+  const prompt = brief(job);
+  store.savePrompt(step, prompt);
+  panes.say(pane, `Attempt ${attempt} with ${worker.label}`);
+  panes.restartLog(pane);
+
+  const takeover = new AbortController();
+  job.run.takeovers.set(pane, () => {
+    takeover.abort();
+    job.show({ can_take_over: false });
+  });
+  job.show({ attempt, activity: '', can_take_over: worker.canTakeOver });
+
+  const probed = store.project().outages[seat.worker];
+  const served = (): void => clearOutages(store, (outage) => outage === probed);
+  const probe = probed && setTimeout(served, PROBE_MS);
+  const returnTools = task.kind === 'tool' ? library.lendTools(workspace.dir) : null;
+  const undoMeddling = store.protect({ settings: workspace.kind === 'in_place' });
+  countdown.run();
+  let result: WorkerResult;
+  try {
+    const request = { ...linkTo(job, countdown), attempt, prompt, takeover: takeover.signal };
+    result = await workspace.runWorker(worker, request, AbortSignal.any([signal, countdown.signal]));
+  } finally {
+    countdown.hold();
+    clearTimeout(probe);
+    job.run.takeovers.delete(pane);
+    job.show({ needs_you: false, can_take_over: false, activity: '' });
+    undoMeddling();
+    returnTools?.();
+  }
+  const { ending } = result;
+  if (ending.kind === 'refused' && willPass(ending.refusal)) recordOutage(job.ports, seat.worker, ending.refusal);
+  else if (ending.kind !== 'stopped') served();
+  return result;
+}
+
+function brief(job: Assignment): string {
+  const { task, progress, ports, seat } = job;
+  const learnings = learningsFor(ports, task);
+  if (learnings.length + progress.carried.length > 0) job.update({ carried: learnings.map(({ id }) => id) });
+  const projectChecks = job.projectChecks();
+  return ports.redact(workerPrompt(job.run, { task, worker: seat.worker, projectChecks, learnings, progress }));
+}
+
+function linkTo(job: Assignment, countdown: Countdown): Omit<WorkerJob, 'attempt' | 'prompt'> {
+  const { task, pane, seat, progress } = job;
+  return {
+    task: { id: task.id, title: task.title },
+    pane,
+    read_only: task.kind === 'evaluate',
+    conversation: progress.conversation?.worker === seat.worker ? progress.conversation.id : null,
+    onConversation: (id) => job.isCurrent && job.update({ conversation: { worker: seat.worker, id } }),
+    onActivity: (text) => job.show({ activity: oneLine(job.ports.redact(text), 200) }),
+    onWaiting(waiting) {
+      countdown[waiting ? 'hold' : 'run']();
+      job.show({ needs_you: waiting });
+    },
+  };
+}

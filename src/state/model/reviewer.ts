@@ -1,0 +1,47 @@
+/** Judges and critics, as their markdown files describe them. */
+import * as z from 'zod';
+import { describeIssue, readDocument } from './document.ts';
+import { invalid } from './errors.ts';
+
+export const thresholdSchema = z.number('expected a number from 0 to 1').min(0).max(1);
+const REVIEWER_FORMAT = 1;
+
+const frontMatterSchema = z.object({
+  format: z.literal(REVIEWER_FORMAT, 'this was written for a newer cloop. Upgrade cloop').optional(),
+  name: z.string().trim().min(1).optional(),
+  description: z.string().default(''),
+  /** What a judge grades. Any other word counts as code. */
+  artifact: z
+    .unknown()
+    .optional()
+    .transform((word) => (word === 'plan' ? 'plan' : word === 'spec' || word === 'prd' ? 'spec' : 'code')),
+  backend: z.string().optional(),
+  model: z.string().optional(),
+  threshold: thresholdSchema.optional(),
+  /** Thresholds by metric. */
+  metrics: z.record(z.string(), thresholdSchema).default({}),
+  /** A critic with patterns takes only the plans that mention one. */
+  patterns: z.preprocess((value) => [value ?? []].flat(), z.array(z.string().min(1))).default([]),
+});
+
+export type Reviewer = Omit<z.infer<typeof frontMatterSchema>, 'name' | 'format'> & { name: string; brief: string };
+
+/** The YAML between the two `---` lines at the top, with its line numbers kept, and the text below. */
+export function splitFrontMatter(text: string): { front: string; body: string } {
+  const whole = text.replace(/\r\n?/g, '\n');
+  const match = /^(\s*)---[ \t]*(\n[\s\S]*?)?\n---[ \t]*(?:\n|$)/.exec(whole);
+  return { front: match ? `${match[1]}${match[2] ?? ''}` : '', body: whole.slice(match?.[0].length ?? 0).trim() };
+}
+
+export function parseReviewer(text: string, source: string, fallbackName: string): Reviewer {
+  const { front, body } = splitFrontMatter(text);
+  // Agent files often have an unquoted colon in their description, which the tools they were written for let pass.
+  const quoted = front.replace(/^(description:[ \t]*)([^\s"'|>].*)$/m, (_, key, rest) => key + JSON.stringify(rest));
+  const { value, where } = readDocument(quoted, source);
+  const parsed = frontMatterSchema.safeParse(value ?? {});
+  const [issue] = parsed.error?.issues ?? [];
+  if (!parsed.success) throw invalid(`${where(issue?.path ?? [])}: ${issue && describeIssue(issue)}. Correct it.`);
+  if (!body) throw invalid(`${source} has no instructions. Write them below its front matter.`);
+  const { format: _, name = fallbackName, ...rest } = parsed.data;
+  return { ...rest, name, brief: body };
+}

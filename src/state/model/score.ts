@@ -1,0 +1,49 @@
+import * as z from 'zod';
+
+/** `final_status`, as CaseScore numbers it. */
+export const PASSED = 1;
+export const FAILED = 2;
+export const COULD_NOT_RUN = 3;
+
+export const findingSchema = z.object({ path: z.string(), line: z.number().int().positive(), text: z.string() });
+
+const metricSchema = z.object({
+  metric_name: z.string(),
+  threshold: z.number(),
+  score: z.number(),
+  justification: z.string(),
+  /** Places in the changed files that the score rests on. */
+  findings: z.array(findingSchema),
+});
+export type Metric = z.infer<typeof metricSchema>;
+
+/** One judge's verdict, in the CaseScore shape. cloop sets the thresholds and the status; a model only scores. */
+export const caseScoreSchema = z.object({
+  type: z.literal('case_score'),
+  /** The judge's name. */
+  case_id: z.string(),
+  final_status: z.literal([PASSED, FAILED, COULD_NOT_RUN]),
+  metrics: z.array(metricSchema),
+  /** Why it could not run. */
+  error: z.string().optional(),
+});
+export type CaseScore = z.infer<typeof caseScoreSchema>;
+
+export const SCORE_WORDS = { [PASSED]: 'passed', [FAILED]: 'failed', [COULD_NOT_RUN]: 'could not run' } as const;
+
+export function caseScore(case_id: string, metrics: Metric[]): CaseScore {
+  const passes = metrics.length > 0 && !metrics.some(fallsShort);
+  return { type: 'case_score', case_id, final_status: passes ? PASSED : FAILED, metrics };
+}
+
+export function unscored(case_id: string, error: string): CaseScore {
+  return { type: 'case_score', case_id, final_status: COULD_NOT_RUN, metrics: [], error };
+}
+
+export function fallsShort({ score, threshold }: Metric): boolean {
+  return score < threshold;
+}
+
+export function lowestScore({ metrics }: CaseScore): number | null {
+  return metrics.length > 0 ? Math.min(...metrics.map(({ score }) => score)) : null;
+}

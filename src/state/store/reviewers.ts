@@ -1,0 +1,24 @@
+/** The markdown files with which a user shapes judges, critics and workers. */
+import { basename, join } from 'node:path';
+import { parseReviewer, type Reviewer, splitFrontMatter } from '../model/reviewer.ts';
+import { listDir, readText } from './disk.ts';
+import type { Layout } from './layout.ts';
+
+const AGENT_FOLDERS = ['.claude/agents', '.cursor/agents'];
+
+/** Each is known by its file's name and by the name in its front matter. */
+export function loadReviewers({ dir }: Layout, folder: 'judges' | 'critics'): (Reviewer & { file: string })[] {
+  return listDir(join(dir, folder))
+    .filter((name) => /\.md$/i.test(name) && !/^(\.|readme\.md$)/i.test(name))
+    .map((name) => {
+      const [path, file] = [join(dir, folder, name), basename(name).slice(0, -3)];
+      return { ...parseReviewer(readText(path) ?? '', path, file), file };
+    });
+}
+
+/** The user's own text for a role. A worker's own folder of agents comes first. */
+export function loadRole({ root }: Layout, role: string, worker: string): string | null {
+  const folders = worker === 'cursor' ? AGENT_FOLDERS.toReversed() : AGENT_FOLDERS;
+  const texts = folders.map((folder) => splitFrontMatter(readText(join(root, folder, `${role}.md`)) ?? '').body);
+  return texts.find(Boolean) ?? null;
+}
