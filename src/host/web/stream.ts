@@ -15,8 +15,8 @@ const RECHECK_MS = 1000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 8000;
 
-/** The size that a pane has when nobody watches it. Every page asks for it, whatever its own, and scales the picture. */
-const SHARED_SIZE = { cols: 100, rows: 30 };
+/** A page takes the terminal at the size it has, and scales the picture. */
+const ONLOOKER = { cols: 100, rows: 30, passive: true };
 
 /** One reader of `/api/events`: a client of whichever process is the project's host just now. */
 export class Stream {
@@ -61,7 +61,7 @@ export class Stream {
       if (!watch) throw refusal(409, 'Watch a pane before you type into it.');
       watch.write(request.input);
     } else {
-      const viewport = { ...SHARED_SIZE, top: request.top, typing: request.typing };
+      const viewport = { ...ONLOOKER, top: request.top, typing: request.typing };
       watch?.update(viewport);
       this.#watches.set(
         pane,

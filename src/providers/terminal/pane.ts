@@ -158,7 +158,7 @@ export class Pane implements PaneTerminal {
       close: () => {
         if (!this.#watchers.delete(watcher)) return;
         watcher.painter.stop();
-        const left = [...this.#watchers].map((each) => each.viewport);
+        const left = [...this.#watchers].map((each) => each.viewport).filter(({ passive }) => !passive);
         this.#watchersChanged(left.find((each) => sameSize(each, this.#emulator.terminal)) ?? left.at(-1));
       },
     };
@@ -228,7 +228,7 @@ export class Pane implements PaneTerminal {
     for (const { painter } of this.#watchers) painter.changed(urgent);
   }
 
-  #watchersChanged(size: Size | undefined): void {
+  #watchersChanged(size: Viewport | undefined): void {
     if (size) this.#resize(size);
     this.#changed();
     const typing = [...this.#watchers].some((watcher) => watcher.viewport.typing);
@@ -237,8 +237,8 @@ export class Pane implements PaneTerminal {
     for (const handler of [...this.#typingHandlers]) handler(typing);
   }
 
-  #resize(size: Size): void {
-    if (sameSize(size, this.#emulator.terminal)) return;
+  #resize(size: Viewport): void {
+    if (size.passive || sameSize(size, this.#emulator.terminal)) return;
     this.#emulator.resize(size);
     this.#program?.pty.resize(this.#emulator.terminal);
     this.#changed();

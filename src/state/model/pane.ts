@@ -34,6 +34,8 @@ export const viewportSchema = z.object({
   top: z.number().int().nonnegative().nullable(),
   /** The user has the keyboard in this pane, so the end of the worker's turn does not end its attempt. */
   typing: z.boolean(),
+  /** It takes the terminal at whatever size that has, and never resizes it. */
+  passive: z.boolean().optional(),
 });
 export type Viewport = z.infer<typeof viewportSchema>;
 

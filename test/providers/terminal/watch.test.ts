@@ -129,6 +129,17 @@ test('the program has the size of the watcher that last resized or typed; keys w
   await large.showing('d 4 20');
 });
 
+test('a passive watcher leaves the size alone, even when it types', async () => {
+  const { panes, sh } = rig();
+  const owner = watching(panes);
+  sh('stty -echo; echo ready; while read word; do echo $word $(stty size); done');
+  await owner.showing('ready');
+  const onlooker = watching(panes, { cols: 60, rows: 10, passive: true });
+  watching(panes, { cols: 40, rows: 8 }).watch.close();
+  onlooker.watch.write('a\r');
+  expect((await onlooker.showing('a 4 20')).cols).toBe(20);
+});
+
 test('typing holds while any watcher says so', () => {
   const { panes } = rig();
   const changes = [];
