@@ -1,24 +1,20 @@
 import { connect } from '../host/connect.ts';
 import type { Layout } from '../host/services/project.ts';
 import type { Client, RunOptions } from '../machine/protocol.ts';
-import { followRun } from '../screens/text/follow.ts';
+import { followRun, type Manner } from '../screens/text/follow.ts';
 import { print, warn } from '../screens/text/output.ts';
 import { summaryLines } from '../screens/text/summary.ts';
 import { exitCodeAfter, exitCodeOf } from './exit.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Starts a run, tells it in plain text until it ends, and gives its exit code. `asks`: put questions to the user. */
-export async function runInForeground(
-  layout: Layout,
-  options: Partial<RunOptions>,
-  { asks }: { asks: boolean },
-): Promise<number> {
+/** Starts a run, tells it in plain text until it ends, and gives its exit code. */
+export async function runInForeground(layout: Layout, options: Partial<RunOptions>, manner: Manner): Promise<number> {
   const { client, warnings, close } = await connect(layout, 'foreground');
   warn(...warnings);
   const interruption = pauseOnSignal(client);
   try {
-    const end = await followRun(client, () => client.send({ type: 'run.start', options }), asks);
+    const end = await followRun(client, () => client.send({ type: 'run.start', options }), manner);
     print(...summaryLines(client.view().project, end));
     return interruption.signal && end.kind !== 'complete' ? exitCodeAfter(interruption.signal) : exitCodeOf(end);
   } finally {

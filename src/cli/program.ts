@@ -1,7 +1,8 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
-import { invalid, messageOf } from '../state/model/errors.ts';
 import { declareDashboard } from './declarations/dashboard.ts';
+import { declareHelp } from './declarations/help.ts';
+import { declareLearning } from './declarations/learning.ts';
 import { declarePlan } from './declarations/plan.ts';
 import { declareProof } from './declarations/proof.ts';
 import { declareRunning } from './declarations/running.ts';
@@ -10,6 +11,7 @@ import { declareSharing } from './declarations/sharing.ts';
 import { declareStarting } from './declarations/starting.ts';
 import { declareTemplates } from './declarations/templates.ts';
 import { declareWatching } from './declarations/watching.ts';
+import { enter } from './folder.ts';
 import { moveIn } from './moving-in.ts';
 
 /** In the order of `--help`. */
@@ -22,7 +24,9 @@ const DECLARATIONS = [
   declarePlan,
   declareProof,
   declareSharing,
+  declareLearning,
   declareSetup,
+  declareHelp,
 ];
 
 const EXAMPLES = `
@@ -47,13 +51,5 @@ export function createProgram(): Command {
       return moveIn(action.name());
     });
   for (const declare of DECLARATIONS) declare(program);
-  return program.commandsGroup('Help:').helpCommand('help [command]', 'Show how a command is used');
-}
-
-function enter(folder: string | undefined): void {
-  try {
-    if (folder !== undefined) process.chdir(folder);
-  } catch (error) {
-    throw invalid(`Cannot work in ${folder} (${messageOf(error).split(',')[0]}). Give -C a folder that exists.`);
-  }
+  return program;
 }

@@ -3,7 +3,7 @@ import type { Hosting } from '../host/connect.ts';
 import { refuseInsideWorker } from '../host/inside.ts';
 import { type Layout, type Reading, readProject, requireProject } from '../host/services/project.ts';
 import type { Command, ResultOf } from '../machine/protocol.ts';
-import { print, warn } from '../screens/text/output.ts';
+import { note, print, warn } from '../screens/text/output.ts';
 import { oneLine } from '../state/model/text.ts';
 
 export interface JsonFlag {
@@ -33,4 +33,17 @@ export async function send<C extends Command>(command: C, hosting: Hosting = 'mo
 export async function tell(command: Command): Promise<void> {
   const result = await send(command);
   if ('message' in result) print(oneLine(result.message));
+}
+
+/** For a command that runs checks or calls a model: others can reach the project meanwhile, and its progress is told. */
+export async function sendSlow<C extends Command>(command: C): Promise<ResultOf<C['type']>> {
+  const [{ sendOnce }, { narrate }] = await Promise.all([
+    import('../host/connect.ts'),
+    import('../state/model/narrate.ts'),
+  ]);
+  return sendOnce(controlled(), command, 'foreground', ({ client, warnings }) => {
+    warn(...warnings);
+    // During a run the journal is mostly the run's, and none of this command's business.
+    if (!client.view().run) client.subscribe((event) => event.type === 'journal' && note(narrate(event.entry).text));
+  });
 }

@@ -10,7 +10,7 @@ export async function openWorkbench(
   layout: Layout,
   options: Pick<TuiOptions, 'start' | 'run' | 'banner'>,
 ): Promise<TuiResult> {
-  const { config, warnings, missing_agent } = readSetup(layout);
+  const { config, warnings, missing_agent } = readSetup(layout, options.run.config);
   const result = await runTui({
     ...options,
     connect: async () => (projectAbove(layout.root)?.root === layout.root ? connect(layout, 'detached') : null),

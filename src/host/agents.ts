@@ -32,7 +32,9 @@ export function agentPorts(
       return billing;
     },
     isPriced(backend) {
-      const models = (['worker', 'supervisor'] as const).map((side) => modelOf(config, side, backendSchema.parse(backend)));
+      const models = (['worker', 'supervisor'] as const).map((side) =>
+        modelOf(config, side, backendSchema.parse(backend)),
+      );
       const known = (name: string): boolean => Object.hasOwn(config.prices, name);
       return known(backend) || models.every(known) || (ifSetUp(backend)?.reportsCost ?? false);
     },

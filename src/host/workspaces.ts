@@ -26,7 +26,13 @@ function workspaceOf(checkout: Checkout, { run, secrets, check_timeout_ms, sandb
   return extend<Checkout, Pick<Workspace, 'runWorker' | 'runCheck'>>(checkout, {
     runWorker: (worker, job, signal) => worker.run(job, site, signal),
     runCheck: (check, pane, signal, env) =>
-      runCheck(run, check, { ...checkSite, env: { ...checkSite.env, ...env } }, { pane, default_timeout_ms: check_timeout_ms }, signal),
+      runCheck(
+        run,
+        check,
+        { ...checkSite, env: { ...checkSite.env, ...env } },
+        { pane, default_timeout_ms: check_timeout_ms },
+        signal,
+      ),
   });
 }
 

@@ -1,5 +1,5 @@
-import type { Store } from './ports.ts';
 import { fromPromise, type PromiseActorLogic } from 'xstate';
+import type { Store } from './ports.ts';
 
 /** The longest wait that `setTimeout` can express. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -24,7 +24,11 @@ export async function runHook(
   return `The ${hook} hook failed${exit_code ? ` with exit code ${exit_code}` : ''}${last && `: ${last}`}`;
 }
 
-export async function runPlanHook(engine: Engine, hook: 'pre_plan' | 'post_plan', signal: AbortSignal): Promise<string | null> {
+export async function runPlanHook(
+  engine: Engine,
+  hook: 'pre_plan' | 'post_plan',
+  signal: AbortSignal,
+): Promise<string | null> {
   const { panes } = engine.ports;
   if (!engine.policy.hooks[hook]) return null;
   panes.open(CHECKS_PANE);
@@ -43,5 +47,10 @@ function planVariables({ goal, plan: { tasks } }: Project): Record<string, strin
 }
 
 function taskVariables({ id, title, status, role }: Task): Record<string, string> {
-  return { CLOOP_TASK_ID: String(id), CLOOP_TASK_TITLE: oneLine(title, 10_000), CLOOP_TASK_STATUS: status, CLOOP_TASK_ROLE: oneLine(role) };
+  return {
+    CLOOP_TASK_ID: String(id),
+    CLOOP_TASK_TITLE: oneLine(title, 10_000),
+    CLOOP_TASK_STATUS: status,
+    CLOOP_TASK_ROLE: oneLine(role),
+  };
 }

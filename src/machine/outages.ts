@@ -34,7 +34,12 @@ export function clearOutages(store: Store, over: (outage: Outage) => boolean): v
 }
 
 /** How the run ends if it should wait for none of these providers. Null if one is worth the wait. */
-export function endOfWaiting({ outages }: Project, policy: Policy, providers: readonly string[], now: number): RunEnd | null {
+export function endOfWaiting(
+  { outages }: Project,
+  policy: Policy,
+  providers: readonly string[],
+  now: number,
+): RunEnd | null {
   const waits = Object.entries(outages)
     .filter(([name]) => providers.includes(name))
     .sort(([, a], [, b]) => msLeft(a, now) - msLeft(b, now));
@@ -47,5 +52,7 @@ export function endOfWaiting({ outages }: Project, policy: Policy, providers: re
   if (!soonest || waits.some(([, outage]) => worthWaiting(outage))) return null;
   const [name, outage] = soonest;
   const when = `, until ${formatTime(outage.until)}, in ${formatDuration(msLeft(outage, now))}`;
-  return paused(`${describeOutage(name, outage)}${outage.kind === 'limit' ? when : ''} (${outage.message.replace(/\.$/, '')})`);
+  return paused(
+    `${describeOutage(name, outage)}${outage.kind === 'limit' ? when : ''} (${outage.message.replace(/\.$/, '')})`,
+  );
 }

@@ -2,15 +2,16 @@
  * All that the charts need from the outside world. The host supplies the real things; tests script them.
  * An expected failure is a value. A port throws `CloopError` only for what no retry of the task could mend.
  */
-import type { Learning, Pattern } from '../state/model/learning.ts';
-import type { UserNotes } from '../state/model/notes.ts';
-import type { Reviewer } from '../state/model/reviewer.ts';
-import type { Toolbox } from '../state/model/tool.ts';
+
 import type { Change, FileChange } from '../state/model/change.ts';
 import type { Check, Verdict } from '../state/model/check.ts';
 import type { Attempt, AttemptVerdicts, Happening } from '../state/model/journal.ts';
+import type { Learning, Pattern } from '../state/model/learning.ts';
+import type { UserNotes } from '../state/model/notes.ts';
 import type { Mark } from '../state/model/progress.ts';
 import type { Project } from '../state/model/project.ts';
+import type { Reviewer } from '../state/model/reviewer.ts';
+import type { Toolbox } from '../state/model/tool.ts';
 import type { Usage } from '../state/model/usage.ts';
 
 export interface Ports {

@@ -1,14 +1,15 @@
 /** Commands in, events out: all that a client can do and see. */
-import type { Proposal } from '../state/model/plan-changes.ts';
-import type { CaseScore } from '../state/model/score.ts';
+
 import * as z from 'zod';
 import { editSchemas } from '../state/model/edit.ts';
 import type { Snapshot, SnapshotHeader } from '../state/model/history.ts';
 import type { Attempt, JournalEntry } from '../state/model/journal.ts';
 import { MAX_PARALLEL } from '../state/model/limits.ts';
 import type { PaneFrame, PaneWatch, Viewport } from '../state/model/pane.ts';
+import type { Proposal } from '../state/model/plan-changes.ts';
 import type { Lane } from '../state/model/progress.ts';
 import type { Project, RunEnd } from '../state/model/project.ts';
+import type { CaseScore } from '../state/model/score.ts';
 import { taskFieldsSchema, taskIdSchema } from '../state/model/task.ts';
 
 export type { PaneFrame, PaneWatch, Span, Viewport } from '../state/model/pane.ts';

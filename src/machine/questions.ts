@@ -1,8 +1,8 @@
-import { withLesson } from '../state/model/task.ts';
 import { invalid } from '../state/model/errors.ts';
 import type { Happening } from '../state/model/journal.ts';
 import { findProgress, openQuestions, type Project, patchProgress, patchTask } from '../state/model/project.ts';
 import { kindOf, type Question } from '../state/model/question.ts';
+import { withLesson } from '../state/model/task.ts';
 import type { Store } from './ports.ts';
 
 /** The journal entries for the questions that one state of a project has and an earlier one had not. */

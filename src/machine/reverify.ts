@@ -29,11 +29,7 @@ export interface Reverdict {
 }
 
 /** Reruns the checks behind every proof on the latest tree. Proofs that fail go stale, and those that pass come back. */
-export async function reverify(
-  ports: Ports,
-  request: Reverification,
-  signal: AbortSignal,
-): Promise<Reverdict> {
+export async function reverify(ports: Ports, request: Reverification, signal: AbortSignal): Promise<Reverdict> {
   const { store, panes } = ports;
   const { workspace, runner, only } = request;
   panes.open(CHECKS_PANE);

@@ -20,19 +20,27 @@ export function noticeSpecChange({ store, library, redact }: Ports): void {
     const covers = task.covers.filter((id) => !gone.includes(id.toUpperCase()));
     return covers.length === task.covers.length ? task : { ...task, covers };
   });
-  const what = [fresh.length > 0 && `new or reworded: ${listSome(fresh)}`, gone.length > 0 && `no longer there: ${listSome(gone)}`];
+  const what = [
+    fresh.length > 0 && `new or reworded: ${listSome(fresh)}`,
+    gone.length > 0 && `no longer there: ${listSome(gone)}`,
+  ];
   const reason = `The spec ${spec.path} has changed (${what.filter(Boolean).join('; ') || 'its criteria are the same'})`;
   store.saveEdit(withTasks({ ...project, spec: next }, tasks), 'cloop', reason);
 }
 
 function missingFrom(one: Spec, other: Spec): string[] {
-  return other.criteria.filter((a) => !one.criteria.some((b) => a.id === b.id && a.text === b.text)).map(({ id }) => id);
+  return other.criteria
+    .filter((a) => !one.criteria.some((b) => a.id === b.id && a.text === b.text))
+    .map(({ id }) => id);
 }
 
 export function warnOfUncovered({ store }: Ports): void {
   const { spec, plan } = store.project();
   const uncovered = coverageOf(spec, plan.tasks).filter(({ state }) => state === 'uncovered');
   if (uncovered.length === 0 || plan.tasks.length === 0) return;
-  const ids = listSome(uncovered.map(({ id }) => id), 10);
+  const ids = listSome(
+    uncovered.map(({ id }) => id),
+    10,
+  );
   warn(store, `No task covers ${ids} of the spec. To mend that: cloop plan amend "Cover the whole spec"`);
 }

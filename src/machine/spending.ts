@@ -24,7 +24,8 @@ export function budgetEnd(project: Project, policy: Policy, before: Usage, now: 
     ["today's budget.daily_usd_limit", today.cost_usd, policy.budget.daily_usd_limit, dollars],
   ] as const;
   for (const [name, spent, limit, format] of budgets) {
-    if (limit && spent >= limit - 1e-9) return paused(`Reached ${name} of ${format(limit)}, with ${format(spent)} spent`);
+    if (limit && spent >= limit - 1e-9)
+      return paused(`Reached ${name} of ${format(limit)}, with ${format(spent)} spent`);
   }
   return null;
 }

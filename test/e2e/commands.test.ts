@@ -57,7 +57,7 @@ test('the plan is edited, exported and imported, and an unsound edit changes not
   expect(project.exits(2, 'task', 'show', 'one').stderr).toContain('named by its number');
   project.ok('task', 'remove', '2');
   project.ok('task', 'skip', '1');
-  expect(project.ok('task', 'list').stdout).toBe('[-] 1  skipped  Task 1\n[ ] 3  pending  Third\n');
+  expect(project.ok('task', 'list').stdout).toBe('[-] 1  P1  skipped  Task 1\n[ ] 3  P3  pending  Third\n');
   project.ok('task', 'reset', '1');
 
   const tasks = project.tasks();
@@ -91,5 +91,5 @@ test('the demo runs without a terminal: it catches the lie and resolves the conf
   expect(all).toMatch(/^Demo: scripted/);
   expect(all).toContain('#2 not done: The check `node --test test/sentences.test.js` fails');
   expect(all).toContain('conflicts with work that landed meanwhile, in index.js');
-  expect(all.match(/\[x\] \d +verified/g)).toHaveLength(4);
+  expect(all.match(/\[x\] \d +P\d +verified/g)).toHaveLength(4);
 });

@@ -178,6 +178,6 @@ test("the supervisor's plan is read through fences and prose, asked for again if
     0,
     `Here it is:\n\`\`\`json\n${JSON.stringify({ tasks: [task(1)] })}\n\`\`\`\nEnjoy {it}!`,
   );
-  expect(project.ok('run', '--plan-only').stdout).toMatch(/\[ \] 1 +pending +Task 1/);
+  expect(project.ok('run', '--plan-only').stdout).toMatch(/\[ \] 1 +P1 +pending +Task 1/);
   expect(project.attempts()).toEqual([]);
 });

@@ -56,9 +56,20 @@ export function folder({
         [`replies/${purpose}.${index + 1}`]: typeof value === 'string' ? value : JSON.stringify(value),
       });
     });
+  /** Judges, critics and learning are off unless a test turns them on. */
   const configure = (values) => {
+    const verify = { judges: [], ...values.verify };
     const command = { worker: join(home, 'worker'), model: join(home, 'model') };
-    writeFiles(home, { '.cloop/config.yaml': JSON.stringify({ provider: 'command', command, ...values }) });
+    writeFiles(home, {
+      '.cloop/config.yaml': JSON.stringify({
+        provider: 'command',
+        command,
+        critics: [],
+        learnings: { enabled: false },
+        ...values,
+        verify,
+      }),
+    });
   };
   script(worker);
   configure(config);

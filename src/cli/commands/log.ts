@@ -10,21 +10,22 @@ interface Flags extends JsonFlag {
   last?: number;
   step?: number;
   grep?: string;
-  lines: number;
+  lines?: number;
+  all?: boolean;
   follow?: boolean;
 }
 
 export function log(flags: Flags): void {
-  const { records } = read();
+  const { project, records } = read();
   const { entries, skipped } = records.journal();
   if (skipped > 0) warn(`Left out ${plural(skipped, 'damaged line')} of the journal.`);
-  const all = stepsIn(entries);
+  const all = stepsIn(entries).filter(({ step }) => flags.all || flags.step || step > project.steps_before);
   if (flags.step !== undefined && !flags.follow && !all.some(({ step }) => step === flags.step))
     throw invalid(`Step ${flags.step} is not in the log, which has ${plural(all.length, 'step')}. See: cloop log`);
   const steps = matching(all, flags).slice(-(flags.last ?? 0));
 
   const show = (step: LoggedStep): void =>
-    print(...(flags.json ? [JSON.stringify(step)] : stepLines(step, flags.lines)));
+    print(...(flags.json ? [JSON.stringify(step)] : stepLines(step, flags.lines ?? (flags.step ? 0 : 50))));
   if (flags.json && !flags.follow) printJson(steps);
   else steps.forEach(show);
   if (flags.follow)

@@ -1,61 +1,117 @@
+import { readInput } from '../../host/services/files.ts';
+import { folderLayout, type Layout, projectAbove } from '../../host/services/project.ts';
 import { readSetup } from '../../host/services/setup.ts';
 import type { RunOptions } from '../../machine/protocol.ts';
 import { canAsk } from '../../screens/text/ask.ts';
 import { note, print, warn } from '../../screens/text/output.ts';
-import { plainText } from '../../state/model/text.ts';
+import { invalid } from '../../state/model/errors.ts';
+import { isFinished } from '../../state/model/status.ts';
+import { oneLine, plainText } from '../../state/model/text.ts';
+import { EXIT } from '../exit.ts';
+import { enter } from '../folder.ts';
 import { runInForeground } from '../foreground.ts';
+import { moveIn } from '../moving-in.ts';
+import { type SteeringFlags, steeringOf } from '../overrides.ts';
 import { controlled, read, send } from '../project.ts';
 
-interface Flags {
+interface Flags extends SteeringFlags {
+  goal?: string;
+  prompt?: string;
+  promptFile?: string;
   planOnly?: boolean;
   dryRun?: boolean;
+  replan?: boolean;
+  reset?: boolean;
+  retryFailed?: boolean;
+  skipClarify?: boolean;
   detach?: boolean;
-  maxParallel?: number;
-  isolate?: boolean;
-  review?: boolean;
+  heal: boolean;
+  commit: boolean;
+  interactive: boolean;
+  plain?: boolean;
+  exitOnNewTools?: boolean;
   steps?: number;
   addSteps?: number;
+  timeout?: number;
+  tokenBudget?: number;
+  costLimit?: number;
   maxFailures: number;
-  heal: boolean;
-  retryFailed?: boolean;
-  replan?: boolean;
-  skipClarify?: boolean;
-  commit: boolean;
+  wait: boolean;
+  retryLimited?: boolean;
 }
 
-export async function run(flags: Flags): Promise<number | undefined> {
-  const asks = canAsk() && !flags.detach;
-  const options: Partial<RunOptions> = {
-    plan_only: flags.planOnly,
-    clarify: asks && !flags.skipClarify,
-    wait: asks || flags.detach,
-    steps: flags.steps || undefined,
-    add_steps: flags.addSteps,
-    heal: flags.heal,
-    max_failures: flags.maxFailures,
-    retry_failed: flags.retryFailed,
-    replan: flags.replan,
-    commit: flags.commit,
-    max_parallel: flags.maxParallel,
-    isolate: flags.isolate,
-    review: flags.review,
-  };
-  if (flags.dryRun) return void (await dryRun(options));
-  const layout = controlled();
-  warn(...readSetup(layout).warnings);
-  if (!flags.detach) return runInForeground(layout, options, { asks });
+export async function run(dir: string | undefined, flags: Flags): Promise<number> {
+  const prompt = [flags.promptFile && (await readInput(flags.promptFile)), flags.prompt].filter(Boolean).join('\n\n');
+  enter(dir);
+  if (dir !== undefined) await moveIn('run');
+  const existing = projectAbove(process.cwd());
+  const layout = existing ?? folderLayout(process.cwd());
+  const steering = steeringOf(flags, readSetup(layout).config);
+  const { config, warnings, missing_agent } = readSetup(layout, steering.config);
+  warn(...warnings);
 
+  const attended = flags.interactive && config.loop.interactive;
+  const asks = attended && canAsk() && !flags.detach;
+  const options = {
+    ...steering,
+    ...optionsOf(flags),
+    prompt,
+    clarify: asks && !flags.skipClarify,
+    wait: asks || (attended && flags.detach),
+  };
+  const goal = flags.goal ?? (existing ? undefined : config.goal || undefined);
+  if (flags.dryRun) {
+    const { previewPrompts } = await import('../../host/services/dry-run.ts');
+    const previews = await previewPrompts(layout, existing || goal === undefined ? read().project : null, {
+      config,
+      options,
+      goal,
+    });
+    for (const { heading, prompt } of previews) print(`===== ${heading} =====`, '', plainText(prompt), '');
+    warn(...(missing_agent ? [missing_agent] : []));
+    note(`The config is valid. ${previews.length === 0 ? 'No task is left to run. ' : ''}Nothing was called or saved.`);
+    return EXIT.ok;
+  }
+
+  if (goal !== undefined) await (existing ? takeGoal(goal, flags) : startProject(layout, goal));
+  if (flags.reset) note((await send({ type: 'project.reset' })).message);
+  if (!flags.detach) return runInForeground(controlled(), options, { asks, plain: flags.plain });
   await send({ type: 'run.start', options }, 'detached');
   print('Running in the background. Watch it with: cloop tui, or: cloop status. Stop it with: cloop pause');
-  return undefined;
+  return EXIT.ok;
 }
 
-async function dryRun(options: Partial<RunOptions>): Promise<void> {
-  const { previewPrompts } = await import('../../host/services/dry-run.ts');
-  const { layout, project } = read();
-  const setup = readSetup(layout);
-  warn(...setup.warnings, ...(setup.missing_agent ? [setup.missing_agent] : []));
-  const previews = await previewPrompts(layout, project, setup, options);
-  for (const { heading, prompt } of previews) print(`===== ${heading} =====`, '', plainText(prompt), '');
-  note(`The config is valid. ${previews.length === 0 ? 'No task is left to run. ' : ''}Nothing was called or saved.`);
+function optionsOf(flags: Flags): Partial<RunOptions> {
+  return {
+    plan_only: flags.planOnly,
+    replan: flags.replan,
+    retry_failed: flags.retryFailed,
+    heal: flags.heal,
+    commit: flags.commit,
+    exit_on_new_tools: flags.exitOnNewTools,
+    steps: flags.steps || undefined,
+    add_steps: flags.addSteps,
+    timeout_ms: flags.timeout,
+    token_budget: flags.tokenBudget || undefined,
+    cost_limit: flags.costLimit,
+    max_failures: flags.maxFailures,
+    wait_for_limits: flags.wait,
+    retry_limited: flags.retryLimited,
+  };
+}
+
+async function startProject(layout: Layout, goal: string): Promise<void> {
+  await (await import('../../host/services/init.ts')).initProject(layout, { goal });
+  note(`Started a project in ${layout.dir}`);
+}
+
+async function takeGoal(goal: string, { replan }: Flags): Promise<void> {
+  const { project } = read();
+  if (goal.trim() === project.goal) return;
+  if (project.status === 'running') throw invalid('A run is in progress for another goal. Pause it first: cloop pause');
+  if (project.plan.tasks.length > 0 && !isFinished(project) && !replan)
+    throw invalid(
+      `The plan for "${oneLine(project.goal, 60)}" is not finished. Add --replan to drop it, or leave out --goal to carry on.`,
+    );
+  note((await send({ type: 'goal.set', goal })).message);
 }

@@ -1,5 +1,6 @@
 import type { Layout } from '../../host/services/project.ts';
 import { readSetup } from '../../host/services/setup.ts';
+import { specWarnings } from '../../host/services/spec.ts';
 import { print, printJson, warn } from '../../screens/text/output.ts';
 import { statusLines } from '../../screens/text/status.ts';
 import { backendOf } from '../../state/model/config.ts';
@@ -9,6 +10,7 @@ import { type JsonFlag, read } from '../project.ts';
 
 export function status({ json }: JsonFlag): void {
   const { layout, project, host_pid } = read();
+  warn(...specWarnings(layout, project));
   const provider = providerOf(layout);
   if (json) printJson(statusJson(project, provider, host_pid));
   else print(...statusLines(project, provider, host_pid));

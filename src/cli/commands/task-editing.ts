@@ -1,6 +1,8 @@
 import { invalid } from '../../state/model/errors.ts';
 import type { TaskFields } from '../../state/model/task.ts';
+import { commaList } from '../declarations/values.ts';
 import { tell } from '../project.ts';
+import type { Consent } from '../proposals.ts';
 
 interface FieldFlags {
   title?: string;
@@ -15,11 +17,16 @@ interface FieldFlags {
   tags?: string[];
   maxMinutes?: number;
   worker?: string;
+  /** Empty clears it. */
+  deadline?: string;
+  covers?: string[];
 }
 
-export function add(words: string[], flags: FieldFlags & { ai: boolean }): Promise<void> {
-  if (flags.ai) throw invalid('Add --no-ai to add the task as typed.');
-  return tell({ type: 'task.add', task: { ...fieldsOf(flags), title: words.join(' ') } });
+export async function add(words: string[], flags: FieldFlags & Consent & { ai: boolean }): Promise<void> {
+  const [text, fields] = [words.join(' '), fieldsOf(flags)];
+  if (flags.ai) return (await import('./task-drafting.ts')).draft({ kind: 'add', text, fields }, flags);
+  if (flags.dryRun) throw invalid('--dry-run shows a draft, and with --no-ai there is none. Leave one of them out.');
+  return tell({ type: 'task.add', task: { ...fields, title: text } });
 }
 
 export function edit(task_id: number, flags: FieldFlags): Promise<void> {
@@ -34,6 +41,17 @@ export const skip = (task_id: number): Promise<void> => tell({ type: 'task.skip'
 export const done = (task_id: number): Promise<void> => tell({ type: 'task.done', task_id });
 export const restore = (task_id: number): Promise<void> => tell({ type: 'task.restore', task_id });
 export const revert = (task_id: number): Promise<void> => tell({ type: 'task.revert', task_id });
+export const takeOver = (task_id: number): Promise<void> => tell({ type: 'task.take_over', task_id });
+export const move = (task_id: number, direction: 'up' | 'down'): Promise<void> =>
+  tell({ type: 'task.move', task_id, direction });
+export const fail = (task_id: number, words: string[]): Promise<void> =>
+  tell({ type: 'task.fail', task_id, reason: words.join(' ') });
+export const tag = (task_id: number, tags: string[]): Promise<void> =>
+  tell({ type: 'task.tag', task_id, tags: tags.flatMap(commaList) });
+export const untag = (task_id: number, tags: string[]): Promise<void> =>
+  tell({ type: 'task.untag', task_id, tags: tags.flatMap(commaList) });
+export const annotate = (task_id: number, words: string[]): Promise<void> =>
+  tell({ type: 'task.annotate', task_id, text: words.join(' ') });
 
 export function reset(task_id: number, { note }: { note?: string }): Promise<void> {
   return tell({ type: 'task.retry', task_id, note });
@@ -41,9 +59,10 @@ export function reset(task_id: number, { note }: { note?: string }): Promise<voi
 
 /** Only the fields that were given. */
 function fieldsOf(flags: FieldFlags): TaskFields {
-  const { title, description, priority, role, acceptance, files, tags } = flags;
+  const { title, description, priority, role, acceptance, files, tags, covers } = flags;
   const fields: TaskFields = {
-    ...{ title, description, priority, role, acceptance, files, tags },
+    ...{ title, description, priority, role, acceptance, files, tags, covers },
+    deadline: flags.deadline === '' ? null : flags.deadline,
     depends_on: flags.dependsOn,
     checks: flags.check,
     may_edit: flags.mayEdit,

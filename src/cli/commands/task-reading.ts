@@ -1,15 +1,43 @@
 import { diffLines } from '../../screens/text/diff.ts';
 import { note, print, printJson, printRaw } from '../../screens/text/output.ts';
-import { taskDetailLines, taskLines } from '../../screens/text/tasks.ts';
+import { graphLines, taskDetailLines, taskLines } from '../../screens/text/tasks.ts';
 import { getTask } from '../../state/model/project.ts';
+import { nextSeats } from '../../state/model/schedule.ts';
 import { changeOf, tasksJson } from '../../state/model/status.ts';
+import type { TaskSpec } from '../../state/model/task.ts';
 import { type JsonFlag, read, send } from '../project.ts';
 
-export function list({ json }: JsonFlag): void {
+export function list({ json, tags = [], graph }: JsonFlag & { tags?: string[]; graph?: boolean }): void {
   const { project } = read();
-  if (json) printJson(tasksJson(project));
-  else if (project.plan.tasks.length > 0) print(...taskLines(project));
-  else note('There is no plan yet. Make one with: cloop run --plan-only');
+  const wanted = (task: TaskSpec): boolean => tags.length === 0 || task.tags.some((tag) => tags.includes(tag));
+  const tasks = project.plan.tasks.filter(wanted);
+  if (json) printJson(tasksJson(project).filter(wanted));
+  else if (tasks.length > 0) print((graph ? graphLines : taskLines)(project, tasks).join('\n'));
+  else
+    note(
+      project.plan.tasks.length > 0
+        ? 'No task has such a tag.'
+        : 'There is no plan yet. Make one with: cloop run --plan-only',
+    );
+}
+
+/** As the scheduler would choose with every provider at hand. */
+export function next(flags: JsonFlag): void {
+  const { project } = read();
+  const running = project.plan.tasks.filter(({ status }) => status === 'in_progress');
+  const seated = running.map(({ id, serial, epoch }, slot) => ({
+    task_id: id,
+    lane: 0,
+    serial,
+    epoch,
+    slot,
+    worker: '',
+  }));
+  const capacity = { slots: seated.length + 1, isolated: true, routing: { worker: 'any', routes: {}, fallback: [] } };
+  const [seat] = nextSeats({ ...project, outages: {} }, seated, capacity, Date.now());
+  if (seat) show(seat.task_id, flags);
+  else if (flags.json) printJson(null);
+  else note('No task is ready to start. See why with: cloop task list');
 }
 
 export function show(id: number, { json }: JsonFlag): void {

@@ -1,26 +1,25 @@
 import type { Command } from 'commander';
 import { lazy } from './lazy.ts';
-import { amount, parallelOption, wholeNumber } from './values.ts';
+import { amount, wholeNumber, withSteering } from './values.ts';
 
 export function declareStarting(program: Command): void {
   program.commandsGroup('Start:');
-  program
-    .command('tui')
-    .description('Open the workbench')
+  withSteering(program.command('tui').description('Open the workbench'))
     .option('--start', 'do not wait at the plan')
-    .addOption(parallelOption())
-    .option('--isolate', 'work in a worktree even with one worker')
-    .option('--review', 'hold each checked task until you approve its diff')
     .action(lazy(() => import('../commands/tui.ts'), 'tui'));
   program
     .command('init')
     .description('Start a project in this folder')
-    .argument('[goal]', 'what you want built')
+    .argument('[goal]', 'what you want built; with --goal, the folder')
+    .option('-g, --goal <text>', 'what you want built')
+    .option('--template <name>', 'start from a ready plan; see: cloop templates')
+    .option('--spec <file>', 'bind the work to this document and its acceptance criteria')
     .option('--provider <name>', 'the supervisor and the worker, such as claudecode')
     .option('--model <name>', 'their model')
     .option('--instructions <text>', 'rules that go into every prompt')
     .option('--max-steps <n>', 'pause after this many attempts in all (0: no limit)', wholeNumber(0))
     .option('--max-minutes <n>', 'the time limit of each task (0: none)', amount)
+    .option('--iters <n>', 'the iteration limit of supervisor mode', wholeNumber(1))
     .option('--skip-clarify', 'plan without asking questions')
     .option('--git-init', 'make the folder a git repository, if it is in none')
     .option('--force', 'archive the project that is here, and start over')

@@ -1,6 +1,9 @@
 /** Readers for the values of arguments and flags. */
-import { Argument, InvalidArgumentError, Option } from 'commander';
+
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { parseDeadline } from '../../state/model/deadline.ts';
 import { MAX_PARALLEL } from '../../state/model/limits.ts';
+import { parseDuration } from '../../state/model/text.ts';
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
@@ -13,6 +16,30 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
 export function amount(text: string): number {
   if (/^(\d+\.?\d*|\.\d+)$/.test(text.trim())) return +text;
   throw new InvalidArgumentError('Give a number, such as 20 or 0.5.');
+}
+
+export function positiveAmount(text: string): number {
+  if (amount(text.replace(/^\$/, '')) > 0) return +text.replace(/^\$/, '');
+  throw new InvalidArgumentError('Give a number above 0.');
+}
+
+/** In milliseconds. */
+export function duration(text: string): number {
+  const ms = parseDuration(text);
+  if (ms !== null) return Math.ceil(ms);
+  throw new InvalidArgumentError('Give a duration such as 90s, 30m or 1h30m.');
+}
+
+/** Empty for none. */
+export function deadline(text: string): string {
+  const time = /^(none)?$/i.test(text.trim()) ? '' : parseDeadline(text, new Date());
+  if (time !== null) return time;
+  throw new InvalidArgumentError('Give 30m, 2h, 3d, 1w, a date such as 2027-01-05, a full time, or none.');
+}
+
+export function planVersion(text: string): number {
+  if (/^v?\d{1,9}$/i.test(text.trim())) return +text.replace(/v/i, '');
+  throw new InvalidArgumentError('A version is a number. See them with: cloop plan history');
 }
 
 export function taskId(text: string): number {
@@ -45,8 +72,18 @@ export function jsonOption(): Option {
   return new Option('--json', 'print JSON');
 }
 
-export function parallelOption(): Option {
-  return new Option('-j, --max-parallel <n>', 'run up to this many workers at once, each in a worktree').argParser(
-    wholeNumber(1, MAX_PARALLEL),
-  );
+/** The flags that `run` and `tui` share. */
+export function withSteering(command: Command): Command {
+  return command
+    .option(
+      '-j, --max-parallel <n>',
+      'run up to this many workers at once, each in a worktree',
+      wholeNumber(1, MAX_PARALLEL),
+    )
+    .option('--isolate', 'work in a worktree even with one worker')
+    .option('--review', 'hold each checked task until you approve its diff')
+    .option('--supervise', 'make no plan: the supervisor chooses one action at a time')
+    .option('--iters, --max-iterations <n>', 'pause after this many such actions (default: 50)', wholeNumber(1))
+    .option('--fallback <a,b>', 'who stands in for a provider that is limited or down', commaList)
+    .option('--no-judges', 'leave out the judges');
 }

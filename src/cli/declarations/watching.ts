@@ -13,10 +13,16 @@ export function declareWatching(program: Command): void {
     .command('log')
     .description("Show each attempt's output")
     .option('--last <n>', 'only the last steps', wholeNumber(0))
-    .option('--step <n>', 'only this step', wholeNumber(1))
+    .option('--step <n>', 'only this step, in full', wholeNumber(1))
     .option('--grep <text>', 'only steps whose task or output holds this text, in any letter case')
-    .option('--lines <n>', 'lines to show of each step (0: all)', wholeNumber(0), 50)
+    .option('--lines <n>', 'lines to show of each step (default: 50; 0: all)', wholeNumber(0))
+    .option('--all', 'those of earlier goals too')
     .option('-f, --follow', 'keep printing steps as they end; with --json, one object a line')
     .addOption(jsonOption())
     .action(lazy(() => import('../commands/log.ts'), 'log'));
+  program
+    .command('cost')
+    .description('Show what was spent, by task, model and day')
+    .addOption(jsonOption())
+    .action(lazy(() => import('../commands/cost.ts'), 'cost'));
 }

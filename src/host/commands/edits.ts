@@ -66,8 +66,7 @@ export async function saveEdit(
 function refuseIfOvertaken({ store }: Host, command: Edit): void {
   const { version } = store.project().plan;
   if (!('base_version' in command) || command.base_version === undefined || command.base_version === version) return;
-  const base =
-    command.base_version === 0 ? { goal: store.project().goal, tasks: [] } : store.snapshot(command.base_version);
+  const base = store.snapshot(command.base_version);
   const since = `since you began editing (plan v${command.base_version}, now v${version}). Nothing was saved. Look at it again, then redo your edit.`;
 
   if (command.type === 'plan.rewrite') {
@@ -87,8 +86,11 @@ function refuseIfOvertaken({ store }: Host, command: Edit): void {
 }
 
 /** With no fields, the edit depends on all of them. */
-function touchedBy(command: Extract<Edit, { type: 'task.edit' | 'task.remove' | 'plan.change' }>): { id: number; fields?: object }[] {
-  if (command.type !== 'plan.change') return [{ id: command.task_id, fields: 'fields' in command ? command.fields : undefined }];
+function touchedBy(
+  command: Extract<Edit, { type: 'task.edit' | 'task.remove' | 'plan.change' }>,
+): { id: number; fields?: object }[] {
+  if (command.type !== 'plan.change')
+    return [{ id: command.task_id, fields: 'fields' in command ? command.fields : undefined }];
   const { edit, skip, remove } = command.changes;
   return [...edit.map((fields) => ({ id: fields.id, fields })), ...[...skip, ...remove].map((id) => ({ id }))];
 }

@@ -1,12 +1,12 @@
-import type { Host } from '../host.ts';
-import type { World } from '../world.ts';
-import { isFinished } from '../../state/model/status.ts';
 import { shelve } from '../../machine/shelf.ts';
 import { applyEdit, restorePlan } from '../../state/model/apply-edit.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { type ProjectSettings, successorOf } from '../../state/model/project.ts';
+import { isFinished } from '../../state/model/status.ts';
 import { specOf } from '../../state/model/task.ts';
 import { oneLine, plural } from '../../state/model/text.ts';
+import type { Host } from '../host.ts';
+import type { World } from '../world.ts';
 import { saveEdit } from './edits.ts';
 import type { Handlers } from './index.ts';
 
@@ -57,7 +57,8 @@ export const historyHandlers = {
       const tasks = kept.map((task) => specOf({ ...task, depends_on: task.depends_on.filter((id) => ids.has(id)) }));
       const reason = `Cleared the progress${tasks.length > 0 ? `, and set ${plural(tasks.length, 'task')} back to pending` : ''}`;
       await startOver(host, world, project);
-      if (tasks.length > 0) await saveEdit(host, { ...applyEdit(host.store.project(), { type: 'plan.import', tasks }), reason });
+      if (tasks.length > 0)
+        await saveEdit(host, { ...applyEdit(host.store.project(), { type: 'plan.import', tasks }), reason });
       return { message: `${reason}. Commits and your own files stay, and the old state is in .cloop/archive/` };
     }),
 } satisfies Handlers;
@@ -67,7 +68,8 @@ async function startOver(host: Host, world: World, settings: ProjectSettings): P
   const { ports, git } = await world.wiring();
   const { branch, progress } = host.store.project();
   if (branch) {
-    if ((await git.follow(branch)).waiting > 0) throw failed(`Finished work still waits on ${branch}. Bring it over first: cloop land`);
+    if ((await git.follow(branch)).waiting > 0)
+      throw failed(`Finished work still waits on ${branch}. Bring it over first: cloop land`);
     await git.release(branch);
   }
   for (const each of progress) if (each.place === 'checkout') await shelve(ports, each);

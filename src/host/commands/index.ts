@@ -1,4 +1,3 @@
-import { supervisorHandlers } from './supervisor.ts';
 import type { ParsedCommand, ResultOf } from '../../machine/protocol.ts';
 import type { Host } from '../host.ts';
 import { editHandlers } from './edits.ts';
@@ -8,6 +7,7 @@ import { queryHandlers } from './queries.ts';
 import { questionHandlers } from './questions.ts';
 import { repositoryHandlers } from './repository.ts';
 import { runHandlers } from './run.ts';
+import { supervisorHandlers } from './supervisor.ts';
 
 type Type = ParsedCommand['type'];
 type Commands = { [T in Type]: Extract<ParsedCommand, { type: T }> };

@@ -1,10 +1,10 @@
 import { criticsOf } from '../../machine/judges/panel.ts';
 import { clearOutages } from '../../machine/outages.ts';
-import { workersOf } from '../../machine/run/open.ts';
-import { getTask } from '../../state/model/project.ts';
 import { type Policy, policyOf } from '../../machine/policy.ts';
 import type { Ports } from '../../machine/ports.ts';
+import { workersOf } from '../../machine/run/open.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
+import { getTask } from '../../state/model/project.ts';
 import { isOpen } from '../../state/model/task.ts';
 import { plural } from '../../state/model/text.ts';
 import { HostLeft } from '../client.ts';
@@ -42,7 +42,9 @@ export const runHandlers = {
     const working = run?.view().lanes.find((each) => each.task_id === task_id && each.lane === (lane ?? each.lane));
     if (working?.stage !== 'work') throw failed(`No worker is at work on task ${task_id} just now.`);
     if (!working.can_take_over)
-      throw failed(`${working.worker} has no UI of its own to reopen here. To steer it: cloop task reset ${task_id} --note "…"`);
+      throw failed(
+        `${working.worker} has no UI of its own to reopen here. To steer it: cloop task reset ${task_id} --note "…"`,
+      );
     run?.takeOver(working.pane);
     return { message: `Reopening the conversation of task ${task_id} in ${working.worker}'s own UI` };
   },

@@ -27,16 +27,27 @@ export const supervisorHandlers = {
   },
 
   'judge.run': async (host, { subject, judges }) =>
-    (await import('../../machine/judges/on-demand.ts')).judgeOnDemand(await engineOf(host), subject, judges, host.signal),
+    (await import('../../machine/judges/on-demand.ts')).judgeOnDemand(
+      await engineOf(host),
+      subject,
+      judges,
+      host.signal,
+    ),
 
   async 'learn.process'(host) {
-    const [engine, { drawLesson, hasLesson }] = await Promise.all([engineOf(host), import('../../machine/learning.ts')]);
-    if (!engine.policy.learns) throw invalid('Learning is off. Turn it on with: cloop config set learnings.enabled true');
+    const [engine, { drawLesson, hasLesson }] = await Promise.all([
+      engineOf(host),
+      import('../../machine/learning.ts'),
+    ]);
+    if (!engine.policy.learns)
+      throw invalid('Learning is off. Turn it on with: cloop config set learnings.enabled true');
     const tasks = host.store.project().plan.tasks.filter(hasLesson);
     let left = 0;
     for (const task of tasks) if (!(await drawLesson(engine, task, host.signal))) left++;
     if (left > 0) throw failed(`${plural(left, 'lesson')} could not be drawn, and will wait for the next try.`);
-    return { message: tasks.length > 0 ? `Drew the lessons of ${plural(tasks.length, 'task')}` : 'No lesson is waiting' };
+    return {
+      message: tasks.length > 0 ? `Drew the lessons of ${plural(tasks.length, 'task')}` : 'No lesson is waiting',
+    };
   },
 } satisfies Handlers;
 

@@ -30,7 +30,10 @@ export async function createDemo(pace_ms: number): Promise<Layout> {
     provider: 'command',
     command: { worker: agent, model: agent },
     max_parallel: 3,
-    verify: { commands: ['node --test'] },
+    critics: [],
+    learnings: { enabled: false },
+    prices: { command: { input: 0, output: 0 } },
+    verify: { judges: [], commands: ['node --test'] },
     tui: { desktop: false },
   };
   mkdirSync(root);

@@ -1,26 +1,27 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { criticsOf, gatingJudges } from '../../machine/judges/panel.ts';
 import { policyOf } from '../../machine/policy.ts';
 import { decidePrompt } from '../../machine/prompts/decide.ts';
 import type { Briefer } from '../../machine/prompts/render.ts';
-import { loopOf } from '../../machine/supervisor/iterations.ts';
-import type { Config } from '../../state/model/config.ts';
-import { type Learning, relevantTo } from '../../state/model/learning.ts';
-import { workersFor } from '../../state/model/schedule.ts';
-import { learningsOf, libraryOf } from '../library.ts';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { clarifyPrompt, planPrompt } from '../../machine/prompts/supervisor.ts';
 import { workerPrompt } from '../../machine/prompts/worker.ts';
 import { type RunOptions, runOptionsSchema } from '../../machine/protocol.ts';
+import { loopOf } from '../../machine/supervisor/iterations.ts';
 import { type Overview, overviewOf } from '../../machine/supervisor/overview.ts';
 import type { Check } from '../../state/model/check.ts';
+import type { Config } from '../../state/model/config.ts';
 import { inDependencyOrder } from '../../state/model/graph.ts';
-import { findProgress } from '../../state/model/project.ts';
+import { type Learning, relevantTo } from '../../state/model/learning.ts';
+import { findProgress, newProject, type Project } from '../../state/model/project.ts';
 import { Redactor, secretsIn } from '../../state/model/redact.ts';
+import { workersFor } from '../../state/model/schedule.ts';
 import { hasFailed, isOpen } from '../../state/model/task.ts';
 import { loadEnv } from '../../state/store/env.ts';
 import type { Layout } from '../../state/store/layout.ts';
+import { ProjectReader } from '../../state/store/reader.ts';
+import { learningsOf, libraryOf } from '../library.ts';
 import { projectChecks } from '../project-checks.ts';
 import { readRepository } from './git.ts';
 import type { Reading } from './project.ts';
@@ -30,13 +31,30 @@ export interface PromptPreview {
   prompt: string;
 }
 
+export interface Rehearsal {
+  config: Config;
+  options: Partial<RunOptions>;
+  /** In place of the project's. */
+  goal?: string;
+}
+
 /** The prompts that a run would send first. It calls no model and saves nothing. */
-export async function previewPrompts(reading: Reading, config: Config, options: Partial<RunOptions>): Promise<PromptPreview[]> {
-  const { layout, project, records } = reading;
+export async function previewPrompts(
+  layout: Layout,
+  present: Project | null,
+  { config, options, goal }: Rehearsal,
+): Promise<PromptPreview[]> {
+  const same = present && (goal === undefined || goal.trim() === present.goal);
+  const project = same ? present : newProject({ ...present, goal: goal ?? '', spec: null }, new Date());
+  const records = new ProjectReader(layout);
+  const reading = { layout, project, records };
   const redactor = new Redactor();
   redactor.learn([...secretsIn(process.env), ...Object.values(loadEnv(layout))]);
   const store = { project: () => project, userNotes: () => records.userNotes(project) };
-  const briefer = { policy: policyOf(runOptionsSchema.parse(options), config), ports: { store, library: libraryOf(layout, config) } };
+  const briefer = {
+    policy: policyOf(runOptionsSchema.parse(options), config),
+    ports: { store, library: libraryOf(layout, config) },
+  };
   gatingJudges(briefer);
   criticsOf(briefer);
   const checks = projectChecks(config, layout.root);
@@ -61,17 +79,32 @@ function forWorkers(briefer: Briefer, projectChecks: Check[], learnings: Learnin
     }));
 }
 
-async function forSupervisor(briefer: Briefer, { layout, project, records }: Reading, checks: Check[]): Promise<PromptPreview[]> {
+async function forSupervisor(
+  briefer: Briefer,
+  { layout, project, records }: Pick<Reading, 'layout' | 'project' | 'records'>,
+  checks: Check[],
+): Promise<PromptPreview[]> {
   const { policy, ports } = briefer;
-  const to = (purpose: string, prompt: string): PromptPreview => ({ heading: `To the supervisor, to ${purpose}`, prompt });
+  const to = (purpose: string, prompt: string): PromptPreview => ({
+    heading: `To the supervisor, to ${purpose}`,
+    prompt,
+  });
   if (policy.supervise || (project.loop && !policy.replan)) {
-    const situation = { loop: loopOf(project), checkpoint: records.notebook('checkpoint.md'), toolbox: ports.library.tools(), left: policy.loop.max_iterations };
+    const situation = {
+      loop: loopOf(project),
+      checkpoint: records.notebook('checkpoint.md'),
+      toolbox: ports.library.tools(),
+      left: policy.loop.max_iterations,
+    };
     return [to('choose an action', decidePrompt(briefer, await look(layout, checks), situation))];
   }
   if (project.plan.tasks.length > 0 && !policy.replan) return [];
   const overview = await look(layout, checks);
   const asks = policy.clarify && !project.skip_clarify && !project.clarified && project.plan.tasks.length === 0;
-  return [...(asks ? [to('clarify', clarifyPrompt(briefer, overview))] : []), to('plan', planPrompt(briefer, overview))];
+  return [
+    ...(asks ? [to('clarify', clarifyPrompt(briefer, overview))] : []),
+    to('plan', planPrompt(briefer, overview)),
+  ];
 }
 
 async function look(layout: Layout, checks: Check[]): Promise<Overview> {

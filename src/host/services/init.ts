@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { applyEdit } from '../../state/model/apply-edit.ts';
 import { BACKENDS, backendSchema } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { newProject, type ProjectSettings, successorOf } from '../../state/model/project.ts';
@@ -11,10 +12,15 @@ import { DamagedProject, loadProject } from '../../state/store/project-file.ts';
 import { ProjectStore } from '../../state/store/project-store.ts';
 import { refuseInsideWorker } from '../inside.ts';
 import { lockHolder, tryLock } from '../lock.ts';
+import type { Template } from './templates.ts';
 
 export interface InitRequest extends ProjectSettings {
   provider?: string;
   model?: string;
+  /** `loop.max_iterations`. */
+  iterations?: number;
+  /** The plan to start with. */
+  template?: Pick<Template, 'tasks'> & { name: string };
   /** Start over in a folder that has a project. The old one is archived. */
   force?: boolean;
   git_init?: boolean;
@@ -22,7 +28,7 @@ export interface InitRequest extends ProjectSettings {
 
 export async function initProject(
   layout: Layout,
-  { provider, model, force, git_init, ...given }: InitRequest,
+  { provider, model, iterations, template, force, git_init, ...given }: InitRequest,
 ): Promise<void> {
   refuseInsideWorker(layout);
   const redactor = new Redactor();
@@ -48,8 +54,14 @@ export async function initProject(
     }
     if (git_init) await (await import('../../providers/git/init.ts')).initRepository(layout.root);
     if (previous) await startOver(layout, settings);
-    else ProjectStore.create(layout, newProject(settings, new Date()), redactor);
-    writeConfig(layout, { provider: backend, model });
+    const store = previous
+      ? ProjectStore.open(layout, redactor)
+      : ProjectStore.create(layout, newProject(settings, new Date()), redactor);
+    if (template) {
+      const { project } = applyEdit(store.project(), { type: 'plan.import', tasks: template.tasks });
+      store.saveEdit(project, 'user', `Started from the template ${template.name}`);
+    }
+    writeConfig(layout, { provider: backend, model, 'loop.max_iterations': iterations });
   } finally {
     lock.release();
   }

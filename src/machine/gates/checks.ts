@@ -35,7 +35,10 @@ export async function taskChecks(job: Assignment, signal: AbortSignal): Promise<
     found.setback && isEmpty(change)
       ? { ...found.setback, reason: `The worker changed nothing. ${found.setback.reason}` }
       : null;
-  return ruleOn({ change, files, checks: [], judges: [], notes: [] }, { ...found, records, setback: idle ?? found.setback });
+  return ruleOn(
+    { change, files, checks: [], judges: [], notes: [] },
+    { ...found, records, setback: idle ?? found.setback },
+  );
 }
 
 /** Gate 3: the project's checks. */

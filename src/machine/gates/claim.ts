@@ -1,7 +1,7 @@
-import { willPass } from '../outages.ts';
 import type { Happening } from '../../state/model/journal.ts';
 import { listSome, oneLine, plainText, trimMiddle } from '../../state/model/text.ts';
 import { endForRefusal, paused } from '../endings.ts';
+import { willPass } from '../outages.ts';
 import type { Claim, WorkerEnding } from '../ports.ts';
 import { PASS, type Ruling } from '../task/ruling.ts';
 
@@ -75,7 +75,10 @@ export function hearWorker(
       return failure(`The worker broke off: ${oneLine(clean(ending.message), 1000)}`);
     case 'refused': {
       const refusal = { ...ending.refusal, message: clean(ending.refusal.message) };
-      return heard('refused', willPass(refusal) ? { kind: 'defer' } : { kind: 'halt', end: endForRefusal(refusal, 'worker') });
+      return heard(
+        'refused',
+        willPass(refusal) ? { kind: 'defer' } : { kind: 'halt', end: endForRefusal(refusal, 'worker') },
+      );
     }
     case 'stopped':
       if (timeout) return heard('timed_out', { kind: 'timeout', setback: { reason: timeout } });

@@ -16,7 +16,11 @@ export async function errand(job: Assignment): Promise<Ruling> {
   }
   const faults = [
     ...(files.length > 0 ? [`Nothing outside ${library.toolsDir} may change. Put back ${listSome(files)}.`] : []),
-    ...(newTools(job.ports).length > 0 ? [] : [`${library.toolsDir} holds no new tool with a command.`, ...library.tools().problems]),
+    ...(newTools(job.ports).length > 0
+      ? []
+      : [`${library.toolsDir} holds no new tool with a command.`, ...library.tools().problems]),
   ];
-  return faults.length > 0 ? { kind: 'setback', setback: { reason: faults.join(' ') }, evidence } : { kind: 'pass', evidence };
+  return faults.length > 0
+    ? { kind: 'setback', setback: { reason: faults.join(' ') }, evidence }
+    : { kind: 'pass', evidence };
 }

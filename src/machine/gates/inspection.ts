@@ -1,8 +1,8 @@
 import type { Change } from '../../state/model/change.ts';
-import type { Task } from '../../state/model/task.ts';
-import type { Engine } from '../policy.ts';
 import { type Check, uniqueChecks } from '../../state/model/check.ts';
 import type { Evidence } from '../../state/model/evidence.ts';
+import type { Task } from '../../state/model/task.ts';
+import type { Engine } from '../policy.ts';
 import { inspectChange } from '../tamper/index.ts';
 import type { Assignment } from '../task/assignment.ts';
 
@@ -17,7 +17,12 @@ export function inspect(job: Assignment, { change }: Evidence): Inspection {
   return inspection;
 }
 
-export async function inspectTask({ ports: { repository }, policy }: Engine, task: Task, change: Change, projectChecks: readonly Check[]): Inspection {
+export async function inspectTask(
+  { ports: { repository }, policy }: Engine,
+  task: Task,
+  change: Change,
+  projectChecks: readonly Check[],
+): Inspection {
   return inspectChange({
     change,
     files: await repository.changedFiles(change),

@@ -14,7 +14,9 @@ export async function judges(job: Assignment, before: Evidence, signal: AbortSig
   const { run, task, ports } = job;
   if (run.judges.length === 0) return PASS;
   const diff = await ports.repository.diff(before.change);
-  const subject = digestOf(JSON.stringify([subjectOf(diff), task.title, task.description, task.acceptance, run.judges]));
+  const subject = digestOf(
+    JSON.stringify([subjectOf(diff), task.title, task.description, task.acceptance, run.judges]),
+  );
   // Work that has not changed keeps its scores, so a veto cannot be worn down by asking again.
   const known = job.progress.judged?.subject === subject ? job.progress.judged.scores : [];
   const userHasRuled = approvalOf(job, 'judge', subjectOf(diff)) !== undefined;
@@ -27,7 +29,12 @@ export async function judges(job: Assignment, before: Evidence, signal: AbortSig
     ports.panes.say(job.pane, activity);
   }
   const { tests } = await inspect(job, before);
-  const { scores, halt } = await scoreAll(run, missing, { task, checks: before.checks, diff, tests, dir: job.workspace.dir }, signal);
+  const { scores, halt } = await scoreAll(
+    run,
+    missing,
+    { task, checks: before.checks, diff, tests, dir: job.workspace.dir },
+    signal,
+  );
   const evidence = { ...before, judges: [...kept, ...scores] };
   job.update({ judged: { subject, scores: evidence.judges } });
   return halt ? { kind: 'halt', end: halt } : ruleOn(job, evidence, diff);

@@ -16,10 +16,13 @@ export async function judgeOnDemand(
 ): Promise<CaseScore[]> {
   const { plan, spec } = engine.ports.store.project();
   if (subject === 'spec' && !spec) throw invalid('The project has no spec. Start one with: cloop init --spec FILE');
-  if (subject === 'plan' && plan.tasks.length === 0) throw invalid('There is no plan yet. Make one with: cloop run --plan-only');
+  if (subject === 'plan' && plan.tasks.length === 0)
+    throw invalid('There is no plan yet. Make one with: cloop run --plan-only');
   const usual = typeof subject === 'string' ? judgesOf(engine, subject) : gatingJudges(engine);
-  const judges = [judgesNamed(engine, names), usual].find((each) => each.length > 0) ?? judgesNamed(engine, ['acceptance']);
-  return (await scoreAll(engine, judges, typeof subject === 'string' ? subject : await workOf(engine, subject), signal)).scores;
+  const judges =
+    [judgesNamed(engine, names), usual].find((each) => each.length > 0) ?? judgesNamed(engine, ['acceptance']);
+  return (await scoreAll(engine, judges, typeof subject === 'string' ? subject : await workOf(engine, subject), signal))
+    .scores;
 }
 
 async function workOf(engine: Engine, id: number): Promise<Work> {

@@ -54,11 +54,17 @@ export function judgesNamed({ ports, policy }: Panel, names: readonly string[]):
 
 /** The judges that gate a task. */
 export function gatingJudges(panel: Panel): Judge[] {
-  return judgesNamed(panel, panel.policy.judges.map(({ name }) => name)).filter(({ artifact }) => artifact === 'code');
+  return judgesNamed(
+    panel,
+    panel.policy.judges.map(({ name }) => name),
+  ).filter(({ artifact }) => artifact === 'code');
 }
 
 export function judgesOf(panel: Panel, artifact: Reviewer['artifact']): Judge[] {
-  return judgesNamed(panel, allOf(panel.ports.library, 'judges').flatMap((each) => (each.artifact === artifact ? each.name : [])));
+  return judgesNamed(
+    panel,
+    allOf(panel.ports.library, 'judges').flatMap((each) => (each.artifact === artifact ? each.name : [])),
+  );
 }
 
 /** With none named in the config: the built-in ones, and all of the user's. */
@@ -71,7 +77,10 @@ export function criticsOf({ ports, policy }: Panel): Critic[] {
 /** A file of the user's replaces the built-in one of the same name. */
 function allOf(library: Library, folder: Folder): Known[] {
   const own = library.reviewers(folder);
-  const builtIn = Object.entries(BUILT_IN[folder]).map(([file, text]) => ({ ...parseReviewer(text, file, file), file }));
+  const builtIn = Object.entries(BUILT_IN[folder]).map(([file, text]) => ({
+    ...parseReviewer(text, file, file),
+    file,
+  }));
   return [...builtIn.filter(({ name }) => !own.some((each) => each.name === name || each.file === name)), ...own];
 }
 
@@ -79,7 +88,9 @@ function find(known: readonly Known[], folder: Folder, name: string): Known {
   const found = known.find((each) => each.name === name || each.file === name);
   if (found) return found;
   const names = known.map((each) => each.name).join(', ');
-  throw invalid(`There is no ${folder.slice(0, -1)} called "${name}". Use one of ${names}, or write .cloop/${folder}/${name}.md`);
+  throw invalid(
+    `There is no ${folder.slice(0, -1)} called "${name}". Use one of ${names}, or write .cloop/${folder}/${name}.md`,
+  );
 }
 
 /** The first backend that a layer names, and the first model that was meant for it. */
@@ -88,6 +99,9 @@ function modelFor(name: string, layers: readonly Partial<SupervisorChoice>[], po
   const backend = backendSchema.safeParse(named).data;
   if (!backend) throw invalid(`${name} names the backend "${named}", which does not exist. Correct its front matter.`);
   const fits = ({ backend: meant = named, model = '' }: Partial<SupervisorChoice>): boolean =>
-    model !== '' && model !== 'inherit' && meant === named && (backend === 'claudecode' || !CLAUDE_MODELS.includes(model));
+    model !== '' &&
+    model !== 'inherit' &&
+    meant === named &&
+    (backend === 'claudecode' || !CLAUDE_MODELS.includes(model));
   return { backend, model: layers.find(fits)?.model };
 }

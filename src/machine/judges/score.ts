@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { VERDICTS } from '../../state/model/narrate.ts';
 import type { Evidence } from '../../state/model/evidence.ts';
+import { VERDICTS } from '../../state/model/narrate.ts';
 import type { RunEnd } from '../../state/model/project.ts';
 import { type CaseScore, COULD_NOT_RUN, caseScore, findingSchema, unscored } from '../../state/model/score.ts';
 import { criteriaOf } from '../../state/model/spec.ts';
@@ -56,7 +56,10 @@ export async function scoreAll(
     const result = await consult(engine, { purpose: 'judge', prompt, shape, read, ...asking }, signal);
     if ('value' in result) {
       const thresholds = new Map(Object.entries(judge.metrics));
-      const metrics = result.value.metrics.map((each) => ({ ...each, threshold: thresholds.get(each.metric_name) ?? judge.threshold }));
+      const metrics = result.value.metrics.map((each) => ({
+        ...each,
+        threshold: thresholds.get(each.metric_name) ?? judge.threshold,
+      }));
       return caseScore(judge.name, metrics);
     }
     if ('halt' in result && result.halt.kind !== 'failed') halt ??= result.halt;
@@ -65,7 +68,8 @@ export async function scoreAll(
   }
 
   const scores = await allOver(judges.map((judge) => score(judge)));
-  for (const each of scores) engine.ports.store.note({ type: 'judge.scored', task_id: work?.task.id ?? null, score: each });
+  for (const each of scores)
+    engine.ports.store.note({ type: 'judge.scored', task_id: work?.task.id ?? null, score: each });
   return { scores, halt };
 }
 

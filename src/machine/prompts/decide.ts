@@ -16,7 +16,11 @@ export interface Situation {
   left: number;
 }
 
-export function decidePrompt(briefer: Briefer, overview: Overview, { loop, checkpoint, toolbox, left }: Situation): string {
+export function decidePrompt(
+  briefer: Briefer,
+  overview: Overview,
+  { loop, checkpoint, toolbox, left }: Situation,
+): string {
   const project = briefer.ports.store.project();
   const tools = toolbox.tools.map(({ name, description, command, digest, arguments: schema }) => {
     const callable = command !== null && project.approved_tools.includes(digest);

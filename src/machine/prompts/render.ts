@@ -27,7 +27,9 @@ export function render({ ports: { store, library }, policy }: Briefer, template:
     goal,
     instructions: [project.instructions, policy.instructions].filter(Boolean).join('\n\n'),
     outputDir: policy.output_dir,
-    answers: questions.filter(({ topic, status }) => (topic === 'clarify' || topic === 'supervisor') && status === 'answered'),
+    answers: questions.filter(
+      ({ topic, status }) => (topic === 'clarify' || topic === 'supervisor') && status === 'answered',
+    ),
     notes: store.userNotes(project),
     spec: project.spec && { ...project.spec, text: () => trimMiddle(library.spec(project) ?? '', LONGEST_SPEC) },
     tasks: () => taskLines(project),

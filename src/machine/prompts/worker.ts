@@ -1,10 +1,10 @@
 import { isEmpty } from '../../state/model/change.ts';
 import { type Check, checkName } from '../../state/model/check.ts';
+import type { Learning } from '../../state/model/learning.ts';
 import type { Progress } from '../../state/model/progress.ts';
+import { criteriaOf } from '../../state/model/spec.ts';
 import type { Task } from '../../state/model/task.ts';
 import { oneLine } from '../../state/model/text.ts';
-import type { Learning } from '../../state/model/learning.ts';
-import { criteriaOf } from '../../state/model/spec.ts';
 import { type Briefer, render } from './render.ts';
 import builder from './roles/builder.md?raw';
 import evaluator from './roles/evaluator.md?raw';

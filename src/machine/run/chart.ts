@@ -1,13 +1,20 @@
 import { type AnyEventObject, assign, enqueueActions, fromCallback, setup } from 'xstate';
 import { laneName, sameLane } from '../../state/model/progress.ts';
-import { findProgress, findTask, openQuestions, type Phase, type Project, type RunEnd } from '../../state/model/project.ts';
+import {
+  findProgress,
+  findTask,
+  openQuestions,
+  type Phase,
+  type Project,
+  type RunEnd,
+} from '../../state/model/project.ts';
 import { isOutdated } from '../../state/model/schedule.ts';
 import { hasFailed, isOpen } from '../../state/model/task.ts';
+import { formatDuration } from '../../state/model/text.ts';
 import { declared, LONGEST_TIMER_MS } from '../effects.ts';
 import { endForError, endForFailureStreak, endForQuestions, PLANNED, paused } from '../endings.ts';
-import { formatDuration } from '../../state/model/text.ts';
-import { allTried, endForOutages, hasPlan, isStill, type RunContext, type RunInput, seatsFor } from './situation.ts';
 import { type TaskOutput, taskChart } from '../task/chart.ts';
+import { allTried, endForOutages, hasPlan, isStill, type RunContext, type RunInput, seatsFor } from './situation.ts';
 
 export type RunEvent =
   | { type: 'project.changed'; project: Project }
@@ -110,7 +117,8 @@ const blueprint = setup({
     /** A pause lets the running tasks finish. Any other end does not. */
     mustEnd: ({ context: { end, seats } }) => end !== null && (seats.length === 0 || end.kind !== 'paused'),
     waitsTooLong: ({ context }) => endForOutages(context) !== null,
-    onlyTaskTried: ({ context }) => context.only !== undefined && allTried(context) && context.project.plan.tasks.some(isOpen),
+    onlyTaskTried: ({ context }) =>
+      context.only !== undefined && allTried(context) && context.project.plan.tasks.some(isOpen),
     supervisorsTurn: ({ context }) => context.project.loop !== null && allTried(context),
     allTried: ({ context }) => allTried(context),
     nobodyToAsk: ({ context }) => isStill(context) && !context.policy.wait,
@@ -210,7 +218,13 @@ export const runChart = blueprint.createMachine({
         },
         plan: {
           entry: { type: 'enterPhase', params: 'plan' },
-          invoke: { id: 'plan', src: 'plan', input: whole, onDone: [halting, { target: 'critique' }], onError: failing },
+          invoke: {
+            id: 'plan',
+            src: 'plan',
+            input: whole,
+            onDone: [halting, { target: 'critique' }],
+            onError: failing,
+          },
         },
         critique: { invoke: { id: 'critique', src: 'critique', input: whole, onDone: 'planned', onError: failing } },
         planned: {
@@ -220,7 +234,13 @@ export const runChart = blueprint.createMachine({
           ],
         },
         starting: {
-          invoke: { id: 'prePlanHook', src: 'prePlanHook', input: whole, onDone: [halting, { target: 'execute' }], onError: failing },
+          invoke: {
+            id: 'prePlanHook',
+            src: 'prePlanHook',
+            input: whole,
+            onDone: [halting, { target: 'execute' }],
+            onError: failing,
+          },
         },
         execute: {
           entry: { type: 'enterPhase', params: 'execute' },
@@ -253,7 +273,11 @@ export const runChart = blueprint.createMachine({
             id: 'decide',
             src: 'decide',
             input: whole,
-            onDone: [halting, { guard: { type: 'saysComplete', params: outputOf<Decided> }, target: 'verify' }, { target: 'execute' }],
+            onDone: [
+              halting,
+              { guard: { type: 'saysComplete', params: outputOf<Decided> }, target: 'verify' },
+              { target: 'execute' },
+            ],
             onError: failing,
           },
         },

@@ -1,19 +1,19 @@
-import { marked } from '../../state/model/revise.ts';
-import { hasFailed } from '../../state/model/task.ts';
-import { warn } from '../effects.ts';
-import type { Store } from '../ports.ts';
-import { concludeIteration, loopOf, patchLoop } from '../supervisor/iterations.ts';
-import { runPlanHook } from '../hooks.ts';
 import { applyEdit } from '../../state/model/apply-edit.ts';
 import { patchTask, withTasks } from '../../state/model/project.ts';
+import { marked } from '../../state/model/revise.ts';
 import { nextSeats } from '../../state/model/schedule.ts';
+import { hasFailed } from '../../state/model/task.ts';
 import { listSome } from '../../state/model/text.ts';
+import { warn } from '../effects.ts';
 import { conclusion } from '../endings.ts';
+import { runPlanHook } from '../hooks.ts';
+import type { Store } from '../ports.ts';
 import { type Regression, type Reverdict, reverify } from '../reverify.ts';
 import { tidy } from '../shelf.ts';
+import { concludeIteration, loopOf, patchLoop } from '../supervisor/iterations.ts';
 import type { Halting } from './chart.ts';
-import type { RunContext } from './situation.ts';
 import type { RunScope } from './scope.ts';
+import type { RunContext } from './situation.ts';
 
 const REPAIR_ROUNDS = 2;
 
@@ -25,12 +25,19 @@ export async function verifyFinalTree(run: RunScope, context: RunContext, signal
   await tidy(run.ports);
   const found = await findRegressions(run, context.isolated, signal);
   const grown = nextSeats(store.project(), [], context, context.now()).length > 0;
-  if (store.project().loop ? sendsSupervisorBack(store, found, grown) : grown || addsRepair(run, found.regressions)) return {};
+  if (store.project().loop ? sendsSupervisorBack(store, found, grown) : grown || addsRepair(run, found.regressions))
+    return {};
 
-  for (const { verdict } of found.inherited) warn(store, `\`${verdict.command}\` was red before this work began, and still is.`);
+  for (const { verdict } of found.inherited)
+    warn(store, `\`${verdict.command}\` was red before this work began, and still is.`);
   const hookFailure = await runPlanHook(run, 'post_plan', signal);
   if (hookFailure) warn(store, hookFailure);
-  return { halt: conclusion(store.project(), found.regressions.map(({ verdict }) => `\`${verdict.command}\``)) };
+  return {
+    halt: conclusion(
+      store.project(),
+      found.regressions.map(({ verdict }) => `\`${verdict.command}\``),
+    ),
+  };
 }
 
 async function findRegressions(run: RunScope, isolated: boolean, signal: AbortSignal): Promise<Found> {
@@ -56,7 +63,10 @@ function sendsSupervisorBack(store: Store, { regressions, inherited }: Found, gr
   if (red.length > 0) {
     patchLoop(store, { excused: [...excused, ...unheard.map(({ verdict }) => verdict.command)] });
     concludeIteration(store, false, ['Not complete: these checks fail.', ...outputsOf(red)].join('\n\n'));
-    warn(store, `The supervisor's "complete" is refused. Failing: ${listSome(red.map(({ verdict }) => verdict.command))}`);
+    warn(
+      store,
+      `The supervisor's "complete" is refused. Failing: ${listSome(red.map(({ verdict }) => verdict.command))}`,
+    );
   } else if (grown) {
     concludeIteration(store, false, 'The developer has added work.');
   } else {
@@ -72,11 +82,17 @@ function dropSuperseded(store: Store): void {
   const { tasks } = project.plan;
   const lastBuilt = tasks.findLastIndex(({ kind, status }) => kind === 'build' && status === 'done');
   const delegated = new Set(loopOf(project).log.map(({ task_id }) => task_id));
-  const superseded = tasks.filter((task, at) => hasFailed(task) && delegated.has(task.id) && (at < lastBuilt || task.kind !== 'build'));
+  const superseded = tasks.filter(
+    (task, at) => hasFailed(task) && delegated.has(task.id) && (at < lastBuilt || task.kind !== 'build'),
+  );
   if (superseded.length === 0) return;
   const note = 'It failed, and the supervisor took another way';
   const next = tasks.map((task) => (superseded.includes(task) ? { ...marked(task, 'skipped'), note } : task));
-  store.saveEdit(withTasks(project, next), 'cloop', `Set aside the failed tries: ${listSome(superseded.map(({ id }) => id))}`);
+  store.saveEdit(
+    withTasks(project, next),
+    'cloop',
+    `Set aside the failed tries: ${listSome(superseded.map(({ id }) => id))}`,
+  );
 }
 
 function addsRepair(run: RunScope, regressions: readonly Regression[]): boolean {

@@ -24,7 +24,8 @@ export async function open(engine: Engine): Promise<{ isolated: boolean }> {
   await announce(engine);
   warnOfUnpriced(engine);
   for (const [provider, { kind, message, until }] of Object.entries(store.project().outages)) {
-    if (Date.parse(until) > ports.now().getTime()) store.note({ type: 'provider.refused', provider, kind, message, until });
+    if (Date.parse(until) > ports.now().getTime())
+      store.note({ type: 'provider.refused', provider, kind, message, until });
   }
   noticeSpecChange(ports);
   // Work that waits on the run's branch is not in the user's files, so the next tasks cannot be done there.
@@ -34,12 +35,17 @@ export async function open(engine: Engine): Promise<{ isolated: boolean }> {
 
 /** Every backend that the run may give a task to. */
 export function workersOf({ ports, policy: { routing } }: Engine): string[] {
-  const ofTasks = ports.store.project().plan.tasks.flatMap((task) => lanesOf(task).flatMap((lane) => workersFor(task, lane, routing)));
+  const ofTasks = ports.store
+    .project()
+    .plan.tasks.flatMap((task) => lanesOf(task).flatMap((lane) => workersFor(task, lane, routing)));
   return [...new Set([routing.worker, ...routing.fallback, ...ofTasks])];
 }
 
 function retryFailed(store: Store): void {
-  const ids = store.project().plan.tasks.filter(hasFailed).map((task) => task.id);
+  const ids = store
+    .project()
+    .plan.tasks.filter(hasFailed)
+    .map((task) => task.id);
   if (ids.length === 0) return;
   const retried = ids.reduce((project, id) => retryTask(project, id), store.project());
   store.saveEdit({ ...retried, repair_rounds: 0 }, 'user', `Set the failed tasks back to pending: ${listSome(ids)}`);
@@ -50,9 +56,15 @@ async function announce(engine: Engine): Promise<void> {
   const { store, repository } = ports;
   const name = policy.routing.worker;
   // Planning needs no worker, so it goes ahead even if none is set up yet.
-  const worker = policy.plan_only ? { label: name, permissions: 'none, as this run only plans' } : ports.workers.get(name);
-  const payers = [...new Set([...(policy.plan_only ? [] : workersOf(engine)), policy.supervisor])].filter((each) => each !== 'command');
-  const routes = await Promise.all(payers.map(async (payer) => `${payer} through ${(await ports.billing(payer)).text}`));
+  const worker = policy.plan_only
+    ? { label: name, permissions: 'none, as this run only plans' }
+    : ports.workers.get(name);
+  const payers = [...new Set([...(policy.plan_only ? [] : workersOf(engine)), policy.supervisor])].filter(
+    (each) => each !== 'command',
+  );
+  const routes = await Promise.all(
+    payers.map(async (payer) => `${payer} through ${(await ports.billing(payer)).text}`),
+  );
 
   // A judge that could not run gets another try before the user is asked again.
   const project = withdrawQuestions(store.project(), ({ topic }) => topic === 'judge');
@@ -77,5 +89,8 @@ function warnOfUnpriced(engine: Engine): void {
   const unpriced = [...new Set([...workersOf(engine), policy.supervisor])].filter((name) => !ports.isPriced(name));
   if (unpriced.length === 0) return;
   const fix = `Set prices.${unpriced[0]} in the config, or use --token-budget`;
-  warn(ports.store, `The cost limit cannot be enforced for ${listSome(unpriced)}: a call that names no cost counts as unknown. ${fix}.`);
+  warn(
+    ports.store,
+    `The cost limit cannot be enforced for ${listSome(unpriced)}: a call that names no cost counts as unknown. ${fix}.`,
+  );
 }

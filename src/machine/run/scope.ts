@@ -1,16 +1,16 @@
-import type { Usage } from '../../state/model/usage.ts';
-import { gatingJudges, type Judge } from '../judges/panel.ts';
-import { budgetEnd } from '../spending.ts';
 import pLimit from 'p-limit';
 import { laneName } from '../../state/model/progress.ts';
 import type { RunEnd } from '../../state/model/project.ts';
 import { slug } from '../../state/model/text.ts';
+import type { Usage } from '../../state/model/usage.ts';
 import { CheckRunner } from '../check-runner.ts';
 import { InFlight } from '../effects.ts';
 import { paused } from '../endings.ts';
+import { gatingJudges, type Judge } from '../judges/panel.ts';
 import type { Engine, Policy } from '../policy.ts';
 import type { Ports, Workspace } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
+import { budgetEnd } from '../spending.ts';
 
 /** What the lanes of one run share. */
 export class RunScope implements Engine {
@@ -54,7 +54,9 @@ export class RunScope implements Engine {
         message: `Reached the project's step limit (${max_steps}). Raise it with: cloop run --add-steps 10`,
       };
     }
-    return steps !== undefined && this.steps >= steps ? paused(`Reached the --steps limit (${steps})`) : this.spendingLimit();
+    return steps !== undefined && this.steps >= steps
+      ? paused(`Reached the --steps limit (${steps})`)
+      : this.spendingLimit();
   }
 
   spendingLimit(): RunEnd | null {

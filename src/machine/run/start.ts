@@ -1,24 +1,32 @@
-import { type AnyEventObject, type CallbackActorLogic, createActor, fromCallback, fromPromise, type PromiseActorLogic, toPromise } from 'xstate';
+import {
+  type AnyEventObject,
+  type CallbackActorLogic,
+  createActor,
+  fromCallback,
+  fromPromise,
+  type PromiseActorLogic,
+  toPromise,
+} from 'xstate';
+import { msLeft } from '../../state/model/outage.ts';
 import { findTask, type Phase, patchTask, type RunEnd } from '../../state/model/project.ts';
 import { causeOf, endForError, paused } from '../endings.ts';
+import { runPlanHook } from '../hooks.ts';
+import { LONGEST_NAP_MS } from '../outages.ts';
 import type { Policy } from '../policy.ts';
 import type { Ports, Store, Workspace } from '../ports.ts';
 import type { RunView } from '../protocol.ts';
+import { critiqueNewPlan } from '../steering/critics.ts';
 import { clarify } from '../supervisor/clarify.ts';
+import { decide } from '../supervisor/decide.ts';
 import { plan } from '../supervisor/plan.ts';
 import { taskLogic } from '../task/actors.ts';
 import type { TaskOutput } from '../task/chart.ts';
-import { close } from './close.ts';
-import { open } from './open.ts';
-import { runPlanHook } from '../hooks.ts';
-import type { RunContext } from './situation.ts';
-import { decide } from '../supervisor/decide.ts';
-import { critiqueNewPlan } from '../steering/critics.ts';
-import { LONGEST_NAP_MS } from '../outages.ts';
-import { msLeft } from '../../state/model/outage.ts';
 import { type Halting, runChart } from './chart.ts';
+import { close } from './close.ts';
 import { verifyFinalTree } from './final.ts';
+import { open } from './open.ts';
 import { RunScope } from './scope.ts';
+import type { RunContext } from './situation.ts';
 
 export interface Run {
   readonly policy: Policy;
@@ -41,7 +49,9 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
     act: (context: RunContext, signal: AbortSignal) => Promise<Output>,
   ): PromiseActorLogic<Output, RunContext> =>
     fromPromise<Output, RunContext>(({ input, signal }) => scope.inFlight.track(act(input, signal)));
-  const withinBudget = (act: (run: RunScope, signal: AbortSignal) => Promise<Halting>): PromiseActorLogic<Halting, RunContext> =>
+  const withinBudget = (
+    act: (run: RunScope, signal: AbortSignal) => Promise<Halting>,
+  ): PromiseActorLogic<Halting, RunContext> =>
     effect(async (_, signal) => {
       const halt = scope.spendingLimit();
       return halt ? { halt } : act(scope, signal);

@@ -12,7 +12,10 @@ import { applyChanges, applyWritten, changesOf, changesShape, objectionTo, revis
 
 const KEPT_EXCHANGES = 6;
 
-const shape = changesShape.extend({ kind: z.enum(['directive', 'question', 'confirmation', 'notes']), reply: z.string() });
+const shape = changesShape.extend({
+  kind: z.enum(['directive', 'question', 'confirmation', 'notes']),
+  reply: z.string(),
+});
 
 /** Only a directive or a confirmation changes the plan, whatever else the supervisor sends along. */
 export async function amend(engine: Engine, message: string, signal: AbortSignal): Promise<ResultOf<'plan.amend'>> {
@@ -20,9 +23,18 @@ export async function amend(engine: Engine, message: string, signal: AbortSignal
   const { exchanges, offer: made } = store.project().amendment;
   // An offer is for the plan that it was made on.
   const waiting = made?.base_version === store.project().plan.version ? made : null;
-  const view = { ...(await lookAround(engine.ports)), exchanges, offer: waiting && JSON.stringify(waiting.changes), message };
+  const view = {
+    ...(await lookAround(engine.ports)),
+    exchanges,
+    offer: waiting && JSON.stringify(waiting.changes),
+    message,
+  };
   const read = readerOf(shape, (written) => objectionTo(store.project(), () => changesOf(written)));
-  const written = await demand(engine, { purpose: 'amend', prompt: render(engine, template, view), shape, read }, signal);
+  const written = await demand(
+    engine,
+    { purpose: 'amend', prompt: render(engine, template, view), shape, read },
+    signal,
+  );
 
   const reason = `Amended: ${oneLine(message, 100)}`;
   const changes = changesOf(written);
@@ -30,25 +42,32 @@ export async function amend(engine: Engine, message: string, signal: AbortSignal
   let versions: Revised['versions'] = null;
   let offer: Proposal | null = null;
   if (written.kind === 'directive') versions = applyWritten(store, written, 'supervisor', reason);
-  else if (written.kind === 'confirmation' && waiting) versions = applyChanges(store, waiting.changes, 'supervisor', waiting.reason);
+  else if (written.kind === 'confirmation' && waiting)
+    versions = applyChanges(store, waiting.changes, 'supervisor', waiting.reason);
   else if (written.kind === 'confirmation') reply = 'No change is waiting for your yes, so the plan stays as it is.';
   else if (!changesNothing(changes)) offer = { reason, changes, base_version: store.project().plan.version };
 
   const exchange = { message: trimMiddle(message, 2000), reply: trimMiddle(reply, 2000) };
   const kept = written.kind === 'question' ? (offer ?? waiting) : offer;
-  store.save({ ...store.project(), amendment: { exchanges: [...exchanges, exchange].slice(-KEPT_EXCHANGES), offer: kept } });
+  store.save({
+    ...store.project(),
+    amendment: { exchanges: [...exchanges, exchange].slice(-KEPT_EXCHANGES), offer: kept },
+  });
   return { message: reply, versions, offer };
 }
 
 /** Only the checks of those tasks are taken from the reply. */
 export async function writeChecks(engine: Engine, signal: AbortSignal): Promise<Revised> {
   const { store } = engine.ports;
-  const bare = (): number[] => store.project().plan.tasks.flatMap((task) => (isOpen(task) && task.checks.length === 0 ? task.id : []));
+  const bare = (): number[] =>
+    store.project().plan.tasks.flatMap((task) => (isOpen(task) && task.checks.length === 0 ? task.id : []));
   if (bare().length === 0) return { message: 'Every task that is left has checks.', versions: null };
   const request = `These tasks have no checks: ${bare().join(', ')}. Write checks for each, and change nothing else.`;
   const written = await demand(engine, await revision(engine, 'checks', request), signal);
   const wanted = new Set(bare());
-  const edit = (written.edit ?? []).flatMap(({ id, checks, why }) => (wanted.has(id) && checks?.length ? { id, checks, why } : []));
+  const edit = (written.edit ?? []).flatMap(({ id, checks, why }) =>
+    wanted.has(id) && checks?.length ? { id, checks, why } : [],
+  );
   const reason = `Wrote checks for ${listSome(edit.map(({ id }) => id)) || 'no task'}`;
   const versions = applyWritten(store, { edit }, 'supervisor', reason);
   return { message: `${reason}.${bare().length > 0 ? ` Still without: ${listSome(bare())}.` : ''}`, versions };

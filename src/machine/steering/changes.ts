@@ -54,7 +54,9 @@ export function objectionTo(project: Project, draft: () => PlanChanges): string 
 /** Asks for changes that do what `request` says. */
 export async function revision(engine: Engine, purpose: string, request: string): Promise<Consultation<Revision>> {
   const prompt = render(engine, template, { ...(await lookAround(engine.ports)), request });
-  const read = readerOf(revisionShape, (written) => objectionTo(engine.ports.store.project(), () => changesOf(written)));
+  const read = readerOf(revisionShape, (written) =>
+    objectionTo(engine.ports.store.project(), () => changesOf(written)),
+  );
   return { purpose, prompt, shape: revisionShape, read, hurried: true };
 }
 

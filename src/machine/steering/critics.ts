@@ -16,10 +16,13 @@ import { applyWritten, revision } from './changes.ts';
 
 /** A smaller plan is quicker to read than to have criticised. */
 const SMALLEST_PLAN = 4;
-const OPPONENT = 'Look for missing work, checks that could pass without the work, and tasks in an order that will fail.';
+const OPPONENT =
+  'Look for missing work, checks that could pass without the work, and tasks in an order that will fail.';
 
 const shape = z.object({
-  findings: z.array(z.object({ task_id: z.number().optional(), problem: z.string(), suggestion: z.string().optional() })),
+  findings: z.array(
+    z.object({ task_id: z.number().optional(), problem: z.string(), suggestion: z.string().optional() }),
+  ),
 });
 type Review = z.infer<typeof shape>;
 
@@ -33,7 +36,9 @@ export async function critiqueNewPlan(engine: Engine, signal: AbortSignal): Prom
 export async function critiqueOnDemand(engine: Engine, signal: AbortSignal): Promise<Revised> {
   requireOpenTasks(engine);
   // Asking for them overrides `critics: []`, which is about every new plan.
-  const asked = engine.policy.critics?.length ? engine : { ...engine, policy: { ...engine.policy, critics: undefined } };
+  const asked = engine.policy.critics?.length
+    ? engine
+    : { ...engine, policy: { ...engine.policy, critics: undefined } };
   const { problem, ...revised } = await critique(asked, signal);
   if (problem) throw failed(`${problem} Nothing was changed.`);
   return revised;
@@ -42,14 +47,28 @@ export async function critiqueOnDemand(engine: Engine, signal: AbortSignal): Pro
 async function critique(engine: Engine, signal: AbortSignal): Promise<Revised & { problem?: string }> {
   const { store } = engine.ports;
   const { goal, plan } = store.project();
-  const text = [goal, ...plan.tasks.flatMap((task) => [task.title, task.description, ...task.acceptance, ...task.files])].join('\n').toLowerCase();
-  const critics = criticsOf(engine).filter(({ patterns }) => patterns.length === 0 || patterns.some((each) => text.includes(each.toLowerCase())));
+  const text = [
+    goal,
+    ...plan.tasks.flatMap((task) => [task.title, task.description, ...task.acceptance, ...task.files]),
+  ]
+    .join('\n')
+    .toLowerCase();
+  const critics = criticsOf(engine).filter(
+    ({ patterns }) => patterns.length === 0 || patterns.some((each) => text.includes(each.toLowerCase())),
+  );
   const unchanged = { message: 'The critics found nothing to change.', versions: null };
   if (critics.length === 0) return unchanged;
 
   const overview = await lookAround(engine.ports);
-  const reviews = await allOver(critics.map(async ({ name, brief, by }) => ({ name, ...(await consult(engine, review(engine, overview, brief, by), signal)) })));
-  const silent = reviews.flatMap((each) => ('value' in each ? [] : `The critic ${each.name} could not run. ${reasonOf(each)}`));
+  const reviews = await allOver(
+    critics.map(async ({ name, brief, by }) => ({
+      name,
+      ...(await consult(engine, review(engine, overview, brief, by), signal)),
+    })),
+  );
+  const silent = reviews.flatMap((each) =>
+    'value' in each ? [] : `The critic ${each.name} could not run. ${reasonOf(each)}`,
+  );
   if (silent.length === reviews.length) return { ...unchanged, problem: silent[0] };
   const findings = reviews.flatMap((each) => ('value' in each ? findingLines(each.name, each.value) : []));
   for (const line of silent) warn(store, line);
@@ -59,11 +78,19 @@ async function critique(engine: Engine, signal: AbortSignal): Promise<Revised & 
   const result = await consult(engine, await revision(engine, 'revise', requestFor(findings)), signal);
   if (!('value' in result)) return { ...unchanged, problem: reasonOf(result) };
   const { summary } = result.value;
-  return { message: summary, versions: applyWritten(store, result.value, 'critics', `Revised after critique: ${summary}`) };
+  return {
+    message: summary,
+    versions: applyWritten(store, result.value, 'critics', `Revised after critique: ${summary}`),
+  };
 }
 
 /** Each round's revision is saved as it is made, so a debate that is cut short loses nothing. */
-export async function debate(engine: Engine, by: SupervisorChoice, limit: number, signal: AbortSignal): Promise<ResultOf<'plan.debate'>> {
+export async function debate(
+  engine: Engine,
+  by: SupervisorChoice,
+  limit: number,
+  signal: AbortSignal,
+): Promise<ResultOf<'plan.debate'>> {
   const { store } = engine.ports;
   requireOpenTasks(engine);
   // Nobody stands in for the opponent: the supervisor would end up reviewing itself.
@@ -84,23 +111,36 @@ export async function debate(engine: Engine, by: SupervisorChoice, limit: number
     applyWritten(store, revised, 'debate', `Round ${round} with ${by.backend}: ${revised.summary}`);
     rounds.push(`Round ${round}:\n${findings.join('\n')}\nThe author: ${revised.summary}\n`);
   }
-  return outcome(false, `${by.backend} had not approved the plan after ${plural(limit, 'round')}. The revisions are kept.`);
+  return outcome(
+    false,
+    `${by.backend} had not approved the plan after ${plural(limit, 'round')}. The revisions are kept.`,
+  );
 }
 
-function review(engine: Engine, overview: Overview, brief: string, by: SupervisorChoice, rounds: string[] = []): Consultation<Review> {
+function review(
+  engine: Engine,
+  overview: Overview,
+  brief: string,
+  by: SupervisorChoice,
+  rounds: string[] = [],
+): Consultation<Review> {
   const prompt = render(engine, template, { ...overview, brief, rounds });
   return { purpose: 'critique', prompt, shape, read: readerOf(shape), by, hurried: true };
 }
 
 function findingLines(name: string, { findings }: Review): string[] {
-  return findings.map(({ task_id, problem, suggestion = '' }) => `${name}${task_id ? ` on #${task_id}` : ''}: ${problem} ${suggestion}`.trim());
+  return findings.map(({ task_id, problem, suggestion = '' }) =>
+    `${name}${task_id ? ` on #${task_id}` : ''}: ${problem} ${suggestion}`.trim(),
+  );
 }
 
 function requestFor(findings: readonly string[]): string {
-  const lead = 'Reviewers raised these points. Mend the plan where they are right, with the smallest change that does it. Where one is wrong, say why in the summary.';
+  const lead =
+    'Reviewers raised these points. Mend the plan where they are right, with the smallest change that does it. Where one is wrong, say why in the summary.';
   return `${lead}\n\n${findings.map((line) => `- ${line}`).join('\n')}`;
 }
 
 function requireOpenTasks({ ports }: Engine): void {
-  if (!ports.store.project().plan.tasks.some(isOpen)) throw invalid('No task is left to review. Make a plan with: cloop run --plan-only');
+  if (!ports.store.project().plan.tasks.some(isOpen))
+    throw invalid('No task is left to review. Make a plan with: cloop run --plan-only');
 }

@@ -30,14 +30,23 @@ export function draft(engine: Engine, request: DraftRequest, signal: AbortSignal
     const view = { ...(await lookAround(engine.ports)), request: drafting.request, example: JSON.stringify(example) };
     const changesIn = (reply: Reply): PlanChanges => planChangesSchema.parse(drafting.changes(reply));
     const read = readerOf(shape, (reply) => objectionTo(project, () => changesIn(reply)));
-    const reply = await demand(engine, { purpose: request.kind, prompt: render(engine, template, view), shape, read }, signal);
+    const reply = await demand(
+      engine,
+      { purpose: request.kind, prompt: render(engine, template, view), shape, read },
+      signal,
+    );
     return { reason: drafting.reason(reply), changes: changesIn(reply), base_version: project.plan.version };
   };
   switch (request.kind) {
     case 'add':
       return propose(adding(project, request.text, request.fields));
     case 'merge':
-      return propose(merging(project, [...new Set(request.task_ids)].map((id) => unsettled(project, id))));
+      return propose(
+        merging(
+          project,
+          [...new Set(request.task_ids)].map((id) => unsettled(project, id)),
+        ),
+      );
     case 'reorder':
       return propose(reordering(project));
     default:
@@ -133,10 +142,16 @@ function reordering({ plan }: Project): Drafting<{ order: number[]; why?: string
   if (open.length < 2) throw invalid('Fewer than two tasks are left, so there is nothing to reorder.');
   const ids = open.map(({ id }) => id);
   const complete = (order: number[]): boolean => order.length === ids.length && ids.every((id) => order.includes(id));
-  const start = Math.max(1, open.reduce((least, { priority }) => Math.min(least, priority), Number.POSITIVE_INFINITY));
+  const start = Math.max(
+    1,
+    open.reduce((least, { priority }) => Math.min(least, priority), Number.POSITIVE_INFINITY),
+  );
   return {
     request: `Put tasks ${ids.join(', ')} in the best order to run them: dependencies first, then what is most uncertain or unblocks the most.`,
-    shape: z.object({ order: z.array(z.number()).refine(complete, `expected each of ${ids.join(', ')} once`), why: z.string().optional() }),
+    shape: z.object({
+      order: z.array(z.number()).refine(complete, `expected each of ${ids.join(', ')} once`),
+      why: z.string().optional(),
+    }),
     example: { order: ids.slice(0, 3), why: '…' },
     reason: ({ why }) => `Reordered the plan${why ? `: ${oneLine(why, 200)}` : ''}`,
     changes: ({ order }) => ({ edit: order.map((id, index) => ({ id, priority: start + index })), order }),
@@ -162,6 +177,8 @@ function inheritedFrom(tasks: readonly Task[]): TaskFields & { before?: number }
 function repointed({ plan }: Project, old: readonly Task[], successor: number): PlanChanges['edit'] {
   const ids = new Set(old.map(({ id }) => id));
   return plan.tasks
-    .filter(({ id, status, depends_on }) => !ids.has(id) && status !== 'done' && depends_on.some((each) => ids.has(each)))
+    .filter(
+      ({ id, status, depends_on }) => !ids.has(id) && status !== 'done' && depends_on.some((each) => ids.has(each)),
+    )
     .map(({ id, depends_on }) => ({ id, depends_on: depends_on.map((each) => (ids.has(each) ? successor : each)) }));
 }

@@ -55,17 +55,26 @@ export function readDecision(reply: unknown, callable: readonly Tool[]): Reading
   if (decision.action !== 'call_tool') return { value: { ...decision, subject } };
 
   const tool_args = decision.tool_args || '{}';
-  const problem = callProblem(callable.find(({ name }) => name === subject), tool_args, callable);
+  const problem = callProblem(
+    callable.find(({ name }) => name === subject),
+    tool_args,
+    callable,
+  );
   return problem ? { problem } : { value: { ...decision, tool_args, subject: `${subject} ${tool_args}` } };
 }
 
 function withToolCall(reply: Record<string, unknown>): Record<string, unknown> {
   const args = reply.tool_args ?? reply.arguments ?? reply.args;
-  return { ...reply, tool_name: reply.tool_name ?? reply.tool, tool_args: isRecord(args) ? JSON.stringify(args) : args };
+  return {
+    ...reply,
+    tool_name: reply.tool_name ?? reply.tool,
+    tool_args: isRecord(args) ? JSON.stringify(args) : args,
+  };
 }
 
 function callProblem(tool: Tool | undefined, args: string, callable: readonly Tool[]): string | null {
-  if (!tool) return `That tool cannot be called. Those that can: ${callable.map(({ name }) => name).join(', ') || 'none'}.`;
+  if (!tool)
+    return `That tool cannot be called. Those that can: ${callable.map(({ name }) => name).join(', ') || 'none'}.`;
   try {
     const { error } = z.fromJSONSchema(tool.arguments).safeParse(JSON.parse(args));
     return error ? `tool_args do not fit the tool's schema. ${describeIssues(error)}.` : null;

@@ -28,7 +28,10 @@ export async function ask(
   const { ports, policy } = engine;
   const { store, now } = ports;
   const first = by ?? { backend: policy.supervisor };
-  let choices = [first, ...policy.routing.fallback.filter((name) => name !== first.backend).map((backend) => ({ backend }))];
+  let choices = [
+    first,
+    ...policy.routing.fallback.filter((name) => name !== first.backend).map((backend) => ({ backend })),
+  ];
   for (;;) {
     const { outages } = store.project();
     const waitFor = ({ backend }: SupervisorChoice): number =>
@@ -36,7 +39,12 @@ export async function ask(
     const choice = choices.find((each) => waitFor(each) === 0);
     if (!choice) {
       const patience = { ...policy, wait_for_limits: policy.wait_for_limits && !hurried };
-      const halt = endOfWaiting(store.project(), patience, choices.map(({ backend }) => backend), now().getTime());
+      const halt = endOfWaiting(
+        store.project(),
+        patience,
+        choices.map(({ backend }) => backend),
+        now().getTime(),
+      );
       if (halt) return { halt };
       await sleep(Math.min(LONGEST_NAP_MS, ...choices.map(waitFor)), undefined, { signal });
       continue;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { warn } from '../effects.ts';
 import { addQuestion, type RunEnd } from '../../state/model/project.ts';
+import { warn } from '../effects.ts';
 import type { Engine } from '../policy.ts';
 import { clarifyPrompt } from '../prompts/supervisor.ts';
 import { askedIn } from '../questions.ts';

@@ -49,11 +49,16 @@ export async function demand<T>(engine: Engine, consultation: Consultation<T>, s
 }
 
 export function reasonOf(result: { problem: string } | { halt: RunEnd }): string {
-  return 'halt' in result ? causeOf(result.halt) : `The supervisor gave no usable reply in three tries. ${result.problem}`;
+  return 'halt' in result
+    ? causeOf(result.halt)
+    : `The supervisor gave no usable reply in three tries. ${result.problem}`;
 }
 
 /** Reads a reply of this shape. `objection` says what else is wrong with one, if anything is. */
-export function readerOf<T>(shape: z.ZodType<T>, objection?: (value: T) => string | null): (reply: unknown) => Reading<T> {
+export function readerOf<T>(
+  shape: z.ZodType<T>,
+  objection?: (value: T) => string | null,
+): (reply: unknown) => Reading<T> {
   return (reply) => {
     const parsed = shape.safeParse(withoutNulls(reply));
     if (!parsed.success) return { problem: `${describeIssues(parsed.error)}.` };
@@ -66,7 +71,9 @@ export function readerOf<T>(shape: z.ZodType<T>, objection?: (value: T) => strin
 function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
   if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).flatMap(([key, each]) => (each === null ? [] : [[key, withoutNulls(each)]])));
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, each]) => (each === null ? [] : [[key, withoutNulls(each)]])),
+  );
 }
 
 /** Of several objects the last usable one counts, since a model that shows an example shows it first. */

@@ -37,12 +37,18 @@ export async function decide(run: RunScope, signal: AbortSignal): Promise<Decide
   if (run.iterations++ > 0) await sleep(policy.loop.pause_seconds * 1000, undefined, { signal });
 
   const overview = await lookAround(ports);
-  const situation = { loop: loopOf(store.project()), checkpoint: store.notebook('checkpoint.md'), toolbox: library.tools(), left };
+  const situation = {
+    loop: loopOf(store.project()),
+    checkpoint: store.notebook('checkpoint.md'),
+    toolbox: library.tools(),
+    left,
+  };
   const prompt = decidePrompt(run, overview, situation);
   const read = (reply: unknown): Reading<Decision> => readDecision(reply, callableTools(ports));
   const result = await consult(run, { purpose: 'supervise', prompt, shape: decisionShape, read }, signal);
   if ('halt' in result) return result;
-  if ('problem' in result) return { halt: { kind: 'failed', message: `${reasonOf(result)} Try again with: cloop run` } };
+  if ('problem' in result)
+    return { halt: { kind: 'failed', message: `${reasonOf(result)} Try again with: cloop run` } };
 
   const decision = result.value;
   record(store, decision);
@@ -65,14 +71,22 @@ function record(store: Store, decision: Decision): void {
     const words = { reasoning: trimMiddle(reasoning, 2000), subject: trimMiddle(subject, 2000) };
     const iteration = { number, action, phase, ...words, task_id: null, question_id: null, result: null, ...links };
     const { next_steps = loop.next_steps, blockers = loop.blockers } = update ?? {};
-    return { ...project, loop: { ...loop, phase, next_steps, blockers, log: [...loop.log, iteration].slice(-KEPT_ITERATIONS) } };
+    return {
+      ...project,
+      loop: { ...loop, phase, next_steps, blockers, log: [...loop.log, iteration].slice(-KEPT_ITERATIONS) },
+    };
   };
   store.note({ type: 'supervisor.decided', iteration: number, action, phase, subject, reasoning });
 
   if (action === 'delegate' || action === 'evaluate' || action === 'delegate_tools') {
     const { acceptance, checks, may_edit, covers } = decision;
     const title = decision.delegate_title || oneLine(subject, 72);
-    const task = { title, description: subject === title ? '' : subject, acceptance, ...(action === 'delegate' && { checks, may_edit, covers }) };
+    const task = {
+      title,
+      description: subject === title ? '' : subject,
+      acceptance,
+      ...(action === 'delegate' && { checks, may_edit, covers }),
+    };
     const { project, reason } = applyEdit(before, { type: 'task.add', task });
     const task_id = project.counters.task;
     const marked = patchTask(project, task_id, () => ({ kind: KINDS[action] }));

@@ -36,7 +36,9 @@ export function endForFailures({ ports: { store }, policy }: RunScope): RunEnd |
   if (repeats < SAME_FAILURES && tasks < policy.max_failures) return null;
   patchLoop(store, { reported: last.number });
   if (repeats < SAME_FAILURES) return endForFailureStreak(tasks);
-  return paused(`The same action failed ${repeats} times (${oneLine(keyOf(last), 100)}). Steer it in .cloop/checkpoint.md`);
+  return paused(
+    `The same action failed ${repeats} times (${oneLine(keyOf(last), 100)}). Steer it in .cloop/checkpoint.md`,
+  );
 }
 
 export function endForNewTool({ ports: { store }, policy, startedAt }: RunScope): RunEnd | null {

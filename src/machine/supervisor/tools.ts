@@ -34,7 +34,12 @@ export function callableTools({ store, library }: Ports): Tool[] {
   return library.tools().tools.filter(({ command, digest }) => command !== null && approved_tools.includes(digest));
 }
 
-export async function callTool(ports: Ports, name: string, args: string, signal: AbortSignal): Promise<{ ok: boolean; output: string }> {
+export async function callTool(
+  ports: Ports,
+  name: string,
+  args: string,
+  signal: AbortSignal,
+): Promise<{ ok: boolean; output: string }> {
   const { panes, repository } = ports;
   const tool = callableTools(ports).find((each) => each.name === name);
   if (!tool) return { ok: false, output: 'The tool has changed, and has to be approved again.' };

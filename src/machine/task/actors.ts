@@ -1,10 +1,10 @@
-import { errand } from '../gates/errand.ts';
-import { judges } from '../gates/judges.ts';
 import { type AnyEventObject, fromCallback, fromPromise, type PromiseActorLogic } from 'xstate';
 import type { Evidence } from '../../state/model/evidence.ts';
 import type { Seat } from '../../state/model/schedule.ts';
 import { review } from '../gates/approval.ts';
 import { projectChecks, taskChecks } from '../gates/checks.ts';
+import { errand } from '../gates/errand.ts';
+import { judges } from '../gates/judges.ts';
 import { proof } from '../gates/proof.ts';
 import { tamperGuard } from '../gates/tamper-guard.ts';
 import type { RunScope } from '../run/scope.ts';
@@ -80,7 +80,9 @@ export function taskLogic(run: RunScope): typeof taskChart {
       recordSetback: effect(recordSetback),
       recordQuestion: effect(recordQuestion),
       recordFailure: effect(recordFailure),
-      wrapUp: fromPromise(({ input, signal }) => assignmentOf(input).inFlight.track(wrapUp(assignmentOf(input), signal))),
+      wrapUp: fromPromise(({ input, signal }) =>
+        assignmentOf(input).inFlight.track(wrapUp(assignmentOf(input), signal)),
+      ),
       leave: fromPromise(({ input }) => leave(assignmentOf(input))),
     },
     actions: { show: ({ context }, stage) => assignmentOf(context).show({ stage, activity: '' }) },

@@ -93,7 +93,17 @@ const halting = {
   actions: { type: 'halt', params: ({ event }: { event: { error: unknown } }) => event.error },
 } as const;
 
-type Stage = 'taskChecks' | 'projectChecks' | 'tamperGuard' | 'proof' | 'judges' | 'errand' | 'review' | 'merge' | 'recheck' | 'commit';
+type Stage =
+  | 'taskChecks'
+  | 'projectChecks'
+  | 'tamperGuard'
+  | 'proof'
+  | 'judges'
+  | 'errand'
+  | 'review'
+  | 'merge'
+  | 'recheck'
+  | 'commit';
 
 /** A state that goes on to `next` if its effect passes, and nowhere near it otherwise. */
 function gate<const Src extends Stage, const Next extends string>(src: Src, next: Next) {
@@ -178,7 +188,11 @@ export const taskChart = blueprint.createMachine({
         objection: {
           always: [
             { guard: { type: 'ruled', params: 'halt' }, target: '#task.stopping' },
-            { guard: { type: 'ruled', params: 'defer' }, target: '#task.stopping', actions: { type: 'conclude', params: 'waiting' } },
+            {
+              guard: { type: 'ruled', params: 'defer' },
+              target: '#task.stopping',
+              actions: { type: 'conclude', params: 'waiting' },
+            },
             { guard: { type: 'ruled', params: 'ask' }, target: 'ask' },
             { target: 'heal' },
           ],

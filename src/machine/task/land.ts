@@ -1,4 +1,3 @@
-import { rateLearnings } from '../learning.ts';
 import { randomUUID } from 'node:crypto';
 import { isEmpty } from '../../state/model/change.ts';
 import { uniqueChecks } from '../../state/model/check.ts';
@@ -8,6 +7,7 @@ import type { Landing } from '../../state/model/project.ts';
 import { listSome, trimMiddle } from '../../state/model/text.ts';
 import { applicable, mustPass, mustStayGreen } from '../gates/checks.ts';
 import { commitMessage, recordLanding, resolveLanding } from '../landing.ts';
+import { rateLearnings } from '../learning.ts';
 import type { Committed } from '../ports.ts';
 import { shelve } from '../shelf.ts';
 import type { Assignment } from './assignment.ts';
@@ -66,7 +66,10 @@ export async function commit(job: Assignment, evidence: Evidence, signal: AbortS
   }
   recordLanding(job.ports, landing, result.commit);
   rateLearnings(job.ports, carried, true);
-  panes.say(job.pane, `Done${job.task.proof ? `, ${job.task.proof}` : ''}${result.commit ? `: ${result.commit.slice(0, 7)}` : ''}`);
+  panes.say(
+    job.pane,
+    `Done${job.task.proof ? `, ${job.task.proof}` : ''}${result.commit ? `: ${result.commit.slice(0, 7)}` : ''}`,
+  );
   const { branch } = store.project();
   if (branch && job.workspace.kind === 'worktree') await job.ports.repository.follow(branch);
   return PASS;

@@ -1,10 +1,11 @@
 /** Puts on record what the task chart has decided. */
-import { warn } from '../effects.ts';
-import { runHook } from '../hooks.ts';
-import { drawLesson, hasLesson, rateLearnings } from '../learning.ts';
+
 import type { Setback } from '../../state/model/progress.ts';
 import { addQuestion, findProgress, patchProgress, patchTask } from '../../state/model/project.ts';
 import { isOpen, lanesOf, withLesson } from '../../state/model/task.ts';
+import { warn } from '../effects.ts';
+import { runHook } from '../hooks.ts';
+import { drawLesson, hasLesson, rateLearnings } from '../learning.ts';
 import { askedIn } from '../questions.ts';
 import { isAbandoned, retire } from '../shelf.ts';
 import type { Assignment } from './assignment.ts';

@@ -1,11 +1,11 @@
-import { marked } from '../../state/model/revise.ts';
-import { inform, warn } from '../effects.ts';
-import { runHook } from '../hooks.ts';
 import { checkName, passed, uniqueChecks } from '../../state/model/check.ts';
 import { newProgress, sameLane } from '../../state/model/progress.ts';
 import { findProgress, patchTask } from '../../state/model/project.ts';
+import { marked } from '../../state/model/revise.ts';
 import { listSome, plural, trimMiddle } from '../../state/model/text.ts';
+import { inform, warn } from '../effects.ts';
 import { approvalOf, subjectOf } from '../gates/approval.ts';
+import { runHook } from '../hooks.ts';
 import type { Opened } from '../ports.ts';
 import { shelve, tidy } from '../shelf.ts';
 import type { Assignment } from './assignment.ts';
@@ -52,7 +52,10 @@ async function announceWorkspace({ run, workspace, ports: { store, repository } 
   const uncommitted = `${plural(survey.uncommitted.length, 'uncommitted file')} (${listSome(survey.uncommitted, 3)})`;
   const attribution = "edits made while a worker runs count as the worker's";
   if (workspace.kind === 'worktree') {
-    inform(store, `Working in worktrees. Tasks land on ${store.project().branch}, and your branch follows when it can.`);
+    inform(
+      store,
+      `Working in worktrees. Tasks land on ${store.project().branch}, and your branch follows when it can.`,
+    );
     if (dirty) warn(store, `Worktrees do not see your ${uncommitted}. Commit what the workers need.`);
   } else if (survey.private) {
     inform(store, `This folder is no git repository, so cloop keeps its history privately, and ${attribution}.`);
@@ -111,7 +114,13 @@ async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangle
     const diff = job.ports.redact(trimMiddle(await repository.diff(earlier.change), 30_000));
     // What the last attempt got wrong, or what the user said of it, still holds.
     const also = earlier.setback && !earlier.setback.diff ? `\n\n${earlier.setback.reason}` : '';
-    job.update({ ...job.rebased(opened.change), place, claim: null, conversation: null, setback: { reason: reason + also, diff } });
+    job.update({
+      ...job.rebased(opened.change),
+      place,
+      claim: null,
+      conversation: null,
+      setback: { reason: reason + also, diff },
+    });
   } else {
     job.update({ ...job.rebased(opened.change), place });
   }

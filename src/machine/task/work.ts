@@ -1,14 +1,14 @@
 import type { Happening } from '../../state/model/journal.ts';
+import { msLeft } from '../../state/model/outage.ts';
 import type { Mark } from '../../state/model/progress.ts';
 import { charge, type Project, patchProgress, patchTask } from '../../state/model/project.ts';
 import { formatDuration, trimMiddle } from '../../state/model/text.ts';
 import type { Usage } from '../../state/model/usage.ts';
-import { msLeft } from '../../state/model/outage.ts';
 import { type Hearing, hearWorker } from '../gates/claim.ts';
 import { usageFor } from '../spending.ts';
-import { launch } from './launch.ts';
 import type { Assignment } from './assignment.ts';
 import { Countdown } from './countdown.ts';
+import { launch } from './launch.ts';
 import type { Ruling } from './ruling.ts';
 
 const LOGGED_OUTPUT = 16_000;
@@ -109,6 +109,8 @@ function charged(job: Assignment, { outcome }: Hearing, usage: Usage, duration_m
   const project = charge(store.project(), usage, now(), { id, serial });
   const totals = { ...project.totals, steps: project.totals.steps - Number(outcome === 'refused') };
   return patchTask({ ...project, totals }, id, (task) =>
-    task.serial === serial ? { attempts: task.attempts + Number(spent), duration_ms: task.duration_ms + duration_ms } : {},
+    task.serial === serial
+      ? { attempts: task.attempts + Number(spent), duration_ms: task.duration_ms + duration_ms }
+      : {},
   );
 }

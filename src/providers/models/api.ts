@@ -12,7 +12,7 @@ const MAX_TURNS = 40;
 export async function askApi(
   name: ApiName,
   options: SupervisorOptions,
-  { prompt, schema }: SupervisorRequest,
+  { prompt, schema, dir }: SupervisorRequest,
   signal: AbortSignal,
 ): Promise<SupervisorReply> {
   const { config, root, apiKey } = options;
@@ -25,7 +25,7 @@ export async function askApi(
     system: supervisorPrompt(schema),
     prompt,
     tools: READING_TOOLS,
-    site: { dir: root, env: {} },
+    site: { dir: dir ?? root, env: {} },
     max_turns: MAX_TURNS,
     signal: AbortSignal.any([signal, AbortSignal.timeout(timeLimit(config))]),
   });

@@ -14,7 +14,7 @@ import { refuse, type SupervisorOptions, timeLimit, tooSlow } from './options.ts
 export async function askCli(
   name: CliName,
   { config, root, run, scratch }: SupervisorOptions,
-  { prompt, schema }: SupervisorRequest,
+  { prompt, schema, dir }: SupervisorRequest,
   signal: AbortSignal,
 ): Promise<SupervisorReply> {
   const located = locateCli(config, name, root);
@@ -30,7 +30,13 @@ export async function askCli(
 
   const result = await withFolder(scratch, (folder) => {
     const { args, env } = cli.supervisor({ model, schema, folder, env: process.env });
-    const request = { argv: [...located.argv, ...args], cwd: root, env: { ...located.env, ...env }, input, timeout_ms };
+    const request = {
+      argv: [...located.argv, ...args],
+      cwd: dir ?? root,
+      env: { ...located.env, ...env },
+      input,
+      timeout_ms,
+    };
     return runInto(output, run, request, signal);
   });
 

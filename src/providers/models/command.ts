@@ -20,7 +20,7 @@ export async function askCommand(
   const result = await withFolder(scratch, async (folder) => {
     const env = { CLOOP_PURPOSE: request.purpose, CLOOP_SCHEMA_FILE: join(folder, 'schema.json') };
     await writeFile(env.CLOOP_SCHEMA_FILE, JSON.stringify(request.schema));
-    return run({ argv: located.argv, cwd: root, env, input: request.prompt, timeout_ms }, signal);
+    return run({ argv: located.argv, cwd: request.dir ?? root, env, input: request.prompt, timeout_ms }, signal);
   });
 
   const usage = usageOf(0, 0, null);

@@ -23,6 +23,7 @@ export async function runCommand(argv: Argv, attempt: Attempt): Promise<WorkerRe
     CLOOP_TASK_ID: String(job.task.id),
     CLOOP_TASK_TITLE: oneLine(job.task.title),
     CLOOP_ATTEMPT: String(job.attempt),
+    CLOOP_READ_ONLY: job.read_only ? '1' : '',
   };
   // The pane also holds earlier attempts and their checks; this line marks where the worker's own output starts.
   const heading = `Attempt ${job.attempt}`;

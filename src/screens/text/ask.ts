@@ -1,5 +1,5 @@
 import { createInterface, type Interface } from 'node:readline/promises';
-import { failed } from '../../state/model/errors.ts';
+import { failed, invalid } from '../../state/model/errors.ts';
 
 /** Someone is there to read a prompt and answer it. */
 export function canAsk(): boolean {
@@ -55,4 +55,11 @@ export async function askLine(text: string): Promise<string> {
 export async function confirm(question: string, preset = true): Promise<boolean> {
   const line = (await askLine(`${question} ${preset ? '[Y/n]' : '[y/N]'} `)).trim();
   return line ? /^y(es)?$/i.test(line) : preset;
+}
+
+/** Returns only with the user's yes. With nobody to ask, that has to be `--yes`. */
+export async function requireConsent(question: string, yes: boolean | undefined): Promise<void> {
+  if (yes) return;
+  if (!canAsk()) throw invalid(`${question} There is no terminal to ask in, so add --yes. Nothing was changed.`);
+  if (!(await confirm(question, false))) throw failed('Cancelled. Nothing was changed.');
 }

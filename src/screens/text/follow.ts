@@ -17,9 +17,16 @@ export function endOfRun(client: Client): Promise<RunEnd> {
   );
 }
 
-/** Calls `start`, and tells the run line by line until it ends. With `asks`, its questions are put to the user. */
-export async function followRun(client: Client, start: () => Promise<unknown>, asks: boolean): Promise<RunEnd> {
-  const teller = new Teller(client, asks);
+export interface Manner {
+  /** Put the run's questions to the user. */
+  asks: boolean;
+  /** No live progress, even in a terminal. */
+  plain?: boolean;
+}
+
+/** Calls `start`, and tells the run line by line until it ends. */
+export async function followRun(client: Client, start: () => Promise<unknown>, manner: Manner): Promise<RunEnd> {
+  const teller = new Teller(client, manner);
   const unsubscribe = client.subscribe((event) => teller.hear(event));
   try {
     const [end] = await Promise.all([endOfRun(client), start()]);
@@ -37,16 +44,16 @@ class Teller {
 
   constructor(
     private readonly client: Client,
-    private readonly asks: boolean,
+    private readonly manner: Manner,
   ) {
-    this.#live = new LiveProgress(() => client.view());
+    this.#live = new LiveProgress(() => client.view(), manner.plain ?? false);
   }
 
   hear(event: Event): void {
     if (event.type === 'view') this.#update();
     if (event.type !== 'journal') return;
     const { entry } = event;
-    if (entry.type === 'run.ended' || (this.asks && entry.type === 'question.asked')) return;
+    if (entry.type === 'run.ended' || (this.manner.asks && entry.type === 'question.asked')) return;
     const { text, tone } = narrate(entry);
     this.#say(paintNotes[tone](text));
   }
@@ -63,7 +70,7 @@ class Teller {
 
   #update(): void {
     const { project, run } = this.client.view();
-    const open = this.asks && run && run.state !== 'stopping' ? openQuestions(project) : [];
+    const open = this.manner.asks && run && run.state !== 'stopping' ? openQuestions(project) : [];
     if (open.some(({ id }) => id === this.#asking?.question.id)) return;
     this.#withdraw();
     const [question] = open;

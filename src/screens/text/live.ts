@@ -1,5 +1,6 @@
 import { createLogUpdate } from 'log-update';
 import type { View } from '../../machine/protocol.ts';
+import { outageLines } from '../../state/model/outage.ts';
 import { findTask } from '../../state/model/project.ts';
 import { isSettled } from '../../state/model/task.ts';
 import { formatDuration, oneLine } from '../../state/model/text.ts';
@@ -11,10 +12,15 @@ const STAGES = { prepare: 'preparing', work: 'working', verify: 'checking', land
 /** What is happening now, kept under the lines that tell what has happened. Without a terminal, only those lines. */
 export class LiveProgress {
   readonly #draw = createLogUpdate(process.stderr, { showCursor: true });
-  readonly #animated = Boolean(process.stderr.isTTY) && process.env.TERM !== 'dumb';
+  readonly #animated: boolean;
   #clock: NodeJS.Timeout | undefined;
 
-  constructor(private readonly view: () => View) {}
+  constructor(
+    private readonly view: () => View,
+    plain: boolean,
+  ) {
+    this.#animated = !plain && Boolean(process.stderr.isTTY) && process.env.TERM !== 'dumb';
+  }
 
   say(line: string): void {
     if (this.#clock) this.#draw.clear();
@@ -51,5 +57,8 @@ function progressLines({ project, run }: View, now: number, width: number): stri
   const state = run.state === 'running' ? project.phase : 'pausing';
   const done = tasks.length > 0 ? `, ${tasks.filter(isSettled).length}/${tasks.length} done` : '';
   const total = `${state}${done}, ${since(run.started_at)}, ${formatCost(project.totals.usage)}. Ctrl+C pauses.`;
-  return [...lanes.map((line) => oneLine(line, width - 1)), paintNotes.quiet(oneLine(total, width - 1))];
+  return [
+    ...[...lanes, ...outageLines(project, now)].map((line) => oneLine(line, width - 1)),
+    paintNotes.quiet(oneLine(total, width - 1)),
+  ];
 }

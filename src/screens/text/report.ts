@@ -22,8 +22,41 @@ export function reportMarkdown(report: Report): string {
       formatCost(task.usage),
     ]),
   );
-  const blocks = [`# ${text(report.goal)}`, `Status: ${report.status}. ${tally}. ${costOf(report)}.`, overview];
+  const blocks = [
+    `# ${text(report.goal)}`,
+    `Status: ${report.status}. ${tally}. ${costOf(report)}.`,
+    overview,
+    ...specBlocks(report),
+    ...trendBlocks(report),
+  ];
   return `${[...blocks, ...tasks.flatMap(taskBlocks)].filter(Boolean).join('\n\n')}\n`;
+}
+
+function specBlocks({ spec }: Report): string[] {
+  if (!spec) return [];
+  const words = { backed: 'backed by a proof', unproven: '**no proof backs it**', uncovered: '**no task covers it**' };
+  const rows = spec.criteria.map(({ id, text: criterion, tasks, state }) => [
+    id,
+    text(criterion),
+    tasks.join(', '),
+    words[state],
+  ]);
+  return [`## The spec, ${text(spec.path)}`, grid(['Id', 'Criterion', 'Tasks', 'State'], rows)];
+}
+
+function trendBlocks({ judges }: Report): string[] {
+  const rows = judges.map(({ judge, scores, mean, passed }) => [
+    text(judge),
+    `${passed} of ${scores.length}`,
+    mean.toFixed(2),
+    scores
+      .slice(-12)
+      .map((score) => score.toFixed(2))
+      .join(' → '),
+  ]);
+  return rows.length > 0
+    ? ['## Judges', grid(['Judge', 'Passed', 'Mean', 'Lowest score of each attempt, oldest first'], rows)]
+    : [];
 }
 
 function taskBlocks(task: TaskReport): string[] {
@@ -34,6 +67,17 @@ function taskBlocks(task: TaskReport): string[] {
     `**${task.proof ?? task.status}**${task.commit ? ` in ${task.commit}` : ''}. ${text(task.result ?? task.note ?? '')}`.trim(),
     list('Criteria', task.acceptance),
     grid(['Check', 'Of', 'Before', 'After', 'With only its new tests'], evidence?.checks.map(checkRow) ?? []),
+    list(
+      'Judges',
+      evidence?.judges.flatMap(({ case_id, metrics, error }) =>
+        error
+          ? `${case_id} could not run: ${error}`
+          : metrics.map(
+              (each) =>
+                `${case_id}, ${each.metric_name}: ${each.score} (needs ${each.threshold}). ${each.justification}`,
+            ),
+      ) ?? [],
+    ),
     evidence?.files.length ? `Files: ${evidence.files.map(code).join(', ')}` : '',
     list('Notes', [...(evidence?.notes ?? []), ...setbacks]),
   ];

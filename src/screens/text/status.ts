@@ -1,3 +1,4 @@
+import { outageLines } from '../../state/model/outage.ts';
 import { openQuestions, type Project } from '../../state/model/project.ts';
 import { costOf, summarize } from '../../state/model/summary.ts';
 import { isSettled } from '../../state/model/task.ts';
@@ -6,7 +7,7 @@ import { diffLines } from './diff.ts';
 import { paint } from './output.ts';
 import { nextLines } from './summary.ts';
 import { table } from './table.ts';
-import { section, taskLines } from './tasks.ts';
+import { gapLines, section, taskLines } from './tasks.ts';
 
 export function statusLines(project: Project, provider: string, hostPid: number | null): string[] {
   const { tasks } = project.plan;
@@ -16,6 +17,10 @@ export function statusLines(project: Project, provider: string, hostPid: number 
     ['Status', running ? `running (${project.phase}, pid ${hostPid})` : project.status],
     ...(project.last_end ? [['Last run', oneLine(project.last_end.message)]] : []),
     ['Provider', provider],
+    ...outageLines(project, Date.now()).map((line) => ['Waiting', line]),
+    ...(project.loop
+      ? [['Supervisor', `${project.loop.phase}, iteration ${project.loop.log.at(-1)?.number ?? 0}`]]
+      : []),
     ['Progress', tasks.length > 0 ? `${tasks.filter(isSettled).length}/${tasks.length} tasks complete` : 'no plan yet'],
     ['Spent', costOf(project)],
   ];
@@ -23,6 +28,7 @@ export function statusLines(project: Project, provider: string, hostPid: number 
   return [
     ...table(facts.map(([name = '', value = '']) => [paint.quiet(name), value])),
     ...section('Tasks', taskLines(project)),
+    ...section('Open in the spec', tasks.length > 0 ? gapLines(project, { unproven: false }) : []),
     ...openQuestions(project).flatMap(({ id, diff }) => section(`The diff behind ${id}`, diff ? diffLines(diff) : [])),
     ...section('Next', nextLines(next)),
   ];

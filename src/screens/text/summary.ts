@@ -3,7 +3,7 @@ import type { Project, RunEnd } from '../../state/model/project.ts';
 import { type Summary, summarize } from '../../state/model/summary.ts';
 import { oneLine, plainText } from '../../state/model/text.ts';
 import { paint } from './output.ts';
-import { section, taskLines } from './tasks.ts';
+import { gapLines, section, taskLines } from './tasks.ts';
 
 const LONGEST_LIST = 30;
 
@@ -23,6 +23,7 @@ export function summaryLines(project: Project, end: RunEnd): string[] {
     '',
     paint[END_TONES[end.kind]](plainText(end.message)),
     ...outcome,
+    ...section('Open in the spec', some(gapLines(project, { unproven: end.kind !== 'planned' }))),
     ...section('Spent', [cost]),
     ...section('Next', nextLines(next)),
   ];

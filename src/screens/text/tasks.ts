@@ -4,11 +4,14 @@ import type { Attempt } from '../../state/model/journal.ts';
 import { OUTCOMES, type Tone, VERDICTS } from '../../state/model/narrate.ts';
 import type { Project } from '../../state/model/project.ts';
 import { decisiveAttempt } from '../../state/model/report.ts';
+import { coverageOf } from '../../state/model/spec.ts';
 import { type Standing, taskStates } from '../../state/model/status.ts';
-import type { Task } from '../../state/model/task.ts';
-import { formatDuration, oneLine, plainText } from '../../state/model/text.ts';
+import { isOpen, isOverdue, type Task } from '../../state/model/task.ts';
+import { formatDuration, formatTime, oneLine, plainText } from '../../state/model/text.ts';
 import { formatCost } from '../../state/model/usage.ts';
+import { graphOf } from '../tui/views/graph.ts';
 import { paint } from './output.ts';
+import { scoreLines } from './scores.ts';
 import { indented, table } from './table.ts';
 
 const MARKS: Record<Standing, [mark: string, tone: Tone]> = {
@@ -32,9 +35,27 @@ export function taskLines(project: Project, tasks: readonly Task[] = project.pla
       const [mark, tone] = MARKS[standing];
       const colour = paint[task.proof === 'unverified' || task.proof === 'stale' ? 'warning' : tone];
       const tags = task.tags.length > 0 ? paint.quiet(`  (${oneLine(task.tags.join(', '))})`) : '';
-      return [`${colour(mark)} ${task.id}`, colour(word), oneLine(task.title) + tags];
+      return [`${colour(mark)} ${task.id}`, paint.quiet(`P${task.priority}`), colour(word), oneLine(task.title) + tags];
     }),
   );
+}
+
+export function graphLines(project: Project, tasks: readonly Task[]): string[] {
+  const shown = new Set(tasks.map(({ id }) => id));
+  const rows = graphOf(tasks.map((task) => ({ ...task, depends_on: task.depends_on.filter((id) => shown.has(id)) })));
+  const lines = taskLines(
+    project,
+    rows.map(({ task }) => task),
+  );
+  return table(rows.map(({ left, right }, index) => [`${left}●${right}`, lines[index] ?? '']));
+}
+
+/** The criteria of the spec that no task covers, and with `unproven` those that no proof backs yet. */
+export function gapLines({ spec, plan }: Project, { unproven }: { unproven: boolean }): string[] {
+  return coverageOf(spec, plan.tasks).flatMap(({ id, text, tasks, state }) => {
+    if (state === 'backed' || (state === 'unproven' && !unproven)) return [];
+    return `${paint.warning(id)} ${oneLine(text)} (${state === 'uncovered' ? 'no task covers it' : `no proof yet from #${tasks.join(', #')}`})`;
+  });
 }
 
 export function taskDetailLines(project: Project, task: Task, attempts: readonly Attempt[]): string[] {
@@ -51,6 +72,9 @@ export function taskDetailLines(project: Project, task: Task, attempts: readonly
     Tags: task.tags.join(', '),
     Worker: task.race.join(' against ') || task.worker,
     'Time limit': task.max_minutes && formatDuration(task.max_minutes * 60_000),
+    Deadline:
+      task.deadline && `${formatTime(task.deadline)}${isOpen(task) && isOverdue(task, Date.now()) ? ', overdue' : ''}`,
+    Covers: task.covers.join(', '),
     Commit: task.commit,
     Spent: task.steps.length > 0 && `${formatDuration(task.duration_ms)}, ${formatCost(task.usage)}`,
   }).flatMap(([name, value]) => (value ? [[paint.quiet(name), oneLine(String(value))]] : []));
@@ -67,9 +91,14 @@ export function taskDetailLines(project: Project, task: Task, attempts: readonly
       'Checks',
       task.checks.map((check) => `$ ${oneLine(checkName(check))}`),
     ),
+    ...section(
+      'Remarks',
+      task.annotations.map(({ time, author, text }) => oneLine(`${formatTime(time)}, ${author}: ${text}`)),
+    ),
     ...section('Result', paragraphs(task.result ?? '')),
     ...section(task.status === 'done' ? 'Proof' : 'Last verdicts', [
       ...table(evidence?.checks.map(checkRow) ?? []),
+      ...(evidence?.judges.flatMap(scoreLines) ?? []),
       ...(evidence?.notes.map((text) => oneLine(text)) ?? []),
     ]),
     ...section(

@@ -1,8 +1,8 @@
-import type { PlanChanges } from './plan-changes.ts';
 import type { Edit } from './edit.ts';
 import { invalid } from './errors.ts';
 import { graphProblem } from './graph.ts';
 import { changedFields, type Snapshot } from './history.ts';
+import type { PlanChanges } from './plan-changes.ts';
 import { getTask, type Project, patchTask, withTasks } from './project.ts';
 import { marked, reopened, retryTask, revised, settleInterrupted } from './revise.ts';
 import { isOpen, newSpec, newTask, specOf, type Task, type TaskFields, type TaskSpec, userMark } from './task.ts';
@@ -35,7 +35,10 @@ export function restorePlan(project: Project, snapshot: Snapshot, reason: string
     .map((task) => ({ ...task, id: ids.has(task.id) ? ++lastId : task.id }));
   for (const task of landed) ids.add(task.id);
   const kept = landed.map((task) => ({ ...task, depends_on: task.depends_on.filter((id) => ids.has(id)) }));
-  return checked(project, { project: withTasks({ ...project, goal: snapshot.goal }, [...restored, ...kept]), reason });
+  return checked(project, {
+    project: withTasks({ ...project, goal: snapshot.goal || project.goal }, [...restored, ...kept]),
+    reason,
+  });
 }
 
 function checked(before: Project, { project, reason }: Edited): Edited {
@@ -62,18 +65,32 @@ function edited(project: Project, edit: Edit, author: string): Edited {
     case 'task.edit':
       return setFields(project, edit.task_id, edit.fields);
     case 'task.tag':
-      return setFields(project, edit.task_id, { tags: [...new Set([...getTask(project, edit.task_id).tags, ...edit.tags])] });
+      return setFields(project, edit.task_id, {
+        tags: [...new Set([...getTask(project, edit.task_id).tags, ...edit.tags])],
+      });
     case 'task.untag':
-      return setFields(project, edit.task_id, { tags: getTask(project, edit.task_id).tags.filter((tag) => !edit.tags.includes(tag)) });
+      return setFields(project, edit.task_id, {
+        tags: getTask(project, edit.task_id).tags.filter((tag) => !edit.tags.includes(tag)),
+      });
     case 'task.annotate': {
       const { id, annotations } = getTask(project, edit.task_id);
       const annotation = { time: new Date().toISOString(), author, text: edit.text };
-      return { project: patchTask(project, id, () => ({ annotations: [...annotations, annotation] })), reason: `Annotated task ${id}` };
+      return {
+        project: patchTask(project, id, () => ({ annotations: [...annotations, annotation] })),
+        reason: `Annotated task ${id}`,
+      };
     }
     case 'task.fail': {
       const { id, epoch } = unfinished(project, edit.task_id);
       const result = edit.reason?.trim() || 'Marked failed by the user.';
-      const next = patchTask(project, id, () => ({ status: 'failed', epoch: epoch + 1, result, note: null, race: [], lost: [] }));
+      const next = patchTask(project, id, () => ({
+        status: 'failed',
+        epoch: epoch + 1,
+        result,
+        note: null,
+        race: [],
+        lost: [],
+      }));
       return { project: next, reason: `Marked task ${id} failed` };
     }
     case 'plan.change':
@@ -129,7 +146,10 @@ function change(before: Project, changes: PlanChanges): Project {
   for (const id of changes.remove) project = remove(project, getTask(project, id)).project;
   const order = new Set(changes.order);
   const queue = [...order].map((id) => getTask(project, id));
-  return withTasks(project, project.plan.tasks.map((task) => (order.has(task.id) && queue.shift()) || task));
+  return withTasks(
+    project,
+    project.plan.tasks.map((task) => (order.has(task.id) && queue.shift()) || task),
+  );
 }
 
 function highestId(tasks: readonly TaskSpec[]): number {
@@ -202,7 +222,7 @@ function race(project: Project, task: Task, workers: string[]): Edited {
     throw invalid('A race takes two to eight workers, such as: --workers claudecode,claudecode');
   }
   const next = patchTask(retryTask(project, task.id), task.id, () => ({ race: workers }));
-  return { project: next, reason: `Set ${workers.join(', ')} to race on task ${task.id}` };
+  return { project: next, reason: `Set up a race on task ${task.id}: ${workers.join(' against ')}` };
 }
 
 function importPlan(project: Project, { goal, tasks, mode }: Extract<Edit, { type: 'plan.import' }>): Edited {

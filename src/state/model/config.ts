@@ -1,10 +1,10 @@
-import { thresholdSchema } from './reviewer.ts';
-import { priceSchema } from './usage.ts';
 import * as z from 'zod';
 import { checkSpecSchema, durationSchema } from './check.ts';
 import { notifySchema } from './config-notify.ts';
 import { uiSchema } from './config-ui.ts';
 import { MAX_PARALLEL } from './limits.ts';
+import { thresholdSchema } from './reviewer.ts';
+import { priceSchema } from './usage.ts';
 
 export const CONFIG_FORMAT = 1;
 
@@ -42,7 +42,11 @@ const api = (key: string, context: number) => ({
 });
 
 /** What can be set for all judges, and for one. */
-const judging = { backend: backendSchema.optional(), model: z.string().optional(), threshold: thresholdSchema.optional() };
+const judging = {
+  backend: backendSchema.optional(),
+  model: z.string().optional(),
+  threshold: thresholdSchema.optional(),
+};
 const judgeChoice = z.preprocess(
   (value) => (typeof value === 'string' ? { name: value } : value),
   z.strictObject({ name: z.string().min(1), ...judging, metrics: z.record(z.string(), thresholdSchema).optional() }),
@@ -86,10 +90,19 @@ export const configSchema = z.object({
   judge: section(judging),
   critics: z.array(z.string().min(1)).optional(),
   learnings: section({ enabled: z.boolean().default(true) }),
-  router: section({ routes: z.record(z.string(), backendSchema).default({}), fallback: z.array(backendSchema).default([]) }),
+  router: section({
+    routes: z.record(z.string(), backendSchema).default({}),
+    fallback: z.array(backendSchema).default([]),
+  }),
   budget: section({ daily_usd_limit: allowance, daily_token_limit: allowance }),
   prices: z.record(z.string(), priceSchema).default({}),
-  hooks: section({ pre_plan: text, post_plan: text, pre_task: text, post_task: text, timeout: durationSchema.default('10m') }),
+  hooks: section({
+    pre_plan: text,
+    post_plan: text,
+    pre_task: text,
+    post_task: text,
+    timeout: durationSchema.default('10m'),
+  }),
   goal: text,
   mode: z.enum(['plan', 'supervise']).default('plan'),
   loop: section({
@@ -100,7 +113,10 @@ export const configSchema = z.object({
   }),
   paths: section({ output_dir: text }),
   tools: section({
-    dir: z.string().regex(/^\w[\w.-]*$/, 'expected the name of a folder in .cloop/').default('tools'),
+    dir: z
+      .string()
+      .regex(/^\w[\w.-]*$/, 'expected the name of a folder in .cloop/')
+      .default('tools'),
     restart_exit_code: z.number().int().min(1).max(255).default(75),
   }),
   worktree: section({ copy: list, link: list, setup: z.string().optional() }),

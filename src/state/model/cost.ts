@@ -15,7 +15,11 @@ export function costReport(project: Project, entries: readonly JournalEntry[]): 
   const calls = entries.flatMap((entry) => {
     if (entry.type !== 'step.ended' && entry.type !== 'supervisor.replied') return [];
     const provider = entry.type === 'step.ended' ? entry.worker : entry.provider;
-    return { usage: entry.usage, model: entry.model ? `${provider} ${entry.model}` : provider, day: dayOf(new Date(entry.time)) };
+    return {
+      usage: entry.usage,
+      model: entry.model ? `${provider} ${entry.model}` : provider,
+      day: dayOf(new Date(entry.time)),
+    };
   });
   const sumsBy = (key: 'model' | 'day'): [string, Usage][] => {
     const sums = new Map<string, Usage>();

@@ -1,5 +1,5 @@
-import { planChangesSchema } from './plan-changes.ts';
 import * as z from 'zod';
+import { planChangesSchema } from './plan-changes.ts';
 import { taskFieldsSchema, taskIdSchema, taskSpecSchema } from './task.ts';
 
 /** The plan version that an edit was drafted on. The edit is refused if what it touches has changed since. */

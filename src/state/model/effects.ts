@@ -1,5 +1,7 @@
 import { applyEdit } from './apply-edit.ts';
 import type { Edit } from './edit.ts';
+import { snapshotOf } from './history.ts';
+import { diffPlans, type PlanDiff } from './plan-diff.ts';
 import type { Project } from './project.ts';
 
 export interface EditEffects {
@@ -21,4 +23,11 @@ export function editEffects(project: Project, edit: Edit): EditEffects {
     effects[next?.status === 'pending' ? 'restarted' : 'stopped'].push(task.id);
   }
   return effects;
+}
+
+/** The same, with how the plan would differ. */
+export function previewOf(project: Project, edit: Edit): EditEffects & { diff: PlanDiff } {
+  const header = { time: '', author: '', reason: '' };
+  const diff = diffPlans(snapshotOf(project, header), snapshotOf(applyEdit(project, edit).project, header));
+  return { ...editEffects(project, edit), diff };
 }

@@ -1,7 +1,7 @@
-import { caseScoreSchema, PASSED } from './score.ts';
 import * as z from 'zod';
 import { changeSchema } from './change.ts';
 import { passed, verdictSchema } from './check.ts';
+import { caseScoreSchema, PASSED } from './score.ts';
 
 export const proofSchema = z.enum(['verified', 'reviewed', 'unverified', 'stale']);
 export type Proof = z.infer<typeof proofSchema>;

@@ -1,10 +1,10 @@
-import { actionSchema, stageSchema } from './loop.ts';
-import { outageSchema } from './outage.ts';
-import { caseScoreSchema } from './score.ts';
 import * as z from 'zod';
 import { evidenceSchema, proofSchema } from './evidence.ts';
+import { actionSchema, stageSchema } from './loop.ts';
+import { outageSchema } from './outage.ts';
 import { setbackSchema } from './progress.ts';
 import { phaseSchema, runEndSchema } from './project.ts';
+import { caseScoreSchema } from './score.ts';
 import { usageSchema } from './usage.ts';
 
 export const JOURNAL_FORMAT = 1;
@@ -25,7 +25,14 @@ const happeningSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('run.phase'), phase: phaseSchema }),
   z.object({ type: z.literal('run.ended'), ...runEndSchema.shape }),
-  z.object({ type: z.literal('supervisor.replied'), purpose: z.string(), provider: z.string(), model: z.string().optional(), usage: usageSchema, refused: z.boolean() }),
+  z.object({
+    type: z.literal('supervisor.replied'),
+    purpose: z.string(),
+    provider: z.string(),
+    model: z.string().optional(),
+    usage: usageSchema,
+    refused: z.boolean(),
+  }),
   z.object({
     type: z.literal('supervisor.decided'),
     iteration: z.number(),
@@ -34,7 +41,11 @@ const happeningSchema = z.discriminatedUnion('type', [
     subject: z.string(),
     reasoning: z.string(),
   }),
-  z.object({ type: z.literal('provider.refused'), provider: z.string(), ...outageSchema.omit({ refusals: true }).shape }),
+  z.object({
+    type: z.literal('provider.refused'),
+    provider: z.string(),
+    ...outageSchema.omit({ refusals: true }).shape,
+  }),
   z.object({ type: z.literal('judge.scored'), task_id: z.number().nullable(), score: caseScoreSchema }),
   z.object({ type: z.literal('plan.edited'), version: z.number(), author: z.string(), reason: z.string() }),
   z.object({

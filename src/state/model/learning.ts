@@ -24,6 +24,7 @@ export const learningSchema = z.object({
   created_at: z.string(),
 });
 export type Learning = z.infer<typeof learningSchema>;
+type Tally = Pick<Learning, 'carried' | 'passed'>;
 export type Pattern = Pick<Learning, 'text' | 'paths'>;
 
 /** Why a text cannot be a pattern, which may be shared with people who may not see the code. */
@@ -34,11 +35,11 @@ export function patternProblem(text: string): string | null {
   return code ? 'A pattern is one line of words and paths, and holds no code. Say it in words.' : null;
 }
 
-export function successRate({ carried, passed }: Learning): number | null {
+export function successRate({ carried, passed }: Tally): number | null {
   return carried > 0 ? passed / carried : null;
 }
 
-export function flagOf(learning: Learning): 'untested' | 'unhelpful' | null {
+export function flagOf(learning: Tally): 'untested' | 'unhelpful' | null {
   const rate = successRate(learning);
   if (rate === null) return 'untested';
   return learning.carried >= FLAG_AFTER && rate < HELPFUL_RATE ? 'unhelpful' : null;
@@ -47,7 +48,13 @@ export function flagOf(learning: Learning): 'untested' | 'unhelpful' | null {
 /** Those that have had their chance and did not help, and the weakest of the rest beyond the cap. */
 export function surplusOf(learnings: readonly Learning[]): Learning[] {
   const spent = (each: Learning): boolean => flagOf(each) === 'unhelpful' && each.carried >= DROP_AFTER;
-  return [...learnings.filter(spent), ...learnings.filter((each) => !spent(each)).sort(bestFirst).slice(MOST_LEARNINGS)];
+  return [
+    ...learnings.filter(spent),
+    ...learnings
+      .filter((each) => !spent(each))
+      .sort(bestFirst)
+      .slice(MOST_LEARNINGS),
+  ];
 }
 
 export function sameLesson(a: string, b: string): boolean {
@@ -58,7 +65,9 @@ export function sameLesson(a: string, b: string): boolean {
 
 /** The few worth a place in this task's prompt. A task that names no files may touch any. */
 export function relevantTo(task: TaskSpec, learnings: readonly Learning[]): Learning[] {
-  const brief = [task.title, task.description, ...task.acceptance, ...task.files, JSON.stringify(task.checks)].join(' ');
+  const brief = [task.title, task.description, ...task.acceptance, ...task.files, JSON.stringify(task.checks)].join(
+    ' ',
+  );
   const words = wordsOf(brief);
   const touches = (path: string): boolean =>
     brief.includes(path) || task.files.some((file) => file.startsWith(path) || picomatch.isMatch(path, file));

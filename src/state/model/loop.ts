@@ -61,7 +61,8 @@ export function outcomeOf({ plan, questions }: Project, { task_id, question_id, 
   }
   if (task_id === null) return { status: 'open', output: '' };
   const task = plan.tasks.find(({ id }) => id === task_id);
-  if (!task || task.status === 'skipped') return { status: 'dropped', output: task?.result ?? 'The developer dropped it.' };
+  if (!task || task.status === 'skipped')
+    return { status: 'dropped', output: task?.result ?? 'The developer dropped it.' };
   if (task.status === 'done') return { status: 'succeeded', output: task.result ?? '' };
   return hasFailed(task) ? { status: 'failed', output: task.result ?? '' } : { status: 'open', output: '' };
 }

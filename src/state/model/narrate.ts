@@ -1,6 +1,6 @@
+import type { Happening } from './journal.ts';
 import { describeOutage } from './outage.ts';
 import { lowestScore, PASSED, SCORE_WORDS } from './score.ts';
-import type { Happening } from './journal.ts';
 import { formatDuration, formatTime, listSome, oneLine, plural } from './text.ts';
 import { formatCost } from './usage.ts';
 
@@ -46,25 +46,40 @@ function words(entry: Happening): [Tone, string] {
   switch (entry.type) {
     case 'run.started': {
       const checks = entry.checks.join(', ') || 'none found';
-      return ['plain', `Worker: ${entry.worker}. Permissions: ${entry.permissions}. Project checks: ${checks}.${entry.billing ? ` Billing: ${entry.billing.replace(/\.$/, '')}.` : ''}`];
+      return [
+        'plain',
+        `Worker: ${entry.worker}. Permissions: ${entry.permissions}. Project checks: ${checks}.${entry.billing ? ` Billing: ${entry.billing.replace(/\.$/, '')}.` : ''}`,
+      ];
     }
     case 'run.phase':
       return ['plain', PHASES[entry.phase]];
     case 'run.ended':
       return [END_TONES[entry.kind], entry.message];
     case 'supervisor.replied':
-      return ['quiet', `The supervisor ${entry.refused ? 'gave no reply' : 'replied'} (${entry.purpose}, ${formatCost(entry.usage)})`];
+      return [
+        'quiet',
+        `The supervisor ${entry.refused ? 'gave no reply' : 'replied'} (${entry.purpose}, ${formatCost(entry.usage)})`,
+      ];
     case 'supervisor.decided': {
       const what = [entry.action, oneLine(entry.subject, 100)].filter(Boolean).join(': ');
-      return ['plain', `Iteration ${entry.iteration} (${entry.phase}), ${what}${entry.reasoning && `. Why: ${oneLine(entry.reasoning, 300)}`}`];
+      return [
+        'plain',
+        `Iteration ${entry.iteration} (${entry.phase}), ${what}${entry.reasoning && `. Why: ${oneLine(entry.reasoning, 300)}`}`,
+      ];
     }
     case 'provider.refused':
-      return ['warning', `${describeOutage(entry.provider, entry)}. Next try: ${formatTime(entry.until)}. ${entry.message}`];
+      return [
+        'warning',
+        `${describeOutage(entry.provider, entry)}. Next try: ${formatTime(entry.until)}. ${entry.message}`,
+      ];
     case 'judge.scored': {
       const { case_id, final_status, error } = entry.score;
       const owner = entry.task_id === null ? '' : `#${entry.task_id} `;
       const detail = error ?? lowestScore(entry.score)?.toFixed(2);
-      return [final_status === PASSED ? 'quiet' : 'bad', `${owner}judge ${case_id}: ${SCORE_WORDS[final_status]} (${detail})`];
+      return [
+        final_status === PASSED ? 'quiet' : 'bad',
+        `${owner}judge ${case_id}: ${SCORE_WORDS[final_status]} (${detail})`,
+      ];
     }
     case 'plan.edited':
       return ['plain', `${entry.reason} (plan v${entry.version}, by ${entry.author})`];

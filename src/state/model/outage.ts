@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import type { Project } from './project.ts';
+import { formatDuration } from './text.ts';
 
 const FIRST_WAIT_MS = 5000;
 const LONGEST_WAIT_MS = 15 * 60_000;
@@ -34,4 +36,14 @@ export function outageAfter(
 /** Such as `codex has hit its usage limit`. */
 export function describeOutage(provider: string, { kind }: Pick<Outage, 'kind'>): string {
   return `${provider} ${kind === 'limit' ? 'has hit its usage limit' : 'is unavailable'}`;
+}
+
+/** A countdown for each provider that is being waited for. */
+export function outageLines({ outages }: Project, now: number): string[] {
+  return Object.entries(outages)
+    .filter(([, outage]) => msLeft(outage, now) > 0)
+    .map(
+      ([name, outage]) =>
+        `${describeOutage(name, outage)}: next try in ${formatDuration(Math.max(1000, msLeft(outage, now)))}`,
+    );
 }

@@ -29,7 +29,7 @@ export function diffPlans(before: Plan, after: Plan): PlanDiff {
     return fields.length > 0 ? [{ task, fields }] : [];
   });
   return {
-    goal: before.goal === after.goal ? null : { before: before.goal, after: after.goal },
+    goal: before.goal === after.goal || !before.goal ? null : { before: before.goal, after: after.goal },
     added: after.tasks.filter((task) => !old.has(task.serial)),
     removed: before.tasks.filter((task) => !kept.has(task.serial)),
     changed,

@@ -1,7 +1,7 @@
-import { caseScoreSchema } from './score.ts';
 import * as z from 'zod';
 import { type Change, changeSchema } from './change.ts';
 import { checkSpecSchema, verdictSchema } from './check.ts';
+import { caseScoreSchema } from './score.ts';
 
 /** One line of work on a task. An ordinary task has lane 0; in a race each worker has its own, from 1. */
 export interface Lane {

@@ -1,13 +1,13 @@
-import { loopSchema } from './loop.ts';
-import { outageSchema } from './outage.ts';
-import { proposalSchema } from './plan-changes.ts';
-import { specSchema } from './spec.ts';
 import * as z from 'zod';
 import { changeSchema } from './change.ts';
 import { invalid } from './errors.ts';
 import { proofSchema } from './evidence.ts';
+import { loopSchema } from './loop.ts';
+import { outageSchema } from './outage.ts';
+import { proposalSchema } from './plan-changes.ts';
 import { type Lane, type Progress, progressSchema, sameLane } from './progress.ts';
 import { type Question, type QuestionDraft, questionSchema } from './question.ts';
+import { specSchema } from './spec.ts';
 import { type Task, taskSchema } from './task.ts';
 import { addUsage, dayOf, NO_USAGE, type Usage, usageSchema } from './usage.ts';
 
@@ -71,6 +71,8 @@ export const projectSchema = z.object({
   /** The tree before the first task, and for each project check that has run, whether it was ever green. */
   start: z.object({ tree: z.string(), green: z.record(z.string(), z.boolean()) }).nullable(),
   repair_rounds: z.number(),
+  /** Steps up to this number belong to earlier goals. */
+  steps_before: z.number(),
   /** The talk about the plan so far, and what the supervisor has offered to change. */
   amendment: z.object({
     exchanges: z.array(z.object({ message: z.string(), reply: z.string() })),
@@ -125,6 +127,7 @@ export function newProject(settings: ProjectSettings, now: Date): Project {
     branch: null,
     start: null,
     repair_rounds: 0,
+    steps_before: 0,
     amendment: { exchanges: [], offer: null },
     outages: {},
     approved_tools: [],
@@ -142,6 +145,7 @@ export function successorOf(previous: Project, settings: ProjectSettings, now: D
     ...{ revision, outages, approved_tools, daily },
     plan: { version: plan.version, tasks: [] },
     counters: { ...counters, task: 0 },
+    steps_before: counters.step,
   };
 }
 
@@ -176,7 +180,9 @@ export function charge(project: Project, usage: Usage, now: Date, owner?: Pick<T
   const totals = { ...project.totals, usage: addUsage(project.totals.usage, usage) };
   const next = { ...project, totals, daily: { day: dayOf(now), usage: addUsage(spentToday(project, now), usage) } };
   if (!owner) return next;
-  return patchTask(next, owner.id, (task) => (task.serial === owner.serial ? { usage: addUsage(task.usage, usage) } : {}));
+  return patchTask(next, owner.id, (task) =>
+    task.serial === owner.serial ? { usage: addUsage(task.usage, usage) } : {},
+  );
 }
 
 export function findProgress(project: Project, lane: Lane): Progress | undefined {

@@ -1,8 +1,8 @@
-import { type CaseScore, lowestScore, PASSED } from './score.ts';
-import { type Coverage, coverageOf } from './spec.ts';
 import type { CheckRecord } from './evidence.ts';
 import type { Attempt } from './journal.ts';
 import type { Project } from './project.ts';
+import { type CaseScore, lowestScore, PASSED } from './score.ts';
+import { type Coverage, coverageOf } from './spec.ts';
 import { type TaskJson, tasksJson } from './status.ts';
 import type { Task } from './task.ts';
 
@@ -39,7 +39,9 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
     const evidence = decisiveAttempt(plan.tasks[index], own)?.evidence;
     return {
       ...json,
-      evidence: evidence ? { files: evidence.files, checks: evidence.checks, judges: evidence.judges, notes: evidence.notes } : null,
+      evidence: evidence
+        ? { files: evidence.files, checks: evidence.checks, judges: evidence.judges, notes: evidence.notes }
+        : null,
       history: own.map(({ step, ended, setback }) => ({
         step,
         worker: ended?.worker ?? null,
@@ -50,7 +52,17 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
     };
   });
   const spec = project.spec && { path: project.spec.path, criteria: coverageOf(project.spec, plan.tasks) };
-  return { format: REPORT_FORMAT, goal, status, created_at, updated_at, totals, tasks, spec, judges: trendsIn(attempts) };
+  return {
+    format: REPORT_FORMAT,
+    goal,
+    status,
+    created_at,
+    updated_at,
+    totals,
+    tasks,
+    spec,
+    judges: trendsIn(attempts),
+  };
 }
 
 function trendsIn(attempts: readonly Attempt[]): Trend[] {

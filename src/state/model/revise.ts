@@ -40,7 +40,10 @@ export function reopened(task: Task): Task {
 /** Pending again with a full set of retries. Unfinished work keeps its files. */
 export function retryTask(project: Project, id: number, guidance: string | null = null): Project {
   getTask(project, id);
-  const next = patchTask(project, id, (task) => ({ ...reopened(task), ...(guidance && { guidance, ...withLesson(task, `The developer told the worker: ${guidance}`) }) }));
+  const next = patchTask(project, id, (task) => ({
+    ...reopened(task),
+    ...(guidance && { guidance, ...withLesson(task, `The developer told the worker: ${guidance}`) }),
+  }));
   const afresh = { claim: null, conversation: null, judged: null, failures: 0, clashes: 0, worked_ms: 0 };
   const progress = next.progress.map((each) => (each.task_id === id ? { ...each, ...afresh } : each));
   return withdrawQuestions({ ...next, progress }, (question) => question.task_id === id);
@@ -56,7 +59,9 @@ export function settleInterrupted(before: Project, after: Project): Project {
   const replaced = new Set<number | null>(
     gone.filter(({ id, serial }) => now.get(id)?.serial !== serial).map(({ id }) => id),
   );
-  const progress = after.progress.map((each) => (ids.has(each.task_id) ? { ...each, claim: null, conversation: null } : each));
+  const progress = after.progress.map((each) =>
+    ids.has(each.task_id) ? { ...each, claim: null, conversation: null } : each,
+  );
   const questions = after.questions.filter((question) => !replaced.has(question.task_id));
   return withdrawQuestions({ ...after, progress, questions }, (question) => ids.has(question.task_id));
 }

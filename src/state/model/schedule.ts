@@ -1,6 +1,6 @@
+import picomatch from 'picomatch';
 import { canonicalName } from './config.ts';
 import { msLeft } from './outage.ts';
-import picomatch from 'picomatch';
 import { type Lane, sameLane } from './progress.ts';
 import { openQuestions, type Project } from './project.ts';
 import { isOverdue, isSettled, lanesOf, type Task } from './task.ts';
@@ -45,7 +45,13 @@ export function nextSeats(project: Project, seated: readonly Seat[], capacity: C
     (slot) => !taken.has(slot),
   );
   const { id, serial, epoch } = task;
-  return lanes.map((lane, index) => ({ task_id: id, ...lane, serial, epoch, slot: inPlace ? null : (free[index] ?? 0) }));
+  return lanes.map((lane, index) => ({
+    task_id: id,
+    ...lane,
+    serial,
+    epoch,
+    slot: inPlace ? null : (free[index] ?? 0),
+  }));
 }
 
 /** Who may work in a lane, best first. A racer has no stand-in. */

@@ -56,19 +56,27 @@ function itemsOf(text: string): Item[] {
   let headings: { level: number; title: string }[] = [];
   let open: Item | null = null;
   let fenced = false;
-  const lines = text.replace(/\r\n?/g, '\n').replace(/^(\S.*)\n(=+|-{3,}) *$/gm, '## $1').split('\n');
+  const lines = text
+    .replace(/\r\n?/g, '\n')
+    .replace(/^(\S.*)\n(=+|-{3,}) *$/gm, '## $1')
+    .split('\n');
   for (const line of lines) {
     if (/^\s*(```|~~~)/.test(line)) fenced = !fenced;
     const heading = fenced ? null : headingOf(line);
     if (heading) headings = [...headings.filter(({ level }) => level < heading.level), heading];
     // A document's own title, such as "Product requirements", says nothing about what each of its lists is.
-    const titles = headings.filter(({ level }, at) => level > 1 || at > 0 || items.length > 0).map(({ title }) => title);
+    const titles = headings
+      .filter(({ level }, at) => level > 1 || at > 0 || items.length > 0)
+      .map(({ title }) => title);
     if (fenced || heading || titles.some((title) => EXCLUDED_HEADING.test(title))) {
       open = null;
       continue;
     }
     const [, bullet, box, rest = ''] = /^\s*([-*+•]\s+|\d+[.)]\s+|\|\s*)?(\[[ xX]\]\s+)?(.*)/.exec(line) ?? [];
-    const words = rest.replace(/\*\*|__/g, '').replace(/\s*\|\s*$/, '').trim();
+    const words = rest
+      .replace(/\*\*|__/g, '')
+      .replace(/\s*\|\s*$/, '')
+      .trim();
     const [, id = null, own] = OWN_ID.exec(words) ?? [];
     if (id || (bullet && !bullet.startsWith('|') && words)) {
       const marked = Boolean(id || box) || titles.some((title) => CRITERIA_HEADING.test(title));
@@ -103,7 +111,8 @@ export function coverageOf(spec: Spec | null, tasks: readonly Task[]): Coverage[
   return (spec?.criteria ?? []).map((criterion) => {
     const own = covering.get(criterion.id.toUpperCase()) ?? [];
     const backed =
-      own.every(({ status }) => status === 'done') && own.some(({ proof }) => proof === 'verified' || proof === 'reviewed');
+      own.every(({ status }) => status === 'done') &&
+      own.some(({ proof }) => proof === 'verified' || proof === 'reviewed');
     const state = own.length === 0 ? 'uncovered' : backed ? 'backed' : 'unproven';
     return { ...criterion, tasks: own.map((task) => task.id), state };
   });

@@ -1,8 +1,8 @@
-import { coverageOf } from './spec.ts';
 import type { Change } from './change.ts';
 import { blockers } from './graph.ts';
 import { getTask, openQuestions, type Project } from './project.ts';
 import { kindOf } from './question.ts';
+import { coverageOf } from './spec.ts';
 import { isSettled, specOf, type Task, type TaskSpec } from './task.ts';
 import { listSome } from './text.ts';
 
@@ -62,7 +62,17 @@ export function changeOf(project: Project, id: number, lane?: number): Change | 
 export type TaskJson = TaskSpec &
   Pick<
     Task,
-    'kind' | 'status' | 'attempts' | 'proof' | 'result' | 'note' | 'commit' | 'steps' | 'usage' | 'duration_ms' | 'annotations'
+    | 'kind'
+    | 'status'
+    | 'attempts'
+    | 'proof'
+    | 'result'
+    | 'note'
+    | 'commit'
+    | 'steps'
+    | 'usage'
+    | 'duration_ms'
+    | 'annotations'
   > & {
     blocked_by: number[];
   };
@@ -112,7 +122,12 @@ export function statusJson(project: Project, provider: string, hostPid: number |
     questions,
     mode: project.loop ? 'supervise' : 'plan',
     iteration: project.loop?.log.at(-1)?.number ?? 0,
-    outages: Object.entries(project.outages).map(([name, { kind, message, until }]) => ({ provider: name, kind, message, until })),
+    outages: Object.entries(project.outages).map(([name, { kind, message, until }]) => ({
+      provider: name,
+      kind,
+      message,
+      until,
+    })),
     spec: project.spec && { path: project.spec.path, criteria: coverageOf(project.spec, plan.tasks) },
     created_at,
     updated_at,

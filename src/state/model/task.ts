@@ -1,8 +1,8 @@
-import { trimMiddle } from './text.ts';
 import * as z from 'zod';
 import { changeSchema } from './change.ts';
 import { checkSpecSchema } from './check.ts';
 import { proofSchema } from './evidence.ts';
+import { trimMiddle } from './text.ts';
 import { NO_USAGE, usageSchema } from './usage.ts';
 
 export const taskIdSchema = z.number().int().positive();

@@ -51,7 +51,8 @@ export type Price = z.infer<typeof priceSchema>;
 
 /** Prices one call that came without a price. `cached` is the part of its input that was read from a cache. */
 export function priced(usage: Usage, price: Price | undefined, cached = 0): Usage {
-  if (!price || usage.unpriced === 0 || tokensOf(usage) === 0) return usage;
+  // With no tokens reported, only a price of nothing tells what it cost.
+  if (!price || usage.unpriced === 0 || (tokensOf(usage) === 0 && price.input + price.output > 0)) return usage;
   const input = (usage.input_tokens - cached) * price.input + cached * (price.cached ?? price.input);
   return { ...usage, cost_usd: (input + usage.output_tokens * price.output) / 1e6, unpriced: 0 };
 }

@@ -32,9 +32,6 @@ const FROM_ENVIRONMENT: [variable: string, path: string[]][] = [
   ['CLOOP_OLLAMA_BASE_URL', ['ollama', 'base_url']],
 ];
 
-/** Other tools' names for top-level keys. */
-const KEY_ALIASES = { objective: 'goal', claude_code: 'claudecode' };
-
 const STARTER = `# cloop's settings for this project. Safe to commit: keys belong in the environment.
 format: ${CONFIG_FORMAT}
 
@@ -46,7 +43,7 @@ format: ${CONFIG_FORMAT}
 /** The global file, the project's file, the environment and `flags`. Later wins, key by key. */
 export function loadConfig(layout: Layout, flags: Values = {}): { config: Config; warnings: string[] } {
   const paths = new Set([join(layout.home, CONFIG_FILE), join(layout.dir, CONFIG_FILE)]);
-  const fromFlags = { value: flags, where: () => 'A flag' };
+  const fromFlags: Located = { value: flags, where: () => 'A flag' };
   const layers = [...[...paths].flatMap(fileLayer), ...environmentLayers(process.env), fromFlags];
   const warnings: string[] = [];
   let merged: Values = {};
@@ -58,14 +55,14 @@ export function loadConfig(layout: Layout, flags: Values = {}): { config: Config
   return { config: configSchema.parse(merged), warnings };
 }
 
-/** Sets top-level keys in the project's file, keeping its comments. The file is made if it is missing. */
-export function writeConfig(layout: Layout, values: Record<string, string | undefined>): void {
+/** Sets keys, such as `loop.max_iterations`, in the project's file, keeping its comments. The file is made if it is missing. */
+export function writeConfig(layout: Layout, values: Values): void {
   const path = join(layout.dir, CONFIG_FILE);
   const text = readText(path);
   const given = Object.entries(values).filter(([, value]) => value !== undefined);
   if (text !== null && given.length === 0) return;
   const document = parseDocument(withoutTitle(text ?? STARTER).body);
-  for (const [key, value] of given) document.set(key, value);
+  for (const [key, value] of given) document.setIn(key.split('.'), value);
   writeWhole(path, document.toString({ lineWidth: 0 }), { durable: true });
 }
 
@@ -94,11 +91,9 @@ function validated({ value, where }: Located): Values {
   return values;
 }
 
-function withoutAliases(values: Values): Values {
-  return Object.entries(KEY_ALIASES).reduce((all, [alias, key]) => {
-    const { [alias]: aliased = null, ...rest } = all;
-    return merge({ [key]: aliased }, rest);
-  }, values);
+/** goloop calls the goal `objective`. */
+function withoutAliases({ objective, ...values }: Values): Values {
+  return objective === undefined ? values : { goal: objective, ...values };
 }
 
 /** A key with no value counts as unset. */

@@ -1,7 +1,14 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestOf } from '../model/digest.ts';
-import { LEARNING_FORMAT, type Learning, learningSchema, type Pattern, sameLesson, surplusOf } from '../model/learning.ts';
+import {
+  LEARNING_FORMAT,
+  type Learning,
+  learningSchema,
+  type Pattern,
+  sameLesson,
+  surplusOf,
+} from '../model/learning.ts';
 import { listDir, readText, writeWhole } from './disk.ts';
 import { parseStored, toJson } from './stored.ts';
 
@@ -37,7 +44,16 @@ export class LearningFolder {
     const id = `L-${digestOf(text).slice(0, 6)}`;
     const learning: Learning = twin
       ? { ...twin, seen: twin.seen + 1, paths: [...new Set([...twin.paths, ...paths])].slice(0, 10) }
-      : { format: LEARNING_FORMAT, id, text, paths, seen: 1, carried: 0, passed: 0, created_at: new Date().toISOString() };
+      : {
+          format: LEARNING_FORMAT,
+          id,
+          text,
+          paths,
+          seen: 1,
+          carried: 0,
+          passed: 0,
+          created_at: new Date().toISOString(),
+        };
     this.#save(learning);
     return learning;
   }

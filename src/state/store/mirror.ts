@@ -1,7 +1,15 @@
 import { cpSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { append, listFiles, readBytes, writeWhole } from './disk.ts';
-import { CHECKPOINT_FILE, CONFIG_FILE, CONTEXT_FILE, ENV_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE } from './layout.ts';
+import {
+  CHECKPOINT_FILE,
+  CONFIG_FILE,
+  CONTEXT_FILE,
+  ENV_FILE,
+  JOURNAL_FILE,
+  type Layout,
+  PROJECT_FILE,
+} from './layout.ts';
 
 const VITAL = [PROJECT_FILE, JOURNAL_FILE, '.gitignore'];
 const RECORDS = [...VITAL, 'clarification.json', 'plan-history', 'tasks', 'attempts', 'checkpoints', 'archive'];

@@ -1,7 +1,8 @@
 /** `checkpoint.md` and `user_context.md`: written by cloop, and edited by the user, whose words always stay. */
-import type { UserNotes } from '../model/notes.ts';
+
 import { digestOf } from '../model/digest.ts';
 import { outcomeOf } from '../model/loop.ts';
+import type { UserNotes } from '../model/notes.ts';
 import { openQuestions, type Project } from '../model/project.ts';
 import type { Question } from '../model/question.ts';
 import { hasFailed, type Task } from '../model/task.ts';
@@ -28,7 +29,11 @@ export function userNotes(project: Project, checkpoint: string, context: string)
   return {
     next_steps: theirs('next steps'),
     blockers: theirs('blockers'),
-    context: own.replace(STAMP, '').replace(/^\s*# User Context\n/i, '').replace(/\n{3,}/g, '\n\n').trim(),
+    context: own
+      .replace(STAMP, '')
+      .replace(/^\s*# User Context\n/i, '')
+      .replace(/\n{3,}/g, '\n\n')
+      .trim(),
   };
 }
 
@@ -37,7 +42,9 @@ export function checkpointText(project: Project, present: string): string {
   const { tasks } = project.plan;
   const { loop } = project;
   const named = (task: Task): string => `#${task.id} ${task.title}`;
-  const done = tasks.filter(({ status }) => status === 'done').map((task) => `${named(task)} (${task.proof ?? task.kind})`);
+  const done = tasks
+    .filter(({ status }) => status === 'done')
+    .map((task) => `${named(task)} (${task.proof ?? task.kind})`);
   const blockers = bullets([
     ...openQuestions(project).map(({ id, text }) => `Waiting for the developer (${id}): ${text}`),
     ...tasks.filter(hasFailed).map((task) => `${named(task)} failed: ${task.result}`),
@@ -66,7 +73,9 @@ export function checkpointText(project: Project, present: string): string {
 export function contextText(before: Project, after: Project, present: () => string): string | null {
   if (before.questions === after.questions) return null;
   const known = new Set(answered(before).map(entryOf));
-  const entries = answered(after).map(entryOf).filter((entry) => !known.has(entry));
+  const entries = answered(after)
+    .map(entryOf)
+    .filter((entry) => !known.has(entry));
   return entries.length > 0 ? `${present().trimEnd() || CONTEXT_HEADER.trimEnd()}\n${entries.join('')}` : null;
 }
 
@@ -90,7 +99,9 @@ function logOf(project: Project): string[] {
     .filter(({ finished_at }) => finished_at !== null)
     .sort((a, b) => ((a.finished_at ?? '') < (b.finished_at ?? '') ? -1 : 1))
     .slice(-LONGEST_LIST)
-    .map(({ id, status, result, finished_at }) => oneLine(`- ${finished_at} #${id} ${status}${result ? `: ${result}` : ''}`, 400));
+    .map(({ id, status, result, finished_at }) =>
+      oneLine(`- ${finished_at} #${id} ${status}${result ? `: ${result}` : ''}`, 400),
+    );
 }
 
 function bullets(items: readonly string[]): string[] {
@@ -127,6 +138,8 @@ function readCheckpoint(text: string): { theirs(heading: string): string[]; fore
     return [`## ${heading}${inherited ? ' (earlier)' : ''}`, ...lines].join('\n');
   });
   const theirs = (heading: string): string[] =>
-    sections.flatMap(({ key, lines }) => (key === heading ? lines.filter((line) => isContent(line) && !ours.has(mark(line))) : []));
+    sections.flatMap(({ key, lines }) =>
+      key === heading ? lines.filter((line) => isContent(line) && !ours.has(mark(line))) : [],
+    );
   return { theirs, foreign };
 }

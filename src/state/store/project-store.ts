@@ -1,4 +1,3 @@
-import { checkpointText, contextText } from './notebook.ts';
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { LowSync, type SyncAdapter } from 'lowdb';
@@ -16,8 +15,17 @@ import type { Project } from '../model/project.ts';
 import type { Redactor } from '../model/redact.ts';
 import { listSome, slug } from '../model/text.ts';
 import { readBytes } from './disk.ts';
-import { attemptFile, CHECKPOINT_FILE, CONTEXT_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE, snapshotFile } from './layout.ts';
+import {
+  attemptFile,
+  CHECKPOINT_FILE,
+  CONTEXT_FILE,
+  JOURNAL_FILE,
+  type Layout,
+  PROJECT_FILE,
+  snapshotFile,
+} from './layout.ts';
 import { Mirror } from './mirror.ts';
+import { checkpointText, contextText } from './notebook.ts';
 import { describeRecovery, type Loaded, loadProject } from './project-file.ts';
 import { ProjectReader } from './reader.ts';
 import { changedRecords, GITIGNORE } from './records.ts';

@@ -1,6 +1,3 @@
-import type { Project } from '../model/project.ts';
-import type { UserNotes } from '../model/notes.ts';
-import { userNotes } from './notebook.ts';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CHECKPOINT_FORMAT, type Checkpoint, checkpointSchema } from '../model/checkpoint.ts';
@@ -14,9 +11,22 @@ import {
   type JournalEntry,
   journalEntrySchema,
 } from '../model/journal.ts';
+import type { UserNotes } from '../model/notes.ts';
+import type { Project } from '../model/project.ts';
 import { listDir, readText } from './disk.ts';
 import { attemptFile, CHECKPOINT_FILE, CONTEXT_FILE, JOURNAL_FILE, type Layout, snapshotFile } from './layout.ts';
+import { userNotes } from './notebook.ts';
 import { parseStored } from './stored.ts';
+
+const EMPTY_PLAN: Snapshot = {
+  format: SNAPSHOT_FORMAT,
+  version: 0,
+  time: '',
+  author: '',
+  reason: '',
+  goal: '',
+  tasks: [],
+};
 
 export interface JournalReading {
   entries: JournalEntry[];
@@ -39,7 +49,8 @@ export class ProjectReader {
   snapshot(version: number): Snapshot {
     const path = this.#path(snapshotFile(version));
     const text = readText(path);
-    if (text === null) throw invalid(`The plan's history has no version ${version}.`);
+    if (text === null && version === 0) return EMPTY_PLAN;
+    if (text === null) throw invalid(`The plan's history has no version ${version}. See it with: cloop plan history`);
     const snapshot = parseStored(text, snapshotSchema, SNAPSHOT_FORMAT, path);
     if (!snapshot) throw failed(`${path} is damaged. Choose another version of the plan.`);
     return snapshot;

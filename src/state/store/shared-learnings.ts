@@ -18,7 +18,8 @@ export function parsePatterns(text: string, source: string): Pattern[] {
   refuseNewer(value, LEARNING_FORMAT, source);
   const parsed = teamFileSchema.safeParse(value ?? {});
   const [issue] = parsed.error?.issues ?? [];
-  if (!parsed.success) throw invalid(`${where(issue?.path ?? [])}: ${issue && describeIssue(issue)}. Correct it and try again.`);
+  if (!parsed.success)
+    throw invalid(`${where(issue?.path ?? [])}: ${issue && describeIssue(issue)}. Correct it and try again.`);
   return parsed.data.patterns;
 }
 
@@ -32,7 +33,9 @@ export function teamFileText(patterns: readonly Pattern[]): string {
 function parseToon(text: string, source: string): Pattern[] {
   const lines = text.split(/\r\n?|\n/);
   const start = lines.findIndex((line) => TOON_HEADER.test(line));
-  const column = (TOON_HEADER.exec(lines[start] ?? '')?.[1] ?? '').split(',').findIndex((name) => name.trim() === 'summary');
+  const column = (TOON_HEADER.exec(lines[start] ?? '')?.[1] ?? '')
+    .split(',')
+    .findIndex((name) => name.trim() === 'summary');
   return lines.flatMap((line, index) => {
     if (index <= start || /^\s*(#|$)/.test(line)) return [];
     const cell = [...line.trim().matchAll(/(?:^|,)(?:"((?:\\.|""|[^"])*)"|([^,]*))/g)][column];

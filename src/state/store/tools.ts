@@ -38,7 +38,10 @@ function readTool(root: string, toolsDir: string, manifest: string, siblings: re
   const path = join(toolsDir, manifest);
   const { value, where } = readDocument(readText(path) ?? '', relative(root, path));
   const fields = isRecord(value) ? value : {};
-  const parsed = manifestSchema.safeParse({ ...fields, arguments: ARGUMENT_KEYS.map((key) => fields[key]).find(Boolean) });
+  const parsed = manifestSchema.safeParse({
+    ...fields,
+    arguments: ARGUMENT_KEYS.map((key) => fields[key]).find(Boolean),
+  });
   const [issue] = parsed.error?.issues ?? [];
   if (!parsed.success) throw invalid(`${where(issue?.path ?? [])}: ${issue && describeIssue(issue)}.`);
   try {
@@ -50,7 +53,9 @@ function readTool(root: string, toolsDir: string, manifest: string, siblings: re
   const dir = dirname(path);
   const { dir: folder, name: stem } = parse(manifest);
   const command = commandOf(parsed.data.command, root, dir);
-  const own = siblings.filter((file) => (folder ? file.startsWith(`${folder}/`) : parse(file).name === stem || file.startsWith(`${stem}/`)));
+  const own = siblings.filter((file) =>
+    folder ? file.startsWith(`${folder}/`) : parse(file).name === stem || file.startsWith(`${stem}/`),
+  );
   const files = [...new Set([...own.map((file) => join(toolsDir, file)), ...namedFiles(command ?? '', root, dir)])];
   const contents = files.map((file) => ({ name: relative(root, file), bytes: readBytes(file) ?? Buffer.alloc(0) }));
   return {
@@ -70,16 +75,26 @@ function commandOf(given: string | string[] | undefined, root: string, dir: stri
   const locate = (word: string): string =>
     isFile(resolve(dir, word)) && !isFile(resolve(root, word)) ? `./${relative(root, resolve(dir, word))}` : word;
   if (given === undefined) return null;
-  return Array.isArray(given) ? given.map(locate).map(quote).join(' ') : given.replace(/(?<=^|\s)[\w./-]+(?=\s|$)/g, locate);
+  return Array.isArray(given)
+    ? given.map(locate).map(quote).join(' ')
+    : given.replace(/(?<=^|\s)[\w./-]+(?=\s|$)/g, locate);
 }
 
 /** The scripts that a command runs belong to the tool, wherever in the project they are. Data that it reads does not. */
 function namedFiles(command: string, root: string, dir: string): string[] {
-  const words = command.replace(/\$\{?CLOOP_TOOL_DIR\}?/g, relative(root, dir)).replace(/["']/g, '').split(/[\s;|&<>()]+/);
+  const words = command
+    .replace(/\$\{?CLOOP_TOOL_DIR\}?/g, relative(root, dir))
+    .replace(/["']/g, '')
+    .split(/[\s;|&<>()]+/);
   return words
     .map((word) => resolve(root, word))
     .filter((path) => path.startsWith(`${root}/`) && isFile(path))
-    .filter((path) => path.startsWith(`${dir}/`) || /\.([cm]?[jt]s|sh|bash|py|rb|pl)$/.test(path) || (statSync(path).mode & 0o111) !== 0);
+    .filter(
+      (path) =>
+        path.startsWith(`${dir}/`) ||
+        /\.([cm]?[jt]s|sh|bash|py|rb|pl)$/.test(path) ||
+        (statSync(path).mode & 0o111) !== 0,
+    );
 }
 
 function isFile(path: string): boolean {

@@ -25,10 +25,6 @@ export function readSettings(text: string, source: string): Map<string, unknown>
   return new Map(leaves(value, []));
 }
 
-/** Keys that have the same name and meaning in a predecessor and here. */
-const SHARED =
-  /^(mode|goal|router\.routes\.\w+|hooks\.((pre|post)_(task|plan)|timeout)|budget\.daily_(usd|token)_limit|loop\.(max_iterations|pause_seconds|interactive|additional_prompt)|paths\.output_dir|tools\.(dir|restart_exit_code))$/;
-
 /** The address of a webhook is its password. */
 const SECRET_KEY = /(key|token|secret|password|webhook)$|^webhook\.(url|headers)|\.headers\./;
 const SECRET_VALUE =
@@ -76,7 +72,7 @@ function fit({ key, value }: Setting): Setting[] {
   const alone = path.reduceRight((inner, name) => ({ [name]: inner }), value);
   const conformed = conform({ value: alone, where: () => key }, configSchema);
   const parsed = z.safeParse(configSchema, conformed);
-  const known = SHARED.test(key) || at(parsed.data) !== undefined;
+  const known = at(parsed.data) !== undefined;
   return parsed.success && known ? [{ key, value: at(conformed) }] : [];
 }
 

@@ -1,0 +1,12 @@
+import { costLines } from '../../screens/text/cost.ts';
+import { print, printJson } from '../../screens/text/output.ts';
+import { costReport } from '../../state/model/cost.ts';
+import { type JsonFlag, read } from '../project.ts';
+
+export function cost({ json }: JsonFlag): void {
+  const { project, records } = read();
+  const { entries } = records.journal((lines) => lines.filter((line) => line.includes('"usage"')));
+  const report = costReport(project, entries);
+  if (json) printJson(report);
+  else print(...costLines(report));
+}

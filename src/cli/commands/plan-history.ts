@@ -1,0 +1,34 @@
+import { note, print, printJson } from '../../screens/text/output.ts';
+import { planDiffLines } from '../../screens/text/plan-diff.ts';
+import { table } from '../../screens/text/table.ts';
+import { diffPlans } from '../../state/model/plan-diff.ts';
+import { formatTime, oneLine } from '../../state/model/text.ts';
+import { type JsonFlag, read, tell } from '../project.ts';
+
+export const rollback = (version: number): Promise<void> => tell({ type: 'plan.restore', version });
+export const undo = (): Promise<void> => tell({ type: 'plan.undo' });
+export const redo = (): Promise<void> => tell({ type: 'plan.redo' });
+
+export function history({ json }: JsonFlag): void {
+  const versions = read().records.history();
+  const rows = versions.map(({ version, time, author, reason }) => [
+    `v${version}`,
+    formatTime(time),
+    oneLine(author),
+    oneLine(reason),
+  ]);
+  if (json) printJson(versions);
+  else if (rows.length > 0) print(...table(rows));
+  else note('The plan has no history yet.');
+}
+
+export function diff(from: number | undefined, to: number | undefined, { json }: JsonFlag): void {
+  const { project, records } = read();
+  const after = to ?? project.plan.version;
+  const before = from ?? Math.max(0, after - 1);
+  const difference = diffPlans(records.snapshot(before), records.snapshot(after));
+  const lines = planDiffLines(difference);
+  if (json) printJson({ from: before, to: after, ...difference });
+  else if (lines.length > 0) print(...lines);
+  else note(`v${before} and v${after} hold the same plan.`);
+}

@@ -1,0 +1,35 @@
+import type { CostReport } from '../../state/model/cost.ts';
+import { oneLine, plural } from '../../state/model/text.ts';
+import { describeCost, formatCost, type Usage } from '../../state/model/usage.ts';
+import { table } from './table.ts';
+import { section } from './tasks.ts';
+
+export function costLines({ total, by_task, by_model, by_day }: CostReport): string[] {
+  const tokens = ({ input_tokens, output_tokens }: Usage): string[] => [
+    `${input_tokens.toLocaleString('en-US')} in`,
+    `${output_tokens.toLocaleString('en-US')} out`,
+  ];
+  const rows = <T extends Usage>(items: readonly T[], name: (item: T) => string): string[] =>
+    table(items.map((item) => [formatCost(item), ...tokens(item), oneLine(name(item))]));
+  return [
+    `Total: ${describeCost(total)}, tokens ${tokens(total).join(' and ')}`,
+    ...section(
+      'By task',
+      rows(by_task, ({ task_id, title }) => `#${task_id} ${title}`),
+    ),
+    ...section(
+      'By model',
+      rows(by_model, ({ model }) => model),
+    ),
+    ...section(
+      'By day',
+      rows(by_day, ({ day }) => day),
+    ),
+    ...(total.subscription
+      ? ['', '~ marks what the API would have charged for calls that a subscription covered.']
+      : []),
+    ...(total.unpriced > 0
+      ? ['', `The price of ${plural(total.unpriced, 'call')} is unknown. Set it under prices in the config.`]
+      : []),
+  ];
+}
