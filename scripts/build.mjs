@@ -1,5 +1,6 @@
 // Bundles the command and its web page into dist/, or into the folder given as the first argument.
-import { chmodSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -8,26 +9,52 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const outdir = resolve(root, process.argv[2] ?? 'dist');
 
 rmSync(outdir, { recursive: true, force: true });
-const command = build({
+const forNode = {
   absWorkingDir: root,
-  entryPoints: { cloop: 'src/cli/main.ts' },
-  outdir,
   bundle: true,
-  // Each lazy import becomes a chunk, so a command loads only what it uses.
-  splitting: true,
-  format: 'esm',
+  format: 'cjs',
   platform: 'node',
   target: 'node20',
-  // node-pty is native, blessed finds its widgets and terminfo by path, and so does SQLite its WebAssembly.
-  external: ['node-pty', 'neo-blessed', 'node-sqlite3-wasm'],
-  loader: { '.md': 'text', '.sh': 'text', '.yaml': 'text' },
-  // Bundled CommonJS packages still call require() for Node's own modules, and one hashes __filename.
-  define: { __filename: 'import.meta.url' },
-  banner: {
-    js: "import { createRequire as __require__ } from 'node:module'; const require = __require__(import.meta.url);",
-  },
   logLevel: 'warning',
-});
+};
+
+async function buildCommand() {
+  const main = join(outdir, 'main.js');
+  await build({
+    ...forNode,
+    entryPoints: ['src/cli/main.ts'],
+    outfile: main,
+    // A lazy import stays lazy: its module is in the bundle, and is evaluated only when it is asked for.
+    supported: { 'dynamic-import': false },
+    // node-pty is native, blessed finds its widgets and terminfo by path, and so does SQLite its WebAssembly.
+    // The rest are large, and most commands need none of them.
+    external: ['node-pty', 'neo-blessed', 'node-sqlite3-wasm', '@anthropic-ai/sdk', 'openai'],
+    loader: { '.md': 'text', '.sh': 'text', '.yaml': 'text' },
+    minifyWhitespace: true,
+    lineLimit: 200,
+    // The launcher calls this function.
+    banner: {
+      js: "(function (require, __filename) { 'use strict'; const __url = require('node:url').pathToFileURL(__filename).href;",
+    },
+    footer: { js: '})' },
+    define: { 'import.meta.url': '__url' },
+  });
+  // esbuild leaves regular expressions as they are, and one wide character would double the size of the source in memory.
+  const ascii = readFileSync(main, 'utf8').replace(
+    /[\x80-\uffff]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  writeFileSync(main, ascii);
+  const id = createHash('sha256').update(ascii).digest('hex').slice(0, 12);
+  await build({
+    ...forNode,
+    entryPoints: ['src/cli/launcher.ts'],
+    outfile: join(outdir, 'cloop.js'),
+    define: { BUILD_ID: `"${id}"` },
+  });
+  writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
+  chmodSync(join(outdir, 'cloop.js'), 0o755);
+}
 
 const page = build({
   absWorkingDir: root,
@@ -46,5 +73,4 @@ const page = build({
   logLevel: 'warning',
 });
 
-await Promise.all([command, page]);
-chmodSync(join(outdir, 'cloop.js'), 0o755);
+await Promise.all([buildCommand(), page]);

@@ -1,15 +1,14 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { complain } from '../screens/text/output.ts';
 import { CloopError } from '../state/model/errors.ts';
 import { EXIT } from './exit.ts';
 import { createProgram } from './program.ts';
 
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  process.exitCode = report(error);
-}
+createProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    process.exitCode = report(error);
+  });
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.invalid;

@@ -1,4 +1,5 @@
 import { type Project, type RunEnd, spentToday } from '../state/model/project.ts';
+import { formatCount } from '../state/model/text.ts';
 import { priced, tokensOf, type Usage } from '../state/model/usage.ts';
 import { paused } from './endings.ts';
 import type { Engine, Policy } from './policy.ts';
@@ -15,7 +16,7 @@ export async function usageFor({ ports, policy: { prices } }: Engine, provider: 
 /** The end that a budget calls for, if one is used up. `before` is what the project had spent when the run began. */
 export function budgetEnd(project: Project, policy: Policy, before: Usage, now: Date): RunEnd | null {
   const [total, today] = [project.totals.usage, spentToday(project, now)];
-  const tokens = (count: number): string => `${count.toLocaleString('en-US')} tokens`;
+  const tokens = (count: number): string => `${formatCount(count)} tokens`;
   const dollars = (sum: number): string => `$${sum.toFixed(2)}`;
   const budgets = [
     ['the --token-budget', tokensOf(total) - tokensOf(before), policy.token_budget, tokens],

@@ -1,5 +1,5 @@
+import { loadConfig } from '../../host/services/config-reading.ts';
 import type { Layout } from '../../host/services/project.ts';
-import { readSetup } from '../../host/services/setup.ts';
 import { specWarnings } from '../../host/services/spec.ts';
 import { print, printJson, warn } from '../../screens/text/output.ts';
 import { statusLines } from '../../screens/text/status.ts';
@@ -19,7 +19,7 @@ export function status({ json }: JsonFlag): void {
 /** A broken config must not hide where the work stands. */
 function providerOf(layout: Layout): string {
   try {
-    const { config, warnings } = readSetup(layout);
+    const { config, warnings } = loadConfig(layout);
     warn(...warnings);
     return backendOf(config, 'worker');
   } catch (error) {

@@ -1,13 +1,13 @@
 import type { CostReport } from '../../state/model/cost.ts';
-import { oneLine, plural } from '../../state/model/text.ts';
+import { formatCount, oneLine, plural } from '../../state/model/text.ts';
 import { describeCost, formatCost, type Usage } from '../../state/model/usage.ts';
 import { table } from './table.ts';
 import { section } from './tasks.ts';
 
 export function costLines({ total, by_task, by_model, by_day }: CostReport): string[] {
   const tokens = ({ input_tokens, output_tokens }: Usage): string[] => [
-    `${input_tokens.toLocaleString('en-US')} in`,
-    `${output_tokens.toLocaleString('en-US')} out`,
+    `${formatCount(input_tokens)} in`,
+    `${formatCount(output_tokens)} out`,
   ];
   const rows = <T extends Usage>(items: readonly T[], name: (item: T) => string): string[] =>
     table(items.map((item) => [formatCost(item), ...tokens(item), oneLine(name(item))]));

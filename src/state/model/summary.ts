@@ -2,7 +2,7 @@ import { openQuestions, type Project } from './project.ts';
 import { kindOf } from './question.ts';
 import { taskStates } from './status.ts';
 import { hasFailed, isOpen, type Task } from './task.ts';
-import { formatDuration, oneLine, plural } from './text.ts';
+import { formatCount, formatDuration, oneLine, plural } from './text.ts';
 import { describeCost, tokensOf } from './usage.ts';
 
 /** What a run leaves behind: what is proven, what is not, what it cost and what to do next. */
@@ -33,7 +33,7 @@ export function summarize(project: Project): Summary {
 }
 
 export function costOf({ totals: { steps, duration_ms, usage } }: Pick<Project, 'totals'>): string {
-  const tokens = `${tokensOf(usage).toLocaleString('en-US')} tokens`;
+  const tokens = `${formatCount(tokensOf(usage))} tokens`;
   return [plural(steps, 'step'), formatDuration(duration_ms), tokens, describeCost(usage)].join(', ');
 }
 

@@ -1,6 +1,9 @@
 import type * as z from 'zod';
 import { failed } from '../model/errors.ts';
 
+/** Below this size, compiling a validator takes longer than it saves. */
+const WORTH_COMPILING = 500_000;
+
 type Versioned = z.ZodType<{ format: number }>;
 
 /** Reads one of our JSON formats. Null means damaged; a newer format is refused, since we could only spoil it. */
@@ -17,7 +20,7 @@ export function parseStored<S extends Versioned>(
     return null;
   }
   refuseNewer(value, format, path);
-  return schema.safeParse(value).data ?? null;
+  return schema.safeParse(value, { jitless: text.length < WORTH_COMPILING }).data ?? null;
 }
 
 export function refuseNewer(value: unknown, format: number, path: string): void {
