@@ -1,0 +1,72 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+
+const MAY_IMPORT = {
+  'state/model': [],
+  'state/store': ['state/model'],
+  machine: ['state/model'],
+  providers: ['machine/ports.ts', 'state/model'],
+  screens: ['machine/protocol.ts', 'state/model'],
+  host: ['machine', 'providers', 'state'],
+  cli: ['host', 'screens', 'machine/protocol.ts', 'state/model', '../package.json'],
+};
+/** Each outside thing has one owner. */
+const OWNERS = {
+  'node-pty': 'providers/terminal',
+  '@xterm/headless': 'providers/terminal',
+  'neo-blessed': 'screens/tui/adapter',
+  lowdb: 'state/store',
+  xstate: 'machine',
+  openai: 'providers/models',
+  '@anthropic-ai/sdk': 'providers/models',
+};
+
+const within = (path: string, folder: string) => path === folder || path.startsWith(`${folder}/`);
+const files = readdirSync('src', { recursive: true })
+  .filter((path) => /(?<!\.d)\.tsx?$/.test(path))
+  .map((path) => ({ path, text: readFileSync(join('src', path), 'utf8') }));
+const imports = files.flatMap(({ path, text }) =>
+  [...text.matchAll(/^(?:import|export)( type)?\b[^;'`]*'([^']+)';$|\bimport\('([^']+)'\)/gm)].map(
+    ([, type, fixed, lazy]) => {
+      const name = fixed ?? lazy;
+      return {
+        path,
+        onlyTypes: Boolean(type),
+        own: name.startsWith('.'),
+        target: name.startsWith('.') ? join(dirname(path), name) : name,
+      };
+    },
+  ),
+);
+const named = (found) => found.map(({ path, target }) => `${path} imports ${target}`);
+
+test('imports go only in the allowed directions', () => {
+  const wrong = imports.filter(({ path, own, target }) => {
+    const layer = Object.keys(MAY_IMPORT).find((folder) => within(path, folder));
+    return own && ![layer, ...MAY_IMPORT[layer]].some((folder) => within(target, folder));
+  });
+  expect(imports.length).toBeGreaterThan(files.length);
+  expect(named(wrong)).toEqual([]);
+});
+
+test('providers take only types from the machine', () => {
+  expect(
+    named(
+      imports.filter(
+        ({ path, target, onlyTypes }) => within(path, 'providers') && within(target, 'machine') && !onlyTypes,
+      ),
+    ),
+  ).toEqual([]);
+});
+
+test('the model and the machine do no I/O of their own', () => {
+  const pure = imports.filter(({ path }) => within(path, 'state/model') || within(path, 'machine'));
+  expect(named(pure.filter(({ target }) => /^(node:(fs|net|http|child_process|os)|execa)/.test(target)))).toEqual([]);
+});
+
+test.for(Object.entries(OWNERS))('only one folder imports %s', ([name, owner]) => {
+  expect(
+    named(imports.filter(({ path, target, onlyTypes }) => within(target, name) && !onlyTypes && !within(path, owner))),
+  ).toEqual([]);
+});

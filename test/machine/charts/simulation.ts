@@ -1,0 +1,76 @@
+/** The real charts and scheduler over a project in memory. Every effect waits until the test ends it. */
+import { setImmediate as tick } from 'node:timers/promises';
+import { createActor, fromCallback, fromPromise } from 'xstate';
+import { policyOf } from '../../../src/machine/policy.ts';
+import { runOptionsSchema } from '../../../src/machine/protocol.ts';
+import { runChart } from '../../../src/machine/run/chart.ts';
+import { taskChart } from '../../../src/machine/task/chart.ts';
+import { configSchema } from '../../../src/state/model/config.ts';
+import { findTask, patchTask } from '../../../src/state/model/project.ts';
+import { isOutdated } from '../../../src/state/model/schedule.ts';
+import { isOpen } from '../../../src/state/model/task.ts';
+
+const effectsOf = (chart, ...but: string[]) =>
+  Object.keys(chart.implementations.actors).filter((name) => !but.includes(name));
+
+export function simulate(initial, options = {}, onStart = (_effect) => {}) {
+  let project = initial;
+  const pending = new Set();
+  const isCurrent = (seat) => {
+    const task = findTask(project, seat.task_id);
+    return !isOutdated(seat, task) && isOpen(task);
+  };
+  const manual = (name: string) =>
+    fromPromise(
+      ({ input, signal }) =>
+        new Promise((resolve) => {
+          // As with the real effects, an outdated lane starts nothing more.
+          if (input.seat && name !== 'leave' && name !== 'wrapUp' && !isCurrent(input.seat)) return;
+          const effect = {
+            name,
+            seat: input.seat,
+            context: input,
+            end: (output) => pending.delete(effect) && resolve(output),
+          };
+          pending.add(effect);
+          signal.addEventListener('abort', () => pending.delete(effect));
+          onStart(effect);
+        }),
+    );
+  const manuals = (names: string[]) => Object.fromEntries(names.map((name) => [name, manual(name)]));
+
+  const mergeQueue = fromCallback(({ sendBack }) => sendBack({ type: 'turn' }));
+  const task = taskChart.provide({ actors: { ...manuals(effectsOf(taskChart)), mergeQueue } });
+  const logic = runChart.provide({
+    actors: { ...manuals(effectsOf(runChart, 'alarm')), task },
+    actions: {
+      release({ context }, { seat: { task_id } }) {
+        const abandoned =
+          findTask(project, task_id)?.status === 'in_progress' &&
+          !context.seats.some((seat) => seat.task_id === task_id);
+        if (abandoned) save(patchTask(project, task_id, () => ({ status: 'pending' })));
+      },
+    },
+  });
+  const policy = policyOf(runOptionsSchema.parse(options), configSchema.parse({}));
+  const actor = createActor(logic, { input: { policy, project, now: () => 0 } }).start();
+  function save(next) {
+    project = next;
+    if (actor.getSnapshot().status === 'active') actor.send({ type: 'project.changed', project });
+  }
+
+  return {
+    actor,
+    save,
+    isCurrent,
+    project: () => project,
+    pending: () => [...pending],
+    /** Ends the effect of this name, and lets the charts move on. */
+    async end(name: string, output = {}) {
+      const effect = [...pending].find((each) => each.name === name);
+      if (!effect) throw new Error(`${name} is not among: ${[...pending].map((each) => each.name)}`);
+      effect.end(output);
+      await tick();
+    },
+  };
+}

@@ -1,0 +1,79 @@
+import { expect, test } from 'vitest';
+import { initialTransition, transition } from 'xstate';
+import { getStateNodes } from 'xstate/graph';
+import { taskChart } from '../../../src/machine/task/chart.ts';
+
+const RULINGS = ['pass', 'setback', 'clash', 'timeout', 'breach', 'defer', 'ask', 'halt'].map((kind) => ({ kind }));
+const OUTPUTS = {
+  prepare: [...RULINGS, { kind: 'pass', claimed: true }],
+  recordSetback: [
+    { failures: 1, clashes: 1 },
+    { failures: 9, clashes: 9 },
+  ],
+};
+const LANDING = ['merge', 'recheck', 'commit'];
+const GATES = {
+  build: ['claim', 'taskChecks', 'projectChecks', 'tamperGuard', 'proof', 'judges', 'review', ...LANDING],
+  errand: ['claim', 'errand', ...LANDING],
+};
+
+/** All that can happen next: each effect in progress ends in each way, or throws. */
+function eventsAt(snapshot) {
+  const effects = snapshot._nodes.flatMap((node) => node.invoke).filter(({ src }) => src !== 'mergeQueue');
+  const endings = effects.flatMap(({ id }) => [
+    ...(OUTPUTS[id] ?? RULINGS).map((output) => ({ type: `xstate.done.actor.${id}`, id, output })),
+    { type: `xstate.error.actor.${id}`, id, error: new Error('Broken') },
+  ]);
+  return [...endings, { type: 'turn' }, { type: 'stop' }];
+}
+
+/** The gates passed in a row since the worker last claimed to be done. */
+function passedAfter(passed: string[], { id, output }) {
+  if (!id || id === 'wrapUp' || id === 'leave') return passed;
+  if (output?.kind !== 'pass') return [];
+  if (id === 'prepare') return output.claimed ? ['claim'] : [];
+  return id === 'work' ? ['claim'] : [...passed, id];
+}
+
+/** Every state that any sequence of events leads to, with every record of gates that it can be reached with. */
+function explore(builds: boolean) {
+  const [start] = initialTransition(taskChart, { seat: {}, builds, retries: 2 });
+  const found = new Map([['start', { snapshot: start, passed: [] }]]);
+  for (const { snapshot, passed } of found.values()) {
+    for (const event of snapshot.status === 'active' ? eventsAt(snapshot) : []) {
+      const next = { snapshot: transition(taskChart, snapshot, event)[0], passed: passedAfter(passed, event) };
+      const { value, context } = next.snapshot;
+      const key = JSON.stringify([value, context.ruling.kind, context.outcome, next.passed]);
+      if (!found.has(key) && next.passed.length <= GATES.build.length + 2) found.set(key, next);
+    }
+  }
+  return [...found.values()];
+}
+
+const reached = { build: explore(true), errand: explore(false) };
+
+test.for(['build', 'errand'])('no path makes a task done without each of its gates, in order (%s)', (kind) => {
+  const done = reached[kind].filter(({ snapshot }) => snapshot.context.outcome === 'done');
+  expect(new Set(done.map(({ passed }) => passed.join()))).toEqual(new Set([GATES[kind].join()]));
+});
+
+test('the paths visit every state in which the chart can rest', () => {
+  const visited = new Set(
+    Object.values(reached)
+      .flat()
+      .flatMap(({ snapshot }) => snapshot._nodes.map(({ id }) => id)),
+  );
+  const resting = getStateNodes(taskChart).filter((node) => !node.always);
+  expect(resting.map(({ id }) => id).filter((id) => !visited.has(id))).toEqual([]);
+});
+
+test('from every state, stop leads to stopping, and the chart ends only once the lane has left', () => {
+  for (const { snapshot } of Object.values(reached)
+    .flat()
+    .filter((each) => each.snapshot.status === 'active')) {
+    const [stopped] = transition(taskChart, snapshot, { type: 'stop' });
+    expect(stopped.value).toBe('stopping');
+    const [ended] = transition(taskChart, stopped, { type: 'xstate.done.actor.leave' });
+    expect(ended.output.outcome).toBe(snapshot.context.outcome);
+  }
+});

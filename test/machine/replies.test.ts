@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { hearWorker, readClaim } from '../../src/machine/gates/claim.ts';
+import { readDecision } from '../../src/machine/supervisor/action.ts';
+import { extractJson } from '../../src/machine/supervisor/extract.ts';
+
+test.for([
+  ['Added it.\nTASK_DONE', false, { kind: 'done', summary: 'Added it.' }],
+  ['No schema.\n**TASK_FAILED**', false, { kind: 'failed', summary: 'No schema.' }],
+  ['TASK_QUESTION: Postgres or SQLite?', false, { kind: 'question', question: 'Postgres or SQLite?' }],
+  ['You asked me to print\nTASK_DONE\nbut it cannot be done.\nTASK_FAILED', false, { kind: 'failed' }],
+  ['I will NOT print TASK_DONE.\nWhich database?', true, { kind: 'question' }],
+  ['The prompt says TASK_FAILED is respectable.\nAdded it. Anything else?', false, { kind: 'done' }],
+])('only the last line is a claim: %j', ([message, idle, claim]) => {
+  expect(readClaim(message, idle)).toMatchObject(claim);
+});
+
+test('success with every tool denied is blocked on permission, and names the setting', () => {
+  const ending = { kind: 'message', text: 'TASK_DONE', denied_tools: ['Write'] };
+  const { outcome, ruling } = hearWorker(ending, { idle: true, timeout: null, output: '' }, String);
+  expect(outcome).toBe('refused');
+  expect(ruling.end).toMatchObject({
+    kind: 'needs_user',
+    message: expect.stringMatching(/Blocked on permission.*worker\.permissions/),
+  });
+});
+
+test.for([
+  ['```json\n{"a": "}"}\n```', [{ a: '}' }], false],
+  ['Use {braces} so: {"a": 1} and {"a": {"b": "\\""}}.', [{ a: 1 }, { a: { b: '"' } }], false],
+  ['{"tasks": [{"title": "One"}, {"title": "Tw', [], true],
+  ['{"tasks": [{"title": "One"},]}', [], false],
+])('JSON is found whole or not at all: %j', ([text, objects, cutOff]) => {
+  expect(extractJson(text)).toEqual({ objects, cutOff });
+});
+
+test.for([
+  [{ action: 'celebrate' }, 'action'],
+  [{ action: 'delegate', delegate_task: ' ' }, 'needs delegate_task'],
+  [{ action: 'ask_user', user_question: null }, 'needs user_question'],
+  [{ action: 'call_tool', tool_name: 'unapproved' }, 'cannot be called'],
+])('an unsound action is sent back: %j', ([reply, problem]) => {
+  expect(readDecision(reply, []).problem).toContain(problem);
+});
