@@ -37,11 +37,13 @@ export interface Ports {
 
 // The record
 
-/** Every write is on disk when the call returns. */
+/** Every write but `saveSoon` is on disk when the call returns. */
 export interface Store {
   project(): Project;
   /** Saves the next state of the project, then journals what happened. */
   save(project: Project, ...happenings: Happening[]): void;
+  /** For a step of a run that would simply be taken again after a crash. It reaches the disk with the next save, or soon. */
+  saveSoon(project: Project): void;
   /** Saves an edit of the plan as its next version, with a history snapshot. */
   saveEdit(project: Project, author: string, reason: string): void;
   note(happening: Happening): void;

@@ -130,7 +130,8 @@ export class Assignment {
     if (missing.length === 0) return baseline;
     const verdicts = await this.check(missing, change.base, 'base', signal);
     const known = { ...baseline, ...Object.fromEntries(verdicts.map((verdict) => [verdict.command, verdict])) };
-    this.update({ baseline: known });
+    const { store } = this.ports;
+    store.saveSoon(patchProgress(store.project(), this.seat, { baseline: known }));
     return known;
   }
 

@@ -17,7 +17,7 @@ export async function prepare(job: Assignment, signal: AbortSignal): Promise<Pre
   const limit = job.run.limit();
   if (limit && !findProgress(store.project(), job.seat)?.claim) return { kind: 'halt', end: limit };
   if (job.isCurrent)
-    store.save(patchTask(store.project(), job.seat.task_id, () => ({ status: 'in_progress', note: null })));
+    store.saveSoon(patchTask(store.project(), job.seat.task_id, () => ({ status: 'in_progress', note: null })));
   if (await skippedByHook(job, signal)) return { kind: 'defer' };
 
   await announceWorkspace(job);
@@ -108,7 +108,7 @@ async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangle
       place,
       detected: job.ports.projectChecks(job.workspace.dir),
     } as const;
-    store.save({ ...project, progress: [...project.progress, fresh] });
+    store.saveSoon({ ...project, progress: [...project.progress, fresh] });
   } else if (opened.kind === 'conflict') {
     const reason = `Your earlier change conflicts with newer work in ${listSome(opened.files)}, so it was taken out. Make it again.`;
     const diff = job.ports.redact(trimMiddle(await repository.diff(earlier.change), 30_000));

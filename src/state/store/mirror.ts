@@ -37,9 +37,9 @@ export class Mirror {
     if (VITAL.includes(name)) this.#stamp(name);
   }
 
-  append(name: string, text: string): void {
+  append(name: string, text: string, options: { durable: boolean }): void {
     if (this.#touched(name)) this.#restore(name);
-    append(this.#own(name), text, { durable: true });
+    append(this.#own(name), text, options);
     append(this.#copy(name), text, { durable: false });
     this.#stamp(name);
   }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CloopError } from '../model/errors.ts';
 import { PROJECT_FORMAT, type Project, projectSchema } from '../model/project.ts';
+import type { Task } from '../model/task.ts';
 import { readText } from './disk.ts';
 import { cloopHome, JOURNAL_FILE, type Layout, layoutOf, PROJECT_FILE } from './layout.ts';
 import { parseStored } from './stored.ts';
@@ -43,6 +44,18 @@ export function loadProject(layout: Layout): Loaded | null {
     'failed',
     `${path} is damaged and this machine has no recovery copy. It is untouched: mend it, or start over with: cloop init --force`,
   );
+}
+
+const taskLines = new WeakMap<Task, string>();
+
+/** JSON with one task a line. A task is immutable, so only those that changed are serialised again. */
+export function projectText({ plan, ...rest }: Project): string {
+  const lines = plan.tasks.map((task) => {
+    const line = taskLines.get(task) ?? `\n    ${JSON.stringify(task)}`;
+    taskLines.set(task, line);
+    return line;
+  });
+  return `${JSON.stringify(rest, null, 2).slice(0, -2)},\n  "plan": {"version": ${plan.version}, "tasks": [${lines.join(',')}\n  ]}\n}\n`;
 }
 
 export function describeRecovery(recovered: NonNullable<Loaded['recovered']>): string {

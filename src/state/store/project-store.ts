@@ -26,12 +26,13 @@ import {
 } from './layout.ts';
 import { Mirror } from './mirror.ts';
 import { checkpointText, contextText } from './notebook.ts';
-import { describeRecovery, type Loaded, loadProject } from './project-file.ts';
+import { describeRecovery, type Loaded, loadProject, projectText } from './project-file.ts';
 import { ProjectReader } from './reader.ts';
 import { changedRecords, GITIGNORE } from './records.ts';
 import { toJson } from './stored.ts';
 
 const UNDO_DEPTH = 100;
+const CATCH_UP_MS = 200;
 
 /** The one writer of a project. Whoever opens it must hold the project's lock. */
 export class ProjectStore extends ProjectReader {
@@ -42,6 +43,9 @@ export class ProjectStore extends ProjectReader {
   readonly #redactor: Redactor;
   readonly #listeners = new Set<(project: Project) => void>();
   readonly #journalListeners = new Set<(entry: JournalEntry) => void>();
+  /** The state that the files were last written from. */
+  #written: Project;
+  #timer: NodeJS.Timeout | undefined;
 
   static open(layout: Layout, redactor: Redactor): ProjectStore {
     const loaded = loadProject(layout);
@@ -66,9 +70,10 @@ export class ProjectStore extends ProjectReader {
     const files = new Mirror(layout);
     const adapter: SyncAdapter<Project> = {
       read: () => loadProject(layout)?.project ?? null,
-      write: (data) => files.write(PROJECT_FILE, toJson(data), { durable: true }),
+      write: (data) => files.write(PROJECT_FILE, projectText(data), { durable: true }),
     };
     this.#db = new LowSync(adapter, project);
+    this.#written = project;
     this.#files = files;
     this.#redactor = redactor;
   }
@@ -79,24 +84,29 @@ export class ProjectStore extends ProjectReader {
 
   save(project: Project, ...happenings: Happening[]): void {
     const before = this.#db.data;
-    const after = { ...project, revision: before.revision + 1, updated_at: new Date().toISOString() };
+    this.#db.data = this.#next(project);
     try {
-      this.#db.data = after;
       this.#db.write();
     } catch (error) {
       this.#db.data = before;
       throw error;
     }
     try {
-      for (const { name, text } of changedRecords(before, after)) {
-        if (text === null) this.#files.remove(name);
-        else this.#files.write(name, text, { durable: false });
-      }
-      this.#writeNotebook(before, after);
-      for (const happening of happenings) this.note(happening);
+      this.#writeRecords();
+      for (const happening of happenings) this.#journal(happening, { durable: happening === happenings.at(-1) });
     } finally {
-      for (const listener of this.#listeners) listener(after);
+      this.#announce();
     }
+  }
+
+  saveSoon(project: Project): void {
+    this.#db.data = this.#next(project);
+    this.#catchUpSoon();
+    this.#announce();
+  }
+
+  override notebook(name: typeof CHECKPOINT_FILE | typeof CONTEXT_FILE): string {
+    return name === CHECKPOINT_FILE ? checkpointText(this.project(), super.notebook(name)) : super.notebook(name);
   }
 
   /** Undo and redo move through the history themselves, and pass `stacks`; any other edit can be undone next. */
@@ -112,13 +122,7 @@ export class ProjectStore extends ProjectReader {
   }
 
   note(happening: Happening): void {
-    const entry = {
-      format: JOURNAL_FORMAT,
-      time: new Date().toISOString(),
-      ...this.#redactor.data(happening),
-    } as const;
-    this.#files.append(JOURNAL_FILE, `${JSON.stringify(entry)}\n`);
-    for (const listener of this.#journalListeners) listener(entry);
+    this.#journal(happening, { durable: false });
   }
 
   savePrompt(step: number, prompt: string): void {
@@ -168,11 +172,55 @@ export class ProjectStore extends ProjectReader {
     return () => this.#journalListeners.delete(listener);
   }
 
-  #writeNotebook(before: Project, after: Project): void {
+  #next(project: Project): Project {
+    return { ...project, revision: this.#db.data.revision + 1, updated_at: new Date().toISOString() };
+  }
+
+  #announce(): void {
+    const project = this.project();
+    for (const listener of this.#listeners) listener(project);
+  }
+
+  #journal(happening: Happening, options: { durable: boolean }): void {
+    const entry = {
+      format: JOURNAL_FORMAT,
+      time: new Date().toISOString(),
+      ...this.#redactor.data(happening),
+    } as const;
+    this.#files.append(JOURNAL_FILE, `${JSON.stringify(entry)}\n`, options);
+    for (const listener of this.#journalListeners) listener(entry);
+  }
+
+  /** The files that are there for people to read. During a run the checkpoint follows a moment later. */
+  #writeRecords(): void {
+    const [before, after] = [this.#written, this.project()];
+    this.#written = after;
+    for (const { name, text } of changedRecords(before, after)) {
+      if (text === null) this.#files.remove(name);
+      else this.#files.write(name, text, { durable: false });
+    }
     const context = contextText(before, after, () => this.notebook(CONTEXT_FILE));
     if (context !== null) this.#files.write(CONTEXT_FILE, context, { durable: true });
-    const present = this.notebook(CHECKPOINT_FILE);
-    const checkpoint = checkpointText(after, present);
+    if (after.status === 'running') this.#catchUpSoon();
+    else this.#catchUp();
+  }
+
+  #catchUpSoon(): void {
+    this.#timer ??= setTimeout(() => {
+      try {
+        this.#catchUp();
+      } catch {
+        // The next save meets the same trouble, and has someone to tell.
+      }
+    }, CATCH_UP_MS).unref();
+  }
+
+  #catchUp(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    if (this.#written !== this.project()) this.save(this.project());
+    const present = super.notebook(CHECKPOINT_FILE);
+    const checkpoint = checkpointText(this.project(), present);
     if (checkpoint !== present) this.#files.write(CHECKPOINT_FILE, checkpoint, { durable: false });
   }
 
@@ -194,7 +242,7 @@ export class ProjectStore extends ProjectReader {
     if (recovered || project.status === 'running') this.#files.repair();
     const journal = readBytes(join(this.layout.dir, JOURNAL_FILE));
     if (journal?.length && journal.at(-1) !== 0x0a) {
-      this.#files.append(JOURNAL_FILE, '\n');
+      this.#files.append(JOURNAL_FILE, '\n', { durable: true });
       this.warnings.push(`The last line of .cloop/${JOURNAL_FILE} was torn, and is skipped. All before it is intact.`);
     }
     for (const message of this.warnings) this.note({ type: 'notice', level: 'warning', message });
