@@ -51,7 +51,7 @@ export function commitWithHooks(context: Context, request: CommitRequest): Promi
     // However git ended, the history says whether there is a commit.
     const commits = await commitsSince(git, parent);
     const made = await findOurs(commits, tree, git.onIndex(index));
-    if (made?.parent === parent) return { kind: 'made', commit: made.commit, tree: made.tree };
+    if (made?.parent === parent) return { kind: 'made', ...context.refs.noteTree(made) };
     if (made) return withdraw(context, git, made);
     if (ending.status === 'rejected') throw ending.reason;
     if ((await context.refs.head(git)).commit !== parent) return { kind: 'overtaken' };

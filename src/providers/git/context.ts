@@ -44,7 +44,7 @@ export async function openContext(root: string, homePath: string, run: RunProgra
     run,
     git,
     trees,
-    refs: new Refs(git, trees),
+    refs: new Refs(git, trees, location.commonDir),
     queue: new Queue(),
     ownPaths: new Set([`${location.prefix}.cloop`, relative(location.top, home)]),
     settings: once(() => readSettings(git)),

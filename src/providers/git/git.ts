@@ -1,5 +1,6 @@
-import { execa } from 'execa';
-import { failed } from '../../state/model/errors.ts';
+import { failed, messageOf } from '../../state/model/errors.ts';
+import { defined } from '../process/environment.ts';
+import { runErrand } from '../process/errands.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -70,6 +71,11 @@ export class Git {
     return new Git(top, { GIT_DIR: gitDir, GIT_WORK_TREE: top });
   }
 
+  /** Undefined unless it is pinned. */
+  get gitDir(): string | undefined {
+    return this.env.GIT_DIR;
+  }
+
   /** The same, on an index of ours: one whole file that lists every path. */
   onIndex(file: string): Git {
     const whole = ['core.splitIndex=false', 'core.sparseCheckout=false', 'index.sparse=false'];
@@ -79,23 +85,17 @@ export class Git {
   /** For calls whose exit code is an answer. */
   async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     const config = configArguments([...NEUTRAL_CONFIG, ...this.config, ...(options.config ?? [])]);
-    const result = await execa('git', [...config, ...args], {
+    const { code, stdout, stderr } = await runErrand({
+      argv: ['git', ...config, ...args],
       cwd: this.cwd,
-      env: { ...process.env, ...withoutGitVariables(), ...NEUTRAL_ENV, ...this.env, ...options.env },
-      extendEnv: false,
-      ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
-      encoding: 'buffer',
-      maxBuffer: 2 ** 30,
-      stripFinalNewline: false,
-      reject: false,
-      // In a group of its own, Ctrl+C at the terminal cannot cut a write in half.
-      detached: true,
-    });
-    if (result.exitCode === undefined) {
-      const cause = result.originalMessage ?? result.shortMessage;
+      inherited: defined({ ...process.env, ...withoutGitVariables() }),
+      env: defined({ ...NEUTRAL_ENV, ...this.env, ...options.env }),
+      input: options.input,
+    }).catch((error: unknown) => {
+      const cause = messageOf(error);
       throw failed(`Could not run git in ${this.cwd}: ${cause}\nCheck that the folder exists and git is installed.`);
-    }
-    return { code: result.exitCode, stdout: asBuffer(result.stdout), stderr: asBuffer(result.stderr).toString() };
+    });
+    return { code, stdout, stderr: stderr.toString() };
   }
 
   async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
@@ -119,10 +119,6 @@ export class Git {
   async records(args: readonly string[], options?: GitOptions): Promise<string[]> {
     return (await this.bytes(args, options)).toString().split('\0').slice(0, -1);
   }
-}
-
-function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
 function chomp(output: Buffer): string {

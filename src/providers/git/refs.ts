@@ -2,6 +2,7 @@ import type { Change } from '../../state/model/change.ts';
 import { Cache } from './cache.ts';
 import { type Git, identityEnv } from './git.ts';
 import { Queue } from './queue.ts';
+import { readHeadFile, readRefFile } from './ref-files.ts';
 import type { Trees } from './trees.ts';
 
 export interface Tip {
@@ -21,6 +22,8 @@ export const CLOOP_IDENTITY = {
   AUTHOR: identityEnv('AUTHOR', 'cloop', 'cloop@cloop.invalid'),
   COMMITTER: identityEnv('COMMITTER', 'cloop', 'cloop@cloop.invalid'),
 };
+
+const KNOWN_COMMITS = 100;
 
 /** Holds what had to make way in the user's files or index. */
 export const DISPLACED_REF = 'refs/cloop/displaced';
@@ -42,25 +45,40 @@ export function branchName(ref: string): string {
 export class Refs {
   private readonly queue = new Queue();
   private readonly ancestry = new Cache<boolean>(100);
+  private readonly commitTrees = new Map<string, string>();
   private readonly saved = new Map<string, Tip & { base: string }>();
 
   constructor(
     private readonly git: Git,
     private readonly trees: Trees,
+    private readonly commonDir: string,
   ) {}
 
   async head(git: Git = this.git): Promise<Head> {
+    const read = git.gitDir === undefined ? undefined : readHeadFile(git.gitDir, this.commonDir);
+    const known = read && this.commitTrees.get(read.commit);
+    if (read && known) return { ...read, tree: known };
     const answer = await git.ask(['rev-parse', 'HEAD', 'HEAD^{tree}', '--symbolic-full-name', 'HEAD', '--']);
     const [commit, tree, name] = answer?.split('\n') ?? [];
-    if (commit && tree) return { commit, tree, branch: name?.startsWith('refs/') ? name : null };
+    if (commit && tree) return { ...this.noteTree({ commit, tree }), branch: name?.startsWith('refs/') ? name : null };
     return { commit: null, tree: this.trees.empty, branch: await git.run(['symbolic-ref', 'HEAD']) };
   }
 
   /** Null if there is no such commit. */
   async tip(revision: string): Promise<Tip | null> {
+    const id = readRefFile(this.commonDir, revision);
+    const known = id && this.commitTrees.get(id);
+    if (id && known) return { commit: id, tree: known };
     const answer = await this.git.ask(['rev-parse', `${revision}^{commit}`, `${revision}^{tree}`, '--']);
     const [commit, tree] = answer?.split('\n') ?? [];
-    return commit && tree && !commit.startsWith('-') ? { commit, tree } : null;
+    return commit && tree && !commit.startsWith('-') ? this.noteTree({ commit, tree }) : null;
+  }
+
+  /** A commit's tree never changes, so a ref at this one can be read without git from now on. */
+  noteTree({ commit, tree }: Tip): Tip {
+    if (this.commitTrees.size >= KNOWN_COMMITS) this.commitTrees.clear();
+    this.commitTrees.set(commit, tree);
+    return { commit, tree };
   }
 
   /** The empty tree if there is no such commit, as before a first one. */
@@ -123,7 +141,8 @@ export class Refs {
     return this.queue.run(async () => {
       const last = this.saved.get(name);
       if (last?.base === change.base && last.tree === change.tree && keep.length === 0) return;
-      let tip = last ?? (await this.tip(name));
+      // Most refs are new when they are first saved. If this one is not, the swap fails and is made again.
+      let tip: Tip | null = last ?? null;
       for (;;) {
         const commit = await this.stack(tip, change, message, keep);
         if (await this.move(name, tip?.commit ?? null, commit, message)) {

@@ -11,6 +11,7 @@ import { Git } from './git.ts';
 import { Note } from './note.ts';
 import { abandonOperations } from './operations.ts';
 import { listProvisions, provide } from './provide.ts';
+import { readHeadFile } from './ref-files.ts';
 import { CLOOP_IDENTITY, type Tip } from './refs.ts';
 import { gitDirOf, register, unregister } from './registration.ts';
 import { installedFolders, runSetup, setupFingerprint, setupSteps } from './setup.ts';
@@ -80,7 +81,9 @@ export class Slot {
   /** The commit it stands on. Null if it is missing or broken. */
   async head(): Promise<string | null> {
     const gitDir = gitDirOf(this.context, this.top);
-    return gitDir && Git.at(this.top, gitDir).ask(['rev-parse', '--verify', '-q', 'HEAD']);
+    if (!gitDir) return null;
+    const read = readHeadFile(gitDir, this.context.commonDir);
+    return read?.commit ?? Git.at(this.top, gitDir).ask(['rev-parse', '--verify', '-q', 'HEAD']);
   }
 
   /** Git inside the worktree, which is first made, or mended, at `commit` if it has to be. */

@@ -5,8 +5,11 @@ const OTHER_REPOSITORY: Variables = { GIT_DIR: undefined, GIT_WORK_TREE: undefin
 
 /** cloop's own environment with each layer laid over it in turn. Undefined removes a variable. */
 export function environmentWith(...layers: (Variables | undefined)[]): Record<string, string> {
-  const merged: Variables = Object.assign({}, process.env, OTHER_REPOSITORY, ...layers);
+  return defined(Object.assign({}, process.env, OTHER_REPOSITORY, ...layers));
+}
+
+export function defined(variables: Variables): Record<string, string> {
   return Object.fromEntries(
-    Object.entries(merged).filter((entry): entry is [string, string] => entry[1] !== undefined),
+    Object.entries(variables).filter((entry): entry is [string, string] => entry[1] !== undefined),
   );
 }

@@ -1,0 +1,100 @@
+/**
+ * Runs short programs that cloop trusts, such as git's plumbing. Forking a process as large as Node costs several times
+ * what one of them does, so a few small shells do the forking.
+ */
+import { resolve } from 'node:path';
+import { execa } from 'execa';
+import pLimit from 'p-limit';
+import { Shell } from './shell.ts';
+
+type Variables = Readonly<Record<string, string>>;
+
+export interface Errand {
+  argv: readonly [string, ...string[]];
+  cwd: string;
+  /** The environment that errand after errand shares. A shell is only reused for the same one. */
+  inherited: Variables;
+  /** What this one adds to it. */
+  env: Variables;
+  input?: string | Uint8Array;
+}
+
+export interface ErrandResult {
+  code: number;
+  stdout: Buffer;
+  stderr: Buffer;
+}
+
+const SHELLS = 4;
+/** A shell inherits the terminals that are open when it starts, so it must not linger. */
+const IDLE_MS = 3000;
+/** Bash reads its script a byte at a time, so with more input than this a fork is the cheaper way. */
+const SCRIPT_INPUT_BYTES = 8192;
+/** How a shell reports that a signal ended a program. */
+const SIGNALLED = { from: 129, to: 192 };
+
+const inTurn = pLimit(SHELLS);
+const idle: { shell: Shell; inherited: string; timer: NodeJS.Timeout }[] = [];
+
+/** Rejects, with the cause, if the program could not start or was killed. */
+export async function runErrand(errand: Errand): Promise<ErrandResult> {
+  const words = [errand.cwd, ...errand.argv, ...Object.values(errand.env)];
+  if (words.some((word) => word.includes('\0'))) throw new Error('its command holds a null byte');
+  return (errand.input?.length ?? 0) > SCRIPT_INPUT_BYTES ? runDirectly(errand) : inTurn(runInShell, errand);
+}
+
+async function runInShell(errand: Errand): Promise<ErrandResult> {
+  const inherited = JSON.stringify(errand.inherited);
+  const shell = takeIdle(inherited) ?? new Shell(errand.inherited);
+  const { stdout, stderr, answer } = await shell.run(scriptOf(errand));
+  idle.push({ shell, inherited, timer: setTimeout(() => shell.close(), IDLE_MS).unref() });
+  if (answer === 'folder') throw new Error('there is no such folder');
+  if (answer === 'program') throw new Error('it was not found');
+  const code = Number(answer);
+  if (code >= SIGNALLED.from && code <= SIGNALLED.to) throw new Error(`it ended with status ${code}. ${stderr}`.trim());
+  return { code, stdout, stderr };
+}
+
+function takeIdle(inherited: string): Shell | null {
+  for (let last = idle.pop(); last; last = idle.pop()) {
+    clearTimeout(last.timer);
+    if (last.shell.alive && last.inherited === inherited) return last.shell;
+    last.shell.close();
+  }
+  return null;
+}
+
+function scriptOf({ argv, cwd, env, input }: Errand): string {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${quoted(value)}`);
+  const feed = input === undefined ? [] : [`printf '${asFormat(input)}' |`];
+  return `if ! cd -P ${quoted(resolve(cwd))}; then answer=folder
+    elif ! command -v ${quoted(argv[0])} >/dev/null; then answer=program
+    else ${[...feed, ...variables, ...argv.map(quoted)].join(' ')}; answer=$?; fi; cd /`;
+}
+
+function quoted(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A format from which `printf` prints just these bytes. */
+function asFormat(input: string | Uint8Array): string {
+  const octal = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`;
+  const bytes = Buffer.from(input).toString('latin1');
+  return bytes.replace(/[^\w ./]/g, octal);
+}
+
+async function runDirectly({ argv: [file, ...args], cwd, inherited, env, input }: Errand): Promise<ErrandResult> {
+  const { exitCode, stdout, stderr, originalMessage, shortMessage } = await execa(file, args, {
+    cwd,
+    env: { ...inherited, ...env },
+    extendEnv: false,
+    input,
+    encoding: 'buffer',
+    maxBuffer: 2 ** 30,
+    stripFinalNewline: false,
+    reject: false,
+    detached: true,
+  });
+  if (exitCode === undefined) throw new Error(originalMessage || shortMessage);
+  return { code: exitCode, stdout: Buffer.from(stdout), stderr: Buffer.from(stderr) };
+}
