@@ -13,7 +13,7 @@ export class HostPanes {
   readonly work: Panes;
   readonly #shells: Panes;
   readonly #shellProcesses: Processes;
-  readonly #shellTasks = new Map<string, number | null>();
+  readonly #shellTasks = new Map<string, () => number | null>();
   #opened = 0;
 
   constructor(layout: Layout, workers: Processes, redactor: Redactor, onChange: () => void) {
@@ -31,7 +31,7 @@ export class HostPanes {
     });
     const shells = this.#shells
       .list()
-      .map(({ id, live }): PaneInfo => ({ id, kind: 'shell', task_id: this.#shellTasks.get(id) ?? null, live }));
+      .map(({ id, live }): PaneInfo => ({ id, kind: 'shell', task_id: this.#shellTasks.get(id)?.() ?? null, live }));
     return [...work, ...shells];
   }
 
@@ -45,10 +45,10 @@ export class HostPanes {
     return this.#holding(pane).search(pane, text);
   }
 
-  /** The pane goes when the shell exits. */
-  openShell({ dir, env }: Site, task_id: number | null): string {
+  /** The pane goes when the shell exits. `occupant` says which task has the shell's folder as its worktree just now. */
+  openShell({ dir, env }: Site, occupant: () => number | null): string {
     const pane = `shell-${++this.#opened}`;
-    this.#shellTasks.set(pane, task_id);
+    this.#shellTasks.set(pane, occupant);
     this.#shells.open(pane);
     const shell = this.#shells.terminal(pane).spawn({ argv: [process.env.SHELL || '/bin/sh'], cwd: dir, env });
     void shell.exited.then(() => this.#shells.remove(pane));

@@ -73,6 +73,26 @@ result '{"status":"done","summary":"Done","usage":{"input_tokens":9,"output_toke
   await page.getByRole('img', { name: 'Rises to $0.50' }).waitFor();
   await follow('Log');
   await sees('browser sent run.pause');
+
+  // The next goal is supervised and judged, and meets a usage limit.
+  project.configure({ mode: 'supervise', loop: { pause_seconds: 0 }, verify: { judges: null } });
+  project.script(`mkdir ~/refused && result '{"status":"limit","retry_at":"2099-01-01T00:00:00Z"}' || echo > more.txt`);
+  const step = { action: 'delegate', delegate_task: 'Add more', reasoning: `It is missing ${MARKUP}` };
+  project.reply('supervise', { ...step, checkpoint_update: { next_steps: ['Wrap up'] } }, { action: 'complete' });
+  project.reply('judge', { metrics: [{ metric_name: 'met', score: 0.9, justification: 'It is all there' }] });
+  project.ok('goal', 'Build more');
+  await follow('Overview');
+  await press('Make a plan');
+  await press('Start');
+  await sees(/command has hit its usage limit: next try in \d+h/, '.outages');
+  await sees(`Why: It is missing ${MARKUP}`, '.iterations');
+  await sees('paused', '.totals');
+  await press('Try now');
+  await sees('complete', '.totals');
+  await page.locator('.iterations').getByRole('link', { name: '#1' }).click();
+  await follow('Proof');
+  await page.getByText('Judge acceptance').click();
+  await sees('It is all there', '.record');
   expect(await page.locator('img[src=x]').count()).toBe(0);
   expect(faults).toEqual([]);
 });

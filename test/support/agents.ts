@@ -87,6 +87,7 @@ export function agents(settings: object, files: Record<string, string> = {}, { i
       onConversation: (id: string) => conversations.push(id),
       takeover: takeover.signal,
     };
+    panes.restartLog(PANE);
     const result = workers.get(null).run(job, { dir: root, env, confine }, stopper.signal);
     const untilWaiting = () =>
       waitFor(

@@ -1,6 +1,7 @@
 import { invalid } from '../../state/model/errors.ts';
 import { laneName } from '../../state/model/progress.ts';
 import { getTask } from '../../state/model/project.ts';
+import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
 
 export const paneHandlers = {
@@ -8,9 +9,9 @@ export const paneHandlers = {
     const workspace = task_id === undefined ? null : host.run?.workspaceOf(task_id);
     const port = workspace?.env.CLOOP_PORT;
     const env = { ...host.settingsIfValid()?.secrets, ...(port && { CLOOP_PORT: port }) };
-    return {
-      pane: (await host.world()).panes.openShell({ dir: workspace?.dir ?? host.layout.root, env }, task_id ?? null),
-    };
+    const dir = workspace?.dir ?? host.layout.root;
+    const occupant = workspace && workspace.kind !== 'in_place' ? () => occupantOf(host, dir) : () => null;
+    return { pane: (await host.world()).panes.openShell({ dir, env }, occupant) };
   },
 
   async 'pane.close'(host, { pane }) {
@@ -33,3 +34,8 @@ export const paneHandlers = {
 
   'pane.search': async (host, { pane, text }) => (await host.world()).panes.search(pane, text),
 } satisfies Handlers;
+
+/** A worktree belongs to a slot, and passes from task to task under any shell that is open in it. */
+function occupantOf({ run }: Host, dir: string): number | null {
+  return run?.view().lanes.find(({ task_id, lane }) => run.workspaceOf(task_id, lane)?.dir === dir)?.task_id ?? null;
+}

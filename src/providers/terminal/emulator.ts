@@ -128,10 +128,10 @@ export class Emulator {
     this.#mark = this.#oldest + baseY + cursorY;
   }
 
-  /** All that it holds, or all since the mark, last line first. */
-  *lines(since: 'start' | 'mark'): Generator<Line> {
+  /** All since the mark, last line first. */
+  *lines(): Generator<Line> {
     if (this.#onAlternate) yield* this.#read(this.buffer, 0);
-    yield* this.#read(this.terminal.buffer.normal, since === 'mark' ? Math.max(0, this.#mark - this.#oldest) : 0);
+    yield* this.#read(this.terminal.buffer.normal, Math.max(0, this.#mark - this.#oldest));
   }
 
   *#read(buffer: IBuffer, from: number): Generator<Line> {

@@ -15,7 +15,7 @@ import type { PaneTerminal, PtyProcess, PtyRequest } from './types.ts';
 const DEFAULT_SIZE: Size = { cols: 100, rows: 30 };
 const LIVE_SCROLLBACK = 5000;
 const CLOSED_SCROLLBACK = 2000;
-const OWN_STYLE = '\x1b[0;36m';
+const OWN_STYLE = '\x1b[0;1m';
 /** Output this soon after a key is taken for its answer, which may come in a few pieces. */
 const ANSWER_MS = 100;
 const ANSWER_PIECES = 3;
@@ -98,8 +98,9 @@ export class Pane implements PaneTerminal {
     if (!this.#program) this.#settle();
     this.#output.flush();
     this.#emulator.startLine();
-    const line = this.#options.redactor.text(plainText(text)).trimEnd().replaceAll('\n', '\r\n');
-    this.#emulator.write(`${OWN_STYLE}${line}\x1b[0m\r\n`);
+    const lines = this.#options.redactor.text(plainText(text)).trimEnd().split('\n');
+    const rows = lines.flatMap((line) => betweenWords(line, this.#emulator.terminal.cols));
+    this.#emulator.write(`${OWN_STYLE}${rows.join('\r\n')}\x1b[0m\r\n`);
     this.#changed();
   }
 
@@ -118,11 +119,11 @@ export class Pane implements PaneTerminal {
   }
 
   async tail(lines: number): Promise<string> {
-    return this.#read('start', lines).text;
+    return this.#read(lines).text;
   }
 
   log(): Line {
-    return this.#read('mark');
+    return this.#read();
   }
 
   restartLog(): void {
@@ -208,9 +209,9 @@ export class Pane implements PaneTerminal {
     this.#changed(true);
   }
 
-  #read(since: 'start' | 'mark', most?: number): Line {
+  #read(most?: number): Line {
     if (!this.#program) this.#output.release();
-    return logOf(this.#emulator.lines(since), this.#options.redactor, most);
+    return logOf(this.#emulator.lines(), this.#options.redactor, most);
   }
 
   #frame(viewport: Viewport): PaneFrame {
@@ -247,4 +248,10 @@ export class Pane implements PaneTerminal {
 
 function sameSize(a: Size, b: Size): boolean {
   return a.cols === b.cols && a.rows === b.rows;
+}
+
+/** A word longer than a row is left whole, for the terminal to wrap. */
+function betweenWords(line: string, cols: number): string[] {
+  const rows = line.matchAll(new RegExp(`(.{1,${cols}}|[^ ]+)(?: +|$)`, 'gsu'));
+  return line === '' ? [''] : [...rows].map(([, row = '']) => row);
 }

@@ -28,7 +28,7 @@ export interface PaneTerminal {
   /** Whether a user has the keyboard in this pane. */
   readonly typing: boolean;
   onTyping(handler: (typing: boolean) => void): () => void;
-  /** The last lines of the pane, as plain text. */
+  /** The last lines since the pane's log was restarted, as it is for each attempt. Plain text. */
   tail(lines: number): Promise<string>;
 }
 

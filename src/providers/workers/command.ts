@@ -25,9 +25,6 @@ export async function runCommand(argv: Argv, attempt: Attempt): Promise<WorkerRe
     CLOOP_ATTEMPT: String(job.attempt),
     CLOOP_READ_ONLY: job.read_only ? '1' : '',
   };
-  // The pane also holds earlier attempts and their checks; this line marks where the worker's own output starts.
-  const heading = `Attempt ${job.attempt}`;
-  terminal.print(`\x1b[2m${heading}\x1b[0m\n`);
   const silence = new Silence(attempt.idle_ms);
   const child = terminal.spawn({ argv, cwd: site.dir, env, onSound: () => silence.heard() });
   const unsubscribe = terminal.onTyping((typing) => silence.listen(!typing));
@@ -42,14 +39,13 @@ export async function runCommand(argv: Argv, attempt: Attempt): Promise<WorkerRe
   if (signal.aborted) return { ending: { kind: 'stopped' }, usage: result?.usage ?? UNREPORTED, exit_code };
   if (result) return { ...result, exit_code };
   if (silence.signal.aborted) return { ending: silence.ending('The worker'), usage: UNREPORTED, exit_code };
-  const printed = linesAfter(heading, await terminal.tail(LOOK_BACK));
+  const printed = lastLines(await terminal.tail(LOOK_BACK));
   return { ending: endingOf(exit, printed), usage: UNREPORTED, exit_code };
 }
 
-function linesAfter(heading: string, text: string): string[] {
+function lastLines(text: string): string[] {
   const lines = text.split('\n').map((line) => line.trimEnd());
-  const start = lines.findLastIndex((line) => line.endsWith(heading)) + 1;
-  return lines.slice(start).filter(Boolean).slice(-LAST_LINES);
+  return lines.filter(Boolean).slice(-LAST_LINES);
 }
 
 function endingOf(exit: Exit, printed: string[]): WorkerEnding {

@@ -1,3 +1,6 @@
+import type { Proposal } from '../../state/model/plan-changes.ts';
+import type { PlanDiff } from '../../state/model/plan-diff.ts';
+import type { CaseScore } from '../../state/model/score.ts';
 import type { Task } from '../../state/model/task.ts';
 import type { Field } from './draw/field.ts';
 
@@ -71,4 +74,23 @@ export interface InboxDialog {
   top: number;
 }
 
-export type Dialog = MenuDialog | PromptDialog | FindDialog | PaletteDialog | HelpDialog | FormDialog | InboxDialog;
+/** What came of a call to a model. */
+export interface Answer {
+  title: string;
+  text?: string;
+  failed?: true;
+  /** What it has changed in the plan, and what it would. */
+  changed?: PlanDiff;
+  offer?: Proposal;
+  scores?: CaseScore[];
+  choices?: Choice[];
+}
+
+export interface AnswerDialog extends Answer {
+  kind: 'answer';
+  choices: Choice[];
+  top: number;
+}
+
+export type Dialog =
+  AnswerDialog | MenuDialog | PromptDialog | FindDialog | PaletteDialog | HelpDialog | FormDialog | InboxDialog;

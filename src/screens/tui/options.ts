@@ -16,7 +16,7 @@ export interface TuiOptions {
   start: boolean;
   /** Passed on in every `run.start`. */
   run: Partial<RunOptions>;
-  settings: Pick<Config, 'tui' | 'keys'>;
+  settings: Pick<Config, 'tui' | 'keys'> & Partial<Pick<Config, 'mode'>>;
   warnings: string[];
   /** Always visible. */
   banner?: string;

@@ -1,5 +1,7 @@
 /** What follows from the model, for views and actions alike. */
 import type { LaneView, PaneInfo, View } from '../../machine/protocol.ts';
+import { outcomeOf } from '../../state/model/loop.ts';
+import { outageLines } from '../../state/model/outage.ts';
 import { openQuestions, type Project } from '../../state/model/project.ts';
 import type { Question } from '../../state/model/question.ts';
 import { taskStates } from '../../state/model/status.ts';
@@ -73,4 +75,18 @@ export function questionOfTask({ project }: View, id: number | undefined): Quest
 /** The recommended answer is always among them. */
 export function optionsOf({ options, recommended }: Question): string[] {
   return !recommended || options.includes(recommended) ? options : [recommended, ...options];
+}
+
+/** Who pays for the latest run. Empty if that cannot be told. */
+export function billingOf({ journal }: Model): string {
+  const billing = journal.findLast((entry) => entry.type === 'run.started')?.billing;
+  return billing ? `Billing: ${billing.replace(/\.$/, '')}.` : '';
+}
+
+/** In supervisor mode, nothing else is under way or waited for, so it is the supervisor's turn. */
+export function isDeciding({ run, project }: View, now: number): boolean {
+  if (!project.loop || run?.state !== 'running' || run.lanes.length > 0) return false;
+  const last = project.loop.log.at(-1);
+  const waits = openQuestions(project).length + outageLines(project, now).length;
+  return waits === 0 && (!last || outcomeOf(project, last).status !== 'open');
 }

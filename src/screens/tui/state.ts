@@ -2,7 +2,7 @@
 import type { PaneFrame, ResultOf, View } from '../../machine/protocol.ts';
 import type { JournalEntry } from '../../state/model/journal.ts';
 import type { Tone } from '../../state/model/narrate.ts';
-import type { Dialog } from './dialog.ts';
+import type { AnswerDialog, Dialog } from './dialog.ts';
 import type { Size } from './draw/geometry.ts';
 import type { Keymap } from './keys/keymap.ts';
 import type { Replies } from './query.ts';
@@ -51,6 +51,9 @@ export interface Ui {
   dialogs: Dialog[];
   /** Shown until the next key, or until there is news and it has had time to be read. */
   message: Message | null;
+  /** The call to a model that is under way, and the answer to the last one until the user has dealt with it. */
+  consulting: { doing: string; since: string } | null;
+  answer: AnswerDialog | null;
   /** A run has been asked for and is not there yet. */
   starting: boolean;
   /** The workbench closes as soon as the run has stopped. */
@@ -75,6 +78,8 @@ export function newUi(): Ui {
     history: { version: null, mark: null },
     dialogs: [],
     message: null,
+    consulting: null,
+    answer: null,
     starting: false,
     leaving: false,
   };
@@ -89,6 +94,8 @@ export interface Model {
   /** `none`: the folder has no project yet. */
   link: 'none' | 'connecting' | 'online' | 'lost';
   view: View;
+  /** The project is in supervisor mode, or the next run will put it there. */
+  supervised: boolean;
   journal: readonly JournalEntry[];
   frames: ReadonlyMap<string, PaneFrame>;
   replies: Replies;

@@ -1,9 +1,11 @@
 /** A task's fields as text to edit, and back. */
 import { type CheckSpec, checkOf, checkSpecSchema } from '../../state/model/check.ts';
+import { parseDeadline } from '../../state/model/deadline.ts';
 import { invalid, messageOf } from '../../state/model/errors.ts';
 import type { TaskFields, TaskSpec } from '../../state/model/task.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { type Field, newField } from './draw/field.ts';
+import { dayAndTime } from './views/words.ts';
 
 interface FormField {
   label: string;
@@ -45,7 +47,7 @@ export const FORM_FIELDS: readonly FormField[] = [
     label: 'Depends on',
     example: 'Task ids: 1, 2',
     show: (task) => task.depends_on.join(', '),
-    read: (text) => ({ depends_on: items(text, /[\s,#]/).map((id) => number(id, /^[1-9]\d*$/, 'a task id')) }),
+    read: (text) => ({ depends_on: taskIds(text) }),
   },
   {
     label: 'Files',
@@ -79,6 +81,18 @@ export const FORM_FIELDS: readonly FormField[] = [
     show: (task) => String(task.max_minutes ?? ''),
     read: (text) => ({ max_minutes: text ? number(text, /^(?=.*[1-9])\d+(\.\d+)?$/, 'a number above 0') : null }),
   },
+  {
+    label: 'Deadline',
+    example: '2h, 3d, 2027-01-05 or 2027-01-05 16:00',
+    show: (task) => (task.deadline ? dayAndTime(task.deadline) : ''),
+    read: (text) => ({ deadline: text ? deadline(text) : null }),
+  },
+  {
+    label: 'Covers',
+    example: "The spec's criteria: AC-1, AC-2",
+    show: (task) => task.covers.join(', '),
+    read: (text) => ({ covers: items(text, /[\s,]/) }),
+  },
 ];
 
 export function fieldsFor(task: TaskSpec | undefined): Field[] {
@@ -109,6 +123,16 @@ export function readForm(fields: Field[], task: TaskSpec | undefined): FormReadi
 
 function items(text: string, separator: RegExp): string[] {
   return text.split(separator).flatMap((item) => item.trim() || []);
+}
+
+export function taskIds(text: string): number[] {
+  return items(text, /[\s,#]/).map((id) => number(id, /^[1-9]\d*$/, 'a task id'));
+}
+
+function deadline(text: string): string {
+  const time = parseDeadline(text, new Date());
+  if (!time) throw invalid(`"${text}" is not a time such as 2h, 3d or 2027-01-05 16:00.`);
+  return time;
 }
 
 function number(text: string, form: RegExp, expected: string): number {

@@ -1,4 +1,5 @@
 /** One table feeds the buttons, the keys and the help. */
+import { outageLines } from '../../state/model/outage.ts';
 import { isOpen, type Task } from '../../state/model/task.ts';
 import type { Desk } from './desk.ts';
 import { type Page, taskHref } from './route.ts';
@@ -27,7 +28,13 @@ function start({ order }: Desk, plan_only: boolean): () => unknown {
 
 function isRunnable(desk: Desk): boolean {
   const { run, project } = desk.view;
-  return !run && tasksOf(desk).length > 0 && (project.status !== 'complete' || tasksOf(desk).some(isOpen));
+  const begun = tasksOf(desk).length > 0 || project.loop !== null;
+  return !run && begun && (project.status !== 'complete' || tasksOf(desk).some(isOpen));
+}
+
+/** A run pauses for a limit that is far off, so trying now may mean resuming it. */
+async function tryProviders(desk: Desk): Promise<void> {
+  if ((await desk.order({ type: 'providers.retry' })) && isRunnable(desk)) start(desk, false)();
 }
 
 function select(by: 1 | -1): Action['on'] {
@@ -42,7 +49,12 @@ export const ACTIONS = {
   plan: control(
     'p',
     'Make a plan',
-    (desk) => !desk.view.run && tasksOf(desk).length === 0 && desk.view.project.goal !== '' && start(desk, true),
+    (desk) =>
+      !desk.view.run &&
+      !desk.view.project.loop &&
+      tasksOf(desk).length === 0 &&
+      desk.view.project.goal !== '' &&
+      start(desk, true),
   ),
   start: control(
     'p',
@@ -75,6 +87,11 @@ export const ACTIONS = {
       project.branch !== null &&
       project.last_end?.kind === 'needs_user' &&
       (() => order({ type: 'branch.land' })),
+  ),
+  providers: control(
+    'w',
+    'Try now',
+    (desk) => outageLines(desk.view.project, Date.now()).length > 0 && (() => tryProviders(desk)),
   ),
   goal: control('G', 'Set the goal', ({ view, open }) => !view.run && (() => open({ kind: 'goal' }))),
   add: control(

@@ -1,9 +1,9 @@
 import { expect, inject, test } from 'vitest';
-import { folder, planned } from '../../support/project.ts';
+import { folder } from '../../support/project.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { startTerminal } from '../../support/terminal.ts';
 import { waitFor } from '../../support/wait.ts';
-import { ATTENTIVE, ONE, open, THREE, tell } from './support.ts';
+import { ATTENTIVE, ONE, open, planned, THREE, tell } from './support.ts';
 
 const workbench = () => [process.execPath, inject('cloop'), 'tui'];
 

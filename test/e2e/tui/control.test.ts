@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { planned } from '../../support/project.ts';
 import { waitFor } from '../../support/wait.ts';
-import { ATTENTIVE, ONE, open, THREE, tell } from './support.ts';
+import { ATTENTIVE, ONE, open, planned, THREE, tell } from './support.ts';
 
 test('p, P and Ctrl+C pause; s, r, R and m act on a running task at once', async () => {
   const project = planned(THREE, { worker: `grep -h 'try a queue' "$CLOOP_PROMPT_FILE"\n${ATTENTIVE}` });

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { isAlive, planned } from '../../support/project.ts';
+import { isAlive } from '../../support/project.ts';
 import { waitFor } from '../../support/wait.ts';
-import { ATTENTIVE, ONE, open, THREE } from './support.ts';
+import { ATTENTIVE, ONE, open, planned, THREE } from './support.ts';
 
 const installed = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
 

@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { endHost, folder, planned } from '../../support/project.ts';
+import { endHost, folder } from '../../support/project.ts';
 import { scratchDir, writeFiles } from '../../support/scratch.ts';
 import { waitFor } from '../../support/wait.ts';
-import { ATTENTIVE, masked, open, THREE, tell, titles } from './support.ts';
+import { ATTENTIVE, masked, open, planned, THREE, tell, titles } from './support.ts';
 
 const QUESTIONS = [
   {

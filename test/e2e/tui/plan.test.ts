@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { planned } from '../../support/project.ts';
 import { writeFiles } from '../../support/scratch.ts';
-import { ATTENTIVE, open, THREE, tell, titles } from './support.ts';
+import { ATTENTIVE, open, planned, THREE, tell, titles } from './support.ts';
 
 test('tasks are added, edited, moved and deleted, and every edit can be taken back', async () => {
   const project = planned(THREE, { worker: ATTENTIVE });

@@ -1,10 +1,34 @@
-import { task } from '../../support/project.ts';
+import { cpSync, existsSync, mkdtempSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { inject } from 'vitest';
+import { folder, planned as plannedAfresh, task } from '../../support/project.ts';
 
 /** A worker that does its task once someone types a line to it. */
 export const ATTENTIVE = 'echo "working on $id"; read line; echo "$line" >> $id.txt';
 
 export const THREE = ['First', 'Second', 'Third'].map((title, index) => task(index + 1, { title }));
 export const ONE = THREE.slice(0, 1);
+
+/** A project with this plan. The two common ones are made once, and then copied, which saves two starts a test. */
+export function planned(tasks, options = {}) {
+  if (tasks !== THREE && tasks !== ONE) return plannedAfresh(tasks, options);
+  const kept = `${inject('cloop')}.plan-of-${tasks.length}`;
+  if (existsSync(kept)) {
+    const project = folder(options);
+    cpSync(kept, join(project.dir, '.cloop'), { recursive: true });
+    return project;
+  }
+  const project = plannedAfresh(tasks, options);
+  const copy = mkdtempSync(kept);
+  cpSync(join(project.dir, '.cloop'), copy, { recursive: true });
+  try {
+    renameSync(copy, kept);
+  } catch (error) {
+    // Another file's test got there first.
+    if (!existsSync(kept)) throw error;
+  }
+  return project;
+}
 
 export function open(project, { args = [], env = {}, ...size } = {}) {
   return project.terminal(['tui', ...args], { env: { ...project.env, ...env }, ...size });

@@ -14,7 +14,14 @@ test("cloop's own line starts afresh, whatever was left unfinished, and cannot s
   print('half\x1b[31m\x1b]0;unfinished');
   panes.say('main', `a\x1b[2J\x07b ${SECRET}`);
   print('plain');
-  expect((await panes.log('main')).styled).toBe('half\n\x1b[36mab [redacted]\x1b[0m\nplain');
+  expect((await panes.log('main')).styled).toBe('half\n\x1b[1mab [redacted]\x1b[0m\nplain');
+});
+
+test("cloop's own lines break between words, and a word longer than a row stays whole", async () => {
+  const { panes, text } = pane();
+  const [row, path] = [`${'word '.repeat(19)}and`, 'x'.repeat(150)];
+  panes.say('main', `${row} another\n\n${path} end`);
+  expect((await text()).split('\n')).toEqual([row, 'another', '', path, 'end']);
 });
 
 test('the log is what was seen since its restart, with wrapped lines joined, through a resize', async () => {

@@ -34,6 +34,7 @@ export function modelOf({ width = 80, height = 24, tasks = [task(1)], lanes = []
       max_parallel: Math.max(1, lanes.length),
       host_pid: 1,
     },
+    supervised: Boolean(project.loop),
     journal: [],
     frames: new Map(),
     replies: new Map(),

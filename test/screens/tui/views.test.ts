@@ -78,6 +78,7 @@ test('at any size a dialog holds all its rows, and its cursor', () => {
   const field = newField(LONG, true);
   const dialog = fc.constantFrom(
     { kind: 'help', top: 0 },
+    { kind: 'answer', title: LONG, text: LONG.repeat(5), choices: [{ key: 'r', label: 'Reply' }], top: 3 },
     { kind: 'palette', field: newField(), index: 20 },
     { kind: 'prompt', title: LONG, text: 'Why?', example: '', field, error: 'No.' },
     {

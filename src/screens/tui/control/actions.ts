@@ -10,9 +10,20 @@ import { back, cycleFocus, cycleTabs, openTab, toggleZoom } from './navigate.ts'
 import { closePane, openShell, reopenPane, toggleFollow } from './panes.ts';
 import { deleteTask, markSnapshot, openForm, restoreSnapshot } from './plan.ts';
 import { report } from './report.ts';
-import { askForNextGoal, changeWorkers, pause, quit, startRun, verifyAgain } from './run.ts';
+import { askForNextGoal, changeWorkers, pause, quit, reset, startRun, verifyAgain } from './run.ts';
 import { moveBy } from './scroll.ts';
-import { chosenTask, openTask, race, retryWithNote, revert } from './tasks.ts';
+import { amend, critique, debate, divide, draftTask, judge, merge, reorder, writeChecks } from './steer.ts';
+import {
+  annotate,
+  changeTags,
+  chosenTask,
+  failTask,
+  openTask,
+  race,
+  retryWithNote,
+  revert,
+  takeOver,
+} from './tasks.ts';
 
 const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'run.toggle': (app) => (app.link === 'lost' ? resume(app, true) : app.view.run ? pause(app, 'now') : startRun(app)),
@@ -22,6 +33,8 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'run.fewer': (app) => changeWorkers(app, -1),
   'run.inbox': openFirstCall,
   'run.goal': askForNextGoal,
+  'run.providers': (app) => report(app, { type: 'providers.retry' }, 'run'),
+  'run.reset': reset,
   'run.verify': verifyAgain,
   'run.land': (app) => report(app, { type: 'branch.land' }),
 
@@ -30,6 +43,11 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'task.retry': (app) => report(app, { type: 'task.retry', task_id: chosenTask(app).id }, 'run'),
   'task.note': retryWithNote,
   'task.done': (app) => report(app, { type: 'task.done', task_id: chosenTask(app).id }, 'undo'),
+  'task.fail': failTask,
+  'task.take_over': takeOver,
+  'task.tag': (app) => changeTags(app, 'task.tag'),
+  'task.untag': (app) => changeTags(app, 'task.untag'),
+  'task.annotate': annotate,
   'task.revert': revert,
   'task.race': race,
   'task.restore': (app) => report(app, { type: 'task.restore', task_id: chosenTask(app).id }),
@@ -42,6 +60,20 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'plan.undo': (app) => report(app, { type: 'plan.undo' }),
   'plan.redo': (app) => report(app, { type: 'plan.redo' }),
   'plan.yaml': async (app) => (await app.gate.during(import('./plan-yaml.ts'))).editAsYaml(app),
+
+  'plan.amend': amend,
+  'plan.answer': (app) => app.ui.answer && app.open(app.ui.answer),
+  'plan.draft': draftTask,
+  'plan.split': (app) => divide(app, 'split'),
+  'plan.decompose': (app) => divide(app, 'decompose'),
+  'plan.merge': merge,
+  'plan.reorder': reorder,
+  'plan.critique': critique,
+  'plan.debate': debate,
+  'plan.checks': writeChecks,
+  'judge.task': (app) => judge(app, chosenTask(app).id),
+  'judge.plan': (app) => judge(app, 'plan'),
+  'judge.spec': (app) => judge(app, 'spec'),
 
   'pane.reopen': (app) => reopenPane(app, chosenTask(app)),
   'pane.shell': openShell,

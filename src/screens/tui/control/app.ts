@@ -39,6 +39,7 @@ export class App {
 
   get model(): Model {
     const { keymap, link, view, journal, ui } = this;
+    const { run, settings } = this.options;
     const remote = { frames: this.watches.frames, replies: this.fetcher.replies };
     return {
       size: this.tty.size,
@@ -47,6 +48,7 @@ export class App {
       keymap,
       link,
       view,
+      supervised: view.project.loop !== null || (run.config?.mode ?? settings.mode) === 'supervise',
       journal,
       ui,
       ...remote,

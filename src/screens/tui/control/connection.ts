@@ -3,6 +3,7 @@ import type { Client } from '../../../machine/protocol.ts';
 import { CloopError, invalid } from '../../../state/model/errors.ts';
 import { atRest } from '../../../state/model/status.ts';
 import { hasPlan } from '../selectors.ts';
+import { isUnderReview } from '../views/review.ts';
 import type { App } from './app.ts';
 import { onJournal, onRunEnded, onView } from './events.ts';
 import { startRun } from './run.ts';
@@ -47,9 +48,11 @@ async function enter(app: App): Promise<void> {
     return app.finish({ code: error.kind === 'invalid' ? 2 : 1, farewell: error.message });
   }
   const { view, options } = app;
+  const { loop, status } = view.project;
+  if (loop || isUnderReview(app.model)) app.ui.tab = 'plan';
   if (view.run || options.missing_agent) return;
-  if (view.project.status === 'complete') app.ui.tab = 'summary';
-  else if (options.start || !hasPlan(app.model)) await startRun(app, !options.start);
+  if (status === 'complete') app.ui.tab = 'summary';
+  else if (options.start || !(loop || hasPlan(app.model))) await startRun(app, !options.start);
 }
 
 /** False if the folder has no project. */

@@ -1,6 +1,6 @@
 /** What each key does while a dialog is open. */
 import { CloopError } from '../../../state/model/errors.ts';
-import type { Choice, Dialog, MenuDialog, PromptDialog } from '../dialog.ts';
+import type { AnswerDialog, Choice, Dialog, MenuDialog, PromptDialog } from '../dialog.ts';
 import { clamp } from '../draw/geometry.ts';
 import { modeOf } from '../keys/mode.ts';
 import type { ActionId, MainAction } from '../keys/table.ts';
@@ -11,6 +11,7 @@ import { paletteMatches } from '../views/dialogs/palette.ts';
 import { layoutOf } from '../views/layout.ts';
 import { perform } from './actions.ts';
 import type { App } from './app.ts';
+import { choose, putAway } from './consult.ts';
 import { editField, FIELD_ACTIONS, moveInField, typeInto } from './fields.ts';
 import { answer, approve, reject, shownQuestion, stepInbox } from './inbox.ts';
 import { cancelForm, saveForm } from './plan.ts';
@@ -56,13 +57,15 @@ export function performInDialog(app: App, dialog: Dialog, id: DialogAction): unk
   }
 }
 
-export function pick(app: App, menu: MenuDialog, choice: Choice | undefined): unknown {
+export function pick(app: App, menu: MenuDialog | AnswerDialog, choice: Choice | undefined): unknown {
+  if (menu.kind === 'answer') return choose(app, menu, choice);
   app.close(menu);
   return choice?.pick?.();
 }
 
 /** A click picks from a menu or the palette at once. An answer takes a second one, and a field none. */
 export function clickItem(app: App, dialog: Dialog, index: number): unknown {
+  if (dialog.kind === 'answer') return pick(app, dialog, dialog.choices[index]);
   if (!('index' in dialog)) return undefined;
   const again = dialog.index === index;
   dialog.index = index;
@@ -85,7 +88,8 @@ export function cancel(app: App, dialog: Dialog): void {
     cancelForm(app, dialog);
     return;
   }
-  app.close(dialog);
+  if (dialog.kind === 'answer') putAway(app, dialog);
+  else app.close(dialog);
   if (dialog.kind === 'find') dialog.changed?.('');
   if ('cancel' in dialog) dialog.cancel?.();
 }
@@ -104,6 +108,8 @@ function accept(app: App, dialog: Dialog): unknown {
       if (command) app.close(dialog);
       return command && perform(app, command.id);
     }
+    case 'answer':
+      return dialog.offer ? app.say('Press y to apply it or n to discard it.') : putAway(app, dialog);
     case 'help':
       return app.close(dialog);
     case 'form':
@@ -134,7 +140,8 @@ function step(app: App, dialog: Dialog, by: 1 | -1): void {
 }
 
 function moveInDialog(app: App, dialog: Dialog, by: number): void {
-  if (dialog.kind === 'help' || modeOf(app.model) === 'approval') scrollDialog(app, dialog, by);
+  if (dialog.kind === 'help' || dialog.kind === 'answer' || modeOf(app.model) === 'approval')
+    scrollDialog(app, dialog, by);
   else if ('index' in dialog) dialog.index = clamp(dialog.index + by, 0, lastIndex(app, dialog));
 }
 

@@ -3,12 +3,13 @@ import type { View } from '../../../machine/protocol.ts';
 import type { JournalEntry } from '../../../state/model/journal.ts';
 import { openQuestions, type RunEnd } from '../../../state/model/project.ts';
 import { notifyDesktop } from '../adapter/desktop.ts';
-import { selectedIndex, selectedTask } from '../selectors.ts';
+import { billingOf, selectedIndex, selectedTask } from '../selectors.ts';
 import { callsOf } from '../views/inbox.ts';
+import { isUnderReview } from '../views/review.ts';
 import { withoutCommand } from '../views/status.ts';
 import type { App } from './app.ts';
 import { followInbox, openInbox } from './inbox.ts';
-import { showTab } from './navigate.ts';
+import { select, showTab } from './navigate.ts';
 
 const JOURNAL_LIMIT = 1000;
 
@@ -18,7 +19,10 @@ export function onView(app: App, view: View): void {
   ui.selectedIndex = selectedIndex(app.model);
   ui.selected = selectedTask(app.model)?.id ?? null;
   if (view.project.id !== before.project.id) startAfresh(app);
-  if (isWorking(view) && !isWorking(before) && ['details', 'summary'].includes(ui.tab)) showTab(app, 'terminal');
+  if (isWorking(view) && !isWorking(before) && ['details', 'summary', 'plan'].includes(ui.tab))
+    showTab(app, view.project.loop ? 'plan' : 'terminal');
+  followLoop(app, before);
+  followShells(app, before);
   followPanes(app, before);
   followInbox(app, before.project);
 
@@ -35,6 +39,7 @@ export function onView(app: App, view: View): void {
 export function onJournal(app: App, entry: JournalEntry): void {
   app.journal = [...app.journal.slice(1 - JOURNAL_LIMIT), entry];
   if (entry.type === 'notice' && entry.level === 'warning') app.say(entry.message, 'warning');
+  if (entry.type === 'run.started' && entry.billing && !app.ui.message) app.say(billingOf(app.model));
 }
 
 export function onRunEnded(app: App, end: RunEnd): void {
@@ -44,7 +49,9 @@ export function onRunEnded(app: App, end: RunEnd): void {
     return;
   }
   announce(app, withoutCommand(end.message));
-  const watching = ui.tab === 'terminal' && !ui.typing && !ui.search && ui.paneTops.size === 0;
+  if (end.kind === 'planned' && isUnderReview(app.model)) showTab(app, 'plan');
+  const live = ui.tab === 'terminal' || (ui.tab === 'plan' && end.kind === 'complete' && app.model.supervised);
+  const watching = live && !ui.typing && !ui.search && ui.paneTops.size === 0;
   if (!watching || end.kind === 'paused' || end.kind === 'planned') return;
   Object.assign(ui, { focus: 'tasks', zoomed: false });
   showTab(app, 'summary');
@@ -62,6 +69,26 @@ function startAfresh(app: App): void {
   showTab(app, 'details');
 }
 
+/** The supervisor adds its tasks one by one. Whoever was looking at the newest goes on doing so. */
+function followLoop(app: App, before: View): void {
+  const [was, is] = [before, app.view].map(({ project }) => project.plan.tasks.at(-1)?.id);
+  const watching = app.ui.selected === was && !app.ui.typing && app.ui.dialogs.length === 0;
+  if (app.view.project.loop && is !== undefined && watching) select(app, is);
+}
+
+/** A worktree passes from task to task, and a shell in it stays where it is. */
+function followShells(app: App, before: View): void {
+  for (const { id, kind, task_id } of app.view.panes) {
+    const was = kind === 'shell' && before.panes.find((pane) => pane.id === id);
+    if (!was || was.task_id === task_id) continue;
+    const news =
+      task_id === null
+        ? `#${was.task_id} has left your shell's worktree`
+        : `#${task_id} now works in your shell's worktree`;
+    app.say(`${news}.${task_id === null ? ' The next task there resets it.' : ''}`, 'warning');
+  }
+}
+
 /** The keyboard comes back when the terminal that had it ends, and a pane that starts again follows its tail. */
 function followPanes(app: App, before: View): void {
   const { ui, view } = app;
@@ -74,7 +101,7 @@ function followPanes(app: App, before: View): void {
 }
 
 /** The status line is cleared too, since it tells the same news. */
-function announce(app: App, text: string): void {
+export function announce(app: App, text: string): void {
   const { bell, desktop } = app.options.settings.tui;
   app.ui.message = null;
   if (bell) app.tty.write('\x07');

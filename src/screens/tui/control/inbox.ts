@@ -55,7 +55,10 @@ export function approve(app: App, dialog: InboxDialog): Promise<void> {
   return settle(app, dialog, { type: 'question.approve', id: dialog.id });
 }
 
-export function reject(app: App, dialog: InboxDialog): void {
+/** A tool has no worker waiting to hear why. */
+export async function reject(app: App, dialog: InboxDialog): Promise<void> {
+  if (shownQuestion(app, dialog).topic === 'tool')
+    return settle(app, dialog, { type: 'question.reject', id: dialog.id });
   app.prompt({
     title: 'Reject the change',
     text: 'Your comment goes to the worker as the reason for its next attempt.',

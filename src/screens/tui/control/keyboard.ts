@@ -13,7 +13,7 @@ export function onKey(app: App, key: KeyInput): unknown {
   const dialog = ui.dialogs.at(-1);
   const mode = modeOf(app.model);
   ui.message = null;
-  const choice = dialog?.kind === 'menu' && dialog.choices.find((each) => each.key === key.name);
+  const choice = dialog && 'choices' in dialog && dialog.choices.find((each) => each.key === key.name);
   if (choice) return pick(app, dialog, choice);
   const binding = keymap.bindingFor(mode, key.name);
   if (binding) return dispatch(app, binding.id);

@@ -6,9 +6,9 @@ import { CloopError, invalid } from '../../../state/model/errors.ts';
 import { changedFields } from '../../../state/model/history.ts';
 import { findTask } from '../../../state/model/project.ts';
 import type { Task, TaskFields } from '../../../state/model/task.ts';
-import { listSome } from '../../../state/model/text.ts';
 import type { FormDialog } from '../dialog.ts';
 import { fieldsFor, isChanged, readForm } from '../task-form.ts';
+import { describeEffects } from '../views/plan-diff.ts';
 import { browsingOf } from '../views/tabs/history.ts';
 import type { App } from './app.ts';
 import { select } from './navigate.ts';
@@ -71,9 +71,10 @@ export async function restoreSnapshot(app: App): Promise<void> {
     .map(({ id }) => id);
   const running = project.plan.tasks.filter(({ status }) => status === 'in_progress');
   const stopped = running.filter(({ id }) => findTask(after, id)?.status !== 'in_progress').map(({ id }) => id);
-  const text = ['This adds a snapshot. Finished work stays done.', describe({ stale, restarted: [], stopped })].join(
-    '\n',
-  );
+  const text = [
+    'This adds a snapshot. Finished work stays done.',
+    describeEffects({ stale, restarted: [], stopped }),
+  ].join('\n');
   app.confirm(`Restore the plan of v${version}?`, text, 'Restore it', async () => {
     await report(app, { type: 'plan.restore', version }, 'undo');
     app.ui.history = { version: null, mark: null };
@@ -82,24 +83,7 @@ export async function restoreSnapshot(app: App): Promise<void> {
 
 /** What an edit would do beyond the plan's text, in words. Empty if nothing. */
 export function effectsOf(app: App, edit: Edit): string {
-  return describe(editEffects(app.view.project, edit));
-}
-
-function describe({ stale, restarted, stopped }: ReturnType<typeof editEffects>): string {
-  const line = (lead: string, ids: number[]): string[] =>
-    ids.length > 0
-      ? [
-          `${lead}: ${listSome(
-            ids.map((id) => `#${id}`),
-            12,
-          )}`,
-        ]
-      : [];
-  return [
-    ...line('Proof goes stale', stale),
-    ...line('Running, and restarts', restarted),
-    ...line('Running, and stops', stopped),
-  ].join('\n');
+  return describeEffects(editEffects(app.view.project, edit));
 }
 
 function chosenVersion(app: App): number {

@@ -8,11 +8,12 @@ import { viewportOf } from '../views/panes.ts';
 import { sceneOf } from '../views/screen.ts';
 import { tabQueries } from '../views/tabs/index.ts';
 import { listTopOf } from '../views/tasks.ts';
+import { isWaiting } from '../views/waits.ts';
 import type { App } from './app.ts';
 
 const FRAME_MS = 16;
 
-/** Draws when asked to, at most once a frame. Its only clock ticks once a second, while a run is going. */
+/** Draws when asked to, at most once a frame. Its only clock ticks once a second, while a run is going or something is waited for. */
 export class Renderer {
   /** What is on screen, for the mouse to find its way in. */
   scene: Scene = [];
@@ -62,8 +63,9 @@ export class Renderer {
     tty.setTitle(windowTitle(model));
     tty.setHovering(model.frames.get(ui.typing ?? '')?.modes.mouse === 'any');
     const { run } = model.view;
-    if (run)
-      this.clock = setTimeout(() => this.request(), 1000 - (Math.abs(model.now - Date.parse(run.started_at)) % 1000));
+    if (!run && !isWaiting(model)) return;
+    const since = Date.parse(run?.started_at ?? ui.consulting?.since ?? '') || 0;
+    this.clock = setTimeout(() => this.request(), 1000 - (Math.abs(model.now - since) % 1000));
   }
 }
 

@@ -1,13 +1,14 @@
 import { invalid } from '../../../state/model/errors.ts';
-import { isOpen } from '../../../state/model/task.ts';
+import { isFinished } from '../../../state/model/status.ts';
 import { listSome, plural } from '../../../state/model/text.ts';
 import { newField } from '../draw/field.ts';
 import { hasPlan, lanesOfTask } from '../selectors.ts';
 import type { App } from './app.ts';
+import { report } from './report.ts';
 
-/** With no plan yet it stops at the plan, unless told not to `review` it. */
+/** With no plan yet it stops at the plan, unless told not to `review` it. Supervisor mode has none to stop at. */
 export async function startRun(app: App, review = true): Promise<void> {
-  const plan_only = review && !hasPlan(app.model);
+  const plan_only = review && !hasPlan(app.model) && !app.model.supervised;
   const options = { clarify: true, wait: true, interactive: true, ...app.options.run, plan_only };
   app.ui.starting = true;
   try {
@@ -32,8 +33,8 @@ export async function changeWorkers(app: App, by: 1 | -1): Promise<void> {
 }
 
 export function askForNextGoal(app: App): void {
-  const { plan, goal } = app.view.project;
-  const finished = plan.tasks.length > 0 && !plan.tasks.some(isOpen);
+  const { goal } = app.view.project;
+  const finished = isFinished(app.view.project);
   app.prompt({
     title: finished ? 'What is the next goal?' : 'Change the goal',
     text: finished
@@ -48,6 +49,12 @@ export function askForNextGoal(app: App): void {
       else app.attempt(() => startRun(app, !app.options.start));
     },
   });
+}
+
+export function reset(app: App): void {
+  const kept = app.view.project.loop ? 'The supervisor starts over on the same goal' : 'Every task is pending again';
+  const text = `The project is archived as it stands. ${kept}. Commits and your own files stay.`;
+  app.confirm('Reset the project?', text, 'Reset it', () => report(app, { type: 'project.reset' }, 'run'));
 }
 
 export async function verifyAgain(app: App): Promise<void> {

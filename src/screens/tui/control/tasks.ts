@@ -46,6 +46,53 @@ export function retryWithNote(app: App): void {
   });
 }
 
+export function failTask(app: App): void {
+  const { id } = chosenTask(app);
+  app.prompt({
+    title: `Fail task ${id}`,
+    text: 'Any work on it stops, and the tasks that depend on it are blocked.',
+    example: 'Why, if you like',
+    submit: (reason) => report(app, { type: 'task.fail', task_id: id, reason }),
+  });
+}
+
+export function changeTags(app: App, type: 'task.tag' | 'task.untag'): void {
+  const task = chosenTask(app);
+  app.prompt({
+    title: `${type === 'task.tag' ? 'Tag' : 'Untag'} task ${task.id}`,
+    text: task.tags.length > 0 ? `It has: ${task.tags.join(', ')}` : 'It has no tags yet.',
+    example: 'Tags, with commas or spaces between them',
+    field: newField(),
+    async submit(text) {
+      const tags = text.split(/[\s,]+/).filter(Boolean);
+      if (tags.length === 0) throw invalid('Name a tag first.');
+      await report(app, { type, task_id: task.id, tags }, 'undo');
+    },
+  });
+}
+
+export function annotate(app: App): void {
+  const { id } = chosenTask(app);
+  app.prompt({
+    title: `Annotate task ${id}`,
+    text: 'Its workers read the remark from their next attempt on.',
+    example: 'What should they know?',
+    async submit(text) {
+      if (text === '') throw invalid('Type a remark first.');
+      await report(app, { type: 'task.annotate', task_id: id, text });
+    },
+  });
+}
+
+/** Of racing workers, the one whose pane is being looked at. */
+export async function takeOver(app: App): Promise<void> {
+  const lanes = lanesOfTask(app.view, chosenTask(app).id).filter((lane) => lane.can_take_over);
+  const lane = lanes.find(({ pane }) => pane === layoutOf(app.model).current?.id) ?? lanes[0];
+  if (!lane) return;
+  await report(app, { type: 'task.take_over', task_id: lane.task_id, lane: lane.lane });
+  typeTo(app, lane.pane);
+}
+
 export function race(app: App): void {
   const task = chosenTask(app);
   const started = app.journal.findLast((entry) => entry.type === 'step.started');

@@ -1,6 +1,8 @@
 /** Why an action cannot be done just now. The footer leaves it out, and pressing its key gives the reason. */
 import { MAX_PARALLEL } from '../../../state/model/limits.ts';
-import type { Task } from '../../../state/model/task.ts';
+import { outageLines } from '../../../state/model/outage.ts';
+import { changeOf } from '../../../state/model/status.ts';
+import { isOpen, isSettled, type Task } from '../../../state/model/task.ts';
 import { hasPlan, inboxOf, lanesOfTask, selectedTask, waitingLanes } from '../selectors.ts';
 import type { Model } from '../state.ts';
 import { layoutOf } from '../views/layout.ts';
@@ -10,7 +12,7 @@ import type { MainAction } from './table.ts';
 type Rule = (model: Model) => string | false | undefined;
 
 /** These look at what is already here, so they work without a host. */
-const LOCAL = /^(app|move|focus|find|tab)\.|^run\.(toggle|interrupt)$/;
+const LOCAL = /^(app|move|focus|find|tab)\.|^plan\.answer$|^run\.(toggle|interrupt)$/;
 
 export function whyNot(id: MainAction, model: Model): string | null {
   if (model.link === 'lost' && !LOCAL.test(id)) {
@@ -39,6 +41,18 @@ const needsHistory: Rule = (model) =>
   mainMode(model) !== 'history' &&
   `This works in the History tab. Press ${model.keymap.label('tab.history')} to open it.`;
 const needsPane: Rule = (model) => !layoutOf(model).current && 'No terminal is on screen.';
+const consulting: Rule = ({ ui, keymap }) => {
+  if (ui.consulting) return `One call at a time. Under way: ${ui.consulting.doing}.`;
+  return ui.answer !== null && `An answer is waiting. Press ${keymap.label('plan.answer')} to read it first.`;
+};
+const divisible: Rule = ofTask((task, model) =>
+  isSettled(task) ? `Task ${task.id} is ${task.status}.` : consulting(model),
+);
+
+function ofOpenTasks(fewest: 1 | 2): Rule {
+  const problem = fewest === 1 ? 'No task is left to do.' : 'Fewer than two tasks are left to do.';
+  return (model) => (model.view.project.plan.tasks.filter(isOpen).length < fewest ? problem : consulting(model));
+}
 
 const RULES: Partial<Record<MainAction, Rule>> = {
   'run.toggle': stopping,
@@ -50,6 +64,8 @@ const RULES: Partial<Record<MainAction, Rule>> = {
   'run.fewer': ({ view }) => view.max_parallel <= 1 && 'One worker is the fewest there can be.',
   'run.inbox': ({ view }) => inboxOf(view.project).length + waitingLanes(view).length === 0 && 'The inbox is empty.',
   'run.goal': needsRest,
+  'run.providers': ({ view, now }) => outageLines(view.project, now).length === 0 && 'No provider is being waited for.',
+  'run.reset': (model) => needsPlan(model) || needsRest(model),
   'run.verify': (model) => needsPlan(model) || needsRest(model),
   'run.land': (model) =>
     model.view.project.branch === null ? 'All work was done in place, so nothing waits to land.' : needsRest(model),
@@ -62,6 +78,17 @@ const RULES: Partial<Record<MainAction, Rule>> = {
   ),
   'task.note': ofTask(),
   'task.done': ofTask(unfinished),
+  'task.fail': ofTask(
+    (task, model) => unfinished(task, model) || (task.status === 'failed' && `Task ${task.id} has already failed.`),
+  ),
+  'task.take_over': ofTask((task, { view }) => {
+    const lanes = lanesOfTask(view, task.id).filter(({ stage }) => stage === 'work');
+    if (lanes.length === 0) return `No worker is at work on task ${task.id}.`;
+    return !lanes.some((lane) => lane.can_take_over) && 'This worker has no other UI to reopen in.';
+  }),
+  'task.tag': ofTask(),
+  'task.untag': ofTask((task) => task.tags.length === 0 && `Task ${task.id} has no tags.`),
+  'task.annotate': ofTask(),
   'task.race': ofTask(unfinished),
   'task.revert': ofTask((task, model) =>
     task.status === 'done' && task.commit ? needsRest(model) : `Task ${task.id} has no commit to revert.`,
@@ -77,6 +104,24 @@ const RULES: Partial<Record<MainAction, Rule>> = {
   'plan.up': ofTask((task, { view }) => view.project.plan.tasks[0] === task && `Task ${task.id} is already first.`),
   'plan.undo': ({ view }) => view.project.undo.length === 0 && 'There is no edit to undo.',
   'plan.redo': ({ view }) => view.project.redo.length === 0 && 'There is no edit to redo.',
+  'plan.amend': (model) => needsPlan(model) || consulting(model),
+  'plan.answer': ({ ui }) => !ui.answer && 'No answer is waiting.',
+  'plan.draft': consulting,
+  'plan.split': divisible,
+  'plan.decompose': divisible,
+  'plan.merge': ofOpenTasks(2),
+  'plan.reorder': ofOpenTasks(2),
+  'plan.critique': ofOpenTasks(1),
+  'plan.debate': ofOpenTasks(1),
+  'plan.checks': (model) =>
+    model.view.project.plan.tasks.some((task) => isOpen(task) && task.checks.length === 0)
+      ? consulting(model)
+      : 'Every task that is left has checks.',
+  'judge.task': ofTask((task, model) =>
+    changeOf(model.view.project, task.id) ? consulting(model) : `Task ${task.id} has no change to judge yet.`,
+  ),
+  'judge.plan': (model) => needsPlan(model) || consulting(model),
+  'judge.spec': (model) => (model.view.project.spec ? consulting(model) : 'The project has no spec.'),
   'pane.reopen': ofTask(
     (task, { view }) =>
       task.steps.length + lanesOfTask(view, task.id).length === 0 && `Task ${task.id} has not run yet.`,

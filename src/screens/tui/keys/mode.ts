@@ -10,6 +10,7 @@ export function modeOf(model: Model): Mode {
     case undefined:
       return model.ui.typing ? 'typing' : mainMode(model);
     case 'menu':
+    case 'answer':
     case 'help':
       return 'menu';
     case 'form':

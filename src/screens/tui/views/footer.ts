@@ -76,6 +76,7 @@ function mainHints(model: Model, layout: Layout): Hints<MainAction> {
     const scroll: Hint<MainAction> = ui.paneTops.has(id) ? ['pane.follow', 'follow'] : ['move.up', 'scroll'];
     return [
       live && ['task.open', 'type'],
+      kind === 'task' && ['task.take_over', 'take over'],
       scroll,
       ['find.start', 'search'],
       zoom,
@@ -100,7 +101,8 @@ function runHints(model: Model): Hints<MainAction> {
   const inbox: Hint<MainAction> = ['run.inbox', 'inbox'];
   if (run) return [['run.toggle', 'pause'], inbox];
   if (project.status === 'complete' && model.link === 'online') return [['run.goal', 'next goal']];
-  const word = model.link === 'lost' || project.totals.steps > 0 ? 'resume' : hasPlan(model) ? 'start' : 'plan';
+  const begun = model.link === 'lost' || project.totals.steps > 0 || Boolean(project.loop?.log.length);
+  const word = begun ? 'resume' : hasPlan(model) || model.supervised ? 'start' : 'plan';
   return [['run.toggle', word], inbox];
 }
 
@@ -114,7 +116,8 @@ function taskHints(model: Model): Hints<MainAction> {
   ];
   if (!task) return edit;
   if (questionOfTask(model.view, task.id)) return [['task.open', 'answer'], skip, retry, ...edit];
-  if (lanesOfTask(model.view, task.id).length > 0) return [['task.open', 'type to worker'], skip, retry, ...edit];
+  if (lanesOfTask(model.view, task.id).length > 0)
+    return [['task.open', 'type to worker'], ['task.take_over', 'take over'], skip, retry, ...edit];
   if (hasFailed(task)) return [retry, ['task.note', 'retry with a note'], skip, ['pane.reopen', 'terminal'], ...edit];
   if (task.status === 'done')
     return [
@@ -124,7 +127,7 @@ function taskHints(model: Model): Hints<MainAction> {
       ['task.revert', 'revert'],
       ['plan.add', 'add'],
     ];
-  return [...edit, ['plan.delete', 'delete'], skip, retry, ['plan.undo', 'undo']];
+  return [...edit, ['plan.amend', 'amend'], ['plan.delete', 'delete'], skip, retry, ['plan.undo', 'undo']];
 }
 
 function otherHints(model: Model): Hints {
@@ -135,6 +138,11 @@ function otherHints(model: Model): Hints {
       return [['typing.leave', 'take the keyboard back']];
     case 'menu':
       return [['dialog.accept', 'choose'], cancel];
+    case 'answer':
+      return [
+        ['pager.down', 'scroll'],
+        ['dialog.cancel', dialog.offer ? 'later' : 'close'],
+      ];
     case 'help':
       return [
         ['pager.down', 'scroll'],

@@ -23,6 +23,12 @@ export function progressOf({ view }: Model): string {
 }
 
 function phases({ view }: Model, all: boolean): Row {
+  const { loop, phase } = view.project;
+  if (loop) {
+    const iteration = loop.log.at(-1)?.number;
+    const stage = seg((phase === 'verify' ? phase : loop.phase).toUpperCase(), STYLE.heading);
+    return iteration ? [stage, seg(`  iteration ${iteration}`, STYLE.muted)] : [stage];
+  }
   const current = phaseSchema.options.indexOf(view.project.phase);
   const shown = phaseSchema.options.map((phase, index): Row => {
     if (index === current) return [seg(phase.toUpperCase(), STYLE.heading)];
@@ -39,7 +45,7 @@ function resting(model: Model): Row {
   if (status === 'failed') return [seg('FAILED', STYLE.bad)];
   if (last_end?.kind === 'needs_user') return [seg('NEEDS YOU', STYLE.attention)];
   const fresh = last_end?.kind === 'planned' || (!last_end && totals.steps === 0);
-  if (fresh && hasPlan(model)) return [seg('PLAN READY', STYLE.heading)];
+  if (fresh && hasPlan(model) && !model.supervised) return [seg('PLAN READY', STYLE.heading)];
   return last_end || hasPlan(model) ? [seg('PAUSED', STYLE.warning)] : [];
 }
 

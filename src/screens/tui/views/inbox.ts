@@ -32,6 +32,7 @@ export function callsOf({ view }: Pick<Model, 'view'>): Call[] {
 }
 
 export function askerOf(question: Question): string {
+  if (question.topic === 'tool') return 'A tool needs approval';
   const who = question.task_id === null ? 'The supervisor' : `#${question.task_id}`;
   return `${who} ${kindOf(question) === 'approval' ? 'needs approval' : 'asks'}`;
 }

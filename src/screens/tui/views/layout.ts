@@ -6,6 +6,7 @@ import type { Query } from '../query.ts';
 import { hasPlan, lanesOfTask, livePanes, selectedTask, waitingLanes } from '../selectors.ts';
 import { type Focus, type Model, RUN_TABS, TASK_TABS, type Tab } from '../state.ts';
 import { gridOf, type Tile } from './grid.ts';
+import { waitRows } from './waits.ts';
 
 export const MINIMUM: Size = { width: 60, height: 16 };
 
@@ -20,6 +21,7 @@ export interface Layout {
   header: Rect;
   banner?: Rect;
   body: Rect;
+  waits?: Rect;
   status: Rect;
   footer: Rect;
   /** Takes the place of the panels while there is no plan. */
@@ -49,7 +51,8 @@ export function fits({ width, height }: Size): boolean {
 export function layoutOf(model: Model): Layout {
   const { ui } = model;
   const chrome = chromeOf(model);
-  if (!hasPlan(model) && livePanes(model.view).length === 0 && !RUN_TABS.some((tab) => tab === ui.tab)) {
+  const begun = hasPlan(model) || Boolean(model.view.project.loop?.log.length);
+  if (!begun && livePanes(model.view).length === 0 && !RUN_TABS.some((tab) => tab === ui.tab)) {
     const tabOrder: Tab[] = ['details', ...RUN_TABS];
     return { ...chrome, welcome: chrome.body, panes: [], tiles: [], tabOrder, tab: 'details', focus: 'tasks' };
   }
@@ -79,13 +82,16 @@ export function lastPaneQuery(model: Model): Query<{ type: 'pane.reopen'; task_i
   return { command: { type: 'pane.reopen', task_id: task.id }, stamp: model.view.panes.map(({ id }) => id).join() };
 }
 
-function chromeOf({ size, banner }: Model): Pick<Layout, 'header' | 'banner' | 'body' | 'status' | 'footer'> {
+function chromeOf(model: Model): Pick<Layout, 'header' | 'banner' | 'body' | 'waits' | 'status' | 'footer'> {
+  const { size, banner } = model;
+  const waits = waitRows(model).length;
   const line = (y: number): Rect => ({ x: 0, y, width: size.width, height: 1 });
   const top = banner ? 2 : 1;
   return {
     header: line(0),
     banner: banner ? line(1) : undefined,
-    body: { ...line(top), height: size.height - top - 2 },
+    body: { ...line(top), height: size.height - top - waits - 2 },
+    waits: waits > 0 ? { ...line(size.height - waits - 2), height: waits } : undefined,
     status: line(size.height - 2),
     footer: line(size.height - 1),
   };

@@ -7,7 +7,7 @@ import { type Frame, type Highlight, labelRoom, type Panel, textArea } from '../
 import { STYLE } from '../draw/style.ts';
 import { widthOf } from '../draw/width.ts';
 import { replyTo } from '../query.ts';
-import { laneInPane, selectedTask } from '../selectors.ts';
+import { isDeciding, laneInPane, selectedTask } from '../selectors.ts';
 import type { Model, Search } from '../state.ts';
 import type { Tile } from './grid.ts';
 import { type Layout, lastPaneQuery } from './layout.ts';
@@ -80,7 +80,7 @@ export function highlightsOf({ matches, current }: Search, top: number): Highlig
 
 export function titleOf({ view }: Model, { id, kind, task_id }: PaneInfo): string {
   if (kind === 'checks') return 'Final verification';
-  if (kind === 'shell') return task_id === null ? 'Shell' : `Shell for #${task_id}`;
+  if (kind === 'shell') return task_id === null ? 'Shell' : `Shell in the worktree of #${task_id}`;
   const racer = laneInPane(view, id)?.lane;
   return `#${task_id}${racer ? `.${racer}` : ''} ${findTask(view.project, task_id ?? 0)?.title ?? ''}`;
 }
@@ -124,6 +124,7 @@ function emptyText(model: Model): string {
   const query = lastPaneQuery(model);
   const reply = query && replyTo(model.replies, query);
   if (reply && 'error' in reply) return reply.error;
+  if (isDeciding(model.view, model.now)) return 'The supervisor is choosing its next step.';
   if (model.view.run) return 'No worker is running just now.';
   const { keymap } = model;
   const task = selectedTask(model);

@@ -1,14 +1,19 @@
+import { checkName } from '../../../state/model/check.ts';
+import type { EditEffects } from '../../../state/model/effects.ts';
 import type { FieldDiff, PlanDiff } from '../../../state/model/plan-diff.ts';
 import type { TaskSpec } from '../../../state/model/task.ts';
+import { listSome } from '../../../state/model/text.ts';
 import { hanging, type Row, seg, space } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
 
-export function planDiffRows({ goal, added, removed, changed, reordered }: PlanDiff, width: number): Row[] {
+/** `inFull` spells out the new tasks, for someone who has yet to agree to them. */
+export function planDiffRows(diff: PlanDiff, width: number, inFull = false): Row[] {
+  const { goal, added, removed, changed, reordered } = diff;
   const named = (sign: string, style: string, task: TaskSpec): Row[] =>
     hanging([seg(`${sign} #${task.id} `, style)], task.title, width, style);
   return [
     ...(goal ? [[seg('~ Goal', STYLE.warning)], ...valueRows(goal, width)] : []),
-    ...added.flatMap((task) => named('+', STYLE.good, task)),
+    ...added.flatMap((task) => [...named('+', STYLE.good, task), ...(inFull ? specRows(task, width) : [])]),
     ...removed.flatMap((task) => named('-', STYLE.bad, task)),
     ...changed
       .toSorted(editsFirst)
@@ -20,12 +25,42 @@ export function planDiffRows({ goal, added, removed, changed, reordered }: PlanD
   ];
 }
 
+/** What an edit does beyond the plan's text. Empty if nothing. */
+export function describeEffects({ stale, restarted, stopped }: EditEffects): string {
+  const groups = { 'Proof goes stale': stale, 'Running, and restarts': restarted, 'Running, and stops': stopped };
+  return Object.entries(groups)
+    .filter(([, ids]) => ids.length > 0)
+    .map(
+      ([lead, ids]) =>
+        `${lead}: ${listSome(
+          ids.map((id) => `#${id}`),
+          12,
+        )}`,
+    )
+    .join('\n');
+}
+
+function specRows({ description, acceptance, checks, depends_on }: TaskSpec, width: number): Row[] {
+  const item = (mark: string, text: string): Row[] =>
+    text ? hanging([seg(`  ${mark}`, STYLE.muted)], text, width) : [];
+  return [
+    ...item('', description),
+    ...acceptance.flatMap((text) => item('• ', text)),
+    ...checks.flatMap((check) => item('$ ', checkName(check))),
+    ...item('after ', depends_on.join(', ')),
+  ];
+}
+
 /** A status mostly changes through the run's progress, which is not what a snapshot was taken for. */
 function editsFirst(a: { fields: FieldDiff[] }, b: { fields: FieldDiff[] }): number {
   return Number(a.fields[0]?.field === 'status') - Number(b.fields[0]?.field === 'status');
 }
 
 function fieldRows({ field, before, after }: FieldDiff, width: number): Row[] {
+  if (field === 'depends_on')
+    return [
+      [seg('  after  ', STYLE.muted), seg([before, after].map((ids) => itemsOf(ids).join(', ') || 'none').join(' → '))],
+    ];
   if (field === 'status' || field === 'priority')
     return [[seg(`  ${field}  `, STYLE.muted), seg(`${before} → ${after}`)]];
   return [[seg(`  ${field}`, STYLE.muted)], ...valueRows({ before, after }, width)];

@@ -12,6 +12,7 @@ import { terminalPanels } from './panes.ts';
 import { statusPanel } from './status.ts';
 import { tabBarPanel, tabsPanel } from './tabs/index.ts';
 import { tasksPanel } from './tasks.ts';
+import { waitRows } from './waits.ts';
 import { welcomePanel } from './welcome.ts';
 
 /** The whole screen. */
@@ -25,6 +26,7 @@ export function sceneOf(model: Model): Scene {
     ...(dialog ? withDialog(body, dialog, layout) : body),
     { rect: layout.header, rows: [headerRow(model)] },
     ...(layout.banner ? [{ rect: layout.banner, padded: true, rows: [banner] }] : []),
+    ...(layout.waits ? [{ rect: layout.waits, padded: true, rows: waitRows(model) }] : []),
     statusPanel(model, layout),
     { rect: layout.footer, padded: true, rows: [footerRow(model, layout)] },
   ];
@@ -44,7 +46,7 @@ function bodyPanels(model: Model, layout: Layout, covered: boolean): (Panel | un
   return [
     tasks && tasksPanel(model, tasks, !covered && focus === 'tasks'),
     inbox && inboxPanel(model, inbox),
-    tabBar && tabBarPanel(layout, tabBar),
+    tabBar && tabBarPanel(model, layout, tabBar),
     ...(terminals ? terminalPanels(model, layout, terminals, !covered) : []),
     tabs && tabsPanel(model, layout, tabs, !covered && focus === 'tabs'),
   ];

@@ -60,7 +60,8 @@ function taskRow(model: Model, task: Task, digits: number, width: number, select
   return spread(left, [seg(word, style), ...time, space(1)], width);
 }
 
-function emptyText({ ui, keymap }: Model): string {
+function emptyText({ ui, keymap, supervised }: Model): string {
   if (ui.filter) return `No task matches. Press ${keymap.label('focus.back')} to see them all.`;
+  if (supervised) return 'The supervisor has handed out no task yet.';
   return `No tasks yet. Press ${keymap.label('plan.add')} to add one.`;
 }

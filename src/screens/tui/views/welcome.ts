@@ -3,6 +3,7 @@ import { centred, type Rect } from '../draw/geometry.ts';
 import { hanging, paragraphs, prose, type Row, seg, space } from '../draw/row.ts';
 import type { Panel } from '../draw/scene.ts';
 import { STYLE } from '../draw/style.ts';
+import { billingOf } from '../selectors.ts';
 import type { Model } from '../state.ts';
 import { callsOf } from './inbox.ts';
 import { elapsed } from './words.ts';
@@ -15,7 +16,14 @@ export function welcomePanel(model: Model, area: Rect): Panel {
     .filter(({ status }) => status !== 'open')
     .flatMap((question) => answerRows(question, width));
   const next = nextRows(model, width);
-  const known = goal ? paragraphs([[seg('Goal', STYLE.muted)], ...prose(goal, width, STYLE.strong)], answers) : [];
+  const billing = model.view.run && billingOf(model);
+  const known = goal
+    ? paragraphs(
+        [[seg('Goal', STYLE.muted)], ...prose(goal, width, STYLE.strong)],
+        answers,
+        billing ? prose(billing, width, STYLE.muted) : [],
+      )
+    : [];
   const rows = paragraphs(known.slice(0, Math.max(0, area.height - next.length - 1)), next);
   return { rect: centred(area, { width, height: rows.length }), rows };
 }
@@ -39,12 +47,13 @@ function nextRows(model: Model, width: number): Row[] {
     );
   }
   if (run) {
-    const doing = project.phase === 'clarify' ? 'looking for what is unclear' : 'making a plan';
+    const planning = project.phase === 'clarify' ? 'looking for what is unclear' : 'making a plan';
+    const doing = model.supervised ? 'choosing its first step' : planning;
     return [
       [seg('● ', STYLE.accent), seg(`The supervisor is ${doing}… `), seg(elapsed(run.started_at, now), STYLE.muted)],
     ];
   }
   const failure = project.last_end && project.last_end.kind !== 'paused' && project.last_end.kind !== 'planned';
-  const options = `Press ${keymap.label('run.toggle')} to have a plan made, ${keymap.label('plan.add')} to add a task yourself, or ${keymap.label('run.goal')} to change the goal.`;
+  const options = `Press ${keymap.label('run.toggle')} to ${model.supervised ? 'set the supervisor to work' : 'have a plan made'}, ${keymap.label('plan.add')} to add a task yourself, or ${keymap.label('run.goal')} to change the goal.`;
   return paragraphs(failure ? prose(project.last_end?.message ?? '', width, STYLE.bad) : [], prose(options, width));
 }

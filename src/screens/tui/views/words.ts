@@ -50,10 +50,18 @@ export const VERDICTS: Record<Verdict['status'], Look> = {
   could_not_run: { glyph: '!', word: 'could not run', style: STYLE.warning },
 };
 
+/** The tasks that do not change the project, and so have nothing to prove. */
+export const KINDS = {
+  evaluate: { doing: 'evaluating', meaning: 'An evaluation: it reads and reports, and may change nothing.' },
+  tool: { doing: 'making a tool', meaning: 'It writes a tool for the supervisor, which you approve before it runs.' },
+};
+
 export function lookOfTask({ view }: Model, task: Task): Look {
   const { standing, word } = statesOf(view.project).get(task.id) ?? { standing: 'ready', word: task.status };
   const lanes = standing === 'running' ? lanesOfTask(view, task.id) : [];
   const lane = lanes.find((each) => each.needs_you) ?? lanes[0];
+  if (lane?.stage === 'work' && !lane.needs_you && task.kind !== 'build')
+    return { ...lookOfLane(lane), word: KINDS[task.kind].doing };
   if (lane) return lanes.length > 1 && !lane.needs_you ? { ...lookOfLane(lane), word: 'racing' } : lookOfLane(lane);
   const [glyph, style] = STANDINGS[standing];
   const doubtful = standing === 'done' && (task.proof === 'unverified' || task.proof === 'stale');

@@ -1,11 +1,13 @@
 import type { VNode } from 'preact';
 import type { View } from '../../../machine/protocol.ts';
+import { outageLines } from '../../../state/model/outage.ts';
 import { phaseSchema } from '../../../state/model/project.ts';
 import { isSettled } from '../../../state/model/task.ts';
 import { oneLine } from '../../../state/model/text.ts';
 import { formatCost } from '../../../state/model/usage.ts';
 import { ACTIONS } from '../actions.ts';
 import { useDesk } from '../desk.ts';
+import { useNow } from '../hooks.ts';
 import { capitalised, type Look, lookOfTask } from '../looks.ts';
 import { ActionButton, Badge, RunTime, StatusIcon } from './parts.tsx';
 
@@ -57,6 +59,7 @@ export function Header(): VNode {
         </p>
       </div>
       <Progress />
+      <Outages />
     </header>
   );
 }
@@ -85,6 +88,18 @@ function Phases({ view: { project, run } }: { view: View }): VNode {
         </li>
       ))}
     </ol>
+  );
+}
+
+/** A countdown for each provider that is being waited for. */
+function Outages(): VNode | null {
+  const lines = outageLines(useDesk().view.project, useNow());
+  if (lines.length === 0) return null;
+  return (
+    <div class="outages warning" role="timer">
+      <p>{lines.join('\n')}</p>
+      <ActionButton action={ACTIONS.providers} />
+    </div>
   );
 }
 

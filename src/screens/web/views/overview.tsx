@@ -8,6 +8,7 @@ import { useDesk } from '../desk.ts';
 import { lookOfTask } from '../looks.ts';
 import { taskHref } from '../route.ts';
 import { Entries } from './log.tsx';
+import { Iterations } from './loop.tsx';
 import { Pane } from './pane.tsx';
 import { ActionButton, Section, StatusIcon } from './parts.tsx';
 
@@ -28,6 +29,7 @@ export function Overview(): VNode {
         </div>
       )}
       {!view.run && <Summary />}
+      {view.project.loop && <Iterations loop={view.project.loop} />}
       <section class="card">
         <header>
           <h2>Latest</h2>
@@ -55,7 +57,7 @@ function Summary(): VNode {
         </h2>
         <ActionButton action={ACTIONS.goal} />
       </header>
-      <p class="quiet">{totals.steps > 0 ? cost : advice}</p>
+      <p class="quiet">{totals.steps > 0 || project.loop ? cost : advice}</p>
       {totals.steps > 0 && (
         <>
           <Outcomes title="Not proven" rows={unproven} />

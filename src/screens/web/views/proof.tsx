@@ -4,6 +4,15 @@ import type { CheckRecord } from '../../../state/model/evidence.ts';
 import type { Attempt } from '../../../state/model/journal.ts';
 import { OUTCOMES, VERDICTS } from '../../../state/model/narrate.ts';
 import { decisiveAttempt } from '../../../state/model/report.ts';
+import {
+  type CaseScore,
+  COULD_NOT_RUN,
+  FAILED,
+  fallsShort,
+  lowestScore,
+  PASSED,
+  SCORE_WORDS,
+} from '../../../state/model/score.ts';
 import type { Task } from '../../../state/model/task.ts';
 import { formatDuration, plainText } from '../../../state/model/text.ts';
 import { useDesk } from '../desk.ts';
@@ -23,6 +32,7 @@ const SCOPES: Record<string, string> = {
   neighbour: "another task's check",
 };
 const TONES = { passed: 'good', failed: 'bad', could_not_run: 'warning' } as const;
+const SCORE_TONES = { [PASSED]: 'good', [FAILED]: 'bad', [COULD_NOT_RUN]: 'warning' } as const;
 
 export function Proof({ task }: { task: Task }): VNode {
   const stamp = [task.status, task.proof, task.steps.length, laneOf(useDesk(), task)?.stage].join();
@@ -40,6 +50,9 @@ export function Proof({ task }: { task: Task }): VNode {
       ))}
       {evidence?.checks.map((record) => (
         <Check key={record.scope + record.after.command} record={record} />
+      ))}
+      {evidence?.judges.map((score) => (
+        <Score key={score.case_id} score={score} />
       ))}
       {attempts.length > 0 && (
         <Section title="Attempts">
@@ -73,6 +86,33 @@ function Check({ record: { scope, before, after, flaky, tests_only } }: { record
       {before && <Output title="Before" text={before.output} />}
       {tests_only && <Output title="With only its tests" text={tests_only.output} />}
       <Output title="After" text={after.output} />
+    </details>
+  );
+}
+
+function Score({ score }: { score: CaseScore }): VNode {
+  const { case_id, final_status, metrics, error } = score;
+  return (
+    <details class="record" open={final_status !== PASSED}>
+      <summary>
+        <span>Judge {plainText(case_id)}</span>
+        <span class="verdicts">
+          {lowestScore(score)?.toFixed(2)} <Badge tone={SCORE_TONES[final_status]} word={SCORE_WORDS[final_status]} />
+        </span>
+      </summary>
+      {error && <Output title="Why" text={error} />}
+      {metrics.map((metric) => (
+        <div key={metric.metric_name} class="metric">
+          <b class={fallsShort(metric) ? 'bad' : 'good'}>{metric.score.toFixed(2)}</b> {plainText(metric.metric_name)}{' '}
+          <span class="quiet">needs {metric.threshold.toFixed(2)}</span>
+          <p class="prose">{plainText(metric.justification)}</p>
+          {metric.findings.map(({ path, line, text }) => (
+            <p key={`${path}:${line}`}>
+              <code>{plainText(`${path}:${line}`)}</code> {plainText(text)}
+            </p>
+          ))}
+        </div>
+      ))}
     </details>
   );
 }

@@ -14,6 +14,10 @@ import { type Content, dialogBox, dialogWidth, GUTTER, inputRows, itemRows } fro
 
 const ANSWER_ROWS = 4;
 const OWN_ANSWER = 'Type your own answer, or leave this empty to skip';
+const VERDICT_WORDS: Partial<Record<Question['topic'], [yes: string, no: string]>> = {
+  tool: ['Let the supervisor run it', 'Refuse it'],
+  judge: ['Land it unjudged', 'Reject, with a comment'],
+};
 
 const reading = memo((text: string, diff: string | null, width: number): Row[] =>
   paragraphs(prose(text, width, STYLE.strong), diff ? diffRows(diff, width) : []),
@@ -29,7 +33,7 @@ export function questionPanel(model: Model, dialog: InboxDialog, body: Rect): Pa
   const answers =
     kindOf(question) === 'question'
       ? answerRows(question, dialog, width, body.height - 6)
-      : { rows: verdictRows(model) };
+      : { rows: verdictRows(model, question) };
 
   // The question scrolls; the ways to answer stay in view.
   const text = reading(question.text, question.diff, width);
@@ -63,10 +67,9 @@ function answerRows(
   return { rows: all.slice(top, top + room), cursor: index === options.length ? cursor : undefined };
 }
 
-function verdictRows({ keymap }: Model): Row[] {
+function verdictRows({ keymap }: Model, { topic }: Question): Row[] {
+  const [yes, no] = VERDICT_WORDS[topic] ?? ['Approve', 'Reject, with a comment'];
   const button = (id: 'approval.approve' | 'approval.reject', label: string): Row =>
     clickable([seg(keymap.label(id), STYLE.heading), seg(`  ${label}`)], { kind: 'action', id });
-  return [
-    [...button('approval.approve', 'Approve'), seg('     '), ...button('approval.reject', 'Reject, with a comment')],
-  ];
+  return [[...button('approval.approve', yes), seg('     '), ...button('approval.reject', no)]];
 }

@@ -4,6 +4,7 @@ import { paragraphs, prose, seg } from '../../draw/row.ts';
 import type { Panel } from '../../draw/scene.ts';
 import { STYLE } from '../../draw/style.ts';
 import type { Model } from '../../state.ts';
+import { answerPanel } from './answer.ts';
 import { dialogBox, dialogWidth, errorRows, inputRows, itemRows } from './box.ts';
 import { formPanel } from './form.ts';
 import { helpPanel } from './help.ts';
@@ -17,6 +18,8 @@ export function dialogPanel(model: Model, body: Rect): Panel | undefined {
   switch (dialog?.kind) {
     case 'menu':
       return menuPanel(dialog, body);
+    case 'answer':
+      return answerPanel(model, dialog, body);
     case 'prompt':
       return promptPanel(dialog, body);
     case 'palette':
@@ -43,7 +46,7 @@ function menuPanel({ title, text, choices, index }: MenuDialog, body: Rect): Pan
 
 function promptPanel({ title, text, example, field, error }: PromptDialog, body: Rect): Panel {
   const width = dialogWidth(body);
-  const above = [...prose(text, width), []];
+  const above = [...prose(text, width).slice(0, Math.max(1, body.height - 6)), []];
   const below = errorRows(error, width);
   const room = Math.max(1, body.height - 2 - above.length - below.length);
   const { rows, cursor } = inputRows(field, above.length, width, room, example);

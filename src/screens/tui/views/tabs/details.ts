@@ -6,7 +6,7 @@ import { hanging, paragraphs, prose, type Row, seg, space, spread } from '../../
 import { STYLE } from '../../draw/style.ts';
 import { lanesOfTask, questionOfTask } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
-import { dayAndTime, knownCost, lookOfTask } from '../words.ts';
+import { dayAndTime, KINDS, knownCost, lookOfTask } from '../words.ts';
 import { section, type TabView, withTask } from './tab.ts';
 
 export const details: TabView = {
@@ -23,7 +23,9 @@ export const details: TabView = {
           'Criteria',
           task.acceptance.flatMap((text) => hanging([seg('• ', STYLE.muted)], text, width)),
         ),
-        section('Checks', checks(model, task, width)),
+        task.kind === 'build'
+          ? section('Checks', checks(model, task, width))
+          : prose(KINDS[task.kind].meaning, width, STYLE.muted),
         section(
           'Depends on',
           task.depends_on.map((id) => dependency(model, id, width)),

@@ -49,7 +49,7 @@ export function tabsPanel(model: Model, layout: Layout, rect: Rect, focused: boo
     rect,
     frame: {
       tone: focused ? 'focus' : 'idle',
-      title: tabNames(layout, labelRoom(rect)),
+      title: tabNames(model, layout, labelRoom(rect)),
       foot: task ? [seg(`#${task.id} ${task.title}`, STYLE.muted)] : [],
       scroll: { top, shown: height, total: body.length },
     },
@@ -61,16 +61,17 @@ export function tabsPanel(model: Model, layout: Layout, rect: Rect, focused: boo
 }
 
 /** The names stand where they do on the frame of the other tabs. */
-export function tabBarPanel(layout: Layout, rect: Rect): Panel {
-  return { rect, rows: [[space(2), ...tabNames(layout, labelRoom(rect))]] };
+export function tabBarPanel(model: Model, layout: Layout, rect: Rect): Panel {
+  return { rect, rows: [[space(2), ...tabNames(model, layout, labelRoom(rect))]] };
 }
 
 /** In a narrow window, only the group that the open tab is in, and an arrow to the other. */
-function tabNames({ tabOrder, tab: open }: Layout, room: number): Row {
+function tabNames({ view }: Model, { tabOrder, tab: open }: Layout, room: number): Row {
   const link = (tab: Tab, text: string, style: string = STYLE.muted): Row =>
     clickable([seg(text, style)], { kind: 'tab', tab });
+  const word = (tab: Tab): string => (tab === 'plan' && view.project.loop ? 'Loop' : capitalised(tab));
   const name = (tab: Tab): Row =>
-    tab === open ? link(tab, `[${capitalised(tab)}]`, STYLE.heading) : link(tab, capitalised(tab), STYLE.plain);
+    tab === open ? link(tab, `[${word(tab)}]`, STYLE.heading) : link(tab, word(tab), STYLE.plain);
   const ofTask = tabOrder.slice(0, -RUN_TABS.length);
   const all = [...ofTask.map(name), [seg('│', STYLE.muted)], ...RUN_TABS.map(name)];
   const group = ofTask.includes(open)

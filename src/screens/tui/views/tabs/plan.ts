@@ -6,8 +6,10 @@ import { STYLE } from '../../draw/style.ts';
 import { selectedTask } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
 import { type GraphRow, graphOf } from '../graph.ts';
+import { coverageRows, isUnderReview, reviewQueries, revisionRows } from '../review.ts';
 import { answerRows } from '../welcome.ts';
 import { lookOfTask } from '../words.ts';
+import { loopPage } from './loop.ts';
 import { section, type TabView } from './tab.ts';
 
 const drawn = memo((tasks: Task[]) => {
@@ -16,19 +18,36 @@ const drawn = memo((tasks: Task[]) => {
 });
 
 export const plan: TabView = {
+  queries: reviewQueries,
   page(model, { width }) {
     const { project } = model.view;
+    if (project.loop) return loopPage(model, project.loop, width);
     const { rows, rails } = drawn(project.plan.tasks);
     const selected = selectedTask(model);
     const answers = project.questions
       .filter(({ status }) => status === 'answered')
       .flatMap((each) => answerRows(each, width));
-    const rest = [[], ...paragraphs(section('Goal', prose(project.goal, width)), section('Answers', answers))];
+    // The review leads until work begins, and then makes way for the graph.
+    const review = paragraphs(coverageRows(project, width), revisionRows(model, width));
+    const lead = isUnderReview(model) ? [...review, []] : [];
+    const rest = [
+      [],
+      ...paragraphs(
+        lead.length > 0 ? [] : review,
+        section('Goal', prose(project.goal, width)),
+        section('Answers', answers),
+      ),
+    ];
     const at = (index: number): Row | undefined => {
-      const row = rows[index];
-      return row ? graphRow(model, row, rails, width, row.task === selected) : rest[index - rows.length];
+      if (index < lead.length) return lead[index];
+      const row = rows[index - lead.length];
+      return row ? graphRow(model, row, rails, width, row.task === selected) : rest[index - lead.length - rows.length];
     };
-    return { body: { length: rows.length + rest.length, at }, anchor: rows.findIndex(({ task }) => task === selected) };
+    const place = rows.findIndex(({ task }) => task === selected);
+    return {
+      body: { length: lead.length + rows.length + rest.length, at },
+      anchor: place > 0 ? lead.length + place : 0,
+    };
   },
 };
 

@@ -5,7 +5,8 @@ import { formatDuration } from '../../../../state/model/text.ts';
 import { hanging, paragraphs, prose, type Row, seg, verbatim } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
 import type { Model } from '../../state.ts';
-import { lookOfTask, VERDICTS } from '../words.ts';
+import { scoreRows } from '../scores.ts';
+import { KINDS, lookOfTask, VERDICTS } from '../words.ts';
 import { attemptsTab, section } from './tab.ts';
 
 const MEANINGS: Record<Proof, string> = {
@@ -24,6 +25,8 @@ export const proof = attemptsTab((model, task, attempts, width) => {
   const ofProof = attempts.find(({ step }) => step === task.proof_step);
   const evidence = (ofProof ?? attempts.findLast((attempt) => attempt.evidence))?.evidence;
   const { glyph, word, style } = lookOfTask(model, task);
+  if (task.kind !== 'build')
+    return { body: hanging([seg(`${glyph} ${word}  `, style)], KINDS[task.kind].meaning, width) };
   const meaning = task.proof
     ? MEANINGS[task.proof]
     : evidence
@@ -33,9 +36,10 @@ export const proof = attemptsTab((model, task, attempts, width) => {
   return { body: paragraphs(verdict, evidence ? evidenceRows(evidence, width) : awaited(model, task, width)) };
 });
 
-function evidenceRows({ checks, notes }: Evidence, width: number): Row[] {
+function evidenceRows({ checks, judges, notes }: Evidence, width: number): Row[] {
   return paragraphs(
     checks.flatMap((record) => recordRows(record, width)),
+    judges.flatMap((score) => scoreRows(score, width)),
     notes.flatMap((text) => hanging([seg('! ', STYLE.warning)], text, width)),
     ...checks.flatMap(({ before, after, tests_only }) => [
       outputRows('Before', before, width),

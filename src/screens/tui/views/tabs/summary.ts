@@ -5,7 +5,9 @@ import { memo } from '../../draw/memo.ts';
 import { clickable, hanging, paragraphs, prose, type Row, seg, space, spread } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
 import type { MainAction } from '../../keys/table.ts';
+import { billingOf } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
+import { coverageRows } from '../review.ts';
 import { withoutCommand } from '../status.ts';
 import { lookOfTask } from '../words.ts';
 import { section, type TabView } from './tab.ts';
@@ -37,7 +39,8 @@ export const summary: TabView = {
     });
     return {
       body: paragraphs(
-        [...end, ...prose(cost, width, STYLE.muted)],
+        [...end, ...prose(`${cost}\n${billingOf(model)}`, width, STYLE.muted)],
+        coverageRows(project, width),
         section(`Not proven (${unproven.length})`, unprovenRows),
         section(`Proven (${proven.length})`, provenRows),
         section(
@@ -69,8 +72,9 @@ function nextSteps(project: Project): [MainAction, string][] {
       'run.land',
       "Land the work on the run's branch",
     ],
-    [tasks.some(hasFailed), 'task.retry', 'Retry a failed task, once it is selected'],
-    [tasks.length === 0 || tasks.some(isOpen), 'run.toggle', 'Run the plan'],
+    [!project.loop && tasks.some(hasFailed), 'task.retry', 'Retry a failed task, once it is selected'],
+    [!project.loop && (tasks.length === 0 || tasks.some(isOpen)), 'run.toggle', 'Run the plan'],
+    [project.loop !== null && project.status !== 'complete', 'run.toggle', 'Let the supervisor go on'],
     [project.status === 'complete', 'run.goal', 'Set the next goal'],
   ];
   return steps.flatMap(([applies, id, what]) => (applies ? [[id, what]] : []));

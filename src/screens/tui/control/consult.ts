@@ -1,0 +1,59 @@
+/** Calls to a model take minutes. The workbench stays usable meanwhile, and the answer waits until it is dealt with. */
+import type { Client } from '../../../machine/protocol.ts';
+import { CloopError, failed } from '../../../state/model/errors.ts';
+import type { Answer, AnswerDialog, Choice } from '../dialog.ts';
+import type { App } from './app.ts';
+import { announce } from './events.ts';
+import { report } from './report.ts';
+
+export interface Consultation {
+  /** Such as `splitting task 2`. */
+  doing: string;
+  ask(client: Client): Promise<Answer>;
+  /** Offered if the call fails. It brings back what the user typed. */
+  again?(): unknown;
+}
+
+export function consult(app: App, consultation: Consultation): void {
+  const { ui, client } = app;
+  if (!client) throw failed('The host has stopped, so nothing was asked.');
+  const { doing, ask, again = () => consult(app, consultation) } = consultation;
+  ui.consulting = { doing, since: new Date().toISOString() };
+  app.attempt(async () => {
+    const answer = await ask(client).catch((error): Answer => {
+      if (!(error instanceof CloopError)) throw error;
+      const choices = [{ key: 'r', label: 'Try again', pick: again }];
+      return { title: `Failed while ${doing}`, text: error.message, failed: true, choices };
+    });
+    ui.consulting = null;
+    if (app.closed) return;
+    ui.answer = { ...answer, kind: 'answer', top: 0, choices: choicesFor(app, answer) };
+    announce(app, answer.title);
+    if (ui.dialogs.length > 0 || ui.typing || ui.search) return;
+    app.gate.swallowBurst();
+    app.open(ui.answer);
+  });
+}
+
+/** An offer that is neither applied nor discarded goes on waiting. */
+export function putAway(app: App, dialog: AnswerDialog): void {
+  app.close(dialog);
+  if (!dialog.offer) app.ui.answer = null;
+}
+
+export async function choose(app: App, dialog: AnswerDialog, choice: Choice | undefined): Promise<void> {
+  app.close(dialog);
+  app.ui.answer = null;
+  try {
+    await choice?.pick?.();
+  } catch (error) {
+    app.ui.answer = dialog;
+    throw error;
+  }
+}
+
+function choicesFor(app: App, { offer, choices = [] }: Answer): Choice[] {
+  if (!offer) return choices;
+  const apply = (): Promise<void> => report(app, { type: 'plan.change', ...offer }, 'undo');
+  return [{ key: 'y', label: 'Apply', pick: apply }, { key: 'n', label: 'Discard' }, ...choices];
+}

@@ -1,0 +1,42 @@
+/** A line above the status line for each thing that takes a while: a provider's limit, and a call to a model. */
+import { msLeft, outageLines } from '../../../state/model/outage.ts';
+import { formatDuration } from '../../../state/model/text.ts';
+import { clickable, type Row, seg, spread } from '../draw/row.ts';
+import { STYLE } from '../draw/style.ts';
+import type { MainAction } from '../keys/table.ts';
+import type { Model } from '../state.ts';
+import { capitalised, elapsed } from './words.ts';
+
+/** More providers than this share one line. */
+const MOST_OUTAGE_LINES = 2;
+
+export function isWaiting({ ui, view, now }: Model): boolean {
+  return ui.consulting !== null || outageLines(view.project, now).length > 0;
+}
+
+export function waitRows(model: Model): Row[] {
+  const { ui, now, keymap, size } = model;
+  const line = (left: Row, right: Row): Row => spread(left, right, size.width - 2);
+  const hint = (id: MainAction, word: string): Row =>
+    clickable([seg(keymap.label(id), STYLE.heading), seg(` ${word}`)], { kind: 'action', id });
+  const rows = countdowns(model).map((text, index) =>
+    line([seg(`! ${text}`, STYLE.warning)], index === 0 ? hint('run.providers', 'try now') : []),
+  );
+  if (ui.consulting) {
+    const { doing, since } = ui.consulting;
+    rows.push(
+      line([seg('● ', STYLE.accent), seg(`${capitalised(doing)}… `), seg(elapsed(since, now), STYLE.muted)], []),
+    );
+  } else if (ui.answer && !ui.dialogs.includes(ui.answer)) {
+    rows.push(line([seg(`? ${ui.answer.title}`, STYLE.attention)], hint('plan.answer', 'read')));
+  }
+  return rows;
+}
+
+function countdowns({ view: { project }, now }: Model): string[] {
+  const lines = outageLines(project, now);
+  if (lines.length <= MOST_OUTAGE_LINES) return lines;
+  const waits = Object.entries(project.outages).filter(([, outage]) => msLeft(outage, now) > 0);
+  const each = waits.map(([name, outage]) => `${name} ${formatDuration(Math.max(1000, msLeft(outage, now)))}`);
+  return [`Next tries: ${each.join(' · ')}`];
+}

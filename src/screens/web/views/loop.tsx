@@ -1,0 +1,73 @@
+import type { VNode } from 'preact';
+import { type Iteration, type Loop, type Outcome, outcomeOf } from '../../../state/model/loop.ts';
+import { findTask } from '../../../state/model/project.ts';
+import { oneLine } from '../../../state/model/text.ts';
+import { useDesk } from '../desk.ts';
+import { type Look, lookOfTask } from '../looks.ts';
+import { taskHref } from '../route.ts';
+import { Badge, Section } from './parts.tsx';
+
+/** The rest is with the task, or in the log. */
+const LONGEST_TEXT = 600;
+
+const OUTCOMES: Record<Outcome['status'], Pick<Look, 'word' | 'tone'>> = {
+  open: { word: 'under way', tone: 'accent' },
+  succeeded: { word: 'succeeded', tone: 'good' },
+  failed: { word: 'failed', tone: 'bad' },
+  dropped: { word: 'dropped', tone: 'quiet' },
+};
+
+/** Supervisor mode: what it means to do, and each step so far with what really came of it. Newest first. */
+export function Iterations({ loop }: { loop: Loop }): VNode {
+  return (
+    <section class="card padded summary">
+      <header>
+        <h2>The supervisor</h2>
+        <Badge tone="accent" word={loop.phase} />
+      </header>
+      <Notes title="Blockers" items={loop.blockers} />
+      <Notes title="Next steps" items={loop.next_steps} />
+      <ol class="iterations">
+        {loop.log.toReversed().map((iteration) => (
+          <Step key={iteration.number} iteration={iteration} />
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+function Notes({ title, items }: { title: string; items: string[] }): VNode | null {
+  if (items.length === 0) return null;
+  return (
+    <Section title={title}>
+      <ul>
+        {items.map((item) => (
+          <li key={item}>{oneLine(item)}</li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function Step({ iteration }: { iteration: Iteration }): VNode {
+  const desk = useDesk();
+  const { number, action, phase, subject, reasoning, task_id } = iteration;
+  const { status, output } = outcomeOf(desk.view.project, iteration);
+  const task = findTask(desk.view.project, task_id ?? 0);
+  const { tone, word } = task ? lookOfTask(desk, task) : OUTCOMES[status];
+  return (
+    <li>
+      <p>
+        <b>
+          {number}. {action.replace('_', ' ')}
+        </b>
+        <span class="quiet">{phase}</span>
+        {task && <a href={taskHref(task.id)}>#{task.id}</a>}
+        <Badge tone={tone} word={word} />
+      </p>
+      {subject && <p>{oneLine(subject, LONGEST_TEXT)}</p>}
+      {reasoning && <p class="quiet">Why: {oneLine(reasoning, LONGEST_TEXT)}</p>}
+      {output && <p class={status === 'failed' ? 'bad' : ''}>→ {oneLine(output, LONGEST_TEXT)}</p>}
+    </li>
+  );
+}
