@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { failed } from '../../state/model/errors.ts';
-import type { Context } from './context.ts';
-import { isWithin, withTempDir } from './disk.ts';
+import type { ProgramResult } from '../process/types.ts';
+import { type Context, readSettings } from './context.ts';
+import { filesUnder, isWithin, withTempDir } from './disk.ts';
 import type { Files } from './files.ts';
 import { configArguments, type Env, type Git, withoutGitVariables } from './git.ts';
 import { parentArguments, type Tip } from './refs.ts';
@@ -9,6 +10,9 @@ import { parentArguments, type Tip } from './refs.ts';
 const HOOK_TIMEOUT_MS = 30 * 60_000;
 /** How `git commit` exits when it fails for a reason of its own. A hook's refusal gives 1. */
 const FATAL = 128;
+const COMMIT = ['commit', '--quiet', '--cleanup=whitespace', '--file=-'];
+
+type Ending = Pick<ProgramResult, 'exit_code' | 'problem' | 'output'>;
 
 export interface CommitRequest {
   git: Git;
@@ -35,18 +39,15 @@ export function commitWithHooks(context: Context, request: CommitRequest): Promi
   const { git, files, parent, tree, signal } = request;
   return withTempDir(context.trees.tempDir, async (dir) => {
     const index = join(dir, 'index');
-    const [identity] = await Promise.all([context.identity(), files.exportIndex(tree, index)]);
+    const [identity, supervised] = await Promise.all([
+      context.identity(),
+      runsUsersPrograms(git, context.commonDir),
+      files.exportIndex(tree, index),
+    ]);
     signal.throwIfAborted();
-    const config = configArguments(['gc.auto=0', 'maintenance.auto=false', ...(request.config ?? [])]);
-    const program = {
-      argv: ['git', ...config, 'commit', '--quiet', '--cleanup=whitespace', '--file=-'],
-      cwd: git.cwd,
-      env: { ...withoutGitVariables(), ...request.env, ...identity, GIT_INDEX_FILE: index },
-      input: request.message,
-      timeout_ms: HOOK_TIMEOUT_MS,
-      pane: request.pane,
-    };
-    const [ending] = await Promise.allSettled([context.run(program, signal)]);
+    const [ending] = await Promise.allSettled([
+      supervised ? commitSupervised(context, request, identity, index) : commitPlainly(request, identity, index),
+    ]);
 
     // However git ended, the history says whether there is a commit.
     const commits = await commitsSince(git, parent);
@@ -59,6 +60,32 @@ export function commitWithHooks(context: Context, request: CommitRequest): Promi
     if (exit_code === FATAL) throw failed(`git commit failed: ${output.trim()}\nPut that right, then run cloop again.`);
     return { kind: 'rejected', output: [output.trim(), problem].filter(Boolean).join('\n') };
   });
+}
+
+/** Whether a commit may start a hook or a signing program. It is asked each time, since a task can install hooks. */
+async function runsUsersPrograms(git: Git, commonDir: string): Promise<boolean> {
+  const { hooksPath, configuredHooks, signs } = await readSettings(git);
+  if (hooksPath !== null || configuredHooks || signs) return true;
+  return filesUnder(join(commonDir, 'hooks')).some((name) => !name.endsWith('.sample'));
+}
+
+/** In a pane, with a time limit, and ending whatever it leaves behind. */
+function commitSupervised(context: Context, request: CommitRequest, identity: Env, index: string): Promise<Ending> {
+  const config = configArguments(['gc.auto=0', 'maintenance.auto=false', ...(request.config ?? [])]);
+  const program = {
+    argv: ['git', ...config, ...COMMIT],
+    cwd: request.git.cwd,
+    env: { ...withoutGitVariables(), ...request.env, ...identity, GIT_INDEX_FILE: index },
+    input: request.message,
+    timeout_ms: HOOK_TIMEOUT_MS,
+    pane: request.pane,
+  };
+  return context.run(program, request.signal);
+}
+
+async function commitPlainly({ git, message }: CommitRequest, identity: Env, index: string): Promise<Ending> {
+  const { code, stdout, stderr } = await git.onIndex(index).attempt(COMMIT, { input: message, env: identity });
+  return { exit_code: code, problem: null, output: `${stdout}${stderr}` };
 }
 
 /** A commit in the user's name, signed if theirs are, on no ref yet. No hook runs. */

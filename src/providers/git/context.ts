@@ -13,6 +13,8 @@ export interface Settings {
   autocrlf: boolean;
   signs: boolean;
   hooksPath: string | null;
+  /** Newer versions of git also take hooks from `hook.*`. */
+  configuredHooks: boolean;
 }
 
 /** What every part of the provider shares. */
@@ -76,8 +78,8 @@ export async function missingIdentity(git: Git): Promise<Env> {
   return { ...author, ...committer };
 }
 
-async function readSettings(git: Git): Promise<Settings> {
-  const pattern = '^(core\\.(autocrlf|hookspath)|commit\\.gpgsign)$';
+export async function readSettings(git: Git): Promise<Settings> {
+  const pattern = '^(core\\.(autocrlf|hookspath)|commit\\.gpgsign|hook\\..*)$';
   const listing = await git.ask(['config', '-z', '--show-scope', '--get-regexp', pattern]);
   const values = new Map<string, string>();
   for (const [, scope, key = '', value = 'true'] of listing?.matchAll(/([^\0]+)\0([^\0\n]+)(?:\n([^\0]*))?\0/g) ?? []) {
@@ -89,6 +91,7 @@ async function readSettings(git: Git): Promise<Settings> {
     autocrlf: isOn('core.autocrlf'),
     signs: isOn('commit.gpgsign'),
     hooksPath: values.get('core.hookspath') ?? null,
+    configuredHooks: [...values.keys()].some((key) => key.startsWith('hook.')),
   };
 }
 

@@ -5,6 +5,9 @@ import type * as z from 'zod';
 
 /** A small JSON file that outlives the process. It is replaced whole, so a crash leaves the old one or the new. */
 export class Note<T> {
+  /** The file is read every time, but the same text is not parsed again. */
+  private parsed: { text: string; value: T } | null = null;
+
   constructor(
     private readonly file: string,
     private readonly schema: z.ZodType<T>,
@@ -13,7 +16,9 @@ export class Note<T> {
   /** Null if there is none, or none that can be understood. */
   read(): T | null {
     try {
-      return this.schema.parse(JSON.parse(readFileSync(this.file, 'utf8')));
+      const text = readFileSync(this.file, 'utf8');
+      if (text !== this.parsed?.text) this.parsed = { text, value: this.schema.parse(JSON.parse(text)) };
+      return this.parsed.value;
     } catch {
       return null;
     }
@@ -21,9 +26,10 @@ export class Note<T> {
 
   write(value: T): void {
     const text = JSON.stringify(value);
-    if (text === JSON.stringify(this.read())) return;
+    if (this.read() !== null && text === this.parsed?.text) return;
     mkdirSync(dirname(this.file), { recursive: true });
     writeFileAtomic.sync(this.file, text);
+    this.parsed = { text, value };
   }
 
   remove(): void {

@@ -83,6 +83,27 @@ test.each(['just before git starts', 'while a hook runs'])('a commit by the user
   expect(sh('git show --format= --name-status')).toBe('A\tb');
 });
 
+test.each([
+  ['a folder of hooks that is linked', 'rm -rf .git/hooks; ln -s ../.git/mine .git/hooks'],
+  ['core.hooksPath', 'git config core.hooksPath .git/mine'],
+])('a hook that is installed in mid-run, by %s, judges the next commit', async (_, install) => {
+  const { checkout, sh, write, log } = await project();
+  await finish(checkout, 'Before', { b: 'x' });
+  write({ '.git/mine/pre-commit': '#!/bin/sh\necho refused; exit 1\n' });
+  sh(install);
+  const { change } = await task(checkout, { c: 'x' });
+  expect(await commit(checkout, change)).toEqual({ kind: 'rejected', output: 'refused' });
+  expect(log()).toEqual(['Before', 'First']);
+});
+
+test('refs that git has packed are read all the same', async () => {
+  const { checkout, sh, log } = await project();
+  await finish(checkout, 'One', { b: 'x' });
+  sh('git commit -qm User --allow-empty; git pack-refs --all');
+  await finish(checkout, 'Two', { c: 'x' });
+  expect(log()).toEqual(['Two', 'User', 'One', 'First']);
+});
+
 test('an abort stops the hooks, and a commit that was made all the same is returned', async () => {
   const { checkout, write, read, sh, log, status } = await project();
   const { change } = await task(checkout, { b: 'x' });

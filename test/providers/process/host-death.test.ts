@@ -80,7 +80,7 @@ test('the sweep spares a process that merely has a recorded pid, and needs no mo
   const stranger = bystander();
   const leftover = bystander({ [damaged.variable]: '1.' });
   for (const record of [reused, damaged]) record.write({ pid: 1, identity: 'x' }, [{ pid: stranger, identity: 'x' }]);
-  writeFileSync(join(dir, 'records', damaged.variable, 'processes.json'), '{"ho');
+  writeFileSync(join(dir, 'records', damaged.variable, 'processes.jsonl'), '{"ho');
 
   await families.sweep();
   expect([stranger, leftover].map(alive)).toEqual([true, false]);
