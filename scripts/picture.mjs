@@ -16,7 +16,7 @@ const DESCRIPTION =
 
 const SIDE_BY_SIDE = /#1 Count words.*#2 Count sentences.*#3 Reading time/;
 /** An early check prints the temporary folder's name, which then scrolls away. */
-const NO_PATH = /^(?![\s\S]*cloop-(picture|demo))/;
+const NO_PATH = /^(?![\s\S]*(cloop-(picture|demo)|slot-|worktree))/;
 const TELLING = [SIDE_BY_SIDE, NO_PATH, /claimed done, but was not/, /│cloop ran my test/];
 
 const fromRoot = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { endHost, folder } from '../../support/project.ts';
 import { scratchDir, writeFiles } from '../../support/scratch.ts';
 import { waitFor } from '../../support/wait.ts';
-import { ATTENTIVE, masked, open, planned, THREE, tell, titles } from './support.ts';
+import { ATTENTIVE, masked, open, tell, titles } from './support.ts';
 
 const QUESTIONS = [
   {
@@ -103,12 +103,7 @@ test('with no agent it says how to get one, and offers the demo', async () => {
   await endHost(join(scratch, demo, 'home'));
 });
 
-test('keys can be rebound, and a clash is named before the screen is taken', async () => {
-  const app = open(planned(THREE, { config: { keys: { 'task.skip': 'S' } } }));
-  await app.waitFor('S skip');
-  app.press('s', 'j', 'S');
-  await app.waitFor(/1 First +pending[\s\S]*2 Second +skipped/);
-
+test('a clash of keys is named before the screen is taken', async () => {
   const refused = open(folder({ config: { keys: { 'task.skip': 'q' } } }));
   expect((await refused.exited).code).toBe(2);
   expect(refused.output()).toContain('"q" is bound to both task.skip and app.quit');

@@ -2,9 +2,11 @@ import { expect, test } from 'vitest';
 import { writeFiles } from '../../support/scratch.ts';
 import { ATTENTIVE, open, planned, THREE, tell, titles } from './support.ts';
 
-test('tasks are added, edited, moved and deleted, and every edit can be taken back', async () => {
-  const project = planned(THREE, { worker: ATTENTIVE });
-  const app = open(project);
+test('tasks are added, edited, moved and deleted, every edit can be taken back, and E opens $EDITOR', async () => {
+  const project = planned(THREE, { worker: ATTENTIVE, config: { keys: { 'task.skip': 'S' } } });
+  const editor = '#!/bin/sh\nprintf "sed: "; read script; sed "$script" "$1" > "$1.new"; mv "$1.new" "$1"\n';
+  writeFiles(project.home, { editor });
+  const app = open(project, { env: { EDITOR: `${project.home}/editor` } });
   await app.waitFor('p start');
   app.press('a', 'enter');
   await app.waitFor('A task needs a title.');
@@ -38,6 +40,20 @@ test('tasks are added, edited, moved and deleted, and every edit can be taken ba
   app.press('b', 'y');
   await app.waitFor('Restored the plan of v1');
   expect(titles(project)).toEqual(['First', 'Second', 'Third']);
+
+  // A mistake is named by its line, and the draft is kept.
+  app.press('E');
+  await app.waitFor('sed:');
+  app.type('s/Second/Mine/; s/priority: 3/priority: soon/\r');
+  await app.waitFor(/not saved[\s\S]*plan\.yaml:\d+: .*priority/);
+  app.press('e');
+  await app.waitFor(/sed: *$/m);
+  app.type('s/soon/3/\r');
+  await app.waitFor('Rewrote the plan');
+  expect(titles(project)).toEqual(['First', 'Mine', 'Third']);
+
+  app.press('1', 'escape', 'g', 's', 'j', 'S');
+  await app.waitFor(/1 First +pending[\s\S]*2 Mine +skipped/);
 });
 
 test("an edit says what it affects, and never silently replaces another client's", async () => {
@@ -61,23 +77,6 @@ test("an edit says what it affects, and never silently replaces another client's
   expect(titles(project)).toEqual(['First', 'Second', 'Third!']);
   app.press('enter');
   await other.waitFor('Third?');
-});
-
-test('E edits the plan in $EDITOR, names a mistake by its line and keeps the draft', async () => {
-  const project = planned(THREE, { worker: ATTENTIVE });
-  const editor = '#!/bin/sh\nprintf "sed: "; read script; sed "$script" "$1" > "$1.new"; mv "$1.new" "$1"\n';
-  writeFiles(project.home, { editor });
-  const app = open(project, { env: { EDITOR: `${project.home}/editor` } });
-  await app.waitFor('p start');
-  app.press('E');
-  await app.waitFor('sed:');
-  app.type('s/Second/Mine/; s/priority: 3/priority: soon/\r');
-  await app.waitFor(/not saved[\s\S]*plan\.yaml:\d+: .*priority/);
-  app.press('e');
-  await app.waitFor(/sed: *$/m);
-  app.type('s/soon/3/\r');
-  await app.waitFor('Rewrote the plan');
-  expect(titles(project)).toEqual(['First', 'Mine', 'Third']);
 });
 
 test('a plan of 5,000 tasks scrolls, filters and answers the mouse, the palette and ?', async () => {
