@@ -7,9 +7,17 @@ export default defineConfig({
   test: {
     maxWorkers: 3,
     projects: [
-      { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/{e2e,real,browser}/**'], ...patience } },
+      {
+        test: {
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/{e2e,real,browser,services}/**'],
+          ...patience,
+        },
+      },
       { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...patience, ...built } },
       { test: { name: 'browser', include: ['test/browser/**/*.test.ts'], testTimeout: 180_000, ...built } },
+      { test: { name: 'services', include: ['test/services/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], testTimeout: 180_000, ...built } },
     ],
   },

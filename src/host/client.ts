@@ -27,9 +27,12 @@ interface Waiter<T> {
   reject(error: Error): void;
 }
 
-/** Speaks the protocol over any stream: a socket, or a pipe to a host in this process. Resolves with the first view. */
-export function openClient(stream: Duplex, user?: string): Promise<Client> {
-  return new Promise((resolve, reject) => new StreamClient(stream, { resolve, reject }, user));
+/**
+ * Speaks the protocol over any stream: a socket, ssh, or a pipe to a host in this process. Resolves with the first view.
+ * `pid` is the process that stands for this client on the host's machine.
+ */
+export function openClient(stream: Duplex, user?: string, pid = process.pid): Promise<Client> {
+  return new Promise((resolve, reject) => new StreamClient(stream, { resolve, reject }, pid, user));
 }
 
 class StreamClient implements Client {
@@ -42,7 +45,7 @@ class StreamClient implements Client {
   #lastId = 0;
   #gone: Error | null = null;
 
-  constructor(stream: Duplex, opening: Waiter<Client>, user?: string) {
+  constructor(stream: Duplex, opening: Waiter<Client>, pid: number, user?: string) {
     this.#stream = stream;
     this.#opening = opening;
     receive(stream, {
@@ -53,7 +56,7 @@ class StreamClient implements Client {
     this.#post({
       type: 'hello',
       version: PROTOCOL_VERSION,
-      pid: process.pid,
+      pid,
       inside: process.env[WORKER_VARIABLE] ?? null,
       user,
     });

@@ -7,6 +7,7 @@ import { failed, messageOf } from '../state/model/errors.ts';
 import type { Layout } from '../state/store/layout.ts';
 import { Host } from './host.ts';
 import { tryLock } from './lock.ts';
+import { notifyFrom } from './notify/index.ts';
 
 /** macOS allows 104 bytes in a socket's path, and Linux 108. */
 const LONGEST_SOCKET_PATH = 100;
@@ -24,10 +25,12 @@ export async function tryHosting(layout: Layout, listen: boolean): Promise<Hosti
   if (!lock) return null;
   let host: Host | undefined;
   let server: Server | undefined;
+  let stopNotifying: (() => Promise<void>) | undefined;
   let stopping: Promise<void> | undefined;
   const stop = async (): Promise<void> => {
     try {
       await host?.close();
+      await stopNotifying?.();
     } finally {
       server?.close();
       lock.release();
@@ -35,6 +38,7 @@ export async function tryHosting(layout: Layout, listen: boolean): Promise<Hosti
   };
   try {
     host = await Host.open(layout);
+    stopNotifying = notifyFrom(host);
     if (socket) server = await serve(host, socket);
     return { host, stop: () => (stopping ??= stop()) };
   } catch (error) {

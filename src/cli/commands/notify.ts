@@ -1,0 +1,19 @@
+import { tryEndpoints } from '../../host/notify/trial.ts';
+import { folderLayout, projectAbove } from '../../host/services/project.ts';
+import { complain, print, warn } from '../../screens/text/output.ts';
+import { EXIT } from '../exit.ts';
+import { read } from '../project.ts';
+
+export async function test(): Promise<number> {
+  const layout = projectAbove(process.cwd());
+  const goal = layout ? read().project.goal : '';
+  const { results, problems, warnings } = await tryEndpoints(layout ?? folderLayout(process.cwd()), goal);
+  warn(...warnings);
+  for (const problem of problems) complain(problem);
+  for (const { key, signed, delivery } of results) {
+    if (delivery.delivered) print(`Sent to notify.${key}${signed ? ', signed' : ''}`);
+    else complain(`Not sent to notify.${key}: ${delivery.problem}. Check its address, and that the receiver is up.`);
+  }
+  if (problems.length > 0) return EXIT.invalid;
+  return results.every(({ delivery }) => delivery.delivered) ? EXIT.ok : EXIT.failed;
+}

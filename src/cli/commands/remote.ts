@@ -1,0 +1,45 @@
+import { version } from '../../../package.json';
+import { RemoteFolder } from '../../host/remote/index.ts';
+import { parseTarget, shellWord } from '../../host/remote/target.ts';
+import { folderLayout, projectAbove } from '../../host/services/project.ts';
+import { readSetup } from '../../host/services/setup.ts';
+import { note } from '../../screens/text/output.ts';
+import { runTui, type TuiResult } from '../../screens/tui/index.ts';
+import { oneLine } from '../../state/model/text.ts';
+import { type SteeringFlags, steeringOf } from '../overrides.ts';
+
+interface RemoteFlags extends SteeringFlags {
+  remote: string;
+  remoteCloop?: string;
+  start?: boolean;
+}
+
+export async function remoteTui(flags: RemoteFlags): Promise<number> {
+  const remote = new RemoteFolder(parseTarget(flags.remote, flags.remoteCloop), version);
+  const { exit, code, farewell } = await openRemotely(remote, flags).finally(() => remote.close());
+  const program = flags.remoteCloop ? ` --remote-cloop ${shellWord(flags.remoteCloop)}` : '';
+  if (farewell) note(farewell.replaceAll('cloop tui', () => `cloop tui --remote ${shellWord(flags.remote)}${program}`));
+  return exit === 'demo' ? (await import('./demo.ts')).demo({}) : code;
+}
+
+/** Keys and looks are this machine's. All else is configured over there. */
+async function openRemotely(remote: RemoteFolder, flags: RemoteFlags): Promise<TuiResult> {
+  const { config } = readSetup(projectAbove(process.cwd()) ?? folderLayout(process.cwd()));
+  const { mode, ...survey } = await remote.open();
+  return runTui({
+    ...survey,
+    connect: () => remote.connect(),
+    create: (goal, { git_init }) => remote.create(goal, git_init),
+    start: flags.start ?? false,
+    run: steeringOf(flags, config),
+    settings: { tui: config.tui, keys: config.keys, mode },
+    get banner() {
+      return oneLine(bannerOf(remote, survey.folder.path));
+    },
+  });
+}
+
+function bannerOf({ health, target: { destination } }: RemoteFolder, path: string): string {
+  if (health.state === 'lost') return `Disconnected; quit and start again. ${health.reason}`;
+  return health.state === 'up' ? `On ${destination}:${path}` : `Reconnecting to ${destination}… Typing is not sent.`;
+}

@@ -1,0 +1,137 @@
+/** A goal's pull request. None of this needs a host: it reads the project, and changes only the remote. */
+import { CloopError, invalid } from '../../state/model/errors.ts';
+import type { Project } from '../../state/model/project.ts';
+import type { Redactor } from '../../state/model/redact.ts';
+import { type Report, reportOf } from '../../state/model/report.ts';
+import { oneLine } from '../../state/model/text.ts';
+import type { Layout } from '../../state/store/layout.ts';
+import { outboundSettings } from '../services/outbound.ts';
+import type { Reading } from '../services/project.ts';
+import { bodyWith } from './body.ts';
+import { type Remark, type Remarks, remarksOf, sourceLine } from './comments.ts';
+import { type Finding, findingsIn, notYetIn, reviewsOf } from './findings.ts';
+import { readRecord, updateRecord } from './record.ts';
+import { type Hosted, lookUp, type Route, type RouteFlags, routeOf } from './route.ts';
+import { type Shipment, shipmentOf } from './shipment.ts';
+
+export { describeCommit } from './shipment.ts';
+
+const LONGEST_TITLE = 120;
+
+export interface PullFlags extends RouteFlags {
+  base?: string;
+  title?: string;
+  draft?: boolean;
+  withMine?: boolean;
+}
+
+export interface Plan {
+  route: Route;
+  shipment: Shipment;
+}
+
+export interface LivePlan extends Plan {
+  hosted: Hosted;
+}
+
+export class PullRequest {
+  readonly #layout: Layout;
+  readonly #project: Project;
+  readonly #redactor: Redactor;
+  /** Redacted before it is rendered, since escaping would disguise a secret. */
+  readonly report: Report;
+
+  constructor(
+    { layout, project, records }: Reading,
+    private readonly flags: PullFlags,
+  ) {
+    if (flags.title?.trim() === '') throw invalid('--title cannot be empty. Leave it out to use the goal.');
+    this.#layout = layout;
+    this.#redactor = outboundSettings(layout).redactor;
+    this.#project = { ...project, goal: this.#redactor.text(project.goal) };
+    const attempts = records.attempts(project.plan.tasks.flatMap((task) => task.steps));
+    this.report = this.#redactor.data(reportOf(project, attempts));
+  }
+
+  get title(): string {
+    return oneLine(this.#redactor.text(this.flags.title ?? this.report.goal), LONGEST_TITLE);
+  }
+
+  get findings(): Finding[] {
+    return findingsIn(this.report);
+  }
+
+  /** From what was last fetched, with neither gh nor a network. Gives the reason if there is nothing to push. */
+  async preview(): Promise<Plan | CloopError> {
+    try {
+      const route = await routeOf(this.#layout, this.#project, this.flags);
+      return { route, shipment: await this.#shipment(route, route.remote, this.flags.base, true) };
+    } catch (error) {
+      if (error instanceof CloopError) return error;
+      throw error;
+    }
+  }
+
+  /** Asks GitHub and the remote how things stand, and changes nothing there. */
+  async plan(): Promise<LivePlan> {
+    const route = await routeOf(this.#layout, this.#project, this.flags);
+    const hosted = await lookUp(this.#layout, route);
+    const { pull, baseRemote } = hosted;
+    const base = this.flags.base ?? (pull?.state === 'OPEN' ? pull.baseRefName : undefined);
+    const shipment = await this.#shipment(route, baseRemote, base, false);
+    if (pull?.state === 'MERGED' && pull.headRefOid === shipment.tip)
+      throw invalid(`${pull.url} is merged, and there are no commits since.`);
+    return { route, hosted, shipment };
+  }
+
+  async push({ route: { git, remote, branch }, shipment }: Plan): Promise<void> {
+    if (shipment.outgoing.length > 0) await git.push(remote, shipment.tip, branch);
+    updateRecord(this.#layout, { pushed: { project: this.#project.id, remote, branch } });
+  }
+
+  /** Opens the pull request, or brings the open one up to date. A title that people gave it stays. */
+  async describe({ hosted, shipment: { base } }: LivePlan, markdown: string): Promise<{ number: number; url: string }> {
+    const { github, head, pull } = hosted;
+    const { title, flags } = this;
+    if (pull?.state !== 'OPEN')
+      return github.create(head, { base, title, body: bodyWith(markdown), draft: flags.draft ?? false });
+    await github.update(pull.number, {
+      body: bodyWith(markdown, pull.body),
+      ...(flags.title && { title }),
+      ...(base !== pull.baseRefName && { base }),
+    });
+    return pull;
+  }
+
+  /** Posts the findings that the pull request does not have yet. */
+  async review({ route, hosted: { github }, shipment }: LivePlan, number: number): Promise<Posted> {
+    const fresh = notYetIn(await github.reviewTexts(number), this.findings);
+    const reviews = await reviewsOf(route.git, this.#project, shipment, fresh);
+    for (const review of reviews) await github.review(number, review);
+    return { findings: fresh.length, inline: reviews.flatMap(({ comments }) => comments).length };
+  }
+
+  async remarks(anyone: boolean): Promise<Remarks & { url: string }> {
+    const route = await routeOf(this.#layout, this.#project, this.flags);
+    const { github, pull } = await lookUp(this.#layout, route);
+    if (!pull) throw invalid(`There is no pull request from ${route.branch}. Open one with: cloop pr`);
+    const { imported } = readRecord(this.#layout);
+    const tasks = [...this.#project.plan.tasks, ...this.#project.removed];
+    const isKnown = (url: string): boolean =>
+      imported.includes(url) || tasks.some(({ description }) => description.endsWith(sourceLine(url)));
+    return { ...this.#redactor.data(remarksOf(await github.threads(pull.number), isKnown, anyone)), url: pull.url };
+  }
+
+  markImported(remarks: readonly Remark[]): void {
+    updateRecord(this.#layout, { imported: [...readRecord(this.#layout).imported, ...remarks.map(({ url }) => url)] });
+  }
+
+  #shipment(route: Route, baseRemote: string, base: string | undefined, offline: boolean): Promise<Shipment> {
+    return shipmentOf(this.#project, route, { baseRemote, base, offline, withMine: this.flags.withMine ?? false });
+  }
+}
+
+export interface Posted {
+  findings: number;
+  inline: number;
+}

@@ -1,0 +1,27 @@
+import type { Config } from '../../state/model/config.ts';
+import type { Variables } from '../../state/model/config-notify.ts';
+import { Redactor, secretsIn } from '../../state/model/redact.ts';
+import { loadConfig } from '../../state/store/config.ts';
+import { loadEnv } from '../../state/store/env.ts';
+import type { Layout } from '../../state/store/layout.ts';
+import { endpointsOf } from '../notify/endpoints.ts';
+
+export interface OutboundSettings {
+  config: Config;
+  warnings: string[];
+  /** The environment, under `env.yaml`. */
+  variables: Variables;
+  redactor: Redactor;
+}
+
+/** For a command that sends text off this machine without a host. Its redactor knows what a host's would. */
+export function outboundSettings(layout: Layout): OutboundSettings {
+  const { config, warnings } = loadConfig(layout);
+  const secrets = loadEnv(layout);
+  const variables = { ...process.env, ...secrets };
+  const keys = [config.anthropic, config.openai, config.ollama].map(({ api_key_env }) => variables[api_key_env] ?? '');
+  const redactor = new Redactor();
+  redactor.learn([...secretsIn(process.env), ...Object.values(secrets), ...keys]);
+  redactor.learn(endpointsOf(config.notify, variables).secrets);
+  return { config, warnings, variables, redactor };
+}

@@ -1,0 +1,21 @@
+import { execFile } from 'node:child_process';
+import { isIP, type LookupFunction } from 'node:net';
+
+const SCRIPT = `require('node:dns').lookup(process.argv[1], { all: true }, (error, found) =>
+  console.log(error ? error.code : found.map(({ address }) => address).join(' ')))`;
+
+/**
+ * Resolves a name as the system does, in a process that `signal` ends. A lookup in this process could not be cancelled,
+ * so a resolver that hangs would keep it from exiting.
+ */
+export function lookupUntil(signal: AbortSignal): LookupFunction {
+  return (hostname, { all }, answer) => {
+    execFile(process.execPath, ['-e', SCRIPT, '--', hostname], { signal }, (error, stdout) => {
+      const words = stdout.trim().split(' ');
+      const found = words.filter((word) => isIP(word)).map((address) => ({ address, family: isIP(address) }));
+      if (!found[0]) answer(new Error(`its name could not be resolved (${error?.code ?? words[0]})`), []);
+      else if (all) answer(null, found);
+      else answer(null, found[0].address, found[0].family);
+    });
+  };
+}
