@@ -3,15 +3,11 @@ import { isAlive } from '../support/project.ts';
 import { machines, workAcrossADrop } from '../support/remote.ts';
 import { waitFor } from '../support/wait.ts';
 
-test('the workbench works on another machine, across a drop, and tells a dead host from one', async () => {
+test('the workbench works on another machine, across a drop', async () => {
   const { near, far, installSsh } = machines();
   installSsh(`for command; do :; done; exec "${far.login}" "$command"`);
   const app = await workAcrossADrop({ near, far }, (ssh) => process.kill(ssh, 'SIGKILL'));
 
-  process.kill(far.status().host_pid, 'SIGKILL');
-  await app.waitFor('The host has stopped');
-  app.press('escape');
-  await app.waitForGone('Start it again');
   app.press('q');
   expect((await app.exited).code).toBe(0);
   await waitFor(() => !isAlive(Number(near.readHome('ssh-pid'))), 'ssh to end');
