@@ -2,9 +2,11 @@ import type { Billing, Ports, SupervisorChoice, Worker } from '../machine/ports.
 import { createSupervisor } from '../providers/models/index.ts';
 import type { SupervisorOptions } from '../providers/models/options.ts';
 import { createWorkers, type WorkersOptions } from '../providers/workers/index.ts';
-import { backendOf, backendSchema, type Config, modelOf } from '../state/model/config.ts';
+import { apiModel, isApi } from '../providers/models/endpoint.ts';
+import { type Backend, backendOf, backendSchema, type Config, modelOf } from '../state/model/config.ts';
 import { CloopError } from '../state/model/errors.ts';
 
+const SIDES = ['worker', 'supervisor'] as const;
 const UNKNOWN: Billing = { route: 'unknown', text: 'an account that cloop cannot tell' };
 
 /** The ports that reach models. `env` is what the project adds to a worker's environment. */
@@ -32,13 +34,16 @@ export function agentPorts(
       return billing;
     },
     isPriced(backend) {
-      const models = (['worker', 'supervisor'] as const).map((side) =>
-        modelOf(config, side, backendSchema.parse(backend)),
-      );
       const known = (name: string): boolean => Object.hasOwn(config.prices, name);
-      return known(backend) || models.every(known) || (ifSetUp(backend)?.reportsCost ?? false);
+      return known(backend) || modelsOf(config, backendSchema.parse(backend)).every(known) || (ifSetUp(backend)?.reportsCost ?? false);
     },
   };
+}
+
+/** The models that a backend is asked for. One on neither side is a route or a fallback, which may serve both. */
+function modelsOf(config: Config, backend: Backend): string[] {
+  const own = SIDES.filter((side) => backendOf(config, side) === backend);
+  return (own.length > 0 ? own : SIDES).map((side) => (isApi(backend) ? apiModel(config, side, backend) : modelOf(config, side, backend)));
 }
 
 function withSupervisor(config: Config, choice: SupervisorChoice): Config {

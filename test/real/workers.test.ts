@@ -32,7 +32,7 @@ describe.each(['claudecode', 'codex'])('a run with %s', (name) => {
   ])('pauses at a %s, with exit %i and no attempt spent', async (scenario, exit, words) => {
     const project = await realProject([name], scenario);
     project.plan([task(1)]);
-    expect(await project.run()).toEqual({ code: exit, output: expect.stringContaining(words) });
+    expect(await project.run('--no-wait')).toEqual({ code: exit, output: expect.stringContaining(words) });
     expect(project.status()).toMatchObject({ status: 'paused', plan: { tasks: [{ status: 'pending', attempts: 0 }] } });
   });
 });

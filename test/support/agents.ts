@@ -50,7 +50,7 @@ export function lostConversation(name: string, root: string) {
   return `00000000-0000-4000-8000-000000000000${markOf(CLIS[name], root)}`;
 }
 
-export function agents(settings: object, files: Record<string, string> = {}, { interactive = false } = {}) {
+export function agents(settings: object, files: Record<string, string> = {}, { interactive = false, read_only = false } = {}) {
   const root = scratchDir();
   const scratch = scratchDir();
   writeFiles(root, files);
@@ -79,6 +79,7 @@ export function agents(settings: object, files: Record<string, string> = {}, { i
     const job = {
       task: { id: 7, title: 'Token bucket' },
       attempt: 2,
+      read_only,
       prompt,
       pane: PANE,
       onActivity: (text: string) => activity.push(text),

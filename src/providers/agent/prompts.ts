@@ -1,5 +1,6 @@
 import Mustache from 'mustache';
 import type { Site } from '../../machine/ports.ts';
+import reader from './prompts/reader.md?raw';
 import recap from './prompts/recap.md?raw';
 import supervisor from './prompts/supervisor.md?raw';
 import worker from './prompts/worker.md?raw';
@@ -11,6 +12,10 @@ function render(template: string, view: object): string {
 export function workerPrompt(site: Site, asks: boolean): string {
   const system = process.platform === 'darwin' ? 'macOS' : 'Linux';
   return render(worker, { dir: site.dir, system, sandboxed: site.confine !== undefined, asks });
+}
+
+export function readerPrompt({ dir }: Site): string {
+  return render(reader, { dir });
 }
 
 export function supervisorPrompt(schema: object): string {

@@ -8,8 +8,8 @@ import { idleLimit, Silence } from '../workers/silence.ts';
 import { askInPane, denyAll } from './consent.ts';
 import { Display, type Stage } from './display.ts';
 import { type AgentOptions, type Outcome, runAgent } from './loop.ts';
-import { workerPrompt } from './prompts.ts';
-import { WORKING_TOOLS } from './tools/index.ts';
+import { readerPrompt, workerPrompt } from './prompts.ts';
+import { READING_TOOLS, WORKING_TOOLS } from './tools/index.ts';
 
 export interface ApiWorkerOptions extends AgentOptions {
   /** The run was started from the TUI. */
@@ -41,7 +41,7 @@ function permissionsOf(options: ApiWorkerOptions): string {
 async function work(backend: ApiName, options: ApiWorkerOptions, stage: Stage): Promise<WorkerResult> {
   const { config } = options;
   const { job, site, signal } = stage;
-  const asks = config.worker.permissions === 'ask';
+  const asks = config.worker.permissions === 'ask' && !job.read_only;
   const denied: string[] = [];
   const silence = new Silence(idleLimit(config));
   const observer = new Display(stage, silence);
@@ -50,9 +50,9 @@ async function work(backend: ApiName, options: ApiWorkerOptions, stage: Stage): 
   const { outcome, spent } = await runAgent(options, {
     backend,
     model: apiModel(config, 'worker', backend),
-    system: workerPrompt(site, asks),
+    system: job.read_only ? readerPrompt(site) : workerPrompt(site, asks),
     prompt: job.prompt,
-    tools: WORKING_TOOLS,
+    tools: job.read_only ? READING_TOOLS : WORKING_TOOLS,
     max_turns: config.worker.max_turns,
     needsWholeAnswer: true,
     pane: job.pane,

@@ -19,6 +19,8 @@ const MODES: Record<Permissions, string[]> = {
   full: ['--allow-all'],
 };
 
+const READ_ONLY = ['--available-tools=view,grep,rg,glob', '--disable-builtin-mcps'];
+
 export const copilot: AgentCli = {
   title: 'GitHub Copilot',
   signIn: 'Run `copilot login`',
@@ -45,19 +47,18 @@ export const copilot: AgentCli = {
     },
   },
   headless: (request) => worker(request, STREAM),
-  supervisor: ({ model }) => ({
-    args: [...STREAM, ...flag('model', model), '--available-tools=view,grep,rg,glob', '--disable-builtin-mcps'],
-  }),
+  supervisor: ({ model }) => ({ args: [...STREAM, ...flag('model', model), ...READ_ONLY] }),
   reader: () => new CopilotStream(),
   ui: { launch: (request) => worker(request, []) },
   spent,
 };
 
-function worker({ model, permissions, conversation }: WorkerLaunch, first: string[]): Launch {
+function worker({ model, permissions, readOnly, conversation }: WorkerLaunch, first: string[]): Launch {
   // It names a new conversation only as it exits, which is too late for a pause or a takeover.
   const id = conversation ?? randomUUID();
   const session = flag(conversation ? 'resume' : 'session-id', id);
-  return { args: [...first, ...flag('model', model), ...MODES[permissions], ...session], conversation: id };
+  const mode = readOnly ? READ_ONLY : MODES[permissions];
+  return { args: [...first, ...flag('model', model), ...mode, ...session], conversation: id };
 }
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, data: Shape) =>

@@ -8,6 +8,7 @@ import type { AgentCli, Permissions, Progress, WorkerLaunch } from './types.ts';
 
 const STREAM = ['--print', '--output-format=stream-json', '--trust'];
 const MODES: Record<Permissions, string[]> = { auto: ['--force'], ask: [], full: ['--force', '--sandbox=disabled'] };
+const READ_ONLY = ['--mode=ask'];
 
 export const cursor: AgentCli = {
   title: 'Cursor',
@@ -32,13 +33,13 @@ export const cursor: AgentCli = {
     models: async (query) => captures((await query('models')).stdout, /^\s*([\w.-]+) - /gm),
   },
   headless: (request) => ({ args: [...STREAM, ...workerArgs(request)] }),
-  supervisor: ({ model }) => ({ args: [...STREAM, ...flag('model', model), '--mode=ask'] }),
+  supervisor: ({ model }) => ({ args: [...STREAM, ...flag('model', model), ...READ_ONLY] }),
   reader: () => new CursorStream(),
   ui: { launch: (request) => ({ args: workerArgs(request) }) },
 };
 
-function workerArgs({ model, permissions, conversation }: WorkerLaunch): string[] {
-  return [...flag('model', model), ...MODES[permissions], ...flag('resume', conversation)];
+function workerArgs({ model, permissions, readOnly, conversation }: WorkerLaunch): string[] {
+  return [...flag('model', model), ...(readOnly ? READ_ONLY : MODES[permissions]), ...flag('resume', conversation)];
 }
 
 /** Its result is under the key `success`, `rejected`, or one that names a failure. */

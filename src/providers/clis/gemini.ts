@@ -49,17 +49,20 @@ export const gemini: AgentCli = {
     models: async (query) => captures((await query('--list-models')).stdout, /^(\S+) \(.*\)$/gm),
   },
   headless: (request) => ({ args: [...STREAM, ...workerArgs(request)] }),
-  supervisor({ model, folder }) {
-    const policy = join(folder, 'read-only.toml');
-    writeFileSync(policy, READ_ONLY);
-    return { args: [...STREAM, ...flag('model', model), '--approval-mode=default', `--policy=${policy}`] };
-  },
+  supervisor: ({ model, folder }) => ({ args: [...STREAM, ...flag('model', model), ...readOnlyArgs(folder)] }),
   reader: () => new GeminiStream(),
   ui: { launch: (request) => ({ args: ['--skip-trust', ...workerArgs(request)] }) },
 };
 
-function workerArgs({ model, permissions, conversation }: WorkerLaunch): string[] {
-  return [...flag('model', model), `--approval-mode=${MODES[permissions]}`, ...flag('resume', conversation)];
+function workerArgs({ model, permissions, readOnly, folder, conversation }: WorkerLaunch): string[] {
+  const mode = readOnly ? readOnlyArgs(folder) : [`--approval-mode=${MODES[permissions]}`];
+  return [...flag('model', model), ...mode, ...flag('resume', conversation)];
+}
+
+function readOnlyArgs(folder: string): string[] {
+  const policy = join(folder, 'read-only.toml');
+  writeFileSync(policy, READ_ONLY);
+  return ['--approval-mode=default', `--policy=${policy}`];
 }
 
 const errorSchema = z.object({ type: z.string().catch(''), message: z.string() }).nullish();

@@ -4,7 +4,7 @@ import { flag } from './flag.ts';
 import { argumentsSchema, parseJson, StreamReader, toolCall } from './reader.ts';
 import { addSpend, count, NO_SPEND, spendOf } from './spend.ts';
 import { captures, paidBy, UNTOLD } from './standing.ts';
-import type { AgentCli, Progress, WorkerLaunch } from './types.ts';
+import type { AgentCli, Env, Launch, Progress, WorkerLaunch } from './types.ts';
 
 /** It sleeps through a usage limit without an event. Only its log tells. */
 const STREAM = ['run', '--format=json', '--thinking', '--print-logs', '--log-level=ERROR'];
@@ -39,21 +39,21 @@ export const opencode: AgentCli = {
     },
     models: async (query) => captures((await query('models')).stdout, /^(\S+\/\S+)$/gm),
   },
-  headless: (request) => ({ args: [...STREAM, ...workerArgs(request)] }),
-  supervisor({ model, env }) {
-    const config = parseJson(env.OPENCODE_CONFIG_CONTENT ?? '', configSchema);
-    const content = { ...config, agent: { ...config?.agent, [READER]: READ_ONLY } };
-    return {
-      args: [...STREAM, ...flag('model', model), `--agent=${READER}`],
-      env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(content) },
-    };
-  },
+  headless: (request) => worker(request, STREAM),
+  supervisor: ({ model, env }) => asReader([...STREAM, ...flag('model', model)], env),
   reader: () => new OpenCodeStream(),
-  ui: { launch: (request) => ({ args: workerArgs(request) }) },
+  ui: { launch: (request) => worker(request, []) },
 };
 
-function workerArgs({ model, permissions, conversation }: WorkerLaunch): string[] {
-  return [...flag('model', model), ...(permissions === 'ask' ? [] : ['--auto']), ...flag('session', conversation)];
+function worker({ model, permissions, readOnly, conversation, env }: WorkerLaunch, first: string[]): Launch {
+  const args = [...first, ...flag('model', model), ...flag('session', conversation)];
+  return readOnly ? asReader(args, env) : { args: permissions === 'ask' ? args : [...args, '--auto'] };
+}
+
+function asReader(args: string[], env: Env): Launch {
+  const config = parseJson(env.OPENCODE_CONFIG_CONTENT ?? '', configSchema);
+  const content = { ...config, agent: { ...config?.agent, [READER]: READ_ONLY } };
+  return { args: [...args, `--agent=${READER}`], env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(content) } };
 }
 
 const part = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>

@@ -54,15 +54,15 @@ export async function probeCli(name: CliName, context: CliContext): Promise<CliP
     const cause = oneLine(stderr || stdout, 200) || 'it gave no answer';
     return { ...found, fix: `${found.path} does not run (${cause}). Install it again with: ${CLIS[name].install}` };
   }
-  const { signed_in, ...billing } = await standingOf(name, context);
+  const { signed_in, ...billing } = await standingOf(name, context, false);
   const version = /\d+\.\d+[\w.-]*\w|\d+\.\d+/.exec(stdout)?.[0] ?? oneLine(stdout, 40);
   const fix = signed_in === false ? `${title} is not signed in. ${signIn}.` : null;
   return { ...found, version, signed_in, billing, fix };
 }
 
-/** Never rejects. */
+/** Quick, since the start of a run waits for it. Never rejects. */
 export async function cliBilling(name: CliName, context: CliContext): Promise<Billing> {
-  const { route, text } = await standingOf(name, context).catch(() => UNKNOWN);
+  const { route, text } = await standingOf(name, context, true).catch(() => UNKNOWN);
   return { route, text };
 }
 
@@ -79,8 +79,8 @@ export function cliLogout(name: CliName, context: CliContext): CliCommand {
   return commandOf(name, context, CLIS[name].account.logout);
 }
 
-async function standingOf(name: CliName, context: CliContext): Promise<Standing> {
-  return CLIS[name].account.standing(queryOf(name, context), { ...process.env, ...context.env });
+async function standingOf(name: CliName, context: CliContext, quick: boolean): Promise<Standing> {
+  return CLIS[name].account.standing(queryOf(name, context), { ...process.env, ...context.env }, quick);
 }
 
 /** Without the configured `args`, which are meant for a run. */

@@ -56,6 +56,8 @@ interface LaunchRequest {
 
 export interface WorkerLaunch extends LaunchRequest {
   permissions: Permissions;
+  /** It is only to look, whatever `permissions` says. */
+  readOnly: boolean;
   /** It runs in cloop's sandbox. */
   confined: boolean;
   /** The one to continue. */
@@ -112,6 +114,7 @@ export type AccountCommand = Launch & { hint?: string };
 export interface AgentAccount {
   login(method: LoginMethod): AccountCommand;
   logout: AccountCommand;
-  standing(query: Query, env: Env): Promise<Standing>;
+  /** `quick` leaves out what takes seconds, at the price of a vaguer answer. */
+  standing(query: Query, env: Env, quick: boolean): Promise<Standing>;
   models(query: Query): Promise<string[]>;
 }

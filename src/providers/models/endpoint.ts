@@ -25,7 +25,7 @@ export function apiModel(config: Config, side: 'supervisor' | 'worker', name: Ap
 /** What to do about a key that is needed and missing, or null. A server of the user's own may want none. */
 export function missingKey(config: Config, name: ApiName, apiKey: ApiKey): string | null {
   if (baseUrl(config, name) || apiKey(name)) return null;
-  return `${name} needs an API key. Set ${config[name].api_key_env}, then run again.`;
+  return `${name} needs an API key. Set ${config[name].api_key_env}, or store one with: cloop login ${name}`;
 }
 
 /** Undefined is the vendor's own server. Ollama's address is usually given without its `/v1`. */

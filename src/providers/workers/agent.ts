@@ -37,7 +37,10 @@ export async function runAgent(agent: Agent, attempt: Attempt): Promise<WorkerRe
   }
 
   const spend = await spendOf(session, since, { streamed, continued, takenOver });
-  const { ending, exit_code } = sitting;
+  const { exit_code } = sitting;
+  // What read-only mode denies is no fault in the user's permissions.
+  const excused = attempt.job.read_only && sitting.ending.kind === 'message';
+  const ending = excused ? { ...sitting.ending, denied_tools: [] } : sitting.ending;
   // A turn that ended well is a success, even if cloop then had to end the process.
   return {
     ...spend,

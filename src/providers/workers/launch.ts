@@ -34,11 +34,12 @@ export interface Sitting {
   streamed?: Spend;
 }
 
-export function launchRequest({ agent, env, folder, site }: Session, conversation: string | null): WorkerLaunch {
+export function launchRequest({ agent, env, folder, job, site }: Session, conversation: string | null): WorkerLaunch {
   const { model, permissions } = agent;
   return {
     model,
     permissions,
+    readOnly: job.read_only ?? false,
     confined: site.confine !== undefined,
     env: { ...process.env, ...env },
     folder,

@@ -31,7 +31,15 @@ test.each([
   expect(probe).toMatchObject({ path: `${rig.root}/cli`, version: '1.2.3', signed_in, billing: { route } });
   expect(probe.fix).toEqual(signed_in === false ? expect.stringContaining('login`') : null);
   expect(probe.billing.text).not.toContain('sk-');
-  expect(await rig.workers.get(null).billing()).toEqual(probe.billing);
+  expect(await rig.workers.get(null).billing()).toMatchObject({ route });
+});
+
+test("who pays for a run is told without Codex's slow doctor", async () => {
+  const rig = installed('codex', '[ "$1" = doctor ] && touch asked; echo "Not logged in" >&2; exit 1');
+  expect((await rig.workers.get(null).billing()).text).toContain('not signed in');
+  expect(rig.has('asked')).toBe(false);
+  await probeCli('codex', rig);
+  expect(rig.has('asked')).toBe(true);
 });
 
 test("a key among the project's secrets decides who pays", async () => {

@@ -32,6 +32,9 @@ const ATTENDED = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'];
 
 const MODES: Record<Permissions, string> = { auto: 'acceptEdits', ask: 'default', full: 'bypassPermissions' };
 
+/** MCP servers could edit files too. */
+const READ_ONLY = ['--permission-mode=dontAsk', '--tools=Read,Grep,Glob', '--strict-mcp-config'];
+
 const APPROVAL = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
 
 export const claude: AgentCli = {
@@ -61,15 +64,15 @@ export const claude: AgentCli = {
   spent,
 };
 
-function worker({ model, permissions, conversation }: WorkerLaunch, hooks: object): Launch {
-  const auto = permissions === 'auto';
+function worker({ model, permissions, readOnly, conversation }: WorkerLaunch, hooks: object): Launch {
+  const auto = permissions === 'auto' && !readOnly;
   const settings = auto ? unattended(hooks) : { hooks };
   const withheld = permissions === 'ask' ? OUT_OF_TURN : [...OUT_OF_TURN, ...ATTENDED];
   return {
     args: [
       ...flag('model', model),
       ...flag('resume', conversation),
-      `--permission-mode=${MODES[permissions]}`,
+      ...(readOnly ? READ_ONLY : [`--permission-mode=${MODES[permissions]}`]),
       ...(auto ? ['--allowedTools=Bash,WebFetch,WebSearch'] : []),
       `--disallowedTools=${withheld.join(',')}`,
       `--settings=${JSON.stringify(settings)}`,
@@ -97,10 +100,8 @@ function supervisor({ model, schema, env }: SupervisorLaunch): Launch {
     args: [
       ...STREAM,
       ...flag('model', model),
-      '--permission-mode=dontAsk',
-      '--tools=Read,Grep,Glob',
-      // MCP servers and hooks could edit files too.
-      '--strict-mcp-config',
+      ...READ_ONLY,
+      // Hooks could edit files too.
       '--settings={"disableAllHooks":true}',
       '--no-session-persistence',
       `--json-schema=${JSON.stringify(shape)}`,

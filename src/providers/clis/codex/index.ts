@@ -16,6 +16,8 @@ const MODES: Record<Permissions, string[]> = {
   full: ['--sandbox=danger-full-access', ...NEVER_ASK],
 };
 
+const READ_ONLY = ['--sandbox=read-only', ...NEVER_ASK];
+
 export const codex: AgentCli = {
   ...VOICE,
   install: 'npm install -g @openai/codex',
@@ -31,12 +33,11 @@ export const codex: AgentCli = {
     args: [
       ...EXEC,
       ...flag('model', model),
-      '--sandbox=read-only',
+      ...READ_ONLY,
       // A command that a rule allows, and any hook, runs outside the sandbox.
       '--ignore-rules',
       ...['-c', 'features.hooks=false'],
       '--ephemeral',
-      ...NEVER_ASK,
       ...GIVE_UP,
       '-',
     ],
@@ -57,8 +58,8 @@ export const codex: AgentCli = {
   spent,
 };
 
-function workerArgs({ model, permissions, confined, conversation }: WorkerLaunch): string[] {
+function workerArgs({ model, permissions, readOnly, confined, conversation }: WorkerLaunch): string[] {
   // Its own sandbox cannot start inside cloop's, which takes its place.
-  const mode = MODES[confined && permissions === 'auto' ? 'full' : permissions];
+  const mode = readOnly && !confined ? READ_ONLY : MODES[confined && permissions === 'auto' ? 'full' : permissions];
   return [...flag('model', model), ...mode, ...GIVE_UP, ...(conversation ? ['resume', conversation] : [])];
 }
