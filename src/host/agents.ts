@@ -1,10 +1,11 @@
-import type { Billing, Ports, SupervisorChoice, Worker } from '../machine/ports.ts';
-import { createSupervisor } from '../providers/models/index.ts';
-import type { SupervisorOptions } from '../providers/models/options.ts';
-import { createWorkers, type WorkersOptions } from '../providers/workers/index.ts';
+import type { Billing, Ports, SupervisorChoice, Worker, Workers } from '../machine/ports.ts';
 import { apiModel, isApi } from '../providers/models/endpoint.ts';
+import { createSupervisor } from '../providers/models/index.ts';
+import { refuse, type SupervisorOptions } from '../providers/models/options.ts';
+import { createWorkers, type WorkersOptions } from '../providers/workers/index.ts';
 import { type Backend, backendOf, backendSchema, type Config, modelOf } from '../state/model/config.ts';
-import { CloopError } from '../state/model/errors.ts';
+import { CloopError, failed } from '../state/model/errors.ts';
+import type { Objection } from './setup/trust.ts';
 
 const SIDES = ['worker', 'supervisor'] as const;
 const UNKNOWN: Billing = { route: 'unknown', text: 'an account that cloop cannot tell' };
@@ -13,9 +14,18 @@ const UNKNOWN: Billing = { route: 'unknown', text: 'an account that cloop cannot
 export function agentPorts(
   options: SupervisorOptions & WorkersOptions,
   env: Record<string, string>,
+  objection: Objection,
 ): Pick<Ports, 'supervisor' | 'workers' | 'billing' | 'isPriced'> {
   const { config } = options;
-  const workers = createWorkers(options);
+  const all = createWorkers(options);
+  const workers: Workers = {
+    get(name) {
+      const backend = backendSchema.safeParse(name ?? backendOf(config, 'worker')).data;
+      const problem = backend && objection(backend);
+      if (problem) throw failed(problem);
+      return all.get(name);
+    },
+  };
   const billings = new Map<string, Promise<Billing>>();
   const ifSetUp = (backend: string): Worker | null => {
     try {
@@ -26,7 +36,11 @@ export function agentPorts(
     }
   };
   return {
-    supervisor: (choice) => createSupervisor({ ...options, config: withSupervisor(config, choice) }),
+    supervisor(choice) {
+      const supervisor = createSupervisor({ ...options, config: withSupervisor(config, choice) });
+      const problem = objection(backendSchema.parse(choice.backend));
+      return problem ? { ...supervisor, ask: async () => refuse('setup', problem) } : supervisor;
+    },
     workers,
     billing(backend) {
       const billing = billings.get(backend) ?? ifSetUp(backend)?.billing(env) ?? Promise.resolve(UNKNOWN);
@@ -35,7 +49,11 @@ export function agentPorts(
     },
     isPriced(backend) {
       const known = (name: string): boolean => Object.hasOwn(config.prices, name);
-      return known(backend) || modelsOf(config, backendSchema.parse(backend)).every(known) || (ifSetUp(backend)?.reportsCost ?? false);
+      return (
+        known(backend) ||
+        modelsOf(config, backendSchema.parse(backend)).every(known) ||
+        (ifSetUp(backend)?.reportsCost ?? false)
+      );
     },
   };
 }
@@ -43,7 +61,9 @@ export function agentPorts(
 /** The models that a backend is asked for. One on neither side is a route or a fallback, which may serve both. */
 function modelsOf(config: Config, backend: Backend): string[] {
   const own = SIDES.filter((side) => backendOf(config, side) === backend);
-  return (own.length > 0 ? own : SIDES).map((side) => (isApi(backend) ? apiModel(config, side, backend) : modelOf(config, side, backend)));
+  return (own.length > 0 ? own : SIDES).map((side) =>
+    isApi(backend) ? apiModel(config, side, backend) : modelOf(config, side, backend),
+  );
 }
 
 function withSupervisor(config: Config, choice: SupervisorChoice): Config {

@@ -20,6 +20,8 @@ import type { Layout } from '../state/store/layout.ts';
 import { ProjectStore } from '../state/store/project-store.ts';
 import { handle } from './commands/index.ts';
 import { Connection } from './connection.ts';
+import { Holds } from './setup/holds.ts';
+import { storedKeys } from './setup/keys.ts';
 import type { World } from './world.ts';
 
 export interface Settings {
@@ -33,6 +35,7 @@ export interface Settings {
 export class Host {
   readonly redactor = new Redactor();
   readonly store: ProjectStore;
+  readonly holds: Holds;
   run: Run | null = null;
   /** Set by a client, over the config's. */
   maxParallel: number | null = null;
@@ -57,6 +60,7 @@ export class Host {
   private constructor(readonly layout: Layout) {
     this.redactor.learn(secretsIn(process.env));
     this.store = ProjectStore.open(layout, this.redactor);
+    this.holds = new Holds(this.store);
     this.store.subscribe(() => this.changed());
     this.store.onJournal((entry) => {
       for (const connection of this.#connections) connection.tell({ type: 'journal', entry });
@@ -80,7 +84,7 @@ export class Host {
     const keys = [config.anthropic, config.openai, config.ollama].map(
       ({ api_key_env }) => process.env[api_key_env] ?? '',
     );
-    this.redactor.learn([...Object.values(secrets), ...keys]);
+    this.redactor.learn([...Object.values(secrets), ...keys, ...storedKeys(this.layout.home)]);
     this.#configuredParallel = config.max_parallel;
     return { config, warnings, secrets };
   }
@@ -160,7 +164,10 @@ export class Host {
 
   /** `user` is who asked, if not the owner at their own terminal. The journal then says so. */
   async handle(command: ParsedCommand, user?: string): Promise<unknown> {
-    const result = await this.#user.run(user, () => handle(this, this.redactor.data(command)));
+    const setting = command.type === 'settings.edit';
+    if (setting && user !== undefined) throw failed('Settings are changed only at a terminal, with: cloop config set');
+    // A secret on its way to `env.yaml` must arrive whole.
+    const result = await this.#user.run(user, () => handle(this, setting ? command : this.redactor.data(command)));
     if (user && !isQuery(command)) {
       const target = 'task_id' in command ? `task ${command.task_id}` : 'id' in command ? command.id : null;
       this.store.note({ type: 'command.sent', user, command: command.type, target });

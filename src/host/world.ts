@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import type { Ports } from '../machine/ports.ts';
 import { recover } from '../machine/recover.ts';
 import { type GitRepository, openRepository } from '../providers/git/index.ts';
-import { keysFromEnvironment } from '../providers/models/endpoint.ts';
 import { Processes } from '../providers/process/processes.ts';
 import { createRunProgram } from '../providers/process/run-program.ts';
 import type { RunProgram } from '../providers/process/types.ts';
@@ -16,6 +15,8 @@ import { HostPanes } from './host-panes.ts';
 import { WORKER_VARIABLE } from './inside.ts';
 import { learningsOf, libraryOf } from './library.ts';
 import { projectChecks } from './project-checks.ts';
+import { apiKeys } from './setup/keys.ts';
+import { objections } from './setup/trust.ts';
 import { withWorkspaces } from './workspaces.ts';
 
 export interface Wiring {
@@ -49,18 +50,19 @@ export class World {
 
   /** Wires everything anew for these settings. Not during a run, whose wiring must stay the only one. */
   async rewire({ config, secrets }: Settings, interactive = false): Promise<Wiring> {
-    const { layout, store, redactor } = this.#host;
+    const { layout, holds, redactor } = this.#host;
     const { root } = layout;
     const [run, scratch, terminals] = [this.#run, this.#scratch, this.panes.work];
     const git = await openRepository({ root, home: layout.privateDir, run, worktree: config.worktree });
     const sandbox = config.sandbox ? await openSandbox(layout, config.sandbox_writable) : null;
     const check_timeout_ms = parseDuration(config.verify.timeout) ?? 0;
-    const agents = { config, root, run, scratch, redactor, apiKey: keysFromEnvironment(config) };
+    const agents = { config, root, run, scratch, redactor, apiKey: apiKeys(layout.home, config) };
+    const objection = await objections(layout, config);
     const ports: Ports = {
-      store,
+      store: holds.watched(),
       library: libraryOf(layout, config),
       learnings: learningsOf(layout, config),
-      ...agentPorts({ ...agents, terminals, interactive }, secrets),
+      ...agentPorts({ ...agents, terminals, interactive }, secrets, objection),
       repository: withWorkspaces(git, { run, secrets, check_timeout_ms, sandbox }),
       panes: terminals,
       projectChecks: (dir) => projectChecks(config, dir),

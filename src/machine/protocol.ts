@@ -86,6 +86,12 @@ export const commandSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('task.take_over'), ...ofTask, lane: z.number().int().nonnegative().optional() }),
   /** Ends the wait for every provider that is limited or down. */
   z.object({ type: z.literal('providers.retry') }),
+  /** Changes `config.yaml` by dotted key, and `env.yaml`. Null removes. Only for the owner, at their own terminal. */
+  z.object({
+    type: z.literal('settings.edit'),
+    config: z.record(z.string(), z.unknown()).optional(),
+    env: z.record(z.string(), z.string().nullable()).optional(),
+  }),
 
   // These call the supervisor, and take as long as that does.
   /** Changes nothing. To accept the proposal, send it as `plan.change`. */

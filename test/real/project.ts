@@ -6,8 +6,7 @@ import { cliEnv, reading } from './clis.ts';
 const SCORES = { metrics: [{ metric_name: 'criteria_met', score: 1, justification: 'It does.' }] };
 
 /** Passes whatever a judge is shown, and leaves the rest to `model`. */
-const judging = (model) => (request) =>
-  request.prompt.includes('{"metrics"') ? [{ json: SCORES }] : model(request);
+const judging = (model) => (request) => (request.prompt.includes('{"metrics"') ? [{ json: SCORES }] : model(request));
 
 /** A repository whose user has these CLIs, all pointed at `model`. The first is the provider. */
 export async function realProject(names: string[], model, config = {}) {

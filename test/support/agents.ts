@@ -50,7 +50,11 @@ export function lostConversation(name: string, root: string) {
   return `00000000-0000-4000-8000-000000000000${markOf(CLIS[name], root)}`;
 }
 
-export function agents(settings: object, files: Record<string, string> = {}, { interactive = false, read_only = false } = {}) {
+export function agents(
+  settings: object,
+  files: Record<string, string> = {},
+  { interactive = false, read_only = false } = {},
+) {
   const root = scratchDir();
   const scratch = scratchDir();
   writeFiles(root, files);

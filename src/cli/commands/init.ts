@@ -1,16 +1,19 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { initProject } from '../../host/services/init.ts';
+import { initProject, refuseExisting } from '../../host/services/init.ts';
 import { folderLayout } from '../../host/services/project.ts';
 import { isRepository, readSetup } from '../../host/services/setup.ts';
 import { readSpec } from '../../host/services/spec.ts';
 import { findTemplate } from '../../host/services/templates.ts';
 import { askLine, canAsk, confirm } from '../../screens/text/ask.ts';
 import { note, print, warn } from '../../screens/text/output.ts';
+import { invalid } from '../../state/model/errors.ts';
 import type { Spec } from '../../state/model/spec.ts';
 import { oneLine, plural } from '../../state/model/text.ts';
+import { EXIT } from '../exit.ts';
 import { enter } from '../folder.ts';
 import { moveIn } from '../moving-in.ts';
+import { hasFullScreen } from '../setup.ts';
 
 interface Flags {
   goal?: string;
@@ -25,22 +28,32 @@ interface Flags {
   skipClarify?: boolean;
   gitInit?: boolean;
   force?: boolean;
+  interactive?: boolean;
   yes?: boolean;
 }
 
-export async function init(word: string | undefined, flags: Flags): Promise<void> {
+export async function init(word: string | undefined, flags: Flags): Promise<number> {
+  if (flags.interactive && (flags.yes || flags.provider || flags.model))
+    throw invalid('-i asks for the provider and the model. Leave out either -i, or --yes, --provider and --model.');
   const specFile = flags.spec && (flags.spec === '-' ? flags.spec : resolve(flags.spec));
   if (flags.goal !== undefined && word !== undefined) await enterNew(word);
   const layout = folderLayout(process.cwd());
-  const asks = canAsk() && !flags.yes;
+  const asks = canAsk() && !flags.yes && flags.interactive !== false;
   const template =
     flags.template === undefined ? undefined : { ...findTemplate(layout, flags.template), name: flags.template };
   const bound = specFile ? await readSpec(layout, specFile) : null;
   const implied = bound?.goal || template?.goal || readSetup(layout).config.goal;
-  const goal = flags.goal ?? word ?? (implied || (asks ? await askLine('What do you want built? ') : ''));
+  const given = flags.goal ?? word ?? (implied || undefined);
   const bare = !(await isRepository(layout));
-  const offered = bare && asks && !flags.gitInit && goal.trim() !== '';
-  const git_init = offered ? await confirm('This folder is no git repository. Run git init?') : bare && flags.gitInit;
+  const blank = given === undefined && !flags.provider && !flags.model;
+  const guided = flags.interactive || (blank && asks && hasFullScreen());
+  // Before any question, whose answers would be wasted.
+  if (asks && !flags.force) refuseExisting(layout);
+  const start = guided
+    ? await (await import('../wizard.ts')).setUpProject(layout, given ?? '', flags.gitInit)
+    : await askPlainly(given, { asks, bare, gitInit: flags.gitInit });
+  if (typeof start === 'number') return start;
+  const { goal, git_init } = start;
 
   await initProject(layout, {
     goal,
@@ -66,6 +79,19 @@ export async function init(word: string | undefined, flags: Flags): Promise<void
   warn(...warnings, ...(missing_agent ? [missing_agent] : []));
   if (bare && !git_init) note('With no git repository here, cloop keeps the history of its changes privately.');
   note('Next: cloop tui, or: cloop run');
+  return EXIT.ok;
+}
+
+async function askPlainly(
+  given: string | undefined,
+  { asks, bare, gitInit }: { asks: boolean; bare: boolean; gitInit?: boolean },
+): Promise<{ goal: string; git_init?: boolean }> {
+  const goal = given ?? (asks ? await askLine('What do you want built? ') : '');
+  const offered = bare && asks && !gitInit && goal.trim() !== '';
+  return {
+    goal,
+    git_init: offered ? await confirm('This folder is no git repository. Run git init?') : bare && gitInit,
+  };
 }
 
 async function enterNew(folder: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { readInput } from '../../host/services/files.ts';
-import { folderLayout, type Layout, projectAbove } from '../../host/services/project.ts';
-import { readSetup } from '../../host/services/setup.ts';
+import { type Layout, projectAbove } from '../../host/services/project.ts';
+import { choosesBackend, readSetup } from '../../host/services/setup.ts';
 import type { RunOptions } from '../../machine/protocol.ts';
 import { canAsk } from '../../screens/text/ask.ts';
 import { note, print, warn } from '../../screens/text/output.ts';
@@ -13,6 +13,7 @@ import { runInForeground } from '../foreground.ts';
 import { moveIn } from '../moving-in.ts';
 import { type SteeringFlags, steeringOf } from '../overrides.ts';
 import { controlled, read, send } from '../project.ts';
+import { hasFullScreen, here, settleTrust } from '../setup.ts';
 
 interface Flags extends SteeringFlags {
   goal?: string;
@@ -38,14 +39,17 @@ interface Flags extends SteeringFlags {
   maxFailures: number;
   wait: boolean;
   retryLimited?: boolean;
+  yes?: boolean;
 }
 
 export async function run(dir: string | undefined, flags: Flags): Promise<number> {
   const prompt = [flags.promptFile && (await readInput(flags.promptFile)), flags.prompt].filter(Boolean).join('\n\n');
   enter(dir);
   if (dir !== undefined) await moveIn('run');
+  const layout = here();
+  const left = await setUpIfNew(layout, flags);
+  if (left !== null) return left;
   const existing = projectAbove(process.cwd());
-  const layout = existing ?? folderLayout(process.cwd());
   const steering = steeringOf(flags, readSetup(layout).config);
   const { config, warnings, missing_agent } = readSetup(layout, steering.config);
   warn(...warnings);
@@ -73,12 +77,28 @@ export async function run(dir: string | undefined, flags: Flags): Promise<number
     return EXIT.ok;
   }
 
+  if (!(await settleTrust(layout, config, { yes: flags.yes, interactive: attended }))) return EXIT.needs_user;
   if (goal !== undefined) await (existing ? takeGoal(goal, flags) : startProject(layout, goal));
   if (flags.reset) note((await send({ type: 'project.reset' })).message);
   if (!flags.detach) return runInForeground(controlled(), options, { asks, plain: flags.plain });
   await send({ type: 'run.start', options }, 'detached');
   print('Running in the background. Watch it with: cloop tui, or: cloop status. Stop it with: cloop pause');
   return EXIT.ok;
+}
+
+/** The wizard, where there is no project and either no goal or no agent to give it to. An exit code if the user left it. */
+async function setUpIfNew(layout: Layout, flags: Flags): Promise<number | null> {
+  if (flags.yes || !flags.interactive || flags.dryRun || !hasFullScreen() || projectAbove(layout.root)) return null;
+  const { config } = readSetup(layout);
+  const goal = flags.goal ?? config.goal;
+  const hasAgent = flags.provider || flags.workerBackend || choosesBackend(layout);
+  if (!config.loop.interactive || (goal && hasAgent)) return null;
+  const start = await (await import('../wizard.ts')).setUpProject(layout, goal);
+  if (typeof start === 'number') return start;
+  await startProject(layout, start.goal, start.git_init);
+  // It may have been reworded there.
+  flags.goal = undefined;
+  return null;
 }
 
 function optionsOf(flags: Flags): Partial<RunOptions> {
@@ -100,8 +120,8 @@ function optionsOf(flags: Flags): Partial<RunOptions> {
   };
 }
 
-async function startProject(layout: Layout, goal: string): Promise<void> {
-  await (await import('../../host/services/init.ts')).initProject(layout, { goal });
+async function startProject(layout: Layout, goal: string, git_init?: boolean): Promise<void> {
+  await (await import('../../host/services/init.ts')).initProject(layout, { goal, git_init });
   note(`Started a project in ${layout.dir}`);
 }
 

@@ -1,12 +1,19 @@
 import { refuseInsideWorker } from '../../host/inside.ts';
-import { folderLayout, projectAbove } from '../../host/services/project.ts';
 import { readSetup } from '../../host/services/setup.ts';
+import { EXIT } from '../exit.ts';
 import { type SteeringFlags, steeringOf } from '../overrides.ts';
+import { here, settleTrust } from '../setup.ts';
 import { openWorkbench } from '../workbench.ts';
 
-export async function tui({ start = false, ...flags }: SteeringFlags & { start?: boolean }): Promise<number> {
-  const layout = projectAbove(process.cwd()) ?? folderLayout(process.cwd());
+export async function tui({
+  start = false,
+  yes,
+  ...flags
+}: SteeringFlags & { start?: boolean; yes?: boolean }): Promise<number> {
+  const layout = here();
   refuseInsideWorker(layout);
-  const { exit, code } = await openWorkbench(layout, { start, run: steeringOf(flags, readSetup(layout).config) });
+  const run = steeringOf(flags, readSetup(layout).config);
+  if (!(await settleTrust(layout, readSetup(layout, run.config).config, { yes }))) return EXIT.needs_user;
+  const { exit, code } = await openWorkbench(layout, { start, run });
   return exit === 'demo' ? (await import('./demo.ts')).demo({}) : code;
 }

@@ -12,6 +12,8 @@ export function declareStarting(program: Command): void {
     .description('Start a project in this folder')
     .argument('[goal]', 'what you want built; with --goal, the folder')
     .option('-g, --goal <text>', 'what you want built')
+    .option('-i, --interactive', 'choose the goal, the agents and their models step by step')
+    .option('--no-interactive', 'never ask')
     .option('--template <name>', 'start from a ready plan; see: cloop templates')
     .option('--spec <file>', 'bind the work to this document and its acceptance criteria')
     .option('--provider <name>', 'the supervisor and the worker, such as claudecode')

@@ -7,6 +7,7 @@ import { queryHandlers } from './queries.ts';
 import { questionHandlers } from './questions.ts';
 import { repositoryHandlers } from './repository.ts';
 import { runHandlers } from './run.ts';
+import { settingsHandlers } from './settings.ts';
 import { supervisorHandlers } from './supervisor.ts';
 
 type Type = ParsedCommand['type'];
@@ -21,6 +22,7 @@ const handlers: AllHandlers = {
   ...historyHandlers,
   ...questionHandlers,
   ...runHandlers,
+  ...settingsHandlers,
   ...repositoryHandlers,
   ...supervisorHandlers,
   ...paneHandlers,

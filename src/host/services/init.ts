@@ -4,7 +4,6 @@ import { applyEdit } from '../../state/model/apply-edit.ts';
 import { BACKENDS, backendSchema } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { newProject, type ProjectSettings, successorOf } from '../../state/model/project.ts';
-import { Redactor, secretsIn } from '../../state/model/redact.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { loadConfig, writeConfig } from '../../state/store/config.ts';
 import { type Layout, PROJECT_FILE } from '../../state/store/layout.ts';
@@ -12,6 +11,7 @@ import { DamagedProject, loadProject } from '../../state/store/project-file.ts';
 import { ProjectStore } from '../../state/store/project-store.ts';
 import { refuseInsideWorker } from '../inside.ts';
 import { lockHolder, tryLock } from '../lock.ts';
+import { redactorFor } from '../setup/keys.ts';
 import type { Template } from './templates.ts';
 
 export interface InitRequest extends ProjectSettings {
@@ -31,8 +31,7 @@ export async function initProject(
   { provider, model, iterations, template, force, git_init, ...given }: InitRequest,
 ): Promise<void> {
   refuseInsideWorker(layout);
-  const redactor = new Redactor();
-  redactor.learn(secretsIn(process.env));
+  const redactor = redactorFor(layout.home);
   const settings = redactor.data({ ...given, goal: given.goal.trim() });
   const backend = provider === undefined ? undefined : backendSchema.safeParse(provider).data;
   if (!settings.goal) throw invalid('A project needs a goal. For example: cloop init "Add a health check endpoint"');
@@ -44,14 +43,8 @@ export async function initProject(
   if (!lock)
     throw failed(`cloop is at work in this folder (pid ${lockHolder(layout)?.pid}). Pause it and close its TUI first.`);
   try {
-    const exists = existsSync(join(layout.dir, PROJECT_FILE));
-    const previous = exists ? readable(layout) : null;
-    if (exists && !force) {
-      const goal = previous ? ` ("${oneLine(previous.project.goal, 60)}")` : '';
-      throw invalid(
-        `This folder already has a project${goal}. Carry on with: cloop run, or archive it and start over with --force.`,
-      );
-    }
+    if (!force) refuseExisting(layout);
+    const previous = existsSync(join(layout.dir, PROJECT_FILE)) ? readable(layout) : null;
     if (git_init) await (await import('../../providers/git/init.ts')).initRepository(layout.root);
     if (previous) await startOver(layout, settings);
     const store = previous
@@ -65,6 +58,15 @@ export async function initProject(
   } finally {
     lock.release();
   }
+}
+
+export function refuseExisting(layout: Layout): void {
+  if (!existsSync(join(layout.dir, PROJECT_FILE))) return;
+  const previous = readable(layout);
+  const goal = previous ? ` ("${oneLine(previous.project.goal, 60)}")` : '';
+  throw invalid(
+    `This folder already has a project${goal}. Carry on with: cloop run, or archive it and start over with --force.`,
+  );
 }
 
 function readable(layout: Layout): ReturnType<typeof loadProject> {

@@ -1,7 +1,9 @@
+import { type ApiKey, keysFromEnvironment } from '../../providers/models/endpoint.ts';
 import { missingAgent } from '../../providers/workers/availability.ts';
 import type { Config } from '../../state/model/config.ts';
-import { loadConfig } from '../../state/store/config.ts';
+import { loadConfig, loadLayers, sourceOf } from '../../state/store/config.ts';
 import type { Layout } from '../../state/store/layout.ts';
+import { storedIn } from '../setup/keys.ts';
 
 export interface Setup {
   config: Config;
@@ -12,7 +14,15 @@ export interface Setup {
 
 export function readSetup(layout: Layout, overrides?: Record<string, unknown>): Setup {
   const { config, warnings } = loadConfig(layout, overrides);
-  return { config, warnings, missing_agent: missingAgent(config, layout.root) };
+  // That a key is stored is enough here, and opening the keychain is slow.
+  const anyKey: ApiKey = (api) => keysFromEnvironment(config)(api) ?? storedIn(layout.home, api) ?? undefined;
+  return { config, warnings, missing_agent: missingAgent(config, layout.root, anyKey) };
+}
+
+/** Some layer names a backend, so it is not merely the default. */
+export function choosesBackend(layout: Layout): boolean {
+  const layers = loadLayers(layout);
+  return [['provider'], ['worker', 'backend']].some((path) => sourceOf(layers, path));
 }
 
 export async function isRepository({ root }: Layout): Promise<boolean> {

@@ -40,7 +40,11 @@ export function refusalOf(name: ApiName, config: Config, error: unknown): Refusa
     return refusal('auth', 'has no credit left', 'Add credit to the account, then run again.');
   }
   if (status === 401 || status === 403) {
-    return refusal('auth', 'refused the API key', `Check ${config[name].api_key_env} or the key from cloop login, then run again.`);
+    return refusal(
+      'auth',
+      'refused the API key',
+      `Check ${config[name].api_key_env} or the key from cloop login, then run again.`,
+    );
   }
   if (status === 429 || code === 'rate_limit_exceeded') {
     const limit = refusal('limit', 'reached a rate or usage limit', 'Run again once it has reset.');

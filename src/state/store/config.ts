@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { parseDocument } from 'yaml';
 import * as z from 'zod';
 import { CONFIG_FORMAT, type Config, configSchema } from '../model/config.ts';
 import { conform } from '../model/conform.ts';
 import {
+  bare,
   describeIssue,
   isRecord,
   type KeyPath,
@@ -14,9 +14,11 @@ import {
   withoutTitle,
 } from '../model/document.ts';
 import { invalid } from '../model/errors.ts';
+import { findKey, valueAt } from './config-keys.ts';
 import { readText, writeWhole } from './disk.ts';
 import { CONFIG_FILE, type Layout } from './layout.ts';
 import { refuseNewer } from './stored.ts';
+import { editYaml, type SameKey } from './yaml-edit.ts';
 
 type Values = Record<string, unknown>;
 
@@ -40,46 +42,121 @@ format: ${CONFIG_FORMAT}
 #   commands: ["npm test"]    # the project's checks; detected when unset
 `;
 
+const STARTERS: Record<Scope, string> = {
+  project: STARTER,
+  global: `# cloop's settings for all your projects. A project's own file wins, key by key.\nformat: ${CONFIG_FORMAT}\n`,
+};
+
+export type Scope = 'global' | 'project';
+
+export interface Layer {
+  name: Scope | 'environment' | 'flags';
+  /** The file or variable. */
+  source: string;
+  values: Values;
+  warnings: string[];
+}
+
 /** The global file, the project's file, the environment and `flags`. Later wins, key by key. */
 export function loadConfig(layout: Layout, flags: Values = {}): { config: Config; warnings: string[] } {
-  const paths = new Set([join(layout.home, CONFIG_FILE), join(layout.dir, CONFIG_FILE)]);
-  const fromFlags: Located = { value: flags, where: () => 'A flag' };
-  const layers = [...[...paths].flatMap(fileLayer), ...environmentLayers(process.env), fromFlags];
-  const warnings: string[] = [];
-  let merged: Values = {};
-  for (const layer of layers) {
-    const values = validated(layer);
-    warnings.push(...(layer.warnings ?? []), ...unknownKeys(values, configSchema, [], layer));
-    merged = merge(merged, values);
-  }
-  return { config: configSchema.parse(merged), warnings };
+  const layers = [...loadLayers(layout), flagsLayer(flags)];
+  return { config: configOf(layers), warnings: warningsOf(layers) };
 }
 
-/** Sets keys, such as `loop.max_iterations`, in the project's file, keeping its comments. The file is made if it is missing. */
-export function writeConfig(layout: Layout, values: Values): void {
-  const path = join(layout.dir, CONFIG_FILE);
-  const text = readText(path);
-  const given = Object.entries(values).filter(([, value]) => value !== undefined);
-  if (text !== null && given.length === 0) return;
-  const document = parseDocument(withoutTitle(text ?? STARTER).body);
-  for (const [key, value] of given) document.setIn(key.split('.'), value);
-  writeWhole(path, document.toString({ lineWidth: 0 }), { durable: true });
+/** In rising order. The global scope is its own file alone. */
+export function loadLayers(layout: Layout, scope: Scope = 'project'): Layer[] {
+  const inFile = (name: Scope): Layer[] => {
+    const text = readText(configPath(layout, name));
+    return text === null ? [] : [fileLayer(name, configPath(layout, name), text)];
+  };
+  if (scope === 'global') return inFile('global');
+  return [
+    ...inFile('global'),
+    ...(layout.dir === layout.home ? [] : inFile('project')),
+    ...environmentLayers(process.env),
+  ];
 }
 
-function fileLayer(path: string): Located[] {
+export function flagsLayer(flags: Values): Layer {
+  return layerOf('flags', 'a flag', { value: flags, where: () => 'A flag' });
+}
+
+export function configOf(layers: readonly Layer[]): Config {
+  return configSchema.parse(layers.reduce<Values>((merged, { values }) => merge(merged, values), {}));
+}
+
+export function warningsOf(layers: readonly Layer[]): string[] {
+  return layers.flatMap(({ warnings }) => warnings);
+}
+
+/** The layer that decides a key. Undefined if its default does. */
+export function sourceOf(layers: readonly Layer[], path: readonly string[]): Layer | undefined {
+  return layers.findLast(({ values }) => valueAt(values, path) !== undefined);
+}
+
+export function configPath(layout: Layout, scope: Scope): string {
+  return join(scope === 'global' ? layout.home : layout.dir, CONFIG_FILE);
+}
+
+/** Sets keys, such as `loop.max_iterations`, keeping the file's comments. Null removes one. A missing file is made. */
+export function writeConfig(layout: Layout, values: Values, scope: Scope = 'project'): void {
+  const path = configPath(layout, scope);
   const text = readText(path);
-  if (text === null) return [];
-  const layer = readTitled(text, path);
-  const value = conform(layer, configSchema);
+  if (text !== null && Object.values(values).every((value) => value === undefined)) return;
+  const mode = text === null && scope === 'global' ? 0o600 : undefined;
+  writeWhole(path, edited(layout, values, scope), { durable: true, mode });
+}
+
+/** The layer that `writeConfig` would leave. */
+export function layerAfter(layout: Layout, values: Values, scope: Scope): Layer {
+  return fileLayer(scope, configPath(layout, scope), edited(layout, values, scope));
+}
+
+/** Throws if the file would not be valid. One wrong value in it can so be put right. */
+function edited(layout: Layout, values: Values, scope: Scope): string {
+  const path = configPath(layout, scope);
+  const text = readText(path) ?? STARTERS[scope];
+  const before = readFile(text, path);
+  if (!isRecord(before.value)) validated(before);
+  const next = Object.entries(values).reduce((body, [name, value]) => {
+    if (value === undefined) return body;
+    const { path, ownName } = findKey(name);
+    const same: SameKey = (written, upTo) =>
+      upTo.length - 1 === ownName ? written === upTo.at(-1) : bare(written) === bare(upTo.at(-1) ?? '');
+    return editYaml(body, [{ path, value }], same);
+  }, withoutTitle(text).body);
+  validated(readFile(next, path));
+  return next;
+}
+
+function fileLayer(name: Scope, path: string, text: string): Layer {
+  return layerOf(name, path, readFile(text, path));
+}
+
+function readFile(text: string, path: string): Located {
+  const located = readTitled(text, path);
+  const value = conform(located, configSchema);
   refuseNewer(value, CONFIG_FORMAT, path);
-  return [{ ...layer, value }];
+  return { ...located, value };
 }
 
-function environmentLayers(env: NodeJS.ProcessEnv): Located[] {
-  return FROM_ENVIRONMENT.filter(([variable]) => env[variable]).map(([variable, path]) => ({
-    value: path.reduceRight<unknown>((value, key) => ({ [key]: value }), env[variable]),
-    where: () => `The environment variable ${variable}`,
-  }));
+function layerOf(name: Layer['name'], source: string, located: Located): Layer {
+  const values = validated(located);
+  return {
+    name,
+    source,
+    values,
+    warnings: [...(located.warnings ?? []), ...unknownKeys(values, configSchema, [], located)],
+  };
+}
+
+function environmentLayers(env: NodeJS.ProcessEnv): Layer[] {
+  return FROM_ENVIRONMENT.filter(([variable]) => env[variable]).map(([variable, path]) =>
+    layerOf('environment', variable, {
+      value: path.reduceRight<unknown>((value, key) => ({ [key]: value }), env[variable]),
+      where: () => `The environment variable ${variable}`,
+    }),
+  );
 }
 
 function validated({ value, where }: Located): Values {

@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { describeIssue, readDocument } from '../model/document.ts';
 import { invalid } from '../model/errors.ts';
-import { readText } from './disk.ts';
+import { readText, writeWhole } from './disk.ts';
 import { ENV_FILE, type Layout } from './layout.ts';
+import { GITIGNORE } from './records.ts';
+import { editYaml } from './yaml-edit.ts';
 
 const name = z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable');
 const value = z.union([z.string(), z.number(), z.boolean()], 'expected a value on one line').transform(String);
@@ -30,4 +33,19 @@ export function loadEnv(layout: Layout): Record<string, string> {
   const [issue] = parsed.error?.issues ?? [];
   if (issue) throw invalid(`${document.where(issue.path)}: ${describeIssue(issue)}. Correct it and try again.`);
   return parsed.data ?? {};
+}
+
+/** Null removes a variable. Go cloop's list becomes a map. */
+export function writeEnv(layout: Layout, changes: Record<string, string | null>): void {
+  const path = join(layout.dir, ENV_FILE);
+  const [present, text] = [loadEnv(layout), readText(path) ?? ''];
+  const listed = Array.isArray(readDocument(text, path).value);
+  const edits = Object.entries({ ...(listed && present), ...changes }).map(([name, value]) => ({
+    path: [name],
+    value,
+  }));
+  // With no project here yet, nothing else hides the file from git.
+  const ignore = join(layout.dir, '.gitignore');
+  if (!existsSync(ignore)) writeWhole(ignore, GITIGNORE, { durable: false });
+  writeWhole(path, editYaml(listed ? '' : text, edits), { durable: true, mode: 0o600 });
 }

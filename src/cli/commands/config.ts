@@ -1,0 +1,70 @@
+import { configPath, readSettings, type Setting, setSetting, unsetSetting } from '../../host/setup/settings.ts';
+import { note, print, printJson, warn } from '../../screens/text/output.ts';
+import { settingLines, valueText } from '../../screens/text/setup.ts';
+import { CloopError } from '../../state/model/errors.ts';
+import { oneLine, plainText } from '../../state/model/text.ts';
+import type { JsonFlag } from '../project.ts';
+import { here } from '../setup.ts';
+
+interface Flags extends JsonFlag {
+  global?: boolean;
+}
+
+const scopeOf = ({ global }: Flags): 'global' | 'project' => (global ? 'global' : 'project');
+
+export function list(flags: Flags): void {
+  const settings = read(flags);
+  if (flags.json) printJson(settings);
+  else print(...settingLines(settings));
+}
+
+/** The value alone goes to stdout, for scripts. */
+export function get(key: string, flags: Flags): void {
+  const settings = read(flags, key);
+  const one = alone(settings, key);
+  if (flags.json) printJson(one ?? settings);
+  else if (!one) print(...settingLines(settings));
+  else {
+    print(typeof one.value === 'string' ? plainText(one.value) : one.value === null ? '' : valueText(one.value));
+    note(one.source ? `${one.layer}: ${one.source}` : one.layer);
+  }
+}
+
+export async function set(name: string, words: string[], flags: Flags): Promise<void> {
+  const key = await setSetting(here(), scopeOf(flags), name, words);
+  const later = report(`Set ${key} in`, key, flags).filter(
+    ({ layer }) => layer === 'environment' || (flags.global && layer === 'project'),
+  );
+  warn(...later.map(({ key, value, source }) => `Here ${key} is still ${valueText(value)}, from ${source}.`));
+}
+
+export async function unset(name: string, flags: Flags): Promise<void> {
+  const key = await unsetSetting(here(), scopeOf(flags), name);
+  const now = alone(report(`${key} is unset in`, key, flags), key);
+  if (now && now.value !== null && !flags.json) note(`It is now ${valueText(now.value)} (${now.layer}).`);
+}
+
+/** Gives the key as it now holds here. A fault in another layer is no reason to call the change a failure. */
+function report(done: string, key: string, flags: Flags): Setting[] {
+  let settings: Setting[] = [];
+  try {
+    settings = read({}, key);
+  } catch (error) {
+    if (!(error instanceof CloopError)) throw error;
+    warn(error.message);
+  }
+  if (flags.json) printJson(alone(settings, key) ?? settings);
+  else print(oneLine(`${done} ${configPath(here(), scopeOf(flags))}`));
+  return settings;
+}
+
+function read(flags: Flags, key?: string): Setting[] {
+  const { settings, warnings } = readSettings(here(), scopeOf(flags), key);
+  warn(...warnings);
+  return settings;
+}
+
+/** The setting itself, unless the key names a section. */
+function alone([first, second]: Setting[], key: string): Setting | undefined {
+  return !second && first?.key.split('.').length === key.split('.').length ? first : undefined;
+}

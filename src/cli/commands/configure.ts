@@ -1,0 +1,25 @@
+import { readSetup } from '../../host/services/setup.ts';
+import { note, warn } from '../../screens/text/output.ts';
+import { backendOf } from '../../state/model/config.ts';
+import { invalid } from '../../state/model/errors.ts';
+import { EXIT } from '../exit.ts';
+import { enter } from '../folder.ts';
+import { here } from '../setup.ts';
+import { setUp } from '../wizard.ts';
+
+export async function configure(dir: string | undefined, { global }: { global?: boolean }): Promise<number> {
+  if (global && dir !== undefined) throw invalid('Give a folder or --global, not both.');
+  enter(dir);
+  const layout = here();
+  const scope = global || layout.dir === layout.home ? 'global' : dir === undefined ? undefined : 'project';
+  const outcome = await setUp(layout, { scope, configured: false });
+  if (typeof outcome === 'number') return outcome;
+  const { config, warnings, missing_agent } = readSetup(layout);
+  warn(...warnings, ...(missing_agent ? [missing_agent] : []));
+  for (const side of ['worker', 'supervisor'] as const) {
+    if (backendOf(config, side) !== outcome.choices?.[side].backend)
+      warn(`Here the ${side} is still ${backendOf(config, side)}, as a later layer wins. See: cloop config list`);
+  }
+  note('Next: cloop tui');
+  return EXIT.ok;
+}

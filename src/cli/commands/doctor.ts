@@ -1,0 +1,14 @@
+import { diagnose } from '../../host/setup/doctor.ts';
+import { print, printJson } from '../../screens/text/output.ts';
+import { findingLines } from '../../screens/text/setup.ts';
+import { EXIT } from '../exit.ts';
+import type { JsonFlag } from '../project.ts';
+import { here } from '../setup.ts';
+
+export async function doctor({ json }: JsonFlag): Promise<number> {
+  const checks = await diagnose(here());
+  const ok = checks.every(({ status }) => status !== 'fault');
+  if (json) printJson({ ok, checks });
+  else print(...findingLines(checks));
+  return ok ? EXIT.ok : EXIT.failed;
+}

@@ -1,0 +1,32 @@
+import { editEnv } from '../../host/setup/edit.ts';
+import { loadEnv } from '../../host/setup/settings.ts';
+import { note, print, printJson } from '../../screens/text/output.ts';
+import { invalid } from '../../state/model/errors.ts';
+import { oneLine } from '../../state/model/text.ts';
+import type { JsonFlag } from '../project.ts';
+import { readSecret } from '../secret.ts';
+import { here } from '../setup.ts';
+
+export function list({ json }: JsonFlag): void {
+  const names = Object.keys(loadEnv(here()));
+  if (json) printJson(names);
+  else if (names.length > 0) print(...names);
+  else note('There are none. Add one with: cloop env set NAME');
+}
+
+export async function set(word: string, given: string | undefined): Promise<void> {
+  const [, name, inline] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(word) ?? [];
+  if (!name)
+    throw invalid('A name has letters, digits and _, and starts with no digit. For example: cloop env set DB_URL');
+  if (inline !== undefined && given !== undefined)
+    throw invalid(`Give one value for ${name}, in quotes if it has spaces.`);
+  await editEnv(here(), { [name]: inline ?? given ?? (await readSecret(`Value of ${name}`)) });
+  print(`Set ${name} in .cloop/env.yaml`);
+}
+
+export async function unset(name: string): Promise<void> {
+  const layout = here();
+  if (!Object.hasOwn(loadEnv(layout), name)) throw invalid(`${oneLine(name, 60)} is not set. See: cloop env list`);
+  await editEnv(layout, { [name]: null });
+  print(`Removed ${name} from .cloop/env.yaml`);
+}

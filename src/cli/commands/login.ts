@@ -1,0 +1,95 @@
+import { refuseInsideWorker } from '../../host/inside.ts';
+import type { Layout } from '../../host/services/project.ts';
+import { readSetup } from '../../host/services/setup.ts';
+import { accountOf, isApi, isCli, runAccountCommand, trustedConfig } from '../../host/setup/accounts.ts';
+import { forgetKey, storedIn, storeKey } from '../../host/setup/keys.ts';
+import { backendsIn } from '../../host/setup/trust.ts';
+import { requireConsent } from '../../screens/text/ask.ts';
+import { note, print, printJson, warn } from '../../screens/text/output.ts';
+import { accountLines } from '../../screens/text/setup.ts';
+import { BACKENDS, type Backend, backendOf, backendSchema, type Config } from '../../state/model/config.ts';
+import { invalid } from '../../state/model/errors.ts';
+import { oneLine } from '../../state/model/text.ts';
+import { EXIT } from '../exit.ts';
+import type { JsonFlag } from '../project.ts';
+import { readSecret } from '../secret.ts';
+import { here, settleTrust } from '../setup.ts';
+
+interface Flags {
+  browser?: boolean;
+  apiKey?: boolean;
+  yes?: boolean;
+}
+
+const APIS = BACKENDS.filter(isApi);
+const NAME_AN_API = `cloop stores keys for ${APIS.join(', ')}. Name one, as in: cloop login openai --api-key`;
+
+export async function login(name: string | undefined, flags: Flags): Promise<number> {
+  const { layout, config, backend } = target(name);
+  if (isApi(backend) || flags.apiKey) {
+    if (flags.browser)
+      throw invalid(`${backend} takes an API key. For a subscription, sign in to claudecode or codex.`);
+    if (name !== undefined && !isApi(backend)) throw invalid(`${backend} keeps its own keys. ${NAME_AN_API}`);
+    await takeKey(layout, config, name === undefined ? undefined : backend);
+    return EXIT.ok;
+  }
+  if (!isCli(backend)) throw invalid('The command provider has no sign-in. Name another, as in: cloop login codex');
+  if (!(await settleTrust(layout, config, flags, [backend]))) return EXIT.needs_user;
+  await runAccountCommand(layout, config, backend, flags.browser ? 'browser' : 'device', note);
+  return status(backend, {});
+}
+
+export async function status(name: string | undefined, { json }: JsonFlag): Promise<number> {
+  const layout = here();
+  const asked = name === undefined ? undefined : [named(name)];
+  const config = await trustedConfig(layout, asked);
+  const needed = asked ?? backendsIn(config);
+  const backends = asked ?? [...new Set([...needed, ...APIS.filter((api) => storedIn(layout.home, api))])];
+  const accounts = await Promise.all(backends.map((backend) => accountOf(layout, config, backend)));
+  if (json) printJson(accounts);
+  else print(...accountLines(accounts));
+  return accounts.some(({ backend, fix }) => fix && needed.includes(backend)) ? EXIT.failed : EXIT.ok;
+}
+
+export async function logout(name: string | undefined, flags: Flags): Promise<number> {
+  const { layout, config, backend } = target(name);
+  if (isApi(backend)) {
+    const { found, left } = forgetKey(layout.home, backend);
+    print(found ? `Removed the stored key for ${backend}` : `No key is stored for ${backend}`);
+    if (left) warn(`The keychain would not delete "${left}". cloop no longer uses it; delete it there by hand.`);
+    if (process.env[config[backend].api_key_env]) warn(`${config[backend].api_key_env} is set, and is still used.`);
+    return EXIT.ok;
+  }
+  if (!isCli(backend)) throw invalid('The command provider has no sign-in. Name another, as in: cloop logout openai');
+  if (name === undefined) await requireConsent(`Sign ${backend} out, for all its uses outside cloop too?`, flags.yes);
+  if (!(await settleTrust(layout, config, flags, [backend]))) return EXIT.needs_user;
+  await runAccountCommand(layout, config, backend, null, note);
+  return EXIT.ok;
+}
+
+function target(name: string | undefined): { layout: Layout; config: Config; backend: Backend } {
+  const layout = here();
+  refuseInsideWorker(layout);
+  const { config } = readSetup(layout);
+  return { layout, config, backend: name === undefined ? backendOf(config, 'worker') : named(name) };
+}
+
+/** The word is not repeated, since it may be a key. */
+function named(name: string): Backend {
+  const { data } = backendSchema.safeParse(name);
+  if (data) return data;
+  throw invalid(
+    `That is no backend. Use one of: ${BACKENDS.join(', ')}. A key is typed or piped in, never an argument.`,
+  );
+}
+
+/** With no backend named, it is for the API in use, or else the one that the key looks like. */
+async function takeKey(layout: Layout, config: Config, named: Backend | undefined): Promise<void> {
+  const chosen = (named ? [named] : backendsIn(config)).find(isApi);
+  const key = (await readSecret(chosen ? `API key for ${chosen}` : 'API key')).trim();
+  const api = chosen ?? (key.startsWith('sk-ant-') ? 'anthropic' : key.startsWith('sk-') ? 'openai' : null);
+  if (!api) throw invalid(`Nothing was stored. ${NAME_AN_API}`);
+  print(oneLine(`Stored the key for ${api} in ${storeKey(layout.home, api, key)}`));
+  if (process.env[config[api].api_key_env]) warn(`${config[api].api_key_env} is set, and wins over the stored key.`);
+  if (!backendsIn(config).includes(api)) note(`To use it: cloop config set provider ${api}`);
+}

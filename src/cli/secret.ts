@@ -1,0 +1,12 @@
+import { readInput } from '../host/services/files.ts';
+import { askUnseen } from '../screens/text/setup.ts';
+import { invalid } from '../state/model/errors.ts';
+
+/** Typed unseen or piped in, so that it stays out of the shell's history. */
+export async function readSecret(what: string): Promise<string> {
+  const secret = process.stdin.isTTY
+    ? await askUnseen(`${what} (not shown): `)
+    : (await readInput('-')).replace(/\r?\n$/, '');
+  if (secret === '') throw invalid('Nothing was given, so nothing was stored. Type it in a terminal, or pipe it in.');
+  return secret;
+}

@@ -1,0 +1,37 @@
+import { refuseInsideWorker } from '../host/inside.ts';
+import type { InitRequest } from '../host/services/init.ts';
+import type { Layout } from '../host/services/project.ts';
+import { choosesBackend, isRepository, readSetup } from '../host/services/setup.ts';
+import { Guide } from '../host/setup/guide.ts';
+import { note } from '../screens/text/output.ts';
+import { type Brief, type Outcome, runWizard } from '../screens/wizard/index.ts';
+import { invalid } from '../state/model/errors.ts';
+import { hasFullScreen } from './setup.ts';
+
+/** Runs a wizard and saves the settings chosen in it. Gives an exit code if the user left it. */
+export async function setUp(layout: Layout, brief: Brief): Promise<Outcome | number> {
+  refuseInsideWorker(layout);
+  if (!hasFullScreen())
+    throw invalid(
+      'The wizard needs a terminal. Without one, use: cloop config set KEY VALUE, and: cloop init --goal TEXT',
+    );
+  const guide = await Guide.open(layout);
+  const outcome = await runWizard(guide, brief);
+  if (typeof outcome === 'number') note('Cancelled. Nothing was changed.');
+  else if (outcome.choices) note((await guide.save(outcome.choices)).join('\n'));
+  return outcome;
+}
+
+/** The same for a project that is about to be started. */
+export async function setUpProject(
+  layout: Layout,
+  goal: string,
+  gitInit = false,
+): Promise<Pick<InitRequest, 'goal' | 'git_init'> | number> {
+  const bare = !(await isRepository(layout));
+  const configured = choosesBackend(layout) && !readSetup(layout).missing_agent;
+  const outcome = await setUp(layout, { project: { goal, bare: bare && !gitInit }, configured });
+  return typeof outcome === 'number'
+    ? outcome
+    : { goal: outcome.goal, git_init: bare && (gitInit || outcome.git_init) };
+}

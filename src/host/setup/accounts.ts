@@ -1,0 +1,96 @@
+/** Where the user stands with each backend, and signing in and out through a CLI's own command. */
+import { execa } from 'execa';
+import { locateCommand } from '../../providers/clis/executable.ts';
+import { type CliName, isCli } from '../../providers/clis/index.ts';
+import { type CliCommand, cliLogin, cliLogout, probeCli } from '../../providers/clis/setup.ts';
+import type { LoginMethod } from '../../providers/clis/types.ts';
+import { type ApiName, baseUrl, isApi, keysFromEnvironment, missingKey } from '../../providers/models/endpoint.ts';
+import { type Backend, backendOf, type Config } from '../../state/model/config.ts';
+import { failed } from '../../state/model/errors.ts';
+import { loadConfig } from '../../state/store/config.ts';
+import { loadEnv } from '../../state/store/env.ts';
+import type { Layout } from '../../state/store/layout.ts';
+import { apiKeys, storedIn } from './keys.ts';
+import { backendsIn, blocking, unconfirmed, without } from './trust.ts';
+
+export { isApi, isCli };
+
+export interface Account {
+  backend: Backend;
+  /** False for a program that is missing or does not run. */
+  installed: boolean;
+  version: string | null;
+  /** Null if there is no telling, or no need. */
+  signed_in: boolean | null;
+  /** One line on how it stands. */
+  detail: string;
+  /** Null if nothing is known to be wrong. */
+  fix: string | null;
+}
+
+/** The config less what waits for confirmation, so that looking at a CLI never starts a stranger's program. */
+export async function trustedConfig(layout: Layout, backends?: readonly Backend[]): Promise<Config> {
+  const [{ config }, settings] = [loadConfig(layout), await unconfirmed(layout)];
+  const inUse = backends ?? backendsIn(config);
+  const waiting = new Set(inUse.flatMap((backend) => blocking(layout, config, backend, settings)));
+  const unused = settings.filter(({ key }) => key.includes('.') && !inUse.some((each) => key.startsWith(`${each}.`)));
+  return loadConfig(layout, without([...waiting, ...unused])).config;
+}
+
+export async function accountOf(layout: Layout, config: Config, backend: Backend): Promise<Account> {
+  if (isApi(backend)) return apiAccount(layout, config, backend);
+  if (!isCli(backend)) return commandAccount(layout, config);
+  const probe = await probeCli(backend, { config, root: layout.root, env: loadEnv(layout) });
+  const { version, signed_in, fix } = probe;
+  const standing = signed_in === false ? 'not signed in' : `uses ${probe.billing.text}`;
+  const where = probe.from_login_shell ? " (found in your login shell's PATH)" : '';
+  const detail = version ? `${version}${where}, ${standing}` : probe.path ? 'does not run' : 'not installed';
+  return { backend, installed: version !== null, version, signed_in, detail, fix };
+}
+
+/** Runs the CLI's own sign-in, or with no method its sign-out, in the user's terminal. */
+export async function runAccountCommand(
+  layout: Layout,
+  config: Config,
+  name: CliName,
+  method: LoginMethod | null,
+  say: (hint: string) => void,
+): Promise<void> {
+  const context = { config, root: layout.root, env: loadEnv(layout) };
+  const { argv, env, hint }: CliCommand = method ? cliLogin(name, context, method) : cliLogout(name, context);
+  if (hint && !process.stdin.isTTY) throw failed(`${name} does this only in its own UI, which needs a terminal.`);
+  if (hint) say(hint);
+  const result = await execa(argv[0], argv.slice(1), { cwd: layout.root, env, stdio: 'inherit', reject: false });
+  if (!result.failed) return;
+  const cause = result.exitCode === undefined ? (result.signal ?? result.code) : `exit code ${result.exitCode}`;
+  throw failed(`${argv.join(' ')} did not finish (${cause}). See what it printed, and try again.`);
+}
+
+function apiAccount({ home }: Layout, config: Config, backend: ApiName): Account {
+  const account = { backend, installed: true, version: null };
+  const [apiKey, stored, url] = [apiKeys(home, config), storedIn(home, backend), baseUrl(config, backend)];
+  const at = url ? `, at ${new URL(url).origin}` : '';
+  if (keysFromEnvironment(config)(backend)) {
+    const detail = `key from ${config[backend].api_key_env}${stored ? ', which wins over the stored one' : ''}${at}`;
+    return { ...account, signed_in: true, detail, fix: null };
+  }
+  if (apiKey(backend)) return { ...account, signed_in: true, detail: `key in ${stored}${at}`, fix: null };
+  if (stored) {
+    const fix = `Unlock the keychain, or store the key again with: cloop login ${backend}`;
+    return { ...account, signed_in: false, detail: 'the keychain does not give its key', fix };
+  }
+  const fix = missingKey(config, backend, apiKey);
+  return { ...account, signed_in: fix ? false : null, detail: `no key${at}`, fix };
+}
+
+function commandAccount({ root }: Layout, config: Config): Account {
+  const serves = (side: 'worker' | 'supervisor'): boolean => backendOf(config, side) === 'command';
+  const keys = [
+    ...(serves('worker') || !serves('supervisor') ? ['worker' as const] : []),
+    ...(serves('supervisor') ? ['model' as const] : []),
+  ];
+  const found = keys.map((key) => locateCommand(config, key, root));
+  const fix = found.flatMap((each) => ('problem' in each ? each.problem : [])).join('\n') || null;
+  const detail = fix ? 'no program' : found.flatMap((each) => ('argv' in each ? each.argv[0] : [])).join(', ');
+  return { backend: 'command', installed: !fix, version: null, signed_in: null, detail, fix };
+}

@@ -1,0 +1,156 @@
+/** Looks at all that a run depends on. It calls no model and changes nothing in the project. */
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Git } from '../../providers/git/git.ts';
+import { openSandbox } from '../../providers/sandbox/index.ts';
+import { BACKENDS, type Config } from '../../state/model/config.ts';
+import { CloopError, failed, messageOf } from '../../state/model/errors.ts';
+import { oneLine, plural } from '../../state/model/text.ts';
+import { loadConfig } from '../../state/store/config.ts';
+import { credentialsPath, loadCredentials } from '../../state/store/credentials.ts';
+import { loadEnv } from '../../state/store/env.ts';
+import { ENV_FILE, type Layout, PROJECT_FILE } from '../../state/store/layout.ts';
+import { describeRecovery, loadProject } from '../../state/store/project-file.ts';
+import { lockHolder } from '../lock.ts';
+import { isRepository } from '../services/setup.ts';
+import { accountOf, trustedConfig } from './accounts.ts';
+import { withPrograms } from './programs.ts';
+import { backendsIn, blocking, unconfirmed } from './trust.ts';
+
+const OLDEST = { node: 20, git: [2, 30] } as const;
+const PTY_PATIENCE_MS = 10_000;
+
+export interface Finding {
+  name: string;
+  /** `unused` is a backend that is not ready, and that the config does not ask for. */
+  status: 'ok' | 'unused' | 'warning' | 'fault';
+  detail: string;
+  fix: string | null;
+}
+
+type Result = Omit<Finding, 'name'>;
+
+const ok = (detail: string): Result => ({ status: 'ok', detail, fix: null });
+const warning = (detail: string, fix: string): Result => ({ status: 'warning', detail, fix });
+const fault = (detail: string, fix: string): Result => ({ status: 'fault', detail, fix });
+
+export async function diagnose(layout: Layout): Promise<Finding[]> {
+  const basics = await Promise.all([
+    look('node', node),
+    look('git', () => git(layout)),
+    look('terminal', terminal),
+    look('home', () => home(layout)),
+    look('config', () => settings(layout)),
+    look('secrets', () => secrets(layout)),
+    look('project', () => project(layout)),
+  ]);
+  const config = await trustedConfig(layout).catch((error: unknown) => {
+    if (error instanceof CloopError) return null;
+    throw error;
+  });
+  if (!config) return [...basics, { name: 'backends', ...warning('not looked at', 'Mend the faults above first.') }];
+  const used = backendsIn(config);
+  const backends = BACKENDS.filter((backend) => backend !== 'command' || used.includes(backend)).map((backend) =>
+    look(backend, async () => {
+      const { detail, fix } = await accountOf(layout, config, backend);
+      if (used.includes(backend)) return fix ? fault(detail, fix) : ok(detail);
+      // Ollama needs no key, which says nothing of whether it is there.
+      return fix || backend === 'ollama' ? { status: 'unused', detail, fix } : ok(detail);
+    }),
+  );
+  const confined = config.sandbox ? [look('sandbox', () => sandbox(layout, config))] : [];
+  return [...basics, ...(await Promise.all([...confined, ...backends]))];
+}
+
+async function look(name: string, check: () => Result | Promise<Result>): Promise<Finding> {
+  try {
+    return { name, ...(await check()) };
+  } catch (error) {
+    if (!(error instanceof CloopError)) throw error;
+    return { name, ...fault('cannot be used', error.message) };
+  }
+}
+
+function node(): Result {
+  const version = process.versions.node;
+  return Number.parseInt(version, 10) >= OLDEST.node
+    ? ok(version)
+    : fault(version, `Install Node ${OLDEST.node} or later.`);
+}
+
+async function git(layout: Layout): Promise<Result> {
+  const version = /\d+\.\d+\S*/.exec(await new Git(layout.root).run(['--version']))?.[0] ?? 'an unknown version';
+  const [major = 0, minor = 0] = version.split('.').map(Number);
+  const recent = major > OLDEST.git[0] || (major === OLDEST.git[0] && minor >= OLDEST.git[1]);
+  if (!recent) return fault(version, `Install git ${OLDEST.git.join('.')} or later.`);
+  if (await isRepository(layout)) return ok(version);
+  return warning(`${version}, but this folder is no repository`, 'For commits and parallel workers, run: git init');
+}
+
+async function terminal(): Promise<Result> {
+  try {
+    const pty = (await import('node-pty')).spawn('/bin/sh', ['-c', 'test -t 0 && test -t 1'], {});
+    const limit = setTimeout(() => pty.kill('SIGKILL'), PTY_PATIENCE_MS);
+    const { exitCode, signal } = await new Promise<{ exitCode: number; signal?: number }>((resolve) =>
+      pty.onExit(resolve),
+    );
+    clearTimeout(limit);
+    if (exitCode !== 0 || signal) throw failed('a shell in it failed');
+    return ok('a shell runs in a PTY');
+  } catch (error) {
+    return fault(`no PTY (${oneLine(messageOf(error), 200)})`, 'Install cloop again, with the Node that runs it.');
+  }
+}
+
+function home({ home }: Layout): Result {
+  let nearest = home;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  return isWritable(nearest) ? ok(home) : fault(`${home} cannot be written`, 'Set CLOOP_HOME to a folder of your own.');
+}
+
+async function settings(layout: Layout): Promise<Result> {
+  const [{ config, warnings }, waiting] = [loadConfig(layout), await unconfirmed(layout)];
+  if (waiting.length === 0)
+    return warnings.length > 0 ? warning('valid, with parts ignored', warnings.join('\n')) : ok('valid');
+  const blocks = backendsIn(config).some((backend) => blocking(layout, config, backend, waiting).length > 0);
+  const detail = `${waiting.map(({ key }) => key).join(', ')} came with the repository`;
+  return (blocks ? fault : warning)(detail, 'Look it over, and confirm it with: cloop trust');
+}
+
+function secrets(layout: Layout): Result {
+  const [keys, variables] = [loadCredentials(layout.home), loadEnv(layout)].map((each) => Object.keys(each).length);
+  const exposed = [credentialsPath(layout.home), join(layout.dir, ENV_FILE)].find(
+    (path) => ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0,
+  );
+  if (exposed) return warning(`others can read ${exposed}`, `Run: chmod 600 '${exposed}'`);
+  return ok(`${plural(keys ?? 0, 'stored key')}, ${plural(variables ?? 0, 'variable')} in ${ENV_FILE}`);
+}
+
+function project(layout: Layout): Result {
+  const loaded = loadProject(layout);
+  if (!loaded) return ok('none here yet');
+  if (loaded.recovered)
+    return warning(
+      describeRecovery(loaded.recovered),
+      `The next command that changes it writes ${PROJECT_FILE} again.`,
+    );
+  if (!isWritable(layout.dir))
+    return fault(`${layout.dir} cannot be written`, 'Make it your own, with chown or chmod.');
+  const host = lockHolder(layout);
+  return ok(`${plural(loaded.project.plan.tasks.length, 'task')}${host ? `, hosted by pid ${host.pid}` : ''}`);
+}
+
+async function sandbox(layout: Layout, config: Config): Promise<Result> {
+  const confined = await openSandbox(layout, config.sandbox_writable);
+  await withPrograms(layout, ({ run }) => confined.probe(run, new AbortController().signal));
+  return ok('a program runs in it');
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return statSync(folder).isDirectory();
+  } catch {
+    return false;
+  }
+}

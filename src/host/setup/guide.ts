@@ -1,0 +1,124 @@
+/** What the wizards ask of the machine. Nothing is written before `save`. */
+import { findExecutable } from '../../providers/clis/executable.ts';
+import { listCliModels } from '../../providers/clis/setup.ts';
+import { type ApiKey, keysFromEnvironment } from '../../providers/models/endpoint.ts';
+import { createSupervisor, listApiModels } from '../../providers/models/index.ts';
+import { type ApiBackend, type Choices, type Side, valuesOf } from '../../state/model/choices.ts';
+import type { Backend, Config } from '../../state/model/config.ts';
+import { failed, invalid } from '../../state/model/errors.ts';
+import { configOf, configPath, flagsLayer, layerAfter, loadConfig, loadLayers } from '../../state/store/config.ts';
+import { findKey, readValue } from '../../state/store/config-keys.ts';
+import type { Layout } from '../../state/store/layout.ts';
+import { type Account, accountOf, isApi, isCli, runAccountCommand } from './accounts.ts';
+import { editConfig } from './edit.ts';
+import { apiKeys, checkKey, storedIn, storeKey } from './keys.ts';
+import { withPrograms } from './programs.ts';
+import { refuseSecrets } from './settings.ts';
+import { type Sensitive, unconfirmed, without } from './trust.ts';
+
+const TEST = {
+  purpose: 'test',
+  prompt: 'This is a test of the connection. Use no tool, and reply with {"ok": true}.',
+  schema: { type: 'object', properties: { ok: { type: 'boolean' } }, required: ['ok'] },
+};
+
+export class Guide {
+  /** As it is now, less what the repository brought and nobody has confirmed. */
+  readonly config: Config;
+
+  static async open(layout: Layout): Promise<Guide> {
+    return new Guide(layout, await unconfirmed(layout));
+  }
+
+  private constructor(
+    private readonly layout: Layout,
+    private readonly waiting: Sensitive[],
+  ) {
+    this.config = loadConfig(layout, without(waiting)).config;
+  }
+
+  /** What that scope's file holds over the defaults, and for a project over the global file. */
+  configIn(scope: Choices['scope']): Config {
+    if (scope === 'global') return configOf(loadLayers(this.layout, scope));
+    const files = loadLayers(this.layout).filter(({ name }) => name !== 'environment');
+    return configOf([...files, flagsLayer(without(this.waiting))]);
+  }
+
+  path(scope: Choices['scope']): string {
+    return configPath(this.layout, scope);
+  }
+
+  account(backend: Backend): Promise<Account> {
+    return accountOf(this.layout, this.config, backend);
+  }
+
+  keySource(api: ApiBackend): 'environment' | 'stored' | null {
+    return keysFromEnvironment(this.config)(api) ? 'environment' : storedIn(this.layout.home, api) ? 'stored' : null;
+  }
+
+  checkKey(key: string): void {
+    checkKey(key);
+  }
+
+  checkAddress(api: ApiBackend, address: string, scope: Choices['scope']): void {
+    const key = findKey(`${api}.base_url`);
+    const value = readValue(key, [address]);
+    if (scope === 'project') refuseSecrets(this.layout, { [key.name]: value });
+  }
+
+  checkProgram(program: string): void {
+    if (!findExecutable(program, this.layout.root))
+      throw invalid(`${program} is no executable file. Give a name in PATH, or a path from the project's root.`);
+  }
+
+  async signIn(backend: Backend, say: (hint: string) => void): Promise<void> {
+    if (isCli(backend)) await runAccountCommand(this.layout, this.config, backend, 'device', say);
+  }
+
+  async models(backend: Backend, choices: Choices): Promise<string[]> {
+    const config = this.#configFor(choices);
+    if (isApi(backend)) return listApiModels(config, backend, this.#keysFor(choices, config));
+    return isCli(backend) ? listCliModels(backend, { config, root: this.layout.root }) : [];
+  }
+
+  /** Asks one side's model for a word, with read-only tools. Throws with the cause if it gives none. */
+  test(side: Side, choices: Choices, signal: AbortSignal): Promise<void> {
+    const chosen = this.#configFor(choices);
+    const config = { ...chosen, supervisor: { ...choices[side], timeout: '90s' } };
+    return withPrograms(this.layout, async (means) => {
+      means.redactor.learn(Object.values(choices.keys));
+      const options = { ...means, config, root: this.layout.root, apiKey: this.#keysFor(choices, config) };
+      const reply = await createSupervisor(options).ask(TEST, signal);
+      if ('refusal' in reply) throw failed(means.redactor.text(reply.refusal.message));
+      if (reply.text.trim() === '') throw failed(`${choices[side].backend} gave an empty reply. Try another model.`);
+    });
+  }
+
+  /** Says what was written where. */
+  async save(choices: Choices): Promise<string[]> {
+    await editConfig(this.layout, choices.scope, this.#valuesOf(choices));
+    const stored = Object.entries(choices.keys).map(
+      ([api, key]) => `Stored the key for ${api} in ${storeKey(this.layout.home, api as ApiBackend, key)}`,
+    );
+    return [`Saved the settings in ${this.path(choices.scope)}`, ...stored];
+  }
+
+  #valuesOf(choices: Choices): Record<string, unknown> {
+    return valuesOf(choices, configOf(choices.scope === 'project' ? loadLayers(this.layout, 'global') : []));
+  }
+
+  /** As it will be once the choices are saved. */
+  #configFor(choices: Choices): Config {
+    const values = this.#valuesOf(choices);
+    const layers = loadLayers(this.layout);
+    const named = (name: string) => layers.filter((layer) => layer.name === name);
+    const saved = layerAfter(this.layout, values, choices.scope);
+    const waiting = flagsLayer(without(this.waiting.filter(({ key }) => !(key in values))));
+    const files = choices.scope === 'global' ? [saved] : [...named('global'), saved, waiting];
+    return configOf([...files, ...named('environment')]);
+  }
+
+  #keysFor({ keys }: Choices, config: Config): ApiKey {
+    return (api) => keys[api] ?? apiKeys(this.layout.home, config)(api);
+  }
+}

@@ -1,0 +1,70 @@
+/** The user's API keys: in the environment, or else stored in the keychain or the credentials file. */
+import { randomBytes } from 'node:crypto';
+import { Keychain } from '../../providers/keychain/index.ts';
+import { type ApiKey, type ApiName, keysFromEnvironment } from '../../providers/models/endpoint.ts';
+import type { Config } from '../../state/model/config.ts';
+import { invalid } from '../../state/model/errors.ts';
+import { Redactor, secretsIn } from '../../state/model/redact.ts';
+import { type Credential, credentialsPath, loadCredentials, saveCredential } from '../../state/store/credentials.ts';
+
+const keychain = new Keychain();
+/** Each saved key has an account of its own, so what was read once stays true. */
+const fromKeychain = new Map<string, string>();
+
+export function apiKeys(home: string, config: Config): ApiKey {
+  return (backend) => keysFromEnvironment(config)(backend) ?? keyOf(loadCredentials(home)[backend]);
+}
+
+/** Where a backend's key is stored, or null. The keychain is not opened. */
+export function storedIn(home: string, backend: ApiName): string | null {
+  const entry = loadCredentials(home)[backend];
+  return entry ? placeOf(home, entry) : null;
+}
+
+export function storedKeys(home: string): string[] {
+  return Object.values(loadCredentials(home)).flatMap((entry) => keyOf(entry) ?? []);
+}
+
+/** One that knows the environment's secrets and the stored keys. */
+export function redactorFor(home: string): Redactor {
+  const redactor = new Redactor();
+  redactor.learn([...secretsIn(process.env), ...storedKeys(home)]);
+  return redactor;
+}
+
+export function checkKey(key: string): void {
+  if (!/^[!-~]+$/.test(key))
+    throw invalid('That is no API key: a key is one word of plain characters. Copy it again. Nothing was stored.');
+}
+
+/** Says where it went. The key it replaces goes only once the new one is safe. */
+export function storeKey(home: string, backend: ApiName, key: string): string {
+  checkKey(key);
+  const old = loadCredentials(home)[backend];
+  const account = `${backend}-${randomBytes(4).toString('hex')}`;
+  const entry: Credential = keychain.write(account, key) ? { in: 'keychain', account } : { in: 'file', key };
+  saveCredential(home, backend, entry);
+  if (old?.in === 'keychain') keychain.remove(old.account);
+  return placeOf(home, entry);
+}
+
+/** `left` names an entry that the keychain would not delete. cloop no longer uses it. */
+export function forgetKey(home: string, backend: ApiName): { found: boolean; left?: string } {
+  const entry = loadCredentials(home)[backend];
+  if (!entry) return { found: false };
+  saveCredential(home, backend, null);
+  return entry.in === 'keychain' && !keychain.remove(entry.account)
+    ? { found: true, left: entry.account }
+    : { found: true };
+}
+
+function placeOf(home: string, entry: Credential): string {
+  return entry.in === 'keychain' ? 'the keychain' : credentialsPath(home);
+}
+
+function keyOf(entry: Credential | undefined): string | undefined {
+  if (entry?.in !== 'keychain') return entry?.key;
+  const key = fromKeychain.get(entry.account) ?? keychain.read(entry.account);
+  if (key) fromKeychain.set(entry.account, key);
+  return key;
+}

@@ -1,0 +1,156 @@
+/** The questions of the set-up wizards. Which are asked follows from the answers so far. */
+import type { Choices, Side } from '../../state/model/choices.ts';
+import { invalid } from '../../state/model/errors.ts';
+import { Draft } from './draft.ts';
+import { Sides } from './sides.ts';
+import type { Guide, Option, Step, Work } from './steps.ts';
+
+export interface Brief {
+  /** Undefined asks. */
+  scope?: Choices['scope'];
+  /** For a new project: its goal so far, and whether its folder is in no repository. */
+  project?: { goal: string; bare: boolean };
+  /** Offer to keep the backends that the config names. */
+  configured: boolean;
+}
+
+export interface Outcome {
+  goal: string;
+  git_init: boolean;
+  /** Null if the present set-up is kept. */
+  choices: Choices | null;
+}
+
+export class Flow {
+  readonly draft: Draft;
+  readonly sides: Sides;
+
+  constructor(
+    private readonly guide: Guide,
+    private readonly brief: Brief,
+  ) {
+    this.draft = new Draft(guide, brief.scope);
+    this.sides = new Sides(guide, this.draft);
+  }
+
+  get stages(): string[] {
+    return [this.brief.project ? 'project' : 'scope', 'worker', 'supervisor', 'test', 'save'];
+  }
+
+  steps(): Step[] {
+    const sides = this.#keeps
+      ? []
+      : [...this.sides.stepsOf('worker'), ...this.sides.stepsOf('supervisor'), this.#test()];
+    return [...this.#opening(), ...sides, this.#review()];
+  }
+
+  outcome(): Outcome {
+    const { goal = this.brief.project?.goal ?? '', git } = this.draft.answers;
+    return { goal, git_init: git === 'yes', choices: this.#keeps ? null : this.draft.choices() };
+  }
+
+  get #keeps(): boolean {
+    return this.draft.answers.keep === 'keep';
+  }
+
+  #opening(): Step[] {
+    const { project, scope, configured } = this.brief;
+    const stage = project ? 'project' : 'scope';
+    const steps: Step[] = [];
+    const choice = (id: string, title: string, ...options: [Option, Option]): void => {
+      steps.push({ kind: 'choice', id, stage, title, options, preset: options[0].value });
+    };
+    if (project) {
+      const accept = (goal: string): void => {
+        if (!goal) throw invalid('A project needs a goal.');
+      };
+      const example = 'Add rate limits to the public API';
+      steps.push({
+        kind: 'text',
+        form: 'lines',
+        id: 'goal',
+        stage,
+        title: 'What do you want built?',
+        example,
+        preset: project.goal,
+        accept,
+      });
+    }
+    if (project?.bare)
+      choice(
+        'git',
+        'This folder is no git repository. Run git init?',
+        { value: 'yes', label: 'Yes', detail: 'each finished task becomes a commit' },
+        { value: 'no', label: 'No', detail: 'cloop keeps the history privately' },
+      );
+    if (configured)
+      choice(
+        'keep',
+        'Keep the agents that are set up?',
+        {
+          value: 'keep',
+          label: 'Keep them',
+          detail: `${this.draft.describe('worker', true)} works, ${this.draft.describe('supervisor', true)} supervises`,
+        },
+        { value: 'change', label: 'Choose others' },
+      );
+    if (!scope && !this.#keeps)
+      choice(
+        'scope',
+        'Where do these settings apply?',
+        { value: 'project', label: 'In this project', detail: '.cloop/config.yaml, which is safe to commit' },
+        { value: 'global', label: 'In all my projects', detail: this.guide.path('global') },
+      );
+    return steps;
+  }
+
+  /** Each model once. A worker program has no call to make, short of a task. */
+  get #tested(): Side[] {
+    const same = this.draft.describe('worker') === this.draft.describe('supervisor');
+    return same || this.draft.backend('worker') === 'command' ? ['supervisor'] : ['worker', 'supervisor'];
+  }
+
+  #test(): Step {
+    const accept = async (answer: string, work: Work): Promise<void> => {
+      for (const side of answer === 'call' ? this.#tested : []) {
+        work.say(`Calling ${this.draft.describe(side)}…`);
+        await this.guide.test(side, this.draft.choices(), work.signal);
+      }
+    };
+    const options = [
+      { value: 'call', label: 'Make a test call', detail: 'one short prompt for each model' },
+      { value: 'skip', label: 'Skip it' },
+    ];
+    return { kind: 'choice', id: 'test', stage: 'test', title: 'Does it answer?', options, preset: 'call', accept };
+  }
+
+  #review(): Step {
+    const { goal, git_init, choices } = this.outcome();
+    const answered = this.#tested.map((side) => this.draft.describe(side)).join(' and ');
+    const facts: [string, string][] = [
+      ['Goal', goal],
+      ['Git', git_init ? 'a new repository' : ''],
+      ['Worker', this.draft.describe('worker', this.#keeps)],
+      ['Supervisor', this.draft.describe('supervisor', this.#keeps)],
+      [
+        'Server',
+        Object.values(choices?.addresses ?? {})
+          .filter(Boolean)
+          .join(', '),
+      ],
+      ['New key', Object.keys(choices?.keys ?? {}).join(', ')],
+      ['Test call', !choices ? '' : this.draft.answers.test === 'call' ? `✓ ${answered} answered` : 'skipped'],
+      ['Saved in', choices ? this.guide.path(choices.scope) : ''],
+    ];
+    const options = [{ value: 'save', label: this.brief.project ? 'Start the project' : 'Save' }];
+    return {
+      kind: 'choice',
+      id: 'save',
+      stage: 'save',
+      title: 'Ready',
+      facts: facts.filter(([, value]) => value),
+      options,
+      preset: 'save',
+    };
+  }
+}

@@ -1,0 +1,216 @@
+import type { ApiBackend, Side } from '../../state/model/choices.ts';
+import { BACKENDS, type Backend, backendSchema } from '../../state/model/config.ts';
+import { invalid, messageOf } from '../../state/model/errors.ts';
+import { note } from '../text/output.ts';
+import { type Draft, isApi, wordsOf } from './draft.ts';
+import type { Guide, Option, Standing, Step, Work } from './steps.ts';
+
+const TITLES: Record<Backend, string> = {
+  claudecode: 'Claude Code',
+  codex: 'Codex',
+  copilot: 'GitHub Copilot',
+  cursor: 'Cursor',
+  gemini: 'Gemini CLI',
+  opencode: 'OpenCode',
+  anthropic: 'Anthropic API',
+  openai: 'OpenAI API',
+  ollama: 'Ollama',
+  command: 'Your own program',
+};
+const ADDRESSES: Record<ApiBackend, string> = {
+  anthropic: "Anthropic's own",
+  openai: "OpenAI's own",
+  ollama: 'http://localhost:11434',
+};
+const SIDES = {
+  worker: {
+    stage: 'worker',
+    title: 'Which agent does the work?',
+    help: 'A worker edits the files, one task at a time.',
+  },
+  supervisor: {
+    stage: 'supervisor',
+    title: 'Which one plans and judges?',
+    help: 'The supervisor reads the project, and never edits it.',
+  },
+};
+
+/** The steps that choose the worker or the supervisor, and what they look up. */
+export class Sides {
+  readonly #accounts = new Map<Backend, Standing>();
+  readonly #models = new Map<string, { names: string[]; status?: string }>();
+  /** Called when something that was being looked up has come. */
+  onChange: () => void = () => {};
+
+  constructor(
+    private readonly guide: Guide,
+    private readonly draft: Draft,
+  ) {
+    for (const backend of BACKENDS) void this.#probe(backend);
+  }
+
+  stepsOf(side: Side): Step[] {
+    const backend = this.draft.backend(side);
+    const accept = async (name: string, work: Work): Promise<void> => {
+      const chosen = backendSchema.parse(name);
+      if (isApi(chosen) || chosen === 'command') return;
+      work.say(`Looking at ${TITLES[chosen]}…`);
+      const { installed, fix } = this.#accounts.get(chosen)?.installed
+        ? { installed: true, fix: null }
+        : await this.#probe(chosen);
+      if (!installed) throw invalid(fix ?? `${TITLES[chosen]} is not installed.`);
+    };
+    const options = BACKENDS.map((each) => this.#backendOption(each));
+    const which: Step = { kind: 'choice', id: side, ...SIDES[side], options, preset: backend, accept };
+    if (backend === 'command') return [which, this.#programStep(side)];
+    const known = side === 'supervisor' && backend === this.draft.backend('worker');
+    return [
+      which,
+      ...(known ? [] : isApi(backend) ? this.#apiSteps(side, backend) : this.#signIn(side, backend)),
+      this.#modelStep(side),
+    ];
+  }
+
+  /** Starts what a step needs looked up. */
+  enter({ id }: Step): void {
+    const side = (['worker', 'supervisor'] as const).find((each) => id.startsWith(`model.${each}.`));
+    if (!side) return;
+    const key = this.#listKey(side);
+    if (this.#models.get(key)?.names.length) return;
+    this.#models.set(key, { names: [], status: 'Asking for its models…' });
+    const show = (names: string[], status?: string): void => {
+      this.#models.set(key, { names, status });
+      this.onChange();
+    };
+    this.guide.models(this.draft.backend(side), this.draft.choices()).then(
+      (names) => show(names, names.length > 0 ? undefined : 'It lists no models. Type / and a name.'),
+      (error: unknown) => show([], `Could not list its models: ${messageOf(error)}`),
+    );
+  }
+
+  #backendOption(backend: Backend): Option {
+    const option = { value: backend, label: TITLES[backend] };
+    const account = this.#accounts.get(backend);
+    if (backend === 'command') return { ...option, detail: 'any executable' };
+    if (!account) return { ...option, detail: 'looking…' };
+    if (isApi(backend) && account.signed_in === null) return { ...option, detail: account.detail };
+    return {
+      ...option,
+      detail: account.detail,
+      mark: !account.installed ? 'absent' : account.fix ? 'unready' : 'ready',
+    };
+  }
+
+  #programStep(side: Side): Step {
+    return {
+      kind: 'text',
+      id: `program.${side}`,
+      stage: side,
+      title: `Which program is the ${side}?`,
+      help:
+        side === 'worker'
+          ? 'It finds its task in the file $CLOOP_PROMPT_FILE.'
+          : 'It reads a prompt on stdin, and prints the reply.',
+      example: side === 'worker' ? './my-agent --fast' : './my-model',
+      preset: this.draft.program(side),
+      accept: (line) => this.guide.checkProgram(wordsOf(line)[0] ?? 'Nothing'),
+    };
+  }
+
+  #apiSteps(stage: Side, api: ApiBackend): Step[] {
+    const source = this.guide.keySource(api);
+    const variable = this.guide.config[api].api_key_env;
+    const address: Step = {
+      kind: 'text',
+      id: `address.${api}`,
+      stage,
+      title: `Which server does ${api} talk to?`,
+      help: 'Leave it empty for the usual one, or give the address of any compatible server.',
+      example: ADDRESSES[api],
+      preset: this.draft.before[api].base_url,
+      accept: (url) => this.guide.checkAddress(api, url, this.draft.scope),
+    };
+    const key: Step = {
+      kind: 'text',
+      form: 'secret',
+      id: `key.${api}`,
+      stage,
+      title: `What is your API key for ${api}?`,
+      help: `It goes to the keychain, or else to a file that only you can read. Leave it empty to ${source ? 'keep the stored one' : `set ${variable} yourself`}.`,
+      example: 'Paste it here',
+      preset: '',
+      accept: (typed) => (typed ? this.guide.checkKey(typed) : undefined),
+    };
+    return source === 'environment' || api === 'ollama' ? [address] : [address, key];
+  }
+
+  /** The step stays once it has been answered, so that going back finds it. */
+  #signIn(stage: Side, backend: Backend): Step[] {
+    const id = `login.${backend}`;
+    const signedIn = this.#accounts.get(backend)?.signed_in !== false;
+    if (signedIn && this.draft.answers[id] === undefined) return [];
+    const accept = async (answer: string, work: Work): Promise<void> => {
+      if (answer !== 'now') return;
+      this.draft.answers[id] = 'later';
+      await work.lend(() => this.guide.signIn(backend, note));
+      work.say(`Looking at ${TITLES[backend]}…`);
+      const { fix } = await this.#probe(backend);
+      if (fix) throw invalid(fix);
+    };
+    const options = [
+      { value: 'now', label: 'Sign in now', detail: 'through its own command' },
+      { value: 'later', label: 'Go on without', detail: `later: cloop login ${backend}` },
+    ];
+    return [
+      {
+        kind: 'choice',
+        id,
+        stage,
+        title: `${TITLES[backend]} is ${signedIn ? '' : 'not '}signed in`,
+        options,
+        preset: 'now',
+        accept,
+      },
+    ];
+  }
+
+  #modelStep(side: Side): Step {
+    const [backend, preset] = [this.draft.backend(side), this.draft.model(side)];
+    const { names = [], status } = this.#models.get(this.#listKey(side)) ?? {};
+    const models = [...new Set([preset, ...names])].filter(Boolean).sort((a, b) => names.indexOf(a) - names.indexOf(b));
+    return {
+      kind: 'choice',
+      id: `model.${side}.${backend}`,
+      stage: side,
+      title: `Which model does the ${side} use?`,
+      options: [
+        { value: '', label: 'Default', detail: `the usual one for ${TITLES[backend]}` },
+        ...models.map((name) => ({ value: name, label: name })),
+      ],
+      open: true,
+      status,
+      preset,
+    };
+  }
+
+  #listKey(side: Side): string {
+    const backend = this.draft.backend(side);
+    return JSON.stringify([backend, this.draft.answers[`address.${backend}`], this.draft.answers[`key.${backend}`]]);
+  }
+
+  async #probe(backend: Backend): Promise<Standing> {
+    const account = await this.guide
+      .account(backend)
+      .catch(
+        (error: unknown): Standing => ({
+          installed: false,
+          signed_in: null,
+          detail: 'cannot tell',
+          fix: messageOf(error),
+        }),
+      );
+    this.#accounts.set(backend, account);
+    this.onChange();
+    return account;
+  }
+}
