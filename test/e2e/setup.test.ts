@@ -55,12 +55,12 @@ test('run in a new folder sets itself up, and takes the goal to a commit with th
   await answer('needs a goal', 'Build the thing\r');
   await answer('Where do these settings apply?', '\r');
   await answer(/Codex +1\.2\.3, not signed in/, '\r');
-  await answer('npm install -g', '/openai\r');
+  await answer('Claude Code was not found', '/openai\r');
   await answer('Which server', 'nonsense\r');
-  await answer('expected an http', `\x15${mock.url}/v1\r`);
+  await answer('cannot take that value', `\x15${mock.url}/v1\r`);
   await answer('API key for openai', KEY);
   await answer('•••', '\r');
-  await answer(/Which model does the worker[\s\S]*mock/, '\x1b[Z');
+  await answer('mock-small', '\x1b[Z');
   await answer('•••', '\r');
   await answer('Which model does the worker', '/my-model\r');
   await answer('plans and judges', '\r');

@@ -199,16 +199,14 @@ export class Sides {
   }
 
   async #probe(backend: Backend): Promise<Standing> {
-    const account = await this.guide
-      .account(backend)
-      .catch(
-        (error: unknown): Standing => ({
-          installed: false,
-          signed_in: null,
-          detail: 'cannot tell',
-          fix: messageOf(error),
-        }),
-      );
+    const account = await this.guide.account(backend).catch(
+      (error: unknown): Standing => ({
+        installed: false,
+        signed_in: null,
+        detail: 'cannot tell',
+        fix: messageOf(error),
+      }),
+    );
     this.#accounts.set(backend, account);
     this.onChange();
     return account;

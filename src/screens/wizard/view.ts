@@ -36,13 +36,15 @@ export function listed(
   const options = step.options.filter(({ label, value }) =>
     words.every((word) => `${label} ${value}`.toLowerCase().includes(word)),
   );
-  if (step.open && /^\S+$/.test(typed) && !options.some(({ value }) => value === typed))
+  const exact = options.some(({ value }) => value === typed);
+  const wanted = picked ?? (exact ? typed : null);
+  if (step.open && /^\S+$/.test(typed) && !exact)
     options.push({ value: typed, label: typed, detail: 'use this name as typed' });
   return {
     options,
     index: Math.max(
       0,
-      options.findIndex(({ value }) => value === (picked ?? typed)),
+      options.findIndex(({ value }) => value === wanted),
     ),
   };
 }
