@@ -20,7 +20,9 @@ import { redactorFor } from './keys.ts';
 
 export { configPath, loadEnv };
 
-const SECRET_KEY = /(secret|token|password|webhook)$/;
+const SECRET_KEY = /(secret|token|password|webhook)$|^notify\.headers\./;
+/** Such as `${HOOK}` or `Bearer ${TOKEN}`, which names a secret and does not hold it. */
+const REFERENCE = /^(\w+ )?\$\{?\w+\}?$/;
 
 export interface Setting {
   key: string;
@@ -79,6 +81,6 @@ function fieldsOf(name: string, value: unknown): Record<string, unknown> {
 
 function hidden(key: string, value: unknown, redactor: Redactor): unknown {
   if (typeof value !== 'string') return redactor.data(value);
-  if (value && SECRET_KEY.test(key)) return REDACTED;
+  if (value && SECRET_KEY.test(key) && !REFERENCE.test(value)) return REDACTED;
   return redactor.text(value).replace(/(:\/\/[^/\s:]*:)[^/\s]+@/, `$1${REDACTED}@`);
 }

@@ -20,6 +20,7 @@ test.each([
   ['verify.protect', ['src/{a,b}/**'], ['src/{a,b}/**']],
   ['verify.judges', ['[]'], []],
   ['command.worker', ['[./agent, --fast]'], ['./agent', '--fast']],
+  ['notify.slack_webhook', ['$HOOK'], '$HOOK'],
   ['keys.task.skip', ['x'], 'x'],
 ])('%s takes %j', async (key, words, value) => {
   const { layout } = place();
