@@ -1,0 +1,127 @@
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { CloopProject, plainTasks } from '../support/cloop.mjs';
+import { median, megabytes, ms, seconds, timed, times } from '../support/figures.mjs';
+import { PeerProject, says } from '../support/peer.mjs';
+import { cleanUp, onCleanUp, Place, PRELUDE } from '../support/place.mjs';
+import { cpuTime, end, peakMemory } from '../support/processes.mjs';
+
+const PANES = [1, 2, 3, 4, 5];
+const FLOODING = PANES.slice(1);
+const KEY_GAP_MS = 40;
+/** Each key is another CJK character, which nothing else on the screen can be taken for. */
+const FIRST_KEY = 0x4e00;
+const MEMORY_LIMIT = 250e6;
+/** Two runs of the same flood differ by about this much. */
+const MEMORY_NOISE = 1.05;
+
+/** Pane 1 echoes keys. Each of the others prints the megabyte in `log` so many times, once it is told to go. */
+const pane = (size) => `mark $id
+if [ $id = 1 ]; then stty raw -echo; exec cat; fi
+until [ -e "$HOME/go" ]; do sleep 0.05; done
+cat $(yes "$HOME/log" | head -${size})
+mark done-$id; stay`;
+
+function megabyteOf(wrap) {
+  let text = '';
+  for (let n = 0; text.length < 1e6; n++) {
+    const level = `\x1b[${31 + (n % 6)}m${['INFO', 'WARN', 'PASS'][n % 3]}\x1b[0m`;
+    const file = `\x1b[1;38;5;${n % 256}msrc/module-${n % 97}/file-${n}.ts\x1b[0m`;
+    text += `${wrap(`${level} ${file} compiled in \x1b[2m${n % 1000} ms\x1b[0m with no warnings`)}\n`;
+  }
+  return text;
+}
+
+/** Lets the flood go, and types until it is over. */
+async function watchFlood(place, terminal, pids) {
+  let typed = 0;
+  const echo = () => {
+    const key = String.fromCodePoint(FIRST_KEY + typed++);
+    return timed(() => Promise.all([terminal.shows(key), terminal.type(key)]));
+  };
+  await echo();
+  place.write('../home/log', megabyteOf(String));
+  const before = cpuTime(pids);
+  const echoes = [];
+  place.write('../home/go', '');
+  const wall = await timed(async () => {
+    while (!place.hasMarks(...FLOODING.map((id) => `done-${id}`))) {
+      await delay(KEY_GAP_MS);
+      echoes.push(await echo());
+    }
+  });
+  const figures = { wall, cpu: cpuTime(pids) - before, echo: median(echoes), memory: peakMemory(pids) };
+  await cleanUp();
+  return figures;
+}
+
+async function inCloop(setting, size) {
+  const project = new CloopProject(setting, plainTasks(PANES.length), pane(size));
+  const tui = project.tui('--start', '-j', String(PANES.length));
+  await project.untilMarked(...PANES);
+  const pids = [tui.pid, project.hostPid()];
+  await Promise.all([tui.shows('Typing to #1'), tui.type('\r')]);
+  return watchFlood(project, tui, pids);
+}
+
+async function inTmux(size) {
+  const place = new Place();
+  const script = place.write('../home/pane', `${PRELUDE}id=$1\n${pane(size)}\n`);
+  const tmux = ['tmux', '-u', '-f', '/dev/null', '-S', join(place.home, 'tmux')];
+  place.run(...tmux, 'new-session', '-d', '-x', '200', '-y', '50', script, '1');
+  const server = Number(place.run(...tmux, 'display-message', '-p', '#{pid}'));
+  onCleanUp(() => end(server));
+  for (const id of FLOODING)
+    place.run(...tmux, 'split-window', '-d', script, String(id), ';', 'select-layout', 'tiled');
+  await place.untilMarked(...PANES);
+  const client = place.open(...tmux, 'attach');
+  await client.shows('[0]');
+  return watchFlood(place, client, [server, client.pid]);
+}
+
+/** The peer reads its agent's JSON through a pipe, and runs one worker here. */
+async function peerMemory(setting, size) {
+  const work = `mark $id; cat $(yes "$HOME/log" | head -${size}); mark done; stay`;
+  const peer = new PeerProject(setting, plainTasks(1), work);
+  peer.write('../home/log', megabyteOf(says));
+  const tui = await peer.working();
+  await peer.untilMarked('done');
+  return peakMemory([tui.pid]);
+}
+
+export async function flood(setting) {
+  const size = setting.quick ? 5 : 50;
+  const tmux = await inTmux(size);
+  const cloop = await inCloop(setting, size);
+  const tenfold = await inCloop(setting, size * 10);
+  const peer = setting.peer && (await peerMemory(setting, size));
+  return [
+    {
+      measure: `Four panes, ${size} MB of coloured output each: CPU`,
+      cloop: `${times(cloop.cpu / tmux.cpu)} (${seconds(cloop.cpu)} in ${seconds(cloop.wall)})`,
+      beside: `tmux: ${seconds(tmux.cpu)} in ${seconds(tmux.wall)}`,
+      target: '1.25 x tmux',
+      met: cloop.cpu / tmux.cpu <= 1.25,
+    },
+    {
+      measure: 'Key to echo in a fifth pane during that flood, median',
+      cloop: `${times(cloop.echo / tmux.echo)} (${ms(cloop.echo)})`,
+      beside: `tmux: ${ms(tmux.echo)}`,
+      target: '2 x tmux',
+      met: cloop.echo / tmux.echo <= 2,
+    },
+    {
+      measure: 'Peak memory in that flood, host and TUI together',
+      cloop: megabytes(cloop.memory),
+      beside: `tmux: ${megabytes(tmux.memory)}${peer ? `; ralph-tui with one worker: ${megabytes(peer)}` : ''}`,
+      target: megabytes(MEMORY_LIMIT),
+      met: cloop.memory <= MEMORY_LIMIT,
+    },
+    {
+      measure: 'The same at ten times the output',
+      cloop: megabytes(tenfold.memory),
+      target: 'no more, within 5%',
+      met: tenfold.memory <= cloop.memory * MEMORY_NOISE,
+    },
+  ];
+}
