@@ -18,6 +18,21 @@ const forNode = {
   logLevel: 'warning',
 };
 
+/** string-width takes longer to evaluate than any other module, and plain text never needs its one function. */
+const untilCalled = {
+  name: 'until-called',
+  setup(build) {
+    const namespace = 'until-called';
+    build.onResolve({ filter: /^string-width$/ }, (from) =>
+      from.namespace === namespace ? undefined : { path: from.path, namespace },
+    );
+    build.onLoad({ filter: /./, namespace }, ({ path }) => ({
+      contents: `export default (...args) => require('${path}').default(...args);`,
+      resolveDir: root,
+    }));
+  },
+};
+
 async function buildCommand() {
   const main = join(outdir, 'main.js');
   await build({
@@ -30,6 +45,7 @@ async function buildCommand() {
     // The rest are large, and most commands need none of them.
     external: ['node-pty', 'neo-blessed', 'node-sqlite3-wasm', '@anthropic-ai/sdk', 'openai'],
     loader: { '.md': 'text', '.sh': 'text', '.yaml': 'text' },
+    plugins: [untilCalled],
     minifyWhitespace: true,
     lineLimit: 200,
     // The launcher calls this function.

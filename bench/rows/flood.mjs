@@ -12,15 +12,20 @@ const KEY_GAP_MS = 40;
 /** Each key is another CJK character, which nothing else on the screen can be taken for. */
 const FIRST_KEY = 0x4e00;
 const MEMORY_LIMIT = 250e6;
-/** Two runs of the same flood differ by about this much. */
+/** Garbage collection alone moves the peak by about this much. */
 const MEMORY_NOISE = 1.05;
 
-/** Pane 1 echoes keys. Each of the others prints the megabyte in `log` so many times, once it is told to go. */
+/** Pane 1 echoes keys. Each of the others prints the megabyte in `log` so many times, and later nine times that. */
 const pane = (size) => `mark $id
 if [ $id = 1 ]; then stty raw -echo; exec cat; fi
-until [ -e "$HOME/go" ]; do sleep 0.05; done
-cat $(yes "$HOME/log" | head -${size})
-mark done-$id; stay`;
+flood() {
+  until [ -e "$HOME/$1" ]; do sleep 0.05; done
+  cat $(yes "$HOME/log" | head -$2)
+  mark $1-$id
+}
+flood first ${size}; flood rest ${size * 9}; stay`;
+
+const over = (part) => FLOODING.map((id) => `${part}-${id}`);
 
 function megabyteOf(wrap) {
   let text = '';
@@ -43,16 +48,14 @@ async function watchFlood(place, terminal, pids) {
   place.write('../home/log', megabyteOf(String));
   const before = cpuTime(pids);
   const echoes = [];
-  place.write('../home/go', '');
+  place.write('../home/first', '');
   const wall = await timed(async () => {
-    while (!place.hasMarks(...FLOODING.map((id) => `done-${id}`))) {
+    while (!place.hasMarks(...over('first'))) {
       await delay(KEY_GAP_MS);
       echoes.push(await echo());
     }
   });
-  const figures = { wall, cpu: cpuTime(pids) - before, echo: median(echoes), memory: peakMemory(pids) };
-  await cleanUp();
-  return figures;
+  return { wall, cpu: cpuTime(pids) - before, echo: median(echoes), memory: peakMemory(pids) };
 }
 
 async function inCloop(setting, size) {
@@ -61,7 +64,10 @@ async function inCloop(setting, size) {
   await project.untilMarked(...PANES);
   const pids = [tui.pid, project.hostPid()];
   await Promise.all([tui.shows('Typing to #1'), tui.type('\r')]);
-  return watchFlood(project, tui, pids);
+  const figures = await watchFlood(project, tui, pids);
+  project.write('../home/rest', '');
+  await project.untilMarked(...over('rest'));
+  return { ...figures, memoryTenfold: peakMemory(pids) };
 }
 
 async function inTmux(size) {
@@ -92,8 +98,9 @@ async function peerMemory(setting, size) {
 export async function flood(setting) {
   const size = setting.quick ? 5 : 50;
   const tmux = await inTmux(size);
+  await cleanUp();
   const cloop = await inCloop(setting, size);
-  const tenfold = await inCloop(setting, size * 10);
+  await cleanUp();
   const peer = setting.peer && (await peerMemory(setting, size));
   return [
     {
@@ -119,9 +126,9 @@ export async function flood(setting) {
     },
     {
       measure: 'The same at ten times the output',
-      cloop: megabytes(tenfold.memory),
+      cloop: megabytes(cloop.memoryTenfold),
       target: 'no more, within 5%',
-      met: tenfold.memory <= cloop.memory * MEMORY_NOISE,
+      met: cloop.memoryTenfold <= cloop.memory * MEMORY_NOISE,
     },
   ];
 }

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 
 /** /proc counts in hundredths of a second, whatever the kernel's own tick. */
 const TICK_MS = 10;
-const PATIENCE_MS = 240_000;
+const PATIENCE_MS = 900_000;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 

@@ -13,6 +13,11 @@ declare const BUILD_ID: string;
 
 const OWN_CACHES = ['status', 'task', 'plan', 'init', 'run', 'tui', 'host', 'log', 'demo-agent'];
 
+/** One use runs only some of a command's code, so each of the first few adds to its cache. The last byte counts them. */
+const LEARNING_USES = 3;
+/** A command that lasts does not wait for its exit, by when V8 has dropped the code that only its start needed. */
+const SAVE_AFTER_MS = 3000;
+
 const bundle = join(__dirname, 'main.js');
 const command = process.argv.slice(2).find((word) => OWN_CACHES.includes(word)) ?? 'other';
 const name = `${BUILD_ID}-${process.version}-${process.arch}-${command}`;
@@ -22,16 +27,24 @@ const folders = [
   () => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cloop'),
 ];
 
-const cachedData = inFirstFolder((folder) => readFileSync(join(folder, name)));
-const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
-if (!cachedData) process.once('exit', (code) => code === 0 && inFirstFolder(save));
+const cache = inFirstFolder((folder) => readFileSync(join(folder, name)));
+const uses = cache?.at(-1) ?? 0;
+const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, cachedData: cache?.subarray(0, -1) });
+if (uses < LEARNING_USES) {
+  process.once('exit', save);
+  setTimeout(save, SAVE_AFTER_MS).unref();
+}
 script.runInThisContext()(require, bundle);
 
-function save(folder: string): void {
-  const draft = join(folder, `${name}.${process.pid}`);
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(draft, script.createCachedData(), { flush: true });
-  renameSync(draft, join(folder, name));
+function save(): void {
+  process.off('exit', save);
+  const content = Buffer.concat([script.createCachedData(), Buffer.of(uses + 1)]);
+  inFirstFolder((folder) => {
+    const draft = join(folder, `${name}.${process.pid}`);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(draft, content, { flush: true });
+    renameSync(draft, join(folder, name));
+  });
 }
 
 function inFirstFolder<T>(act: (folder: string) => T): T | undefined {

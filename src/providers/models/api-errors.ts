@@ -12,7 +12,8 @@ const TOO_LONG = /prompt is too long|context[ _](length|window|size|limit)|maxim
 const apiErrorSchema = z.object({
   status: z.number().optional(),
   code: z.unknown().optional(),
-  headers: z.instanceof(Headers).optional(),
+  // Merely naming `Headers` makes Node load its HTTP client, so that waits for an error.
+  headers: z.custom<Headers>((value) => value instanceof Headers).optional(),
   error: z
     .union([z.object({ message: z.string() }), z.object({ error: z.object({ message: z.string() }) })])
     .transform((body) => ('error' in body ? body.error : body).message)

@@ -22,6 +22,9 @@ import { editYaml, type SameKey } from './yaml-edit.ts';
 
 type Values = Record<string, unknown>;
 
+/** Compiling a validator costs more than a few uses of it save. */
+const ONCE = { jitless: true };
+
 const FROM_ENVIRONMENT: [variable: string, path: string[]][] = [
   ['CLOOP_PROVIDER', ['provider']],
   ['CLOOP_MODEL', ['model']],
@@ -163,7 +166,7 @@ function validated({ value, where }: Located): Values {
   if (value === null || value === undefined) return {};
   if (!isRecord(value)) throw invalid(`${where([])}: expected "key: value" lines, such as "provider: claudecode".`);
   const values = merge({}, withoutAliases(value));
-  const [issue] = configSchema.safeParse(values).error?.issues ?? [];
+  const [issue] = configSchema.safeParse(values, ONCE).error?.issues ?? [];
   if (issue) throw invalid(`${where(issue.path)}: ${describeIssue(issue)}. Correct it and try again.`);
   return values;
 }
