@@ -19,6 +19,9 @@ export async function askApi(
   const problem = missingKey(config, name, apiKey);
   if (problem) return refuse('setup', problem);
 
+  // Not AbortSignal.timeout: inside AbortSignal.any, Node 20 collects it as garbage and it never fires.
+  const overdue = new AbortController();
+  const timer = setTimeout(() => overdue.abort(), timeLimit(config));
   const { outcome, spent } = await runAgent(options, {
     backend: name,
     model: apiModel(config, 'supervisor', name),
@@ -27,8 +30,8 @@ export async function askApi(
     tools: READING_TOOLS,
     site: { dir: dir ?? root, env: {} },
     max_turns: MAX_TURNS,
-    signal: AbortSignal.any([signal, AbortSignal.timeout(timeLimit(config))]),
-  });
+    signal: AbortSignal.any([signal, overdue.signal]),
+  }).finally(() => clearTimeout(timer));
   signal.throwIfAborted();
 
   const unusable = (cause: string): SupervisorReply => ({

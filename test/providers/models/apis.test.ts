@@ -1,3 +1,5 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { describe, expect, test } from 'vitest';
 import { openaiProtocol } from '../../../src/providers/models/endpoint.ts';
 import { listApiModels } from '../../../src/providers/models/index.ts';
@@ -10,6 +12,9 @@ import { waitFor } from '../../support/wait.ts';
 const refusal = (kind: string, words: string) => ({ refusal: { kind, message: expect.stringContaining(words) } });
 const atOnce = (name: string) => [{ error: { ...SCENARIOS[name][0].error, headers: { 'retry-after-ms': '1' } } }];
 const down = atOnce('500');
+
+setFlagsFromString('--expose-gc');
+const collectGarbage = runInNewContext('gc');
 
 describe.each(WIRES)('$name', (wire) => {
   const { provider, broke } = wire;
@@ -79,9 +84,11 @@ describe.each(WIRES)('$name', (wire) => {
     expect(rig.requests).toHaveLength(1);
   });
 
-  test('it is held to its time limit', async () => {
+  test('it is held to its time limit, even if garbage is collected meanwhile', async () => {
     const rig = await api('hang', { timeout: '100ms' });
-    expect(await rig.ask()).toMatchObject(refusal('unavailable', 'supervisor.timeout'));
+    const reply = rig.ask();
+    setTimeout(collectGarbage, 50);
+    expect(await reply).toMatchObject(refusal('unavailable', 'supervisor.timeout'));
   });
 
   test('aborting rejects', async () => {
