@@ -30,7 +30,8 @@ export function cloopHome(env: NodeJS.ProcessEnv = process.env): string {
 }
 
 export function layoutOf(folder: string, home: string = cloopHome()): Layout {
-  const root = realpathSync(folder);
+  // Only the native one gives a name its true case, so that on macOS one folder has one key and one lock.
+  const root = realpathSync.native(folder);
   const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
   const privateDir = join(home, 'projects', `${slug(basename(root))}-${key}`);
   return { root, dir: join(root, '.cloop'), home, key, privateDir, recoveryDir: join(privateDir, 'recovery') };
