@@ -17,7 +17,7 @@ import { accountOf, trustedConfig } from './accounts.ts';
 import { withPrograms } from './programs.ts';
 import { backendsIn, blocking, unconfirmed } from './trust.ts';
 
-const OLDEST = { node: 20, git: [2, 30] } as const;
+const OLDEST = { node: [20, 17], git: [2, 30] } as const;
 const PTY_PATIENCE_MS = 10_000;
 
 export interface Finding {
@@ -73,16 +73,19 @@ async function look(name: string, check: () => Result | Promise<Result>): Promis
 
 function node(): Result {
   const version = process.versions.node;
-  return Number.parseInt(version, 10) >= OLDEST.node
+  return atLeast(OLDEST.node, version)
     ? ok(version)
-    : fault(version, `Install Node ${OLDEST.node} or later.`);
+    : fault(version, `Install Node ${OLDEST.node.join('.')} or later.`);
+}
+
+function atLeast(oldest: readonly [number, number], version: string): boolean {
+  const [major = 0, minor = 0] = version.split('.').map(Number);
+  return major > oldest[0] || (major === oldest[0] && minor >= oldest[1]);
 }
 
 async function git(layout: Layout): Promise<Result> {
   const version = /\d+\.\d+\S*/.exec(await new Git(layout.root).run(['--version']))?.[0] ?? 'an unknown version';
-  const [major = 0, minor = 0] = version.split('.').map(Number);
-  const recent = major > OLDEST.git[0] || (major === OLDEST.git[0] && minor >= OLDEST.git[1]);
-  if (!recent) return fault(version, `Install git ${OLDEST.git.join('.')} or later.`);
+  if (!atLeast(OLDEST.git, version)) return fault(version, `Install git ${OLDEST.git.join('.')} or later.`);
   if (await isRepository(layout)) return ok(version);
   return warning(`${version}, but this folder is no repository`, 'For commits and parallel workers, run: git init');
 }
