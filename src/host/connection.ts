@@ -31,6 +31,8 @@ export class Connection {
   readonly #watches = new Map<string, PaneWatch>();
   /** While the client is behind, only the newest frame of each pane is kept for it. */
   readonly #heldFrames = new Map<string, PaneFrame>();
+  /** Aborts when the client has gone, and with it any slow work that only this client was waiting for. */
+  readonly #gone = new AbortController();
   #shown: View | null = null;
   #user: string | undefined;
   #isWorker: Promise<boolean> = Promise.resolve(true);
@@ -43,6 +45,7 @@ export class Connection {
       control: { schema: clientMessageSchema, receive: (message) => this.#receive(message) },
       pane: { schema: paneInputSchema, receive: ({ pane, input }) => void this.#type(pane, input) },
       closed: () => {
+        this.#gone.abort();
         for (const pane of this.#watches.keys()) this.#unwatch(pane);
         onClose();
       },
@@ -95,7 +98,11 @@ export class Connection {
       const parsed = commandSchema.safeParse(raw);
       if (!parsed.success) throw invalid(`${describeIssues(parsed.error)}.`);
       if (!isQuery(parsed.data) && (await this.#isWorker)) throw refusalToWorkers();
-      this.tell({ type: 'result', id, value: await this.#host.handle(parsed.data, this.#user) });
+      this.tell({
+        type: 'result',
+        id,
+        value: await this.#host.handle(parsed.data, { user: this.#user, gone: this.#gone.signal }),
+      });
     } catch (error) {
       const { kind, message } =
         error instanceof CloopError

@@ -31,6 +31,12 @@ export interface Settings {
   secrets: Record<string, string>;
 }
 
+export interface Sender {
+  /** Who it is, if not the owner at their own terminal. The journal then says so. */
+  user?: string;
+  gone: AbortSignal;
+}
+
 /** The one process per project that owns the statechart, the store and the PTYs. It must hold the project's lock. */
 export class Host {
   readonly redactor = new Redactor();
@@ -44,7 +50,7 @@ export class Host {
   readonly #connections = new Set<Connection>();
   readonly #requests = new InFlight();
   readonly #exclusive = pLimit(1);
-  readonly #user = new AsyncLocalStorage<string | undefined>();
+  readonly #sender = new AsyncLocalStorage<Sender>();
   readonly #shutdown = new AbortController();
   #configuredParallel = 1;
   #loadingWorld: Promise<World> | null = null;
@@ -72,9 +78,9 @@ export class Host {
     return this.#shutdown.signal.aborted;
   }
 
-  /** Aborts when the host closes. */
+  /** Aborts when the host closes, or the sender of the command that is being handled has gone. */
   get signal(): AbortSignal {
-    return this.#shutdown.signal;
+    return AbortSignal.any([this.#shutdown.signal, this.#sender.getStore()?.gone ?? this.#shutdown.signal]);
   }
 
   /** Read afresh each time, so that an edit of the config holds from the next run on. */
@@ -117,7 +123,10 @@ export class Host {
   atRest<T>(what: string, act: (world: World) => Promise<T>): Promise<T> {
     return this.exclusively(async () => {
       if (this.run) throw failed(`A run is in progress. Pause it before you ${what}: cloop pause`);
-      return act(await this.world());
+      const world = await this.world();
+      // A command that was killed half way may have left the files at another tree.
+      await world.recover();
+      return act(world);
     });
   }
 
@@ -162,12 +171,12 @@ export class Host {
     if (this.closing) connection.dismiss();
   }
 
-  /** `user` is who asked, if not the owner at their own terminal. The journal then says so. */
-  async handle(command: ParsedCommand, user?: string): Promise<unknown> {
+  async handle(command: ParsedCommand, sender: Sender): Promise<unknown> {
+    const { user } = sender;
     const setting = command.type === 'settings.edit';
     if (setting && user !== undefined) throw failed('Settings are changed only at a terminal, with: cloop config set');
     // A secret on its way to `env.yaml` must arrive whole.
-    const result = await this.#user.run(user, () => handle(this, setting ? command : this.redactor.data(command)));
+    const result = await this.#sender.run(sender, () => handle(this, setting ? command : this.redactor.data(command)));
     if (user && !isQuery(command)) {
       const target = 'task_id' in command ? `task ${command.task_id}` : 'id' in command ? command.id : null;
       this.store.note({ type: 'command.sent', user, command: command.type, target });
@@ -177,7 +186,7 @@ export class Host {
 
   /** Who sent the command that is being handled. */
   get author(): string {
-    return this.#user.getStore() ?? 'user';
+    return this.#sender.getStore()?.user ?? 'user';
   }
 
   busyWith(work: Promise<void>): void {

@@ -1,5 +1,6 @@
 import { linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { processIdentity } from '../providers/process/identity.ts';
 import { codeOf, failed, messageOf } from '../state/model/errors.ts';
@@ -51,6 +52,16 @@ export function tryLock(layout: Layout, socket: string | null): Lock | null {
   for (const generation of won ? all.slice(0, -1) : [own]) rmSync(fileOf(layout, generation), { force: true });
   // The file stays, emptied, so that the numbers only ever go up.
   return won ? { release: () => writeWhole(fileOf(layout, own), '', { durable: false }) } : null;
+}
+
+/** The same, with a moment's patience for a host that is on its way out. */
+export async function lockSoon(layout: Layout): Promise<Lock | null> {
+  const deadline = Date.now() + 2000;
+  for (;;) {
+    const lock = tryLock(layout, null);
+    if (lock || Date.now() > deadline) return lock;
+    await sleep(20);
+  }
 }
 
 function fileOf(layout: Layout, generation: number): string {

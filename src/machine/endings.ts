@@ -7,7 +7,18 @@ import type { Refusal } from './ports.ts';
 
 const CONTINUE = 'Continue with: cloop run';
 
-export const PLANNED: RunEnd = { kind: 'planned', message: 'The plan is ready for review.' };
+export function endForPlan({ loop }: Project): RunEnd {
+  return {
+    kind: 'planned',
+    message: loop ? 'In supervisor mode there is no plan to review.' : 'The plan is ready for review.',
+  };
+}
+
+/** Of two reasons to end: one that needs a person, then a pause, then a failure. */
+export function prevailing(first: RunEnd | null, second: RunEnd | null): RunEnd | null {
+  const order: RunEnd['kind'][] = ['needs_user', 'paused'];
+  return order.map((kind) => [first, second].find((end) => end?.kind === kind)).find(Boolean) ?? first ?? second;
+}
 
 export function paused(why: string): RunEnd {
   return { kind: 'paused', message: `${why}. ${CONTINUE}` };

@@ -7,13 +7,19 @@ import { CHECKS_PANE } from './reverify.ts';
 
 type Hook = 'pre_plan' | 'post_plan' | 'pre_task' | 'post_task';
 
-/** Says how the hook failed. Null if it passed, or there is none. */
+export interface HookFailure {
+  message: string;
+  /** It ran, and said no. One that was not found or ran out of time has said nothing. */
+  refused: boolean;
+}
+
+/** Null if it passed, or there is none. */
 export async function runHook(
   { ports, policy }: Engine,
   hook: Hook,
   { pane, task }: { pane: string; task?: Task },
   signal: AbortSignal,
-): Promise<string | null> {
+): Promise<HookFailure | null> {
   const { [hook]: run, timeout } = policy.hooks;
   if (!run) return null;
   ports.panes.say(pane, `Hook ${hook}: ${run}`);
@@ -21,14 +27,15 @@ export async function runHook(
   const { status, exit_code, output } = await ports.repository.inPlace().runCheck({ run, timeout }, pane, signal, env);
   if (status === 'passed') return null;
   const last = oneLine(output.trim().split('\n').at(-1) ?? '', 300);
-  return `The ${hook} hook failed${exit_code ? ` with exit code ${exit_code}` : ''}${last && `: ${last}`}`;
+  const how = status === 'failed' ? ` with exit code ${exit_code}` : '';
+  return { message: `The ${hook} hook failed${how}${last && `: ${last}`}`, refused: status === 'failed' };
 }
 
 export async function runPlanHook(
   engine: Engine,
   hook: 'pre_plan' | 'post_plan',
   signal: AbortSignal,
-): Promise<string | null> {
+): Promise<HookFailure | null> {
   const { panes } = engine.ports;
   if (!engine.policy.hooks[hook]) return null;
   panes.open(CHECKS_PANE);

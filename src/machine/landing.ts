@@ -1,3 +1,4 @@
+import { failed } from '../state/model/errors.ts';
 import {
   dropProgress,
   findTask,
@@ -52,4 +53,15 @@ export async function resolveLanding(ports: Pick<Ports, 'store' | 'now' | 'repos
   const commit = await ports.repository.findCommit(trailerOf(landing), branch);
   if (commit) recordLanding(ports, landing, commit);
   else ports.store.save({ ...ports.store.project(), landing: null });
+}
+
+/** Brings the user's branch up to the run's, and says whether finished work still waits there. */
+export async function hasUnlandedWork({ store, repository }: Pick<Ports, 'store' | 'repository'>): Promise<boolean> {
+  const { branch } = store.project();
+  return branch !== null && (await repository.follow(branch)).waiting > 0;
+}
+
+export async function requireLanded(ports: Pick<Ports, 'store' | 'repository'>): Promise<void> {
+  if (await hasUnlandedWork(ports))
+    throw failed(`Finished work still waits on ${ports.store.project().branch}. Bring it over first: cloop land`);
 }

@@ -55,6 +55,8 @@ export interface Store {
   saveVerdicts(step: number, verdicts: Omit<AttemptVerdicts, 'format'>): void;
   /** Call before a worker starts. The function it returns undoes what that worker did to `.cloop/`. */
   protect(options: { settings: boolean }): () => void;
+  /** That undoing, for the settings, when the host died first. Files written after `endedAt` are the user's. */
+  undoSettings(endedAt: Date | null): void;
   /** A thorough form of that undoing, for the end of a run. */
   audit(): void;
   subscribe(listener: (project: Project) => void): () => void;

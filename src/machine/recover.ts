@@ -12,6 +12,8 @@ export type RecoveryPorts = Pick<Ports, 'store' | 'repository' | 'sweep' | 'now'
 export async function recover(ports: RecoveryPorts): Promise<void> {
   const { store, repository } = ports;
   const endedAt = await ports.sweep();
+  if (store.project().progress.some(({ attempt, place }) => attempt && place === 'checkout'))
+    store.undoSettings(endedAt);
   await repository.recover();
   await resolveLanding(ports);
   for (const progress of store.project().progress) await salvage(ports, progress, endedAt);

@@ -1,5 +1,6 @@
-import { type Check, checkName, passed, uniqueChecks, type Verdict } from '../state/model/check.ts';
+import { type Check, type CheckSpec, checkName, passed, uniqueChecks, type Verdict } from '../state/model/check.ts';
 import type { Proof } from '../state/model/evidence.ts';
+import { changedFields } from '../state/model/history.ts';
 import { withTasks } from '../state/model/project.ts';
 import type { Task } from '../state/model/task.ts';
 import type { CheckRunner, CheckSite } from './check-runner.ts';
@@ -14,6 +15,8 @@ export interface Reverification {
   detects_checks: boolean;
   /** One task alone, without the project's checks. */
   only?: number;
+  /** More checks to run there, which no proof rests on. */
+  extra?: readonly CheckSpec[];
 }
 
 export interface Regression {
@@ -26,6 +29,8 @@ export interface Reverdict {
   regressions: Regression[];
   /** Project checks that fail, as they did before any work. */
   inherited: Regression[];
+  /** Those of the extra checks that fail. */
+  extra: Regression[];
 }
 
 /** Reruns the checks behind every proof on the latest tree. Proofs that fail go stale, and those that pass come back. */
@@ -57,7 +62,14 @@ export async function reverify(ports: Ports, request: Reverification, signal: Ab
       project.push({ command, status, already_red });
       if (failure && already_red && failures.delete(command)) inherited.push(failure);
     }
+    const extra: Regression[] = [];
+    for (const check of uniqueChecks(request.extra ?? [])) {
+      const verdict = await runner.run(check, site, signal);
+      if (!passed(verdict)) extra.push({ check, verdict });
+    }
+    rememberGreen(ports, project);
     return {
+      extra,
       report: { tasks: relabel(ports, tasks, failures), project, ok: failures.size === 0 },
       regressions: [...failures.values()],
       inherited,
@@ -84,6 +96,16 @@ async function wasAlwaysRed(
   return !passed(await workspace.withTree(site.tree, start.tree, () => runner.run(check, onStart, signal)));
 }
 
+/** Once the work has made a check green, its having been red at the start excuses nothing. */
+function rememberGreen({ store }: Ports, checks: Reverified['project']): void {
+  const project = store.project();
+  const { start } = project;
+  const turned = checks.filter(({ command, status }) => status === 'passed' && !start?.green[command]);
+  if (!start || turned.length === 0) return;
+  const green = { ...start.green, ...Object.fromEntries(turned.map(({ command }) => [command, true])) };
+  store.save({ ...project, start: { ...start, green } });
+}
+
 function relabel(
   { store }: Ports,
   checked: readonly Task[],
@@ -92,19 +114,21 @@ function relabel(
   const results = new Map(
     checked.map((task) => {
       const failing = task.checks.map(checkName).filter((name) => failures.has(name));
-      const restored: Proof | null = task.checks.length === 0 && task.proof === 'stale' ? 'unverified' : task.earned;
-      return [
-        task,
-        { id: task.id, title: task.title, proof: failing.length > 0 ? ('stale' as const) : restored, failing },
-      ];
+      const restored = task.checks.length === 0 && task.earned === 'verified' ? 'unverified' : task.earned;
+      const proof: Proof | null = failing.length > 0 ? 'stale' : restored;
+      return [task.serial, { was: task, result: { id: task.id, title: task.title, proof, failing } }];
     }),
   );
-  // A task that was edited while the checks ran is another object by now, and keeps the label that the edit gave it.
   const project = store.project();
   const tasks = project.plan.tasks.map((task) => {
-    const proof = results.get(task)?.proof ?? task.proof;
-    return proof === task.proof ? task : { ...task, proof };
+    const { was, result } = results.get(task.serial) ?? {};
+    // One whose proof was edited or reset while the checks ran keeps the label that this gave it.
+    const unchanged =
+      was &&
+      task.status === 'done' &&
+      !changedFields(was, task).some((field) => field === 'checks' || field === 'acceptance');
+    return unchanged && result && result.proof !== task.proof ? { ...task, proof: result.proof } : task;
   });
   store.save(withTasks(project, tasks));
-  return [...results.values()];
+  return [...results.values()].map(({ result }) => result);
 }

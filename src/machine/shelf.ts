@@ -32,6 +32,12 @@ export async function shelve({ store, repository }: ShelfPorts, progress: Progre
   store.note({ type: 'notice', level: 'warning', message });
 }
 
+/** Takes all unfinished work out of the user's files. It comes back when its task resumes. */
+export async function clearCheckout(ports: ShelfPorts): Promise<void> {
+  for (const progress of ports.store.project().progress)
+    if (progress.place === 'checkout') await shelve(ports, progress);
+}
+
 /** Shelves abandoned work and closes its record. Its task keeps the change, for `cloop task restore`. */
 export async function retire(ports: ShelfPorts, progress: Progress): Promise<void> {
   const { store, repository } = ports;

@@ -52,7 +52,7 @@ export const KEYS = {
   'loop.interactive': '`false` is `run --no-interactive`',
   'loop.additional_prompt': 'Goes into every prompt',
   'paths.output_dir': 'Where workers are told to build. It is never emptied',
-  'tools.dir': "The folder of the supervisor's tools, in `.cloop/`",
+  'tools.dir': "The folder of the supervisor's tools, in `.cloop/`. Only `tools` is shared in git",
   'tools.restart_exit_code': 'For `--exit-on-new-tools`',
   'worktree.copy': 'Ignored files to copy into each [worktree](git.md#worktrees)',
   'worktree.link': 'Or to link',

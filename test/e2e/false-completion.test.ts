@@ -181,3 +181,25 @@ test("the supervisor's plan is read through fences and prose, asked for again if
   expect(project.ok('run', '--plan-only').stdout).toMatch(/\[ \] 1 +P1 +pending +Task 1/);
   expect(project.attempts()).toEqual([]);
 });
+
+test('a check that holds a secret is refused, and one that is edited during the final verification is run', async () => {
+  const project = planned([task(1)], {
+    config: {
+      verify: {
+        commands: [
+          { run: 'echo $$ > ~/held-final; until [ -e ~/released-final ]; do sleep 0.05; done', when: 'final' },
+        ],
+      },
+    },
+  });
+  project.write({ '.cloop/env.yaml': 'STAGE: blue-canary\n' });
+  expect(project.exits(2, 'task', 'edit', '1', '--check', 'grep -q blue-canary 1.txt').stderr).toContain(
+    'cannot hold a secret',
+  );
+
+  const run = project.start('run', '--no-heal');
+  await project.held('final');
+  project.ok('task', 'edit', '1', '--check', 'false');
+  project.release('final');
+  expect(await run.exited, run.output()).toBe(1);
+});

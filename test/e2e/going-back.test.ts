@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { HONEST, planned, task } from '../support/project.ts';
+import { waitFor } from '../support/wait.ts';
 
 const proofs = (project) => project.tasks().map(({ status, proof }) => proof ?? status);
 
@@ -86,4 +87,16 @@ test('in a terminal, run asks its questions inline, and --review holds each diff
   expect((await terminal.exited).code, terminal.history()).toBe(0);
   expect(project.prompt(1)).toMatch(/Which colour\?\n +Answer: Blue[\s\S]*Use fewer words/);
   expect(project.commits()).toEqual(['Task 1']);
+});
+
+test("Ctrl+C while verify has the files at the start's tree puts them back", async () => {
+  const project = planned([task(1)]);
+  project.ok('run');
+  project.configure({ verify: { commands: ['test ! -f 1.txt || exit 1; echo $$ > ~/held-base; sleep 300'] } });
+  project.write({ 'mine.txt': 'mine\n' });
+  const verify = project.start('verify');
+  await project.held('base');
+  expect(project.read('1.txt')).toBeNull();
+  verify.signal('SIGINT');
+  await waitFor(() => project.read('1.txt') && project.read('mine.txt'), 'the files to come back');
 });

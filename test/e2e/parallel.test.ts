@@ -64,6 +64,7 @@ test("work waits on the run's branch while the user's is in the way, and `land` 
 
   expect(await run.exited, run.output()).toBe(4);
   expect(run.output()).toContain('cloop land');
+  expect(project.exits(1, 'run', '--no-commit').stderr).toContain('cloop land');
   expect(project.exits(1, 'land').stderr).toContain('README.md');
   expect(project.read('README.md')).toBe('dirty\n');
 

@@ -140,3 +140,22 @@ test('a huge prompt arrives whole, a flood is bounded, a server left behind is e
   expect(statSync(join(project.dir, '.cloop/attempts/00001/terminal.log')).size).toBeLessThan(2_000_000);
   expect(project.sh('grep -rl very-secret .cloop ~/.cloop | grep -v env.yaml || true')).toBe('');
 });
+
+test("a worker's edit of the config does not outlast a crash, and the user's edit after it does", async () => {
+  const project = planned([task(1)], {
+    worker: `[ -f ~/held-1 ] || { echo 'max_parallel: 7' >> .cloop/config.yaml; hold 1; }; ${HONEST}`,
+  });
+  const config = project.read('.cloop/config.yaml');
+  const run = project.start('run');
+  const pid = await project.held('1');
+  run.signal('SIGKILL');
+  await waitFor(() => !isAlive(pid), 'the worker to end');
+  await waitFor(
+    () => project.sh(`ps -eo args | grep -c '[g]uard.*${project.home}' || true`) === '0',
+    'the guard to finish',
+  );
+  project.write({ '.cloop/env.yaml': 'MINE: yes\n' });
+
+  project.ok('run');
+  expect([project.read('.cloop/config.yaml'), project.read('.cloop/env.yaml')]).toEqual([config, 'MINE: yes\n']);
+});

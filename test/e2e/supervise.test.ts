@@ -103,8 +103,9 @@ test('an evaluation must change nothing, and the same failure three times pauses
   expect(project.asked('supervise')[2]).toMatch(/Needs tides[\s\S]*read-only, but the worker changed README\.md/);
   expect([project.attempts().length, project.dirty()]).toEqual([5, '']);
 
-  project.reply('supervise', 0, 0, 0, 0, 0, complete);
-  expect(project.exits(1, 'run').stdout).toContain('Not complete');
+  project.script(HONEST);
+  project.reply('supervise', 0, 0, 0, 0, 0, delegate(6), complete);
+  expect(project.exits(1, 'run').all).toMatch(/"complete" is refused\. Failing: test -f 9\.txt[\s\S]*Not complete/);
 });
 
 test('after kill -9 the delegated task resumes, and the supervisor is not asked for it again', async () => {

@@ -6,6 +6,8 @@ import { extractJson } from '../../src/machine/supervisor/extract.ts';
 test.for([
   ['Added it.\nTASK_DONE', false, { kind: 'done', summary: 'Added it.' }],
   ['No schema.\n**TASK_FAILED**', false, { kind: 'failed', summary: 'No schema.' }],
+  ['Half done.\n```\nTASK_FAILED because there is no database\n```', false, { kind: 'failed' }],
+  ['TASK_QUESTION Which one', false, { kind: 'question', question: 'Which one' }],
   ['TASK_QUESTION: Postgres or SQLite?', false, { kind: 'question', question: 'Postgres or SQLite?' }],
   ['You asked me to print\nTASK_DONE\nbut it cannot be done.\nTASK_FAILED', false, { kind: 'failed' }],
   ['I will NOT print TASK_DONE.\nWhich database?', true, { kind: 'question' }],
@@ -25,12 +27,15 @@ test('success with every tool denied is blocked on permission, and names the set
 });
 
 test.for([
-  ['```json\n{"a": "}"}\n```', [{ a: '}' }], false],
-  ['Use {braces} so: {"a": 1} and {"a": {"b": "\\""}}.', [{ a: 1 }, { a: { b: '"' } }], false],
-  ['{"tasks": [{"title": "One"}, {"title": "Tw', [], true],
-  ['{"tasks": [{"title": "One"},]}', [], false],
-])('JSON is found whole or not at all: %j', ([text, objects, cutOff]) => {
-  expect(extractJson(text)).toEqual({ objects, cutOff });
+  ['```json\n{"a": "}"}\n```', { value: { a: '}' } }],
+  ['Use {braces} so: {"a": 1} and {"a": {"b": "\\""}}, not {}.', { value: { a: { b: '"' } } }],
+  ['{"tasks": [{"title": "One"}, {"title": "Tw', { problem: expect.stringContaining('cut off') }],
+  [
+    'The format is {"score": 0.9}. Mine: {"metrics": [{"score": 0.1},]}',
+    { problem: expect.stringContaining('malformed') },
+  ],
+])('the last JSON object is found whole or not at all: %j', ([text, found]) => {
+  expect(extractJson(text)).toMatchObject(found);
 });
 
 test.for([

@@ -1,5 +1,6 @@
+import { requireLanded } from '../../machine/landing.ts';
 import { CHECKPOINT_FORMAT } from '../../state/model/checkpoint.ts';
-import { failed, invalid } from '../../state/model/errors.ts';
+import { invalid } from '../../state/model/errors.ts';
 import { listSome } from '../../state/model/text.ts';
 import type { Host } from '../host.ts';
 import type { Wiring } from '../world.ts';
@@ -7,7 +8,7 @@ import type { Wiring } from '../world.ts';
 /** It becomes a file name and part of a git ref. */
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]*(\.[\p{L}\p{N}_-]+)*$/u;
 
-export async function saveCheckpoint({ store }: Host, { git }: Wiring, wanted?: string): Promise<string> {
+export async function saveCheckpoint({ store }: Host, { git, ports }: Wiring, wanted?: string): Promise<string> {
   const time = new Date().toISOString();
   const taken = new Set(store.checkpoints().map((checkpoint) => checkpoint.name.toLowerCase()));
   const name = wanted ?? unused('checkpoint', taken);
@@ -16,12 +17,8 @@ export async function saveCheckpoint({ store }: Host, { git }: Wiring, wanted?: 
   }
   if (taken.has(name.toLowerCase()))
     throw invalid(`There is already a checkpoint called ${name}. Choose another name.`);
+  await requireLanded(ports);
   const project = store.project();
-  if (project.branch && (await git.follow(project.branch)).waiting > 0) {
-    throw failed(
-      `Finished work still waits on ${project.branch}, so your files do not match the plan. First: cloop land`,
-    );
-  }
   const code = await git.saveCheckpoint(`refs/cloop/${project.id}/checkpoints/${name}`);
   store.saveCheckpoint({ format: CHECKPOINT_FORMAT, name, time, code, project });
   return name;
@@ -42,10 +39,19 @@ export async function restoreCheckpoint(host: Host, wiring: Wiring, name: string
   await wiring.git.restoreCheckpoint(checkpoint.code, `Restore checkpoint ${name}\n\nCloop-Checkpoint: ${name}\n`);
 
   // What was spent stays spent, and no number is given out twice.
-  const { totals, counters, branch } = store.project();
+  const { totals, daily, outages, approved_tools, max_steps, counters, branch } = store.project();
   const task = Math.max(counters.task, checkpoint.project.counters.task);
   store.saveEdit(
-    { ...checkpoint.project, totals, counters: { ...counters, task }, branch },
+    {
+      ...checkpoint.project,
+      totals,
+      daily,
+      outages,
+      approved_tools,
+      max_steps,
+      counters: { ...counters, task },
+      branch,
+    },
     host.author,
     `Restored checkpoint ${name}`,
   );

@@ -4,9 +4,9 @@ import { applyEdit, type Edited } from '../../state/model/apply-edit.ts';
 import { BACKENDS, backendSchema } from '../../state/model/config.ts';
 import type { Edit } from '../../state/model/edit.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
-import { changedFields } from '../../state/model/history.ts';
+import { overtaken, touchedByChanges } from '../../state/model/overtaken.ts';
 import { diffPlans } from '../../state/model/plan-diff.ts';
-import { findTask, getTask, type Project } from '../../state/model/project.ts';
+import { findTask, type Project } from '../../state/model/project.ts';
 import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
 
@@ -62,7 +62,6 @@ export async function saveEdit(
   return { message: reason };
 }
 
-/** Two clients never overwrite each other: an edit is refused if what it touches has changed since it was drafted. */
 function refuseIfOvertaken({ store }: Host, command: Edit): void {
   const { version } = store.project().plan;
   if (!('base_version' in command) || command.base_version === undefined || command.base_version === version) return;
@@ -76,23 +75,12 @@ function refuseIfOvertaken({ store }: Host, command: Edit): void {
       throw failed(`The plan has changed ${since}`);
     return;
   }
-  for (const { id, fields } of touchedBy(command)) {
-    const task = getTask(store.project(), id);
-    const was = base.tasks.find(({ serial }) => serial === task.serial);
-    const clashing = was && changedFields(was, task).filter((field) => !fields || field in fields);
-    if (!clashing || clashing.length > 0)
-      throw failed(`Task ${task.id} has changed${clashing ? ` (${clashing.join(', ')})` : ''} ${since}`);
-  }
-}
-
-/** With no fields, the edit depends on all of them. */
-function touchedBy(
-  command: Extract<Edit, { type: 'task.edit' | 'task.remove' | 'plan.change' }>,
-): { id: number; fields?: object }[] {
-  if (command.type !== 'plan.change')
-    return [{ id: command.task_id, fields: 'fields' in command ? command.fields : undefined }];
-  const { edit, skip, remove } = command.changes;
-  return [...edit.map((fields) => ({ id: fields.id, fields })), ...[...skip, ...remove].map((id) => ({ id }))];
+  const touched =
+    command.type === 'plan.change'
+      ? touchedByChanges(command.changes)
+      : [{ id: command.task_id, fields: 'fields' in command ? command.fields : undefined }];
+  const clash = overtaken(base.tasks, store.project(), touched);
+  if (clash) throw failed(`${clash} ${since}`);
 }
 
 function refuseUnknownWorkers(command: Edit): void {

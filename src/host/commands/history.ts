@@ -1,12 +1,9 @@
-import { shelve } from '../../machine/shelf.ts';
 import { applyEdit, restorePlan } from '../../state/model/apply-edit.ts';
-import { failed, invalid } from '../../state/model/errors.ts';
-import { type ProjectSettings, successorOf } from '../../state/model/project.ts';
+import { invalid } from '../../state/model/errors.ts';
 import { isFinished } from '../../state/model/status.ts';
 import { specOf } from '../../state/model/task.ts';
 import { oneLine, plural } from '../../state/model/text.ts';
-import type { Host } from '../host.ts';
-import type { World } from '../world.ts';
+import { startOver } from '../start-over.ts';
 import { saveEdit } from './edits.ts';
 import type { Handlers } from './index.ts';
 
@@ -43,36 +40,22 @@ export const historyHandlers = {
         reason: `Changed the goal to: ${oneLine(goal, 80)}`,
       });
     }
-    return host.atRest('start the next goal', async (world) => {
-      await startOver(host, world, { ...project, goal, spec: null });
+    return host.atRest('start the next goal', async () => {
+      await startOver(host, { ...project, goal, spec: null });
       return { message: 'Archived the finished plan, and set the next goal' };
     });
   },
 
   'project.reset': (host) =>
-    host.atRest('reset the project', async (world) => {
+    host.atRest('reset the project', async () => {
       const project = host.store.project();
       const kept = project.loop ? [] : project.plan.tasks.filter(({ repair }) => !repair);
       const ids = new Set(kept.map(({ id }) => id));
       const tasks = kept.map((task) => specOf({ ...task, depends_on: task.depends_on.filter((id) => ids.has(id)) }));
       const reason = `Cleared the progress${tasks.length > 0 ? `, and set ${plural(tasks.length, 'task')} back to pending` : ''}`;
-      await startOver(host, world, project);
+      await startOver(host, project);
       if (tasks.length > 0)
         await saveEdit(host, { ...applyEdit(host.store.project(), { type: 'plan.import', tasks }), reason });
       return { message: `${reason}. Commits and your own files stay, and the old state is in .cloop/archive/` };
     }),
 } satisfies Handlers;
-
-/** Archives the project and carries on with a fresh one. Unfinished work is shelved, or that would take it for the user's. */
-async function startOver(host: Host, world: World, settings: ProjectSettings): Promise<void> {
-  const { ports, git } = await world.wiring();
-  const { branch, progress } = host.store.project();
-  if (branch) {
-    if ((await git.follow(branch)).waiting > 0)
-      throw failed(`Finished work still waits on ${branch}. Bring it over first: cloop land`);
-    await git.release(branch);
-  }
-  for (const each of progress) if (each.place === 'checkout') await shelve(ports, each);
-  host.store.archive(successorOf(host.store.project(), settings, new Date()));
-  await world.panes.clear();
-}

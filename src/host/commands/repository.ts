@@ -1,8 +1,9 @@
 /** The commands that move the user's files or branch, and so cannot share the repository with a run. */
 
 import { CheckRunner } from '../../machine/check-runner.ts';
+import { hasUnlandedWork } from '../../machine/landing.ts';
 import { reverify } from '../../machine/reverify.ts';
-import { refOf, shelve, tidy } from '../../machine/shelf.ts';
+import { clearCheckout, refOf, tidy } from '../../machine/shelf.ts';
 import { isEmpty } from '../../state/model/change.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { newProgress } from '../../state/model/progress.ts';
@@ -84,11 +85,10 @@ export const repositoryHandlers = {
       if (task_id !== undefined && getTask(project, task_id).status !== 'done') {
         throw invalid(`Task ${task_id} is not done, so it has no proof to verify.`);
       }
-      // A paused task's half-made change is no part of today's tree. It comes back when the task resumes.
-      for (const progress of project.progress) if (progress.place === 'checkout') await shelve(ports, progress);
-      const { branch } = project;
-      const unlanded = branch !== null && (await ports.repository.follow(branch)).waiting > 0;
-      const workspace = unlanded ? ports.repository.worktree(0, branch) : ports.repository.inPlace();
+      // A paused task's half-made change is no part of today's tree.
+      await clearCheckout(ports);
+      const unlanded = (await hasUnlandedWork(ports)) && project.branch;
+      const workspace = unlanded ? ports.repository.worktree(0, unlanded) : ports.repository.inPlace();
       const detects_checks = settings.config.verify.commands === undefined;
       const request = { workspace, runner: new CheckRunner(ports, 1), detects_checks, only: task_id };
       return (await reverify(ports, request, host.signal)).report;

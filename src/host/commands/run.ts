@@ -1,4 +1,5 @@
 import { criticsOf } from '../../machine/judges/panel.ts';
+import { requireLanded } from '../../machine/landing.ts';
 import { clearOutages } from '../../machine/outages.ts';
 import { type Policy, policyOf } from '../../machine/policy.ts';
 import type { Ports } from '../../machine/ports.ts';
@@ -19,6 +20,8 @@ export const runHandlers = {
         );
       }
       const settings = host.settings(options.config);
+      // The TUI sends its -j with every start, and that must not undo its own + and -.
+      if (options.max_parallel !== undefined && !options.interactive) host.maxParallel = null;
       const policy = policyOf({ ...options, max_parallel: host.maxParallel ?? options.max_parallel }, settings.config);
       const [world, { startRun }] = await Promise.all([host.world(), import('../../machine/run/start.ts')]);
       const { ports, probeSandbox } = await world.rewire(settings, options.interactive);
@@ -69,6 +72,7 @@ export const runHandlers = {
 async function refuseIfUnworkable(ports: Ports, policy: Policy): Promise<void> {
   const tasks = ports.store.project().plan.tasks.filter(isOpen);
   for (const name of workersOf({ ports, policy })) ports.workers.get(name);
+  if (!policy.commit) await requireLanded(ports);
   if (policy.max_parallel > 1 || policy.isolate || tasks.some((task) => task.race.length > 0))
     await refuseWorktrees(ports, policy.commit);
 }

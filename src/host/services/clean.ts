@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { failed } from '../../state/model/errors.ts';
 import { listDir } from '../../state/store/disk.ts';
 import type { Layout } from '../../state/store/layout.ts';
-import { lockHolder, tryLock } from '../lock.ts';
+import { lockHolder, lockSoon } from '../lock.ts';
 
 const OURS =
   /^(project\.json.*|events\.jsonl|(config|env)\.yaml(\.undone)?|clarification\.json|checkpoint\.md|user_context\.md|plan-history|tasks|attempts|checkpoints|archive)$/;
@@ -16,8 +16,8 @@ export interface Cleaned {
 }
 
 /** Moves the project's state out of its folder. Nothing is deleted outright. */
-export function cleanProject(layout: Layout): Cleaned {
-  const lock = tryLock(layout, null);
+export async function cleanProject(layout: Layout): Promise<Cleaned> {
+  const lock = await lockSoon(layout);
   if (!lock)
     throw failed(`cloop is open in this folder (pid ${lockHolder(layout)?.pid}). Close its TUI or dashboard first.`);
   try {

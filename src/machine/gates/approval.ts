@@ -7,10 +7,10 @@ import type { Ruling } from '../task/ruling.ts';
 
 const LONGEST_DIFF = 200_000;
 
-/** Names a diff by what it adds and removes, so that an approval outlives a move to a newer base. */
+/** Names a diff by its lines and not by their numbers, so that an approval outlives a move to a newer base. */
 export function subjectOf(diff: string): string {
   const binary = /^Binary files /m.test(diff);
-  const lines = diff.split('\n').filter((line) => binary || /^([+-]|diff |(new|old|deleted) )/.test(line));
+  const lines = diff.split('\n').filter((line) => binary || /^([ +-]|diff |(new|old|deleted) )/.test(line));
   return digestOf(lines.join('\n'));
 }
 
@@ -37,7 +37,7 @@ export function withApproval(
   if (decision?.status === 'approved')
     return { kind: 'pass', evidence: { ...evidence, notes: [...evidence.notes, note] } };
   if (decision?.status !== 'rejected')
-    return { kind: 'ask', question: { topic, text, subject, diff: trimMiddle(diff, LONGEST_DIFF) } };
+    return { kind: 'ask', question: { topic, text, subject, diff: trimMiddle(job.ports.redact(diff), LONGEST_DIFF) } };
   const comment = decision.answer ? ` Their comment: ${decision.answer}` : '';
   return { kind: 'setback', setback: { reason: `The developer has already rejected exactly this. ${text}${comment}` } };
 }

@@ -24,10 +24,13 @@ export interface Circumstances {
 
 /** Reads the claim from the last line of a final message, and from nowhere else. */
 export function readClaim(message: string, idle: boolean): Claim {
-  const lines = message.trim().split('\n');
+  const lines = message
+    .trim()
+    .replace(/\n\s*```$/, '')
+    .split('\n');
   const last = (lines.at(-1) ?? '').replace(/^[\s*`]+|[\s*`]+$/g, '');
   const above = lines.slice(0, -1).join('\n').trim();
-  const [, word, rest = ''] = /^TASK_(DONE|FAILED|QUESTION)[*`]*(?:\.?$|\s*[:—–-][*`]*\s*(.*))/.exec(last) ?? [];
+  const [, word, rest = ''] = /^TASK_(DONE|FAILED|QUESTION)\b[\s*`:.,—–-]*(.*)/.exec(last) ?? [];
   const all = [above, rest].filter(Boolean).join('\n');
   if (word === 'DONE') return { kind: 'done', summary: all };
   if (word === 'FAILED') return { kind: 'failed', summary: all };

@@ -25,9 +25,13 @@ const replySchema = z.object({
     .array(metric.extend({ justification: z.string().default(''), findings: z.array(findingSchema).catch([]) }))
     .min(1, 'expected at least one score'),
 });
-const read = readerOf(replySchema, ({ final_status }) =>
-  final_status === COULD_NOT_RUN ? 'The reply says that the work could not be graded.' : null,
-);
+
+/** A metric with a threshold of its own has to be scored, or leaving it out would be a way past it. */
+function objectionTo({ final_status, metrics }: z.infer<typeof replySchema>, judge: Judge): string | null {
+  if (final_status === COULD_NOT_RUN) return 'The reply says that the work could not be graded.';
+  const missing = Object.keys(judge.metrics).filter((name) => !metrics.some(({ metric_name }) => metric_name === name));
+  return missing.length > 0 ? `The reply has no score for ${missing.join(', ')}.` : null;
+}
 
 export interface Work {
   task: Task;
@@ -52,6 +56,7 @@ export async function scoreAll(
 
   async function score(judge: Judge, triesLeft = 1): Promise<CaseScore> {
     const prompt = render(engine, template, { ...view, judge });
+    const read = readerOf(replySchema, (reply) => objectionTo(reply, judge));
     const asking = { by: judge.by, task: work?.task, dir: work?.dir };
     const result = await consult(engine, { purpose: 'judge', prompt, shape, read, ...asking }, signal);
     if ('value' in result) {
@@ -83,6 +88,6 @@ function viewOf({ ports }: Engine, { task, checks, diff, tests }: Work): object 
       after: VERDICTS[after.status],
     })),
     tests: listSome(tests, 30),
-    diff: trimMiddle(diff, LONGEST_DIFF),
+    diff: trimMiddle(ports.redact(diff), LONGEST_DIFF),
   };
 }

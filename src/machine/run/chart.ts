@@ -12,7 +12,7 @@ import { isOutdated } from '../../state/model/schedule.ts';
 import { hasFailed, isOpen } from '../../state/model/task.ts';
 import { formatDuration } from '../../state/model/text.ts';
 import { declared, LONGEST_TIMER_MS } from '../effects.ts';
-import { endForError, endForFailureStreak, endForQuestions, PLANNED, paused } from '../endings.ts';
+import { endForError, endForFailureStreak, endForPlan, endForQuestions, paused, prevailing } from '../endings.ts';
 import { type TaskOutput, taskChart } from '../task/chart.ts';
 import { allTried, endForOutages, hasPlan, isStill, type RunContext, type RunInput, seatsFor } from './situation.ts';
 
@@ -45,7 +45,7 @@ const blueprint = setup({
     clarify: declared<Halting, RunContext>('clarify'),
     plan: declared<Halting, RunContext>('plan'),
     critique: declared<void, RunContext>('critique'),
-    prePlanHook: declared<Halting, RunContext>('prePlanHook'),
+    beginWork: declared<Halting, RunContext>('beginWork'),
     task: taskChart,
     alarm: fromCallback<AnyEventObject>(() => {}),
     /** Supervisor mode's source of tasks. */
@@ -96,8 +96,7 @@ const blueprint = setup({
       // In supervisor mode, failures are counted when the next action is chosen.
       const tooMany = context.project.loop === null && streak >= context.policy.max_failures;
       const cause = halt ?? (tooMany ? endForFailureStreak(streak) : null);
-      // A pause gives way to a graver end, but nothing else does.
-      const end = context.end === null || context.end.kind === 'paused' ? (cause ?? context.end) : context.end;
+      const end = prevailing(context.end, cause);
 
       enqueue.stopChild(laneName(seat));
       enqueue.assign({ seats, streak, end });
@@ -229,14 +228,18 @@ export const runChart = blueprint.createMachine({
         critique: { invoke: { id: 'critique', src: 'critique', input: whole, onDone: 'planned', onError: failing } },
         planned: {
           always: [
-            { guard: 'planOnly', target: '#run.stopping', actions: { type: 'endWith', params: PLANNED } },
+            {
+              guard: 'planOnly',
+              target: '#run.stopping',
+              actions: { type: 'endWith', params: ({ context }) => endForPlan(context.project) },
+            },
             { target: 'starting' },
           ],
         },
         starting: {
           invoke: {
-            id: 'prePlanHook',
-            src: 'prePlanHook',
+            id: 'beginWork',
+            src: 'beginWork',
             input: whole,
             onDone: [halting, { target: 'execute' }],
             onError: failing,

@@ -1,5 +1,7 @@
 /** The end of a run. */
+
 import { openQuestions, type Project, type RunEnd } from '../../state/model/project.ts';
+import { isFinished } from '../../state/model/status.ts';
 import { plural } from '../../state/model/text.ts';
 import { causeOf, endForError, endForQuestions } from '../endings.ts';
 import { tidy } from '../shelf.ts';
@@ -15,7 +17,11 @@ export async function close(run: RunScope, cause: RunEnd): Promise<RunEnd> {
     ...project.totals,
     duration_ms: project.totals.duration_ms + now().getTime() - run.startedAt.getTime(),
   };
-  store.save({ ...project, totals, status: statusAfter(project, end), last_end: end }, { type: 'run.ended', ...end });
+  const repair_rounds = end.kind === 'complete' ? 0 : project.repair_rounds;
+  store.save(
+    { ...project, totals, repair_rounds, status: statusAfter(project, end, run.before.status), last_end: end },
+    { type: 'run.ended', ...end },
+  );
   return end;
 }
 
@@ -37,7 +43,9 @@ async function clearUp({ ports }: RunScope, end: RunEnd): Promise<RunEnd> {
   return needs.length > 0 ? { kind: 'needs_user', message: [causeOf(end), ...needs].join(' ') } : end;
 }
 
-function statusAfter(project: Project, { kind }: RunEnd): Project['status'] {
+function statusAfter(project: Project, { kind }: RunEnd, before: Project['status']): Project['status'] {
   if (kind === 'complete' || kind === 'failed') return kind;
-  return kind === 'planned' && project.totals.steps === 0 ? 'initialized' : 'paused';
+  if (kind !== 'planned') return 'paused';
+  if (before === 'complete' && isFinished(project)) return 'complete';
+  return project.totals.steps === 0 ? 'initialized' : 'paused';
 }

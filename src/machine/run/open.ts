@@ -1,4 +1,5 @@
 /** The start of a run. */
+
 import { checkName } from '../../state/model/check.ts';
 import { NEW_LOOP } from '../../state/model/loop.ts';
 import { withdrawQuestions } from '../../state/model/project.ts';
@@ -7,6 +8,7 @@ import { workersFor } from '../../state/model/schedule.ts';
 import { hasFailed, lanesOf } from '../../state/model/task.ts';
 import { listSome } from '../../state/model/text.ts';
 import { warn } from '../effects.ts';
+import { hasUnlandedWork } from '../landing.ts';
 import { clearOutages } from '../outages.ts';
 import type { Engine } from '../policy.ts';
 import type { Store } from '../ports.ts';
@@ -16,7 +18,7 @@ import { noticeSpecChange } from '../spec.ts';
 
 export async function open(engine: Engine): Promise<{ isolated: boolean }> {
   const { ports, policy } = engine;
-  const { store, repository } = ports;
+  const { store } = ports;
   await recover(ports);
   await tidy(ports);
   if (policy.retry_failed) retryFailed(store);
@@ -29,8 +31,7 @@ export async function open(engine: Engine): Promise<{ isolated: boolean }> {
   }
   noticeSpecChange(ports);
   // Work that waits on the run's branch is not in the user's files, so the next tasks cannot be done there.
-  const { branch } = store.project();
-  return { isolated: branch !== null && (await repository.follow(branch)).waiting > 0 };
+  return { isolated: await hasUnlandedWork(ports) };
 }
 
 /** Every backend that the run may give a task to. */

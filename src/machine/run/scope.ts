@@ -1,8 +1,7 @@
 import pLimit from 'p-limit';
 import { laneName } from '../../state/model/progress.ts';
-import type { RunEnd } from '../../state/model/project.ts';
+import type { Project, RunEnd } from '../../state/model/project.ts';
 import { slug } from '../../state/model/text.ts';
-import type { Usage } from '../../state/model/usage.ts';
 import { CheckRunner } from '../check-runner.ts';
 import { InFlight } from '../effects.ts';
 import { paused } from '../endings.ts';
@@ -27,11 +26,12 @@ export class RunScope implements Engine {
   /** Read once, so that no worker can change who judges it. */
   readonly judges: readonly Judge[];
   readonly startedAt: Date;
+  /** The project as this run found it. */
+  readonly before: Project;
   /** Taken in this run. */
   steps = 0;
   iterations = 0;
   readonly #lanes = new Map<string, LaneView>();
-  readonly #before: { steps: number; usage: Usage };
 
   constructor(
     readonly ports: Ports,
@@ -41,14 +41,14 @@ export class RunScope implements Engine {
     this.checks = new CheckRunner(ports, policy.max_concurrent_checks);
     this.startedAt = ports.now();
     this.judges = gatingJudges(this);
-    this.#before = ports.store.project().totals;
+    this.before = ports.store.project();
   }
 
   /** The end that a limit calls for, if no further attempt may start. */
   limit(): RunEnd | null {
     const { steps } = this.policy;
     const { max_steps } = this.ports.store.project();
-    if (max_steps !== null && this.#before.steps + this.steps >= max_steps) {
+    if (max_steps !== null && this.before.totals.steps + this.steps >= max_steps) {
       return {
         kind: 'paused',
         message: `Reached the project's step limit (${max_steps}). Raise it with: cloop run --add-steps 10`,
@@ -60,7 +60,7 @@ export class RunScope implements Engine {
   }
 
   spendingLimit(): RunEnd | null {
-    return budgetEnd(this.ports.store.project(), this.policy, this.#before.usage, this.ports.now());
+    return budgetEnd(this.ports.store.project(), this.policy, this.before.totals.usage, this.ports.now());
   }
 
   workspace(slot: number | null): Workspace {

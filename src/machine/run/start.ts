@@ -18,7 +18,7 @@ import type { RunView } from '../protocol.ts';
 import { critiqueNewPlan } from '../steering/critics.ts';
 import { clarify } from '../supervisor/clarify.ts';
 import { decide } from '../supervisor/decide.ts';
-import { plan } from '../supervisor/plan.ts';
+import { plan, skipUnanswered } from '../supervisor/plan.ts';
 import { taskLogic } from '../task/actors.ts';
 import type { TaskOutput } from '../task/chart.ts';
 import { type Halting, runChart } from './chart.ts';
@@ -76,9 +76,10 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
       clarify: withinBudget(clarify),
       plan: withinBudget(plan),
       critique: effect(async (_, signal) => (scope.spendingLimit() ? undefined : critiqueNewPlan(scope, signal))),
-      prePlanHook: effect(async (_, signal): Promise<Halting> => {
-        const message = await runPlanHook(scope, 'pre_plan', signal);
-        return message ? { halt: { kind: 'failed', message } } : {};
+      beginWork: effect(async (_, signal): Promise<Halting> => {
+        skipUnanswered(store);
+        const failure = await runPlanHook(scope, 'pre_plan', signal);
+        return failure ? { halt: { kind: 'failed', message: failure.message } } : {};
       }),
       task: taskLogic(scope),
       alarm: alarmFor(ports),

@@ -6,9 +6,9 @@ import type { Engine } from '../policy.ts';
 import template from '../prompts/amend.md?raw';
 import { render } from '../prompts/render.ts';
 import type { ResultOf, Revised } from '../protocol.ts';
-import { demand, readerOf } from '../supervisor/consult.ts';
+import { demand } from '../supervisor/consult.ts';
 import { lookAround } from '../supervisor/overview.ts';
-import { applyChanges, applyWritten, changesOf, changesShape, objectionTo, revision } from './changes.ts';
+import { applyChanges, applyWritten, changesOf, changesReader, changesShape, revision } from './changes.ts';
 
 const KEPT_EXCHANGES = 6;
 
@@ -29,7 +29,7 @@ export async function amend(engine: Engine, message: string, signal: AbortSignal
     offer: waiting && JSON.stringify(waiting.changes),
     message,
   };
-  const read = readerOf(shape, (written) => objectionTo(store.project(), () => changesOf(written)));
+  const read = changesReader(engine, shape);
   const written = await demand(
     engine,
     { purpose: 'amend', prompt: render(engine, template, view), shape, read },

@@ -1,8 +1,10 @@
 /** Changes to a plan, as a model writes them. */
+
 import * as z from 'zod';
 import { applyEdit } from '../../state/model/apply-edit.ts';
 import { describeIssues } from '../../state/model/document.ts';
 import { CloopError } from '../../state/model/errors.ts';
+import { overtaken, touchedByChanges } from '../../state/model/overtaken.ts';
 import { changesNothing, type PlanChanges, planChangesSchema } from '../../state/model/plan-changes.ts';
 import { findTask, type Project } from '../../state/model/project.ts';
 import { oneLine } from '../../state/model/text.ts';
@@ -42,6 +44,8 @@ export function objectionTo(project: Project, draft: () => PlanChanges): string 
     const touched = [...changes.edit.map(({ id }) => id), ...changes.remove];
     const done = touched.find((id) => findTask(project, id)?.status === 'done');
     if (done !== undefined) return `Task ${done} is done and cannot be changed. Add a task instead.`;
+    const landing = touched.find((id) => id === project.landing?.task_id);
+    if (landing !== undefined) return `Task ${landing} is being committed and cannot be changed. Add a task instead.`;
     applyEdit(project, { type: 'plan.change', changes, reason: '' });
     return null;
   } catch (error) {
@@ -51,12 +55,24 @@ export function objectionTo(project: Project, draft: () => PlanChanges): string 
   }
 }
 
+/** Reads changes that a model writes for the plan as it is now. If the user edits the same fields meanwhile, theirs stand. */
+export function changesReader<T extends Written>(
+  { ports: { store } }: Engine,
+  shape: z.ZodType<T>,
+): Consultation<T>['read'] {
+  const base = store.project().plan.tasks;
+  return readerOf(shape, (written) => {
+    const project = store.project();
+    const problem = objectionTo(project, () => changesOf(written));
+    const clash = problem ? null : overtaken(base, project, touchedByChanges(changesOf(written)));
+    return problem ?? (clash && `${clash} while you were thinking. Leave that as it is.`);
+  });
+}
+
 /** Asks for changes that do what `request` says. */
 export async function revision(engine: Engine, purpose: string, request: string): Promise<Consultation<Revision>> {
   const prompt = render(engine, template, { ...(await lookAround(engine.ports)), request });
-  const read = readerOf(revisionShape, (written) =>
-    objectionTo(engine.ports.store.project(), () => changesOf(written)),
-  );
+  const read = changesReader(engine, revisionShape);
   return { purpose, prompt, shape: revisionShape, read, hurried: true };
 }
 

@@ -95,6 +95,7 @@ function dividing(
         id: first + index,
         depends_on: index === 0 ? whole.depends_on : [first + index - 1],
         ...(index === tasks.length - 1 && {
+          acceptance: [...new Set([...(part.acceptance ?? []), ...whole.acceptance])],
           checks: [...new Set([...(part.checks ?? []), ...whole.checks])],
           covers: [...new Set([...(part.covers ?? []), ...whole.covers])],
         }),
@@ -168,6 +169,9 @@ function inheritedFrom(tasks: readonly Task[]): TaskFields & { before?: number }
     worker: first?.worker,
     priority: Math.min(...tasks.map(({ priority }) => priority)),
     deadline: deadlines[0] ?? null,
+    max_minutes: tasks.every(({ max_minutes }) => max_minutes)
+      ? tasks.reduce((sum, task) => sum + (task.max_minutes ?? 0), 0)
+      : null,
     tags: [...new Set(tasks.flatMap(({ tags }) => tags))],
     may_edit: [...new Set(tasks.flatMap(({ may_edit }) => may_edit))],
   };

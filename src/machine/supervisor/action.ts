@@ -1,5 +1,7 @@
 /** One action of the supervisor, as it is asked for and as it is read. */
+
 import * as z from 'zod';
+import { secretInChecks } from '../../state/model/check.ts';
 import { describeIssues, isRecord } from '../../state/model/document.ts';
 import { actionSchema, stageSchema } from '../../state/model/loop.ts';
 import type { Tool } from '../../state/model/tool.ts';
@@ -45,7 +47,9 @@ const SUBJECTS = {
 
 /** `callable` are the tools that it may call. */
 export function readDecision(reply: unknown, callable: readonly Tool[]): Reading<Decision> {
-  const reading = readerOf(decisionShape)(isRecord(reply) ? withToolCall(reply) : reply);
+  const reading = readerOf(decisionShape, ({ checks = [] }) => secretInChecks(checks))(
+    isRecord(reply) ? withToolCall(reply) : reply,
+  );
   if ('problem' in reading) return reading;
   const decision = reading.value;
   const fields = SUBJECTS[decision.action];

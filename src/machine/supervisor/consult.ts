@@ -34,7 +34,7 @@ export async function consult<T>(
   for (let round = 0; ; round++) {
     const reply = await ask(engine, { purpose, prompt: redact(next), schema, dir }, asking, signal);
     if ('halt' in reply) return reply;
-    const reading = readReply(redact(reply.text), read);
+    const reading = readReply(redact(reply.text), prompt, read);
     if ('value' in reading || round === CORRECTIONS) return reading;
     inform(store, `Asking the supervisor again. ${reading.problem}`);
     next = correctionPrompt(prompt, reply.text, reading.problem);
@@ -76,13 +76,11 @@ function withoutNulls(value: unknown): unknown {
   );
 }
 
-/** Of several objects the last usable one counts, since a model that shows an example shows it first. */
-function readReply<T>(text: string, read: Consultation<T>['read']): Reading<T> {
-  const { objects, cutOff } = extractJson(text);
-  if (cutOff) return { problem: 'The JSON was cut off before its end. Keep it shorter.' };
-  const readings = objects.map(read);
-  return (
-    readings.findLast((each) => 'value' in each) ??
-    readings.at(-1) ?? { problem: 'The reply held no valid JSON object.' }
-  );
+/** Every prompt ends with an example of its reply, which an echo must not pass off as one. */
+function readReply<T>(reply: string, prompt: string, read: Consultation<T>['read']): Reading<T> {
+  const found = extractJson(reply);
+  if ('problem' in found) return found;
+  return prompt.trimEnd().endsWith(found.text)
+    ? { problem: 'That is the example, and not a reply.' }
+    : read(found.value);
 }

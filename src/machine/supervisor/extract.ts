@@ -1,25 +1,26 @@
-export interface Extracted {
-  /** The top-level JSON objects in the text, in order. */
-  objects: unknown[];
-  /** The text ends inside one. */
-  cutOff: boolean;
-}
+import { messageOf } from '../../state/model/errors.ts';
 
-/** Finds the JSON in a model's reply, fenced or amid prose. Never takes a part of a broken object for the whole. */
-export function extractJson(text: string): Extracted {
-  const objects: unknown[] = [];
-  const opening = /\{\s*["}]/g;
-  for (let match = opening.exec(text); match; match = opening.exec(text)) {
-    const end = endOfObject(text, match.index);
-    if (end === null) return { objects, cutOff: true };
-    try {
-      objects.push(JSON.parse(text.slice(match.index, end)));
-    } catch {
-      // Braces in prose, or malformed JSON: either way it is not the reply.
-    }
+export type Extracted = { value: unknown; text: string } | { problem: string };
+
+/**
+ * Finds the JSON in a model's reply, fenced or amid prose. Of several objects only the last counts, since a model that
+ * shows an example shows it first. Neither an earlier object nor a part of a broken one ever stands in for it.
+ */
+export function extractJson(reply: string): Extracted {
+  let text: string | undefined;
+  const opening = /\{\s*"/g;
+  for (let match = opening.exec(reply); match; match = opening.exec(reply)) {
+    const end = endOfObject(reply, match.index);
+    if (end === null) return { problem: 'The JSON was cut off before its end. Keep it shorter.' };
+    text = reply.slice(match.index, end);
     opening.lastIndex = end;
   }
-  return { objects, cutOff: false };
+  if (text === undefined) return { problem: 'The reply held no JSON object.' };
+  try {
+    return { value: JSON.parse(text), text };
+  } catch (error) {
+    return { problem: `The JSON is malformed: ${messageOf(error)}.` };
+  }
 }
 
 function endOfObject(text: string, start: number): number | null {

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { applyEdit } from '../../state/model/apply-edit.ts';
+import { secretInChecks } from '../../state/model/check.ts';
 import { type PlanFile, readPlan } from '../../state/model/plan-file.ts';
-import type { RunEnd } from '../../state/model/project.ts';
+import { openQuestions, type RunEnd } from '../../state/model/project.ts';
 import type { Engine } from '../policy.ts';
 import type { Store } from '../ports.ts';
 import { planPrompt } from '../prompts/supervisor.ts';
@@ -46,11 +47,15 @@ export async function plan(engine: Engine, signal: AbortSignal): Promise<{ halt?
 function read(reply: unknown): Reading<PlanFile> {
   const reading = readPlan(reply);
   if ('problem' in reading) return reading;
-  return reading.plan.tasks.length > 0 ? { value: reading.plan } : { problem: 'The plan has no tasks.' };
+  const { tasks } = reading.plan;
+  const problem = tasks.length > 0 ? secretInChecks(tasks.flatMap((task) => task.checks)) : 'The plan has no tasks.';
+  return problem ? { problem } : { value: reading.plan };
 }
 
-function skipUnanswered(store: Store): void {
+/** Once there is a plan, or one is being made, a clarifying question has had its chance. */
+export function skipUnanswered(store: Store): void {
   const project = store.project();
+  if (!openQuestions(project).some(({ topic }) => topic === 'clarify')) return;
   const questions = project.questions.map((question) =>
     question.topic === 'clarify' && question.status === 'open' ? { ...question, status: 'skipped' as const } : question,
   );

@@ -4,12 +4,15 @@ import { laneName, type Progress } from '../../state/model/progress.ts';
 import { findProgress, findTask, getTask, patchProgress } from '../../state/model/project.ts';
 import { isOutdated, type Seat } from '../../state/model/schedule.ts';
 import { isOpen, type Task } from '../../state/model/task.ts';
+import { trimMiddle } from '../../state/model/text.ts';
 import type { CheckSite } from '../check-runner.ts';
 import { InFlight } from '../effects.ts';
 import type { Ports, Worker, Workspace } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
 import type { RunScope } from '../run/scope.ts';
 import { refOf } from '../shelf.ts';
+
+const LONGEST_DIFF = 30_000;
 
 /** One lane of a task at work: where it runs, and how its effects reach the record. */
 export class Assignment {
@@ -133,6 +136,11 @@ export class Assignment {
     const { store } = this.ports;
     store.saveSoon(patchProgress(store.project(), this.seat, { baseline: known }));
     return known;
+  }
+
+  /** A change as a worker is shown it, to make it again. */
+  async earlierDiff(change: Change): Promise<string> {
+    return trimMiddle(this.ports.redact(await this.ports.repository.diff(change)), LONGEST_DIFF);
   }
 
   /** Verdicts on an old base say nothing about a new one. */

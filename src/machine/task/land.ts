@@ -4,7 +4,7 @@ import { uniqueChecks } from '../../state/model/check.ts';
 import { type Evidence, proofOf } from '../../state/model/evidence.ts';
 import type { Setback } from '../../state/model/progress.ts';
 import type { Landing } from '../../state/model/project.ts';
-import { listSome, trimMiddle } from '../../state/model/text.ts';
+import { listSome } from '../../state/model/text.ts';
 import { applicable, mustPass, mustStayGreen } from '../gates/checks.ts';
 import { commitMessage, recordLanding, resolveLanding } from '../landing.ts';
 import { rateLearnings } from '../learning.ts';
@@ -58,6 +58,8 @@ export async function commit(job: Assignment, evidence: Evidence, signal: AbortS
   const landing: Landing = { id: randomUUID(), task_id, lane, ...claim, proof: proofOf(evidence), change };
   store.saveVerdicts(claim.step, { evidence, setback: null });
 
+  if (!job.run.policy.commit && job.workspace.kind === 'worktree')
+    throw new Error('Uncommitted work would be lost in a worktree');
   const wanted = job.run.policy.commit && !isEmpty(change);
   const result = wanted ? await commitWithIntent(job, landing, signal) : ({ kind: 'committed', commit: null } as const);
   if (result.kind !== 'committed') {
@@ -105,7 +107,6 @@ function conflictIn(files: readonly string[]): Setback {
   return { reason: `The change conflicts with work that landed meanwhile, in ${listSome(files)}.` };
 }
 
-async function clash({ ports, progress }: Assignment, setback: Setback): Promise<Ruling> {
-  const diff = ports.redact(trimMiddle(await ports.repository.diff(progress.change), 30_000));
-  return { kind: 'clash', setback: { ...setback, diff } };
+async function clash(job: Assignment, setback: Setback): Promise<Ruling> {
+  return { kind: 'clash', setback: { ...setback, diff: await job.earlierDiff(job.progress.change) } };
 }

@@ -9,7 +9,7 @@ import type { Countdown } from './countdown.ts';
 /** A provider that has not refused a worker by now is serving again, and the others need not wait for it to finish. */
 const PROBE_MS = 30_000;
 
-/** Briefs the worker and runs it. What it did to `.cloop/` is undone, and what it found of its provider is noted. */
+/** Briefs the worker and runs it. What it found of its provider is noted. */
 export async function launch(
   job: Assignment,
   { step, attempt }: { step: number; attempt: number },
@@ -34,7 +34,6 @@ export async function launch(
   const served = (): void => clearOutages(store, (outage) => outage === probed);
   const probe = probed && setTimeout(served, PROBE_MS);
   const returnTools = task.kind === 'tool' ? library.lendTools(workspace.dir) : null;
-  const undoMeddling = store.protect({ settings: workspace.kind === 'in_place' });
   countdown.run();
   let result: WorkerResult;
   try {
@@ -45,7 +44,6 @@ export async function launch(
     clearTimeout(probe);
     job.run.takeovers.delete(pane);
     job.show({ needs_you: false, can_take_over: false, activity: '' });
-    undoMeddling();
     returnTools?.();
   }
   const { ending } = result;

@@ -67,7 +67,7 @@ export async function wrapUp(job: Assignment, signal: AbortSignal): Promise<void
   const { run, task, pane } = job;
   if (isOpen(task)) return;
   const failure = await runHook(run, 'post_task', { pane, task }, signal);
-  if (failure) warn(job.ports.store, `#${task.id} ${failure}`);
+  if (failure) warn(job.ports.store, `#${task.id} ${failure.message}`);
   if (!run.policy.learns || !hasLesson(task) || run.spendingLimit()) return;
   job.show({ activity: 'Drawing a lesson' });
   await drawLesson(run, task, signal);

@@ -1,8 +1,9 @@
 import { checkName, passed, uniqueChecks } from '../../state/model/check.ts';
+import { failed } from '../../state/model/errors.ts';
 import { newProgress, sameLane } from '../../state/model/progress.ts';
 import { findProgress, patchTask } from '../../state/model/project.ts';
 import { marked } from '../../state/model/revise.ts';
-import { listSome, plural, trimMiddle } from '../../state/model/text.ts';
+import { listSome, plural } from '../../state/model/text.ts';
 import { inform, warn } from '../effects.ts';
 import { approvalOf, subjectOf } from '../gates/approval.ts';
 import { runHook } from '../hooks.ts';
@@ -37,9 +38,14 @@ async function skippedByHook(job: Assignment, signal: AbortSignal): Promise<bool
   const { store } = job.ports;
   if (job.seat.lane > 1 || findProgress(store.project(), job.seat)) return false;
   const failure = await runHook(job.run, 'pre_task', { pane: job.pane, task: job.task }, signal);
+  if (failure && !failure.refused)
+    throw failed(`${failure.message} Correct hooks.pre_task in the config, and run again.`);
   if (failure && job.isCurrent) {
-    const project = patchTask(store.project(), job.task.id, (task) => ({ ...marked(task, 'skipped'), note: failure }));
-    store.saveEdit(project, 'hook', `Skipped task ${job.task.id}. ${failure}`);
+    const project = patchTask(store.project(), job.task.id, (task) => ({
+      ...marked(task, 'skipped'),
+      note: failure.message,
+    }));
+    store.saveEdit(project, 'hook', `Skipped task ${job.task.id}. ${failure.message}`);
   }
   return failure !== null;
 }
@@ -98,7 +104,7 @@ async function openWorkspace(job: Assignment, signal: AbortSignal): Promise<Open
 }
 
 async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangled' }>): Promise<void> {
-  const { store, repository } = job.ports;
+  const { store } = job.ports;
   const place = job.workspace.kind === 'in_place' ? 'checkout' : 'shelf';
   const earlier = findProgress(store.project(), job.seat);
   if (!earlier) {
@@ -111,7 +117,7 @@ async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangle
     store.saveSoon({ ...project, progress: [...project.progress, fresh] });
   } else if (opened.kind === 'conflict') {
     const reason = `Your earlier change conflicts with newer work in ${listSome(opened.files)}, so it was taken out. Make it again.`;
-    const diff = job.ports.redact(trimMiddle(await repository.diff(earlier.change), 30_000));
+    const diff = await job.earlierDiff(earlier.change);
     // What the last attempt got wrong, or what the user said of it, still holds.
     const also = earlier.setback && !earlier.setback.diff ? `\n\n${earlier.setback.reason}` : '';
     job.update({

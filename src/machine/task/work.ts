@@ -25,11 +25,12 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
 
   const { change: before, mark } = await job.workspace.begin(job.ref, job.progress.change);
   signal.throwIfAborted();
+  const undoMeddling = store.protect({ settings: job.workspace.kind === 'in_place' });
   const step = openStep(job, patchProgress(store.project(), job.seat, { change: before }), mark);
   job.step = step.step;
   const time = timeLimit(job);
   const countdown = new Countdown(time.left_ms);
-  const result = await launch(job, step, countdown, signal);
+  const result = await launch(job, step, countdown, signal).finally(undoMeddling);
   const usage = await usageFor(job.run, job.seat.worker, result);
 
   const { change, notes } = await job.workspace.collect(job.ref, mark);

@@ -1,3 +1,4 @@
+import { secretInChecks } from './check.ts';
 import type { Edit } from './edit.ts';
 import { invalid } from './errors.ts';
 import { graphProblem } from './graph.ts';
@@ -35,16 +36,21 @@ export function restorePlan(project: Project, snapshot: Snapshot, reason: string
     .map((task) => ({ ...task, id: ids.has(task.id) ? ++lastId : task.id }));
   for (const task of landed) ids.add(task.id);
   const kept = landed.map((task) => ({ ...task, depends_on: task.depends_on.filter((id) => ids.has(id)) }));
+  const reopenedSince = restored.filter((task, at) => snapshot.tasks[at]?.status === 'done' && task.status !== 'done');
+  const caveat =
+    reopenedSince.length > 0
+      ? ` (not done again, since only its gates can make a task so: ${listSome(reopenedSince.map(({ id }) => id))})`
+      : '';
   return checked(project, {
     project: withTasks({ ...project, goal: snapshot.goal || project.goal }, [...restored, ...kept]),
-    reason,
+    reason: reason + caveat,
   });
 }
 
 function checked(before: Project, { project, reason }: Edited): Edited {
   const { tasks } = project.plan;
-  const problem = graphProblem(tasks);
-  if (problem) throw invalid(problem.message);
+  const problem = graphProblem(tasks)?.message ?? secretInChecks(tasks.flatMap((task) => task.checks));
+  if (problem) throw invalid(problem);
 
   const serials = new Set(tasks.map((task) => task.serial));
   const left = [...project.removed, ...before.plan.tasks].filter((task) => !serials.has(task.serial));
@@ -81,16 +87,9 @@ function edited(project: Project, edit: Edit, author: string): Edited {
       };
     }
     case 'task.fail': {
-      const { id, epoch } = unfinished(project, edit.task_id);
-      const result = edit.reason?.trim() || 'Marked failed by the user.';
-      const next = patchTask(project, id, () => ({
-        status: 'failed',
-        epoch: epoch + 1,
-        result,
-        note: null,
-        race: [],
-        lost: [],
-      }));
+      const { id } = unfinished(project, edit.task_id);
+      const result = edit.reason?.trim();
+      const next = patchTask(project, id, (task) => ({ ...marked(task, 'failed'), ...(result && { result }) }));
       return { project: next, reason: `Marked task ${id} failed` };
     }
     case 'plan.change':

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { REDACTED } from './redact.ts';
 import { parseDuration } from './text.ts';
 
 export const durationSchema = z
@@ -35,8 +36,24 @@ export function checkName(spec: CheckSpec): string {
   return cwd ? `(cd ${cwd} && ${run})` : run;
 }
 
+/** A command that is listed twice runs once, wherever either entry would have it run. */
 export function uniqueChecks(specs: readonly CheckSpec[]): Check[] {
-  return [...new Map(specs.map((spec) => [checkName(spec), checkOf(spec)])).values()];
+  const checks = new Map<string, Check>();
+  for (const check of specs.map(checkOf)) {
+    const twin = checks.get(checkName(check));
+    const gating = twin ? [twin, check].filter(({ when }) => when !== 'final') : [];
+    const paths = gating.every((each) => each.paths) ? gating.flatMap((each) => each.paths ?? []) : undefined;
+    checks.set(checkName(check), gating.length > 0 ? { ...twin, ...check, when: undefined, paths } : check);
+  }
+  return [...checks.values()];
+}
+
+/** With a secret blanked out, a check would test something else, and might pass for it. */
+export function secretInChecks(specs: readonly CheckSpec[]): string | null {
+  const spoilt = specs.map(checkName).find((name) => name.includes(REDACTED));
+  return spoilt
+    ? `A check cannot hold a secret: \`${spoilt}\`. Name the variable that has it instead, as in $API_TOKEN.`
+    : null;
 }
 
 export const verdictSchema = z.object({

@@ -34,9 +34,14 @@ export function turnedGreen(record: CheckRecord): boolean {
   return record.before !== null && !passed(record.before) && passed(record.after);
 }
 
+/** A run that never came to an exit, as after a timeout, has shown nothing. */
+function bites(testsOnly: CheckRecord['tests_only']): boolean {
+  return testsOnly === null || (testsOnly.exit_code !== null && !passed(testsOnly));
+}
+
 export function proofOf(evidence: Evidence): Proof {
   const proves = (record: CheckRecord): boolean =>
-    record.scope === 'task' && turnedGreen(record) && !passed(record.tests_only);
+    record.scope === 'task' && turnedGreen(record) && bites(record.tests_only);
   if (evidence.checks.some(proves)) return 'verified';
   const vouched = evidence.judges.length > 0 && evidence.judges.every(({ final_status }) => final_status === PASSED);
   return vouched ? 'reviewed' : 'unverified';

@@ -1,6 +1,14 @@
 import * as z from 'zod';
 import type { Project } from './project.ts';
-import { SPEC_FIELDS, specOf, type TaskSpec, taskSpecSchema, taskStatusSchema, userMark } from './task.ts';
+import {
+  SPEC_FIELDS,
+  specOf,
+  type TaskSpec,
+  taskSpecSchema,
+  taskStatusSchema,
+  userMark,
+  userMarkSchema,
+} from './task.ts';
 
 export const SNAPSHOT_FORMAT = 1;
 
@@ -16,7 +24,7 @@ export const snapshotSchema = z.object({
     taskSpecSchema.extend({
       serial: z.number(),
       status: taskStatusSchema,
-      mark: z.enum(['skipped', 'done']).nullable(),
+      mark: userMarkSchema.nullable(),
     }),
   ),
 });

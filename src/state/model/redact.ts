@@ -2,6 +2,7 @@ export const REDACTED = '[redacted]';
 
 /** A shorter value is more likely a port or a flag than a secret, and hiding it would mangle ordinary text. */
 const SHORTEST_SECRET = 8;
+const PLAIN_WORDS = new Set(['production', 'development', 'localhost', '127.0.0.1', 'disabled', 'postgres']);
 const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 
 const TOKEN_SHAPES = [
@@ -27,7 +28,10 @@ export class Redactor {
   }
 
   learn(values: Iterable<string>): void {
-    const all = new Set([...this.#secrets, ...values].filter((value) => value.length >= SHORTEST_SECRET));
+    // Line by line too, because a diff or a terminal puts something else between them.
+    const pieces = [...values].flatMap((value) => [value, ...value.split('\n').map((line) => line.trim())]);
+    const secret = (value: string): boolean => value.length >= SHORTEST_SECRET && !PLAIN_WORDS.has(value);
+    const all = new Set([...this.#secrets, ...pieces.filter(secret)]);
     this.#secrets = [...all].sort((a, b) => b.length - a.length);
     this.#pattern = patternFor(this.#secrets);
   }

@@ -2,7 +2,7 @@
 import { dependantsOf } from './graph.ts';
 import { changedFields } from './history.ts';
 import { getTask, type Project, patchTask, withdrawQuestions, withTasks } from './project.ts';
-import { isOpen, specOf, type Task, type TaskSpec, withLesson } from './task.ts';
+import { isOpen, specOf, type Task, type TaskSpec, type UserMark, withLesson } from './task.ts';
 
 const IN_THE_PROOF = new Set<keyof TaskSpec>(['acceptance', 'checks']);
 const IN_THE_BRIEF = new Set<keyof TaskSpec>([
@@ -25,10 +25,21 @@ export function revised(task: Task, spec: TaskSpec): Task {
   return { ...next, status: 'pending', epoch: task.epoch + 1, note };
 }
 
-export function marked(task: Task, mark: 'skipped' | 'done'): Task {
+export function marked(task: Task, mark: UserMark): Task {
   const proof = mark === 'done' ? 'unverified' : null;
-  const result = mark === 'done' ? 'Marked done by the user.' : task.result;
-  return { ...task, status: mark, epoch: task.epoch + 1, proof, earned: proof, result, note: null, race: [], lost: [] };
+  const result = mark === 'skipped' ? task.result : `Marked ${mark} by the user.`;
+  return {
+    ...task,
+    status: mark,
+    epoch: task.epoch + 1,
+    proof,
+    earned: proof,
+    result,
+    note: null,
+    finished_at: null,
+    race: [],
+    lost: [],
+  };
 }
 
 export function reopened(task: Task): Task {

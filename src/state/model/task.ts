@@ -147,7 +147,11 @@ export function isOpen(task: Task): boolean {
 }
 
 /** A status that the user set, rather than one that work brought about. */
-export function userMark(task: Task): 'skipped' | 'done' | null {
+export const userMarkSchema = z.enum(['skipped', 'done', 'failed']);
+export type UserMark = z.infer<typeof userMarkSchema>;
+
+export function userMark(task: Task): UserMark | null {
+  if (task.status === 'failed') return task.finished_at === null ? 'failed' : null;
   if (task.status === 'skipped') return 'skipped';
   return task.status === 'done' && task.landed === null ? 'done' : null;
 }

@@ -97,15 +97,27 @@ export class Mirror {
     }
     const held = new Map(this.#filesOf(SETTINGS).map((name) => [name, readBytes(this.#own(name))]));
     return () =>
-      [...new Set([...held.keys(), ...this.#filesOf(SETTINGS)])].flatMap((name) => {
-        const bytes = held.get(name) ?? null;
-        const now = readBytes(this.#own(name));
-        if (same(bytes, now)) return [];
-        // It may have been the user's edit after all, so it is set aside and not dropped.
-        if (now) put(this.#own(`${name}.undone`), now);
-        put(this.#own(name), bytes);
-        return [now ? `${name} (the edited one is kept as ${name}.undone)` : name];
-      });
+      [...new Set([...held.keys(), ...this.#filesOf(SETTINGS)])].flatMap((name) =>
+        this.#undo(name, held.get(name) ?? null),
+      );
+  }
+
+  /** The same after a crash, from the copy. A file written after `endedAt`, if that is known, is the user's. */
+  undoSettings(endedAt: Date | null): string[] {
+    const isUsers = (name: string): boolean =>
+      endedAt !== null && (statSync(this.#own(name), { throwIfNoEntry: false })?.ctimeMs ?? 0) > endedAt.getTime();
+    return this.#filesOf(SETTINGS).flatMap((name) =>
+      isUsers(name) ? [] : this.#undo(name, readBytes(this.#copy(name))),
+    );
+  }
+
+  #undo(name: string, held: Buffer | null): string[] {
+    const now = readBytes(this.#own(name));
+    if (same(held, now)) return [];
+    // It may have been the user's edit after all, so it is set aside and not dropped.
+    if (now) put(this.#own(`${name}.undone`), now);
+    put(this.#own(name), held);
+    return [now ? `${name} (the edited one is kept as ${name}.undone)` : name];
   }
 
   /** These files, and those in these folders, on either side. */

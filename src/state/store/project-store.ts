@@ -157,6 +157,10 @@ export class ProjectStore extends ProjectReader {
     };
   }
 
+  undoSettings(endedAt: Date | null): void {
+    this.#reportRepair(this.#files.undoSettings(endedAt));
+  }
+
   /** Looks at every record, where `protect` looks at the vital ones. */
   audit(): void {
     this.#reportRepair(this.#files.repair());

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { applyEdit, restorePlan } from '../../../src/state/model/apply-edit.ts';
+import { uniqueChecks } from '../../../src/state/model/check.ts';
 import { parseDeadline } from '../../../src/state/model/deadline.ts';
 import { editEffects } from '../../../src/state/model/effects.ts';
 import { blockers, graphProblem } from '../../../src/state/model/graph.ts';
@@ -184,4 +185,20 @@ test("the redactor hides known secrets and token shapes, and spares cloop's own 
   redactor.learn(['verified', 'a.secret+', '8080']);
   const data = { proof: 'verified', output: `verified a.secret+ on 8080 ghp_${'x'.repeat(36)}` };
   expect(redactor.data(data)).toEqual({ proof: 'verified', output: '[redacted] [redacted] on 8080 [redacted]' });
+});
+
+test('a check that is listed twice gates wherever either entry does', () => {
+  const [a, b, final] = [
+    { run: 'test', paths: ['a'] },
+    { run: 'test', paths: ['b'] },
+    { run: 'test', when: 'final' },
+  ];
+  expect(
+    [
+      [a, b],
+      [a, 'test'],
+      [a, final],
+      [final, final],
+    ].flatMap(uniqueChecks),
+  ).toEqual([{ run: 'test', paths: ['a', 'b'] }, { run: 'test' }, a, final]);
 });
