@@ -1,4 +1,5 @@
 /** Flags as config values that hold for one run. */
+import { environmentValues } from '../host/services/config-reading.ts';
 import type { RunOptions } from '../machine/protocol.ts';
 import { backendOf, type Config, canonicalName } from '../state/model/config.ts';
 
@@ -37,6 +38,8 @@ export function steeringOf(flags: SteeringFlags, config: Config): Partial<RunOpt
     isolate: flags.isolate,
     review: flags.review,
     config: {
+      // The host may have been started from another shell, with another environment.
+      ...environmentValues(),
       ...(choosesModels(flags) && {
         provider,
         model: flags.model ?? (provider === config.provider ? null : ''),
@@ -46,7 +49,7 @@ export function steeringOf(flags: SteeringFlags, config: Config): Partial<RunOpt
         claudecode: { model: flags.claudeCodeModel ?? null },
       }),
       mode: flags.supervise ? 'supervise' : null,
-      loop: { max_iterations: flags.maxIterations ?? null },
+      ...(flags.maxIterations && { loop: { max_iterations: flags.maxIterations } }),
       router: { fallback: flags.fallback ?? null },
       verify: { judges: flags.judges === false ? [] : null },
     },

@@ -16,7 +16,8 @@ export interface CheckSite extends Pick<CheckRan, 'task_id' | 'on'> {
 const HEADINGS = {
   base: 'Check, before the work',
   change: 'Check',
-  variant: 'Check, on a variant',
+  tests_only: 'Check with only the new tests, which must fail',
+  unedited: 'Check without the edits to protected files',
   final: 'Final check',
 };
 

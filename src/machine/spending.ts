@@ -25,8 +25,9 @@ export function budgetEnd(project: Project, policy: Policy, before: Usage, now: 
     ["today's budget.daily_usd_limit", today.cost_usd, policy.budget.daily_usd_limit, dollars],
   ] as const;
   for (const [name, spent, limit, format] of budgets) {
-    if (limit && spent >= limit - 1e-9)
-      return paused(`Reached ${name} of ${format(limit)}, with ${format(spent)} spent`);
+    if (!limit || spent < limit - 1e-9) continue;
+    const reached = `Reached ${name} of ${format(limit)}, with ${format(spent)} spent`;
+    return paused(name.startsWith('today') ? `${reached}. Raise it, or wait for tomorrow` : reached);
   }
   return null;
 }

@@ -5,6 +5,7 @@ test('init keeps its settings, never overwrites without --force, and --dry-run c
   const project = folder({ replies: { plan: { tasks: [task(1), task(2)] } } });
   expect(project.exits(2, 'init').stderr).toContain('needs a goal');
   expect(project.exits(2, 'init', 'Goal', '--provider', 'nobody').stderr).toContain('claudecode');
+  expect(project.exits(2, '-C', project.home, 'init', 'Goal').stderr).toContain('global settings');
   expect(project.read('.cloop/config.yaml')).toBeNull();
   project.ok(
     'init',

@@ -94,7 +94,7 @@ test('work that a crash left in a worktree outlives the removal of that worktree
   expect(project.json('worktrees')).toHaveLength(1);
   project.ok('worktrees', 'clean');
   expect(project.sh('git worktree list').split('\n')).toHaveLength(1);
-  project.ok('run');
+  expect(project.ok('resume').stderr).toContain('Working in worktrees');
   expect(project.sh('git show --name-only --format= HEAD')).toBe('1.txt\nhalf.txt');
 });
 

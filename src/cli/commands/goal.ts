@@ -1,4 +1,4 @@
-import { requireConsent } from '../../screens/text/ask.ts';
+import { canAsk, requireConsent } from '../../screens/text/ask.ts';
 import { note, print, printJson } from '../../screens/text/output.ts';
 import { isOpen } from '../../state/model/task.ts';
 import { listSome, oneLine, plainText } from '../../state/model/text.ts';
@@ -12,7 +12,12 @@ export async function goal(words: string[], { json }: JsonFlag): Promise<void> {
   if (result && project.plan.tasks.some(isOpen)) note('The plan is as it was. To make a new one: cloop run --replan');
 }
 
-export const reset = (): Promise<void> => tell({ type: 'project.reset' });
+/** It can be undone, so a script needs no `--yes`. */
+export async function reset({ yes }: { yes?: boolean }): Promise<void> {
+  controlled();
+  await requireConsent('Clear all progress, and set every task back to pending?', yes || !canAsk());
+  await tell({ type: 'project.reset' });
+}
 
 export async function clean({ yes }: { yes?: boolean }): Promise<void> {
   const layout = controlled();

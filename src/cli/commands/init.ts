@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { initProject, refuseExisting } from '../../host/services/init.ts';
-import { folderLayout } from '../../host/services/project.ts';
+import { folderLayout, projectAbove } from '../../host/services/project.ts';
 import { isRepository, readSetup } from '../../host/services/setup.ts';
 import { readSpec } from '../../host/services/spec.ts';
 import { findTemplate } from '../../host/services/templates.ts';
@@ -32,12 +32,16 @@ interface Flags {
   yes?: boolean;
 }
 
-export async function init(word: string | undefined, flags: Flags): Promise<number> {
+export async function init(words: string[], flags: Flags): Promise<number> {
+  const word = words.length > 0 ? words.join(' ') : undefined;
   if (flags.interactive && (flags.yes || flags.provider || flags.model))
     throw invalid('-i asks for the provider and the model. Leave out either -i, or --yes, --provider and --model.');
   const specFile = flags.spec && (flags.spec === '-' ? flags.spec : resolve(flags.spec));
   if (flags.goal !== undefined && word !== undefined) await enterNew(word);
   const layout = folderLayout(process.cwd());
+  const above = projectAbove(layout.root);
+  if (above && above.root !== layout.root)
+    warn(`This is inside the project in ${above.root}. From here down, commands will find the new one.`);
   const asks = canAsk() && !flags.yes && flags.interactive !== false;
   const template =
     flags.template === undefined ? undefined : { ...findTemplate(layout, flags.template), name: flags.template };

@@ -1,7 +1,7 @@
 import { loadConfig } from '../../host/services/config-reading.ts';
-import type { Layout } from '../../host/services/project.ts';
+import { type Layout, undoneWarnings } from '../../host/services/project.ts';
 import { specWarnings } from '../../host/services/spec.ts';
-import { print, printJson, warn } from '../../screens/text/output.ts';
+import { note, print, printJson, warn } from '../../screens/text/output.ts';
 import { statusLines } from '../../screens/text/status.ts';
 import { backendOf } from '../../state/model/config.ts';
 import { CloopError } from '../../state/model/errors.ts';
@@ -10,7 +10,8 @@ import { type JsonFlag, read } from '../project.ts';
 
 export function status({ json }: JsonFlag): void {
   const { layout, project, host_pid } = read();
-  warn(...specWarnings(layout, project));
+  warn(...specWarnings(layout, project), ...undoneWarnings(layout));
+  if (!json && layout.root !== process.cwd()) note(`The project in ${layout.root}:`);
   const provider = providerOf(layout);
   if (json) printJson(statusJson(project, provider, host_pid));
   else print(...statusLines(project, provider, host_pid));

@@ -1,15 +1,22 @@
 import { refuseInsideWorker } from '../../host/inside.ts';
 import { readSetup } from '../../host/services/setup.ts';
+import { invalid } from '../../state/model/errors.ts';
 import { EXIT } from '../exit.ts';
 import { type SteeringFlags, steeringOf } from '../overrides.ts';
 import { here, settleTrust } from '../setup.ts';
 import { openWorkbench } from '../workbench.ts';
 
-export async function tui({
-  start = false,
-  yes,
-  ...flags
-}: SteeringFlags & { start?: boolean; yes?: boolean }): Promise<number> {
+interface Flags extends SteeringFlags {
+  start?: boolean;
+  yes?: boolean;
+  remote?: string;
+  remoteCloop?: string;
+}
+
+export async function tui(flags: Flags): Promise<number> {
+  const { start = false, yes, remote } = flags;
+  if (remote !== undefined) return (await import('./remote.ts')).remoteTui({ ...flags, remote });
+  if (flags.remoteCloop !== undefined) throw invalid('--remote-cloop needs --remote.');
   const layout = here();
   refuseInsideWorker(layout);
   const run = steeringOf(flags, readSetup(layout).config);

@@ -10,7 +10,9 @@ Examples:
 
 export function declareRunning(program: Command): void {
   program.commandsGroup('Run:');
-  declareRun(program.command('run').description('Plan, build and check; or carry on with a paused run'));
+  declareRun(
+    program.command('run').alias('resume').description('Plan, build and check; or carry on with a paused run'),
+  );
   program
     .command('pause')
     .description('Stop the workers and keep their work')

@@ -28,21 +28,4 @@ export function declareSharing(program: Command): void {
     .command('test')
     .description('Send one notification to each address')
     .action(lazy(() => import('../commands/notify.ts'), 'test'));
-  declareRemote(program);
-}
-
-function declareRemote(program: Command): void {
-  const here = lazy(() => import('../commands/tui.ts'), 'tui');
-  const there = lazy(() => import('../commands/remote.ts'), 'remoteTui');
-  program.commands
-    .find((command) => command.name() === 'tui')
-    ?.option('--remote <user@box:path>', 'open a folder on another machine, over ssh')
-    .option('--remote-cloop <path>', 'where cloop is on that machine, if not on its PATH')
-    .action(function open() {
-      const { remote, remoteCloop } = this.opts<{ remote?: string; remoteCloop?: string }>();
-      if (remote === undefined && remoteCloop !== undefined) this.error('error: --remote-cloop needs --remote');
-      return (remote === undefined ? here : there).call(this);
-    });
-  // What ssh starts on the other machine.
-  program.command('bridge', { hidden: true }).action(lazy(() => import('../commands/bridge.ts'), 'bridge'));
 }

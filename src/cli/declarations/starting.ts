@@ -6,11 +6,13 @@ export function declareStarting(program: Command): void {
   program.commandsGroup('Start:');
   withSteering(program.command('tui').description('Open the workbench'))
     .option('--start', 'do not wait at the plan')
+    .option('--remote <user@box:path>', 'open a folder on another machine, over ssh')
+    .option('--remote-cloop <path>', 'where cloop is on that machine, if not on its PATH')
     .action(lazy(() => import('../commands/tui.ts'), 'tui'));
   program
     .command('init')
     .description('Start a project in this folder')
-    .argument('[goal]', 'what you want built; with --goal, the folder')
+    .argument('[goal...]', 'what you want built; with --goal, the folder')
     .option('-g, --goal <text>', 'what you want built')
     .option('-i, --interactive', 'choose the goal, the agents and their models step by step')
     .option('--no-interactive', 'never ask')
@@ -33,6 +35,7 @@ export function declareStarting(program: Command): void {
     .action(lazy(() => import('../commands/demo.ts'), 'demo'));
 
   // What cloop starts by itself.
+  program.command('bridge', { hidden: true }).action(lazy(() => import('../commands/bridge.ts'), 'bridge'));
   program.command('host', { hidden: true }).action(lazy(() => import('../commands/host.ts'), 'host'));
   program
     .command('demo-agent', { hidden: true })

@@ -24,6 +24,10 @@ export async function saveCheckpoint({ store }: Host, { git, ports }: Wiring, wa
   return name;
 }
 
+export function saveWayBack(host: Host, wiring: Wiring, stem: string): Promise<string> {
+  return saveCheckpoint(host, wiring, unused(stem, new Set(host.store.checkpoints().map(({ name }) => name))));
+}
+
 /** The present is saved first, so a restore can itself be undone. */
 export async function restoreCheckpoint(host: Host, wiring: Wiring, name: string): Promise<string> {
   const { store } = host;
@@ -35,7 +39,7 @@ export async function restoreCheckpoint(host: Host, wiring: Wiring, name: string
       `There is no checkpoint called ${name}. ${names.length > 0 ? `There are: ${listSome(names)}` : 'Make one with: cloop checkpoint save'}`,
     );
   }
-  const present = await saveCheckpoint(host, wiring, unused('before-restore', new Set(all.map((each) => each.name))));
+  const present = await saveWayBack(host, wiring, 'before-restore');
   await wiring.git.restoreCheckpoint(checkpoint.code, `Restore checkpoint ${name}\n\nCloop-Checkpoint: ${name}\n`);
 
   // What was spent stays spent, and no number is given out twice.

@@ -7,6 +7,7 @@ import { failed, invalid } from '../../state/model/errors.ts';
 import { overtaken, touchedByChanges } from '../../state/model/overtaken.ts';
 import { diffPlans } from '../../state/model/plan-diff.ts';
 import { findTask, type Project } from '../../state/model/project.ts';
+import { listSome } from '../../state/model/text.ts';
 import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
 
@@ -34,6 +35,7 @@ export const editHandlers = {
 function edit(host: Host, command: Edit): Promise<Done> {
   refuseIfOvertaken(host, command);
   refuseUnknownWorkers(command);
+  refuseUnknownCriteria(host.store.project(), command);
   if (command.type === 'task.race' && host.run?.policy.commit === false) {
     throw invalid('A race needs worktrees, and this run has --no-commit, which works only in place. Pause it first.');
   }
@@ -86,6 +88,13 @@ function refuseIfOvertaken({ store }: Host, command: Edit): void {
 function refuseUnknownWorkers(command: Edit): void {
   const unknown = workersNamedBy(command).find((name) => name && !backendSchema.safeParse(name).success);
   if (unknown) throw invalid(`There is no worker called "${unknown}". The backends are: ${BACKENDS.join(', ')}.`);
+}
+
+function refuseUnknownCriteria({ spec }: Project, command: Edit): void {
+  const covers = ('fields' in command && command.fields.covers) || ('task' in command && command.task.covers) || [];
+  const known = spec?.criteria.map(({ id }) => id) ?? [];
+  const unknown = covers.find((id) => !known.includes(id.toUpperCase()));
+  if (spec && unknown) throw invalid(`The spec has no criterion ${unknown}. It has: ${listSome(known, 20)}`);
 }
 
 function workersNamedBy(command: Edit): (string | null | undefined)[] {

@@ -4,6 +4,7 @@ import { isFinished } from '../../state/model/status.ts';
 import { specOf } from '../../state/model/task.ts';
 import { oneLine, plural } from '../../state/model/text.ts';
 import { startOver } from '../start-over.ts';
+import { saveWayBack } from './checkpoints.ts';
 import { saveEdit } from './edits.ts';
 import type { Handlers } from './index.ts';
 
@@ -47,7 +48,8 @@ export const historyHandlers = {
   },
 
   'project.reset': (host) =>
-    host.atRest('reset the project', async () => {
+    host.atRest('reset the project', async (world) => {
+      const way = await saveWayBack(host, await world.wiring(), 'before-reset');
       const project = host.store.project();
       const kept = project.loop ? [] : project.plan.tasks.filter(({ repair }) => !repair);
       const ids = new Set(kept.map(({ id }) => id));
@@ -56,6 +58,6 @@ export const historyHandlers = {
       await startOver(host, project);
       if (tasks.length > 0)
         await saveEdit(host, { ...applyEdit(host.store.project(), { type: 'plan.import', tasks }), reason });
-      return { message: `${reason}. Commits and your own files stay, and the old state is in .cloop/archive/` };
+      return { message: `${reason}. Commits and your own files stay. To go back: cloop checkpoint restore ${way}` };
     }),
 } satisfies Handlers;

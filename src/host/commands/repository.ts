@@ -1,6 +1,7 @@
 /** The commands that move the user's files or branch, and so cannot share the repository with a run. */
 
 import { CheckRunner } from '../../machine/check-runner.ts';
+import { inform } from '../../machine/effects.ts';
 import { hasUnlandedWork } from '../../machine/landing.ts';
 import { reverify } from '../../machine/reverify.ts';
 import { clearCheckout, refOf, tidy } from '../../machine/shelf.ts';
@@ -86,12 +87,23 @@ export const repositoryHandlers = {
         throw invalid(`Task ${task_id} is not done, so it has no proof to verify.`);
       }
       // A paused task's half-made change is no part of today's tree.
+      if (project.progress.some(({ place }) => place === 'checkout'))
+        inform(
+          host.store,
+          'Unfinished work is left out of this, and comes back into your files when its task resumes.',
+        );
       await clearCheckout(ports);
       const unlanded = (await hasUnlandedWork(ports)) && project.branch;
       const workspace = unlanded ? ports.repository.worktree(0, unlanded) : ports.repository.inPlace();
       const detects_checks = settings.config.verify.commands === undefined;
       const request = { workspace, runner: new CheckRunner(ports, 1), detects_checks, only: task_id };
-      return (await reverify(ports, request, host.signal)).report;
+      const { report } = await reverify(ports, request, host.signal);
+      const now = host.store.project();
+      if (!report.ok && now.status === 'complete')
+        host.store.save({ ...now, last_end: { kind: 'failed', message: 'Some checks have failed since.' } });
+      if (report.ok && task_id === undefined && now.status === 'complete' && now.last_end?.kind === 'failed')
+        host.store.save({ ...now, last_end: null });
+      return report;
     }),
 
   'branch.land': (host) =>

@@ -1,2 +1,2 @@
 /** The config alone. `setup.ts` also looks for the agents, which takes longer than `cloop status` may. */
-export { loadConfig } from '../../state/store/config.ts';
+export { environmentValues, loadConfig } from '../../state/store/config.ts';

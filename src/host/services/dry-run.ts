@@ -15,14 +15,13 @@ import type { Config } from '../../state/model/config.ts';
 import { inDependencyOrder } from '../../state/model/graph.ts';
 import { type Learning, relevantTo } from '../../state/model/learning.ts';
 import { findProgress, newProject, type Project } from '../../state/model/project.ts';
-import { Redactor, secretsIn } from '../../state/model/redact.ts';
 import { workersFor } from '../../state/model/schedule.ts';
 import { hasFailed, isOpen } from '../../state/model/task.ts';
-import { loadEnv } from '../../state/store/env.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { ProjectReader } from '../../state/store/reader.ts';
 import { learningsOf, libraryOf } from '../library.ts';
 import { projectChecks } from '../project-checks.ts';
+import { projectRedactor } from '../setup/keys.ts';
 import { readRepository } from './git.ts';
 import type { Reading } from './project.ts';
 
@@ -48,8 +47,7 @@ export async function previewPrompts(
   const project = same ? present : newProject({ ...present, goal: goal ?? '', spec: null }, new Date());
   const records = new ProjectReader(layout);
   const reading = { layout, project, records };
-  const redactor = new Redactor();
-  redactor.learn([...secretsIn(process.env), ...Object.values(loadEnv(layout))]);
+  const redactor = projectRedactor(layout);
   const store = { project: () => project, userNotes: () => records.userNotes(project) };
   const briefer = {
     policy: policyOf(runOptionsSchema.parse(options), config),

@@ -2,6 +2,7 @@ import { type GitRepository, openRepository } from '../../providers/git/index.ts
 import type { Change } from '../../state/model/change.ts';
 import { configSchema } from '../../state/model/config.ts';
 import type { Layout } from '../../state/store/layout.ts';
+import { projectRedactor } from '../setup/keys.ts';
 
 /** The repository, for reading alone. Its private files go to `home`. */
 export function readRepository({ root }: Layout, home: string): Promise<GitRepository> {
@@ -10,7 +11,7 @@ export function readRepository({ root }: Layout, home: string): Promise<GitRepos
 }
 
 export async function diffOf(layout: Layout, change: Change): Promise<string> {
-  return (await readRepository(layout, layout.privateDir)).diff(change);
+  return projectRedactor(layout).text(await (await readRepository(layout, layout.privateDir)).diff(change));
 }
 
 export async function worktreesOf(layout: Layout): Promise<{ dir: string }[]> {

@@ -1,16 +1,16 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEdit } from '../../state/model/apply-edit.ts';
 import { BACKENDS, backendSchema } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
-import { newProject, type ProjectSettings, successorOf } from '../../state/model/project.ts';
+import { newProject, type ProjectSettings } from '../../state/model/project.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { loadConfig, writeConfig } from '../../state/store/config.ts';
 import { type Layout, PROJECT_FILE } from '../../state/store/layout.ts';
 import { DamagedProject, loadProject } from '../../state/store/project-file.ts';
 import { ProjectStore } from '../../state/store/project-store.ts';
 import { refuseInsideWorker } from '../inside.ts';
-import { lockHolder, tryLock } from '../lock.ts';
+import { lockHolder, lockSoon } from '../lock.ts';
 import { redactorFor } from '../setup/keys.ts';
 import type { Template } from './templates.ts';
 
@@ -31,6 +31,10 @@ export async function initProject(
   { provider, model, iterations, template, force, git_init, ...given }: InitRequest,
 ): Promise<void> {
   refuseInsideWorker(layout);
+  if (existsSync(layout.home) ? layout.dir === realpathSync(layout.home) : layout.dir === layout.home)
+    throw invalid(
+      `${layout.dir} holds your global settings, so this folder cannot be a project. Go to the repository first.`,
+    );
   const redactor = redactorFor(layout.home);
   const settings = redactor.data({ ...given, goal: given.goal.trim() });
   const backend = provider === undefined ? undefined : backendSchema.safeParse(provider).data;
@@ -39,14 +43,14 @@ export async function initProject(
     throw invalid(`There is no provider called "${provider}". Use one of: ${BACKENDS.join(', ')}.`);
   loadConfig(layout);
 
-  const lock = tryLock(layout, null);
+  const lock = await lockSoon(layout);
   if (!lock)
     throw failed(`cloop is at work in this folder (pid ${lockHolder(layout)?.pid}). Pause it and close its TUI first.`);
   try {
     if (!force) refuseExisting(layout);
     const previous = existsSync(join(layout.dir, PROJECT_FILE)) ? readable(layout) : null;
     if (git_init) await (await import('../../providers/git/init.ts')).initRepository(layout.root);
-    if (previous) await startOver(layout, settings);
+    if (previous) await startOverAlone(layout, settings);
     const store = previous
       ? ProjectStore.open(layout, redactor)
       : ProjectStore.create(layout, newProject(settings, new Date()), redactor);
@@ -78,16 +82,8 @@ function readable(layout: Layout): ReturnType<typeof loadProject> {
   }
 }
 
-/** Unfinished work is shelved first, or the next goal would take it for the user's own. */
-async function startOver(layout: Layout, settings: ProjectSettings): Promise<void> {
-  const [{ Host }, { shelve }] = await Promise.all([import('../host.ts'), import('../../machine/shelf.ts')]);
+async function startOverAlone(layout: Layout, settings: ProjectSettings): Promise<void> {
+  const [{ Host }, { startOver }] = await Promise.all([import('../host.ts'), import('../start-over.ts')]);
   const host = await Host.open(layout);
-  try {
-    for (const progress of host.store.project().progress) {
-      if (progress.place === 'checkout') await shelve((await (await host.world()).wiring()).ports, progress);
-    }
-    host.store.archive(successorOf(host.store.project(), settings, new Date()));
-  } finally {
-    await host.close();
-  }
+  await startOver(host, settings).finally(() => host.close());
 }

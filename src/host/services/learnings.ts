@@ -1,13 +1,13 @@
 /** What `cloop learn` does to a folder of learnings. None of it needs the host. */
+
 import { join } from 'node:path';
 import { invalid } from '../../state/model/errors.ts';
 import { flagOf, type Pattern, patternProblem, sameLesson } from '../../state/model/learning.ts';
-import { Redactor, secretsIn } from '../../state/model/redact.ts';
 import { readText, writeWhole } from '../../state/store/disk.ts';
-import { loadEnv } from '../../state/store/env.ts';
 import { cloopHome, type Layout } from '../../state/store/layout.ts';
 import { LearningFolder } from '../../state/store/learnings.ts';
 import { parsePatterns, teamFileText } from '../../state/store/shared-learnings.ts';
+import { projectRedactor, redactorFor } from '../setup/keys.ts';
 import { readInput } from './files.ts';
 
 /** The project's learnings, or with no project the user's own. */
@@ -23,8 +23,7 @@ export function teamFileOf({ dir }: Layout): string {
 export function soundPattern(layout: Layout | null, { text, paths }: Pattern): Pattern {
   const problem = patternProblem(text);
   if (problem) throw invalid(problem);
-  const redactor = new Redactor();
-  redactor.learn([...secretsIn(process.env), ...Object.values(layout ? loadEnv(layout) : {})]);
+  const redactor = layout ? projectRedactor(layout) : redactorFor(cloopHome());
   return redactor.data({ text: text.trim(), paths });
 }
 

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CloopError, failed } from '../../state/model/errors.ts';
-import { Redactor, secretsIn } from '../../state/model/redact.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import type { Arrival } from '../../state/store/predecessors/arrival.ts';
 import { readGoCloop } from '../../state/store/predecessors/go-cloop.ts';
@@ -8,6 +7,7 @@ import { readGoloop } from '../../state/store/predecessors/goloop.ts';
 import { settle } from '../../state/store/predecessors/settle.ts';
 import { loadProject } from '../../state/store/project-file.ts';
 import { lockHolder, tryLock } from '../lock.ts';
+import { redactorFor } from '../setup/keys.ts';
 
 const PATIENCE_MS = 60_000;
 
@@ -35,9 +35,7 @@ export async function moveInto(layout: Layout): Promise<string[] | null> {
 
 async function move(layout: Layout): Promise<string[] | null> {
   const arrival = await read(layout);
-  const redactor = new Redactor();
-  redactor.learn(secretsIn(process.env));
-  return arrival && settle(layout, arrival, redactor);
+  return arrival && settle(layout, arrival, redactorFor(layout.home));
 }
 
 async function read(layout: Layout): Promise<Arrival | null> {

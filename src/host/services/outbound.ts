@@ -1,10 +1,11 @@
 import type { Config } from '../../state/model/config.ts';
 import type { Variables } from '../../state/model/config-notify.ts';
-import { Redactor, secretsIn } from '../../state/model/redact.ts';
+import type { Redactor } from '../../state/model/redact.ts';
 import { loadConfig } from '../../state/store/config.ts';
 import { loadEnv } from '../../state/store/env.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { endpointsOf } from '../notify/endpoints.ts';
+import { projectRedactor } from '../setup/keys.ts';
 
 export interface OutboundSettings {
   config: Config;
@@ -20,8 +21,8 @@ export function outboundSettings(layout: Layout): OutboundSettings {
   const secrets = loadEnv(layout);
   const variables = { ...process.env, ...secrets };
   const keys = [config.anthropic, config.openai, config.ollama].map(({ api_key_env }) => variables[api_key_env] ?? '');
-  const redactor = new Redactor();
-  redactor.learn([...secretsIn(process.env), ...Object.values(secrets), ...keys]);
+  const redactor = projectRedactor(layout);
+  redactor.learn(keys);
   redactor.learn(endpointsOf(config.notify, variables).secrets);
   return { config, warnings, variables, redactor };
 }

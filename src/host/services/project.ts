@@ -1,8 +1,10 @@
 /** Finding and reading a project. None of this needs a host or the lock. */
+
 import { statSync } from 'node:fs';
 import { invalid } from '../../state/model/errors.ts';
 import type { Project } from '../../state/model/project.ts';
 import { atRest } from '../../state/model/status.ts';
+import { listDir } from '../../state/store/disk.ts';
 import { type Layout, layoutOf } from '../../state/store/layout.ts';
 import { describeRecovery, findProject, loadProject } from '../../state/store/project-file.ts';
 import { ProjectReader } from '../../state/store/reader.ts';
@@ -49,6 +51,16 @@ export function readProject(folder: string): Reading {
     records: new ProjectReader(layout),
     warnings: loaded.recovered ? [describeRecovery(loaded.recovered)] : [],
   };
+}
+
+/** An edit of the settings while a worker ran may have been the user's, who has to hear that it did not hold. */
+export function undoneWarnings({ dir }: Layout): string[] {
+  return listDir(dir)
+    .filter((name) => name.endsWith('.undone'))
+    .map(
+      (name) =>
+        `An edit made while a worker ran was undone. If it was yours, it is in .cloop/${name}; delete that file when you are done with it.`,
+    );
 }
 
 function noProject(folder: string): Error {

@@ -1,4 +1,5 @@
 /** The user's API keys: in the environment, or else stored in the keychain or the credentials file. */
+
 import { randomBytes } from 'node:crypto';
 import { Keychain } from '../../providers/keychain/index.ts';
 import { type ApiKey, type ApiName, keysFromEnvironment } from '../../providers/models/endpoint.ts';
@@ -6,6 +7,8 @@ import type { Config } from '../../state/model/config.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { Redactor, secretsIn } from '../../state/model/redact.ts';
 import { type Credential, credentialsPath, loadCredentials, saveCredential } from '../../state/store/credentials.ts';
+import { loadEnv } from '../../state/store/env.ts';
+import type { Layout } from '../../state/store/layout.ts';
 
 const keychain = new Keychain();
 /** Each saved key has an account of its own, so what was read once stays true. */
@@ -29,6 +32,13 @@ export function storedKeys(home: string): string[] {
 export function redactorFor(home: string): Redactor {
   const redactor = new Redactor();
   redactor.learn([...secretsIn(process.env), ...storedKeys(home)]);
+  return redactor;
+}
+
+/** One that knows the project's `env.yaml` too. */
+export function projectRedactor(layout: Layout): Redactor {
+  const redactor = redactorFor(layout.home);
+  redactor.learn(Object.values(loadEnv(layout)));
   return redactor;
 }
 

@@ -45,10 +45,8 @@ async function withTestsAlone(job: Assignment, evidence: Evidence, signal: Abort
   const manifests = scripted ? evidence.files.filter((path) => /(^|\/)package\.json$/.test(path)) : [];
   const edits = [...testsOnly, ...manifests.map((path) => ({ path, from: tree }))];
   const variant = onlyTests ? tree : await job.ports.repository.editTree(base, edits);
-  if (!onlyTests)
-    job.ports.panes.say(job.pane, 'Running the new tests without the rest of the change, to see them fail');
   const verdicts = new Map(
-    (await job.check(checks, variant, 'variant', signal)).map((verdict) => [verdict.command, verdict]),
+    (await job.check(checks, variant, 'tests_only', signal)).map((verdict) => [verdict.command, verdict]),
   );
   return evidence.checks.map((record) =>
     proving.includes(record) ? { ...record, tests_only: verdicts.get(record.after.command) ?? null } : record,

@@ -48,8 +48,7 @@ async function failingWithout(
     (check) => green.has(checkName(check)) || check.when === 'final',
   );
   const variant = await job.ports.repository.editTree(evidence.change.tree, edits);
-  job.ports.panes.say(job.pane, 'Running the checks again, without the edits to protected files');
-  const verdicts = await job.check(checks, variant, 'variant', signal);
+  const verdicts = await job.check(checks, variant, 'unedited', signal);
   const failing = checks.filter((_, index) => !passed(verdicts[index]));
   const withEdits = await job.check(failing, evidence.change.tree, 'change', signal);
   return withEdits.filter(passed).map((verdict) => verdict.command);

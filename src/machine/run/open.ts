@@ -7,7 +7,7 @@ import { retryTask } from '../../state/model/revise.ts';
 import { workersFor } from '../../state/model/schedule.ts';
 import { hasFailed, lanesOf } from '../../state/model/task.ts';
 import { listSome } from '../../state/model/text.ts';
-import { warn } from '../effects.ts';
+import { inform, warn } from '../effects.ts';
 import { hasUnlandedWork } from '../landing.ts';
 import { clearOutages } from '../outages.ts';
 import type { Engine } from '../policy.ts';
@@ -30,8 +30,13 @@ export async function open(engine: Engine): Promise<{ isolated: boolean }> {
       store.note({ type: 'provider.refused', provider, kind, message, until });
   }
   noticeSpecChange(ports);
+  const resumesIsolated = policy.commit && store.project().progress.some(({ isolated }) => isolated);
+  if (resumesIsolated && !policy.isolate && policy.max_parallel === 1)
+    inform(store, 'The interrupted work was in worktrees, and goes on there. For more than one worker, give -j again.');
+  if (store.project().loop)
+    for (const problem of ports.library.tools().problems) warn(store, `A tool is left out. ${problem}`);
   // Work that waits on the run's branch is not in the user's files, so the next tasks cannot be done there.
-  return { isolated: await hasUnlandedWork(ports) };
+  return { isolated: (await hasUnlandedWork(ports)) || resumesIsolated };
 }
 
 /** Every backend that the run may give a task to. */
@@ -92,6 +97,6 @@ function warnOfUnpriced(engine: Engine): void {
   const fix = `Set prices.${unpriced[0]} in the config, or use --token-budget`;
   warn(
     ports.store,
-    `The cost limit cannot be enforced for ${listSome(unpriced)}: a call that names no cost counts as unknown. ${fix}.`,
+    `The cost limit cannot be enforced for ${listSome(unpriced)}, except on calls that name their own cost. ${fix}.`,
   );
 }

@@ -19,7 +19,9 @@ export function askAboutTools(ports: Ports): boolean {
     (asked, { name, description, command, listing, digest }) =>
       addQuestion(asked, {
         topic: 'tool',
-        text: redact(`May the supervisor run the tool ${name} (\`${command}\`)? ${description}`),
+        text: redact(
+          `May the supervisor run the tool ${name} (\`${command?.replaceAll('\n', '; ')}\`)? ${description}`,
+        ),
         diff: redact(listing),
         subject: digest,
       }),

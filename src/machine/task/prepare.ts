@@ -21,8 +21,8 @@ export async function prepare(job: Assignment, signal: AbortSignal): Promise<Pre
     store.saveSoon(patchTask(store.project(), job.seat.task_id, () => ({ status: 'in_progress', note: null })));
   if (await skippedByHook(job, signal)) return { kind: 'defer' };
 
-  await announceWorkspace(job);
   await job.run.shelving(() => clearTheWay(job));
+  await announceWorkspace(job);
   const opened = await openWorkspace(job, signal);
   if (opened.kind === 'entangled') {
     const text = `You edited lines that task ${job.seat.task_id} had written, in ${listSome(opened.files)}. Approve to commit your edits with the task. Reject to keep those files as your own, and have the task start again.`;
@@ -54,8 +54,11 @@ async function announceWorkspace({ run, workspace, ports: { store, repository } 
   if (run.announced.has(workspace.kind)) return;
   run.announced.add(workspace.kind);
   const survey = await repository.survey();
-  const dirty = survey.uncommitted.length > 0;
-  const uncommitted = `${plural(survey.uncommitted.length, 'uncommitted file')} (${listSome(survey.uncommitted, 3)})`;
+  const unfinished = store.project().progress.filter(({ place }) => place !== 'shelf');
+  const ofTasks = (await Promise.all(unfinished.map(({ change }) => repository.changedFiles(change)))).flat();
+  const own = survey.uncommitted.filter((file) => !ofTasks.some(({ path }) => path === file));
+  const dirty = own.length > 0;
+  const uncommitted = `${plural(own.length, 'uncommitted file')} (${listSome(own, 3)})`;
   const attribution = "edits made while a worker runs count as the worker's";
   if (workspace.kind === 'worktree') {
     inform(
@@ -112,6 +115,7 @@ async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangle
     const fresh = {
       ...newProgress(job.seat, opened.change, project.counters.landing),
       place,
+      isolated: job.workspace.kind === 'worktree',
       detected: job.ports.projectChecks(job.workspace.dir),
     } as const;
     store.saveSoon({ ...project, progress: [...project.progress, fresh] });

@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, closeSync, constants, openSync, readSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
 import type { Config } from '../../state/model/config.ts';
@@ -24,7 +24,13 @@ export function locateCommand(config: Config, key: keyof Config['command'], root
     return { problem: `command.${key} is not set. Name your program in .cloop/config.yaml, as in: ${example}` };
   }
   const path = findExecutable(name, root);
+  if (path && hasWindowsShebang(path))
+    return { problem: `${name} has Windows line endings, so its first line names no program. Save it with LF.` };
   if (path) return { argv: [path, ...args] };
+  if (/\s/.test(name))
+    return {
+      problem: `command.${key} names no program called "${name}". Give arguments as a list: ${JSON.stringify(name.split(/\s+/))}`,
+    };
   const problem = name.includes('/')
     ? `is not an executable file. Check the path, which starts at the project's root, or run: chmod +x ${name}`
     : `is not in PATH. Install it, or write ./${name} for a file of the project.`;
@@ -38,4 +44,16 @@ function isExecutable(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+function hasWindowsShebang(path: string): boolean {
+  const start = Buffer.alloc(256);
+  try {
+    const descriptor = openSync(path, 'r');
+    readSync(descriptor, start);
+    closeSync(descriptor);
+  } catch {
+    // One that may be run and not read is no script.
+  }
+  return /^#![^\n]*\r\n/.test(start.toString());
 }

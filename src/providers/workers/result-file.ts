@@ -28,7 +28,7 @@ export async function readResultFile(path: string): Promise<{ ending: WorkerEndi
   try {
     const file = await stat(path);
     if (!file.isFile() || file.size > MAX_BYTES) return malformed('expected a file of at most 1 MB');
-    const { data, error } = resultSchema.safeParse(JSON.parse(await readFile(path, 'utf8')));
+    const { data, error } = resultSchema.safeParse(JSON.parse(new TextDecoder().decode(await readFile(path))));
     if (error) return malformed(error.issues.map(describeIssue).join('; '));
     const spent = data.usage && usageOf(data.usage.input_tokens, data.usage.output_tokens, data.usage.cost_usd ?? null);
     return { ending: endingOf(data), usage: spent ?? UNREPORTED };

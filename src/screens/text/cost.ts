@@ -14,7 +14,7 @@ export function costLines({ total, by_task, by_model, by_day }: CostReport): str
   return [
     `Total: ${describeCost(total)}, tokens ${tokens(total).join(' and ')}`,
     ...section(
-      'By task',
+      'By task (planning is in the total alone)',
       rows(by_task, ({ task_id, title }) => `#${task_id} ${title}`),
     ),
     ...section(
@@ -29,7 +29,10 @@ export function costLines({ total, by_task, by_model, by_day }: CostReport): str
       ? ['', '~ marks what the API would have charged for calls that a subscription covered.']
       : []),
     ...(total.unpriced > 0
-      ? ['', `The price of ${plural(total.unpriced, 'call')} is unknown. Set it under prices in the config.`]
+      ? [
+          '',
+          `The price of ${plural(total.unpriced, 'call')} is unknown. Prices in the config cover later calls that report their tokens.`,
+        ]
       : []),
   ];
 }

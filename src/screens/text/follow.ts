@@ -1,6 +1,6 @@
 import type { Client, Event } from '../../machine/protocol.ts';
 import { CloopError, failed } from '../../state/model/errors.ts';
-import { narrate } from '../../state/model/narrate.ts';
+import { isRoutine, narrate } from '../../state/model/narrate.ts';
 import { openQuestions, type RunEnd } from '../../state/model/project.ts';
 import type { Question } from '../../state/model/question.ts';
 import { Prompt } from './ask.ts';
@@ -53,7 +53,7 @@ class Teller {
     if (event.type === 'view') this.#update();
     if (event.type !== 'journal') return;
     const { entry } = event;
-    if (entry.type === 'run.ended' || (this.manner.asks && entry.type === 'question.asked')) return;
+    if (entry.type === 'run.ended' || isRoutine(entry) || (this.manner.asks && entry.type === 'question.asked')) return;
     const { text, tone } = narrate(entry);
     this.#say(paintNotes[tone](text));
   }

@@ -30,7 +30,9 @@ export function summaryLines(project: Project, end: RunEnd): string[] {
 }
 
 export function nextLines(next: Summary['next']): string[] {
-  return next.map(({ what, command }) => `${what}${/[.?!]$/.test(what) ? '' : ':'} ${paint.strong(command)}`);
+  return next.flatMap(({ what, command }) =>
+    /[.?!…]$/.test(what) ? [what, `  ${paint.strong(command)}`] : `${what}: ${paint.strong(command)}`,
+  );
 }
 
 function some(lines: string[]): string[] {

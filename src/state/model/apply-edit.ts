@@ -6,7 +6,17 @@ import { changedFields, type Snapshot } from './history.ts';
 import type { PlanChanges } from './plan-changes.ts';
 import { getTask, type Project, patchTask, withTasks } from './project.ts';
 import { marked, reopened, retryTask, revised, settleInterrupted } from './revise.ts';
-import { isOpen, newSpec, newTask, specOf, type Task, type TaskFields, type TaskSpec, userMark } from './task.ts';
+import {
+  hasFailed,
+  isOpen,
+  newSpec,
+  newTask,
+  specOf,
+  type Task,
+  type TaskFields,
+  type TaskSpec,
+  userMark,
+} from './task.ts';
 import { listSome, oneLine, plural } from './text.ts';
 
 export interface Edited {
@@ -54,7 +64,10 @@ function checked(before: Project, { project, reason }: Edited): Edited {
 
   const serials = new Set(tasks.map((task) => task.serial));
   const left = [...project.removed, ...before.plan.tasks].filter((task) => !serials.has(task.serial));
-  const reopens = project.status === 'complete' && tasks.some(isOpen);
+  const reopens =
+    project.status === 'complete'
+      ? tasks.some(isOpen)
+      : project.status === 'failed' && before.plan.tasks.some(hasFailed) && !tasks.some(hasFailed);
   const next: Project = {
     ...project,
     ...(reopens && { status: 'paused', phase: 'execute', last_end: null }),

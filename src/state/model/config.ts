@@ -81,7 +81,9 @@ export const configSchema = z.object({
   command: section({ worker: argv, model: argv }),
   max_parallel: z.number().int().min(1).max(MAX_PARALLEL).default(1),
   verify: section({
-    commands: z.array(checkSpecSchema).optional(),
+    commands: z
+      .preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(checkSpecSchema))
+      .optional(),
     protect: list,
     timeout: durationSchema.default('15m'),
     max_concurrent: z.number().int().min(1).default(4),

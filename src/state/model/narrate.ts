@@ -1,6 +1,6 @@
 import type { Happening } from './journal.ts';
 import { describeOutage } from './outage.ts';
-import { lowestScore, PASSED, SCORE_WORDS } from './score.ts';
+import { fallsShort, lowestScore, PASSED, SCORE_WORDS } from './score.ts';
 import { formatDuration, formatTime, listSome, oneLine, plural } from './text.ts';
 import { formatCost } from './usage.ts';
 
@@ -26,7 +26,13 @@ export const OUTCOMES = {
   refused: 'could not work',
   stopped: 'was stopped',
 };
-const TREES = { base: 'before', change: 'after', variant: 'on a variant', final: 'final' };
+const TREES = {
+  base: 'before',
+  change: 'after',
+  tests_only: 'with only its new tests, which must fail',
+  unedited: 'without its edits to protected files',
+  final: 'final',
+};
 export const VERDICTS = { passed: 'green', failed: 'red', could_not_run: 'could not run' };
 export const END_TONES = {
   complete: 'good',
@@ -75,7 +81,9 @@ function words(entry: Happening): [Tone, string] {
     case 'judge.scored': {
       const { case_id, final_status, error } = entry.score;
       const owner = entry.task_id === null ? '' : `#${entry.task_id} `;
-      const detail = error ?? lowestScore(entry.score)?.toFixed(2);
+      const short = entry.score.metrics.find(fallsShort);
+      const why = short && `${short.score} of ${short.threshold} needed: ${oneLine(short.justification, 300)}`;
+      const detail = error ?? why ?? lowestScore(entry.score)?.toFixed(2);
       return [
         final_status === PASSED ? 'quiet' : 'bad',
         `${owner}judge ${case_id}: ${SCORE_WORDS[final_status]} (${detail})`,
@@ -125,4 +133,9 @@ function words(entry: Happening): [Tone, string] {
     case 'notice':
       return [entry.level === 'warning' ? 'warning' : 'plain', entry.message];
   }
+}
+
+/** Said in a log, but not worth a line of a run's progress. */
+export function isRoutine(entry: Happening): boolean {
+  return entry.type === 'supervisor.replied';
 }

@@ -40,6 +40,8 @@ export const progressSchema = z.object({
   change: changeSchema,
   /** `checkout`: in the user's files. `restored`: there because the user asked. `shelf`: only under its ref. */
   place: z.enum(['checkout', 'restored', 'shelf']),
+  /** It was last worked on in a worktree, so it resumes in one. */
+  isolated: z.boolean(),
   /** Set while a worker runs. Found at the start of a run, it means the host died. */
   attempt: z.object({ step: z.number(), worker: z.string(), started_at: z.string(), mark: markSchema }).nullable(),
   /** The worker said it was done, so the gates come next. */
@@ -70,6 +72,7 @@ export function newProgress(
   landings_seen: number,
 ): Progress {
   const blank = {
+    isolated: false,
     attempt: null,
     claim: null,
     setback: null,

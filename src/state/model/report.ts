@@ -66,7 +66,13 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
 }
 
 function trendsIn(attempts: readonly Attempt[]): Trend[] {
-  const all = attempts.toSorted((a, b) => a.step - b.step).flatMap(({ evidence }) => evidence?.judges ?? []);
+  // Work that has not changed keeps its scores, and they count once.
+  const judged = new Map(
+    attempts
+      .toSorted((a, b) => a.step - b.step)
+      .map(({ evidence }) => [JSON.stringify(evidence?.change), evidence?.judges ?? []]),
+  );
+  const all = [...judged.values()].flat();
   return [...new Set(all.map(({ case_id }) => case_id))].flatMap((judge) => {
     const own = all.filter(({ case_id }) => case_id === judge);
     const scores = own.flatMap((score) => lowestScore(score) ?? []);
@@ -78,5 +84,6 @@ function trendsIn(attempts: readonly Attempt[]): Trend[] {
 /** A task that the user marked done has none: what an earlier attempt showed is not its proof. */
 export function decisiveAttempt(task: Task | undefined, attempts: readonly Attempt[]): Attempt | undefined {
   if (task?.status === 'done') return attempts.find(({ step }) => step === task.proof_step);
-  return attempts.findLast(({ evidence }) => evidence !== null);
+  // After a reset or a revert, what was seen before says nothing of how it stands.
+  return task?.attempts === 0 ? undefined : attempts.findLast(({ evidence }) => evidence !== null);
 }

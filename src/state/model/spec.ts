@@ -18,7 +18,7 @@ export const specSchema = z.object({
 export type Spec = z.infer<typeof specSchema>;
 
 const CRITERIA_HEADING = /acceptance|criteri|requirements|done when|definition of done|must have/i;
-const EXCLUDED_HEADING = /non.?goals?|out.of.scope|open questions|future|not included/i;
+const EXCLUDED_HEADING = /non.?(goals?|requirements)|out.of.scope|open questions|future|not included/i;
 const OWN_ID = /^\[?([A-Z]{1,5}-\d+(?:\.\d+)*)\]?\s*[:.)|—–-]?\s+(.+)/;
 
 interface Item {

@@ -1,7 +1,7 @@
 import { openQuestions, type Project } from './project.ts';
 import { kindOf } from './question.ts';
 import { taskStates } from './status.ts';
-import { hasFailed, isOpen, type Task } from './task.ts';
+import { hasFailed, type Task } from './task.ts';
 import { formatCount, formatDuration, oneLine, plural } from './text.ts';
 import { describeCost, tokensOf } from './usage.ts';
 
@@ -46,18 +46,19 @@ function detailOf(task: Task): string | null {
 
 function nextSteps(project: Project): Summary['next'] {
   const { tasks } = project.plan;
-  const next = openQuestions(project).map((question) =>
-    kindOf(question) === 'question'
-      ? { what: oneLine(question.text, 200), command: `cloop answer ${question.id} "…"` }
-      : { what: oneLine(question.text, 200), command: `cloop approve ${question.id}, or cloop reject ${question.id}` },
-  );
+  const next = openQuestions(project).map(({ id, task_id, text, topic }) => ({
+    what: `${task_id === null ? '' : `#${task_id} `}${oneLine(text, 600)}`,
+    command: kindOf({ topic }) === 'question' ? `cloop answer ${id} "…"` : `cloop approve ${id}, or cloop reject ${id}`,
+  }));
   const failure = tasks.find(hasFailed);
   if (failure && project.loop === null) {
     next.push({ what: 'See what went wrong', command: `cloop task show ${failure.id}` });
     next.push({ what: 'Try the failed tasks again', command: 'cloop run --retry-failed' });
-  } else if (project.loop ? project.status !== 'complete' : tasks.length === 0 || tasks.some(isOpen)) {
-    next.push({ what: project.totals.steps > 0 ? 'Continue' : 'Start', command: 'cloop run' });
-  } else if (project.status === 'complete') {
+  } else if (project.status !== 'complete') {
+    next.push({ what: project.status === 'initialized' ? 'Start' : 'Continue', command: 'cloop run' });
+  } else if (project.last_end?.kind === 'failed' || tasks.some(({ proof }) => proof === 'stale')) {
+    next.push({ what: 'Check again, and repair what fails', command: 'cloop run' });
+  } else {
     next.push({ what: 'Read the proof', command: 'cloop report' });
     next.push({ what: 'Start the next goal', command: 'cloop tui' });
   }

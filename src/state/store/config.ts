@@ -153,6 +153,10 @@ function layerOf(name: Layer['name'], source: string, located: Located): Layer {
   };
 }
 
+export function environmentValues(): Values {
+  return environmentLayers(process.env).reduce<Values>((all, layer) => merge(all, layer.values), {});
+}
+
 function environmentLayers(env: NodeJS.ProcessEnv): Layer[] {
   return FROM_ENVIRONMENT.filter(([variable]) => env[variable]).map(([variable, path]) =>
     layerOf('environment', variable, {

@@ -103,5 +103,5 @@ function isFile(path: string): boolean {
 
 function shown(bytes: Buffer): string {
   if (bytes.includes(0)) return `(${bytes.length} bytes that are not text)`;
-  return trimMiddle(bytes.toString().trimEnd(), LONGEST_FILE).replace(/^/gm, '+');
+  return trimMiddle(bytes.toString().replaceAll('\r\n', '\n').trimEnd(), LONGEST_FILE).replace(/^/gm, '+');
 }

@@ -129,7 +129,7 @@ test.for([
 
 test.for([
   [
-    '# Product requirements\n- Background\n\n## Acceptance Criteria\r\n* One\n  goes on\n1. Two\n\n## Non-goals\n- Three',
+    '# Product requirements\n- Background\n\n## Acceptance Criteria\r\n* One\n  goes on\n1. Two\n\n## Non-goals\n- Three\n## Non-requirements\n- Four',
     ['AC-1 One goes on', 'AC-2 Two'],
   ],
   [

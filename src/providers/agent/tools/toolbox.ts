@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { CloopError, codeOf, invalid, messageOf } from '../../../state/model/errors.ts';
-import { Redactor } from '../../../state/model/redact.ts';
 import { trimMiddle } from '../../../state/model/text.ts';
 import { argumentsOf, type ToolCall, type ToolResult, type ToolSpec } from '../../models/wires/types.ts';
 import { agentGuard } from '../../paths.ts';
@@ -29,8 +28,6 @@ export class Toolbox {
     const { site, pane, signal, tools, backend } = errand;
     const { context_tokens, api_key_env } = config[backend];
     // A search shows single lines, so each line of a secret counts as one.
-    const byLine = new Redactor();
-    byLine.learn(redactor.secrets.flatMap((secret) => secret.split(/\r?\n/)));
     this.specs = tools.map(specOf);
     this.#bench = {
       site,
@@ -38,7 +35,7 @@ export class Toolbox {
       signal,
       run,
       guard: agentGuard(site.dir),
-      redact: (text) => byLine.text(text),
+      redact: (text) => redactor.text(text),
       keyVariable: api_key_env,
       room: Math.min(LONGEST_RESULT, Math.floor(context_tokens * CHARS_PER_TOKEN * RESULT_SHARE)),
     };
