@@ -1,7 +1,7 @@
-import { cpSync, existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { failed } from '../../state/model/errors.ts';
-import { listDir } from '../../state/store/disk.ts';
+import { copyAsIs, listDir } from '../../state/store/disk.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { lockHolder, lockSoon } from '../lock.ts';
 
@@ -25,8 +25,7 @@ export async function cleanProject(layout: Layout): Promise<Cleaned> {
     const trash = join(home, 'trash', `${basename(privateDir)}-${Date.now()}`);
     mkdirSync(trash, { recursive: true, mode: 0o700 });
     const discard = (from: string, names: string[], to: string): void => {
-      for (const name of names)
-        cpSync(join(from, name), join(trash, to, name), { recursive: true, verbatimSymlinks: true });
+      for (const name of names) copyAsIs(join(from, name), join(trash, to, name));
       for (const name of names) rmSync(join(from, name), { recursive: true, force: true });
     };
     // The recovery copy goes first, or a clean that was cut short would be taken for damage and undone.

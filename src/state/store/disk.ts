@@ -1,11 +1,15 @@
 import {
   closeSync,
+  cpSync,
   fdatasyncSync,
   fsyncSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -89,4 +93,11 @@ function withDescriptor(path: string, flags: string, use: (descriptor: number) =
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** Copies a file, a folder or a link to a new place. From Node 22 on, `cpSync` alone refuses a link that dangles. */
+export function copyAsIs(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
+  if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), to);
+  else cpSync(from, to, { recursive: true, verbatimSymlinks: true });
 }
