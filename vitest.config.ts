@@ -11,7 +11,7 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{e2e,real,browser,services}/**'],
+          exclude: ['test/{e2e,real,browser,services,chaos}/**'],
           ...patience,
         },
       },
@@ -19,6 +19,7 @@ export default defineConfig({
       { test: { name: 'browser', include: ['test/browser/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'services', include: ['test/services/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], testTimeout: 180_000, ...built } },
+      { test: { name: 'chaos', include: ['test/chaos/**/*.test.ts'], testTimeout: 0, ...built } },
     ],
   },
 });

@@ -1,0 +1,25 @@
+#!/bin/sh
+# Stands in for git on cloop's PATH. It notes each call in ~/calls as "PHASE COMMAND", and kills the host at the call
+# that ~/trap names as "before|after PHASE COMMAND". So a landing is cut between its steps with no help from cloop.
+PATH=${PATH#*:}
+
+skip=
+for command; do
+  if [ "$skip" ]; then skip=; elif [ "$command" = -c ]; then skip=1; else break; fi
+done
+
+# "commit" lasts from a landing's intent to its result, and "follow" until the user's branch has caught up.
+phase=work
+read -r users <"$CHAOS_PROJECT/.git/refs/heads/main"
+for branch in "$CHAOS_PROJECT"/.git/refs/heads/cloop/*; do
+  { read -r runs <"$branch"; } 2>/dev/null && [ "$runs" != "$users" ] && phase=follow
+done
+grep -qs '"landing": *{' "$CHAOS_PROJECT/.cloop/project.json" && phase=commit
+echo "$phase $command" >>"$HOME/calls"
+
+{ read -r when point <"$HOME/trap"; } 2>/dev/null
+[ "$point" = "$phase $command" ] && mv "$HOME/trap" "$HOME/trap.taken" 2>/dev/null || exec git "$@"
+
+[ "$when" = after ] && git "$@"
+kill -9 $(sed -n 's/.*"pid":\([0-9]*\).*"socket":".*/\1/p' "$HOME"/.cloop/projects/*/lock/*) && : >"$HOME/trap.sprung"
+exit 1
