@@ -26,9 +26,10 @@ export interface Circumstances {
 export function readClaim(message: string, idle: boolean): Claim {
   const lines = message
     .trim()
-    .replace(/\n\s*```$/, '')
+    .replace(/\n[ \t]*```$/, '')
+    .trimEnd()
     .split('\n');
-  const last = (lines.at(-1) ?? '').replace(/^[\s*`]+|[\s*`]+$/g, '');
+  const last = (lines.at(-1) ?? '').replace(/^[\s*`]+|(?<![\s*`])[\s*`]+$/g, '');
   const above = lines.slice(0, -1).join('\n').trim();
   const [, word, rest = ''] = /^TASK_(DONE|FAILED|QUESTION)\b[\s*`:.,—–-]*(.*)/.exec(last) ?? [];
   const all = [above, rest].filter(Boolean).join('\n');

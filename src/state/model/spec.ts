@@ -75,7 +75,7 @@ function itemsOf(text: string): Item[] {
     const [, bullet, box, rest = ''] = /^\s*([-*+•]\s+|\d+[.)]\s+|\|\s*)?(\[[ xX]\]\s+)?(.*)/.exec(line) ?? [];
     const words = rest
       .replace(/\*\*|__/g, '')
-      .replace(/\s*\|\s*$/, '')
+      .replace(/\|\s*$/, '')
       .trim();
     const [, id = null, own] = OWN_ID.exec(words) ?? [];
     if (id || (bullet && !bullet.startsWith('|') && words)) {

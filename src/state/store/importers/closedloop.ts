@@ -25,7 +25,7 @@ export function closedLoop(document: Located): Translation | null {
 
   let phase = { name: '', ids: [] as string[], after: [] as string[] };
   const drafts = tasks.map((task) => {
-    const name = /\d+(?=\.)/.exec(task.id)?.[0] ?? '';
+    const name = /(?<!\d)\d+(?=\.)/.exec(task.id)?.[0] ?? '';
     if (name !== phase.name) phase = { name, ids: [], after: phase.ids.length > 0 ? phase.ids : phase.after };
     // A skipped task holds nothing back, so a phase of manual tasks must not stand between two others.
     if (task.status !== 'skipped') phase.ids.push(task.id);

@@ -18,7 +18,7 @@ export interface Line {
 
 const ITEM = /^(?:[-*+•–]|(\d{1,9})[.)])(?:\s+|(?=\[[ xX]?\]))/;
 // Not a link, and not a legend such as `[P]`.
-const BOX = /^\[\s*([xX✓✔~/>!-]?)\s*\](?![([])\s*/;
+const BOX = /^\[\s*(?:([xX✓✔~/>!-])\s*)?\](?![([])\s*/;
 
 export function readLines(markdown: string): Line[] {
   const rows = plainLines(markdown)
@@ -50,7 +50,7 @@ export function readLines(markdown: string): Line[] {
     if (!item && !box) return line('text');
     return line('item', {
       text: rest.slice(box?.[0].length),
-      box: box?.[1]?.toLowerCase(),
+      box: box ? (box[1] ?? '').toLowerCase() : undefined,
       ordinal: item?.[1],
     });
   });

@@ -46,7 +46,7 @@ export function markdown(text: string, source: string): Translation & { ours: bo
     const depends_on = (inTitle ? [...needs, inTitle] : needs).flatMap((need) => {
       const named = need.match(/\b(?:[A-Za-z]+-?)?\d+(?:\.\d+)*\b/g) ?? [];
       if (named.length > 0 && (ours || named.every((each) => known.has(each.toLowerCase())))) return named;
-      if (!/^\W*(none|n\/a|nothing)?\W*$/i.test(need)) {
+      if (!/^\W*((none|n\/a|nothing)\W*)?$/i.test(need)) {
         notes.push(
           `${where()}: "${oneLine(need, 60)}" does not name tasks of this file, so it is kept as text and is no dependency.`,
         );
