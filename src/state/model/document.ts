@@ -90,6 +90,15 @@ function parseQuickly(text: string): unknown {
 }
 
 function parseWithLines(text: string, source: string): Located {
+  try {
+    return parseCarefully(text, source);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw invalid(`${source} is nested too deeply to read. Put text that has many colons or brackets in quotes.`);
+  }
+}
+
+function parseCarefully(text: string, source: string): Located {
   const lineCounter = new LineCounter();
   const at = (offset: number): string => `${source}:${lineCounter.linePos(offset).line}`;
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false });
