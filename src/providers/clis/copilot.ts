@@ -79,7 +79,11 @@ const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('result'), sessionId: z.string(), exitCode: z.number() }),
 ]);
 
-const FAULTS: Record<string, Fault> = { authentication: 'sign_in', rate_limit: 'limit', quota: 'limit' };
+const FAULTS = new Map<string, Fault>([
+  ['authentication', 'sign_in'],
+  ['rate_limit', 'limit'],
+  ['quota', 'limit'],
+]);
 
 class CopilotStream extends StreamReader {
   private readonly tools = new Map<string, string>();
@@ -108,7 +112,7 @@ class CopilotStream extends StreamReader {
       }
       case 'session.error': {
         const { message: text, statusCode: status, errorType } = event.data;
-        this.error = { text, status, fault: FAULTS[errorType] };
+        this.error = { text, status, fault: FAULTS.get(errorType) };
         return [{ kind: 'notice', text }];
       }
       case 'result':
