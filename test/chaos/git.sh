@@ -1,6 +1,6 @@
 #!/bin/sh
-# Stands in for git on cloop's PATH. It notes each call in ~/calls as "PHASE COMMAND", and kills the host at the call
-# that ~/trap names as "before|after PHASE COMMAND". So a landing is cut between its steps with no help from cloop.
+# Stands in for git on cloop's PATH. It notes each call in ~/calls as "PHASE COMMAND", and strikes at the call that
+# ~/trap names as "before|after|full PHASE COMMAND": it kills the host before or after the call, or fills the disk.
 PATH=${PATH#*:}
 
 skip=
@@ -15,11 +15,15 @@ for branch in "$CHAOS_PROJECT"/.git/refs/heads/cloop/*; do
   { read -r runs <"$branch"; } 2>/dev/null && [ "$runs" != "$users" ] && phase=follow
 done
 grep -qs '"landing": *{' "$CHAOS_PROJECT/.cloop/project.json" && phase=commit
-echo "$phase $command" >>"$HOME/calls"
+echo "$phase $command" 2>/dev/null >>"$HOME/calls"
 
 { read -r when point <"$HOME/trap"; } 2>/dev/null
 [ "$point" = "$phase $command" ] && mv "$HOME/trap" "$HOME/trap.taken" 2>/dev/null || exec git "$@"
 
+if [ "$when" = full ]; then
+  cat /dev/zero 2>/dev/null >"${CHAOS_BALLAST:?}"
+  exec git "$@"
+fi
 [ "$when" = after ] && git "$@"
 kill -9 $(sed -n 's/.*"pid":\([0-9]*\).*"socket":".*/\1/p' "$HOME"/.cloop/projects/*/lock/*) && : >"$HOME/trap.sprung"
 exit 1

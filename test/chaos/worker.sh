@@ -14,9 +14,9 @@ done
 [ "$id" = 5 ] && trap '' HUP TERM INT
 
 # Each worker adds a line of its own, which has to be in the branch at the end.
-echo "$id.$$" >>"$id.log" && echo "$id.$$" >>"$HOME/written"
+echo "$id.$$" >>"$id.log" && echo "$id.$$" >>"$HOME/written" || exit
 sleep 0.3
-perl -pe "s/^open $id\$/done $id/" shared.txt >"$HOME/shared.$$" && mv "$HOME/shared.$$" shared.txt
+perl -pe "s/^open $id\$/done $id/" shared.txt >"$HOME/shared.$$" && mv "$HOME/shared.$$" shared.txt || exit
 case $id in
   4 | 8) git add -A && git commit -qm "A worker's own commit" ;;
   7) git checkout -q HEAD -- unstaged.txt staged.txt ;;
