@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type * as z from 'zod';
@@ -28,7 +28,8 @@ export class Note<T> {
     const text = JSON.stringify(value);
     if (this.read() !== null && text === this.parsed?.text) return;
     mkdirSync(dirname(this.file), { recursive: true });
-    writeFileAtomic.sync(this.file, text);
+    // Unlike the library's own write, this one fails if the disk takes only a part.
+    writeFileAtomic.sync(this.file, '', { tmpfileCreated: (draft) => writeFileSync(draft, text) });
     this.parsed = { text, value };
   }
 

@@ -71,7 +71,9 @@ function writing(path: string, write: () => void): void {
 /** Replaces a file whole or not at all. With `durable`, it also outlasts a power cut once this returns. */
 export function writeWhole(path: string, data: string | Buffer, options: { durable: boolean; mode?: number }): void {
   writing(path, () => {
-    writeFileAtomic.sync(path, data, { fsync: options.durable, mode: options.mode });
+    // The library's own write overlooks that a nearly full disk took only a part, and would put that part in place.
+    const tmpfileCreated = (draft: string): void => writeFileSync(draft, data);
+    writeFileAtomic.sync(path, '', { tmpfileCreated, fsync: options.durable, mode: options.mode });
     // The rename is only as safe as the folder that records it.
     if (options.durable) withDescriptor(dirname(path), 'r', fsyncSync);
   });

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { access, constants, mkdir, readdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -117,7 +117,8 @@ async function entriesOf(folder: string, { guard }: Bench): Promise<string[]> {
 async function save(file: string, text: string): Promise<void> {
   if (existsSync(file)) await access(file, constants.W_OK);
   await mkdir(dirname(file), { recursive: true });
-  await writeFileAtomic(file, text, { fsync: false });
+  // Unlike the library's own write, this one fails if the disk takes only a part.
+  await writeFileAtomic(file, '', { tmpfileCreated: (draft) => writeFileSync(draft, text), fsync: false });
 }
 
 function linesOf(text: string): string[] {
