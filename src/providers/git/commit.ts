@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { failed } from '../../state/model/errors.ts';
 import type { ProgramResult } from '../process/types.ts';
 import { type Context, readSettings } from './context.ts';
-import { filesUnder, isWithin, withTempDir } from './disk.ts';
+import { filesUnder, isWithin, remedyAt, withTempDir } from './disk.ts';
 import type { Files } from './files.ts';
 import { configArguments, type Env, type Git, withoutGitVariables } from './git.ts';
 import { parentArguments, type Tip } from './refs.ts';
@@ -57,7 +57,8 @@ export function commitWithHooks(context: Context, request: CommitRequest): Promi
     if (ending.status === 'rejected') throw ending.reason;
     if ((await context.refs.head(git)).commit !== parent) return { kind: 'overtaken' };
     const { exit_code, problem, output } = ending.value;
-    if (exit_code === FATAL) throw failed(`git commit failed: ${output.trim()}\nPut that right, then run cloop again.`);
+    if (exit_code === FATAL)
+      throw failed(`git commit failed: ${output.trim()}\n${remedyAt(git.cwd)}, then run cloop again.`);
     return { kind: 'rejected', output: [output.trim(), problem].filter(Boolean).join('\n') };
   });
 }

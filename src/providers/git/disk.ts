@@ -8,6 +8,7 @@ import {
   readdirSync,
   rmSync,
   type Stats,
+  statfsSync,
   statSync,
   utimesSync,
 } from 'node:fs';
@@ -15,6 +16,14 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 
 const STALE_AFTER_MS = 60 * 60_000;
+/** Git removes what it could not finish, which frees a little. */
+const NEARLY_FULL_BYTES = 2 ** 20;
+
+/** What to do about a failure of git's, which does not always say so when the disk is full. */
+export function remedyAt(dir: string): string {
+  const disk = existsSync(dir) ? statfsSync(dir) : null;
+  return disk && disk.bavail * disk.bsize < NEARLY_FULL_BYTES ? 'Free some disk space' : 'Put that right';
+}
 
 /** The folders above a path, outermost first: `a` and `a/b` for `a/b/c`. */
 export function foldersOf(path: string): string[] {

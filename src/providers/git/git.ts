@@ -1,6 +1,7 @@
 import { failed, messageOf } from '../../state/model/errors.ts';
 import { defined } from '../process/environment.ts';
 import { runErrand } from '../process/errands.ts';
+import { remedyAt } from './disk.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -101,7 +102,8 @@ export class Git {
   async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
     const { code, stdout, stderr } = await this.attempt(args, options);
     if (code === 0) return stdout;
-    throw failed(`git ${args[0]} failed in ${this.cwd}: ${stderr.trim()}\nPut that right, then run the command again.`);
+    const next = `${remedyAt(this.cwd)}, then run the command again.`;
+    throw failed(`git ${args[0]} failed in ${this.cwd}: ${stderr.trim()}\n${next}`);
   }
 
   /** What it prints, less the last newline. */
