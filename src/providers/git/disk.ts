@@ -2,10 +2,12 @@ import {
   accessSync,
   constants,
   copyFileSync,
+  cpSync,
   existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
+  renameSync,
   rmSync,
   type Stats,
   statfsSync,
@@ -13,7 +15,8 @@ import {
   utimesSync,
 } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { codeOf } from '../../state/model/errors.ts';
 
 const STALE_AFTER_MS = 60 * 60_000;
 /** Git removes what it could not finish, which frees a little. */
@@ -63,6 +66,26 @@ export function filesUnder(dir: string): string[] {
   return readdirSync(dir, { withFileTypes: true }).flatMap((entry) =>
     entry.isDirectory() ? filesUnder(join(dir, entry.name)).map((path) => `${entry.name}/${path}`) : [entry.name],
   );
+}
+
+/** Moves a file over another in one step. A draft that is a folder stands for a submodule, whose files stay. */
+export function putInPlace(draft: string, file: string): void {
+  const [isFolder, wasFolder] = [draft, file].map((path) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory());
+  if (isFolder && wasFolder) return;
+  if (isFolder || wasFolder) rmSync(file, { recursive: true, force: true });
+  mkdirSync(dirname(file), { recursive: true });
+  try {
+    renameSync(draft, file);
+  } catch (error) {
+    if (codeOf(error) !== 'EXDEV') throw error;
+    const beside = join(dirname(file), `.cloop-draft-${process.pid}`);
+    try {
+      cpSync(draft, beside, { recursive: true, verbatimSymlinks: true });
+      renameSync(beside, file);
+    } finally {
+      rmSync(beside, { recursive: true, force: true });
+    }
+  }
 }
 
 export function removeLocksUnder(dir: string): void {

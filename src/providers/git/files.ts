@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Context } from './context.ts';
-import { copyIndex, entryAt, filesUnder, foldersOf, isFileAt, isWithin, withTempDir } from './disk.ts';
+import { copyIndex, entryAt, filesUnder, foldersOf, isFileAt, isWithin, putInPlace, withTempDir } from './disk.ts';
 import { Git, nulTerminated } from './git.ts';
 import { Queue } from './queue.ts';
 import { type Delta, parseDeltas, pathsOf, SUBMODULE_MODE } from './trees.ts';
@@ -85,10 +85,24 @@ export class Files {
     await this.on(to, async () => {
       const written = deltas.filter((delta) => delta.to);
       const groups = await this.byLineEnding(pathsOf(written));
-      for (const path of await this.obstacles(from, to)) this.setAside(path);
-      for (const delta of deltas) if (!delta.to) this.remove(delta.path);
-      for (const { paths, config } of groups) {
-        await this.git.run(['checkout-index', '-f', '-u', '-z', '--stdin'], { input: nulTerminated(paths), config });
+      const checkOut = async (flag: string): Promise<void> => {
+        for (const { paths, config } of groups)
+          await this.git.run(['checkout-index', '-f', flag, '-z', '--stdin'], { input: nulTerminated(paths), config });
+      };
+      const makeWay = async (): Promise<void> => {
+        for (const path of await this.obstacles(from, to)) this.setAside(path);
+        for (const delta of deltas) if (!delta.to) this.remove(delta.path);
+      };
+      if (this.top === this.context.top) {
+        // Git deletes a file and then writes it. On a full disk, what is left would pass for an edit of the user's.
+        await withTempDir(this.context.gitDir, async (drafts) => {
+          await checkOut(`--prefix=${drafts}/`);
+          await makeWay();
+          for (const { path } of written) putInPlace(join(drafts, path), join(this.top, path));
+        });
+      } else {
+        await makeWay();
+        await checkOut('-u');
       }
       this.remember(to);
     });
