@@ -21,13 +21,18 @@ export function arena({ inPlace, hooks }) {
     GRAPH.map((depends_on, index) => task(index + 1, { depends_on })),
     {
       worker: script('worker.sh'),
-      files: { '.gitignore': '*.local\n', 'shared.txt': sharedText('open'), 'staged.txt': '', 'unstaged.txt': '' },
+      files: {
+        '.gitignore': '*.local\n',
+        'shared.txt': sharedText('open'),
+        'staged.txt': 'committed\n',
+        'unstaged.txt': 'committed\n',
+      },
     },
   );
   const { dir, home, env } = project;
   project.sh(`echo stashed > unstaged.txt; git stash -q
-    echo staged > staged.txt; git add staged.txt; echo 'and then edited' >> staged.txt
-    echo unstaged > unstaged.txt; echo untracked > untracked.txt; echo ignored > notes.local`);
+    echo staged >> staged.txt; git add staged.txt; echo 'and then edited' >> staged.txt
+    echo unstaged >> unstaged.txt; echo untracked > untracked.txt; echo ignored > notes.local`);
   // From a worktree, work on a file that the user has edited would wait for `cloop land`.
   if (inPlace) project.sh(`echo "the user's line" >> shared.txt`);
   if (hooks) project.write({ '.git/hooks/pre-commit': '#!/bin/sh\nsleep 0.05\n' });

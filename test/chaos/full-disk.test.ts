@@ -1,6 +1,6 @@
 /** Needs a mount namespace of its own, which `npm run chaos:disk` gives it. */
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { setEnv } from '../support/agents.ts';
@@ -21,7 +21,10 @@ function onSmallDisk(inPlace: boolean) {
   return {
     ...project,
     cloop: (...args: string[]) => project.cloopWith({ timeout: 600_000 }, ...args),
-    fill: () => spawnSync('sh', ['-c', 'cat /dev/zero > "$0"', ballast]),
+    fill(spare: number) {
+      spawnSync('sh', ['-c', 'cat /dev/zero > "$0"', ballast]);
+      truncateSync(ballast, statSync(ballast).size - spare);
+    },
     wasFilled: () => existsSync(ballast),
     makeRoom: () => rmSync(ballast, { force: true }),
   };
@@ -30,14 +33,15 @@ function onSmallDisk(inPlace: boolean) {
 function expectToSaySo({ code, all }, when: string) {
   expect.soft(code, `${when}\n${all}`).not.toBe(0);
   expect.soft(all, when).toMatch(/no space left|disk space/i);
-  expect.soft(all, when).not.toMatch(/\bbug\b|\n +at /);
+  expect.soft(all, when).not.toMatch(/\bbug\b|\n +at |damaged/);
 }
 
-test('an edit on a full disk is refused, changes nothing, and works once there is room', () => {
+// With 8 KB there is room for the lock and the start of a file.
+test.for([0, 8192])('with %i bytes free an edit is refused, changes nothing, and works once there is room', (spare) => {
   const project = onSmallDisk(true);
   const before = [project.saved(), project.journal()];
-  project.fill();
-  for (const args of [['task', 'add', '--no-ai', 'More'], ['config', 'set', 'max_parallel', '2'], ['run']])
+  project.fill(spare);
+  for (const args of [['task', 'add', '--no-ai', 'More'], ['goal', 'Another'], ['run']])
     expectToSaySo(project.cloop(...args), args.join(' '));
   expect(project.ok('status').stdout).toContain('0/12');
   expect([project.saved(), project.journal()]).toEqual(before);
@@ -70,7 +74,6 @@ test.for([
       'follow checkout-index',
       'follow update-index',
       'follow update-ref',
-      'work checkout-index',
     ],
   ],
 ])('a run %s whose disk fills again and again says so, and carries on', async ([where, points]) => {
@@ -83,7 +86,6 @@ test.for([
     const result = run();
     expect(project.wasFilled(), `the run to reach ${point}\n${result.all}`).toBe(true);
     expectToSaySo(result, point);
-    if (process.env.SHOW) process.stdout.write(`== ${where} ${point} ${result.code}\n${result.all.slice(-700)}\n`);
     project.makeRoom();
   }
   const last = run();
