@@ -51,6 +51,7 @@ test('workers that all lose their sign-in make one pause and one notice', () => 
   const { all, stdout } = project.exits(4, 'run', '-j', '3', '--worker-backend', 'claude_code');
   expect(all).toContain('Billing: claudecode through');
   expect(stdout.trim().split('\n')[0]).toContain('could not go on');
+  expect(project.read('.cloop/events.jsonl').match(/"run\.ended"/g)).toHaveLength(1);
   expect(project.status()).toMatchObject({
     provider: 'command',
     plan: { tasks: [1, 2, 3].map(() => ({ status: 'pending', attempts: 0 })) },

@@ -48,6 +48,16 @@ test('after kill -9 the workers end, and done work is neither redone nor lost', 
   expectToCarryOn(project);
 });
 
+test('a worker that repeats itself for ever is ended at the time limit of an attempt, with its tools', () => {
+  const project = planned([task(1)], {
+    config: { worker: { timeout: '2s' } },
+    worker: `trap '' HUP TERM INT; perl -e 'use POSIX; setsid(); sleep 300' & echo $$ $! > ~/pids
+      while :; do echo 'Let me try again'; sleep 0.1; done`,
+  });
+  expect(project.exits(1, 'run', '--no-heal').all).toContain('ran past worker.timeout');
+  expect(project.readHome('pids').split(' ').map(Number).map(isAlive)).toEqual([false, false]);
+});
+
 test('a crash in the middle of a commit makes the task done once', async () => {
   const project = planned([task(1), task(2)]);
   project.write({ '.git/hooks/post-commit': '#!/bin/sh\nrm "$0"; echo $$ > ~/held-commit; sleep 300' });

@@ -76,8 +76,9 @@ test('the dashboard is closed to all but its key and its tokens', async () => {
 test('tokens steer and watch a run within their scope, and outlast its host', async () => {
   const worker = `cloop() { "${process.execPath}" "$(cat "$HOME/cloop")" "$@"; echo "exit $?"; }
 { cloop ui --port 0 --no-browser; cloop hub token create --scope control; } > "$HOME/tried" 2>&1
-echo "your name?"; read name; echo "hello $name"; hold end`;
+echo "your name?"; read name; printf hunter2-; sleep 0.1; echo "very-secret, hello $name"; hold end`;
   const project = planned([task(1)], { worker });
+  project.write({ '.cloop/env.yaml': 'TOKEN: hunter2-very-secret\n' });
   project.sh(`echo "${inject('cloop')}" > "$HOME/cloop"`);
   const { origin } = await dashboard(project);
   const [control, read] = [tokenOf(project, 'ci', '--scope', 'control'), tokenOf(project, 'wall')];
@@ -101,7 +102,7 @@ echo "your name?"; read name; echo "hello $name"; hold end`;
   await ciStream.pane(watch);
   expect((await wall.call(`/api/streams/${ciStream.id}`, typed)).status).toBe(404);
   await ciStream.pane({ ...typed, input: 'controller\r' });
-  await wallStream.shows('hello controller');
+  await wallStream.shows('[redacted], hello controller');
 
   const shell = (await ci.send({ type: 'pane.shell' })).json.pane;
   await wallStream.until(({ view }) => view?.panes.some(({ id }) => id === shell));

@@ -58,6 +58,17 @@ describe('the next task', () => {
     expect(next({ ...overdue, progress: [{ task_id: 1 }] }).task_id).toBe(1);
   });
 
+  test('goes alone to a provider whose wait is over, to find out whether it serves again', () => {
+    const capacity = { slots: 3, isolated: true, routing: { worker: 'codex', routes: {}, fallback: [] } };
+    const served = projectOf({}, {});
+    const limited = { ...served, outages: { codex: { until: new Date(1000).toISOString() } } };
+    expect(nextSeats(limited, [], capacity, 999)).toEqual([]);
+    const probe = nextSeats(limited, [], capacity, 1000);
+    expect(probe).toMatchObject([{ task_id: 1 }]);
+    expect(nextSeats(limited, probe, capacity, 1000)).toEqual([]);
+    expect(nextSeats(served, probe, capacity, 1000)).toMatchObject([{ task_id: 2 }]);
+  });
+
   test("goes to its own worker, else its role's, else a fallback", () => {
     const routing = { routes: { docs: 'gemini' }, fallback: ['codex'] };
     const limited = { gemini: { until: new Date(2000).toISOString() } };
