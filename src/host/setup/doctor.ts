@@ -18,7 +18,6 @@ import { withPrograms } from './programs.ts';
 import { backendsIn, blocking, unconfirmed } from './trust.ts';
 
 const OLDEST = { node: [20, 17], git: [2, 30] } as const;
-const PTY_PATIENCE_MS = 10_000;
 
 export interface Finding {
   name: string;
@@ -92,13 +91,7 @@ async function git(layout: Layout): Promise<Result> {
 
 async function terminal(): Promise<Result> {
   try {
-    const pty = (await import('node-pty')).spawn('/bin/sh', ['-c', 'test -t 0 && test -t 1'], {});
-    const limit = setTimeout(() => pty.kill('SIGKILL'), PTY_PATIENCE_MS);
-    const { exitCode, signal } = await new Promise<{ exitCode: number; signal?: number }>((resolve) =>
-      pty.onExit(resolve),
-    );
-    clearTimeout(limit);
-    if (exitCode !== 0 || signal) throw failed('a shell in it failed');
+    await (await import('../../providers/terminal/probe.ts')).probeTerminal();
     return ok('a shell runs in a PTY');
   } catch (error) {
     return fault(`no PTY (${oneLine(messageOf(error), 200)})`, 'Install cloop again, with the Node that runs it.');

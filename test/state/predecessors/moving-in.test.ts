@@ -183,7 +183,7 @@ describe('from goloop', () => {
       },
       loop: { max_iterations: 12, pause_seconds: 1, interactive: false },
     });
-    expect(read('.cloop/checkpoint.md')).toMatch(/- Rows[\s\S]*- Trees/);
+    expect(read('.cloop/checkpoint.md')).toMatch(/## Next Steps\n\n- Trees\n\n## Completed \(earlier\)\n\n- Rows/);
     expect(read('.cloop/user_context.md')).toContain('Apples');
     for (const [name, text] of Object.entries(files)) expect(readFileSync(join(root, name), 'utf8')).toBe(text);
   });
