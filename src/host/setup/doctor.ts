@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { Git } from '../../providers/git/git.ts';
 import { openSandbox } from '../../providers/sandbox/index.ts';
 import { BACKENDS, type Config } from '../../state/model/config.ts';
-import { CloopError, failed, messageOf } from '../../state/model/errors.ts';
+import { CloopError, messageOf } from '../../state/model/errors.ts';
 import { oneLine, plural } from '../../state/model/text.ts';
 import { loadConfig } from '../../state/store/config.ts';
 import { credentialsPath, loadCredentials } from '../../state/store/credentials.ts';
