@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { CHECKS_PANE } from '../machine/checks-pane.ts';
 import type { Site } from '../machine/ports.ts';
 import type { PaneFrame, PaneInfo, PaneWatch, Viewport } from '../machine/protocol.ts';
-import { CHECKS_PANE } from '../machine/reverify.ts';
 import { Processes } from '../providers/process/processes.ts';
 import { Panes } from '../providers/terminal/panes.ts';
 import { invalid } from '../state/model/errors.ts';

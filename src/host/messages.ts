@@ -1,6 +1,8 @@
 /** What travels between a client and the host. */
+
 import * as z from 'zod';
 import type { View } from '../machine/protocol.ts';
+import { paneInfoSchema, runViewSchema } from '../machine/view.ts';
 import { journalEntrySchema } from '../state/model/journal.ts';
 import { type PaneFrame, viewportSchema } from '../state/model/pane.ts';
 import { projectSchema, runEndSchema } from '../state/model/project.ts';
@@ -24,19 +26,6 @@ export type ClientMessage = z.infer<typeof clientMessageSchema>;
 
 export const paneInputSchema = z.object({ pane: z.string(), input: z.string() });
 
-const laneSchema = z.object({
-  task_id: z.number(),
-  lane: z.number(),
-  pane: z.string(),
-  stage: z.enum(['prepare', 'work', 'verify', 'land', 'stopping']),
-  worker: z.string(),
-  attempt: z.number(),
-  started_at: z.string(),
-  activity: z.string(),
-  needs_you: z.boolean(),
-  can_take_over: z.boolean(),
-});
-
 /** What differs from the last view sent. The first patch of a connection has everything. */
 const patchSchema = z.object({
   project: projectSchema.omit({ plan: true }).partial(),
@@ -44,17 +33,8 @@ const patchSchema = z.object({
   tasks: z.array(taskSchema),
   /** The serials of all tasks, if their number or order changed. */
   order: z.array(z.number()).optional(),
-  run: z
-    .object({ started_at: z.string(), state: z.enum(['running', 'draining', 'stopping']), lanes: z.array(laneSchema) })
-    .nullable(),
-  panes: z.array(
-    z.object({
-      id: z.string(),
-      kind: z.enum(['task', 'shell', 'checks']),
-      task_id: z.number().nullable(),
-      live: z.boolean(),
-    }),
-  ),
+  run: runViewSchema.nullable(),
+  panes: z.array(paneInfoSchema),
   max_parallel: z.number(),
   host_pid: z.number(),
 });

@@ -46,3 +46,7 @@ export function inform(store: Pick<Store, 'note'>, message: string): void {
 export function warn(store: Pick<Store, 'note'>, message: string): void {
   store.note({ type: 'notice', level: 'warning', message });
 }
+
+/** For a chart: an effect's input is the whole context, and what it found is the event's output. */
+export const whole = <Context>({ context }: { context: Context }): Context => context;
+export const outputOf = <Output>({ event }: { event: { output: Output } }): Output => event.output;

@@ -2,8 +2,8 @@
 import type { Project } from '../state/model/project.ts';
 import { hasFailed, type Task } from '../state/model/task.ts';
 import { oneLine } from '../state/model/text.ts';
+import { inChecksPane } from './checks-pane.ts';
 import type { Engine } from './policy.ts';
-import { CHECKS_PANE } from './reverify.ts';
 
 type Hook = 'pre_plan' | 'post_plan' | 'pre_task' | 'post_task';
 
@@ -36,10 +36,9 @@ export async function runPlanHook(
   hook: 'pre_plan' | 'post_plan',
   signal: AbortSignal,
 ): Promise<HookFailure | null> {
-  const { panes } = engine.ports;
-  if (!engine.policy.hooks[hook]) return null;
-  panes.open(CHECKS_PANE);
-  return runHook(engine, hook, { pane: CHECKS_PANE }, signal).finally(() => panes.close(CHECKS_PANE));
+  return engine.policy.hooks[hook]
+    ? inChecksPane(engine.ports.panes, (pane) => runHook(engine, hook, { pane }, signal))
+    : null;
 }
 
 function planVariables({ goal, plan: { tasks } }: Project): Record<string, string> {

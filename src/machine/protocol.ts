@@ -7,12 +7,13 @@ import type { Attempt, JournalEntry } from '../state/model/journal.ts';
 import { MAX_PARALLEL } from '../state/model/limits.ts';
 import type { PaneFrame, PaneWatch, Viewport } from '../state/model/pane.ts';
 import type { Proposal } from '../state/model/plan-changes.ts';
-import type { Lane } from '../state/model/progress.ts';
 import type { Project, RunEnd } from '../state/model/project.ts';
 import type { CaseScore } from '../state/model/score.ts';
 import { taskFieldsSchema, taskIdSchema } from '../state/model/task.ts';
+import type { PaneInfo, RunView } from './view.ts';
 
 export type { PaneFrame, PaneWatch, Span, Viewport } from '../state/model/pane.ts';
+export type { LaneView, PaneInfo, RunView } from './view.ts';
 
 export const PROTOCOL_VERSION = 1;
 
@@ -194,36 +195,6 @@ interface Results {
   'journal.tail': JournalEntry[];
 }
 export type ResultOf<Type extends Command['type']> = Type extends keyof Results ? Results[Type] : Done;
-
-export interface LaneView extends Lane {
-  pane: string;
-  stage: 'prepare' | 'work' | 'verify' | 'land' | 'stopping';
-  worker: string;
-  attempt: number;
-  started_at: string;
-  /** One line on what the worker or check is doing. */
-  activity: string;
-  /** The worker is waiting at a dialog of its own. */
-  needs_you: boolean;
-  /** `task.take_over` would work now. */
-  can_take_over: boolean;
-}
-
-export interface RunView {
-  started_at: string;
-  /** `draining`: it pauses once the running tasks finish. `stopping`: it waits for its processes to end. */
-  state: 'running' | 'draining' | 'stopping';
-  lanes: LaneView[];
-}
-
-export interface PaneInfo {
-  id: string;
-  /** `checks` shows the final verification. */
-  kind: 'task' | 'shell' | 'checks';
-  task_id: number | null;
-  /** Something still runs, or will run, in it. */
-  live: boolean;
-}
 
 /** All that a screen shows. A part that did not change keeps its identity, tasks included. */
 export interface View {

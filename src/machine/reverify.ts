@@ -4,10 +4,9 @@ import { changedFields } from '../state/model/history.ts';
 import { withTasks } from '../state/model/project.ts';
 import type { Task } from '../state/model/task.ts';
 import type { CheckRunner, CheckSite } from './check-runner.ts';
+import { inChecksPane } from './checks-pane.ts';
 import type { Ports, Workspace } from './ports.ts';
 import type { Reverified } from './protocol.ts';
-
-export const CHECKS_PANE = 'checks';
 
 export interface Reverification {
   workspace: Workspace;
@@ -34,49 +33,48 @@ export interface Reverdict {
 }
 
 /** Reruns the checks behind every proof on the latest tree. Proofs that fail go stale, and those that pass come back. */
-export async function reverify(ports: Ports, request: Reverification, signal: AbortSignal): Promise<Reverdict> {
-  const { store, panes } = ports;
-  const { workspace, runner, only } = request;
-  panes.open(CHECKS_PANE);
-  try {
-    const tree = await workspace.latest(CHECKS_PANE, signal);
-    const site: CheckSite = { workspace, pane: CHECKS_PANE, tree, task_id: null, on: 'final' };
-    const tasks = store.project().plan.tasks.filter(({ id, status }) => status === 'done' && (only ?? id) === id);
-    const projectChecks = only === undefined ? ports.projectChecks(workspace.dir) : [];
-    const taskChecks = uniqueChecks(tasks.flatMap((task) => task.checks));
+export function reverify(ports: Ports, request: Reverification, signal: AbortSignal): Promise<Reverdict> {
+  return inChecksPane(ports.panes, (pane) => rerun(ports, request, pane, signal));
+}
 
-    const failures = new Map<string, Regression>();
-    for (const check of uniqueChecks([...projectChecks, ...taskChecks])) {
-      const { verdict } = await runner.runTwice(check, site, signal);
-      if (!passed(verdict)) failures.set(checkName(check), { check, verdict });
-    }
-    const ofTasks = new Set(taskChecks.map(checkName));
-    const project: Reverified['project'] = [];
-    const inherited: Regression[] = [];
-    for (const check of projectChecks) {
-      const command = checkName(check);
-      const failure = failures.get(command);
-      const status = failure?.verdict.status ?? 'passed';
-      const already_red =
-        status !== 'passed' && !ofTasks.has(command) && (await wasAlwaysRed(ports, request, check, site, signal));
-      project.push({ command, status, already_red });
-      if (failure && already_red && failures.delete(command)) inherited.push(failure);
-    }
-    const extra: Regression[] = [];
-    for (const check of uniqueChecks(request.extra ?? [])) {
-      const verdict = await runner.run(check, site, signal);
-      if (!passed(verdict)) extra.push({ check, verdict });
-    }
-    rememberGreen(ports, project);
-    return {
-      extra,
-      report: { tasks: relabel(ports, tasks, failures), project, ok: failures.size === 0 },
-      regressions: [...failures.values()],
-      inherited,
-    };
-  } finally {
-    panes.close(CHECKS_PANE);
+async function rerun(ports: Ports, request: Reverification, pane: string, signal: AbortSignal): Promise<Reverdict> {
+  const { store } = ports;
+  const { workspace, runner, only } = request;
+  const tree = await workspace.latest(pane, signal);
+  const site: CheckSite = { workspace, pane, tree, task_id: null, on: 'final' };
+  const tasks = store.project().plan.tasks.filter(({ id, status }) => status === 'done' && (only ?? id) === id);
+  const projectChecks = only === undefined ? ports.projectChecks(workspace.dir) : [];
+  const taskChecks = uniqueChecks(tasks.flatMap((task) => task.checks));
+
+  const failures = new Map<string, Regression>();
+  for (const check of uniqueChecks([...projectChecks, ...taskChecks])) {
+    const { verdict } = await runner.runTwice(check, site, signal);
+    if (!passed(verdict)) failures.set(checkName(check), { check, verdict });
   }
+  const ofTasks = new Set(taskChecks.map(checkName));
+  const project: Reverified['project'] = [];
+  const inherited: Regression[] = [];
+  for (const check of projectChecks) {
+    const command = checkName(check);
+    const failure = failures.get(command);
+    const status = failure?.verdict.status ?? 'passed';
+    const already_red =
+      status !== 'passed' && !ofTasks.has(command) && (await wasAlwaysRed(ports, request, check, site, signal));
+    project.push({ command, status, already_red });
+    if (failure && already_red && failures.delete(command)) inherited.push(failure);
+  }
+  const extra: Regression[] = [];
+  for (const check of uniqueChecks(request.extra ?? [])) {
+    const verdict = await runner.run(check, site, signal);
+    if (!passed(verdict)) extra.push({ check, verdict });
+  }
+  rememberGreen(ports, project);
+  return {
+    extra,
+    report: { tasks: relabel(ports, tasks, failures), project, ok: failures.size === 0 },
+    regressions: [...failures.values()],
+    inherited,
+  };
 }
 
 async function wasAlwaysRed(

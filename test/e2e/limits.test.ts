@@ -48,9 +48,9 @@ test('workers that all lose their sign-in make one pause and one notice', () => 
     '../home/401.jsonl': readFileSync('test/providers/fixtures/claude-401.jsonl', 'utf8'),
   });
   project.configure({ claudecode: { binary: `${project.home}/claude` } });
-  const { all, stdout } = project.exits(4, 'run', '-j', '3', '--worker-backend', 'claude_code');
+  const { all } = project.exits(4, 'run', '-j', '3', '--worker-backend', 'claude_code');
   expect(all).toContain('Billing: claudecode through');
-  expect(stdout.trim().split('\n')[0]).toContain('could not go on');
+  expect(all.match(/is not signed in/g)).toHaveLength(1);
   expect(project.read('.cloop/events.jsonl').match(/"run\.ended"/g)).toHaveLength(1);
   expect(project.status()).toMatchObject({
     provider: 'command',

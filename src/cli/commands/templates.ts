@@ -2,7 +2,8 @@ import { folderLayout, projectAbove } from '../../host/services/project.ts';
 import { findTemplate, listTemplates } from '../../host/services/templates.ts';
 import { note, paint, print, printJson, printRaw, warn } from '../../screens/text/output.ts';
 import { table } from '../../screens/text/table.ts';
-import { fieldsOf, toYaml } from '../../state/model/plan-file.ts';
+import { toYaml } from '../../state/model/plan-file.ts';
+import { setFieldsOf } from '../../state/model/task.ts';
 import { oneLine, plural } from '../../state/model/text.ts';
 import type { JsonFlag } from '../project.ts';
 
@@ -10,7 +11,7 @@ export function templates(name: string | undefined, { json }: JsonFlag): void {
   const layout = projectAbove(process.cwd()) ?? folderLayout(process.cwd());
   if (name !== undefined) {
     const { goal, tasks } = findTemplate(layout, name);
-    const file = { goal, tasks: tasks.map(fieldsOf) };
+    const file = { goal, tasks: tasks.map(setFieldsOf) };
     if (json) printJson(file);
     else printRaw(toYaml(file));
     return;

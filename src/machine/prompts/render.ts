@@ -1,6 +1,6 @@
 import Mustache from 'mustache';
 import type { Project } from '../../state/model/project.ts';
-import { specOf } from '../../state/model/task.ts';
+import { setFieldsOf } from '../../state/model/task.ts';
 import { trimMiddle } from '../../state/model/text.ts';
 import type { Engine } from '../policy.ts';
 import type { Library, Store } from '../ports.ts';
@@ -43,8 +43,5 @@ export function fill(template: string, view: object): string {
 }
 
 function taskLines({ plan }: Project): string[] {
-  const isSet = (value: unknown): boolean => value !== null && value !== '' && !(Array.isArray(value) && !value.length);
-  return plan.tasks.map((task) =>
-    JSON.stringify({ ...specOf(task), status: task.status }, (_, value) => (isSet(value) ? value : undefined)),
-  );
+  return plan.tasks.map((task) => JSON.stringify({ ...setFieldsOf(task), status: task.status }));
 }

@@ -11,7 +11,7 @@ import {
 import { isOutdated } from '../../state/model/schedule.ts';
 import { hasFailed, isOpen } from '../../state/model/task.ts';
 import { formatDuration } from '../../state/model/text.ts';
-import { declared, LONGEST_TIMER_MS } from '../effects.ts';
+import { declared, LONGEST_TIMER_MS, outputOf, whole } from '../effects.ts';
 import { endForError, endForFailureStreak, endForPlan, endForQuestions, paused, prevailing } from '../endings.ts';
 import { type TaskOutput, taskChart } from '../task/chart.ts';
 import { allTried, endForOutages, hasPlan, isStill, type RunContext, type RunInput, seatsFor } from './situation.ts';
@@ -34,9 +34,6 @@ export interface Decided extends Halting {
   /** The supervisor says that the goal is met. */
   complete?: boolean;
 }
-
-const whole = ({ context }: { context: RunContext }): RunContext => context;
-const outputOf = <T>({ event }: { event: { output: T } }): T => event.output;
 
 const blueprint = setup({
   types: { input: {} as RunInput, context: {} as RunContext, output: {} as RunEnd, events: {} as RunEvent },

@@ -9,7 +9,7 @@ import {
 } from 'xstate';
 import { msLeft } from '../../state/model/outage.ts';
 import { findTask, type Phase, patchTask, type RunEnd } from '../../state/model/project.ts';
-import { causeOf, endForError, paused } from '../endings.ts';
+import { endForError, paused } from '../endings.ts';
 import { runPlanHook } from '../hooks.ts';
 import { LONGEST_NAP_MS } from '../outages.ts';
 import type { Policy } from '../policy.ts';
@@ -145,7 +145,8 @@ function alarmFor({ store, now }: Ports): CallbackActorLogic<AnyEventObject> {
 function release(store: Store, { seats, end }: RunContext, { seat: { task_id }, outcome }: TaskOutput): void {
   const task = findTask(store.project(), task_id);
   if (task?.status !== 'in_progress' || seats.some((seat) => seat.task_id === task_id)) return;
-  const note = end && outcome === 'stopped' ? causeOf(end) : null;
+  // The end's first sentence: the rest is advice, which is given once for the whole run.
+  const note = end && outcome === 'stopped' ? (/^.*?\.(?= |$)/s.exec(end.message)?.[0] ?? end.message) : null;
   const project = patchTask(store.project(), task_id, () => ({ status: 'pending', note }));
   store.save(
     project,

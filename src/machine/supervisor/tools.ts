@@ -1,8 +1,8 @@
 import { addQuestion } from '../../state/model/project.ts';
 import type { Tool } from '../../state/model/tool.ts';
+import { inChecksPane } from '../checks-pane.ts';
 import type { Ports } from '../ports.ts';
 import { askedIn } from '../questions.ts';
-import { CHECKS_PANE } from '../reverify.ts';
 
 /** Those whose present files the user has neither ruled on nor been asked about. */
 export function newTools({ store, library }: Ports): Tool[] {
@@ -46,13 +46,9 @@ export async function callTool(
   const tool = callableTools(ports).find((each) => each.name === name);
   if (!tool) return { ok: false, output: 'The tool has changed, and has to be approved again.' };
   const check = { run: `printf %s "$CLOOP_TOOL_ARGS" | (\n${tool.command}\n)` };
-  panes.open(CHECKS_PANE);
-  try {
-    panes.say(CHECKS_PANE, `Tool ${name} ${args}`);
-    const env = { CLOOP_TOOL_ARGS: args, CLOOP_TOOL_DIR: tool.dir };
-    const { status, exit_code, output } = await repository.inPlace().runCheck(check, CHECKS_PANE, signal, env);
-    return { ok: status === 'passed', output: status === 'failed' ? `${output}\nExit code ${exit_code}.` : output };
-  } finally {
-    panes.close(CHECKS_PANE);
-  }
+  const { status, exit_code, output } = await inChecksPane(panes, (pane) => {
+    panes.say(pane, `Tool ${name} ${args}`);
+    return repository.inPlace().runCheck(check, pane, signal, { CLOOP_TOOL_ARGS: args, CLOOP_TOOL_DIR: tool.dir });
+  });
+  return { ok: status === 'passed', output: status === 'failed' ? `${output}\nExit code ${exit_code}.` : output };
 }

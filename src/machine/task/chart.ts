@@ -2,7 +2,7 @@ import { type AnyEventObject, assign, fromCallback, setup } from 'xstate';
 import type { Evidence } from '../../state/model/evidence.ts';
 import type { RunEnd } from '../../state/model/project.ts';
 import type { Seat } from '../../state/model/schedule.ts';
-import { declared } from '../effects.ts';
+import { declared, outputOf, whole } from '../effects.ts';
 import { endForError } from '../endings.ts';
 import type { LaneView } from '../protocol.ts';
 import { PASS, type Ruling } from './ruling.ts';
@@ -38,8 +38,6 @@ export interface Tally {
 }
 
 const stage = (name: string) => declared<Ruling, TaskContext>(name);
-const whole = ({ context }: { context: TaskContext }): TaskContext => context;
-const outputOf = <T>({ event }: { event: { output: T } }): T => event.output;
 
 const blueprint = setup({
   types: {

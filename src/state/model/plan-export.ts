@@ -1,7 +1,7 @@
 import { inDependencyOrder } from './graph.ts';
-import { fieldsOf, PLAN_FORMAT, toYaml } from './plan-file.ts';
+import { PLAN_FORMAT, toYaml } from './plan-file.ts';
 import type { Project } from './project.ts';
-import { hasFailed, isSettled, type Task } from './task.ts';
+import { hasFailed, isSettled, setFieldsOf, type Task } from './task.ts';
 import { oneLine } from './text.ts';
 
 const WRITERS = {
@@ -30,7 +30,7 @@ export function writePlan(project: Project, format: ExportFormat): string {
 }
 
 function planFileOf({ goal, plan }: Project): object {
-  const tasks = plan.tasks.map((task) => ({ ...fieldsOf(task), ...(isSettled(task) && { status: task.status }) }));
+  const tasks = plan.tasks.map((task) => ({ ...setFieldsOf(task), ...(isSettled(task) && { status: task.status }) }));
   return { format: PLAN_FORMAT, goal, tasks };
 }
 
@@ -52,7 +52,7 @@ export const CHECKLIST_LABELS = {
 
 function checklist({ goal, plan }: Project): string {
   const items = plan.tasks.map((task, index) => {
-    const fields = fieldsOf(task);
+    const fields = setFieldsOf(task);
     if (task.priority === index + 1) delete fields.priority;
     if (fields.depends_on) fields.depends_on = task.depends_on.join(', ');
     const bullets = Object.entries(CHECKLIST_LABELS).flatMap(([field, label]) =>

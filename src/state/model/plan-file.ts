@@ -7,7 +7,7 @@ import { invalid } from './errors.ts';
 import { graphProblem } from './graph.ts';
 import { MAX_DEPENDENCIES, MAX_TASKS } from './limits.ts';
 import type { Project } from './project.ts';
-import { newSpec, SPEC_FIELDS, specOf, type TaskSpec, taskSchema, taskSpecSchema } from './task.ts';
+import { newSpec, SPEC_FIELDS, setFieldsOf, type TaskSpec, taskSchema, taskSpecSchema } from './task.ts';
 
 export const PLAN_FORMAT = 1;
 const MOST_WARNINGS = 50;
@@ -230,17 +230,11 @@ function unknownStatuses(drafts: Draft[], where: Located['where']): string[] {
   });
 }
 
-/** A task as the plan file has it, without the fields that are empty. */
-export function fieldsOf(task: TaskSpec): Record<string, unknown> {
-  const isSet = (value: unknown): boolean => value !== null && value !== '' && !(Array.isArray(value) && !value.length);
-  return Object.fromEntries(Object.entries(specOf(task)).filter(([, value]) => isSet(value)));
-}
-
 export function toYaml(value: unknown): string {
   return stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
 }
 
 /** The plan for editing: what its tasks are to do, and nothing of their progress. */
 export function planToYaml({ goal, plan }: Project): string {
-  return toYaml({ format: PLAN_FORMAT, goal, tasks: plan.tasks.map(fieldsOf) });
+  return toYaml({ format: PLAN_FORMAT, goal, tasks: plan.tasks.map(setFieldsOf) });
 }

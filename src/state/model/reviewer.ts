@@ -1,7 +1,9 @@
 /** Judges and critics, as their markdown files describe them. */
+
 import * as z from 'zod';
-import { describeIssue, readDocument } from './document.ts';
+import { readDocument } from './document.ts';
 import { invalid } from './errors.ts';
+import { validate } from './validate.ts';
 
 export const thresholdSchema = z.number('expected a number from 0 to 1').min(0).max(1);
 const REVIEWER_FORMAT = 1;
@@ -38,10 +40,8 @@ export function parseReviewer(text: string, source: string, fallbackName: string
   // Agent files often have an unquoted colon in their description, which the tools they were written for let pass.
   const quoted = front.replace(/^(description:[ \t]*)([^\s"'|>].*)$/m, (_, key, rest) => key + JSON.stringify(rest));
   const { value, where } = readDocument(quoted, source);
-  const parsed = frontMatterSchema.safeParse(value ?? {});
-  const [issue] = parsed.error?.issues ?? [];
-  if (!parsed.success) throw invalid(`${where(issue?.path ?? [])}: ${issue && describeIssue(issue)}. Correct it.`);
+  const fields = validate(frontMatterSchema, value ?? {}, { where });
   if (!body) throw invalid(`${source} has no instructions. Write them below its front matter.`);
-  const { format: _, name = fallbackName, ...rest } = parsed.data;
+  const { format: _, name = fallbackName, ...rest } = fields;
   return { ...rest, name, brief: body };
 }

@@ -35,7 +35,6 @@ export const taskFieldsSchema = z.strictObject(taskSpecSchema.omit({ id: true })
 export type TaskFields = z.infer<typeof taskFieldsSchema>;
 
 export const taskStatusSchema = z.enum(['pending', 'in_progress', 'done', 'skipped', 'failed', 'timed_out']);
-export type TaskStatus = z.infer<typeof taskStatusSchema>;
 
 export const taskSchema = taskSpecSchema.extend({
   /** Tells it apart from a task of another plan that had the same id. */
@@ -102,6 +101,12 @@ export function newSpec(id: number, fields: TaskFields & { title: string }): Tas
 
 export function specOf(task: TaskSpec): TaskSpec {
   return newSpec(task.id, task);
+}
+
+/** The spec without the fields that are empty. */
+export function setFieldsOf(task: TaskSpec): Record<string, unknown> {
+  const isSet = (value: unknown): boolean => value !== null && value !== '' && !(Array.isArray(value) && !value.length);
+  return Object.fromEntries(Object.entries(specOf(task)).filter(([, value]) => isSet(value)));
 }
 
 export function newTask(spec: TaskSpec, serial: number): Task {

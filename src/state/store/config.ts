@@ -4,7 +4,6 @@ import { CONFIG_FORMAT, type Config, configSchema } from '../model/config.ts';
 import { conform } from '../model/conform.ts';
 import {
   bare,
-  describeIssue,
   isRecord,
   type KeyPath,
   type Located,
@@ -14,6 +13,7 @@ import {
   withoutTitle,
 } from '../model/document.ts';
 import { invalid } from '../model/errors.ts';
+import { validate } from '../model/validate.ts';
 import { findKey, valueAt } from './config-keys.ts';
 import { readText, writeWhole } from './disk.ts';
 import { CONFIG_FILE, type Layout } from './layout.ts';
@@ -23,7 +23,7 @@ import { editYaml, type SameKey } from './yaml-edit.ts';
 type Values = Record<string, unknown>;
 
 /** Compiling a validator costs more than a few uses of it save. */
-const ONCE = { jitless: true };
+const _ONCE = { jitless: true };
 
 const FROM_ENVIRONMENT: [variable: string, path: string[]][] = [
   ['CLOOP_PROVIDER', ['provider']],
@@ -170,8 +170,7 @@ function validated({ value, where }: Located): Values {
   if (value === null || value === undefined) return {};
   if (!isRecord(value)) throw invalid(`${where([])}: expected "key: value" lines, such as "provider: claudecode".`);
   const values = merge({}, withoutAliases(value));
-  const [issue] = configSchema.safeParse(values, ONCE).error?.issues ?? [];
-  if (issue) throw invalid(`${where(issue.path)}: ${describeIssue(issue)}. Correct it and try again.`);
+  validate(configSchema, values, { where });
   return values;
 }
 

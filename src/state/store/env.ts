@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { describeIssue, readDocument } from '../model/document.ts';
-import { invalid } from '../model/errors.ts';
+import { readDocument } from '../model/document.ts';
+import { validate } from '../model/validate.ts';
 import { readText, writeWhole } from './disk.ts';
 import { ENV_FILE, type Layout } from './layout.ts';
 import { GITIGNORE } from './records.ts';
@@ -29,10 +29,7 @@ const listSchema = z
 export function loadEnv(layout: Layout): Record<string, string> {
   const path = join(layout.dir, ENV_FILE);
   const document = readDocument(readText(path) ?? '', path);
-  const parsed = (Array.isArray(document.value) ? listSchema : mapSchema).safeParse(document.value ?? {});
-  const [issue] = parsed.error?.issues ?? [];
-  if (issue) throw invalid(`${document.where(issue.path)}: ${describeIssue(issue)}. Correct it and try again.`);
-  return parsed.data ?? {};
+  return validate(Array.isArray(document.value) ? listSchema : mapSchema, document.value ?? {}, document);
 }
 
 /** Null removes a variable. Go cloop's list becomes a map. */

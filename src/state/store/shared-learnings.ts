@@ -1,9 +1,11 @@
 /** The files through which learnings travel: a team's own in git, and ClosedLoop's TOON. */
+
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import { describeIssue, readDocument } from '../model/document.ts';
+import { readDocument } from '../model/document.ts';
 import { invalid } from '../model/errors.ts';
 import { LEARNING_FORMAT, type Pattern } from '../model/learning.ts';
+import { validate } from '../model/validate.ts';
 import { refuseNewer } from './stored.ts';
 
 const TOON_HEADER = /^\s*patterns\[\d*\]\{(.*)\}:\s*$/m;
@@ -16,11 +18,7 @@ export function parsePatterns(text: string, source: string): Pattern[] {
   if (TOON_HEADER.test(text)) return parseToon(text, source);
   const { value, where } = readDocument(text, source);
   refuseNewer(value, LEARNING_FORMAT, source);
-  const parsed = teamFileSchema.safeParse(value ?? {});
-  const [issue] = parsed.error?.issues ?? [];
-  if (!parsed.success)
-    throw invalid(`${where(issue?.path ?? [])}: ${issue && describeIssue(issue)}. Correct it and try again.`);
-  return parsed.data.patterns;
+  return validate(teamFileSchema, value ?? {}, { where }).patterns;
 }
 
 /** Without counts, which differ from one checkout to the next and would make every push a conflict. */

@@ -1,12 +1,14 @@
 /** The supervisor's tools: a `NAME.yaml` with its scripts beside it, or a folder with a `tool.yaml`. */
+
 import { cpSync, existsSync, statSync } from 'node:fs';
 import { dirname, join, parse, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { digestOf } from '../model/digest.ts';
-import { describeIssue, isRecord, readDocument } from '../model/document.ts';
+import { isRecord, readDocument } from '../model/document.ts';
 import { CloopError, invalid, messageOf } from '../model/errors.ts';
 import { trimMiddle } from '../model/text.ts';
 import { manifestSchema, type Tool, type Toolbox } from '../model/tool.ts';
+import { validate } from '../model/validate.ts';
 import { listFiles, readBytes, readText } from './disk.ts';
 
 const MANIFEST = /^([^/]+|[^/]+\/(tool|manifest))\.(ya?ml|json)$/i;
@@ -38,30 +40,26 @@ function readTool(root: string, toolsDir: string, manifest: string, siblings: re
   const path = join(toolsDir, manifest);
   const { value, where } = readDocument(readText(path) ?? '', relative(root, path));
   const fields = isRecord(value) ? value : {};
-  const parsed = manifestSchema.safeParse({
-    ...fields,
-    arguments: ARGUMENT_KEYS.map((key) => fields[key]).find(Boolean),
-  });
-  const [issue] = parsed.error?.issues ?? [];
-  if (!parsed.success) throw invalid(`${where(issue?.path ?? [])}: ${issue && describeIssue(issue)}.`);
+  const given = { ...fields, arguments: ARGUMENT_KEYS.map((key) => fields[key]).find(Boolean) };
+  const described = validate(manifestSchema, given, { where });
   try {
-    z.fromJSONSchema(parsed.data.arguments);
+    z.fromJSONSchema(described.arguments);
   } catch (error) {
     throw invalid(`${where(['arguments'])}: arguments is no JSON Schema that cloop can check. ${messageOf(error)}.`);
   }
 
   const dir = dirname(path);
   const { dir: folder, name: stem } = parse(manifest);
-  const command = commandOf(parsed.data.command, root, dir);
+  const command = commandOf(described.command, root, dir);
   const own = siblings.filter((file) =>
     folder ? file.startsWith(`${folder}/`) : parse(file).name === stem || file.startsWith(`${stem}/`),
   );
   const files = [...new Set([...own.map((file) => join(toolsDir, file)), ...namedFiles(command ?? '', root, dir)])];
   const contents = files.map((file) => ({ name: relative(root, file), bytes: readBytes(file) ?? Buffer.alloc(0) }));
   return {
-    name: parsed.data.name ?? (folder || stem),
-    description: parsed.data.description,
-    arguments: parsed.data.arguments,
+    name: described.name ?? (folder || stem),
+    description: described.description,
+    arguments: described.arguments,
     command,
     dir,
     listing: contents.map(({ name, bytes }) => `+++ ${name}\n${shown(bytes)}`).join('\n'),
