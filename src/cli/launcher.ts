@@ -28,8 +28,8 @@ const folders = [
 ];
 
 const cache = inFirstFolder((folder) => readFileSync(join(folder, name)));
-const uses = cache?.at(-1) ?? 0;
 const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, cachedData: cache?.subarray(0, -1) });
+const uses = script.cachedDataRejected ? 0 : (cache?.at(-1) ?? 0);
 if (uses < LEARNING_USES) {
   process.once('exit', save);
   setTimeout(save, SAVE_AFTER_MS).unref();

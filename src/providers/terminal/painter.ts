@@ -1,6 +1,9 @@
 import type { PaneFrame } from '../../state/model/pane.ts';
 
 const FRAME_MS = 33;
+/** Nobody can read output that comes faster than this many characters a millisecond, so it gets fewer frames. */
+const FLOOD_RATE = 200;
+const FLOOD_FRAME_MS = 200;
 /** Long enough for the rest of a burst to arrive. */
 const GATHER_MS = 2;
 /** A program that never ends its synchronized update must not freeze the picture. */
@@ -8,6 +11,8 @@ const SYNCHRONIZED_PATIENCE_MS = 500;
 
 export interface Picture {
   frame(): PaneFrame;
+  /** How many characters it has been given so far. */
+  received(): number;
   /** The program has asked that it not be shown until its update is complete. */
   unfinished(): boolean;
 }
@@ -20,6 +25,8 @@ export class Painter {
   #paintedAt = Number.NEGATIVE_INFINITY;
   #painted = '';
   #overdue = false;
+  #received = 0;
+  #flooded = false;
 
   constructor(picture: Picture, onFrame: (frame: PaneFrame) => void) {
     this.#picture = picture;
@@ -30,16 +37,19 @@ export class Painter {
   changed(urgent: boolean): void {
     this.#overdue ||= urgent;
     if (this.#overdue && !this.#picture.unfinished()) this.#paint();
-    else
-      this.#timer ??= setTimeout(
-        () => this.#due(),
-        Math.max(GATHER_MS, this.#paintedAt + FRAME_MS - performance.now()),
-      );
+    else this.#timer ??= setTimeout(() => this.#due(), this.#wait());
   }
 
   stop(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
+  }
+
+  #wait(): number {
+    const now = performance.now();
+    // Flooded panes keep one beat, so that a client draws them all at once.
+    if (this.#flooded) return FLOOD_FRAME_MS - (now % FLOOD_FRAME_MS) + GATHER_MS;
+    return Math.max(GATHER_MS, this.#paintedAt + FRAME_MS - now);
   }
 
   #due(): void {
@@ -51,7 +61,10 @@ export class Painter {
   #paint(): void {
     this.stop();
     this.#overdue = false;
-    this.#paintedAt = performance.now();
+    const [now, received] = [performance.now(), this.#picture.received()];
+    this.#flooded = received - this.#received > FLOOD_RATE * Math.max(FRAME_MS, now - this.#paintedAt);
+    this.#paintedAt = now;
+    this.#received = received;
     const frame = this.#picture.frame();
     const painted = JSON.stringify(frame);
     if (painted === this.#painted) return;

@@ -43,12 +43,14 @@ export class Pane implements PaneTerminal {
   #program: { pty: Pty; process: PtyProcess; translated: boolean } | null = null;
   #live = true;
   #typing = false;
+  #received = 0;
   #answer = { until: 0, pieces: 0 };
 
   constructor(id: string, options: PaneOptions) {
     this.#id = id;
     this.#options = options;
     this.#output = new RedactingStream(options.redactor, (text) => {
+      this.#received += text.length;
       this.#emulator.write(text);
       this.#changed();
     });
@@ -138,6 +140,7 @@ export class Pane implements PaneTerminal {
   watch(viewport: Viewport, onFrame: (frame: PaneFrame) => void): PaneWatch {
     const picture = {
       frame: () => this.#frame(watcher.viewport),
+      received: () => this.#received,
       unfinished: () => this.#emulator.terminal.modes.synchronizedOutputMode,
     };
     const watcher: Watcher = { viewport, painter: new Painter(picture, onFrame) };

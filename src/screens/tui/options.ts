@@ -9,7 +9,7 @@ export interface TuiOptions {
   connect(): Promise<{ client: Client; warnings: string[] } | null>;
   /** Creates the project for a goal typed in a new folder; then call `connect` again. */
   create(goal: string, options: { git_init: boolean }): Promise<void>;
-  folder: { path: string; is_repository: boolean };
+  folder: { path: string; isRepository(): Promise<boolean> };
   /** Why no agent can run and how to get one. Null if one can. */
   missing_agent: string | null;
   /** Do not wait at the plan. */

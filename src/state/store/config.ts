@@ -85,7 +85,10 @@ export function flagsLayer(flags: Values): Layer {
 }
 
 export function configOf(layers: readonly Layer[]): Config {
-  return configSchema.parse(layers.reduce<Values>((merged, { values }) => merge(merged, values), {}));
+  return configSchema.parse(
+    layers.reduce<Values>((merged, { values }) => merge(merged, values), {}),
+    ONCE,
+  );
 }
 
 export function warningsOf(layers: readonly Layer[]): string[] {

@@ -27,14 +27,15 @@ export class Painter {
     return `${BEGIN}${changes}\x1b[0m${placing}${END}`;
   }
 
+  /** It looks at every cell of every frame, where taking a cell apart by pattern is several times slower. */
   private paintLine(line: Cell[], y: number): string {
     const old = this.shown[y] ?? [];
-    const differs = ([style, text]: Cell, x: number): boolean => old[x]?.[0] !== style || old[x]?.[1] !== text;
+    const differs = (cell: Cell, x: number): boolean => old[x]?.[0] !== cell[0] || old[x]?.[1] !== cell[1];
     const first = line.findIndex(differs);
     if (first === -1) return '';
-    this.shown[y] = line.map(([style, text]) => [style, text]);
+    this.shown[y] = line.map((cell) => [cell[0], cell[1]]);
     // Terminals disagree on how wide an emoji is. Painting such a line whole covers whatever spilled over.
-    const whole = [old, line].some((cells) => cells.some(([, text]) => text.length !== 1));
+    const whole = [old, line].some((cells) => cells.some((cell) => cell[1].length !== 1));
     return whole
       ? this.paintCells(line, y, 0, line.length - 1)
       : this.paintCells(line, y, first, line.findLastIndex(differs));

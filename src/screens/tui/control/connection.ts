@@ -136,7 +136,7 @@ function askForGoal(app: App): void {
     cancel: () => app.finish(),
     async submit(goal) {
       if (goal === '') throw invalid('Type a goal first.');
-      await create(goal, !folder.is_repository && (await offerGit(app)));
+      await create(goal, !(await app.gate.during(folder.isRepository())) && (await offerGit(app)));
     },
   });
 }
