@@ -40,6 +40,12 @@ export class Painter {
     else this.#timer ??= setTimeout(() => this.#due(), this.#wait());
   }
 
+  /** The watcher has scrolled or resized, and should not have to wait for the beat of a flood. */
+  moved(): void {
+    if (this.#flooded) this.stop();
+    this.#flooded = false;
+  }
+
   stop(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;

@@ -151,6 +151,7 @@ export class Pane implements PaneTerminal {
         if (!this.#watchers.has(watcher)) return;
         const resized = !sameSize(next, watcher.viewport);
         watcher.viewport = next;
+        watcher.painter.moved();
         this.#watchersChanged(resized ? next : undefined);
       },
       write: (input) => {
