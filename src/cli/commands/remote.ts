@@ -25,9 +25,10 @@ export async function remoteTui(flags: RemoteFlags): Promise<number> {
 /** Keys and looks are this machine's. All else is configured over there. */
 async function openRemotely(remote: RemoteFolder, flags: RemoteFlags): Promise<TuiResult> {
   const { config } = readSetup(projectAbove(process.cwd()) ?? folderLayout(process.cwd()));
-  const { mode, ...survey } = await remote.open();
+  const { mode, folder, ...survey } = await remote.open();
   return runTui({
     ...survey,
+    folder: { path: folder.path, isRepository: async () => folder.is_repository },
     connect: () => remote.connect(),
     create: (goal, { git_init }) => remote.create(goal, git_init),
     start: flags.start ?? false,
