@@ -5,7 +5,7 @@ import { spawnSync } from 'node:child_process';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { ROWS } from './rows/index.mjs';
+import { ROWS, USUAL_ROWS } from './rows/index.mjs';
 import { installPeer } from './support/peer.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -30,7 +30,7 @@ function readArguments() {
     ...positionals.filter((name) => !(name in ROWS)),
   ];
   if (unknown.length > 0) refuse(`There is no "${unknown[0]}".\n${usage}`);
-  const rows = positionals.length > 0 ? positionals : Object.keys(ROWS);
+  const rows = positionals.length > 0 ? positionals : USUAL_ROWS;
   return { rows, quick: values.quick === true, withPeer: !values['no-peer'] };
 }
 

@@ -10,8 +10,8 @@ function perTask(place, count) {
 }
 
 /** One more task is planned than run, which spares the final checks. */
-function cloopPerTask(setting, count, ...args) {
-  const project = new CloopProject(setting, plainTasks(count + 1));
+function cloopPerTask(setting, count, planned, ...args) {
+  const project = new CloopProject(setting, plainTasks(planned + 1));
   project.runSteps(count, ...args);
   return perTask(project, count);
 }
@@ -24,7 +24,7 @@ function peerPerTask(setting, count) {
 
 export function tasks(setting) {
   const [count, isolated] = setting.quick ? [30, 15] : [200, 50];
-  const cloop = cloopPerTask(setting, count);
+  const cloop = cloopPerTask(setting, count, count);
   const peer = setting.peer && peerPerTask(setting, count);
   return [
     {
@@ -33,20 +33,28 @@ export function tasks(setting) {
       target: '1.5 x the peer',
       ...(peer && { beside: `ralph-tui, unchecked: ${ms(peer)}`, met: cloop / peer <= 1.5 }),
     },
-    { measure: `The same in a worktree, ${isolated} tasks`, cloop: ms(cloopPerTask(setting, isolated, '--isolate')) },
+    {
+      measure: `The same in a worktree, ${isolated} tasks`,
+      cloop: ms(cloopPerTask(setting, isolated, isolated, '--isolate')),
+    },
   ];
 }
 
-export function scale(setting) {
-  const [few, many] = setting.quick ? [15, 150] : [100, 1000];
-  const [small, large] = [few, many].map((count) => cloopPerTask(setting, count));
+/** Runs `count` tasks of a large plan, and compares them with all of a plan a tenth its size. */
+function growth(setting, count, planned) {
+  const few = planned / 10;
+  const small = cloopPerTask(setting, few, few);
+  const large = cloopPerTask(setting, count, planned);
   return [
     {
-      measure: `Per task at ${many} tasks`,
+      measure: `Per task in a plan of ${planned}, over ${count < planned ? `its first ${count}` : 'all of it'}`,
       cloop: `${times(large / small)} (${ms(large)})`,
-      beside: `at ${few} tasks: ${ms(small)}`,
+      beside: `in a plan of ${few}: ${ms(small)}`,
       target: `1.5 x that at ${few}`,
       met: large / small <= 1.5,
     },
   ];
 }
+
+export const scale = (setting) => (setting.quick ? growth(setting, 15, 150) : growth(setting, 100, 1000));
+export const marathon = (setting) => (setting.quick ? growth(setting, 150, 150) : growth(setting, 1000, 1000));
