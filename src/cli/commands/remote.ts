@@ -35,7 +35,7 @@ async function openRemotely(remote: RemoteFolder, flags: RemoteFlags): Promise<T
     run: steeringOf(flags, config),
     settings: { tui: config.tui, keys: config.keys, mode },
     get banner() {
-      return oneLine(bannerOf(remote, survey.folder.path));
+      return oneLine(bannerOf(remote, folder.path));
     },
   });
 }
