@@ -23,7 +23,7 @@ import { editYaml, type SameKey } from './yaml-edit.ts';
 type Values = Record<string, unknown>;
 
 /** Compiling a validator costs more than a few uses of it save. */
-const _ONCE = { jitless: true };
+const ONCE = { jitless: true };
 
 const FROM_ENVIRONMENT: [variable: string, path: string[]][] = [
   ['CLOOP_PROVIDER', ['provider']],
