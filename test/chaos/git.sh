@@ -18,12 +18,15 @@ grep -qs '"landing": *{' "$CHAOS_PROJECT/.cloop/project.json" && phase=commit
 echo "$phase $command" 2>/dev/null >>"$HOME/calls"
 
 { read -r when point <"$HOME/trap"; } 2>/dev/null
-[ "$point" = "$phase $command" ] && mv "$HOME/trap" "$HOME/trap.taken" 2>/dev/null || exec git "$@"
+[ "$point" = "$phase $command" ] || exec git "$@"
+# The call may be the last of a dead host, or come from a command that holds the lock for one edit.
+host=$(sed -n 's/.*"pid":\([0-9]*\).*"socket":".*/\1/p' "$HOME"/.cloop/projects/*/lock/* 2>/dev/null)
+ps -o stat= -p "$host" 2>/dev/null | grep -qv Z && mv "$HOME/trap" "$HOME/trap.taken" 2>/dev/null || exec git "$@"
 
 if [ "$when" = full ]; then
   cat /dev/zero 2>/dev/null >"${CHAOS_BALLAST:?}"
   exec git "$@"
 fi
 [ "$when" = after ] && git "$@"
-kill -9 $(sed -n 's/.*"pid":\([0-9]*\).*"socket":".*/\1/p' "$HOME"/.cloop/projects/*/lock/*) && : >"$HOME/trap.sprung"
+kill -9 "$host" && : >"$HOME/trap.sprung"
 exit 1

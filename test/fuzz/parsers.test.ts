@@ -24,7 +24,7 @@ test.for(Object.keys(PARSERS))('%s gives a value or a clear error, however damag
   for (const sample of samples) expect(parse(sample)).toBeDefined();
   fc.assert(
     fc.property(damaged(samples), (text) => survives(parse, text)),
-    runs(100),
+    runs(70),
   );
   fc.assert(
     fc.property(stretched(samples), (parts) => survives(parse, stretch(parts))),

@@ -53,12 +53,15 @@ export const PARSERS = {
   },
   "a model's reply": {
     samples: samples.REPLIES,
-    parse: (text) =>
-      extractJson(text).objects.map((reply) => [
-        readPlan(reply),
-        readDecision(reply, []),
-        changesOf(changesShape.safeParse(reply).data ?? {}),
-      ]),
+    parse(text: string) {
+      const found = extractJson(text);
+      if ('problem' in found) return found;
+      return [
+        readPlan(found.value),
+        readDecision(found.value, []),
+        changesOf(changesShape.safeParse(found.value).data ?? {}),
+      ];
+    },
   },
   'a plan in JSON': importOf('stdin', samples.JSON_PLANS),
   'a plan in YAML or TOML': importOf('stdin', samples.TEXT_PLANS),
@@ -71,6 +74,6 @@ export const PARSERS = {
   },
   'a command': {
     samples: samples.COMMANDS,
-    parse: (text) => extractJson(text).objects.map((command) => commandSchema.safeParse(command).success),
+    parse: (text) => commandSchema.safeParse(extractJson(text).value).success,
   },
 };

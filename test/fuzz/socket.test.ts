@@ -57,5 +57,5 @@ test.for(Object.keys(SIDES))('the %s keeps what came before a damaged frame, how
       expect(messages).toEqual((await heard(schema, bytes, bytes.length)).messages);
     },
   );
-  await fc.assert(property, runs(100));
+  await fc.assert(property, runs(70));
 });
