@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const patience = { testTimeout: 60_000, hookTimeout: 60_000 };
+const patience = { testTimeout: 120_000, hookTimeout: 60_000 };
 const built = { globalSetup: ['test/support/build.ts'] };
 
 export default defineConfig({

@@ -2,6 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { type Check, checkName, passed, type Verdict } from '../state/model/check.ts';
 import type { Happening } from '../state/model/journal.ts';
 import { formatDuration } from '../state/model/text.ts';
+import { inform } from './effects.ts';
 import type { Ports, Workspace } from './ports.ts';
 
 type CheckRan = Extract<Happening, { type: 'check.ran' }>;
@@ -50,6 +51,7 @@ export class CheckRunner {
   ): Promise<{ verdict: Verdict; flaky: boolean }> {
     const verdict = first ?? (await this.run(check, site, signal));
     if (passed(verdict)) return { verdict, flaky: false };
+    inform(this.#ports.store, `Running \`${verdict.command}\` once more, in case it is flaky.`);
     const second = await this.run(check, site, signal);
     if (passed(second)) {
       this.#ports.store.note({

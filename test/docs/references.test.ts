@@ -73,7 +73,7 @@ test('docs/configuration.md lists every key', async () => {
   const introduction = `Later wins, key by key: \`$CLOOP_HOME/config.yaml\`, \`.cloop/config.yaml\`, the environment, flags. \`cloop config list\` shows
 where each value comes from. An unknown key gets a warning, and a wrong value an error with its file and line. A change
 holds from the next run on. While a worker runs in place, make it with \`cloop config set\`: an edit of the file is taken for the
-worker's, and undone. A duration is written as \`90s\`, \`5m\` or \`1h30m\`.
+worker's, and undone. A duration is written as \`90s\`, \`5m\` or \`1h30m\`; a bare number is seconds.
 
 The environment sets \`CLOOP_PROVIDER\`, \`CLOOP_MODEL\`, \`CLOOP_MAX_ITERATIONS\`, and \`ANTHROPIC_BASE_URL\`, \`OPENAI_BASE_URL\`
 and \`OLLAMA_BASE_URL\`.`;

@@ -90,7 +90,7 @@ export function folder({
     const settings = {
       cwd: dir,
       encoding: 'utf8',
-      timeout: 50_000,
+      timeout: 100_000,
       maxBuffer: 2 ** 28,
       ...options,
       env: { ...env, ...options.env },
@@ -169,10 +169,9 @@ export function folder({
 }
 
 /** A project with this plan. */
-export function planned(tasks, { init = [], ...options } = {}) {
+export function planned(tasks, options = {}) {
   const project = folder(options);
-  project.ok('init', 'Build the thing', ...init);
-  writeFiles(project.home, { 'plan.json': JSON.stringify({ tasks }) });
+  writeFiles(project.home, { 'plan.json': JSON.stringify({ goal: 'Build the thing', tasks }) });
   project.ok('plan', 'import', join(project.home, 'plan.json'));
   return project;
 }

@@ -47,7 +47,7 @@ export function declareTasks(task: Command): void {
   );
   ofTask('remove', 'Remove a task').alias('rm').action(lazy(editing, 'remove'));
   ofTask('move', 'Move a task one place')
-    .addArgument(new Argument('<direction>').choices(['up', 'down']))
+    .addArgument(new Argument('<direction>', 'which way').choices(['up', 'down']))
     .action(lazy(editing, 'move'));
   ofTask('tag', 'Add tags').argument('<tags...>').action(lazy(editing, 'tag'));
   ofTask('untag', 'Remove tags').argument('<tags...>').action(lazy(editing, 'untag'));

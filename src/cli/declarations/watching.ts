@@ -12,7 +12,7 @@ export function declareWatching(program: Command): void {
   program
     .command('log')
     .description("Show each attempt's output")
-    .option('--last <n>', 'only the last steps', wholeNumber(0))
+    .option('--last <n>', 'only the last steps (0: all)', wholeNumber(0))
     .option('--step <n>', 'only this step, in full', wholeNumber(1))
     .option('--grep <text>', 'only steps whose task or output holds this text, in any letter case')
     .option('--lines <n>', 'lines to show of each step (default: 50; 0: all)', wholeNumber(0))

@@ -1,6 +1,10 @@
 /** Looks at all that a run depends on. It calls no model and changes nothing in the project. */
+
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { criticsOf, gatingJudges } from '../../machine/judges/panel.ts';
+import { policyOf } from '../../machine/policy.ts';
+import { runOptionsSchema } from '../../machine/protocol.ts';
 import { Git } from '../../providers/git/git.ts';
 import { openSandbox } from '../../providers/sandbox/index.ts';
 import { BACKENDS, type Config } from '../../state/model/config.ts';
@@ -11,6 +15,7 @@ import { credentialsPath, loadCredentials } from '../../state/store/credentials.
 import { loadEnv } from '../../state/store/env.ts';
 import { ENV_FILE, type Layout, PROJECT_FILE } from '../../state/store/layout.ts';
 import { describeRecovery, loadProject } from '../../state/store/project-file.ts';
+import { libraryOf } from '../library.ts';
 import { lockHolder } from '../lock.ts';
 import { isRepository } from '../services/setup.ts';
 import { accountOf, trustedConfig } from './accounts.ts';
@@ -106,6 +111,9 @@ function home({ home }: Layout): Result {
 
 async function settings(layout: Layout): Promise<Result> {
   const [{ config, warnings }, waiting] = [loadConfig(layout), await unconfirmed(layout)];
+  const panel = { policy: policyOf(runOptionsSchema.parse({}), config), ports: { library: libraryOf(layout, config) } };
+  gatingJudges(panel);
+  criticsOf(panel);
   if (waiting.length === 0)
     return warnings.length > 0 ? warning('valid, with parts ignored', warnings.join('\n')) : ok('valid');
   const blocks = backendsIn(config).some((backend) => blocking(layout, config, backend, waiting).length > 0);

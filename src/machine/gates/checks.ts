@@ -1,9 +1,16 @@
 import picomatch from 'picomatch';
 import { isEmpty } from '../../state/model/change.ts';
-import { type Check, type CheckSpec, checkName, passed, uniqueChecks, type Verdict } from '../../state/model/check.ts';
+import {
+  type Check,
+  type CheckSpec,
+  causeIn,
+  checkName,
+  passed,
+  uniqueChecks,
+  type Verdict,
+} from '../../state/model/check.ts';
 import type { CheckRecord, Evidence } from '../../state/model/evidence.ts';
 import type { Setback } from '../../state/model/progress.ts';
-import { oneLine } from '../../state/model/text.ts';
 import type { Assignment } from '../task/assignment.ts';
 import type { Ruling } from '../task/ruling.ts';
 
@@ -92,10 +99,7 @@ function runOnChange(job: Assignment, check: Check, signal: AbortSignal): Promis
 }
 
 function setbackFor({ command, status, exit_code, output }: Verdict, lead: string): Setback {
-  const how =
-    status === 'failed'
-      ? `fails with exit code ${exit_code}`
-      : `could not run (${oneLine(output.trim().split('\n').slice(-2).join(' ').replace('Could not run: ', ''), 200).replace(/\.$/, '')})`;
+  const how = status === 'failed' ? `fails with exit code ${exit_code}` : `could not run (${causeIn({ output })})`;
   return { reason: `${lead} \`${command}\` ${how}.`, command, output };
 }
 

@@ -15,7 +15,7 @@ export function extractJson(reply: string): Extracted {
     text = reply.slice(match.index, end);
     opening.lastIndex = end;
   }
-  if (text === undefined) return { problem: 'The reply held no JSON object.' };
+  if (text === undefined) return { problem: 'The reply held no JSON object with any field in it.' };
   try {
     return { value: JSON.parse(text), text };
   } catch (error) {

@@ -1,4 +1,4 @@
-import { checkName, passed, uniqueChecks } from '../../state/model/check.ts';
+import { causeIn, checkName, passed, uniqueChecks } from '../../state/model/check.ts';
 import { failed } from '../../state/model/errors.ts';
 import { newProgress, sameLane } from '../../state/model/progress.ts';
 import { findProgress, patchTask } from '../../state/model/project.ts';
@@ -156,7 +156,9 @@ async function runBaseline(job: Assignment, signal: AbortSignal): Promise<void> 
     green: { ...project.start?.green, ...Object.fromEntries(green) },
   };
   store.save({ ...project, start });
-  for (const [name, isGreen] of green) {
-    if (!isGreen) warn(store, `\`${name}\` is red before any work, so it cannot fail a task.`);
+  for (const verdict of green.flatMap(([name, isGreen]) => (isGreen ? [] : (baseline[name] ?? [])))) {
+    const how =
+      verdict.status === 'failed' ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
+    warn(store, `\`${verdict.command}\` ${how}, so it cannot fail a task. Mend it, or set verify.commands.`);
   }
 }

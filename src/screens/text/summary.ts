@@ -8,7 +8,7 @@ import { gapLines, section, taskLines } from './tasks.ts';
 const LONGEST_LIST = 30;
 
 export function summaryLines(project: Project, end: RunEnd): string[] {
-  const { proven, unproven, cost, next } = summarize(project);
+  const { proven, unproven, never_green, cost, next } = summarize(project);
   const outcome =
     end.kind === 'planned'
       ? section('Plan', taskLines(project))
@@ -24,6 +24,10 @@ export function summaryLines(project: Project, end: RunEnd): string[] {
     paint[END_TONES[end.kind]](plainText(end.message)),
     ...outcome,
     ...section('Open in the spec', some(gapLines(project, { unproven: end.kind !== 'planned' }))),
+    ...section(
+      'Never passed, so they guarded nothing',
+      never_green.map((command) => paint.warning(oneLine(command))),
+    ),
     ...section('Spent', [cost]),
     ...section('Next', nextLines(next)),
   ];

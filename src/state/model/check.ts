@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { REDACTED } from './redact.ts';
-import { parseDuration } from './text.ts';
+import { oneLine, parseDuration } from './text.ts';
 
 export const durationSchema = z
   .union([z.string(), z.number()])
@@ -67,6 +67,11 @@ export const verdictSchema = z.object({
   tree: z.string(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
+
+/** Why a check could not run, from the end of its output. */
+export function causeIn({ output }: Pick<Verdict, 'output'>): string {
+  return oneLine(output.trim().split('\n').slice(-2).join(' ').replace('Could not run: ', ''), 200).replace(/\.$/, '');
+}
 
 export function passed(verdict: Verdict | null | undefined): boolean {
   return verdict?.status === 'passed';

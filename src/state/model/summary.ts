@@ -9,6 +9,8 @@ import { describeCost, tokensOf } from './usage.ts';
 export interface Summary {
   proven: Task[];
   unproven: { task: Task; why: string }[];
+  /** The project's checks that have never passed, and so have guarded nothing. */
+  never_green: string[];
   /** Such as `4 steps, 3m10s, 20,300 tokens, $0.42`. */
   cost: string;
   next: { what: string; command: string }[];
@@ -27,6 +29,7 @@ export function summarize(project: Project): Summary {
   return {
     proven: tasks.filter(isProven),
     unproven: tasks.filter((task) => !isProven(task)).map((task) => ({ task, why: why(task) })),
+    never_green: Object.entries(project.start?.green ?? {}).flatMap(([command, green]) => (green ? [] : command)),
     cost: costOf(project),
     next: nextSteps(project),
   };

@@ -52,8 +52,9 @@ export function formatDuration(ms: number): string {
 
 /** A time as the user's clock shows it, such as `5 Jan, 16:00:00`. */
 export function formatTime(time: string): string {
+  const year = new Date(time).getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
   const clock = { hour: '2-digit', minute: '2-digit', second: '2-digit' } as const;
-  return new Date(time).toLocaleString('en-GB', { day: 'numeric', month: 'short', ...clock });
+  return new Date(time).toLocaleString('en-GB', { day: 'numeric', month: 'short', year, ...clock });
 }
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };

@@ -51,13 +51,16 @@ export function valueAt(values: unknown, path: readonly string[]): unknown {
   return path.reduce((each, name) => (isRecord(each) && Object.hasOwn(each, name) ? each[name] : undefined), values);
 }
 
+/** Such as `[ -f README ]`, which YAML would take for a list of one broken command. */
+const SHELL_TEST = /^\s*\[\[?\s+(?!"[^"]*"\s*])[^,]*\s]]?\s*$/;
+
 /** The first reading of the words that the key can take. Throws if it can take none. */
 export function readValue({ name, schema }: ConfigKey, words: readonly string[]): unknown {
   const [word = ''] = words;
   const inner = unwrapped(schema);
   const isList =
     inner instanceof z.ZodArray || (inner instanceof z.ZodPipe && unwrapped(inner.out) instanceof z.ZodArray);
-  const spelledOut = /^\s*[[{]/.test(word) ? [asYaml(word)] : [];
+  const spelledOut = /^\s*[[{]/.test(word) && !SHELL_TEST.test(word) ? [asYaml(word)] : [];
   const readings =
     words.length > 1 ? [words] : isList ? [spelledOut[0] ?? asList(word)] : [...spelledOut, word, asYaml(word)];
   const tries = readings
@@ -71,10 +74,10 @@ export function readValue({ name, schema }: ConfigKey, words: readonly string[])
   throw invalid(`${name} cannot take that value (${cause}).${hint} Nothing was changed.`);
 }
 
-/** Only plain names are split at commas, since a command or a glob may have commas of its own. */
+/** Only plain names and paths are split at commas, since a command or a glob may have commas of its own. */
 function asList(word: string): string[] {
   if (word === '') return [];
-  return /^\w[\w-]*(, ?\w[\w-]*)+$/.test(word) ? word.split(/, ?/) : [word];
+  return /^[\w.][\w./-]*(, ?[\w.][\w./-]*)+$/.test(word) ? word.split(/, ?/) : [word];
 }
 
 function asYaml(word: string): unknown {

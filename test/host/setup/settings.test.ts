@@ -4,6 +4,7 @@ import { editEnv } from '../../../src/host/setup/edit.ts';
 import { loadEnv, readSettings, setSetting, unsetSetting } from '../../../src/host/setup/settings.ts';
 import { valuesOf } from '../../../src/state/model/choices.ts';
 import { configSchema } from '../../../src/state/model/config.ts';
+import { findKey, readValue } from '../../../src/state/store/config-keys.ts';
 import { setEnv } from '../../support/agents.ts';
 import { place } from './support.ts';
 
@@ -101,4 +102,12 @@ test("the wizard's choices win over the global file, with no more keys than that
     model: '',
     'supervisor.backend': 'codex',
   });
+});
+
+test.for([
+  ['[ ! -f README ]', ['[ ! -f README ]']],
+  ['[ "npm test" ]', ['npm test']],
+  ['[npm test, npm run lint]', ['npm test', 'npm run lint']],
+])('a shell test is one command, and a list is a list: %s', ([word, commands]) => {
+  expect(readValue(findKey('verify.commands'), [word])).toEqual(commands);
 });
