@@ -10,12 +10,14 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
+          // No test mocks a module, so files can share a process instead of each loading everything again.
+          isolate: false,
           include: ['test/**/*.test.ts'],
           exclude: ['test/{e2e,real,browser,services,chaos}/**'],
           ...patience,
         },
       },
-      { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...patience, ...built } },
+      { test: { name: 'e2e', isolate: false, include: ['test/e2e/**/*.test.ts'], ...patience, ...built } },
       { test: { name: 'browser', include: ['test/browser/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'services', include: ['test/services/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], testTimeout: 180_000, ...built } },

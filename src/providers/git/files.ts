@@ -1,4 +1,16 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Context } from './context.ts';
 import { copyIndex, entryAt, filesUnder, foldersOf, isFileAt, isWithin, putInPlace, withTempDir } from './disk.ts';
@@ -195,7 +207,10 @@ export class Files {
 
   private setAside(path: string): void {
     const refuge = join(this.context.home, 'displaced', new Date().toISOString().replaceAll(':', '-'), path);
-    cpSync(join(this.top, path), refuge, { recursive: true, verbatimSymlinks: true });
+    const from = join(this.top, path);
+    // From Node 22 on, `cpSync` refuses a link that dangles.
+    if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), refuge);
+    else cpSync(from, refuge, { recursive: true, verbatimSymlinks: true });
     rmSync(join(this.top, path));
   }
 

@@ -35,7 +35,8 @@ export class Toolbox {
       signal,
       run,
       guard: agentGuard(site.dir),
-      redact: (text) => redactor.text(text),
+      // Line by line, so that a secret of several lines leaves the line numbers as they are.
+      redact: (text) => text.replace(/.+/g, (line) => redactor.text(line)),
       keyVariable: api_key_env,
       room: Math.min(LONGEST_RESULT, Math.floor(context_tokens * CHARS_PER_TOKEN * RESULT_SHARE)),
     };
