@@ -207,6 +207,7 @@ export class Files {
 
   private setAside(path: string): void {
     const refuge = join(this.context.home, 'displaced', new Date().toISOString().replaceAll(':', '-'), path);
+    mkdirSync(dirname(refuge), { recursive: true });
     const from = join(this.top, path);
     // From Node 22 on, `cpSync` refuses a link that dangles.
     if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), refuge);

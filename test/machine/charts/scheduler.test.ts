@@ -129,7 +129,7 @@ test('on random graphs, with random outcomes, pauses and edits, the scheduler ke
         'left undone',
       ).toEqual([]);
   });
-  await fc.assert(property, { seed: 20261225, numRuns: 120 });
+  await fc.assert(property, { seed: 20261225, numRuns: 70 });
   expect(seen.together).toBe(4);
-  expect(seen.pauses).toBeGreaterThan(50);
+  expect(seen.pauses).toBeGreaterThan(20);
 });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { beforeEach, vi } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { openRepository } from '../../../src/providers/git/index.ts';
 import { scratchDir, writeFiles } from '../../support/scratch.ts';
 
@@ -18,20 +18,26 @@ export function lines(replaced = {}) {
 
 const USER_CONFIG =
   '[user]\nname = User\nemail = user@example.test\nuseConfigOnly = true\n[init]\ndefaultBranch = main\n';
-let cleanEnv: NodeJS.ProcessEnv;
+let userEnv: NodeJS.ProcessEnv | null = null;
 
-beforeEach(() => {
+/** The user's environment. The first call in a test gives it a home of its own. */
+function cleanEnv() {
+  if (userEnv) return userEnv;
   const home = scratchDir();
   writeFiles(home, { '.gitconfig': USER_CONFIG });
   for (const name of Object.keys(process.env)) if (/^(GIT_|EMAIL$|XDG_)/.test(name)) vi.stubEnv(name, undefined);
   vi.stubEnv('HOME', home);
   vi.stubEnv('GIT_CONFIG_NOSYSTEM', '1');
-  cleanEnv = { ...process.env };
-  return () => vi.unstubAllEnvs();
-});
+  userEnv = { ...process.env };
+  onTestFinished(() => {
+    userEnv = null;
+    vi.unstubAllEnvs();
+  });
+  return userEnv;
+}
 
 export function shell(cwd, script, env = {}) {
-  const options = { cwd, env: { ...cleanEnv, ...env }, encoding: 'utf8', stdio: 'pipe' } as const;
+  const options = { cwd, env: { ...cleanEnv(), ...env }, encoding: 'utf8', stdio: 'pipe' } as const;
   return execFileSync('sh', ['-ec', script], options).trimEnd();
 }
 
@@ -50,6 +56,7 @@ const COMMIT_ALL = 'git init -q && git add -A && git commit -qm First';
 
 /** A project whose path has a space and an accent. `init` is run at `top`; the project is at `folder` below it. */
 export async function project(files = { 'a.txt': lines() }, { init = COMMIT_ALL, folder = '', ...more } = {}) {
+  cleanEnv();
   const scratch = scratchDir();
   const top = join(scratch, 'mon dépôt');
   const root = join(top, folder);
