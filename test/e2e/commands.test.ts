@@ -61,7 +61,7 @@ test('the plan is edited, exported and imported, and an unsound edit changes not
   expect(project.ok('task', 'list').stdout).toBe('[-] 1  P1  skipped  Task 1\n[ ] 3  P3  pending  Third\n');
   project.ok('task', 'reset', '1');
 
-  const tasks = project.tasks();
+  const tasks = project.json('task', 'list');
   expect(tasks[1]).toMatchObject({ depends_on: [1], checks: ['true', 'ls'] });
   project.ok('plan', 'export', 'plan.yaml');
   expect(project.exits(2, 'plan', 'import', 'plan.yaml').stderr).toContain('--merge');

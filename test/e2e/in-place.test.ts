@@ -35,8 +35,8 @@ test("edits and commits during a pause are the user's", async () => {
   const project = planned([task(1)], { worker: `echo half > half.txt; hold 1; ${HONEST}` });
   const run = project.start('run');
   await project.held('1');
-  project.ok('pause');
-  await run.exited;
+  run.signal('SIGTERM');
+  expect(await run.exited).toBe(143);
 
   project.write({ 'mine.txt': 'uncommitted\n', 'README.md': 'committed\n' });
   project.sh('git commit -qm Mine README.md');

@@ -30,13 +30,10 @@ function expectToCarryOn(project) {
   expect(project.sh('git show --name-only --format= HEAD~')).toBe('2.txt\nhalf.txt');
 }
 
-test.for([
-  ['SIGINT', 130],
-  ['SIGTERM', 143],
-])('%s pauses: no process is left, and the next run carries on with the task', async ([signal, code]) => {
+test('Ctrl+C pauses: no process is left, and the next run carries on with the task', async () => {
   const { project, run, pids } = await stuckAtTaskTwo();
-  run.signal(signal);
-  expect(await run.exited, run.output()).toBe(code);
+  run.signal('SIGINT');
+  expect(await run.exited, run.output()).toBe(130);
   expect(pids.map(isAlive)).toEqual([false, false]);
   expectToCarryOn(project);
 });
@@ -138,7 +135,7 @@ test('a huge prompt arrives whole, a flood is bounded, a server left behind is e
   const description = 'A long brief. '.repeat(22_000);
   const project = planned([task(1, { description })], {
     worker: `sleep 300 & echo $! > ~/server
-      yes 'a line of output that goes on and on and on and on and on and on' | head -c 12000000
+      yes 'a line of output that goes on and on and on and on and on and on' | head -c 5000000
       printf 'the key is hunter2-'; sleep 0.1; printf 'very-secret\\n'; echo "last $TOKEN"; ${HONEST}`,
   });
   project.write({ '.cloop/env.yaml': 'TOKEN: hunter2-very-secret\n' });

@@ -1,10 +1,12 @@
 /** A real repository with a scripted supervisor and worker, driven through the built command. */
+
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished } from 'vitest';
+import { tasksJson } from '../../src/state/model/status.ts';
 import { scratchDir, writeFiles } from './scratch.ts';
 import { startTerminal } from './terminal.ts';
 import { waitFor } from './wait.ts';
@@ -146,7 +148,8 @@ export function folder({
       startTerminal([process.execPath, ...argv(args)], { cwd: dir, env, ...options }),
     write: (more) => writeFiles(dir, more),
     status: () => json('status'),
-    tasks: () => json('task', 'list'),
+    /** What `task list --json` prints, without the cost of starting it. */
+    tasks: () => tasksJson(JSON.parse(read('.cloop/project.json'))),
     /** Commit subjects, oldest first, after the test's own first one. */
     commits: () =>
       sh('git log --reverse --format=%s')
