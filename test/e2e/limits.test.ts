@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { HONEST, planned, task } from '../support/project.ts';
+import { waitFor } from '../support/wait.ts';
 
 const limit = (seconds: number) =>
   `result "{\\"status\\":\\"limit\\",\\"retry_at\\":\\"$(node -p 'new Date(Date.now() + ${seconds * 1000}).toISOString()')\\"}"`;
@@ -85,4 +86,35 @@ test('each budget pauses after the work that used it up, and the cost is reporte
     by_day: [{ cost_usd: 3.8 }],
   });
   expect(project.ok('cost').stdout).toMatch(/Total: \$3\.80\+[\s\S]*cost unknown .*#1 Task 1/);
+});
+
+test("a paused worker continues its conversation, and can be taken over into the CLI's own UI", async () => {
+  const session_id = '6f1c0de0-0000-4000-8000-000000000001';
+  const project = planned([task(1)]);
+  project.write({
+    '../home/opening.jsonl': `${JSON.stringify({ type: 'system', subtype: 'init', session_id })}\n`,
+    [`../home/.claude/projects/any/${session_id}.jsonl`]: '',
+    '../home/claude': `#!/bin/sh
+      case "$*" in auth*) exit 1 ;; esac
+      echo "$*" | tr '\\n' ' ' >> ~/calls; echo >> ~/calls
+      case "$*" in *stream-json*) cat ~/opening.jsonl; echo $$ > ~/held-$(wc -l < ~/calls | tr -d ' '); sleep 300 ;; esac
+      touch 1.txt`,
+  });
+  project.configure({ claudecode: { binary: `${project.home}/claude` }, worker: { backend: 'claudecode' } });
+
+  const first = project.start('run');
+  await waitFor(() => project.read('.cloop/project.json').includes(session_id), 'the conversation to be on record');
+  first.signal('SIGINT');
+  await first.exited;
+  const second = project.start('run');
+  await project.held('2');
+  project.ok('task', 'take-over', '1');
+
+  expect(await second.exited, second.output()).toBe(0);
+  const calls = project.readHome('calls').trim().split('\n');
+  expect(calls.map((call) => [call.includes(`--resume=${session_id}`), call.includes('stream-json')])).toEqual([
+    [false, true],
+    [true, true],
+    [true, false],
+  ]);
 });
