@@ -78,7 +78,7 @@ function readerOf(prefix) {
 const WAYS = {
   /** Into a prefix that its user cannot write to, as after `sudo npm install -g`. */
   async tarball() {
-    const tarball = join(source, npm(source, 'pack'));
+    const tarball = join(source, npm(source, 'pack').split('\n').at(-1));
     assert(fs.statSync(tarball).size < LARGEST_TARBALL, `${tarball} has grown past ${LARGEST_TARBALL} bytes`);
     const prefix = folder('tarball');
     checkContents(installGlobally(prefix, tarball));
