@@ -1,6 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
 const patience = { testTimeout: 120_000, hookTimeout: 60_000 };
+/** The scenarios beyond the core loop. They run apart, to keep `npm test` under five minutes on two cores. */
+const features = [
+  'test/e2e/{steering,judges,supervise,setup,sharing,api-workers,sandbox}.test.ts',
+  'test/e2e/web/*.test.ts',
+];
 const built = { globalSetup: ['test/support/build.ts'] };
 
 export default defineConfig({
@@ -17,7 +22,17 @@ export default defineConfig({
           ...patience,
         },
       },
-      { test: { name: 'e2e', isolate: false, include: ['test/e2e/**/*.test.ts'], ...patience, ...built } },
+      {
+        test: {
+          name: 'e2e',
+          isolate: false,
+          include: ['test/e2e/**/*.test.ts'],
+          exclude: features,
+          ...patience,
+          ...built,
+        },
+      },
+      { test: { name: 'features', isolate: false, include: features, ...patience, ...built } },
       { test: { name: 'browser', include: ['test/browser/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'services', include: ['test/services/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], testTimeout: 180_000, ...built } },
