@@ -1,7 +1,9 @@
 /** Flags as config values that hold for one run. */
 import { environmentValues } from '../host/services/config-reading.ts';
 import type { RunOptions } from '../machine/protocol.ts';
-import { backendOf, type Config, canonicalName } from '../state/model/config.ts';
+import { BACKENDS, type Backend, backendOf, backendSchema, type Config } from '../state/model/config.ts';
+import { invalid } from '../state/model/errors.ts';
+import { oneLine } from '../state/model/text.ts';
 
 export interface SteeringFlags {
   maxParallel?: number;
@@ -11,6 +13,9 @@ export interface SteeringFlags {
   maxIterations?: number;
   fallback?: string[];
   judges?: boolean;
+}
+
+export interface ModelFlags {
   provider?: string;
   model?: string;
   supervisorBackend?: string;
@@ -20,45 +25,60 @@ export interface SteeringFlags {
   claudeCodeModel?: string;
 }
 
-/** Null leaves a key as the config has it. */
-export function steeringOf(flags: SteeringFlags, config: Config): Partial<RunOptions> {
-  const provider = canonicalName(flags.provider ?? config.provider);
-  const ownModels: Record<string, string | undefined> = {
-    cursor: flags.cursorModel,
-    claudecode: flags.claudeCodeModel,
-  };
-  const side = (name: 'supervisor' | 'worker', given: string | undefined, model?: string): object => {
-    const backend = canonicalName(given ?? flags.provider ?? backendOf(config, name));
-    // A model that the config chose for one backend means nothing to another.
-    const unset = backend === backendOf(config, name) ? null : '';
-    return { backend, model: model ?? ownModels[backend] ?? (backend === provider ? flags.model : null) ?? unset };
-  };
+/** The flags alone, for a run on any machine. Null leaves a key as the config has it. */
+export function steeringAlone(flags: SteeringFlags): Partial<RunOptions> {
   return {
     max_parallel: flags.maxParallel,
     isolate: flags.isolate,
     review: flags.review,
     config: {
-      // The host may have been started from another shell, with another environment.
-      ...environmentValues(),
-      ...(choosesModels(flags) && {
-        provider,
-        model: flags.model ?? (provider === config.provider ? null : ''),
-        supervisor: side('supervisor', flags.supervisorBackend, flags.supervisorModel),
-        worker: side('worker', flags.workerBackend),
-        cursor: { model: flags.cursorModel ?? null },
-        claudecode: { model: flags.claudeCodeModel ?? null },
-      }),
       mode: flags.supervise ? 'supervise' : null,
       ...(flags.maxIterations && { loop: { max_iterations: flags.maxIterations } }),
-      router: { fallback: flags.fallback ?? null },
+      router: { fallback: flags.fallback?.map((name) => backendIn('--fallback', name)) ?? null },
       verify: { judges: flags.judges === false ? [] : null },
     },
   };
 }
 
-function choosesModels(flags: SteeringFlags): boolean {
-  const { provider, model, supervisorBackend, supervisorModel, workerBackend, cursorModel, claudeCodeModel } = flags;
-  return [provider, model, supervisorBackend, supervisorModel, workerBackend, cursorModel, claudeCodeModel].some(
-    Boolean,
-  );
+/** For a run on this machine, whose host may have been started from another shell, with another environment. */
+export function steeringOf(flags: SteeringFlags & ModelFlags, config: Config): Partial<RunOptions> {
+  const steering = steeringAlone(flags);
+  return { ...steering, config: { ...environmentValues(), ...modelsOf(flags, config), ...steering.config } };
+}
+
+function modelsOf(flags: ModelFlags, config: Config): RunOptions['config'] {
+  const { model, supervisorModel, cursorModel, claudeCodeModel } = flags;
+  const ofBoth = backendIn('--provider', flags.provider);
+  const ofWorker = backendIn('--worker-backend', flags.workerBackend) ?? ofBoth;
+  const ofSupervisor = backendIn('--supervisor-backend', flags.supervisorBackend) ?? ofBoth;
+  if (![ofWorker, ofSupervisor, model, supervisorModel, cursorModel, claudeCodeModel].some(Boolean)) return {};
+
+  const sides = {
+    worker: ofWorker ?? backendOf(config, 'worker'),
+    supervisor: ofSupervisor ?? backendOf(config, 'supervisor'),
+  };
+  const named = ofBoth ?? config.provider;
+  // `--model` is the provider's, and would be lost on a provider that neither side uses.
+  const provider = model && !Object.values(sides).includes(named) ? sides.worker : named;
+  const ownModels: Partial<Record<Backend, string>> = { cursor: cursorModel, claudecode: claudeCodeModel };
+  const side = (name: keyof typeof sides, given?: string): object => {
+    const backend = sides[name];
+    // A model that the config chose for one backend means nothing to another.
+    const unset = backend === backendOf(config, name) ? null : '';
+    return { backend, model: given ?? ownModels[backend] ?? (backend === provider ? model : null) ?? unset };
+  };
+  return {
+    provider,
+    model: model ?? (provider === config.provider ? config.model : ''),
+    supervisor: side('supervisor', supervisorModel),
+    worker: side('worker'),
+    cursor: { model: cursorModel ?? null },
+    claudecode: { model: claudeCodeModel ?? null },
+  };
+}
+
+function backendIn(flag: string, name: string | undefined): Backend | undefined {
+  const { data } = backendSchema.safeParse(name);
+  if (data || !name) return data;
+  throw invalid(`${flag}: there is no backend called "${oneLine(name, 60)}". Use one of: ${BACKENDS.join(', ')}.`);
 }

@@ -11,7 +11,7 @@ export function approve(id: string): Promise<void> {
 }
 
 export function reject(id: string, words: string[], { comment }: { comment?: string }): Promise<void> {
-  return settle({ type: 'question.reject', id, comment: comment ?? words.join(' ') });
+  return settle({ type: 'question.reject', id, comment: [words.join(' '), comment].filter(Boolean).join('\n\n') });
 }
 
 async function settle(command: Command): Promise<void> {

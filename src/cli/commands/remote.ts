@@ -1,12 +1,12 @@
 import { version } from '../../../package.json';
 import { RemoteFolder } from '../../host/remote/index.ts';
 import { parseTarget, shellWord } from '../../host/remote/target.ts';
-import { folderLayout, projectAbove } from '../../host/services/project.ts';
 import { readSetup } from '../../host/services/setup.ts';
 import { note } from '../../screens/text/output.ts';
 import { runTui, type TuiResult } from '../../screens/tui/index.ts';
 import { oneLine } from '../../state/model/text.ts';
-import { type SteeringFlags, steeringOf } from '../overrides.ts';
+import { type SteeringFlags, steeringAlone } from '../overrides.ts';
+import { here } from '../setup.ts';
 
 interface RemoteFlags extends SteeringFlags {
   remote: string;
@@ -24,7 +24,8 @@ export async function remoteTui(flags: RemoteFlags): Promise<number> {
 
 /** Keys and looks are this machine's. All else is configured over there. */
 async function openRemotely(remote: RemoteFolder, flags: RemoteFlags): Promise<TuiResult> {
-  const { config } = readSetup(projectAbove(process.cwd()) ?? folderLayout(process.cwd()));
+  const { config } = readSetup(here());
+  const run = steeringAlone(flags);
   const { mode, folder, ...survey } = await remote.open();
   return runTui({
     ...survey,
@@ -32,7 +33,7 @@ async function openRemotely(remote: RemoteFolder, flags: RemoteFlags): Promise<T
     connect: () => remote.connect(),
     create: (goal, { git_init }) => remote.create(goal, git_init),
     start: flags.start ?? false,
-    run: steeringOf(flags, config),
+    run,
     settings: { tui: config.tui, keys: config.keys, mode },
     get banner() {
       return oneLine(bannerOf(remote, folder.path));

@@ -12,11 +12,11 @@ import { EXIT } from '../exit.ts';
 import { enter } from '../folder.ts';
 import { runInForeground } from '../foreground.ts';
 import { moveIn } from '../moving-in.ts';
-import { type SteeringFlags, steeringOf } from '../overrides.ts';
+import { type ModelFlags, type SteeringFlags, steeringOf } from '../overrides.ts';
 import { controlled, read, send } from '../project.ts';
 import { hasFullScreen, here, settleTrust } from '../setup.ts';
 
-interface Flags extends SteeringFlags {
+interface Flags extends SteeringFlags, ModelFlags {
   goal?: string;
   prompt?: string;
   promptFile?: string;
@@ -85,6 +85,8 @@ export async function run(dir: string | undefined, flags: Flags): Promise<number
   if (!(await settleTrust(layout, config, { yes: flags.yes, interactive: attended }))) return EXIT.needs_user;
   if (goal !== undefined) await (existing ? takeGoal(goal, flags) : startProject(layout, goal));
   if (flags.reset) note((await send({ type: 'project.reset' })).message);
+  if (flags.addSteps && read().project.max_steps === null)
+    warn('This project has no step limit for --add-steps to raise. To limit one run, use --steps.');
   if (!flags.detach) return runInForeground(controlled(), options, { asks, plain: flags.plain });
   await send({ type: 'run.start', options }, 'detached');
   print('Running in the background. Watch it with: cloop tui, or: cloop status. Stop it with: cloop pause');

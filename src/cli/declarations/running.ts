@@ -1,6 +1,6 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { lazy } from './lazy.ts';
-import { duration, positiveAmount, wholeNumber, withSteering } from './values.ts';
+import { dollars, duration, wholeNumber, withSteering } from './values.ts';
 
 const EXAMPLES = `
 Examples:
@@ -53,6 +53,9 @@ function declareRun(run: Command): void {
     .option('--reset', 'clear the progress first')
     .option('--retry-failed', 'set failed and timed-out tasks back to pending')
     .option('--skip-clarify', 'plan without asking questions')
+    // Left to itself, commander would suggest --plain, which is one letter away.
+    .addOption(new Option('--plan').hideHelp())
+    .on('option:plan', () => run.error("error: unknown option '--plan'\n(Did you mean --plan-only?)"))
     .optionsGroup('How:');
   withSteering(run)
     .option('--detach', 'run in the background')
@@ -66,7 +69,7 @@ function declareRun(run: Command): void {
     .option('--add-steps <n>', "raise the project's own step limit", wholeNumber(1))
     .option('--timeout <duration>', 'time, such as 30m', duration)
     .option('--token-budget <n>', 'tokens, in and out (0: no limit)', wholeNumber(0))
-    .option('--cost-limit <usd>', 'US dollars', positiveAmount)
+    .option('--cost-limit <usd>', 'US dollars', dollars)
     .option('--max-failures <n>', 'stop after this many failed tasks in a row', wholeNumber(1), 3)
     .option('--no-wait', 'pause instead of waiting out a usage limit')
     .option('--retry-limited', 'try a limited provider now, before its reset time')

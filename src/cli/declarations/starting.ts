@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { lazy } from './lazy.ts';
-import { amount, wholeNumber, withSteering } from './values.ts';
+import { minutes, wholeNumber, withSteering } from './values.ts';
 
 export function declareStarting(program: Command): void {
   program.commandsGroup('Start:');
@@ -22,7 +22,7 @@ export function declareStarting(program: Command): void {
     .option('--model <name>', 'their model')
     .option('--instructions <text>', 'rules that go into every prompt')
     .option('--max-steps <n>', 'pause after this many attempts in all (0: no limit)', wholeNumber(0))
-    .option('--max-minutes <n>', 'the time limit of each task (0: none)', amount)
+    .option('--max-minutes <n>', 'the time limit of each task (0: none)', minutes)
     .option('--iters <n>', 'the iteration limit of supervisor mode', wholeNumber(1))
     .option('--skip-clarify', 'plan without asking questions')
     .option('--git-init', 'make the folder a git repository, if it is in none')

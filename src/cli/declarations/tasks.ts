@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
 import { lazy } from './lazy.ts';
-import { amount, commaList, deadline, jsonOption, repeated, taskArgument, taskIds, wholeNumber } from './values.ts';
+import { commaList, deadline, jsonOption, minutes, repeated, taskArgument, taskIds, wholeNumber } from './values.ts';
 
 const EXAMPLES = `
 Examples:
@@ -105,6 +105,6 @@ function withFields(command: Command): Command {
     .option('--tags <a,b>', 'its tags', commaList)
     .option('--covers <ids>', 'the criteria of the spec that it meets', commaList)
     .option('--deadline <when>', 'such as 2h, 3d or 2027-01-05; once overdue it goes first', deadline)
-    .option('--max-minutes <n>', 'its time limit (0: none)', amount)
+    .option('--max-minutes <n>', 'its time limit (0: none)', minutes)
     .option('--worker <name>', "a worker other than the project's");
 }

@@ -13,14 +13,20 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
   };
 }
 
-export function amount(text: string): number {
+function amount(text: string): number {
   if (/^(\d+\.?\d*|\.\d+)$/.test(text.trim())) return +text;
   throw new InvalidArgumentError('Give a number, such as 20 or 0.5.');
 }
 
-export function positiveAmount(text: string): number {
-  if (amount(text.replace(/^\$/, '')) > 0) return +text.replace(/^\$/, '');
+export function dollars(text: string): number {
+  const sum = amount(text.replace(/^\$/, ''));
+  if (sum > 0) return sum;
   throw new InvalidArgumentError('Give a number above 0.');
+}
+
+/** 0 for no limit, which an empty value means too. */
+export function minutes(text: string): number {
+  return text.trim() ? amount(text) : 0;
 }
 
 /** In milliseconds. */
@@ -42,7 +48,7 @@ export function planVersion(text: string): number {
   throw new InvalidArgumentError('A version is a number. See them with: cloop plan history');
 }
 
-export function taskId(text: string): number {
+function taskId(text: string): number {
   if (/^#?[1-9]\d{0,14}$/.test(text.trim())) return +text.replace('#', '');
   throw new InvalidArgumentError('A task is named by its number. See them with: cloop task list');
 }
