@@ -1,6 +1,7 @@
 import { editEnv } from '../../host/setup/edit.ts';
 import { loadEnv } from '../../host/setup/settings.ts';
-import { note, print, printJson } from '../../screens/text/output.ts';
+import { printListing } from '../../screens/text/listing.ts';
+import { print } from '../../screens/text/output.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import type { JsonFlag } from '../project.ts';
@@ -8,10 +9,11 @@ import { readSecret } from '../secret.ts';
 import { here } from '../setup.ts';
 
 export function list({ json }: JsonFlag): void {
-  const names = Object.keys(loadEnv(here()));
-  if (json) printJson(names);
-  else if (names.length > 0) print(...names);
-  else note('There are none. Add one with: cloop env set NAME');
+  printListing(Object.keys(loadEnv(here())), {
+    json,
+    row: (name) => [name],
+    none: 'There are none. Add one with: cloop env set NAME',
+  });
 }
 
 export async function set(word: string, given: string | undefined): Promise<void> {

@@ -1,7 +1,7 @@
 import { requireProject } from '../../host/services/project.ts';
 import { createToken, listTokens, revokeToken } from '../../host/web/tokens.ts';
-import { note, print, printJson } from '../../screens/text/output.ts';
-import { table } from '../../screens/text/table.ts';
+import { printListing } from '../../screens/text/listing.ts';
+import { note, print } from '../../screens/text/output.ts';
 import type { Scope } from '../../state/model/dashboard.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { oneLine, parseDuration } from '../../state/model/text.ts';
@@ -16,11 +16,12 @@ export function create(name: string | undefined, { scope, expires }: { scope: Sc
 }
 
 export function list({ json }: JsonFlag): void {
-  const tokens = listTokens(requireProject(process.cwd()));
-  const rows = tokens.map((each) => [each.id, each.scope, each.status, minuteOf(each.expires_at), oneLine(each.name)]);
-  if (json) printJson(tokens);
-  else if (rows.length === 0) note('There are no tokens. Make one with: cloop hub token create');
-  else print(...table([['ID', 'SCOPE', 'STATUS', 'EXPIRES', 'NAME'], ...rows]));
+  printListing(listTokens(requireProject(process.cwd())), {
+    json,
+    header: ['ID', 'SCOPE', 'STATUS', 'EXPIRES', 'NAME'],
+    row: ({ id, scope, status, expires_at, name }) => [id, scope, status, minuteOf(expires_at), oneLine(name)],
+    none: 'There are no tokens. Make one with: cloop hub token create',
+  });
 }
 
 export function revoke(which: string): void {

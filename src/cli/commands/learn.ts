@@ -2,8 +2,8 @@ import { relative } from 'node:path';
 import { learningsIn, pull, push, soundPattern, teamFileOf } from '../../host/services/learnings.ts';
 import type { Layout } from '../../host/services/project.ts';
 import { requireConsent } from '../../screens/text/ask.ts';
-import { note, print, printJson, warn } from '../../screens/text/output.ts';
-import { table } from '../../screens/text/table.ts';
+import { printListing } from '../../screens/text/listing.ts';
+import { print, warn } from '../../screens/text/output.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { flagOf, successRate } from '../../state/model/learning.ts';
 import { oneLine, plural } from '../../state/model/text.ts';
@@ -22,15 +22,16 @@ export function list({ global, json }: Flags): void {
   const learnings = learningsIn(global ? null : read().layout)
     .all()
     .map(({ format: _, ...each }) => ({ ...each, success_rate: successRate(each), flag: flagOf(each) }));
-  const rows = learnings.map(({ id, text, paths, passed, carried, flag }) => [
-    id,
-    carried > 0 ? `${passed}/${carried} passed` : '',
-    flag ?? '',
-    oneLine(paths.length > 0 ? `${text} (${paths.join(', ')})` : text),
-  ]);
-  if (json) printJson(learnings);
-  else if (rows.length > 0) print(...table(rows));
-  else note('Nothing has been learned yet. A task that heals teaches something, and so does: cloop learn add "…"');
+  printListing(learnings, {
+    json,
+    row: ({ id, text, paths, passed, carried, flag }) => [
+      id,
+      carried > 0 ? `${passed}/${carried} passed` : '',
+      flag ?? '',
+      oneLine(paths.length > 0 ? `${text} (${paths.join(', ')})` : text),
+    ],
+    none: 'Nothing has been learned yet. A task that heals teaches something, and so does: cloop learn add "…"',
+  });
 }
 
 export function add(words: string[], flags: Flags): void {

@@ -84,8 +84,8 @@ function named(name: string): Backend {
 }
 
 /** With no backend named, it is for the API in use, or else the one that the key looks like. */
-async function takeKey(layout: Layout, config: Config, named: Backend | undefined): Promise<void> {
-  const chosen = (named ? [named] : backendsIn(config)).find(isApi);
+async function takeKey(layout: Layout, config: Config, wanted: Backend | undefined): Promise<void> {
+  const chosen = (wanted ? [wanted] : backendsIn(config)).find(isApi);
   const key = (await readSecret(chosen ? `API key for ${chosen}` : 'API key')).trim();
   const api = chosen ?? (key.startsWith('sk-ant-') ? 'anthropic' : key.startsWith('sk-') ? 'openai' : null);
   if (!api) throw invalid(`Nothing was stored. ${NAME_AN_API}`);

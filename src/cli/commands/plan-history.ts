@@ -1,6 +1,6 @@
+import { printListing } from '../../screens/text/listing.ts';
 import { note, print, printJson } from '../../screens/text/output.ts';
 import { planDiffLines } from '../../screens/text/plan-diff.ts';
-import { table } from '../../screens/text/table.ts';
 import { diffPlans } from '../../state/model/plan-diff.ts';
 import { formatTime, oneLine } from '../../state/model/text.ts';
 import { type JsonFlag, read, tell } from '../project.ts';
@@ -10,16 +10,11 @@ export const undo = (): Promise<void> => tell({ type: 'plan.undo' });
 export const redo = (): Promise<void> => tell({ type: 'plan.redo' });
 
 export function history({ json }: JsonFlag): void {
-  const versions = read().records.history();
-  const rows = versions.map(({ version, time, author, reason }) => [
-    `v${version}`,
-    formatTime(time),
-    oneLine(author),
-    oneLine(reason),
-  ]);
-  if (json) printJson(versions);
-  else if (rows.length > 0) print(...table(rows));
-  else note('The plan has no history yet.');
+  printListing(read().records.history(), {
+    json,
+    row: ({ version, time, author, reason }) => [`v${version}`, formatTime(time), oneLine(author), oneLine(reason)],
+    none: 'The plan has no history yet.',
+  });
 }
 
 export function diff(from: number | undefined, to: number | undefined, { json }: JsonFlag): void {

@@ -1,5 +1,5 @@
-import { note, print, printJson } from '../../screens/text/output.ts';
-import { table } from '../../screens/text/table.ts';
+import { printListing } from '../../screens/text/listing.ts';
+import { note } from '../../screens/text/output.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { type JsonFlag, read, tell } from '../project.ts';
 
@@ -18,21 +18,16 @@ export function listCheckpoints({ json }: JsonFlag): void {
       tasks: plan.tasks.length,
       done: plan.tasks.filter((task) => task.status === 'done').length,
     }));
-  const rows = checkpoints.map(({ name, time, commit, tasks, done }) => [
-    name,
-    time,
-    commit?.slice(0, 7) ?? '',
-    `${done}/${tasks} done`,
-  ]);
-  if (json) printJson(checkpoints);
-  else if (rows.length > 0) print(...table(rows));
-  else note('There are no checkpoints. Make one with: cloop checkpoint save');
+  printListing(checkpoints, {
+    json,
+    row: ({ name, time, commit, tasks, done }) => [name, time, commit?.slice(0, 7) ?? '', `${done}/${tasks} done`],
+    none: 'There are no checkpoints. Make one with: cloop checkpoint save',
+  });
 }
 
 export async function listWorktrees({ json }: JsonFlag): Promise<void> {
   const { worktreesOf } = await import('../../host/services/git.ts');
   const worktrees = await worktreesOf(read().layout);
-  if (json) return printJson(worktrees);
-  print(...worktrees.map(({ dir }) => oneLine(dir)));
-  note(worktrees.length > 0 ? 'Runs reuse them. Remove them with: cloop worktrees clean' : 'There are no worktrees.');
+  printListing(worktrees, { json, row: ({ dir }) => [oneLine(dir)], none: 'There are no worktrees.' });
+  if (!json && worktrees.length > 0) note('Runs reuse them. Remove them with: cloop worktrees clean');
 }

@@ -1,4 +1,3 @@
-import { folderLayout, projectAbove } from '../../host/services/project.ts';
 import { findTemplate, listTemplates } from '../../host/services/templates.ts';
 import { note, paint, print, printJson, printRaw, warn } from '../../screens/text/output.ts';
 import { table } from '../../screens/text/table.ts';
@@ -6,9 +5,10 @@ import { toYaml } from '../../state/model/plan-file.ts';
 import { setFieldsOf } from '../../state/model/task.ts';
 import { oneLine, plural } from '../../state/model/text.ts';
 import type { JsonFlag } from '../project.ts';
+import { here } from '../setup.ts';
 
 export function templates(name: string | undefined, { json }: JsonFlag): void {
-  const layout = projectAbove(process.cwd()) ?? folderLayout(process.cwd());
+  const layout = here();
   if (name !== undefined) {
     const { goal, tasks } = findTemplate(layout, name);
     const file = { goal, tasks: tasks.map(setFieldsOf) };

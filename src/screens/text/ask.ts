@@ -1,9 +1,13 @@
 import { createInterface, type Interface } from 'node:readline/promises';
-import { failed, invalid } from '../../state/model/errors.ts';
+import { type CloopError, failed, invalid } from '../../state/model/errors.ts';
 
 /** Someone is there to read a prompt and answer it. */
 export function canAsk(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY) && process.env.TERM !== 'dumb';
+}
+
+export function cancelled(): CloopError {
+  return failed('Cancelled. Nothing was changed.');
 }
 
 /** A prompt that is waiting for its line. */
@@ -49,7 +53,7 @@ export async function askLine(text: string): Promise<string> {
   const line = await new Prompt(text).answer;
   if (line !== null) return line;
   process.stderr.write('\n');
-  throw failed('Cancelled. Nothing was changed.');
+  throw cancelled();
 }
 
 export async function confirm(question: string, preset = true): Promise<boolean> {
@@ -61,5 +65,5 @@ export async function confirm(question: string, preset = true): Promise<boolean>
 export async function requireConsent(question: string, yes: boolean | undefined): Promise<void> {
   if (yes) return;
   if (!canAsk()) throw invalid(`${question} There is no terminal to ask in, so add --yes. Nothing was changed.`);
-  if (!(await confirm(question, false))) throw failed('Cancelled. Nothing was changed.');
+  if (!(await confirm(question, false))) throw cancelled();
 }

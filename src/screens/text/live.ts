@@ -25,22 +25,22 @@ export class LiveProgress {
   say(line: string): void {
     if (this.#clock) this.#draw.clear();
     process.stderr.write(`${line}\n`);
-    this.refresh();
-  }
-
-  refresh(): void {
-    if (this.#clock) this.#draw(progressLines(this.view(), Date.now(), process.stderr.columns || 80).join('\n'));
+    this.#refresh();
   }
 
   show(): void {
-    if (this.#animated) this.#clock ??= setInterval(() => this.refresh(), 1000).unref();
-    this.refresh();
+    if (this.#animated) this.#clock ??= setInterval(() => this.#refresh(), 1000).unref();
+    this.#refresh();
   }
 
   hide(): void {
     if (this.#clock) this.#draw.clear();
     clearInterval(this.#clock);
     this.#clock = undefined;
+  }
+
+  #refresh(): void {
+    if (this.#clock) this.#draw(progressLines(this.view(), Date.now(), process.stderr.columns || 80).join('\n'));
   }
 }
 

@@ -1,8 +1,8 @@
 /** Settings, sign-ins and the doctor's findings as lines. */
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
-import { failed } from '../../state/model/errors.ts';
 import { oneLine, plainText, plural } from '../../state/model/text.ts';
+import { cancelled } from './ask.ts';
 import { paint } from './output.ts';
 import { indented, table } from './table.ts';
 
@@ -67,7 +67,7 @@ export function askUnseen(prompt: string): Promise<string> {
     lines.once('SIGINT', () => lines.close());
     lines.once('close', () => {
       process.stderr.write('\n');
-      reject(failed('Cancelled. Nothing was changed.'));
+      reject(cancelled());
     });
   });
 }
