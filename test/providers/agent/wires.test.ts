@@ -1,10 +1,12 @@
 /** What real servers send and the mock model does not: replies in pieces, several calls at once, cached tokens. */
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
+import { connect } from '../../../src/providers/models/endpoint.ts';
+import { configSchema } from '../../../src/state/model/config.ts';
 import { agents } from '../../support/agents.ts';
 
 /** Answers each request with the next list of events. */
-async function workWith(provider: string, options: object, ...replies: { type?: string }[][]) {
+async function serve(replies: { type?: string }[][]) {
   const server = createServer((_, response) => {
     const events = replies
       .shift()
@@ -13,7 +15,11 @@ async function workWith(provider: string, options: object, ...replies: { type?: 
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => void server.close().closeAllConnections());
-  const base_url = `http://127.0.0.1:${server.address().port}`;
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+async function workWith(provider: 'anthropic' | 'openai', options: object, ...replies: { type?: string }[][]) {
+  const base_url = await serve(replies);
   const rig = agents({ provider, [provider]: { base_url, api_key_env: 'NO_SUCH_KEY', ...options } });
   return { ...rig, result: await rig.work() };
 }
@@ -74,4 +80,18 @@ test('responses: text is shown once, and a failure keeps its cause', async () =>
   expect(broke.result.ending).toMatchObject({
     refusal: { kind: 'auth', message: expect.stringContaining('No quota') },
   });
+});
+
+test.each([
+  ['anthropic', {}, { type: 'content_block_delta', index: 0, delta: { type: 'input_json_delta', partial_json: 'x' } }],
+  ['openai', { api: 'responses' }, { type: 'response.function_call_arguments.delta', delta: 'x' }],
+  ['openai', { api: 'chat' }, { choices: [{ delta: { tool_calls: [{ index: 0, function: { arguments: 'x' } }] } }] }],
+])('%s %j: a model that is writing a long tool call is not silent', async (provider, options, piece) => {
+  const config = configSchema.parse({ [provider]: { base_url: await serve([[piece, piece, piece]]), ...options } });
+  const wire = await connect(config, provider, undefined);
+  const request = { model: 'm', system: '', prompt: '', tools: [], exchanges: [] };
+  const heard = [];
+  const onText = (kind, text) => kind === 'text' && heard.push(text);
+  await wire.stream(request, { text: '', calls: [] }, onText, new AbortController().signal);
+  expect(heard).toEqual(['', '', '']);
 });

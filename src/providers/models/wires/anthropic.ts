@@ -100,7 +100,10 @@ function extend(
   { delta }: Anthropic.ContentBlockDeltaEvent,
   onText: OnText,
 ): void {
-  if (delta.type === 'input_json_delta' && call) call.args += delta.partial_json;
+  if (delta.type === 'input_json_delta') {
+    if (call) call.args += delta.partial_json;
+    onText('text', '');
+  }
   if (delta.type === 'signature_delta' && block?.type === 'thinking') block.signature = delta.signature;
   if (delta.type === 'thinking_delta' && block?.type === 'thinking') {
     block.thinking += delta.thinking;

@@ -42,6 +42,9 @@ export async function streamResponse(
       case 'response.reasoning_text.delta':
         onText('thinking', event.delta);
         break;
+      case 'response.function_call_arguments.delta':
+        onText('text', '');
+        break;
       case 'response.completed':
       case 'response.incomplete':
         finish(event.response, draft);

@@ -59,6 +59,7 @@ export interface Draft extends Pick<Exchange, 'text' | 'native'> {
   stop: 'ended' | 'cut' | 'declined' | null;
 }
 
+/** An empty piece is a sign of life: the model is writing something that is not shown, such as a tool call. */
 export type OnText = (kind: 'text' | 'thinking', piece: string) => void;
 
 export interface Wire {
