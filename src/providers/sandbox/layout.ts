@@ -1,7 +1,7 @@
 /** What a confined program may do where. Both systems' tools are given the same rules. */
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { expandHome, isLink, liesIn, secretFolders } from '../paths.ts';
 
 /** Without these, installing a dependency or building Go would fail. */
@@ -31,11 +31,11 @@ export interface Places {
 /** The exceptions to "read everything, write nothing". A later rule overrides an earlier one. */
 export function rulesFor(places: Places, workspace: string, granted: readonly string[]): Rule[] {
   const rules = (access: Rule['access'], paths: readonly string[]): Rule[] =>
-    paths.filter((path) => existsSync(path)).map((path) => ({ path: realpathSync(path), access }));
+    paths.filter((path) => existsSync(path)).map((path) => ({ path: realpathSync.native(path), access }));
   // A worker could turn a path in its workspace into a symlink, and so aim the rule for it anywhere.
   const added = places.writable
     .map((path) => resolve(places.root, expandHome(path)))
-    .filter((path) => !liesIn(workspace, path));
+    .filter((path) => !leadsThrough(workspace, path));
   const controls = ['.git', '.cloop'].map((name) => join(workspace, name)).filter((path) => !isLink(path));
   const secret = rules('none', [...secretFolders(), ...services()]);
   const rest = [
@@ -47,6 +47,13 @@ export function rulesFor(places: Places, workspace: string, granted: readonly st
   ].filter(({ path }) => !secret.some((hidden) => liesIn(hidden.path, path)));
   // The sort is stable, so of two rules for one path the later still wins.
   return [...rest, ...secret].sort((a, b) => a.path.length - b.path.length);
+}
+
+/** Whatever name the path has for the folder: on macOS, `/tmp/app` is `/private/tmp/app`, and `App` is `app`. */
+function leadsThrough(folder: string, path: string): boolean {
+  const real = (each: string): string => (existsSync(each) ? realpathSync.native(each) : each);
+  if (liesIn(real(folder), real(path))) return true;
+  return dirname(path) !== path && leadsThrough(folder, dirname(path));
 }
 
 /** A confined program cannot create them in the home folder, which is read-only to it. */

@@ -58,6 +58,13 @@ describe("in the system's sandbox", () => {
     expect(await passing(home, join(home, 'app'), commands, ['out'])).toEqual(['cat a']);
   });
 
+  test('nor does one that sandbox_writable reaches by another name for the workspace', async () => {
+    const home = homeWith({ 'app/a': '' });
+    symlinkSync('app', join(home, 'alias'));
+    symlinkSync('..', join(home, 'app/out'));
+    expect(await passing(home, join(home, 'app'), ['touch a', 'touch ~/new'], ['~/alias/out'])).toEqual(['touch a']);
+  });
+
   test('a program as worker is confined, and can still read its prompt and give its result', async () => {
     const home = homeWith();
     const script = `#!/bin/sh\ncp "$CLOOP_PROMPT_FILE" prompt; touch ~/new\necho '{"status":"done"}' > "$CLOOP_RESULT_FILE"; exit 1\n`;
