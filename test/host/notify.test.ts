@@ -69,3 +69,9 @@ test('a receiver is found by its name, and the search can be given up', async ()
   expect(await send(named)).toEqual({ delivered: true });
   expect(got).toHaveLength(1);
 });
+
+test('an address that no request can be made from is a failed delivery', async () => {
+  const { url } = await receiver();
+  const delivery = await send(post('custom_webhook', 'Hello', { url: url.replace('//', '//me:100%@') }));
+  expect(delivery).toEqual({ delivered: false, problem: expect.stringContaining('%25'), transient: false });
+});

@@ -11,8 +11,16 @@ const PATIENCE_MS = 10_000;
 export type Delivery =
   { delivered: true } | { delivered: false; problem: string; transient: boolean; retry_after_ms?: number };
 
-/** One try, which follows no redirect. Not `fetch`, whose half-made connection outlives an abort and delays the exit. */
-export function send({ url, headers, body }: Post, signal?: AbortSignal): Promise<Delivery> {
+/** One try, which follows no redirect. It never rejects, since a notification must not end a run. */
+export function send(post: Post, signal?: AbortSignal): Promise<Delivery> {
+  return exchange(post, signal).catch((error: unknown) => {
+    const cause = error instanceof URIError ? 'write a % in its user or password as %25' : codeOf(error);
+    return { delivered: false, problem: `no request could be made${cause ? ` (${cause})` : ''}`, transient: false };
+  });
+}
+
+/** Not `fetch`, whose half-made connection outlives an abort and delays the exit. */
+function exchange({ url, headers, body }: Post, signal?: AbortSignal): Promise<Delivery> {
   return new Promise((resolve) => {
     const request = new URL(url).protocol === 'https:' ? secureRequest : plainRequest;
     const settled = new AbortController();
