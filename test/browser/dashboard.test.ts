@@ -158,6 +158,17 @@ test('on a phone the plan is edited and a change approved, across a dead host an
   expect(faults).toEqual([]);
 });
 
+test('a plan with a failed task is not finished, so its goal is changed and nothing is archived', async () => {
+  const project = planned([task(1)]);
+  project.ok('task', 'fail', '1');
+  const { origin, address } = await dashboard(project);
+  const { page, press } = await browse(origin);
+  await page.goto(address);
+  await press('Set the goal');
+  expect(await page.locator('dialog h2').textContent()).toBe('Change the goal');
+  expect(await page.getByLabel('Goal', { exact: true }).inputValue()).toBe(project.status().goal);
+});
+
 test('a viewer signs in at the provider, over TLS, and is offered no controls', async () => {
   const provider = await identityProvider();
   const project = planned([task(1)], { worker: 'echo "at work"; hold end' });

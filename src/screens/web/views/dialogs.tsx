@@ -2,7 +2,8 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Command } from '../../../machine/protocol.ts';
 import { messageOf } from '../../../state/model/errors.ts';
-import { isOpen, type Task } from '../../../state/model/task.ts';
+import { isFinished } from '../../../state/model/status.ts';
+import type { Task } from '../../../state/model/task.ts';
 import { FORM_FIELDS, fieldsFor, readForm } from '../../tui/task-form.ts';
 import { ACTIONS, type Action } from '../actions.ts';
 import { type Dialog, useDesk } from '../desk.ts';
@@ -130,15 +131,15 @@ function Retry({ task }: { task: Task }): VNode {
 }
 
 function Goal(): VNode {
-  const { plan, goal } = useDesk().view.project;
-  const finished = plan.tasks.length > 0 && !plan.tasks.some(isOpen);
+  const { project } = useDesk().view;
+  const finished = isFinished(project);
   const command = (field: (name: string) => string): Command => ({ type: 'goal.set', goal: field('goal') });
   return (
     <Modal title={finished ? 'The next goal' : 'Change the goal'} submit={{ label: 'Save', command }}>
       <p class="quiet">
         {finished ? 'The finished plan is archived.' : 'The tasks that the plan already has stay as they are.'}
       </p>
-      <Field name="goal" label="Goal" example="What do you want built?" text={finished ? '' : goal} multiline />
+      <Field name="goal" label="Goal" example="What do you want built?" text={finished ? '' : project.goal} multiline />
     </Modal>
   );
 }
