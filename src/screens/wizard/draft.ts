@@ -60,7 +60,7 @@ export class Draft {
 
   program(side: Side): string {
     const argv = this.before.command[side === 'worker' ? 'worker' : 'model'];
-    return argv.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(' ');
+    return argv.map(quoted).join(' ');
   }
 
   describe(side: Side, asConfigured = false): string {
@@ -71,7 +71,13 @@ export class Draft {
   }
 }
 
-/** Split at spaces, except within quotes. */
+/** Split at spaces, except within quotes. A quote that is never closed is an ordinary character. */
 export function wordsOf(line: string): string[] {
-  return Array.from(line.matchAll(/"([^"]+)"|'([^']+)'|(\S+)/g), (match) => match.slice(1).join(''));
+  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+}
+
+/** As `wordsOf` reads it back. */
+function quoted(word: string): string {
+  return /^[^\s"']+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;
 }
