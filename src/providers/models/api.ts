@@ -34,10 +34,8 @@ export async function askApi(
   }).finally(() => clearTimeout(timer));
   signal.throwIfAborted();
 
-  const unusable = (cause: string): SupervisorReply => ({
-    ...refuse('setup', `${cause} Reword the goal, or choose another supervisor.model, then run again.`),
-    ...spent,
-  });
+  const unusable = (cause: string): SupervisorReply =>
+    refuse('setup', `${cause} Reword the goal, or choose another supervisor.model, then run again.`, spent);
   switch (outcome.kind) {
     case 'answered':
     case 'cut':
@@ -45,7 +43,7 @@ export async function askApi(
     case 'refused':
       return { refusal: outcome.refusal, ...spent };
     case 'stopped':
-      return { ...tooSlow(config, spent.usage), ...spent };
+      return tooSlow(config, spent);
     case 'declined':
       return unusable(`The model declined to answer (${oneLine(outcome.text, 300) || 'it gave no reason'}).`);
     case 'out_of_turns':

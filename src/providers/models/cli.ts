@@ -45,11 +45,11 @@ export async function askCli(
   const outcome = output.outcome(result?.exit_code ?? null);
   if (outcome?.kind === 'message') return { text: outcome.text, ...spend };
   if (outcome?.kind === 'refused') return { refusal: outcome.refusal, ...spend };
-  if (outcome) return refuse('unavailable', outcome.message, spend.usage);
-  if (!result || (result.exit_code === null && result.duration_ms >= timeout_ms)) return tooSlow(config, spend.usage);
+  if (outcome) return refuse('unavailable', outcome.message, spend);
+  if (!result || (result.exit_code === null && result.duration_ms >= timeout_ms)) return tooSlow(config, spend);
 
   const cause = `${cli.title} gave no reply (${result.problem ?? `exit code ${result.exit_code}`}).`;
-  if (output.reader.started) return refuse('unavailable', `${cause} Run again.`, spend.usage);
+  if (output.reader.started) return refuse('unavailable', `${cause} Run again.`, spend);
   const next = 'Check that it runs in this folder, and its settings, then run again.';
   return refuse('setup', [cause, trimMiddle(result.output.trim(), 2000), next].filter(Boolean).join('\n'));
 }

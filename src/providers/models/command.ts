@@ -2,9 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SupervisorReply, SupervisorRequest } from '../../machine/ports.ts';
 import { trimMiddle } from '../../state/model/text.ts';
-import { usageOf } from '../../state/model/usage.ts';
 import { locateCommand } from '../clis/executable.ts';
 import { withFolder } from '../clis/scratch.ts';
+import { UNKNOWN_SPEND } from '../clis/spend.ts';
 import { refuse, type SupervisorOptions, timeLimit, tooSlow } from './options.ts';
 
 /** Asks the user's own program: the prompt on stdin, the reply on stdout. */
@@ -23,10 +23,9 @@ export async function askCommand(
     return run({ argv: located.argv, cwd: request.dir ?? root, env, input: request.prompt, timeout_ms }, signal);
   });
 
-  const usage = usageOf(0, 0, null);
-  if (result.exit_code === 0) return { text: result.stdout, usage };
-  if (result.exit_code === null && result.duration_ms >= timeout_ms) return tooSlow(config, usage);
+  if (result.exit_code === 0) return { text: result.stdout, ...UNKNOWN_SPEND };
+  if (result.exit_code === null && result.duration_ms >= timeout_ms) return tooSlow(config, UNKNOWN_SPEND);
   const cause = result.problem ?? `exit code ${result.exit_code}`;
   const message = `The program in command.model failed (${cause}). Fix it and run again.`;
-  return refuse('unavailable', `${message}\n${trimMiddle(result.output, 2000)}`.trim(), usage);
+  return refuse('unavailable', `${message}\n${trimMiddle(result.output, 2000)}`.trim(), UNKNOWN_SPEND);
 }

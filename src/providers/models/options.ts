@@ -1,8 +1,8 @@
-import type { Refusal, SupervisorReply } from '../../machine/ports.ts';
+import type { Refusal, Spend, SupervisorReply } from '../../machine/ports.ts';
 import type { Config } from '../../state/model/config.ts';
 import { formatDuration, parseDuration } from '../../state/model/text.ts';
-import { NO_USAGE, type Usage } from '../../state/model/usage.ts';
 import type { AgentOptions } from '../agent/loop.ts';
+import { NO_SPEND } from '../clis/spend.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -18,15 +18,15 @@ export function timeLimit(config: Config): number {
   return Math.min(Math.ceil(limit), LONGEST_TIMER_MS);
 }
 
-export function refuse(kind: Refusal['kind'], message: string, usage: Usage = NO_USAGE): SupervisorReply {
-  return { refusal: { kind, message }, usage };
+export function refuse(kind: Refusal['kind'], message: string, spend: Spend = NO_SPEND): SupervisorReply {
+  return { refusal: { kind, message }, ...spend };
 }
 
-export function tooSlow(config: Config, usage: Usage): SupervisorReply {
+export function tooSlow(config: Config, spend: Spend): SupervisorReply {
   const limit = formatDuration(timeLimit(config));
   return refuse(
     'unavailable',
     `The supervisor gave no reply in ${limit}. Run again, or raise supervisor.timeout.`,
-    usage,
+    spend,
   );
 }

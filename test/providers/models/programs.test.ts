@@ -64,6 +64,11 @@ describe('Claude Code', () => {
     expect(await claude(events, after).ask()).toMatchObject(reply);
   });
 
+  test('a run that breaks off names its model, by which its tokens are priced', async () => {
+    const reply = await claude(recorded('schema').slice(0, -1)).ask();
+    expect(reply).toMatchObject({ refusal: { kind: 'unavailable' }, model: expect.any(String) });
+  });
+
   test('a missing binary is refused only when asked', async () => {
     expect(await agents({ claudecode: { binary: './gone' } }).ask()).toMatchObject(refusal('setup', 'npm install'));
   });
