@@ -1,34 +1,41 @@
 /** Chat Completions, which is what compatible servers speak. */
 import { randomUUID } from 'node:crypto';
 import type OpenAI from 'openai';
-import { argumentsOf, type Draft, type Exchange, type ModelRequest, type OnText, type ToolCall } from './types.ts';
+import {
+  argumentsOf,
+  type Draft,
+  type Exchange,
+  type ModelRequest,
+  type OnText,
+  type ToolCall,
+  type Wire,
+} from './types.ts';
 
 const STOPS: Record<string, Draft['stop']> = { length: 'cut', content_filter: 'declined' };
 
 /** Compatible servers send the model's thinking under either of these names. */
 type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & { reasoning?: string; reasoning_content?: string };
 
-export async function streamChat(
-  client: OpenAI,
-  { model, system, prompt, tools, exchanges }: ModelRequest,
-  draft: Draft,
-  onText: OnText,
-  signal: AbortSignal,
-): Promise<void> {
-  const chunks = await client.chat.completions.create(
-    {
-      model,
-      stream: true,
-      stream_options: { include_usage: true },
-      tools: tools.map(({ schema, ...tool }) => ({ type: 'function', function: { ...tool, parameters: schema } })),
-      messages: [
-        { role: 'system', content: system },
-        { role: 'user', content: prompt },
-        ...exchanges.flatMap(messagesOf),
-      ],
-    },
-    { signal },
-  );
+export function chatStream({ chat }: OpenAI): Wire['stream'] {
+  return async (request, draft, onText, signal) =>
+    read(await chat.completions.create(bodyOf(request), { signal }), draft, onText);
+}
+
+function bodyOf({ model, system, prompt, tools, exchanges }: ModelRequest): OpenAI.ChatCompletionCreateParamsStreaming {
+  return {
+    model,
+    stream: true,
+    stream_options: { include_usage: true },
+    tools: tools.map(({ schema, ...tool }) => ({ type: 'function', function: { ...tool, parameters: schema } })),
+    messages: [
+      { role: 'system', content: system },
+      { role: 'user', content: prompt },
+      ...exchanges.flatMap(messagesOf),
+    ],
+  };
+}
+
+async function read(chunks: AsyncIterable<OpenAI.ChatCompletionChunk>, draft: Draft, onText: OnText): Promise<void> {
   draft.started = true;
   const open = new Map<number, ToolCall>();
   let declined = false;

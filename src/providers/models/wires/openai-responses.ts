@@ -1,34 +1,35 @@
 /** The Responses API, the only one in which OpenAI's current models can both reason and call tools. */
 import { createHash } from 'node:crypto';
 import type OpenAI from 'openai';
-import type { Draft, Exchange, ModelRequest, OnText } from './types.ts';
+import type { Draft, Exchange, ModelRequest, OnText, Wire } from './types.ts';
 
 /** These may reject a request for reasoning that they do not have. */
 const WITHOUT_REASONING = /^(ft:)?(chat)?gpt-[34]/;
 
+type Body = OpenAI.Responses.ResponseCreateParamsStreaming;
+type Event = OpenAI.Responses.ResponseStreamEvent;
 type Item = OpenAI.Responses.ResponseInputItem;
 
-export async function streamResponse(
-  client: OpenAI,
-  { model, system, prompt, tools, exchanges }: ModelRequest,
-  draft: Draft,
-  onText: OnText,
-  signal: AbortSignal,
-): Promise<void> {
-  const events = await client.responses.create(
-    {
-      model,
-      stream: true,
-      // Nothing is kept on the server, so the reasoning travels with the conversation.
-      store: false,
-      include: WITHOUT_REASONING.test(model) ? [] : ['reasoning.encrypted_content'],
-      prompt_cache_key: createHash('sha256').update(system).update(prompt).digest('hex').slice(0, 32),
-      instructions: system,
-      tools: tools.map(({ schema, ...tool }) => ({ type: 'function', ...tool, parameters: schema, strict: false })),
-      input: [{ role: 'user', content: prompt }, ...exchanges.flatMap(itemsOf)],
-    },
-    { signal },
-  );
+export function responsesStream({ responses }: OpenAI): Wire['stream'] {
+  return async (request, draft, onText, signal) =>
+    read(await responses.create(bodyOf(request), { signal }), draft, onText);
+}
+
+function bodyOf({ model, system, prompt, tools, exchanges }: ModelRequest): Body {
+  return {
+    model,
+    stream: true,
+    // Nothing is kept on the server, so the reasoning travels with the conversation.
+    store: false,
+    include: WITHOUT_REASONING.test(model) ? [] : ['reasoning.encrypted_content'],
+    prompt_cache_key: createHash('sha256').update(system).update(prompt).digest('hex').slice(0, 32),
+    instructions: system,
+    tools: tools.map(({ schema, ...tool }) => ({ type: 'function', ...tool, parameters: schema, strict: false })),
+    input: [{ role: 'user', content: prompt }, ...exchanges.flatMap(itemsOf)],
+  };
+}
+
+async function read(events: AsyncIterable<Event>, draft: Draft, onText: OnText): Promise<void> {
   draft.started = true;
   let streamed = false;
   for await (const event of events) {

@@ -1,14 +1,13 @@
 import OpenAI from 'openai';
-import { streamChat } from './openai-chat.ts';
-import { streamResponse } from './openai-responses.ts';
+import { chatStream } from './openai-chat.ts';
+import { responsesStream } from './openai-responses.ts';
 import { impatientFetch } from './retry-after.ts';
 import type { Connection, Wire } from './types.ts';
 
 export function openaiWire(connection: Connection, protocol: 'chat' | 'responses'): Wire {
   const client = new OpenAI({ ...connection, fetch: impatientFetch, logLevel: 'off' });
-  const stream = protocol === 'chat' ? streamChat : streamResponse;
   return {
-    stream: (...call) => stream(client, ...call),
+    stream: protocol === 'chat' ? chatStream(client) : responsesStream(client),
     models: (signal) => client.models.list({ signal }),
   };
 }
