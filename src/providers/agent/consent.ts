@@ -1,6 +1,6 @@
 import { plainText } from '../../state/model/text.ts';
+import type { Stage } from '../workers/attempt.ts';
 import { untilGone } from '../workers/exit.ts';
-import type { Stage } from './display.ts';
 import type { Consent } from './tools/toolbox.ts';
 
 const ONCE = 10;

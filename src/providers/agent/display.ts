@@ -1,11 +1,9 @@
 import { plainText } from '../../state/model/text.ts';
 import type { Progress } from '../clis/types.ts';
-import type { Attempt } from '../workers/attempt.ts';
-import { activityOf, render } from '../workers/render.ts';
+import type { Stage } from '../workers/attempt.ts';
+import { show } from '../workers/render.ts';
 import type { Silence } from '../workers/silence.ts';
 import type { Observer } from './loop.ts';
-
-export type Stage = Pick<Attempt, 'job' | 'site' | 'terminal' | 'signal'>;
 
 const STREAMS = { text: { style: '', activity: 'Writing' }, thinking: { style: '\x1b[2;3m', activity: 'Thinking' } };
 
@@ -39,11 +37,8 @@ export class Display implements Observer {
   }
 
   show(progress: Progress): void {
-    const { terminal, job, site } = this.stage;
     this.endStream();
-    terminal.print(render(progress, site.dir));
-    const activity = activityOf(progress, site.dir);
-    if (activity) job.onActivity(activity);
+    show(this.stage, progress);
   }
 
   endStream(): void {

@@ -4,15 +4,16 @@ import { failed } from '../../state/model/errors.ts';
 import { plural } from '../../state/model/text.ts';
 import { type ApiName, apiModel, missingKey } from '../models/endpoint.ts';
 import type { Terminals } from '../terminal/types.ts';
+import type { Stage } from '../workers/attempt.ts';
 import { idleLimit, Silence } from '../workers/silence.ts';
 import { askInPane, denyAll } from './consent.ts';
-import { Display, type Stage } from './display.ts';
+import { Display } from './display.ts';
 import { type AgentOptions, type Outcome, runAgent } from './loop.ts';
 import { readerPrompt, workerPrompt } from './prompts.ts';
 import { READING_TOOLS, WORKING_TOOLS } from './tools/index.ts';
 
 export interface ApiWorkerOptions extends AgentOptions {
-  /** The run was started from the TUI. */
+  /** The run was started from the TUI, which decides `worker.mode: auto`. */
   interactive: boolean;
   terminals: Terminals;
 }
@@ -66,7 +67,8 @@ async function work(backend: ApiName, options: ApiWorkerOptions, stage: Stage): 
   return { ending, exit_code: outcome.kind === 'answered' ? 0 : null, ...spent };
 }
 
-function isAttended({ config: { worker }, interactive }: ApiWorkerOptions): boolean {
+/** Someone is there to type to the worker. */
+export function isAttended({ config: { worker }, interactive }: ApiWorkerOptions): boolean {
   return worker.mode === 'interactive' || (worker.mode === 'auto' && interactive);
 }
 

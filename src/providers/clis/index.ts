@@ -22,8 +22,6 @@ export const CLIS = {
 
 export type CliName = keyof typeof CLIS;
 
-export const CLI_NAMES = Object.keys(CLIS) as CliName[];
-
 export function isCli(backend: Backend): backend is CliName {
   return backend in CLIS;
 }

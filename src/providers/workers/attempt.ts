@@ -1,15 +1,19 @@
 import type { Site, WorkerJob } from '../../machine/ports.ts';
 import type { PaneTerminal } from '../terminal/types.ts';
 
-/** All that a runner needs for one attempt. */
-export interface Attempt {
+/** What any worker has for one attempt: its job, where it works, and its pane. */
+export interface Stage {
   job: WorkerJob;
   site: Site;
   terminal: PaneTerminal;
+  signal: AbortSignal;
+}
+
+/** What a worker that is a program has besides. */
+export interface Attempt extends Stage {
   /** Private to this attempt, and removed after it. */
   folder: string;
   promptFile: string;
   /** How long the worker may stay silent. */
   idle_ms: number;
-  signal: AbortSignal;
 }

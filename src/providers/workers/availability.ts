@@ -1,20 +1,14 @@
-import { BACKENDS, type Backend, backendOf, type Config } from '../../state/model/config.ts';
+import { type Backend, backendOf, type Config } from '../../state/model/config.ts';
 import { type Located, locateCommand } from '../clis/executable.ts';
 import { locateCli } from '../clis/index.ts';
-import { type ApiKey, type ApiName, isApi, keysFromEnvironment, missingKey } from '../models/endpoint.ts';
-
-export const WORKER_NAMES = BACKENDS.join(', ');
+import { type ApiKey, type ApiName, isApi, missingKey } from '../models/endpoint.ts';
 
 export function locateWorker(config: Config, backend: Exclude<Backend, ApiName>, root: string): Located {
   return backend === 'command' ? locateCommand(config, 'worker', root) : locateCli(config, backend, root);
 }
 
 /** Why the project's worker cannot run, and how to get one. Null if it can. */
-export function missingAgent(
-  config: Config,
-  root: string,
-  apiKey: ApiKey = keysFromEnvironment(config),
-): string | null {
+export function missingAgent(config: Config, root: string, apiKey: ApiKey): string | null {
   const backend = backendOf(config, 'worker');
   if (isApi(backend)) return missingKey(config, backend, apiKey);
   const located = locateWorker(config, backend, root);

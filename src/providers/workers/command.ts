@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import type { WorkerEnding, WorkerResult } from '../../machine/ports.ts';
 import { oneLine } from '../../state/model/text.ts';
 import type { Argv } from '../clis/executable.ts';
+import { UNKNOWN_SPEND } from '../clis/spend.ts';
 import type { Attempt } from './attempt.ts';
 import { describeExit, type Exit, exitedCleanly, untilGone } from './exit.ts';
-import { readResultFile, UNREPORTED } from './result-file.ts';
+import { readResultFile } from './result-file.ts';
 import { Silence } from './silence.ts';
 
 const LAST_LINES = 12;
@@ -36,11 +37,12 @@ export async function runCommand(argv: Argv, attempt: Attempt): Promise<WorkerRe
 
   const result = await readResultFile(resultFile);
   const { exit_code } = exit;
-  if (signal.aborted) return { ending: { kind: 'stopped' }, usage: result?.usage ?? UNREPORTED, exit_code };
+  const { usage } = result ?? UNKNOWN_SPEND;
+  if (signal.aborted) return { ending: { kind: 'stopped' }, usage, exit_code };
   if (result) return { ...result, exit_code };
-  if (silence.signal.aborted) return { ending: silence.ending('The worker'), usage: UNREPORTED, exit_code };
+  if (silence.signal.aborted) return { ending: silence.ending('The worker'), usage, exit_code };
   const printed = lastLines(await terminal.tail(LOOK_BACK));
-  return { ending: endingOf(exit, printed), usage: UNREPORTED, exit_code };
+  return { ending: endingOf(exit, printed), usage, exit_code };
 }
 
 function lastLines(text: string): string[] {

@@ -1,10 +1,10 @@
 import type { WorkerEnding } from '../../machine/ports.ts';
 import { Lines } from '../clis/json-lines.ts';
 import { Output } from '../clis/output.ts';
-import type { AgentCli, Progress } from '../clis/types.ts';
+import type { AgentCli } from '../clis/types.ts';
 import { describeExit, type Exit, untilGone } from './exit.ts';
 import { launchRequest, neverStarted, type Session, type Sitting, withStdin } from './launch.ts';
-import { activityOf, render } from './render.ts';
+import { show } from './render.ts';
 import { Silence } from './silence.ts';
 
 /** How long a CLI that has given its result may take to exit, before it is ended and the result kept. */
@@ -71,10 +71,4 @@ function endingOf(cli: AgentCli, output: Output, exit: Exit): WorkerEnding {
   if (!output.reader.started && !exit.signal) return neverStarted(cli, exit, output.printed);
   const message = `${cli.title} ${describeExit(exit)} without a result.\n${output.printed}`.trim();
   return { kind: 'crashed', message };
-}
-
-function show({ terminal, job, site }: Session, progress: Progress): void {
-  terminal.print(render(progress, site.dir));
-  const activity = activityOf(progress, site.dir);
-  if (activity) job.onActivity(activity);
 }

@@ -1,12 +1,11 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Worker, WorkerResult, Workers } from '../../machine/ports.ts';
-import { type Backend, backendOf, backendSchema, modelOf } from '../../state/model/config.ts';
+import { BACKENDS, type Backend, backendOf, backendSchema, modelOf } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { NO_USAGE } from '../../state/model/usage.ts';
-import type { AgentOptions } from '../agent/loop.ts';
-import { apiWorker } from '../agent/worker.ts';
+import { type ApiWorkerOptions, apiWorker, isAttended } from '../agent/worker.ts';
 import type { Argv } from '../clis/executable.ts';
 import { CLIS, type CliName, isCli } from '../clis/index.ts';
 import { withFolder } from '../clis/scratch.ts';
@@ -14,18 +13,14 @@ import { cliBilling } from '../clis/setup.ts';
 import type { Env } from '../clis/types.ts';
 import { isApi } from '../models/endpoint.ts';
 import { confinedTerminal } from '../sandbox/terminal.ts';
-import type { Terminals } from '../terminal/types.ts';
-import { runAgent } from './agent.ts';
 import type { Attempt } from './attempt.ts';
-import { locateWorker, WORKER_NAMES } from './availability.ts';
+import { locateWorker } from './availability.ts';
+import { runCli } from './cli.ts';
 import { runCommand } from './command.ts';
 import { idleLimit } from './silence.ts';
 
-export interface WorkersOptions extends AgentOptions {
+export interface WorkersOptions extends ApiWorkerOptions {
   root: string;
-  terminals: Terminals;
-  /** The run was started from the TUI, which decides `worker.mode: auto`. */
-  interactive: boolean;
   /** A private folder outside the project, for prompt, result and hook files. */
   scratch: string;
 }
@@ -38,7 +33,7 @@ export function createWorkers(options: WorkersOptions): Workers {
 
 function named(name: string): Backend {
   const { data } = backendSchema.safeParse(name);
-  if (!data) throw invalid(`There is no worker called "${oneLine(name, 60)}". Use one of: ${WORKER_NAMES}.`);
+  if (!data) throw invalid(`There is no worker called "${oneLine(name, 60)}". Use one of: ${BACKENDS.join(', ')}.`);
   return data;
 }
 
@@ -62,10 +57,9 @@ function commandWorker(argv: Argv, options: WorkersOptions): Worker {
 }
 
 function cliWorker(name: CliName, located: { argv: Argv; env?: Env }, options: WorkersOptions): Worker {
-  const { mode, permissions } = options.config.worker;
+  const { permissions } = options.config.worker;
   const cli = CLIS[name];
-  const wanted = mode === 'interactive' || (mode === 'auto' && options.interactive);
-  const interactive = wanted && cli.ui.listen !== undefined;
+  const interactive = isAttended(options) && cli.ui.listen !== undefined;
   const agent = { ...located, cli, permissions, interactive, model: modelOf(options.config, 'worker', name) };
   return {
     name,
@@ -74,7 +68,7 @@ function cliWorker(name: CliName, located: { argv: Argv; env?: Env }, options: W
     canTakeOver: !interactive,
     reportsCost: cli.reportsCost,
     billing: (env) => cliBilling(name, { config: options.config, root: options.root, env }),
-    run: inFolder(name, options, (attempt) => runAgent(agent, attempt)),
+    run: inFolder(name, options, (attempt) => runCli(agent, attempt)),
   };
 }
 

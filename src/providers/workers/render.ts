@@ -1,5 +1,6 @@
 import { oneLine, plainText, plural } from '../../state/model/text.ts';
 import type { Progress } from '../clis/types.ts';
+import type { Stage } from './attempt.ts';
 
 const RESULT_LINES = 3;
 const THINKING_LINES = 8;
@@ -7,6 +8,13 @@ const WIDTH = 160;
 const ACTIVITY_WIDTH = 80;
 
 const STYLES = { bold: '1', dim: '2', thought: '2;3', red: '31', yellow: '33', cyan: '36' };
+
+/** Prints a step in the worker's pane, and makes it the task's activity. */
+export function show({ terminal, job, site }: Stage, progress: Progress): void {
+  terminal.print(render(progress, site.dir));
+  const activity = activityOf(progress, site.dir);
+  if (activity) job.onActivity(activity);
+}
 
 /** How a headless worker's progress looks in its pane. Paths inside `dir` are shown from there. */
 export function render(progress: Progress, dir: string): string {
@@ -31,7 +39,7 @@ export function render(progress: Progress, dir: string): string {
 }
 
 /** One line on what the worker is doing. Empty if this tells nothing new. */
-export function activityOf(progress: Progress, dir: string): string {
+function activityOf(progress: Progress, dir: string): string {
   if (progress.kind === 'tool_result') return '';
   if (progress.kind === 'thinking') return 'Thinking';
   return activityLine(progress.kind === 'tool' ? `${progress.name} ${near(progress.subject, dir)}` : progress.text);

@@ -1,9 +1,11 @@
 import { readFile, stat } from 'node:fs/promises';
 import * as z from 'zod';
 import type { WorkerEnding } from '../../machine/ports.ts';
+import { describeIssues } from '../../state/model/document.ts';
 import { codeOf, messageOf } from '../../state/model/errors.ts';
 import { oneLine, plainText } from '../../state/model/text.ts';
 import { type Usage, usageOf } from '../../state/model/usage.ts';
+import { UNKNOWN_SPEND } from '../clis/spend.ts';
 
 const MAX_BYTES = 1_000_000;
 
@@ -20,18 +22,15 @@ const resultSchema = z.discriminatedUnion('status', [
 ]);
 type Result = z.infer<typeof resultSchema>;
 
-/** A program that reports nothing may still have spent money. */
-export const UNREPORTED: Usage = usageOf(0, 0, null);
-
 /** What a `command` worker wrote to its result file. Null if it wrote none. */
 export async function readResultFile(path: string): Promise<{ ending: WorkerEnding; usage: Usage } | null> {
   try {
     const file = await stat(path);
     if (!file.isFile() || file.size > MAX_BYTES) return malformed('expected a file of at most 1 MB');
     const { data, error } = resultSchema.safeParse(JSON.parse(new TextDecoder().decode(await readFile(path))));
-    if (error) return malformed(error.issues.map(describeIssue).join('; '));
+    if (error) return malformed(describeIssues(error));
     const spent = data.usage && usageOf(data.usage.input_tokens, data.usage.output_tokens, data.usage.cost_usd ?? null);
-    return { ending: endingOf(data), usage: spent ?? UNREPORTED };
+    return { ending: endingOf(data), usage: spent ?? UNKNOWN_SPEND.usage };
   } catch (error) {
     return codeOf(error) === 'ENOENT' ? null : malformed(messageOf(error));
   }
@@ -52,11 +51,7 @@ function endingOf(result: Result): WorkerEnding {
   }
 }
 
-function describeIssue({ path, message }: z.core.$ZodIssue): string {
-  return path.length > 0 ? `${path.join('.')}: ${message}` : message;
-}
-
 function malformed(cause: string): { ending: WorkerEnding; usage: Usage } {
   const message = `The worker's result file (CLOOP_RESULT_FILE) is malformed: ${oneLine(cause, 400)}`;
-  return { ending: { kind: 'crashed', message }, usage: UNREPORTED };
+  return { ending: { kind: 'crashed', message }, ...UNKNOWN_SPEND };
 }

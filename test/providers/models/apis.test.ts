@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, test } from 'vitest';
-import { openaiProtocol } from '../../../src/providers/models/endpoint.ts';
+import { keysFromEnvironment, openaiProtocol } from '../../../src/providers/models/endpoint.ts';
 import { listApiModels } from '../../../src/providers/models/index.ts';
 import { configSchema } from '../../../src/state/model/config.ts';
 import { agents, setEnv } from '../../support/agents.ts';
@@ -49,7 +49,10 @@ describe.each(WIRES)('$name', (wire) => {
 
   test('its models are listed', async () => {
     const rig = await api('text');
-    expect(await listApiModels(rig.config, provider)).toEqual(['mock-large', 'mock-small']);
+    expect(await listApiModels(rig.config, provider, keysFromEnvironment(rig.config))).toEqual([
+      'mock-large',
+      'mock-small',
+    ]);
   });
 
   test('a reply cut off at the token limit comes back as it is', async () => {
@@ -105,13 +108,13 @@ test.each(['anthropic', 'openai'])('a missing key for %s is named', async (provi
   setEnv({ MY_KEY: undefined });
   const rig = agents({ provider, [provider]: { api_key_env: 'MY_KEY' } });
   expect(await rig.ask()).toMatchObject(refusal('setup', 'Set MY_KEY'));
-  await expect(listApiModels(rig.config, provider)).rejects.toThrow('Set MY_KEY');
+  await expect(listApiModels(rig.config, provider, keysFromEnvironment(rig.config))).rejects.toThrow('Set MY_KEY');
 });
 
 test('a server that will not list its models is reported', async () => {
   const rig = await apiRig(WIRES[1], 'text');
   rig.config.openai.base_url = `${rig.url}/wrong`;
-  await expect(listApiModels(rig.config, 'openai')).rejects.toThrow('openai.base_url');
+  await expect(listApiModels(rig.config, 'openai', keysFromEnvironment(rig.config))).rejects.toThrow('openai.base_url');
 });
 
 test("ollama needs no key, and is not sent OpenAI's", async () => {

@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { CLI_NAMES } from '../../../src/providers/clis/index.ts';
+import { CLIS } from '../../../src/providers/clis/index.ts';
 import { agents } from '../../support/agents.ts';
 import { apiRig, WIRES } from '../../support/apis.ts';
 import { waitFor } from '../../support/wait.ts';
 import { DIALECTS, failure, RESET, scripted, turn } from '../dialects.ts';
 
+const CLI_NAMES = Object.keys(CLIS);
 const REPLY = '{"verdict":"pass"}';
 
 const CONDUCT = {

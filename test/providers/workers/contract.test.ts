@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { CLI_NAMES, CLIS } from '../../../src/providers/clis/index.ts';
+import { CLIS } from '../../../src/providers/clis/index.ts';
 import { markOf } from '../../../src/providers/workers/conversations.ts';
 import { agents, lostConversation } from '../../support/agents.ts';
 import { apiRig, call, WIRES } from '../../support/apis.ts';
@@ -7,6 +7,7 @@ import { isAlive } from '../../support/project.ts';
 import { waitFor } from '../../support/wait.ts';
 import { DIALECTS, failure, ID, RESET, scripted, turn } from '../dialects.ts';
 
+const CLI_NAMES = Object.keys(CLIS);
 const CLAIM = 'Added it.\nTASK_DONE';
 const DONE = { kind: 'message', text: CLAIM, denied_tools: [] };
 const PROMPT = '漢'.repeat(100_000);

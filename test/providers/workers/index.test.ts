@@ -3,6 +3,7 @@ import { missingAgent } from '../../../src/providers/workers/availability.ts';
 import { CloopError } from '../../../src/state/model/errors.ts';
 import { agents } from '../../support/agents.ts';
 
+const noKey = () => undefined;
 const files = { claude: '#!/bin/sh\n', 'notes.txt': 'not a program' };
 const claudecode = { binary: './claude' };
 
@@ -16,12 +17,12 @@ test.each([
   const { workers, config, root } = agents(settings, files);
   expect(() => workers.get(null)).toThrow(CloopError);
   expect(() => workers.get(null)).toThrow(fix);
-  expect(missingAgent(config, root)).toMatch(fix);
+  expect(missingAgent(config, root, noKey)).toMatch(fix);
 });
 
 test('a task can name another worker, by any of its names', () => {
   const { workers, config, root } = agents({ provider: 'command', command: { worker: 'sh' }, claudecode }, files);
-  expect(missingAgent(config, root)).toBeNull();
+  expect(missingAgent(config, root, noKey)).toBeNull();
   expect(workers.get(null).label).toBe('command (sh)');
   expect(workers.get('claude_code').name).toBe('claudecode');
   expect(() => workers.get('clod')).toThrow('There is no worker called "clod". Use one of: claudecode, ');

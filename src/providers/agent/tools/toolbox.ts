@@ -27,7 +27,6 @@ export class Toolbox {
   ) {
     const { site, pane, signal, tools, backend } = errand;
     const { context_tokens, api_key_env } = config[backend];
-    // A search shows single lines, so each line of a secret counts as one.
     this.specs = tools.map(specOf);
     this.#bench = {
       site,

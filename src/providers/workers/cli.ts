@@ -8,7 +8,7 @@ import type { Agent, Session, Sitting } from './launch.ts';
 import { render } from './render.ts';
 
 /** One attempt of an agent CLI, which may take several of its processes. */
-export async function runAgent(agent: Agent, attempt: Attempt): Promise<WorkerResult> {
+export async function runCli(agent: Agent, attempt: Attempt): Promise<WorkerResult> {
   const since = new Date();
   const env = { ...agent.env, ...attempt.site.env };
   const session: Session = { ...attempt, agent, env, conversations: new Conversations(agent.cli, attempt) };
