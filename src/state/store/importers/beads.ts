@@ -17,7 +17,7 @@ type Issue = Entry<typeof SHAPE>;
 
 const NO_WORK = new Set(['mergerequest', 'message', 'event', 'agent', 'role', 'convoy']);
 
-/** `.beads/issues.jsonl`. An epic stands for its children: they wait for what it waits for, and so the other way. */
+/** `.beads/issues.jsonl`. An epic stands for its children: they inherit its blockers, and what it blocks waits for them. */
 export function beads(document: Located): Translation | null {
   if (!listWith(document.value, 'issue_type')) return null;
   const records = new Records(SHAPE);

@@ -20,7 +20,9 @@ const ASIDE =
   /^\W*(notes?|overview|summary|background|context|(non-)?goals?|out of scope|risks?|(open )?questions|references?|legend|assumptions)\W*$/i;
 const FINISHED = /^\W*(done|completed?|finished)( tasks| items| work)?\W*$/i;
 const TICK = / ?(✅|✔️?|[([](done|completed?)[)\]]) ?/i;
+const MOST_TASK_NOTES = 20;
 
+/** `ours` says that cloop exported the file, which is then read exactly instead of generously. */
 export function markdown(text: string, source: string): Translation & { ours: boolean } {
   const format = /^\s*<!-- cloop plan, format (\d+) -->/im.exec(text.slice(0, 2000))?.[1];
   if (Number(format) > PLAN_FORMAT) throw invalid(`${source} was written by a newer cloop. Upgrade cloop to read it.`);
@@ -37,23 +39,20 @@ export function markdown(text: string, source: string): Translation & { ours: bo
 
   const ids = idsOf(blocks, ours);
   const known = new Set(ids.map(({ id }, index) => (id ?? `${index + 1}`).toLowerCase()));
+  const isKnown = (id: string): boolean => ours || known.has(id.toLowerCase());
   const notes: string[] = [];
   const drafts = blocks.map((block, index): Draft => {
     const { id, title = '' } = ids[index] ?? {};
     const where = (): string => `${source}:${block.head.number}`;
     const { fields, needs } = readBody(block, ours);
     const inTitle = ours ? undefined : /\((?:depends on|blocked by):? ([^)]+)\)/i.exec(title)?.[1];
-    const depends_on = (inTitle ? [...needs, inTitle] : needs).flatMap((need) => {
-      const named = need.match(/\b(?:[A-Za-z]+-?)?\d+(?:\.\d+)*\b/g) ?? [];
-      if (named.length > 0 && (ours || named.every((each) => known.has(each.toLowerCase())))) return named;
-      if (!/^\W*((none|n\/a|nothing)\W*)?$/i.test(need)) {
-        notes.push(
-          `${where()}: "${oneLine(need, 60)}" does not name tasks of this file, so it is kept as text and is no dependency.`,
-        );
-        fields.description = paragraphs(fields.description, `Depends on: ${need}`);
-      }
-      return [];
-    });
+    const { depends_on, vague } = readNeeds(inTitle ? [...needs, inTitle] : needs, isKnown);
+    for (const need of vague) {
+      notes.push(
+        `${where()}: "${oneLine(need, 60)}" does not name tasks of this file, so it is kept as text and is no dependency.`,
+      );
+      fields.description = paragraphs(fields.description, `Depends on: ${need}`);
+    }
     if (ours) return { fields: { ...fields, id, title: fromInline(title), depends_on }, where };
 
     const sections = block.headings.filter((each) => each !== heading).map((each) => each.text);
@@ -69,6 +68,27 @@ export function markdown(text: string, source: string): Translation & { ours: bo
     };
   });
 
+  notes.splice(MOST_TASK_NOTES);
+  notes.push(...passedOver(lines, blocks));
+  if (!ours && isSpecKit(drafts, blocks))
+    return { name: "spec-kit's tasks.md", goal, drafts: withSpecKitOrder(drafts, blocks), notes, ours };
+  return { name, goal, drafts, notes, ours };
+}
+
+/** Sorts the texts after "Depends on" into the ids that they name, and those that name no known task. */
+function readNeeds(needs: string[], isKnown: (id: string) => boolean): { depends_on: string[]; vague: string[] } {
+  const vague: string[] = [];
+  const depends_on = needs.flatMap((need) => {
+    const named = need.match(/\b(?:[A-Za-z]+-?)?\d+(?:\.\d+)*\b/g) ?? [];
+    if (named.length > 0 && named.every(isKnown)) return named;
+    if (!/^\W*((none|n\/a|nothing)\W*)?$/i.test(need)) vague.push(need);
+    return [];
+  });
+  return { depends_on, vague };
+}
+
+/** Notes on the boxes and sections that became no task. */
+function passedOver(lines: Line[], blocks: Block[]): string[] {
   const taken = new Set(blocks.flatMap(({ head, body }) => [head, ...body]));
   const strays = lines
     .filter((line) => line.box !== undefined && !taken.has(line))
@@ -76,18 +96,14 @@ export function markdown(text: string, source: string): Translation & { ours: bo
   const unread = lines.filter(
     (line, index) => line.kind === 'heading' && line.depth === 2 && !hasTask(lines, index, taken),
   );
-  notes.splice(20);
-  notes.push(
+  return [
     ...leftOut('checkbox line', strays, ' outside any task'),
     ...leftOut(
       'section',
       unread.map((line) => `"${oneLine(line.text, 30)}"`),
       ' without tasks',
     ),
-  );
-  if (!ours && isSpecKit(drafts, blocks))
-    return { name: "spec-kit's tasks.md", goal, drafts: withSpecKitOrder(drafts, blocks), notes, ours };
-  return { name, goal, drafts, notes, ours };
+  ];
 }
 
 /** The first reading that finds any tasks. */

@@ -68,12 +68,16 @@ export function projectOf(
       },
     },
   };
+  return { project, steps, notes: notesOn(given, tasks, dropped) };
+}
 
+/** What did not come over as it was. */
+function notesOn(given: GoTask[], tasks: Task[], dropped: string[]): string[] {
   const about = (text: string, ids: (string | number)[]): string[] =>
     ids.length > 0 ? [`${text}: ${listSome(ids, 10)}.`] : [];
   const open = (test: (task: GoTask) => unknown): number[] =>
     given.filter((task) => !/^(done|skipped)$/.test(task.status) && test(task)).map(({ id }) => id);
-  const notes = [
+  return [
     ...about(
       'Done on the word of their workers, and so unverified',
       tasks.filter((task) => task.status === 'done').map(({ id }) => id),
@@ -86,7 +90,6 @@ export function projectOf(
     ),
     ...about('Dependencies on missing tasks or in a cycle were dropped', dropped),
   ];
-  return { project, steps, notes };
 }
 
 function statusOf({ status, steps }: GoState, tasks: Task[]): Project['status'] {
@@ -176,7 +179,7 @@ function stepsOf({ steps, costs, provider }: GoState, fallbackTime: string): Ste
   });
 }
 
-/** Go cloop checks neither ids nor dependencies, and its user can mend them only once the project opens. */
+/** Go cloop checks neither ids nor dependencies. They are mended here, since a project with bad ones would not open. */
 function withUniqueIds(tasks: GoTask[]): GoTask[] {
   let last = tasks.reduce((highest, task) => Math.max(highest, Math.ceil(task.id)), 0);
   const seen = new Set([0]);

@@ -12,11 +12,11 @@ import { carryOver, describeCarried, readSettings, type Translate } from './sett
 const FILES = { 'checkpoint.md': 'paths.checkpoint', 'user_context.md': 'paths.user_context' };
 
 /** Null if the folder has no `.goloop/`, or one that names no goal. */
-export function readGoloop(layout: Layout, now: Date, env: NodeJS.ProcessEnv = process.env): Arrival | null {
+export function readGoloop(layout: Layout, now: Date): Arrival | null {
   const dir = join(layout.root, '.goloop');
   if (!existsSync(dir)) return null;
   // The extra O is goloop's own.
-  const globalFile = env.GOOLOOP_GLOBAL_CONFIG || join(env.HOME ?? homedir(), '.goloop', 'config.yaml');
+  const globalFile = process.env.GOOLOOP_GLOBAL_CONFIG || join(homedir(), '.goloop', 'config.yaml');
   const layers = [
     globalFile,
     join(dir, 'config.yaml'),

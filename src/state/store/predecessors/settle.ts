@@ -12,7 +12,7 @@ import { ProjectStore } from '../project-store.ts';
 import { toJson } from '../stored.ts';
 import { type Arrival, BACKUP_DIR } from './arrival.ts';
 
-/** What cloop may come to write, of what a predecessor may have left in `.cloop/`. */
+/** The names in `.cloop/` that both a predecessor and cloop use, and so are backed up first. */
 const SHARED_NAMES = [
   ...[CONFIG_FILE, JOURNAL_FILE, '.gitignore', 'clarification.json', 'checkpoint.md', 'user_context.md'],
   ...['env.yaml', 'tasks', 'checkpoints', 'plan-history'],
@@ -30,7 +30,7 @@ export function settle(layout: Layout, arrival: Arrival, redactor: Redactor): st
   const write = (name: string, data: string | Buffer): void =>
     writeWhole(join(layout.dir, name), data, { durable: true });
 
-  // Beside a journal, the copy of a project that was once in this folder would pass for this one's.
+  // Once the journal is there, a recovery copy left by an earlier project in this folder would pass for this one's.
   rmSync(join(layout.recoveryDir, PROJECT_FILE), { force: true });
   const backedUp = SHARED_NAMES.filter((name) => backUp(layout, name));
   const reason = `Moved in from ${arrival.from}`;
