@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
-import { formatDuration, oneLine, plural } from '../../../state/model/text.ts';
+import { formatDuration, plural } from '../../../state/model/text.ts';
 import { formatCost } from '../../../state/model/usage.ts';
 import { useDesk } from '../desk.ts';
 import { timeOfDay } from '../looks.ts';
-import { taskHref } from '../route.ts';
 import { type Measure, measureOf, spending, TOKENS } from '../spending.ts';
-import { Empty, Figures, RunTime, Section } from './parts.tsx';
+import { Empty, Figures, RunTime, Section, TaskLink } from './parts.tsx';
 
 export function Cost(): VNode {
   const { project } = useDesk().view;
@@ -80,19 +79,17 @@ function ByTask({ measure }: { measure: Measure }): VNode {
         </tr>
       </thead>
       <tbody>
-        {tasks.map(({ serial, id, title, usage, duration_ms }) => (
-          <tr key={serial}>
+        {tasks.map((task) => (
+          <tr key={task.serial}>
             <td>
-              <a href={taskHref(id)}>
-                #{id} {oneLine(title)}
-              </a>
+              <TaskLink task={task} />
             </td>
             <Bar
               tone="accent"
-              share={measure.of(usage) / (dearest || 1)}
-              label={measure === TOKENS ? TOKENS.show(TOKENS.of(usage)) : formatCost(usage)}
+              share={measure.of(task.usage) / (dearest || 1)}
+              label={measure === TOKENS ? TOKENS.show(TOKENS.of(task.usage)) : formatCost(task.usage)}
             />
-            <Bar tone="good" share={duration_ms / longest} label={formatDuration(duration_ms)} />
+            <Bar tone="good" share={task.duration_ms / longest} label={formatDuration(task.duration_ms)} />
           </tr>
         ))}
       </tbody>

@@ -2,15 +2,14 @@ import type { VNode } from 'preact';
 import { END_TONES } from '../../../state/model/narrate.ts';
 import { summarize } from '../../../state/model/summary.ts';
 import type { Task } from '../../../state/model/task.ts';
-import { oneLine, plainText } from '../../../state/model/text.ts';
+import { plainText } from '../../../state/model/text.ts';
 import { ACTIONS } from '../actions.ts';
 import { useDesk } from '../desk.ts';
 import { lookOfTask } from '../looks.ts';
-import { taskHref } from '../route.ts';
 import { Entries } from './log.tsx';
 import { Iterations } from './loop.tsx';
 import { Pane } from './pane.tsx';
-import { ActionButton, Section, StatusIcon } from './parts.tsx';
+import { ActionButton, Section, StatusIcon, TaskLink } from './parts.tsx';
 
 /** The rest are in the task list. */
 const MOST_LISTED = 50;
@@ -80,9 +79,7 @@ function Outcomes({ title, rows }: { title: string; rows: { task: Task; why: str
         {rows.slice(0, MOST_LISTED).map(({ task, why }) => (
           <li key={task.serial}>
             <StatusIcon look={lookOfTask(desk, task)} />
-            <a href={taskHref(task.id)}>
-              #{task.id} {oneLine(task.title)}
-            </a>
+            <TaskLink task={task} />
             <span class="quiet">{why}</span>
           </li>
         ))}

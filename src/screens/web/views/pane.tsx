@@ -2,13 +2,11 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { PaneFrame, PaneInfo } from '../../../machine/protocol.ts';
 import { findTask } from '../../../state/model/project.ts';
-import { oneLine } from '../../../state/model/text.ts';
 import { useDesk } from '../desk.ts';
 import { useVisible } from '../hooks.ts';
 import { lookOfLane } from '../looks.ts';
-import { taskHref } from '../route.ts';
 import { Screen } from '../terminal/screen.ts';
-import { Elapsed, StatusIcon } from './parts.tsx';
+import { Elapsed, StatusIcon, TaskLink } from './parts.tsx';
 
 const TILE_ROWS = 10;
 const FULL_ROWS = 30;
@@ -116,15 +114,7 @@ function Caption({ pane, linked }: { pane: PaneInfo; linked: boolean }): VNode {
   return (
     <>
       {lane && <StatusIcon look={lookOfLane(lane)} />}
-      <h3>
-        {task && linked ? (
-          <a href={taskHref(task.id, 'terminal')}>
-            #{task.id} {oneLine(task.title)}
-          </a>
-        ) : (
-          name
-        )}
-      </h3>
+      <h3>{task && linked ? <TaskLink task={task} tab="terminal" /> : name}</h3>
       <span class="facts">
         {lane && (
           <>

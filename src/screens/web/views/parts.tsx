@@ -1,9 +1,12 @@
 /** The small pieces that every view is made of. */
 import type { ComponentChildren, VNode } from 'preact';
+import type { Task } from '../../../state/model/task.ts';
+import { oneLine } from '../../../state/model/text.ts';
 import { type Action, offered } from '../actions.ts';
 import { useDesk } from '../desk.ts';
 import { useNow } from '../hooks.ts';
 import { clock, type Look, type Mark } from '../looks.ts';
+import { type TaskTab, taskHref } from '../route.ts';
 
 const MARKS: Record<Mark, string> = {
   ready: '',
@@ -27,6 +30,14 @@ export function StatusIcon({ look: { mark, tone } }: { look: Look }): VNode {
 
 export function Badge({ tone, word }: Pick<Look, 'tone' | 'word'>): VNode {
   return <span class={`badge ${tone}`}>{word}</span>;
+}
+
+export function TaskLink({ task: { id, title }, tab }: { task: Task; tab?: TaskTab }): VNode {
+  return (
+    <a href={taskHref(id, tab)}>
+      #{id} {oneLine(title)}
+    </a>
+  );
 }
 
 /** Shown only while the action applies. */

@@ -14,7 +14,7 @@ import { TASK_TABS, type TaskTab, taskHref } from '../route.ts';
 import { Diff } from './diff.tsx';
 import { QuestionCard } from './inbox.tsx';
 import { Pane } from './pane.tsx';
-import { ActionButton, Badge, Empty, Figures, Section, StatusIcon } from './parts.tsx';
+import { ActionButton, Badge, Empty, Figures, Section, StatusIcon, TaskLink } from './parts.tsx';
 import { Proof } from './proof.tsx';
 
 const LIVE_DIFF_MS = 3000;
@@ -109,9 +109,7 @@ function Details({ task }: { task: Task }): VNode {
               .map((each) => (
                 <li key={each.id}>
                   <StatusIcon look={lookOfTask(desk, each)} />
-                  <a href={taskHref(each.id)}>
-                    #{each.id} {oneLine(each.title)}
-                  </a>
+                  <TaskLink task={each} />
                 </li>
               ))}
           </ul>
