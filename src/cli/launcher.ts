@@ -1,59 +1,49 @@
 #!/usr/bin/env node
 /**
  * Starts the bundle through V8's code cache, which Node 20 offers no other way to use. Compiling is most of what a
- * short command would otherwise spend. Each command has a cache of its own, holding only the code that it ran.
+ * short command would otherwise spend, so the bundle is in parts, and a part is compiled only when it is imported.
+ * It is one file, held open, so that an upgrade cannot pull a part from under a host that is running.
  */
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
+import { CodeCache } from './code-cache.ts';
 
-/** Set by the build to a digest of the bundle, since V8 itself compares only its length. */
+/** Set by the build: a digest of the bundle, since V8 itself compares only lengths, and where each part lies in it. */
 declare const BUILD_ID: string;
+declare const PARTS: Record<string, [start: number, end: number, line: number]>;
 
+/** Each of these has a cache of its own, holding only the code that it ran. */
 const OWN_CACHES = ['status', 'task', 'plan', 'init', 'run', 'tui', 'host', 'log', 'demo-agent'];
 
-/** One use runs only some of a command's code, so each of the first few adds to its cache. The last byte counts them. */
-const LEARNING_USES = 3;
-/** A command that lasts does not wait for its exit, by when V8 has dropped the code that only its start needed. */
-const SAVE_AFTER_MS = 3000;
-
-const bundle = join(__dirname, 'main.js');
+const filename = join(__dirname, 'main.js');
+const url = pathToFileURL(filename).href;
+const bundle = openSync(filename, 'r');
 const command = process.argv.slice(2).find((word) => OWN_CACHES.includes(word)) ?? 'other';
-const name = `${BUILD_ID}-${process.version}-${process.arch}-${command}`;
-/** The second is for an installation that the user may not write to. */
-const folders = [
-  () => join(__dirname, 'cache'),
-  () => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cloop'),
-];
+const cache = new CodeCache(`${BUILD_ID}-${process.version}-${process.arch}-${command}`);
+const modules = new Map<string, { exports: unknown }>();
 
-const cache = inFirstFolder((folder) => readFileSync(join(folder, name)));
-const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, cachedData: cache?.subarray(0, -1) });
-const uses = script.cachedDataRejected ? 0 : (cache?.at(-1) ?? 0);
-if (uses < LEARNING_USES) {
-  process.once('exit', save);
-  setTimeout(save, SAVE_AFTER_MS).unref();
-}
-script.runInThisContext()(require, bundle);
+function load(name: string): unknown {
+  const part = PARTS[name];
+  if (!part) return require(name);
+  const known = modules.get(name);
+  if (known) return known.exports;
 
-function save(): void {
-  process.off('exit', save);
-  const content = Buffer.concat([script.createCachedData(), Buffer.of(uses + 1)]);
-  inFirstFolder((folder) => {
-    const draft = join(folder, `${name}.${process.pid}`);
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(draft, content, { flush: true });
-    renameSync(draft, join(folder, name));
-  });
-}
-
-function inFirstFolder<T>(act: (folder: string) => T): T | undefined {
-  for (const folder of folders) {
-    try {
-      return act(folder());
-    } catch {
-      // Without a cache it only starts more slowly.
-    }
+  const [start, end, lineOffset] = part;
+  const source = Buffer.allocUnsafe(end - start);
+  readSync(bundle, source, { position: start });
+  const script = new Script(source.toString('latin1'), { filename, lineOffset, cachedData: cache.get(name) });
+  cache.note(name, script);
+  const module = { exports: {} };
+  modules.set(name, module);
+  try {
+    script.runInThisContext()(module, load, filename, url);
+  } catch (error) {
+    modules.delete(name);
+    throw error;
   }
-  return undefined;
+  return module.exports;
 }
+
+load('./main.js');

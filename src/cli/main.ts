@@ -4,7 +4,7 @@ import { CloopError } from '../state/model/errors.ts';
 import { EXIT } from './exit.ts';
 import { createProgram } from './program.ts';
 
-createProgram()
+createProgram(process.argv[2])
   .parseAsync()
   .catch((error: unknown) => {
     process.exitCode = report(error);

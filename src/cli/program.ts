@@ -36,7 +36,8 @@ Examples:
   cloop run -j 4 --detach                    four workers, in the background
   cloop help task                            more about one command`;
 
-export function createProgram(): Command {
+/** With the first word of a command line, it stops declaring once it has that command. */
+export function createProgram(firstWord?: string): Command {
   const program = new Command('cloop')
     .description('Runs your coding agents on a plan you can edit, and checks their work itself.')
     .version(version)
@@ -50,6 +51,9 @@ export function createProgram(): Command {
       enter(root.opts<{ C?: string }>().C);
       return moveIn(action.name());
     });
-  for (const declare of DECLARATIONS) declare(program);
+  for (const declare of DECLARATIONS) {
+    declare(program);
+    if (program.commands.some((command) => command.name() === firstWord)) break;
+  }
   return program;
 }

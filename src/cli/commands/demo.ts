@@ -14,8 +14,11 @@ export async function demo({ plain }: { plain?: boolean }): Promise<number> {
 }
 
 async function inWorkbench(layout: Layout): Promise<number> {
-  const { openWorkbench } = await import('../workbench.ts');
-  return (await openWorkbench(layout, { start: true, run: {}, banner: LABEL })).code;
+  const [{ openWorkbench }, { readSetup }] = await Promise.all([
+    import('../workbench.ts'),
+    import('../../host/services/setup.ts'),
+  ]);
+  return (await openWorkbench(layout, readSetup(layout), { start: true, run: {}, banner: LABEL })).code;
 }
 
 async function inPlainText(layout: Layout): Promise<number> {

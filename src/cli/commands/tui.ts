@@ -20,7 +20,8 @@ export async function tui(flags: Flags): Promise<number> {
   const layout = here();
   refuseInsideWorker(layout);
   const run = steeringOf(flags, readSetup(layout).config);
-  if (!(await settleTrust(layout, readSetup(layout, run.config).config, { yes }))) return EXIT.needs_user;
-  const { exit, code } = await openWorkbench(layout, { start, run });
+  const setup = readSetup(layout, run.config);
+  if (!(await settleTrust(layout, setup.config, { yes }))) return EXIT.needs_user;
+  const { exit, code } = await openWorkbench(layout, setup, { start, run });
   return exit === 'demo' ? (await import('./demo.ts')).demo({}) : code;
 }

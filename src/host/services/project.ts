@@ -1,7 +1,7 @@
 /** Finding and reading a project. None of this needs a host or the lock. */
 
 import { statSync } from 'node:fs';
-import { invalid } from '../../state/model/errors.ts';
+import { CloopError, invalid } from '../../state/model/errors.ts';
 import type { Project } from '../../state/model/project.ts';
 import { atRest } from '../../state/model/status.ts';
 import { listDir } from '../../state/store/disk.ts';
@@ -51,6 +51,17 @@ export function readProject(folder: string): Reading {
     records: new ProjectReader(layout),
     warnings: loaded.recovered ? [describeRecovery(loaded.recovered)] : [],
   };
+}
+
+/** The saved project, if it has a plan and no host. What is wrong with it is for the host to say. */
+export function previewOf(layout: Layout): Project | undefined {
+  try {
+    const project = lockHolder(layout) ? undefined : loadProject(layout)?.project;
+    return project?.plan.tasks.length && project.status !== 'running' ? project : undefined;
+  } catch (error) {
+    if (error instanceof CloopError) return undefined;
+    throw error;
+  }
 }
 
 /** An edit of the settings while a worker ran may have been the user's, who has to hear that it did not hold. */

@@ -1,6 +1,5 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type * as z from 'zod';
 
 /** A small JSON file that outlives the process. It is replaced whole, so a crash leaves the old one or the new. */
@@ -28,8 +27,8 @@ export class Note<T> {
     const text = JSON.stringify(value);
     if (this.read() !== null && text === this.parsed?.text) return;
     mkdirSync(dirname(this.file), { recursive: true });
-    // Unlike the library's own write, this one fails if the disk takes only a part.
-    writeFileAtomic.sync(this.file, '', { tmpfileCreated: (draft) => writeFileSync(draft, text) });
+    writeFileSync(`${this.file}.new`, text, { flush: true });
+    renameSync(`${this.file}.new`, this.file);
     this.parsed = { text, value };
   }
 

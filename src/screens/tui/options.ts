@@ -1,5 +1,6 @@
 import type { Client, RunOptions } from '../../machine/protocol.ts';
 import type { Config } from '../../state/model/config.ts';
+import type { Project } from '../../state/model/project.ts';
 
 export interface TuiOptions {
   /**
@@ -7,6 +8,8 @@ export interface TuiOptions {
    * Null: the folder has no project yet. `warnings` say what had to be mended to open it.
    */
   connect(): Promise<{ client: Client; warnings: string[] } | null>;
+  /** The project as it is on disk, to show while a host starts. */
+  preview?: Project;
   /** Creates the project for a goal typed in a new folder; then call `connect` again. */
   create(goal: string, options: { git_init: boolean }): Promise<void>;
   folder: { path: string; isRepository(): Promise<boolean> };

@@ -135,8 +135,15 @@ function edited(layout: Layout, values: Values, scope: Scope): string {
   return next;
 }
 
+/** A file is read each time that it is needed, but the same text is not parsed again. */
+const parsedFiles = new Map<Scope, { text: string; layer: Layer }>();
+
 function fileLayer(name: Scope, path: string, text: string): Layer {
-  return layerOf(name, path, readFile(text, path));
+  const last = parsedFiles.get(name);
+  const layer =
+    last?.text === text && last.layer.source === path ? last.layer : layerOf(name, path, readFile(text, path));
+  parsedFiles.set(name, { text, layer });
+  return layer;
 }
 
 function readFile(text: string, path: string): Located {
@@ -173,7 +180,7 @@ function validated({ value, where }: Located): Values {
   if (value === null || value === undefined) return {};
   if (!isRecord(value)) throw invalid(`${where([])}: expected "key: value" lines, such as "provider: claudecode".`);
   const values = merge({}, withoutAliases(value));
-  validate(configSchema, values, { where });
+  if (Object.keys(values).length > 0) validate(configSchema, values, { where });
   return values;
 }
 

@@ -1,6 +1,8 @@
 import {
   closeSync,
   cpSync,
+  fchmodSync,
+  fchownSync,
   fdatasyncSync,
   fsyncSync,
   lstatSync,
@@ -9,11 +11,14 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { codeOf, failed, messageOf } from '../model/errors.ts';
 
 function unlessMissing<T>(path: string, read: () => T): T | null {
@@ -68,15 +73,45 @@ function writing(path: string, write: () => void): void {
   }
 }
 
-/** Replaces a file whole or not at all. With `durable`, it also outlasts a power cut once this returns. */
+/**
+ * Replaces a file whole or not at all, through a link if it is one, and keeps its mode and owner. With `durable`, it also
+ * outlasts a power cut once this returns. write-file-atomic would put in place the part that a nearly full disk took.
+ */
 export function writeWhole(path: string, data: string | Buffer, options: { durable: boolean; mode?: number }): void {
   writing(path, () => {
-    // The library's own write overlooks that a nearly full disk took only a part, and would put that part in place.
-    const tmpfileCreated = (draft: string): void => writeFileSync(draft, data);
-    writeFileAtomic.sync(path, '', { tmpfileCreated, fsync: options.durable, mode: options.mode });
+    const old = statSync(path, { throwIfNoEntry: false });
+    const file = old ? realpathSync.native(path) : path;
+    const draft = `${file}.${process.pid}`;
+    const mode = options.mode ?? old?.mode;
+    try {
+      withDescriptor(
+        draft,
+        'w',
+        (descriptor) => {
+          if (mode !== undefined) ifAllowed(() => fchmodSync(descriptor, mode));
+          if (old) ifAllowed(() => fchownSync(descriptor, old.uid, old.gid));
+          writeFileSync(descriptor, data);
+          if (options.durable) fsyncSync(descriptor);
+        },
+        mode,
+      );
+      renameSync(draft, file);
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw error;
+    }
     // The rename is only as safe as the folder that records it.
-    if (options.durable) withDescriptor(dirname(path), 'r', fsyncSync);
+    if (options.durable) withDescriptor(dirname(file), 'r', fsyncSync);
   });
+}
+
+/** Some file systems have no modes or owners, and only root may give a file away. */
+function ifAllowed(change: () => void): void {
+  try {
+    change();
+  } catch (error) {
+    if (!['EPERM', 'EINVAL', 'ENOSYS', 'ENOTSUP'].includes(codeOf(error) ?? '')) throw error;
+  }
 }
 
 export function append(path: string, text: string, { durable }: { durable: boolean }): void {
@@ -88,8 +123,8 @@ export function append(path: string, text: string, { durable }: { durable: boole
   );
 }
 
-function withDescriptor(path: string, flags: string, use: (descriptor: number) => void): void {
-  const descriptor = openSync(path, flags);
+function withDescriptor(path: string, flags: string, use: (descriptor: number) => void, mode?: number): void {
+  const descriptor = openSync(path, flags, mode);
   try {
     use(descriptor);
   } finally {

@@ -23,7 +23,7 @@ export interface Screen {
   cols: number;
   rows: number;
   lines: Cell[][];
-  program: { flush(): void; cols: number; rows: number };
+  program: { flush(): void; clear(): void; cols: number; rows: number };
   draw(): void;
   render(): void;
   clearRegion(xi: number, xl: number, yi: number, yl: number): void;
@@ -34,10 +34,19 @@ export interface Screen {
 }
 
 export interface Blessed {
-  screen(options: object): Screen;
-  box(options: object): Box;
-  Screen: Record<'_sigintHandler' | '_sigquitHandler' | '_sigtermHandler', () => void>;
-  Tput: { prototype: { readTerminfo(): unknown; parseTerminfo(data: Buffer, name: string): unknown } };
+  Screen: Record<'_sigintHandler' | '_sigquitHandler' | '_sigtermHandler', () => void> & {
+    new (options: object): Screen;
+    prototype: Screen;
+  };
+  Box: new (options: object) => Box;
+}
+
+type Compile = (info: unknown, name: string, capability: unknown) => (...args: unknown[]) => string;
+
+interface Tput {
+  readTerminfo(): unknown;
+  parseTerminfo(data: Buffer, name: string): unknown;
+  _compile: Compile;
 }
 
 export type Library = 'neo-blessed' | 'blessed';
@@ -46,22 +55,59 @@ export type Output = Writable & { columns: number; rows: number };
 
 const TERMINAL = 'xterm-256color';
 
+const loaded = new Map<Library, Blessed>();
+
+/** Only the screen and the box: the package's index would load thirty other widgets. */
 export function loadBlessed(library: Library): Blessed {
+  const known = loaded.get(library);
+  if (known) return known;
   const load = createRequire(import.meta.url);
-  const blessed: Blessed = load(library);
+  const part = (name: string) => load(`${library}/lib/${name}.js`);
+  const blessed: Blessed = { Screen: part('widgets/screen'), Box: part('widgets/box') };
+  patchTput(part('tput').prototype, readFileSync(load.resolve(`${library}/usr/${TERMINAL}`)));
+  // Our boxes have no content of blessed's, and these patterns for it are slow to compile.
+  Object.assign(part('unicode').chars, { all: /$^./, combining: /$^./, surrogate: /$^./ });
+  blessed.Screen.prototype.alloc = alloc;
+  loaded.set(library, blessed);
+  return blessed;
+}
+
+function patchTput(tput: Tput, terminfo: Buffer): void {
   // blessed misreads today's terminfo files, falls back to eight colours and complains on stderr. Its own copy works.
-  const terminfo = readFileSync(load.resolve(`${library}/usr/${TERMINAL}`));
-  blessed.Tput.prototype.readTerminfo = function () {
+  tput.readTerminfo = function () {
     return this.parseTerminfo(terminfo, TERMINAL);
   };
-  return blessed;
+  // It compiles two hundred capabilities, and uses a dozen.
+  const compile = tput._compile;
+  tput._compile = function (info, name, capability) {
+    if (typeof capability !== 'string' || capability === '') return compile.call(this, info, name, capability);
+    let compiled: ReturnType<Compile> | undefined;
+    const compiler = this;
+    return function (this: unknown, ...args) {
+      compiled ??= compile.call(compiler, info, name, capability);
+      return compiled.apply(this, args);
+    };
+  };
+}
+
+/** blessed's own makes every cell anew each time, and a second set for the painter that we replace. */
+function alloc(this: Screen): void {
+  const { rows, cols, lines } = this;
+  if (lines?.length !== rows || lines[0]?.length !== cols)
+    this.lines = Array.from({ length: rows }, () => new Array(cols).fill(0).map((): Cell => ['', ' ']));
+  this.program.clear();
 }
 
 /** blessed gets no input, since it drops paste markers and misreads keys, and no resize events. */
 export function openScreen(blessed: Blessed, output: Output): Screen {
   const { columns, rows } = output;
   const relay = Object.assign(new PassThrough(), { columns, rows, write: (text: string) => output.write(text) });
-  const screen = blessed.screen({ input: new PassThrough(), output: relay, terminal: TERMINAL, forceUnicode: true });
+  const screen = new blessed.Screen({
+    input: new PassThrough(),
+    output: relay,
+    terminal: TERMINAL,
+    forceUnicode: true,
+  });
   // These would end the process with code 0.
   const { _sigintHandler, _sigquitHandler, _sigtermHandler } = blessed.Screen;
   process.off('SIGINT', _sigintHandler).off('SIGQUIT', _sigquitHandler).off('SIGTERM', _sigtermHandler);

@@ -15,18 +15,72 @@ const BORDERS: Record<Frame['tone'], { style: string; glyphs: Record<string, str
   typing: { style: STYLE.heading, glyphs: HEAVY },
   attention: { style: STYLE.attention, glyphs: ROUND },
 };
+const NO_TEXT: Row = [];
 
-export function fillPanel(lines: Cell[][], panel: Panel, content: Rect): void {
-  const end = content.x + content.width;
-  if (panel.frame) dressBorder(lines, panel.rect, panel.frame);
-  for (const { x, y, row } of labelsOf(panel)) put(lines[y], x, panel.rect.x + panel.rect.width, spansOf(row));
-  for (const [y, spans] of (panel.cells ?? panel.rows.map(spansOf)).slice(0, content.height).entries()) {
-    put(lines[content.y + y], content.x, end, spans);
+/** The text in one box: its rows, and the labels on its edges. */
+export class Filling {
+  /** The top and bottom edges without their labels, by row of the screen. */
+  private readonly edges = new Map<number, Span[]>();
+  private labels = '';
+  /** What each row was last filled from. */
+  private readonly rows: { source: Row | Span[]; highlights: string }[] = [];
+
+  constructor(
+    private readonly lines: Cell[][],
+    panel: Panel,
+    readonly content: Rect,
+  ) {
+    const { x, y, width, height } = panel.rect;
+    if (panel.frame) {
+      dressBorder(lines, panel, panel.frame);
+      const { style } = BORDERS[panel.frame.tone];
+      const edge = (row: number): string => (lines[row]?.slice(x, x + width) ?? []).map((cell) => cell[1]).join('');
+      for (const row of [y, y + height - 1]) this.edges.set(row, [[style, edge(row)]]);
+    }
+    this.fill(panel);
   }
-  for (const { x, y, width, style } of panel.highlights ?? []) {
-    const line = y >= 0 && y < content.height ? lines[content.y + y] : undefined;
-    for (const cell of line?.slice(content.x + x, Math.min(end, content.x + x + width)) ?? []) cell[0] = style;
+
+  /** Gives the rows of the screen that it changed. */
+  fill(panel: Panel): number[] {
+    return [...this.fillEdges(panel), ...this.fillRows(panel)];
   }
+
+  private fillEdges(panel: Panel): number[] {
+    const labels = labelsOf(panel);
+    const key = JSON.stringify(labels);
+    if (key === this.labels) return [];
+    this.labels = key;
+    const { x: left, width } = panel.rect;
+    for (const [y, edge] of this.edges) put(this.lines[y], left, left + width, edge);
+    for (const { x, y, row } of labels) put(this.lines[y], x, left + width, spansOf(row));
+    return [...this.edges.keys()];
+  }
+
+  private fillRows({ cells, rows, highlights = [] }: Panel): number[] {
+    const { x: left, y: top, width, height } = this.content;
+    const changed: number[] = [];
+    for (let y = 0; y < height; y++) {
+      const source = (cells ?? rows)[y] ?? NO_TEXT;
+      const marks = highlights.filter((highlight) => highlight.y === y);
+      const now = { source, highlights: marks.length > 0 ? JSON.stringify(marks) : '' };
+      const was = this.rows[y];
+      this.rows[y] = now;
+      if (was ? was.highlights === now.highlights && sameText(was.source, source) : source.length + marks.length === 0)
+        continue;
+
+      const line = this.lines[top + y] ?? [];
+      const end = put(line, left, left + width, cells ? (cells[y] ?? []) : spansOf(rows[y] ?? []));
+      if (was) put(line, end, left + width, [[STYLE.plain, ' '.repeat(width)]]);
+      for (const mark of marks)
+        for (const cell of line.slice(left + mark.x, left + Math.min(width, mark.x + mark.width))) cell[0] = mark.style;
+      changed.push(top + y);
+    }
+    return changed;
+  }
+}
+
+function sameText(a: Row | Span[], b: Row | Span[]): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
 }
 
 /** Readies what lies under a panel: dims it for a modal one, and blanks the wide characters about to be cut in half. */
@@ -38,9 +92,10 @@ export function makeWay(lines: Cell[][], { rect: { x, y, width, height }, modal 
   }
 }
 
-function dressBorder(lines: Cell[][], { x, y, width, height }: Rect, { tone, scroll }: Frame): void {
+function dressBorder(lines: Cell[][], panel: Panel, { tone }: Frame): void {
+  const { x, y, width, height } = panel.rect;
   const { style, glyphs } = BORDERS[tone];
-  const [from, to] = thumb(scroll, height - 2);
+  const [from, to] = thumbOf(panel);
   for (const [row, line] of lines.slice(y, y + height).entries()) {
     const step = row === 0 || row === height - 1 ? 1 : width - 1;
     for (let column = x; column < x + width; column += step) {
@@ -52,7 +107,8 @@ function dressBorder(lines: Cell[][], { x, y, width, height }: Rect, { tone, scr
 }
 
 /** The rows of the right edge that show which part is in view. */
-function thumb(scroll: Frame['scroll'], track: number): [from: number, to: number] {
+export function thumbOf({ rect, frame }: Panel): [from: number, to: number] {
+  const [scroll, track] = [frame?.scroll, rect.height - 2];
   if (!scroll || scroll.total <= scroll.shown) return [0, 0];
   const length = clamp(Math.round((track * scroll.shown) / scroll.total), 1, track - 1);
   const from = Math.round(((track - length) * scroll.top) / (scroll.total - scroll.shown));
@@ -67,14 +123,22 @@ function spansOf(row: Row): Span[] {
   });
 }
 
-function put(line: Cell[] | undefined, start: number, end: number, spans: Span[]): void {
-  if (!line) return;
+/** Gives the column after the last that it filled. */
+function put(line: Cell[] | undefined, start: number, end: number, spans: Span[]): number {
   let x = start;
+  if (!line) return x;
   for (const [style, text, width] of spans) {
     for (const glyph of width ? [text] : text) {
-      if (x + (width ?? 1) > end) return;
-      line[x++] = [style, glyph];
-      if (width === 2) line[x++] = [style, WIDE_TAIL];
+      if (x + (width ?? 1) > end) return x;
+      set(line[x++], style, glyph);
+      if (width === 2) set(line[x++], style, WIDE_TAIL);
     }
   }
+  return x;
+}
+
+function set(cell: Cell | undefined, style: string, text: string): void {
+  if (!cell) return;
+  cell[0] = style;
+  cell[1] = text;
 }

@@ -1,19 +1,24 @@
-import type { Point, Rect, Size } from '../draw/geometry.ts';
+import { contains, type Point, type Rect, type Size } from '../draw/geometry.ts';
 import type { Panel, Scene } from '../draw/scene.ts';
 import { type Blessed, type Box, type Library, loadBlessed, type Output, openScreen, type Screen } from './blessed.ts';
-import { fillPanel, makeWay } from './cells.ts';
+import { Filling, makeWay, thumbOf } from './cells.ts';
 import type { Looks } from './looks.ts';
 import { Painter } from './painter.ts';
 
-/** Shows scenes on the alternate screen, each panel as a blessed box. */
+/**
+ * Shows scenes on the alternate screen, each panel as a blessed box. While the boxes stay as they are, only the rows
+ * whose text has changed are filled again, so a clock that ticks costs next to nothing.
+ */
 export class Display {
   private readonly blessed: Blessed;
   private readonly screen: Screen;
   private readonly painter: Painter;
   private boxes: Box[] = [];
   private shape = '';
+  /** What the boxes were last drawn from. Null if they have to be drawn again whatever comes. */
+  private outline: string | null = null;
   private scene: Scene = [];
-  private cursor: Point | undefined;
+  private fillings: Filling[] = [];
 
   constructor(
     private readonly output: Output,
@@ -23,7 +28,7 @@ export class Display {
     this.blessed = loadBlessed(library);
     this.screen = openScreen(this.blessed, output);
     this.painter = new Painter(looks);
-    this.screen.draw = () => this.write(this.painter.paint(this.screen.lines, this.cursor));
+    this.screen.draw = () => this.paint(this.screen.lines.keys());
   }
 
   get size(): Size {
@@ -34,17 +39,24 @@ export class Display {
     const { width, height } = this.size;
     if (width !== this.screen.cols || height !== this.screen.rows) this.reset();
     this.scene = scene;
-    this.cursor = undefined;
+    const outline = outlineOf(scene);
+    if (outline !== null && outline === this.outline) {
+      this.paint(new Set(scene.flatMap((panel, index) => this.fillings[index]?.fill(panel) ?? [])));
+      return;
+    }
+    this.outline = outline;
+    this.fillings = [];
     this.arrangeBoxes();
     this.screen.clearRegion(0, width, 0, height);
     this.screen.render();
   }
 
-  /** Takes the terminal's size anew and assumes nothing about what it shows. */
+  /** Takes the terminal's size anew, and clears it. */
   reset(): void {
     Object.assign(this.screen.program, { cols: this.output.columns, rows: this.output.rows });
     this.screen.alloc();
-    this.painter.forget();
+    this.painter.cleared();
+    this.outline = null;
   }
 
   enter(): void {
@@ -66,6 +78,11 @@ export class Display {
     if (bytes !== '') this.output.write(bytes);
   }
 
+  private paint(rows: Iterable<number>): void {
+    const cursors = this.scene.map(({ cursor }, index) => cursorIn(this.fillings[index]?.content, cursor));
+    this.write(this.painter.paint(this.screen.lines, rows, cursors.findLast(Boolean)));
+  }
+
   /** Border and padding are fixed when a box is made, so boxes are made again only when those change. */
   private arrangeBoxes(): void {
     const shape = this.scene.map(({ frame, padded }) => `${Boolean(frame)} ${Boolean(padded)}`).join();
@@ -83,24 +100,36 @@ export class Display {
   private makeBox({ frame, padded }: Panel, index: number): Box {
     const side = padded ? 1 : 0;
     const border = frame ? 'line' : undefined;
-    const box = this.blessed.box({ parent: this.screen, border, padding: { left: side, right: side } });
+    const box = new this.blessed.Box({ parent: this.screen, border, padding: { left: side, right: side } });
     box.on('prerender', () => {
       const panel = this.scene[index];
       if (panel) makeWay(this.screen.lines, panel);
     });
     box.on('render', () => {
       const panel = this.scene[index];
-      if (panel) this.fill(panel, contentOfBox(box));
+      if (panel) this.fillings[index] = new Filling(this.screen.lines, panel, contentOfBox(box));
     });
     return box;
   }
+}
 
-  private fill(panel: Panel, content: Rect): void {
-    fillPanel(this.screen.lines, panel, content);
-    const { cursor } = panel;
-    if (!cursor || cursor.x >= content.width || cursor.y < 0 || cursor.y >= content.height) return;
-    this.cursor = { x: content.x + cursor.x, y: content.y + cursor.y };
-  }
+/** All of a scene but its text. Null if one panel lies over another, which a row filled alone would cut into. */
+function outlineOf(scene: Scene): string | null {
+  const covers = (panel: Panel, index: number): boolean =>
+    panel.modal === true || scene.slice(0, index).some(({ rect }) => overlap(rect, panel.rect));
+  if (scene.some(covers)) return null;
+  return JSON.stringify(scene.map((panel) => [panel.rect, panel.padded, panel.frame?.tone, thumbOf(panel)]));
+}
+
+function overlap(a: Rect, b: Rect): boolean {
+  const corner = { x: Math.max(a.x, b.x), y: Math.max(a.y, b.y) };
+  return contains(a, corner) && contains(b, corner);
+}
+
+function cursorIn(content: Rect | undefined, cursor: Point | undefined): Point | undefined {
+  if (!content || !cursor) return undefined;
+  const point = { x: content.x + cursor.x, y: content.y + cursor.y };
+  return contains(content, point) ? point : undefined;
 }
 
 function contentOfBox({ lpos: { xi, xl, yi, yl }, ileft, itop }: Box): Rect {

@@ -5,59 +5,84 @@ import { glyphFor, type Looks, sgrFor } from './looks.ts';
 
 const BEGIN = '\x1b[?2026h\x1b[?25l';
 const END = '\x1b[?2026l';
+const BLANK: Cell = ['', ' '];
+const STYLES_KEPT = 1000;
+
+/** What the terminal shows in one row. */
+interface Shown {
+  styles: string[];
+  texts: string[];
+}
 
 /** Turns cells into the bytes that bring the terminal up to date. It replaces blessed's, which knows 256 colours. */
 export class Painter {
-  private shown: Cell[][] = [];
+  private shown: Shown[] = [];
   private shownCursor = '';
+  private readonly sequences = new Map<string, string>();
 
   constructor(private readonly looks: Looks) {}
 
-  /** The next picture is painted in full. */
-  forget(): void {
+  /** The terminal is blank. */
+  cleared(): void {
     this.shown = [];
+    this.shownCursor = '';
   }
 
-  /** Empty if nothing changed. */
-  paint(lines: Cell[][], cursor: Point | undefined): string {
-    const changes = lines.map((line, y) => this.paintLine(line, y)).join('');
+  /** Looks only at these rows. Empty if nothing changed. */
+  paint(lines: Cell[][], rows: Iterable<number>, cursor: Point | undefined): string {
+    let changes = '';
+    for (const y of rows) changes += this.paintLine(lines[y] ?? [], y);
     const placing = cursor ? `${moveTo(cursor.x, cursor.y)}\x1b[?25h` : '';
     if (changes === '' && placing === this.shownCursor) return '';
     this.shownCursor = placing;
     return `${BEGIN}${changes}\x1b[0m${placing}${END}`;
   }
 
-  /** It looks at every cell of every frame, where taking a cell apart by pattern is several times slower. */
+  /** It looks at many cells, where taking one apart by pattern is several times slower. */
   private paintLine(line: Cell[], y: number): string {
-    const old = this.shown[y] ?? [];
-    const differs = (cell: Cell, x: number): boolean => old[x]?.[0] !== cell[0] || old[x]?.[1] !== cell[1];
-    const first = line.findIndex(differs);
-    if (first === -1) return '';
-    this.shown[y] = line.map((cell) => [cell[0], cell[1]]);
-    // Terminals disagree on how wide an emoji is. Painting such a line whole covers whatever spilled over.
-    const whole = [old, line].some((cells) => cells.some((cell) => cell[1].length !== 1));
-    return whole
-      ? this.paintCells(line, y, 0, line.length - 1)
-      : this.paintCells(line, y, first, line.findLastIndex(differs));
+    const { length } = line;
+    this.shown[y] ??= { styles: new Array(length).fill(''), texts: new Array(length).fill(' ') };
+    const shown = this.shown[y];
+    const { styles, texts } = shown;
+    let [first, last, whole] = [length, -1, false];
+    for (let x = 0; x < length; x++) {
+      const cell = line[x] ?? BLANK;
+      const style = typeof cell[0] === 'string' ? cell[0] : '';
+      // Terminals disagree on how wide an emoji is. Painting such a line whole covers whatever spilled over.
+      whole ||= cell[1].length !== 1 || texts[x]?.length !== 1;
+      if (style === styles[x] && cell[1] === texts[x]) continue;
+      styles[x] = style;
+      texts[x] = cell[1];
+      if (last < 0) first = x;
+      last = x;
+    }
+    if (last < 0) return '';
+    return whole ? this.paintCells(shown, y, 0, length - 1) : this.paintCells(shown, y, first, last);
   }
 
-  private paintCells(line: Cell[], y: number, first: number, last: number): string {
+  private paintCells({ styles, texts }: Shown, y: number, first: number, last: number): string {
     let bytes = '';
     let pen: string | undefined;
     let placed = false;
     for (let x = first; x <= last; x++) {
-      const [attribute, text] = line[x] ?? ['', ' '];
+      const text = texts[x] ?? ' ';
       if (text === WIDE_TAIL) continue;
-      const style = typeof attribute === 'string' ? attribute : '';
       if (!placed) bytes += moveTo(x, y);
-      if (style !== pen) bytes += sgrFor(style, this.looks);
+      if (styles[x] !== pen) bytes += this.sequenceFor(styles[x] ?? '');
+      pen = styles[x];
       // Blanked first, in case this terminal gives it only one cell.
-      if (line[x + 1]?.[1] === WIDE_TAIL) bytes += `  ${moveTo(x, y)}`;
-      bytes += glyphFor(text, this.looks);
-      pen = style;
-      placed = isNarrow(text);
+      if (texts[x + 1] === WIDE_TAIL) bytes += `  ${moveTo(x, y)}`;
+      bytes += text === ' ' ? text : glyphFor(text, this.looks);
+      placed = text === ' ' || isNarrow(text);
     }
     return bytes;
+  }
+
+  private sequenceFor(style: string): string {
+    if (this.sequences.size > STYLES_KEPT) this.sequences.clear();
+    const sequence = this.sequences.get(style) ?? sgrFor(style, this.looks);
+    this.sequences.set(style, sequence);
+    return sequence;
   }
 }
 

@@ -11,8 +11,12 @@ import { startRun } from './run.ts';
 const JOURNAL_BACKLOG = 300;
 
 export async function begin(app: App): Promise<void> {
-  const { missing_agent, warnings } = app.options;
+  const { missing_agent, warnings, preview } = app.options;
   if (warnings.length > 0) app.say(warnings.join('\n'), 'warning');
+  if (preview) {
+    onView(app, { ...app.view, project: preview });
+    openingTab(app);
+  }
   if (!missing_agent) return enter(app);
   app.link = 'none';
   const quit = (): void => app.finish({ code: 1, farewell: missing_agent });
@@ -49,10 +53,15 @@ async function enter(app: App): Promise<void> {
   }
   const { view, options } = app;
   const { loop, status } = view.project;
-  if (loop || isUnderReview(app.model)) app.ui.tab = 'plan';
-  if (view.run || options.missing_agent) return;
-  if (status === 'complete') app.ui.tab = 'summary';
-  else if (options.start || !(loop || hasPlan(app.model))) await startRun(app, !options.start);
+  openingTab(app);
+  if (view.run || options.missing_agent || status === 'complete') return;
+  if (options.start || !(loop || hasPlan(app.model))) await startRun(app, !options.start);
+}
+
+function openingTab(app: App): void {
+  const { run, project } = app.view;
+  if (project.loop || isUnderReview(app.model)) app.ui.tab = 'plan';
+  if (!run && !app.options.missing_agent && project.status === 'complete') app.ui.tab = 'summary';
 }
 
 /** False if the folder has no project. */
