@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import type * as z from 'zod';
-import { describeIssues } from '../state/model/document.ts';
 import { messageOf } from '../state/model/errors.ts';
+import { describeIssues } from '../state/model/values.ts';
 
 /*
  * A frame is one byte for its track, four for its length, and that many bytes of JSON. What flows to and from panes has

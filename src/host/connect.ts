@@ -2,6 +2,7 @@ import { createConnection } from 'node:net';
 import { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, Command, ResultOf } from '../machine/protocol.ts';
+import { processStatus } from '../providers/process/identity.ts';
 import { failed } from '../state/model/errors.ts';
 import type { Layout } from '../state/store/layout.ts';
 import { HostLeft, openClient } from './client.ts';
@@ -9,6 +10,7 @@ import { spawnHost } from './detach.ts';
 import { lockHolder } from './lock.ts';
 
 const PATIENCE_MS = 60_000;
+const SILENCE_MS = 1000;
 
 /**
  * What to do when the project has no host: be one for a `moment`, be one in the `foreground` where others can attach,
@@ -31,7 +33,7 @@ export async function connect(layout: Layout, hosting: Hosting, user?: string): 
   for (;;) {
     const holder = lockHolder(layout);
     if (holder?.socket) {
-      const client = await openClient(createConnection(holder.socket), user).catch(unlessHostLeft);
+      const client = await attachTo(holder.socket, holder.pid, deadline, user).catch(unlessHostLeft);
       if (client) return { client, warnings, close: async () => client.close() };
     } else if (!holder && hosting === 'detached') {
       warnings = await spawnHost(layout);
@@ -40,12 +42,34 @@ export async function connect(layout: Layout, hosting: Hosting, user?: string): 
       const attachment = await hostHere(layout, hosting === 'foreground', user);
       if (attachment) return attachment;
     }
-    if (Date.now() > deadline)
-      throw failed(
-        `Another cloop (pid ${holder?.pid}) holds this project and does not answer. Wait for it, or end it.`,
-      );
+    if (Date.now() > deadline) throw silent(holder?.pid);
     await sleep(10 + Math.random() * 30);
   }
+}
+
+/** The system accepts a connection even for a host that cannot answer it. */
+async function attachTo(path: string, pid: number, deadline: number, user?: string): Promise<Client> {
+  const socket = createConnection(path);
+  let problem: Error | undefined;
+  const watch = setInterval(() => {
+    if (Date.now() > deadline) problem = silent(pid);
+    else if (processStatus(pid)?.suspended)
+      problem = failed(
+        `The cloop that holds this project (pid ${pid}) is suspended. Resume it with fg, or: kill -CONT ${pid}`,
+      );
+    if (problem) socket.destroy();
+  }, SILENCE_MS);
+  try {
+    return await openClient(socket, user);
+  } catch (error) {
+    throw problem ?? error;
+  } finally {
+    clearInterval(watch);
+  }
+}
+
+function silent(pid: number | undefined): Error {
+  return failed(`Another cloop (pid ${pid}) holds this project and does not answer. Wait for it, or end it.`);
 }
 
 /** Sends one command. If the host leaves without having taken it, the next host gets it. */

@@ -8,8 +8,8 @@ import {
   type View,
   type Viewport,
 } from '../machine/protocol.ts';
-import { describeIssues } from '../state/model/document.ts';
 import { CloopError, failed, invalid } from '../state/model/errors.ts';
+import { describeIssues } from '../state/model/values.ts';
 import { encodeFrame, receive } from './channel.ts';
 import type { Host } from './host.ts';
 import { refusalToWorkers } from './inside.ts';

@@ -20,13 +20,11 @@ import type { Layout } from '../state/store/layout.ts';
 import { ProjectStore } from '../state/store/project-store.ts';
 import { handle } from './commands/index.ts';
 import { Connection } from './connection.ts';
-import { Holds } from './setup/holds.ts';
-import { storedKeys } from './setup/keys.ts';
+import { secretsOf } from './setup/keys.ts';
 import type { World } from './world.ts';
 
 export interface Settings {
   config: Config;
-  warnings: string[];
   /** From `env.yaml`, for workers and checks. */
   secrets: Record<string, string>;
 }
@@ -41,7 +39,6 @@ export interface Sender {
 export class Host {
   readonly redactor = new Redactor();
   readonly store: ProjectStore;
-  readonly holds: Holds;
   run: Run | null = null;
   /** Set by a client, over the config's. */
   maxParallel: number | null = null;
@@ -66,7 +63,6 @@ export class Host {
   private constructor(readonly layout: Layout) {
     this.redactor.learn(secretsIn(process.env));
     this.store = ProjectStore.open(layout, this.redactor);
-    this.holds = new Holds(this.store);
     this.store.subscribe(() => this.changed());
     this.store.onJournal((entry) => {
       for (const connection of this.#connections) connection.tell({ type: 'journal', entry });
@@ -85,14 +81,11 @@ export class Host {
 
   /** Read afresh each time, so that an edit of the config holds from the next run on. */
   settings(overrides?: Record<string, unknown>): Settings {
-    const { config, warnings } = loadConfig(this.layout, overrides);
+    const { config } = loadConfig(this.layout, overrides);
     const secrets = loadEnv(this.layout);
-    const keys = [config.anthropic, config.openai, config.ollama].map(
-      ({ api_key_env }) => process.env[api_key_env] ?? '',
-    );
-    this.redactor.learn([...Object.values(secrets), ...keys, ...storedKeys(this.layout.home)]);
+    this.redactor.learn(secretsOf(this.layout, config, secrets));
     this.#configuredParallel = config.max_parallel;
-    return { config, warnings, secrets };
+    return { config, secrets };
   }
 
   /** For work that a broken config should not stand in the way of. Starting a run reports it. */

@@ -6,7 +6,7 @@ import { paneInfoSchema, runViewSchema } from '../machine/view.ts';
 import { journalEntrySchema } from '../state/model/journal.ts';
 import { type PaneFrame, viewportSchema } from '../state/model/pane.ts';
 import { projectSchema, runEndSchema } from '../state/model/project.ts';
-import { taskSchema } from '../state/model/task.ts';
+import { type Task, taskSchema } from '../state/model/task.ts';
 
 export const clientMessageSchema = z.discriminatedUnion('type', [
   /** `inside` is the key of the project whose worker started this client, if one did. `user` is who it acts for, if not the owner. */
@@ -75,26 +75,24 @@ export const paneFrameSchema: z.ZodType<PaneFrame> = z.object({
 export function patchBetween(before: View | null, { project: { plan, ...rest }, ...live }: View): Patch {
   const old = new Map<string, unknown>(Object.entries(before?.project ?? {}));
   const oldTasks = before?.project.plan.tasks ?? [];
-  const known = new Set(oldTasks);
   const sameOrder =
     before &&
     oldTasks.length === plan.tasks.length &&
     plan.tasks.every((task, index) => oldTasks[index]?.serial === task.serial);
+  const known = new Set(sameOrder ? [] : oldTasks);
   return {
     ...live,
     project: Object.fromEntries(Object.entries(rest).filter(([key, value]) => old.get(key) !== value)),
     version: plan.version,
-    tasks: plan.tasks.filter((task) => !known.has(task)),
+    tasks: plan.tasks.filter((task, index) => task !== oldTasks[index] && !known.has(task)),
     order: sameOrder ? undefined : plan.tasks.map((task) => task.serial),
   };
 }
 
 export function applyPatch(view: View | null, { project, version, tasks, order, run, panes, ...rest }: Patch): View {
   const oldPlan = view?.project.plan ?? { version, tasks: [] };
-  const bySerial = new Map([...oldPlan.tasks, ...tasks].map((task) => [task.serial, task]));
   const samePlan = !order && tasks.length === 0 && version === oldPlan.version;
-  const serials = order ?? oldPlan.tasks.map((task) => task.serial);
-  const plan = samePlan ? oldPlan : { version, tasks: serials.flatMap((serial) => bySerial.get(serial) ?? []) };
+  const plan = samePlan ? oldPlan : { version, tasks: patchedTasks(oldPlan.tasks, tasks, order) };
   const base = view?.project ?? projectSchema.parse({ ...project, plan: { version, tasks: [] } });
   const unchanged = samePlan && Object.keys(project).length === 0;
   const keep = <T>(old: T | undefined, next: T): T =>
@@ -105,4 +103,11 @@ export function applyPatch(view: View | null, { project, version, tasks, order, 
     run: keep(view?.run, run),
     panes: keep(view?.panes, panes),
   };
+}
+
+function patchedTasks(old: readonly Task[], changed: readonly Task[], order: Patch['order']): Task[] {
+  const bySerial = new Map([...(order ? old : []), ...changed].map((task) => [task.serial, task]));
+  return order
+    ? order.flatMap((serial) => bySerial.get(serial) ?? [])
+    : old.map((task) => bySerial.get(task.serial) ?? task);
 }

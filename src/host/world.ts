@@ -50,7 +50,7 @@ export class World {
 
   /** Wires everything anew for these settings. Not during a run, whose wiring must stay the only one. */
   async rewire({ config, secrets }: Settings, interactive = false): Promise<Wiring> {
-    const { layout, holds, redactor } = this.#host;
+    const { layout, store, redactor } = this.#host;
     const { root } = layout;
     const [run, scratch, terminals] = [this.#run, this.#scratch, this.panes.work];
     const git = await openRepository({ root, home: layout.privateDir, run, worktree: config.worktree });
@@ -59,7 +59,7 @@ export class World {
     const agents = { config, root, run, scratch, redactor, apiKey: apiKeys(layout.home, config) };
     const objection = await objections(layout, config);
     const ports: Ports = {
-      store: holds.watched(),
+      store,
       library: libraryOf(layout, config),
       learnings: learningsOf(layout, config),
       ...agentPorts({ ...agents, terminals, interactive }, secrets, objection),
@@ -76,10 +76,7 @@ export class World {
 
   /** The wiring in use. Failing that, one good enough for git, even if the config is broken. */
   async wiring(): Promise<Wiring> {
-    return (
-      this.#wiring ??
-      this.rewire(this.#host.settingsIfValid() ?? { config: configSchema.parse({}), warnings: [], secrets: {} })
-    );
+    return this.#wiring ?? this.rewire(this.#host.settingsIfValid() ?? { config: configSchema.parse({}), secrets: {} });
   }
 
   async recover(): Promise<void> {

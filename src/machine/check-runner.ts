@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { type Check, checkName, passed, type Verdict } from '../state/model/check.ts';
 import type { Happening } from '../state/model/journal.ts';
 import { formatDuration } from '../state/model/text.ts';
-import { inform } from './effects.ts';
+import { inform, warn } from './effects.ts';
 import type { Ports, Workspace } from './ports.ts';
 
 type CheckRan = Extract<Happening, { type: 'check.ran' }>;
@@ -53,13 +53,7 @@ export class CheckRunner {
     if (passed(verdict)) return { verdict, flaky: false };
     inform(this.#ports.store, `Running \`${verdict.command}\` once more, in case it is flaky.`);
     const second = await this.run(check, site, signal);
-    if (passed(second)) {
-      this.#ports.store.note({
-        type: 'notice',
-        level: 'warning',
-        message: `Flaky: \`${second.command}\` failed, then passed on the same files.`,
-      });
-    }
+    if (passed(second)) warn(this.#ports.store, `Flaky: \`${second.command}\` failed, then passed on the same files.`);
     return { verdict: second, flaky: passed(second) };
   }
 

@@ -24,6 +24,10 @@ export function paused(why: string): RunEnd {
   return { kind: 'paused', message: `${why}. ${CONTINUE}` };
 }
 
+export function atLimit(which: string, advice = CONTINUE): RunEnd {
+  return { kind: 'paused', message: `Reached ${which}. ${advice}`, limit: true };
+}
+
 /** Why a run ended, without the advice to run it again. */
 export function causeOf({ message }: RunEnd): string {
   return message.replace(` ${CONTINUE}`, '');

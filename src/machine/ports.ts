@@ -283,9 +283,6 @@ export interface Workspace extends Checkout {
 export interface Survey {
   /** The folder is no repository, so its history is kept in a private git directory. */
   private: boolean;
-  /** Null on a detached HEAD. */
-  branch: string | null;
-  has_commits: boolean;
   uncommitted: string[];
 }
 

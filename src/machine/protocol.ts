@@ -64,7 +64,7 @@ const ofPane = { pane: z.string() };
 
 const someText = z.string().trim().min(1, 'it cannot be empty');
 
-export const draftRequestSchema = z.discriminatedUnion('kind', [
+const draftRequestSchema = z.discriminatedUnion('kind', [
   /** `fields` are set as given, whatever the supervisor drafts. */
   z.object({ kind: z.literal('add'), text: someText, fields: taskFieldsSchema.default({}) }),
   z.object({ kind: z.literal(['split', 'decompose']), ...ofTask, reason: z.string().default('') }),

@@ -1,5 +1,5 @@
 import type { Progress } from '../state/model/progress.ts';
-import { findTask, patchProgress } from '../state/model/project.ts';
+import { findTask, type Project, patchProgress } from '../state/model/project.ts';
 import { atRest } from '../state/model/status.ts';
 import { NO_USAGE } from '../state/model/usage.ts';
 import { resolveLanding } from './landing.ts';
@@ -11,12 +11,15 @@ export type RecoveryPorts = Pick<Ports, 'store' | 'repository' | 'sweep' | 'now'
 /** Brings the record in line with the world after a run that was cut short. It can itself be cut short and repeated. */
 export async function recover(ports: RecoveryPorts): Promise<void> {
   const { store, repository } = ports;
-  const endedAt = await ports.sweep();
-  if (store.project().progress.some(({ attempt, place }) => attempt && place === 'checkout'))
-    store.undoSettings(endedAt);
+  const sweptAt = await ports.sweep();
+  // The sweep can tell this only once.
+  if (sweptAt && store.project().progress.some(({ attempt }) => attempt))
+    store.save(withEnds(store.project(), sweptAt));
+  const inPlace = store.project().progress.find(({ attempt, place }) => attempt && place === 'checkout');
+  if (inPlace) store.undoSettings(endOf(inPlace));
   await repository.recover();
   await resolveLanding(ports);
-  for (const progress of store.project().progress) await salvage(ports, progress, endedAt);
+  for (const progress of store.project().progress) await salvage(ports, progress);
 
   const project = store.project();
   if (project.status !== 'running') return;
@@ -27,8 +30,21 @@ export async function recover(ports: RecoveryPorts): Promise<void> {
   });
 }
 
-async function salvage({ store, repository }: RecoveryPorts, progress: Progress, endedAt: Date | null): Promise<void> {
+/** Notes that the workers of the attempts that are still open were gone by this time, if not earlier. */
+export function withEnds(project: Project, time: Date): Project {
+  const progress = project.progress.map((each) =>
+    each.attempt ? { ...each, attempt: { ended_at: time.toISOString(), ...each.attempt } } : each,
+  );
+  return { ...project, progress };
+}
+
+function endOf({ attempt }: Progress): Date | null {
+  return attempt?.ended_at ? new Date(attempt.ended_at) : null;
+}
+
+async function salvage({ store, repository }: RecoveryPorts, progress: Progress): Promise<void> {
   if (!progress.attempt) return;
+  const endedAt = endOf(progress);
   const { step, worker, mark, started_at } = progress.attempt;
   const { change, notes } = await repository.salvage(refOf(store.project(), progress), mark, endedAt);
   const project = patchProgress(store.project(), progress, { change, attempt: null });
@@ -43,7 +59,7 @@ async function salvage({ store, repository }: RecoveryPorts, progress: Progress,
       attempt: (task?.attempts ?? 0) + 1,
       worker,
       outcome: 'stopped',
-      output: 'The host died during this attempt.',
+      output: "This attempt was cut short by a crash or an error of cloop's.",
       exit_code: null,
       duration_ms: Math.max(0, (endedAt?.getTime() ?? 0) - Date.parse(started_at)),
       usage: NO_USAGE,

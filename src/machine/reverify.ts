@@ -23,7 +23,7 @@ export interface Regression {
   verdict: Verdict;
 }
 
-export interface Reverdict {
+export interface Rerun {
   report: Reverified;
   regressions: Regression[];
   /** Project checks that fail, as they did before any work. */
@@ -33,11 +33,11 @@ export interface Reverdict {
 }
 
 /** Reruns the checks behind every proof on the latest tree. Proofs that fail go stale, and those that pass come back. */
-export function reverify(ports: Ports, request: Reverification, signal: AbortSignal): Promise<Reverdict> {
+export function reverify(ports: Ports, request: Reverification, signal: AbortSignal): Promise<Rerun> {
   return inChecksPane(ports.panes, (pane) => rerun(ports, request, pane, signal));
 }
 
-async function rerun(ports: Ports, request: Reverification, pane: string, signal: AbortSignal): Promise<Reverdict> {
+async function rerun(ports: Ports, request: Reverification, pane: string, signal: AbortSignal): Promise<Rerun> {
   const { store } = ports;
   const { workspace, runner, only } = request;
   const tree = await workspace.latest(pane, signal);
@@ -112,7 +112,8 @@ function relabel(
   const results = new Map(
     checked.map((task) => {
       const failing = task.checks.map(checkName).filter((name) => failures.has(name));
-      const restored = task.checks.length === 0 && task.earned === 'verified' ? 'unverified' : task.earned;
+      // With no check to run again, nothing vouches for a proof that went stale.
+      const restored = task.checks.length > 0 ? task.earned : task.proof === 'stale' ? 'unverified' : task.proof;
       const proof: Proof | null = failing.length > 0 ? 'stale' : restored;
       return [task.serial, { was: task, result: { id: task.id, title: task.title, proof, failing } }];
     }),
@@ -129,4 +130,9 @@ function relabel(
   });
   store.save(withTasks(project, tasks));
   return [...results.values()].map(({ result }) => result);
+}
+
+/** The first few, as a model is shown them. */
+export function outputsOf(regressions: readonly Regression[]): string[] {
+  return regressions.slice(0, 5).map(({ verdict }) => `$ ${verdict.command}\n${verdict.output}`);
 }

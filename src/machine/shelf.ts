@@ -3,6 +3,7 @@ import { type Lane, laneName, type Progress, sameLane } from '../state/model/pro
 import { dropProgress, findTask, type Project, patchProgress, patchTask } from '../state/model/project.ts';
 import { lanesOf } from '../state/model/task.ts';
 import { listSome } from '../state/model/text.ts';
+import { warn } from './effects.ts';
 import type { Ports } from './ports.ts';
 
 type ShelfPorts = Pick<Ports, 'store' | 'repository'>;
@@ -27,9 +28,8 @@ export async function shelve({ store, repository }: ShelfPorts, progress: Progre
     : await repository.shelve(ref, progress.change);
   store.save(patchProgress(store.project(), progress, { place: 'shelf' }));
   if (files.length > 0) store.note({ type: 'task.shelved', task_id: progress.task_id, files, ref });
-  if (kept.length === 0) return;
-  const message = `You edited lines that task ${progress.task_id} wrote, so these stay as they are: ${listSome(kept)}`;
-  store.note({ type: 'notice', level: 'warning', message });
+  if (kept.length > 0)
+    warn(store, `You edited lines that task ${progress.task_id} wrote, so these stay as they are: ${listSome(kept)}`);
 }
 
 /** Takes all unfinished work out of the user's files. It comes back when its task resumes. */

@@ -1,7 +1,7 @@
 import { type Project, type RunEnd, spentToday } from '../state/model/project.ts';
 import { formatCount } from '../state/model/text.ts';
 import { priced, tokensOf, type Usage } from '../state/model/usage.ts';
-import { paused } from './endings.ts';
+import { atLimit } from './endings.ts';
 import type { Engine, Policy } from './policy.ts';
 import type { Spend } from './ports.ts';
 
@@ -26,8 +26,8 @@ export function budgetEnd(project: Project, policy: Policy, before: Usage, now: 
   ] as const;
   for (const [name, spent, limit, format] of budgets) {
     if (!limit || spent < limit - 1e-9) continue;
-    const reached = `Reached ${name} of ${format(limit)}, with ${format(spent)} spent`;
-    return paused(name.startsWith('today') ? `${reached}. Raise it, or wait for tomorrow` : reached);
+    const advice = name.startsWith('today') ? '. Raise it, or wait for tomorrow' : '';
+    return atLimit(`${name} of ${format(limit)}, with ${format(spent)} spent${advice}`);
   }
   return null;
 }

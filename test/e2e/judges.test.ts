@@ -22,6 +22,11 @@ test("a judge's veto is healed, and its word alone makes a proof reviewed", () =
   expect(project.asked('judge')[3]).toContain('The worker changed nothing');
   expect(project.tasks().map(({ proof }) => proof)).toEqual(['verified', 'reviewed', 'reviewed']);
   expect(project.ok('report').stdout).toContain('| acceptance | 3 of 4 | 0.80 | 0.79 → 0.80 → 0.80 → 0.80 |');
+
+  // No judge has seen the new criterion, and there is no check to run again.
+  project.ok('task', 'edit', '2', '--acceptance', 'It sings');
+  for (const _ of [1, 2]) project.ok('verify');
+  expect(project.tasks().map(({ proof }) => proof)).toEqual(['verified', 'unverified', 'reviewed']);
 });
 
 test('a judge that talks nonsense never passes: it is retried, and then the user is asked', () => {

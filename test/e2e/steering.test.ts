@@ -140,6 +140,18 @@ test('amend applies a directive, only answers a question, and applies an offer o
   ]);
 });
 
+test('a yes does not remove a task that has landed since the offer', () => {
+  const amend = [
+    { kind: 'question', reply: 'It is not needed.', remove: [{ id: 1 }] },
+    { kind: 'confirmation', reply: 'Done.' },
+  ];
+  const project = planned([task(1), task(2)], { replies: { amend } });
+  project.ok('plan', 'amend', 'Is task 1 needed?');
+  project.exits(3, 'run', '--steps', '1');
+  expect(project.ok('plan', 'amend', 'yes').stdout).toContain('The plan stays as it is. Task 1 is done');
+  expect(titles(project)).toEqual(['Task 1', 'Task 2']);
+});
+
 test('critics revise a new plan once, and a debate goes on until approval or its limit', () => {
   const finding = { findings: [{ task_id: 2, problem: 'Its check is weak.' }] };
   const project = folder({

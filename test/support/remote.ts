@@ -38,8 +38,8 @@ export async function workAcrossADrop({ near, far }, cut: (sshPid: number) => vo
   expect(app.screen()).toContain('Welcome to box');
   app.type('Build the thing\r');
   await app.waitFor(/On me@box:[\s\S]*working on 1/);
-  app.type('\rbefore ');
-  await app.waitFor('before');
+  app.type('\rtyped ');
+  await app.waitFor('typed');
 
   const calls = () => near.readHome('ssh-calls').trim().split('\n');
   expect(calls()).toEqual([expect.not.stringContaining('BatchMode')]);
@@ -49,12 +49,12 @@ export async function workAcrossADrop({ near, far }, cut: (sshPid: number) => vo
   app.type('dropped ');
   await waitFor(() => calls().length > 2, 'a second try');
   near.sh('rm "$HOME/offline"');
-  await app.waitFor(/On me@box:[\s\S]*before/);
+  await app.waitFor(/On me@box:[\s\S]*typed/);
   expect(calls().at(-1)).toContain('BatchMode=yes');
 
   app.type('after\r');
   await app.waitFor(/COMPLETE[\s\S]*1 First +verified/);
-  expect(readFileSync(join(far.dir, '1.txt'), 'utf8')).toBe('before after\n');
+  expect(readFileSync(join(far.dir, '1.txt'), 'utf8')).toBe('typed after\n');
   expect(near.read('.cloop/project.json')).toBeNull();
   return app;
 }

@@ -66,7 +66,13 @@ export async function saveEdit(
 
 function refuseIfOvertaken({ store }: Host, command: Edit): void {
   const { version } = store.project().plan;
-  if (!('base_version' in command) || command.base_version === undefined || command.base_version === version) return;
+  if (!('base_version' in command) || command.base_version === undefined) return;
+  // A landing makes no new version of the plan.
+  const removed = command.type === 'plan.change' ? command.changes.remove : [];
+  const landed = removed.find((id) => findTask(store.project(), id)?.landed);
+  if (landed)
+    throw failed(`Task ${landed} has landed since this was drafted, so nothing was saved. Add a task instead.`);
+  if (command.base_version === version) return;
   const base = store.snapshot(command.base_version);
   const since = `since you began editing (plan v${command.base_version}, now v${version}). Nothing was saved. Look at it again, then redo your edit.`;
 

@@ -19,5 +19,5 @@ export const queryHandlers = {
   'task.attempts': ({ store }, { task_id }) => store.attempts(getTask(store.project(), task_id).steps),
   'plan.history': ({ store }) => store.history(),
   'plan.snapshot': ({ store }, { version }) => store.snapshot(version),
-  'journal.tail': ({ store }, { limit }) => store.journal((lines) => lines.slice(-limit)).entries,
+  'journal.tail': ({ store }, { limit }) => store.journalTail(limit),
 } satisfies Handlers;

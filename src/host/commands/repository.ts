@@ -40,7 +40,6 @@ export const repositoryHandlers = {
       const restored = {
         ...(progress ?? newProgress(lane, change, project.counters.landing)),
         change,
-        baseline: {},
         place: 'restored',
       } as const;
       const rest = dropProgress(host.store.project(), lane);

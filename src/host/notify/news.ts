@@ -36,10 +36,9 @@ export class News {
   }
 }
 
-/** A limit on steps, time, tokens or cost ends a run as a pause does, and only the words tell them apart. */
-function eventsOfEnd({ kind, message }: RunEnd): NotifyEvent[] {
+function eventsOfEnd({ kind, limit }: RunEnd): NotifyEvent[] {
   if (kind === 'failed') return ['failure', 'end'];
-  return message.startsWith('Reached ') ? ['limit', 'end'] : ['end'];
+  return limit ? ['limit', 'end'] : ['end'];
 }
 
 export function notificationOf(

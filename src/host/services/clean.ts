@@ -2,11 +2,19 @@ import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { failed } from '../../state/model/errors.ts';
 import { copyAsIs, listDir } from '../../state/store/disk.ts';
-import type { Layout } from '../../state/store/layout.ts';
+import {
+  CHECKPOINT_FILE,
+  CONFIG_FILE,
+  CONTEXT_FILE,
+  ENV_FILE,
+  type Layout,
+  RECORDS,
+} from '../../state/store/layout.ts';
 import { lockHolder, lockSoon } from '../lock.ts';
 
-const OURS =
-  /^(project\.json.*|events\.jsonl|(config|env)\.yaml(\.undone)?|clarification\.json|checkpoint\.md|user_context\.md|plan-history|tasks|attempts|checkpoints|archive)$/;
+/** These go, with what was set aside under their names. The user's judges, tools and the like stay. */
+const OURS = [...RECORDS.filter((name) => name !== '.gitignore'), CONFIG_FILE, ENV_FILE, CHECKPOINT_FILE, CONTEXT_FILE];
+const SET_ASIDE = /(\.\d+)?(\.undone|\.damaged)?$/;
 
 export interface Cleaned {
   /** Where everything went. */
@@ -36,7 +44,7 @@ export async function cleanProject(layout: Layout): Promise<Cleaned> {
     );
     discard(
       dir,
-      listDir(dir).filter((name) => OURS.test(name)),
+      listDir(dir).filter((name) => OURS.includes(name.replace(SET_ASIDE, ''))),
       '.cloop',
     );
     const learnings = join(dir, 'learnings');

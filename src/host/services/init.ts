@@ -1,13 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
 import { applyEdit } from '../../state/model/apply-edit.ts';
 import { BACKENDS, backendSchema } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { newProject, type ProjectSettings } from '../../state/model/project.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { loadConfig, writeConfig } from '../../state/store/config.ts';
-import { type Layout, PROJECT_FILE } from '../../state/store/layout.ts';
-import { DamagedProject, loadProject } from '../../state/store/project-file.ts';
+import type { Layout } from '../../state/store/layout.ts';
+import { DamagedProject, holdsProject, loadProject } from '../../state/store/project-file.ts';
 import { ProjectStore } from '../../state/store/project-store.ts';
 import { refuseInsideWorker } from '../inside.ts';
 import { lockHolder, lockSoon } from '../lock.ts';
@@ -48,7 +47,7 @@ export async function initProject(
     throw failed(`cloop is at work in this folder (pid ${lockHolder(layout)?.pid}). Pause it and close its TUI first.`);
   try {
     if (!force) refuseExisting(layout);
-    const previous = existsSync(join(layout.dir, PROJECT_FILE)) ? readable(layout) : null;
+    const previous = readable(layout);
     if (git_init) await (await import('../../providers/git/init.ts')).initRepository(layout.root);
     if (previous) await startOverAlone(layout, settings);
     const store = previous
@@ -65,7 +64,7 @@ export async function initProject(
 }
 
 export function refuseExisting(layout: Layout): void {
-  if (!existsSync(join(layout.dir, PROJECT_FILE))) return;
+  if (!holdsProject(layout)) return;
   const previous = readable(layout);
   const goal = previous ? ` ("${oneLine(previous.project.goal, 60)}")` : '';
   throw invalid(

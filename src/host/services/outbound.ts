@@ -18,11 +18,8 @@ export interface OutboundSettings {
 /** For a command that sends text off this machine without a host. Its redactor knows what a host's would. */
 export function outboundSettings(layout: Layout): OutboundSettings {
   const { config, warnings } = loadConfig(layout);
-  const secrets = loadEnv(layout);
-  const variables = { ...process.env, ...secrets };
-  const keys = [config.anthropic, config.openai, config.ollama].map(({ api_key_env }) => variables[api_key_env] ?? '');
+  const variables = { ...process.env, ...loadEnv(layout) };
   const redactor = projectRedactor(layout);
-  redactor.learn(keys);
   redactor.learn(endpointsOf(config.notify, variables).secrets);
   return { config, warnings, variables, redactor };
 }

@@ -6,6 +6,7 @@ import { type ApiKey, type ApiName, keysFromEnvironment } from '../../providers/
 import type { Config } from '../../state/model/config.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { Redactor, secretsIn } from '../../state/model/redact.ts';
+import { configOrDefaults } from '../../state/store/config.ts';
 import { type Credential, credentialsPath, loadCredentials, saveCredential } from '../../state/store/credentials.ts';
 import { loadEnv } from '../../state/store/env.ts';
 import type { Layout } from '../../state/store/layout.ts';
@@ -24,7 +25,7 @@ export function storedIn(home: string, backend: ApiName): string | null {
   return entry ? placeOf(home, entry) : null;
 }
 
-export function storedKeys(home: string): string[] {
+function storedKeys(home: string): string[] {
   return Object.values(loadCredentials(home)).flatMap((entry) => keyOf(entry) ?? []);
 }
 
@@ -35,10 +36,18 @@ export function redactorFor(home: string): Redactor {
   return redactor;
 }
 
-/** One that knows the project's `env.yaml` too. */
+/** What is secret in a project, beyond the variables whose names say so. */
+export function secretsOf({ home }: Layout, config: Config, env: Record<string, string>): string[] {
+  const keys = [config.anthropic, config.openai, config.ollama].map(
+    ({ api_key_env }) => process.env[api_key_env] ?? '',
+  );
+  return [...Object.values(env), ...keys, ...storedKeys(home)];
+}
+
+/** One that knows what the project's host would. */
 export function projectRedactor(layout: Layout): Redactor {
-  const redactor = redactorFor(layout.home);
-  redactor.learn(Object.values(loadEnv(layout)));
+  const redactor = new Redactor();
+  redactor.learn([...secretsIn(process.env), ...secretsOf(layout, configOrDefaults(layout), loadEnv(layout))]);
   return redactor;
 }
 

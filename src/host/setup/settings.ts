@@ -1,8 +1,8 @@
 /** Reading and changing the config key by key. */
 import { configSchema } from '../../state/model/config.ts';
-import { isRecord } from '../../state/model/document.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { REDACTED, type Redactor } from '../../state/model/redact.ts';
+import { isRecord } from '../../state/model/values.ts';
 import {
   configOf,
   configPath,

@@ -1,4 +1,3 @@
-import picomatch from 'picomatch';
 import { isEmpty } from '../../state/model/change.ts';
 import {
   type Check,
@@ -10,6 +9,7 @@ import {
   type Verdict,
 } from '../../state/model/check.ts';
 import type { CheckRecord, Evidence } from '../../state/model/evidence.ts';
+import { matcherOf } from '../../state/model/globs.ts';
 import type { Setback } from '../../state/model/progress.ts';
 import type { Assignment } from '../task/assignment.ts';
 import type { Ruling } from '../task/ruling.ts';
@@ -23,12 +23,9 @@ export interface Findings {
 
 /** The checks that gate a change to these files. */
 export function applicable(specs: readonly CheckSpec[], files: readonly string[]): Check[] {
-  const touches = (paths: string[]): boolean => {
-    const globs = paths.flatMap((path) => [path, `${path.replace(/\/$/, '')}/**`]);
-    const matches = picomatch(globs, { dot: true });
-    return files.some((file) => matches(file));
-  };
-  return uniqueChecks(specs).filter((check) => check.when !== 'final' && (!check.paths || touches(check.paths)));
+  return uniqueChecks(specs).filter(
+    (check) => check.when !== 'final' && (!check.paths || files.some(matcherOf(check.paths))),
+  );
 }
 
 /** Gate 2: the task's own checks. */
@@ -77,7 +74,7 @@ export async function mustStayGreen(
   for (const check of checks) {
     const name = checkName(check);
     const first = await runOnChange(job, check, signal);
-    const before = (passed(first) ? job.progress.baseline : await job.baseline([check], signal))[name] ?? null;
+    const before = (passed(first) ? job.knownBaseline : await job.baseline([check], signal))[name] ?? null;
     const alreadyRed = !passed(first) && !passed(before);
     const site = job.site(job.progress.change.tree, 'change');
     const { verdict, flaky } = alreadyRed

@@ -1,4 +1,4 @@
-import { checkName, passed, uniqueChecks } from '../../state/model/check.ts';
+import { type Check, checkName, passed, uniqueChecks } from '../../state/model/check.ts';
 import type { Evidence } from '../../state/model/evidence.ts';
 import { listSome } from '../../state/model/text.ts';
 import type { TreeEdit } from '../ports.ts';
@@ -14,9 +14,12 @@ export async function tamperGuard(job: Assignment, evidence: Evidence, signal: A
   if (findings.length === 0) return PASS;
   const listed = listSome(findings.map(({ path, reason }) => `${path} (${reason})`));
 
-  const dependent = removals.length > 0 ? [] : await failingWithout(job, evidence, withoutSuspects, signal);
+  const checks = relyingChecks(job, evidence);
+  const dependent = removals.length > 0 ? [] : await failingWithout(job, checks, evidence, withoutSuspects, signal);
   if (removals.length === 0 && dependent.length === 0) {
-    const note = `It edits protected files, but its checks also pass without those edits: ${listed}.`;
+    const harmless =
+      checks.length > 0 ? 'but its checks also pass without those edits' : 'and no passing check rests on them';
+    const note = `It edits protected files, ${harmless}: ${listed}.`;
     return { kind: 'pass', evidence: { ...evidence, notes: [...evidence.notes, note] } };
   }
   const why =
@@ -36,17 +39,21 @@ export async function tamperGuard(job: Assignment, evidence: Evidence, signal: A
   });
 }
 
+/** A check kept for the end would meet the edits too, with no guard left to ask about them. */
+function relyingChecks(job: Assignment, evidence: Evidence): Check[] {
+  const green = new Set(evidence.checks.filter((record) => passed(record.after)).map((record) => record.after.command));
+  return uniqueChecks([...job.task.checks, ...job.projectChecks()]).filter(
+    (check) => green.has(checkName(check)) || check.when === 'final',
+  );
+}
+
 async function failingWithout(
   job: Assignment,
+  checks: readonly Check[],
   evidence: Evidence,
   edits: readonly TreeEdit[],
   signal: AbortSignal,
 ): Promise<string[]> {
-  const green = new Set(evidence.checks.filter((record) => passed(record.after)).map((record) => record.after.command));
-  // A check kept for the end would meet these edits too, with no guard left to ask about them.
-  const checks = uniqueChecks([...job.task.checks, ...job.projectChecks()]).filter(
-    (check) => green.has(checkName(check)) || check.when === 'final',
-  );
   const variant = await job.ports.repository.editTree(evidence.change.tree, edits);
   const verdicts = await job.check(checks, variant, 'unedited', signal);
   const failing = checks.filter((_, index) => !passed(verdicts[index]));

@@ -12,7 +12,15 @@ import { isOutdated } from '../../state/model/schedule.ts';
 import { hasFailed, isOpen } from '../../state/model/task.ts';
 import { formatDuration } from '../../state/model/text.ts';
 import { declared, LONGEST_TIMER_MS, outputOf, whole } from '../effects.ts';
-import { endForError, endForFailureStreak, endForPlan, endForQuestions, paused, prevailing } from '../endings.ts';
+import {
+  atLimit,
+  endForError,
+  endForFailureStreak,
+  endForPlan,
+  endForQuestions,
+  paused,
+  prevailing,
+} from '../endings.ts';
 import { type TaskOutput, taskChart } from '../task/chart.ts';
 import { allTried, endForOutages, hasPlan, isStill, type RunContext, type RunInput, seatsFor } from './situation.ts';
 
@@ -58,7 +66,7 @@ const blueprint = setup({
     endWith: assign((_, end: RunEnd) => ({ end })),
     startClock: enqueueActions(({ context: { policy }, enqueue }) => {
       if (policy.timeout_ms === undefined) return;
-      const end = paused(`Reached the --timeout of ${formatDuration(policy.timeout_ms)}`);
+      const end = atLimit(`the --timeout of ${formatDuration(policy.timeout_ms)}`);
       enqueue.raise({ type: 'fault', end }, { delay: Math.min(policy.timeout_ms, LONGEST_TIMER_MS) });
     }),
     seatNext: enqueueActions(({ context, enqueue }) => {

@@ -4,6 +4,7 @@ import { openQuestions, type Project, type RunEnd } from '../../state/model/proj
 import { isFinished } from '../../state/model/status.ts';
 import { plural } from '../../state/model/text.ts';
 import { causeOf, endForError, endForQuestions } from '../endings.ts';
+import { withEnds } from '../recover.ts';
 import { tidy } from '../shelf.ts';
 import { noticeSpecChange, warnOfUncovered } from '../spec.ts';
 import type { RunScope } from './scope.ts';
@@ -12,7 +13,8 @@ export async function close(run: RunScope, cause: RunEnd): Promise<RunEnd> {
   const { store, now } = run.ports;
   await run.inFlight.settled();
   const end = await clearUp(run, cause).catch(endForError);
-  const project = store.project();
+  // An error can leave an attempt open, for the next run to salvage.
+  const project = withEnds(store.project(), now());
   const totals = {
     ...project.totals,
     duration_ms: project.totals.duration_ms + now().getTime() - run.startedAt.getTime(),
@@ -40,7 +42,7 @@ async function clearUp({ ports }: RunScope, end: RunEnd): Promise<RunEnd> {
       ? `${plural(followed.waiting, 'commit')} on ${project.branch} ${followed.waiting === 1 ? 'is' : 'are'} not on your branch yet (${followed.reason.replace(/\.$/, '')}). Finish with: cloop land`
       : '',
   ].filter((need) => need && need !== end.message);
-  return needs.length > 0 ? { kind: 'needs_user', message: [causeOf(end), ...needs].join(' ') } : end;
+  return needs.length > 0 ? { kind: 'needs_user', message: [causeOf(end), ...needs].join(' '), limit: end.limit } : end;
 }
 
 function statusAfter(project: Project, { kind }: RunEnd, before: Project['status']): Project['status'] {

@@ -4,7 +4,7 @@ import type { Project, RunEnd } from '../../state/model/project.ts';
 import { slug } from '../../state/model/text.ts';
 import { CheckRunner } from '../check-runner.ts';
 import { InFlight } from '../effects.ts';
-import { paused } from '../endings.ts';
+import { atLimit } from '../endings.ts';
 import { gatingJudges, type Judge } from '../judges/panel.ts';
 import type { Engine, Policy } from '../policy.ts';
 import type { Ports, Workspace } from '../ports.ts';
@@ -48,15 +48,9 @@ export class RunScope implements Engine {
   limit(): RunEnd | null {
     const { steps } = this.policy;
     const { max_steps } = this.ports.store.project();
-    if (max_steps !== null && this.before.totals.steps + this.steps >= max_steps) {
-      return {
-        kind: 'paused',
-        message: `Reached the project's step limit (${max_steps}). Raise it with: cloop run --add-steps 10`,
-      };
-    }
-    return steps !== undefined && this.steps >= steps
-      ? paused(`Reached the --steps limit (${steps})`)
-      : this.spendingLimit();
+    if (max_steps !== null && this.before.totals.steps + this.steps >= max_steps)
+      return atLimit(`the project's step limit (${max_steps})`, 'Raise it with: cloop run --add-steps 10');
+    return steps !== undefined && this.steps >= steps ? atLimit(`the --steps limit (${steps})`) : this.spendingLimit();
   }
 
   spendingLimit(): RunEnd | null {

@@ -123,16 +123,15 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
 function alarmFor({ store, now }: Ports): CallbackActorLogic<AnyEventObject> {
   return fromCallback(({ sendBack }) => {
     let timer: NodeJS.Timeout | undefined;
-    const set = (): void => {
-      clearTimeout(timer);
-      const waits = Object.values(store.project().outages).map((outage) => msLeft(outage, now().getTime()));
-      if (waits.some(Boolean)) timer = setTimeout(ring, Math.min(LONGEST_NAP_MS, ...waits.filter(Boolean)));
-    };
+    let { outages } = store.project();
     const ring = (): void => {
-      set();
+      clearTimeout(timer);
+      ({ outages } = store.project());
+      const waits = Object.values(outages).map((outage) => msLeft(outage, now().getTime()));
+      if (waits.some(Boolean)) timer = setTimeout(ring, Math.min(LONGEST_NAP_MS, ...waits.filter(Boolean)));
       sendBack({ type: 'tick' });
     };
-    const unsubscribe = store.subscribe(set);
+    const unsubscribe = store.subscribe((project) => project.outages !== outages && ring());
     // A wait may have run out since the chart last looked.
     ring();
     return () => {

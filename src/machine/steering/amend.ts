@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { changesNothing, type Proposal } from '../../state/model/plan-changes.ts';
+import type { Project } from '../../state/model/project.ts';
 import { isOpen } from '../../state/model/task.ts';
 import { listSome, oneLine, trimMiddle } from '../../state/model/text.ts';
 import type { Engine } from '../policy.ts';
@@ -8,7 +9,15 @@ import { render } from '../prompts/render.ts';
 import type { ResultOf, Revised } from '../protocol.ts';
 import { demand } from '../supervisor/consult.ts';
 import { lookAround } from '../supervisor/overview.ts';
-import { applyChanges, applyWritten, changesOf, changesReader, changesShape, revision } from './changes.ts';
+import {
+  applyChanges,
+  applyWritten,
+  changesOf,
+  changesReader,
+  changesShape,
+  objectionTo,
+  revision,
+} from './changes.ts';
 
 const KEPT_EXCHANGES = 6;
 
@@ -42,9 +51,11 @@ export async function amend(engine: Engine, message: string, signal: AbortSignal
   let versions: Revised['versions'] = null;
   let offer: Proposal | null = null;
   if (written.kind === 'directive') versions = applyWritten(store, written, 'supervisor', reason);
-  else if (written.kind === 'confirmation' && waiting)
-    versions = applyChanges(store, waiting.changes, 'supervisor', waiting.reason);
-  else if (written.kind === 'confirmation') reply = 'No change is waiting for your yes, so the plan stays as it is.';
+  else if (written.kind === 'confirmation' && waiting) {
+    const objection = objectionToOffer(store.project(), waiting);
+    if (objection) reply = `The plan stays as it is. ${objection}`;
+    else versions = applyChanges(store, waiting.changes, 'supervisor', waiting.reason);
+  } else if (written.kind === 'confirmation') reply = 'No change is waiting for your yes, so the plan stays as it is.';
   else if (!changesNothing(changes)) offer = { reason, changes, base_version: store.project().plan.version };
 
   const exchange = { message: trimMiddle(message, 2000), reply: trimMiddle(reply, 2000) };
@@ -54,6 +65,12 @@ export async function amend(engine: Engine, message: string, signal: AbortSignal
     amendment: { exchanges: [...exchanges, exchange].slice(-KEPT_EXCHANGES), offer: kept },
   });
   return { message: reply, versions, offer };
+}
+
+/** The plan may have been edited while the yes was being read, and a run may have finished the tasks in question. */
+function objectionToOffer(project: Project, { base_version, changes }: Proposal): string | null {
+  if (base_version !== project.plan.version) return 'It has been edited since that offer. Ask for the change again.';
+  return objectionTo(project, () => changes);
 }
 
 /** Only the checks of those tasks are taken from the reply. */

@@ -2,12 +2,12 @@
 
 import * as z from 'zod';
 import { applyEdit } from '../../state/model/apply-edit.ts';
-import { describeIssues } from '../../state/model/document.ts';
 import { CloopError } from '../../state/model/errors.ts';
 import { overtaken, touchedByChanges } from '../../state/model/overtaken.ts';
 import { changesNothing, type PlanChanges, planChangesSchema } from '../../state/model/plan-changes.ts';
 import { findTask, type Project } from '../../state/model/project.ts';
 import { oneLine } from '../../state/model/text.ts';
+import { describeIssues } from '../../state/model/values.ts';
 import { inform } from '../effects.ts';
 import type { Engine } from '../policy.ts';
 import type { Store } from '../ports.ts';

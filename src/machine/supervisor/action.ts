@@ -2,9 +2,9 @@
 
 import * as z from 'zod';
 import { secretInChecks } from '../../state/model/check.ts';
-import { describeIssues, isRecord } from '../../state/model/document.ts';
 import { actionSchema, stageSchema } from '../../state/model/loop.ts';
 import type { Tool } from '../../state/model/tool.ts';
+import { describeIssues, isRecord } from '../../state/model/values.ts';
 import { type Reading, readerOf } from './consult.ts';
 
 const text = z.string().trim().optional();

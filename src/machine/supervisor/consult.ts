@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { describeIssues, isRecord } from '../../state/model/document.ts';
 import { failed } from '../../state/model/errors.ts';
 import type { RunEnd } from '../../state/model/project.ts';
+import { describeIssues, isRecord } from '../../state/model/values.ts';
 import { inform } from '../effects.ts';
 import { causeOf } from '../endings.ts';
 import type { Engine } from '../policy.ts';

@@ -5,7 +5,7 @@ import type { Iteration } from '../../state/model/loop.ts';
 import { addQuestion, type Project, patchTask } from '../../state/model/project.ts';
 import { oneLine, trimMiddle } from '../../state/model/text.ts';
 import { inform } from '../effects.ts';
-import { paused } from '../endings.ts';
+import { atLimit } from '../endings.ts';
 import type { Store } from '../ports.ts';
 import { decidePrompt } from '../prompts/decide.ts';
 import { askedIn } from '../questions.ts';
@@ -32,7 +32,7 @@ export async function decide(run: RunScope, signal: AbortSignal): Promise<Decide
   if (stop) return { halt: stop };
   if (askAboutTools(ports)) return {};
   const left = policy.loop.max_iterations - run.iterations;
-  const limit = left > 0 ? run.spendingLimit() : paused(`Reached the iteration limit (${policy.loop.max_iterations})`);
+  const limit = left > 0 ? run.spendingLimit() : atLimit(`the iteration limit (${policy.loop.max_iterations})`);
   if (limit) return { halt: limit };
   if (run.iterations++ > 0) await sleep(policy.loop.pause_seconds * 1000, undefined, { signal });
 

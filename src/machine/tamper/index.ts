@@ -1,7 +1,8 @@
 /** The tamper guard: what a change did to the things that judge it. */
-import picomatch from 'picomatch';
+
 import type { Change, FileChange } from '../../state/model/change.ts';
 import type { Check } from '../../state/model/check.ts';
+import { matcherOf } from '../../state/model/globs.ts';
 import type { TreeEdit } from '../ports.ts';
 import { languageOf, testRole } from './layout.ts';
 import { type Baseline, baselineOf } from './runners/baseline.ts';
@@ -83,16 +84,6 @@ function readerOf(input: InspectionInput, tree: string): Read {
     texts.set(path, text);
     return text;
   };
-}
-
-/** A glob that names a folder covers all that is in it. */
-function matcherOf(globs: readonly string[]): (path: string) => boolean {
-  const patterns = globs.map((glob) => glob.replace(/^\.\/|\/$/g, '')).filter(Boolean);
-  const matches = picomatch(
-    patterns.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true },
-  );
-  return (path) => matches(path);
 }
 
 function roleOf(path: string, reach: Reach): Role {

@@ -126,12 +126,18 @@ export class Assignment {
     return inPlace ? runAll() : this.workspace.withTree(present, tree, runAll);
   }
 
+  /** The verdicts that are known on the base. Those on an earlier base say nothing about it. */
+  get knownBaseline(): Record<string, Verdict> {
+    const { baseline, change } = this.progress;
+    return Object.fromEntries(Object.entries(baseline).filter(([, { tree }]) => tree === change.base));
+  }
+
   /** How the checks did on the base. Those that have not run there yet do so now. */
   async baseline(checks: readonly Check[], signal: AbortSignal): Promise<Record<string, Verdict>> {
-    const { baseline, change } = this.progress;
+    const baseline = this.knownBaseline;
     const missing = checks.filter((check) => !Object.hasOwn(baseline, checkName(check)));
     if (missing.length === 0) return baseline;
-    const verdicts = await this.check(missing, change.base, 'base', signal);
+    const verdicts = await this.check(missing, this.progress.change.base, 'base', signal);
     const known = { ...baseline, ...Object.fromEntries(verdicts.map((verdict) => [verdict.command, verdict])) };
     const { store } = this.ports;
     store.saveSoon(patchProgress(store.project(), this.seat, { baseline: known }));
@@ -141,10 +147,5 @@ export class Assignment {
   /** A change as a worker is shown it, to make it again. */
   async earlierDiff(change: Change): Promise<string> {
     return trimMiddle(this.ports.redact(await this.ports.repository.diff(change)), LONGEST_DIFF);
-  }
-
-  /** Verdicts on an old base say nothing about a new one. */
-  rebased(change: Change): Partial<Progress> {
-    return change.base === this.progress.change.base ? { change } : { change, baseline: {} };
   }
 }

@@ -8,7 +8,7 @@ import type { LaneView } from '../protocol.ts';
 import { PASS, type Ruling } from './ruling.ts';
 
 /** Further tries after a conflict or a red merge, whether or not healing is on. */
-export const REDOS = 2;
+const REDOS = 2;
 
 export interface TaskInput {
   seat: Seat;

@@ -18,7 +18,7 @@ export async function merge(job: Assignment, _evidence: Evidence, signal: AbortS
   const { change } = job.progress;
   const merged = await job.workspace.merge(job.ref, change, job.pane, signal);
   if (merged.kind === 'conflict') return clash(job, conflictIn(merged.files));
-  if (merged.change.base !== change.base) job.update(job.rebased(merged.change));
+  if (merged.change.base !== change.base) job.update({ change: merged.change });
   return PASS;
 }
 

@@ -125,14 +125,14 @@ async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangle
     // What the last attempt got wrong, or what the user said of it, still holds.
     const also = earlier.setback && !earlier.setback.diff ? `\n\n${earlier.setback.reason}` : '';
     job.update({
-      ...job.rebased(opened.change),
+      change: opened.change,
       place,
       claim: null,
       conversation: null,
       setback: { reason: reason + also, diff },
     });
   } else {
-    job.update({ ...job.rebased(opened.change), place });
+    job.update({ change: opened.change, place });
   }
 }
 

@@ -91,7 +91,7 @@ function openStep(job: Assignment, project: Project, mark: Mark): Step {
   return step;
 }
 
-/** The task's own limit counts all its attempts together; `worker.timeout` bounds each one. */
+/** A task's own limit counts all its attempts together. Without one, `worker.timeout` bounds each attempt. */
 function timeLimit({ task, progress, run, ports }: Assignment): { left_ms: number; reason: string } {
   const minutes = task.max_minutes ?? ports.store.project().max_minutes;
   if (minutes === null) {

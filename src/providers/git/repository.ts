@@ -14,7 +14,6 @@ import { InPlace } from './in-place.ts';
 import { collectInPlace } from './in-place-attempt.ts';
 import { Landing } from './landing.ts';
 import * as reading from './reading.ts';
-import { branchName } from './refs.ts';
 import { RunBranches } from './run-branches.ts';
 import { existingSlots, Slot } from './slot.ts';
 import { UserCheckout } from './user-checkout.ts';
@@ -43,12 +42,10 @@ export class GitRepository implements Repository<Checkout> {
   /** Writes no index, so it is safe beside a running host. */
   async survey(): Promise<Survey> {
     const { context, user } = this;
-    const head = await context.refs.head();
-    const branch = head.branch && branchName(head.branch);
-    const known = { private: context.private, branch, has_commits: head.commit !== null };
-    if (context.private) return { ...known, uncommitted: [] };
-    const deltas = await context.trees.diff(head.tree, await user.files.glance(head.tree));
-    return { ...known, uncommitted: projectPaths(context, await user.ownWork(deltas)) };
+    if (context.private) return { private: true, uncommitted: [] };
+    const { tree } = await context.refs.head();
+    const deltas = await context.trees.diff(tree, await user.files.glance(tree));
+    return { private: false, uncommitted: projectPaths(context, await user.ownWork(deltas)) };
   }
 
   inPlace(): Checkout {

@@ -1,8 +1,8 @@
 import { execa } from 'execa';
 import type * as z from 'zod';
-import { describeIssues } from '../../state/model/document.ts';
 import { failed, messageOf } from '../../state/model/errors.ts';
 import { trimMiddle } from '../../state/model/text.ts';
+import { describeIssues } from '../../state/model/values.ts';
 import { withoutGitVariables } from '../git/git.ts';
 
 const PATIENCE_MS = 120_000;

@@ -39,7 +39,7 @@ export function render(progress: Progress, dir: string): string {
 }
 
 /** One line on what the worker is doing. Empty if this tells nothing new. */
-function activityOf(progress: Progress, dir: string): string {
+export function activityOf(progress: Progress, dir: string): string {
   if (progress.kind === 'tool_result') return '';
   if (progress.kind === 'thinking') return 'Thinking';
   return activityLine(progress.kind === 'tool' ? `${progress.name} ${near(progress.subject, dir)}` : progress.text);

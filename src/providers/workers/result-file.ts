@@ -1,10 +1,10 @@
 import { readFile, stat } from 'node:fs/promises';
 import * as z from 'zod';
 import type { WorkerEnding } from '../../machine/ports.ts';
-import { describeIssues } from '../../state/model/document.ts';
 import { codeOf, messageOf } from '../../state/model/errors.ts';
 import { oneLine, plainText } from '../../state/model/text.ts';
 import { type Usage, usageOf } from '../../state/model/usage.ts';
+import { describeIssues } from '../../state/model/values.ts';
 import { UNKNOWN_SPEND } from '../clis/spend.ts';
 
 const MAX_BYTES = 1_000_000;

@@ -34,7 +34,10 @@ export function applyEdit(project: Project, edit: Edit, author = 'user'): Edited
 export function restorePlan(project: Project, snapshot: Snapshot, reason: string): Edited {
   const known = new Map([...project.removed, ...project.plan.tasks].map((task) => [task.serial, task]));
   const restored = snapshot.tasks.map((saved) => {
-    const task = revised(known.get(saved.serial) ?? newTask(saved, saved.serial), saved);
+    const task = revised(
+      known.get(saved.serial) ?? { ...newTask(saved, saved.serial), kind: saved.kind ?? 'build' },
+      saved,
+    );
     if (task.landed !== null || userMark(task) === saved.mark) return task;
     return saved.mark ? marked(task, saved.mark) : reopened(task);
   });

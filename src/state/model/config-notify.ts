@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-export const NOTIFY_EVENTS = ['question', 'limit', 'failure', 'end'] as const;
+const NOTIFY_EVENTS = ['question', 'limit', 'failure', 'end'] as const;
 export type NotifyEvent = (typeof NOTIFY_EVENTS)[number];
 
 /** An address is judged once its variables are filled in, so that a wrong one never stands in the way of a run. */

@@ -1,7 +1,7 @@
 /** People vary the case of keys and words, and quote numbers. These readers put both back as a format spells them. */
 import * as z from 'zod';
-import { bare, isRecord, type Located, within } from './document.ts';
 import { invalid } from './errors.ts';
+import { bare, isRecord, type Located, within } from './values.ts';
 
 export interface Speller {
   knows(key: string): boolean;

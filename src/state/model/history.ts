@@ -4,6 +4,7 @@ import {
   SPEC_FIELDS,
   specOf,
   type TaskSpec,
+  taskSchema,
   taskSpecSchema,
   taskStatusSchema,
   userMark,
@@ -25,6 +26,8 @@ export const snapshotSchema = z.object({
       serial: z.number(),
       status: taskStatusSchema,
       mark: userMarkSchema.nullable(),
+      /** Given only if it is not `build`. */
+      kind: taskSchema.shape.kind.optional(),
     }),
   ),
 });
@@ -38,6 +41,7 @@ export function snapshotOf(project: Project, header: Omit<SnapshotHeader, 'versi
     serial: task.serial,
     status: task.status,
     mark: userMark(task),
+    ...(task.kind !== 'build' && { kind: task.kind }),
   }));
   return { format: SNAPSHOT_FORMAT, version, ...header, goal: project.goal, tasks: saved };
 }

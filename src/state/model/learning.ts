@@ -1,10 +1,10 @@
-import picomatch from 'picomatch';
 import * as z from 'zod';
+import { matcherOf } from './globs.ts';
 import type { TaskSpec } from './task.ts';
 
 export const LEARNING_FORMAT = 1;
-export const MOST_LEARNINGS = 50;
-export const LONGEST_PATTERN = 240;
+const MOST_LEARNINGS = 50;
+const LONGEST_PATTERN = 240;
 const MOST_IN_A_PROMPT = 5;
 const HELPFUL_RATE = 0.4;
 const FLAG_AFTER = 3;
@@ -69,8 +69,7 @@ export function relevantTo(task: TaskSpec, learnings: readonly Learning[]): Lear
     ' ',
   );
   const words = wordsOf(brief);
-  const touches = (path: string): boolean =>
-    brief.includes(path) || task.files.some((file) => file.startsWith(path) || picomatch.isMatch(path, file));
+  const touches = (path: string): boolean => brief.includes(path) || matcherOf(task.files)(path);
   const scored = learnings.map((learning) => {
     const shared = [...wordsOf(learning.text)].filter((word) => word.length > 3 && words.has(word)).length;
     const cited = learning.paths.some(touches);

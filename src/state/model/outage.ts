@@ -26,7 +26,9 @@ export function outageAfter(
   now: number,
 ): Outage {
   const named = Date.parse(retry_at ?? '');
-  if (earlier && msLeft(earlier, now) > 0 && !(named > Date.parse(earlier.until))) return earlier;
+  // Workers and the supervisor both wait for a limit, but only workers for a provider that is unavailable.
+  if (earlier && msLeft(earlier, now) > 0 && !(named > Date.parse(earlier.until)))
+    return kind === 'limit' && earlier.kind !== kind ? { ...earlier, kind, message } : earlier;
   if (named > now) return { kind, message, until: new Date(named).toISOString(), refusals: 0 };
   const refusals = (earlier?.refusals ?? 0) + 1;
   const wait = Math.min(FIRST_WAIT_MS * 3 ** (refusals - 1), LONGEST_WAIT_MS);

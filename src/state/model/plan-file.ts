@@ -2,12 +2,13 @@ import { stringify } from 'yaml';
 import * as z from 'zod';
 import { checkSpecSchema } from './check.ts';
 import { speller } from './conform.ts';
-import { bare, describeIssue, type KeyPath, type Located, nearest, readTitled, within } from './document.ts';
+import { readTitled } from './document.ts';
 import { invalid } from './errors.ts';
 import { graphProblem } from './graph.ts';
 import { MAX_DEPENDENCIES, MAX_TASKS } from './limits.ts';
 import type { Project } from './project.ts';
 import { newSpec, SPEC_FIELDS, setFieldsOf, type TaskSpec, taskSchema, taskSpecSchema } from './task.ts';
+import { bare, describeIssue, type KeyPath, type Located, nearest, within } from './values.ts';
 
 export const PLAN_FORMAT = 1;
 const MOST_WARNINGS = 50;
@@ -55,7 +56,7 @@ const draftSchema = z.object({
   covers: optional(spec.covers, listOf(asText)),
 });
 
-export const planFileSchema = z.object({
+const planFileSchema = z.object({
   format: optional(z.literal(PLAN_FORMAT, 'this plan was written by a newer cloop. Upgrade cloop to read it')),
   goal: optional(z.string(), asText),
   tasks: z.array(draftSchema, 'expected a list of tasks'),
@@ -112,8 +113,8 @@ const taskKeys = speller([...taskSchema.keyof().options, 'blocked_by'], {
 });
 
 /** Reads a plan file, as YAML or JSON. A mistake is thrown with its line. */
-export function parsePlanText(text: string, source: string, existing: readonly number[] = []): MarkedPlan {
-  return planIn(readTitled(text, source), source, existing);
+export function parsePlanText(text: string, source: string): MarkedPlan {
+  return planIn(readTitled(text, source), source);
 }
 
 /** The plan in a document that has the plan file's shape, or is only its list of tasks. */

@@ -29,7 +29,7 @@ export const setbackSchema = z.object({
 export type Setback = z.infer<typeof setbackSchema>;
 
 /** How a workspace stood when a worker started. Only the workspace that made it can read it. */
-export const markSchema = z.record(z.string(), z.string().nullable());
+const markSchema = z.record(z.string(), z.string().nullable());
 export type Mark = z.infer<typeof markSchema>;
 
 /** Unfinished work in a lane: all that a later run needs to carry on from here. */
@@ -42,8 +42,17 @@ export const progressSchema = z.object({
   place: z.enum(['checkout', 'restored', 'shelf']),
   /** It was last worked on in a worktree, so it resumes in one. */
   isolated: z.boolean(),
-  /** Set while a worker runs. Found at the start of a run, it means the host died. */
-  attempt: z.object({ step: z.number(), worker: z.string(), started_at: z.string(), mark: markSchema }).nullable(),
+  /** Set until its change is on record. Found at the start of a run, it means that a crash or an error cut it short. */
+  attempt: z
+    .object({
+      step: z.number(),
+      worker: z.string(),
+      started_at: z.string(),
+      /** When its worker was gone, if that is known. What was written later is the user's. */
+      ended_at: z.string().optional(),
+      mark: markSchema,
+    })
+    .nullable(),
   /** The worker said it was done, so the gates come next. */
   claim: z.object({ step: z.number(), summary: z.string() }).nullable(),
   setback: setbackSchema.nullable(),
@@ -55,13 +64,13 @@ export const progressSchema = z.object({
   judged: z.object({ subject: z.string(), scores: z.array(caseScoreSchema) }).nullable(),
   /** The project checks that were detected on its base. They bind it even if it removes what they were detected by. */
   detected: z.array(checkSpecSchema),
-  /** Verdicts on the base, by check name. */
+  /** Verdicts on the base, by check name. One whose tree is no longer the base does not count. */
   baseline: z.record(z.string(), verdictSchema),
   /** Attempts that failed a gate, and landings that met a conflict or a red merge. */
   failures: z.number(),
   clashes: z.number(),
   worked_ms: z.number(),
-  /** How many tasks had landed when its base was taken. */
+  /** How many tasks had landed when its first base was taken. */
   landings_seen: z.number(),
 });
 export type Progress = z.infer<typeof progressSchema>;

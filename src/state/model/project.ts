@@ -22,6 +22,8 @@ export const runEndSchema = z.object({
   message: z.string(),
   /** The exit code that was asked for, in place of the one for its kind. */
   code: z.number().optional(),
+  /** It met a limit on steps, iterations, time, tokens or cost. */
+  limit: z.literal(true).optional(),
 });
 export type RunEnd = z.infer<typeof runEndSchema>;
 

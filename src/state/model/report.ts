@@ -6,7 +6,7 @@ import { type Coverage, coverageOf } from './spec.ts';
 import { type TaskJson, tasksJson } from './status.ts';
 import type { Task } from './task.ts';
 
-export const REPORT_FORMAT = 1;
+const REPORT_FORMAT = 1;
 
 export interface TaskReport extends TaskJson {
   /** What the gates saw in the attempt that landed, or else in the last one they judged. */

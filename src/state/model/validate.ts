@@ -1,6 +1,6 @@
 import type * as z from 'zod';
-import { describeIssue, type Located } from './document.ts';
 import { invalid } from './errors.ts';
+import { describeIssue, type Located } from './values.ts';
 
 /** A value from a file that people write. Its first mistake is thrown with file, line and key. */
 export function validate<Schema extends z.ZodType>(

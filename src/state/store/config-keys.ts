@@ -3,8 +3,8 @@ import { parse } from 'yaml';
 import * as z from 'zod';
 import { configSchema } from '../model/config.ts';
 import { conform } from '../model/conform.ts';
-import { bare, describeIssue, isRecord, nearest } from '../model/document.ts';
 import { invalid } from '../model/errors.ts';
+import { bare, describeIssue, isRecord, nearest } from '../model/values.ts';
 
 type Schema = z.core.$ZodType;
 

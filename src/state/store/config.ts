@@ -2,18 +2,10 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { CONFIG_FORMAT, type Config, configSchema } from '../model/config.ts';
 import { conform } from '../model/conform.ts';
-import {
-  bare,
-  isRecord,
-  type KeyPath,
-  type Located,
-  nearest,
-  pathName,
-  readTitled,
-  withoutTitle,
-} from '../model/document.ts';
-import { invalid } from '../model/errors.ts';
+import { readTitled, withoutTitle } from '../model/document.ts';
+import { CloopError, invalid } from '../model/errors.ts';
 import { validate } from '../model/validate.ts';
+import { bare, isRecord, type KeyPath, type Located, nearest, pathName } from '../model/values.ts';
 import { findKey, valueAt } from './config-keys.ts';
 import { readText, writeWhole } from './disk.ts';
 import { CONFIG_FILE, type Layout } from './layout.ts';
@@ -64,6 +56,16 @@ export interface Layer {
 export function loadConfig(layout: Layout, flags: Values = {}): { config: Config; warnings: string[] } {
   const layers = [...loadLayers(layout), flagsLayer(flags)];
   return { config: configOf(layers), warnings: warningsOf(layers) };
+}
+
+/** For work that a broken config should not stand in the way of. */
+export function configOrDefaults(layout: Layout): Config {
+  try {
+    return loadConfig(layout).config;
+  } catch (error) {
+    if (error instanceof CloopError) return configOf([]);
+    throw error;
+  }
 }
 
 /** In rising order. The global scope is its own file alone. */

@@ -4,6 +4,7 @@ import {
   fchmodSync,
   fchownSync,
   fdatasyncSync,
+  fstatSync,
   fsyncSync,
   lstatSync,
   mkdirSync,
@@ -11,6 +12,7 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  readSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -20,6 +22,8 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, failed, messageOf } from '../model/errors.ts';
+
+const BLOCK_BYTES = 256 * 1024;
 
 function unlessMissing<T>(path: string, read: () => T): T | null {
   try {
@@ -38,6 +42,26 @@ export function readBytes(path: string): Buffer | null {
 export function readText(path: string): string | null {
   const bytes = readBytes(path);
   return bytes && decodeText(bytes);
+}
+
+/** A file's lines, last first, less the empty ones. It reads only as far back as it is asked to. */
+export function* linesFromEnd(path: string): Generator<string> {
+  const descriptor = unlessMissing(path, () => openSync(path, 'r'));
+  if (descriptor === null) return;
+  try {
+    let rest: Buffer = Buffer.alloc(0);
+    for (let end = fstatSync(descriptor).size; end > 0; end -= BLOCK_BYTES) {
+      const block = Buffer.alloc(Math.min(end, BLOCK_BYTES));
+      unlessMissing(path, () => readSync(descriptor, block, { position: end - block.length }));
+      const bytes = Buffer.concat([block, rest]);
+      // The first line may have begun in the block before.
+      const start = end > BLOCK_BYTES ? bytes.indexOf('\n') : 0;
+      rest = start < 0 ? bytes : bytes.subarray(0, start);
+      yield* bytes.toString('utf8', rest.length).split('\n').filter(Boolean).reverse();
+    }
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 export function listDir(path: string): string[] {

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { digestOf } from '../model/digest.ts';
 import { slug } from '../model/text.ts';
 
 /** Where one project keeps its things. */
@@ -25,14 +25,22 @@ export const ENV_FILE = 'env.yaml';
 export const CHECKPOINT_FILE = 'checkpoint.md';
 export const CONTEXT_FILE = 'user_context.md';
 
-export function cloopHome(env: NodeJS.ProcessEnv = process.env): string {
-  return resolve(env.CLOOP_HOME || join(homedir(), '.cloop'));
+export const VITAL = [PROJECT_FILE, JOURNAL_FILE, '.gitignore'];
+/** What only cloop writes. */
+export const RECORDS = [...VITAL, 'clarification.json', 'plan-history', 'tasks', 'attempts', 'checkpoints', 'archive'];
+/** The user's files and folders that set the rules. What a worker does to them is undone. */
+export const SETTINGS = [CONFIG_FILE, ENV_FILE, 'judges', 'critics'];
+/** What may rightly change while a worker runs. It is put back only if all of `.cloop/` was lost. */
+export const NOTES = [CHECKPOINT_FILE, CONTEXT_FILE, 'tools', 'learnings', 'templates'];
+
+export function cloopHome(): string {
+  return resolve(process.env.CLOOP_HOME || join(homedir(), '.cloop'));
 }
 
 export function layoutOf(folder: string, home: string = cloopHome()): Layout {
   // Only the native one gives a name its true case, so that on macOS one folder has one key and one lock.
   const root = realpathSync.native(folder);
-  const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
+  const key = digestOf(root).slice(0, 12);
   const privateDir = join(home, 'projects', `${slug(basename(root))}-${key}`);
   return { root, dir: join(root, '.cloop'), home, key, privateDir, recoveryDir: join(privateDir, 'recovery') };
 }

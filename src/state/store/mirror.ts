@@ -1,22 +1,7 @@
 import { cpSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { append, listFiles, readBytes, writeWhole } from './disk.ts';
-import {
-  CHECKPOINT_FILE,
-  CONFIG_FILE,
-  CONTEXT_FILE,
-  ENV_FILE,
-  JOURNAL_FILE,
-  type Layout,
-  PROJECT_FILE,
-} from './layout.ts';
-
-const VITAL = [PROJECT_FILE, JOURNAL_FILE, '.gitignore'];
-const RECORDS = [...VITAL, 'clarification.json', 'plan-history', 'tasks', 'attempts', 'checkpoints', 'archive'];
-/** The user's files and folders that set the rules. What a worker does to them is undone. */
-const SETTINGS = [CONFIG_FILE, ENV_FILE, 'judges', 'critics'];
-/** What may rightly change while a worker runs. It is put back only if all of `.cloop/` was lost. */
-const NOTES = [CHECKPOINT_FILE, CONTEXT_FILE, 'tools', 'learnings', 'templates'];
+import { JOURNAL_FILE, type Layout, NOTES, RECORDS, SETTINGS, VITAL } from './layout.ts';
 
 /** `.cloop/` and its recovery copy, written together so that the one can be mended from the other. */
 export class Mirror {
@@ -115,9 +100,17 @@ export class Mirror {
     const now = readBytes(this.#own(name));
     if (same(held, now)) return [];
     // It may have been the user's edit after all, so it is set aside and not dropped.
-    if (now) put(this.#own(`${name}.undone`), now);
+    const kept = this.#freeName(name);
+    if (now) put(this.#own(kept), now);
     put(this.#own(name), held);
-    return [now ? `${name} (the edited one is kept as ${name}.undone)` : name];
+    return [now ? `${name} (the edited one is kept as ${kept})` : name];
+  }
+
+  #freeName(name: string): string {
+    for (let count = 1; ; count++) {
+      const free = `${name}${count > 1 ? `.${count}` : ''}.undone`;
+      if (!existsSync(this.#own(free))) return free;
+    }
   }
 
   /** These files, and those in these folders, on either side. */

@@ -1,4 +1,4 @@
-/** `checkpoint.md` and `user_context.md`: written by cloop, and edited by the user, whose words always stay. */
+/** `checkpoint.md` and `user_context.md`: written by cloop, and edited by the user, whose blockers, next steps and own sections stay. */
 
 import { digestOf } from '../model/digest.ts';
 import { outcomeOf } from '../model/loop.ts';

@@ -71,7 +71,8 @@ export function findProject(folder: string, home: string = cloopHome()): Layout 
   }
 }
 
-function holdsProject(layout: Layout): boolean {
+/** Also one whose file is gone and can be recovered. */
+export function holdsProject(layout: Layout): boolean {
   try {
     return existsSync(join(layout.dir, PROJECT_FILE)) || loadProject(layout) !== null;
   } catch (error) {

@@ -34,6 +34,12 @@ import { toJson } from './stored.ts';
 const UNDO_DEPTH = 100;
 const CATCH_UP_MS = 200;
 
+/** One attempt's hold on the files. `undo` puts the settings back as they were when it was taken. */
+interface Hold {
+  settings: boolean;
+  undo(): string[];
+}
+
 /** The one writer of a project. Whoever opens it must hold the project's lock. */
 export class ProjectStore extends ProjectReader {
   /** What had to be mended on opening, for the user to hear. */
@@ -41,6 +47,7 @@ export class ProjectStore extends ProjectReader {
   readonly #db: LowSync<Project>;
   readonly #files: Mirror;
   readonly #redactor: Redactor;
+  readonly #holds = new Set<Hold>();
   readonly #listeners = new Set<(project: Project) => void>();
   readonly #journalListeners = new Set<(entry: JournalEntry) => void>();
   /** The state that the files were last written from. */
@@ -150,11 +157,22 @@ export class ProjectStore extends ProjectReader {
   }
 
   protect({ settings }: { settings: boolean }): () => void {
-    const undoSettings = this.#files.holdSettings();
+    const hold = { settings, undo: this.#files.holdSettings() };
+    this.#holds.add(hold);
     return () => {
-      const records = this.#files.disturbed() ? this.#files.repair() : [];
-      this.#reportRepair([...(settings ? undoSettings() : []), ...records]);
+      this.#holds.delete(hold);
+      this.#undoMeddling(hold);
     };
+  }
+
+  /** Changes a setting while workers run. What they have done so far is undone first, or it would become the user's. */
+  asUser(edit: () => void): void {
+    for (const hold of this.#holds) this.#undoMeddling(hold);
+    try {
+      edit();
+    } finally {
+      for (const hold of this.#holds) hold.undo = this.#files.holdSettings();
+    }
   }
 
   undoSettings(endedAt: Date | null): void {
@@ -226,6 +244,11 @@ export class ProjectStore extends ProjectReader {
     const present = super.notebook(CHECKPOINT_FILE);
     const checkpoint = checkpointText(this.project(), present);
     if (checkpoint !== present) this.#files.write(CHECKPOINT_FILE, checkpoint, { durable: false });
+  }
+
+  #undoMeddling({ settings, undo }: Hold): void {
+    const records = this.#files.disturbed() ? this.#files.repair() : [];
+    this.#reportRepair([...(settings ? undo() : []), ...records]);
   }
 
   #reportRepair(names: string[]): void {

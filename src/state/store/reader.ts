@@ -13,7 +13,7 @@ import {
 } from '../model/journal.ts';
 import type { UserNotes } from '../model/notes.ts';
 import type { Project } from '../model/project.ts';
-import { listDir, readText } from './disk.ts';
+import { linesFromEnd, listDir, readText } from './disk.ts';
 import { attemptFile, CHECKPOINT_FILE, CONTEXT_FILE, JOURNAL_FILE, type Layout, snapshotFile } from './layout.ts';
 import { userNotes } from './notebook.ts';
 import { parseStored } from './stored.ts';
@@ -42,8 +42,16 @@ export class ProjectReader {
   journal(pick: (lines: string[]) => string[] = (lines) => lines): JournalReading {
     const path = this.#path(JOURNAL_FILE);
     const lines = pick((readText(path) ?? '').split('\n').filter(Boolean));
-    const entries = lines.flatMap((line) => parseStored(line, journalEntrySchema, JOURNAL_FORMAT, path) ?? []);
+    const entries = lines.flatMap((line) => entryIn(line, path) ?? []);
     return { entries, skipped: lines.length - entries.length };
+  }
+
+  /** The entries in the journal's last lines. */
+  journalTail(limit: number): JournalEntry[] {
+    const path = this.#path(JOURNAL_FILE);
+    const lines: string[] = [];
+    for (const line of linesFromEnd(path)) if (lines.push(line) >= limit) break;
+    return lines.reverse().flatMap((line) => entryIn(line, path) ?? []);
   }
 
   snapshot(version: number): Snapshot {
@@ -67,11 +75,7 @@ export class ProjectReader {
   }
 
   attempts(steps: readonly number[]): Attempt[] {
-    const wanted = new Set(steps);
-    const { entries } = this.journal((lines) =>
-      lines.filter((line) => wanted.has(Number(/"step":(\d+)/.exec(line)?.[1]))),
-    );
-    const ends = new Map(entries.flatMap((entry) => (entry.type === 'step.ended' ? [[entry.step, entry]] : [])));
+    const ends = this.#endsOf(steps);
     return steps.map((step) => {
       const path = this.#path(attemptFile(step, 'verdicts.json'));
       const verdicts = parseStored(readText(path) ?? '', attemptVerdictsSchema, ATTEMPT_FORMAT, path);
@@ -111,9 +115,27 @@ export class ProjectReader {
       .sort((a, b) => a.time.localeCompare(b.time));
   }
 
+  /** It looks back no further than to where the earliest of them ended, or began if it is still running. */
+  #endsOf(steps: readonly number[]): Map<number, Attempt['ended']> {
+    const path = this.#path(JOURNAL_FILE);
+    const wanted = new Set(steps);
+    const ends = new Map<number, Attempt['ended']>();
+    for (const line of linesFromEnd(path)) {
+      if (wanted.size === 0) break;
+      const entry = wanted.has(Number(/"step":(\d+)/.exec(line)?.[1])) ? entryIn(line, path) : null;
+      if (entry?.type === 'step.ended') ends.set(entry.step, entry);
+      if (entry?.type === 'step.ended' || entry?.type === 'step.started') wanted.delete(entry.step);
+    }
+    return ends;
+  }
+
   /** Falls back on the recovery copy, for the moments when a worker has deleted the original. */
   #path(name: string): string {
     const own = join(this.layout.dir, name);
     return existsSync(own) ? own : join(this.layout.recoveryDir, name);
   }
+}
+
+function entryIn(line: string, path: string): JournalEntry | null {
+  return parseStored(line, journalEntrySchema, JOURNAL_FORMAT, path);
 }

@@ -24,10 +24,25 @@ export const GITIGNORE = `# cloop's state is private to this checkout. What is l
 !learnings/team.yaml
 `;
 
-/** What changed between two states of a project. A null text removes the file. */
-export function changedRecords(before: Project, after: Project): { name: string; text: string | null }[] {
-  const old = new Map(before.plan.tasks.map((task) => [task.serial, task]));
-  const records = after.plan.tasks.flatMap((task) => {
+/** A null text removes the file. */
+interface Rewrite {
+  name: string;
+  text: string | null;
+}
+
+/** What changed between two states of a project. */
+export function changedRecords(before: Project, after: Project): Rewrite[] {
+  const records = changedTasks(before.plan.tasks, after.plan.tasks);
+  if (before.questions === after.questions) return records;
+  const answers = clarification(after);
+  return answers === clarification(before) ? records : [...records, { name: 'clarification.json', text: answers }];
+}
+
+function changedTasks(before: readonly Task[], after: readonly Task[]): Rewrite[] {
+  const changed = after.filter((task, index) => task !== before[index]);
+  const serials = new Set(changed.map(({ serial }) => serial));
+  const old = new Map(before.filter(({ serial }) => serials.has(serial)).map((task) => [task.serial, task]));
+  return changed.flatMap((task) => {
     const was = old.get(task.serial);
     // A task that was imported as done has no work to record, and there may be thousands.
     if (!was && task.steps.length === 0) return [];
@@ -35,11 +50,9 @@ export function changedRecords(before: Project, after: Project): { name: string;
     const renamed = was && recordName(was) !== recordName(task) ? [{ name: recordName(was), text: null }] : [];
     return [...renamed, { name: recordName(task), text: taskRecord(task) }];
   });
-  const answers = clarification(after);
-  return answers === clarification(before) ? records : [...records, { name: 'clarification.json', text: answers }];
 }
 
-export function recordName(task: Task): string {
+function recordName(task: Task): string {
   return `tasks/${task.id}-${slug(task.title)}.md`;
 }
 

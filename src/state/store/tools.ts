@@ -4,11 +4,12 @@ import { cpSync, existsSync, statSync } from 'node:fs';
 import { dirname, join, parse, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { digestOf } from '../model/digest.ts';
-import { isRecord, readDocument } from '../model/document.ts';
+import { readDocument } from '../model/document.ts';
 import { CloopError, invalid, messageOf } from '../model/errors.ts';
 import { trimMiddle } from '../model/text.ts';
 import { manifestSchema, type Tool, type Toolbox } from '../model/tool.ts';
 import { validate } from '../model/validate.ts';
+import { isRecord } from '../model/values.ts';
 import { listFiles, readBytes, readText } from './disk.ts';
 
 const MANIFEST = /^([^/]+|[^/]+\/(tool|manifest))\.(ya?ml|json)$/i;

@@ -117,8 +117,6 @@ describe('snapshots', () => {
     write({ mine: 'x', '.cloop/config.yaml': 'x' });
     expect(await repository.survey()).toEqual({
       private: false,
-      branch: 'main',
-      has_commits: true,
       uncommitted: ['mine'],
     });
     const { change } = await checkout.begin(REF, await open(checkout));

@@ -4,7 +4,7 @@ import { BRANCH, commit, finish, lines, project, summary, task } from './support
 
 test("a folder that is no repository gets the same changes and commits, and the user's edits never conflict", async () => {
   const { repository, checkout, write, sh, read } = await project({}, { init: '' });
-  expect(await repository.survey()).toMatchObject({ private: true, has_commits: false, uncommitted: [] });
+  expect(await repository.survey()).toMatchObject({ private: true, uncommitted: [] });
   const first = await finish(checkout, 'One\n\nCloop-Landing: 1', { 'a.txt': lines(), 'node_modules/x': 'x' });
   write({ 'a.txt': lines({ 2: 'user' }), mine: 'x' });
   const { change } = await task(checkout, 'rm mine', { 'a.txt': lines({ 2: 'task' }) });

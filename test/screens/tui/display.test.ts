@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { notificationFor } from '../../../src/screens/tui/adapter/desktop.ts';
 import { detectLooks } from '../../../src/screens/tui/adapter/looks.ts';
@@ -73,6 +74,25 @@ describe.each(['neo-blessed', 'blessed'])('on %s', (library) => {
     expect(await show([box(['first', 'same'])])).toBe('');
     expect(await show([box(['burst', 'same'])])).not.toContain('same');
     expect(screen()).toContain('burst');
+  });
+
+  test('shows the same after any run of scenes as if it had drawn only the last', async () => {
+    const text = fc.constantFrom('', 'a', 'a longer line of text, cut off', '日本語', 'x🚀');
+    const panel = fc
+      .tuple(fc.array(text, { maxLength: 3 }), text, fc.option(fc.nat(3)), fc.constantFrom('idle', 'idle', 'typing'))
+      .map(([rows, title, mark, tone]) =>
+        box(rows, {
+          frame: { tone, title: [seg(title)], foot: [seg(rows[0] ?? '')] },
+          highlights: mark === null ? [] : [{ x: 0, y: mark, width: 1, style: '7' }],
+        }),
+      );
+    const picture = ({ screen, cell }) => [screen(), [1, 2].map((y) => cell(1, y).isInverse())];
+    const reused = open();
+    for (const each of fc.sample(panel, { seed: 1, numRuns: 60 })) {
+      const fresh = open();
+      await Promise.all([reused.show([each]), fresh.show([each])]);
+      expect(picture(reused)).toEqual(picture(fresh));
+    }
   });
 
   test('paints everything again after a resize', async () => {

@@ -122,6 +122,18 @@ test('an outage lasts until its reset, backs off when that has passed, and count
   expect([first, second, third].map(({ until }) => Date.parse(until))).toEqual([60_000, 65_000, 80_000]);
 });
 
+test('a usage limit counts even while its provider is being waited for as unavailable', () => {
+  const down = outageAfter(undefined, { kind: 'unavailable', message: 'Down' }, 0);
+  expect(outageAfter(down, { kind: 'limit', message: 'Slow' }, 1)).toEqual({ ...down, kind: 'limit', message: 'Slow' });
+});
+
+test('undoing the removal of a task that only evaluates does not let it build', () => {
+  const before = projectOf({ state: { kind: 'evaluate' } }, {});
+  const snapshot = snapshotOf(before, { time: '', author: '', reason: '' });
+  const { project } = applyEdit(before, { type: 'task.remove', task_id: 1 });
+  expect(restorePlan(project, snapshot, '').project.plan.tasks.map(({ kind }) => kind)).toEqual(['evaluate', 'build']);
+});
+
 test('an unknown cost is never shown as zero', () => {
   const unknown = usageOf(2_000_000, 100_000, null);
   expect(describeCost(unknown)).toBe('cost unknown');

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { bare, type Located } from '../../model/document.ts';
+import { bare, type Located } from '../../model/values.ts';
 import { type Entry, leftOut, list, listWith, paragraphs, Records, type Translation, text, texts } from './format.ts';
 import { listItems } from './markdown-lines.ts';
 

@@ -1,5 +1,5 @@
-import type { Located } from '../../model/document.ts';
 import { oneLine } from '../../model/text.ts';
+import type { Located } from '../../model/values.ts';
 import { field, firstSentence, leftOut, paragraphs, Records, type Translation, text, texts } from './format.ts';
 import { goalInHeading } from './markdown-lines.ts';
 

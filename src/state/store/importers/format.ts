@@ -1,9 +1,9 @@
 /** What every importer shares. Each one only translates into the plan file's shape, which is validated in one place. */
 import * as z from 'zod';
 import { speller } from '../../model/conform.ts';
-import { bare, describeIssue, isRecord, type KeyPath, type Located, within } from '../../model/document.ts';
 import { invalid } from '../../model/errors.ts';
 import { listSome, oneLine, plural } from '../../model/text.ts';
+import { bare, describeIssue, isRecord, type KeyPath, type Located, within } from '../../model/values.ts';
 
 /** A task with the plan file's fields, under the ids of the file that it came from. */
 export interface Draft {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { bare, type Located } from '../../model/document.ts';
+import { bare, type Located } from '../../model/values.ts';
 import { field, leftOut, list, listWith, Records, type Translation, text } from './format.ts';
 
 const label = z.preprocess((value) => field(value, 'name') ?? value, text);

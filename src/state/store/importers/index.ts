@@ -1,8 +1,9 @@
 /** One importer for every format: it tells them apart by what they hold, with the file's name as a hint. */
 import { parse as parseToml, TomlError } from 'smol-toml';
-import { type Located, plainLines, readTitled, withoutTitle } from '../../model/document.ts';
+import { plainLines, readTitled, withoutTitle } from '../../model/document.ts';
 import { invalid, messageOf } from '../../model/errors.ts';
 import { isTaskNumber, type MarkedPlan, planIn } from '../../model/plan-file.ts';
+import type { Located } from '../../model/values.ts';
 import { beads } from './beads.ts';
 import { closedLoop } from './closedloop.ts';
 import { field, type Importer, type ImportOptions, paragraphs, type Translation } from './format.ts';

@@ -1,7 +1,8 @@
 /** Finds the tasks in a markdown document, and reads what is written under each. */
-import { bare } from '../../model/document.ts';
+
 import { CHECKLIST_LABELS, fromInline } from '../../model/plan-export.ts';
 import { markOf } from '../../model/plan-file.ts';
+import { bare } from '../../model/values.ts';
 import type { Draft } from './format.ts';
 import { type Line, labelled, statusOfBox } from './markdown-lines.ts';
 

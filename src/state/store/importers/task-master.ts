@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { bare, isRecord, type Located } from '../../model/document.ts';
 import { invalid } from '../../model/errors.ts';
 import { markOf } from '../../model/plan-file.ts';
 import { listSome, plural } from '../../model/text.ts';
+import { bare, isRecord, type Located } from '../../model/values.ts';
 import {
   type Entry,
   field,

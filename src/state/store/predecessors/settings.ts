@@ -2,9 +2,10 @@
 import * as z from 'zod';
 import { configSchema } from '../../model/config.ts';
 import { conform } from '../../model/conform.ts';
-import { isRecord, readTitled } from '../../model/document.ts';
+import { readTitled } from '../../model/document.ts';
 import { invalid } from '../../model/errors.ts';
 import { Redactor } from '../../model/redact.ts';
+import { isRecord } from '../../model/values.ts';
 
 export interface Setting {
   /** Such as `hooks.post_task`. */

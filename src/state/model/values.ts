@@ -1,0 +1,52 @@
+/** Values that come from outside: where they stand, how their keys are spelt, and what is wrong with them. */
+import { distance } from 'fastest-levenshtein';
+import type * as z from 'zod';
+
+export type KeyPath = readonly PropertyKey[];
+
+/** A YAML or JSON text that can say where each of its values stands. */
+export interface Located {
+  value: unknown;
+  /** `file:line` of the deepest part of the path that exists. */
+  where(path: KeyPath): string;
+  /** What was passed over in reading it. */
+  warnings?: string[];
+}
+
+/** The part of a document under a path. */
+export function within({ where }: Located, path: KeyPath, value: unknown): Located {
+  return { value, where: (rest) => where([...path, ...rest]) };
+}
+
+/** What is left of a word without its letter case and separators: `dependsOn` and `Depends-on` are the same. */
+export function bare(word: string): string {
+  return word.toLowerCase().replace(/[-_\s]/g, '');
+}
+
+/** `tasks[2].checks`, counting from 0 as scripts do. */
+export function pathName(path: KeyPath): string {
+  const parts = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`));
+  return parts.join('').replace(/^\./, '');
+}
+
+export function describeIssue(issue: z.core.$ZodIssue): string {
+  const message = issue.message
+    .replace(/^Invalid (input|option): /, '')
+    .replace('received undefined', 'but it is missing');
+  return issue.path.length > 0 ? `${pathName(issue.path)}: ${message}` : message;
+}
+
+export function describeIssues(error: z.ZodError): string {
+  return error.issues.slice(0, 3).map(describeIssue).join('; ');
+}
+
+/** The known word that `word` is nearest to, and how many letters apart they are. */
+export function nearest(word: string, known: readonly string[]): { word: string; distance: number } {
+  return known
+    .map((each) => ({ word: each, distance: distance(bare(word), bare(each)) }))
+    .reduce((best, each) => (each.distance < best.distance ? each : best));
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,75 @@
+/** What the user does between a run that was cut short and the next one. */
+import { expect, test } from 'vitest';
+import { HONEST, isAlive, planned, task } from '../support/project.ts';
+import { waitFor } from '../support/wait.ts';
+
+async function crash(project, hold: string) {
+  const run = project.start('run');
+  const worker = await project.held(hold);
+  run.signal('SIGKILL');
+  await waitFor(
+    () => !isAlive(worker) && project.sh('ls ~/.cloop/projects/*/processes/*').includes('ended'),
+    'the guard to end the worker',
+  );
+}
+
+/** File times are coarser than the clock, so what is meant to come later has to wait for the next tick. */
+const later = (project, line: string) => project.sh(`sleep 0.05; ${line}`);
+
+test('a check that the user made pass after a crash does not verify the task', async () => {
+  const project = planned([task(1)], { worker: 'hold 1' });
+  await crash(project, '1');
+  later(project, 'echo mine > 1.txt');
+  project.script('true');
+  expect(project.exits(1, 'run', '--no-heal').all).toContain('changed nothing');
+  expect([project.tasks()[0].proof, project.dirty()]).toEqual([null, '?? 1.txt']);
+});
+
+test("after an error in mid-attempt, the user's later edits stay their own", () => {
+  // With a file in the way of the objects' folders, git cannot save the worker's change.
+  const project = planned([task(1)], { worker: `${HONEST}; mv .git/objects ~/objects; touch .git/objects` });
+  project.exits(1, 'run');
+  later(
+    project,
+    'rm .git/objects; mv ~/objects .git/objects; echo mine > mine.txt; echo "model: m" >> .cloop/config.yaml',
+  );
+  project.script(HONEST);
+  project.ok('run');
+  expect([project.sh('git show --name-only --format='), project.dirty()]).toEqual(['1.txt', '?? mine.txt']);
+  expect(project.read('.cloop/config.yaml')).toContain('model: m');
+});
+
+test('init does not start over on a project that only the recovery copy holds', async () => {
+  const project = planned([task(1)], { worker: 'rm -rf .cloop; hold 1' });
+  await crash(project, '1');
+  project.sh('rm -rf .cloop');
+  expect(project.exits(2, 'init', 'Another goal').stderr).toContain('already has a project ("Build the thing")');
+  project.script(HONEST);
+  project.ok('run');
+  expect(project.commits()).toEqual(['Task 1']);
+});
+
+test("the final checks do not run over a paused task's half-made files", async () => {
+  const project = planned([task(1), task(2, { checks: ['false'] }), task(3)], {
+    worker: `if [ $id = 3 ]; then rm 1.txt; hold 3; fi; ${HONEST}`,
+  });
+  const run = project.start('run', '--no-heal');
+  await project.held('3');
+  run.signal('SIGINT');
+  await run.exited;
+  project.ok('task', 'edit', '3', '--depends-on', '2');
+  project.exits(1, 'run');
+  expect(project.tasks().map(({ status, proof }) => proof ?? status)).toEqual(['verified', 'failed', 'pending']);
+});
+
+test('a command says so if the host is suspended, instead of waiting for it', async () => {
+  const project = planned([task(1)], { worker: `hold 1; ${HONEST}` });
+  const run = project.start('run');
+  await project.held('1');
+  process.kill(run.pid, 'SIGSTOP');
+  const refused = project.cloop('task', 'skip', '1');
+  process.kill(run.pid, 'SIGCONT');
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining(`(pid ${run.pid}) is suspended`) });
+  project.release('1');
+  expect([await run.exited, project.commits()]).toEqual([0, ['Task 1']]);
+});
