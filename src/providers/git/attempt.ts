@@ -34,6 +34,8 @@ const surroundingsSchema = z.object({
   /** The tips of all branches, and of the stash. */
   tips: z.record(z.string(), z.string()),
   stashes: z.array(z.object({ commit: z.string(), subject: z.string() })),
+  /** How HEAD's reflog stood, if there is a file that tells. */
+  reflog: z.string().optional(),
   /** A merge, a rebase or the like was under way. */
   mid_operation: z.boolean().default(false),
   ignored: z.array(z.string()),

@@ -12,8 +12,6 @@ const HOOK_TIMEOUT_MS = 30 * 60_000;
 const FATAL = 128;
 const COMMIT = ['commit', '--quiet', '--cleanup=whitespace', '--file=-'];
 
-type Ending = Pick<ProgramResult, 'exit_code' | 'problem' | 'output'>;
-
 export interface CommitRequest {
   git: Git;
   files: Files;
@@ -34,20 +32,25 @@ export type CommitOutcome =
   /** Someone else moved HEAD first. Nothing was committed. */
   | { kind: 'overtaken' };
 
-/** Commits a tree on HEAD with `git commit`, so that hooks run, from an index that is not the checkout's own. */
-export function commitWithHooks(context: Context, request: CommitRequest): Promise<CommitOutcome> {
+/** Commits a tree on HEAD, as `git commit` would, and leaves the checkout's own index alone. */
+export async function commitWithHooks(context: Context, request: CommitRequest): Promise<CommitOutcome> {
+  const { git, parent, tree, signal } = request;
+  if (await runsUsersPrograms(git, context.commonDir)) return commitAsUser(context, request);
+  const message = request.message.replace(/[ \t]+$/gm, '').replace(/\n{3,}/g, '\n\n');
+  const made = context.refs.noteTree(await writeCommit(context, tree, [parent], message, false));
+  signal.throwIfAborted();
+  const moved = await context.refs.move('HEAD', parent, made.commit, message.split('\n')[0] ?? '', git);
+  return moved ? { kind: 'made', ...made } : { kind: 'overtaken' };
+}
+
+/** With `git commit` itself, so that hooks run. */
+function commitAsUser(context: Context, request: CommitRequest): Promise<CommitOutcome> {
   const { git, files, parent, tree, signal } = request;
   return withTempDir(context.trees.tempDir, async (dir) => {
     const index = join(dir, 'index');
-    const [identity, supervised] = await Promise.all([
-      context.identity(),
-      runsUsersPrograms(git, context.commonDir),
-      files.exportIndex(tree, index),
-    ]);
+    const [identity] = await Promise.all([context.identity(), files.exportIndex(tree, index)]);
     signal.throwIfAborted();
-    const [ending] = await Promise.allSettled([
-      supervised ? commitSupervised(context, request, identity, index) : commitPlainly(request, identity, index),
-    ]);
+    const [ending] = await Promise.allSettled([commitSupervised(context, request, identity, index)]);
 
     // However git ended, the history says whether there is a commit.
     const commits = await commitsSince(git, parent);
@@ -71,7 +74,12 @@ async function runsUsersPrograms(git: Git, commonDir: string): Promise<boolean> 
 }
 
 /** In a pane, with a time limit, and ending whatever it leaves behind. */
-function commitSupervised(context: Context, request: CommitRequest, identity: Env, index: string): Promise<Ending> {
+function commitSupervised(
+  context: Context,
+  request: CommitRequest,
+  identity: Env,
+  index: string,
+): Promise<ProgramResult> {
   const config = configArguments(['gc.auto=0', 'maintenance.auto=false', ...(request.config ?? [])]);
   const program = {
     argv: ['git', ...config, ...COMMIT],
@@ -84,20 +92,21 @@ function commitSupervised(context: Context, request: CommitRequest, identity: En
   return context.run(program, request.signal);
 }
 
-async function commitPlainly({ git, message }: CommitRequest, identity: Env, index: string): Promise<Ending> {
-  const { code, stdout, stderr } = await git.onIndex(index).attempt(COMMIT, { input: message, env: identity });
-  return { exit_code: code, problem: null, output: `${stdout}${stderr}` };
-}
-
 /** A commit in the user's name, signed if theirs are, on no ref yet. No hook runs. */
 export async function writeCommit(
   context: Context,
   tree: string,
   parents: readonly (string | null)[],
   message: string,
+  maySign = true,
 ): Promise<Tip> {
   const [env, { signs }] = await Promise.all([context.identity(), context.settings()]);
-  const args = ['commit-tree', signs && !context.private ? '-S' : '--no-gpg-sign', ...parentArguments(parents), tree];
+  const args = [
+    'commit-tree',
+    maySign && signs && !context.private ? '-S' : '--no-gpg-sign',
+    ...parentArguments(parents),
+    tree,
+  ];
   return { commit: await context.git.run(args, { input: `${message.trim()}\n`, env }), tree };
 }
 

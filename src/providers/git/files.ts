@@ -14,7 +14,7 @@ import {
 import { dirname, join } from 'node:path';
 import type { Context } from './context.ts';
 import { copyIndex, entryAt, filesUnder, foldersOf, isFileAt, isWithin, putInPlace, withTempDir } from './disk.ts';
-import { Git, nulTerminated } from './git.ts';
+import { type Git, nulTerminated } from './git.ts';
 import { Queue } from './queue.ts';
 import { type Delta, parseDeltas, pathsOf, SUBMODULE_MODE } from './trees.ts';
 import { listIgnored, listUntracked } from './untracked.ts';
@@ -37,7 +37,7 @@ export class Files {
     readonly top: string,
     private readonly index: string,
   ) {
-    this.git = Git.at(top, context.gitDir).onIndex(index);
+    this.git = context.git.movedTo(top, context.gitDir).onIndex(index);
   }
 
   /**

@@ -1,10 +1,12 @@
 /** Undoes what a worker did to HEAD, the branches and the stash. Git's reflogs say who did what. */
+
 import { listSome } from '../../state/model/text.ts';
 import type { Start, Surroundings } from './attempt.ts';
 import { withChange } from './attribution.ts';
 import type { Context } from './context.ts';
 import { isWithin } from './disk.ts';
 import type { Git } from './git.ts';
+import { readTipFiles, reflogStamp } from './ref-files.ts';
 import { branchName, CLOOP_IDENTITY, type Head } from './refs.ts';
 
 const STASH = 'refs/stash';
@@ -43,13 +45,19 @@ export interface Fold {
   notes: string[];
 }
 
-export async function readTips(git: Git): Promise<Pick<Surroundings, 'tips' | 'stashes'>> {
-  const tips = await listTips(git);
-  const stashes = tips[STASH] ? await readReflog(git, STASH) : [];
-  return { tips, stashes: stashes.map(({ commit, subject }) => ({ commit, subject })) };
+/** What `Folding` will compare with. `gitDir` is that of the checkout in which the worker runs. */
+export async function readTips(
+  context: Context,
+  gitDir: string,
+): Promise<Pick<Surroundings, 'tips' | 'stashes' | 'reflog'>> {
+  const tips = await listTips(context);
+  const stashes = tips[STASH] ? await readReflog(context.git, STASH) : [];
+  return { tips, stashes: stashes.map(({ commit, subject }) => ({ commit, subject })), reflog: reflogStamp(gitDir) };
 }
 
-async function listTips(git: Git): Promise<Tips> {
+async function listTips({ git, commonDir }: Context): Promise<Tips> {
+  const read = readTipFiles(commonDir);
+  if (read) return read;
   const listing = await git.run(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/heads', STASH]);
   return Object.fromEntries(listing ? listing.split('\n').map((line) => line.split(' ')) : []);
 }
@@ -81,8 +89,8 @@ export class Folding {
   async plan(start: Start, before: Surroundings | null, userWasAway: boolean): Promise<Fold> {
     const [found, tips, reflog] = await Promise.all([
       this.context.refs.head(this.git),
-      listTips(this.git),
-      readReflog(this.git, 'HEAD'),
+      listTips(this.context),
+      this.headHasStood(before) ? [] : readReflog(this.git, 'HEAD'),
     ]);
     // Even a branch that is where it was may have lost a commit of the user's to the worker.
     const workerWasLast = reflog[0]?.mover === this.worker;
@@ -139,6 +147,11 @@ export class Folding {
         await git.run(['stash', 'store', '--quiet', '-m', subject, commit], options);
       }
     });
+  }
+
+  private headHasStood(before: Surroundings | null): boolean {
+    const { gitDir } = this.git;
+    return gitDir !== undefined && before?.reflog !== undefined && before.reflog === reflogStamp(gitDir);
   }
 
   private async planMoves(earlier: Tips, tips: Tips, suspect: string | null): Promise<Move[]> {

@@ -65,11 +65,18 @@ export class Git {
     readonly cwd: string,
     private readonly env: Env = {},
     private readonly config: readonly string[] = [],
+    /** Reading the environment is slow enough to be done once. */
+    private readonly inherited = defined({ ...process.env, ...withoutGitVariables() }),
   ) {}
 
   /** Pinned to a git directory, so that it can never stray into a repository further up. */
   static at(top: string, gitDir: string): Git {
-    return new Git(top, { GIT_DIR: gitDir, GIT_WORK_TREE: top });
+    return new Git(top).movedTo(top, gitDir);
+  }
+
+  /** Pinned to other files. */
+  movedTo(top: string, gitDir: string): Git {
+    return new Git(top, { GIT_DIR: gitDir, GIT_WORK_TREE: top }, [], this.inherited);
   }
 
   /** Undefined unless it is pinned. */
@@ -80,7 +87,7 @@ export class Git {
   /** The same, on an index of ours: one whole file that lists every path. */
   onIndex(file: string): Git {
     const whole = ['core.splitIndex=false', 'core.sparseCheckout=false', 'index.sparse=false'];
-    return new Git(this.cwd, { ...this.env, GIT_INDEX_FILE: file }, whole);
+    return new Git(this.cwd, { ...this.env, GIT_INDEX_FILE: file }, whole, this.inherited);
   }
 
   /** For calls whose exit code is an answer. */
@@ -89,7 +96,7 @@ export class Git {
     const { code, stdout, stderr } = await runErrand({
       argv: ['git', ...config, ...args],
       cwd: this.cwd,
-      inherited: defined({ ...process.env, ...withoutGitVariables() }),
+      inherited: this.inherited,
       env: defined({ ...NEUTRAL_ENV, ...this.env, ...options.env }),
       input: options.input,
     }).catch((error: unknown) => {

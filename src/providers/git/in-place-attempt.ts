@@ -18,7 +18,10 @@ export interface Ending {
 }
 
 export async function markInPlace(user: UserCheckout, start: Start): Promise<void> {
-  const [tips, ignored] = await Promise.all([readTips(user.context.git), user.files.ignored(start.files)]);
+  const [tips, ignored] = await Promise.all([
+    readTips(user.context, user.context.gitDir),
+    user.files.ignored(start.files),
+  ]);
   const mid_operation = unfinishedOperation(user.context.gitDir) !== null;
   user.surroundings.write({ start, ...tips, mid_operation, ignored, put_back: [] });
   user.index.backUp();

@@ -7,7 +7,7 @@ import { checkoutEnv, type Surroundings, surroundingsNote } from './attempt.ts';
 import type { Context } from './context.ts';
 import { entryAt, foldersOf, isWithin, removeLocksUnder } from './disk.ts';
 import { Files } from './files.ts';
-import { Git } from './git.ts';
+import type { Git } from './git.ts';
 import { Note } from './note.ts';
 import { abandonOperations } from './operations.ts';
 import { listProvisions, provide } from './provide.ts';
@@ -83,14 +83,14 @@ export class Slot {
     const gitDir = gitDirOf(this.context, this.top);
     if (!gitDir) return null;
     const read = readHeadFile(gitDir, this.context.commonDir);
-    return read?.commit ?? Git.at(this.top, gitDir).ask(['rev-parse', '--verify', '-q', 'HEAD']);
+    return read?.commit ?? this.context.git.movedTo(this.top, gitDir).ask(['rev-parse', '--verify', '-q', 'HEAD']);
   }
 
   /** Git inside the worktree, which is first made, or mended, at `commit` if it has to be. */
   async enter(commit: string): Promise<{ git: Git; gitDir: string }> {
     if (!this.exists()) this.forgetState();
     const gitDir = gitDirOf(this.context, this.top) ?? (await register(this.context, this.top, commit));
-    return { git: Git.at(this.top, gitDir), gitDir };
+    return { git: this.context.git.movedTo(this.top, gitDir), gitDir };
   }
 
   /** Puts HEAD and the worktree's own index at `tip` and turns the files into `tree`, once nothing in them is unsaved. */

@@ -8,7 +8,8 @@ import type { Slot } from './slot.ts';
 
 export async function markWorktree(slot: Slot, change: Change, head: string): Promise<Start> {
   const started_at = new Date().toISOString();
-  const [files, tips] = await Promise.all([slot.secure(), readTips(slot.context.git)]);
+  const { gitDir } = await slot.enter(head);
+  const [files, tips] = await Promise.all([slot.secure(), readTips(slot.context, gitDir)]);
   const start = { slot: String(slot.number), started_at, ...change, files, head, branch: null };
   slot.surroundings.write({
     start,

@@ -2,7 +2,9 @@
  * Runs short programs that cloop trusts, such as git's plumbing. Forking a process as large as Node costs several times
  * what one of them does, so a few small shells do the forking.
  */
+
 import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { execa } from 'execa';
 import pLimit from 'p-limit';
 import { Shell } from './shell.ts';
@@ -34,7 +36,7 @@ const SCRIPT_INPUT_BYTES = 8192;
 const SIGNALLED = { from: 129, to: 192 };
 
 const inTurn = pLimit(SHELLS);
-const idle: { shell: Shell; inherited: string; timer: NodeJS.Timeout }[] = [];
+const idle: { shell: Shell; inherited: Variables; timer: NodeJS.Timeout }[] = [];
 
 /** Rejects, with the cause, if the program could not start or was killed. */
 export async function runErrand(errand: Errand): Promise<ErrandResult> {
@@ -44,8 +46,8 @@ export async function runErrand(errand: Errand): Promise<ErrandResult> {
 }
 
 async function runInShell(errand: Errand): Promise<ErrandResult> {
-  const inherited = JSON.stringify(errand.inherited);
-  const shell = takeIdle(inherited) ?? new Shell(errand.inherited);
+  const { inherited } = errand;
+  const shell = takeIdle(inherited) ?? new Shell(inherited);
   const { stdout, stderr, answer } = await shell.run(scriptOf(errand));
   idle.push({ shell, inherited, timer: setTimeout(() => shell.close(), IDLE_MS).unref() });
   if (answer === 'folder') throw new Error('there is no such folder');
@@ -55,10 +57,10 @@ async function runInShell(errand: Errand): Promise<ErrandResult> {
   return { code, stdout, stderr };
 }
 
-function takeIdle(inherited: string): Shell | null {
+function takeIdle(inherited: Variables): Shell | null {
   for (let last = idle.pop(); last; last = idle.pop()) {
     clearTimeout(last.timer);
-    if (last.shell.alive && last.inherited === inherited) return last.shell;
+    if (last.shell.alive && isDeepStrictEqual(last.inherited, inherited)) return last.shell;
     last.shell.close();
   }
   return null;

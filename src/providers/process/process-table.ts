@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { type Births, pidBefore } from './births.ts';
 import { type ProcessStatus, PS_COLUMNS, PS_ENV, readProc, statusFromProc, statusFromPs } from './identity.ts';
 
 export interface ProcessRow extends ProcessStatus {
@@ -12,14 +13,20 @@ export interface ProcessRow extends ProcessStatus {
 const LISTINGS = 4;
 const EXEC_PAUSES_MS = [1, 4, 15];
 
-/** Every live process. `since` is the identity of a process that started no later than any marked one. */
-export async function tableFromProc(marker: string, since: string | null): Promise<ProcessRow[]> {
+/** Every live process, less some of those older than `births`. No marked one started before the identity `since`. */
+export async function tableFromProc(
+  marker: string,
+  since: string | null,
+  births?: Births | null,
+): Promise<ProcessRow[]> {
   const earliest = Number.parseInt(since ?? '0', 10);
   const rows: ProcessRow[] = [];
   const seen = new Set<string>();
   // A process can fork and exit while the table is read, so the listing is repeated until it shows nothing new.
   for (let listing = 0; listing < LISTINGS; listing++) {
-    const fresh = readdirSync('/proc').filter((name) => /^\d/.test(name) && !seen.has(name));
+    const names = readdirSync('/proc');
+    const old = pidBefore(births);
+    const fresh = names.filter((name) => Number(name) > old && !seen.has(name));
     if (fresh.length === 0) break;
     for (const name of fresh) seen.add(name);
     const statuses = fresh.flatMap((name) => statusFromProc(Number(name)) ?? []);

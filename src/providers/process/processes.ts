@@ -1,3 +1,4 @@
+import { birthsSoFar } from './births.ts';
 import { Guard } from './guard.ts';
 import { HostRecord } from './host-record.ts';
 import { processIdentity } from './identity.ts';
@@ -31,9 +32,10 @@ export class Processes implements Families {
     const value = `${++this.#started}.`;
     const marker = `${this.#record.variable}=${value}`;
     const leaders: Leader[] = [];
+    const births = birthsSoFar();
     let ending: Promise<void> | undefined;
     const end = async (): Promise<void> => {
-      await endMembers({ marker, leaders, since: leaders[0]?.identity ?? this.#host.identity });
+      await endMembers({ marker, leaders, since: leaders[0]?.identity ?? this.#host.identity, births });
       this.#families.delete(family);
       if (this.#guard) this.#publish();
     };

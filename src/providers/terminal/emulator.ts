@@ -1,6 +1,7 @@
 import unicode11 from '@xterm/addon-unicode11';
 import xterm, { type IBuffer, type IMarker, type Terminal } from '@xterm/headless';
 import type { PaneFrame } from '../../state/model/pane.ts';
+import { Backlog, isPlainLines } from './backlog.ts';
 import { type Line, linesBackwards, readLine, usedRows } from './cells.ts';
 import type { Size } from './pty.ts';
 
@@ -14,10 +15,15 @@ const ALTERNATE_MODES: unknown[] = [47, 1047, 1049];
 /** xterm.js repeats these as often as it is told to, which could stall the host for minutes. */
 const REPEATED_SEQUENCES = [...'bILMSTZ'];
 const MOST_REPEATS = 2000;
+/** A chunk this long shows that the program prints faster than it is read. */
+const FLOOD_CHUNK = 1024;
+/** What may follow an escape that the end of a chunk has cut off. */
+const SEQUENCE_START = /^(\[[\d;:]{0,64})?$/;
 
 /** The private parts of xterm.js that are used here. They are why its version is pinned. */
 interface Core {
-  _inputHandler: { parse(data: string): void; _eraseAttrData(): unknown };
+  _inputHandler: { parse(data: string): void; _eraseAttrData(): unknown; _parser: { currentState: number } };
+  buffer: { scrollTop: number; scrollBottom: number };
   buffers: { normal: { lines: { onTrim(listener: (count: number) => void): void }; addMarker(y: number): IMarker } };
   coreService: { isCursorHidden: boolean };
   coreMouseService: { activeEncoding: string };
@@ -26,11 +32,12 @@ interface Core {
 
 /**
  * A terminal that several programs use in turn, so none of them can erase its history. It parses what it is given
- * at once: nothing queues up in memory, and the buffer is always current.
+ * at once, but for a flood of plain lines, which waits in a bounded backlog until someone looks at `buffer`.
  */
 export class Emulator {
   readonly terminal: Terminal;
   readonly #core: Core;
+  readonly #backlog = new Backlog();
   #oldest = 0;
   #mark = 0;
   #splitEscape = '';
@@ -57,11 +64,13 @@ export class Emulator {
   }
 
   get buffer(): IBuffer {
+    this.#catchUp();
     return this.terminal.buffer.active;
   }
 
   /** The number of the first row of `buffer`. The alternate screen is numbered like the screen that it covers. */
   get oldest(): number {
+    this.#catchUp();
     return this.#oldest + (this.#onAlternate ? this.terminal.buffer.normal.baseY : 0);
   }
 
@@ -81,13 +90,26 @@ export class Emulator {
   }
 
   get #onAlternate(): boolean {
-    return this.buffer.type === 'alternate';
+    return this.terminal.buffer.active.type === 'alternate';
   }
 
   write(data: string): void {
     const text = this.#splitEscape + data;
-    this.#splitEscape = text.endsWith(ESC) ? ESC : '';
-    const [first = '', ...afterResets] = text.slice(0, text.length - this.#splitEscape.length).split(FULL_RESET);
+    const lastEscape = text.lastIndexOf(ESC);
+    this.#splitEscape =
+      lastEscape >= 0 && SEQUENCE_START.test(text.slice(lastEscape + 1)) ? text.slice(lastEscape) : '';
+    const whole = text.slice(0, text.length - this.#splitEscape.length);
+    if (this.#canWait(whole)) {
+      const { rows, options } = this.terminal;
+      // One screen more than the buffer holds, since the first lines may be written over old ones.
+      const { dropped, styles } = this.#backlog.add(whole, (options.scrollback ?? 0) + 2 * rows + 1);
+      if (!this.#onAlternate) this.#oldest += dropped;
+      this.#parse(styles);
+      if (this.#backlog.isFull) this.#catchUp();
+      return;
+    }
+    this.#catchUp();
+    const [first = '', ...afterResets] = whole.split(FULL_RESET);
     this.#parse(first);
     for (const part of afterResets) {
       this.#parse(`${this.#onAlternate ? LEAVE_ALTERNATE : ''}${RESET_MODES}${ESC}[H${ESC}[2J${part}`);
@@ -95,6 +117,7 @@ export class Emulator {
   }
 
   resize({ cols, rows }: Size): void {
+    this.#catchUp();
     // Lines wrap anew, and a marker follows its line through that.
     const marker = this.#core.buffers.normal.addMarker(Math.max(0, this.#mark - this.#oldest));
     this.terminal.resize(cols, rows);
@@ -104,6 +127,7 @@ export class Emulator {
 
   /** Undoes what a program left on, and copies what it last showed on the alternate screen into the history. */
   settle(): void {
+    this.#catchUp();
     this.#splitEscape = '';
     this.#parse(`${CANCEL_SEQUENCE}${this.#onAlternate ? LEAVE_ALTERNATE : ''}${RESET_MODES}`);
     this.startLine();
@@ -124,12 +148,14 @@ export class Emulator {
 
   /** Notes the cursor's line, for `lines`. */
   mark(): void {
+    this.#catchUp();
     const { baseY, cursorY } = this.terminal.buffer.normal;
     this.#mark = this.#oldest + baseY + cursorY;
   }
 
   /** All since the mark, last line first. */
   *lines(): Generator<Line> {
+    this.#catchUp();
     if (this.#onAlternate) yield* this.#read(this.buffer, 0);
     yield* this.#read(this.terminal.buffer.normal, Math.max(0, this.#mark - this.#oldest));
   }
@@ -138,7 +164,22 @@ export class Emulator {
     for (const rows of linesBackwards(buffer, from)) yield readLine(buffer, rows, this.terminal.cols);
   }
 
+  /** Lines do nothing but scroll, unless they fall within a sequence or the screen has margins. */
+  #canWait(text: string): boolean {
+    if (this.#backlog.isEmpty) {
+      const { buffer, _inputHandler } = this.#core;
+      const scrollsWhole = buffer.scrollTop === 0 && buffer.scrollBottom === this.terminal.rows - 1;
+      if (text.length < FLOOD_CHUNK || !scrollsWhole || _inputHandler._parser.currentState !== 0) return false;
+    }
+    return isPlainLines(text);
+  }
+
+  #catchUp(): void {
+    if (!this.#backlog.isEmpty) for (const text of this.#backlog.take()) this.#parse(text);
+  }
+
   #parse(data: string): void {
+    if (data === '') return;
     try {
       this.#core._inputHandler.parse(data);
     } catch {
