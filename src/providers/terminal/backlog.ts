@@ -30,7 +30,8 @@ export class Backlog {
 
   /** Keeps at least the last `keep` lines. Says how many it dropped, and which sequences stand for them. */
   add(text: string, keep: number): { dropped: number; styles: string } {
-    const lines = countLines(text);
+    const endsLast = text.startsWith('\n') && this.#chunks.at(-1)?.text.endsWith('\r');
+    const lines = countLines(text) + (endsLast ? 1 : 0);
     this.#chunks.push({ text, lines });
     this.#lines += lines;
     this.#characters += text.length;
