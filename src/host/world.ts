@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { warn } from '../machine/effects.ts';
 import type { Ports } from '../machine/ports.ts';
 import { recover } from '../machine/recover.ts';
 import { type GitRepository, openRepository } from '../providers/git/index.ts';
@@ -53,7 +54,13 @@ export class World {
     const { layout, store, redactor } = this.#host;
     const { root } = layout;
     const [run, scratch, terminals] = [this.#run, this.#scratch, this.panes.work];
-    const git = await openRepository({ root, home: layout.privateDir, run, worktree: config.worktree });
+    const git = await openRepository({
+      root,
+      home: layout.privateDir,
+      run,
+      worktree: config.worktree,
+      warn: (message) => warn(store, message),
+    });
     const sandbox = config.sandbox ? await openSandbox(layout, config.sandbox_writable) : null;
     const check_timeout_ms = parseDuration(config.verify.timeout) ?? 0;
     const agents = { config, root, run, scratch, redactor, apiKey: apiKeys(layout.home, config) };

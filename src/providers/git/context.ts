@@ -21,6 +21,7 @@ export interface Settings {
 export interface Context extends Location {
   home: string;
   run: RunProgram;
+  warn(message: string): void;
   /** In the user's checkout. */
   git: Git;
   trees: Trees;
@@ -34,7 +35,12 @@ export interface Context extends Location {
   identity(): Promise<Env>;
 }
 
-export async function openContext(root: string, homePath: string, run: RunProgram): Promise<Context> {
+export async function openContext(
+  root: string,
+  homePath: string,
+  run: RunProgram,
+  warn: Context['warn'] = () => {},
+): Promise<Context> {
   mkdirSync(homePath, { recursive: true, mode: 0o700 });
   const home = realpathSync(homePath);
   const location = await locate(root, home);
@@ -44,6 +50,7 @@ export async function openContext(root: string, homePath: string, run: RunProgra
     ...location,
     home,
     run,
+    warn,
     git,
     trees,
     refs: new Refs(git, trees, location.commonDir),

@@ -212,7 +212,8 @@ export class Files {
     // From Node 22 on, `cpSync` refuses a link that dangles.
     if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), refuge);
     else cpSync(from, refuge, { recursive: true, verbatimSymlinks: true });
-    rmSync(join(this.top, path));
+    rmSync(from);
+    if (this.top === this.context.top) this.context.warn(`${path} was in the way, and is now at ${refuge}`);
   }
 
   /** Removes the folders that this empties too, but never the project's. A submodule that holds files stays. */

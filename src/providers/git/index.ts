@@ -1,6 +1,6 @@
 import type { Config } from '../../state/model/config.ts';
 import type { RunProgram } from '../process/types.ts';
-import { openContext } from './context.ts';
+import { type Context, openContext } from './context.ts';
 import { GitRepository } from './repository.ts';
 
 export type { SavedCheckpoint } from './going-back.ts';
@@ -15,8 +15,10 @@ export interface RepositoryOptions {
   /** Runs what is not git's own code: hooks and the setup command. */
   run: RunProgram;
   worktree: Config['worktree'];
+  /** Tells the user where something of theirs went that had to make way. */
+  warn?: Context['warn'];
 }
 
-export async function openRepository({ root, home, run, worktree }: RepositoryOptions): Promise<GitRepository> {
-  return new GitRepository(await openContext(root, home, run), worktree);
+export async function openRepository({ root, home, run, worktree, warn }: RepositoryOptions): Promise<GitRepository> {
+  return new GitRepository(await openContext(root, home, run, warn), worktree);
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { Context } from './context.ts';
+import { listSome } from '../../state/model/text.ts';
+import { type Context, projectPaths } from './context.ts';
 import type { Files } from './files.ts';
 import { mergeTrees } from './merge.ts';
 import { Note } from './note.ts';
@@ -44,6 +45,10 @@ export class Swap {
     const { tree, conflicts } = await mergeTrees(this.context.trees, { base: variant, ours: original, theirs: now });
     if (conflicts.length > 0) {
       await this.context.refs.save(DISPLACED_REF, { base: variant, tree: now }, 'Edits made during a check');
+      const files = listSome(projectPaths(this.context, conflicts));
+      this.context.warn(
+        `Edits to ${files} collided with a check on another tree. See them with: git show ${DISPLACED_REF}`,
+      );
     }
     await this.files.turn(now, tree);
     this.note.remove();

@@ -225,7 +225,9 @@ describe('the shelf', () => {
 
 describe('withTree', () => {
   test('swaps only what differs, and keeps edits made meanwhile', async () => {
-    const { checkout, read, write, sh } = await project({ 'a.txt': lines(), b: 'old', same: 'x' });
+    const warnings = [];
+    const warn = (message) => warnings.push(message);
+    const { checkout, read, write, sh } = await project({ 'a.txt': lines(), b: 'old', same: 'x' }, { warn });
     const { change } = await task(checkout, { 'a.txt': lines({ 2: 'task' }), b: 'new', c: 'new' });
     const inode = sh('ls -i same');
     const body = async () => {
@@ -235,6 +237,7 @@ describe('withTree', () => {
     };
     await expect(checkout.withTree(change.tree, change.base, body)).rejects.toThrow('stopped');
     expect(['a.txt', 'b', 'c', 'other'].map(read)).toEqual([lines({ 2: 'task', 10: 'user' }), 'new', 'new', 'user']);
+    expect(warnings).toEqual([expect.stringMatching(/^Edits to b collided .* git show refs\/cloop\/displaced$/)]);
     expect(sh('git show refs/cloop/displaced:b; echo; ls -i same')).toBe(`scribbled\n${inode}`);
   });
 

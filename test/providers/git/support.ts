@@ -65,7 +65,13 @@ export async function project(files = { 'a.txt': lines() }, { init = COMMIT_ALL,
   writeFiles(top, files);
   if (init) shell(top, init);
   const reopen = () =>
-    openRepository({ root, home, run: more.run ?? run, worktree: { copy: [], link: [], ...more.worktree } });
+    openRepository({
+      root,
+      home,
+      run: more.run ?? run,
+      warn: more.warn,
+      worktree: { copy: [], link: [], ...more.worktree },
+    });
   const repository = await reopen();
   return { ...place(root), top, home, repository, checkout: repository.inPlace(), reopen };
 }
