@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { folder, planned, task } from '../support/project.ts';
+import { receiver } from '../support/receiver.ts';
 
 test('init keeps its settings, never overwrites without --force, and --dry-run calls and saves nothing', () => {
   const project = folder({ replies: { plan: { tasks: [task(1), task(2)] } } });
@@ -85,9 +86,23 @@ test('a wrong config value is an error with file, line and key, and an unknown k
   expect(project.ok('status').stdout).toContain('Task 1');
 });
 
-test('the demo runs without a terminal: it catches the lie and resolves the conflict', () => {
-  const project = folder({ git: false });
-  const { code, all } = project.cloopWith({ env: { TMPDIR: project.dir } }, 'demo');
+test('the doctor names the file and line of a wrong key binding', () => {
+  const project = folder();
+  const keys = (code: number) =>
+    JSON.parse(project.exits(code, 'doctor', '--json').stdout).checks.find(({ name }) => name === 'keys');
+  project.write({ '.cloop/config.yaml': 'keys:\n  task.skip: S\n' });
+  expect(keys(0)).toMatchObject({ status: 'ok', detail: '1 action rebound' });
+  project.write({ '.cloop/config.yaml': 'keys:\n  task.skip: S\n  app.quit: p\n' });
+  expect(keys(1).fix).toMatch(/project\/\.cloop\/config\.yaml:3: .*bound to both run\.toggle and app\.quit/);
+});
+
+test('the demo runs without a terminal: it catches the lie and resolves the conflict, and calls nobody', async () => {
+  const hook = await receiver();
+  const project = folder({ git: false, env: { CLOOP_SLACK_WEBHOOK: hook.url } });
+  project.env.TMPDIR = project.dir;
+  const demo = project.start('demo');
+  const [code, all] = [await demo.exited, demo.output()];
+  expect(hook.got).toEqual([]);
   expect(code, all).toBe(0);
   expect(all).toMatch(/^Demo: scripted/);
   expect(all).toContain('#2 not done: The check `node --test test/sentences.test.js` fails');

@@ -32,6 +32,17 @@ test('addresses come from the config or a variable, and a wrong one costs only i
   expect(found.secrets).toEqual(expect.arrayContaining(['opensesame', 'http://127.0.0.1/a']));
 });
 
+test('a variable needs no braces if it is all that is said, and any other dollar sign is text', () => {
+  const headers = { Authorization: 'Bearer $TOKEN', Price: 'costs US$TOKEN', Key: '$ecret' };
+  const config = notifySchema.parse({ slack_webhook: '$UNSET', custom_webhook: 'http://127.0.0.1/$TOKEN', headers });
+  const found = endpointsOf(config, { TOKEN: 'opensesame' });
+  expect(found.endpoints).toMatchObject([
+    { url: 'http://127.0.0.1/$TOKEN', headers: { ...headers, Authorization: 'Bearer opensesame' } },
+  ]);
+  expect(found.problems).toEqual([expect.stringContaining('names UNSET')]);
+  expect(found.secrets).toContain('opensesame');
+});
+
 test("a model's words mention nobody, and fit", () => {
   expect(JSON.parse(post('slack_webhook', '<!channel> & co').body).text).toContain('&lt;!channel&gt; &amp; co');
   const discord = JSON.parse(post('discord_webhook', `@everyone ${'*'.repeat(5000)}`).body);

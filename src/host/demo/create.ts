@@ -1,3 +1,4 @@
+import { NOTIFY_VARIABLES } from '../../state/model/config-notify.ts';
 import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -23,6 +24,7 @@ export async function createDemo(pace_ms: number): Promise<Layout> {
     // Twenty lines of TAP for each passing test would push the story out of the panes.
     NODE_OPTIONS: '--test-reporter=dot',
   });
+  for (const name of Object.values(NOTIFY_VARIABLES)) delete process.env[name];
 
   const write = (path: string, text: string): void => writeWhole(path, text, { durable: false });
   const agent = [process.execPath, realpathSync(process.argv[1] ?? ''), 'demo-agent'];

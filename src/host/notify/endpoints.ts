@@ -20,7 +20,7 @@ export interface Endpoints {
 export function endpointsOf(config: NotifyConfig, variables: Variables): Endpoints {
   const found: Endpoints = { endpoints: [], problems: [], secrets: [] };
   const fill = (key: string, template: string): string => {
-    const filled = template.replace(/\$\{(\w+)\}/g, (_, name: string) => {
+    const filled = braced(template, variables).replace(/\$\{(\w+)\}/g, (_, name: string) => {
       const value = variables[name];
       if (!value)
         throw invalid(`notify.${key} names ${name}, which is not set. Export it, or add it to .cloop/env.yaml.`);
@@ -58,4 +58,11 @@ export function endpointsOf(config: NotifyConfig, variables: Variables): Endpoin
     }
   }
   return found;
+}
+
+/** Reads `$NAME` and `Bearer $NAME` as references. One that is neither set nor in capitals is a secret with a `$`. */
+function braced(template: string, variables: Variables): string {
+  return template.replace(/^(\w+ )?\$(\w+)$/, (whole, scheme: string | undefined, name: string) =>
+    Object.hasOwn(variables, name) || /^[A-Z_][A-Z\d_]*$/.test(name) ? `${scheme ?? ''}\${${name}}` : whole,
+  );
 }

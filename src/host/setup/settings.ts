@@ -22,7 +22,7 @@ export { configPath, loadEnv };
 
 const SECRET_KEY = /(secret|token|password|webhook)$|^notify\.headers\./;
 /** Such as `${HOOK}` or `Bearer ${TOKEN}`, which names a secret and does not hold it. */
-const REFERENCE = /^(\w+ )?\$\{?\w+\}?$/;
+const REFERENCE = /^(\w+ )?\$(\w+|\{\w+\})$/;
 
 export interface Setting {
   key: string;

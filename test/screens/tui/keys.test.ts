@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { InputReader } from '../../../src/screens/tui/adapter/input.ts';
 import { Keymap } from '../../../src/screens/tui/keys/keymap.ts';
 import { BINDINGS, GROUPS, MODES } from '../../../src/screens/tui/keys/table.ts';
 
@@ -16,6 +17,13 @@ test('a rebound key replaces the old ones, however it is spelt', () => {
   ]);
   expect(keymap.bindingFor('typing', 'ctrl+g').id).toBe('typing.leave');
   expect(keymap.label('task.retry')).toBe(':task.retry');
+});
+
+test.each(['ctrl+space', 'ctrl+@'])('%s fires on the byte that a terminal sends for it', (key) => {
+  const keymap = new Keymap({ 'typing.leave': key });
+  const fired = [];
+  new InputReader(({ name }) => fired.push(keymap.bindingFor('typing', name)?.id)).feed(Buffer.of(0));
+  expect(fired).toEqual(['typing.leave']);
 });
 
 test.each([

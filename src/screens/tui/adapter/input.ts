@@ -86,6 +86,7 @@ function readPaste(bytes: string, final: boolean): Read | null {
 }
 
 const NAMED: Record<number, string> = {
+  0: 'ctrl+space',
   8: 'backspace',
   9: 'tab',
   13: 'enter',

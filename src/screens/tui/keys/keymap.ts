@@ -7,7 +7,7 @@ const NAMED =
   /^(enter|escape|tab|space|backspace|delete|insert|up|down|left|right|home|end|page(up|down)|f([1-9]|1[0-2]))$/;
 const SPELLINGS: Record<string, string> = { esc: 'escape', return: 'enter', pgup: 'pageup', pgdn: 'pagedown' };
 /** A terminal sends the same byte for both. */
-const TWINS: Record<string, string> = { 'ctrl+h': 'backspace', 'ctrl+i': 'tab', 'ctrl+m': 'enter', 'ctrl+[': 'escape' };
+const TWINS: Record<string, string> = { 'ctrl+@': 'ctrl+space', 'ctrl+h': 'backspace', 'ctrl+i': 'tab', 'ctrl+m': 'enter', 'ctrl+[': 'escape' };
 const LABELS: Record<string, string> = {
   escape: 'esc',
   up: '↑',

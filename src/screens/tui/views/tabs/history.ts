@@ -7,7 +7,7 @@ import { STYLE } from '../../draw/style.ts';
 import { type Query, valueFor } from '../../query.ts';
 import type { Model } from '../../state.ts';
 import { planDiffRows } from '../plan-diff.ts';
-import { timeOfDay } from '../words.ts';
+import { timeOfDay, dayAndTime } from '../words.ts';
 import { note, type Page, type TabView, withReply } from './tab.ts';
 
 const DAY_MS = 86_400_000;
@@ -78,7 +78,7 @@ function headerRow(
   chosen: boolean,
   width: number,
 ): Row {
-  const when = now - Date.parse(time) < DAY_MS ? timeOfDay(time) : time.slice(0, 10);
+  const when = now - Date.parse(time) < DAY_MS ? timeOfDay(time) : dayAndTime(time).slice(0, 10);
   const left = [
     seg(chosen ? '▸' : ' ', STYLE.heading),
     seg(`v${version}`.padEnd(4), STYLE.muted),

@@ -1,3 +1,4 @@
+import { decisiveAttempt } from '../../../../state/model/report.ts';
 import { checkName, passed, type Verdict } from '../../../../state/model/check.ts';
 import type { CheckRecord, Evidence, Proof } from '../../../../state/model/evidence.ts';
 import type { Task } from '../../../../state/model/task.ts';
@@ -22,8 +23,7 @@ const SCOPES: Record<CheckRecord['scope'], string> = {
 };
 
 export const proof = attemptsTab((model, task, attempts, width) => {
-  const ofProof = attempts.find(({ step }) => step === task.proof_step);
-  const evidence = (ofProof ?? attempts.findLast((attempt) => attempt.evidence))?.evidence;
+  const evidence = decisiveAttempt(task, attempts)?.evidence;
   const { glyph, word, style } = lookOfTask(model, task);
   if (task.kind !== 'build')
     return { body: hanging([seg(`${glyph} ${word}  `, style)], KINDS[task.kind].meaning, width) };
@@ -33,7 +33,8 @@ export const proof = attemptsTab((model, task, attempts, width) => {
       ? 'Not proven. This is what its last checks found.'
       : 'Not proven yet.';
   const verdict = hanging([seg(`${glyph} ${word}  `, style)], meaning, width);
-  return { body: paragraphs(verdict, evidence ? evidenceRows(evidence, width) : awaited(model, task, width)) };
+  if (evidence) return { body: paragraphs(verdict, evidenceRows(evidence, width)) };
+  return { body: task.status === 'done' ? verdict : paragraphs(verdict, awaited(model, task, width)) };
 });
 
 function evidenceRows({ checks, judges, notes }: Evidence, width: number): Row[] {
