@@ -1,3 +1,4 @@
+import { mistakeIn } from '../../screens/tui/keys/keymap.ts';
 import { diagnose } from '../../host/setup/doctor.ts';
 import { print, printJson } from '../../screens/text/output.ts';
 import { findingLines } from '../../screens/text/setup.ts';
@@ -6,7 +7,7 @@ import type { JsonFlag } from '../project.ts';
 import { here } from '../setup.ts';
 
 export async function doctor({ json }: JsonFlag): Promise<number> {
-  const checks = await diagnose(here());
+  const checks = await diagnose(here(), mistakeIn);
   const ok = checks.every(({ status }) => status !== 'fault');
   if (json) printJson({ ok, checks });
   else print(...findingLines(checks));

@@ -1,5 +1,6 @@
 /** Looks at all that a run depends on. It calls no model and changes nothing in the project. */
 
+import { placeOf } from './settings.ts';
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { criticsOf, gatingJudges } from '../../machine/judges/panel.ts';
@@ -38,7 +39,10 @@ const ok = (detail: string): Result => ({ status: 'ok', detail, fix: null });
 const warning = (detail: string, fix: string): Result => ({ status: 'warning', detail, fix });
 const fault = (detail: string, fix: string): Result => ({ status: 'fault', detail, fix });
 
-export async function diagnose(layout: Layout): Promise<Finding[]> {
+/** What is wrong with these bindings, which only the workbench can tell. */
+export type KeysCheck = (keys: Config['keys']) => { actions: string[]; problem: string } | undefined;
+
+export async function diagnose(layout: Layout, checkKeys: KeysCheck): Promise<Finding[]> {
   const basics = await Promise.all([
     look('node', node),
     look('git', () => git(layout)),
@@ -63,7 +67,8 @@ export async function diagnose(layout: Layout): Promise<Finding[]> {
     }),
   );
   const confined = config.sandbox ? [look('sandbox', () => sandbox(layout, config))] : [];
-  return [...basics, ...(await Promise.all([...confined, ...backends]))];
+  const keys = look('keys', () => bindings(layout, config, checkKeys));
+  return [...basics, ...(await Promise.all([keys, ...confined, ...backends]))];
 }
 
 async function look(name: string, check: () => Result | Promise<Result>): Promise<Finding> {
@@ -119,6 +124,13 @@ async function settings(layout: Layout): Promise<Result> {
   const blocks = backendsIn(config).some((backend) => blocking(layout, config, backend, waiting).length > 0);
   const detail = `${waiting.map(({ key }) => key).join(', ')} came with the repository`;
   return (blocks ? fault : warning)(detail, 'Look it over, and confirm it with: cloop trust');
+}
+
+function bindings(layout: Layout, { keys }: Config, check: KeysCheck): Result {
+  const [wrong, count] = [check(keys), Object.keys(keys).length];
+  if (!wrong) return ok(count > 0 ? `${plural(count, 'action')} rebound` : 'the default bindings');
+  const place = placeOf(layout, wrong.actions.map((action) => ['keys', action]));
+  return fault('the workbench will not start', `${place ?? 'Under keys'}: ${wrong.problem}`);
 }
 
 function secrets(layout: Layout): Result {

@@ -1,4 +1,6 @@
 /** Reading and changing the config key by key. */
+import { readText } from '../../state/store/disk.ts';
+import { readTitled } from '../../state/model/document.ts';
 import { configSchema } from '../../state/model/config.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { REDACTED, type Redactor } from '../../state/model/redact.ts';
@@ -45,6 +47,16 @@ export function readSettings(layout: Layout, scope: Scope, name?: string): { set
     return { key, value, layer: layer?.name ?? 'default', source: layer?.source ?? null };
   });
   return { settings, warnings: warningsOf(layers) };
+}
+
+/** The `file:line` that decides the first of these keys to be written in a file. */
+export function placeOf(layout: Layout, paths: string[][]): string | undefined {
+  const files = loadLayers(layout).filter(({ name }) => name !== 'environment');
+  for (const path of paths) {
+    const file = sourceOf(files, path)?.source;
+    if (file) return readTitled(readText(file) ?? '', file).where(path);
+  }
+  return undefined;
 }
 
 /** Gives the key as cloop spells it. */

@@ -58,6 +58,7 @@ keys:
 A key is a character or one of \`enter\`, \`escape\`, \`tab\`, \`space\`, \`backspace\`, \`delete\`, \`insert\`, \`up\`, \`down\`,
 \`left\`, \`right\`, \`home\`, \`end\`, \`pageup\`, \`pagedown\` and \`f1\` to \`f12\`, after any of \`ctrl+\`, \`alt+\` and \`shift+\`.
 \`cloop tui\` does not start with an unknown action or with two actions on one key, and says which they are.
+\`cloop doctor\` also gives the file and line.
 `;
 
 test('docs/keys.md says what the table does', async () => {

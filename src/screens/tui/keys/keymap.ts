@@ -1,6 +1,6 @@
 import { closest } from 'fastest-levenshtein';
 import type { Config } from '../../../state/model/config.ts';
-import { type CloopError, invalid } from '../../../state/model/errors.ts';
+import { CloopError } from '../../../state/model/errors.ts';
 import { type ActionId, BINDINGS, type Binding, type Context, MODES, type Mode } from './table.ts';
 
 const NAMED =
@@ -17,6 +17,16 @@ const LABELS: Record<string, string> = {
   pageup: 'pgup',
   pagedown: 'pgdn',
 };
+
+/** Something under `keys:` that cannot work, and the actions that it is about. */
+export class BindingError extends CloopError {
+  constructor(
+    readonly actions: string[],
+    readonly problem: string,
+  ) {
+    super('invalid', `Under keys: in the config, ${problem}`);
+  }
+}
 
 /** The key table with the user's `keys:` laid over it. Throws if they cannot work. */
 export class Keymap {
@@ -62,14 +72,24 @@ export class Keymap {
       for (const key of contexts.includes(binding.context) ? binding.keys : []) {
         const taken = byKey.get(key);
         if (taken && taken !== binding) {
-          throw invalid(
-            `Under keys: in the config, "${key}" is bound to both ${taken.id} and ${binding.id}. Give one of them another key, or [] for none.`,
+          throw new BindingError([binding.id, taken.id],
+ `"${key}" is bound to both ${taken.id} and ${binding.id}. Give one of them another key, or [] for none.`,
           );
         }
         byKey.set(key, binding);
       }
     }
     return byKey;
+  }
+}
+
+export function mistakeIn(keys: Config['keys']): BindingError | undefined {
+  try {
+    new Keymap(keys);
+    return undefined;
+  } catch (error) {
+    if (error instanceof BindingError) return error;
+    throw error;
   }
 }
 
@@ -93,5 +113,5 @@ function readKey(id: string, written: string): string {
 }
 
 function mistake(id: string, problem: string): CloopError {
-  return invalid(`Under keys: in the config, ${id}: ${problem}`);
+  return new BindingError([id], `${id}: ${problem}`);
 }
