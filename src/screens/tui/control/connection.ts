@@ -1,4 +1,5 @@
 /** Getting to a host: the first start, a new folder, and a host that died. */
+import { STILL_CONNECTING } from '../keys/availability.ts';
 import type { Client } from '../../../machine/protocol.ts';
 import { CloopError, invalid } from '../../../state/model/errors.ts';
 import { atRest } from '../../../state/model/status.ts';
@@ -74,6 +75,7 @@ async function connect(app: App): Promise<boolean> {
     return true;
   }
   app.link = client ? 'online' : 'none';
+  if (app.ui.message?.text === STILL_CONNECTING) app.ui.message = null;
   if (client) await attach(app, client);
   if (warnings.length > 0) showMended(app, warnings);
   return client !== null;

@@ -14,11 +14,13 @@ type Rule = (model: Model) => string | false | undefined;
 /** These look at what is already here, so they work without a host. */
 const LOCAL = /^(app|move|focus|find|tab)\.|^plan\.answer$|^run\.(toggle|interrupt)$/;
 
+export const STILL_CONNECTING = 'Still connecting.';
+
 export function whyNot(id: MainAction, model: Model): string | null {
   if (model.link === 'lost' && !LOCAL.test(id)) {
     return `The host has stopped. Press ${model.keymap.label('run.toggle')} to start it again.`;
   }
-  if (model.link === 'connecting' && !id.startsWith('app.') && id !== 'run.interrupt') return 'Still connecting.';
+  if (model.link === 'connecting' && !id.startsWith('app.') && id !== 'run.interrupt') return STILL_CONNECTING;
   return RULES[id]?.(model) || null;
 }
 
