@@ -1,4 +1,5 @@
 /** The pages that are generated from the code. `npm run docs` rewrites them. */
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -7,6 +8,7 @@ import { createProgram } from '../../src/cli/program.ts';
 import { runChart } from '../../src/machine/run/chart.ts';
 import { taskChart } from '../../src/machine/task/chart.ts';
 import { configSchema } from '../../src/state/model/config.ts';
+import { chartBlocks } from './charts.ts';
 import { KEYS } from './config-keys.ts';
 
 const GENERATED = '<!-- Generated from the code by: npm run docs -->';
@@ -87,31 +89,6 @@ and \`OLLAMA_BASE_URL\`.`;
   ).toMatchFileSnapshot('../../docs/configuration.md');
 });
 
-function diagram(chart) {
-  const id = (node) => node.path.join('_');
-  const labelOf = ({ eventType, guard }) => {
-    const condition =
-      guard &&
-      (guard.type ? [guard.type, typeof guard.params === 'string' && guard.params].filter(Boolean).join(' ') : guard);
-    return [eventType.startsWith('xstate.') ? '' : eventType, condition].filter(Boolean).join(', ');
-  };
-  const states = (parent, indent: string) => [
-    `${indent}[*] --> ${id(parent.initial.target[0])}`,
-    ...Object.values(parent.states).flatMap((node) => {
-      const name = `${indent}state "${node.key}" as ${id(node)}`;
-      return node.type === 'compound' ? [`${name} {`, ...states(node, `${indent}  `), `${indent}}`] : [name];
-    }),
-  ];
-  const edges = (parent) =>
-    Object.values(parent.states).flatMap((node) => [
-      ...[...[...node.transitions.values()].flat(), ...(node.always ?? [])]
-        .filter(({ target, eventType }) => target && !eventType.startsWith('xstate.error'))
-        .map((each) => `  ${id(node)} --> ${id(each.target[0])}${labelOf(each) && `: ${labelOf(each)}`}`),
-      ...edges(node),
-    ]);
-  return ['```mermaid', 'stateDiagram-v2', ...states(chart.root, '  '), ...edges(chart.root), '```'].join('\n');
-}
-
 test('docs/charts.md draws the charts', async () => {
   const introduction =
     'An arrow with no label is taken when the state has done its work. An error in any state leads to `stopping`, and is not drawn.';
@@ -120,9 +97,9 @@ test('docs/charts.md draws the charts', async () => {
     introduction,
     '## A run',
     '`execute` spawns one task chart for each lane that it seats.',
-    diagram(runChart),
+    ...chartBlocks(runChart, 'stopping', grid),
     '## A task',
-    diagram(taskChart),
+    ...chartBlocks(taskChart, 'objection', grid),
   );
   await expect(text).toMatchFileSnapshot('../../docs/charts.md');
 });
