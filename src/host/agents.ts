@@ -1,9 +1,9 @@
 import type { Billing, Ports, SupervisorChoice, Worker, Workers } from '../machine/ports.ts';
-import { apiModel, isApi } from '../providers/models/endpoint.ts';
+import { apiModel } from '../providers/models/endpoint.ts';
 import { createSupervisor } from '../providers/models/index.ts';
 import { refuse, type SupervisorOptions } from '../providers/models/options.ts';
 import { createWorkers, type WorkersOptions } from '../providers/workers/index.ts';
-import { type Backend, backendOf, backendSchema, type Config, modelOf } from '../state/model/config.ts';
+import { type Backend, backendOf, backendSchema, type Config, isApi, modelOf } from '../state/model/config.ts';
 import { CloopError, failed } from '../state/model/errors.ts';
 import type { Objection } from './setup/trust.ts';
 

@@ -1,9 +1,6 @@
 import { fromPromise, type PromiseActorLogic } from 'xstate';
 import type { Store } from './ports.ts';
 
-/** The longest wait that `setTimeout` can express. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
 /** Names an effect in a chart. The real one is injected with `provide()`. */
 export function declared<Output, Input = undefined>(name: string): PromiseActorLogic<Output, Input> {
   return fromPromise<Output, Input>(() => Promise.reject(new Error(`The effect "${name}" was not provided`)));

@@ -1,7 +1,7 @@
-import { mistakeIn } from '../../screens/tui/keys/keymap.ts';
 import { diagnose } from '../../host/setup/doctor.ts';
 import { print, printJson } from '../../screens/text/output.ts';
 import { findingLines } from '../../screens/text/setup.ts';
+import { mistakeIn } from '../../screens/tui/keys/keymap.ts';
 import { EXIT } from '../exit.ts';
 import type { JsonFlag } from '../project.ts';
 import { here } from '../setup.ts';

@@ -1,13 +1,13 @@
 import { refuseInsideWorker } from '../../host/inside.ts';
 import type { Layout } from '../../host/services/project.ts';
 import { readSetup } from '../../host/services/setup.ts';
-import { accountOf, isApi, isCli, runAccountCommand, trustedConfig } from '../../host/setup/accounts.ts';
+import { accountOf, isCli, runAccountCommand, trustedConfig } from '../../host/setup/accounts.ts';
 import { forgetKey, storedIn, storeKey } from '../../host/setup/keys.ts';
 import { backendsIn } from '../../host/setup/trust.ts';
 import { requireConsent } from '../../screens/text/ask.ts';
 import { note, print, printJson, warn } from '../../screens/text/output.ts';
 import { accountLines } from '../../screens/text/setup.ts';
-import { BACKENDS, type Backend, backendOf, backendSchema, type Config } from '../../state/model/config.ts';
+import { BACKENDS, type Backend, backendOf, backendSchema, type Config, isApi } from '../../state/model/config.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { EXIT } from '../exit.ts';

@@ -1,10 +1,8 @@
-import { loadConfig } from '../../host/services/config-reading.ts';
-import { type Layout, undoneWarnings } from '../../host/services/project.ts';
+import { providerOf } from '../../host/services/config-reading.ts';
+import { undoneWarnings } from '../../host/services/project.ts';
 import { specWarnings } from '../../host/services/spec.ts';
 import { note, print, printJson, warn } from '../../screens/text/output.ts';
 import { statusLines } from '../../screens/text/status.ts';
-import { backendOf } from '../../state/model/config.ts';
-import { CloopError } from '../../state/model/errors.ts';
 import { statusJson } from '../../state/model/status.ts';
 import { type JsonFlag, read } from '../project.ts';
 
@@ -12,20 +10,7 @@ export function status({ json }: JsonFlag): void {
   const { layout, project, host_pid } = read();
   warn(...specWarnings(layout, project), ...undoneWarnings(layout));
   if (!json && layout.root !== process.cwd()) note(`The project in ${layout.root}:`);
-  const provider = providerOf(layout);
+  const provider = providerOf(layout, warn);
   if (json) printJson(statusJson(project, provider, host_pid));
   else print(...statusLines(project, provider, host_pid));
-}
-
-/** A broken config must not hide where the work stands. */
-function providerOf(layout: Layout): string {
-  try {
-    const { config, warnings } = loadConfig(layout);
-    warn(...warnings);
-    return backendOf(config, 'worker');
-  } catch (error) {
-    if (!(error instanceof CloopError)) throw error;
-    warn(error.message);
-    return 'unknown';
-  }
 }

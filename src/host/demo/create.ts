@@ -1,8 +1,8 @@
-import { NOTIFY_VARIABLES } from '../../state/model/config-notify.ts';
 import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { NOTIFY_VARIABLES } from '../../state/model/config-notify.ts';
 import { writeWhole } from '../../state/store/disk.ts';
 import { CONFIG_FILE, type Layout, layoutOf } from '../../state/store/layout.ts';
 import { initProject } from '../services/init.ts';

@@ -2,7 +2,7 @@
 import { invalid } from '../../state/model/errors.ts';
 
 /** GitHub refuses a body of more than 65,536 characters. Counting bytes errs on the safe side. */
-export const LONGEST_BODY = 65_000;
+const LONGEST_BODY = 65_000;
 
 const START = '<!-- cloop:report -->';
 const END = '<!-- /cloop:report -->';

@@ -1,12 +1,14 @@
 /** A goal's pull request. None of this needs a host: it reads the project, and changes only the remote. */
+
 import { CloopError, invalid } from '../../state/model/errors.ts';
 import type { Project } from '../../state/model/project.ts';
 import type { Redactor } from '../../state/model/redact.ts';
-import { type Report, reportOf } from '../../state/model/report.ts';
+import type { Report } from '../../state/model/report.ts';
 import { oneLine } from '../../state/model/text.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { outboundSettings } from '../services/outbound.ts';
 import type { Reading } from '../services/project.ts';
+import { reportIn } from '../services/report.ts';
 import { bodyWith } from './body.ts';
 import { type Remark, type Remarks, remarksOf, sourceLine } from './comments.ts';
 import { type Finding, findingsIn, notYetIn, reviewsOf } from './findings.ts';
@@ -42,15 +44,15 @@ export class PullRequest {
   readonly report: Report;
 
   constructor(
-    { layout, project, records }: Reading,
+    reading: Reading,
     private readonly flags: PullFlags,
   ) {
     if (flags.title?.trim() === '') throw invalid('--title cannot be empty. Leave it out to use the goal.');
+    const { layout, project } = reading;
     this.#layout = layout;
     this.#redactor = outboundSettings(layout).redactor;
     this.#project = { ...project, goal: this.#redactor.text(project.goal) };
-    const attempts = records.attempts(project.plan.tasks.flatMap((task) => task.steps));
-    this.report = this.#redactor.data(reportOf(project, attempts));
+    this.report = this.#redactor.data(reportIn(reading));
   }
 
   get title(): string {

@@ -1,2 +1,20 @@
 /** The config alone. `setup.ts` also looks for the agents, which takes longer than `cloop status` may. */
-export { environmentValues, loadConfig } from '../../state/store/config.ts';
+import { backendOf } from '../../state/model/config.ts';
+import { CloopError } from '../../state/model/errors.ts';
+import { loadConfig } from '../../state/store/config.ts';
+import type { Layout } from '../../state/store/layout.ts';
+
+export { environmentValues } from '../../state/store/config.ts';
+
+/** A broken config must not hide where the work stands. */
+export function providerOf(layout: Layout, warn: (...warnings: string[]) => void = () => {}): string {
+  try {
+    const { config, warnings } = loadConfig(layout);
+    warn(...warnings);
+    return backendOf(config, 'worker');
+  } catch (error) {
+    if (!(error instanceof CloopError)) throw error;
+    warn(error.message);
+    return 'unknown';
+  }
+}

@@ -4,8 +4,8 @@ import { locateCommand } from '../../providers/clis/executable.ts';
 import { type CliName, isCli } from '../../providers/clis/index.ts';
 import { type CliCommand, cliLogin, cliLogout, probeCli } from '../../providers/clis/setup.ts';
 import type { LoginMethod } from '../../providers/clis/types.ts';
-import { type ApiName, baseUrl, isApi, keysFromEnvironment, missingKey } from '../../providers/models/endpoint.ts';
-import { type Backend, backendOf, type Config } from '../../state/model/config.ts';
+import { baseUrl, keysFromEnvironment, missingKey } from '../../providers/models/endpoint.ts';
+import { type ApiBackend, type Backend, backendOf, type Config, isApi } from '../../state/model/config.ts';
 import { failed } from '../../state/model/errors.ts';
 import { loadConfig } from '../../state/store/config.ts';
 import { loadEnv } from '../../state/store/env.ts';
@@ -13,7 +13,7 @@ import type { Layout } from '../../state/store/layout.ts';
 import { apiKeys, storedIn } from './keys.ts';
 import { backendsIn, blocking, unconfirmed, without } from './trust.ts';
 
-export { isApi, isCli };
+export { isCli };
 
 export interface Account {
   backend: Backend;
@@ -66,7 +66,7 @@ export async function runAccountCommand(
   throw failed(`${argv.join(' ')} did not finish (${cause}). See what it printed, and try again.`);
 }
 
-function apiAccount({ home }: Layout, config: Config, backend: ApiName): Account {
+function apiAccount({ home }: Layout, config: Config, backend: ApiBackend): Account {
   const account = { backend, installed: true, version: null };
   const [apiKey, stored, url] = [apiKeys(home, config), storedIn(home, backend), baseUrl(config, backend)];
   const at = url ? `, at ${new URL(url).origin}` : '';

@@ -1,6 +1,5 @@
 /** Looks at all that a run depends on. It calls no model and changes nothing in the project. */
 
-import { placeOf } from './settings.ts';
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { criticsOf, gatingJudges } from '../../machine/judges/panel.ts';
@@ -21,6 +20,7 @@ import { lockHolder } from '../lock.ts';
 import { isRepository } from '../services/setup.ts';
 import { accountOf, trustedConfig } from './accounts.ts';
 import { withPrograms } from './programs.ts';
+import { placeOf } from './settings.ts';
 import { backendsIn, blocking, unconfirmed } from './trust.ts';
 
 const OLDEST = { node: [20, 17], git: [2, 30] } as const;
@@ -129,7 +129,10 @@ async function settings(layout: Layout): Promise<Result> {
 function bindings(layout: Layout, { keys }: Config, check: KeysCheck): Result {
   const [wrong, count] = [check(keys), Object.keys(keys).length];
   if (!wrong) return ok(count > 0 ? `${plural(count, 'action')} rebound` : 'the default bindings');
-  const place = placeOf(layout, wrong.actions.map((action) => ['keys', action]));
+  const place = placeOf(
+    layout,
+    wrong.actions.map((action) => ['keys', action]),
+  );
   return fault('the workbench will not start', `${place ?? 'Under keys'}: ${wrong.problem}`);
 }
 

@@ -2,8 +2,8 @@
 
 import { randomBytes } from 'node:crypto';
 import { Keychain } from '../../providers/keychain/index.ts';
-import { type ApiKey, type ApiName, keysFromEnvironment } from '../../providers/models/endpoint.ts';
-import type { Config } from '../../state/model/config.ts';
+import { type ApiKey, keysFromEnvironment } from '../../providers/models/endpoint.ts';
+import type { ApiBackend, Config } from '../../state/model/config.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { Redactor, secretsIn } from '../../state/model/redact.ts';
 import { configOrDefaults } from '../../state/store/config.ts';
@@ -20,7 +20,7 @@ export function apiKeys(home: string, config: Config): ApiKey {
 }
 
 /** Where a backend's key is stored, or null. The keychain is not opened. */
-export function storedIn(home: string, backend: ApiName): string | null {
+export function storedIn(home: string, backend: ApiBackend): string | null {
   const entry = loadCredentials(home)[backend];
   return entry ? placeOf(home, entry) : null;
 }
@@ -57,7 +57,7 @@ export function checkKey(key: string): void {
 }
 
 /** Says where it went. The key it replaces goes only once the new one is safe. */
-export function storeKey(home: string, backend: ApiName, key: string): string {
+export function storeKey(home: string, backend: ApiBackend, key: string): string {
   checkKey(key);
   const old = loadCredentials(home)[backend];
   const account = `${backend}-${randomBytes(4).toString('hex')}`;
@@ -68,7 +68,7 @@ export function storeKey(home: string, backend: ApiName, key: string): string {
 }
 
 /** `left` names an entry that the keychain would not delete. cloop no longer uses it. */
-export function forgetKey(home: string, backend: ApiName): { found: boolean; left?: string } {
+export function forgetKey(home: string, backend: ApiBackend): { found: boolean; left?: string } {
   const entry = loadCredentials(home)[backend];
   if (!entry) return { found: false };
   saveCredential(home, backend, null);

@@ -1,7 +1,7 @@
 /** Reading and changing the config key by key. */
-import { readText } from '../../state/store/disk.ts';
-import { readTitled } from '../../state/model/document.ts';
+
 import { configSchema } from '../../state/model/config.ts';
+import { readTitled } from '../../state/model/document.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { REDACTED, type Redactor } from '../../state/model/redact.ts';
 import { isRecord } from '../../state/model/values.ts';
@@ -15,6 +15,7 @@ import {
   warningsOf,
 } from '../../state/store/config.ts';
 import { findKey, leavesOf, readValue, valueAt } from '../../state/store/config-keys.ts';
+import { readText } from '../../state/store/disk.ts';
 import { loadEnv } from '../../state/store/env.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { editConfig } from './edit.ts';

@@ -1,8 +1,8 @@
 /** A repository's config can aim the user's credentials elsewhere. Such settings wait until the user has confirmed them. */
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isApi, keysFromEnvironment } from '../../providers/models/endpoint.ts';
-import { type Backend, backendOf, type Config, configSchema } from '../../state/model/config.ts';
+import { keysFromEnvironment } from '../../providers/models/endpoint.ts';
+import { type Backend, backendOf, type Config, configSchema, isApi } from '../../state/model/config.ts';
 import { CloopError } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { configOf, loadLayers, sourceOf } from '../../state/store/config.ts';
@@ -77,7 +77,7 @@ export function confirm(layout: Layout, settings: readonly Sensitive[]): void {
   });
 }
 
-/** What the user has just written at or under these keys is their own. */
+/** What the user has just written at these keys is their own. */
 export function confirmWritten(layout: Layout, keys: readonly string[]): void {
   const project = loadLayers(layout).filter(({ name }) => name === 'project');
   const config = configOf(project);

@@ -2,16 +2,15 @@ import { type Context, Hono } from 'hono';
 import { streamSSE } from 'hono/streaming';
 import type * as z from 'zod';
 import { type Command, commandSchema } from '../../machine/protocol.ts';
-import { backendOf } from '../../state/model/config.ts';
 import { paneRequestSchema, type Viewer } from '../../state/model/dashboard.ts';
-import { CloopError, invalid } from '../../state/model/errors.ts';
-import { reportOf } from '../../state/model/report.ts';
+import { invalid } from '../../state/model/errors.ts';
 import { statusJson } from '../../state/model/status.ts';
 import { describeIssues } from '../../state/model/values.ts';
-import { loadConfig } from '../../state/store/config.ts';
 import { HostLeft } from '../client.ts';
 import { connect } from '../connect.ts';
+import { providerOf } from '../services/config-reading.ts';
 import { type Layout, readProject } from '../services/project.ts';
+import { reportIn } from '../services/report.ts';
 import type { Credential } from './credentials.ts';
 import { refusal } from './refusal.ts';
 import { checkCommand, checkPane } from './rights.ts';
@@ -34,10 +33,7 @@ export function apiRoutes(layout: Layout, streams: Map<string, Stream>): Hono<Si
     return c.json(statusJson(project, providerOf(layout), host_pid));
   });
 
-  api.get('/report', (c) => {
-    const { project, records } = readProject(layout.root);
-    return c.json(reportOf(project, records.attempts(project.plan.tasks.flatMap((task) => task.steps))));
-  });
+  api.get('/report', (c) => c.json(reportIn(readProject(layout.root))));
 
   api.post('/commands', async (c) => c.json(await send(layout, c.var.credential, await bodyOf(c, commandSchema))));
 
@@ -94,14 +90,4 @@ async function bodyOf<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
   const parsed = schema.safeParse(body);
   if (!parsed.success) throw invalid(`${describeIssues(parsed.error)}.`);
   return parsed.data;
-}
-
-/** A broken config must not hide where the work stands. */
-function providerOf(layout: Layout): string {
-  try {
-    return backendOf(loadConfig(layout).config, 'worker');
-  } catch (error) {
-    if (error instanceof CloopError) return 'unknown';
-    throw error;
-  }
 }

@@ -1,4 +1,5 @@
 import { type AnyEventObject, assign, enqueueActions, fromCallback, setup } from 'xstate';
+import { LONGEST_TIMER_MS } from '../../state/model/limits.ts';
 import { laneName, sameLane } from '../../state/model/progress.ts';
 import {
   findProgress,
@@ -11,7 +12,7 @@ import {
 import { isOutdated } from '../../state/model/schedule.ts';
 import { hasFailed, isOpen } from '../../state/model/task.ts';
 import { formatDuration } from '../../state/model/text.ts';
-import { declared, LONGEST_TIMER_MS, outputOf, whole } from '../effects.ts';
+import { declared, outputOf, whole } from '../effects.ts';
 import {
   atLimit,
   endForError,

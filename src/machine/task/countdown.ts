@@ -1,4 +1,4 @@
-import { LONGEST_TIMER_MS } from '../effects.ts';
+import { LONGEST_TIMER_MS } from '../../state/model/limits.ts';
 
 /** A time limit that stands still while the worker waits for the user. */
 export class Countdown {

@@ -1,12 +1,12 @@
 /** cloop's own agent: asks a model, runs the tools that it calls, and asks again until it answers. */
 import { once } from 'node:events';
 import type { Refusal, Site } from '../../machine/ports.ts';
-import type { Config } from '../../state/model/config.ts';
+import type { ApiBackend, Config } from '../../state/model/config.ts';
 import type { Redactor } from '../../state/model/redact.ts';
 import { NO_USAGE, type Usage, usageOf } from '../../state/model/usage.ts';
 import type { Progress } from '../clis/types.ts';
 import { isOverflow, refusalOf } from '../models/api-errors.ts';
-import { type ApiKey, type ApiName, connect } from '../models/endpoint.ts';
+import { type ApiKey, connect } from '../models/endpoint.ts';
 import type { Draft, Exchange, OnText, Tokens, Wire } from '../models/wires/types.ts';
 import type { RunProgram } from '../process/types.ts';
 import { Conversation } from './conversation.ts';
@@ -38,7 +38,7 @@ export interface Observer {
 }
 
 export interface Errand {
-  backend: ApiName;
+  backend: ApiBackend;
   model: string;
   system: string;
   prompt: string;

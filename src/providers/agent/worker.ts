@@ -1,8 +1,8 @@
 import type { Worker, WorkerEnding, WorkerResult } from '../../machine/ports.ts';
-import type { Config } from '../../state/model/config.ts';
+import type { ApiBackend, Config } from '../../state/model/config.ts';
 import { failed } from '../../state/model/errors.ts';
 import { plural } from '../../state/model/text.ts';
-import { type ApiName, apiModel, missingKey } from '../models/endpoint.ts';
+import { apiModel, missingKey } from '../models/endpoint.ts';
 import type { Terminals } from '../terminal/types.ts';
 import type { Stage } from '../workers/attempt.ts';
 import { idleLimit, Silence } from '../workers/silence.ts';
@@ -19,7 +19,7 @@ export interface ApiWorkerOptions extends AgentOptions {
 }
 
 /** cloop's own agent as a worker. Throws if it has no key. */
-export function apiWorker(name: ApiName, options: ApiWorkerOptions): Worker {
+export function apiWorker(name: ApiBackend, options: ApiWorkerOptions): Worker {
   const { config, apiKey, terminals } = options;
   const problem = missingKey(config, name, apiKey);
   if (problem) throw failed(problem);
@@ -39,7 +39,7 @@ function permissionsOf(options: ApiWorkerOptions): string {
   return isAttended(options) ? 'reads, and asks before each edit or command' : 'only reads, as nobody is there to ask';
 }
 
-async function work(backend: ApiName, options: ApiWorkerOptions, stage: Stage): Promise<WorkerResult> {
+async function work(backend: ApiBackend, options: ApiWorkerOptions, stage: Stage): Promise<WorkerResult> {
   const { config } = options;
   const { job, site, signal } = stage;
   const asks = config.worker.permissions === 'ask' && !job.read_only;

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Refusal } from '../../machine/ports.ts';
-import type { Config } from '../../state/model/config.ts';
+import type { ApiBackend, Config } from '../../state/model/config.ts';
 import { messageOf } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
-import { type ApiName, baseUrl } from './endpoint.ts';
+import { baseUrl } from './endpoint.ts';
 import { retryAfter } from './wires/retry-after.ts';
 
 const TOO_LONG = /prompt is too long|context[ _](length|window|size|limit)|maximum context/i;
@@ -31,7 +31,7 @@ export function isOverflow(error: unknown): boolean {
   return code === 'context_length_exceeded' || status === 413 || (status === 400 && TOO_LONG.test(said));
 }
 
-export function refusalOf(name: ApiName, config: Config, error: unknown): Refusal {
+export function refusalOf(name: ApiBackend, config: Config, error: unknown): Refusal {
   const { status, code, headers, said } = read(error);
   const refusal = (kind: Refusal['kind'], cause: string, next: string): Refusal => ({
     kind,

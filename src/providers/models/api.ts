@@ -1,16 +1,17 @@
 import type { SupervisorReply, SupervisorRequest } from '../../machine/ports.ts';
+import type { ApiBackend } from '../../state/model/config.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { runAgent } from '../agent/loop.ts';
 import { supervisorPrompt } from '../agent/prompts.ts';
 import { READING_TOOLS } from '../agent/tools/index.ts';
-import { type ApiName, apiModel, missingKey } from './endpoint.ts';
+import { apiModel, missingKey } from './endpoint.ts';
 import { refuse, type SupervisorOptions, timeLimit, tooSlow } from './options.ts';
 
 const MAX_TURNS = 40;
 
 /** Asks a model through its API. It may read and search the project, and has no tool that could change it. */
 export async function askApi(
-  name: ApiName,
+  name: ApiBackend,
   options: SupervisorOptions,
   { prompt, schema, dir }: SupervisorRequest,
   signal: AbortSignal,

@@ -1,13 +1,13 @@
-import type { Config } from '../../state/model/config.ts';
+import type { ApiBackend, Config } from '../../state/model/config.ts';
 import { failed } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { refusalOf } from './api-errors.ts';
-import { type ApiKey, type ApiName, connect, missingKey } from './endpoint.ts';
+import { type ApiKey, connect, missingKey } from './endpoint.ts';
 
 const TIMEOUT_MS = 15_000;
 
 /** The models that a backend's server offers, sorted. Throws with the cause and the next step if it will not say. */
-export async function listApiModels(config: Config, backend: ApiName, apiKey: ApiKey): Promise<string[]> {
+export async function listApiModels(config: Config, backend: ApiBackend, apiKey: ApiKey): Promise<string[]> {
   const problem = missingKey(config, backend, apiKey);
   if (problem) throw failed(problem);
   const wire = await connect(config, backend, apiKey(backend));

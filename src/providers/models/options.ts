@@ -1,10 +1,9 @@
 import type { Refusal, Spend, SupervisorReply } from '../../machine/ports.ts';
 import type { Config } from '../../state/model/config.ts';
+import { LONGEST_TIMER_MS } from '../../state/model/limits.ts';
 import { formatDuration, parseDuration } from '../../state/model/text.ts';
 import type { AgentOptions } from '../agent/loop.ts';
 import { NO_SPEND } from '../clis/spend.ts';
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface SupervisorOptions extends AgentOptions {
   root: string;

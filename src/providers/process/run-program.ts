@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { execa } from 'execa';
+import { LONGEST_TIMER_MS } from '../../state/model/limits.ts';
 import type { Redactor } from '../../state/model/redact.ts';
 import { formatDuration } from '../../state/model/text.ts';
 import type { Terminals } from '../terminal/types.ts';
@@ -17,7 +18,6 @@ const OUTPUT_LIMIT = 8000;
 const LINGER_MS = 200;
 /** How long to wait for pipes that something outside the family holds. */
 const ABANDON_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface RunProgramOptions {
   families: Families;

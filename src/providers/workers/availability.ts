@@ -1,9 +1,9 @@
-import { type Backend, backendOf, type Config } from '../../state/model/config.ts';
+import { type ApiBackend, type Backend, backendOf, type Config, isApi } from '../../state/model/config.ts';
 import { type Located, locateCommand } from '../clis/executable.ts';
 import { locateCli } from '../clis/index.ts';
-import { type ApiKey, type ApiName, isApi, missingKey } from '../models/endpoint.ts';
+import { type ApiKey, missingKey } from '../models/endpoint.ts';
 
-export function locateWorker(config: Config, backend: Exclude<Backend, ApiName>, root: string): Located {
+export function locateWorker(config: Config, backend: Exclude<Backend, ApiBackend>, root: string): Located {
   return backend === 'command' ? locateCommand(config, 'worker', root) : locateCli(config, backend, root);
 }
 

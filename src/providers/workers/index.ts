@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Worker, WorkerResult, Workers } from '../../machine/ports.ts';
-import { BACKENDS, type Backend, backendOf, backendSchema, modelOf } from '../../state/model/config.ts';
+import { BACKENDS, type Backend, backendOf, backendSchema, isApi, modelOf } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { NO_USAGE } from '../../state/model/usage.ts';
@@ -11,7 +11,6 @@ import { CLIS, type CliName, isCli } from '../clis/index.ts';
 import { withFolder } from '../clis/scratch.ts';
 import { cliBilling } from '../clis/setup.ts';
 import type { Env } from '../clis/types.ts';
-import { isApi } from '../models/endpoint.ts';
 import { confinedTerminal } from '../sandbox/terminal.ts';
 import type { Attempt } from './attempt.ts';
 import { locateWorker } from './availability.ts';

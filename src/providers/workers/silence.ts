@@ -1,8 +1,7 @@
 import type { WorkerEnding } from '../../machine/ports.ts';
 import type { Config } from '../../state/model/config.ts';
+import { LONGEST_TIMER_MS } from '../../state/model/limits.ts';
 import { formatDuration, parseDuration } from '../../state/model/text.ts';
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function idleLimit(config: Config): number {
   return Math.min(parseDuration(config.worker.idle_timeout) ?? LONGEST_TIMER_MS, LONGEST_TIMER_MS);

@@ -72,11 +72,6 @@ export function questionOfTask({ project }: View, id: number | undefined): Quest
   return openQuestions(project).find((question) => question.task_id === id);
 }
 
-/** The recommended answer is always among them. */
-export function optionsOf({ options, recommended }: Question): string[] {
-  return !recommended || options.includes(recommended) ? options : [recommended, ...options];
-}
-
 /** Who pays for the latest run. Empty if that cannot be told. */
 export function billingOf({ journal }: Model): string {
   const billing = journal.findLast((entry) => entry.type === 'run.started')?.billing;

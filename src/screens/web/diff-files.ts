@@ -1,4 +1,5 @@
 import { plainText } from '../../state/model/text.ts';
+import { fileOpenedBy, isNoise } from '../diff-headers.ts';
 
 export interface DiffLine {
   kind: 'added' | 'removed' | 'same' | 'note';
@@ -12,8 +13,6 @@ export interface DiffFile {
   lines: DiffLine[];
 }
 
-const BOILERPLATE = /^(index |--- |\+\+\+ )/;
-
 /** A git diff by file. It takes what it is given, since a long one comes cut in the middle. */
 export function diffFiles(diff: string): DiffFile[] {
   const files: DiffFile[] = [];
@@ -21,9 +20,9 @@ export function diffFiles(diff: string): DiffFile[] {
   for (const raw of diff.split('\n')) {
     const line = plainText(raw.replace(/\r/g, ''));
     if (!line) continue;
-    const opening = line.startsWith('diff --git ');
+    const opening = fileOpenedBy(line);
     if (opening || files.length === 0) {
-      files.push({ path: /^diff --git .* "?b\/(.*?)"?$/.exec(line)?.[1] ?? 'Change', lines: [] });
+      files.push({ path: opening ?? 'Change', lines: [] });
       at = null;
       if (opening) continue;
     }
@@ -35,7 +34,7 @@ export function diffFiles(diff: string): DiffFile[] {
     else if (at && line[0] === ' ') {
       at.old++;
       lines.push({ kind: 'same', number: at.now++, text: line });
-    } else if (!BOILERPLATE.test(line)) lines.push({ kind: 'note', number: null, text: line });
+    } else if (!isNoise(line)) lines.push({ kind: 'note', number: null, text: line });
   }
   return files;
 }

@@ -1,9 +1,10 @@
 /** An icon, a word and a tone for every state, so that none is told by colour alone. */
+
 import type { LaneView } from '../../machine/protocol.ts';
 import type { JournalEntry } from '../../state/model/journal.ts';
 import { type Narration, narrate, type Tone } from '../../state/model/narrate.ts';
 import type { Task } from '../../state/model/task.ts';
-import { formatDuration } from '../../state/model/text.ts';
+import { STAGES } from '../words.ts';
 import type { Desk } from './desk.ts';
 
 export type Mark = 'ready' | 'waiting' | 'running' | 'asks' | 'done' | 'skipped' | 'failed' | 'blocked';
@@ -24,7 +25,6 @@ const STANDINGS: Record<string, Omit<Look, 'word'>> = {
   failed: { mark: 'failed', tone: 'bad' },
   timed_out: { mark: 'failed', tone: 'bad' },
 };
-const STAGES: Record<string, string> = { prepare: 'preparing', work: 'running', verify: 'checking', land: 'landing' };
 
 export function laneOf({ view }: Pick<Desk, 'view'>, { id }: Task): LaneView | undefined {
   const lanes = view.run?.lanes.filter(({ task_id }) => task_id === id);
@@ -43,7 +43,7 @@ export function lookOfTask(desk: Pick<Desk, 'view' | 'states'>, task: Task): Loo
 
 export function lookOfLane({ needs_you, stage }: LaneView): Look {
   if (needs_you) return { mark: 'asks', word: 'needs you', tone: 'warning' };
-  return { mark: 'running', word: STAGES[stage] ?? stage, tone: 'accent' };
+  return { mark: 'running', word: STAGES[stage], tone: 'accent' };
 }
 
 /** Null for an entry of a kind that this page does not know. */
@@ -53,17 +53,4 @@ export function narration(entry: JournalEntry): Narration | null {
   } catch {
     return null;
   }
-}
-
-/** In whole seconds, as a clock ticks. */
-export function clock(ms: number): string {
-  return ms < 1000 ? '0s' : formatDuration(ms - (ms % 1000));
-}
-
-export function timeOfDay(time: string | number): string {
-  return new Date(time).toTimeString().slice(0, 8);
-}
-
-export function capitalised(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
 }

@@ -1,10 +1,6 @@
-import type { ApiBackend, Choices, Side } from '../../state/model/choices.ts';
-import { type Backend, backendOf, backendSchema, type Config, modelOf } from '../../state/model/config.ts';
+import type { Choices, Side } from '../../state/model/choices.ts';
+import { type Backend, backendOf, backendSchema, type Config, isApi, modelOf } from '../../state/model/config.ts';
 import type { Answers, Guide } from './steps.ts';
-
-export function isApi(backend: Backend): backend is ApiBackend {
-  return backend === 'anthropic' || backend === 'openai' || backend === 'ollama';
-}
 
 /** The answers so far, with the present settings standing in for those that are still to come. */
 export class Draft {

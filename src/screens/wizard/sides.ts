@@ -1,8 +1,8 @@
-import type { ApiBackend, Side } from '../../state/model/choices.ts';
-import { BACKENDS, type Backend, backendSchema } from '../../state/model/config.ts';
+import type { Side } from '../../state/model/choices.ts';
+import { type ApiBackend, BACKENDS, type Backend, backendSchema, isApi } from '../../state/model/config.ts';
 import { invalid, messageOf } from '../../state/model/errors.ts';
 import { note } from '../text/output.ts';
-import { type Draft, isApi, wordsOf } from './draft.ts';
+import { type Draft, wordsOf } from './draft.ts';
 import type { Guide, Option, Standing, Step, Work } from './steps.ts';
 
 const TITLES: Record<Backend, string> = {

@@ -1,6 +1,6 @@
 /** The shapes that a wizard is made of. */
-import type { ApiBackend, Choices, Side } from '../../state/model/choices.ts';
-import type { Backend, Config } from '../../state/model/config.ts';
+import type { Choices, Side } from '../../state/model/choices.ts';
+import type { ApiBackend, Backend, Config } from '../../state/model/config.ts';
 
 export interface Standing {
   installed: boolean;

@@ -1,8 +1,7 @@
 /** What the set-up wizard asks for, and the config keys that this comes to. */
-import type { Backend, Config } from './config.ts';
+import type { ApiBackend, Backend, Config } from './config.ts';
 
 export type Side = 'worker' | 'supervisor';
-export type ApiBackend = Extract<Backend, 'anthropic' | 'openai' | 'ollama'>;
 
 export interface Choices {
   scope: 'global' | 'project';

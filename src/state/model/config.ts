@@ -9,8 +9,14 @@ import { priceSchema } from './usage.ts';
 export const CONFIG_FORMAT = 1;
 
 const CLI_BACKENDS = ['claudecode', 'codex', 'copilot', 'cursor', 'gemini', 'opencode'] as const;
-export const BACKENDS = [...CLI_BACKENDS, 'anthropic', 'openai', 'ollama', 'command'] as const;
+const API_BACKENDS = ['anthropic', 'openai', 'ollama'] as const;
+export const BACKENDS = [...CLI_BACKENDS, ...API_BACKENDS, 'command'] as const;
 export type Backend = (typeof BACKENDS)[number];
+export type ApiBackend = (typeof API_BACKENDS)[number];
+
+export function isApi(name: string): name is ApiBackend {
+  return API_BACKENDS.some((api) => api === name);
+}
 
 const ALIASES: Record<string, Backend> = { claude_code: 'claudecode', claude: 'claudecode', chatgpt: 'codex' };
 

@@ -6,3 +6,6 @@ export const MAX_FILE_MB = 20;
 export const MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024;
 export const MAX_TASKS = 20_000;
 export const MAX_DEPENDENCIES = 500_000;
+
+/** A timer that is set for longer fires at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;

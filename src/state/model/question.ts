@@ -29,3 +29,8 @@ export type QuestionDraft = Pick<Question, 'topic' | 'text'> & Partial<Omit<Ques
 export function kindOf({ topic }: Pick<Question, 'topic'>): 'question' | 'approval' {
   return topic === 'clarify' || topic === 'worker' || topic === 'supervisor' ? 'question' : 'approval';
 }
+
+/** The recommended answer is always among them. */
+export function optionsOf({ options, recommended }: Question): string[] {
+  return !recommended || options.includes(recommended) ? options : [recommended, ...options];
+}

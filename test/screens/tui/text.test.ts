@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { FORM_FIELDS, readForm } from '../../../src/screens/task-form.ts';
 import { drawField, erase, insert, MOTION, move, moveRow, newField } from '../../../src/screens/tui/draw/field.ts';
 import { clip, padTo, prose, rowText, rowWidth, seg } from '../../../src/screens/tui/draw/row.ts';
 import { breakLine, widthOf } from '../../../src/screens/tui/draw/width.ts';
-import { FORM_FIELDS, fieldsFor, readForm } from '../../../src/screens/tui/task-form.ts';
+import { fieldsFor } from '../../../src/screens/tui/task-fields.ts';
 import { task } from './fixtures.ts';
 
 const text = fc
@@ -50,7 +51,10 @@ function typed(base, changes) {
     const value = changes[FORM_FIELDS[index].label];
     return value === undefined ? field : newField(value, true);
   });
-  return readForm(fields, base);
+  return readForm(
+    fields.map(({ text }) => text),
+    base,
+  );
 }
 
 test('the task form gives only what changed, and keeps the options of a check', () => {

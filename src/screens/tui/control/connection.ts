@@ -1,8 +1,9 @@
 /** Getting to a host: the first start, a new folder, and a host that died. */
-import { STILL_CONNECTING } from '../keys/availability.ts';
+
 import type { Client } from '../../../machine/protocol.ts';
 import { CloopError, invalid } from '../../../state/model/errors.ts';
 import { atRest } from '../../../state/model/status.ts';
+import { STILL_CONNECTING } from '../keys/availability.ts';
 import { hasPlan } from '../selectors.ts';
 import { isUnderReview } from '../views/review.ts';
 import type { App } from './app.ts';

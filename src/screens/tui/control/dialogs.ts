@@ -1,11 +1,12 @@
 /** What each key does while a dialog is open. */
+
 import { CloopError } from '../../../state/model/errors.ts';
+import { optionsOf } from '../../../state/model/question.ts';
+import { FORM_FIELDS } from '../../task-form.ts';
 import type { AnswerDialog, Choice, Dialog, MenuDialog, PromptDialog } from '../dialog.ts';
 import { clamp } from '../draw/geometry.ts';
 import { modeOf } from '../keys/mode.ts';
 import type { ActionId, MainAction } from '../keys/table.ts';
-import { optionsOf } from '../selectors.ts';
-import { FORM_FIELDS } from '../task-form.ts';
 import { dialogPanel } from '../views/dialogs/index.ts';
 import { paletteMatches } from '../views/dialogs/palette.ts';
 import { layoutOf } from '../views/layout.ts';

@@ -1,12 +1,13 @@
 /** How the workbench follows what happens in the host. */
+
 import type { View } from '../../../machine/protocol.ts';
 import type { JournalEntry } from '../../../state/model/journal.ts';
 import { openQuestions, type RunEnd } from '../../../state/model/project.ts';
+import { withoutCommand } from '../../words.ts';
 import { notifyDesktop } from '../adapter/desktop.ts';
 import { billingOf, selectedIndex, selectedTask } from '../selectors.ts';
 import { callsOf } from '../views/inbox.ts';
 import { isUnderReview } from '../views/review.ts';
-import { withoutCommand } from '../views/status.ts';
 import type { App } from './app.ts';
 import { followInbox, openInbox } from './inbox.ts';
 import { select, showTab } from './navigate.ts';

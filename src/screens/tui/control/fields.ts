@@ -1,9 +1,9 @@
 /** Editing the text field of the open dialog. */
+import { optionsOf } from '../../../state/model/question.ts';
 import type { Dialog } from '../dialog.ts';
 import { erase, type Field, insert, MOTION, move, moveRow } from '../draw/field.ts';
 import { modeOf } from '../keys/mode.ts';
 import type { ActionIn } from '../keys/table.ts';
-import { optionsOf } from '../selectors.ts';
 import { dialogWidth, GUTTER } from '../views/dialogs/box.ts';
 import { LABEL_WIDTH } from '../views/dialogs/form.ts';
 import type { App } from './app.ts';

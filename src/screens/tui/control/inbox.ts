@@ -1,9 +1,9 @@
 import { invalid } from '../../../state/model/errors.ts';
 import { openQuestions, type Project } from '../../../state/model/project.ts';
-import type { Question } from '../../../state/model/question.ts';
+import { optionsOf, type Question } from '../../../state/model/question.ts';
 import type { InboxDialog } from '../dialog.ts';
 import { newField } from '../draw/field.ts';
-import { inboxOf, optionsOf, waitingLanes } from '../selectors.ts';
+import { inboxOf, waitingLanes } from '../selectors.ts';
 import type { App } from './app.ts';
 import { typeTo } from './panes.ts';
 import type { Order } from './report.ts';

@@ -1,4 +1,5 @@
 /** Editing the plan: one task in a form, and going back in its history. */
+
 import { restorePlan } from '../../../state/model/apply-edit.ts';
 import type { Edit } from '../../../state/model/edit.ts';
 import { editEffects } from '../../../state/model/effects.ts';
@@ -6,8 +7,9 @@ import { CloopError, invalid } from '../../../state/model/errors.ts';
 import { changedFields } from '../../../state/model/history.ts';
 import { findTask } from '../../../state/model/project.ts';
 import type { Task, TaskFields } from '../../../state/model/task.ts';
+import { readForm } from '../../task-form.ts';
 import type { FormDialog } from '../dialog.ts';
-import { fieldsFor, isChanged, readForm } from '../task-form.ts';
+import { fieldsFor, isChanged } from '../task-fields.ts';
 import { describeEffects } from '../views/plan-diff.ts';
 import { browsingOf } from '../views/tabs/history.ts';
 import type { App } from './app.ts';
@@ -26,7 +28,10 @@ export function cancelForm(app: App, form: FormDialog): void {
 
 export function saveForm(app: App, form: FormDialog): Promise<void> {
   return showingRefusalIn(app, form, async () => {
-    const reading = readForm(form.fields, form.base?.task);
+    const reading = readForm(
+      form.fields.map(({ text }) => text),
+      form.base?.task,
+    );
     if ('problem' in reading) {
       form.index = reading.index;
       throw invalid(reading.problem);

@@ -7,7 +7,13 @@ const NAMED =
   /^(enter|escape|tab|space|backspace|delete|insert|up|down|left|right|home|end|page(up|down)|f([1-9]|1[0-2]))$/;
 const SPELLINGS: Record<string, string> = { esc: 'escape', return: 'enter', pgup: 'pageup', pgdn: 'pagedown' };
 /** A terminal sends the same byte for both. */
-const TWINS: Record<string, string> = { 'ctrl+@': 'ctrl+space', 'ctrl+h': 'backspace', 'ctrl+i': 'tab', 'ctrl+m': 'enter', 'ctrl+[': 'escape' };
+const TWINS: Record<string, string> = {
+  'ctrl+@': 'ctrl+space',
+  'ctrl+h': 'backspace',
+  'ctrl+i': 'tab',
+  'ctrl+m': 'enter',
+  'ctrl+[': 'escape',
+};
 const LABELS: Record<string, string> = {
   escape: 'esc',
   up: '↑',
@@ -72,8 +78,9 @@ export class Keymap {
       for (const key of contexts.includes(binding.context) ? binding.keys : []) {
         const taken = byKey.get(key);
         if (taken && taken !== binding) {
-          throw new BindingError([binding.id, taken.id],
- `"${key}" is bound to both ${taken.id} and ${binding.id}. Give one of them another key, or [] for none.`,
+          throw new BindingError(
+            [binding.id, taken.id],
+            `"${key}" is bound to both ${taken.id} and ${binding.id}. Give one of them another key, or [] for none.`,
           );
         }
         byKey.set(key, binding);

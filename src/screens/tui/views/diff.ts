@@ -1,11 +1,10 @@
 import { plural } from '../../../state/model/text.ts';
+import { fileOpenedBy, isNoise } from '../../diff-headers.ts';
 import { linesOf, type Row, seg, space } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
 import { breakLine } from '../draw/width.ts';
 
 const SIGNS: Record<string, string> = { '+': STYLE.good, '-': STYLE.bad, '\\': STYLE.muted };
-/** Header lines that say nothing beyond the file's name. */
-const NOISE = /^(index |--- |\+\+\+ )/;
 
 /** A unified diff in colour, under a line that sums it up. */
 export function diffRows(diff: string, width: number): Row[] {
@@ -17,18 +16,19 @@ export function diffRows(diff: string, width: number): Row[] {
   let inHunk = true;
   for (const line of linesOf(diff)) {
     const sign = line.charAt(0);
-    if (line.startsWith('diff --git ')) {
+    const file = fileOpenedBy(line);
+    if (file !== undefined) {
       inHunk = false;
       count.files++;
       rows.push([]);
-      add(/ "?b\/(.*?)"?$/.exec(line)?.[1] ?? line, STYLE.strong);
+      add(file, STYLE.strong);
     } else if (line.startsWith('@@')) {
       inHunk = true;
       add(line, STYLE.accent);
     } else if (inHunk) {
       if (sign === '+' || sign === '-') count[sign]++;
       add(line.slice(1), SIGNS[sign] ?? STYLE.plain, [seg(sign || ' ', SIGNS[sign])]);
-    } else if (!NOISE.test(line)) add(line, STYLE.muted);
+    } else if (!isNoise(line)) add(line, STYLE.muted);
   }
   const sum = [seg(`+${count['+']}`, STYLE.good), space(1), seg(`-${count['-']}`, STYLE.bad)];
   return count.files === 0 ? rows : [[seg(`${plural(count.files, 'file')}  `, STYLE.muted), ...sum], ...rows];

@@ -1,13 +1,15 @@
 /** The keys that work now, the most useful first, as many as fit. */
+
+import { optionsOf } from '../../../state/model/question.ts';
 import { hasFailed } from '../../../state/model/task.ts';
+import { FORM_FIELDS } from '../../task-form.ts';
 import { clickable, join, type Row, rowWidth, seg, space, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
 import { whyNot } from '../keys/availability.ts';
 import { mainMode, modeOf } from '../keys/mode.ts';
 import type { ActionId, MainAction } from '../keys/table.ts';
-import { hasPlan, inboxOf, lanesOfTask, optionsOf, questionOfTask, selectedTask } from '../selectors.ts';
+import { hasPlan, inboxOf, lanesOfTask, questionOfTask, selectedTask } from '../selectors.ts';
 import type { Model } from '../state.ts';
-import { FORM_FIELDS } from '../task-form.ts';
 import type { Layout } from './layout.ts';
 
 type Hint<Id = ActionId> = [id: Id, word: string];

@@ -1,11 +1,12 @@
 import { phaseSchema } from '../../../state/model/project.ts';
 import { isSettled } from '../../../state/model/task.ts';
 import { oneLine, plural } from '../../../state/model/text.ts';
+import { elapsed } from '../../words.ts';
 import { join, type Row, seg, space, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
 import { hasPlan } from '../selectors.ts';
 import type { Model } from '../state.ts';
-import { elapsed, knownCost } from './words.ts';
+import { knownCost } from './words.ts';
 
 const PHASES_FROM_WIDTH = 110;
 

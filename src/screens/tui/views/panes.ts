@@ -1,6 +1,7 @@
 import type { PaneFrame, PaneInfo, Viewport } from '../../../machine/protocol.ts';
 import { findTask } from '../../../state/model/project.ts';
 import { formatDuration, plural } from '../../../state/model/text.ts';
+import { elapsed } from '../../words.ts';
 import type { Rect } from '../draw/geometry.ts';
 import { prose, type Row, seg } from '../draw/row.ts';
 import { type Frame, type Highlight, labelRoom, type Panel, textArea } from '../draw/scene.ts';
@@ -11,7 +12,7 @@ import { isDeciding, laneInPane, selectedTask } from '../selectors.ts';
 import type { Model, Search } from '../state.ts';
 import type { Tile } from './grid.ts';
 import { type Layout, lastPaneQuery } from './layout.ts';
-import { elapsed, knownCost, lookOfLane, lookOfTask } from './words.ts';
+import { knownCost, lookOfLane, lookOfTask } from './words.ts';
 
 export function viewportOf({ ui }: Model, { pane, rect }: Tile): Viewport {
   const top = ui.paneTops.get(pane.id) ?? null;

@@ -1,7 +1,9 @@
 /** The line above the footer: what just happened, or else where things stand and what to press. */
+
 import { narrate, type Tone } from '../../../state/model/narrate.ts';
 import { isOpen } from '../../../state/model/task.ts';
-import { oneLine, plural } from '../../../state/model/text.ts';
+import { plural } from '../../../state/model/text.ts';
+import { withoutCommand } from '../../words.ts';
 import type { FindDialog } from '../dialog.ts';
 import { drawField } from '../draw/field.ts';
 import type { Rect } from '../draw/geometry.ts';
@@ -96,9 +98,4 @@ function resting({ view, keymap }: Model): Row {
   const advice =
     totals.steps === 0 && open > 0 ? `Look the plan over, then press ${start} to start.` : `Press ${start} to run.`;
   return plan.tasks.length === 0 ? [] : [seg(`${plural(open, 'task')} to do. ${advice}`)];
-}
-
-/** The host's closing words end in a shell command to go on with, where the workbench has a key. */
-export function withoutCommand(message: string): string {
-  return oneLine(message).replace(/(?<=[.!?]) [^.!?]*: cloop run$/, '');
 }

@@ -1,11 +1,12 @@
 import type { Task } from '../../../state/model/task.ts';
+import { elapsed } from '../../words.ts';
 import { type Rect, reveal } from '../draw/geometry.ts';
 import { clickable, prose, type Row, restyle, seg, space, spread } from '../draw/row.ts';
 import type { Panel } from '../draw/scene.ts';
 import { STYLE } from '../draw/style.ts';
 import { lanesOfTask, listedTasks, selectedIndex } from '../selectors.ts';
 import type { Model } from '../state.ts';
-import { elapsed, lookOfTask } from './words.ts';
+import { lookOfTask } from './words.ts';
 
 const TIMES_FROM_WIDTH = 48;
 

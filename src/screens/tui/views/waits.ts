@@ -1,11 +1,12 @@
 /** A line above the status line for each thing that takes a while: a provider's limit, and a call to a model. */
+
 import { msLeft, outageLines } from '../../../state/model/outage.ts';
 import { formatDuration } from '../../../state/model/text.ts';
+import { capitalised, elapsed } from '../../words.ts';
 import { clickable, type Row, seg, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
 import type { MainAction } from '../keys/table.ts';
 import type { Model } from '../state.ts';
-import { capitalised, elapsed } from './words.ts';
 
 /** More providers than this share one line. */
 const MOST_OUTAGE_LINES = 2;

@@ -1,4 +1,5 @@
 import type { Question } from '../../../state/model/question.ts';
+import { elapsed } from '../../words.ts';
 import { centred, type Rect } from '../draw/geometry.ts';
 import { hanging, paragraphs, prose, type Row, seg, space } from '../draw/row.ts';
 import type { Panel } from '../draw/scene.ts';
@@ -6,7 +7,6 @@ import { STYLE } from '../draw/style.ts';
 import { billingOf } from '../selectors.ts';
 import type { Model } from '../state.ts';
 import { callsOf } from './inbox.ts';
-import { elapsed } from './words.ts';
 
 /** What there is to see before there is a plan: the goal, the answers so far, and what happens next. */
 export function welcomePanel(model: Model, area: Rect): Panel {

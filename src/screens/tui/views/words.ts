@@ -1,11 +1,12 @@
 /** A glyph, a word and a style for every state, so that none is told by colour alone. */
+
 import type { LaneView } from '../../../machine/protocol.ts';
 import type { Verdict } from '../../../state/model/check.ts';
 import type { Tone } from '../../../state/model/narrate.ts';
 import type { Standing } from '../../../state/model/status.ts';
 import type { Task } from '../../../state/model/task.ts';
-import { formatDuration } from '../../../state/model/text.ts';
 import { formatCost, type Usage } from '../../../state/model/usage.ts';
+import { STAGES } from '../../words.ts';
 import { STYLE } from '../draw/style.ts';
 import { lanesOfTask, statesOf } from '../selectors.ts';
 import type { Model } from '../state.ts';
@@ -34,14 +35,6 @@ const STANDINGS: Record<Standing, [glyph: string, style: string]> = {
   skipped: ['-', STYLE.muted],
   failed: ['✗', STYLE.bad],
   timed_out: ['✗', STYLE.bad],
-};
-
-const STAGES: Record<LaneView['stage'], string> = {
-  prepare: 'preparing',
-  work: 'running',
-  verify: 'checking',
-  land: 'landing',
-  stopping: 'stopping',
 };
 
 export const VERDICTS: Record<Verdict['status'], Look> = {
@@ -73,28 +66,7 @@ export function lookOfLane({ needs_you, stage }: LaneView): Look {
   return { glyph, word: needs_you ? 'needs you' : STAGES[stage], style };
 }
 
-/** In whole seconds, as the clock ticks. */
-export function elapsed(since: string, now: number): string {
-  const seconds = Math.floor((now - Date.parse(since)) / 1000);
-  return seconds < 1 ? '0s' : formatDuration(seconds * 1000);
-}
-
-export function timeOfDay(time: string): string {
-  return new Date(time).toTimeString().slice(0, 8);
-}
-
-/** In the user's time zone, as `2027-01-05 16:00`. */
-export function dayAndTime(time: string): string {
-  const date = new Date(time);
-  const [month, day] = [date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, '0'));
-  return `${date.getFullYear()}-${month}-${day} ${timeOfDay(time).slice(0, 5)}`;
-}
-
 /** Empty while no price is known, for places too small to explain that. */
 export function knownCost(usage: Usage): string {
   return usage.cost_usd > 0 ? formatCost(usage) : '';
-}
-
-export function capitalised(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
 }

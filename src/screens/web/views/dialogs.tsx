@@ -4,7 +4,7 @@ import type { Command } from '../../../machine/protocol.ts';
 import { messageOf } from '../../../state/model/errors.ts';
 import { isFinished } from '../../../state/model/status.ts';
 import type { Task } from '../../../state/model/task.ts';
-import { FORM_FIELDS, fieldsFor, readForm } from '../../tui/task-form.ts';
+import { FORM_FIELDS, readForm, textsOf } from '../../task-form.ts';
 import { ACTIONS, type Action } from '../actions.ts';
 import { type Dialog, useDesk } from '../desk.ts';
 import { send } from '../http.ts';
@@ -84,10 +84,10 @@ function Modal({ title, submit, children }: ModalProps): VNode {
 
 /** The workbench's own fields and rules. Only what was changed is sent, and the host refuses it if another got there first. */
 function TaskForm({ task, version }: { task?: Task; version?: number }): VNode {
-  const original = fieldsFor(task);
+  const original = textsOf(task);
   const command = (field: (name: string) => string): Command => {
     const reading = readForm(
-      original.map((each, index) => ({ ...each, text: field(`field-${index}`) })),
+      original.map((_, index) => field(`field-${index}`)),
       task,
     );
     if ('problem' in reading) throw new Error(reading.problem);
@@ -103,7 +103,7 @@ function TaskForm({ task, version }: { task?: Task; version?: number }): VNode {
           key={label}
           name={`field-${index}`}
           {...{ label, example, multiline }}
-          text={original[index]?.text}
+          text={original[index]}
           short={!multiline && index > 0}
         />
       ))}

@@ -5,10 +5,11 @@ import { phaseSchema } from '../../../state/model/project.ts';
 import { isSettled } from '../../../state/model/task.ts';
 import { oneLine } from '../../../state/model/text.ts';
 import { formatCost } from '../../../state/model/usage.ts';
+import { capitalised } from '../../words.ts';
 import { ACTIONS } from '../actions.ts';
 import { useDesk } from '../desk.ts';
 import { useNow } from '../hooks.ts';
-import { capitalised, type Look, lookOfTask } from '../looks.ts';
+import { type Look, lookOfTask } from '../looks.ts';
 import { ActionButton, Badge, RunTime, StatusIcon } from './parts.tsx';
 
 const STATUS_TONES: Record<string, Look['tone']> = { paused: 'warning', complete: 'good', failed: 'bad' };

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { JournalEntry } from '../../../state/model/journal.ts';
+import { timeOfDay } from '../../words.ts';
 import { useDesk } from '../desk.ts';
-import { narration, timeOfDay } from '../looks.ts';
+import { narration } from '../looks.ts';
 import { Empty } from './parts.tsx';
 
 export function Log(): VNode {

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { END_TONES } from '../../../state/model/narrate.ts';
 import { summarize } from '../../../state/model/summary.ts';
 import type { Task } from '../../../state/model/task.ts';
-import { plainText } from '../../../state/model/text.ts';
+import { withoutCommand } from '../../words.ts';
 import { ACTIONS } from '../actions.ts';
 import { useDesk } from '../desk.ts';
 import { lookOfTask } from '../looks.ts';
@@ -52,7 +52,7 @@ function Summary(): VNode {
     <section class="card padded summary">
       <header>
         <h2 class={last_end ? END_TONES[last_end.kind] : ''}>
-          {last_end ? plainText(last_end.message).replace(/(?<=[.!?]) [^.!?]*: cloop run$/, '') : 'Nothing is running'}
+          {last_end ? withoutCommand(last_end.message) : 'Nothing is running'}
         </h2>
         <ActionButton action={ACTIONS.goal} />
       </header>

@@ -1,11 +1,13 @@
 /** The small pieces that every view is made of. */
+
 import type { ComponentChildren, VNode } from 'preact';
 import type { Task } from '../../../state/model/task.ts';
 import { oneLine } from '../../../state/model/text.ts';
+import { clock } from '../../words.ts';
 import { type Action, offered } from '../actions.ts';
 import { useDesk } from '../desk.ts';
 import { useNow } from '../hooks.ts';
-import { clock, type Look, type Mark } from '../looks.ts';
+import type { Look, Mark } from '../looks.ts';
 import { type TaskTab, taskHref } from '../route.ts';
 
 const MARKS: Record<Mark, string> = {

@@ -15,17 +15,12 @@ import {
 } from '../../../state/model/score.ts';
 import type { Task } from '../../../state/model/task.ts';
 import { formatDuration, plainText } from '../../../state/model/text.ts';
+import { MEANINGS } from '../../words.ts';
 import { useDesk } from '../desk.ts';
 import { useQuery } from '../hooks.ts';
 import { laneOf } from '../looks.ts';
 import { Badge, Empty, Section } from './parts.tsx';
 
-const MEANINGS: Record<string, string> = {
-  verified: 'One of its own checks went from red to green.',
-  reviewed: 'Only a judge vouches for it.',
-  unverified: 'No check shows that it did what was asked.',
-  stale: 'It was edited since it was proven, or its checks now fail.',
-};
 const SCOPES: Record<string, string> = {
   task: 'its own check',
   project: 'project check',

@@ -1,10 +1,10 @@
+import { FORM_FIELDS } from '../../../task-form.ts';
 import type { FormDialog } from '../../dialog.ts';
 import { drawField, newField } from '../../draw/field.ts';
 import { clamp, type Rect } from '../../draw/geometry.ts';
 import { clickable, padTo, type Row, seg } from '../../draw/row.ts';
 import type { Panel } from '../../draw/scene.ts';
 import { STYLE } from '../../draw/style.ts';
-import { FORM_FIELDS } from '../../task-form.ts';
 import { dialogBox, dialogWidth, errorRows } from './box.ts';
 
 export const LABEL_WIDTH = 15;

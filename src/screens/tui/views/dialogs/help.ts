@@ -10,7 +10,7 @@ import { dialogBox, dialogWidth } from './box.ts';
 
 const KEYS_WIDTH = 16;
 
-export function helpRows(keymap: Keymap, body: Rect): Row[] {
+function helpRows(keymap: Keymap, body: Rect): Row[] {
   const groups = GROUPS.map(({ title, bindings }) => [
     [seg(title, STYLE.strong)],
     ...bindings.flatMap(({ id, does }) => {

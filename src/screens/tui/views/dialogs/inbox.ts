@@ -1,12 +1,12 @@
 import { findTask } from '../../../../state/model/project.ts';
-import { kindOf, type Question } from '../../../../state/model/question.ts';
+import { kindOf, optionsOf, type Question } from '../../../../state/model/question.ts';
 import type { InboxDialog } from '../../dialog.ts';
 import { clamp, type Rect } from '../../draw/geometry.ts';
 import { memo } from '../../draw/memo.ts';
 import { clickable, paragraphs, prose, type Row, seg } from '../../draw/row.ts';
 import type { Panel } from '../../draw/scene.ts';
 import { STYLE } from '../../draw/style.ts';
-import { inboxOf, optionsOf } from '../../selectors.ts';
+import { inboxOf } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
 import { diffRows } from '../diff.ts';
 import { askerOf } from '../inbox.ts';

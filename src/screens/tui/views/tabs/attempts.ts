@@ -1,9 +1,10 @@
 import type { Attempt } from '../../../../state/model/journal.ts';
 import type { Task } from '../../../../state/model/task.ts';
 import { formatDuration } from '../../../../state/model/text.ts';
+import { timeOfDay } from '../../../words.ts';
 import { hanging, paragraphs, prose, type Row, seg } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
-import { knownCost, type Look, timeOfDay } from '../words.ts';
+import { knownCost, type Look } from '../words.ts';
 import { quoted } from './proof.ts';
 import { attemptsTab, notRunYet } from './tab.ts';
 

@@ -2,11 +2,12 @@ import { checkName } from '../../../../state/model/check.ts';
 import { findTask } from '../../../../state/model/project.ts';
 import { hasFailed, isSettled, type Task } from '../../../../state/model/task.ts';
 import { formatDuration, plural } from '../../../../state/model/text.ts';
+import { dayAndTime } from '../../../words.ts';
 import { hanging, paragraphs, prose, type Row, seg, space, spread } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
 import { lanesOfTask, questionOfTask } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
-import { dayAndTime, KINDS, knownCost, lookOfTask } from '../words.ts';
+import { KINDS, knownCost, lookOfTask } from '../words.ts';
 import { section, type TabView, withTask } from './tab.ts';
 
 export const details: TabView = {

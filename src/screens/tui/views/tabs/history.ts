@@ -1,5 +1,6 @@
 import type { Snapshot, SnapshotHeader } from '../../../../state/model/history.ts';
 import { diffPlans } from '../../../../state/model/plan-diff.ts';
+import { dayAndTime, timeOfDay } from '../../../words.ts';
 import { clamp } from '../../draw/geometry.ts';
 import { memo } from '../../draw/memo.ts';
 import { clickable, type Row, seg, spread } from '../../draw/row.ts';
@@ -7,7 +8,6 @@ import { STYLE } from '../../draw/style.ts';
 import { type Query, valueFor } from '../../query.ts';
 import type { Model } from '../../state.ts';
 import { planDiffRows } from '../plan-diff.ts';
-import { timeOfDay, dayAndTime } from '../words.ts';
 import { note, type Page, type TabView, withReply } from './tab.ts';
 
 const DAY_MS = 86_400_000;

@@ -1,3 +1,4 @@
+import { capitalised } from '../../../words.ts';
 import { clamp, type Rect } from '../../draw/geometry.ts';
 import { clickable, clip, join, type Row, rowWidth, seg, slice, space } from '../../draw/row.ts';
 import { labelRoom, type Panel, textArea } from '../../draw/scene.ts';
@@ -7,7 +8,6 @@ import { selectedTask } from '../../selectors.ts';
 import { type Model, RUN_TABS, TASK_TABS, type Tab } from '../../state.ts';
 import type { Layout } from '../layout.ts';
 import { highlightsOf } from '../panes.ts';
-import { capitalised } from '../words.ts';
 import { attempts } from './attempts.ts';
 import { details } from './details.ts';
 import { diff } from './diff.ts';

@@ -1,9 +1,10 @@
 import type { JournalEntry } from '../../../../state/model/journal.ts';
 import { narrate } from '../../../../state/model/narrate.ts';
+import { timeOfDay } from '../../../words.ts';
 import { memo } from '../../draw/memo.ts';
 import { hanging, seg } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
-import { TONES, timeOfDay } from '../words.ts';
+import { TONES } from '../words.ts';
 import { note, type TabView } from './tab.ts';
 
 const rowsOf = memo((journal: readonly JournalEntry[], width: number) =>

@@ -1,8 +1,9 @@
-import { decisiveAttempt } from '../../../../state/model/report.ts';
 import { checkName, passed, type Verdict } from '../../../../state/model/check.ts';
-import type { CheckRecord, Evidence, Proof } from '../../../../state/model/evidence.ts';
+import type { CheckRecord, Evidence } from '../../../../state/model/evidence.ts';
+import { decisiveAttempt } from '../../../../state/model/report.ts';
 import type { Task } from '../../../../state/model/task.ts';
 import { formatDuration } from '../../../../state/model/text.ts';
+import { MEANINGS } from '../../../words.ts';
 import { hanging, paragraphs, prose, type Row, seg, verbatim } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
 import type { Model } from '../../state.ts';
@@ -10,12 +11,6 @@ import { scoreRows } from '../scores.ts';
 import { KINDS, lookOfTask, VERDICTS } from '../words.ts';
 import { attemptsTab, section } from './tab.ts';
 
-const MEANINGS: Record<Proof, string> = {
-  verified: 'One of its own checks went from red to green.',
-  reviewed: 'Only a judge vouches for it.',
-  unverified: 'No check shows that it did what was asked.',
-  stale: 'It was edited since it was proven, or its checks now fail.',
-};
 const SCOPES: Record<CheckRecord['scope'], string> = {
   task: '',
   project: ' · project check',

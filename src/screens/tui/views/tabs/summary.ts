@@ -1,6 +1,7 @@
 import { openQuestions, type Project } from '../../../../state/model/project.ts';
 import { summarize } from '../../../../state/model/summary.ts';
 import { hasFailed, isOpen, type Task } from '../../../../state/model/task.ts';
+import { withoutCommand } from '../../../words.ts';
 import { memo } from '../../draw/memo.ts';
 import { clickable, hanging, paragraphs, prose, type Row, seg, space, spread } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
@@ -8,7 +9,6 @@ import type { MainAction } from '../../keys/table.ts';
 import { billingOf } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
 import { coverageRows } from '../review.ts';
-import { withoutCommand } from '../status.ts';
 import { lookOfTask } from '../words.ts';
 import { section, type TabView } from './tab.ts';
 

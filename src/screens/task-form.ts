@@ -1,11 +1,11 @@
 /** A task's fields as text to edit, and back. */
-import { type CheckSpec, checkOf, checkSpecSchema } from '../../state/model/check.ts';
-import { parseDeadline } from '../../state/model/deadline.ts';
-import { invalid, messageOf } from '../../state/model/errors.ts';
-import type { TaskFields, TaskSpec } from '../../state/model/task.ts';
-import { oneLine } from '../../state/model/text.ts';
-import { type Field, newField } from './draw/field.ts';
-import { dayAndTime } from './views/words.ts';
+
+import { type CheckSpec, checkOf, checkSpecSchema } from '../state/model/check.ts';
+import { parseDeadline } from '../state/model/deadline.ts';
+import { invalid, messageOf } from '../state/model/errors.ts';
+import type { TaskFields, TaskSpec } from '../state/model/task.ts';
+import { oneLine, plainText } from '../state/model/text.ts';
+import { dayAndTime } from './words.ts';
 
 interface FormField {
   label: string;
@@ -95,25 +95,25 @@ export const FORM_FIELDS: readonly FormField[] = [
   },
 ];
 
-export function fieldsFor(task: TaskSpec | undefined): Field[] {
-  return FORM_FIELDS.map(({ show, multiline }) => newField(task && show(task), multiline));
-}
-
-export function isChanged(fields: Field[], task: TaskSpec | undefined): boolean {
-  return fieldsFor(task).some(({ text }, index) => text !== fields[index]?.text);
+/** What each field starts with, as a text field can hold it. */
+export function textsOf(task: TaskSpec | undefined): string[] {
+  return FORM_FIELDS.map(({ show, multiline }) => {
+    const text = plainText(task ? show(task) : '').replaceAll('\t', '  ');
+    return multiline ? text : text.replace(/\n+/g, ' ');
+  });
 }
 
 export type FormReading = { changes: TaskFields } | { index: number; problem: string };
 
 /** Only what the user changed, so that a field which text cannot hold exactly is left alone. */
-export function readForm(fields: Field[], task: TaskSpec | undefined): FormReading {
-  if (!fields[0]?.text.trim()) return { index: 0, problem: 'A task needs a title.' };
-  const original = fieldsFor(task);
+export function readForm(texts: string[], task: TaskSpec | undefined): FormReading {
+  if (!texts[0]?.trim()) return { index: 0, problem: 'A task needs a title.' };
+  const original = textsOf(task);
   const changes: TaskFields = {};
   for (const [index, { label, read }] of FORM_FIELDS.entries()) {
-    const text = fields[index]?.text ?? '';
+    const text = texts[index] ?? '';
     try {
-      if (text !== original[index]?.text) Object.assign(changes, read(text.trim()));
+      if (text !== original[index]) Object.assign(changes, read(text.trim()));
     } catch (error) {
       return { index, problem: `${label}: ${messageOf(error)}` };
     }

@@ -1,0 +1,48 @@
+/** What the workbench and the web page both say. */
+import type { LaneView } from '../machine/protocol.ts';
+import type { Proof } from '../state/model/evidence.ts';
+import { formatDuration, oneLine } from '../state/model/text.ts';
+
+export const MEANINGS: Record<Proof, string> = {
+  verified: 'One of its own checks went from red to green.',
+  reviewed: 'Only a judge vouches for it.',
+  unverified: 'No check shows that it did what was asked.',
+  stale: 'It was edited since it was proven, or its checks now fail.',
+};
+
+export const STAGES: Record<LaneView['stage'], string> = {
+  prepare: 'preparing',
+  work: 'running',
+  verify: 'checking',
+  land: 'landing',
+  stopping: 'stopping',
+};
+
+/** In whole seconds, as a clock ticks. */
+export function clock(ms: number): string {
+  return ms < 1000 ? '0s' : formatDuration(ms - (ms % 1000));
+}
+
+export function elapsed(since: string, now: number): string {
+  return clock(now - Date.parse(since));
+}
+
+export function timeOfDay(time: string | number): string {
+  return new Date(time).toTimeString().slice(0, 8);
+}
+
+/** In the user's time zone, as `2027-01-05 16:00`. */
+export function dayAndTime(time: string): string {
+  const date = new Date(time);
+  const [month, day] = [date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, '0'));
+  return `${date.getFullYear()}-${month}-${day} ${timeOfDay(time).slice(0, 5)}`;
+}
+
+export function capitalised(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}
+
+/** The host's closing words end in a shell command to go on with, where a screen has a key or a button. */
+export function withoutCommand(message: string): string {
+  return oneLine(message).replace(/(?<=[.!?]) [^.!?]*: cloop run$/, '');
+}
