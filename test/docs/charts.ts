@@ -44,16 +44,20 @@ export function chartBlocks(chart, exit: string, grid) {
   const boxOf = (node, to) => (node.parent === to.parent ? node : boxOf(node.parent, to));
   const lines = arrows.map(({ from, to, reasons }) =>
     to.key === exit
-      ? `  ${id(boxOf(from, to))} --> ${id(to)}`
+      ? `  ${id(boxOf(from, to))} --> ${id(to)}: see below`
       : `  ${id(from)} --> ${id(to)}${reasons.length > 0 ? `: ${reasons.join(' or ')}` : ''}`,
   );
-  const rows = exits.map(({ from, reasons }) => [
-    `\`${from.path.slice(1).join('.') || from.key}\``,
-    reasons.join(', '),
+  const sources = (when: string) =>
+    exits
+      .filter(({ reasons }) => reasons.join(', ') === when)
+      .map(({ from }) => `\`${from.path.slice(1).join('.') || from.key}\``);
+  const rows = [...new Set(exits.map(({ reasons }) => reasons.join(', ')))].map((when) => [
+    sources(when).join(', '),
+    when,
   ]);
   return [
     ['```mermaid', 'stateDiagram-v2', ...stateLines(chart.root, '  '), ...new Set(lines), '```'].join('\n'),
-    `An arrow from a box to \`${exit}\` stands for those of the states in it:`,
-    grid(['From', `To \`${exit}\``], rows),
+    `These lead to \`${exit}\`. An arrow from a box stands for those of the states in it.`,
+    grid(['From', 'When'], rows),
   ];
 }

@@ -91,7 +91,7 @@ and \`OLLAMA_BASE_URL\`.`;
 
 test('docs/charts.md draws the charts', async () => {
   const introduction =
-    'An arrow with no label is taken when the state has done its work. An error in any state leads to `stopping`, and is not drawn.';
+    'An arrow with no label is taken when the state has done its work, and `otherwise` when no other way out applies, drawn or listed. An error in any state leads to `stopping`, and is not drawn.';
   const text = page(
     '# The charts',
     introduction,
