@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { App } from '../../../src/screens/tui/control/app.ts';
+import { begin } from '../../../src/screens/tui/control/connection.ts';
 import { onJournal, onView } from '../../../src/screens/tui/control/events.ts';
 import { InputGate } from '../../../src/screens/tui/control/gate.ts';
 import { onKey } from '../../../src/screens/tui/control/keyboard.ts';
@@ -200,4 +201,25 @@ test.each([
   const { type, screen } = workbench({ project: { questions: [question] } });
   await type('i');
   expect(screen()).toMatch(words);
+});
+
+test.each([
+  [':untag\rops\r', 'It has no tag "ops".'],
+  [':tag\rdb\r', 'It has the tag "db" already.'],
+])('%j would change nothing, and says so', async (keys, problem) => {
+  const { type, screen, sent } = workbench();
+  await type(keys);
+  expect([sent, screen()]).toEqual([[], expect.stringContaining(problem)]);
+});
+
+test('"Still connecting." goes once the host is there', async () => {
+  let arrive: (attachment: object) => void;
+  const connect = () => new Promise((resolve) => (arrive = resolve));
+  const { app, type, screen } = workbench({}, { connect, warnings: [] });
+  const begun = begin(app);
+  await type('s');
+  expect(screen()).toContain('Still connecting.');
+  arrive({ client: { subscribe() {}, view: () => app.view, send: async () => [] }, warnings: [] });
+  await begun;
+  expect(screen()).not.toContain('Still connecting.');
 });

@@ -66,6 +66,9 @@ export function changeTags(app: App, type: 'task.tag' | 'task.untag'): void {
     async submit(text) {
       const tags = text.split(/[\s,]+/).filter(Boolean);
       if (tags.length === 0) throw invalid('Name a tag first.');
+      const unknown = tags.find((tag) => !task.tags.includes(tag));
+      if (type === 'task.untag' && unknown) throw invalid(`It has no tag "${unknown}". Name one that it has.`);
+      if (type === 'task.tag' && !unknown) throw invalid(`It has the tag "${tags[0]}" already. Name a new one.`);
       await report(app, { type, task_id: task.id, tags }, 'undo');
     },
   });
