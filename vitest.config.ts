@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 const patience = { testTimeout: 120_000, hookTimeout: 60_000 };
 /** The scenarios beyond the core loop. They run apart, to keep `npm test` under five minutes on two cores. */
 const features = [
-  'test/e2e/{steering,judges,supervise,setup,sharing,api-workers,sandbox}.test.ts',
+  'test/e2e/{steering,judges,supervise,setup,sharing,api-workers,sandbox,cli-workers,bystanders}.test.ts',
   'test/e2e/{options,web}/*.test.ts',
 ];
 const built = { globalSetup: ['test/support/build.ts'] };
