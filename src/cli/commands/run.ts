@@ -6,6 +6,7 @@ import type { RunOptions } from '../../machine/protocol.ts';
 import { canAsk } from '../../screens/text/ask.ts';
 import { note, print, warn } from '../../screens/text/output.ts';
 import { invalid } from '../../state/model/errors.ts';
+import { afterReset } from '../../state/model/reset.ts';
 import { isFinished } from '../../state/model/status.ts';
 import { oneLine, plainText } from '../../state/model/text.ts';
 import { EXIT } from '../exit.ts';
@@ -71,11 +72,9 @@ export async function run(dir: string | undefined, flags: Flags): Promise<number
   const goal = flags.goal ?? (existing ? undefined : config.goal || undefined);
   if (flags.dryRun) {
     const { previewPrompts } = await import('../../host/services/dry-run.ts');
-    const previews = await previewPrompts(layout, existing || goal === undefined ? read().project : null, {
-      config,
-      options,
-      goal,
-    });
+    const present = existing || goal === undefined ? read().project : null;
+    const project = present && flags.reset ? afterReset(present, new Date()) : present;
+    const previews = await previewPrompts(layout, project, { config, options, goal });
     for (const { heading, prompt } of previews) print(`===== ${heading} =====`, '', plainText(prompt), '');
     warn(...(missing_agent ? [missing_agent] : []));
     note(`The config is valid. ${previews.length === 0 ? 'No task is left to run. ' : ''}Nothing was called or saved.`);

@@ -1,7 +1,7 @@
 import { applyEdit, restorePlan } from '../../state/model/apply-edit.ts';
 import { invalid } from '../../state/model/errors.ts';
+import { keptByReset } from '../../state/model/reset.ts';
 import { isFinished } from '../../state/model/status.ts';
-import { specOf } from '../../state/model/task.ts';
 import { oneLine, plural } from '../../state/model/text.ts';
 import { startOver } from '../start-over.ts';
 import { saveWayBack } from './checkpoints.ts';
@@ -51,9 +51,7 @@ export const historyHandlers = {
     host.atRest('reset the project', async (world) => {
       const way = await saveWayBack(host, await world.wiring(), 'before-reset');
       const project = host.store.project();
-      const kept = project.loop ? [] : project.plan.tasks.filter(({ repair }) => !repair);
-      const ids = new Set(kept.map(({ id }) => id));
-      const tasks = kept.map((task) => specOf({ ...task, depends_on: task.depends_on.filter((id) => ids.has(id)) }));
+      const tasks = keptByReset(project);
       const reason = `Cleared the progress${tasks.length > 0 ? `, and set ${plural(tasks.length, 'task')} back to pending` : ''}`;
       await startOver(host, project);
       if (tasks.length > 0)

@@ -57,6 +57,8 @@ function nextSteps(project: Project): Summary['next'] {
   if (failure && project.loop === null) {
     next.push({ what: 'See what went wrong', command: `cloop task show ${failure.id}` });
     next.push({ what: 'Try the failed tasks again', command: 'cloop run --retry-failed' });
+  } else if (project.max_steps !== null && project.totals.steps >= project.max_steps && project.status === 'paused') {
+    next.push({ what: 'Raise the step limit, and continue', command: 'cloop run --add-steps 10' });
   } else if (project.status !== 'complete') {
     next.push({ what: project.status === 'initialized' ? 'Start' : 'Continue', command: 'cloop run' });
   } else if (project.last_end?.kind === 'failed' || tasks.some(({ proof }) => proof === 'stale')) {

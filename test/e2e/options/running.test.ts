@@ -96,3 +96,18 @@ test('supervisor mode keeps to its iterations and its pause, and puts tools wher
   run.signal('SIGINT');
   expect([await run.exited, resting.asked('supervise').length]).toEqual([130, 1]);
 });
+
+test('run --reset --dry-run shows the prompts that would follow the reset, and resets nothing', () => {
+  const project = planned([task(1)]);
+  project.ok('run');
+  expect(project.ok('run', '--reset', '--dry-run').stdout).toContain('To the worker of task 1');
+  expect(project.tasks()).toMatchObject([{ status: 'done' }]);
+});
+
+test("at the project's step limit, the next step is the one that raises it", () => {
+  const project = planned([task(1)]);
+  project.reply('plan', { tasks: [task(1), task(2)] });
+  project.ok('init', 'Build it', '--force', '--max-steps', '1');
+  for (const { stdout } of [project.exits(3, 'run'), project.ok('status')])
+    expect(stdout).toMatch(/Next\n +Raise the step limit, and continue: cloop run --add-steps 10\n$/);
+});
