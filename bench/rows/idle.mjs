@@ -6,7 +6,7 @@ import { cpuTime } from '../support/processes.mjs';
 
 const SILENT = 'mark $id; stay';
 /** A runtime tidies its heap once, some seconds after it falls quiet. */
-const SETTLE_MS = 10_000;
+const SETTLE_MS = 20_000;
 
 export async function idle(setting) {
   const tasks = plainTasks(10);
@@ -18,7 +18,7 @@ export async function idle(setting) {
   await delay(SETTLE_MS);
 
   const before = watched.map(cpuTime);
-  const wall = await timed(() => delay(setting.quick ? 5000 : 15_000));
+  const wall = await timed(() => delay(setting.quick ? 5000 : 30_000));
   const [ours, theirs] = watched.map((pids, index) => ((cpuTime(pids) - before[index]) / wall) * 100);
   return [
     {

@@ -8,13 +8,16 @@ import { saveWayBack } from './checkpoints.ts';
 import { saveEdit } from './edits.ts';
 import type { Handlers } from './index.ts';
 
+/** The reasons given for moves through the history, which say nothing when quoted. */
+const MOVES = /^(Undid|Went back to|Redid)/;
+
 export const historyHandlers = {
   'plan.undo'(host) {
     const project = host.store.project();
     const target = project.undo.at(-1);
     if (target === undefined) throw invalid('There is nothing to undo.');
     const undone = host.store.snapshot(project.plan.version).reason;
-    const reason = /^(Undid|Went back to|Redid)/.test(undone) ? `Went back to v${target}` : `Undid: ${undone}`;
+    const reason = MOVES.test(undone) ? `Went back to v${target}` : `Undid: ${undone}`;
     const stacks = { undo: project.undo.slice(0, -1), redo: [...project.redo, project.plan.version] };
     return saveEdit(host, restorePlan(project, host.store.snapshot(target), reason), stacks);
   },
@@ -24,7 +27,9 @@ export const historyHandlers = {
     const target = project.redo.at(-1);
     if (target === undefined) throw invalid('There is nothing to redo.');
     const stacks = { undo: [...project.undo, project.plan.version], redo: project.redo.slice(0, -1) };
-    return saveEdit(host, restorePlan(project, host.store.snapshot(target), `Redid v${target}`), stacks);
+    const snapshot = host.store.snapshot(target);
+    const reason = MOVES.test(snapshot.reason) ? `Redid v${target}` : `Redid: ${snapshot.reason}`;
+    return saveEdit(host, restorePlan(project, snapshot, reason), stacks);
   },
 
   'plan.restore': (host, { version }) =>

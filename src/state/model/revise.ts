@@ -2,7 +2,7 @@
 import { dependantsOf } from './graph.ts';
 import { changedFields } from './history.ts';
 import { getTask, type Project, patchTask, withdrawQuestions, withTasks } from './project.ts';
-import { isOpen, specOf, type Task, type TaskSpec, type UserMark, withLesson } from './task.ts';
+import { isOpen, specOf, type Task, type TaskSpec, type UserMark, userMark, withLesson } from './task.ts';
 
 const IN_THE_PROOF = new Set<keyof TaskSpec>(['acceptance', 'checks']);
 const IN_THE_BRIEF = new Set<keyof TaskSpec>([
@@ -45,7 +45,8 @@ export function marked(task: Task, mark: UserMark): Task {
 export function reopened(task: Task): Task {
   const unlanded = { proof: null, earned: null, proof_step: null, commit: null, landed: null, finished_at: null };
   const change = task.status === 'done' ? null : task.change;
-  return { ...task, ...unlanded, change, status: 'pending', epoch: task.epoch + 1, attempts: 0, lost: [], note: null };
+  const result = userMark(task) === 'done' ? null : task.result;
+  return { ...task, ...unlanded, change, result, status: 'pending', epoch: task.epoch + 1, attempts: 0, lost: [], note: null };
 }
 
 /** Pending again with a full set of retries. Unfinished work keeps its files. */

@@ -95,7 +95,7 @@ test('idle, it runs no timer and draws nothing; with NO_COLOR in the C locale it
   expect(app.output()).not.toMatch(/[^\0-~]|\[[\d;]*\b[349]\dm/);
 });
 
-test('Ctrl+Z gives the shell back until fg', async () => {
+test('Ctrl+Z gives the shell back until fg, and the window may change size meanwhile', async () => {
   const project = planned(THREE, { worker: ATTENTIVE });
   const app = startTerminal(['sh', '-i'], { cwd: project.dir, env: { ...project.env, PS1: 'prompt> ' } });
   app.type(
@@ -106,8 +106,9 @@ test('Ctrl+Z gives the shell back until fg', async () => {
   await app.waitFor('p start');
   app.press('ctrl+z');
   await app.waitFor(/Stopped[\s\S]*prompt>/);
+  app.resize(150, 40);
   app.type('fg\r');
-  await app.waitFor('p start');
+  await app.waitFor(/^.{149}╮$/m);
   app.press('j');
   await app.waitFor('#2 Second');
 });

@@ -35,20 +35,23 @@ export class Display {
     return { width: this.output.columns, height: this.output.rows };
   }
 
-  show(scene: Scene): void {
+  /** False if it is the picture that was there already. */
+  show(scene: Scene): boolean {
     const { width, height } = this.size;
     if (width !== this.screen.cols || height !== this.screen.rows) this.reset();
     this.scene = scene;
     const outline = outlineOf(scene);
     if (outline !== null && outline === this.outline) {
-      this.paint(new Set(scene.flatMap((panel, index) => this.fillings[index]?.fill(panel) ?? [])));
-      return;
+      const rows = new Set(scene.flatMap((panel, index) => this.fillings[index]?.fill(panel) ?? []));
+      this.paint(rows);
+      return rows.size > 0;
     }
     this.outline = outline;
     this.fillings = [];
     this.arrangeBoxes();
     this.screen.clearRegion(0, width, 0, height);
     this.screen.render();
+    return true;
   }
 
   /** Takes the terminal's size anew, and clears it. */

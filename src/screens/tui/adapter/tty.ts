@@ -60,8 +60,9 @@ export class Tty {
     return this.display.size;
   }
 
-  show(scene: Scene): void {
-    if (this.state === 'held') this.display.show(scene);
+  /** True if the picture changed. */
+  show(scene: Scene): boolean {
+    return this.state === 'held' && this.display.show(scene);
   }
 
   redraw(): void {
@@ -101,6 +102,8 @@ export class Tty {
   /** Raw mode keeps the terminal from stopping the job on Ctrl+Z, so this does it. Resolves after `fg`. */
   async suspend(): Promise<void> {
     await this.lend(() => process.kill(0, 'SIGTSTP'));
+    // A stopped job is not told when the window changes size.
+    process.kill(process.pid, 'SIGWINCH');
   }
 
   close(): void {

@@ -53,13 +53,14 @@ export class Renderer {
 
   private draw(): void {
     this.stop();
-    this.drawnAt = performance.now();
+    const started = performance.now();
     this.syncWithHost();
     const { model, tty, ui } = this.app;
     const { tasks } = layoutOf(model);
     if (tasks) ui.listTop = listTopOf(model, tasks);
     this.scene = sceneOf(model);
-    tty.show(this.scene);
+    // A key that goes to a pane changes nothing here, and must not make its echo wait for the next frame.
+    if (tty.show(this.scene)) this.drawnAt = started;
     tty.setTitle(windowTitle(model));
     tty.setHovering(model.frames.get(ui.typing ?? '')?.modes.mouse === 'any');
     const { run } = model.view;
