@@ -7,11 +7,16 @@ import { build, transform } from 'esbuild';
 const FOR_NODE = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
 const COMPACT = { minifyWhitespace: true, lineLimit: 200 };
 
-/**
- * node-pty is native, blessed finds its widgets and terminfo by path, and so does SQLite its WebAssembly.
- * The rest are large, and most commands need none of them.
- */
-const EXTERNAL = ['node-pty', 'neo-blessed', 'node-sqlite3-wasm', '@anthropic-ai/sdk', 'openai'];
+/** node-pty is native, and SQLite finds its WebAssembly by path. The rest are large, and most commands need none of them. */
+const EXTERNAL = ['node-pty', 'node-sqlite3-wasm', '@anthropic-ai/sdk', 'openai'];
+
+/** blessed names its own index, and with it every widget, in a function that only its content would call. */
+const withoutBlessedIndex = {
+  name: 'without-blessed-index',
+  setup(build) {
+    build.onLoad({ filter: /neo-blessed\/(index|lib\/blessed)\.js$/ }, () => ({ contents: '' }));
+  },
+};
 
 /** Modules that are slow to load, and seldom called by those who import them. Each function loads its module. */
 const SELDOM_CALLED = [
@@ -60,7 +65,7 @@ export async function buildCommand(root, outdir) {
     splitting: true,
     external: EXTERNAL,
     loader: { '.md': 'text', '.sh': 'text', '.yaml': 'text' },
-    plugins: [untilCalled],
+    plugins: [untilCalled, withoutBlessedIndex],
     define: { 'import.meta.url': '__url' },
   });
   const sources = await Promise.all(outputFiles.map(({ text }) => asFunction(text)));

@@ -20,7 +20,7 @@ export function checkContents(commands) {
 
   const load = createRequire(join(dist, 'main.js'));
   const required = [...read('main.js').matchAll(/\brequire\(\s*"([^"]+)"\s*\)/g)].map(([, name]) => name);
-  const leftOut = required.filter((name) => !isBuiltin(name));
+  const leftOut = required.filter((name) => !isBuiltin(name) && !name.startsWith('./'));
   assert(leftOut.includes('node-pty'), 'the libraries that main.js requires could not be read from it');
   for (const name of leftOut) {
     assert(load.resolve(name).startsWith(dist), `${name} is missing from scripts/package/libraries.mjs`);

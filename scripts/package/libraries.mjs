@@ -8,7 +8,7 @@ import { build } from 'esbuild';
 /** These find their own files by path, so the parts that Linux and macOS use are copied as they are. */
 export const COPIED = {
   'node-pty': ['lib', 'prebuilds/linux-x64', 'prebuilds/linux-arm64', 'prebuilds/darwin-x64', 'prebuilds/darwin-arm64'],
-  'neo-blessed': ['lib', 'vendor', 'usr/xterm-256color'],
+  'neo-blessed': ['usr/xterm-256color'],
   'node-sqlite3-wasm': ['dist'],
 };
 

@@ -3,6 +3,9 @@ import * as z from 'zod';
 import { changeSchema } from '../../state/model/change.ts';
 import { Note } from './note.ts';
 
+/** Only the changes that are in the files need theirs, and those are the latest. */
+const HEADS_KEPT = 50;
+
 const ledgerSchema = z.object({
   /** Untracked files that checks left. They are neither the user's work nor a task's. */
   by_products: z.array(z.string()).default([]),
@@ -29,6 +32,9 @@ export class Ledger {
 
   update(entries: Partial<Entries>): void {
     const current = this.read();
-    this.note.write({ ...current, ...entries, heads: { ...current.heads, ...entries.heads } });
+    const newest = entries.heads ?? {};
+    const older = Object.entries(current.heads).filter(([ref]) => !(ref in newest));
+    const heads = { ...Object.fromEntries(older.slice(-HEADS_KEPT)), ...newest };
+    this.note.write({ ...current, ...entries, heads });
   }
 }

@@ -46,7 +46,17 @@ export function reopened(task: Task): Task {
   const unlanded = { proof: null, earned: null, proof_step: null, commit: null, landed: null, finished_at: null };
   const change = task.status === 'done' ? null : task.change;
   const result = userMark(task) === 'done' ? null : task.result;
-  return { ...task, ...unlanded, change, result, status: 'pending', epoch: task.epoch + 1, attempts: 0, lost: [], note: null };
+  return {
+    ...task,
+    ...unlanded,
+    change,
+    result,
+    status: 'pending',
+    epoch: task.epoch + 1,
+    attempts: 0,
+    lost: [],
+    note: null,
+  };
 }
 
 /** Pending again with a full set of retries. Unfinished work keeps its files. */

@@ -4,8 +4,7 @@ import * as z from 'zod';
 import { readDocument } from '../model/document.ts';
 import { validate } from '../model/validate.ts';
 import { readText, writeWhole } from './disk.ts';
-import { ENV_FILE, type Layout } from './layout.ts';
-import { GITIGNORE } from './records.ts';
+import { ENV_FILE, GITIGNORE, type Layout } from './layout.ts';
 import { editYaml } from './yaml-edit.ts';
 
 const name = z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable');

@@ -33,6 +33,22 @@ export const SETTINGS = [CONFIG_FILE, ENV_FILE, 'judges', 'critics'];
 /** What may rightly change while a worker runs. It is put back only if all of `.cloop/` was lost. */
 export const NOTES = [CHECKPOINT_FILE, CONTEXT_FILE, 'tools', 'learnings', 'templates'];
 
+export const GITIGNORE = `# cloop's state is private to this checkout. What is listed here is meant to be shared.
+*
+!.gitignore
+!config.yaml
+!judges/
+!judges/**
+!critics/
+!critics/**
+!tools/
+!tools/**
+!templates/
+!templates/**
+!learnings/
+!learnings/team.yaml
+`;
+
 export function cloopHome(): string {
   return resolve(process.env.CLOOP_HOME || join(homedir(), '.cloop'));
 }

@@ -16,7 +16,7 @@ export class Mirror {
     this.#stampAll();
   }
 
-  write(name: string, text: string, options: { durable: boolean }): void {
+  write(name: string, text: string | Buffer, options: { durable: boolean }): void {
     writeWhole(this.#own(name), text, options);
     writeWhole(this.#copy(name), text, { durable: false });
     if (VITAL.includes(name)) this.#stamp(name);

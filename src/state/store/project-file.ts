@@ -46,16 +46,21 @@ export function loadProject(layout: Layout): Loaded | null {
   );
 }
 
-const taskLines = new WeakMap<Task, string>();
+const taskLines = new WeakMap<Task, Buffer>();
 
 /** JSON with one task a line. A task is immutable, so only those that changed are serialised again. */
-export function projectText({ plan, ...rest }: Project): string {
-  const lines = plan.tasks.map((task) => {
-    const line = taskLines.get(task) ?? `\n    ${JSON.stringify(task)}`;
-    taskLines.set(task, line);
-    return line;
-  });
-  return `${JSON.stringify(rest, null, 2).slice(0, -2)},\n  "plan": {"version": ${plan.version}, "tasks": [${lines.join(',')}\n  ]}\n}\n`;
+export function projectBytes({ plan, ...rest }: Project): Buffer {
+  const head = `${JSON.stringify(rest, null, 2).slice(0, -2)},\n  "plan": {"version": ${plan.version}, "tasks": [`;
+  const lines = plan.tasks.map((task, index) => (index === 0 ? lineOf(task).subarray(','.length) : lineOf(task)));
+  return Buffer.concat([Buffer.from(head), ...lines, Buffer.from('\n  ]}\n}\n')]);
+}
+
+function lineOf(task: Task): Buffer {
+  const known = taskLines.get(task);
+  if (known) return known;
+  const line = Buffer.from(`,\n    ${JSON.stringify(task)}`);
+  taskLines.set(task, line);
+  return line;
 }
 
 export function describeRecovery(recovered: NonNullable<Loaded['recovered']>): string {

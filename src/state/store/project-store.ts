@@ -19,6 +19,7 @@ import {
   attemptFile,
   CHECKPOINT_FILE,
   CONTEXT_FILE,
+  GITIGNORE,
   JOURNAL_FILE,
   type Layout,
   PROJECT_FILE,
@@ -26,9 +27,9 @@ import {
 } from './layout.ts';
 import { Mirror } from './mirror.ts';
 import { checkpointText, contextText } from './notebook.ts';
-import { describeRecovery, type Loaded, loadProject, projectText } from './project-file.ts';
+import { describeRecovery, type Loaded, loadProject, projectBytes } from './project-file.ts';
 import { ProjectReader } from './reader.ts';
-import { changedRecords, GITIGNORE } from './records.ts';
+import { changedRecords } from './records.ts';
 import { toJson } from './stored.ts';
 
 const UNDO_DEPTH = 100;
@@ -77,7 +78,7 @@ export class ProjectStore extends ProjectReader {
     const files = new Mirror(layout);
     const adapter: SyncAdapter<Project> = {
       read: () => loadProject(layout)?.project ?? null,
-      write: (data) => files.write(PROJECT_FILE, projectText(data), { durable: true }),
+      write: (data) => files.write(PROJECT_FILE, projectBytes(data), { durable: true }),
     };
     this.#db = new LowSync(adapter, project);
     this.#written = project;

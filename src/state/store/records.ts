@@ -8,22 +8,6 @@ import { toJson } from './stored.ts';
 
 const RECORD_FORMAT = 1;
 
-export const GITIGNORE = `# cloop's state is private to this checkout. What is listed here is meant to be shared.
-*
-!.gitignore
-!config.yaml
-!judges/
-!judges/**
-!critics/
-!critics/**
-!tools/
-!tools/**
-!templates/
-!templates/**
-!learnings/
-!learnings/team.yaml
-`;
-
 /** A null text removes the file. */
 interface Rewrite {
   name: string;

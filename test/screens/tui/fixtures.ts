@@ -1,5 +1,7 @@
+import { createRequire } from 'node:module';
 import { Writable } from 'node:stream';
 import { onTestFinished } from 'vitest';
+import { NEO_BLESSED, patched } from '../../../src/screens/tui/adapter/blessed.ts';
 import { Display } from '../../../src/screens/tui/adapter/display.ts';
 import { Keymap } from '../../../src/screens/tui/keys/keymap.ts';
 import { newUi } from '../../../src/screens/tui/state.ts';
@@ -42,6 +44,17 @@ export function modelOf({ width = 80, height = 24, tasks = [task(1)], lanes = []
   };
 }
 
+const part = (name: string) => createRequire(import.meta.url)(`blessed/lib/${name}.js`);
+const LIBRARIES = {
+  'neo-blessed': NEO_BLESSED,
+  blessed: patched({
+    Screen: part('widgets/screen'),
+    Box: part('widgets/box'),
+    Tput: part('tput'),
+    unicode: part('unicode'),
+  }),
+};
+
 /** The adapter, writing to a terminal that the test can read. `show` resolves with the bytes it took. */
 export function displayOn(columns: number, rows: number, looks = {}, library = 'neo-blessed') {
   const terminal = emulator(columns, rows);
@@ -55,7 +68,7 @@ export function displayOn(columns: number, rows: number, looks = {}, library = '
   const display = new Display(
     Object.assign(output, { columns, rows }),
     { colours: 'true', ascii: false, ...looks },
-    library,
+    LIBRARIES[library],
   );
   onTestFinished(() => display.destroy());
   const flush = () => {

@@ -2,6 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { PassThrough, type Writable } from 'node:stream';
+import Tput from 'neo-blessed/lib/tput.js';
+import unicode from 'neo-blessed/lib/unicode.js';
+import BoxWidget from 'neo-blessed/lib/widgets/box.js';
+import ScreenWidget from 'neo-blessed/lib/widgets/screen.js';
 
 /** blessed keeps a number as a cell's attribute. The cells that we fill hold SGR parameters instead. */
 export type Cell = [style: number | string, text: string];
@@ -33,49 +37,44 @@ export interface Screen {
   destroy(): void;
 }
 
+/** The package's index would load thirty widgets more. */
 export interface Blessed {
   Screen: Record<'_sigintHandler' | '_sigquitHandler' | '_sigtermHandler', () => void> & {
     new (options: object): Screen;
     prototype: Screen;
   };
   Box: new (options: object) => Box;
+  Tput: { prototype: Terminfo };
+  unicode: { chars: Record<string, RegExp> };
 }
 
 type Compile = (info: unknown, name: string, capability: unknown) => (...args: unknown[]) => string;
 
-interface Tput {
+interface Terminfo {
   readTerminfo(): unknown;
   parseTerminfo(data: Buffer, name: string): unknown;
   _compile: Compile;
 }
 
-export type Library = 'neo-blessed' | 'blessed';
-
 export type Output = Writable & { columns: number; rows: number };
 
 const TERMINAL = 'xterm-256color';
 
-const loaded = new Map<Library, Blessed>();
+export const NEO_BLESSED: Blessed = patched({ Screen: ScreenWidget, Box: BoxWidget, Tput, unicode });
 
-/** Only the screen and the box: the package's index would load thirty other widgets. */
-export function loadBlessed(library: Library): Blessed {
-  const known = loaded.get(library);
-  if (known) return known;
-  const load = createRequire(import.meta.url);
-  const part = (name: string) => load(`${library}/lib/${name}.js`);
-  const blessed: Blessed = { Screen: part('widgets/screen'), Box: part('widgets/box') };
-  patchTput(part('tput').prototype, readFileSync(load.resolve(`${library}/usr/${TERMINAL}`)));
+export function patched(blessed: Blessed): Blessed {
+  patchTerminfo(blessed.Tput.prototype);
   // Our boxes have no content of blessed's, and these patterns for it are slow to compile.
-  Object.assign(part('unicode').chars, { all: /$^./, combining: /$^./, surrogate: /$^./ });
+  Object.assign(blessed.unicode.chars, { all: /$^./, combining: /$^./, surrogate: /$^./ });
   blessed.Screen.prototype.alloc = alloc;
-  loaded.set(library, blessed);
   return blessed;
 }
 
-function patchTput(tput: Tput, terminfo: Buffer): void {
+function patchTerminfo(tput: Terminfo): void {
   // blessed misreads today's terminfo files, falls back to eight colours and complains on stderr. Its own copy works.
   tput.readTerminfo = function () {
-    return this.parseTerminfo(terminfo, TERMINAL);
+    const file = createRequire(import.meta.url).resolve(`neo-blessed/usr/${TERMINAL}`);
+    return this.parseTerminfo(readFileSync(file), TERMINAL);
   };
   // It compiles two hundred capabilities, and uses a dozen.
   const compile = tput._compile;

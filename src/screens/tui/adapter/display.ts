@@ -1,6 +1,6 @@
 import { contains, type Point, type Rect, type Size } from '../draw/geometry.ts';
 import type { Panel, Scene } from '../draw/scene.ts';
-import { type Blessed, type Box, type Library, loadBlessed, type Output, openScreen, type Screen } from './blessed.ts';
+import { type Blessed, type Box, NEO_BLESSED, type Output, openScreen, type Screen } from './blessed.ts';
 import { Filling, makeWay, thumbOf } from './cells.ts';
 import type { Looks } from './looks.ts';
 import { Painter } from './painter.ts';
@@ -10,7 +10,6 @@ import { Painter } from './painter.ts';
  * whose text has changed are filled again, so a clock that ticks costs next to nothing.
  */
 export class Display {
-  private readonly blessed: Blessed;
   private readonly screen: Screen;
   private readonly painter: Painter;
   private boxes: Box[] = [];
@@ -23,9 +22,8 @@ export class Display {
   constructor(
     private readonly output: Output,
     looks: Looks,
-    library: Library = 'neo-blessed',
+    private readonly blessed: Blessed = NEO_BLESSED,
   ) {
-    this.blessed = loadBlessed(library);
     this.screen = openScreen(this.blessed, output);
     this.painter = new Painter(looks);
     this.screen.draw = () => this.paint(this.screen.lines.keys());
@@ -46,10 +44,10 @@ export class Display {
       this.paint(rows);
       return rows.size > 0;
     }
+    if (this.fillings.length > 0) this.screen.clearRegion(0, width, 0, height);
     this.outline = outline;
     this.fillings = [];
     this.arrangeBoxes();
-    this.screen.clearRegion(0, width, 0, height);
     this.screen.render();
     return true;
   }

@@ -18,6 +18,7 @@ export async function begin(app: App): Promise<void> {
   if (preview) {
     onView(app, { ...app.view, project: preview });
     openingTab(app);
+    app.renderer.draw();
   }
   if (!missing_agent) return enter(app);
   app.link = 'none';

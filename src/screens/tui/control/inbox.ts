@@ -85,9 +85,11 @@ async function settle(app: App, dialog: InboxDialog, order: Order): Promise<void
   app.close(dialog);
   openInbox(app, next);
   const following = app.ui.dialogs.at(-1);
+  // The answer may be all that a run still needed, and then its end is the news.
+  const atRest = !app.view.run;
   try {
     await app.send(order);
-    if (!app.view.run) app.say(`Saved. Press ${app.keymap.label('run.toggle')} to run.`);
+    if (atRest) app.say(`Saved. Press ${app.keymap.label('run.toggle')} to run.`);
   } catch (error) {
     if (next && following) app.close(following);
     if (inboxOf(app.view.project).some(({ id }) => id === dialog.id)) app.open(dialog);

@@ -51,7 +51,7 @@ export class Renderer {
     clearTimeout(this.clock);
   }
 
-  private draw(): void {
+  draw(): void {
     this.stop();
     const started = performance.now();
     this.syncWithHost();
