@@ -1,4 +1,4 @@
-import type { Progress } from '../state/model/progress.ts';
+import { type Progress, rebased } from '../state/model/progress.ts';
 import { findTask, type Project, patchProgress } from '../state/model/project.ts';
 import { atRest } from '../state/model/status.ts';
 import { NO_USAGE } from '../state/model/usage.ts';
@@ -47,7 +47,7 @@ async function salvage({ store, repository }: RecoveryPorts, progress: Progress)
   const endedAt = endOf(progress);
   const { step, worker, mark, started_at } = progress.attempt;
   const { change, notes } = await repository.salvage(refOf(store.project(), progress), mark, endedAt);
-  const project = patchProgress(store.project(), progress, { change, attempt: null });
+  const project = patchProgress(store.project(), progress, { ...rebased(progress, change), attempt: null });
   const task = findTask(project, progress.task_id);
   store.save(
     project,

@@ -203,3 +203,13 @@ test('a check that holds a secret is refused, and one that is edited during the 
   project.release('final');
   expect(await run.exited, run.output()).toBe(1);
 });
+
+test("a check's by-product does not bring the worker's ignored files into the verdicts on the base", () => {
+  const project = planned([task(1, { checks: ['echo ran > own.xml; test -f dist/out'] })], {
+    files: { '.gitignore': 'dist\n' },
+    config: { verify: { commands: ['echo ran > report.xml; test ! -f dist/bad'] } },
+    worker: `${HONEST}; mkdir -p dist; touch dist/out; if [ $attempt = 1 ]; then touch dist/bad; else rm dist/bad; fi`,
+  });
+  expect(project.ok('run').stderr).toContain('It passed before this change, but now');
+  expect(outcomes(project)).toEqual(['verified']);
+});

@@ -74,7 +74,7 @@ export async function mustStayGreen(
   for (const check of checks) {
     const name = checkName(check);
     const first = await runOnChange(job, check, signal);
-    const before = (passed(first) ? job.knownBaseline : await job.baseline([check], signal))[name] ?? null;
+    const before = (passed(first) ? job.progress.baseline : await job.baseline([check], signal))[name] ?? null;
     const alreadyRed = !passed(first) && !passed(before);
     const site = job.site(job.progress.change.tree, 'change');
     const { verdict, flaky } = alreadyRed

@@ -126,18 +126,12 @@ export class Assignment {
     return inPlace ? runAll() : this.workspace.withTree(present, tree, runAll);
   }
 
-  /** The verdicts that are known on the base. Those on an earlier base say nothing about it. */
-  get knownBaseline(): Record<string, Verdict> {
-    const { baseline, change } = this.progress;
-    return Object.fromEntries(Object.entries(baseline).filter(([, { tree }]) => tree === change.base));
-  }
-
   /** How the checks did on the base. Those that have not run there yet do so now. */
   async baseline(checks: readonly Check[], signal: AbortSignal): Promise<Record<string, Verdict>> {
-    const baseline = this.knownBaseline;
+    const { baseline, change } = this.progress;
     const missing = checks.filter((check) => !Object.hasOwn(baseline, checkName(check)));
     if (missing.length === 0) return baseline;
-    const verdicts = await this.check(missing, this.progress.change.base, 'base', signal);
+    const verdicts = await this.check(missing, change.base, 'base', signal);
     const known = { ...baseline, ...Object.fromEntries(verdicts.map((verdict) => [verdict.command, verdict])) };
     const { store } = this.ports;
     store.saveSoon(patchProgress(store.project(), this.seat, { baseline: known }));

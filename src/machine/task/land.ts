@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isEmpty } from '../../state/model/change.ts';
 import { uniqueChecks } from '../../state/model/check.ts';
 import { type Evidence, proofOf } from '../../state/model/evidence.ts';
-import type { Setback } from '../../state/model/progress.ts';
+import { rebased, type Setback } from '../../state/model/progress.ts';
 import type { Landing } from '../../state/model/project.ts';
 import { listSome } from '../../state/model/text.ts';
 import { applicable, mustPass, mustStayGreen } from '../gates/checks.ts';
@@ -18,7 +18,7 @@ export async function merge(job: Assignment, _evidence: Evidence, signal: AbortS
   const { change } = job.progress;
   const merged = await job.workspace.merge(job.ref, change, job.pane, signal);
   if (merged.kind === 'conflict') return clash(job, conflictIn(merged.files));
-  if (merged.change.base !== change.base) job.update({ change: merged.change });
+  if (merged.change.base !== change.base) job.update(rebased(job.progress, merged.change));
   return PASS;
 }
 

@@ -1,6 +1,6 @@
 import { causeIn, checkName, passed, uniqueChecks } from '../../state/model/check.ts';
 import { failed } from '../../state/model/errors.ts';
-import { newProgress, sameLane } from '../../state/model/progress.ts';
+import { newProgress, rebased, sameLane } from '../../state/model/progress.ts';
 import { findProgress, patchTask } from '../../state/model/project.ts';
 import { marked } from '../../state/model/revise.ts';
 import { listSome, plural } from '../../state/model/text.ts';
@@ -125,14 +125,14 @@ async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangle
     // What the last attempt got wrong, or what the user said of it, still holds.
     const also = earlier.setback && !earlier.setback.diff ? `\n\n${earlier.setback.reason}` : '';
     job.update({
-      change: opened.change,
+      ...rebased(earlier, opened.change),
       place,
       claim: null,
       conversation: null,
       setback: { reason: reason + also, diff },
     });
   } else {
-    job.update({ change: opened.change, place });
+    job.update({ ...rebased(earlier, opened.change), place });
   }
 }
 

@@ -64,7 +64,10 @@ export const progressSchema = z.object({
   judged: z.object({ subject: z.string(), scores: z.array(caseScoreSchema) }).nullable(),
   /** The project checks that were detected on its base. They bind it even if it removes what they were detected by. */
   detected: z.array(checkSpecSchema),
-  /** Verdicts on the base, by check name. One whose tree is no longer the base does not count. */
+  /**
+   * Verdicts on the base, by check name. They stand when a check's by-products join the base, since verdicts taken
+   * after the worker would see what it has written to ignored files.
+   */
   baseline: z.record(z.string(), verdictSchema),
   /** Attempts that failed a gate, and landings that met a conflict or a red merge. */
   failures: z.number(),
@@ -95,4 +98,9 @@ export function newProgress(
     worked_ms: 0,
   };
   return { task_id, lane, serial, change, place: 'shelf', ...blank, landings_seen };
+}
+
+/** The change, after others have had their hands on its base. Verdicts on the old base say nothing about a new one. */
+export function rebased(progress: Progress, change: Change): Pick<Progress, 'change' | 'baseline'> {
+  return { change, baseline: change.base === progress.change.base ? progress.baseline : {} };
 }
