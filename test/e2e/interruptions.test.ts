@@ -39,14 +39,23 @@ test("after an error in mid-attempt, the user's later edits stay their own", () 
   expect(project.read('.cloop/config.yaml')).toContain('model: m');
 });
 
-test('init does not start over on a project that only the recovery copy holds', async () => {
-  const project = planned([task(1)], { worker: 'rm -rf .cloop; hold 1' });
+test('a run carries on from the recovery copy after a crash and the loss of .cloop', async () => {
+  const project = planned([task(1)], { worker: 'hold 1' });
   await crash(project, '1');
   project.sh('rm -rf .cloop');
-  expect(project.exits(2, 'init', 'Another goal').stderr).toContain('already has a project ("Build the thing")');
   project.script(HONEST);
   project.ok('run');
   expect(project.commits()).toEqual(['Task 1']);
+});
+
+test('init archives a project that only the recovery copy holds, and shelves its work', async () => {
+  const project = planned([task(1)], { worker: 'echo half > half.txt; hold 1' });
+  await crash(project, '1');
+  project.sh('rm -rf .cloop');
+  project.ok('init', 'Another goal');
+  expect([project.tasks(), project.dirty()]).toEqual([[], '']);
+  expect(project.sh('cat .cloop/archive/*.json')).toContain('Build the thing');
+  expect(project.sh('git log --glob=refs/cloop --format= --name-only')).toContain('half.txt');
 });
 
 test("the final checks do not run over a paused task's half-made files", async () => {

@@ -63,8 +63,9 @@ export async function initProject(
   }
 }
 
+/** Whoever has deleted `.cloop/` means to start over. If the recovery copy still holds a project, that is archived. */
 export function refuseExisting(layout: Layout): void {
-  if (!holdsProject(layout)) return;
+  if (!existsSync(layout.dir) || !holdsProject(layout)) return;
   const previous = readable(layout);
   const goal = previous ? ` ("${oneLine(previous.project.goal, 60)}")` : '';
   throw invalid(
