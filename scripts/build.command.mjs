@@ -21,7 +21,11 @@ const withoutBlessedIndex = {
 /** Modules that are slow to load, and seldom called by those who import them. Each function loads its module. */
 const SELDOM_CALLED = [
   { module: /^string-width$/, by: /./, functions: ['default'] },
-  { module: /^node:child_process$/, by: /commander|identity/, functions: ['spawn', 'spawnSync'] },
+  {
+    module: /^node:child_process$/,
+    by: /node_modules\/commander\/|providers\/process\/identity\.ts$/,
+    functions: ['spawn', 'spawnSync'],
+  },
 ];
 
 const untilCalled = {

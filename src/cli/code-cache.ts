@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Script } from 'node:vm';
 
@@ -21,15 +21,17 @@ interface Contents {
 
 /** What V8 compiled in earlier uses of one command. Without it, the command only starts more slowly. */
 export class CodeCache {
-  readonly #name: string;
+  readonly #path: string | undefined;
   readonly #compiled = new Map<string, Buffer>();
   readonly #scripts = new Map<string, Script>();
   readonly #uses: number;
   #due = false;
 
   constructor(name: string) {
-    this.#name = name;
-    this.#uses = inFirstFolder((folder) => this.#read(join(folder, name))) ?? 0;
+    const folder = firstWritable();
+    const path = folder && join(folder, name);
+    this.#path = path;
+    this.#uses = path ? (ifPossible(() => this.#read(path)) ?? 0) : 0;
   }
 
   get(part: string): Buffer | undefined {
@@ -59,27 +61,38 @@ export class CodeCache {
 
   readonly #save = (): void => {
     process.off('exit', this.#save);
+    const path = this.#path;
+    if (!path) return;
     const parts = new Map(this.#compiled);
     for (const [part, script] of this.#scripts) parts.set(part, script.createCachedData());
     const contents: Contents = { uses: this.#uses + 1, lengths: [...parts].map(([part, code]) => [part, code.length]) };
     const file = Buffer.concat([Buffer.from(`${JSON.stringify(contents)}\n`), ...parts.values()]);
-    inFirstFolder((folder) => {
-      const draft = join(folder, `${this.#name}.${process.pid}`);
-      mkdirSync(folder, { recursive: true });
+    const draft = `${path}.${process.pid}`;
+    ifPossible(() => {
       writeFileSync(draft, file, { flush: true });
-      renameSync(draft, join(folder, this.#name));
-      return true;
+      renameSync(draft, path);
     });
   };
 }
 
-function inFirstFolder<T>(act: (folder: string) => T): T | undefined {
-  for (const folder of FOLDERS) {
-    try {
-      return act(folder());
-    } catch {
-      // The next may do.
-    }
+/** One that cannot be written to is not read either, since a cache there would never learn. */
+function firstWritable(): string | undefined {
+  for (const name of FOLDERS) {
+    const folder = ifPossible(() => {
+      const path = name();
+      mkdirSync(path, { recursive: true });
+      accessSync(path, constants.W_OK);
+      return path;
+    });
+    if (folder) return folder;
   }
   return undefined;
+}
+
+function ifPossible<T>(act: () => T): T | undefined {
+  try {
+    return act();
+  } catch {
+    return undefined;
+  }
 }

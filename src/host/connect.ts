@@ -53,7 +53,7 @@ async function attachTo(path: string, pid: number, deadline: number, user?: stri
   let problem: Error | undefined;
   const watch = setInterval(() => {
     if (Date.now() > deadline) problem = silent(pid);
-    else if (processStatus(pid)?.suspended)
+    else if (isSuspended(pid))
       problem = failed(
         `The cloop that holds this project (pid ${pid}) is suspended. Resume it with fg, or: kill -CONT ${pid}`,
       );
@@ -65,6 +65,15 @@ async function attachTo(path: string, pid: number, deadline: number, user?: stri
     throw problem ?? error;
   } finally {
     clearInterval(watch);
+  }
+}
+
+function isSuspended(pid: number): boolean {
+  try {
+    return processStatus(pid)?.suspended ?? false;
+  } catch {
+    // The next look may tell.
+    return false;
   }
 }
 

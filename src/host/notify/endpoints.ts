@@ -4,8 +4,8 @@ import {
   addressKeysInUse,
   NOTIFY_VARIABLES,
   type NotifyConfig,
-  type Variables,
 } from '../../state/model/config-notify.ts';
+import type { Env } from '../../state/model/env.ts';
 import { CloopError, invalid } from '../../state/model/errors.ts';
 
 export interface Endpoints {
@@ -17,7 +17,7 @@ export interface Endpoints {
 }
 
 /** A value may name variables as `${NAME}`, so that the config can be committed. */
-export function endpointsOf(config: NotifyConfig, variables: Variables): Endpoints {
+export function endpointsOf(config: NotifyConfig, variables: Env): Endpoints {
   const found: Endpoints = { endpoints: [], problems: [], secrets: [] };
   const fill = (key: string, template: string): string => {
     const filled = braced(template, variables).replace(/\$\{(\w+)\}/g, (_, name: string) => {
@@ -61,7 +61,7 @@ export function endpointsOf(config: NotifyConfig, variables: Variables): Endpoin
 }
 
 /** Reads `$NAME` and `Bearer $NAME` as references. One that is neither set nor in capitals is a secret with a `$`. */
-function braced(template: string, variables: Variables): string {
+function braced(template: string, variables: Env): string {
   return template.replace(/^(\w+ )?\$(\w+)$/, (whole, scheme: string | undefined, name: string) =>
     Object.hasOwn(variables, name) || /^[A-Z_][A-Z\d_]*$/.test(name) ? `${scheme ?? ''}\${${name}}` : whole,
   );

@@ -1,6 +1,7 @@
 import { Courier } from '../../providers/webhooks/courier.ts';
 import { type Endpoint, postFor } from '../../providers/webhooks/formats.ts';
-import type { NotifyConfig, Variables } from '../../state/model/config-notify.ts';
+import type { NotifyConfig } from '../../state/model/config-notify.ts';
+import type { Env } from '../../state/model/env.ts';
 import type { JournalEntry } from '../../state/model/journal.ts';
 import { narrate } from '../../state/model/narrate.ts';
 import type { Host } from '../host.ts';
@@ -16,7 +17,7 @@ export class Notifier {
   constructor(
     private readonly host: Host,
     private readonly config: NotifyConfig,
-    variables: Variables,
+    variables: Env,
   ) {
     const { endpoints, problems, secrets } = endpointsOf(config, variables);
     host.redactor.learn(secrets);

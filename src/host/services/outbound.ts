@@ -1,5 +1,5 @@
 import type { Config } from '../../state/model/config.ts';
-import type { Variables } from '../../state/model/config-notify.ts';
+import type { Env } from '../../state/model/env.ts';
 import type { Redactor } from '../../state/model/redact.ts';
 import { loadConfig } from '../../state/store/config.ts';
 import { loadEnv } from '../../state/store/env.ts';
@@ -11,7 +11,7 @@ export interface OutboundSettings {
   config: Config;
   warnings: string[];
   /** The environment, under `env.yaml`. */
-  variables: Variables;
+  variables: Env;
   redactor: Redactor;
 }
 

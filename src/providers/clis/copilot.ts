@@ -3,13 +3,14 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Spend } from '../../machine/ports.ts';
+import type { Env } from '../../state/model/env.ts';
 import { type Fault, outcomeOfError } from './errors.ts';
 import { flag } from './flag.ts';
 import { entriesOf } from './json-lines.ts';
 import { argumentsSchema, StreamReader, toolCall } from './reader.ts';
 import { count, spendOf, sumTokens, tokensSince } from './spend.ts';
 import { captures, paidBy, UNTOLD } from './standing.ts';
-import type { AgentCli, Env, Launch, Permissions, Progress, WorkerLaunch } from './types.ts';
+import type { AgentCli, Launch, Permissions, Progress, WorkerLaunch } from './types.ts';
 
 const STREAM = ['--output-format=json', '--no-ask-user'];
 

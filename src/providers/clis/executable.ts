@@ -2,7 +2,7 @@ import { accessSync, closeSync, constants, openSync, readSync, statSync } from '
 import { homedir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
 import type { Config } from '../../state/model/config.ts';
-import type { Env } from './types.ts';
+import type { Env } from '../../state/model/env.ts';
 
 export type Argv = readonly [string, ...string[]];
 

@@ -1,10 +1,11 @@
 import * as z from 'zod';
+import type { Env } from '../../state/model/env.ts';
 import { faultOf, outcomeOfError } from './errors.ts';
 import { flag } from './flag.ts';
 import { argumentsSchema, parseJson, StreamReader, toolCall } from './reader.ts';
 import { addSpend, count, NO_SPEND, spendOf } from './spend.ts';
 import { captures, paidBy, UNTOLD } from './standing.ts';
-import type { AgentCli, Env, Launch, Progress, WorkerLaunch } from './types.ts';
+import type { AgentCli, Launch, Progress, WorkerLaunch } from './types.ts';
 
 /** It sleeps through a usage limit without an event. Only its log tells. */
 const STREAM = ['run', '--format=json', '--thinking', '--print-logs', '--log-level=ERROR'];

@@ -1,14 +1,17 @@
 /** What set-up commands ask of the agent CLIs. None of it needs a host or calls a model. */
+
 import { execa } from 'execa';
 import type { Billing } from '../../machine/ports.ts';
 import type { Config } from '../../state/model/config.ts';
+import type { Env } from '../../state/model/env.ts';
 import { failed } from '../../state/model/errors.ts';
 import { oneLine, plainText } from '../../state/model/text.ts';
 import type { Argv } from './executable.ts';
 import { CLIS, type CliName, locateCli } from './index.ts';
-import type { AccountCommand, Env, LoginMethod, Query, Standing } from './types.ts';
+import type { AccountCommand, LoginMethod, Query, Standing } from './types.ts';
 
 const PATIENCE_MS = 20_000;
+const LAST_OUTPUT_MS = 500;
 
 export interface CliContext {
   config: Config;
@@ -94,7 +97,14 @@ function queryOf(name: CliName, context: CliContext): Query {
   const { argv, env } = commandOf(name, context, { args: [] });
   return async (...args) => {
     const child = execa(argv[0], args, { cwd: context.root, env, stdin: 'ignore', detached: true, reject: false });
-    const timer = setTimeout(() => endGroup(child.pid), PATIENCE_MS);
+    let timer = setTimeout(() => endGroup(child.pid), PATIENCE_MS);
+    // A daemon that it started may hold the pipes open for good.
+    child.once('exit', () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
+      }, LAST_OUTPUT_MS);
+    });
     const { failed, stdout = '', stderr = '' } = await child;
     clearTimeout(timer);
     return { ok: !failed, stdout: plainText(stdout), stderr: plainText(stderr) };

@@ -1,8 +1,8 @@
 import type { Billing, Spend, WorkerEnding } from '../../machine/ports.ts';
 import type { Config } from '../../state/model/config.ts';
+import type { Env } from '../../state/model/env.ts';
 import type { StreamReader } from './reader.ts';
 
-export type Env = Readonly<Record<string, string | undefined>>;
 export type Permissions = Config['worker']['permissions'];
 
 /** How messages speak of a CLI. */

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import type { Env } from '../../state/model/env.ts';
 import { failed } from '../../state/model/errors.ts';
 import type { ProgramResult } from '../process/types.ts';
 import { type Context, readSettings } from './context.ts';
 import { filesUnder, isWithin, remedyAt, withTempDir } from './disk.ts';
 import type { Files } from './files.ts';
-import { configArguments, type Env, type Git, withoutGitVariables } from './git.ts';
+import { configArguments, type Git, withoutGitVariables } from './git.ts';
 import { parentArguments, type Tip } from './refs.ts';
 
 const HOOK_TIMEOUT_MS = 30 * 60_000;

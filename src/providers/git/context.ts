@@ -1,8 +1,9 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
+import type { Env } from '../../state/model/env.ts';
 import type { RunProgram } from '../process/types.ts';
 import { Cache } from './cache.ts';
-import { type Env, Git } from './git.ts';
+import { Git } from './git.ts';
 import { type Location, locate } from './location.ts';
 import { Queue } from './queue.ts';
 import { CLOOP_IDENTITY, Refs } from './refs.ts';

@@ -7,6 +7,7 @@ import {
   lstatSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   renameSync,
   rmSync,
   type Stats,
@@ -18,6 +19,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { codeOf } from '../../state/model/errors.ts';
 
+const TEMP_PREFIX = 'cloop-tmp-';
 const STALE_AFTER_MS = 60 * 60_000;
 /** Git removes what it could not finish, which frees a little. */
 const NEARLY_FULL_BYTES = 2 ** 20;
@@ -106,16 +108,26 @@ export function copyIndex(from: string, to: string): void {
 export function removeStaleTempDirs(parent: string): void {
   for (const name of existsSync(parent) ? readdirSync(parent) : []) {
     const age = Date.now() - (entryAt(parent, name)?.mtimeMs ?? Date.now());
-    if (age > STALE_AFTER_MS) rmSync(join(parent, name), { recursive: true, force: true });
+    if (name.startsWith(TEMP_PREFIX) && age > STALE_AFTER_MS)
+      rmSync(join(parent, name), { recursive: true, force: true });
   }
 }
 
 export async function withTempDir<T>(parent: string, body: (dir: string) => Promise<T>): Promise<T> {
   mkdirSync(parent, { recursive: true });
-  const dir = await mkdtemp(join(parent, 'tmp-'));
+  const dir = await mkdtemp(join(parent, TEMP_PREFIX));
   try {
     return await body(dir);
   } finally {
     await rm(dir, { recursive: true, force: true });
+  }
+}
+
+/** One of git's files of a single line. Null if it cannot be read. */
+export function readLine(file: string): string | null {
+  try {
+    return readFileSync(file, 'utf8').replace(/\n$/, '');
+  } catch {
+    return null;
   }
 }

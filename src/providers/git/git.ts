@@ -1,9 +1,8 @@
+import type { Env } from '../../state/model/env.ts';
 import { failed, messageOf } from '../../state/model/errors.ts';
 import { defined } from '../process/environment.ts';
 import { runErrand } from '../process/errands.ts';
 import { remedyAt } from './disk.ts';
-
-export type Env = Readonly<Record<string, string | undefined>>;
 
 export interface GitOptions {
   input?: string | Uint8Array;

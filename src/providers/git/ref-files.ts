@@ -2,9 +2,9 @@
  * Reads refs from their files, as gitrepository-layout(5) describes them, which is far cheaper than asking git. Each
  * function answers undefined for anything but the plain case, such as a packed ref or a reftable. Then git has to say.
  */
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { filesUnder } from './disk.ts';
+import { filesUnder, readLine } from './disk.ts';
 
 const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 /** Refs that all worktrees share, with no character that git would read as an expression. */
@@ -23,14 +23,16 @@ export function readHeadFile(gitDir: string, commonDir: string): { commit: strin
 }
 
 export function readRefFile(commonDir: string, name: string): string | undefined {
-  const line = PLAIN_NAME.test(name) ? readLine(join(commonDir, name)) : undefined;
+  const line = PLAIN_NAME.test(name) ? readLine(join(commonDir, name)) : null;
   return line && isObjectId(line) ? line : undefined;
 }
 
 /** Where every branch is, in a repository with no stash. */
 export function readTipFiles(commonDir: string): Record<string, string> | undefined {
   if (['packed-refs', 'reftable', 'refs/stash'].some((name) => existsSync(join(commonDir, name)))) return undefined;
-  const names = filesUnder(join(commonDir, 'refs', 'heads')).map((name) => `refs/heads/${name}`);
+  const names = filesUnder(join(commonDir, 'refs', 'heads'))
+    .filter((name) => !name.endsWith('.lock'))
+    .map((name) => `refs/heads/${name}`);
   const tips = names.flatMap((name) => {
     const commit = readRefFile(commonDir, name);
     return commit ? [[name, commit] as const] : [];
@@ -42,12 +44,4 @@ export function readTipFiles(commonDir: string): Record<string, string> | undefi
 export function reflogStamp(gitDir: string): string | undefined {
   const stats = statSync(join(gitDir, 'logs', 'HEAD'), { throwIfNoEntry: false });
   return stats && `${stats.ino} ${stats.size}`;
-}
-
-function readLine(file: string): string | undefined {
-  try {
-    return readFileSync(file, 'utf8').trimEnd();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,9 +1,9 @@
 /** Git's record of a worktree of ours. Never `git worktree prune`, which would also forget the user's absent ones. */
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { failed, messageOf } from '../../state/model/errors.ts';
 import type { Context } from './context.ts';
-import { withTempDir } from './disk.ts';
+import { readLine, withTempDir } from './disk.ts';
 
 /** The worktree's own git directory. Null unless the two point at each other and it is whole. */
 export function gitDirOf({ commonDir }: Context, top: string): string | null {
@@ -52,12 +52,4 @@ function forget({ commonDir }: Context, top: string): void {
 function belongsTo(gitDir: string, top: string): boolean {
   const pointer = readLine(join(gitDir, 'gitdir'));
   return pointer !== null && resolve(gitDir, pointer) === join(top, '.git');
-}
-
-function readLine(file: string): string | null {
-  try {
-    return readFileSync(file, 'utf8').replace(/\n$/, '');
-  } catch {
-    return null;
-  }
 }

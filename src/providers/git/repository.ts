@@ -93,14 +93,14 @@ export class GitRepository implements Repository<Checkout> {
   }
 
   async recover(): Promise<void> {
-    const { commonDir, trees } = this.context;
+    const { commonDir, gitDir, trees } = this.context;
     const slots = this.existingSlots();
     const ours = [join(commonDir, 'refs', 'cloop'), join(commonDir, 'refs', 'heads', 'cloop'), this.user.stateDir];
     for (const dir of [...ours, ...slots.map(({ stateDir }) => stateDir)]) removeLocksUnder(dir);
     if (this.context.private)
       for (const name of ['HEAD.lock', 'refs/heads/main.lock']) rmSync(join(commonDir, name), { force: true });
     this.user.index.removeOurLock();
-    removeStaleTempDirs(trees.tempDir);
+    for (const dir of [trees.tempDir, gitDir]) removeStaleTempDirs(dir);
     for (const { swap } of [this.checkout, ...slots]) await swap.undo();
   }
 

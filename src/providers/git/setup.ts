@@ -1,12 +1,14 @@
 /** The command that installs a worktree's dependencies, and when it has to run again. */
+
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Env } from '../../state/model/env.ts';
 import { failed } from '../../state/model/errors.ts';
 import { trimMiddle } from '../../state/model/text.ts';
 import type { RunProgram } from '../process/types.ts';
 import { entryAt } from './disk.ts';
-import { type Env, withoutGitVariables } from './git.ts';
+import { withoutGitVariables } from './git.ts';
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
 

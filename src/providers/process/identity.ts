@@ -31,9 +31,15 @@ export function processStatus(pid: number): ProcessStatus | null {
     env: PS_ENV,
     encoding: 'utf8',
   });
+  if (wasForUs(signal)) return processStatus(pid);
   if (error || signal)
     throw failed(`Could not run ps (${error?.message ?? signal}). Close some programs, then try again.`);
   return statusFromPs(stdout);
+}
+
+/** A signal to cloop's process group, as from Ctrl+C or a closed terminal, ends a `ps` that cloop is waiting for. */
+export function wasForUs(signal: unknown): boolean {
+  return signal === 'SIGINT' || signal === 'SIGHUP' || signal === 'SIGTERM';
 }
 
 /** /proc counts start times from boot, so they repeat after the next one. */

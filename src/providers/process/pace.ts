@@ -1,4 +1,5 @@
-const FLOOD_CHUNK = 1024;
+/** A chunk this long shows that the program prints faster than it is read. */
+export const FLOOD_CHUNK = 1024;
 
 /**
  * Flow control. Call it after handling a chunk: a source that floods then waits for the next turn of the event loop, so

@@ -1,9 +1,16 @@
 import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { type Births, pidBefore } from './births.ts';
-import { type ProcessStatus, PS_COLUMNS, PS_ENV, readProc, statusFromProc, statusFromPs } from './identity.ts';
+import {
+  type ProcessStatus,
+  PS_COLUMNS,
+  PS_ENV,
+  readProc,
+  statusFromProc,
+  statusFromPs,
+  wasForUs,
+} from './identity.ts';
 
 export interface ProcessRow extends ProcessStatus {
   /** Its environment holds the marker that was asked for. */
@@ -51,10 +58,19 @@ async function environmentOf(pid: number): Promise<string> {
 
 /** The same, for a system without /proc. */
 export async function tableFromPs(marker: string): Promise<ProcessRow[]> {
-  const options = { env: PS_ENV, maxBuffer: 256 * 1024 * 1024 };
-  const { stdout } = await promisify(execFile)('ps', ['axeww', ...PS_COLUMNS, '-o', 'command='], options);
-  return stdout.split('\n').flatMap((line) => {
+  return (await listByPs()).split('\n').flatMap((line) => {
     const status = statusFromPs(line);
     return status ? [{ ...status, marked: line.includes(marker) }] : [];
+  });
+}
+
+function listByPs(): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const options = { env: PS_ENV, maxBuffer: Number.POSITIVE_INFINITY };
+    execFile('ps', ['axeww', ...PS_COLUMNS, '-o', 'command='], options, (error, stdout) => {
+      if (!error) resolve(stdout);
+      else if (wasForUs(error.signal)) resolve(listByPs());
+      else reject(error);
+    });
   });
 }

@@ -1,3 +1,5 @@
+import type { Env } from '../../state/model/env.ts';
+
 /** A process that cloop started, with all that it starts in turn, in whatever session or group. */
 export interface Family {
   /** Put these in the first process's environment. They mark its descendants. */
@@ -16,7 +18,7 @@ export interface ProgramRequest {
   argv: readonly string[];
   cwd: string;
   /** Added to cloop's own environment. Undefined removes a variable. */
-  env?: Readonly<Record<string, string | undefined>>;
+  env?: Env;
   /** Without it, stdin is closed. */
   input?: string;
   timeout_ms: number;

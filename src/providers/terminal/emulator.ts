@@ -1,6 +1,7 @@
 import unicode11 from '@xterm/addon-unicode11';
 import xterm, { type IBuffer, type IMarker, type Terminal } from '@xterm/headless';
 import type { PaneFrame } from '../../state/model/pane.ts';
+import { FLOOD_CHUNK } from '../process/pace.ts';
 import { Backlog, isPlainLines } from './backlog.ts';
 import { type Line, linesBackwards, readLine, usedRows } from './cells.ts';
 import type { Size } from './pty.ts';
@@ -15,8 +16,6 @@ const ALTERNATE_MODES: unknown[] = [47, 1047, 1049];
 /** xterm.js repeats these as often as it is told to, which could stall the host for minutes. */
 const REPEATED_SEQUENCES = [...'bILMSTZ'];
 const MOST_REPEATS = 2000;
-/** A chunk this long shows that the program prints faster than it is read. */
-const FLOOD_CHUNK = 1024;
 /** What may follow an escape that the end of a chunk has cut off. */
 const SEQUENCE_START = /^(\[[\d;:]{0,64})?$/;
 

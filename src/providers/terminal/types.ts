@@ -1,8 +1,10 @@
+import type { Env } from '../../state/model/env.ts';
+
 export interface PtyRequest {
   argv: readonly string[];
   cwd: string;
   /** Added to cloop's own environment. Undefined removes a variable. */
-  env?: Readonly<Record<string, string | undefined>>;
+  env?: Env;
   /** Takes the program's output in place of the pane, for one whose output has to be translated first. */
   onOutput?(data: string): void;
   /** Called whenever the program has printed something. */

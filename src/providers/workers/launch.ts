@@ -1,6 +1,7 @@
 import type { Spend, WorkerEnding } from '../../machine/ports.ts';
+import type { Env } from '../../state/model/env.ts';
 import type { Argv } from '../clis/executable.ts';
-import type { AgentCli, Env, Permissions, WorkerLaunch } from '../clis/types.ts';
+import type { AgentCli, Permissions, WorkerLaunch } from '../clis/types.ts';
 import type { Attempt } from './attempt.ts';
 import type { Conversations } from './conversations.ts';
 import { describeExit, type Exit } from './exit.ts';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Env } from './env.ts';
 
 const NOTIFY_EVENTS = ['question', 'limit', 'failure', 'end'] as const;
 export type NotifyEvent = (typeof NOTIFY_EVENTS)[number];
@@ -18,8 +19,6 @@ export const notifySchema = z
   .prefault({});
 export type NotifyConfig = z.infer<typeof notifySchema>;
 
-export type Variables = Readonly<Record<string, string | undefined>>;
-
 /** Each wins over its key. */
 export const NOTIFY_VARIABLES = {
   slack_webhook: 'CLOOP_SLACK_WEBHOOK',
@@ -31,6 +30,6 @@ export const NOTIFY_VARIABLES = {
 const ADDRESS_KEYS = ['slack_webhook', 'discord_webhook', 'custom_webhook'] as const;
 export type AddressKey = (typeof ADDRESS_KEYS)[number];
 
-export function addressKeysInUse(config: NotifyConfig, variables: Variables): AddressKey[] {
+export function addressKeysInUse(config: NotifyConfig, variables: Env): AddressKey[] {
   return ADDRESS_KEYS.filter((key) => variables[NOTIFY_VARIABLES[key]] || config[key]);
 }

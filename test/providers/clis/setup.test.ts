@@ -80,3 +80,11 @@ test('models are those that the CLI lists', async () => {
   expect(await listCliModels('cursor', listing)).toEqual(['auto', 'gpt-5.5']);
   expect(await listCliModels('codex', installed('codex', 'exit 2'))).toEqual([]);
 });
+
+test('a daemon that keeps the pipes open does not hold up the answer', async () => {
+  const daemon = `${process.execPath} -e "const c = require('child_process').spawn('sleep', ['120'], { detached: true, stdio: 'inherit' }); c.unref(); require('fs').appendFileSync('daemons', c.pid + ' ')"`;
+  const rig = installed('cursor', `${daemon}; echo "Logged in as someone"`);
+  const probe = await probeCli('cursor', rig);
+  for (const pid of rig.read('daemons').trim().split(' ')) process.kill(Number(pid));
+  expect(probe.signed_in).toBe(true);
+});

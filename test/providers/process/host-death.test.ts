@@ -106,3 +106,13 @@ test.each(['ps', ...(existsSync('/proc/self') ? ['proc'] : [])])(
     expect(existsSync(join(dir, 'ended'))).toBe(true);
   },
 );
+
+const CHILDREN = `/proc/self/task/${process.pid}/children`;
+
+test.runIf(existsSync(CHILDREN))('a Ctrl+C that ends ps does not end the look for processes', async () => {
+  const children = () => readFileSync(CHILDREN, 'utf8').trim().split(' ');
+  const before = children();
+  const table = tableFromPs('none');
+  process.kill(Number(children().find((pid) => !before.includes(pid))), 'SIGINT');
+  expect((await table).map(({ pid }) => pid)).toContain(process.pid);
+});

@@ -1,5 +1,6 @@
+import type { Env } from '../../../state/model/env.ts';
 import { flag } from '../flag.ts';
-import type { AgentCli, Env, Launch, Permissions, SupervisorLaunch, WorkerLaunch } from '../types.ts';
+import type { AgentCli, Launch, Permissions, SupervisorLaunch, WorkerLaunch } from '../types.ts';
 import { account } from './account.ts';
 import { VOICE } from './errors.ts';
 import { hook, hookFileEnv, listen, TURN_HOOKS } from './hooks.ts';

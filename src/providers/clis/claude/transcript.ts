@@ -4,10 +4,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Spend } from '../../../machine/ports.ts';
+import type { Env } from '../../../state/model/env.ts';
 import { pathInside } from '../../paths.ts';
 import { entriesOf } from '../json-lines.ts';
 import { type Tokens, tokensSince } from '../spend.ts';
-import type { Env } from '../types.ts';
 import { modelTokensSchema, Tally, tokensSchema } from './usage.ts';
 
 const entrySchema = z.discriminatedUnion('type', [

@@ -2,15 +2,17 @@
  * The record that Codex keeps of each conversation. It tells how a turn in the UI ended, where hooks would stop at a
  * review dialog and say nothing of an error.
  */
+
 import { readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Spend } from '../../../machine/ports.ts';
+import type { Env } from '../../../state/model/env.ts';
 import { outcomeOfError } from '../errors.ts';
 import { entriesOf, eventOn, Tail } from '../json-lines.ts';
 import { NO_SPEND, spendOf, type Tokens, tokensSince } from '../spend.ts';
-import type { Env, TurnEvent, UiLaunch } from '../types.ts';
+import type { TurnEvent, UiLaunch } from '../types.ts';
 import { tokensSchema, VOICE } from './stream.ts';
 
 const ID_IN_NAME = /([0-9a-f-]{36})\.jsonl$/;
