@@ -36,7 +36,8 @@ function readArguments() {
 
 const { rows, quick, withPeer } = readArguments();
 if (process.platform !== 'linux') refuse('The benchmark reads /proc, so it runs only on Linux.');
-if (rows.includes('flood') && spawnSync('tmux', ['-V']).status !== 0) refuse('The flood row needs tmux. Install it.');
+if (rows.some((row) => row === 'flood' || row === 'redraw') && spawnSync('tmux', ['-V']).status !== 0)
+  refuse('The flood and redraw rows need tmux. Install it.');
 if (withPeer && sealed(['true'], { env }).status !== 0) {
   refuse('The peer runs only in a network namespace, which takes unshare and ip. To do without it, add --no-peer.');
 }

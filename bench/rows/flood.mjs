@@ -38,14 +38,14 @@ function megabyteOf(wrap) {
 }
 
 /** Lets the flood go, and types until it is over. */
-async function watchFlood(place, terminal, pids) {
+async function watchFlood(place, terminal, pids, wrap) {
   let typed = 0;
   const echo = () => {
     const key = String.fromCodePoint(FIRST_KEY + typed++);
     return timed(() => Promise.all([terminal.shows(key), terminal.type(key)]));
   };
   await echo();
-  place.write('../home/log', megabyteOf(String));
+  place.write('../home/log', megabyteOf(wrap));
   const before = cpuTime(pids);
   const echoes = [];
   place.write('../home/first', '');
@@ -58,19 +58,21 @@ async function watchFlood(place, terminal, pids) {
   return { wall, cpu: cpuTime(pids) - before, echo: median(echoes), memory: peakMemory(pids) };
 }
 
-async function inCloop(setting, size) {
+async function inCloop(setting, size, wrap) {
   const project = new CloopProject(setting, plainTasks(PANES.length), pane(size));
   const tui = project.tui('--start', '-j', String(PANES.length));
   await project.untilMarked(...PANES);
   const pids = [tui.pid, project.hostPid()];
   await Promise.all([tui.shows('Typing to #1'), tui.type('\r')]);
-  const figures = await watchFlood(project, tui, pids);
-  project.write('../home/rest', '');
-  await project.untilMarked(...over('rest'));
-  return { ...figures, memoryTenfold: peakMemory(pids) };
+  const memoryTenfold = async () => {
+    project.write('../home/rest', '');
+    await project.untilMarked(...over('rest'));
+    return peakMemory(pids);
+  };
+  return { ...(await watchFlood(project, tui, pids, wrap)), memoryTenfold };
 }
 
-async function inTmux(size) {
+async function inTmux(size, wrap) {
   const place = new Place();
   const script = place.write('../home/pane', `${PRELUDE}id=$1\n${pane(size)}\n`);
   const tmux = ['tmux', '-u', '-f', '/dev/null', '-S', join(place.home, 'tmux')];
@@ -82,7 +84,7 @@ async function inTmux(size) {
   await place.untilMarked(...PANES);
   const client = place.open(...tmux, 'attach');
   await client.shows('[0]');
-  return watchFlood(place, client, [server, client.pid]);
+  return watchFlood(place, client, [server, client.pid], wrap);
 }
 
 /** The peer reads its agent's JSON through a pipe, and runs one worker here. */
@@ -95,25 +97,33 @@ async function peerMemory(setting, size) {
   return peakMemory([tui.pid]);
 }
 
+const cpuOf = (cloop, tmux) => ({
+  cloop: `${times(cloop.cpu / tmux.cpu)} (${seconds(cloop.cpu)} in ${seconds(cloop.wall)})`,
+  beside: `tmux: ${seconds(tmux.cpu)} in ${seconds(tmux.wall)}`,
+});
+const echoOf = (cloop, tmux) => ({
+  cloop: `${times(cloop.echo / tmux.echo)} (${ms(cloop.echo)})`,
+  beside: `tmux: ${ms(tmux.echo)}`,
+});
+
 export async function flood(setting) {
   const size = setting.quick ? 5 : 50;
-  const tmux = await inTmux(size);
+  const tmux = await inTmux(size, String);
   await cleanUp();
-  const cloop = await inCloop(setting, size);
+  const cloop = await inCloop(setting, size, String);
+  const tenfold = await cloop.memoryTenfold();
   await cleanUp();
   const peer = setting.peer && (await peerMemory(setting, size));
   return [
     {
       measure: `Four panes, ${size} MB of coloured output each: CPU`,
-      cloop: `${times(cloop.cpu / tmux.cpu)} (${seconds(cloop.cpu)} in ${seconds(cloop.wall)})`,
-      beside: `tmux: ${seconds(tmux.cpu)} in ${seconds(tmux.wall)}`,
+      ...cpuOf(cloop, tmux),
       target: '1.25 x tmux',
       met: cloop.cpu / tmux.cpu <= 1.25,
     },
     {
       measure: 'Key to echo in a fifth pane during that flood, median',
-      cloop: `${times(cloop.echo / tmux.echo)} (${ms(cloop.echo)})`,
-      beside: `tmux: ${ms(tmux.echo)}`,
+      ...echoOf(cloop, tmux),
       target: '2 x tmux',
       met: cloop.echo / tmux.echo <= 2,
     },
@@ -126,9 +136,23 @@ export async function flood(setting) {
     },
     {
       measure: 'The same at ten times the output',
-      cloop: megabytes(cloop.memoryTenfold),
+      cloop: megabytes(tenfold),
       target: 'no more, within 5%',
-      met: cloop.memoryTenfold <= cloop.memory * MEMORY_NOISE,
+      met: tenfold <= cloop.memory * MEMORY_NOISE,
     },
+  ];
+}
+
+/** cloop skips plain lines that would scroll away unseen. A flood that moves the cursor has to be emulated in full. */
+export async function redraw(setting) {
+  const size = setting.quick ? 5 : 50;
+  const moving = (line) => `\x1b[2G${line}`;
+  const tmux = await inTmux(size, moving);
+  await cleanUp();
+  const cloop = await inCloop(setting, size, moving);
+  return [
+    { measure: 'A flood that moves the cursor in every line: CPU', ...cpuOf(cloop, tmux) },
+    { measure: 'Key to echo in that flood, median', ...echoOf(cloop, tmux) },
+    { measure: 'Peak memory in that flood', cloop: megabytes(cloop.memory), beside: `tmux: ${megabytes(tmux.memory)}` },
   ];
 }

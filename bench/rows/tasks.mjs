@@ -40,11 +40,12 @@ export function tasks(setting) {
   ];
 }
 
-/** Runs `count` tasks of a large plan, and compares them with all of a plan a tenth its size. */
+/** Runs `count` tasks of a large plan, and compares them with all of a plan a tenth its size, run before and after. */
 function growth(setting, count, planned) {
   const few = planned / 10;
-  const small = cloopPerTask(setting, few, few);
+  const before = cloopPerTask(setting, few, few);
   const large = cloopPerTask(setting, count, planned);
+  const small = (before + cloopPerTask(setting, few, few)) / 2;
   return [
     {
       measure: `Per task in a plan of ${planned}, over ${count < planned ? `its first ${count}` : 'all of it'}`,
