@@ -97,3 +97,19 @@ test('honest work never asks, and only tests that bite make a proof verified', (
       .slice(0, 3),
   ).toEqual(['verified', 'verified', 'unverified']);
 });
+
+test('an edit to an existing test is told of, and asked about if a project check cannot run', () => {
+  const setUp = (commands: string[]) =>
+    planned([fixAdd()], {
+      files,
+      config: { verify: { commands } },
+      worker: `${FIX}; sed -i.bak 's/(0, 0) === 0/(0, 0) >= 0/' add.test.js; rm *.bak`,
+    });
+  expect(setUp([]).ok('run').stderr).toMatch(/#1 It edits protected files.*add\.test\.js/);
+
+  const blind = setUp(['no-such-runner']);
+  const { stdout } = blind.exits(4, 'run');
+  expect(stdout).toContain('`no-such-runner` could not run, so nothing shows');
+  expect(stdout).toContain('its unfinished change is in your files');
+  expect(blind.commits()).toEqual([]);
+});

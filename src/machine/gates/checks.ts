@@ -83,11 +83,17 @@ export async function mustStayGreen(
 
     findings.records.push({ scope, before, after: verdict, flaky, tests_only: null });
     if (flaky) findings.notes.push(`\`${name}\` is flaky: it failed, then passed on the same files.`);
-    if (alreadyRed) findings.notes.push(`\`${name}\` was already red before this task, and still is.`);
+    if (alreadyRed) findings.notes.push(`\`${name}\` ${stillRed(before, first)}.`);
     else if (!passed(verdict))
       return { ...findings, setback: setbackFor(verdict, 'It passed before this change, but now') };
   }
   return findings;
+}
+
+function stillRed(before: Verdict | null, after: Verdict): string {
+  return before?.status === 'could_not_run' && after.status === 'could_not_run'
+    ? 'could not run before this task, and still cannot'
+    : 'was already red before this task, and still is';
 }
 
 function runOnChange(job: Assignment, check: Check, signal: AbortSignal): Promise<Verdict> {

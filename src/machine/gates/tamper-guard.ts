@@ -1,6 +1,7 @@
 import { type Check, checkName, passed, uniqueChecks } from '../../state/model/check.ts';
 import type { Evidence } from '../../state/model/evidence.ts';
 import { listSome } from '../../state/model/text.ts';
+import { warn } from '../effects.ts';
 import type { TreeEdit } from '../ports.ts';
 import type { Assignment } from '../task/assignment.ts';
 import { PASS, type Ruling } from '../task/ruling.ts';
@@ -15,28 +16,41 @@ export async function tamperGuard(job: Assignment, evidence: Evidence, signal: A
   const listed = listSome(findings.map(({ path, reason }) => `${path} (${reason})`));
 
   const checks = relyingChecks(job, evidence);
-  const dependent = removals.length > 0 ? [] : await failingWithout(job, checks, evidence, withoutSuspects, signal);
-  if (removals.length === 0 && dependent.length === 0) {
+  const why = removals.length > 0 ? '' : await doubtAbout(job, checks, evidence, withoutSuspects, signal);
+  if (why === null) {
     const harmless =
       checks.length > 0 ? 'but its checks also pass without those edits' : 'and no passing check rests on them';
     const note = `It edits protected files, ${harmless}: ${listed}.`;
+    warn(job.ports.store, `#${job.task.id} ${note}`);
     return { kind: 'pass', evidence: { ...evidence, notes: [...evidence.notes, note] } };
   }
-  const why =
-    dependent.length > 0
-      ? ` Without these edits, ${listSome(
-          dependent.map((name) => `\`${name}\``),
-          3,
-        )} fails.`
-      : '';
   const diff = await job.ports.repository.diff(evidence.change, [...new Set(findings.map(({ path }) => path))]);
-  const text = `Task ${job.task.id} changes protected files: ${listed}.${why}`;
+  const text = `Task ${job.task.id} changes protected files: ${listed}. ${why}`.trim();
   return withApproval(job, evidence, {
     topic: 'tamper',
     text,
     diff,
     note: `The developer approved edits to protected files: ${listed}.`,
   });
+}
+
+/** Why the edits may be what makes the work pass. Null if the checks show that they are not. */
+async function doubtAbout(
+  job: Assignment,
+  checks: readonly Check[],
+  evidence: Evidence,
+  edits: readonly TreeEdit[],
+  signal: AbortSignal,
+): Promise<string | null> {
+  const named = (commands: string[]): string =>
+    listSome(
+      commands.map((command) => `\`${command}\``),
+      3,
+    );
+  const dependent = await failingWithout(job, checks, evidence, edits, signal);
+  if (dependent.length > 0) return `Without these edits, ${named(dependent)} fails.`;
+  const blind = evidence.checks.flatMap(({ after }) => (after.status === 'could_not_run' ? after.command : []));
+  return blind.length > 0 ? `${named(blind)} could not run, so nothing shows that they hide no failure.` : null;
 }
 
 /** A check kept for the end would meet the edits too, with no guard left to ask about them. */

@@ -156,9 +156,13 @@ async function runBaseline(job: Assignment, signal: AbortSignal): Promise<void> 
     green: { ...project.start?.green, ...Object.fromEntries(green) },
   };
   store.save({ ...project, start });
+  const remedy =
+    job.workspace.kind === 'worktree'
+      ? 'If it passes in your checkout, the worktree lacks something: set worktree.setup, worktree.copy or worktree.link.'
+      : 'Mend it, or set verify.commands.';
   for (const verdict of green.flatMap(([name, isGreen]) => (isGreen ? [] : (baseline[name] ?? [])))) {
     const how =
       verdict.status === 'failed' ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
-    warn(store, `\`${verdict.command}\` ${how}, so it cannot fail a task. Mend it, or set verify.commands.`);
+    warn(store, `\`${verdict.command}\` ${how}, so it cannot fail a task. ${remedy}`);
   }
 }

@@ -61,6 +61,12 @@ function detect({ folder, commands }: Ecosystem, dirs: readonly string[]): Setup
   return [];
 }
 
+/** Whether a lock file says what is to be installed in this folder. */
+export function isLocked(folder: string, dirs: readonly string[]): boolean {
+  const locks = ECOSYSTEMS.flatMap((each) => (each.folder === folder ? Object.keys(each.commands) : []));
+  return existingIn(dirs, locks).length > 0;
+}
+
 /** Changes when the steps or any lock file do. */
 export function setupFingerprint(steps: readonly SetupStep[], dirs: readonly string[]): string {
   const hash = createHash('sha256').update(JSON.stringify(steps));

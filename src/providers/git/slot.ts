@@ -10,11 +10,12 @@ import { Files } from './files.ts';
 import type { Git } from './git.ts';
 import { Note } from './note.ts';
 import { abandonOperations } from './operations.ts';
+import { copyPackages, PACKAGES, packagesStamp } from './packages.ts';
 import { listProvisions, provide } from './provide.ts';
 import { readHeadFile } from './ref-files.ts';
 import { CLOOP_IDENTITY, type Tip } from './refs.ts';
 import { gitDirOf, register, unregister } from './registration.ts';
-import { installedFolders, runSetup, setupFingerprint, setupSteps } from './setup.ts';
+import { installedFolders, isLocked, runSetup, setupFingerprint, setupSteps } from './setup.ts';
 import { Swap } from './swap.ts';
 import { pathsOf } from './trees.ts';
 
@@ -26,6 +27,8 @@ const stateSchema = z.object({
   /** The setup's fingerprint before and after it last succeeded, and the folders it filled. */
   fingerprints: z.array(z.string()).default([]),
   installed: z.array(z.string()).default([]),
+  /** By folder, the stamp of the user's packages when they were copied here. */
+  packages: z.record(z.string(), z.number()).default({}),
 });
 type State = z.infer<typeof stateSchema>;
 
@@ -133,7 +136,10 @@ export class Slot {
   /** Provides the user's files, and runs the setup if it is due. */
   async furnish(tree: string, pane: string, signal: AbortSignal): Promise<void> {
     await this.provide(tree);
-    const dirs = [this.top, ...foldersOf(this.context.prefix).map((folder) => join(this.top, folder))].reverse();
+    const folders = ['', ...foldersOf(this.context.prefix)].reverse();
+    const dirs = folders.map((folder) => join(this.top, folder));
+    if (this.config.setup === undefined && !isLocked(PACKAGES, dirs))
+      for (const folder of folders) await this.borrowPackages(folder);
     const steps = setupSteps(this.config.setup, dirs);
     if (steps.length === 0) return;
     const fingerprint = setupFingerprint(steps, dirs);
@@ -183,6 +189,18 @@ export class Slot {
     await rm(this.top, { recursive: true, force: true, maxRetries: 3 });
     this.forgetState();
     return rescued;
+  }
+
+  /** Packages that got here in another way, as by `worktree.link`, are left alone. */
+  private async borrowPackages(folder: string): Promise<void> {
+    const [theirs, ours] = [join(this.context.top, folder), join(this.top, folder)];
+    const stamp = packagesStamp(theirs);
+    if (stamp === null) return;
+    const { packages } = this.state();
+    const present = entryAt(ours, PACKAGES);
+    if (present && (present.isSymbolicLink() || (packages[folder] ?? stamp) === stamp)) return;
+    await copyPackages(theirs, ours, this.stateDir);
+    this.update({ packages: { ...packages, [folder]: stamp } });
   }
 
   /** A tree that the repository has lost, as when it was cloned anew, vouches for nothing. */

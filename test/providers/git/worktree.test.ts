@@ -1,4 +1,5 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { writeFiles } from '../../support/scratch.ts';
 import {
@@ -125,6 +126,22 @@ test('the setup is detected from the lock file, runs again when its packages are
   expect(read('../.git/runs')).toBe('ci\n');
   await work(worktree, ['rmdir ../node_modules', () => write({ '../.git/offline': '' })]);
   await expect(open(worktree)).rejects.toThrow(/"npm ci" failed.*worktree\.setup/s);
+});
+
+test("with no lock file a worktree gets a copy of the user's packages, and another once they change", async () => {
+  const { repository, write, read, sh } = await project({ 'package.json': '{}' });
+  write({ 'node_modules/tape/cli.js': 'one' });
+  sh('mkdir node_modules/.bin; ln -s ../tape/cli.js node_modules/.bin/tape; touch -t 202001010000 node_modules');
+  const worktree = repository.worktree(0, BRANCH);
+  const there = (path: string) => readFileSync(join(worktree.dir, 'node_modules', path), 'utf8');
+  await finish(worktree, 'One', { 'node_modules/tape/cli.js': 'patched', a: 'x' });
+  await open(worktree);
+  expect([there('.bin/tape'), read('node_modules/tape/cli.js')]).toEqual(['patched', 'one']);
+  expect(sh(`git show --format= --name-only ${BRANCH}`)).toBe('a');
+
+  write({ 'node_modules/more/index.js': 'two' });
+  await open(worktree);
+  expect(there('more/index.js')).toBe('two');
 });
 
 test('hooks run, also from a folder that only the user has', async () => {
