@@ -67,7 +67,8 @@ export class CheckRunner {
     panes.say(pane, `${HEADINGS[on]}: ${checkName(check)}`);
     const verdict = { ...(await workspace.runCheck(check, pane, signal)), tree };
     const { command, status, duration_ms } = verdict;
-    panes.say(pane, `${status.replaceAll('_', ' ')} in ${formatDuration(duration_ms)}`);
+    const expected = on === 'tests_only' && status === 'failed' ? ', as it must' : '';
+    panes.say(pane, `${status.replaceAll('_', ' ')} in ${formatDuration(duration_ms)}${expected}`);
     store.note({ type: 'check.ran', task_id, on, command, status, duration_ms });
     if (passed(verdict)) this.#passes.set(`${tree} ${checkName(check)}`, verdict);
     return verdict;

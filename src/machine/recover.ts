@@ -1,5 +1,5 @@
 import { type Progress, rebased } from '../state/model/progress.ts';
-import { findTask, type Project, patchProgress } from '../state/model/project.ts';
+import { findTask, type Project, patchProgress, withRunTime } from '../state/model/project.ts';
 import { atRest } from '../state/model/status.ts';
 import { NO_USAGE } from '../state/model/usage.ts';
 import { resolveLanding } from './landing.ts';
@@ -11,10 +11,13 @@ export type RecoveryPorts = Pick<Ports, 'store' | 'repository' | 'sweep' | 'now'
 /** Brings the record in line with the world after a run that was cut short. It can itself be cut short and repeated. */
 export async function recover(ports: RecoveryPorts): Promise<void> {
   const { store, repository } = ports;
+  const { running_since, updated_at } = store.project();
   const sweptAt = await ports.sweep();
   // The sweep can tell this only once.
-  if (sweptAt && store.project().progress.some(({ attempt }) => attempt))
-    store.save(withEnds(store.project(), sweptAt));
+  if (running_since || (sweptAt && store.project().progress.some(({ attempt }) => attempt))) {
+    const ended = sweptAt ? withEnds(store.project(), sweptAt) : store.project();
+    store.save(withRunTime(ended, sweptAt ?? new Date(updated_at)));
+  }
   const inPlace = store.project().progress.find(({ attempt, place }) => attempt && place === 'checkout');
   if (inPlace) store.undoSettings(endOf(inPlace));
   await repository.recover();

@@ -1,9 +1,11 @@
 /** What a worker CLI says, and how it goes wrong, played by a script in the place of Claude Code. */
+
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { recorded } from '../support/agents.ts';
 import { isAlive, planned, task } from '../support/project.ts';
 import { writeFiles } from '../support/scratch.ts';
+import { waitFor } from '../support/wait.ts';
 
 const ending = (result: string, more = {}) => ({ ...recorded('success').at(-1), result, ...more });
 const saying = (text: string) => ({ type: 'assistant', message: { id: 'm1', content: [{ type: 'text', text }] } });
@@ -111,9 +113,12 @@ test('a dialog is flagged as needing the user, and gets no key until they type o
   const app = project.terminal(['tui', '--start']);
   await app.waitFor(/1 Task 1 +needs you/);
   expect(project.readHome('input.txt')).toBeNull();
+  await waitFor(() => project.status().needs_you.includes(1), 'the status to name the worker');
+  expect(project.ok('status').stdout).toMatch(/needs you +Task 1[\s\S]*waits for you in its terminal: cloop tui/);
   app.press('enter');
   await app.waitFor('Typing to #1');
   app.type('y');
   await app.waitFor('Trusted.');
   expect(project.readHome('input.txt')).toBe('y');
+  await waitFor(() => project.status().needs_you.length === 0, 'the status to drop it');
 });

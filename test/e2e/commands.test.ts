@@ -109,3 +109,9 @@ test('the demo runs without a terminal: it catches the lie and resolves the conf
   expect(all).toContain('conflicts with work that landed meanwhile, in index.js');
   expect(all.match(/\[x\] \d +P\d +verified/g)).toHaveLength(4);
 });
+
+test('init below the top of a repository says where the checks will run', () => {
+  const project = folder({ files: { 'test/a.js': '' } });
+  expect(project.ok('-C', 'test', 'init', 'A goal').stderr).toContain(`run cloop init in ${project.dir}.`);
+  expect(project.ok('init', 'A goal').stderr).not.toContain('top of its repository');
+});

@@ -82,3 +82,14 @@ test('a command says so if the host is suspended, instead of waiting for it', as
   project.release('1');
   expect([await run.exited, project.commits()]).toEqual([0, ['Task 1']]);
 });
+
+test('the time of a run that was killed still counts, and the time until the next does not', async () => {
+  const project = planned([task(1)], { worker: 'hold 1' });
+  const started = Date.now();
+  await crash(project, '1');
+  const ended = Date.now();
+  project.ok('task', 'skip', '1');
+  const { duration_ms } = project.json('report').totals;
+  expect(duration_ms).toBeGreaterThan(0);
+  expect(duration_ms).toBeLessThanOrEqual(ended - started);
+});

@@ -63,13 +63,15 @@ test("work waits on the run's branch while the user's is in the way, and `land` 
   for (const id of '12') project.release(id);
 
   expect(await run.exited, run.output()).toBe(4);
-  expect(run.output()).toContain('cloop land');
+  expect(run.output().trimEnd()).toMatch(/Next\s+Bring the finished work to your branch: cloop land$/);
+  expect(project.ok('report').stdout).toContain('commits wait on cloop/');
   expect(project.exits(1, 'run', '--no-commit').stderr).toContain('cloop land');
   expect(project.exits(1, 'land').stderr).toContain('README.md');
   expect(project.read('README.md')).toBe('dirty\n');
 
   project.sh('git checkout -q README.md');
   project.ok('land');
+  expect([project.status().status, project.json('report').unlanded_on]).toEqual(['complete', null]);
   expect(project.commits()).toEqual(expect.arrayContaining(['Mine', 'Task 1', 'Task 2']));
   expect([project.read('mine.txt'), project.read('2.txt'), project.dirty()]).toEqual(['mine\n', 'task 2\n', '']);
 });

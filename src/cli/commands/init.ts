@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { initProject, refuseExisting } from '../../host/services/init.ts';
 import { folderLayout, projectAbove } from '../../host/services/project.ts';
-import { isRepository, readSetup } from '../../host/services/setup.ts';
+import { isRepository, readSetup, repositoryAbove } from '../../host/services/setup.ts';
 import { readSpec } from '../../host/services/spec.ts';
 import { findTemplate } from '../../host/services/templates.ts';
 import { askLine, canAsk, confirm } from '../../screens/text/ask.ts';
@@ -82,6 +82,11 @@ export async function init(words: string[], flags: Flags): Promise<number> {
   if (bound) describeSpec(bound.spec);
   warn(...warnings, ...(missing_agent ? [missing_agent] : []));
   if (bare && !git_init) note('With no git repository here, cloop keeps the history of its changes privately.');
+  const top = bare ? null : await repositoryAbove(layout);
+  if (top)
+    note(
+      `Workers and checks will run in this folder, not at the top of its repository. For that, delete .cloop here and run cloop init in ${oneLine(top)}.`,
+    );
   note('Next: cloop tui, or: cloop run');
   return EXIT.ok;
 }

@@ -10,6 +10,7 @@ import { failed, invalid } from '../../state/model/errors.ts';
 import { newProgress } from '../../state/model/progress.ts';
 import { dropProgress, findProgress, getTask } from '../../state/model/project.ts';
 import { revertTask } from '../../state/model/revise.ts';
+import { landed } from '../../state/model/status.ts';
 import { listSome, oneLine, plural } from '../../state/model/text.ts';
 import { restoreCheckpoint, saveCheckpoint } from './checkpoints.ts';
 import type { Handlers } from './index.ts';
@@ -109,9 +110,10 @@ export const repositoryHandlers = {
     host.atRest('land its work', async (world) => {
       const { branch } = host.store.project();
       const { commits } = branch ? await (await world.wiring()).git.land(branch) : { commits: 0 };
-      if (commits === 0) return { message: 'Nothing is waiting to land' };
-      const message = `Landed ${plural(commits, 'commit')} from ${branch}`;
-      host.store.save({ ...host.store.project(), last_end: null }, { type: 'notice', level: 'info', message });
+      const message = commits > 0 ? `Landed ${plural(commits, 'commit')} from ${branch}` : 'Nothing is waiting to land';
+      const project = host.store.project();
+      if (commits > 0 || project.last_end?.once_landed)
+        host.store.save(landed(project), { type: 'notice', level: 'info', message });
       return { message };
     }),
 

@@ -25,6 +25,10 @@ export function choosesBackend(layout: Layout): boolean {
   return [['provider'], ['worker', 'backend']].some((path) => sourceOf(layers, path));
 }
 
+export async function repositoryAbove({ root }: Layout): Promise<string | null> {
+  return (await import('../../providers/git/init.ts')).repositoryAbove(root);
+}
+
 export async function isRepository({ root }: Layout): Promise<boolean> {
   return (await import('../../providers/git/init.ts')).isRepository(root);
 }

@@ -1,6 +1,6 @@
 /** The end of a run. */
 
-import { openQuestions, type Project, type RunEnd } from '../../state/model/project.ts';
+import { openQuestions, type Project, type RunEnd, withRunTime } from '../../state/model/project.ts';
 import { isFinished } from '../../state/model/status.ts';
 import { plural } from '../../state/model/text.ts';
 import { causeOf, endForError, endForQuestions } from '../endings.ts';
@@ -14,14 +14,10 @@ export async function close(run: RunScope, cause: RunEnd): Promise<RunEnd> {
   await run.inFlight.settled();
   const end = await clearUp(run, cause).catch(endForError);
   // An error can leave an attempt open, for the next run to salvage.
-  const project = withEnds(store.project(), now());
-  const totals = {
-    ...project.totals,
-    duration_ms: project.totals.duration_ms + now().getTime() - run.startedAt.getTime(),
-  };
+  const project = withRunTime(withEnds(store.project(), now()), now());
   const repair_rounds = end.kind === 'complete' ? 0 : project.repair_rounds;
   store.save(
-    { ...project, totals, repair_rounds, status: statusAfter(project, end, run.before.status), last_end: end },
+    { ...project, repair_rounds, status: statusAfter(project, end, run.before.status), last_end: end },
     { type: 'run.ended', ...end },
   );
   return end;
@@ -36,13 +32,16 @@ async function clearUp({ ports }: RunScope, end: RunEnd): Promise<RunEnd> {
   warnOfUncovered(ports);
   const project = store.project();
   const followed = project.branch === null ? null : await repository.follow(project.branch);
-  const needs = [
-    openQuestions(project).length > 0 && end.kind !== 'planned' ? endForQuestions(project).message : '',
-    followed && 'reason' in followed
-      ? `${plural(followed.waiting, 'commit')} on ${project.branch} ${followed.waiting === 1 ? 'is' : 'are'} not on your branch yet (${followed.reason.replace(/\.$/, '')}). Finish with: cloop land`
-      : '',
-  ].filter((need) => need && need !== end.message);
-  return needs.length > 0 ? { kind: 'needs_user', message: [causeOf(end), ...needs].join(' '), limit: end.limit } : end;
+  const asks = openQuestions(project).length > 0 && end.kind !== 'planned';
+  const landed = asks ? needing(end, endForQuestions(project).message) : end;
+  if (!followed || !('reason' in followed)) return landed;
+  const waiting = `${plural(followed.waiting, 'commit')} on ${project.branch} ${followed.waiting === 1 ? 'is' : 'are'}`;
+  const need = `${waiting} not on your branch yet (${followed.reason.replace(/\.$/, '')}). Finish with: cloop land`;
+  return { ...needing(landed, need), once_landed: { kind: landed.kind, message: landed.message } };
+}
+
+function needing(end: RunEnd, need: string): RunEnd {
+  return need === end.message ? end : { kind: 'needs_user', message: `${causeOf(end)} ${need}`, limit: end.limit };
 }
 
 function statusAfter(project: Project, { kind }: RunEnd, before: Project['status']): Project['status'] {

@@ -77,7 +77,7 @@ async function announce(engine: Engine): Promise<void> {
   const max_steps = project.max_steps === null ? null : project.max_steps + (policy.add_steps ?? 0);
   const loop = policy.supervise ? (project.loop ?? NEW_LOOP) : policy.replan ? null : project.loop;
   store.save(
-    { ...project, status: 'running', last_end: null, max_steps, loop },
+    { ...project, status: 'running', running_since: ports.now().toISOString(), last_end: null, max_steps, loop },
     {
       type: 'run.started',
       supervisor: ports.supervisor({ backend: policy.supervisor }).label,

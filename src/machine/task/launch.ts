@@ -1,3 +1,4 @@
+import { findProgress, patchProgress } from '../../state/model/project.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { learningsFor } from '../learning.ts';
 import { clearOutages, recordOutage, willPass } from '../outages.ts';
@@ -72,6 +73,10 @@ function linkTo(job: Assignment, countdown: Countdown): Omit<WorkerJob, 'attempt
     onWaiting(waiting) {
       countdown[waiting ? 'hold' : 'run']();
       job.show({ needs_you: waiting });
+      const { store } = job.ports;
+      const attempt = findProgress(store.project(), seat)?.attempt;
+      if (attempt)
+        store.saveSoon(patchProgress(store.project(), seat, { attempt: { ...attempt, needs_you: waiting } }));
     },
   };
 }

@@ -12,6 +12,12 @@ export async function isRepository(dir: string): Promise<boolean> {
   return (await findRepository(dir)) !== null;
 }
 
+/** The top of the repository, if `dir` lies below it. */
+export async function repositoryAbove(dir: string): Promise<string | null> {
+  const found = await findRepository(dir);
+  return found?.prefix ? found.top : null;
+}
+
 /** `git init`, and a first commit of the files that are there, less dependency folders and `.env` files. */
 export async function initRepository(dir: string): Promise<void> {
   if (await isRepository(dir)) return;

@@ -57,6 +57,7 @@ export function withStdin(file: string, argv: readonly string[]): string[] {
 /** A CLI that never got as far as its prompt would fail every attempt alike, so this spends none. */
 export function neverStarted(cli: AgentCli, exit: Exit, printed: string): WorkerEnding {
   const cause = `${cli.title} ${describeExit(exit)} before it started work.`;
-  const message = [cause, printed.trim(), 'Check that it runs in this folder, and its settings, then run again.'];
+  const last = printed.trim() && `It last printed: ${printed.trim()}`;
+  const message = [cause, last, 'Check that it runs in this folder, and its settings, then run again.'];
   return { kind: 'refused', refusal: { kind: 'setup', message: message.filter(Boolean).join('\n') } };
 }

@@ -25,6 +25,7 @@ export function reportMarkdown(report: Report): string {
   const blocks = [
     `# ${text(report.goal)}`,
     `Status: ${report.status}. ${tally}. ${costOf(report)}.`,
+    report.unlanded_on && `Some of its commits wait on ${text(report.unlanded_on)}, for \`cloop land\`.`,
     overview,
     ...specBlocks(report),
     ...trendBlocks(report),

@@ -25,7 +25,7 @@ export function summaryLines(project: Project, end: RunEnd): string[] {
     ...outcome,
     ...section('Open in the spec', some(gapLines(project, { unproven: end.kind !== 'planned' }))),
     ...section(
-      'Never passed, so they guarded nothing',
+      `Never passed, so ${never_green.length === 1 ? 'it' : 'they'} guarded nothing`,
       never_green.map((command) => paint.warning(oneLine(command))),
     ),
     ...section('Spent', [cost]),

@@ -70,7 +70,12 @@ export type Verdict = z.infer<typeof verdictSchema>;
 
 /** Why a check could not run, from the end of its output. */
 export function causeIn({ output }: Pick<Verdict, 'output'>): string {
-  return oneLine(output.trim().split('\n').slice(-2).join(' ').replace('Could not run: ', ''), 200).replace(/\.$/, '');
+  const lines = output
+    .trim()
+    .split('\n')
+    .slice(-2)
+    .map((line) => line.replace('Could not run: ', '').replace(/\.?\s*$/, ''));
+  return oneLine(lines.filter(Boolean).join('; '), 200);
 }
 
 export function passed(verdict: Verdict | null | undefined): boolean {

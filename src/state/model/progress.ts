@@ -50,6 +50,8 @@ export const progressSchema = z.object({
       started_at: z.string(),
       /** When its worker was gone, if that is known. What was written later is the user's. */
       ended_at: z.string().optional(),
+      /** Its worker waits for the user. It is saved for those who read the project without its host. */
+      needs_you: z.boolean().optional(),
       mark: markSchema,
     })
     .nullable(),

@@ -16,14 +16,18 @@ export const PROJECT_FORMAT = 1;
 export const phaseSchema = z.enum(['clarify', 'plan', 'execute', 'verify']);
 export type Phase = z.infer<typeof phaseSchema>;
 
+const endKindSchema = z.enum(['complete', 'planned', 'paused', 'needs_user', 'failed']);
+
 /** How a run ended. `planned` is a run that was asked to stop at the plan. */
 export const runEndSchema = z.object({
-  kind: z.enum(['complete', 'planned', 'paused', 'needs_user', 'failed']),
+  kind: endKindSchema,
   message: z.string(),
   /** The exit code that was asked for, in place of the one for its kind. */
   code: z.number().optional(),
   /** It met a limit on steps, iterations, time, tokens or cost. */
   limit: z.literal(true).optional(),
+  /** Set if finished work waits on the run's branch: how the run would have ended otherwise. */
+  once_landed: z.object({ kind: endKindSchema, message: z.string() }).optional(),
 });
 export type RunEnd = z.infer<typeof runEndSchema>;
 
@@ -58,6 +62,8 @@ export const projectSchema = z.object({
   status: z.enum(['initialized', 'running', 'paused', 'complete', 'failed']),
   phase: phaseSchema,
   last_end: runEndSchema.nullable(),
+  /** The start of a run whose time is not in `totals` yet. */
+  running_since: z.string().optional(),
   clarified: z.boolean(),
   plan: z.object({ version: z.number(), tasks: z.array(taskSchema) }),
   /** Tasks that left the plan with work behind them, so that undoing the removal brings that back too. */
@@ -220,4 +226,10 @@ export function addQuestion(project: Project, draft: QuestionDraft): Project {
 /** Removes the open questions that no longer need an answer. */
 export function withdrawQuestions(project: Project, moot: (question: Question) => boolean): Project {
   return { ...project, questions: project.questions.filter((each) => each.status !== 'open' || !moot(each)) };
+}
+
+/** Adds the time of the run that lasted until `end`, if that has not been done. */
+export function withRunTime({ running_since, ...project }: Project, end: Date): Project {
+  const spent = running_since ? Math.max(0, end.getTime() - Date.parse(running_since)) : 0;
+  return { ...project, totals: { ...project.totals, duration_ms: project.totals.duration_ms + spent } };
 }

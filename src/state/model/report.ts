@@ -17,6 +17,8 @@ export interface TaskReport extends TaskJson {
 /** A run as it is handed to someone who was not there. */
 export interface Report extends Pick<Project, 'goal' | 'status' | 'created_at' | 'updated_at' | 'totals'> {
   format: typeof REPORT_FORMAT;
+  /** The run's branch, if the last run left commits there that the user's lacked. */
+  unlanded_on: string | null;
   tasks: TaskReport[];
   spec: { path: string; criteria: Coverage[] } | null;
   judges: Trend[];
@@ -59,6 +61,7 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
     created_at,
     updated_at,
     totals,
+    unlanded_on: project.last_end?.once_landed ? project.branch : null,
     tasks,
     spec,
     judges: trendsIn(attempts),

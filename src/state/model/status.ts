@@ -22,10 +22,11 @@ export function taskStates(project: Project): Map<number, TaskState> {
   const blocked = blockers(tasks);
   const settled = new Set(tasks.filter(isSettled).map((task) => task.id));
   const asking = new Set(openQuestions(project).map((question) => question.task_id));
+  const waiting = waitingWorkers(project);
 
   const stateOf = (task: Task): [Standing, string] => {
     if (task.status === 'done') return ['done', task.proof ?? 'done'];
-    if (task.status === 'in_progress') return ['running', 'running'];
+    if (task.status === 'in_progress') return ['running', waiting.includes(task.id) ? 'needs you' : 'running'];
     if (task.status !== 'pending') return [task.status, task.status.replace('_', ' ')];
     if (asking.has(task.id)) return ['asks', 'asks'];
     const failures = blocked.get(task.id);
@@ -50,6 +51,20 @@ export function atRest(project: Project): Project {
   );
   const last_end = { kind: 'paused', message: 'The last run was cut short. Continue with: cloop run' } as const;
   return { ...project, status: 'paused', last_end, plan: { ...project.plan, tasks } };
+}
+
+/** The project once the work that waited on the run's branch is on the user's. */
+export function landed(project: Project): Project {
+  const last_end = project.last_end?.once_landed ?? null;
+  const complete = last_end?.kind === 'complete' && (project.loop !== null || project.plan.tasks.every(isSettled));
+  if (complete) return { ...project, status: 'complete', last_end, repair_rounds: 0 };
+  return { ...project, last_end: last_end?.kind === 'complete' ? null : last_end };
+}
+
+/** The tasks whose worker waits at a dialog of its own, or for the user to stop typing. */
+export function waitingWorkers({ status, progress }: Project): number[] {
+  const ids = progress.flatMap(({ task_id, attempt }) => (attempt?.needs_you ? task_id : []));
+  return status === 'running' ? [...new Set(ids)] : [];
 }
 
 /** A task's change: the one in hand, or else the one that landed or was shelved. */
@@ -120,6 +135,7 @@ export function statusJson(project: Project, provider: string, hostPid: number |
     api_equivalent: totals.usage.subscription ?? false,
     plan: { version: plan.version, tasks: tasksJson(project) },
     questions,
+    needs_you: waitingWorkers(project),
     mode: project.loop ? 'supervise' : 'plan',
     iteration: project.loop?.log.at(-1)?.number ?? 0,
     outages: Object.entries(project.outages).map(([name, { kind, message, until }]) => ({

@@ -1,7 +1,8 @@
+import { isEmpty } from './change.ts';
 import { openQuestions, type Project } from './project.ts';
 import { kindOf } from './question.ts';
-import { taskStates } from './status.ts';
-import { hasFailed, type Task } from './task.ts';
+import { taskStates, waitingWorkers } from './status.ts';
+import { hasFailed, isSettled, type Task } from './task.ts';
 import { formatCount, formatDuration, oneLine, plural } from './text.ts';
 import { describeCost, tokensOf } from './usage.ts';
 
@@ -21,10 +22,14 @@ export function summarize(project: Project): Summary {
   const tasks = project.plan.tasks.filter((task) => task.kind === 'build' || task.status !== 'done');
   const states = taskStates(project);
   const isProven = (task: Task): boolean => task.proof === 'verified' || task.proof === 'reviewed';
+  const inFiles = new Set(
+    project.progress.flatMap(({ task_id, place, change }) => (place === 'shelf' || isEmpty(change) ? [] : task_id)),
+  );
   const why = (task: Task): string => {
     const word = states.get(task.id)?.word ?? task.status;
     const detail = detailOf(task);
-    return detail ? `${word}: ${oneLine(detail, 200)}` : word;
+    const standing = detail ? `${word}: ${oneLine(detail, 200).replace(/\.$/, '')}` : word;
+    return inFiles.has(task.id) ? `${standing}; its unfinished change is in your files` : standing;
   };
   return {
     proven: tasks.filter(isProven),
@@ -53,6 +58,11 @@ function nextSteps(project: Project): Summary['next'] {
     what: `${task_id === null ? '' : `#${task_id} `}${oneLine(text, 600)}`,
     command: kindOf({ topic }) === 'question' ? `cloop answer ${id} "…"` : `cloop approve ${id}, or cloop reject ${id}`,
   }));
+  for (const id of waitingWorkers(project))
+    next.push({ what: `#${id} Its worker waits for you in its terminal`, command: 'cloop tui' });
+  const onceLanded = project.last_end?.once_landed;
+  if (onceLanded) next.push({ what: 'Bring the finished work to your branch', command: 'cloop land' });
+  if (onceLanded?.kind === 'complete' && tasks.every(isSettled)) return next;
   const failure = tasks.find(hasFailed);
   if (failure && project.loop === null) {
     next.push({ what: 'See what went wrong', command: `cloop task show ${failure.id}` });

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { plural } from './text.ts';
 
 export const usageSchema = z.object({
   input_tokens: z.number().nonnegative(),
@@ -42,7 +43,9 @@ export function formatCost({ cost_usd, unpriced, subscription }: Usage): string 
 
 /** The same, where there is room to spell it out. */
 export function describeCost(usage: Usage): string {
-  return `${formatCost(usage)}${usage.subscription && usage.cost_usd > 0 ? ' API-equivalent' : ''}`;
+  if (usage.cost_usd === 0) return formatCost(usage);
+  const unpriced = usage.unpriced > 0 ? ` (${plural(usage.unpriced, 'call')} had no price)` : '';
+  return `${formatCost(usage)}${usage.subscription ? ' API-equivalent' : ''}${unpriced}`;
 }
 
 const perMillion = z.number('expected US dollars per million tokens').nonnegative();

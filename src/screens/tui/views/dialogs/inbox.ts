@@ -13,7 +13,6 @@ import { askerOf } from '../inbox.ts';
 import { type Content, dialogBox, dialogWidth, GUTTER, inputRows, itemRows } from './box.ts';
 
 const ANSWER_ROWS = 4;
-const OWN_ANSWER = 'Type your own answer, or leave this empty to skip';
 const VERDICT_WORDS: Partial<Record<Question['topic'], [yes: string, no: string]>> = {
   tool: ['Let the supervisor run it', 'Refuse it'],
   judge: ['Land it unjudged', 'Reject, with a comment'],
@@ -60,7 +59,8 @@ function answerRows(
     const label = option === question.recommended ? `${option} (recommended)` : option;
     return itemRows(prose(label, width - GUTTER), at, at === index, width);
   });
-  const input = inputRows(field, 0, width, ANSWER_ROWS, OWN_ANSWER);
+  const hint = index < options.length ? 'Or type your own answer' : 'Type your own answer, or leave this empty to skip';
+  const input = inputRows(field, 0, width, ANSWER_ROWS, hint);
   const all = [...items.flat(), ...input.rows.map((row) => clickable(row, { kind: 'item', index: options.length }))];
   const top = Math.max(0, (index < options.length ? items.slice(0, index + 1).flat().length : all.length) - room);
   const cursor = { x: input.cursor.x, y: input.cursor.y + items.flat().length - top };
