@@ -229,6 +229,12 @@ export type Opened =
   /** The user edited lines that the earlier change wrote. Nothing was touched; `diff` shows their edits. */
   | { kind: 'entangled'; files: string[]; diff: string };
 
+export interface CaughtUp {
+  change: Change;
+  /** Its base has taken in a commit or an edit, and not just the new files that checks leave. */
+  edited?: boolean;
+}
+
 export interface EarlierWork {
   change: Change;
   /** It was left in the user's files rather than shelved. */
@@ -255,9 +261,9 @@ export interface Checkout extends Site {
   /** Takes a task's base, and puts its earlier work on it. What the user did in the meantime goes to the base. */
   open(ref: string, earlier: EarlierWork | null, pane: string, signal: AbortSignal): Promise<Opened>;
   /** Just before a worker starts. Edits since the last attempt go to the base. */
-  begin(ref: string, change: Change): Promise<{ change: Change; mark: Mark }>;
+  begin(ref: string, change: Change): Promise<CaughtUp & { mark: Mark }>;
   /** Once it is gone. Folds back its commits and puts back what it wiped of the user's; `notes` say so. */
-  collect(ref: string, mark: Mark): Promise<{ change: Change; notes: string[] }>;
+  collect(ref: string, mark: Mark): Promise<CaughtUp & { notes: string[] }>;
   /** Brings the checkout up to date with all that has landed, and returns its tree. */
   latest(pane: string, signal: AbortSignal): Promise<string>;
   /** Runs `body` with the files turned from tree `from` into tree `to`, and turns them back, even after a crash. */

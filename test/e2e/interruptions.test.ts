@@ -48,14 +48,13 @@ test('a run carries on from the recovery copy after a crash and the loss of .clo
   expect(project.commits()).toEqual(['Task 1']);
 });
 
-test('init archives a project that only the recovery copy holds, and shelves its work', async () => {
+test('init archives a project that only the recovery copy holds, and leaves the files alone', async () => {
   const project = planned([task(1)], { worker: 'echo half > half.txt; hold 1' });
   await crash(project, '1');
-  project.sh('rm -rf .cloop');
+  project.sh('rm -rf .cloop .git; git init -q');
   project.ok('init', 'Another goal');
-  expect([project.tasks(), project.dirty()]).toEqual([[], '']);
+  expect([project.status().goal, project.tasks(), project.read('half.txt')]).toEqual(['Another goal', [], 'half\n']);
   expect(project.sh('cat .cloop/archive/*.json')).toContain('Build the thing');
-  expect(project.sh('git log --glob=refs/cloop --format= --name-only')).toContain('half.txt');
 });
 
 test("the final checks do not run over a paused task's half-made files", async () => {
@@ -92,4 +91,37 @@ test('the time of a run that was killed still counts, and the time until the nex
   const { duration_ms } = project.json('report').totals;
   expect(duration_ms).toBeGreaterThan(0);
   expect(duration_ms).toBeLessThanOrEqual(ended - started);
+});
+
+const mended = { files: { state: 'bad\n' }, config: { verify: { commands: ['test "$(cat state)" = good'] } } };
+const MEND = 'echo good > state; git commit -qm Mend state';
+
+test('a check that the user mended before restoring a task binds that task', async () => {
+  const project = planned([task(1)], { ...mended, worker: 'echo half > half.txt; hold 1' });
+  const run = project.start('run', '--isolate');
+  await project.held('1');
+  run.signal('SIGINT');
+  await run.exited;
+  project.sh(MEND);
+  project.ok('task', 'restore', '1');
+  project.script(`${HONEST}; echo worse >> state`);
+  expect(project.exits(1, 'run', '--no-heal').all).toContain('It passed before this change');
+});
+
+test.each([
+  ['while its worker runs', 'test -f 1.txt', `hold 1; ${HONEST}; echo worse >> state`],
+  [
+    'between its attempts',
+    'test ! -f half.txt || { echo $$ > ~/held-1; until test -f ~/released-1; do sleep 0.05; done; }; test -f 1.txt',
+    `touch half.txt; [ $attempt = 1 ] || { ${HONEST}; echo worse >> state; }`,
+  ],
+])('a check that the user mends %s binds the task', async (_, check, worker) => {
+  const project = planned([task(1, { checks: [check] })], { ...mended, worker });
+  const run = project.start('run');
+  await project.held('1');
+  project.sh(MEND);
+  project.release('1');
+  await run.exited;
+  expect(run.output()).toContain('It passed before this change');
+  expect(project.commits()).toEqual(['Mend']);
 });

@@ -76,6 +76,26 @@ test("work waits on the run's branch while the user's is in the way, and `land` 
   expect([project.read('mine.txt'), project.read('2.txt'), project.dirty()]).toEqual(['mine\n', 'task 2\n', '']);
 });
 
+test.each([
+  ['nothing', 'Read the proof', () => {}],
+  ['a failed verify', 'Run the final checks', (project) => [project.sh('touch ~/broken'), project.exits(1, 'verify')]],
+  ['a commit', 'Run the final checks', (project) => project.sh('touch mine; git add mine; git commit -qm Mine')],
+])('with %s between the run and `land`, the next step is: %s', async (_, next, meanwhile) => {
+  const project = planned([task(1)], {
+    config: { verify: { commands: ['test ! -f ~/broken'] } },
+    worker: `hold 1; ${HONEST}; echo task >> README.md`,
+  });
+  const run = project.start('run', '--isolate');
+  await project.held('1');
+  project.sh('echo dirty > README.md');
+  project.release('1');
+  expect(await run.exited).toBe(4);
+  meanwhile(project);
+  project.sh('git checkout -q README.md');
+  project.ok('land');
+  expect(project.ok('status').stdout).toContain(next);
+});
+
 test("a worktree that cannot be made stops the run, and nothing happens in the user's checkout", () => {
   const project = planned([task(1)], { config: { worktree: { setup: 'echo no disk; exit 1' } } });
   expect(project.exits(1, 'run', '-j', '2').stdout).toContain('no disk');

@@ -7,7 +7,7 @@ import { reverify } from '../../machine/reverify.ts';
 import { clearCheckout, refOf, tidy } from '../../machine/shelf.ts';
 import { isEmpty } from '../../state/model/change.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
-import { newProgress } from '../../state/model/progress.ts';
+import { newProgress, rebased } from '../../state/model/progress.ts';
 import { dropProgress, findProgress, getTask } from '../../state/model/project.ts';
 import { revertTask } from '../../state/model/revise.ts';
 import { landed } from '../../state/model/status.ts';
@@ -38,11 +38,8 @@ export const repositoryHandlers = {
         );
       }
       const { change } = merged;
-      const restored = {
-        ...(progress ?? newProgress(lane, change, project.counters.landing)),
-        change,
-        place: 'restored',
-      } as const;
+      const earlier = progress ?? newProgress(lane, change, project.counters.landing);
+      const restored = { ...earlier, ...rebased(earlier, change), place: 'restored' } as const;
       const rest = dropProgress(host.store.project(), lane);
       host.store.save({ ...rest, progress: [...rest.progress, restored] });
       const files = (await git.changedFiles(change)).map((file) => file.path);
@@ -99,8 +96,10 @@ export const repositoryHandlers = {
       const request = { workspace, runner: new CheckRunner(ports, 1), detects_checks, only: task_id };
       const { report } = await reverify(ports, request, host.signal);
       const now = host.store.project();
-      if (!report.ok && now.status === 'complete')
-        host.store.save({ ...now, last_end: { kind: 'failed', message: 'Some checks have failed since.' } });
+      const failure = { kind: 'failed', message: 'Some checks have failed since.' } as const;
+      if (!report.ok && now.status === 'complete') host.store.save({ ...now, last_end: failure });
+      if (!report.ok && now.last_end?.once_landed?.kind === 'complete')
+        host.store.save({ ...now, last_end: { ...now.last_end, once_landed: failure } });
       if (report.ok && task_id === undefined && now.status === 'complete' && now.last_end?.kind === 'failed')
         host.store.save({ ...now, last_end: null });
       return report;
@@ -109,11 +108,13 @@ export const repositoryHandlers = {
   'branch.land': (host) =>
     host.atRest('land its work', async (world) => {
       const { branch } = host.store.project();
-      const { commits } = branch ? await (await world.wiring()).git.land(branch) : { commits: 0 };
+      const { commits, merged } = branch
+        ? await (await world.wiring()).git.land(branch)
+        : { commits: 0, merged: false };
       const message = commits > 0 ? `Landed ${plural(commits, 'commit')} from ${branch}` : 'Nothing is waiting to land';
       const project = host.store.project();
       if (commits > 0 || project.last_end?.once_landed)
-        host.store.save(landed(project), { type: 'notice', level: 'info', message });
+        host.store.save(landed(project, commits > 0 && !merged), { type: 'notice', level: 'info', message });
       return { message };
     }),
 

@@ -2,7 +2,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { applyEdit } from '../../state/model/apply-edit.ts';
 import { BACKENDS, backendSchema } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
-import { newProject, type ProjectSettings } from '../../state/model/project.ts';
+import { newProject, type Project, type ProjectSettings } from '../../state/model/project.ts';
+import type { Redactor } from '../../state/model/redact.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { loadConfig, writeConfig } from '../../state/store/config.ts';
 import type { Layout } from '../../state/store/layout.ts';
@@ -49,10 +50,7 @@ export async function initProject(
     if (!force) refuseExisting(layout);
     const previous = readable(layout);
     if (git_init) await (await import('../../providers/git/init.ts')).initRepository(layout.root);
-    if (previous) await startOverAlone(layout, settings);
-    const store = previous
-      ? ProjectStore.open(layout, redactor)
-      : ProjectStore.create(layout, newProject(settings, new Date()), redactor);
+    const store = await freshStore(layout, settings, previous?.project, redactor);
     if (template) {
       const { project } = applyEdit(store.project(), { type: 'plan.import', tasks: template.tasks });
       store.saveEdit(project, 'user', `Started from the template ${template.name}`);
@@ -63,7 +61,7 @@ export async function initProject(
   }
 }
 
-/** Whoever has deleted `.cloop/` means to start over. If the recovery copy still holds a project, that is archived. */
+/** Whoever has deleted `.cloop/` means to start over. */
 export function refuseExisting(layout: Layout): void {
   if (!existsSync(layout.dir) || !holdsProject(layout)) return;
   const previous = readable(layout);
@@ -82,8 +80,21 @@ function readable(layout: Layout): ReturnType<typeof loadProject> {
   }
 }
 
-async function startOverAlone(layout: Layout, settings: ProjectSettings): Promise<void> {
-  const [{ Host }, { startOver }] = await Promise.all([import('../host.ts'), import('../start-over.ts')]);
-  const host = await Host.open(layout);
-  await startOver(host, settings).finally(() => host.close());
+async function freshStore(
+  layout: Layout,
+  settings: ProjectSettings,
+  previous: Project | undefined,
+  redactor: Redactor,
+): Promise<ProjectStore> {
+  if (previous && existsSync(layout.dir)) {
+    const [{ Host }, { startOver }] = await Promise.all([import('../host.ts'), import('../start-over.ts')]);
+    const host = await Host.open(layout);
+    await startOver(host, settings).finally(() => host.close());
+    return ProjectStore.open(layout, redactor);
+  }
+  const fresh = newProject(settings, new Date());
+  const store = ProjectStore.create(layout, previous ?? fresh, redactor);
+  // Only the recovery copy held it. The files are left as they are, since the repository may be another by now.
+  if (previous) store.archive(fresh);
+  return store;
 }

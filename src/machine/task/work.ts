@@ -1,10 +1,12 @@
+import { passed } from '../../state/model/check.ts';
 import type { Happening } from '../../state/model/journal.ts';
 import { msLeft } from '../../state/model/outage.ts';
-import type { Mark } from '../../state/model/progress.ts';
+import type { Mark, Progress } from '../../state/model/progress.ts';
 import { charge, type Project, patchProgress, patchTask } from '../../state/model/project.ts';
 import { formatDuration, trimMiddle } from '../../state/model/text.ts';
 import type { Usage } from '../../state/model/usage.ts';
 import { type Hearing, hearWorker } from '../gates/claim.ts';
+import type { CaughtUp } from '../ports.ts';
 import { usageFor } from '../spending.ts';
 import type { Assignment } from './assignment.ts';
 import { Countdown } from './countdown.ts';
@@ -23,17 +25,19 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   if (msLeft(store.project().outages[job.seat.worker], job.ports.now().getTime()) > 0) return { kind: 'defer' };
   job.run.steps++;
 
-  const { change: before, mark } = await job.workspace.begin(job.ref, job.progress.change);
+  const begun = await job.workspace.begin(job.ref, job.progress.change);
+  const { change: before, mark } = begun;
   signal.throwIfAborted();
   const undoMeddling = store.protect({ settings: job.workspace.kind === 'in_place' });
-  const step = openStep(job, patchProgress(store.project(), job.seat, { change: before }), mark);
+  const step = openStep(job, patchProgress(store.project(), job.seat, caughtUp(job, begun)), mark);
   job.step = step.step;
   const time = timeLimit(job);
   const countdown = new Countdown(time.left_ms);
   const result = await launch(job, step, countdown, signal).finally(undoMeddling);
   const usage = await usageFor(job.run, job.seat.worker, result);
 
-  const { change, notes } = await job.workspace.collect(job.ref, mark);
+  const collected = await job.workspace.collect(job.ref, mark);
+  const { change, notes } = collected;
   const log = await panes.log(job.pane);
   const timeout = countdown.signal.aborted ? time.reason : null;
   const hearing = hearWorker(
@@ -50,7 +54,7 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   const { exit_code, model } = result;
   store.save(
     patchProgress(charged(job, hearing, usage, countdown.spent_ms), job.seat, {
-      change,
+      ...caughtUp(job, collected),
       attempt: null,
       claim,
       worked_ms,
@@ -70,6 +74,15 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
     ),
   );
   return hearing.ruling;
+}
+
+/**
+ * A red verdict on the base excuses a project check and proves a task's, so it does not outlive an edit of the base. A
+ * green one does: taken again, it would see what the worker has written to ignored files.
+ */
+function caughtUp({ progress }: Assignment, { change, edited }: CaughtUp): Partial<Progress> {
+  const green = Object.entries(progress.baseline).filter(([, verdict]) => passed(verdict));
+  return edited ? { change, baseline: Object.fromEntries(green) } : { change };
 }
 
 function openStep(job: Assignment, project: Project, mark: Mark): Step {

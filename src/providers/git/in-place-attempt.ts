@@ -1,4 +1,5 @@
 /** The two ends of an attempt in the user's own files: noting how things stand, and sorting out what the worker did. */
+import type { CaughtUp } from '../../machine/ports.ts';
 import type { Change } from '../../state/model/change.ts';
 import { CloopError } from '../../state/model/errors.ts';
 import { listSome } from '../../state/model/text.ts';
@@ -33,7 +34,7 @@ export async function collectInPlace(
   ref: string,
   start: Start,
   ending: Ending,
-): Promise<{ change: Change; notes: string[] }> {
+): Promise<CaughtUp & { notes: string[] }> {
   const { context } = user;
   const { trees, refs } = context;
   const before = surroundingsOf(user.surroundings, start);
@@ -68,7 +69,7 @@ export async function collectInPlace(
   const notes = [...fold.notes, ...indexNotes];
   if (putBack.length > 0) notes.push(`Put back your changes that the worker wiped: ${named(putBack)}.`);
   if (revealed.length > 0) notes.push(`No longer ignored, but yours, so left out of the change: ${named(revealed)}.`);
-  return { change, notes };
+  return { change, edited: commits.base !== commits.tree, notes };
 }
 
 async function snapshotAfterWorker(

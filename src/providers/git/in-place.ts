@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import type { Checkout, Committed, EarlierWork, Merged, Opened } from '../../machine/ports.ts';
-import type { Change } from '../../state/model/change.ts';
+import type { CaughtUp, Checkout, Committed, EarlierWork, Merged, Opened } from '../../machine/ports.ts';
+import { type Change, isEmpty } from '../../state/model/change.ts';
 import type { Mark } from '../../state/model/progress.ts';
 import { checkoutEnv, readMark, type Start } from './attempt.ts';
 import { baseWithCommits, baseWithEdits, differing, withChange, withoutChange } from './attribution.ts';
@@ -40,10 +40,12 @@ export class InPlace implements Checkout {
     return { kind: 'ready', change: await this.startAfresh(ref, head) };
   }
 
-  async begin(ref: string, earlier: Change): Promise<{ change: Change; mark: Mark }> {
+  async begin(ref: string, earlier: Change): Promise<CaughtUp & { mark: Mark }> {
     const started_at = new Date().toISOString();
     const head = await this.context.refs.head();
     const { change } = await this.catchUp(ref, earlier, head);
+    const moves = await this.context.trees.diff(earlier.base, change.base);
+    const edited = !isEmpty(this.commitsSince(ref, head)) || moves.some(({ from }) => from);
     const { commit, branch } = head;
     const start: Start = { slot: null, started_at, ...change, files: change.tree, head: commit, branch };
     await Promise.all([
@@ -51,10 +53,10 @@ export class InPlace implements Checkout {
       this.user.save(ref, change, head, 'Before an attempt'),
       markInPlace(this.user, start),
     ]);
-    return { change, mark: start };
+    return { change, edited, mark: start };
   }
 
-  async collect(ref: string, mark: Mark): Promise<{ change: Change; notes: string[] }> {
+  async collect(ref: string, mark: Mark): Promise<CaughtUp & { notes: string[] }> {
     return collectInPlace(this.user, ref, readMark(mark), { attended: true, endedAt: null });
   }
 

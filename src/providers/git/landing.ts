@@ -31,11 +31,11 @@ export class Landing {
     });
   }
 
-  land(branch: string): Promise<{ commits: number }> {
+  land(branch: string): Promise<{ commits: number; merged: boolean }> {
     return this.context.queue.run(async () => {
       if (!(await this.branches.find(branch))) throw invalid(`There is no branch ${branch}, so nothing waits to land.`);
       const ahead = await this.ahead(branch);
-      if (!ahead) return { commits: 0 };
+      if (!ahead) return { commits: 0, merged: false };
       const { head, tip } = ahead;
       requireNoOperation(this.context.gitDir);
       const commits = await this.count(head, tip);
@@ -47,7 +47,7 @@ export class Landing {
         );
       }
       this.branches.setFollower(branch, head);
-      return { commits };
+      return { commits, merged: target !== tip };
     });
   }
 

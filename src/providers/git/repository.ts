@@ -64,7 +64,7 @@ export class GitRepository implements Repository<Checkout> {
   }
 
   /** Fast-forwards HEAD to the branch, or merges the two. If it cannot, it throws and nothing has changed. */
-  land(branch: string): Promise<{ commits: number }> {
+  land(branch: string): Promise<{ commits: number; merged: boolean }> {
     return this.landing.land(branch);
   }
 

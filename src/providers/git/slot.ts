@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import type { Config } from '../../state/model/config.ts';
 import { checkoutEnv, type Surroundings, surroundingsNote } from './attempt.ts';
@@ -28,7 +28,7 @@ const stateSchema = z.object({
   fingerprints: z.array(z.string()).default([]),
   installed: z.array(z.string()).default([]),
   /** By folder, the stamp of the user's packages when they were copied here. */
-  packages: z.record(z.string(), z.number()).default({}),
+  packages: z.record(z.string(), z.string()).default({}),
 });
 type State = z.infer<typeof stateSchema>;
 
@@ -136,10 +136,7 @@ export class Slot {
   /** Provides the user's files, and runs the setup if it is due. */
   async furnish(tree: string, pane: string, signal: AbortSignal): Promise<void> {
     await this.provide(tree);
-    const folders = ['', ...foldersOf(this.context.prefix)].reverse();
-    const dirs = folders.map((folder) => join(this.top, folder));
-    if (this.config.setup === undefined && !isLocked(PACKAGES, dirs))
-      for (const folder of folders) await this.borrowPackages(folder);
+    const dirs = this.dirs();
     const steps = setupSteps(this.config.setup, dirs);
     if (steps.length === 0) return;
     const fingerprint = setupFingerprint(steps, dirs);
@@ -154,6 +151,22 @@ export class Slot {
     const fingerprintAfter = setupFingerprint(setupSteps(this.config.setup, dirs), dirs);
     const saved = await this.snapshot(before);
     this.update({ saved, fingerprints: [fingerprint, fingerprintAfter], installed: installedFolders(dirs) });
+  }
+
+  /** Only before work, since it replaces what workers have installed. Packages that got here otherwise are left alone. */
+  async borrowPackages(tree: string, signal: AbortSignal): Promise<void> {
+    const { top, prefix, trees } = this.context;
+    const hasSome = ['', ...foldersOf(prefix)].some((folder) => existsSync(join(top, folder, PACKAGES)));
+    if (this.config.setup !== undefined || !hasSome || isLocked(PACKAGES, this.dirs())) return;
+    const manifests = [...(await trees.entries(tree)).keys()].filter((path) => basename(path) === 'package.json');
+    for (const folder of manifests.map(dirname)) {
+      const stamp = packagesStamp(join(top, folder));
+      const { packages } = this.state();
+      const present = entryAt(this.top, join(folder, PACKAGES));
+      if (stamp === null || (present && (present.isSymbolicLink() || (packages[folder] ?? stamp) === stamp))) continue;
+      await copyPackages({ from: top, to: this.top, folder, drafts: this.stateDir }, signal);
+      this.update({ packages: { ...packages, [folder]: stamp } });
+    }
   }
 
   async provide(tree: string): Promise<void> {
@@ -191,16 +204,9 @@ export class Slot {
     return rescued;
   }
 
-  /** Packages that got here in another way, as by `worktree.link`, are left alone. */
-  private async borrowPackages(folder: string): Promise<void> {
-    const [theirs, ours] = [join(this.context.top, folder), join(this.top, folder)];
-    const stamp = packagesStamp(theirs);
-    if (stamp === null) return;
-    const { packages } = this.state();
-    const present = entryAt(ours, PACKAGES);
-    if (present && (present.isSymbolicLink() || (packages[folder] ?? stamp) === stamp)) return;
-    await copyPackages(theirs, ours, this.stateDir);
-    this.update({ packages: { ...packages, [folder]: stamp } });
+  /** The project's folder and then those above it in the worktree. */
+  private dirs(): string[] {
+    return [this.top, ...foldersOf(this.context.prefix).map((folder) => join(this.top, folder))].reverse();
   }
 
   /** A tree that the repository has lost, as when it was cloned anew, vouches for nothing. */

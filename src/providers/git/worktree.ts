@@ -36,6 +36,7 @@ export class Worktree implements Checkout {
     const change = merged?.kind === 'merged' ? merged.change : { base: tip.tree, tree: tip.tree };
     await Promise.all([this.context.refs.save(ref, change, 'Opened'), this.slot.reset(tip, change.tree)]);
     await this.slot.furnish(change.tree, pane, signal);
+    await this.slot.borrowPackages(change.tree, signal);
     return merged?.kind === 'conflict' ? { ...merged, change } : { kind: 'ready', change };
   }
 
@@ -54,6 +55,7 @@ export class Worktree implements Checkout {
     const tip = await this.branches.tip(this.branch);
     await this.slot.reset(tip, tip.tree);
     await this.slot.furnish(tip.tree, pane, signal);
+    await this.slot.borrowPackages(tip.tree, signal);
     return tip.tree;
   }
 

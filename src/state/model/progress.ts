@@ -66,10 +66,7 @@ export const progressSchema = z.object({
   judged: z.object({ subject: z.string(), scores: z.array(caseScoreSchema) }).nullable(),
   /** The project checks that were detected on its base. They bind it even if it removes what they were detected by. */
   detected: z.array(checkSpecSchema),
-  /**
-   * Verdicts on the base, by check name. They stand when a check's by-products join the base, since verdicts taken
-   * after the worker would see what it has written to ignored files.
-   */
+  /** Verdicts on the base, by check name. They stand when a check's by-products join it. */
   baseline: z.record(z.string(), verdictSchema),
   /** Attempts that failed a gate, and landings that met a conflict or a red merge. */
   failures: z.number(),

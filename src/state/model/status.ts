@@ -53,12 +53,14 @@ export function atRest(project: Project): Project {
   return { ...project, status: 'paused', last_end, plan: { ...project.plan, tasks } };
 }
 
-/** The project once the work that waited on the run's branch is on the user's. */
-export function landed(project: Project): Project {
+/** The project once the work on the run's branch is on the user's. `asChecked`: no other commits were merged with it. */
+export function landed(project: Project, asChecked: boolean): Project {
   const last_end = project.last_end?.once_landed ?? null;
-  const complete = last_end?.kind === 'complete' && (project.loop !== null || project.plan.tasks.every(isSettled));
-  if (complete) return { ...project, status: 'complete', last_end, repair_rounds: 0 };
-  return { ...project, last_end: last_end?.kind === 'complete' ? null : last_end };
+  if (last_end?.kind !== 'complete') return { ...project, last_end };
+  if (asChecked && project.plan.tasks.every((task) => isSettled(task) && task.proof !== 'stale'))
+    return { ...project, status: 'complete', last_end, repair_rounds: 0 };
+  const message = 'The work has landed. The final checks have yet to run on your branch as it is now.';
+  return { ...project, last_end: { kind: 'paused', message } };
 }
 
 /** The tasks whose worker waits at a dialog of its own, or for the user to stop typing. */

@@ -1,7 +1,7 @@
 import { isEmpty } from './change.ts';
 import { openQuestions, type Project } from './project.ts';
 import { kindOf } from './question.ts';
-import { taskStates, waitingWorkers } from './status.ts';
+import { isFinished, taskStates, waitingWorkers } from './status.ts';
 import { hasFailed, isSettled, type Task } from './task.ts';
 import { formatCount, formatDuration, oneLine, plural } from './text.ts';
 import { describeCost, tokensOf } from './usage.ts';
@@ -70,7 +70,8 @@ function nextSteps(project: Project): Summary['next'] {
   } else if (project.max_steps !== null && project.totals.steps >= project.max_steps && project.status === 'paused') {
     next.push({ what: 'Raise the step limit, and continue', command: 'cloop run --add-steps 10' });
   } else if (project.status !== 'complete') {
-    next.push({ what: project.status === 'initialized' ? 'Start' : 'Continue', command: 'cloop run' });
+    const goOn = isFinished(project) ? 'Run the final checks' : 'Continue';
+    next.push({ what: project.status === 'initialized' ? 'Start' : goOn, command: 'cloop run' });
   } else if (project.last_end?.kind === 'failed' || tasks.some(({ proof }) => proof === 'stale')) {
     next.push({ what: 'Check again, and repair what fails', command: 'cloop run' });
   } else {

@@ -133,7 +133,7 @@ test('salvage works from the mark alone, gives later files to the user, and can 
   expect([read('a.txt'), log()]).toEqual([`${lines({ 2: 'task' })}user\n`, ['Second', 'First']]);
   sh('git add later');
   const state = sh(STATE);
-  expect(await salvage()).toEqual({ change, notes: [] });
+  expect(await salvage()).toMatchObject({ change, notes: [] });
   expect(sh(STATE)).toBe(state);
   await expect((await reopen()).salvage(REF, { base: 'x' }, null)).rejects.toThrow('damaged');
 });

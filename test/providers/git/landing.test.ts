@@ -47,7 +47,7 @@ describe('follow', () => {
     sh('git checkout -q main');
     expect(await follow()).toMatchObject({ reason: expect.stringContaining('switched branches') });
     sh('git checkout -q other');
-    expect(await repository.land(BRANCH)).toEqual({ commits: 1 });
+    expect(await repository.land(BRANCH)).toMatchObject({ commits: 1 });
     expect([log(), log('main')]).toEqual([['Next', 'Other', 'Task', 'First'], ['First']]);
   });
 
@@ -72,10 +72,10 @@ test('land merges when the branches have diverged, and otherwise says what is in
 
   write({ 'a.txt': lines({ 10: 'user' }) });
   sh('git commit -qam Moved');
-  expect(await repository.land(BRANCH)).toEqual({ commits: 1 });
+  expect(await repository.land(BRANCH)).toMatchObject({ commits: 1 });
   expect([read('a.txt'), status()]).toEqual([lines({ 2: 'task', 10: 'user' }), []]);
   expect(sh('git rev-parse HEAD^2')).toBe(sh(`git rev-parse ${BRANCH}`));
-  expect(await repository.land(BRANCH)).toEqual({ commits: 0 });
+  expect(await repository.land(BRANCH)).toMatchObject({ commits: 0 });
   await expect(repository.land('absent')).rejects.toThrow('no branch absent');
 });
 

@@ -129,15 +129,22 @@ test('the setup is detected from the lock file, runs again when its packages are
 });
 
 test("with no lock file a worktree gets a copy of the user's packages, and another once they change", async () => {
-  const { repository, write, read, sh } = await project({ 'package.json': '{}' });
-  write({ 'node_modules/tape/cli.js': 'one' });
-  sh('mkdir node_modules/.bin; ln -s ../tape/cli.js node_modules/.bin/tape; touch -t 202001010000 node_modules');
+  const { repository, write, read, sh } = await project({
+    'package.json': '{}',
+    'lib/package.json': '{}',
+    'lib/a': 'old',
+  });
+  write({ 'node_modules/tape/cli.js': 'one', 'lib/node_modules/dep/a': 'nested' });
+  sh('mkdir node_modules/.bin; ln -s ../tape/cli.js node_modules/.bin/tape; ln -s "$PWD/lib" node_modules/lib');
+  sh('mkfifo node_modules/.pipe');
   const worktree = repository.worktree(0, BRANCH);
   const there = (path: string) => readFileSync(join(worktree.dir, 'node_modules', path), 'utf8');
-  await finish(worktree, 'One', { 'node_modules/tape/cli.js': 'patched', a: 'x' });
+  await finish(worktree, 'One', { 'node_modules/tape/cli.js': 'patched', 'lib/a': 'new' });
+  write({ 'node_modules/.cache/a': 'no install', 'lib/a': 'mine' });
   await open(worktree);
   expect([there('.bin/tape'), read('node_modules/tape/cli.js')]).toEqual(['patched', 'one']);
-  expect(sh(`git show --format= --name-only ${BRANCH}`)).toBe('a');
+  expect(sh(`git show --format= --name-only ${BRANCH}`)).toBe('lib/a');
+  expect([there('lib/a'), there('lib/node_modules/dep/a')]).toEqual(['new', 'nested']);
 
   write({ 'node_modules/more/index.js': 'two' });
   await open(worktree);
