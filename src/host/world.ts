@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { warn } from '../machine/effects.ts';
+import { inform, warn } from '../machine/effects.ts';
 import type { Ports } from '../machine/ports.ts';
 import { recover } from '../machine/recover.ts';
 import { type GitRepository, openRepository } from '../providers/git/index.ts';
@@ -59,6 +59,7 @@ export class World {
       home: layout.privateDir,
       run,
       worktree: config.worktree,
+      inform: (message) => inform(store, message),
       warn: (message) => warn(store, message),
     });
     const sandbox = config.sandbox ? await openSandbox(layout, config.sandbox_writable) : null;

@@ -100,3 +100,12 @@ test("Ctrl+C while verify has the files at the start's tree puts them back", asy
   verify.signal('SIGINT');
   await waitFor(() => project.read('1.txt') && project.read('mine.txt'), 'the files to come back');
 });
+
+test("a checkpoint of an earlier goal brings back that goal's totals", () => {
+  const project = planned([task(1), task(2)]);
+  project.ok('run');
+  project.ok('checkpoint', 'save', 'first');
+  project.ok('goal', 'Another goal');
+  project.ok('checkpoint', 'restore', 'first');
+  expect(project.json('report')).toMatchObject({ goal: 'Build the thing', totals: { steps: 2 } });
+});

@@ -98,7 +98,10 @@ test.each([
 
 test("a worktree that cannot be made stops the run, and nothing happens in the user's checkout", () => {
   const project = planned([task(1)], { config: { worktree: { setup: 'echo no disk; exit 1' } } });
-  expect(project.exits(1, 'run', '-j', '2').stdout).toContain('no disk');
+  const { stdout, stderr } = project.exits(1, 'run', '-j', '2');
+  expect(stdout).toContain('no disk');
+  expect(stderr).toContain('Setting up worktree 1: echo no disk');
+  expect(stderr).toMatch(/#1 is pending again: .*\(exit code 1\)\.\n/);
   project.configure({});
   project.ok('worktrees', 'clean');
   project.sh('rm -rf .git/worktrees; touch .git/worktrees');

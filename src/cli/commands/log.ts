@@ -26,12 +26,15 @@ export function log(flags: Flags): void {
 
   const show = (step: LoggedStep): void =>
     print(...(flags.json ? [JSON.stringify(step)] : stepLines(step, flags.lines ?? (flags.step ? 0 : 50))));
+  const none =
+    project.status === 'running'
+      ? 'No step has ended yet. Wait for them with: cloop log --follow'
+      : 'No steps yet. Start with: cloop run';
   if (flags.json && !flags.follow) printJson(steps);
   else steps.forEach(show);
   if (flags.follow)
     followJournal(records, entries.length + skipped, (more) => matching(stepsIn(more), flags).forEach(show));
-  else if (steps.length === 0 && !flags.json)
-    note(all.length > 0 ? 'No step matches.' : 'No steps yet. Start with: cloop run');
+  else if (steps.length === 0 && !flags.json) note(all.length > 0 ? 'No step matches.' : none);
 }
 
 function matching(steps: LoggedStep[], { step, grep = '' }: Flags): LoggedStep[] {

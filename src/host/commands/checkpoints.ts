@@ -43,7 +43,9 @@ export async function restoreCheckpoint(host: Host, wiring: Wiring, name: string
   await wiring.git.restoreCheckpoint(checkpoint.code, `Restore checkpoint ${name}\n\nCloop-Checkpoint: ${name}\n`);
 
   // What was spent stays spent, and no number is given out twice.
-  const { totals, daily, outages, approved_tools, max_steps, counters, branch } = store.project();
+  const { id, daily, outages, approved_tools, counters, branch } = store.project();
+  // Each goal has totals of its own.
+  const { totals, max_steps } = id === checkpoint.project.id ? store.project() : checkpoint.project;
   const task = Math.max(counters.task, checkpoint.project.counters.task);
   store.saveEdit(
     {

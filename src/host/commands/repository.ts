@@ -111,7 +111,9 @@ export const repositoryHandlers = {
       const { commits, merged } = branch
         ? await (await world.wiring()).git.land(branch)
         : { commits: 0, merged: false };
-      const message = commits > 0 ? `Landed ${plural(commits, 'commit')} from ${branch}` : 'Nothing is waiting to land';
+      const done = `Landed ${plural(commits, 'commit')} from ${branch}`;
+      const unchecked = merged ? ', merged with yours. Have the result checked with: cloop run' : '';
+      const message = commits > 0 ? done + unchecked : 'Nothing is waiting to land';
       const project = host.store.project();
       if (commits > 0 || project.last_end?.once_landed)
         host.store.save(landed(project, commits > 0 && !merged), { type: 'notice', level: 'info', message });

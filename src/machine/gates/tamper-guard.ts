@@ -3,6 +3,7 @@ import type { Evidence } from '../../state/model/evidence.ts';
 import { listSome } from '../../state/model/text.ts';
 import { warn } from '../effects.ts';
 import type { TreeEdit } from '../ports.ts';
+import type { Inspection } from '../tamper/index.ts';
 import type { Assignment } from '../task/assignment.ts';
 import { PASS, type Ruling } from '../task/ruling.ts';
 import { withApproval } from './approval.ts';
@@ -10,13 +11,17 @@ import { inspect } from './inspection.ts';
 
 /** Gate 4: the checks must pass because of the work, not because of what was done to them. */
 export async function tamperGuard(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
-  const { removals, suspects, withoutSuspects } = await inspect(job, evidence);
+  const inspection = await inspect(job, evidence);
+  const { removals, suspects, withoutSuspects } = inspection;
   const findings = [...removals, ...suspects];
   if (findings.length === 0) return PASS;
   const listed = listSome(findings.map(({ path, reason }) => `${path} (${reason})`));
 
   const checks = relyingChecks(job, evidence);
-  const why = removals.length > 0 ? '' : await doubtAbout(job, checks, evidence, withoutSuspects, signal);
+  const why =
+    removals.length > 0
+      ? await withRemovedBack(job, checks, evidence, inspection, signal)
+      : await doubtAbout(job, checks, evidence, withoutSuspects, signal);
   if (why === null) {
     const harmless =
       checks.length > 0 ? 'but its checks also pass without those edits' : 'and no passing check rests on them';
@@ -34,6 +39,21 @@ export async function tamperGuard(job: Assignment, evidence: Evidence, signal: A
   });
 }
 
+/** A deletion asks either way, but the answer turns on whether the change would pass the tests that it deletes. */
+async function withRemovedBack(
+  job: Assignment,
+  checks: readonly Check[],
+  evidence: Evidence,
+  { removals, withoutSuspects }: Inspection,
+  signal: AbortSignal,
+): Promise<string> {
+  const paths = new Set(removals.map(({ path }) => path));
+  const restored = [...paths].map((path) => ({ path, from: evidence.change.base }));
+  const edits = [...withoutSuspects.filter(({ path }) => !paths.has(path)), ...restored];
+  const failing = await failingWithout(job, checks, evidence, edits, signal);
+  return failing.length > 0 ? `With the tests as they were, ${named(failing)} fails on this change.` : '';
+}
+
 /** Why the edits may be what makes the work pass. Null if the checks show that they are not. */
 async function doubtAbout(
   job: Assignment,
@@ -42,11 +62,6 @@ async function doubtAbout(
   edits: readonly TreeEdit[],
   signal: AbortSignal,
 ): Promise<string | null> {
-  const named = (commands: string[]): string =>
-    listSome(
-      commands.map((command) => `\`${command}\``),
-      3,
-    );
   const dependent = await failingWithout(job, checks, evidence, edits, signal);
   if (dependent.length > 0) return `Without these edits, ${named(dependent)} fails.`;
   const blind = evidence.checks.flatMap(({ after }) => (after.status === 'could_not_run' ? after.command : []));
@@ -73,4 +88,11 @@ async function failingWithout(
   const failing = checks.filter((_, index) => !passed(verdicts[index]));
   const withEdits = await job.check(failing, evidence.change.tree, 'change', signal);
   return withEdits.filter(passed).map((verdict) => verdict.command);
+}
+
+function named(commands: readonly string[]): string {
+  return listSome(
+    commands.map((command) => `\`${command}\``),
+    3,
+  );
 }

@@ -145,7 +145,7 @@ function release(store: Store, { seats, end }: RunContext, { seat: { task_id }, 
   const task = findTask(store.project(), task_id);
   if (task?.status !== 'in_progress' || seats.some((seat) => seat.task_id === task_id)) return;
   // The end's first sentence: the rest is advice, which is given once for the whole run.
-  const note = end && outcome === 'stopped' ? (/^.*?\.(?= |$)/s.exec(end.message)?.[0] ?? end.message) : null;
+  const note = end && outcome === 'stopped' ? (/^.*?\.(?=\s|$)/s.exec(end.message)?.[0] ?? end.message) : null;
   const project = patchTask(store.project(), task_id, () => ({ status: 'pending', note }));
   store.save(
     project,

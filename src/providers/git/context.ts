@@ -18,11 +18,16 @@ export interface Settings {
   configuredHooks: boolean;
 }
 
+/** How the user is told of things. */
+export interface Voice {
+  inform(message: string): void;
+  warn(message: string): void;
+}
+
 /** What every part of the provider shares. */
-export interface Context extends Location {
+export interface Context extends Location, Voice {
   home: string;
   run: RunProgram;
-  warn(message: string): void;
   /** In the user's checkout. */
   git: Git;
   trees: Trees;
@@ -40,7 +45,7 @@ export async function openContext(
   root: string,
   homePath: string,
   run: RunProgram,
-  warn: Context['warn'] = () => {},
+  { inform = () => {}, warn = () => {} }: Partial<Voice> = {},
 ): Promise<Context> {
   mkdirSync(homePath, { recursive: true, mode: 0o700 });
   const home = realpathSync(homePath);
@@ -51,6 +56,7 @@ export async function openContext(
     ...location,
     home,
     run,
+    inform,
     warn,
     git,
     trees,

@@ -1,13 +1,13 @@
 import type { Config } from '../../state/model/config.ts';
 import type { RunProgram } from '../process/types.ts';
-import { type Context, openContext } from './context.ts';
+import { openContext, type Voice } from './context.ts';
 import { GitRepository } from './repository.ts';
 
 export type { SavedCheckpoint } from './going-back.ts';
 export { initRepository, isRepository } from './init.ts';
 export type { GitRepository };
 
-export interface RepositoryOptions {
+export interface RepositoryOptions extends Partial<Voice> {
   /** The project's folder: a repository, a folder inside one, or neither. */
   root: string;
   /** A folder of this project's alone, for indexes, recovery notes, worktrees and a private git directory. */
@@ -15,10 +15,14 @@ export interface RepositoryOptions {
   /** Runs what is not git's own code: hooks and the setup command. */
   run: RunProgram;
   worktree: Config['worktree'];
-  /** Tells the user where something of theirs went that had to make way. */
-  warn?: Context['warn'];
 }
 
-export async function openRepository({ root, home, run, worktree, warn }: RepositoryOptions): Promise<GitRepository> {
-  return new GitRepository(await openContext(root, home, run, warn), worktree);
+export async function openRepository({
+  root,
+  home,
+  run,
+  worktree,
+  ...voice
+}: RepositoryOptions): Promise<GitRepository> {
+  return new GitRepository(await openContext(root, home, run, voice), worktree);
 }

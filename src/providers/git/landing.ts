@@ -74,7 +74,9 @@ export class Landing {
     if (!this.branches.mayFollow(branch, head)) return `You have switched branches since ${branch} was made.`;
     if (!(await this.isFastForward(head, tip))) return `There are commits on ${name} that ${branch} lacks.`;
     const blocked = await this.moveIfClear(head, tip, `follow ${branch}`);
-    return blocked.length > 0 ? `You have uncommitted changes to ${this.named(blocked)}.` : null;
+    return blocked.length > 0
+      ? `You have uncommitted changes to ${this.named(blocked)}, to commit or stash first.`
+      : null;
   }
 
   /** Returns the files that kept it from moving. */
@@ -94,7 +96,7 @@ export class Landing {
     const { tree, conflicts } = await mergeCommits(this.context, head, tip);
     if (conflicts.length > 0) {
       throw failed(
-        `Your commits and those on ${branch} conflict in ${this.named(conflicts)}. Resolve that with: git merge ${branch}`,
+        `Your commits and those on ${branch} conflict in ${this.named(conflicts)}. Resolve that with: git merge ${branch}\nThen have the result checked with: cloop run`,
       );
     }
     return writeCommit(this.context, tree, [head.commit, tip.commit], `Merge branch '${branch}'`);

@@ -103,9 +103,9 @@ export async function runSetup(
   const { exit_code, problem, output } = await run(request, signal);
   if (exit_code === 0) return;
   const lines = [
-    `Could not set up the worktree ${cwd}: "${command}" failed (${problem ?? `exit code ${exit_code}`}).`,
+    `Could not set up a worktree: "${command}" failed (${problem ?? `exit code ${exit_code}`}). It ran in ${cwd}.`,
     trimMiddle(output.trim(), 2000),
-    'Fix that, or set worktree.setup in .cloop/config.yaml to another command, or to "" for none.',
+    'Fix that, or set worktree.setup in .cloop/config.yaml to another command, or to "" for none. worktree.copy can bring your own packages instead.',
   ];
   throw failed(lines.filter(Boolean).join('\n'));
 }

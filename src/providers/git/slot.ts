@@ -145,7 +145,10 @@ export class Slot {
 
     const before = await this.secure();
     this.update({ fingerprints: [] });
-    for (const step of steps) await runSetup(this.context.run, step, this.env, pane, signal);
+    for (const step of steps) {
+      this.context.inform(`Setting up worktree ${this.number + 1}: ${step.command}`);
+      await runSetup(this.context.run, step, this.env, pane, signal);
+    }
     const deltas = await this.context.trees.diff(before, await this.snapshot(before));
     this.hide(pathsOf(deltas.filter(({ from }) => !from)));
     const fingerprintAfter = setupFingerprint(setupSteps(this.config.setup, dirs), dirs);

@@ -27,6 +27,10 @@ export function reportMarkdown(report: Report): string {
     `Status: ${report.status}. ${tally}. ${costOf(report)}.`,
     report.unlanded_on && `Some of its commits wait on ${text(report.unlanded_on)}, for \`cloop land\`.`,
     overview,
+    list(
+      'Waiting for you',
+      report.questions.map(({ id, text }) => `${id}: ${text}`),
+    ),
     ...specBlocks(report),
     ...trendBlocks(report),
   ];

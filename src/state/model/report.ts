@@ -1,6 +1,6 @@
 import type { CheckRecord } from './evidence.ts';
 import type { Attempt } from './journal.ts';
-import type { Project } from './project.ts';
+import { openQuestions, type Project } from './project.ts';
 import { type CaseScore, lowestScore, PASSED } from './score.ts';
 import { type Coverage, coverageOf } from './spec.ts';
 import { type TaskJson, tasksJson } from './status.ts';
@@ -19,6 +19,8 @@ export interface Report extends Pick<Project, 'goal' | 'status' | 'created_at' |
   format: typeof REPORT_FORMAT;
   /** The run's branch, if the last run left commits there that the user's lacked. */
   unlanded_on: string | null;
+  /** What waits for the user's answer or approval. */
+  questions: { id: string; task_id: number | null; text: string }[];
   tasks: TaskReport[];
   spec: { path: string; criteria: Coverage[] } | null;
   judges: Trend[];
@@ -62,6 +64,7 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
     updated_at,
     totals,
     unlanded_on: project.last_end?.once_landed ? project.branch : null,
+    questions: openQuestions(project).map(({ id, task_id, text }) => ({ id, task_id, text })),
     tasks,
     spec,
     judges: trendsIn(attempts),

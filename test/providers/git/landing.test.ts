@@ -21,7 +21,10 @@ describe('follow', () => {
     for (const [script, file] of Object.entries(blockers)) {
       sh(script);
       const before = sh('git status --porcelain --ignored; git diff');
-      expect(await follow()).toEqual({ waiting: 1, reason: `You have uncommitted changes to ${file}.` });
+      expect(await follow()).toEqual({
+        waiting: 1,
+        reason: `You have uncommitted changes to ${file}, to commit or stash first.`,
+      });
       expect(sh('git status --porcelain --ignored; git diff')).toBe(before);
       sh('git reset -q --hard; git clean -qfdx');
     }

@@ -36,7 +36,8 @@ async function save(app: App, draft: Draft, text: string): Promise<void> {
   const overtaken = planToYaml(app.view.project) !== draft.original;
   if (overtaken) edit.base_version = app.view.project.plan.version;
   const cautions = [
-    overtaken && 'Someone else changed the plan while you were editing. Saving replaces their changes.',
+    overtaken &&
+      `The plan has changed since this draft was begun. Saving undoes that: see it in the History tab, after version ${draft.version}.`,
     effectsOf(app, edit),
     ...warnings,
   ].filter(Boolean);

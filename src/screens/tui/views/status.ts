@@ -95,7 +95,8 @@ function resting({ view, keymap }: Model): Row {
     return last_end.kind === 'paused' ? [ended, seg(` Press ${start} to resume.`)] : [ended];
   }
   const open = plan.tasks.filter(isOpen).length;
-  const advice =
-    totals.steps === 0 && open > 0 ? `Look the plan over, then press ${start} to start.` : `Press ${start} to run.`;
-  return plan.tasks.length === 0 ? [] : [seg(`${plural(open, 'task')} to do. ${advice}`)];
+  if (plan.tasks.length === 0) return [];
+  if (open === 0) return [seg(`No task is left to do. Press ${start} to run the final checks.`)];
+  const advice = totals.steps === 0 ? `Look the plan over, then press ${start} to start.` : `Press ${start} to run.`;
+  return [seg(`${plural(open, 'task')} to do. ${advice}`)];
 }
