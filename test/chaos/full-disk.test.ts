@@ -59,7 +59,7 @@ test.for([
       'work update-index',
       'work write-tree',
       'work update-ref',
-      'commit commit',
+      'commit commit-tree',
       'commit update-index',
       'work checkout-index',
     ],
@@ -69,7 +69,7 @@ test.for([
     [
       'work read-tree',
       'work update-ref',
-      'commit commit',
+      'commit commit-tree',
       'commit update-ref',
       'follow checkout-index',
       'follow update-index',
