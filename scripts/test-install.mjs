@@ -1,7 +1,7 @@
 // Installs cloop in each documented way, outside the checkout and with no compiler on PATH, and uses what was installed.
 // It installs the working tree as it is, committed or not. Arguments pick some of the ways by name.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -70,7 +70,8 @@ function userOf(commands, identity = {}) {
 function readerOf(prefix) {
   const commands = join(prefix, 'bin');
   const isRoot = process.getuid() === 0;
-  if (isRoot) fs.copyFileSync(process.execPath, join(commands, 'node'));
+  const outOfReach = isRoot && spawnSync(process.execPath, ['--version'], NOBODY).status !== 0;
+  if (outOfReach) fs.copyFileSync(process.execPath, join(commands, 'node'));
   run(scratch, 'chmod', ['-R', 'a+rX,a-w', prefix]);
   return userOf(commands, isRoot ? NOBODY : {});
 }
