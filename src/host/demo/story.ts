@@ -38,6 +38,13 @@ const SENTENCES_TEST = testOf('sentences', 'counts every kind', "'Ready? Go! Don
 const sentences = (ends: string): string =>
   `export const sentences = (text) => text.match(/[${ends}]+/g)?.length ?? 0;\n`;
 
+/** Long enough to scroll the first check's output, which names a temporary folder, out of the README's picture. */
+const READING_PLAN = `People read about a thousand characters a minute.
+My plan:
+- write the test first
+- round up, so no text takes 0 min
+- export it from index.js`;
+
 const READING_TIME: Move[] = [
   { write: 'test/minutes.test.js', text: testOf('minutes', 'rounds up', "'x'.repeat(1001)", '2') },
   { write: 'minutes.js', text: 'export const minutes = (text) => Math.ceil(text.length / 1000);\n' },
@@ -74,7 +81,7 @@ export const SCRIPTS: Record<number, Move[][]> = {
     ],
   ],
   3: [
-    [{ say: 'People read about a thousand characters a minute.' }, ...READING_TIME],
+    [{ say: READING_PLAN }, ...READING_TIME],
     [{ say: 'Another task changed index.js first. I will make my change again on top of it.' }, ...READING_TIME],
   ],
   4: [
