@@ -96,6 +96,22 @@ test.each([
   expect(project.ok('status').stdout).toContain(next);
 });
 
+test('work that waits to land is still reported after one of its tasks is reverted', async () => {
+  const project = planned([task(1), task(2)], { worker: `hold $id; ${HONEST}; [ $id = 2 ] || echo task >> README.md` });
+  const run = project.start('run', '--isolate');
+  await project.held('1');
+  project.sh('echo dirty > README.md');
+  for (const id of '12') project.release(id);
+  expect(await run.exited).toBe(4);
+
+  project.ok('task', 'revert', '2');
+  expect(project.json('report').unlanded_on).toMatch(/^cloop\//);
+  project.sh('git checkout -q README.md');
+  project.ok('land');
+  expect(project.json('report').unlanded_on).toBeNull();
+  expect(project.ok('status').stdout).toContain('Task 2 was reverted');
+});
+
 test("a worktree that cannot be made stops the run, and nothing happens in the user's checkout", () => {
   const project = planned([task(1)], { config: { worktree: { setup: 'echo no disk; exit 1' } } });
   const { stdout, stderr } = project.exits(1, 'run', '-j', '2');

@@ -3,6 +3,7 @@ import { applyEdit } from '../../state/model/apply-edit.ts';
 import { secretInChecks } from '../../state/model/check.ts';
 import { type PlanFile, readPlan } from '../../state/model/plan-file.ts';
 import { openQuestions, type RunEnd } from '../../state/model/project.ts';
+import { warn } from '../effects.ts';
 import type { Engine } from '../policy.ts';
 import type { Store } from '../ports.ts';
 import { planPrompt } from '../prompts/supervisor.ts';
@@ -32,6 +33,8 @@ export async function plan(engine: Engine, signal: AbortSignal): Promise<{ halt?
   skipUnanswered(store);
   const prompt = planPrompt(engine, await lookAround(engine.ports));
   const result = await consult(engine, { purpose: 'plan', prompt, shape, read }, signal);
+  if (!('value' in result) && replan && store.project().plan.tasks.length > 0)
+    warn(store, 'The earlier plan is as it was, and `cloop run` goes on with it. For a new one: cloop run --replan');
   if ('halt' in result) return result;
   if ('problem' in result) {
     const message = `The supervisor gave no usable plan in three tries. ${result.problem} Run again, or write one and use: cloop plan import FILE`;

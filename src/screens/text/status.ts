@@ -1,5 +1,5 @@
 import { outageLines } from '../../state/model/outage.ts';
-import { openQuestions, type Project } from '../../state/model/project.ts';
+import { openQuestions, type Project, withRunTime } from '../../state/model/project.ts';
 import { costOf, summarize } from '../../state/model/summary.ts';
 import { isSettled } from '../../state/model/task.ts';
 import { oneLine } from '../../state/model/text.ts';
@@ -22,7 +22,7 @@ export function statusLines(project: Project, provider: string, hostPid: number 
       ? [['Supervisor', `${project.loop.phase}, iteration ${project.loop.log.at(-1)?.number ?? 0}`]]
       : []),
     ['Progress', tasks.length > 0 ? `${tasks.filter(isSettled).length}/${tasks.length} tasks complete` : 'no plan yet'],
-    ['Spent', costOf(project)],
+    ['Spent', costOf(running ? withRunTime(project, new Date()) : project)],
   ];
   const next = summarize(project).next.filter(({ command }) => !(running && command.startsWith('cloop run')));
   return [

@@ -1,7 +1,7 @@
 /** What follows when the user changes one task: for its status, its proof, its questions and its unfinished work. */
 import { dependantsOf } from './graph.ts';
 import { changedFields } from './history.ts';
-import { getTask, type Project, patchTask, withdrawQuestions, withTasks } from './project.ts';
+import { getTask, type Project, patchTask, type RunEnd, withdrawQuestions, withTasks } from './project.ts';
 import { isOpen, specOf, type Task, type TaskSpec, type UserMark, userMark, withLesson } from './task.ts';
 
 const IN_THE_PROOF = new Set<keyof TaskSpec>(['acceptance', 'checks']);
@@ -97,9 +97,19 @@ export function revertTask(project: Project, id: number): { project: Project; st
     if (task.id === id) return { ...task, result: null, note: 'Its commit was reverted' };
     return undermined(task) ? { ...task, proof: 'stale' } : task;
   });
-  const resumable = { status: 'paused', phase: 'execute', last_end: null } as const;
+  const resumable = { status: 'paused', phase: 'execute', last_end: endAfterRevert(project, id) } as const;
   return {
     project: withTasks({ ...next, ...resumable }, tasks),
     stale: tasks.filter(undermined).map((task) => task.id),
+  };
+}
+
+/** How the last run ended no longer holds, except that its work may still wait to land. */
+function endAfterRevert({ last_end, branch }: Project, id: number): RunEnd | null {
+  if (!last_end?.once_landed) return null;
+  return {
+    kind: 'needs_user',
+    message: `Finished work still waits on ${branch}. Finish with: cloop land`,
+    once_landed: { kind: 'paused', message: `Task ${id} was reverted. Continue with: cloop run` },
   };
 }

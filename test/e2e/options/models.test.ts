@@ -46,7 +46,9 @@ test('a supervisor at its usage limit is waited for, or given up on, or stood in
 
   const replan = ['run', '--replan', '--plan-only'];
   project.sh('echo 3600 > ~/limited-claudecode');
-  expect(project.exits(3, ...replan, '--no-wait').stdout).toContain('claudecode has hit its usage limit, until');
+  const refused = project.exits(3, ...replan, '--no-wait');
+  expect(refused.stdout).toContain('claudecode has hit its usage limit, until');
+  expect(refused.stderr).toContain('The earlier plan is as it was');
   expect(project.exits(3, ...replan, '--timeout', '300ms').stdout).toContain('Reached the --timeout');
   expect([calls(), project.asked('plan')]).toEqual([[asked], []]);
 
