@@ -4,6 +4,7 @@ import { refuseInsideWorker } from '../host/inside.ts';
 import { type Layout, type Reading, readProject, requireProject } from '../host/services/project.ts';
 import type { Command, ResultOf } from '../machine/protocol.ts';
 import { note, print, warn } from '../screens/text/output.ts';
+import { landed } from '../state/model/status.ts';
 import { oneLine } from '../state/model/text.ts';
 
 export interface JsonFlag {
@@ -14,6 +15,15 @@ export function read(): Reading {
   const reading = readProject(process.cwd());
   warn(...reading.warnings);
   return reading;
+}
+
+/** As `read`, but it asks git whether work that was waiting to land still is. */
+export async function readWithGit(): Promise<Reading> {
+  const reading = read();
+  const { layout, project } = reading;
+  if (!project.last_end?.once_landed) return reading;
+  const { isMerged } = await import('../host/services/git.ts');
+  return (await isMerged(layout, project)) ? { ...reading, project: landed(project, false) } : reading;
 }
 
 /** The project, for a command that will change it. */

@@ -270,6 +270,8 @@ export interface Checkout extends Site {
   withTree<T>(from: string, to: string, body: () => Promise<T>): Promise<T>;
   /** The user's uncommitted files that are part of this base. Always empty in a worktree. */
   uncommitted(base: string): Promise<string[]>;
+  /** The folders, such as `node_modules`, that hold packages in the user's checkout and none here. */
+  missingPackages(): string[];
   /**
    * Moves the change onto all that has landed since its base, and leaves the files so. In place nothing else lands,
    * so it comes back as it is. After a conflict the files are untouched.

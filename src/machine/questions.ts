@@ -47,7 +47,7 @@ export function settleQuestion(store: Store, id: string, { status, text }: Settl
 
 function settleable(project: Project, id: string): Question {
   const question = project.questions.find((each) => each.id === id.toLowerCase());
-  const open = openQuestions(project).map((each) => each.id);
+  const open = openQuestions(project).map(({ id, task_id }) => (task_id === null ? id : `${id} (task ${task_id})`));
   const hint = open.length > 0 ? `The open ones are: ${open.join(', ')}` : 'None is open.';
   if (!question) throw invalid(`There is no question ${id}. ${hint}`);
   const revisable = question.topic === 'clarify' && project.plan.tasks.length === 0;

@@ -87,9 +87,10 @@ async function wasAlwaysRed(
   const { start } = store.project();
   if (!start) return true;
   const green = start.green[checkName(check)];
-  if (green !== undefined) return !green;
+  if (green) return false;
   // Every detected check ran at the start, so this one came with the work, and the work has to make it pass.
-  if (detects_checks) return false;
+  if (green === undefined && detects_checks) return false;
+  // An earlier red is not trusted: it may have come from something outside the tree that has been mended since.
   const onStart = { ...site, tree: start.tree, on: 'base' } as const;
   return !passed(await workspace.withTree(site.tree, start.tree, () => runner.run(check, onStart, signal)));
 }

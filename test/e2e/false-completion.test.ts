@@ -148,6 +148,14 @@ test("the project's checks must stay green; one that was red or is flaky is repo
   expect(notes).toMatch(/`false` was already red[\s\S]*is flaky/);
 });
 
+test("`task show` gives a crash's cause rather than its stack", () => {
+  const project = planned([task(1, { checks: ['node crash.cjs'] })], {
+    files: { 'crash.cjs': 'Error.stackTraceLimit = 50; (function f(n) { n ? f(n - 1) : require("absent"); })(30);' },
+  });
+  project.exits(1, 'run', '--no-heal');
+  expect(project.ok('task', 'show', '1').stdout).toContain("Cannot find module 'absent'");
+});
+
 test('three failed tasks in a row stop the run, and --retry-failed takes them up again', () => {
   const project = planned([task(1), task(2, { max_minutes: 0.005 }), task(3), task(4)], {
     worker: '[ $id != 2 ] || hold 2; exit 1',
@@ -155,6 +163,7 @@ test('three failed tasks in a row stop the run, and --retry-failed takes them up
   expect(project.exits(1, 'run').stdout).toContain('3 failed tasks in a row');
   expect(outcomes(project)).toEqual(['failed', 'timed_out', 'failed', 'pending']);
   expect(project.attempts().filter((each) => each.startsWith('1.'))).toEqual(['1.1', '1.2', '1.3']);
+  expect(project.ok('status').stdout).toContain('Continue with the other tasks: cloop run');
 
   project.script(HONEST);
   project.ok('task', 'edit', '2', '--max-minutes', '0');

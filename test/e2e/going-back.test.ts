@@ -78,7 +78,7 @@ test('in a terminal, run asks its questions inline, and --review holds each diff
   terminal.type('2\r');
   await terminal.waitFor('How big?');
   terminal.type('\r');
-  await terminal.waitFor(/\+attempt 1[\s\S]*Type y to approve/);
+  await terminal.waitFor(/\+attempt 1[\s\S]*Type y to approve[\s\S]*Approve q3 on #1\?/);
   terminal.type('n Use fewer words\r');
   await terminal.waitFor(/\+attempt 2[\s\S]*Type y to approve/);
   expect(project.commits()).toEqual([]);

@@ -112,6 +112,61 @@ test('work that waits to land is still reported after one of its tasks is revert
   expect(project.ok('status').stdout).toContain('Task 2 was reverted');
 });
 
+test.each([
+  ['kept', ''],
+  ['deleted', 'git branch -q -d $branch'],
+])('status and report notice a merge by hand, with the branch %s', async (_, after) => {
+  const project = planned([task(1)], { worker: `hold 1; ${HONEST}; echo task >> README.md` });
+  const run = project.start('run', '--isolate');
+  await project.held('1');
+  project.sh('echo dirty > README.md');
+  project.release('1');
+  expect(await run.exited).toBe(4);
+
+  project.sh(`branch=${project.json('report').unlanded_on}; git checkout -q README.md; git merge -q $branch; ${after}`);
+  expect(project.ok('status').stdout).toMatch(/The work has landed[\s\S]*Run the final checks: cloop run/);
+  expect(project.ok('report').stdout).toContain('The goal is not complete');
+  expect(project.json('report').unlanded_on).toBeNull();
+});
+
+test('a check that cannot run for want of packages stops the run before any work, until they are copied', () => {
+  const files = { '.gitignore': 'node_modules\n' };
+  const verify = { commands: ['node_modules/runner/run'] };
+  const project = planned([task(1)], { files, worker: `touch ~/worked; ${HONEST}` });
+  project.sh('mkdir -p node_modules/runner; cd node_modules/runner; echo "test ! -f 1.txt" > run; chmod +x run');
+  project.configure({ verify, worktree: { setup: 'mkdir node_modules; exit 1' } });
+  project.exits(1, 'run', '--isolate');
+
+  project.configure({ verify, worktree: { setup: '' } });
+  expect(project.exits(4, 'run', '--isolate').stdout).toContain('which lacks your node_modules');
+  project.sh('test ! -f ~/worked');
+
+  project.configure({ verify, worktree: { setup: '', copy: ['node_modules'] } });
+  expect(project.exits(1, 'run', '--isolate', '--no-heal').stdout).toContain('It passed before this change, but now');
+  expect(project.commits()).toEqual([]);
+});
+
+test('a copied folder that a failed setup has emptied is copied again', () => {
+  const project = planned([task(1)], { files: { '.gitignore': 'data\n' }, worker: `cp data/a ~/saw; ${HONEST}` });
+  project.write({ 'data/a': 'mine' });
+  project.configure({ worktree: { copy: ['data'], setup: 'rm data/a; exit 1' } });
+  project.exits(1, 'run', '--isolate');
+  project.configure({ worktree: { copy: ['data'], setup: '' } });
+  project.ok('run', '--isolate');
+  expect(project.readHome('saw')).toBe('mine');
+});
+
+test('a check that was red for a reason outside the tree excuses no regression once that is mended', () => {
+  const project = planned([task(1)], { config: { verify: { commands: ['test -f ~/mended && test ! -f 1.txt'] } } });
+  project.ok('run', '--isolate');
+  expect(project.ok('status').stdout).toContain('Never passed, so it guarded nothing');
+  expect(project.ok('report').stdout).toContain('Never passed, and so guarded nothing');
+
+  project.sh('touch ~/mended');
+  project.exits(1, 'verify');
+  expect(project.exits(1, 'run', '--no-heal').stdout).toContain('failing on the final tree');
+});
+
 test("a worktree that cannot be made stops the run, and nothing happens in the user's checkout", () => {
   const project = planned([task(1)], { config: { worktree: { setup: 'echo no disk; exit 1' } } });
   const { stdout, stderr } = project.exits(1, 'run', '-j', '2');

@@ -3,10 +3,10 @@ import { specWarnings } from '../../host/services/spec.ts';
 import { warn } from '../../screens/text/output.ts';
 import { reportMarkdown } from '../../screens/text/report.ts';
 import { deliver } from '../deliver.ts';
-import { type JsonFlag, read } from '../project.ts';
+import { type JsonFlag, readWithGit } from '../project.ts';
 
-export function report({ output, json }: JsonFlag & { output?: string }): void {
-  const reading = read();
+export async function report({ output, json }: JsonFlag & { output?: string }): Promise<void> {
+  const reading = await readWithGit();
   warn(...specWarnings(reading.layout, reading.project));
   const data = reportIn(reading);
   const asJson = json || output?.toLowerCase().endsWith('.json');

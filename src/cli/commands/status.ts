@@ -4,10 +4,10 @@ import { specWarnings } from '../../host/services/spec.ts';
 import { note, print, printJson, warn } from '../../screens/text/output.ts';
 import { statusLines } from '../../screens/text/status.ts';
 import { statusJson } from '../../state/model/status.ts';
-import { type JsonFlag, read } from '../project.ts';
+import { type JsonFlag, readWithGit } from '../project.ts';
 
-export function status({ json }: JsonFlag): void {
-  const { layout, project, host_pid } = read();
+export async function status({ json }: JsonFlag): Promise<void> {
+  const { layout, project, host_pid } = await readWithGit();
   warn(...specWarnings(layout, project), ...undoneWarnings(layout));
   if (!json && layout.root !== process.cwd()) note(`The project in ${layout.root}:`);
   const provider = providerOf(layout, warn);

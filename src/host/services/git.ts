@@ -1,6 +1,7 @@
 import { type GitRepository, openRepository } from '../../providers/git/index.ts';
 import type { Change } from '../../state/model/change.ts';
 import { configSchema } from '../../state/model/config.ts';
+import type { Project } from '../../state/model/project.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { projectRedactor } from '../setup/keys.ts';
 
@@ -16,4 +17,13 @@ export async function diffOf(layout: Layout, change: Change): Promise<string> {
 
 export async function worktreesOf(layout: Layout): Promise<{ dir: string }[]> {
   return (await readRepository(layout, layout.privateDir)).worktrees();
+}
+
+/** Whether the user has merged the run's branch themselves. If they have deleted it too, the tasks' commits tell. */
+export async function isMerged(layout: Layout, { branch, plan }: Project): Promise<boolean> {
+  const repository = await readRepository(layout, layout.privateDir);
+  const merged = await repository.isInHead(`refs/heads/${branch}`);
+  if (merged !== null) return merged;
+  for (const { commit } of plan.tasks) if (commit && !(await repository.isInHead(commit))) return false;
+  return true;
 }

@@ -1,4 +1,3 @@
-import { causeIn, checkName, passed, uniqueChecks } from '../../state/model/check.ts';
 import { failed } from '../../state/model/errors.ts';
 import { newProgress, rebased, sameLane } from '../../state/model/progress.ts';
 import { findProgress, patchTask } from '../../state/model/project.ts';
@@ -10,6 +9,7 @@ import { runHook } from '../hooks.ts';
 import type { Opened } from '../ports.ts';
 import { shelve, tidy } from '../shelf.ts';
 import type { Assignment } from './assignment.ts';
+import { runBaseline } from './baseline.ts';
 import type { Prepared } from './chart.ts';
 
 /** Gives the lane its base, with any earlier work on top, and sees how the checks do there. */
@@ -29,8 +29,8 @@ export async function prepare(job: Assignment, signal: AbortSignal): Promise<Pre
     return { kind: 'ask', question: { topic: 'adopt', text, diff: opened.diff, subject: subjectOf(opened.diff) } };
   }
   await takeUp(job, opened);
-  if (job.task.kind === 'build') await runBaseline(job, signal);
-  return { kind: 'pass', claimed: job.progress.claim !== null };
+  const end = job.task.kind === 'build' ? await runBaseline(job, signal) : null;
+  return end ? { kind: 'halt', end } : { kind: 'pass', claimed: job.progress.claim !== null };
 }
 
 /** The hook runs when a task starts afresh, and not again when it resumes. */
@@ -133,36 +133,5 @@ async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangle
     });
   } else {
     job.update({ ...rebased(earlier, opened.change), place });
-  }
-}
-
-/** A check limited to `paths` may never apply, so it goes to the base only if it is needed there. */
-async function runBaseline(job: Assignment, signal: AbortSignal): Promise<void> {
-  const { store } = job.ports;
-  const projectChecks = job.projectChecks();
-  const checks = uniqueChecks([...job.task.checks, ...projectChecks]).filter(
-    (check) => check.when !== 'final' && !check.paths,
-  );
-  const baseline = await job.baseline(checks, signal);
-
-  const project = store.project();
-  const seen = projectChecks.map(checkName).filter((name) => Object.hasOwn(baseline, name));
-  const green = seen
-    .filter((name) => !project.start || passed(baseline[name]))
-    .map((name) => [name, passed(baseline[name])] as const);
-  if (project.start && green.every(([name]) => project.start?.green[name])) return;
-  const start = {
-    tree: project.start?.tree ?? job.progress.change.base,
-    green: { ...project.start?.green, ...Object.fromEntries(green) },
-  };
-  store.save({ ...project, start });
-  const remedy =
-    job.workspace.kind === 'worktree'
-      ? 'If it passes in your checkout, the worktree lacks something: set worktree.setup, worktree.copy or worktree.link.'
-      : 'Mend it, or set verify.commands.';
-  for (const verdict of green.flatMap(([name, isGreen]) => (isGreen ? [] : (baseline[name] ?? [])))) {
-    const how =
-      verdict.status === 'failed' ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
-    warn(store, `\`${verdict.command}\` ${how}, so it cannot fail a task. ${remedy}`);
   }
 }

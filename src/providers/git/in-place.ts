@@ -74,6 +74,10 @@ export class InPlace implements Checkout {
     return projectPaths(this.context, await this.user.ownWork(deltas));
   }
 
+  missingPackages(): string[] {
+    return [];
+  }
+
   async merge(_ref: string, change: Change): Promise<Merged> {
     return { kind: 'merged', change };
   }

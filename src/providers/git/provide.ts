@@ -43,12 +43,13 @@ export async function listProvisions(context: Context, config: Config['worktree'
     .filter(({ path }) => !tracked.has(path) && !isWithin(path, context.ownPaths));
 }
 
-export function provide(userTop: string, top: string, { path, how }: Provision): void {
+/** Unless it was `given` before, whatever stands in its place is no copy of it. */
+export function provide(userTop: string, top: string, { path, how }: Provision, given: boolean): void {
   // Beyond a link lie the user's own files.
   if (foldersOf(path).some((folder) => entryAt(top, folder)?.isDirectory() === false)) return;
   const [source, target] = [join(userTop, path), join(top, path)];
   try {
-    if (how === 'link' ? isLinkTo(source, target) : isCopyOf(source, target)) return;
+    if (how === 'link' ? isLinkTo(source, target) : given && isCopyOf(source, target)) return;
     rmSync(target, { recursive: true, force: true });
     mkdirSync(dirname(target), { recursive: true });
     if (how === 'link') symlinkSync(source, target);

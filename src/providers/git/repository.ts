@@ -68,6 +68,13 @@ export class GitRepository implements Repository<Checkout> {
     return this.landing.land(branch);
   }
 
+  /** Null if there is no such revision. */
+  async isInHead(revision: string): Promise<boolean | null> {
+    const { refs } = this.context;
+    const [tip, head] = await Promise.all([refs.tip(revision), refs.head()]);
+    return tip && refs.isAncestor(tip.commit, head.commit);
+  }
+
   /** Deletes the run's branch if HEAD has all of it. */
   release(branch: string): Promise<void> {
     return this.landing.release(branch);

@@ -1,7 +1,7 @@
 /** The command that installs a worktree's dependencies, and when it has to run again. */
 
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../../state/model/env.ts';
 import { failed } from '../../state/model/errors.ts';
@@ -80,6 +80,12 @@ export function installedFolders(dirs: readonly string[]): string[] {
     dirs,
     ECOSYSTEMS.flatMap(({ folder }) => folder ?? []),
   );
+}
+
+/** A failed install leaves its folder empty, and tools keep their caches there under hidden names. */
+export function holdsPackages(folder: string): boolean {
+  const isFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true;
+  return isFolder && readdirSync(folder).some((name) => !name.startsWith('.'));
 }
 
 function existingIn(dirs: readonly string[], names: readonly string[]): string[] {

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import type { Config } from '../../state/model/config.ts';
 import { checkoutEnv, type Surroundings, surroundingsNote } from './attempt.ts';
@@ -15,7 +15,7 @@ import { listProvisions, provide } from './provide.ts';
 import { readHeadFile } from './ref-files.ts';
 import { CLOOP_IDENTITY, type Tip } from './refs.ts';
 import { gitDirOf, register, unregister } from './registration.ts';
-import { installedFolders, isLocked, runSetup, setupFingerprint, setupSteps } from './setup.ts';
+import { holdsPackages, installedFolders, isLocked, runSetup, setupFingerprint, setupSteps } from './setup.ts';
 import { Swap } from './swap.ts';
 import { pathsOf } from './trees.ts';
 
@@ -27,6 +27,8 @@ const stateSchema = z.object({
   /** The setup's fingerprint before and after it last succeeded, and the folders it filled. */
   fingerprints: z.array(z.string()).default([]),
   installed: z.array(z.string()).default([]),
+  /** The setup failed or was cut short, so what had been copied here may be gone. */
+  spoilt: z.boolean().default(false),
   /** By folder, the stamp of the user's packages when they were copied here. */
   packages: z.record(z.string(), z.string()).default({}),
 });
@@ -144,7 +146,7 @@ export class Slot {
     if (fingerprints.includes(fingerprint) && installed.every((folder) => existsSync(folder))) return;
 
     const before = await this.secure();
-    this.update({ fingerprints: [] });
+    this.update({ fingerprints: [], spoilt: true });
     for (const step of steps) {
       this.context.inform(`Setting up worktree ${this.number + 1}: ${step.command}`);
       await runSetup(this.context.run, step, this.env, pane, signal);
@@ -153,7 +155,12 @@ export class Slot {
     this.hide(pathsOf(deltas.filter(({ from }) => !from)));
     const fingerprintAfter = setupFingerprint(setupSteps(this.config.setup, dirs), dirs);
     const saved = await this.snapshot(before);
-    this.update({ saved, fingerprints: [fingerprint, fingerprintAfter], installed: installedFolders(dirs) });
+    this.update({
+      saved,
+      fingerprints: [fingerprint, fingerprintAfter],
+      installed: installedFolders(dirs),
+      spoilt: false,
+    });
   }
 
   /** Only before work, since it replaces what workers have installed. Packages that got here otherwise are left alone. */
@@ -174,8 +181,18 @@ export class Slot {
 
   async provide(tree: string): Promise<void> {
     const provisions = await listProvisions(this.context, this.config, tree);
+    const { furnished, spoilt } = this.state();
+    const given = new Set(spoilt ? [] : furnished);
     this.hide(provisions.map(({ path }) => path));
-    for (const provision of provisions) provide(this.context.top, this.top, provision);
+    for (const provision of provisions) provide(this.context.top, this.top, provision, given.has(provision.path));
+    if (spoilt) this.update({ spoilt: false });
+  }
+
+  missingPackages(): string[] {
+    const { top, prefix } = this.context;
+    return installedFolders(this.dirs(top))
+      .filter((folder) => holdsPackages(folder) && !holdsPackages(join(this.top, relative(top, folder))))
+      .map((folder) => relative(join(top, prefix), folder));
   }
 
   snapshot(known: string, skip: (path: string) => boolean = () => false): Promise<string> {
@@ -207,9 +224,9 @@ export class Slot {
     return rescued;
   }
 
-  /** The project's folder and then those above it in the worktree. */
-  private dirs(): string[] {
-    return [this.top, ...foldersOf(this.context.prefix).map((folder) => join(this.top, folder))].reverse();
+  /** The project's folder and then those above it, in this worktree unless another is named. */
+  private dirs(top = this.top): string[] {
+    return [top, ...foldersOf(this.context.prefix).map((folder) => join(top, folder))].reverse();
   }
 
   /** A tree that the repository has lost, as when it was cloned anew, vouches for nothing. */

@@ -67,6 +67,10 @@ export class Worktree implements Checkout {
     return [];
   }
 
+  missingPackages(): string[] {
+    return this.slot.missingPackages();
+  }
+
   async merge(ref: string, change: Change, pane: string, signal: AbortSignal): Promise<Merged> {
     const tip = await this.branches.tip(this.branch);
     const merged = await this.onto(tip, change);

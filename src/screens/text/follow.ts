@@ -6,7 +6,7 @@ import type { Question } from '../../state/model/question.ts';
 import { Prompt } from './ask.ts';
 import { LiveProgress } from './live.ts';
 import { paintNotes } from './output.ts';
-import { questionLines, settlementOf } from './question.ts';
+import { promptFor, questionLines, settlementOf } from './question.ts';
 
 export function endOfRun(client: Client): Promise<RunEnd> {
   return new Promise((resolve, reject) =>
@@ -90,7 +90,7 @@ class Teller {
   }
 
   async #ask(question: Question): Promise<void> {
-    const prompt = new Prompt('> ');
+    const prompt = new Prompt(promptFor(question));
     const asking = { question, prompt: prompt as Prompt | null };
     this.#asking = asking;
     const line = await prompt.answer;

@@ -22,6 +22,13 @@ export function questionLines(question: Question): string[] {
   ];
 }
 
+/** It names the question, which other tasks' lines may push off the screen. */
+export function promptFor(question: Question): string {
+  const { id, task_id } = question;
+  const subject = task_id === null ? id : `${id} on #${task_id}`;
+  return kindOf(question) === 'approval' ? `Approve ${subject}? [y/n] > ` : `Answer ${subject} > `;
+}
+
 /** What a typed line means. Null if it settles nothing: an approval is never given or refused by accident. */
 export function settlementOf(question: Question, line: string): Command | null {
   const { id } = question;

@@ -26,7 +26,11 @@ export function reportMarkdown(report: Report): string {
     `# ${text(report.goal)}`,
     `Status: ${report.status}. ${tally}. ${costOf(report)}.`,
     report.unlanded_on && `Some of its commits wait on ${text(report.unlanded_on)}, for \`cloop land\`.`,
+    report.status !== 'complete' &&
+      !report.unlanded_on &&
+      'The goal is not complete. Each proof is of the tree that its task made, and may not hold for the latest one.',
     overview,
+    list('Never passed, and so guarded nothing', report.never_green),
     list(
       'Waiting for you',
       report.questions.map(({ id, text }) => `${id}: ${text}`),

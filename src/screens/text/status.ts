@@ -5,7 +5,7 @@ import { isSettled } from '../../state/model/task.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { diffLines } from './diff.ts';
 import { paint } from './output.ts';
-import { nextLines } from './summary.ts';
+import { neverGreenLines, nextLines } from './summary.ts';
 import { table } from './table.ts';
 import { gapLines, section, taskLines } from './tasks.ts';
 
@@ -24,11 +24,13 @@ export function statusLines(project: Project, provider: string, hostPid: number 
     ['Progress', tasks.length > 0 ? `${tasks.filter(isSettled).length}/${tasks.length} tasks complete` : 'no plan yet'],
     ['Spent', costOf(running ? withRunTime(project, new Date()) : project)],
   ];
-  const next = summarize(project).next.filter(({ command }) => !(running && command.startsWith('cloop run')));
+  const summary = summarize(project);
+  const next = summary.next.filter(({ command }) => !(running && command.startsWith('cloop run')));
   return [
     ...table(facts.map(([name = '', value = '']) => [paint.quiet(name), value])),
     ...section('Tasks', taskLines(project)),
     ...section('Open in the spec', tasks.length > 0 ? gapLines(project, { unproven: false }) : []),
+    ...neverGreenLines(summary.never_green),
     ...openQuestions(project).flatMap(({ id, diff }) => section(`The diff behind ${id}`, diff ? diffLines(diff) : [])),
     ...section('Next', nextLines(next)),
   ];

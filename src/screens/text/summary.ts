@@ -24,13 +24,17 @@ export function summaryLines(project: Project, end: RunEnd): string[] {
     paint[END_TONES[end.kind]](plainText(end.message)),
     ...outcome,
     ...section('Open in the spec', some(gapLines(project, { unproven: end.kind !== 'planned' }))),
-    ...section(
-      `Never passed, so ${never_green.length === 1 ? 'it' : 'they'} guarded nothing`,
-      never_green.map((command) => paint.warning(oneLine(command))),
-    ),
+    ...neverGreenLines(never_green),
     ...section('Spent', [cost]),
     ...section('Next', nextLines(next)),
   ];
+}
+
+export function neverGreenLines(commands: readonly string[]): string[] {
+  return section(
+    `Never passed, so ${commands.length === 1 ? 'it' : 'they'} guarded nothing`,
+    commands.map((command) => paint.warning(oneLine(command))),
+  );
 }
 
 export function nextLines(next: Summary['next']): string[] {

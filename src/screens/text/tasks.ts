@@ -125,11 +125,18 @@ function checkRow({ before, after, flaky }: CheckRecord): string[] {
   ];
 }
 
+/** The frames of a stack trace would push its cause out. */
+function lastLines(output: string): string[] {
+  return paragraphs(output)
+    .filter((line) => !/^\s+at .*(:\d+:\d+|<anonymous>)\)?$/.test(line))
+    .slice(-LAST_LINES);
+}
+
 function attemptLines({ step, ended, setback }: Attempt, isLast: boolean): string[] {
   const what = ended
     ? `${ended.worker} ${OUTCOMES[ended.outcome]} after ${formatDuration(ended.duration_ms)}`
     : 'at work';
-  const output = isLast ? paragraphs(setback?.output ?? '').slice(-LAST_LINES) : [];
+  const output = isLast ? lastLines(setback?.output ?? '') : [];
   return [
     `Step ${step}: ${what}`,
     ...indented(setback ? [`Not done: ${oneLine(setback.reason)}`, ...output.map((line) => paint.quiet(line))] : []),

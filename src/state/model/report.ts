@@ -4,6 +4,7 @@ import { openQuestions, type Project } from './project.ts';
 import { type CaseScore, lowestScore, PASSED } from './score.ts';
 import { type Coverage, coverageOf } from './spec.ts';
 import { type TaskJson, tasksJson } from './status.ts';
+import { neverGreen } from './summary.ts';
 import type { Task } from './task.ts';
 
 const REPORT_FORMAT = 1;
@@ -19,6 +20,8 @@ export interface Report extends Pick<Project, 'goal' | 'status' | 'created_at' |
   format: typeof REPORT_FORMAT;
   /** The run's branch, if the last run left commits there that the user's lacked. */
   unlanded_on: string | null;
+  /** The project's checks that have never passed, and so have guarded nothing. */
+  never_green: string[];
   /** What waits for the user's answer or approval. */
   questions: { id: string; task_id: number | null; text: string }[];
   tasks: TaskReport[];
@@ -64,6 +67,7 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
     updated_at,
     totals,
     unlanded_on: project.last_end?.once_landed ? project.branch : null,
+    never_green: neverGreen(project),
     questions: openQuestions(project).map(({ id, task_id, text }) => ({ id, task_id, text })),
     tasks,
     spec,

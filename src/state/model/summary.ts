@@ -34,10 +34,14 @@ export function summarize(project: Project): Summary {
   return {
     proven: tasks.filter(isProven),
     unproven: tasks.filter((task) => !isProven(task)).map((task) => ({ task, why: why(task) })),
-    never_green: Object.entries(project.start?.green ?? {}).flatMap(([command, green]) => (green ? [] : command)),
+    never_green: neverGreen(project),
     cost: costOf(project),
     next: nextSteps(project),
   };
+}
+
+export function neverGreen({ start }: Project): string[] {
+  return Object.entries(start?.green ?? {}).flatMap(([command, green]) => (green ? [] : command));
 }
 
 export function costOf({ totals: { steps, duration_ms, usage } }: Pick<Project, 'totals'>): string {
@@ -65,6 +69,8 @@ function nextSteps(project: Project): Summary['next'] {
   if (onceLanded?.kind === 'complete' && tasks.every(isSettled)) return next;
   const failure = tasks.find(hasFailed);
   if (failure && project.loop === null) {
+    const canGoOn = [...taskStates(project).values()].some(({ standing }) => standing === 'ready');
+    if (canGoOn) next.push({ what: 'Continue with the other tasks', command: 'cloop run' });
     next.push({ what: 'See what went wrong', command: `cloop task show ${failure.id}` });
     next.push({ what: 'Try the failed tasks again', command: 'cloop run --retry-failed' });
   } else if (project.max_steps !== null && project.totals.steps >= project.max_steps && project.status === 'paused') {

@@ -121,6 +121,7 @@ test('a worker at a dialog of its own is flagged in the list, on its pane and in
   const { screen } = await screenOf(model);
   expect(screen()).toMatch(/\? 1 Task number 1 +needs you/);
   expect(screen()).toMatch(/─ needs you ╮/);
+  expect(screen()).toContain('i type to worker');
   expect(screen()).toMatch(/Inbox \(1\).*\n│ #1 needs you/);
   expect(screen()).toContain('claudecode · attempt 1 · 1m02s');
 });

@@ -28,7 +28,7 @@ const TABLE = [
       'run.interrupt': [['ctrl+c'], 'Pause; with no run, quit'],
       'run.more': [['+', '='], 'More workers'],
       'run.fewer': [['-'], 'Fewer workers'],
-      'run.inbox': [['i'], 'Open the inbox of questions and approvals'],
+      'run.inbox': [['i'], 'Open the inbox, or type to a worker that waits'],
       'run.goal': [['o'], 'Set the next goal, or change this one'],
       'run.providers': [['w'], 'Stop waiting for a limited provider, and try it now'],
       'run.reset': [[], 'Reset the project: archive its progress and start over'],

@@ -1,5 +1,6 @@
 /** The keys that work now, the most useful first, as many as fit. */
 
+import { openQuestions } from '../../../state/model/project.ts';
 import { optionsOf } from '../../../state/model/question.ts';
 import { hasFailed } from '../../../state/model/task.ts';
 import { FORM_FIELDS } from '../../task-form.ts';
@@ -8,7 +9,7 @@ import { STYLE } from '../draw/style.ts';
 import { whyNot } from '../keys/availability.ts';
 import { mainMode, modeOf } from '../keys/mode.ts';
 import type { ActionId, MainAction } from '../keys/table.ts';
-import { hasPlan, inboxOf, lanesOfTask, questionOfTask, selectedTask } from '../selectors.ts';
+import { hasPlan, inboxOf, lanesOfTask, questionOfTask, selectedTask, waitingLanes } from '../selectors.ts';
 import type { Model } from '../state.ts';
 import type { Layout } from './layout.ts';
 
@@ -100,7 +101,8 @@ function mainHints(model: Model, layout: Layout): Hints<MainAction> {
 
 function runHints(model: Model): Hints<MainAction> {
   const { run, project } = model.view;
-  const inbox: Hint<MainAction> = ['run.inbox', 'inbox'];
+  const toWorker = openQuestions(project).length === 0 && waitingLanes(model.view).length > 0;
+  const inbox: Hint<MainAction> = ['run.inbox', toWorker ? 'type to worker' : 'inbox'];
   if (run) return [['run.toggle', 'pause'], inbox];
   if (project.status === 'complete' && model.link === 'online') return [['run.goal', 'next goal']];
   const begun = model.link === 'lost' || project.totals.steps > 0 || Boolean(project.loop?.log.length);

@@ -67,7 +67,7 @@ function standing(model: Model, layout: Layout, width: number): Row {
   }
   if (layout.welcome) return [];
   if (call && !layout.inbox && call.id !== ui.typing) {
-    const others = more.length > 0 ? [seg(`+${more.length} more`, STYLE.attention)] : [];
+    const others = more.length > 0 ? [seg(`+${more.length} waiting`, STYLE.attention)] : [];
     return spread([seg(`${call.who}: `, STYLE.attention), seg(call.text)], others, width);
   }
   if (ui.typing && layout.current) return [seg(`Typing to ${titleOf(model, layout.current)}`, STYLE.accent)];

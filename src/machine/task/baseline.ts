@@ -1,0 +1,53 @@
+/** How the checks do before a task's work. */
+import { causeIn, checkName, passed, uniqueChecks, type Verdict } from '../../state/model/check.ts';
+import type { RunEnd } from '../../state/model/project.ts';
+import { warn } from '../effects.ts';
+import type { Assignment } from './assignment.ts';
+
+/** Gives an end if the workspace is unfit for work. A check limited to `paths` goes to the base only once it applies. */
+export async function runBaseline(job: Assignment, signal: AbortSignal): Promise<RunEnd | null> {
+  const projectChecks = job.projectChecks();
+  const checks = uniqueChecks([...job.task.checks, ...projectChecks]).filter(
+    (check) => check.when !== 'final' && !check.paths,
+  );
+  const baseline = await job.baseline(checks, signal);
+  const names = new Set(projectChecks.map(checkName));
+  const verdicts = Object.values(baseline).filter(({ command }) => names.has(command));
+
+  const end = endForMissingPackages(job, verdicts);
+  // Without the packages, no verdict says anything about the project.
+  if (end) job.update({ baseline: {} });
+  else recordStart(job, verdicts);
+  return end;
+}
+
+/** Such a check would pass for one that was always red, and so guard nothing. */
+function endForMissingPackages({ workspace }: Assignment, verdicts: readonly Verdict[]): RunEnd | null {
+  const blind = verdicts.find(({ status }) => status === 'could_not_run');
+  const [folder] = blind ? workspace.missingPackages() : [];
+  if (!blind || !folder) return null;
+  return {
+    kind: 'needs_user',
+    message: `\`${blind.command}\` cannot run in a worktree (${causeIn(blind)}), which lacks your ${folder}. Set worktree.setup to a command that installs the packages, or add ${folder} to worktree.copy or worktree.link. Then: cloop run`,
+  };
+}
+
+function recordStart(job: Assignment, verdicts: readonly Verdict[]): void {
+  const { store } = job.ports;
+  const project = store.project();
+  const { start } = project;
+  const news = start ? verdicts.filter((verdict) => passed(verdict) && !start.green[verdict.command]) : verdicts;
+  if (start && news.length === 0) return;
+  const green = { ...start?.green, ...Object.fromEntries(news.map((verdict) => [verdict.command, passed(verdict)])) };
+  store.save({ ...project, start: { tree: start?.tree ?? job.progress.change.base, green } });
+
+  const remedy =
+    job.workspace.kind === 'worktree'
+      ? 'If it passes in your checkout, the worktree lacks something: set worktree.setup, worktree.copy or worktree.link.'
+      : 'Mend it, or set verify.commands.';
+  for (const verdict of news.filter((each) => !passed(each))) {
+    const how =
+      verdict.status === 'failed' ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
+    warn(store, `\`${verdict.command}\` ${how}, so it cannot fail a task. ${remedy}`);
+  }
+}
