@@ -146,6 +146,9 @@ export interface WorkerResult extends Spend {
   exit_code: number | null;
 }
 
+/** `dialog`: at one of its own, or interrupted. `held`: its turn is over, but the user still has the keyboard. */
+export type Wait = 'dialog' | 'held';
+
 export interface WorkerJob {
   task: { id: number; title: string };
   attempt: number;
@@ -155,8 +158,8 @@ export interface WorkerJob {
   pane: string;
   /** One line on what the worker is doing now. */
   onActivity(text: string): void;
-  /** True while the worker waits for the user, at a dialog of its own or after being interrupted. */
-  onWaiting(waiting: boolean): void;
+  /** Null once the worker no longer waits for the user. */
+  onWaiting(wait: Wait | null): void;
   /**
    * An id from `onConversation`, to continue with `prompt` as the next message. A fresh conversation starts instead if
    * that one is gone, or was held with another worker or in another folder.
@@ -270,8 +273,8 @@ export interface Checkout extends Site {
   withTree<T>(from: string, to: string, body: () => Promise<T>): Promise<T>;
   /** The user's uncommitted files that are part of this base. Always empty in a worktree. */
   uncommitted(base: string): Promise<string[]>;
-  /** The folders, such as `node_modules`, that hold packages in the user's checkout and none here. */
-  missingPackages(): string[];
+  /** The folders, such as `node_modules`, that the user has, that are missing here, and that this check failed without. */
+  missingPackages(verdict: Verdict): string[];
   /**
    * Moves the change onto all that has landed since its base, and leaves the files so. In place nothing else lands,
    * so it comes back as it is. After a conflict the files are untouched.

@@ -78,13 +78,13 @@ async function rerun(ports: Ports, request: Reverification, pane: string, signal
 }
 
 async function wasAlwaysRed(
-  { store }: Ports,
+  ports: Ports,
   { workspace, runner, detects_checks }: Reverification,
   check: Check,
   site: CheckSite,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const { start } = store.project();
+  const { start } = ports.store.project();
   if (!start) return true;
   const green = start.green[checkName(check)];
   if (green) return false;
@@ -92,11 +92,13 @@ async function wasAlwaysRed(
   if (green === undefined && detects_checks) return false;
   // An earlier red is not trusted: it may have come from something outside the tree that has been mended since.
   const onStart = { ...site, tree: start.tree, on: 'base' } as const;
-  return !passed(await workspace.withTree(site.tree, start.tree, () => runner.run(check, onStart, signal)));
+  const verdict = await workspace.withTree(site.tree, start.tree, () => runner.run(check, onStart, signal));
+  rememberGreen(ports, [verdict]);
+  return !passed(verdict);
 }
 
-/** Once the work has made a check green, its having been red at the start excuses nothing. */
-function rememberGreen({ store }: Ports, checks: Reverified['project']): void {
+/** Once a check has passed, its having been red at the start excuses nothing. */
+function rememberGreen({ store }: Ports, checks: readonly { command: string; status: string }[]): void {
   const project = store.project();
   const { start } = project;
   const turned = checks.filter(({ command, status }) => status === 'passed' && !start?.green[command]);

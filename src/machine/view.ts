@@ -11,8 +11,10 @@ const laneViewSchema = z.object({
   started_at: z.string(),
   /** One line on what the worker or check is doing. */
   activity: z.string(),
-  /** The worker is waiting at a dialog of its own. */
+  /** The worker is waiting at a dialog of its own, or is held. */
   needs_you: z.boolean(),
+  /** Its turn is over, and its work will be checked once the user lets go of the keyboard. */
+  held: z.boolean().default(false),
   /** `task.take_over` would work now. */
   can_take_over: z.boolean(),
 });

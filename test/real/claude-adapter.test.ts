@@ -116,7 +116,7 @@ describe('its own UI', () => {
     await attempt.untilWaiting();
     await press(rig, '\x1b[B', '\r');
     await rig.untilShown('Do you want to use this API key?');
-    expect(attempt.waiting).toEqual([true]);
+    expect(attempt.waiting).toEqual(['dialog']);
     await press(rig, '\x1b[A', '\r');
     expect((await attempt.result).ending).toMatchObject({ text: 'Hello from the mock.' });
   });

@@ -79,7 +79,7 @@ export function agents(
     const takeover = new AbortController();
     const conversations: string[] = [];
     const activity: string[] = [];
-    const waiting: boolean[] = [];
+    const waiting = [];
     const job = {
       task: { id: 7, title: 'Token bucket' },
       attempt: 2,
@@ -87,7 +87,7 @@ export function agents(
       prompt,
       pane: PANE,
       onActivity: (text: string) => activity.push(text),
-      onWaiting: (is: boolean) => waiting.push(is),
+      onWaiting: (wait) => waiting.push(wait),
       conversation,
       onConversation: (id: string) => conversations.push(id),
       takeover: takeover.signal,

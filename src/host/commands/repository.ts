@@ -5,13 +5,15 @@ import { inform } from '../../machine/effects.ts';
 import { hasUnlandedWork } from '../../machine/landing.ts';
 import { reverify } from '../../machine/reverify.ts';
 import { clearCheckout, refOf, tidy } from '../../machine/shelf.ts';
+import type { GitRepository } from '../../providers/git/index.ts';
 import { isEmpty } from '../../state/model/change.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { newProgress, rebased } from '../../state/model/progress.ts';
-import { dropProgress, findProgress, getTask } from '../../state/model/project.ts';
+import { dropProgress, findProgress, getTask, type Project } from '../../state/model/project.ts';
 import { revertTask } from '../../state/model/revise.ts';
 import { landed } from '../../state/model/status.ts';
 import { listSome, oneLine, plural } from '../../state/model/text.ts';
+import { lastCommitOutsideHead } from '../services/git.ts';
 import { restoreCheckpoint, saveCheckpoint } from './checkpoints.ts';
 import type { Handlers } from './index.ts';
 
@@ -107,10 +109,9 @@ export const repositoryHandlers = {
 
   'branch.land': (host) =>
     host.atRest('land its work', async (world) => {
-      const { branch } = host.store.project();
-      const { commits, merged } = branch
-        ? await (await world.wiring()).git.land(branch)
-        : { commits: 0, merged: false };
+      const { git } = await world.wiring();
+      const branch = await branchToLand(git, host.store.project());
+      const { commits, merged } = branch ? await git.land(branch) : { commits: 0, merged: false };
       const done = `Landed ${plural(commits, 'commit')} from ${branch}`;
       const unchecked = merged ? ', merged with yours. Have the result checked with: cloop run' : '';
       const message = commits > 0 ? done + unchecked : 'Nothing is waiting to land';
@@ -139,3 +140,13 @@ export const repositoryHandlers = {
       message: await restoreCheckpoint(host, await world.wiring(), name),
     })),
 } satisfies Handlers;
+
+/** Null if there is none, or the user has merged it and deleted it. */
+async function branchToLand(git: GitRepository, { branch, last_end, plan }: Project): Promise<string | null> {
+  if (!branch || !last_end?.once_landed || (await git.isInHead(`refs/heads/${branch}`)) !== null) return branch;
+  const commit = await lastCommitOutsideHead(git, plan.tasks);
+  if (!commit) return null;
+  throw failed(
+    `The branch ${branch} is gone, and yours lacks its commits. Bring it back with: git branch ${branch} ${commit.slice(0, 12)}\nIf you took the work over another way, such as a squash, have it checked with: cloop run`,
+  );
+}

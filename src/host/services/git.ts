@@ -2,6 +2,7 @@ import { type GitRepository, openRepository } from '../../providers/git/index.ts
 import type { Change } from '../../state/model/change.ts';
 import { configSchema } from '../../state/model/config.ts';
 import type { Project } from '../../state/model/project.ts';
+import type { Task } from '../../state/model/task.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { projectRedactor } from '../setup/keys.ts';
 
@@ -23,7 +24,12 @@ export async function worktreesOf(layout: Layout): Promise<{ dir: string }[]> {
 export async function isMerged(layout: Layout, { branch, plan }: Project): Promise<boolean> {
   const repository = await readRepository(layout, layout.privateDir);
   const merged = await repository.isInHead(`refs/heads/${branch}`);
-  if (merged !== null) return merged;
-  for (const { commit } of plan.tasks) if (commit && !(await repository.isInHead(commit))) return false;
-  return true;
+  return merged ?? (await lastCommitOutsideHead(repository, plan.tasks)) === null;
+}
+
+export async function lastCommitOutsideHead(repository: GitRepository, tasks: readonly Task[]): Promise<string | null> {
+  for (const { commit } of tasks.toSorted((a, b) => (b.landed ?? 0) - (a.landed ?? 0))) {
+    if (commit && !(await repository.isInHead(commit))) return commit;
+  }
+  return null;
 }

@@ -45,6 +45,7 @@ export class Assignment {
       started_at: this.ports.now().toISOString(),
       activity: '',
       needs_you: false,
+      held: false,
       can_take_over: false,
     };
     this.ports.panes.open(this.pane);

@@ -23,13 +23,15 @@ export async function runBaseline(job: Assignment, signal: AbortSignal): Promise
 
 /** Such a check would pass for one that was always red, and so guard nothing. */
 function endForMissingPackages({ workspace }: Assignment, verdicts: readonly Verdict[]): RunEnd | null {
-  const blind = verdicts.find(({ status }) => status === 'could_not_run');
-  const [folder] = blind ? workspace.missingPackages() : [];
-  if (!blind || !folder) return null;
-  return {
-    kind: 'needs_user',
-    message: `\`${blind.command}\` cannot run in a worktree (${causeIn(blind)}), which lacks your ${folder}. Set worktree.setup to a command that installs the packages, or add ${folder} to worktree.copy or worktree.link. Then: cloop run`,
-  };
+  for (const verdict of verdicts) {
+    const [folder] = workspace.missingPackages(verdict);
+    if (!folder) continue;
+    return {
+      kind: 'needs_user',
+      message: `\`${verdict.command}\` cannot run in a worktree, which lacks your ${folder}. Set worktree.setup to a command that installs the packages, or add ${folder} to worktree.copy or worktree.link. Then: cloop run`,
+    };
+  }
+  return null;
 }
 
 function recordStart(job: Assignment, verdicts: readonly Verdict[]): void {

@@ -44,7 +44,7 @@ export async function launch(
     countdown.hold();
     clearTimeout(probe);
     job.run.takeovers.delete(pane);
-    job.show({ needs_you: false, can_take_over: false, activity: '' });
+    job.show({ needs_you: false, held: false, can_take_over: false, activity: '' });
     returnTools?.();
   }
   const { ending } = result;
@@ -70,9 +70,10 @@ function linkTo(job: Assignment, countdown: Countdown): Omit<WorkerJob, 'attempt
     conversation: progress.conversation?.worker === seat.worker ? progress.conversation.id : null,
     onConversation: (id) => job.isCurrent && job.update({ conversation: { worker: seat.worker, id } }),
     onActivity: (text) => job.show({ activity: oneLine(job.ports.redact(text), 200) }),
-    onWaiting(waiting) {
+    onWaiting(wait) {
+      const waiting = wait !== null;
       countdown[waiting ? 'hold' : 'run']();
-      job.show({ needs_you: waiting });
+      job.show({ needs_you: waiting, held: wait === 'held' });
       const { store } = job.ports;
       const attempt = findProgress(store.project(), seat)?.attempt;
       if (attempt)

@@ -16,8 +16,8 @@ export function askInPane({ terminal, job, site, signal }: Stage): Consent {
     terminal.print(`${plainText(proposal)}\n`);
     const question = `Allow this? y: yes, n: no, a: every ${tool} in this attempt. Then Enter: `;
     const asking = terminal.spawn({ argv: ['/bin/sh', '-c', QUESTION, question], cwd: site.dir });
-    job.onWaiting(true);
-    const { exit_code } = await untilGone(asking, signal).finally(() => job.onWaiting(false));
+    job.onWaiting('dialog');
+    const { exit_code } = await untilGone(asking, signal).finally(() => job.onWaiting(null));
     signal.throwIfAborted();
     if (exit_code === ALWAYS) trusted.add(tool);
     return exit_code === ONCE || exit_code === ALWAYS;

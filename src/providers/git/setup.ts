@@ -111,7 +111,7 @@ export async function runSetup(
   const lines = [
     `Could not set up a worktree: "${command}" failed (${problem ?? `exit code ${exit_code}`}). It ran in ${cwd}.`,
     trimMiddle(output.trim(), 2000),
-    'Fix that, or set worktree.setup in .cloop/config.yaml to another command, or to "" for none. worktree.copy can bring your own packages instead.',
+    'Fix that, or set worktree.setup in .cloop/config.yaml to another command. To use your own packages, set it to "" and add their folder to worktree.copy.',
   ];
   throw failed(lines.filter(Boolean).join('\n'));
 }

@@ -2,12 +2,14 @@ import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
+import type { Verdict } from '../../state/model/check.ts';
 import type { Config } from '../../state/model/config.ts';
 import { checkoutEnv, type Surroundings, surroundingsNote } from './attempt.ts';
 import type { Context } from './context.ts';
 import { entryAt, foldersOf, isWithin, removeLocksUnder } from './disk.ts';
 import { Files } from './files.ts';
 import type { Git } from './git.ts';
+import { failsForWantOf } from './missing.ts';
 import { Note } from './note.ts';
 import { abandonOperations } from './operations.ts';
 import { copyPackages, PACKAGES, packagesStamp } from './packages.ts';
@@ -15,7 +17,7 @@ import { listProvisions, provide } from './provide.ts';
 import { readHeadFile } from './ref-files.ts';
 import { CLOOP_IDENTITY, type Tip } from './refs.ts';
 import { gitDirOf, register, unregister } from './registration.ts';
-import { holdsPackages, installedFolders, isLocked, runSetup, setupFingerprint, setupSteps } from './setup.ts';
+import { installedFolders, isLocked, runSetup, setupFingerprint, setupSteps } from './setup.ts';
 import { Swap } from './swap.ts';
 import { pathsOf } from './trees.ts';
 
@@ -188,10 +190,10 @@ export class Slot {
     if (spoilt) this.update({ spoilt: false });
   }
 
-  missingPackages(): string[] {
+  missingPackages(verdict: Verdict): string[] {
     const { top, prefix } = this.context;
     return installedFolders(this.dirs(top))
-      .filter((folder) => holdsPackages(folder) && !holdsPackages(join(this.top, relative(top, folder))))
+      .filter((folder) => failsForWantOf(verdict, { theirs: folder, ours: join(this.top, relative(top, folder)) }))
       .map((folder) => relative(join(top, prefix), folder));
   }
 

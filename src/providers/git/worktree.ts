@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Checkout, Committed, EarlierWork, Merged, Opened } from '../../machine/ports.ts';
 import { type Change, isEmpty } from '../../state/model/change.ts';
+import type { Verdict } from '../../state/model/check.ts';
 import type { Mark } from '../../state/model/progress.ts';
 import { readMark } from './attempt.ts';
 import { withChange } from './attribution.ts';
@@ -67,8 +68,8 @@ export class Worktree implements Checkout {
     return [];
   }
 
-  missingPackages(): string[] {
-    return this.slot.missingPackages();
+  missingPackages(verdict: Verdict): string[] {
+    return this.slot.missingPackages(verdict);
   }
 
   async merge(ref: string, change: Change, pane: string, signal: AbortSignal): Promise<Merged> {

@@ -1,3 +1,4 @@
+import type { Wait } from '../../machine/ports.ts';
 import type { TurnStatus } from './turn.ts';
 
 /** A dialog that a hook approves shows for an instant, and must not call the user. */
@@ -10,14 +11,14 @@ const LET_GO_MS = 1000;
 const LATE_EVENT_MS = 1500;
 
 interface Reactions {
-  onWaiting(waiting: boolean): void;
+  onWaiting(wait: Wait | null): void;
   onFinished(): void;
 }
 
 /** Decides, from the turn and the keyboard, when a worker needs the user and when its attempt is over. */
 export class Attention {
   private situation = '';
-  private waiting = false;
+  private wait: Wait | null = null;
   private touched = false;
   private timer: NodeJS.Timeout | undefined;
 
@@ -29,20 +30,20 @@ export class Attention {
     if (situation === this.situation) return;
     this.situation = situation;
     clearTimeout(this.timer);
-    if (situation === 'working' || situation === 'held') this.setWaiting(situation === 'held');
+    if (situation === 'working' || situation === 'held') this.setWait(situation === 'held' ? 'held' : null);
     else if (situation === 'deaf') this.timer = setTimeout(this.reactions.onFinished, LATE_EVENT_MS);
     else if (situation === 'ended') this.timer = setTimeout(this.reactions.onFinished, this.touched ? LET_GO_MS : 0);
-    else this.timer = setTimeout(() => this.setWaiting(true), situation === 'starting' ? START_MS : DIALOG_MS);
+    else this.timer = setTimeout(() => this.setWait('dialog'), situation === 'starting' ? START_MS : DIALOG_MS);
   }
 
   close(): void {
     clearTimeout(this.timer);
-    this.setWaiting(false);
+    this.setWait(null);
   }
 
-  private setWaiting(waiting: boolean): void {
-    if (waiting === this.waiting) return;
-    this.waiting = waiting;
-    this.reactions.onWaiting(waiting);
+  private setWait(wait: Wait | null): void {
+    if (wait === this.wait) return;
+    this.wait = wait;
+    this.reactions.onWaiting(wait);
   }
 }

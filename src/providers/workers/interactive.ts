@@ -43,7 +43,7 @@ export async function runInteractive(
 async function follow(session: Session, request: UiLaunch, turn: Turn, silence: Silence): Promise<Exit> {
   const { agent, job, site, terminal } = session;
   const finished = new AbortController();
-  const attention = new Attention({ onWaiting: (is) => job.onWaiting(is), onFinished: () => finished.abort() });
+  const attention = new Attention({ onWaiting: (wait) => job.onWaiting(wait), onFinished: () => finished.abort() });
   const stop = AbortSignal.any([session.signal, finished.signal, silence.signal]);
   const news = agent.cli.ui.listen?.(request);
   const listeners: (() => void)[] = [];

@@ -25,10 +25,7 @@ export function reportMarkdown(report: Report): string {
   const blocks = [
     `# ${text(report.goal)}`,
     `Status: ${report.status}. ${tally}. ${costOf(report)}.`,
-    report.unlanded_on && `Some of its commits wait on ${text(report.unlanded_on)}, for \`cloop land\`.`,
-    report.status !== 'complete' &&
-      !report.unlanded_on &&
-      'The goal is not complete. Each proof is of the tree that its task made, and may not hold for the latest one.',
+    caveat(report),
     overview,
     list('Never passed, and so guarded nothing', report.never_green),
     list(
@@ -39,6 +36,16 @@ export function reportMarkdown(report: Report): string {
     ...trendBlocks(report),
   ];
   return `${[...blocks, ...tasks.flatMap(taskBlocks)].filter(Boolean).join('\n\n')}\n`;
+}
+
+function caveat({ status, tasks, unlanded_on, failing_since }: Report): string {
+  if (unlanded_on) return `Some of its commits wait on ${text(unlanded_on)}, for \`cloop land\`.`;
+  if (failing_since) return '**Some checks have failed since it completed.** `cloop verify` names them.';
+  if (status === 'complete') return '';
+  const allDone = tasks.length > 0 && tasks.every((task) => task.status === 'done');
+  return allDone
+    ? 'The goal is not complete: every task is done, but the final checks have yet to pass.'
+    : 'The goal is not complete. Each proof is of the tree that its task made, and may not hold for the latest one.';
 }
 
 function specBlocks({ spec }: Report): string[] {

@@ -15,7 +15,7 @@ export function statusLines(project: Project, provider: string, hostPid: number 
   const facts = [
     ['Goal', oneLine(project.goal)],
     ['Status', running ? `running (${project.phase}, pid ${hostPid})` : project.status],
-    ...(project.last_end ? [['Last run', oneLine(project.last_end.message)]] : []),
+    ...(project.last_end ? [['Last run', oneLine(withoutOutput(project.last_end.message))]] : []),
     ['Provider', provider],
     ...outageLines(project, Date.now()).map((line) => ['Waiting', line]),
     ...(project.loop
@@ -34,4 +34,10 @@ export function statusLines(project: Project, provider: string, hostPid: number 
     ...openQuestions(project).flatMap(({ id, diff }) => section(`The diff behind ${id}`, diff ? diffLines(diff) : [])),
     ...section('Next', nextLines(next)),
   ];
+}
+
+/** A long message has the cause first, the next step last, and a program's output between. */
+function withoutOutput(message: string): string {
+  const lines = message.split('\n');
+  return lines.length > 3 ? `${lines[0]} … ${lines.at(-1)}` : message;
 }

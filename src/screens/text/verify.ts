@@ -13,7 +13,7 @@ export function verifyLines({ tasks, project, ok }: Reverified): string[] {
   const ofProject = project.map(({ command, status, already_red }) => [
     'project',
     status === 'passed' ? 'green' : paint[already_red ? 'warning' : 'bad']('red'),
-    oneLine(already_red ? `${command} (as it was before this work)` : command),
+    oneLine(already_red ? `${command} (red before this work too, perhaps for another reason)` : command),
   ]);
   const verdict = ok
     ? paint.good('Nothing has gone stale.')

@@ -20,6 +20,8 @@ export interface Report extends Pick<Project, 'goal' | 'status' | 'created_at' |
   format: typeof REPORT_FORMAT;
   /** The run's branch, if the last run left commits there that the user's lacked. */
   unlanded_on: string | null;
+  /** The goal was complete, and `cloop verify` has since found a check failing. */
+  failing_since: boolean;
   /** The project's checks that have never passed, and so have guarded nothing. */
   never_green: string[];
   /** What waits for the user's answer or approval. */
@@ -67,6 +69,7 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
     updated_at,
     totals,
     unlanded_on: project.last_end?.once_landed ? project.branch : null,
+    failing_since: status === 'complete' && project.last_end?.kind === 'failed',
     never_green: neverGreen(project),
     questions: openQuestions(project).map(({ id, task_id, text }) => ({ id, task_id, text })),
     tasks,

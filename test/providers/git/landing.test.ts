@@ -23,7 +23,7 @@ describe('follow', () => {
       const before = sh('git status --porcelain --ignored; git diff');
       expect(await follow()).toEqual({
         waiting: 1,
-        reason: `You have uncommitted changes to ${file}, to commit or stash first.`,
+        reason: `You have uncommitted changes to ${file}, to commit or \`git stash -u\` first.`,
       });
       expect(sh('git status --porcelain --ignored; git diff')).toBe(before);
       sh('git reset -q --hard; git clean -qfdx');
@@ -67,7 +67,7 @@ describe('follow', () => {
 test('land merges when the branches have diverged, and otherwise says what is in the way', async () => {
   const { repository, follow, write, sh, read, status } = await waiting();
   write({ 'a.txt': lines({ 2: 'user' }) });
-  await expect(repository.land(BRANCH)).rejects.toThrow('uncommitted changes to a.txt. Commit or stash');
+  await expect(repository.land(BRANCH)).rejects.toThrow('uncommitted changes to a.txt. Commit them');
   sh('git commit -qam User');
   expect(await follow()).toEqual({ waiting: 1, reason: `There are commits on main that ${BRANCH} lacks.` });
   await expect(repository.land(BRANCH)).rejects.toThrow(`conflict in a.txt. Resolve that with: git merge ${BRANCH}`);

@@ -56,7 +56,7 @@ test('a dialog waits for the user, and gets no key from cloop', async () => {
   expect(rig.has('input.txt')).toBe(false);
   rig.type('y');
   expect((await attempt.result).ending).toMatchObject({ text: 'Done.' });
-  expect(attempt.waiting).toEqual([true, false]);
+  expect(attempt.waiting).toEqual(['dialog', null]);
 });
 
 test('while the user has the keyboard the attempt goes on, and the last turn counts', async () => {
@@ -75,7 +75,7 @@ test('while the user has the keyboard the attempt goes on, and the last turn cou
   rig.type('\r');
   rig.holdKeyboard(false);
   expect((await attempt.result).ending).toMatchObject({ text: 'Second.' });
-  expect(attempt.waiting.at(-1)).toBe(false);
+  expect([attempt.waiting[0], attempt.waiting.at(-1)]).toEqual(['held', null]);
 });
 
 test('a failed turn is classified from its hook', async () => {

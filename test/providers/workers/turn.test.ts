@@ -54,20 +54,20 @@ test('a dialog calls the user only if it stays', () => {
   const after = attention();
   expect(after('waiting', false, 100)).toEqual([]);
   expect(after('working', false, 60_000)).toEqual([]);
-  expect(after('waiting', false, 60_000)).toEqual([true]);
-  expect(after('working', false, 0)).toEqual([false]);
+  expect(after('waiting', false, 60_000)).toEqual(['dialog']);
+  expect(after('working', false, 0)).toEqual([null]);
 });
 
 test('a worker that does not start is taken to be at a dialog', () => {
   const after = attention();
   expect(after('starting', false, 2000)).toEqual([]);
-  expect(after('starting', false, 60_000)).toEqual([true]);
+  expect(after('starting', false, 60_000)).toEqual(['dialog']);
 });
 
 test('a message sent just before letting go still gets its turn', () => {
   const after = attention();
-  expect(after('ended', true, 60_000)).toEqual([true]);
+  expect(after('ended', true, 60_000)).toEqual(['held']);
   expect(after('ended', false, 200)).toEqual([]);
-  expect(after('working', false, 60_000)).toEqual([false]);
+  expect(after('working', false, 60_000)).toEqual([null]);
   expect(after('ended', false, 60_000)).toEqual(['finished']);
 });

@@ -121,9 +121,15 @@ test('a worker at a dialog of its own is flagged in the list, on its pane and in
   const { screen } = await screenOf(model);
   expect(screen()).toMatch(/\? 1 Task number 1 +needs you/);
   expect(screen()).toMatch(/─ needs you ╮/);
-  expect(screen()).toContain('i type to worker');
+  expect(screen()).toContain('i answer #1');
   expect(screen()).toMatch(/Inbox \(1\).*\n│ #1 needs you/);
   expect(screen()).toContain('claudecode · attempt 1 · 1m02s');
+});
+
+test('a worker that has finished under the keyboard says how to have its work checked', async () => {
+  const lanes = [lane(1, { needs_you: true, held: true })];
+  const { screen } = await screenOf(modelOf({ ...running(1), lanes, ui: { typing: 'task-1' } }));
+  expect(screen()).toContain('The worker has finished. Press ctrl+\\ to have its work checked, or type on.');
 });
 
 test('of 5,000 tasks only the visible ones are drawn', () => {

@@ -101,8 +101,8 @@ function mainHints(model: Model, layout: Layout): Hints<MainAction> {
 
 function runHints(model: Model): Hints<MainAction> {
   const { run, project } = model.view;
-  const toWorker = openQuestions(project).length === 0 && waitingLanes(model.view).length > 0;
-  const inbox: Hint<MainAction> = ['run.inbox', toWorker ? 'type to worker' : 'inbox'];
+  const [lane] = openQuestions(project).length === 0 ? waitingLanes(model.view) : [];
+  const inbox: Hint<MainAction> = ['run.inbox', lane ? `answer #${lane.task_id}` : 'inbox'];
   if (run) return [['run.toggle', 'pause'], inbox];
   if (project.status === 'complete' && model.link === 'online') return [['run.goal', 'next goal']];
   const begun = model.link === 'lost' || project.totals.steps > 0 || Boolean(project.loop?.log.length);

@@ -23,10 +23,12 @@ export function callsOf({ view }: Pick<Model, 'view'>): Call[] {
       who: askerOf(question),
       text: oneLine(question.text),
     })),
-    ...waitingLanes(view).map(({ pane, task_id }) => ({
+    ...waitingLanes(view).map(({ pane, task_id, held }) => ({
       id: pane,
       who: `#${task_id} needs you`,
-      text: 'Its worker waits at a dialog of its own.',
+      text: held
+        ? 'Its worker has finished. Let go of its keyboard to have the work checked.'
+        : 'Its worker waits at a dialog of its own.',
     })),
   ];
 }

@@ -11,6 +11,7 @@ import { clip, prose, type Row, seg, spread } from '../draw/row.ts';
 import type { Panel } from '../draw/scene.ts';
 import { STYLE } from '../draw/style.ts';
 import { widthOf } from '../draw/width.ts';
+import { laneInPane } from '../selectors.ts';
 import type { Message, Model } from '../state.ts';
 import { callsOf } from './inbox.ts';
 import type { Layout } from './layout.ts';
@@ -70,6 +71,13 @@ function standing(model: Model, layout: Layout, width: number): Row {
     const others = more.length > 0 ? [seg(`+${more.length} waiting`, STYLE.attention)] : [];
     return spread([seg(`${call.who}: `, STYLE.attention), seg(call.text)], others, width);
   }
+  if (ui.typing && laneInPane(view, ui.typing)?.held)
+    return [
+      seg(
+        `The worker has finished. Press ${keymap.label('typing.leave')} to have its work checked, or type on.`,
+        STYLE.attention,
+      ),
+    ];
   if (ui.typing && layout.current) return [seg(`Typing to ${titleOf(model, layout.current)}`, STYLE.accent)];
   if (ui.starting && !view.run) return [seg('Starting…', STYLE.muted)];
   if (view.run?.state === 'stopping') return [seg('Stopping the workers…', STYLE.warning)];

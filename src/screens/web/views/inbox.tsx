@@ -18,10 +18,14 @@ export function Inbox(): VNode {
       ))}
       {view.run?.lanes
         .filter((lane) => lane.needs_you)
-        .map(({ pane, task_id }) => (
+        .map(({ pane, task_id, held }) => (
           <div key={pane} class="card call">
             <h2>#{task_id} needs you</h2>
-            <p>Its worker is waiting at a dialog of its own.</p>
+            <p>
+              {held
+                ? 'Its worker has finished. Let go of its keyboard to have the work checked.'
+                : 'Its worker is waiting at a dialog of its own.'}
+            </p>
             <a href={taskHref(task_id, 'terminal')}>Open its terminal</a>
           </div>
         ))}
