@@ -1,10 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
 const patience = { testTimeout: 120_000, hookTimeout: 60_000 };
-/** The scenarios beyond the core loop. They run apart, to keep `npm test` under five minutes on two cores. */
+/** The scenarios beyond the core loop. They run apart, so that `npm test` stays under five minutes and needs no sandbox. */
 const features = [
   'test/e2e/{steering,judges,supervise,setup,sharing,api-workers,sandbox,cli-workers,bystanders}.test.ts',
   'test/e2e/{options,web}/*.test.ts',
+  'test/providers/sandbox/sandbox.test.ts',
 ];
 const built = { globalSetup: ['test/support/build.ts'] };
 
@@ -18,7 +19,7 @@ export default defineConfig({
           // No test mocks a module, so files can share a process instead of each loading everything again.
           isolate: false,
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{e2e,real,browser,services,chaos}/**'],
+          exclude: ['test/{e2e,real,browser,services,chaos}/**', ...features],
           ...patience,
         },
       },
