@@ -97,3 +97,24 @@ test.each([
   expect(project.status().status).toBe('complete');
   expect(project.sh('git show HEAD:README.md')).toContain('task');
 });
+
+test.each(['run', 'verify'])(
+  'a config that went with `git stash -u` still decides what `%s` checks',
+  async (command) => {
+    const project = planned([task(1)], {
+      config: { verify: { commands: ['test ! -f forbidden'] } },
+      worker: `hold 1; ${HONEST}; echo task >> README.md`,
+    });
+    const run = project.start('run', '--isolate');
+    await project.held('1');
+    project.sh('echo dirty > README.md');
+    project.release('1');
+    expect(await run.exited).toBe(4);
+    project.sh('touch forbidden; git add forbidden; git commit -qm Mine; git stash -qu; test ! -f .cloop/config.yaml');
+    project.ok('land');
+
+    const { stdout, stderr } = project.exits(1, ...(command === 'run' ? ['run', '--no-heal'] : ['verify']));
+    expect(stdout).toContain('test ! -f forbidden');
+    expect(stdout + stderr).toContain('are back as the last attempt saw them');
+  },
+);

@@ -78,6 +78,7 @@ export const repositoryHandlers = {
 
   'proof.verify': (host, { task_id }) =>
     host.atRest('verify', async (world) => {
+      host.store.restoreIfWiped();
       const settings = host.settings();
       const { ports, probeSandbox } = await world.rewire(settings);
       await probeSandbox();

@@ -19,6 +19,7 @@ export const runHandlers = {
           `A run is already in progress (pid ${process.pid}, since ${host.run.view().started_at}). Watch it with: cloop tui, or stop it with: cloop pause`,
         );
       }
+      host.store.restoreIfWiped();
       const settings = host.settings(options.config);
       // The TUI sends its -j with every start, and that must not undo its own + and -.
       if (options.max_parallel !== undefined && !options.interactive) host.maxParallel = null;

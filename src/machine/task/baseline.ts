@@ -48,8 +48,9 @@ function recordStart(job: Assignment, verdicts: readonly Verdict[]): void {
       ? 'If it passes in your checkout, the worktree lacks something: set worktree.setup, worktree.copy or worktree.link.'
       : 'Mend it, or set verify.commands.';
   for (const verdict of news.filter((each) => !passed(each))) {
-    const how =
-      verdict.status === 'failed' ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
-    warn(store, `\`${verdict.command}\` ${how}, so it cannot fail a task. ${remedy}`);
+    const ran = verdict.status === 'failed';
+    const how = ran ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
+    const install = ran ? '' : "If the project's packages are not installed, pause the run and install them. ";
+    warn(store, `\`${verdict.command}\` ${how}, so it cannot fail a task. ${install}${remedy}`);
   }
 }

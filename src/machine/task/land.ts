@@ -99,7 +99,7 @@ async function refused(job: Assignment, result: Exclude<Committed, { kind: 'comm
   }
   if (job.workspace.kind === 'worktree') return clash(job, conflictIn(result.files));
   await shelve(job.ports, job.progress);
-  const message = `Task ${job.seat.task_id} passed its checks, but conflicts with your uncommitted changes in ${listSome(result.files)}, so it is shelved. Commit yours or \`git stash -u\`, then: cloop run`;
+  const message = `Task ${job.seat.task_id} passed its checks, but conflicts with your uncommitted changes in ${listSome(result.files)}, so it is shelved. Commit yours or \`git stash -u -- FILES\`, then: cloop run`;
   return { kind: 'halt', end: { kind: 'needs_user', message } };
 }
 

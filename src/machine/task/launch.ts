@@ -73,7 +73,7 @@ function linkTo(job: Assignment, countdown: Countdown): Omit<WorkerJob, 'attempt
     onWaiting(wait) {
       const waiting = wait !== null;
       countdown[waiting ? 'hold' : 'run']();
-      job.show({ needs_you: waiting, held: wait === 'held' });
+      job.show({ needs_you: waiting, held: wait === 'held', ...(wait === 'held' && { activity: '' }) });
       const { store } = job.ports;
       const attempt = findProgress(store.project(), seat)?.attempt;
       if (attempt)

@@ -43,7 +43,7 @@ export class Landing {
       const blocked = await this.moveIfClear(head, target, `land ${branch}`);
       if (blocked.length > 0) {
         throw failed(
-          `Landing would touch your uncommitted changes to ${this.named(blocked)}. Commit them or \`git stash -u\`, then run: cloop land`,
+          `Landing would touch your uncommitted changes to ${this.named(blocked)}. Commit them or \`git stash -u -- FILES\`, then run: cloop land`,
         );
       }
       this.branches.setFollower(branch, head);
@@ -75,7 +75,7 @@ export class Landing {
     if (!(await this.isFastForward(head, tip))) return `There are commits on ${name} that ${branch} lacks.`;
     const blocked = await this.moveIfClear(head, tip, `follow ${branch}`);
     return blocked.length > 0
-      ? `You have uncommitted changes to ${this.named(blocked)}, to commit or \`git stash -u\` first.`
+      ? `You have uncommitted changes to ${this.named(blocked)}, to commit or \`git stash -u -- FILES\` first.`
       : null;
   }
 

@@ -77,10 +77,14 @@ function trendBlocks({ judges }: Report): string[] {
 
 function taskBlocks(task: TaskReport): string[] {
   const { evidence, history } = task;
-  const setbacks = history.flatMap(({ step, setback }) => (setback ? `Step ${step} was not done: ${setback}` : []));
+  const setbacks = history.flatMap(({ step, setback }) =>
+    setback ? `The attempt at step ${step} fell short: ${setback}` : [],
+  );
+  const account =
+    task.result && task.commit ? `The worker's account: ${task.result}` : (task.result ?? task.note ?? '');
   return [
     `## ${task.id}. ${text(task.title)}`,
-    `**${task.proof ?? task.status}**${task.commit ? ` in ${task.commit}` : ''}. ${text(task.result ?? task.note ?? '')}`.trim(),
+    `**${task.proof ?? task.status}**${task.commit ? ` in ${task.commit}` : ''}. ${text(account)}`.trim(),
     list('Criteria', task.acceptance),
     grid(['Check', 'Of', 'Before', 'After', 'With only its new tests'], evidence?.checks.map(checkRow) ?? []),
     list(

@@ -14,7 +14,7 @@ export function statusLines(project: Project, provider: string, hostPid: number 
   const running = project.status === 'running';
   const facts = [
     ['Goal', oneLine(project.goal)],
-    ['Status', running ? `running (${project.phase}, pid ${hostPid})` : project.status],
+    ['Status', statusWords(project, hostPid)],
     ...(project.last_end ? [['Last run', oneLine(withoutOutput(project.last_end.message))]] : []),
     ['Provider', provider],
     ...outageLines(project, Date.now()).map((line) => ['Waiting', line]),
@@ -34,6 +34,12 @@ export function statusLines(project: Project, provider: string, hostPid: number 
     ...openQuestions(project).flatMap(({ id, diff }) => section(`The diff behind ${id}`, diff ? diffLines(diff) : [])),
     ...section('Next', nextLines(next)),
   ];
+}
+
+function statusWords({ status, phase, last_end }: Project, hostPid: number | null): string {
+  if (status === 'running') return `running (${phase}, pid ${hostPid})`;
+  if (status === 'complete' && last_end?.kind === 'failed') return 'complete (failing now)';
+  return last_end?.kind === 'needs_user' ? `${status} (needs you)` : status;
 }
 
 /** A long message has the cause first, the next step last, and a program's output between. */

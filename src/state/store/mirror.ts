@@ -60,10 +60,15 @@ export class Mirror {
     return VITAL.some((name) => this.#touched(name));
   }
 
+  /** `git clean` and `git stash -u` take the `.gitignore`, and with it all that it shows to git. */
+  wiped(): boolean {
+    return !existsSync(this.#own('.gitignore'));
+  }
+
   /** Puts back every record that is missing or was changed since this mirror was opened, and names them. */
   repair(): string[] {
     const names = listFiles(this.#layout.recoveryDir);
-    const wiped = !existsSync(this.#own('.gitignore'));
+    const wiped = this.wiped();
     const suspect = (name: string): boolean => {
       const stat = statSync(this.#own(name), { throwIfNoEntry: false });
       if (!RECORDS.includes(name.split('/')[0] ?? '')) return wiped && !stat;

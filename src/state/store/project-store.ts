@@ -180,6 +180,14 @@ export class ProjectStore extends ProjectReader {
     this.#reportRepair(this.#files.undoSettings(endedAt));
   }
 
+  /** For before the config is read to check work, since without its own a project would pass on fewer checks. */
+  restoreIfWiped(): void {
+    const names = this.#files.wiped() ? this.#files.repair() : [];
+    if (names.length === 0) return;
+    const message = `Files in .cloop/ were gone, as after git clean or git stash -u, and are back as the last attempt saw them: ${listSome(names)}`;
+    this.note({ type: 'notice', level: 'warning', message });
+  }
+
   /** Looks at every record, where `protect` looks at the vital ones. */
   audit(): void {
     this.#reportRepair(this.#files.repair());

@@ -23,7 +23,7 @@ describe('follow', () => {
       const before = sh('git status --porcelain --ignored; git diff');
       expect(await follow()).toEqual({
         waiting: 1,
-        reason: `You have uncommitted changes to ${file}, to commit or \`git stash -u\` first.`,
+        reason: `You have uncommitted changes to ${file}, to commit or \`git stash -u -- FILES\` first.`,
       });
       expect(sh('git status --porcelain --ignored; git diff')).toBe(before);
       sh('git reset -q --hard; git clean -qfdx');

@@ -107,7 +107,7 @@ function runHints(model: Model): Hints<MainAction> {
   if (project.status === 'complete' && model.link === 'online') return [['run.goal', 'next goal']];
   const begun = model.link === 'lost' || project.totals.steps > 0 || Boolean(project.loop?.log.length);
   const word = begun ? 'resume' : hasPlan(model) || model.supervised ? 'start' : 'plan';
-  return [['run.toggle', word], inbox];
+  return [project.last_end?.once_landed && ['run.land', 'land'], ['run.toggle', word], inbox];
 }
 
 function taskHints(model: Model): Hints<MainAction> {
