@@ -173,6 +173,12 @@ test('the footer offers only what works, and the rest says why not', async () =>
   expect(whyNot('task.skip', { ...model, link: 'lost' })).toContain('The host has stopped');
 });
 
+test('the footer leads with landing while finished work waits on its branch', async () => {
+  const last_end = { kind: 'needs_user', message: 'It waits.', once_landed: { kind: 'complete', message: 'Done.' } };
+  const model = modelOf({ project: { status: 'paused', branch: 'cloop/api', last_end } });
+  expect((await screenOf(model)).screen().split('\n').at(-1)).toMatch(/^\s*L land/);
+});
+
 test('the graph joins each task to those it depends on', () => {
   const tasks = [[], [1], [1], [2, 3], []].map((depends_on, index) => ({ id: index + 1, depends_on }));
   const draw = (each) => graphOf(each).map(({ task, left, right }) => `${left}${task.id}${right}`);
