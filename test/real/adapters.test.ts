@@ -24,10 +24,19 @@ async function real(provider: string, scenario, { newcomer = false, ...worker } 
 const TAKEOVERS = {
   claudecode: { ready: 'accept edits on', keys: ['Greet me [mock:text]', '\r'] },
   codex: { ready: 'Ask Codex', keys: ['Greet me [mock:text]', '\r'] },
-  copilot: { ready: 'sleep 300', keys: ['/exit', '\r'] },
+  copilot: { ready: '/ commands', keys: ['/exit', '\r'] },
   gemini: { ready: 'Type your message', keys: ['/quit', '\r'] },
   opencode: { ready: 'sleep 300', keys: ['/exit', '\r'] },
 };
+
+/** Copilot takes its session to be in use if the one that was stopped left its lock and has yet to be reaped. */
+async function passCopilotDialogs(rig) {
+  await rig.untilShown('trust');
+  await press(rig, '\r');
+  await rig.untilShown('sleep 300');
+  const [dialog] = await waitFor(() => /Session in use|\/ commands/.exec(rig.screen()), rig.screen);
+  if (dialog === 'Session in use') await press(rig, '\r');
+}
 
 describe.each(REAL_CLIS)('%s', (name) => {
   test('starts afresh if its conversation is gone, takes a 300 KB prompt, and continues another time', async () => {
@@ -54,7 +63,7 @@ describe.each(REAL_CLIS)('%s', (name) => {
     attempt.takeOver();
     await attempt.untilWaiting();
     const { ready, keys } = TAKEOVERS[name];
-    if (name === 'copilot') await rig.untilShown('trust').then(() => press(rig, '\r'));
+    if (name === 'copilot') await passCopilotDialogs(rig);
     await rig.untilShown('Fill the bucket.');
     await rig.untilShown(ready);
     await press(rig, ...keys);

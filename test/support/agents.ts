@@ -131,6 +131,7 @@ export function agents(
         () => screen.includes(text),
         () => `"${text}" on this screen:\n${screen}`,
       ),
+    screen: () => screen,
     holdKeyboard: (typing: boolean) => watch.update({ ...VIEWPORT, typing }),
     type: (keys: string) => watch.write(keys),
   };
