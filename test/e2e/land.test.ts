@@ -1,6 +1,17 @@
 import { expect, test } from 'vitest';
 import { HONEST, planned, task } from '../support/project.ts';
 
+/** One finished task, kept from the user's branch by their uncommitted edit of README.md. */
+async function waitingToLand(config = {}) {
+  const project = planned([task(1)], { config, worker: `hold 1; ${HONEST}; echo task >> README.md` });
+  const run = project.start('run', '--isolate');
+  await project.held('1');
+  project.sh('echo dirty > README.md');
+  project.release('1');
+  expect(await run.exited).toBe(4);
+  return project;
+}
+
 test("work waits on the run's branch while the user's is in the way, and `land` finishes the job", async () => {
   const project = planned([task(1), task(2, { depends_on: [1] })], {
     worker: `hold $id; ${HONEST}; [ $id = 1 ] || echo task >> README.md`,
@@ -29,15 +40,7 @@ test.each([
   ['a failed verify', 'Run the final checks', (project) => [project.sh('touch ~/broken'), project.exits(1, 'verify')]],
   ['a commit', 'Run the final checks', (project) => project.sh('touch mine; git add mine; git commit -qm Mine')],
 ])('with %s between the run and `land`, the next step is: %s', async (_, next, meanwhile) => {
-  const project = planned([task(1)], {
-    config: { verify: { commands: ['test ! -f ~/broken'] } },
-    worker: `hold 1; ${HONEST}; echo task >> README.md`,
-  });
-  const run = project.start('run', '--isolate');
-  await project.held('1');
-  project.sh('echo dirty > README.md');
-  project.release('1');
-  expect(await run.exited).toBe(4);
+  const project = await waitingToLand({ verify: { commands: ['test ! -f ~/broken'] } });
   meanwhile(project);
   project.sh('git checkout -q README.md');
   project.ok('land');
@@ -64,12 +67,7 @@ test.each([
   ['kept', ''],
   ['deleted', 'git branch -q -d $branch'],
 ])('status and report notice a merge by hand, with the branch %s', async (_, after) => {
-  const project = planned([task(1)], { worker: `hold 1; ${HONEST}; echo task >> README.md` });
-  const run = project.start('run', '--isolate');
-  await project.held('1');
-  project.sh('echo dirty > README.md');
-  project.release('1');
-  expect(await run.exited).toBe(4);
+  const project = await waitingToLand();
 
   project.sh(`branch=${project.json('report').unlanded_on}; git checkout -q README.md; git merge -q $branch; ${after}`);
   expect(project.ok('status').stdout).toMatch(/The work has landed[\s\S]*Run the final checks: cloop run/);
@@ -82,12 +80,7 @@ test.each([
   ['squashed', 'git merge -q --squash $branch; git commit -qm Squash'],
   ['unmerged', 'true'],
 ])('land knows what to do once the branch is deleted %s', async (how, before) => {
-  const project = planned([task(1)], { worker: `hold 1; ${HONEST}; echo task >> README.md` });
-  const run = project.start('run', '--isolate');
-  await project.held('1');
-  project.sh('echo dirty > README.md');
-  project.release('1');
-  expect(await run.exited).toBe(4);
+  const project = await waitingToLand();
   const branch = project.json('report').unlanded_on;
   project.sh(`branch=${branch}; git checkout -q README.md; ${before}; git branch -q -D $branch`);
 
@@ -101,15 +94,7 @@ test.each([
 test.each(['run', 'verify'])(
   'a config that went with `git stash -u` still decides what `%s` checks',
   async (command) => {
-    const project = planned([task(1)], {
-      config: { verify: { commands: ['test ! -f forbidden'] } },
-      worker: `hold 1; ${HONEST}; echo task >> README.md`,
-    });
-    const run = project.start('run', '--isolate');
-    await project.held('1');
-    project.sh('echo dirty > README.md');
-    project.release('1');
-    expect(await run.exited).toBe(4);
+    const project = await waitingToLand({ verify: { commands: ['test ! -f forbidden'] } });
     project.sh('touch forbidden; git add forbidden; git commit -qm Mine; git stash -qu; test ! -f .cloop/config.yaml');
     project.ok('land');
 

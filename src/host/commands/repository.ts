@@ -11,7 +11,7 @@ import { failed, invalid } from '../../state/model/errors.ts';
 import { newProgress, rebased } from '../../state/model/progress.ts';
 import { dropProgress, findProgress, getTask, type Project } from '../../state/model/project.ts';
 import { revertTask } from '../../state/model/revise.ts';
-import { landed } from '../../state/model/status.ts';
+import { isFailingSince, landed } from '../../state/model/status.ts';
 import { listSome, oneLine, plural } from '../../state/model/text.ts';
 import { lastCommitOutsideHead } from '../services/git.ts';
 import { restoreCheckpoint, saveCheckpoint } from './checkpoints.ts';
@@ -103,8 +103,7 @@ export const repositoryHandlers = {
       if (!report.ok && now.status === 'complete') host.store.save({ ...now, last_end: failure });
       if (!report.ok && now.last_end?.once_landed?.kind === 'complete')
         host.store.save({ ...now, last_end: { ...now.last_end, once_landed: failure } });
-      if (report.ok && task_id === undefined && now.status === 'complete' && now.last_end?.kind === 'failed')
-        host.store.save({ ...now, last_end: null });
+      if (report.ok && task_id === undefined && isFailingSince(now)) host.store.save({ ...now, last_end: null });
       return report;
     }),
 

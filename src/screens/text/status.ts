@@ -1,5 +1,6 @@
 import { outageLines } from '../../state/model/outage.ts';
 import { openQuestions, type Project, withRunTime } from '../../state/model/project.ts';
+import { isFailingSince } from '../../state/model/status.ts';
 import { costOf, summarize } from '../../state/model/summary.ts';
 import { isSettled } from '../../state/model/task.ts';
 import { oneLine } from '../../state/model/text.ts';
@@ -36,9 +37,10 @@ export function statusLines(project: Project, provider: string, hostPid: number 
   ];
 }
 
-function statusWords({ status, phase, last_end }: Project, hostPid: number | null): string {
+function statusWords(project: Project, hostPid: number | null): string {
+  const { status, phase, last_end } = project;
   if (status === 'running') return `running (${phase}, pid ${hostPid})`;
-  if (status === 'complete' && last_end?.kind === 'failed') return 'complete (failing now)';
+  if (isFailingSince(project)) return 'complete (failing now)';
   return last_end?.kind === 'needs_user' ? `${status} (needs you)` : status;
 }
 

@@ -3,7 +3,7 @@ import type { Attempt } from './journal.ts';
 import { openQuestions, type Project } from './project.ts';
 import { type CaseScore, lowestScore, PASSED } from './score.ts';
 import { type Coverage, coverageOf } from './spec.ts';
-import { type TaskJson, tasksJson } from './status.ts';
+import { isFailingSince, type TaskJson, tasksJson } from './status.ts';
 import { neverGreen } from './summary.ts';
 import type { Task } from './task.ts';
 
@@ -69,7 +69,7 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
     updated_at,
     totals,
     unlanded_on: project.last_end?.once_landed ? project.branch : null,
-    failing_since: status === 'complete' && project.last_end?.kind === 'failed',
+    failing_since: isFailingSince(project),
     never_green: neverGreen(project),
     questions: openQuestions(project).map(({ id, task_id, text }) => ({ id, task_id, text })),
     tasks,

@@ -63,6 +63,18 @@ export function landed(project: Project, asChecked: boolean): Project {
   return { ...project, last_end: { kind: 'paused', message } };
 }
 
+/** The goal was complete, and `cloop verify` has since found a check failing. */
+export function isFailingSince({ status, last_end }: Project): boolean {
+  return status === 'complete' && last_end?.kind === 'failed';
+}
+
+/** What to tell the user of a worker that waits for them. */
+export function waitWords(held: boolean): string {
+  return held
+    ? 'Its worker has finished. Let go of its keyboard to have the work checked.'
+    : 'Its worker waits at a dialog of its own.';
+}
+
 /** The tasks whose worker waits at a dialog of its own, or for the user to stop typing. */
 export function waitingWorkers({ status, progress }: Project): number[] {
   const ids = progress.flatMap(({ task_id, attempt }) => (attempt?.needs_you ? task_id : []));

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { digestOf } from '../model/digest.ts';
@@ -59,6 +59,11 @@ export function layoutOf(folder: string, home: string = cloopHome()): Layout {
   const key = digestOf(root).slice(0, 12);
   const privateDir = join(home, 'projects', `${slug(basename(root))}-${key}`);
   return { root, dir: join(root, '.cloop'), home, key, privateDir, recoveryDir: join(privateDir, 'recovery') };
+}
+
+/** `git clean` and `git stash -u` take the `.gitignore`, and with it all that it shows to git. */
+export function isWiped({ dir }: Layout): boolean {
+  return !existsSync(join(dir, '.gitignore'));
 }
 
 export function snapshotFile(version: number): string {

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { append, listFiles, readBytes, writeWhole } from './disk.ts';
-import { JOURNAL_FILE, type Layout, NOTES, RECORDS, SETTINGS, VITAL } from './layout.ts';
+import { isWiped, JOURNAL_FILE, type Layout, NOTES, RECORDS, SETTINGS, VITAL } from './layout.ts';
 
 /** `.cloop/` and its recovery copy, written together so that the one can be mended from the other. */
 export class Mirror {
@@ -60,15 +60,10 @@ export class Mirror {
     return VITAL.some((name) => this.#touched(name));
   }
 
-  /** `git clean` and `git stash -u` take the `.gitignore`, and with it all that it shows to git. */
-  wiped(): boolean {
-    return !existsSync(this.#own('.gitignore'));
-  }
-
   /** Puts back every record that is missing or was changed since this mirror was opened, and names them. */
   repair(): string[] {
     const names = listFiles(this.#layout.recoveryDir);
-    const wiped = this.wiped();
+    const wiped = isWiped(this.#layout);
     const suspect = (name: string): boolean => {
       const stat = statSync(this.#own(name), { throwIfNoEntry: false });
       if (!RECORDS.includes(name.split('/')[0] ?? '')) return wiped && !stat;

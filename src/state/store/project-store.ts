@@ -20,6 +20,7 @@ import {
   CHECKPOINT_FILE,
   CONTEXT_FILE,
   GITIGNORE,
+  isWiped,
   JOURNAL_FILE,
   type Layout,
   PROJECT_FILE,
@@ -182,7 +183,7 @@ export class ProjectStore extends ProjectReader {
 
   /** For before the config is read to check work, since without its own a project would pass on fewer checks. */
   restoreIfWiped(): void {
-    const names = this.#files.wiped() ? this.#files.repair() : [];
+    const names = isWiped(this.layout) ? this.#files.repair() : [];
     if (names.length === 0) return;
     const message = `Files in .cloop/ were gone, as after git clean or git stash -u, and are back as the last attempt saw them: ${listSome(names)}`;
     this.note({ type: 'notice', level: 'warning', message });

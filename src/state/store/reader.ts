@@ -14,7 +14,15 @@ import {
 import type { UserNotes } from '../model/notes.ts';
 import type { Project } from '../model/project.ts';
 import { linesFromEnd, listDir, readText } from './disk.ts';
-import { attemptFile, CHECKPOINT_FILE, CONTEXT_FILE, JOURNAL_FILE, type Layout, snapshotFile } from './layout.ts';
+import {
+  attemptFile,
+  CHECKPOINT_FILE,
+  CONTEXT_FILE,
+  isWiped,
+  JOURNAL_FILE,
+  type Layout,
+  snapshotFile,
+} from './layout.ts';
 import { userNotes } from './notebook.ts';
 import { parseStored } from './stored.ts';
 
@@ -95,8 +103,7 @@ export class ProjectReader {
 
   /** Empty if there is none. One that the user deleted stays deleted, but not one lost with all of `.cloop/`. */
   notebook(name: typeof CHECKPOINT_FILE | typeof CONTEXT_FILE): string {
-    const wiped = !existsSync(join(this.layout.dir, '.gitignore'));
-    return readText(wiped ? this.#path(name) : join(this.layout.dir, name)) ?? '';
+    return readText(isWiped(this.layout) ? this.#path(name) : join(this.layout.dir, name)) ?? '';
   }
 
   userNotes(project: Project): UserNotes {

@@ -1,5 +1,6 @@
 import { openQuestions } from '../../../state/model/project.ts';
 import { kindOf, type Question } from '../../../state/model/question.ts';
+import { waitWords } from '../../../state/model/status.ts';
 import { oneLine } from '../../../state/model/text.ts';
 import type { Rect } from '../draw/geometry.ts';
 import { clip, paragraphs, prose, seg } from '../draw/row.ts';
@@ -26,9 +27,7 @@ export function callsOf({ view }: Pick<Model, 'view'>): Call[] {
     ...waitingLanes(view).map(({ pane, task_id, held }) => ({
       id: pane,
       who: `#${task_id} needs you`,
-      text: held
-        ? 'Its worker has finished. Let go of its keyboard to have the work checked.'
-        : 'Its worker waits at a dialog of its own.',
+      text: waitWords(held),
     })),
   ];
 }

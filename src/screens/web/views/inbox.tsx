@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Command } from '../../../machine/protocol.ts';
 import { findTask, openQuestions } from '../../../state/model/project.ts';
 import { kindOf, optionsOf, type Question } from '../../../state/model/question.ts';
+import { waitWords } from '../../../state/model/status.ts';
 import { oneLine, plainText } from '../../../state/model/text.ts';
 import { useDesk } from '../desk.ts';
 import { taskHref } from '../route.ts';
@@ -21,11 +22,7 @@ export function Inbox(): VNode {
         .map(({ pane, task_id, held }) => (
           <div key={pane} class="card call">
             <h2>#{task_id} needs you</h2>
-            <p>
-              {held
-                ? 'Its worker has finished. Let go of its keyboard to have the work checked.'
-                : 'Its worker is waiting at a dialog of its own.'}
-            </p>
+            <p>{waitWords(held)}</p>
             <a href={taskHref(task_id, 'terminal')}>Open its terminal</a>
           </div>
         ))}
