@@ -1,7 +1,7 @@
 /** The judges' findings as a review. */
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import type { Publishing } from '../../providers/git/publishing.ts';
+import type { Publishing } from '../../providers/git/history/publishing.ts';
 import type { Review } from '../../providers/github/index.ts';
 import type { Project } from '../../state/model/project.ts';
 import type { Report } from '../../state/model/report.ts';

@@ -1,5 +1,5 @@
 /** Where a goal's pull request comes from and goes to. */
-import { Publishing } from '../../providers/git/publishing.ts';
+import { Publishing } from '../../providers/git/history/publishing.ts';
 import { GitHub, type Head, type Pull, repositoryNamedBy } from '../../providers/github/index.ts';
 import { invalid } from '../../state/model/errors.ts';
 import type { Project } from '../../state/model/project.ts';

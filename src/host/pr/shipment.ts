@@ -1,6 +1,6 @@
 /** Which commits go out. */
-import type { Commit, Publishing, RemoteBranches } from '../../providers/git/publishing.ts';
-import { branchRef } from '../../providers/git/refs.ts';
+import type { Commit, Publishing, RemoteBranches } from '../../providers/git/history/publishing.ts';
+import { branchRef } from '../../providers/git/plumbing/refs.ts';
 import { isEmpty } from '../../state/model/change.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import type { Project } from '../../state/model/project.ts';

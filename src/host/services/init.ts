@@ -49,7 +49,7 @@ export async function initProject(
   try {
     if (!force) refuseExisting(layout);
     const previous = readable(layout);
-    if (git_init) await (await import('../../providers/git/init.ts')).initRepository(layout.root);
+    if (git_init) await (await import('../../providers/git/plumbing/init.ts')).initRepository(layout.root);
     const store = await freshStore(layout, settings, previous?.project, redactor);
     if (template) {
       const { project } = applyEdit(store.project(), { type: 'plan.import', tasks: template.tasks });

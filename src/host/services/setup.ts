@@ -26,9 +26,9 @@ export function choosesBackend(layout: Layout): boolean {
 }
 
 export async function repositoryAbove({ root }: Layout): Promise<string | null> {
-  return (await import('../../providers/git/init.ts')).repositoryAbove(root);
+  return (await import('../../providers/git/plumbing/init.ts')).repositoryAbove(root);
 }
 
 export async function isRepository({ root }: Layout): Promise<boolean> {
-  return (await import('../../providers/git/init.ts')).isRepository(root);
+  return (await import('../../providers/git/plumbing/init.ts')).isRepository(root);
 }

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { criticsOf, gatingJudges } from '../../machine/judges/panel.ts';
 import { policyOf } from '../../machine/policy.ts';
 import { runOptionsSchema } from '../../machine/protocol.ts';
-import { Git } from '../../providers/git/git.ts';
+import { Git } from '../../providers/git/plumbing/git.ts';
 import { openSandbox } from '../../providers/sandbox/index.ts';
 import { BACKENDS, type Config } from '../../state/model/config.ts';
 import { CloopError, messageOf } from '../../state/model/errors.ts';

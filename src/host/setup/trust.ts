@@ -36,7 +36,7 @@ export interface Sensitive {
 export async function unconfirmed(layout: Layout): Promise<Sensitive[]> {
   const open = unrecorded(layout);
   if (open.length === 0) return [];
-  const { isTracked } = await import('../../providers/git/tracked.ts');
+  const { isTracked } = await import('../../providers/git/plumbing/tracked.ts');
   return (await isTracked(join(layout.dir, CONFIG_FILE))) ? open : [];
 }
 

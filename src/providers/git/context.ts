@@ -2,12 +2,12 @@ import { mkdirSync, realpathSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import type { Env } from '../../state/model/env.ts';
 import type { RunProgram } from '../process/types.ts';
-import { Cache } from './cache.ts';
-import { Git } from './git.ts';
-import { type Location, locate } from './location.ts';
-import { Queue } from './queue.ts';
-import { CLOOP_IDENTITY, Refs } from './refs.ts';
-import { Trees } from './trees.ts';
+import { Cache } from './plumbing/cache.ts';
+import { Git } from './plumbing/git.ts';
+import { type Location, locate } from './plumbing/location.ts';
+import { Queue } from './plumbing/queue.ts';
+import { CLOOP_IDENTITY, Refs } from './plumbing/refs.ts';
+import { Trees } from './plumbing/trees.ts';
 
 /** The parts of the user's git config that cloop goes by. */
 export interface Settings {
@@ -19,13 +19,13 @@ export interface Settings {
 }
 
 /** How the user is told of things. */
-export interface Voice {
+export interface Logger {
   inform(message: string): void;
   warn(message: string): void;
 }
 
 /** What every part of the provider shares. */
-export interface Context extends Location, Voice {
+export interface Context extends Location, Logger {
   home: string;
   run: RunProgram;
   /** In the user's checkout. */
@@ -45,7 +45,7 @@ export async function openContext(
   root: string,
   homePath: string,
   run: RunProgram,
-  { inform = () => {}, warn = () => {} }: Partial<Voice> = {},
+  { inform = () => {}, warn = () => {} }: Partial<Logger> = {},
 ): Promise<Context> {
   mkdirSync(homePath, { recursive: true, mode: 0o700 });
   const home = realpathSync(homePath);

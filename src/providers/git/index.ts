@@ -1,13 +1,13 @@
 import type { Config } from '../../state/model/config.ts';
 import type { RunProgram } from '../process/types.ts';
-import { openContext, type Voice } from './context.ts';
+import { type Logger, openContext } from './context.ts';
 import { GitRepository } from './repository.ts';
 
-export type { SavedCheckpoint } from './going-back.ts';
-export { initRepository, isRepository } from './init.ts';
+export type { SavedCheckpoint } from './history/going-back.ts';
+export { initRepository, isRepository } from './plumbing/init.ts';
 export type { GitRepository };
 
-export interface RepositoryOptions extends Partial<Voice> {
+export interface RepositoryOptions extends Partial<Logger> {
   /** The project's folder: a repository, a folder inside one, or neither. */
   root: string;
   /** A folder of this project's alone, for indexes, recovery notes, worktrees and a private git directory. */
@@ -22,7 +22,7 @@ export async function openRepository({
   home,
   run,
   worktree,
-  ...voice
+  ...logger
 }: RepositoryOptions): Promise<GitRepository> {
-  return new GitRepository(await openContext(root, home, run, voice), worktree);
+  return new GitRepository(await openContext(root, home, run, logger), worktree);
 }

@@ -5,20 +5,20 @@ import type { Change, FileChange } from '../../state/model/change.ts';
 import type { Config } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import type { Mark } from '../../state/model/progress.ts';
-import { Revealed, readMark } from './attempt.ts';
-import { differing } from './attribution.ts';
 import { type Context, projectPaths } from './context.ts';
-import { removeLocksUnder, removeStaleTempDirs } from './disk.ts';
-import { GoingBack, type SavedCheckpoint } from './going-back.ts';
-import { InPlace } from './in-place.ts';
-import { collectInPlace } from './in-place-attempt.ts';
-import { Landing } from './landing.ts';
-import * as reading from './reading.ts';
-import { RunBranches } from './run-branches.ts';
-import { existingSlots, Slot } from './slot.ts';
-import { UserCheckout } from './user-checkout.ts';
-import { Worktree } from './worktree.ts';
-import { collectWorktree, withoutLeftovers } from './worktree-attempt.ts';
+import { Landing } from './delivery/branch-delivery.ts';
+import { RunBranches } from './delivery/run-branch.ts';
+import { UserCheckout } from './delivery/user-checkout.ts';
+import { GoingBack, type SavedCheckpoint } from './history/going-back.ts';
+import * as reading from './history/reading.ts';
+import { collectInPlace } from './in-place/attempt.ts';
+import { differing } from './in-place/attribution.ts';
+import { InPlace } from './in-place/checkout.ts';
+import { Revealed, readMark } from './plumbing/attempt.ts';
+import { removeLocksUnder, removeStaleTempDirs } from './plumbing/disk.ts';
+import { collectWorktree, withoutLeftovers } from './worktree/attempt.ts';
+import { Worktree } from './worktree/checkout.ts';
+import { existingSlots, Slot } from './worktree/slot.ts';
 
 export class GitRepository implements Repository<Checkout> {
   private readonly user: UserCheckout;
@@ -44,7 +44,7 @@ export class GitRepository implements Repository<Checkout> {
     const { context, user } = this;
     if (context.private) return { private: true, uncommitted: [] };
     const { tree } = await context.refs.head();
-    const deltas = await context.trees.diff(tree, await user.files.glance(tree));
+    const deltas = await context.trees.diff(tree, await user.files.readOnlySnapshot(tree));
     return { private: false, uncommitted: projectPaths(context, await user.ownWork(deltas)) };
   }
 
@@ -132,11 +132,11 @@ export class GitRepository implements Repository<Checkout> {
     const real = existsSync(dir) ? realpathSync(dir) : dir;
     const slot = this.existingSlots().find((candidate) => candidate.dir === real || candidate.top === real);
     if (!slot && real !== this.checkout.dir) throw invalid(`${dir} is neither the project nor one of its worktrees.`);
-    const { files, surroundings } = slot ?? this.user;
-    const before = surroundings.read();
+    const { files, gitState } = slot ?? this.user;
+    const before = gitState.read();
     const revealed = new Revealed(files.top, before);
     const isHidden = (slot ?? this.user).isHidden();
-    const now = await files.glance(base, { skip: (path) => isHidden(path) || revealed.catches(path) });
+    const now = await files.readOnlySnapshot(base, { skip: (path) => isHidden(path) || revealed.catches(path) });
     return { base, tree: slot && before?.start.base === base ? await withoutLeftovers(slot, before.start, now) : now };
   }
 

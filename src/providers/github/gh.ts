@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import { failed, messageOf } from '../../state/model/errors.ts';
 import { trimMiddle } from '../../state/model/text.ts';
 import { describeIssues } from '../../state/model/values.ts';
-import { withoutGitVariables } from '../git/git.ts';
+import { withoutGitVariables } from '../git/plumbing/git.ts';
 
 const PATIENCE_MS = 120_000;
 /** What `gh help exit-codes` gives for a missing sign-in. */

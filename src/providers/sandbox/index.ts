@@ -3,7 +3,7 @@ import type { Confine } from '../../machine/ports.ts';
 import { failed } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { findExecutable } from '../clis/executable.ts';
-import { findRepository } from '../git/location.ts';
+import { findRepository } from '../git/plumbing/location.ts';
 import type { RunProgram } from '../process/types.ts';
 import { makeCaches, type Places, rulesFor } from './layout.ts';
 import { type SandboxTool, TOOLS } from './tools.ts';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openContext } from '../../../src/providers/git/context.ts';
-import { mergeTrees } from '../../../src/providers/git/merge.ts';
+import { mergeTrees } from '../../../src/providers/git/plumbing/merge.ts';
 import { lines, project, run } from './support.ts';
 
 const FILE = '100644';

@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import { invalid } from '../../../state/model/errors.ts';
-import { withoutGitVariables } from '../../git/git.ts';
+import { withoutGitVariables } from '../../git/plumbing/git.ts';
 import { locate } from './files.ts';
 import { type Bench, clip, defineTool, fitting } from './tool.ts';
 

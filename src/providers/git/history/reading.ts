@@ -1,0 +1,68 @@
+/** Trees and files as the ports see them: by paths that start at the project's folder. */
+import { isUtf8 } from 'node:buffer';
+import { readFile, stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { TreeEdit } from '../../../machine/ports.ts';
+import type { Change, FileChange } from '../../../state/model/change.ts';
+import { invalid } from '../../../state/model/errors.ts';
+import { pathInside } from '../../paths.ts';
+import { type Context, projectPath, projectPaths, repositoryPath } from '../context.ts';
+import { isFileAt, isWithin } from '../plumbing/disk.ts';
+import { type Edit, isRegular } from '../plumbing/trees.ts';
+import { listUntracked } from '../plumbing/untracked.ts';
+
+const MAX_TEXT_BYTES = 32 * 1024 * 1024;
+
+export async function changedFiles({ trees, prefix }: Context, change: Change): Promise<FileChange[]> {
+  return (await trees.diff(change.base, change.tree)).map(({ path, from, to }) => ({
+    path: projectPath(prefix, path),
+    status: from && to ? 'modified' : to ? 'added' : 'deleted',
+  }));
+}
+
+export async function diff({ trees, prefix }: Context, change: Change, paths?: readonly string[]): Promise<string> {
+  if (!paths) return trees.patch(change.base, change.tree);
+  const chosen = new Set(paths.flatMap((path) => repositoryPath(prefix, path) ?? []));
+  return trees.patch(change.base, await trees.take(change.base, change.tree, ({ path }) => isWithin(path, chosen)));
+}
+
+export async function readTreeFile({ trees, prefix }: Context, tree: string, path: string): Promise<string | null> {
+  const inRepository = repositoryPath(prefix, path);
+  const entry = inRepository === null ? undefined : await trees.entry(tree, inRepository);
+  return entry && isRegular(entry) ? asText(await trees.readBlob(entry.id)) : null;
+}
+
+export async function editTree({ trees, prefix }: Context, tree: string, edits: readonly TreeEdit[]): Promise<string> {
+  const resolved: Edit[] = [];
+  for (const edit of edits) {
+    const path = repositoryPath(prefix, edit.path);
+    if (path === null) throw invalid(`${edit.path} is outside the repository. Name a file inside it.`);
+    const entry = await trees.entry('from' in edit ? edit.from : tree, path);
+    const mode = entry && isRegular(entry) ? entry.mode : '100644';
+    resolved.push({ path, to: 'from' in edit ? entry : { mode, id: await trees.writeBlob(edit.text) } });
+  }
+  return trees.edit(tree, resolved);
+}
+
+export async function listTree(context: Context, tree: string): Promise<string[]> {
+  return projectPaths(context, [...(await context.trees.entries(tree)).keys()]);
+}
+
+export async function listFiles(context: Context): Promise<string[]> {
+  const { git, top, prefix, ownPaths } = context;
+  const [tracked, untracked] = await Promise.all([git.records(['ls-files', '-z']), listUntracked(git)]);
+  const belongs = (path: string): boolean => path.startsWith(prefix) && !isWithin(path, ownPaths);
+  const paths = [...new Set([...tracked, ...untracked])].filter((path) => belongs(path) && isFileAt(top, path));
+  return projectPaths(context, paths.sort());
+}
+
+export async function readWorkingFile({ top, prefix }: Context, path: string): Promise<string | null> {
+  const file = pathInside(resolve(top, prefix), path);
+  const stats = file === null ? null : await stat(file).catch(() => null);
+  if (file === null || !stats?.isFile() || stats.size > MAX_TEXT_BYTES) return null;
+  return readFile(file).then(asText, () => null);
+}
+
+function asText(bytes: Buffer): string | null {
+  return bytes.length > MAX_TEXT_BYTES || bytes.includes(0) || !isUtf8(bytes) ? null : bytes.toString();
+}

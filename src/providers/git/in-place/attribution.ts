@@ -1,0 +1,47 @@
+/** Rules on trees that keep apart what the user did and what a task did, when both work in the same files. */
+import type { Change } from '../../../state/model/change.ts';
+import { type Merge, mergeTrees } from '../plumbing/merge.ts';
+import { pathsOf, type Trees } from '../plumbing/trees.ts';
+
+/** The files were `change.tree` and are `now`: that tree without the change. Conflicting files stay as in the base. */
+export function baseWithEdits(trees: Trees, change: Change, now: string): Promise<Merge> {
+  return mergeTrees(trees, { base: change.tree, ours: change.base, theirs: now });
+}
+
+/** The files `now` with the change taken out. Conflicting files stay as they are. */
+export function withoutChange(trees: Trees, change: Change, now: string): Promise<Merge> {
+  return mergeTrees(trees, { base: change.tree, ours: now, theirs: change.base });
+}
+
+/** The change applied to another tree. Conflicting files stay as they are there. */
+export function withChange(trees: Trees, change: Change, onto: string): Promise<Merge> {
+  return mergeTrees(trees, { base: change.base, ours: onto, theirs: change.tree });
+}
+
+/** What the user has committed is theirs, so it joins the base. A file that is still as in the base is left so. */
+export async function baseWithCommits(trees: Trees, base: string, commits: Change, now: string): Promise<string> {
+  if (commits.base === commits.tree) return base;
+  const sides = { base: commits.base, ours: commits.tree, theirs: base };
+  const [merged, touched] = await Promise.all([
+    mergeTrees(trees, sides, { ourLinesWin: true }),
+    differing(trees, base, now),
+  ]);
+  return trees.take(base, merged.tree, ({ path }) => touched.has(path));
+}
+
+/** The change's tree, with whatever it lacks of the uncommitted changes that its base had over `head`. */
+export async function withWipedPutBack(trees: Trees, head: string, change: Change): Promise<string> {
+  const { tree } = await withChange(trees, { base: head, tree: change.base }, change.tree);
+  if (tree === change.tree) return tree;
+  // Among lines that repeat, a merge can miss that the user's are still there and add them twice. Lines that really
+  // were wiped bring a file nearer to the base.
+  const [before, after] = await Promise.all([
+    trees.distances(change.base, change.tree),
+    trees.distances(change.base, tree),
+  ]);
+  return trees.take(change.tree, tree, ({ path }) => (after.get(path) ?? 0) < (before.get(path) || 1));
+}
+
+export async function differing(trees: Trees, a: string, b: string): Promise<Set<string>> {
+  return new Set(pathsOf(await trees.diff(a, b)));
+}

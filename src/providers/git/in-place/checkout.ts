@@ -1,0 +1,160 @@
+import { resolve } from 'node:path';
+import type { CaughtUp, Checkout, Committed, EarlierWork, Merged, Opened } from '../../../machine/ports.ts';
+import { type Change, isEmpty } from '../../../state/model/change.ts';
+import type { Mark } from '../../../state/model/progress.ts';
+import { type Context, projectPaths } from '../context.ts';
+import type { UserCheckout } from '../delivery/user-checkout.ts';
+import { checkoutEnv, readMark, type Start } from '../plumbing/attempt.ts';
+import type { Head } from '../plumbing/refs.ts';
+import { Swap } from '../plumbing/swap.ts';
+import { pathsOf } from '../plumbing/trees.ts';
+import { collectInPlace, markInPlace } from './attempt.ts';
+import { baseWithCommits, baseWithEdits, differing, withChange, withoutChange } from './attribution.ts';
+import { commitInPlace } from './commit.ts';
+
+/** Tasks that work in the user's own files. */
+export class InPlace implements Checkout {
+  readonly kind = 'in_place';
+  readonly dir: string;
+  readonly env: Readonly<Record<string, string>>;
+  readonly swap: Swap;
+  private readonly context: Context;
+
+  constructor(private readonly user: UserCheckout) {
+    this.context = user.context;
+    this.dir = resolve(this.context.top, this.context.prefix);
+    this.env = checkoutEnv(this.context.home, null);
+    this.swap = new Swap(this.context, user.files, user.stateDir);
+  }
+
+  async open(ref: string, earlier: EarlierWork | null): Promise<Opened> {
+    const head = await this.context.refs.head();
+    if (earlier?.applied && !this.wasShelved(earlier.change)) return this.resume(ref, earlier, head);
+
+    this.user.ledger.update({ hidden: [] });
+    if (earlier) {
+      const merged = await this.unshelve(ref, earlier.change);
+      if (merged.kind === 'merged') return { kind: 'ready', change: merged.change };
+      return { kind: 'conflict', change: await this.startAfresh(ref, head), files: merged.files };
+    }
+    return { kind: 'ready', change: await this.startAfresh(ref, head) };
+  }
+
+  async begin(ref: string, earlier: Change): Promise<CaughtUp & { mark: Mark }> {
+    const started_at = new Date().toISOString();
+    const head = await this.context.refs.head();
+    const { change } = await this.catchUp(ref, earlier, head);
+    const moves = await this.context.trees.diff(earlier.base, change.base);
+    const edited = !isEmpty(this.commitsSince(ref, head)) || moves.some(({ from }) => from);
+    const { commit, branch } = head;
+    const start: Start = { slot: null, started_at, ...change, files: change.tree, head: commit, branch };
+    await Promise.all([
+      this.user.noteByProducts(earlier.tree, change.tree, head),
+      this.user.save(ref, change, head, 'Before an attempt'),
+      markInPlace(this.user, start),
+    ]);
+    return { change, edited, mark: start };
+  }
+
+  async collect(ref: string, mark: Mark): Promise<CaughtUp & { notes: string[] }> {
+    return collectInPlace(this.user, ref, readMark(mark), { attended: true, endedAt: null });
+  }
+
+  async latest(): Promise<string> {
+    return this.user.snapshot((await this.context.refs.head()).tree);
+  }
+
+  withTree<T>(from: string, to: string, body: () => Promise<T>): Promise<T> {
+    return this.swap.during(from, to, body);
+  }
+
+  async uncommitted(base: string): Promise<string[]> {
+    if (this.context.private) return [];
+    const deltas = await this.context.trees.diff((await this.context.refs.head()).tree, base);
+    return projectPaths(this.context, await this.user.ownWork(deltas));
+  }
+
+  missingPackages(): string[] {
+    return [];
+  }
+
+  async merge(_ref: string, change: Change): Promise<Merged> {
+    return { kind: 'merged', change };
+  }
+
+  commit(change: Change, message: string, pane: string, signal: AbortSignal): Promise<Committed> {
+    return commitInPlace(this.user, change, { message, pane, signal, env: { CLOOP_PORT: this.env.CLOOP_PORT } });
+  }
+
+  async shelve(ref: string, change: Change): Promise<{ files: string[]; kept: string[] }> {
+    const { trees, refs } = this.context;
+    const [head, now] = await Promise.all([refs.head(), this.user.files.snapshotWhere(change.tree, change.base)]);
+    const base = await baseWithCommits(trees, change.base, this.commitsSince(ref, head), now);
+    const { tree, conflicts } = await withoutChange(trees, { base, tree: change.tree }, now);
+    if (now !== change.tree) await refs.save(ref, { base: change.tree, tree: now }, 'Edits made before shelving');
+    await refs.save(ref, change, 'Shelved');
+    this.user.ledger.update({ shelved: change });
+    // What only the task's `.gitignore` covered is most likely the output of its builds.
+    this.user.addByProducts(await this.user.checkoutRevealing(now, tree));
+    const files = pathsOf(await trees.diff(now, tree));
+    return { files: projectPaths(this.context, files), kept: projectPaths(this.context, conflicts) };
+  }
+
+  async unshelve(ref: string, shelved: Change): Promise<Merged> {
+    const { trees, refs } = this.context;
+    const head = await refs.head();
+    const now = await this.user.snapshot(head.tree, [shelved.base, shelved.tree]);
+    const { tree, conflicts } = await withChange(trees, shelved, now);
+    const blocked = [...conflicts, ...(await this.user.files.obstacles(now, tree))];
+    if (blocked.length > 0) return { kind: 'conflict', files: projectPaths(this.context, blocked) };
+
+    // Whatever of the change is in the files already is still the task's, unless the user has committed it.
+    const [without, uncommitted] = await Promise.all([
+      withoutChange(trees, shelved, now),
+      differing(trees, head.tree, now),
+    ]);
+    const change = { base: await trees.take(now, without.tree, ({ path }) => uncommitted.has(path)), tree };
+    await this.user.save(ref, change, head, 'Taken off the shelf');
+    const revealed = await this.user.checkoutRevealing(now, tree);
+    this.user.ledger.update({ shelved: null, hidden: [...this.user.ledger.read().hidden, ...revealed] });
+    return { kind: 'merged', change };
+  }
+
+  private async startAfresh(ref: string, head: Head): Promise<Change> {
+    const now = await this.user.snapshot(head.tree);
+    const change = { base: now, tree: now };
+    await this.user.save(ref, change, head, 'Base');
+    return change;
+  }
+
+  private async resume(ref: string, earlier: EarlierWork, head: Head): Promise<Opened> {
+    const { trees } = this.context;
+    const { change, entangled } = await this.catchUp(ref, earlier.change, head);
+    if (entangled.length > 0 && !earlier.adopt) {
+      const edited = await trees.take(earlier.change.tree, change.tree, ({ path }) => entangled.includes(path));
+      const diff = await trees.patch(earlier.change.tree, edited);
+      return { kind: 'entangled', files: projectPaths(this.context, entangled), diff };
+    }
+    await this.user.save(ref, change, head, 'Resumed');
+    return { kind: 'ready', change };
+  }
+
+  /** Moves to the base what the user has done since the files were `change.tree`. Entangled files join the change. */
+  private async catchUp(ref: string, change: Change, head: Head): Promise<{ change: Change; entangled: string[] }> {
+    const { trees } = this.context;
+    const now = await this.user.snapshot(change.tree, [head.tree]);
+    const committed = await baseWithCommits(trees, change.base, this.commitsSince(ref, head), now);
+    const { tree: base, conflicts } = await baseWithEdits(trees, { base: committed, tree: change.tree }, now);
+    return { change: { base, tree: now }, entangled: conflicts };
+  }
+
+  private commitsSince(ref: string, head: Head): Change {
+    const then = this.context.private ? undefined : this.user.ledger.read().heads[ref];
+    return { base: then ?? head.tree, tree: head.tree };
+  }
+
+  private wasShelved(change: Change): boolean {
+    const { shelved } = this.user.ledger.read();
+    return shelved?.base === change.base && shelved.tree === change.tree;
+  }
+}

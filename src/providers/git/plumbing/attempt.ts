@@ -1,0 +1,103 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { failed } from '../../../state/model/errors.ts';
+import type { Mark } from '../../../state/model/progress.ts';
+import { entryAt, foldersOf } from './disk.ts';
+import { identityEnv } from './git.ts';
+import { Note } from './note.ts';
+
+const startSchema = z.object({
+  /** Null in place. */
+  slot: z.string().regex(/^\d+$/).nullable(),
+  started_at: z.iso.datetime(),
+  base: z.string(),
+  tree: z.string(),
+  /** The files as the worker found them. In a worktree they can hold leftovers that `tree` lacks. */
+  files: z.string(),
+  head: z.string().nullable(),
+  branch: z.string().nullable(),
+});
+
+/** What a mark holds. */
+export type Start = z.infer<typeof startSchema>;
+
+export function readMark(mark: Mark): Start {
+  const { data } = startSchema.safeParse(mark);
+  if (!data)
+    throw failed('The record of an interrupted attempt is damaged. Start its task afresh: cloop task reset ID');
+  return data;
+}
+
+const gitStateSchema = z.object({
+  start: startSchema,
+  /** The tips of all branches, and of the stash. */
+  tips: z.record(z.string(), z.string()),
+  stashes: z.array(z.object({ commit: z.string(), subject: z.string() })),
+  /** How HEAD's reflog stood, if there is a file that tells. */
+  reflog: z.string().optional(),
+  /** A merge, a rebase or the like was under way. */
+  mid_operation: z.boolean().default(false),
+  ignored: z.array(z.string()),
+  /** Files that we wrote ourselves afterwards, so their times say nothing. */
+  put_back: z.array(z.string()),
+});
+
+/** The bulky rest of how a checkout stood at its latest mark. It is kept beside the checkout's index. */
+export type GitStateBefore = z.infer<typeof gitStateSchema>;
+
+export function gitStateNote(stateDir: string): Note<GitStateBefore> {
+  return new Note(join(stateDir, 'attempt.json'), gitStateSchema);
+}
+
+/** Null if a later attempt has replaced them. */
+export function gitStateOf(note: Note<GitStateBefore>, start: Start): GitStateBefore | null {
+  const gitState = note.read();
+  return gitState?.start.started_at === start.started_at ? gitState : null;
+}
+
+/** Finds the files that were there, and ignored, when the worker started. No edit of `.gitignore` makes them its own. */
+export class Revealed {
+  readonly paths = new Set<string>();
+  private readonly ignored: ReadonlySet<string>;
+  private readonly started: number;
+
+  constructor(
+    private readonly top: string,
+    gitState: GitStateBefore | null,
+  ) {
+    this.ignored = new Set(gitState?.ignored);
+    this.started = gitState ? Date.parse(gitState.start.started_at) : 0;
+  }
+
+  /** For a snapshot's `skip`. */
+  readonly catches = (path: string): boolean => {
+    if (this.ignored.has(path) || (this.wasInIgnoredFolder(path) && this.isOld(path))) this.paths.add(path);
+    return this.paths.has(path);
+  };
+
+  private wasInIgnoredFolder(path: string): boolean {
+    return foldersOf(`${path}/`).some((folder) => this.ignored.has(`${folder}/`));
+  }
+
+  private isOld(path: string): boolean {
+    return Math.floor(entryAt(this.top, path)?.birthtimeMs ?? 0) <= this.started;
+  }
+}
+
+/** Git records it in the worker's commits and reflog entries, which tells them from everyone else's. */
+export function workerEmail(slot: number | null): string {
+  return `worker${slot === null ? '' : `-${slot}`}@cloop.invalid`;
+}
+
+const FIRST_PORT = 10_000;
+const PORTS_PER_SLOT = 100;
+const PORTS_PER_PROJECT = 2000;
+/** Keeps every range below the ports that systems hand out by themselves. */
+const PROJECT_RANGES = 11;
+
+export function checkoutEnv(home: string, slot: number | null): Record<string, string> {
+  const range = createHash('sha256').update(home).digest().readUInt16BE() % PROJECT_RANGES;
+  const port = FIRST_PORT + range * PORTS_PER_PROJECT + (slot === null ? 0 : slot + 1) * PORTS_PER_SLOT;
+  return { ...identityEnv('COMMITTER', 'cloop worker', workerEmail(slot)), CLOOP_PORT: String(port) };
+}

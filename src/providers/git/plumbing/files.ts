@@ -1,0 +1,228 @@
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Context } from '../context.ts';
+import { copyIndex, entryAt, filesUnder, foldersOf, isFileAt, isWithin, putInPlace, withTempDir } from './disk.ts';
+import { type Git, nulTerminated } from './git.ts';
+import { Queue } from './queue.ts';
+import { type Delta, parseDeltas, pathsOf, SUBMODULE_MODE } from './trees.ts';
+import { listIgnored, listUntracked } from './untracked.ts';
+
+export interface SnapshotOptions {
+  /** Trees whose files count as well, ignored or not. */
+  also?: readonly string[];
+  /** Untracked files to leave out. */
+  skip?: (path: string) => boolean;
+}
+
+/** The files of one checkout, read into trees and written from trees through an index of our own. */
+export class Files {
+  private readonly git: Git;
+  private readonly queue = new Queue();
+  private loaded: { tree: string; stamp: string } | null = null;
+
+  constructor(
+    private readonly context: Context,
+    readonly top: string,
+    private readonly index: string,
+  ) {
+    this.git = context.git.movedTo(top, context.gitDir).onIndex(index);
+  }
+
+  /**
+   * The files as they are now. Those in `known` count even if ignored, and cloop's own stay as `known` has them.
+   * The nearer `known` is to the truth, the less there is to do.
+   */
+  snapshot(known: string, { also = [], skip }: SnapshotOptions = {}): Promise<string> {
+    return this.on(known, async () => {
+      const [changed, untracked, ...others] = await Promise.all([
+        this.changed(),
+        listUntracked(this.git),
+        ...also.map((tree) => this.presentFrom(known, tree)),
+      ]);
+      return this.record(known, changed, [...untracked.filter((path) => !skip?.(path)), ...others.flat()]);
+    });
+  }
+
+  /** `known`, with just the paths at which `other` differs from it as they are now, ignored or not. */
+  snapshotWhere(known: string, other: string): Promise<string> {
+    return this.on(known, async () => {
+      const [changed, deltas] = await Promise.all([this.changed(), this.context.trees.diff(known, other)]);
+      const paths = new Set(pathsOf(deltas));
+      const wanted = changed.filter(({ path }) => paths.has(path));
+      return this.record(known, wanted, await this.presentFrom(known, other));
+    });
+  }
+
+  /** A snapshot that neither waits for the index nor changes it, so any process may take one. */
+  readOnlySnapshot(known: string, options: SnapshotOptions = {}): Promise<string> {
+    return withTempDir(this.context.trees.tempDir, (dir) => {
+      const index = join(dir, 'index');
+      if (existsSync(this.index)) copyIndex(this.index, index);
+      return new Files(this.context, this.top, index).snapshot(known, options);
+    });
+  }
+
+  untracked(known: string): Promise<string[]> {
+    return this.on(known, () => listUntracked(this.git));
+  }
+
+  ignored(known: string): Promise<string[]> {
+    return this.on(known, () => listIgnored(this.git));
+  }
+
+  /** Writes an index that holds `tree` and knows which files match it, so that git need not read them all again. */
+  exportIndex(tree: string, file: string): Promise<void> {
+    return this.on(tree, async () => {
+      rmSync(file, { force: true });
+      copyIndex(this.index, file);
+    });
+  }
+
+  /** Turns the files from `from`, a fresh snapshot, into `to`. Only those that differ are touched. */
+  async checkoutTree(from: string, to: string): Promise<void> {
+    const deltas = await this.deltasToWrite(from, to);
+    if (deltas.length === 0) return;
+    await this.on(to, async () => {
+      const written = deltas.filter((delta) => delta.to);
+      const groups = await this.byLineEnding(pathsOf(written));
+      const checkOut = async (flag: string): Promise<void> => {
+        for (const { paths, config } of groups)
+          await this.git.run(['checkout-index', '-f', flag, '-z', '--stdin'], { input: nulTerminated(paths), config });
+      };
+      const makeWay = async (): Promise<void> => {
+        for (const path of await this.obstacles(from, to)) this.setAside(path);
+        for (const delta of deltas) if (!delta.to) this.remove(delta.path);
+      };
+      if (this.top === this.context.top) {
+        // Git deletes a file and then writes it. On a full disk, what is left would pass for an edit of the user's.
+        await withTempDir(this.context.gitDir, async (drafts) => {
+          await checkOut(`--prefix=${drafts}/`);
+          await makeWay();
+          for (const { path } of written) putInPlace(join(drafts, path), join(this.top, path));
+        });
+      } else {
+        await makeWay();
+        await checkOut('-u');
+      }
+      this.remember(to);
+    });
+  }
+
+  /** Files that `from` knows nothing of, such as ignored ones, and that lie where `to` needs room. */
+  async obstacles(from: string, to: string): Promise<string[]> {
+    const deltas = await this.deltasToWrite(from, to);
+    const known = new Set(pathsOf(deltas.filter((delta) => delta.from && delta.from.mode !== SUBMODULE_MODE)));
+    const found = deltas.flatMap(({ path, to: entry }) => {
+      if (!entry || known.has(path)) return [];
+      const file = [...foldersOf(path), path].find((part) => entryAt(this.top, part)?.isDirectory() === false);
+      if (file !== undefined) return [file];
+      return entry.mode === SUBMODULE_MODE ? [] : filesUnder(join(this.top, path)).map((inner) => `${path}/${inner}`);
+    });
+    return [...new Set(found)].filter((path) => !known.has(path));
+  }
+
+  /** The index is only a cache, so a job that fails gets a second try on a new one. */
+  private on<T>(tree: string, job: () => Promise<T>): Promise<T> {
+    const attempt = async (): Promise<T> => {
+      if (this.loaded?.tree !== tree || this.loaded.stamp !== this.stamp()) {
+        mkdirSync(dirname(this.index), { recursive: true });
+        await this.git.run(['read-tree', '--reset', '-i', tree]);
+        this.remember(tree);
+      }
+      return job();
+    };
+    return this.queue.run(() =>
+      attempt().catch(() => {
+        for (const file of [this.index, `${this.index}.lock`]) rmSync(file, { force: true });
+        return attempt();
+      }),
+    );
+  }
+
+  private remember(tree: string): void {
+    this.loaded = { tree, stamp: this.stamp() };
+  }
+
+  private stamp(): string {
+    const stats = statSync(this.index, { throwIfNoEntry: false });
+    return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+  }
+
+  private async changed(): Promise<Delta[]> {
+    return parseDeltas(await this.git.records(['diff-files', '-z', '--raw', '--ignore-submodules=dirty']));
+  }
+
+  /** The files on disk that `other` has and `known` lacks. */
+  private async presentFrom(known: string, other: string): Promise<string[]> {
+    const deltas = await this.context.trees.diff(known, other);
+    return pathsOf(deltas.filter(({ path, from }) => !from && isFileAt(this.top, path)));
+  }
+
+  private async record(known: string, changed: readonly Delta[], added: readonly string[]): Promise<string> {
+    const counts = (path: string): boolean => !isWithin(path, this.context.ownPaths);
+    const removed = pathsOf(changed.filter(({ to }) => !to)).filter(counts);
+    const present = [...pathsOf(changed.filter(({ to }) => to)), ...added].filter(counts);
+    if (removed.length + present.length === 0) return known;
+    await this.update(['--force-remove'], removed);
+    await this.update(['--add', '--remove', '--replace'], present);
+    const tree = await this.git.run(['write-tree']);
+    this.remember(tree);
+    return tree;
+  }
+
+  private async update(flags: readonly string[], paths: readonly string[]): Promise<void> {
+    if (paths.length > 0)
+      await this.git.run(['update-index', ...flags, '-z', '--stdin'], { input: nulTerminated(paths) });
+  }
+
+  /** A worktree's `.cloop/` is a copy like any other file; the project's own is never written. */
+  private async deltasToWrite(from: string, to: string): Promise<readonly Delta[]> {
+    const deltas = await this.context.trees.diff(from, to);
+    return this.top === this.context.top ? deltas.filter(({ path }) => !isWithin(path, this.context.ownPaths)) : deltas;
+  }
+
+  /** With `core.autocrlf` on, a tree does not say which line endings a file had, so each keeps those it has. */
+  private async byLineEnding(paths: readonly string[]): Promise<{ paths: readonly string[]; config: string[] }[]> {
+    if (!(await this.context.settings()).autocrlf) return [{ paths, config: [] }];
+    const usesCrlf = (path: string): boolean =>
+      entryAt(this.top, path)?.isFile() === true && readFileSync(join(this.top, path)).includes('\r\n');
+    const crlf = new Set(paths.filter(usesCrlf));
+    return [
+      { paths: [...crlf], config: ['core.autocrlf=true'] },
+      { paths: paths.filter((path) => !crlf.has(path)), config: ['core.autocrlf=input'] },
+    ];
+  }
+
+  private setAside(path: string): void {
+    const refuge = join(this.context.home, 'displaced', new Date().toISOString().replaceAll(':', '-'), path);
+    mkdirSync(dirname(refuge), { recursive: true });
+    const from = join(this.top, path);
+    // From Node 22 on, `cpSync` refuses a link that dangles.
+    if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), refuge);
+    else cpSync(from, refuge, { recursive: true, verbatimSymlinks: true });
+    rmSync(from);
+    if (this.top === this.context.top) this.context.warn(`${path} was in the way, and is now at ${refuge}`);
+  }
+
+  /** Removes the folders that this empties too, but never the project's. A submodule that holds files stays. */
+  private remove(path: string): void {
+    if (isFileAt(this.top, path)) rmSync(join(this.top, path));
+    for (const folder of [...foldersOf(path), path].reverse()) {
+      if (this.context.prefix.startsWith(`${folder}/`) || !entryAt(this.top, folder)?.isDirectory()) continue;
+      if (readdirSync(join(this.top, folder)).length > 0) return;
+      rmdirSync(join(this.top, folder));
+    }
+  }
+}

@@ -1,0 +1,144 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { failed } from '../../../state/model/errors.ts';
+import { Cache } from './cache.ts';
+import { withTempDir } from './disk.ts';
+import { type Git, nulTerminated } from './git.ts';
+
+export interface Entry {
+  mode: string;
+  id: string;
+}
+
+/** What a path is to hold. Null removes it. Here, as everywhere below the ports, paths start at the repository's top. */
+export interface Edit {
+  path: string;
+  to: Entry | null;
+}
+
+export interface Delta extends Edit {
+  from: Entry | null;
+}
+
+export const SUBMODULE_MODE = '160000';
+
+export function sameEntry(a: Entry | null, b: Entry | null): boolean {
+  return a?.id === b?.id && a?.mode === b?.mode;
+}
+
+export function isRegular(entry: Entry): boolean {
+  return entry.mode.startsWith('100');
+}
+
+export function pathsOf(edits: readonly Edit[]): string[] {
+  return edits.map(({ path }) => path);
+}
+
+/** Reads the `--raw -z` output of git's diff commands. */
+export function parseDeltas(records: readonly string[]): Delta[] {
+  const entry = (mode = '', id = ''): Entry | null => (Number(mode) === 0 ? null : { mode, id });
+  const deltas: Delta[] = [];
+  for (let index = 0; index < records.length; index += 2) {
+    const [fromMode, toMode, fromId, toId] = (records[index] ?? '').slice(1).split(' ');
+    deltas.push({ path: records[index + 1] ?? '', from: entry(fromMode, fromId), to: entry(toMode, toId) });
+  }
+  return deltas;
+}
+
+function parseListed(record: string): [string, Entry] {
+  const tab = record.indexOf('\t');
+  const [mode = '', , id = ''] = record.slice(0, tab).split(' ');
+  return [record.slice(tab + 1), { mode, id }];
+}
+
+/** Reads and writes git's objects. It touches no file of a checkout, no lasting index and no ref. */
+export class Trees {
+  readonly empty: string;
+  private readonly deltas = new Cache<readonly Delta[]>(100);
+  private readonly listings = new Cache<ReadonlyMap<string, Entry>>(4);
+
+  constructor(
+    readonly git: Git,
+    readonly tempDir: string,
+    objectFormat: string,
+  ) {
+    this.empty = createHash(objectFormat).update('tree 0\0').digest('hex');
+  }
+
+  async diff(from: string, to: string): Promise<readonly Delta[]> {
+    if (from === to) return [];
+    const args = ['diff-tree', '-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
+    return this.deltas.get(`${from} ${to}`, async () => parseDeltas(await this.git.records([...args, from, to])));
+  }
+
+  async patch(from: string, to: string): Promise<string> {
+    if (from === to) return '';
+    const plain = ['--no-color', '--no-ext-diff', '--no-textconv', '--src-prefix=a/', '--dst-prefix=b/'];
+    return (await this.git.bytes(['diff-tree', '-r', '-p', '-M', ...plain, from, to])).toString();
+  }
+
+  /** How many lines differ, by path. A binary file counts as none. */
+  async distances(from: string, to: string): Promise<Map<string, number>> {
+    const records = await this.git.records([
+      'diff-tree',
+      '-r',
+      '-z',
+      '--numstat',
+      '--no-renames',
+      '--minimal',
+      from,
+      to,
+    ]);
+    return new Map(
+      records.map((record) => {
+        const [added, removed, ...path] = record.split('\t');
+        return [path.join('\t'), Number(added) + Number(removed) || 0];
+      }),
+    );
+  }
+
+  entries(tree: string): Promise<ReadonlyMap<string, Entry>> {
+    return this.listings.get(tree, async () => {
+      const records = await this.git.records(['ls-tree', '-r', '-z', '--full-tree', tree]);
+      return new Map(records.map(parseListed));
+    });
+  }
+
+  async entry(tree: string, path: string): Promise<Entry | null> {
+    return (await this.entries(tree)).get(path) ?? null;
+  }
+
+  /** A file that is put where a folder was, or the other way round, replaces it. */
+  async edit(tree: string, edits: readonly Edit[]): Promise<string> {
+    if (edits.length === 0) return tree;
+    return withTempDir(this.tempDir, async (dir) => {
+      const git = this.git.onIndex(join(dir, 'index'));
+      await git.run(['read-tree', tree]);
+      await git.run(['update-index', '-z', '--index-info'], { input: this.indexInfo(edits) });
+      return git.run(['write-tree']);
+    });
+  }
+
+  /** `tree`, with the chosen paths as they are in `source`. */
+  async take(tree: string, source: string, chosen: (delta: Delta) => boolean): Promise<string> {
+    const deltas = await this.diff(tree, source);
+    const taken = deltas.filter(chosen);
+    return taken.length === deltas.length ? source : this.edit(tree, taken);
+  }
+
+  /** The input of `git update-index -z --index-info`. */
+  indexInfo(edits: readonly Edit[]): string {
+    const absent = { mode: '0', id: '0'.repeat(this.empty.length) };
+    return nulTerminated(edits.map(({ path, to }) => `${(to ?? absent).mode} ${(to ?? absent).id}\t${path}`));
+  }
+
+  async readBlob(id: string): Promise<Buffer> {
+    const { code, stdout } = await this.git.attempt(['cat-file', 'blob', id]);
+    if (code !== 0) throw failed(`The git object ${id} is missing or damaged. Check the repository with: git fsck`);
+    return stdout;
+  }
+
+  writeBlob(content: string | Uint8Array): Promise<string> {
+    return this.git.run(['hash-object', '-w', '--no-filters', '--stdin'], { input: content });
+  }
+}
