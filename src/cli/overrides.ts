@@ -8,6 +8,7 @@ import { oneLine } from '../state/model/text.ts';
 export interface SteeringFlags {
   maxParallel?: number;
   isolate?: boolean;
+  inPlace?: boolean;
   review?: boolean;
   supervise?: boolean;
   maxIterations?: number;
@@ -26,10 +27,17 @@ export interface ModelFlags {
 }
 
 /** The flags alone, for a run on any machine. Null leaves a key as the config has it. */
-export function steeringAlone(flags: SteeringFlags): Partial<RunOptions> {
+export function steeringAlone(flags: SteeringFlags & { commit?: boolean }): Partial<RunOptions> {
+  if (flags.inPlace && (flags.isolate || (flags.maxParallel ?? 1) > 1))
+    throw invalid('--in-place has one worker, in your own files. Leave out -j and --isolate.');
+  if (flags.isolate && flags.commit === false)
+    throw invalid(
+      'With --no-commit, each task builds on uncommitted work, which --isolate leaves out. Use one or the other.',
+    );
   return {
     max_parallel: flags.maxParallel,
     isolate: flags.isolate,
+    in_place: flags.inPlace,
     review: flags.review,
     config: {
       mode: flags.supervise ? 'supervise' : null,

@@ -4,7 +4,7 @@ import { refuseInsideWorker } from '../host/inside.ts';
 import { type Layout, type Reading, readProject, requireProject } from '../host/services/project.ts';
 import type { Command, ResultOf } from '../machine/protocol.ts';
 import { note, print, warn } from '../screens/text/output.ts';
-import { landed } from '../state/model/status.ts';
+import { hasWorkToLand, landed } from '../state/model/status.ts';
 import { oneLine } from '../state/model/text.ts';
 
 export interface JsonFlag {
@@ -21,7 +21,7 @@ export function read(): Reading {
 export async function readWithGit(): Promise<Reading> {
   const reading = read();
   const { layout, project } = reading;
-  if (!project.last_end?.once_landed) return reading;
+  if (!hasWorkToLand(project)) return reading;
   const { isMerged } = await import('../host/services/git.ts');
   return (await isMerged(layout, project)) ? { ...reading, project: landed(project, false) } : reading;
 }

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { CHECKS_PANE } from '../machine/checks-pane.ts';
-import type { Site } from '../machine/ports.ts';
 import type { PaneFrame, PaneInfo, PaneWatch, Viewport } from '../machine/protocol.ts';
 import { Processes } from '../providers/process/processes.ts';
 import { Panes } from '../providers/terminal/panes.ts';
+import type { Env } from '../state/model/env.ts';
 import { invalid } from '../state/model/errors.ts';
 import type { Redactor } from '../state/model/redact.ts';
 import type { Layout } from '../state/store/layout.ts';
@@ -46,7 +46,7 @@ export class HostPanes {
   }
 
   /** The pane goes when the shell exits. `occupant` says which task has the shell's folder as its worktree just now. */
-  openShell({ dir, env }: Site, occupant: () => number | null): string {
+  openShell({ dir, env }: { dir: string; env: Env }, occupant: () => number | null): string {
     const pane = `shell-${++this.#opened}`;
     this.#shellTasks.set(pane, occupant);
     this.#shells.open(pane);

@@ -49,7 +49,7 @@ export class Host {
   readonly #exclusive = pLimit(1);
   readonly #sender = new AsyncLocalStorage<Sender>();
   readonly #shutdown = new AbortController();
-  #configuredParallel = 1;
+  #configured: Pick<Config, 'max_parallel' | 'in_place'> = { max_parallel: 1, in_place: false };
   #loadingWorld: Promise<World> | null = null;
   #world: World | null = null;
   #view: View | null = null;
@@ -84,7 +84,7 @@ export class Host {
     const { config } = loadConfig(this.layout, overrides);
     const secrets = loadEnv(this.layout);
     this.redactor.learn(secretsOf(this.layout, config, secrets));
-    this.#configuredParallel = config.max_parallel;
+    this.#configured = config;
     return { config, secrets };
   }
 
@@ -140,7 +140,11 @@ export class Host {
       project: this.store.project(),
       run: this.run?.view() ?? null,
       panes: this.#world?.panes.list() ?? [],
-      max_parallel: this.maxParallel ?? this.run?.policy.max_parallel ?? this.#configuredParallel,
+      max_parallel:
+        this.maxParallel ??
+        this.run?.policy.max_parallel ??
+        (this.#configured.in_place ? 1 : this.#configured.max_parallel),
+      in_place: this.run?.policy.in_place ?? this.#configured.in_place,
       host_pid: process.pid,
     };
     return this.#view;

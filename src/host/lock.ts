@@ -25,16 +25,19 @@ const holderSchema = z.object({
 });
 export type Holder = z.infer<typeof holderSchema>;
 
+/** The folder whose `lock` it is. */
+type Locked = Pick<Layout, 'privateDir'>;
+
 export interface Lock {
   release(): void;
 }
 
-export function lockHolder(layout: Layout): Holder | null {
+export function lockHolder(layout: Locked): Holder | null {
   return holderOf(layout, generations(layout).at(-1) ?? 0);
 }
 
 /** Null if someone else holds it. */
-export function tryLock(layout: Layout, socket: string | null): Lock | null {
+export function tryLock(layout: Locked, socket: string | null): Lock | null {
   const last = generations(layout).at(-1) ?? 0;
   if (holderOf(layout, last)) return null;
   const own = last + 1;
@@ -55,7 +58,7 @@ export function tryLock(layout: Layout, socket: string | null): Lock | null {
 }
 
 /** The same, with a moment's patience for a host that is on its way out. */
-export async function lockSoon(layout: Layout): Promise<Lock | null> {
+export async function lockSoon(layout: Locked): Promise<Lock | null> {
   const deadline = Date.now() + 2000;
   for (;;) {
     const lock = tryLock(layout, null);
@@ -64,16 +67,16 @@ export async function lockSoon(layout: Layout): Promise<Lock | null> {
   }
 }
 
-function fileOf(layout: Layout, generation: number): string {
+function fileOf(layout: Locked, generation: number): string {
   return join(layout.privateDir, 'lock', String(generation));
 }
 
-function generations(layout: Layout): number[] {
+function generations(layout: Locked): number[] {
   const numbers = listDir(join(layout.privateDir, 'lock')).filter((name) => /^\d+$/.test(name));
   return numbers.map(Number).sort((a, b) => a - b);
 }
 
-function holderOf(layout: Layout, generation: number): Holder | null {
+function holderOf(layout: Locked, generation: number): Holder | null {
   const path = fileOf(layout, generation);
   const holder = parseStored(readText(path) ?? '', holderSchema, LOCK_FORMAT, path);
   return holder && processIdentity(holder.pid) === holder.identity ? holder : null;

@@ -36,6 +36,7 @@ const patchSchema = z.object({
   run: runViewSchema.nullable(),
   panes: z.array(paneInfoSchema),
   max_parallel: z.number(),
+  in_place: z.boolean().default(false),
   host_pid: z.number(),
 });
 export type Patch = z.infer<typeof patchSchema>;

@@ -1,4 +1,4 @@
-import { requireLanded } from '../machine/landing.ts';
+import { requireLanded } from '../machine/delivery.ts';
 import { clearCheckout } from '../machine/shelf.ts';
 import { type ProjectSettings, successorOf } from '../state/model/project.ts';
 import type { Host } from './host.ts';
@@ -9,7 +9,7 @@ export async function startOver(host: Host, settings: ProjectSettings): Promise<
   const { ports, git } = await world.wiring();
   const { branch } = host.store.project();
   await requireLanded(ports);
-  if (branch) await git.release(branch);
+  if (branch) await git.delivery(branch).forgetIfDelivered();
   await clearCheckout(ports);
   host.store.archive(successorOf(host.store.project(), settings, new Date()));
   await world.panes.clear();

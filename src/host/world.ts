@@ -1,8 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { inform, warn } from '../machine/effects.ts';
-import type { Ports } from '../machine/ports.ts';
+import type { Executor, Ports } from '../machine/ports.ts';
 import { recover } from '../machine/recover.ts';
+import { runCheck } from '../providers/checks/run-check.ts';
+import { localExecutor, type Place, readingExecutor } from '../providers/executors/local.ts';
 import { type GitRepository, openRepository } from '../providers/git/index.ts';
 import { Processes } from '../providers/process/processes.ts';
 import { createRunProgram } from '../providers/process/run-program.ts';
@@ -18,7 +20,6 @@ import { learningsOf, libraryOf } from './library.ts';
 import { projectChecks } from './project-checks.ts';
 import { apiKeys } from './setup/keys.ts';
 import { objections } from './setup/trust.ts';
-import { withWorkspaces } from './workspaces.ts';
 
 export interface Wiring {
   ports: Ports;
@@ -54,24 +55,27 @@ export class World {
     const { layout, store, redactor } = this.#host;
     const { root } = layout;
     const [run, scratch, terminals] = [this.#run, this.#scratch, this.panes.work];
+    const sandbox = config.sandbox ? await openSandbox(layout, config.sandbox_writable) : null;
+    const local = { run, terminals, scratch, secrets, sandbox };
     const git = await openRepository({
       root,
       home: layout.privateDir,
-      run,
+      executorAt: (place: Place): Executor => localExecutor(local, place),
       worktree: config.worktree,
       inform: (message) => inform(store, message),
       warn: (message) => warn(store, message),
     });
-    const sandbox = config.sandbox ? await openSandbox(layout, config.sandbox_writable) : null;
-    const check_timeout_ms = parseDuration(config.verify.timeout) ?? 0;
-    const agents = { config, root, run, scratch, redactor, apiKey: apiKeys(layout.home, config) };
+    const default_timeout_ms = parseDuration(config.verify.timeout) ?? 0;
+    const executorAt = (dir: string): Executor => readingExecutor(local, dir);
+    const agents = { config, root, run, scratch, redactor, executorAt, apiKey: apiKeys(layout.home, config) };
     const objection = await objections(layout, config);
     const ports: Ports = {
       store,
       library: libraryOf(layout, config),
       learnings: learningsOf(layout, config),
       ...agentPorts({ ...agents, terminals, interactive }, secrets, objection),
-      repository: withWorkspaces(git, { run, secrets, check_timeout_ms, sandbox }),
+      repository: git,
+      runCheck: (exec, check, pane, signal, env) => runCheck(exec, check, { pane, default_timeout_ms, env }, signal),
       panes: terminals,
       projectChecks: (dir) => projectChecks(config, dir),
       sweep: () => this.#sweep(),

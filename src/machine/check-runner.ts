@@ -65,7 +65,9 @@ export class CheckRunner {
     const { panes, store } = this.#ports;
     signal.throwIfAborted();
     panes.say(pane, `${HEADINGS[on]}: ${checkName(check)}`);
-    const verdict = { ...(await workspace.runCheck(check, pane, signal)), tree };
+    const result = await this.#ports.runCheck(workspace.exec, check, pane, signal);
+    const left = await workspace.files.current(tree);
+    const verdict: Verdict = { ...result, tree, ...(left !== tree && { left }) };
     const { command, status, duration_ms } = verdict;
     const expected = on === 'tests_only' && status === 'failed' ? ', as it must' : '';
     panes.say(pane, `${status.replaceAll('_', ' ')} in ${formatDuration(duration_ms)}${expected}`);

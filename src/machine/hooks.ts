@@ -24,7 +24,13 @@ export async function runHook(
   if (!run) return null;
   ports.panes.say(pane, `Hook ${hook}: ${run}`);
   const env = { ...planVariables(ports.store.project()), ...(task && taskVariables(task)) };
-  const { status, exit_code, output } = await ports.repository.inPlace().runCheck({ run, timeout }, pane, signal, env);
+  const { status, exit_code, output } = await ports.runCheck(
+    ports.repository.inPlace().exec,
+    { run, timeout },
+    pane,
+    signal,
+    env,
+  );
   if (status === 'passed') return null;
   const last = oneLine(output.trim().split('\n').at(-1) ?? '', 300);
   const how = status === 'failed' ? ` with exit code ${exit_code}` : '';

@@ -1,4 +1,3 @@
-import { failed } from '../state/model/errors.ts';
 import {
   dropProgress,
   findTask,
@@ -7,16 +6,12 @@ import {
   patchTask,
   withdrawQuestions,
 } from '../state/model/project.ts';
-import type { Task } from '../state/model/task.ts';
-import { oneLine, plainText, trimMiddle } from '../state/model/text.ts';
 import type { Ports } from './ports.ts';
 
 const trailerOf = (landing: Landing): string => `Cloop-Landing: ${landing.id}`;
 
-export function commitMessage(task: Task, landing: Landing): string {
-  const trailers = [`Cloop-Task: ${task.id}`, `Cloop-Proof: ${landing.proof}`, trailerOf(landing)];
-  const body = trimMiddle(plainText(landing.summary).trim(), 2000);
-  return `${[oneLine(task.title, 100), body, trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
+export function trailersOf(landing: Landing): string[] {
+  return [`Cloop-Task: ${landing.task_id}`, `Cloop-Proof: ${landing.proof}`, trailerOf(landing)];
 }
 
 /** The only way in which work makes a task done. */
@@ -50,18 +45,7 @@ export function recordLanding(
 export async function resolveLanding(ports: Pick<Ports, 'store' | 'now' | 'repository'>): Promise<void> {
   const { landing, branch } = ports.store.project();
   if (!landing) return;
-  const commit = await ports.repository.findCommit(trailerOf(landing), branch);
-  if (commit) recordLanding(ports, landing, commit);
+  const found = await ports.repository.findLanding(trailerOf(landing), branch);
+  if (found) recordLanding(ports, landing, found.commit);
   else ports.store.save({ ...ports.store.project(), landing: null });
-}
-
-/** Brings the user's branch up to the run's, and says whether finished work still waits there. */
-export async function hasUnlandedWork({ store, repository }: Pick<Ports, 'store' | 'repository'>): Promise<boolean> {
-  const { branch } = store.project();
-  return branch !== null && (await repository.follow(branch)).waiting > 0;
-}
-
-export async function requireLanded(ports: Pick<Ports, 'store' | 'repository'>): Promise<void> {
-  if (await hasUnlandedWork(ports))
-    throw failed(`Finished work still waits on ${ports.store.project().branch}. Bring it over first: cloop land`);
 }

@@ -9,6 +9,8 @@ export interface Policy
   extends Omit<RunOptions, 'config' | 'prompt'>,
     Pick<Config, 'budget' | 'prices' | 'hooks' | 'critics' | 'judge' | 'loop'> {
   max_parallel: number;
+  in_place: boolean;
+  commit_style: Config['commit']['style'];
   supervisor: string;
   routing: Routing;
   supervise: boolean;
@@ -37,10 +39,16 @@ export interface Engine {
 export function policyOf({ config: _, prompt, ...options }: RunOptions, config: Config): Policy {
   const { budget, prices, hooks, critics, judge, loop, router, verify, worker } = config;
   const routes = Object.fromEntries(Object.entries(router.routes).map(([role, name]) => [role.toLowerCase(), name]));
+  // A flag that needs workspaces overrides a config that says in place, and the other way round.
+  const in_place = options.in_place ?? (config.in_place && !options.isolate && (options.max_parallel ?? 1) === 1);
+  const max_parallel = in_place ? 1 : (options.max_parallel ?? config.max_parallel);
   return {
     ...options,
     ...{ budget, prices, hooks, critics, judge, loop },
-    max_parallel: options.max_parallel ?? config.max_parallel,
+    in_place,
+    max_parallel,
+    isolate: !in_place && (options.isolate || max_parallel > 1),
+    commit_style: config.commit.style,
     supervisor: backendOf(config, 'supervisor'),
     routing: { worker: backendOf(config, 'worker'), routes, fallback: router.fallback },
     supervise: config.mode === 'supervise',

@@ -5,6 +5,7 @@
 
 import type { Change, FileChange } from '../state/model/change.ts';
 import type { Check, Verdict } from '../state/model/check.ts';
+import type { Env } from '../state/model/env.ts';
 import type { Attempt, AttemptVerdicts, Happening } from '../state/model/journal.ts';
 import type { Learning, Pattern } from '../state/model/learning.ts';
 import type { UserNotes } from '../state/model/notes.ts';
@@ -25,7 +26,9 @@ export interface Ports {
   billing(backend: string): Promise<Billing>;
   /** Its calls come with a cost, or the config has a price for its model. */
   isPriced(backend: string): boolean;
-  repository: Repository<Workspace>;
+  repository: Repository;
+  /** Output goes to the pane as it comes. Once `signal` aborts, it rejects as soon as the check is gone. */
+  runCheck(exec: Executor, check: Check, pane: string, signal: AbortSignal, env?: Env): Promise<Omit<Verdict, 'tree'>>;
   panes: TaskPanes;
   /** The project's checks as they stand in this folder: the configured ones, or else those detected now. */
   projectChecks(dir: string): Check[];
@@ -156,6 +159,10 @@ export interface WorkerJob {
   read_only?: boolean;
   prompt: string;
   pane: string;
+  /** Added to the environment of its programs. */
+  env: Env;
+  /** See `Checkout.showAsWorktree`. */
+  showAsWorktree(): Promise<() => void>;
   /** One line on what the worker is doing now. */
   onActivity(text: string): void;
   /** Null once the worker no longer waits for the user. */
@@ -178,17 +185,6 @@ export interface Billing {
   text: string;
 }
 
-/** Where a process runs: its folder, and the variables to add to its environment. */
-export interface Site {
-  readonly dir: string;
-  readonly env: Readonly<Record<string, string>>;
-  /** Present when the sandbox is on. Every worker and check must then be started through it. */
-  readonly confine?: Confine;
-}
-
-/** Turns a command into one that runs in the sandbox. It may write to the site's folder, and to `writable`. */
-export type Confine = (argv: readonly string[], writable?: readonly string[]) => string[];
-
 export interface Worker {
   /** The backend, such as `claudecode`. */
   readonly name: string;
@@ -200,10 +196,10 @@ export interface Worker {
   readonly canTakeOver: boolean;
   /** Its results carry a cost, and not only tokens. */
   readonly reportsCost: boolean;
-  /** `env` is what its sites add to the environment. Never rejects. */
-  billing(env?: Site['env']): Promise<Billing>;
+  /** `env` is what the project adds to its environment. Never rejects. */
+  billing(env?: Env): Promise<Billing>;
   /** Resolves, aborted or not, only when the worker and all that it started are gone. */
-  run(job: WorkerJob, site: Site, signal: AbortSignal): Promise<WorkerResult>;
+  run(job: WorkerJob, exec: Executor, signal: AbortSignal): Promise<WorkerResult>;
 }
 
 export interface Workers {
@@ -223,7 +219,78 @@ export interface TaskPanes {
   close(pane: string): void;
 }
 
-// Git
+// Execution
+
+export interface ProgramRequest {
+  argv: readonly string[];
+  cwd: string;
+  /** Added to cloop's own environment. Undefined removes a variable. */
+  env?: Env;
+  /** Without it, stdin is closed. */
+  input?: string;
+  timeout_ms: number;
+  /** Shows the output live. */
+  pane?: string;
+  /** Gets stderr as it comes, unredacted. */
+  onStderr?(text: string): void;
+}
+
+export interface ProgramResult {
+  /** Null if it could not start, timed out or died of a signal; `problem` then says which. */
+  exit_code: number | null;
+  problem: string | null;
+  /** Up to 32 MB of it, unchanged. */
+  stdout: string;
+  /** Both streams in order of arrival: plain text, redacted, and trimmed in the middle. */
+  output: string;
+  duration_ms: number;
+}
+
+export interface PtyRequest {
+  argv: readonly string[];
+  cwd: string;
+  /** Added to cloop's own environment. Undefined removes a variable. */
+  env?: Env;
+  /** Takes the program's output in place of the pane, for one whose output has to be translated first. */
+  onOutput?(data: string): void;
+  /** Called whenever the program has printed something. */
+  onSound?(): void;
+}
+
+export interface PtyProcess {
+  /** Resolves when its last output has been shown and its whole family is gone. */
+  readonly exited: Promise<{ exit_code: number | null; signal: number | null }>;
+  write(input: string): void;
+  /** Ends it and its family. Resolves with `exited`. */
+  end(): Promise<void>;
+}
+
+/** Starts programs for one workspace. Workers, checks, the set-up and commit hooks start in no other way. */
+export interface Executor {
+  /** The project's folder, as its programs see it. */
+  readonly dir: string;
+  /** What it adds to the environment of every program. */
+  readonly env: Env;
+  readonly sandboxed: boolean;
+  /**
+   * Runs a program without a terminal, and ends what it leaves behind. Once aborted, it rejects when all is gone. The
+   * set-up and commit hooks are `housekeeping`: they run outside the sandbox, and without the project's secrets.
+   */
+  run(request: ProgramRequest & { housekeeping?: boolean }, signal: AbortSignal): Promise<ProgramResult>;
+  /** Runs a program in a PTY joined to a pane. In the sandbox it may also write to `writable`. */
+  spawnTerminal(pane: string, request: PtyRequest & { writable?: readonly string[] }): PtyProcess;
+  /** Where a program is, on the PATH that its programs get. */
+  which(name: string): Promise<string | null>;
+  /** Lends `body` a private folder outside the workspace, for the files that one program is handed or hands back. */
+  withFolder<T>(body: (folder: string) => Promise<T>): Promise<T>;
+  /** Null if there is none. Rejects for anything but a file of at most `maxBytes`. */
+  readFile(path: string, maxBytes: number): Promise<string | null>;
+  writeFile(path: string, text: string): Promise<void>;
+  /** Resolves when all that it started is gone. */
+  stopAll(): Promise<void>;
+}
+
+// Files
 
 export type Opened =
   | { kind: 'ready'; change: Change }
@@ -238,6 +305,13 @@ export interface CaughtUp {
   edited?: boolean;
 }
 
+export interface Collected extends CaughtUp {
+  /** What was undone or put back, for the user to hear. */
+  notes: string[];
+  /** Why no commit could hold all that the worker did. */
+  uncommittable?: string;
+}
+
 export interface EarlierWork {
   change: Change;
   /** It was left in the user's files rather than shelved. */
@@ -248,65 +322,121 @@ export interface EarlierWork {
 
 export type Merged = { kind: 'merged'; change: Change } | { kind: 'conflict'; files: string[] };
 
+/** With any but `committed`, nothing has landed. */
 export type Committed =
-  /** `commit` is null when the branch already held all of the change. */
+  /** `commit` is null when the branch already held all of the change, or the run makes no commits. */
   | { kind: 'committed'; commit: string | null }
-  /** A hook said no. Nothing was committed. */
+  /** The branch has moved since the change was merged onto it. */
+  | { kind: 'outdated' }
+  /** A hook edited the files, which now hold `change`. */
+  | { kind: 'rewritten'; change: Change; output: string }
+  /** A hook said no to the change. */
   | { kind: 'rejected'; output: string }
+  /** A hook said no for a reason that no other change would mend. `broken`: it could not run. */
+  | { kind: 'refused'; cause: 'message' | 'branch' | 'broken'; output: string }
+  /** The change cannot be told apart from the user's uncommitted changes in these files. */
   | { kind: 'conflict'; files: string[] };
 
 /**
- * The files that a task works on: the user's own, or a worktree. `ref` is a private git ref under which every state
+ * The files that a task works on: a worktree, or the user's own. `ref` is a private git ref under which every state
  * of the change is saved, each on top of the last, so that none is ever lost.
  */
-export interface Checkout extends Site {
-  readonly kind: 'in_place' | 'worktree';
+export interface Checkout {
+  readonly dir: string;
+  /** For a worker's programs alone. They mark what it does with git as its own. */
+  readonly workerEnv: Env;
   /** Takes a task's base, and puts its earlier work on it. What the user did in the meantime goes to the base. */
   open(ref: string, earlier: EarlierWork | null, pane: string, signal: AbortSignal): Promise<Opened>;
   /** Just before a worker starts. Edits since the last attempt go to the base. */
   begin(ref: string, change: Change): Promise<CaughtUp & { mark: Mark }>;
-  /** Once it is gone. Folds back its commits and puts back what it wiped of the user's; `notes` say so. */
-  collect(ref: string, mark: Mark): Promise<CaughtUp & { notes: string[] }>;
+  /**
+   * Until the function that it returns is called, git here is that of the user's repository. It is for the moment in
+   * which an agent CLI starts and asks whether it trusts that repository.
+   */
+  showAsWorktree(): Promise<() => void>;
+  /** Once the worker is gone. Takes its commits for edits, and puts back what it wiped of the user's. */
+  collect(ref: string, mark: Mark): Promise<Collected>;
+  /** Installs what a change has removed or now calls for. Null if that went well, and otherwise what went wrong. */
+  installDependencies(change: Change, pane: string, signal: AbortSignal): Promise<string | null>;
   /** Brings the checkout up to date with all that has landed, and returns its tree. */
   latest(pane: string, signal: AbortSignal): Promise<string>;
+  /** If `latest` had to merge the user's new commits with work that waits, this lands that merge and says so. */
+  landLatest(): Promise<boolean>;
   /** Runs `body` with the files turned from tree `from` into tree `to`, and turns them back, even after a crash. */
   withTree<T>(from: string, to: string, body: () => Promise<T>): Promise<T>;
-  /** The user's uncommitted files that are part of this base. Always empty in a worktree. */
+  /** `tree`, with its files as they are now. New files do not count. */
+  current(tree: string): Promise<string>;
+  /** The user's uncommitted files that are part of this base. */
   uncommitted(base: string): Promise<string[]>;
-  /** The folders, such as `node_modules`, that the user has, that are missing here, and that this check failed without. */
-  missingPackages(verdict: Verdict): string[];
+  /** What a check failed for want of, and the remedy. Null if it failed on its merits. */
+  missing(verdict: Verdict): string | null;
   /**
    * Moves the change onto all that has landed since its base, and leaves the files so. In place nothing else lands,
    * so it comes back as it is. After a conflict the files are untouched.
    */
   merge(ref: string, change: Change, pane: string, signal: AbortSignal): Promise<Merged>;
   /** One commit holding only the change, with the repository's hooks. `signal` stops the hooks, never half a commit. */
-  commit(change: Change, message: string, pane: string, signal: AbortSignal): Promise<Committed>;
+  commit(ref: string, change: Change, message: string, pane: string, signal: AbortSignal): Promise<Committed>;
 }
 
-/** A checkout, and the way to run things there. */
-export interface Workspace extends Checkout {
-  runWorker(worker: Worker, job: WorkerJob, signal: AbortSignal): Promise<WorkerResult>;
-  /** Output goes to the pane as it comes. Once `signal` aborts, it rejects as soon as the check is gone. */
-  runCheck(check: Check, pane: string, signal: AbortSignal, env?: Site['env']): Promise<Omit<Verdict, 'tree'>>;
+export interface Workspace {
+  readonly files: Checkout;
+  readonly exec: Executor;
 }
 
-export interface Survey {
-  /** The folder is no repository, so its history is kept in a private git directory. */
-  private: boolean;
-  uncommitted: string[];
+export interface WorkspacesRequest {
+  /** The run's branch, on which finished work waits until it is delivered. */
+  branch: string;
+  /** Start from commits alone, without the user's uncommitted changes. */
+  isolated: boolean;
+  /** Without it, work is delivered as uncommitted changes. */
+  commit: boolean;
 }
 
-/** `waiting` counts the commits on the run's branch that the user's branch lacks, and `reason` says why. */
-export type Followed = { waiting: 0 } | { waiting: number; reason: string };
+/** The workspaces of one run. */
+export interface Workspaces {
+  /** The user's uncommitted files when they were opened, whether or not they start from those. */
+  readonly uncommitted: readonly string[];
+  /** They do start from those. */
+  readonly fromFiles: boolean;
+  /** That of a slot, counted from 0. It is made when first opened. */
+  get(slot: number): Workspace;
+}
 
-export interface Repository<C extends Checkout = Checkout> {
-  survey(): Promise<Survey>;
-  inPlace(): C;
-  /** The worktree of a slot, counted from 0, whose tasks land on `branch`. It is made when first opened. */
-  worktree(slot: number, branch: string): C;
-  /** Fast-forwards the user's branch to the run's, if that touches none of their uncommitted changes. */
-  follow(branch: string): Promise<Followed>;
+/** Finished work that has not reached the user. */
+export interface Pending {
+  /** It is to arrive as commits, and not as uncommitted changes. */
+  committed: boolean;
+  /** Oldest first. Empty if nothing waits. */
+  commits: { id: string; task_id: number | null }[];
+}
+
+export interface Delivered extends Pending {
+  /** Why these commits still wait. Null if they have arrived. */
+  obstacle: string | null;
+}
+
+export interface Delivery {
+  /** Asking never moves anything. */
+  pending(): Promise<Pending>;
+  /** Brings what waits to the branch on which the run began, and merges it with the user's uncommitted edits. */
+  deliver(): Promise<Delivered>;
+  /** Makes the branch that the user is on the one to deliver to, unless work still waits for another. */
+  aimAtHead(): Promise<void>;
+}
+
+export interface Repository {
+  /** The user's own checkout. */
+  inPlace(): Workspace;
+  /** Reads the user's checkout, and changes nothing in it. */
+  workspaces(request: WorkspacesRequest, signal: AbortSignal): Promise<Workspaces>;
+  delivery(branch: string): Delivery;
+  /** A name for a run's branch that no branch has yet. */
+  newBranchName(stem: string): Promise<string>;
+  /** The user's uncommitted files. It is safe beside a running host. */
+  uncommitted(): Promise<string[]>;
+  /** Whether the history, or commitlint, asks for Conventional Commits. */
+  usesConventionalCommits(): Promise<boolean>;
 
   /** Takes a change out of the user's files and keeps their own edits. `kept` lists files where the two are entangled. */
   shelve(ref: string, change: Change): Promise<{ files: string[]; kept: string[] }>;
@@ -316,9 +446,9 @@ export interface Repository<C extends Checkout = Checkout> {
   /** After a crash: undoes a `withTree` that was cut short, and clears the git locks that we left. */
   recover(): Promise<void>;
   /** `collect` for an attempt whose host died. Files written after `endedAt`, if known, are the user's. */
-  salvage(ref: string, mark: Mark, endedAt: Date | null): Promise<{ change: Change; notes: string[] }>;
-  /** The commit with this trailer on HEAD or `branch`. If there is one, the user's index is updated for its paths. */
-  findCommit(trailer: string, branch: string | null): Promise<string | null>;
+  salvage(ref: string, mark: Mark, endedAt: Date | null): Promise<Collected>;
+  /** Looks for a landing by its trailer, on HEAD and in the work that waits. Null if it did not happen. */
+  findLanding(trailer: string, branch: string | null): Promise<{ commit: string | null } | null>;
 
   changedFiles(change: Change): Promise<FileChange[]>;
   /** A unified diff without colour, of all files or of `paths`. */

@@ -38,7 +38,10 @@ export const runOptionsSchema = z.object({
   replan: z.boolean().default(false),
   commit: z.boolean().default(true),
   max_parallel: slots.optional(),
+  /** Start from commits alone. More than one worker implies it. */
   isolate: z.boolean().default(false),
+  /** Work in the user's own files. Unset, the config decides. */
+  in_place: z.boolean().optional(),
   review: z.boolean().default(false),
   /** Limits for this run alone. */
   timeout_ms: count.optional(),
@@ -120,7 +123,8 @@ export const commandSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('task.restore'), ...ofTask }),
   z.object({ type: z.literal('task.revert'), ...ofTask }),
   z.object({ type: z.literal('proof.verify'), task_id: taskIdSchema.optional() }),
-  z.object({ type: z.literal('branch.land') }),
+  /** `merge` goes ahead in spite of conflicts with uncommitted changes, and marks them in the files. */
+  z.object({ type: z.literal('branch.land'), merge: z.boolean().default(false) }),
   z.object({ type: z.literal('worktrees.clean') }),
   z.object({ type: z.literal('checkpoint.save'), name: z.string().optional() }),
   z.object({ type: z.literal('checkpoint.restore'), name: z.string() }),
@@ -202,6 +206,8 @@ export interface View {
   run: RunView | null;
   panes: PaneInfo[];
   max_parallel: number;
+  /** The run in progress works in the user's own files, or the config has the next one do so. */
+  in_place: boolean;
   host_pid: number;
 }
 

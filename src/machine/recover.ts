@@ -49,7 +49,7 @@ async function salvage({ store, repository }: RecoveryPorts, progress: Progress)
   if (!progress.attempt) return;
   const endedAt = endOf(progress);
   const { step, worker, mark, started_at } = progress.attempt;
-  const { change, notes } = await repository.salvage(refOf(store.project(), progress), mark, endedAt);
+  const { change, notes, uncommittable } = await repository.salvage(refOf(store.project(), progress), mark, endedAt);
   const project = patchProgress(store.project(), progress, { ...rebased(progress, change), attempt: null });
   const task = findTask(project, progress.task_id);
   store.save(
@@ -67,6 +67,8 @@ async function salvage({ store, repository }: RecoveryPorts, progress: Progress)
       duration_ms: Math.max(0, (endedAt?.getTime() ?? 0) - Date.parse(started_at)),
       usage: NO_USAGE,
     },
-    ...notes.map((message) => ({ type: 'notice', level: 'warning', message }) as const),
+    ...[...notes, uncommittable ?? []]
+      .flat()
+      .map((message) => ({ type: 'notice', level: 'warning', message }) as const),
   );
 }

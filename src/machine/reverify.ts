@@ -40,10 +40,10 @@ export function reverify(ports: Ports, request: Reverification, signal: AbortSig
 async function rerun(ports: Ports, request: Reverification, pane: string, signal: AbortSignal): Promise<Rerun> {
   const { store } = ports;
   const { workspace, runner, only } = request;
-  const tree = await workspace.latest(pane, signal);
+  const tree = await workspace.files.latest(pane, signal);
   const site: CheckSite = { workspace, pane, tree, task_id: null, on: 'final' };
   const tasks = store.project().plan.tasks.filter(({ id, status }) => status === 'done' && (only ?? id) === id);
-  const projectChecks = only === undefined ? ports.projectChecks(workspace.dir) : [];
+  const projectChecks = only === undefined ? ports.projectChecks(workspace.files.dir) : [];
   const taskChecks = uniqueChecks(tasks.flatMap((task) => task.checks));
 
   const failures = new Map<string, Regression>();
@@ -92,7 +92,7 @@ async function wasAlwaysRed(
   if (green === undefined && detects_checks) return false;
   // An earlier red is not trusted: it may have come from something outside the tree that has been mended since.
   const onStart = { ...site, tree: start.tree, on: 'base' } as const;
-  const verdict = await workspace.withTree(site.tree, start.tree, () => runner.run(check, onStart, signal));
+  const verdict = await workspace.files.withTree(site.tree, start.tree, () => runner.run(check, onStart, signal));
   rememberGreen(ports, [verdict]);
   return !passed(verdict);
 }

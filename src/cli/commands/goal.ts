@@ -23,7 +23,9 @@ export async function clean({ yes }: { yes?: boolean }): Promise<void> {
   const layout = controlled();
   await requireConsent(`Remove the project in ${layout.dir}, with its plan, log and config?`, yes);
   await send({ type: 'worktrees.clean' });
-  const { trash, kept } = await (await import('../../host/services/clean.ts')).cleanProject(layout);
+  const { trash, kept, shelf } = await (await import('../../host/services/clean.ts')).cleanProject(layout);
   print(`Removed the project. Your files and commits stay, and a copy of its state is in ${oneLine(trash)}`);
+  const patches = shelf.filter((name) => name.endsWith('.patch'));
+  if (patches.length > 0) note(`Its shelved work is there too, for git apply: ${listSome(patches, 10)}`);
   if (kept.length > 0) note(`Left in .cloop/, because they are not cloop's to remove: ${listSome(kept, 10)}`);
 }

@@ -16,7 +16,7 @@ export async function race(task_id: number, { workers }: { workers: string[] }):
     note('The race starts once the tasks before it are done. Continue with: cloop run');
     return EXIT.ok;
   }
-  const code = await runInForeground(layout, { only: task_id, wait: canAsk() }, { asks: canAsk() });
+  const code = await runInForeground(layout, { only: task_id, in_place: false, wait: canAsk() }, { asks: canAsk() });
   const task = getTask(read().project, task_id);
   if (code !== EXIT.paused) return code;
   if (task.status === 'done') return EXIT.ok;

@@ -3,7 +3,7 @@ import { note } from '../../screens/text/output.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { type JsonFlag, read, tell } from '../project.ts';
 
-export const land = (): Promise<void> => tell({ type: 'branch.land' });
+export const land = ({ merge }: { merge?: boolean }): Promise<void> => tell({ type: 'branch.land', merge });
 export const saveCheckpoint = (name?: string): Promise<void> => tell({ type: 'checkpoint.save', name });
 export const restoreCheckpoint = (name: string): Promise<void> => tell({ type: 'checkpoint.restore', name });
 export const cleanWorktrees = (): Promise<void> => tell({ type: 'worktrees.clean' });

@@ -48,8 +48,6 @@ export async function run(dir: string | undefined, flags: Flags): Promise<number
   const prompt = [flags.promptFile && (await readInput(flags.promptFile)), flags.prompt].filter(Boolean).join('\n\n');
   if (dir?.includes(' ') && !existsSync(dir))
     throw invalid(`There is no folder "${dir}". If that is the goal, give it as: cloop run --goal "…"`);
-  if (!flags.commit && (flags.isolate || (flags.maxParallel ?? 1) > 1))
-    throw invalid('--no-commit works only in place. Leave out -j and --isolate.');
   enter(dir);
   if (dir !== undefined) await moveIn('run');
   const layout = here();

@@ -1,4 +1,4 @@
-import { providerOf } from '../../host/services/config-reading.ts';
+import { configuredIn } from '../../host/services/config-reading.ts';
 import { undoneWarnings } from '../../host/services/project.ts';
 import { specWarnings } from '../../host/services/spec.ts';
 import { note, print, printJson, warn } from '../../screens/text/output.ts';
@@ -10,7 +10,7 @@ export async function status({ json }: JsonFlag): Promise<void> {
   const { layout, project, host_pid } = await readWithGit();
   warn(...specWarnings(layout, project), ...undoneWarnings(layout));
   if (!json && layout.root !== process.cwd()) note(`The project in ${layout.root}:`);
-  const provider = providerOf(layout, warn);
-  if (json) printJson(statusJson(project, provider, host_pid));
-  else print(...statusLines(project, provider, host_pid));
+  const configured = configuredIn(layout, warn);
+  if (json) printJson(statusJson(project, configured, host_pid));
+  else print(...statusLines(project, configured, host_pid));
 }

@@ -33,7 +33,7 @@ export function next(flags: JsonFlag): void {
     slot,
     worker: '',
   }));
-  const capacity = { slots: seated.length + 1, isolated: true, routing: { worker: 'any', routes: {}, fallback: [] } };
+  const capacity = { slots: seated.length + 1, in_place: false, routing: { worker: 'any', routes: {}, fallback: [] } };
   const [seat] = nextSeats({ ...project, outages: {} }, seated, capacity, Date.now());
   if (seat) show(seat.task_id, flags);
   else if (flags.json) printJson(null);

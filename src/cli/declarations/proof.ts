@@ -21,6 +21,7 @@ export function declareProof(program: Command): void {
   program
     .command('land')
     .description("Bring finished work from the run's branch to yours")
+    .option('--merge', 'where it conflicts with your uncommitted changes, put both in the file, with conflict markers')
     .action(lazy(repository, 'land'));
 
   const checkpoint = program.command('checkpoint').description('Save and restore the plan and the code together');
@@ -36,7 +37,7 @@ export function declareProof(program: Command): void {
     .argument('<name>')
     .action(lazy(repository, 'restoreCheckpoint'));
 
-  const worktrees = program.command('worktrees').description('List or remove the worktrees that runs have left');
+  const worktrees = program.command('worktrees').description('List or remove the workspaces that runs have left');
   worktrees
     .command('list', { isDefault: true })
     .description('List them')
@@ -44,6 +45,6 @@ export function declareProof(program: Command): void {
     .action(lazy(repository, 'listWorktrees'));
   worktrees
     .command('clean')
-    .description('Remove them; unsaved work goes under a git ref first')
+    .description('Remove them; what only they hold is saved first')
     .action(lazy(repository, 'cleanWorktrees'));
 }

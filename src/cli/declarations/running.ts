@@ -60,7 +60,7 @@ function declareRun(run: Command): void {
   withSteering(run)
     .option('--detach', 'run in the background')
     .option('--no-heal', 'never retry a failed attempt')
-    .option('--no-commit', 'leave the changes uncommitted (in place only)')
+    .option('--no-commit', 'bring the work to your files uncommitted')
     .option('--no-interactive', 'never ask; a question ends the run with exit 4')
     .option('--plain', 'no live progress, even in a terminal')
     .option('--exit-on-new-tools', 'exit 75 once the toolsmith has written a tool')

@@ -83,10 +83,12 @@ export function withSteering(command: Command): Command {
   return command
     .option(
       '-j, --max-parallel <n>',
-      'run up to this many workers at once, each in a worktree',
+      'run up to this many workers at once; more than one implies --isolate',
       wholeNumber(1, MAX_PARALLEL),
     )
-    .option('--isolate', 'work in a worktree even with one worker')
+    .option('--isolate', 'start from your commits alone, without your uncommitted changes')
+    .option('--in-place', 'have one worker edit your own files, instead of a workspace')
+    .option('--no-in-place', 'use workspaces, whatever the config says')
     .option('--review', 'hold each checked task until you approve its diff')
     .option('--supervise', 'make no plan: the supervisor chooses one action at a time')
     .option('--iters, --max-iterations <n>', 'pause after this many such actions (default: 50)', wholeNumber(1))

@@ -1,4 +1,4 @@
-import { requireLanded } from '../../machine/landing.ts';
+import { requireLanded } from '../../machine/delivery.ts';
 import { CHECKPOINT_FORMAT } from '../../state/model/checkpoint.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { listSome } from '../../state/model/text.ts';
@@ -40,7 +40,8 @@ export async function restoreCheckpoint(host: Host, wiring: Wiring, name: string
     );
   }
   const present = await saveWayBack(host, wiring, 'before-restore');
-  await wiring.git.restoreCheckpoint(checkpoint.code, `Restore checkpoint ${name}\n\nCloop-Checkpoint: ${name}\n`);
+  const subject = (await wiring.git.usesConventionalCommits()) ? 'chore: restore' : 'Restore';
+  await wiring.git.restoreCheckpoint(checkpoint.code, `${subject} checkpoint ${name}\n\nCloop-Checkpoint: ${name}\n`);
 
   // What was spent stays spent, and no number is given out twice.
   const { id, daily, outages, approved_tools, counters, branch } = store.project();
@@ -57,6 +58,7 @@ export async function restoreCheckpoint(host: Host, wiring: Wiring, name: string
       max_steps,
       counters: { ...counters, task },
       branch,
+      waiting: null,
     },
     host.author,
     `Restored checkpoint ${name}`,

@@ -36,8 +36,8 @@ function edit(host: Host, command: Edit): Promise<Done> {
   refuseIfOvertaken(host, command);
   refuseUnknownWorkers(command);
   refuseUnknownCriteria(host.store.project(), command);
-  if (command.type === 'task.race' && host.run?.policy.commit === false) {
-    throw invalid('A race needs worktrees, and this run has --no-commit, which works only in place. Pause it first.');
+  if (command.type === 'task.race' && host.run?.policy.in_place) {
+    throw invalid('A race needs workspaces, and this run works in place. Pause it first.');
   }
   return saveEdit(host, applyEdit(host.store.project(), command, host.author));
 }

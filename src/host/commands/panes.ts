@@ -7,10 +7,9 @@ import type { Handlers } from './index.ts';
 export const paneHandlers = {
   async 'pane.shell'(host, { task_id }) {
     const workspace = task_id === undefined ? null : host.run?.workspaceOf(task_id);
-    const port = workspace?.env.CLOOP_PORT;
-    const env = { ...host.settingsIfValid()?.secrets, ...(port && { CLOOP_PORT: port }) };
-    const dir = workspace?.dir ?? host.layout.root;
-    const occupant = workspace && workspace.kind !== 'in_place' ? () => occupantOf(host, dir) : () => null;
+    const env = workspace?.exec.env ?? host.settingsIfValid()?.secrets ?? {};
+    const dir = workspace?.files.dir ?? host.layout.root;
+    const occupant = workspace && !host.run?.policy.in_place ? () => occupantOf(host, dir) : () => null;
     return { pane: (await host.world()).panes.openShell({ dir, env }, occupant) };
   },
 
@@ -37,5 +36,7 @@ export const paneHandlers = {
 
 /** A worktree belongs to a slot, and passes from task to task under any shell that is open in it. */
 function occupantOf({ run }: Host, dir: string): number | null {
-  return run?.view().lanes.find(({ task_id, lane }) => run.workspaceOf(task_id, lane)?.dir === dir)?.task_id ?? null;
+  return (
+    run?.view().lanes.find(({ task_id, lane }) => run.workspaceOf(task_id, lane)?.files.dir === dir)?.task_id ?? null
+  );
 }

@@ -13,7 +13,7 @@ export const queryHandlers = {
     const { git } = await (await host.world()).wiring();
     const working = project.progress.find((each) => each.change === recorded && each.attempt !== null);
     const workspace = working && host.run?.workspaceOf(task_id, working.lane);
-    const change = workspace ? await git.peek(workspace.dir, recorded.base) : recorded;
+    const change = workspace ? await git.peek(workspace.files.dir, recorded.base) : recorded;
     return { diff: trimMiddle(await git.diff(change), LONGEST_DIFF) };
   },
   'task.attempts': ({ store }, { task_id }) => store.attempts(getTask(store.project(), task_id).steps),

@@ -1,9 +1,11 @@
 /** The commands that move the user's files or branch, and so cannot share the repository with a run. */
 
 import { CheckRunner } from '../../machine/check-runner.ts';
+import { afterDelivery, pending } from '../../machine/delivery.ts';
 import { inform } from '../../machine/effects.ts';
-import { hasUnlandedWork } from '../../machine/landing.ts';
+import type { Done } from '../../machine/protocol.ts';
 import { reverify } from '../../machine/reverify.ts';
+import { openWorkspaces } from '../../machine/run/workspaces.ts';
 import { clearCheckout, refOf, tidy } from '../../machine/shelf.ts';
 import type { GitRepository } from '../../providers/git/index.ts';
 import { isEmpty } from '../../state/model/change.ts';
@@ -13,7 +15,8 @@ import { dropProgress, findProgress, getTask, type Project } from '../../state/m
 import { revertTask } from '../../state/model/revise.ts';
 import { isFailingSince, landed } from '../../state/model/status.ts';
 import { listSome, oneLine, plural } from '../../state/model/text.ts';
-import { lastCommitOutsideHead } from '../services/git.ts';
+import type { Host } from '../host.ts';
+import { commitOfLostBranch } from '../services/git.ts';
 import { restoreCheckpoint, saveCheckpoint } from './checkpoints.ts';
 import type { Handlers } from './index.ts';
 
@@ -61,8 +64,6 @@ export const repositoryHandlers = {
 
       const message = `Revert "${oneLine(title, 100)}"\n\nThis reverts commit ${commit}.\n\nCloop-Reverts: ${task_id}\n`;
       const result = await git.revert(commit, message, branch);
-      if (result.kind === 'rejected')
-        throw failed(`A commit hook rejected the revert, and nothing was changed.\n${result.output}`);
       if (result.kind === 'conflict') {
         throw failed(
           `Later changes to ${listSome(result.files)} build on task ${task_id}. Nothing was changed. Revert the later tasks first, or commit your own changes.`,
@@ -70,7 +71,11 @@ export const repositoryHandlers = {
       }
       const { project, stale } = revertTask(host.store.project(), task_id);
       const reason = `Reverted task ${task_id}${result.commit ? ` in ${result.commit.slice(0, 7)}` : ''}`;
-      host.store.saveEdit(project, host.author, reason);
+      const waiting = project.waiting && {
+        ...project.waiting,
+        tasks: project.waiting.tasks.filter((id) => id !== task_id),
+      };
+      host.store.saveEdit({ ...project, waiting }, host.author, reason);
       return {
         message: `${reason}. It is pending again${stale.length > 0 ? `, and these are now stale: ${listSome(stale)}` : ''}`,
       };
@@ -93,8 +98,11 @@ export const repositoryHandlers = {
           'Unfinished work is left out of this, and comes back into your files when its task resumes.',
         );
       await clearCheckout(ports);
-      const unlanded = (await hasUnlandedWork(ports)) && project.branch;
-      const workspace = unlanded ? ports.repository.worktree(0, unlanded) : ports.repository.inPlace();
+      const { commits, committed } = await pending(ports);
+      const inPlace = (settings.config.in_place || project.in_place) && commits.length === 0;
+      const workspace = inPlace
+        ? ports.repository.inPlace()
+        : (await openWorkspaces(ports, { isolated: false, commit: committed }, host.signal)).get(0);
       const detects_checks = settings.config.verify.commands === undefined;
       const request = { workspace, runner: new CheckRunner(ports, 1), detects_checks, only: task_id };
       const { report } = await reverify(ports, request, host.signal);
@@ -107,26 +115,16 @@ export const repositoryHandlers = {
       return report;
     }),
 
-  'branch.land': (host) =>
-    host.atRest('land its work', async (world) => {
-      const { git } = await world.wiring();
-      const branch = await branchToLand(git, host.store.project());
-      const { commits, merged } = branch ? await git.land(branch) : { commits: 0, merged: false };
-      const done = `Landed ${plural(commits, 'commit')} from ${branch}`;
-      const unchecked = merged ? ', merged with yours. Have the result checked with: cloop run' : '';
-      const message = commits > 0 ? done + unchecked : 'Nothing is waiting to land';
-      const project = host.store.project();
-      if (commits > 0 || project.last_end?.once_landed)
-        host.store.save(landed(project, commits > 0 && !merged), { type: 'notice', level: 'info', message });
-      return { message };
-    }),
+  // A run in workspaces leaves the user's checkout to them, so its work can land while it goes on.
+  'branch.land': (host, { merge }) =>
+    host.run?.policy.in_place === false ? land(host, merge) : host.atRest('land its work', () => land(host, merge)),
 
   'worktrees.clean': (host) =>
     host.atRest('remove its worktrees', async (world) => {
       const { git } = await world.wiring();
       const count = (await git.worktrees()).length;
       const saved = await git.removeWorktrees();
-      const rescue = saved.length > 0 ? `. Unsaved work is under ${saved.join(', ')}` : '';
+      const rescue = saved.length > 0 ? `. What only they held is now in ${saved.join(', ')}` : '';
       return { message: `Removed ${plural(count, 'worktree')}${rescue}` };
     }),
 
@@ -141,11 +139,28 @@ export const repositoryHandlers = {
     })),
 } satisfies Handlers;
 
-/** Null if there is none, or the user has merged it and deleted it. */
-async function branchToLand(git: GitRepository, { branch, last_end, plan }: Project): Promise<string | null> {
-  if (!branch || !last_end?.once_landed || (await git.isInHead(`refs/heads/${branch}`)) !== null) return branch;
-  const commit = await lastCommitOutsideHead(git, plan.tasks);
-  if (!commit) return null;
+async function land(host: Host, markers: boolean): Promise<Done> {
+  const { git } = await (await host.world()).wiring();
+  const branch = await branchToLand(git, host.store.project());
+  const result = branch ? await git.delivery(branch).land({ markers }) : null;
+  const count = result?.commits.length ?? 0;
+  const done = result?.committed
+    ? `Landed ${plural(count, 'commit')} from ${branch}`
+    : `Put the work of ${plural(count, 'task')} into your files`;
+  const unchecked = result?.merged ? ', merged with yours. Have the result checked with: cloop run' : '';
+  const marked = result?.marked.length ? `. Resolve the conflicts that are marked in ${listSome(result.marked)}` : '';
+  const message = count > 0 ? done + (marked || unchecked) : 'Nothing is waiting to land';
+  const project = afterDelivery(host.store.project(), { committed: true, commits: [], ...result, obstacle: null });
+  if (count > 0 || project !== host.store.project() || project.last_end?.once_landed)
+    host.store.save(landed(project, count > 0 && !unchecked && !marked), { type: 'notice', level: 'info', message });
+  return { message };
+}
+
+/** Throws if the user has deleted it with work still on it. */
+async function branchToLand(git: GitRepository, project: Project): Promise<string | null> {
+  const { branch } = project;
+  const commit = await commitOfLostBranch(git, project);
+  if (!commit) return branch;
   throw failed(
     `The branch ${branch} is gone, and yours lacks its commits. Bring it back with: git branch ${branch} ${commit.slice(0, 12)}\nIf you took the work over another way, such as a squash, have it checked with: cloop run`,
   );

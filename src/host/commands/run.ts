@@ -1,14 +1,17 @@
+import { join } from 'node:path';
+import { requireLanded } from '../../machine/delivery.ts';
 import { criticsOf } from '../../machine/judges/panel.ts';
-import { requireLanded } from '../../machine/landing.ts';
 import { clearOutages } from '../../machine/outages.ts';
 import { type Policy, policyOf } from '../../machine/policy.ts';
 import type { Ports } from '../../machine/ports.ts';
 import { workersOf } from '../../machine/run/open.ts';
+import type { GitRepository } from '../../providers/git/index.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { getTask } from '../../state/model/project.ts';
 import { isOpen } from '../../state/model/task.ts';
 import { plural } from '../../state/model/text.ts';
 import { HostLeft } from '../client.ts';
+import { type Lock, lockHolder, tryLock } from '../lock.ts';
 import type { Handlers } from './index.ts';
 
 export const runHandlers = {
@@ -25,12 +28,15 @@ export const runHandlers = {
       if (options.max_parallel !== undefined && !options.interactive) host.maxParallel = null;
       const policy = policyOf({ ...options, max_parallel: host.maxParallel ?? options.max_parallel }, settings.config);
       const [world, { startRun }] = await Promise.all([host.world(), import('../../machine/run/start.ts')]);
-      const { ports, probeSandbox } = await world.rewire(settings, options.interactive);
+      const { ports, git, probeSandbox } = await world.rewire(settings, options.interactive);
       // One that is unknown or unsound is better heard of now than after the plan has been paid for.
       criticsOf({ ports, policy });
       if (!policy.plan_only) await refuseIfUnworkable(ports, policy).then(probeSandbox);
       if (host.closing) throw new HostLeft();
-      host.adopt(startRun(ports, policy, () => host.changed()));
+      const lock = policy.in_place && !policy.plan_only ? lockForInPlace(git) : null;
+      if (policy.in_place) host.maxParallel = null;
+      const run = startRun(ports, policy, () => host.changed());
+      host.adopt({ ...run, ended: run.ended.finally(() => lock?.release()) });
       return { message: 'Started' };
     }),
 
@@ -59,9 +65,9 @@ export const runHandlers = {
     return { message: names.length > 0 ? `Trying ${names.join(', ')} again` : 'No provider is being waited for' };
   },
 
-  async 'run.set_parallel'(host, { max_parallel }) {
-    if (max_parallel > 1)
-      await refuseWorktrees((await (await host.world()).wiring()).ports, host.run?.policy.commit ?? true);
+  'run.set_parallel'(host, { max_parallel }) {
+    if (max_parallel > 1 && host.run?.policy.in_place)
+      throw invalid('A run in place has one worker. For more, pause it and run with --no-in-place.');
     host.maxParallel = max_parallel;
     host.run?.resize(max_parallel);
     host.changed();
@@ -71,18 +77,18 @@ export const runHandlers = {
 
 /** Finds what would stop the run before anything is spent on it. */
 async function refuseIfUnworkable(ports: Ports, policy: Policy): Promise<void> {
-  const tasks = ports.store.project().plan.tasks.filter(isOpen);
   for (const name of workersOf({ ports, policy })) ports.workers.get(name);
-  if (!policy.commit) await requireLanded(ports);
-  if (policy.max_parallel > 1 || policy.isolate || tasks.some((task) => task.race.length > 0))
-    await refuseWorktrees(ports, policy.commit);
+  await requireLanded(ports, policy.in_place ? undefined : { committed: policy.commit });
+  const race = policy.in_place && ports.store.project().plan.tasks.find((task) => isOpen(task) && task.race.length > 0);
+  if (race) throw invalid(`Task ${race.id} is a race, which needs workspaces. Run with --no-in-place.`);
 }
 
-async function refuseWorktrees({ repository }: Ports, commits: boolean): Promise<void> {
-  if (!commits) throw invalid('--no-commit works only in place. Use it with -j 1, and without --isolate or a race.');
-  if ((await repository.survey()).private) {
-    throw invalid(
-      'Worktrees need a git repository, and this folder is none. Run git init and commit, or work in place with -j 1.',
-    );
-  }
+/** Two projects in one repository would each take the other's worker for the user. */
+function lockForInPlace(git: GitRepository): Lock {
+  const place = { privateDir: join(git.commonDir, 'cloop') };
+  const lock = tryLock(place, null);
+  if (lock) return lock;
+  throw failed(
+    `Another cloop run works in place in this repository (pid ${lockHolder(place)?.pid}). Let it finish, or run with --no-in-place.`,
+  );
 }

@@ -4,6 +4,7 @@ import { branchRef } from '../../providers/git/plumbing/refs.ts';
 import { isEmpty } from '../../state/model/change.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import type { Project } from '../../state/model/project.ts';
+import { hasWorkToLand } from '../../state/model/status.ts';
 import { listSome, oneLine, plural } from '../../state/model/text.ts';
 import type { Route } from './route.ts';
 
@@ -90,7 +91,8 @@ async function survey(
 }
 
 /** The run's branch while work waits there, and otherwise the user's. */
-async function lineOf(git: Publishing, { branch }: Project): Promise<string | null> {
+async function lineOf(git: Publishing, project: Project): Promise<string | null> {
+  const branch = hasWorkToLand(project) ? project.branch : null;
   const [head, waiting] = await Promise.all([git.resolve('HEAD'), branch ? git.resolve(branchRef(branch)) : null]);
   return waiting && !(head && (await git.isAncestor(waiting, head))) ? waiting : head;
 }

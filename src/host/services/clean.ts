@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { type Change, isEmpty } from '../../state/model/change.ts';
 import { failed } from '../../state/model/errors.ts';
+import { laneName } from '../../state/model/progress.ts';
 import { copyAsIs, listDir } from '../../state/store/disk.ts';
 import {
   CHECKPOINT_FILE,
@@ -10,10 +12,13 @@ import {
   type Layout,
   RECORDS,
 } from '../../state/store/layout.ts';
+import { loadProject } from '../../state/store/project-file.ts';
 import { lockHolder, lockSoon } from '../lock.ts';
+import { readRepository } from './git.ts';
 
 /** These go, with what was set aside under their names. The user's judges, tools and the like stay. */
 const OURS = [...RECORDS.filter((name) => name !== '.gitignore'), CONFIG_FILE, ENV_FILE, CHECKPOINT_FILE, CONTEXT_FILE];
+const SHELF = 'shelf';
 const SET_ASIDE = /(\.\d+)?(\.undone|\.damaged)?$/;
 
 export interface Cleaned {
@@ -21,6 +26,8 @@ export interface Cleaned {
   trash: string;
   /** What is left in `.cloop/`, because cloop did not write it. */
   kept: string[];
+  /** The patches and the bundle that hold its shelved work, from `trash`. */
+  shelf: string[];
 }
 
 /** Moves the project's state out of its folder. Nothing is deleted outright. */
@@ -32,6 +39,7 @@ export async function cleanProject(layout: Layout): Promise<Cleaned> {
     const { dir, privateDir, home } = layout;
     const trash = join(home, 'trash', `${basename(privateDir)}-${Date.now()}`);
     mkdirSync(trash, { recursive: true, mode: 0o700 });
+    const shelf = await exportShelf(layout, join(trash, SHELF));
     const discard = (from: string, names: string[], to: string): void => {
       for (const name of names) copyAsIs(join(from, name), join(trash, to, name));
       for (const name of names) rmSync(join(from, name), { recursive: true, force: true });
@@ -57,8 +65,30 @@ export async function cleanProject(layout: Layout): Promise<Cleaned> {
 
     const kept = listDir(dir).filter((name) => name !== '.gitignore');
     if (kept.length === 0) rmSync(dir, { recursive: true, force: true });
-    return { trash, kept };
+    return { trash, kept, shelf: shelf.map((name) => join(SHELF, name)) };
   } finally {
     lock.release();
   }
+}
+
+/** Takes the refs of the project and of its earlier goals out of the repository. */
+async function exportShelf(layout: Layout, to: string): Promise<string[]> {
+  const project = loadProject(layout)?.project;
+  if (!project) return [];
+  const repository = await readRepository(layout, layout.privateDir);
+  const { id, branch, plan, removed, progress } = project;
+  const undelivered = branch ? await repository.delivery(branch).uncommitted.waiting() : null;
+  const changes: [string, Change | null | undefined][] = [
+    ...[...removed, ...plan.tasks].map((task): [string, Change | null] => [
+      `task-${task.id}`,
+      task.landed === null ? task.change : null,
+    ]),
+    ...progress.map((each): [string, Change | null] => [laneName(each), each.place === 'shelf' ? each.change : null]),
+    ['undelivered', undelivered?.change],
+  ];
+  const shelved = new Map(
+    changes.flatMap(([name, change]) => (change && !isEmpty(change) ? [[name, change] as const] : [])),
+  );
+  const earlier = listDir(join(layout.dir, 'archive')).map((name) => name.replace(/-.*/, ''));
+  return repository.exportRefs({ names: [id, ...earlier, ...(branch ? [`uncommitted/${branch}`] : [])], shelved, to });
 }

@@ -1,20 +1,21 @@
 /** The config alone. `setup.ts` also looks for the agents, which takes longer than `cloop status` may. */
 import { backendOf } from '../../state/model/config.ts';
 import { CloopError } from '../../state/model/errors.ts';
+import type { Configured } from '../../state/model/status.ts';
 import { loadConfig } from '../../state/store/config.ts';
 import type { Layout } from '../../state/store/layout.ts';
 
 export { environmentValues } from '../../state/store/config.ts';
 
 /** A broken config must not hide where the work stands. */
-export function providerOf(layout: Layout, warn: (...warnings: string[]) => void = () => {}): string {
+export function configuredIn(layout: Layout, warn: (...warnings: string[]) => void = () => {}): Configured {
   try {
     const { config, warnings } = loadConfig(layout);
     warn(...warnings);
-    return backendOf(config, 'worker');
+    return { provider: backendOf(config, 'worker'), in_place: config.in_place };
   } catch (error) {
     if (!(error instanceof CloopError)) throw error;
     warn(error.message);
-    return 'unknown';
+    return { provider: 'unknown', in_place: false };
   }
 }

@@ -1,15 +1,17 @@
+import type { Executor } from '../../machine/ports.ts';
+import { type Place, readingExecutor } from '../../providers/executors/local.ts';
 import { type GitRepository, openRepository } from '../../providers/git/index.ts';
 import type { Change } from '../../state/model/change.ts';
 import { configSchema } from '../../state/model/config.ts';
 import type { Project } from '../../state/model/project.ts';
-import type { Task } from '../../state/model/task.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { projectRedactor } from '../setup/keys.ts';
 
 /** The repository, for reading alone. Its private files go to `home`. */
 export function readRepository({ root }: Layout, home: string): Promise<GitRepository> {
-  const run = (): Promise<never> => Promise.reject(new Error('Reading a repository runs no hooks'));
-  return openRepository({ root, home, run, worktree: configSchema.parse({}).worktree });
+  const run = (): Promise<never> => Promise.reject(new Error('Reading a repository starts no program'));
+  const executorAt = ({ dir }: Place): Executor => readingExecutor({ run, scratch: home }, dir);
+  return openRepository({ root, home, executorAt, worktree: configSchema.parse({}).worktree });
 }
 
 export async function diffOf(layout: Layout, change: Change): Promise<string> {
@@ -20,14 +22,18 @@ export async function worktreesOf(layout: Layout): Promise<{ dir: string }[]> {
   return (await readRepository(layout, layout.privateDir)).worktrees();
 }
 
-/** Whether the user has merged the run's branch themselves. If they have deleted it too, the tasks' commits tell. */
-export async function isMerged(layout: Layout, { branch, plan }: Project): Promise<boolean> {
+/** Whether the user has taken over by hand the work that waited. */
+export async function isMerged(layout: Layout, project: Project): Promise<boolean> {
   const repository = await readRepository(layout, layout.privateDir);
-  const merged = await repository.isInHead(`refs/heads/${branch}`);
-  return merged ?? (await lastCommitOutsideHead(repository, plan.tasks)) === null;
+  const waits = project.branch !== null && (await repository.delivery(project.branch).pending()).commits.length > 0;
+  return !waits && (await commitOfLostBranch(repository, project)) === null;
 }
 
-export async function lastCommitOutsideHead(repository: GitRepository, tasks: readonly Task[]): Promise<string | null> {
+/** If the user has deleted the run's branch while work waited there, the last commit of that work which HEAD lacks. */
+export async function commitOfLostBranch(repository: GitRepository, project: Project): Promise<string | null> {
+  const { branch, last_end, waiting, plan } = project;
+  if (!last_end?.once_landed || (await repository.isInHead(`refs/heads/${branch}`)) !== null) return null;
+  const tasks = plan.tasks.filter(({ id }) => waiting?.tasks.includes(id) ?? true);
   for (const { commit } of tasks.toSorted((a, b) => (b.landed ?? 0) - (a.landed ?? 0))) {
     if (commit && !(await repository.isInHead(commit))) return commit;
   }

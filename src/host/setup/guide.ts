@@ -1,6 +1,8 @@
 /** What the wizards ask of the machine. Nothing is written before `save`. */
+import type { Executor } from '../../machine/ports.ts';
 import { findExecutable } from '../../providers/clis/executable.ts';
 import { listCliModels } from '../../providers/clis/setup.ts';
+import { readingExecutor } from '../../providers/executors/local.ts';
 import { type ApiKey, keysFromEnvironment } from '../../providers/models/endpoint.ts';
 import { createSupervisor, listApiModels } from '../../providers/models/index.ts';
 import { type Choices, type Side, valuesOf } from '../../state/model/choices.ts';
@@ -87,7 +89,8 @@ export class Guide {
     const config = { ...chosen, supervisor: { ...choices[side], timeout: '90s' } };
     return withPrograms(this.layout, async (means) => {
       means.redactor.learn(Object.values(choices.keys));
-      const options = { ...means, config, root: this.layout.root, apiKey: this.#keysFor(choices, config) };
+      const executorAt = (dir: string): Executor => readingExecutor(means, dir);
+      const options = { ...means, executorAt, config, root: this.layout.root, apiKey: this.#keysFor(choices, config) };
       const reply = await createSupervisor(options).ask(TEST, signal);
       if ('refusal' in reply) throw failed(means.redactor.text(reply.refusal.message));
       if (reply.text.trim() === '') throw failed(`${choices[side].backend} gave an empty reply. Try another model.`);

@@ -8,7 +8,7 @@ import { statusJson } from '../../state/model/status.ts';
 import { describeIssues } from '../../state/model/values.ts';
 import { HostLeft } from '../client.ts';
 import { connect } from '../connect.ts';
-import { providerOf } from '../services/config-reading.ts';
+import { configuredIn } from '../services/config-reading.ts';
 import { type Layout, readProject } from '../services/project.ts';
 import { reportIn } from '../services/report.ts';
 import type { Credential } from './credentials.ts';
@@ -30,7 +30,7 @@ export function apiRoutes(layout: Layout, streams: Map<string, Stream>): Hono<Si
 
   api.get('/status', (c) => {
     const { project, host_pid } = readProject(layout.root);
-    return c.json(statusJson(project, providerOf(layout), host_pid));
+    return c.json(statusJson(project, configuredIn(layout), host_pid));
   });
 
   api.get('/report', (c) => c.json(reportIn(readProject(layout.root))));

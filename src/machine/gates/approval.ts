@@ -1,7 +1,9 @@
 import { digestOf } from '../../state/model/digest.ts';
 import { type Evidence, proofOf } from '../../state/model/evidence.ts';
-import type { Question } from '../../state/model/question.ts';
-import { plural, trimMiddle } from '../../state/model/text.ts';
+import type { Lane } from '../../state/model/progress.ts';
+import type { Question, QuestionDraft } from '../../state/model/question.ts';
+import { listSome, plural, trimMiddle } from '../../state/model/text.ts';
+import type { Ports } from '../ports.ts';
 import type { Assignment } from '../task/assignment.ts';
 import type { Ruling } from '../task/ruling.ts';
 
@@ -16,7 +18,7 @@ export function subjectOf(diff: string): string {
 
 /** What the user has already said about exactly this. */
 export function approvalOf(
-  { ports, seat }: Assignment,
+  { ports, seat }: { ports: Pick<Ports, 'store'>; seat: Pick<Lane, 'task_id'> },
   topic: Question['topic'],
   subject: string,
 ): Question | undefined {
@@ -24,6 +26,12 @@ export function approvalOf(
   return questions.findLast(
     (each) => each.task_id === seat.task_id && each.topic === topic && each.subject === subject,
   );
+}
+
+/** For lines of an unfinished change that the user has edited in their own files. */
+export function askWhoseEdits(task_id: number, { files, diff }: { files: string[]; diff: string }): QuestionDraft {
+  const text = `You edited lines that task ${task_id} had written, in ${listSome(files)}. Approve to commit your edits with the task. Reject to keep those files as your own, and have the task start again.`;
+  return { topic: 'adopt', text, diff, subject: subjectOf(diff) };
 }
 
 /** Passes only with the user's approval of this very diff. One they have rejected fails without asking them again. */

@@ -19,15 +19,25 @@ export async function proof(job: Assignment, evidence: Evidence, signal: AbortSi
   }
   const checks = await withTestsAlone(job, evidence, signal);
   const toothless = checks.filter((record) => passed(record.tests_only)).map((record) => `\`${record.after.command}\``);
-  const uncommitted = await job.workspace.uncommitted(evidence.change.base);
+  const uncommitted = await job.workspace.files.uncommitted(evidence.change.base);
   const notes = [
     ...evidence.notes,
+    ...(await rewrites(job, evidence)),
     ...(toothless.length > 0
       ? [`With only the task's own tests and none of its other changes, ${listSome(toothless)} passes too.`]
       : []),
-    ...(uncommitted.length > 0 ? [`The checks ran with uncommitted files present: ${listSome(uncommitted)}.`] : []),
+    ...(uncommitted.length > 0 ? [`The checks ran with uncommitted files present: ${listSome(uncommitted, 20)}.`] : []),
   ];
   return { kind: 'pass', evidence: { ...evidence, checks, notes } };
+}
+
+async function rewrites({ ports }: Assignment, { checks }: Evidence): Promise<string[]> {
+  const first = checks.find(({ after }) => after.left)?.after;
+  if (!first?.left) return [];
+  const files = await ports.repository.changedFiles({ base: first.tree, tree: first.left });
+  return [
+    `\`${first.command}\` left ${listSome(files.map(({ path }) => path))} changed, which the commit does not hold.`,
+  ];
 }
 
 /** A check that was red only because its test did not exist yet has proven nothing, so the tests run without the rest. */

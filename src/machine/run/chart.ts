@@ -47,7 +47,7 @@ export interface Decided extends Halting {
 const blueprint = setup({
   types: { input: {} as RunInput, context: {} as RunContext, output: {} as RunEnd, events: {} as RunEvent },
   actors: {
-    open: declared<{ isolated: boolean }, RunContext>('open'),
+    open: declared<void, RunContext>('open'),
     clarify: declared<Halting, RunContext>('clarify'),
     plan: declared<Halting, RunContext>('plan'),
     critique: declared<void, RunContext>('critique'),
@@ -76,11 +76,7 @@ const blueprint = setup({
         const builds = findTask(context.project, seat.task_id)?.kind === 'build';
         enqueue.spawnChild('task', { id: laneName(seat), input: { seat, builds, retries: context.policy.retries } });
       }
-      // Once work lands on the run's branch, it all has to.
-      enqueue.assign({
-        seats: [...context.seats, ...seats],
-        isolated: context.isolated || seats.some(({ slot }) => slot !== null),
-      });
+      enqueue.assign({ seats: [...context.seats, ...seats] });
     }),
     stopLanes: enqueueActions(({ context, enqueue }) => {
       for (const seat of context.seats) enqueue.sendTo(laneName(seat), { type: 'stop' });
@@ -150,7 +146,7 @@ export const runChart = blueprint.createMachine({
   context: ({ input }) => ({
     ...input,
     slots: input.policy.max_parallel,
-    isolated: input.policy.isolate,
+    in_place: input.policy.in_place,
     routing: input.policy.routing,
     only: input.policy.only,
     seats: [],
@@ -185,10 +181,7 @@ export const runChart = blueprint.createMachine({
             id: 'open',
             src: 'open',
             input: whole,
-            onDone: {
-              target: 'resuming',
-              actions: assign({ isolated: ({ context, event }) => context.isolated || event.output.isolated }),
-            },
+            onDone: 'resuming',
             onError: failing,
           },
         },

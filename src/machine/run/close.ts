@@ -3,6 +3,7 @@
 import { openQuestions, type Project, type RunEnd, withRunTime } from '../../state/model/project.ts';
 import { isFinished } from '../../state/model/status.ts';
 import { plural } from '../../state/model/text.ts';
+import { deliver, pending } from '../delivery.ts';
 import { causeOf, endForError, endForQuestions } from '../endings.ts';
 import { withEnds } from '../recover.ts';
 import { tidy } from '../shelf.ts';
@@ -24,19 +25,23 @@ export async function close(run: RunScope, cause: RunEnd): Promise<RunEnd> {
 }
 
 /** Whatever ended the run, it needs a person if a question or unlanded work is left. */
-async function clearUp({ ports }: RunScope, end: RunEnd): Promise<RunEnd> {
-  const { store, repository } = ports;
+async function clearUp({ ports, workspaces }: RunScope, end: RunEnd): Promise<RunEnd> {
+  const { store } = ports;
   store.audit();
   await tidy(ports);
   noticeSpecChange(ports);
   warnOfUncovered(ports);
+  // A run that never came to its work, such as one that only plans, moves nothing of the user's.
+  const { commits, committed } = workspaces ? await deliver(ports) : await pending(ports);
   const project = store.project();
-  const followed = project.branch === null ? null : await repository.follow(project.branch);
   const asks = openQuestions(project).length > 0 && end.kind !== 'planned';
   const landed = asks ? needing(end, endForQuestions(project).message) : end;
-  if (!followed || !('reason' in followed)) return landed;
-  const waiting = `${plural(followed.waiting, 'commit')} on ${project.branch} ${followed.waiting === 1 ? 'is' : 'are'}`;
-  const need = `${waiting} not on your branch yet (${followed.reason.replace(/\.$/, '')}). Finish with: cloop land`;
+  if (commits.length === 0 || (workspaces && !project.waiting)) return landed;
+  const { length } = commits;
+  const what = committed
+    ? `${plural(length, 'commit')} on ${project.branch} ${length === 1 ? 'is' : 'are'} not on your branch yet.`
+    : `The work of ${plural(length, 'task')} is not in your files yet.`;
+  const need = [what, project.waiting?.reason, 'Finish with: cloop land'].filter(Boolean).join(' ');
   return { ...needing(landed, need), once_landed: { kind: landed.kind, message: landed.message } };
 }
 

@@ -3,6 +3,7 @@ import { patchTask } from '../../state/model/project.ts';
 import { nextSeats } from '../../state/model/schedule.ts';
 import { hasFailed } from '../../state/model/task.ts';
 import { listSome } from '../../state/model/text.ts';
+import { deliver } from '../delivery.ts';
 import { warn } from '../effects.ts';
 import { conclusion, paused } from '../endings.ts';
 import { runPlanHook } from '../hooks.ts';
@@ -14,12 +15,13 @@ import type { RunScope } from './scope.ts';
 import type { RunContext } from './situation.ts';
 
 const REPAIR_ROUNDS = 2;
+const MOST_MERGES = 2;
 
 /** The last phase: every proof is put to the final tree. A regression becomes one more task, or the supervisor's job. */
 export async function verifyFinalTree(run: RunScope, context: RunContext, signal: AbortSignal): Promise<Halting> {
   const { store } = run.ports;
   await tidy(run.ports);
-  const found = await examine(run, context.isolated, signal);
+  const found = await examine(run, signal);
   const grown = nextSeats(store.project(), [], context, context.now()).length > 0;
   if (store.project().loop ? sendsSupervisorBack(store, found, grown) : grown || addsRepair(run, found.regressions))
     return {};
@@ -39,22 +41,26 @@ export async function verifyFinalTree(run: RunScope, context: RunContext, signal
 }
 
 /** If the plan is edited meanwhile, it looks again. What has passed is not run twice. */
-async function examine(run: RunScope, isolated: boolean, signal: AbortSignal): Promise<Found> {
+async function examine(run: RunScope, signal: AbortSignal, merges = 0): Promise<Found> {
   const project = run.ports.store.project();
   if (!project.loop && !project.plan.tasks.some((task) => task.status === 'done'))
     return { regressions: [], inherited: [], unmet: [] };
   // A task that was paused, and cannot resume now, has left its half-made change in the files.
   await clearCheckout(run.ports);
+  const workspace = run.workspace(run.policy.in_place ? null : 0);
   const request = {
-    workspace: run.workspace(isolated ? 0 : null),
+    workspace,
     runner: run.checks,
     detects_checks: run.policy.detects_checks,
     extra: failedDelegations(project).flatMap((task) => task.checks),
   };
   const { extra: unmet, ...found } = await reverify(run.ports, request, signal);
-  return run.ports.store.project().plan.version === project.plan.version
-    ? { ...found, unmet }
-    : examine(run, isolated, signal);
+  if (run.ports.store.project().plan.version !== project.plan.version) return examine(run, signal, merges);
+  const merged = found.regressions.length === 0 && (await workspace.files.landLatest());
+  // The user may have committed again while these checks ran.
+  if (merged && (await deliver(run.ports)).obstacle !== null && merges < MOST_MERGES)
+    return examine(run, signal, merges + 1);
+  return { ...found, unmet };
 }
 
 function addsRepair(run: RunScope, regressions: readonly Regression[]): boolean {

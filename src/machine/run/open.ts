@@ -7,8 +7,7 @@ import { retryTask } from '../../state/model/revise.ts';
 import { workersFor } from '../../state/model/schedule.ts';
 import { hasFailed, lanesOf } from '../../state/model/task.ts';
 import { listSome } from '../../state/model/text.ts';
-import { inform, warn } from '../effects.ts';
-import { hasUnlandedWork } from '../landing.ts';
+import { warn } from '../effects.ts';
 import { clearOutages } from '../outages.ts';
 import type { Engine } from '../policy.ts';
 import type { Store } from '../ports.ts';
@@ -16,7 +15,7 @@ import { recover } from '../recover.ts';
 import { tidy } from '../shelf.ts';
 import { noticeSpecChange } from '../spec.ts';
 
-export async function open(engine: Engine): Promise<{ isolated: boolean }> {
+export async function open(engine: Engine): Promise<void> {
   const { ports, policy } = engine;
   const { store } = ports;
   await recover(ports);
@@ -30,13 +29,8 @@ export async function open(engine: Engine): Promise<{ isolated: boolean }> {
       store.note({ type: 'provider.refused', provider, kind, message, until });
   }
   noticeSpecChange(ports);
-  const resumesIsolated = policy.commit && store.project().progress.some(({ isolated }) => isolated);
-  if (resumesIsolated && !policy.isolate && policy.max_parallel === 1)
-    inform(store, 'The interrupted work was in worktrees, and goes on there. For more than one worker, give -j again.');
   if (store.project().loop)
     for (const problem of ports.library.tools().problems) warn(store, `A tool is left out. ${problem}`);
-  // Work that waits on the run's branch is not in the user's files, so the next tasks cannot be done there.
-  return { isolated: (await hasUnlandedWork(ports)) || resumesIsolated };
 }
 
 /** Every backend that the run may give a task to. */
@@ -75,15 +69,24 @@ async function announce(engine: Engine): Promise<void> {
   // A judge that could not run gets another try before the user is asked again.
   const project = withdrawQuestions(store.project(), ({ topic }) => topic === 'judge');
   const max_steps = project.max_steps === null ? null : project.max_steps + (policy.add_steps ?? 0);
+  const in_place = policy.plan_only ? project.in_place : policy.in_place;
   const loop = policy.supervise ? (project.loop ?? NEW_LOOP) : policy.replan ? null : project.loop;
   store.save(
-    { ...project, status: 'running', running_since: ports.now().toISOString(), last_end: null, max_steps, loop },
+    {
+      ...project,
+      status: 'running',
+      running_since: ports.now().toISOString(),
+      last_end: null,
+      max_steps,
+      loop,
+      in_place,
+    },
     {
       type: 'run.started',
       supervisor: ports.supervisor({ backend: policy.supervisor }).label,
       worker: worker.label,
       permissions: worker.permissions,
-      checks: ports.projectChecks(repository.inPlace().dir).map(checkName),
+      checks: ports.projectChecks(repository.inPlace().files.dir).map(checkName),
       billing: routes.join('; ') || undefined,
     },
   );

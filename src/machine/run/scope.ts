@@ -1,13 +1,12 @@
 import pLimit from 'p-limit';
 import { laneName } from '../../state/model/progress.ts';
 import type { Project, RunEnd } from '../../state/model/project.ts';
-import { slug } from '../../state/model/text.ts';
 import { CheckRunner } from '../check-runner.ts';
 import { InFlight } from '../effects.ts';
 import { atLimit } from '../endings.ts';
 import { gatingJudges, type Judge } from '../judges/panel.ts';
 import type { Engine, Policy } from '../policy.ts';
-import type { Ports, Workspace } from '../ports.ts';
+import type { Ports, Workspace, Workspaces } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
 import { budgetEnd } from '../spending.ts';
 
@@ -19,8 +18,10 @@ export class RunScope implements Engine {
   readonly mergeQueue = pLimit(1);
   /** One lane at a time moves unfinished work in or out of the user's files. */
   readonly shelving = pLimit(1);
-  /** The kinds of workspace whose rules the user has been told. */
-  readonly announced = new Set<Workspace['kind']>();
+  /** Its tasks start from commits alone. Work that began so carries on so. */
+  readonly isolated: boolean;
+  /** Null in place, and until the work begins. */
+  workspaces: Workspaces | null = null;
   /** By pane, for each worker at work. */
   readonly takeovers = new Map<string, () => void>();
   /** Read once, so that no worker can change who judges it. */
@@ -32,6 +33,7 @@ export class RunScope implements Engine {
   steps = 0;
   iterations = 0;
   readonly #lanes = new Map<string, LaneView>();
+  #conventional: Promise<boolean> | undefined;
 
   constructor(
     readonly ports: Ports,
@@ -42,6 +44,8 @@ export class RunScope implements Engine {
     this.startedAt = ports.now();
     this.judges = gatingJudges(this);
     this.before = ports.store.project();
+    const resumesIsolated = this.before.progress.some(({ isolated }) => isolated);
+    this.isolated = !policy.in_place && policy.commit && (policy.isolate || resumesIsolated);
   }
 
   /** The end that a limit calls for, if no further attempt may start. */
@@ -58,12 +62,17 @@ export class RunScope implements Engine {
   }
 
   workspace(slot: number | null): Workspace {
-    const { repository, store } = this.ports;
-    if (slot === null) return repository.inPlace();
-    const project = store.project();
-    const branch = project.branch ?? `cloop/${slug(project.goal)}`;
-    if (project.branch === null) store.save({ ...project, branch });
-    return repository.worktree(slot, branch);
+    if (slot === null) return this.ports.repository.inPlace();
+    if (!this.workspaces) throw new Error('A task was seated before the workspaces were prepared');
+    return this.workspaces.get(slot);
+  }
+
+  /** Whether its commit messages are Conventional Commits. */
+  conventional(): Promise<boolean> {
+    const style = this.policy.commit_style;
+    this.#conventional ??=
+      style === 'auto' ? this.ports.repository.usesConventionalCommits() : Promise.resolve(style === 'conventional');
+    return this.#conventional;
   }
 
   lanes(): LaneView[] {

@@ -27,6 +27,7 @@ import { verifyFinalTree } from './final.ts';
 import { open } from './open.ts';
 import { RunScope } from './scope.ts';
 import type { RunContext } from './situation.ts';
+import { prepareWorkspaces } from './workspaces.ts';
 
 export interface Run {
   readonly policy: Policy;
@@ -79,7 +80,8 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
       beginWork: effect(async (_, signal): Promise<Halting> => {
         skipUnanswered(store);
         const failure = await runPlanHook(scope, 'pre_plan', signal);
-        return failure ? { halt: { kind: 'failed', message: failure.message } } : {};
+        if (failure) return { halt: { kind: 'failed', message: failure.message } };
+        return { halt: (await prepareWorkspaces(scope, signal)) ?? undefined };
       }),
       task: taskLogic(scope),
       alarm: alarmFor(ports),

@@ -14,7 +14,7 @@ export interface Overview {
 }
 
 export function lookAround({ repository, projectChecks }: Ports): Promise<Overview> {
-  return overviewOf(repository, projectChecks(repository.inPlace().dir));
+  return overviewOf(repository, projectChecks(repository.inPlace().files.dir));
 }
 
 export async function overviewOf(

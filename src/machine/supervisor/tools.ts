@@ -48,7 +48,10 @@ export async function callTool(
   const check = { run: `printf %s "$CLOOP_TOOL_ARGS" | (\n${tool.command}\n)` };
   const { status, exit_code, output } = await inChecksPane(panes, (pane) => {
     panes.say(pane, `Tool ${name} ${args}`);
-    return repository.inPlace().runCheck(check, pane, signal, { CLOOP_TOOL_ARGS: args, CLOOP_TOOL_DIR: tool.dir });
+    return ports.runCheck(repository.inPlace().exec, check, pane, signal, {
+      CLOOP_TOOL_ARGS: args,
+      CLOOP_TOOL_DIR: tool.dir,
+    });
   });
   return { ok: status === 'passed', output: status === 'failed' ? `${output}\nExit code ${exit_code}.` : output };
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Change } from '../../state/model/change.ts';
 import { type Check, checkName, uniqueChecks, type Verdict } from '../../state/model/check.ts';
 import { laneName, type Progress } from '../../state/model/progress.ts';
@@ -20,6 +21,10 @@ export class Assignment {
   readonly ports: Ports;
   readonly pane: string;
   readonly ref: string;
+  /** Goes into its commit, by which a landing that was cut short is found again. */
+  readonly landingId = randomUUID();
+  /** How often a commit hook has edited its change. */
+  rewrites = 0;
   /** The step that this lane last ran a worker in, during this run. */
   step: number | null = null;
   readonly #asAssigned: Task;
@@ -90,7 +95,7 @@ export class Assignment {
 
   projectChecks(): Check[] {
     const onBase = this.run.policy.detects_checks ? this.progress.detected : [];
-    return uniqueChecks([...onBase, ...this.ports.projectChecks(this.workspace.dir)]);
+    return uniqueChecks([...onBase, ...this.ports.projectChecks(this.workspace.files.dir)]);
   }
 
   update(patch: Partial<Progress>): void {
@@ -124,7 +129,7 @@ export class Assignment {
     };
     const present = this.progress.change.tree;
     const inPlace = tree === present || checks.every((check) => runner.knownPass(check, tree));
-    return inPlace ? runAll() : this.workspace.withTree(present, tree, runAll);
+    return inPlace ? runAll() : this.workspace.files.withTree(present, tree, runAll);
   }
 
   /** How the checks did on the base. Those that have not run there yet do so now. */

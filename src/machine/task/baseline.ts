@@ -14,22 +14,19 @@ export async function runBaseline(job: Assignment, signal: AbortSignal): Promise
   const names = new Set(projectChecks.map(checkName));
   const verdicts = Object.values(baseline).filter(({ command }) => names.has(command));
 
-  const end = endForMissingPackages(job, verdicts);
-  // Without the packages, no verdict says anything about the project.
+  const end = endForMissing(job, verdicts);
+  // With something missing, no verdict says anything about the project.
   if (end) job.update({ baseline: {} });
   else recordStart(job, verdicts);
   return end;
 }
 
 /** Such a check would pass for one that was always red, and so guard nothing. */
-function endForMissingPackages({ workspace }: Assignment, verdicts: readonly Verdict[]): RunEnd | null {
+function endForMissing({ workspace }: Assignment, verdicts: readonly Verdict[]): RunEnd | null {
   for (const verdict of verdicts) {
-    const [folder] = workspace.missingPackages(verdict);
-    if (!folder) continue;
-    return {
-      kind: 'needs_user',
-      message: `\`${verdict.command}\` cannot run in a worktree, which lacks your ${folder}. Set worktree.setup to a command that installs the packages, or add ${folder} to worktree.copy or worktree.link. Then: cloop run`,
-    };
+    const missing = workspace.files.missing(verdict);
+    if (missing)
+      return { kind: 'needs_user', message: `\`${verdict.command}\` cannot run: ${missing} Then: cloop run` };
   }
   return null;
 }
@@ -43,14 +40,12 @@ function recordStart(job: Assignment, verdicts: readonly Verdict[]): void {
   const green = { ...start?.green, ...Object.fromEntries(news.map((verdict) => [verdict.command, passed(verdict)])) };
   store.save({ ...project, start: { tree: start?.tree ?? job.progress.change.base, green } });
 
-  const remedy =
-    job.workspace.kind === 'worktree'
-      ? 'If it passes in your checkout, the worktree lacks something: set worktree.setup, worktree.copy or worktree.link.'
-      : 'Mend it, or set verify.commands.';
+  const remedy = job.run.policy.in_place
+    ? 'Mend it, or set verify.commands.'
+    : 'If it passes in your checkout, the workspace lacks something: set worktree.setup, worktree.copy or worktree.link.';
   for (const verdict of news.filter((each) => !passed(each))) {
     const ran = verdict.status === 'failed';
     const how = ran ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
-    const install = ran ? '' : "If the project's packages are not installed, pause the run and install them. ";
-    warn(store, `\`${verdict.command}\` ${how}, so it cannot fail a task. ${install}${remedy}`);
+    warn(store, `\`${verdict.command}\` ${how}, so it cannot fail a task. ${remedy}`);
   }
 }

@@ -76,6 +76,7 @@ const blueprint = setup({
   },
   guards: {
     passes: (_, ruling: Ruling) => ruling.kind === 'pass',
+    needsRecheck: (_, ruling: Ruling) => ruling.kind === 'recheck',
     claimed: (_, prepared: Prepared) => prepared.kind === 'pass' && prepared.claimed === true,
     objected: ({ context }) => context.ruling.kind !== 'pass',
     builds: ({ context }) => context.builds,
@@ -179,7 +180,15 @@ export const taskChart = blueprint.createMachine({
             queued: { on: { turn: 'merge' } },
             merge: gate('merge', 'recheck'),
             recheck: gate('recheck', 'commit'),
-            commit: gate('commit', 'landed'),
+            commit: {
+              invoke: {
+                ...gate('commit', 'landed').invoke,
+                onDone: [
+                  { guard: { type: 'needsRecheck', params: outputOf<Ruling> }, target: 'merge' },
+                  ...gate('commit', 'landed').invoke.onDone,
+                ],
+              },
+            },
             landed: { always: { target: '#task.active.wrapUp', actions: { type: 'conclude', params: 'done' } } },
           },
         },

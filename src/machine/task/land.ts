@@ -1,22 +1,35 @@
-import { randomUUID } from 'node:crypto';
 import { isEmpty } from '../../state/model/change.ts';
 import { uniqueChecks } from '../../state/model/check.ts';
+import { commitMessage } from '../../state/model/commit-message.ts';
 import { type Evidence, proofOf } from '../../state/model/evidence.ts';
 import { rebased, type Setback } from '../../state/model/progress.ts';
 import type { Landing } from '../../state/model/project.ts';
-import { listSome } from '../../state/model/text.ts';
+import { listSome, trimMiddle } from '../../state/model/text.ts';
+import { deliver } from '../delivery.ts';
 import { applicable, mustPass, mustStayGreen } from '../gates/checks.ts';
-import { commitMessage, recordLanding, resolveLanding } from '../landing.ts';
+import { recordLanding, resolveLanding, trailersOf } from '../landing.ts';
 import { rateLearnings } from '../learning.ts';
 import type { Committed } from '../ports.ts';
 import { shelve } from '../shelf.ts';
 import type { Assignment } from './assignment.ts';
 import { PASS, type Ruling } from './ruling.ts';
 
+const MOST_REWRITES = 2;
+
+const REFUSALS = {
+  message: [
+    'refuses its message',
+    (id: number) =>
+      `Set commit.style to conventional or plain, or word the subject yourself: cloop task edit ${id} --title "…".`,
+  ],
+  branch: ['refuses commits on this branch', () => 'Switch to a branch that it allows.'],
+  broken: ['cannot run', () => 'Install what it needs.'],
+} as const;
+
 /** Puts the change on top of all that has landed since its base. */
 export async function merge(job: Assignment, _evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
   const { change } = job.progress;
-  const merged = await job.workspace.merge(job.ref, change, job.pane, signal);
+  const merged = await job.workspace.files.merge(job.ref, change, job.pane, signal);
   if (merged.kind === 'conflict') return clash(job, conflictIn(merged.files));
   if (merged.change.base !== change.base) job.update(rebased(job.progress, merged.change));
   return PASS;
@@ -35,8 +48,17 @@ export async function recheck(job: Assignment, evidence: Evidence, signal: Abort
     : await mustStayGreen(job, 'project', applicable(job.projectChecks(), evidence.files), signal);
   const others = project.setback ? project : await mustStayGreen(job, 'neighbour', theirs, signal);
   if (others.setback) {
-    const reason = `The change passed by itself, but not together with the work that landed meanwhile. ${others.setback.reason}`;
-    return clash(job, { ...others.setback, reason });
+    const { setback } = others;
+    if (change.base === evidence.change.base && neighbours.length === 0)
+      return {
+        kind: 'setback',
+        setback: {
+          ...setback,
+          reason: `The change passed, but not once a commit hook had edited it. ${setback.reason}`,
+        },
+      };
+    const reason = `The change passed by itself, but not together with the work that landed meanwhile. ${setback.reason}`;
+    return clash(job, { ...setback, reason });
   }
   // What was seen before the change still stands; what is seen after it is now of the tree that lands.
   const latest = new Map([...own.records, ...project.records].map((record) => [record.after.command, record.after]));
@@ -55,16 +77,18 @@ export async function commit(job: Assignment, evidence: Evidence, signal: AbortS
   const { change, claim, carried } = job.progress;
   if (!claim) throw new Error(`${job.pane} reached its commit without a claim`);
   const { task_id, lane } = job.seat;
-  const landing: Landing = { id: randomUUID(), task_id, lane, ...claim, proof: proofOf(evidence), change };
+  const landing: Landing = { id: job.landingId, task_id, lane, ...claim, proof: proofOf(evidence), change };
   store.saveVerdicts(claim.step, { evidence, setback: null });
 
-  if (!job.run.policy.commit && job.workspace.kind === 'worktree')
-    throw new Error('Uncommitted work would be lost in a worktree');
-  const wanted = job.run.policy.commit && !isEmpty(change);
-  const result = wanted ? await commitWithIntent(job, landing, signal) : ({ kind: 'committed', commit: null } as const);
+  // In place, a change that is to stay uncommitted is where it belongs already.
+  const { commit: commits, in_place } = job.run.policy;
+  const wanted = (commits || !in_place) && !isEmpty(change);
+  const result = wanted
+    ? await commitWithIntent(job, landing, evidence, signal)
+    : ({ kind: 'committed', commit: null } as const);
   if (result.kind !== 'committed') {
     store.save({ ...store.project(), landing: null });
-    return refused(job, result);
+    return notCommitted(job, result);
   }
   recordLanding(job.ports, landing, result.commit);
   rateLearnings(job.ports, carried, true);
@@ -72,35 +96,70 @@ export async function commit(job: Assignment, evidence: Evidence, signal: AbortS
     job.pane,
     `Done${job.task.proof ? `, ${job.task.proof}` : ''}${result.commit ? `: ${result.commit.slice(0, 7)}` : ''}`,
   );
-  const { branch } = store.project();
-  if (branch && job.workspace.kind === 'worktree') await job.ports.repository.follow(branch);
+  if (!in_place) await deliver(job.ports);
   return PASS;
 }
 
-async function commitWithIntent(job: Assignment, landing: Landing, signal: AbortSignal): Promise<Committed> {
+async function commitWithIntent(
+  job: Assignment,
+  landing: Landing,
+  { files }: Evidence,
+  signal: AbortSignal,
+): Promise<Committed> {
   const { store } = job.ports;
+  const details = {
+    title: job.task.title,
+    files,
+    conventional: await job.run.conventional(),
+    trailers: trailersOf(landing),
+  };
+  const commitWith = (summary: string): Promise<Committed> =>
+    job.workspace.files.commit(job.ref, landing.change, commitMessage({ ...details, summary }), job.pane, signal);
   store.save({ ...store.project(), landing });
   try {
-    return await job.workspace.commit(landing.change, commitMessage(job.task, landing), job.pane, signal);
+    const result = await commitWith(landing.summary);
+    // The user can mend a title, but not a worker's summary.
+    const mayBeSummary = result.kind === 'refused' && result.cause === 'message' && landing.summary !== '';
+    return mayBeSummary ? await commitWith('') : result;
   } catch (error) {
     await resolveLanding(job.ports);
     throw error;
   }
 }
 
-async function refused(job: Assignment, result: Exclude<Committed, { kind: 'committed' }>): Promise<Ruling> {
-  if (result.kind === 'rejected') {
-    const setback = {
-      reason: "The repository's commit hook rejected the change.",
-      command: 'git commit',
-      output: result.output,
-    };
-    return { kind: 'setback', setback };
+async function notCommitted(job: Assignment, result: Exclude<Committed, { kind: 'committed' }>): Promise<Ruling> {
+  const { task_id } = job.seat;
+  const halt = (message: string): Ruling => ({ kind: 'halt', end: { kind: 'needs_user', message } });
+  const rejection = (reason: string, output: string): Ruling => ({
+    kind: 'setback',
+    setback: { reason, command: 'git commit', output },
+  });
+  switch (result.kind) {
+    case 'outdated':
+      return { kind: 'recheck' };
+    case 'rewritten':
+      job.update({ change: result.change });
+      if (++job.rewrites > MOST_REWRITES)
+        return rejection("The repository's commit hook keeps editing the change.", result.output);
+      job.ports.panes.say(job.pane, 'A commit hook edited the change, so it is checked again');
+      return { kind: 'recheck' };
+    case 'rejected':
+      return rejection("The repository's commit hook rejected the change.", result.output);
+    case 'refused': {
+      const [what, remedy] = REFUSALS[result.cause];
+      const said = trimMiddle(result.output, 2000);
+      return halt(
+        [`Task ${task_id} passed its checks, but a commit hook ${what}.`, said, `${remedy(task_id)} Then: cloop run`]
+          .filter(Boolean)
+          .join('\n'),
+      );
+    }
+    case 'conflict':
+      await shelve(job.ports, job.progress);
+      return halt(
+        `Task ${task_id} passed its checks, but conflicts with your uncommitted changes in ${listSome(result.files)}, so it is shelved. Commit yours or \`git stash -u -- FILES\`, then: cloop run`,
+      );
   }
-  if (job.workspace.kind === 'worktree') return clash(job, conflictIn(result.files));
-  await shelve(job.ports, job.progress);
-  const message = `Task ${job.seat.task_id} passed its checks, but conflicts with your uncommitted changes in ${listSome(result.files)}, so it is shelved. Commit yours or \`git stash -u -- FILES\`, then: cloop run`;
-  return { kind: 'halt', end: { kind: 'needs_user', message } };
 }
 
 function conflictIn(files: readonly string[]): Setback {

@@ -34,12 +34,12 @@ export async function launch(
   const probed = store.project().outages[seat.worker];
   const served = (): void => clearOutages(store, (outage) => outage === probed);
   const probe = probed && setTimeout(served, PROBE_MS);
-  const returnTools = task.kind === 'tool' ? library.lendTools(workspace.dir) : null;
+  const returnTools = task.kind === 'tool' ? library.lendTools(workspace.files.dir) : null;
   countdown.run();
   let result: WorkerResult;
   try {
     const request = { ...linkTo(job, countdown), attempt, prompt, takeover: takeover.signal };
-    result = await workspace.runWorker(worker, request, AbortSignal.any([signal, countdown.signal]));
+    result = await worker.run(request, workspace.exec, AbortSignal.any([signal, countdown.signal]));
   } finally {
     countdown.hold();
     clearTimeout(probe);
@@ -63,9 +63,12 @@ function brief(job: Assignment): string {
 
 function linkTo(job: Assignment, countdown: Countdown): Omit<WorkerJob, 'attempt' | 'prompt'> {
   const { task, pane, seat, progress } = job;
+  const { files } = job.workspace;
   return {
     task: { id: task.id, title: task.title },
     pane,
+    env: files.workerEnv,
+    showAsWorktree: () => files.showAsWorktree(),
     read_only: task.kind === 'evaluate',
     conversation: progress.conversation?.worker === seat.worker ? progress.conversation.id : null,
     onConversation: (id) => job.isCurrent && job.update({ conversation: { worker: seat.worker, id } }),

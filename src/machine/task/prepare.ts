@@ -2,9 +2,8 @@ import { failed } from '../../state/model/errors.ts';
 import { newProgress, rebased, sameLane } from '../../state/model/progress.ts';
 import { findProgress, patchTask } from '../../state/model/project.ts';
 import { marked } from '../../state/model/revise.ts';
-import { listSome, plural } from '../../state/model/text.ts';
-import { inform, warn } from '../effects.ts';
-import { approvalOf, subjectOf } from '../gates/approval.ts';
+import { listSome } from '../../state/model/text.ts';
+import { approvalOf, askWhoseEdits, subjectOf } from '../gates/approval.ts';
 import { runHook } from '../hooks.ts';
 import type { Opened } from '../ports.ts';
 import { shelve, tidy } from '../shelf.ts';
@@ -22,12 +21,8 @@ export async function prepare(job: Assignment, signal: AbortSignal): Promise<Pre
   if (await skippedByHook(job, signal)) return { kind: 'defer' };
 
   await job.run.shelving(() => clearTheWay(job));
-  await announceWorkspace(job);
   const opened = await openWorkspace(job, signal);
-  if (opened.kind === 'entangled') {
-    const text = `You edited lines that task ${job.seat.task_id} had written, in ${listSome(opened.files)}. Approve to commit your edits with the task. Reject to keep those files as your own, and have the task start again.`;
-    return { kind: 'ask', question: { topic: 'adopt', text, diff: opened.diff, subject: subjectOf(opened.diff) } };
-  }
+  if (opened.kind === 'entangled') return { kind: 'ask', question: askWhoseEdits(job.seat.task_id, opened) };
   await takeUp(job, opened);
   const end = job.task.kind === 'build' ? await runBaseline(job, signal) : null;
   return end ? { kind: 'halt', end } : { kind: 'pass', claimed: job.progress.claim !== null };
@@ -50,73 +45,48 @@ async function skippedByHook(job: Assignment, signal: AbortSignal): Promise<bool
   return failure !== null;
 }
 
-async function announceWorkspace({ run, workspace, ports: { store, repository } }: Assignment): Promise<void> {
-  if (run.announced.has(workspace.kind)) return;
-  run.announced.add(workspace.kind);
-  const survey = await repository.survey();
-  const unfinished = store.project().progress.filter(({ place }) => place !== 'shelf');
-  const ofTasks = (await Promise.all(unfinished.map(({ change }) => repository.changedFiles(change)))).flat();
-  const own = survey.uncommitted.filter((file) => !ofTasks.some(({ path }) => path === file));
-  const dirty = own.length > 0;
-  const uncommitted = `${plural(own.length, 'uncommitted file')} (${listSome(own, 3)})`;
-  const attribution = "edits made while a worker runs count as the worker's";
-  if (workspace.kind === 'worktree') {
-    inform(
-      store,
-      `Working in worktrees. Tasks land on ${store.project().branch}, and your branch follows when it can.`,
-    );
-    if (dirty) warn(store, `Worktrees do not see your ${uncommitted}. Commit what the workers need.`);
-  } else if (survey.private) {
-    inform(store, `This folder is no git repository, so cloop keeps its history privately, and ${attribution}.`);
-  } else {
-    inform(store, `Working in place: ${attribution}. To keep working meanwhile, use --isolate.`);
-    if (dirty) inform(store, `Your ${uncommitted} will be neither committed nor lost.`);
-  }
-}
-
 /** No task may see another's unfinished files. */
 async function clearTheWay({ ports, run, seat }: Assignment): Promise<void> {
   await tidy(
     ports,
     run.lanes().filter((lane) => !sameLane(lane, seat)),
   );
-  for (const progress of ports.store.project().progress) {
-    const inTheWay = sameLane(progress, seat) ? seat.slot !== null : progress.place === 'checkout';
-    if (inTheWay) await shelve(ports, progress);
-  }
+  for (const progress of ports.store.project().progress)
+    if (progress.place === 'checkout' && !sameLane(progress, seat)) await shelve(ports, progress);
 }
 
 async function openWorkspace(job: Assignment, signal: AbortSignal): Promise<Opened> {
-  const { workspace, ref, pane, ports } = job;
+  const { ref, pane, ports } = job;
+  const { files } = job.workspace;
   const progress = findProgress(ports.store.project(), job.seat);
-  if (!progress) return workspace.open(ref, null, pane, signal);
+  if (!progress) return files.open(ref, null, pane, signal);
 
   const earlier = {
     change: progress.change,
     applied: progress.place !== 'shelf',
     adopt: progress.place === 'restored',
   };
-  const opened = await workspace.open(ref, earlier, pane, signal);
+  const opened = await files.open(ref, earlier, pane, signal);
   if (opened.kind !== 'entangled') return opened;
   const decision = approvalOf(job, 'adopt', subjectOf(opened.diff))?.status;
-  if (decision === 'approved') return workspace.open(ref, { ...earlier, adopt: true }, pane, signal);
+  if (decision === 'approved') return files.open(ref, { ...earlier, adopt: true }, pane, signal);
   if (decision !== 'rejected') return opened;
   await shelve(ports, progress);
   job.update({ claim: null });
-  return workspace.open(ref, null, pane, signal);
+  return files.open(ref, null, pane, signal);
 }
 
 async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangled' }>): Promise<void> {
   const { store } = job.ports;
-  const place = job.workspace.kind === 'in_place' ? 'checkout' : 'shelf';
+  const place = job.run.policy.in_place ? 'checkout' : 'shelf';
   const earlier = findProgress(store.project(), job.seat);
   if (!earlier) {
     const project = store.project();
     const fresh = {
       ...newProgress(job.seat, opened.change, project.counters.landing),
       place,
-      isolated: job.workspace.kind === 'worktree',
-      detected: job.ports.projectChecks(job.workspace.dir),
+      isolated: job.run.isolated,
+      detected: job.ports.projectChecks(job.workspace.files.dir),
     } as const;
     store.saveSoon({ ...project, progress: [...project.progress, fresh] });
   } else if (opened.kind === 'conflict') {

@@ -10,6 +10,8 @@ export type Ruling = { evidence?: Evidence } & (
   | { kind: 'setback'; setback: Setback }
   /** The work was good, but does not go with what has landed since. */
   | { kind: 'clash'; setback: Setback }
+  /** The change, or what it is to land on, is no longer what was checked. It needs checks, and no worker. */
+  | { kind: 'recheck' }
   | { kind: 'timeout'; setback: Setback }
   /** The worker did what it was told not to, which no retry makes good. */
   | { kind: 'breach'; setback: Setback }

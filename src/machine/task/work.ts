@@ -24,11 +24,12 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   if (limit) return { kind: 'halt', end: limit };
   if (msLeft(store.project().outages[job.seat.worker], job.ports.now().getTime()) > 0) return { kind: 'defer' };
   job.run.steps++;
+  job.rewrites = 0;
 
-  const begun = await job.workspace.begin(job.ref, job.progress.change);
+  const begun = await job.workspace.files.begin(job.ref, job.progress.change);
   const { change: before, mark } = begun;
   signal.throwIfAborted();
-  const undoMeddling = store.protect({ settings: job.workspace.kind === 'in_place' });
+  const undoMeddling = store.protect({ settings: job.run.policy.in_place });
   const step = openStep(job, patchProgress(store.project(), job.seat, caughtUp(job, begun)), mark);
   job.step = step.step;
   const time = timeLimit(job);
@@ -36,8 +37,8 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   const result = await launch(job, step, countdown, signal).finally(undoMeddling);
   const usage = await usageFor(job.run, job.seat.worker, result);
 
-  const collected = await job.workspace.collect(job.ref, mark);
-  const { change, notes } = collected;
+  const collected = await job.workspace.files.collect(job.ref, mark);
+  const { change, notes, uncommittable } = collected;
   const log = await panes.log(job.pane);
   const timeout = countdown.signal.aborted ? time.reason : null;
   const hearing = hearWorker(
@@ -46,7 +47,10 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
     job.ports.redact,
   );
   if (hearing.outcome === 'refused') job.run.steps--;
-  const claim = hearing.outcome === 'claimed' && job.isCurrent ? { step: step.step, summary: hearing.summary } : null;
+  const claim =
+    hearing.outcome === 'claimed' && job.isCurrent && !uncommittable
+      ? { step: step.step, summary: hearing.summary }
+      : null;
   const worked_ms = job.progress.worked_ms + (job.isCurrent ? countdown.spent_ms : 0);
 
   store.saveTerminalLog(step.step, log.styled);
@@ -73,7 +77,11 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
       (text) => ({ type: 'notice', level: 'warning', message: `#${step.task_id} ${text}` }) as const,
     ),
   );
-  return hearing.ruling;
+  if (uncommittable) return { kind: 'breach', setback: { reason: uncommittable } };
+  if (hearing.outcome === 'stopped' || hearing.outcome === 'refused' || signal.aborted) return hearing.ruling;
+  const problem = await job.workspace.files.installDependencies(change, job.pane, signal);
+  if (problem === null || hearing.ruling.kind !== 'pass') return hearing.ruling;
+  return { kind: 'setback', setback: { reason: 'The set-up fails with this change.', output: problem } };
 }
 
 /**

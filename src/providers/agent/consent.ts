@@ -9,13 +9,13 @@ const ALWAYS = 11;
 const QUESTION = `printf '%s' "$0"; read -r reply; case $reply in [yY]|[yY]es) exit ${ONCE};; [aA]|[aA]lways) exit ${ALWAYS};; esac`;
 
 /** Shows each change in the pane, and waits for the user's word on it. */
-export function askInPane({ terminal, job, site, signal }: Stage): Consent {
+export function askInPane({ terminal, job, exec, signal }: Stage): Consent {
   const trusted = new Set<string>();
   return async (tool, proposal) => {
     if (trusted.has(tool)) return true;
     terminal.print(`${plainText(proposal)}\n`);
     const question = `Allow this? y: yes, n: no, a: every ${tool} in this attempt. Then Enter: `;
-    const asking = terminal.spawn({ argv: ['/bin/sh', '-c', QUESTION, question], cwd: site.dir });
+    const asking = exec.spawnTerminal(job.pane, { argv: ['/bin/sh', '-c', QUESTION, question], cwd: exec.dir });
     job.onWaiting('dialog');
     const { exit_code } = await untilGone(asking, signal).finally(() => job.onWaiting(null));
     signal.throwIfAborted();

@@ -1,14 +1,14 @@
 /** cloop's own agent: asks a model, runs the tools that it calls, and asks again until it answers. */
 import { once } from 'node:events';
-import type { Refusal, Site } from '../../machine/ports.ts';
+import type { Executor, Refusal } from '../../machine/ports.ts';
 import type { ApiBackend, Config } from '../../state/model/config.ts';
+import type { Env } from '../../state/model/env.ts';
 import type { Redactor } from '../../state/model/redact.ts';
 import { NO_USAGE, type Usage, usageOf } from '../../state/model/usage.ts';
 import type { Progress } from '../clis/types.ts';
 import { isOverflow, refusalOf } from '../models/api-errors.ts';
 import { type ApiKey, connect } from '../models/endpoint.ts';
 import type { Draft, Exchange, OnText, Tokens, Wire } from '../models/wires/types.ts';
-import type { RunProgram } from '../process/types.ts';
 import { Conversation } from './conversation.ts';
 import type { Tool } from './tools/tool.ts';
 import { type Consent, Toolbox } from './tools/toolbox.ts';
@@ -24,7 +24,6 @@ const NOTES = {
 
 export interface AgentOptions {
   config: Config;
-  run: RunProgram;
   redactor: Redactor;
   apiKey: ApiKey;
 }
@@ -43,7 +42,9 @@ export interface Errand {
   system: string;
   prompt: string;
   tools: readonly Tool[];
-  site: Site;
+  exec: Executor;
+  /** Added to the environment of its commands. */
+  env?: Env;
   max_turns: number;
   signal: AbortSignal;
   /** An answer that was cut off is asked for again, instead of being the outcome. */

@@ -1,5 +1,5 @@
 import Mustache from 'mustache';
-import type { Site } from '../../machine/ports.ts';
+import type { Executor } from '../../machine/ports.ts';
 import reader from './prompts/reader.md?raw';
 import recap from './prompts/recap.md?raw';
 import supervisor from './prompts/supervisor.md?raw';
@@ -9,12 +9,12 @@ function render(template: string, view: object): string {
   return Mustache.render(template, view, {}, { escape: String }).trim();
 }
 
-export function workerPrompt(site: Site, asks: boolean): string {
+export function workerPrompt(exec: Executor, asks: boolean): string {
   const system = process.platform === 'darwin' ? 'macOS' : 'Linux';
-  return render(worker, { dir: site.dir, system, sandboxed: site.confine !== undefined, asks });
+  return render(worker, { dir: exec.dir, system, sandboxed: exec.sandboxed, asks });
 }
 
-export function readerPrompt({ dir }: Site): string {
+export function readerPrompt({ dir }: Executor): string {
   return render(reader, { dir });
 }
 

@@ -30,7 +30,7 @@ export function apiWorker(name: ApiBackend, options: ApiWorkerOptions): Worker {
     canTakeOver: false,
     reportsCost: false,
     billing: async () => ({ route: 'api', text: name === 'ollama' ? 'your Ollama server' : `your ${name} API key` }),
-    run: (job, site, signal) => work(name, options, { job, site, signal, terminal: terminals.terminal(job.pane) }),
+    run: (job, exec, signal) => work(name, options, { job, exec, signal, terminal: terminals.terminal(job.pane) }),
   };
 }
 
@@ -41,7 +41,7 @@ function permissionsOf(options: ApiWorkerOptions): string {
 
 async function work(backend: ApiBackend, options: ApiWorkerOptions, stage: Stage): Promise<WorkerResult> {
   const { config } = options;
-  const { job, site, signal } = stage;
+  const { job, exec, signal } = stage;
   const asks = config.worker.permissions === 'ask' && !job.read_only;
   const denied: string[] = [];
   const silence = new Silence(idleLimit(config));
@@ -51,13 +51,14 @@ async function work(backend: ApiBackend, options: ApiWorkerOptions, stage: Stage
   const { outcome, spent } = await runAgent(options, {
     backend,
     model: apiModel(config, 'worker', backend),
-    system: job.read_only ? readerPrompt(site) : workerPrompt(site, asks),
+    system: job.read_only ? readerPrompt(exec) : workerPrompt(exec, asks),
     prompt: job.prompt,
     tools: job.read_only ? READING_TOOLS : WORKING_TOOLS,
     max_turns: config.worker.max_turns,
     needsWholeAnswer: true,
     pane: job.pane,
-    site,
+    exec,
+    env: job.env,
     signal: AbortSignal.any([signal, silence.signal]),
     observer,
     ...(asks && { consent: isAttended(options) ? askInPane(stage) : denyAll(denied) }),

@@ -1,38 +1,37 @@
 import { constants } from 'node:os';
-import type { Site } from '../../machine/ports.ts';
+import type { Executor } from '../../machine/ports.ts';
 import { type Check, checkName, type Verdict } from '../../state/model/check.ts';
+import type { Env } from '../../state/model/env.ts';
 import { parseDuration } from '../../state/model/text.ts';
 import { pathGuard } from '../paths.ts';
-import type { RunProgram } from '../process/types.ts';
 
 export interface CheckOptions {
   pane: string;
   default_timeout_ms: number;
+  env?: Env;
 }
 
 /** Runs a check with the shell. Once `signal` aborts, it rejects as soon as the check is gone. */
 export async function runCheck(
-  run: RunProgram,
+  exec: Executor,
   check: Check,
-  site: Site,
   options: CheckOptions,
   signal: AbortSignal,
 ): Promise<Omit<Verdict, 'tree'>> {
   signal.throwIfAborted();
   const command = checkName(check);
-  const cwd = pathGuard(site.dir)(check.cwd ?? '.');
+  const cwd = pathGuard(exec.dir)(check.cwd ?? '.');
   if ('refused' in cwd) {
-    const output = `Could not run: its folder ${check.cwd ?? site.dir} ${cwd.refused}.`;
+    const output = `Could not run: its folder ${check.cwd ?? exec.dir} ${cwd.refused}.`;
     return { status: 'could_not_run', command, exit_code: null, output, duration_ms: 0 };
   }
 
-  const argv = ['sh', '-c', check.run];
-  const { exit_code, problem, output, duration_ms } = await run(
+  const { exit_code, problem, output, duration_ms } = await exec.run(
     {
-      argv: site.confine?.(argv) ?? argv,
+      argv: ['sh', '-c', check.run],
       cwd: cwd.path,
       // Test runners that would otherwise watch for changes run once under CI.
-      env: { CI: process.env.CI || 'true', ...site.env },
+      env: { CI: exec.env.CI ?? (process.env.CI || 'true'), ...options.env },
       timeout_ms: parseDuration(check.timeout ?? '') ?? options.default_timeout_ms,
       pane: options.pane,
     },

@@ -22,6 +22,8 @@ export interface AgentCli extends Voice {
   reportsCost: boolean;
   /** `supervisor` hands it the reply's schema, which otherwise goes into the prompt. */
   takesSchema?: boolean;
+  /** It asks whether to trust a repository, and its answer holds for all of that repository's worktrees. */
+  trustsRepositories?: boolean;
   /** It has no error events: what it prints before a non-zero exit is its error, however far it got. */
   failsOnStderr?: boolean;
   account: AgentAccount;

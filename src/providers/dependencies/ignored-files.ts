@@ -1,86 +1,147 @@
-/** Gives a worktree the files of the user's that git does not carry. */
-import {
-  cpSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readlinkSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-} from 'node:fs';
+/** Gives a workspace the files of the user's that git does not carry, such as `.env`. */
+import { existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Config } from '../../state/model/config.ts';
-import { failed, invalid, messageOf } from '../../state/model/errors.ts';
-import { type Context, repositoryPath } from '../git/context.ts';
-import { entryAt, filesUnder, foldersOf, isWithin } from '../git/plumbing/disk.ts';
-import { onlyIgnored } from '../git/plumbing/untracked.ts';
+import * as z from 'zod';
+import { failed, messageOf } from '../../state/model/errors.ts';
+import { entryAt, filesUnder, foldersOf, isWithin, setAside } from '../git/plumbing/disk.ts';
+import { Note } from '../git/plumbing/note.ts';
+import { copyInto } from './copy.ts';
+import type { Provision } from './inventory.ts';
+import type { Relocation } from './relocation.ts';
 
-const INCLUDE_FILE = '.worktreeinclude';
+const givenSchema = z.record(z.string(), z.object({ stamp: z.string(), at: z.number() }));
+type Given = z.infer<typeof givenSchema>;
 
-export interface Provision {
-  path: string;
-  how: 'copy' | 'link';
+export interface Folders {
+  /** The tops of the user's checkout and of the workspace. */
+  userTop: string;
+  top: string;
+  /** The workspace's own, for notes and drafts. */
+  stateDir: string;
 }
 
-/** What a worktree whose files are `tree` is to be given. Nothing that git tracks is ever replaced. */
-export async function listProvisions(context: Context, config: Config['worktree'], tree: string): Promise<Provision[]> {
-  const named = (key: 'copy' | 'link'): Provision[] =>
-    config[key].map((path) => ({ path: configuredPath(context, key, path), how: key }));
-  const included = (await listIncluded(context)).map((path): Provision => ({ path, how: 'copy' }));
-  const wanted = [...named('link'), ...named('copy'), ...included].filter(({ path }) =>
-    existsSync(join(context.top, path)),
-  );
-  if (wanted.length === 0) return [];
-
-  const tracked = await context.trees.entries(tree);
-  const trackedFolders = new Set([...tracked.keys()].flatMap(foldersOf));
-  const eachFile = ({ path, how }: Provision): Provision[] =>
-    filesUnder(join(context.top, path)).map((inner) => ({ path: `${path}/${inner}`, how }));
-  return wanted
-    .flatMap((provision) => (trackedFolders.has(provision.path) ? eachFile(provision) : [provision]))
-    .filter(({ path }) => !tracked.has(path) && !isWithin(path, context.ownPaths));
+export interface Providing {
+  provisions: readonly Provision[];
+  /** What git tracks in the workspace, which is never replaced. */
+  tracked: ReadonlyMap<string, unknown>;
+  relocation: Relocation;
+  /** Where a file that was changed here goes before it is replaced. */
+  refuge: string;
 }
 
-/** Unless it was `given` before, whatever stands in its place is no copy of it. */
-export function provide(userTop: string, top: string, { path, how }: Provision, given: boolean): void {
-  // Beyond a link lie the user's own files.
-  if (foldersOf(path).some((folder) => entryAt(top, folder)?.isDirectory() === false)) return;
-  const [source, target] = [join(userTop, path), join(top, path)];
-  try {
-    if (how === 'link' ? isLinkTo(source, target) : given && isCopyOf(source, target)) return;
-    rmSync(target, { recursive: true, force: true });
-    mkdirSync(dirname(target), { recursive: true });
-    if (how === 'link') symlinkSync(source, target);
-    else cpSync(realpathSync(source), target, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
-  } catch (error) {
-    throw failed(`Could not ${how} ${path} into a worktree: ${messageOf(error)}\nCheck worktree.${how} in the config.`);
+export class IgnoredFiles {
+  private readonly note: Note<Given>;
+
+  constructor(private readonly folders: Folders) {
+    this.note = new Note(join(folders.stateDir, 'given.json'), givenSchema);
   }
-}
 
-function isLinkTo(source: string, target: string): boolean {
-  return lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink() === true && readlinkSync(target) === source;
-}
+  isEmpty(): boolean {
+    return Object.keys(this.note.read() ?? {}).length === 0;
+  }
 
-/** A folder can be large, so it is copied once. A file is copied again whenever either side has changed. */
-function isCopyOf(source: string, target: string): boolean {
-  const [original, copy] = [statSync(source), lstatSync(target, { throwIfNoEntry: false })];
-  if (original.isDirectory()) return copy?.isDirectory() === true;
-  return copy?.isFile() === true && copy.size === original.size && Math.abs(copy.mtimeMs - original.mtimeMs) < 2;
-}
+  /** Whether a file here is one of the user's. No change to `.gitignore` makes it a task's. */
+  isGiven(): (path: string) => boolean {
+    const given = new Set(Object.keys(this.note.read() ?? {}));
+    return (path) => given.has(path) || (isWithin(path, given) && entryAt(this.folders.userTop, path) !== undefined);
+  }
 
-function configuredPath({ prefix }: Context, key: string, path: string): string {
-  const resolved = repositoryPath(prefix, path)?.replace(/\/$/, '');
-  if (resolved && resolved !== '.' && !resolved.split('/').includes('.git')) return resolved;
-  throw invalid(`worktree.${key} names "${path}". Name a file or folder inside the repository instead.`);
-}
+  /** Whether a file here is a copy that nobody has changed. */
+  isUnchanged(): (path: string) => boolean {
+    const given = this.note.read() ?? {};
+    return (path) => [path, ...foldersOf(path)].some((part) => !this.changedSince(path, given[part]?.at ?? 0));
+  }
 
-async function listIncluded({ git, top, prefix }: Context): Promise<string[]> {
-  if (![join(top, INCLUDE_FILE), join(top, prefix, INCLUDE_FILE)].some((file) => existsSync(file))) return [];
-  const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-per-directory=${INCLUDE_FILE}`];
-  return onlyIgnored(
-    git,
-    (await git.records(args)).filter((path) => !path.endsWith('/')),
-  );
+  /** After a set-up that failed, the copied folders may be in any state. */
+  distrust(): void {
+    const given = Object.entries(this.note.read() ?? {});
+    this.note.write(Object.fromEntries(given.map(([path, { at }]) => [path, { stamp: 'spoilt', at }])));
+  }
+
+  /**
+   * A file is copied again whenever either side has changed. A folder is only if it is gone or the user's has changed, so
+   * that what is built into it stays built. Returns the files that were changed here, and are now in the refuge.
+   */
+  async provide({ provisions, tracked, relocation, refuge }: Providing): Promise<string[]> {
+    const { userTop, top } = this.folders;
+    const before = this.note.read() ?? {};
+    const wanted = this.around(provisions, tracked);
+    const given: Given = {};
+    const displaced: string[] = [];
+    const clear = (path: string): void => {
+      const files = entryAt(top, path)?.isDirectory()
+        ? filesUnder(join(top, path)).map((inner) => `${path}/${inner}`)
+        : [path];
+      const changed = files.filter((file) => !tracked.has(file) && this.changedSince(file, before[path]?.at ?? 0));
+      for (const file of changed) setAside(top, file, refuge);
+      displaced.push(...changed);
+      rmSync(join(top, path), { recursive: true, force: true });
+    };
+
+    const kept = new Set([
+      ...wanted.map(({ path }) => path),
+      ...tracked.keys(),
+      ...[...tracked.keys()].flatMap(foldersOf),
+    ]);
+    for (const path of Object.keys(before)) if (!kept.has(path) && entryAt(top, path)) clear(path);
+    const due = wanted.filter((provision) => !this.isInOrder(provision, before[provision.path]));
+    for (const { path } of wanted) given[path] = before[path] ?? { stamp: 'spoilt', at: 0 };
+    // On record first, so that no snapshot after a crash takes a copy for somebody's work.
+    this.note.write(given);
+    for (const { path, how, stamp } of due) {
+      if (!existsSync(join(userTop, path))) continue;
+      if (entryAt(top, path)) clear(path);
+      await this.give(path, how, relocation);
+      given[path] = { stamp, at: Math.max(Date.now(), lstatSync(join(top, path)).ctimeMs) };
+    }
+    this.note.write({ ...given });
+    return displaced;
+  }
+
+  /** A folder in which git tracks files is given file by file. Nothing is given through a link, which leads to the user's. */
+  private around(provisions: readonly Provision[], tracked: Providing['tracked']): Provision[] {
+    const { userTop, top } = this.folders;
+    const trackedFolders = new Set(provisions.length > 0 ? [...tracked.keys()].flatMap(foldersOf) : []);
+    const links = new Set(
+      provisions.flatMap(({ path, how }) => (how === 'link' && !trackedFolders.has(path) ? path : [])),
+    );
+    const eachFile = (folder: Provision): Provision[] =>
+      filesUnder(join(userTop, folder.path)).map((inner) => ({ ...folder, path: `${folder.path}/${inner}` }));
+    const isReachable = (path: string): boolean =>
+      foldersOf(path).every((folder) => !links.has(folder) && entryAt(top, folder)?.isDirectory() !== false);
+    return provisions
+      .flatMap((provision) => (trackedFolders.has(provision.path) ? eachFile(provision) : [provision]))
+      .filter(({ path }) => !tracked.has(path) && isReachable(path));
+  }
+
+  private isInOrder({ path, how, stamp }: Provision, given: Given[string] | undefined): boolean {
+    const { userTop, top } = this.folders;
+    const entry = entryAt(top, path);
+    if (how === 'link')
+      return entry?.isSymbolicLink() === true && readlinkSync(join(top, path)) === join(userTop, path);
+    if (!entry || entry.isSymbolicLink() || given?.stamp !== stamp) return false;
+    return entry.isDirectory() || !this.changedSince(path, given.at);
+  }
+
+  private changedSince(path: string, time: number): boolean {
+    const entry = entryAt(this.folders.top, path);
+    return entry?.isFile() === true && entry.ctimeMs > time;
+  }
+
+  private async give(path: string, how: Provision['how'], relocation: Relocation): Promise<void> {
+    const { userTop, top, stateDir } = this.folders;
+    const [from, to] = [join(userTop, path), join(top, path)];
+    // What the user built must look older than the sources here, or `make` would take it to be up to date.
+    const newest = new Date((statSync(top).birthtimeMs || Date.now()) - 1000);
+    const onFile = (file: string): void => {
+      if (statSync(file).mtime > newest) utimesSync(file, newest, newest);
+    };
+    try {
+      mkdirSync(dirname(to), { recursive: true });
+      if (how === 'link') symlinkSync(from, to);
+      else await copyInto({ from, to, relocation, drafts: stateDir, onFile });
+    } catch (error) {
+      throw failed(`Could not ${how} ${path} into a workspace: ${messageOf(error)}\nPut that right, then run again.`);
+    }
+  }
 }

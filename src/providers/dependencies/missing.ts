@@ -1,28 +1,76 @@
-/** Tells a check that fails for want of packages from one that fails on its merits. */
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+/** Tells a check that fails for want of something from one that fails on its merits. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, parse } from 'node:path';
 import { passed, type Verdict } from '../../state/model/check.ts';
-import { holdsPackages } from './install.ts';
+import { sitePackages } from './python.ts';
 
+/** How shells, env, make, Poetry and uv say that there is no such program. */
+const NO_PROGRAM = [
+  /^(?:\S*sh|\S+): (?:\d+: |line \d+: )?(?:exec: )?(\S+): (?:command )?not found$/m,
+  /^(?:\S*env|make(?:\[\d+\])?): ['‘]?([^\s'’:]+)['’]?: No such file or directory$/m,
+  /^Command not found: (\S+)$/m,
+  /^error: Failed to spawn: `(\S+)`/m,
+];
+const ENDS_FOR_NO_PROGRAM = /Error 127|exit code 127|^Command not found: |^error: Failed to spawn: /m;
 /** How Node and Python name a package that they cannot find. */
-const NOT_FOUND = /(?:Cannot find (?:module|package)|No module named) '?(@?\w[\w.-]*)/g;
+const NO_MODULE = /(?:Cannot find (?:module|package)|No module named) '?((?:@[\w.-]+\/)?\w[\w-]*(?:\.js)?)/g;
+/** How Cargo, Go and Bundler say that they lack their packages and cannot get them. */
+const NO_PACKAGES =
+  /^error: failed to (download|get `\S+` as a dependency)|\bgo: downloading [\s\S]*(dial tcp|lookup disabled)|Bundler::GemNotFound/m;
+const NO_FILE =
+  /no such file|ENOENT|not found|cannot (find|open)|can't open|unable to open|does not exist|no module named/i;
+const PYTHON_TOOLS = /^(pytest|mypy|pyright|ruff|flake8|pylint|black|coverage|tox|nox)$/;
+const IN_PACKAGES = /(^|\/)(node_modules|\.?venv|vendor)\//;
 
-/** A folder such as `node_modules`, in the user's checkout and in the worktree. */
-export interface PackageFolder {
-  theirs: string;
-  ours: string;
+const OR_OTHER = 'or name other checks in verify.commands.';
+
+/** A program or a declared package that nobody has installed. A file that a task may yet write does not count. */
+export function notInstalled(verdict: Verdict, dir: string): string | null {
+  if (passed(verdict)) return null;
+  const { output, exit_code } = verdict;
+  const endedSo = exit_code === 127 || ENDS_FOR_NO_PROGRAM.test(output);
+  const program = endedSo ? NO_PROGRAM.map((pattern) => pattern.exec(output)?.[1]).find(Boolean) : undefined;
+  if (program && (!program.includes('/') || IN_PACKAGES.test(program)))
+    return `${program} is not installed. Install it, or the project's packages, ${OR_OTHER}`;
+  const declared = modulesIn(output).find((name) => isDeclared(name, dir));
+  if (declared) return `the package ${declared} is not installed. Install the project's packages, ${OR_OTHER}`;
+  return NO_PACKAGES.test(output) ? `the project's packages could not be fetched. Fetch them, ${OR_OTHER}` : null;
 }
 
-export function failsForWantOf(verdict: Verdict, { theirs, ours }: PackageFolder): boolean {
-  if (passed(verdict) || !holdsPackages(theirs) || holdsPackages(ours)) return false;
-  if (verdict.status === 'could_not_run' || verdict.output.includes(ours)) return true;
-  const shelves = [theirs, ...sitePackages(theirs)];
-  return [...verdict.output.matchAll(NOT_FOUND)].some(([, name = '']) =>
-    shelves.some((shelf) => existsSync(join(shelf, name)) || existsSync(join(shelf, `${name}.py`))),
-  );
+/** Whether a red check names this file or folder as one that it reads or misses. */
+export function misses({ command, output }: Verdict, path: string): boolean {
+  const names = (text: string, name: string): boolean =>
+    text.split(/[\s'"`=(),:;<>]+/).some((word) => `/${word}/`.includes(`/${name}/`));
+  const { dir, name } = parse(path);
+  const complaints = output.split('\n').filter((line) => NO_FILE.test(line));
+  const asModule = (line: string): boolean =>
+    /module/i.test(line) && (names(line, join(dir, name)) || names(line, name));
+  return names(command, path) || complaints.some((line) => names(line, path) || asModule(line));
 }
 
-function sitePackages(venv: string): string[] {
-  const lib = join(venv, 'lib');
-  return holdsPackages(lib) ? readdirSync(lib).map((python) => join(lib, python, 'site-packages')) : [];
+/** Whether a red check lacks something that is in this folder of packages. */
+export function missesPackage({ status, output }: Verdict, folder: string): boolean {
+  const shelves = [folder, ...sitePackages(folder)];
+  const has = (name: string): boolean =>
+    shelves.some((shelf) => existsSync(join(shelf, name)) || existsSync(join(shelf, `${name}.py`)));
+  return status === 'could_not_run' || modulesIn(output).some(has);
+}
+
+function modulesIn(output: string): string[] {
+  return [...output.matchAll(NO_MODULE)].map(([, name = '']) => name);
+}
+
+function isDeclared(name: string, dir: string): boolean {
+  const read = (file: string): string => (existsSync(join(dir, file)) ? readFileSync(join(dir, file), 'utf8') : '');
+  const forNode = [...read('package.json').matchAll(/"(?:devD|d)ependencies"\s*:\s*\{([^}]*)\}/g)];
+  if (forNode.some(([, list]) => list?.includes(`"${name}"`))) return !existsSync(join(dir, 'node_modules', name));
+  if (PYTHON_TOOLS.test(name)) return true;
+
+  const project = name.replace(/[^\w]|_/g, '[-_]');
+  const requirements = readdirSync(dir)
+    .filter((file) => /^requirements.*\.txt$/.test(file))
+    .map(read);
+  const listed = [...read('pyproject.toml').matchAll(/^(?:dependencies|dev|test|tests)\s*=\s*\[([\s\S]*?)\]\s*$/gm)];
+  const requirement = new RegExp(`(^|["'])${project}\\s*([<>=~!;["']|$)`, 'im');
+  return [...requirements, ...listed.map(([, list = '']) => list)].some((text) => requirement.test(text));
 }

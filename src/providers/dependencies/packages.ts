@@ -1,65 +1,261 @@
-/** With no lock file there is no exact way to install a JavaScript project's packages, so a worktree gets the user's. */
-import { constants, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { cp, rename, rm, symlink } from 'node:fs/promises';
-import { dirname, join, relative, resolve } from 'node:path';
-import { digestOf } from '../../state/model/digest.ts';
+/** A workspace's packages: a copy of the user's where that is sound, and otherwise an install. */
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
+import type { Executor } from '../../machine/ports.ts';
 import { failed, messageOf } from '../../state/model/errors.ts';
+import { oneLine, trimMiddle } from '../../state/model/text.ts';
+import type { Logger } from '../git/context.ts';
+import { entryAt } from '../git/plumbing/disk.ts';
+import { withoutGitVariables } from '../git/plumbing/git.ts';
+import { Note } from '../git/plumbing/note.ts';
+import { copyInto } from './copy.ts';
+import {
+  fingerprint,
+  type Installer,
+  installedAt,
+  installersFor,
+  lockFilesIn,
+  modifiedAt,
+  packageFoldersIn,
+  VENV,
+} from './ecosystems.ts';
+import type { Folders } from './ignored-files.ts';
+import type { Inventory, PackageFolder } from './inventory.ts';
+import { isVirtualenv, layerOver } from './python.ts';
+import type { Relocation } from './relocation.ts';
 
-export const PACKAGES = 'node_modules';
-/** npm, Yarn and pnpm each rewrite one of these with every install. */
-const RECEIPTS = ['.package-lock.json', '.yarn-integrity', '.modules.yaml'];
+const INSTALL_TIMEOUT_MS = 30 * 60_000;
+/** A package manager may write the lock file this long after the packages. */
+const SAME_INSTALL_MS = 60_000;
 
-export interface PackageCopy {
-  /** The tops of the user's checkout and of the worktree. */
-  from: string;
-  to: string;
-  /** Below both, the one that holds the packages. */
-  folder: string;
-  /** The copy is made here, so that it arrives whole. */
-  drafts: string;
+const stateSchema = z.object({
+  /** By source, the stamp of the user's packages when they were copied here. */
+  copied: z.record(z.string(), z.string()).default({}),
+  /** By lock file, the fingerprint that the packages here fit, and since when. */
+  fit: z.record(z.string(), z.object({ fingerprint: z.string().nullable(), at: z.number() })).default({}),
+  /** The fingerprints before and after `worktree.setup` last succeeded, and the folders that it filled. */
+  setup: z
+    .object({ fingerprints: z.array(z.string()), filled: z.array(z.string()) })
+    .nullable()
+    .default(null),
+});
+type State = z.infer<typeof stateSchema>;
+
+/** By lock file, its fingerprint when the user's packages were first seen with this stamp. Null if it was newer than they. */
+const usersLocksSchema = z.record(z.string(), z.object({ stamp: z.string(), fingerprint: z.string().nullable() }));
+
+export interface PackagesOptions extends Folders, Logger {
+  /** Such as `workspace 1`. */
+  name: string;
+  /** The project's own folder under `CLOOP_HOME`. */
+  home: string;
+  /** The project's folder and then those above it, from the top. */
+  projectFolders: readonly string[];
+  exec: Executor;
 }
 
-/** It changes with an install into `dir`, and not with the caches that tools keep there. Null if nothing is installed. */
-export function packagesStamp(dir: string): string | null {
-  const packages = join(dir, PACKAGES);
-  if (!statSync(packages, { throwIfNoEntry: false })?.isDirectory()) return null;
-  const names = readdirSync(packages).filter((name) => !name.startsWith('.'));
-  const times = RECEIPTS.map((name) => statSync(join(packages, name), { throwIfNoEntry: false })?.mtimeMs);
-  return digestOf(JSON.stringify([names, times]));
+export interface Installing {
+  inventory: Inventory;
+  /** `worktree.setup`. */
+  setup: string | undefined;
+  relocation: Relocation;
+  pane: string;
+  signal: AbortSignal;
 }
 
-/** A copy and not a link, since a worker may install more. */
-export async function copyPackages({ from, to, folder, drafts }: PackageCopy, signal: AbortSignal): Promise<void> {
-  const source = realpathSync(join(from, folder, PACKAGES));
-  const [draft, target] = [join(drafts, PACKAGES), join(to, folder, PACKAGES)];
-  const links: string[] = [];
-  const filter = (path: string): boolean => {
-    signal.throwIfAborted();
-    const entry = lstatSync(path);
-    if (entry.isSymbolicLink()) links.push(path);
-    return entry.isFile() || entry.isDirectory();
-  };
-  // A link into the user's checkout would have the checks test their files instead of the task's.
-  const inWorktree = (path: string): string => moved(path, source, target) ?? moved(path, from, to) ?? path;
-  try {
-    await rm(draft, { recursive: true, force: true });
-    await cp(source, draft, { recursive: true, filter, mode: constants.COPYFILE_FICLONE });
-    for (const link of links) await symlink(inWorktree(destinationOf(link)), join(draft, relative(source, link)));
-    await rm(target, { recursive: true, force: true });
-    await rename(draft, target);
-  } catch (error) {
-    signal.throwIfAborted();
-    throw failed(
-      `Could not copy ${source} into a worktree: ${messageOf(error)}\nSet worktree.setup in .cloop/config.yaml to a command that installs the packages, or to "" for none.`,
-    );
+export class Packages {
+  /** Where a virtualenv from outside the user's checkout goes. Beside the workspace, no linter takes it for source. */
+  readonly outsideVenv: string;
+  /** By lock file, why its install failed, and for which fingerprint. It is not tried again in the same run. */
+  private readonly failures = new Map<string, { fingerprint: string; why: string }>();
+  private readonly note: Note<State>;
+  private readonly usersLocks: Note<z.infer<typeof usersLocksSchema>>;
+
+  constructor(private readonly options: PackagesOptions) {
+    this.outsideVenv = `${options.top}${VENV}`;
+    this.note = new Note(join(options.stateDir, 'packages.json'), stateSchema);
+    this.usersLocks = new Note(join(options.home, 'locks.json'), usersLocksSchema);
   }
-}
 
-function destinationOf(link: string): string {
-  return existsSync(link) ? realpathSync(link) : resolve(dirname(link), readlinkSync(link));
-}
+  /** Why an install that the workspace still needs has failed. */
+  get failure(): string | null {
+    const { top } = this.options;
+    return [...this.failures].find(([lock, each]) => each.fingerprint === fingerprint(top, [lock]))?.[1].why ?? null;
+  }
 
-/** Where `path` would be if the folder `from` were at `to`. Null if it lies outside. */
-function moved(path: string, from: string, to: string): string | null {
-  return `${path}/`.startsWith(`${from}/`) ? to + path.slice(from.length) : null;
+  /** Whether the packages for this lock file are in place. */
+  fits(lock: string): boolean {
+    return this.state().fit[lock]?.fingerprint === fingerprint(this.options.top, [lock]);
+  }
+
+  targetOf({ path }: PackageFolder): string {
+    return path === null ? this.outsideVenv : join(this.options.top, path);
+  }
+
+  /** True if a command ran, which may have left files. Only a failure of `worktree.setup` throws. */
+  async install(installing: Installing): Promise<boolean> {
+    const { inventory, setup, signal } = installing;
+    const installers = this.installers(inventory);
+    const stale = inventory.packages.filter((folder) => !this.isCopied(folder));
+    for (const folder of stale) await this.copy(folder, installers, installing);
+    if (inventory.python && !isVirtualenv(this.outsideVenv))
+      await layerOver(inventory.python, this.outsideVenv, this.options.exec, signal);
+    if (setup !== undefined) return setup.trim() !== '' && this.runSetup(setup, stale.length > 0, installing);
+
+    let ran = false;
+    for (const installer of installers) ran = (await this.fitTo(installer, installing)) || ran;
+    return ran;
+  }
+
+  /** Takes what a worker has installed, for a lock file that it changed, to fit that file. */
+  acceptWorkersInstall(inventory: Inventory): void {
+    const { top } = this.options;
+    for (const installer of this.installers(inventory)) {
+      const { lock, folder } = installer;
+      const ours = this.foldersOf(installer, inventory).map((each) => this.targetOf(each));
+      const at = Math.max(...[...ours, ...(folder ? [join(top, folder)] : [])].map(installedAt));
+      const isNew = at > (this.state().fit[lock]?.at ?? 0) && at + SAME_INSTALL_MS > modifiedAt(join(top, lock));
+      if (isNew && !this.fits(lock)) this.noteFit(lock, fingerprint(top, [lock]));
+    }
+  }
+
+  private installers({ packages }: Inventory): Installer[] {
+    const { top, projectFolders } = this.options;
+    const others = packages.flatMap(({ path }) => (path === null ? [] : installersFor(top, [dirname(path)])));
+    return [...new Map([...installersFor(top, projectFolders), ...others].map((each) => [each.lock, each])).values()];
+  }
+
+  /** The user's folders that an installer fills. */
+  private foldersOf({ folder }: Installer, { packages }: Inventory): PackageFolder[] {
+    const exact = packages.filter(({ path }) => folder !== null && path === folder);
+    return exact.length === 0 && folder?.endsWith(VENV) ? packages.filter(({ source }) => isVirtualenv(source)) : exact;
+  }
+
+  private isCopied(folder: PackageFolder): boolean {
+    const target = this.targetOf(folder);
+    const isThere = entryAt(dirname(target), target.slice(dirname(target).length + 1))?.isDirectory() === true;
+    return isThere && this.state().copied[folder.source] === folder.stamp;
+  }
+
+  private async copy(folder: PackageFolder, installers: readonly Installer[], installing: Installing): Promise<void> {
+    const { inventory, relocation, pane, signal } = installing;
+    const { source, path, stamp } = folder;
+    const to = this.targetOf(folder);
+    // Packages for a part of the user's checkout that is not here would only be in the way.
+    if (
+      !existsSync(source) ||
+      !existsSync(dirname(path?.includes('.yarn/') || path?.includes('vendor/') ? dirname(to) : to))
+    )
+      return;
+    if (this.state().copied[source] === undefined && !path?.includes('/'))
+      this.options.inform(`Copying your ${path ?? source} into ${this.options.name}.`);
+    try {
+      await copyInto({ from: source, to, relocation, drafts: this.options.stateDir }, signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      return this.options.warn(`Could not copy ${source} for ${pane}: ${oneLine(messageOf(error), 300)}`);
+    }
+    this.update({ copied: { ...this.state().copied, [source]: stamp } });
+    for (const installer of installers.filter((each) => this.foldersOf(each, inventory).includes(folder)))
+      this.noteFit(installer.lock, this.usersFit(installer, folder));
+  }
+
+  /** The fingerprint of the lock file that the user's packages were installed from, as far as can be told. */
+  private usersFit({ lock }: Installer, { source, stamp }: PackageFolder): string | null {
+    const { userTop } = this.options;
+    const known = this.usersLocks.read() ?? {};
+    if (known[lock]?.stamp === stamp) return known[lock].fingerprint;
+    const isBehind = modifiedAt(join(userTop, lock)) > installedAt(source) + SAME_INSTALL_MS;
+    const fit = isBehind ? null : fingerprint(userTop, [lock]);
+    this.usersLocks.write({ ...known, [lock]: { stamp, fingerprint: fit } });
+    return fit;
+  }
+
+  /** True if it ran the installer. */
+  private async fitTo(installer: Installer, installing: Installing): Promise<boolean> {
+    const { top, userTop, warn } = this.options;
+    const { lock, folder, command, cwd } = installer;
+    const { inventory } = installing;
+    const wanted = fingerprint(top, [lock]);
+    const users = this.foldersOf(installer, inventory);
+    const isThere = folder === null || users.length > 0 || existsSync(join(top, folder));
+    if ((this.fits(lock) && isThere) || this.failures.get(lock)?.fingerprint === wanted) return false;
+    const isShared = folder === null || (folder.endsWith(VENV) && Boolean(inventory.python?.sources.length));
+    if (isShared && wanted === fingerprint(userTop, [lock])) return false;
+
+    const copyUsers = async (): Promise<void> => {
+      for (const each of users) await this.copy(each, [installer], installing);
+    };
+    if (users.some((each) => this.usersFit(installer, each) === wanted)) {
+      await copyUsers();
+      if (this.fits(lock)) return false;
+    }
+    this.noteFit(lock, null);
+    const problem = await this.run(command, cwd, installing);
+    if (problem === null) {
+      this.noteFit(lock, fingerprint(top, [lock]));
+      return true;
+    }
+    const why = `"${command}" failed in the workspace (${problem.cause}: ${oneLine(problem.output.slice(-200))})`;
+    this.failures.set(lock, { fingerprint: wanted, why });
+    await copyUsers();
+    warn(
+      `${why}. It goes on ${users.length > 0 ? `with a copy of your packages, which may not fit ${lock}` : 'without'}.`,
+    );
+    return true;
+  }
+
+  private async runSetup(command: string, copiedAnew: boolean, installing: Installing): Promise<boolean> {
+    const { top, projectFolders } = this.options;
+    const now = (): string => `${fingerprint(top, lockFilesIn(projectFolders))} ${command}`;
+    const [before, last] = [now(), this.state().setup];
+    const exists = (path: string): boolean => existsSync(join(top, path));
+    if (!copiedAnew && last?.fingerprints.includes(before) && last.filled.every(exists)) return false;
+
+    this.update({ setup: null });
+    const problem = await this.run(command, projectFolders[0] ?? '.', installing);
+    if (problem) {
+      const lines = [
+        `Could not set up a workspace: "${command}" failed (${problem.cause}). It ran in ${this.options.exec.dir}.`,
+        trimMiddle(problem.output, 2000),
+        'Fix that, or set worktree.setup in .cloop/config.yaml to another command.',
+      ];
+      throw failed(lines.filter(Boolean).join('\n'));
+    }
+    this.update({ setup: { fingerprints: [before, now()], filled: packageFoldersIn(projectFolders).filter(exists) } });
+    return true;
+  }
+
+  /** Null if it went well. */
+  private async run(
+    command: string,
+    cwd: string,
+    { pane, signal }: Installing,
+  ): Promise<{ cause: string; output: string } | null> {
+    const { exec, top, name, inform } = this.options;
+    inform(`Setting up ${name}: ${command}`);
+    const request = {
+      argv: ['sh', '-c', command],
+      cwd: join(top, cwd),
+      env: withoutGitVariables(),
+      timeout_ms: INSTALL_TIMEOUT_MS,
+      pane,
+      housekeeping: true,
+    };
+    const { exit_code, problem, output } = await exec.run(request, signal);
+    return exit_code === 0 ? null : { cause: problem ?? `exit code ${exit_code}`, output: output.trim() };
+  }
+
+  private noteFit(lock: string, fingerprint: string | null): void {
+    this.update({ fit: { ...this.state().fit, [lock]: { fingerprint, at: Date.now() } } });
+  }
+
+  private state(): State {
+    return this.note.read() ?? stateSchema.parse({});
+  }
+
+  private update(state: Partial<State>): void {
+    this.note.write({ ...this.state(), ...state });
+  }
 }

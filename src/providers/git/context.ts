@@ -1,7 +1,8 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
+import type { Executor } from '../../machine/ports.ts';
 import type { Env } from '../../state/model/env.ts';
-import type { RunProgram } from '../process/types.ts';
+import type { Place } from '../executors/local.ts';
 import { Cache } from './plumbing/cache.ts';
 import { Git } from './plumbing/git.ts';
 import { type Location, locate } from './plumbing/location.ts';
@@ -12,6 +13,7 @@ import { Trees } from './plumbing/trees.ts';
 /** The parts of the user's git config that cloop goes by. */
 export interface Settings {
   autocrlf: boolean;
+  sparse: boolean;
   signs: boolean;
   hooksPath: string | null;
   /** Newer versions of git also take hooks from `hook.*`. */
@@ -27,7 +29,7 @@ export interface Logger {
 /** What every part of the provider shares. */
 export interface Context extends Location, Logger {
   home: string;
-  run: RunProgram;
+  executorAt(place: Place): Executor;
   /** In the user's checkout. */
   git: Git;
   trees: Trees;
@@ -44,7 +46,7 @@ export interface Context extends Location, Logger {
 export async function openContext(
   root: string,
   homePath: string,
-  run: RunProgram,
+  executorAt: Context['executorAt'],
   { inform = () => {}, warn = () => {} }: Partial<Logger> = {},
 ): Promise<Context> {
   mkdirSync(homePath, { recursive: true, mode: 0o700 });
@@ -55,7 +57,7 @@ export async function openContext(
   return {
     ...location,
     home,
-    run,
+    executorAt,
     inform,
     warn,
     git,
@@ -93,7 +95,7 @@ export async function missingIdentity(git: Git): Promise<Env> {
 }
 
 export async function readSettings(git: Git): Promise<Settings> {
-  const pattern = '^(core\\.(autocrlf|hookspath)|commit\\.gpgsign|hook\\..*)$';
+  const pattern = '^(core\\.(autocrlf|hookspath|sparsecheckout)|commit\\.gpgsign|hook\\..*)$';
   const listing = await git.ask(['config', '-z', '--show-scope', '--get-regexp', pattern]);
   const values = new Map<string, string>();
   for (const [, scope, key = '', value = 'true'] of listing?.matchAll(/([^\0]+)\0([^\0\n]+)(?:\n([^\0]*))?\0/g) ?? []) {
@@ -103,13 +105,14 @@ export async function readSettings(git: Git): Promise<Settings> {
   const isOn = (key: string): boolean => !/^(false|no|off|0|)$/i.test(values.get(key) ?? '');
   return {
     autocrlf: isOn('core.autocrlf'),
+    sparse: isOn('core.sparsecheckout'),
     signs: isOn('commit.gpgsign'),
     hooksPath: values.get('core.hookspath') ?? null,
     configuredHooks: [...values.keys()].some((key) => key.startsWith('hook.')),
   };
 }
 
-function once<T>(compute: () => Promise<T>): () => Promise<T> {
+export function once<T>(compute: () => Promise<T>): () => Promise<T> {
   const cache = new Cache<T>(1);
   return () => cache.get('', compute);
 }

@@ -1,6 +1,5 @@
 import type { Config } from '../../state/model/config.ts';
-import type { RunProgram } from '../process/types.ts';
-import { type Logger, openContext } from './context.ts';
+import { type Context, type Logger, openContext } from './context.ts';
 import { GitRepository } from './repository.ts';
 
 export type { SavedCheckpoint } from './history/going-back.ts';
@@ -10,19 +9,19 @@ export type { GitRepository };
 export interface RepositoryOptions extends Partial<Logger> {
   /** The project's folder: a repository, a folder inside one, or neither. */
   root: string;
-  /** A folder of this project's alone, for indexes, recovery notes, worktrees and a private git directory. */
+  /** A folder of this project's alone, for indexes, recovery notes, workspaces and a private git directory. */
   home: string;
-  /** Runs what is not git's own code: hooks and the setup command. */
-  run: RunProgram;
+  /** Gives each checkout the way to run what is not git's own code. */
+  executorAt: Context['executorAt'];
   worktree: Config['worktree'];
 }
 
 export async function openRepository({
   root,
   home,
-  run,
+  executorAt,
   worktree,
   ...logger
 }: RepositoryOptions): Promise<GitRepository> {
-  return new GitRepository(await openContext(root, home, run, logger), worktree);
+  return new GitRepository(await openContext(root, home, executorAt, logger), worktree);
 }

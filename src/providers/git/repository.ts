@@ -1,32 +1,40 @@
 import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Checkout, Committed, Followed, Merged, Repository, Survey, TreeEdit } from '../../machine/ports.ts';
+import type {
+  Collected,
+  Merged,
+  Repository,
+  TreeEdit,
+  Workspace,
+  Workspaces,
+  WorkspacesRequest,
+} from '../../machine/ports.ts';
 import type { Change, FileChange } from '../../state/model/change.ts';
 import type { Config } from '../../state/model/config.ts';
-import { failed, invalid } from '../../state/model/errors.ts';
+import { invalid } from '../../state/model/errors.ts';
 import type { Mark } from '../../state/model/progress.ts';
 import { type Context, projectPaths } from './context.ts';
-import { Landing } from './delivery/branch-delivery.ts';
-import { RunBranches } from './delivery/run-branch.ts';
+import { GitDelivery } from './delivery/delivery.ts';
 import { UserCheckout } from './delivery/user-checkout.ts';
-import { GoingBack, type SavedCheckpoint } from './history/going-back.ts';
+import { usesConventionalCommits } from './history/conventions.ts';
+import { exportRefs, type RefsExport } from './history/export.ts';
+import { GoingBack, type Reverted, type SavedCheckpoint } from './history/going-back.ts';
 import * as reading from './history/reading.ts';
 import { collectInPlace } from './in-place/attempt.ts';
-import { differing } from './in-place/attribution.ts';
 import { InPlace } from './in-place/checkout.ts';
 import { Revealed, readMark } from './plumbing/attempt.ts';
 import { removeLocksUnder, removeStaleTempDirs } from './plumbing/disk.ts';
+import { branchRef } from './plumbing/refs.ts';
 import { collectWorktree, withoutLeftovers } from './worktree/attempt.ts';
-import { Worktree } from './worktree/checkout.ts';
 import { existingSlots, Slot } from './worktree/slot.ts';
+import { openWorkspaces } from './worktree/workspaces.ts';
 
-export class GitRepository implements Repository<Checkout> {
+export class GitRepository implements Repository {
   private readonly user: UserCheckout;
   private readonly checkout: InPlace;
-  private readonly branches: RunBranches;
-  private readonly landing: Landing;
   private readonly goingBack: GoingBack;
   private readonly slots = new Map<number, Slot>();
+  private readonly deliveries = new Map<string, GitDelivery>();
 
   constructor(
     private readonly context: Context,
@@ -34,38 +42,53 @@ export class GitRepository implements Repository<Checkout> {
   ) {
     this.user = new UserCheckout(context);
     this.checkout = new InPlace(this.user);
-    this.branches = new RunBranches(context);
-    this.landing = new Landing(this.user, this.branches);
-    this.goingBack = new GoingBack(this.user, this.branches);
+    this.goingBack = new GoingBack(this.user);
   }
 
-  /** Writes no index, so it is safe beside a running host. */
-  async survey(): Promise<Survey> {
-    const { context, user } = this;
-    if (context.private) return { private: true, uncommitted: [] };
-    const { tree } = await context.refs.head();
-    const deltas = await context.trees.diff(tree, await user.files.readOnlySnapshot(tree));
-    return { private: false, uncommitted: projectPaths(context, await user.ownWork(deltas)) };
+  /** The git directory that all checkouts of the repository share. */
+  get commonDir(): string {
+    return this.context.commonDir;
   }
 
-  inPlace(): Checkout {
-    return this.checkout;
+  inPlace(): Workspace {
+    return { files: this.checkout, exec: this.checkout.exec };
   }
 
-  worktree(slot: number, branch: string): Checkout {
-    if (!this.context.private) return new Worktree(this.slot(slot), this.branches, branch);
-    throw failed(
-      `Worktrees need a git repository, and ${this.context.top} is none. Run "git init" there and commit its files, or run with -j 1.`,
+  workspaces(request: WorkspacesRequest, signal: AbortSignal): Promise<Workspaces> {
+    const { user, config, checkout } = this;
+    const slot = (number: number): Slot => this.slot(number);
+    return openWorkspaces(
+      { user, config, slot, exec: checkout.exec, delivery: this.delivery(request.branch) },
+      request,
+      signal,
     );
   }
 
-  follow(branch: string): Promise<Followed> {
-    return this.landing.follow(branch);
+  delivery(branch: string): GitDelivery {
+    const delivery = this.deliveries.get(branch) ?? new GitDelivery(this.user, branch);
+    this.deliveries.set(branch, delivery);
+    return delivery;
   }
 
-  /** Fast-forwards HEAD to the branch, or merges the two. If it cannot, it throws and nothing has changed. */
-  land(branch: string): Promise<{ commits: number; merged: boolean }> {
-    return this.landing.land(branch);
+  async newBranchName(stem: string): Promise<string> {
+    const taken = [...(await this.context.refs.read(['refs/heads/cloop', 'refs/heads/cloop-*'])).keys()];
+    // Git cannot have both a branch and a folder of branches under one name.
+    const first = taken.includes(branchRef('cloop')) ? `cloop-${stem}` : `cloop/${stem}`;
+    for (let count = 1; ; count++) {
+      const name = count === 1 ? first : `${first}-${count}`;
+      if (!taken.some((ref) => `${ref}/`.startsWith(`${branchRef(name)}/`))) return name;
+    }
+  }
+
+  async uncommitted(): Promise<string[]> {
+    const { context, user } = this;
+    if (context.private) return [];
+    const { tree } = await context.refs.head();
+    return projectPaths(context, user.ownWork(await context.trees.diff(tree, await user.files.readOnlySnapshot(tree))));
+  }
+
+  usesConventionalCommits(): Promise<boolean> {
+    return usesConventionalCommits(this.context);
   }
 
   /** Null if there is no such revision. */
@@ -75,20 +98,19 @@ export class GitRepository implements Repository<Checkout> {
     return tip && refs.isAncestor(tip.commit, head.commit);
   }
 
-  /** Deletes the run's branch if HEAD has all of it. */
-  release(branch: string): Promise<void> {
-    return this.landing.release(branch);
-  }
-
   async worktrees(): Promise<{ dir: string }[]> {
     return this.existingSlots().map(({ dir }) => ({ dir }));
   }
 
-  /** Returns the refs under which unsaved work was saved first. */
+  /** Returns the refs and folders that now have what only they held. */
   async removeWorktrees(): Promise<string[]> {
-    const refs: string[] = [];
-    for (const slot of this.existingSlots()) if (await slot.remove()) refs.push(slot.rescueRef);
-    return refs;
+    const rescued: string[] = [];
+    for (const slot of this.existingSlots()) rescued.push(...(await slot.remove()));
+    return rescued;
+  }
+
+  exportRefs(request: RefsExport): Promise<string[]> {
+    return exportRefs(this.context, request);
   }
 
   shelve(ref: string, change: Change): Promise<{ files: string[]; kept: string[] }> {
@@ -103,6 +125,7 @@ export class GitRepository implements Repository<Checkout> {
     const { commonDir, gitDir, trees } = this.context;
     const slots = this.existingSlots();
     const ours = [join(commonDir, 'refs', 'cloop'), join(commonDir, 'refs', 'heads', 'cloop'), this.user.stateDir];
+    for (const slot of slots) slot.registration.hide();
     for (const dir of [...ours, ...slots.map(({ stateDir }) => stateDir)]) removeLocksUnder(dir);
     if (this.context.private)
       for (const name of ['HEAD.lock', 'refs/heads/main.lock']) rmSync(join(commonDir, name), { force: true });
@@ -111,20 +134,29 @@ export class GitRepository implements Repository<Checkout> {
     for (const { swap } of [this.checkout, ...slots]) await swap.undo();
   }
 
-  async salvage(ref: string, mark: Mark, endedAt: Date | null): Promise<{ change: Change; notes: string[] }> {
+  async salvage(ref: string, mark: Mark, endedAt: Date | null): Promise<Collected> {
     const start = readMark(mark);
     if (start.slot !== null) return collectWorktree(this.slot(Number(start.slot)), ref, start);
     return collectInPlace(this.user, ref, start, { attended: false, endedAt });
   }
 
-  async findCommit(trailer: string, branch: string | null): Promise<string | null> {
+  async findLanding(trailer: string, branch: string | null): Promise<{ commit: string | null } | null> {
     const { refs, trees } = this.context;
-    const [head, tip] = await Promise.all([refs.head(), branch ? this.branches.find(branch) : null]);
-    const commit = await refs.findLine(trailer, [head.commit, tip?.commit ?? null]);
-    if (commit === null || !(await refs.isAncestor(commit, head.commit))) return commit;
-    const [before, after] = await Promise.all([refs.treeOf(`${commit}^`), refs.treeOf(commit)]);
-    await this.user.index.carry(before, after, await differing(trees, after, head.tree));
-    return commit;
+    const delivery = branch ? this.delivery(branch) : null;
+    const [head, state, edits] = await Promise.all([
+      refs.head(),
+      delivery?.branch.read(),
+      delivery?.uncommitted.waiting(),
+    ]);
+    if (edits && (await refs.findLine(trailer, [edits.tip.commit]))) return { commit: null };
+    const commit = await refs.findLine(trailer, [head.commit, state?.found?.commit ?? null]);
+    if (commit === null) return null;
+    // A commit in place that was cut short has left the user's index behind.
+    if (await refs.isAncestor(commit, head.commit)) {
+      const [before, after] = await Promise.all([refs.treeOf(`${commit}^`), refs.treeOf(commit)]);
+      await this.user.index.carry(before, after, await trees.differingPaths(after, head.tree));
+    }
+    return { commit };
   }
 
   /** The files at `dir` right now, against `base`. It changes no index, ref or file, so a worker may be running. */
@@ -141,8 +173,8 @@ export class GitRepository implements Repository<Checkout> {
   }
 
   /** A commit that undoes `commit`: on HEAD, or on the run's branch if only that has it. No hook runs. */
-  revert(commit: string, message: string, branch: string | null): Promise<Committed> {
-    return this.goingBack.revert(commit, message, branch);
+  revert(commit: string, message: string, branch: string | null): Promise<Reverted> {
+    return this.goingBack.revert(commit, message, branch ? this.delivery(branch).branch : null);
   }
 
   saveCheckpoint(ref: string): Promise<SavedCheckpoint> {
@@ -183,7 +215,7 @@ export class GitRepository implements Repository<Checkout> {
   }
 
   private slot(number: number): Slot {
-    const slot = this.slots.get(number) ?? new Slot(this.context, number, this.config);
+    const slot = this.slots.get(number) ?? new Slot(this.context, number);
     this.slots.set(number, slot);
     return slot;
   }

@@ -29,7 +29,7 @@ export async function askApi(
     system: supervisorPrompt(schema),
     prompt,
     tools: READING_TOOLS,
-    site: { dir: dir ?? root, env: {} },
+    exec: options.executorAt(dir ?? root),
     max_turns: MAX_TURNS,
     signal: AbortSignal.any([signal, overdue.signal]),
   }).finally(() => clearTimeout(timer));

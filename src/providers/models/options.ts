@@ -1,14 +1,18 @@
-import type { Refusal, Spend, SupervisorReply } from '../../machine/ports.ts';
+import type { Executor, Refusal, Spend, SupervisorReply } from '../../machine/ports.ts';
 import type { Config } from '../../state/model/config.ts';
 import { LONGEST_TIMER_MS } from '../../state/model/limits.ts';
 import { formatDuration, parseDuration } from '../../state/model/text.ts';
 import type { AgentOptions } from '../agent/loop.ts';
 import { NO_SPEND } from '../clis/spend.ts';
+import type { RunProgram } from '../process/types.ts';
 
 export interface SupervisorOptions extends AgentOptions {
   root: string;
   /** A private folder outside the project. */
   scratch: string;
+  run: RunProgram;
+  /** For the tools with which cloop's own agent reads a folder. */
+  executorAt(dir: string): Executor;
 }
 
 export function timeLimit(config: Config): number {

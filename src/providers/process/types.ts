@@ -1,4 +1,4 @@
-import type { Env } from '../../state/model/env.ts';
+import type { ProgramRequest, ProgramResult } from '../../machine/ports.ts';
 
 /** A process that cloop started, with all that it starts in turn, in whatever session or group. */
 export interface Family {
@@ -14,30 +14,7 @@ export interface Families {
   start(): Family;
 }
 
-export interface ProgramRequest {
-  argv: readonly string[];
-  cwd: string;
-  /** Added to cloop's own environment. Undefined removes a variable. */
-  env?: Env;
-  /** Without it, stdin is closed. */
-  input?: string;
-  timeout_ms: number;
-  /** Shows the output live. */
-  pane?: string;
-  /** Gets stderr as it comes, unredacted. */
-  onStderr?(text: string): void;
-}
-
-export interface ProgramResult {
-  /** Null if it could not start, timed out or died of a signal; `problem` then says which. */
-  exit_code: number | null;
-  problem: string | null;
-  /** Up to 32 MB of it, unchanged. */
-  stdout: string;
-  /** Both streams in order of arrival: plain text, redacted, and trimmed in the middle. */
-  output: string;
-  duration_ms: number;
-}
+export type { ProgramRequest, ProgramResult };
 
 /** Runs a program without a terminal, and ends what it leaves behind. Once aborted, it rejects when all is gone. */
 export type RunProgram = (request: ProgramRequest, signal: AbortSignal) => Promise<ProgramResult>;

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import type { Confine } from '../../machine/ports.ts';
 import { failed } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { findExecutable } from '../clis/executable.ts';
@@ -11,12 +10,16 @@ import { type SandboxTool, TOOLS } from './tools.ts';
 const PROBE_TIMEOUT_MS = 15_000;
 const OR_NOT = 'or set sandbox: false in the config.';
 
+/** Turns a command into one that runs in the sandbox. It may write to its workspace, and to `writable`. */
+type Confine = (argv: readonly string[], writable?: readonly string[]) => string[];
+
 export async function openSandbox(
   { root, home, privateDir }: { root: string; home: string; privateDir: string },
   writable: readonly string[],
 ): Promise<Sandbox> {
   const repository = await findRepository(root);
-  const readable = [join(privateDir, 'worktrees'), ...(repository ? [repository.top, repository.commonDir] : [])];
+  const history = repository ? [repository.top, repository.commonDir] : [join(privateDir, 'private.git')];
+  const readable = [join(privateDir, 'worktrees'), ...history];
   return new Sandbox({ root, home, readable, writable });
 }
 

@@ -1,23 +1,6 @@
-import type { Env } from '../../state/model/env.ts';
+import type { PtyProcess, PtyRequest } from '../../machine/ports.ts';
 
-export interface PtyRequest {
-  argv: readonly string[];
-  cwd: string;
-  /** Added to cloop's own environment. Undefined removes a variable. */
-  env?: Env;
-  /** Takes the program's output in place of the pane, for one whose output has to be translated first. */
-  onOutput?(data: string): void;
-  /** Called whenever the program has printed something. */
-  onSound?(): void;
-}
-
-export interface PtyProcess {
-  /** Resolves when its last output has been shown and its whole family is gone. */
-  readonly exited: Promise<{ exit_code: number | null; signal: number | null }>;
-  write(input: string): void;
-  /** Ends it and its family. Resolves with `exited`. */
-  end(): Promise<void>;
-}
+export type { PtyProcess, PtyRequest };
 
 /** A pane as the programs in it see it. */
 export interface PaneTerminal {

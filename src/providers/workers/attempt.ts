@@ -1,11 +1,11 @@
-import type { Site, WorkerJob } from '../../machine/ports.ts';
+import type { Executor, PtyProcess, PtyRequest, WorkerJob } from '../../machine/ports.ts';
 import type { PaneTerminal } from '../terminal/types.ts';
 
 /** What any worker has for one attempt: its job, where it works, and its pane. */
 export interface Stage {
   job: WorkerJob;
-  site: Site;
-  terminal: PaneTerminal;
+  exec: Executor;
+  terminal: Omit<PaneTerminal, 'spawn'>;
   signal: AbortSignal;
 }
 
@@ -16,4 +16,6 @@ export interface Attempt extends Stage {
   promptFile: string;
   /** How long the worker may stay silent. */
   idle_ms: number;
+  /** Starts one of its programs in its pane and its workspace. */
+  spawn(request: Omit<PtyRequest, 'cwd'>): PtyProcess;
 }

@@ -10,11 +10,11 @@ import { render } from './render.ts';
 /** One attempt of an agent CLI, which may take several of its processes. */
 export async function runCli(agent: Agent, attempt: Attempt): Promise<WorkerResult> {
   const since = new Date();
-  const env = { ...agent.env, ...attempt.site.env };
+  const env = { ...agent.env, ...attempt.exec.env, ...attempt.job.env };
   const session: Session = { ...attempt, agent, env, conversations: new Conversations(agent.cli, attempt) };
   const { earlier } = session.conversations;
   const run = agent.interactive ? runInteractive : runHeadless;
-  const say = (text: string): void => attempt.terminal.print(render({ kind: 'notice', text }, attempt.site.dir));
+  const say = (text: string): void => attempt.terminal.print(render({ kind: 'notice', text }, attempt.exec.dir));
   const lost = `${agent.cli.title} could not continue the conversation, so a new one starts.`;
 
   let sitting = await run(session, earlier);

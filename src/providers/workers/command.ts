@@ -15,10 +15,9 @@ const NOT_DONE = /^\W*TASK_(FAILED|QUESTION)\b|[?？]$/;
 
 /** Runs the user's own program as a worker. */
 export async function runCommand(argv: Argv, attempt: Attempt): Promise<WorkerResult> {
-  const { job, site, terminal, signal } = attempt;
+  const { job, exec, terminal, signal } = attempt;
   const resultFile = join(attempt.folder, 'result.json');
   const env = {
-    ...site.env,
     CLOOP_PROMPT_FILE: attempt.promptFile,
     CLOOP_RESULT_FILE: resultFile,
     CLOOP_TASK_ID: String(job.task.id),
@@ -27,7 +26,7 @@ export async function runCommand(argv: Argv, attempt: Attempt): Promise<WorkerRe
     CLOOP_READ_ONLY: job.read_only ? '1' : '',
   };
   const silence = new Silence(attempt.idle_ms);
-  const child = terminal.spawn({ argv, cwd: site.dir, env, onSound: () => silence.heard() });
+  const child = attempt.spawn({ argv, env, onSound: () => silence.heard() });
   const unsubscribe = terminal.onTyping((typing) => silence.listen(!typing));
   silence.listen(!terminal.typing);
   const exit = await untilGone(child, AbortSignal.any([signal, silence.signal])).finally(() => {
@@ -35,7 +34,7 @@ export async function runCommand(argv: Argv, attempt: Attempt): Promise<WorkerRe
     silence.listen(false);
   });
 
-  const result = await readResultFile(resultFile);
+  const result = await readResultFile(exec, resultFile);
   const { exit_code } = exit;
   const { usage } = result ?? UNKNOWN_SPEND;
   if (signal.aborted) return { ending: { kind: 'stopped' }, usage, exit_code };

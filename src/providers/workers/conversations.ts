@@ -19,7 +19,7 @@ export class Conversations {
     cli: AgentCli,
     private readonly attempt: Attempt,
   ) {
-    this.mark = markOf(cli, attempt.site.dir);
+    this.mark = markOf(cli, attempt.exec.dir);
   }
 
   /** The one that the job asks to continue, if it can be continued here. */

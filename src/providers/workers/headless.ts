@@ -3,7 +3,7 @@ import { Lines } from '../clis/json-lines.ts';
 import { Output } from '../clis/output.ts';
 import type { AgentCli } from '../clis/types.ts';
 import { describeExit, type Exit, untilGone } from './exit.ts';
-import { launchRequest, neverStarted, type Session, type Sitting, withStdin } from './launch.ts';
+import { launchRequest, neverStarted, type Session, type Sitting, showRepository, withStdin } from './launch.ts';
 import { show } from './render.ts';
 import { Silence } from './silence.ts';
 
@@ -12,7 +12,12 @@ const GRACE_MS = 2000;
 
 /** Runs an agent CLI without its UI, and shows its events in the pane as text. A takeover stops it. */
 export async function runHeadless(session: Session, conversation: string | null): Promise<Sitting> {
-  const { agent, job, site, terminal, signal, conversations } = session;
+  const { started, gone } = await showRepository(session);
+  return follow(session, conversation, started).finally(gone);
+}
+
+async function follow(session: Session, conversation: string | null, started: () => void): Promise<Sitting> {
+  const { agent, job, signal, conversations } = session;
   const launch = agent.cli.headless(launchRequest(session, conversation));
   const output = new Output(agent.cli);
   const { reader } = output;
@@ -23,7 +28,9 @@ export async function runHeadless(session: Session, conversation: string | null)
 
   function read(data: string): void {
     for (const line of lines.push(data)) for (const progress of output.readLine(line)) show(session, progress);
-    if (reader.started) conversations.note(reader.conversation ?? launch.conversation);
+    if (!reader.started) return;
+    started();
+    conversations.note(reader.conversation ?? launch.conversation);
   }
 
   /** There is nothing to reopen before the conversation has an id, and no need to once the turn is over. */
@@ -31,9 +38,8 @@ export async function runHeadless(session: Session, conversation: string | null)
     if (job.takeover?.aborted && conversations.latest && !reader.outcome && !silence.signal.aborted) handover.abort();
   }
 
-  const child = terminal.spawn({
+  const child = session.spawn({
     argv: withStdin(session.promptFile, [...agent.argv, ...launch.args]),
-    cwd: site.dir,
     env: { ...session.env, ...launch.env },
     onOutput(data) {
       read(data);

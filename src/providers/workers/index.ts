@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Worker, WorkerResult, Workers } from '../../machine/ports.ts';
 import { BACKENDS, type Backend, backendOf, backendSchema, isApi, modelOf } from '../../state/model/config.ts';
@@ -9,9 +8,8 @@ import { NO_USAGE } from '../../state/model/usage.ts';
 import { type ApiWorkerOptions, apiWorker, isAttended } from '../agent/worker.ts';
 import type { Argv } from '../clis/executable.ts';
 import { CLIS, type CliName, isCli } from '../clis/index.ts';
-import { withFolder } from '../clis/scratch.ts';
 import { cliBilling } from '../clis/setup.ts';
-import { confinedTerminal } from '../sandbox/terminal.ts';
+import { stateOf } from '../sandbox/cli-state.ts';
 import type { Attempt } from './attempt.ts';
 import { locateWorker } from './availability.ts';
 import { runCli } from './cli.ts';
@@ -20,8 +18,6 @@ import { idleLimit } from './silence.ts';
 
 export interface WorkersOptions extends ApiWorkerOptions {
   root: string;
-  /** A private folder outside the project, for prompt, result and hook files. */
-  scratch: string;
 }
 
 type Runner = (attempt: Attempt) => Promise<WorkerResult>;
@@ -72,14 +68,16 @@ function cliWorker(name: CliName, located: { argv: Argv; env?: Env }, options: W
 }
 
 /** Gives each attempt a folder of its own, with the prompt in it. */
-function inFolder(name: Backend, { config, scratch, terminals }: WorkersOptions, runner: Runner): Worker['run'] {
+function inFolder(name: Backend, { config, terminals }: WorkersOptions, runner: Runner): Worker['run'] {
   const idle_ms = idleLimit(config);
-  return (job, site, signal) =>
-    withFolder(scratch, async (folder) => {
+  return (job, exec, signal) =>
+    exec.withFolder(async (folder) => {
       const promptFile = join(folder, 'prompt.md');
-      await writeFile(promptFile, job.prompt, { mode: 0o600 });
+      await exec.writeFile(promptFile, job.prompt);
       if (signal.aborted) return { ending: { kind: 'stopped' }, usage: NO_USAGE, exit_code: null };
-      const terminal = confinedTerminal(terminals.terminal(job.pane), site, name, folder);
-      return runner({ job, site, signal, folder, promptFile, idle_ms, terminal });
+      const writable = exec.sandboxed ? [folder, ...stateOf(name, { ...process.env, ...exec.env })] : [];
+      const spawn: Attempt['spawn'] = ({ env, ...request }) =>
+        exec.spawnTerminal(job.pane, { ...request, cwd: exec.dir, env: { ...job.env, ...env }, writable });
+      return runner({ job, exec, signal, folder, promptFile, idle_ms, spawn, terminal: terminals.terminal(job.pane) });
     });
 }

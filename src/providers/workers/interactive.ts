@@ -2,7 +2,7 @@ import type { WorkerEnding } from '../../machine/ports.ts';
 import type { AgentCli, UiLaunch } from '../clis/types.ts';
 import { Attention } from './attention.ts';
 import { describeExit, type Exit, exitedCleanly, untilGone } from './exit.ts';
-import { launchRequest, neverStarted, type Session, type Sitting, withStdin } from './launch.ts';
+import { launchRequest, neverStarted, type Session, type Sitting, showRepository, withStdin } from './launch.ts';
 import { activityLine, render } from './render.ts';
 import { Silence } from './silence.ts';
 import { readStateReport, STATE_OSC, Turn } from './turn.ts';
@@ -23,7 +23,7 @@ export async function runInteractive(
   conversation: string | null,
   { takeover = false } = {},
 ): Promise<Sitting> {
-  const { agent, site, terminal, signal } = session;
+  const { agent, exec, terminal, signal } = session;
   const request = { ...launchRequest(session, conversation), promptFile: takeover ? null : session.promptFile };
   const turn = new Turn(!takeover);
   const silence = new Silence(session.idle_ms);
@@ -35,21 +35,23 @@ export async function runInteractive(
   if (takeover && !turn.outcome && exitedCleanly(exit) && !turn.deaf) return { ending: BY_HAND, exit_code };
   const ending = endingOf(agent.cli, turn, exit, await terminal.tail(5));
   // The UI took its screen with it.
-  if (ending.kind === 'message') terminal.print(render({ kind: 'text', text: ending.text }, site.dir));
+  if (ending.kind === 'message') terminal.print(render({ kind: 'text', text: ending.text }, exec.dir));
   return { ending, exit_code, balked: !turn.started && !turn.deaf && !exitedCleanly(exit) };
 }
 
 /** Starts the UI and keeps `turn` up to date until it is gone. cloop never presses a key in it. */
 async function follow(session: Session, request: UiLaunch, turn: Turn, silence: Silence): Promise<Exit> {
-  const { agent, job, site, terminal } = session;
+  const { agent, job, terminal } = session;
   const finished = new AbortController();
   const attention = new Attention({ onWaiting: (wait) => job.onWaiting(wait), onFinished: () => finished.abort() });
   const stop = AbortSignal.any([session.signal, finished.signal, silence.signal]);
   const news = agent.cli.ui.listen?.(request);
-  const listeners: (() => void)[] = [];
+  const { started, gone } = await showRepository(session);
+  const listeners = [gone];
 
   function readNews(): void {
     for (const event of news?.() ?? []) {
+      started();
       turn.onEvent(event);
       session.conversations.note(event.conversation);
       silence.heard();
@@ -70,6 +72,7 @@ async function follow(session: Session, request: UiLaunch, turn: Turn, silence: 
     // The events that led to this state come first.
     readNews();
     turn.onState(report.state);
+    if (turn.started) started();
     silence.heard();
     if (report.state === 'working' || report.message) job.onActivity(activityLine(report.message || 'Working'));
     update();
@@ -79,9 +82,8 @@ async function follow(session: Session, request: UiLaunch, turn: Turn, silence: 
   try {
     const launch = agent.cli.ui.launch(request);
     const argv = [...agent.argv, ...launch.args];
-    const child = terminal.spawn({
+    const child = session.spawn({
       argv: launch.stdin ? withStdin(launch.stdin, argv) : argv,
-      cwd: site.dir,
       env: { ...session.env, ...launch.env },
     });
     const answer = (): void => child.write(`\x1b]${STATE_OSC};?\x1b\\`);

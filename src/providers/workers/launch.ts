@@ -35,17 +35,28 @@ export interface Sitting {
   streamed?: Spend;
 }
 
-export function launchRequest({ agent, env, folder, job, site }: Session, conversation: string | null): WorkerLaunch {
+export function launchRequest({ agent, env, folder, job, exec }: Session, conversation: string | null): WorkerLaunch {
   const { model, permissions } = agent;
   return {
     model,
     permissions,
     readOnly: job.read_only ?? false,
-    confined: site.confine !== undefined,
+    confined: exec.sandboxed,
     env: { ...process.env, ...env },
     folder,
     conversation,
   };
+}
+
+/**
+ * Lets a CLI that goes by the trust of a repository see which one its workspace belongs to. Call `started` as soon as the
+ * CLI is past that question, and `gone` in any case.
+ */
+export async function showRepository({ agent, job, exec }: Session): Promise<{ started(): void; gone(): void }> {
+  const nothing = (): void => {};
+  const hide = agent.cli.trustsRepositories ? await job.showAsWorktree() : nothing;
+  // The sandbox keeps git read-only, but only for as long as `.git` is not replaced.
+  return { started: exec.sandboxed ? nothing : hide, gone: hide };
 }
 
 /** Feeds a file to a program that stays in its PTY. A long prompt fits neither in an argument nor in typed input. */

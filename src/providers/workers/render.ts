@@ -10,9 +10,9 @@ const ACTIVITY_WIDTH = 80;
 const STYLES = { bold: '1', dim: '2', thought: '2;3', red: '31', yellow: '33', cyan: '36' };
 
 /** Prints a step in the worker's pane, and makes it the task's activity. */
-export function show({ terminal, job, site }: Stage, progress: Progress): void {
-  terminal.print(render(progress, site.dir));
-  const activity = activityOf(progress, site.dir);
+export function show({ terminal, job, exec }: Stage, progress: Progress): void {
+  terminal.print(render(progress, exec.dir));
+  const activity = activityOf(progress, exec.dir);
   if (activity) job.onActivity(activity);
 }
 

@@ -1,7 +1,6 @@
-import { readFile, stat } from 'node:fs/promises';
 import * as z from 'zod';
-import type { WorkerEnding } from '../../machine/ports.ts';
-import { codeOf, messageOf } from '../../state/model/errors.ts';
+import type { Executor, WorkerEnding } from '../../machine/ports.ts';
+import { messageOf } from '../../state/model/errors.ts';
 import { oneLine, plainText } from '../../state/model/text.ts';
 import { type Usage, usageOf } from '../../state/model/usage.ts';
 import { describeIssues } from '../../state/model/values.ts';
@@ -23,16 +22,19 @@ const resultSchema = z.discriminatedUnion('status', [
 type Result = z.infer<typeof resultSchema>;
 
 /** What a `command` worker wrote to its result file. Null if it wrote none. */
-export async function readResultFile(path: string): Promise<{ ending: WorkerEnding; usage: Usage } | null> {
+export async function readResultFile(
+  exec: Executor,
+  path: string,
+): Promise<{ ending: WorkerEnding; usage: Usage } | null> {
   try {
-    const file = await stat(path);
-    if (!file.isFile() || file.size > MAX_BYTES) return malformed('expected a file of at most 1 MB');
-    const { data, error } = resultSchema.safeParse(JSON.parse(new TextDecoder().decode(await readFile(path))));
+    const text = await exec.readFile(path, MAX_BYTES);
+    if (text === null) return null;
+    const { data, error } = resultSchema.safeParse(JSON.parse(text));
     if (error) return malformed(describeIssues(error));
     const spent = data.usage && usageOf(data.usage.input_tokens, data.usage.output_tokens, data.usage.cost_usd ?? null);
     return { ending: endingOf(data), usage: spent ?? UNKNOWN_SPEND.usage };
   } catch (error) {
-    return codeOf(error) === 'ENOENT' ? null : malformed(messageOf(error));
+    return malformed(messageOf(error));
   }
 }
 

@@ -1,6 +1,6 @@
 import { outageLines } from '../../state/model/outage.ts';
 import { openQuestions, type Project, withRunTime } from '../../state/model/project.ts';
-import { isFailingSince } from '../../state/model/status.ts';
+import { type Configured, isFailingSince, isInPlace } from '../../state/model/status.ts';
 import { costOf, summarize } from '../../state/model/summary.ts';
 import { isSettled } from '../../state/model/task.ts';
 import { oneLine } from '../../state/model/text.ts';
@@ -10,14 +10,18 @@ import { neverGreenLines, nextLines } from './summary.ts';
 import { table } from './table.ts';
 import { gapLines, section, taskLines } from './tasks.ts';
 
-export function statusLines(project: Project, provider: string, hostPid: number | null): string[] {
+const IN_PLACE = "in place, so edits made while a worker runs count as the worker's";
+
+export function statusLines(project: Project, configured: Configured, hostPid: number | null): string[] {
   const { tasks } = project.plan;
   const running = project.status === 'running';
   const facts = [
     ['Goal', oneLine(project.goal)],
     ['Status', statusWords(project, hostPid)],
     ...(project.last_end ? [['Last run', oneLine(withoutOutput(project.last_end.message))]] : []),
-    ['Provider', provider],
+    ['Provider', configured.provider],
+    ...(isInPlace(project, configured) ? [['Works', paint.warning(IN_PLACE)]] : []),
+    ...(running && project.waiting ? [['To land', project.waiting.reason]] : []),
     ...outageLines(project, Date.now()).map((line) => ['Waiting', line]),
     ...(project.loop
       ? [['Supervisor', `${project.loop.phase}, iteration ${project.loop.log.at(-1)?.number ?? 0}`]]

@@ -20,6 +20,7 @@ const MARKS: Record<Standing, [mark: string, tone: Tone]> = {
   blocked: ['[ ]', 'warning'],
   asks: ['[?]', 'warning'],
   running: ['[~]', 'plain'],
+  undelivered: ['[x]', 'warning'],
   done: ['[x]', 'good'],
   skipped: ['[-]', 'quiet'],
   failed: ['[!]', 'bad'],
@@ -64,6 +65,7 @@ export function taskDetailLines(project: Project, task: Task, attempts: readonly
   const facts = Object.entries({
     Status: task.status === 'done' ? `done, ${word}` : word,
     Note: task.note,
+    Waits: project.waiting?.tasks.includes(task.id) && project.waiting.reason,
     Priority: task.priority,
     Role: task.role,
     'Depends on': task.depends_on.join(', '),

@@ -85,3 +85,8 @@ export function isDeciding({ run, project }: View, now: number): boolean {
   const waits = openQuestions(project).length + outageLines(project, now).length;
   return waits === 0 && (!last || outcomeOf(project, last).status !== 'open');
 }
+
+/** The run in progress, or else the one that this workbench would start. */
+export function worksInPlace({ view, inPlace }: Model): boolean {
+  return view.run ? view.in_place : (inPlace ?? view.in_place);
+}

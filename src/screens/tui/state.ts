@@ -96,6 +96,8 @@ export interface Model {
   view: View;
   /** The project is in supervisor mode, or the next run will put it there. */
   supervised: boolean;
+  /** What the workbench's own flags say of `--in-place`. */
+  inPlace?: boolean;
   journal: readonly JournalEntry[];
   frames: ReadonlyMap<string, PaneFrame>;
   replies: Replies;

@@ -1,5 +1,7 @@
 /** One table feeds the buttons, the keys and the help. */
+
 import { outageLines } from '../../state/model/outage.ts';
+import { hasWorkToLand } from '../../state/model/status.ts';
 import { isOpen, type Task } from '../../state/model/task.ts';
 import type { Desk } from './desk.ts';
 import { type Page, taskHref } from './route.ts';
@@ -82,11 +84,7 @@ export const ACTIONS = {
   land: control(
     'L',
     'Land the work',
-    ({ view: { run, project }, order }) =>
-      !run &&
-      project.branch !== null &&
-      project.last_end?.kind === 'needs_user' &&
-      (() => order({ type: 'branch.land' })),
+    ({ view: { project }, order }) => hasWorkToLand(project) && (() => order({ type: 'branch.land' })),
   ),
   providers: control(
     'w',

@@ -20,6 +20,7 @@ const STANDINGS: Record<string, Omit<Look, 'word'>> = {
   blocked: { mark: 'blocked', tone: 'warning' },
   asks: { mark: 'asks', tone: 'warning' },
   running: { mark: 'running', tone: 'accent' },
+  undelivered: { mark: 'done', tone: 'warning' },
   done: { mark: 'done', tone: 'good' },
   skipped: { mark: 'skipped', tone: 'quiet' },
   failed: { mark: 'failed', tone: 'bad' },

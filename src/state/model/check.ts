@@ -65,6 +65,8 @@ export const verdictSchema = z.object({
   duration_ms: z.number(),
   /** The git tree it ran on. */
   tree: z.string(),
+  /** That tree with its files as the check left them, if it changed any. */
+  left: z.string().optional(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 

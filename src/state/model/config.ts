@@ -86,6 +86,8 @@ export const configSchema = z.object({
   opencode: cli('opencode'),
   command: section({ worker: argv, model: argv }),
   max_parallel: z.number().int().min(1).max(MAX_PARALLEL).default(1),
+  in_place: z.boolean().default(false),
+  commit: section({ style: z.enum(['auto', 'conventional', 'plain']).default('auto') }),
   verify: section({
     commands: z
       .preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(checkSpecSchema))

@@ -40,7 +40,7 @@ export const progressSchema = z.object({
   change: changeSchema,
   /** `checkout`: in the user's files. `restored`: there because the user asked. `shelf`: only under its ref. */
   place: z.enum(['checkout', 'restored', 'shelf']),
-  /** It was last worked on in a worktree, so it resumes in one. */
+  /** It began from commits alone, so the run that resumes it does too. */
   isolated: z.boolean(),
   /** Set until its change is on record. Found at the start of a run, it means that a crash or an error cut it short. */
   attempt: z

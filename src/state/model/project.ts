@@ -74,8 +74,12 @@ export const projectSchema = z.object({
   questions: z.array(questionSchema),
   progress: z.array(progressSchema),
   landing: landingSchema.nullable(),
-  /** The branch that isolated work lands on, once there is one. */
+  /** The name of the branch on which finished work waits until it is delivered. */
   branch: z.string().nullable(),
+  /** Set while some does: the tasks whose work it is, and why it has not reached the user. */
+  waiting: z.object({ tasks: z.array(z.number()), reason: z.string() }).nullish(),
+  /** Its last run worked in the user's own files. */
+  in_place: z.boolean().optional(),
   /** The tree before the first task, and for each project check that has run, whether it was ever green. */
   start: z.object({ tree: z.string(), green: z.record(z.string(), z.boolean()) }).nullable(),
   repair_rounds: z.number(),

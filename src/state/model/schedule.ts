@@ -9,7 +9,7 @@ import { isOverdue, isSettled, lanesOf, type Task } from './task.ts';
 export interface Seat extends Lane {
   serial: number;
   epoch: number;
-  /** The worktree's number, or null for the user's own checkout. */
+  /** The workspace's number, or null for the user's own checkout. */
   slot: number | null;
   worker: string;
 }
@@ -26,7 +26,7 @@ export interface Routing {
 export interface Capacity {
   /** How many tasks may run at once. A race counts as one. */
   slots: number;
-  isolated: boolean;
+  in_place: boolean;
   routing: Routing;
   /** The one task that may run, if there is such a limit. */
   only?: number;
@@ -39,7 +39,6 @@ export function nextSeats(project: Project, seated: readonly Seat[], capacity: C
   if (!next) return [];
 
   const { task, lanes } = next;
-  const inPlace = !capacity.isolated && capacity.slots === 1 && task.race.length === 0 && seated.length === 0;
   const taken = new Set(seated.map((seat) => seat.slot));
   const free = Array.from({ length: seated.length + lanes.length }, (_, slot) => slot).filter(
     (slot) => !taken.has(slot),
@@ -50,7 +49,7 @@ export function nextSeats(project: Project, seated: readonly Seat[], capacity: C
     ...lane,
     serial,
     epoch,
-    slot: inPlace ? null : (free[index] ?? 0),
+    slot: capacity.in_place ? null : (free[index] ?? 0),
   }));
 }
 

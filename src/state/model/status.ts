@@ -8,7 +8,7 @@ import { listSome } from './text.ts';
 
 /** Where a task stands, as people are told. It refines `pending` by what the task is waiting for. */
 export type Standing =
-  'ready' | 'waiting' | 'blocked' | 'asks' | 'running' | 'done' | 'skipped' | 'failed' | 'timed_out';
+  'ready' | 'waiting' | 'blocked' | 'asks' | 'running' | 'undelivered' | 'done' | 'skipped' | 'failed' | 'timed_out';
 
 export interface TaskState {
   standing: Standing;
@@ -23,8 +23,10 @@ export function taskStates(project: Project): Map<number, TaskState> {
   const settled = new Set(tasks.filter(isSettled).map((task) => task.id));
   const asking = new Set(openQuestions(project).map((question) => question.task_id));
   const waiting = waitingWorkers(project);
+  const undelivered = new Set(project.waiting?.tasks);
 
   const stateOf = (task: Task): [Standing, string] => {
+    if (task.status === 'done' && undelivered.has(task.id)) return ['undelivered', 'waits to land'];
     if (task.status === 'done') return ['done', task.proof ?? 'done'];
     if (task.status === 'in_progress') return ['running', waiting.includes(task.id) ? 'needs you' : 'running'];
     if (task.status !== 'pending') return [task.status, task.status.replace('_', ' ')];
@@ -54,13 +56,19 @@ export function atRest(project: Project): Project {
 }
 
 /** The project once the work on the run's branch is on the user's. `asChecked`: no other commits were merged with it. */
-export function landed(project: Project, asChecked: boolean): Project {
-  const last_end = project.last_end?.once_landed ?? null;
-  if (last_end?.kind !== 'complete') return { ...project, last_end };
+export function landed(before: Project, asChecked: boolean): Project {
+  const project = { ...before, waiting: null };
+  if (!project.last_end?.once_landed) return project;
+  const last_end = project.last_end.once_landed;
+  if (last_end.kind !== 'complete') return { ...project, last_end };
   if (asChecked && project.plan.tasks.every((task) => isSettled(task) && task.proof !== 'stale'))
     return { ...project, status: 'complete', last_end, repair_rounds: 0 };
   const message = 'The work has landed. The final checks have yet to run on your branch as it is now.';
   return { ...project, last_end: { kind: 'paused', message } };
+}
+
+export function hasWorkToLand({ waiting, last_end }: Project): boolean {
+  return Boolean(waiting ?? last_end?.once_landed);
 }
 
 /** The goal was complete, and `cloop verify` has since found a check failing. */
@@ -130,7 +138,18 @@ export function tasksJson(project: Project): TaskJson[] {
   });
 }
 
-export function statusJson(project: Project, provider: string, hostPid: number | null): object {
+/** What the config says of the next run. */
+export interface Configured {
+  provider: string;
+  in_place: boolean;
+}
+
+/** The run in progress, the last one or the next works in the user's own files. */
+export function isInPlace({ status, in_place = false }: Project, configured: Pick<Configured, 'in_place'>): boolean {
+  return status === 'running' ? in_place : in_place || configured.in_place;
+}
+
+export function statusJson(project: Project, configured: Configured, hostPid: number | null): object {
   const { goal, status, phase, totals, plan, created_at, updated_at } = project;
   const questions = openQuestions(project).map((question) => {
     const { id, task_id, text, options, recommended, diff } = question;
@@ -140,7 +159,7 @@ export function statusJson(project: Project, provider: string, hostPid: number |
     goal,
     status,
     phase,
-    provider,
+    provider: configured.provider,
     host_pid: hostPid,
     total_input_tokens: totals.usage.input_tokens,
     total_output_tokens: totals.usage.output_tokens,
@@ -150,6 +169,8 @@ export function statusJson(project: Project, provider: string, hostPid: number |
     plan: { version: plan.version, tasks: tasksJson(project) },
     questions,
     needs_you: waitingWorkers(project),
+    waiting: project.waiting?.tasks ?? [],
+    in_place: isInPlace(project, configured),
     mode: project.loop ? 'supervise' : 'plan',
     iteration: project.loop?.log.at(-1)?.number ?? 0,
     outages: Object.entries(project.outages).map(([name, { kind, message, until }]) => ({

@@ -1,7 +1,7 @@
 import { isEmpty } from './change.ts';
 import { openQuestions, type Project } from './project.ts';
 import { kindOf } from './question.ts';
-import { isFinished, taskStates, waitingWorkers } from './status.ts';
+import { hasWorkToLand, isFinished, taskStates, waitingWorkers } from './status.ts';
 import { hasFailed, isSettled, type Task } from './task.ts';
 import { formatCount, formatDuration, oneLine, plural } from './text.ts';
 import { describeCost, tokensOf } from './usage.ts';
@@ -65,7 +65,7 @@ function nextSteps(project: Project): Summary['next'] {
   for (const id of waitingWorkers(project))
     next.push({ what: `#${id} Its worker waits for you in its terminal`, command: 'cloop tui' });
   const onceLanded = project.last_end?.once_landed;
-  if (onceLanded) next.push({ what: 'Bring the finished work to your branch', command: 'cloop land' });
+  if (hasWorkToLand(project)) next.push({ what: 'Bring the finished work to your branch', command: 'cloop land' });
   if (onceLanded?.kind === 'complete' && tasks.every(isSettled)) return next;
   const failure = tasks.find(hasFailed);
   if (failure && project.loop === null) {

@@ -73,9 +73,9 @@ async function matches(pattern: string, ignoreCase: boolean, within: string, ben
   }));
 }
 
-async function grep(args: string[], within: string, { run, site, signal }: Bench): Promise<string> {
+async function grep(args: string[], within: string, { exec, signal }: Bench): Promise<string> {
   const argv = [...GREP, ...args, '--', within];
-  const result = await run({ argv, cwd: site.dir, env: withoutGitVariables(), timeout_ms: TIMEOUT_MS }, signal);
+  const result = await exec.run({ argv, cwd: exec.dir, env: withoutGitVariables(), timeout_ms: TIMEOUT_MS }, signal);
   if (result.exit_code === 0 || result.exit_code === 1) return result.stdout;
   throw invalid(`The search failed: ${result.problem ?? result.output.trim()}`);
 }

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { findExecutable } from '../../clis/executable.ts';
 import { defineTool } from './tool.ts';
 
 export const shell = defineTool({
@@ -13,14 +12,14 @@ export const shell = defineTool({
   subject: ({ command }) => command,
   proposal: ({ command }) => command,
   live: true,
-  async run({ command, timeout_seconds }, { run, site, pane, signal, keyVariable }) {
-    const argv = [findExecutable('bash', site.dir) ?? 'sh', '-c', command];
-    const { exit_code, problem, output } = await run(
+  async run({ command, timeout_seconds }, { exec, env, pane, signal }) {
+    const argv = [(await exec.which('bash')) ?? 'sh', '-c', command];
+    const { exit_code, problem, output } = await exec.run(
       {
-        argv: site.confine?.(argv) ?? argv,
-        cwd: site.dir,
+        argv,
+        cwd: exec.dir,
         // As for checks: test runners that would otherwise watch for changes run once under CI.
-        env: { CI: process.env.CI || 'true', [keyVariable]: undefined, ...site.env },
+        env: { CI: process.env.CI || 'true', ...env },
         timeout_ms: timeout_seconds * 1000,
         pane,
       },

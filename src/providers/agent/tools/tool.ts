@@ -1,18 +1,17 @@
 import type * as z from 'zod';
-import type { Site } from '../../../machine/ports.ts';
+import type { Executor } from '../../../machine/ports.ts';
+import type { Env } from '../../../state/model/env.ts';
 import type { ToolResult } from '../../models/wires/types.ts';
 import type { Guarded } from '../../paths.ts';
-import type { RunProgram } from '../../process/types.ts';
 
 /** What the tools work with. */
 export interface Bench {
-  site: Site;
+  exec: Executor;
+  /** For its commands. It takes the agent's own API key away. */
+  env: Env;
   guard(path: string): Guarded;
   /** Keeps the number of lines. Use it before cutting a text, since half a secret would not be recognised. */
   redact(text: string): string;
-  run: RunProgram;
-  /** The variable that holds the agent's own API key. */
-  keyVariable: string;
   /** How many characters a result may have. */
   room: number;
   pane: string | undefined;

@@ -22,21 +22,20 @@ export class Toolbox {
   readonly #bench: Bench;
 
   constructor(
-    { config, run, redactor }: AgentOptions,
+    { config, redactor }: AgentOptions,
     private readonly errand: Errand,
   ) {
-    const { site, pane, signal, tools, backend } = errand;
+    const { exec, env, pane, signal, tools, backend } = errand;
     const { context_tokens, api_key_env } = config[backend];
     this.specs = tools.map(specOf);
     this.#bench = {
-      site,
+      exec,
+      env: { [api_key_env]: undefined, ...exec.env, ...env },
       pane,
       signal,
-      run,
-      guard: agentGuard(site.dir),
+      guard: agentGuard(exec.dir),
       // Line by line, so that a secret of several lines leaves the line numbers as they are.
       redact: (text) => text.replace(/.+/g, (line) => redactor.text(line)),
-      keyVariable: api_key_env,
       room: Math.min(LONGEST_RESULT, Math.floor(context_tokens * CHARS_PER_TOKEN * RESULT_SHARE)),
     };
   }

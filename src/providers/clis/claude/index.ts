@@ -48,6 +48,7 @@ export const claude: AgentCli = {
   },
   reportsCost: true,
   takesSchema: true,
+  trustsRepositories: true,
   account,
   headless(request) {
     const { args, env } = worker(request, {});

@@ -27,6 +27,7 @@ export const codex: AgentCli = {
     full: 'everything, with no sandbox',
   },
   reportsCost: false,
+  trustsRepositories: true,
   account,
   headless: (request) => ({ args: [...EXEC, ...workerArgs(request), '-'] }),
   supervisor: ({ model }) => ({

@@ -1,81 +1,139 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { failed, invalid } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/errors.ts';
 import type { Context } from '../context.ts';
-import { writeCommit } from '../plumbing/commit.ts';
+import { Cache } from '../plumbing/cache.ts';
 import { Note } from '../plumbing/note.ts';
-import { branchRef, type Head, type Tip } from '../plumbing/refs.ts';
+import { branchName, branchRef, type FoundRef, type Head, type RefMove, type Tip } from '../plumbing/refs.ts';
+import type { Line, LineTip } from './line.ts';
+import { type Combined, combine, findWaiting, type Waiting } from './waiting.ts';
 
 const DETACHED = 'HEAD';
 
-/** The branches that tasks in worktrees land on, and which branch of the user's may follow each. */
-export class RunBranches {
-  /** Null once a run's branch holds commits of more than one of the user's branches. */
-  private readonly followers: Note<Record<string, string | null>>;
+/** By run's branch, the user's branch that it is delivered to. Null leaves that to `cloop land`. */
+const targetsSchema = z.record(z.string(), z.string().nullable());
 
-  constructor(private readonly context: Context) {
-    this.followers = new Note(join(context.home, 'branches.json'), z.record(z.string(), z.string().nullable()));
+/** The user's branch that gets the work. */
+export interface Target extends Head {
+  /** The user is on it. */
+  isHead: boolean;
+  /** Why cloop may not move it. */
+  unreachable: string | null;
+}
+
+export interface BranchState {
+  target: Target;
+  found: FoundRef | null;
+  waiting: Waiting | null;
+}
+
+/**
+ * The branch on which finished work waits. It exists only while something does: a task's commit makes it, and the
+ * delivery deletes it. Beside it, a private ref records how much of its history the user has had already.
+ */
+export class RunBranch implements Line {
+  readonly ref: string;
+  readonly makesCommits: boolean;
+  private readonly deliveredRef: string;
+  private readonly targets: Note<z.infer<typeof targetsSchema>>;
+  private readonly combined = new Cache<Combined>(4);
+  /** Work goes on from here if the user deletes their branch or leaves a detached HEAD. */
+  private lastTarget: Head | null = null;
+
+  constructor(
+    private readonly context: Context,
+    readonly name: string,
+  ) {
+    this.ref = branchRef(name);
+    this.makesCommits = !context.private;
+    this.deliveredRef = `refs/cloop/delivered/${name}`;
+    this.targets = new Note(join(context.home, 'branches.json'), targetsSchema);
   }
 
-  find(branch: string): Promise<Tip | null> {
-    return this.context.refs.tip(branchRef(branch));
+  /** With `onto: 'head'`, the branch that the user is on stands in for the target. */
+  async read(onto: 'target' | 'head' = 'target'): Promise<BranchState> {
+    const { refs } = this.context;
+    const recorded = this.targets.read()?.[this.name];
+    const branches = recorded && recorded !== DETACHED ? [recorded] : [];
+    const [head, known] = await Promise.all([refs.head(), refs.read([this.ref, this.deliveredRef, ...branches])]);
+    const target =
+      onto === 'head' || recorded === undefined
+        ? { ...head, isHead: true, unreachable: null }
+        : this.targetOf(recorded, head, known);
+    const found = known.get(this.ref) ?? null;
+    const received = {
+      upTo: known.get(this.deliveredRef)?.commit ?? null,
+      branches: [...new Set([...branches, target.branch ?? []].flat())],
+    };
+    return { target, found, waiting: found && (await findWaiting(this.context, found, target, received)) };
   }
 
-  /** Makes the branch if need be, and first lets it catch up with the user's commits if it has none of its own. */
-  tip(branch: string): Promise<Tip> {
+  aimAt(head: Head): void {
+    this.targets.write({ ...this.targets.read(), [this.name]: head.branch ?? DETACHED });
+    this.lastTarget = head;
+  }
+
+  /** The user's branch, with the work that waits on top of it. Where the two conflict, that work alone. */
+  async tip(): Promise<LineTip> {
+    const { target, found, waiting } = await this.read();
+    const combined = waiting && (await this.combine(waiting, target));
+    const isApart = combined !== null && 'conflicts' in combined;
+    const { commit, tree } = combined && 'tip' in combined ? combined.tip : (waiting?.tip ?? target);
+    return {
+      commit,
+      tree,
+      branch: target.branch ?? this.ref,
+      committed: tree,
+      isCombined: waiting !== null && commit !== waiting.tip.commit,
+      isCurrent: async () => {
+        const now = await this.read();
+        return now.target.commit === target.commit && now.found?.commit === found?.commit;
+      },
+      add: (next) => this.advance(found, next, isApart ? null : target.commit),
+    };
+  }
+
+  combine(waiting: Waiting, head: Head): Promise<Combined> {
+    const key = `${waiting.tip.commit} ${head.commit}`;
+    return this.combined.get(key, () => combine(this.context, waiting, head, this.name));
+  }
+
+  /** False if the branch is no longer at `from`. The user has had `received`, which `to` builds on. */
+  async advance(from: FoundRef | null, to: Tip, received: string | null): Promise<boolean> {
     const { refs, queue } = this.context;
-    return queue.run(async () => {
-      for (;;) {
-        const [tip, head] = await Promise.all([this.find(branch), refs.head()]);
-        if (!tip || this.followerOf(branch) === undefined) this.setFollower(branch, head);
-        if (tip && (tip.commit === head.commit || !head.commit || !(await this.isBehind(tip, head)))) return tip;
-        if (!tip) await this.requireValidName(branch);
-        if (!this.mayFollow(branch, head)) this.setFollower(branch, null);
-        const next = head.commit ? { commit: head.commit, tree: head.tree } : await this.emptyStart();
-        if (await refs.move(branchRef(branch), tip?.commit ?? null, next.commit, 'catch up with HEAD')) return next;
-      }
-    });
+    if (from?.checkout)
+      throw failed(
+        `cloop cannot add to ${this.name} while ${from.checkout} has it checked out. Switch to another branch there.`,
+      );
+    const moves: RefMove[] = [{ ref: this.ref, from: from?.commit ?? null, to: to.commit }];
+    if (received || !from) moves.push({ ref: this.deliveredRef, to: received });
+    return queue.run(() => refs.moveAll(moves, 'land a task'));
   }
 
-  /** False if the branch is no longer at `from`. */
-  advance(branch: string, from: string, to: string): Promise<boolean> {
-    const { refs, queue } = this.context;
-    return queue.run(async () => {
-      const checkout = await refs.checkoutOf(branchRef(branch));
-      if (checkout)
-        throw failed(
-          `cloop cannot add to ${branch} while ${checkout} has it checked out. Switch to another branch there.`,
-        );
-      return refs.move(branchRef(branch), from, to, 'land a task');
-    });
+  /** What puts on record that the user has had all of the branch. */
+  deliveredMoves({ commit, checkout }: FoundRef): RefMove[] {
+    if (checkout) return [{ ref: this.deliveredRef, to: commit }];
+    return [
+      { ref: this.ref, from: commit, to: null },
+      { ref: this.deliveredRef, to: null },
+    ];
   }
 
-  /** Whether HEAD has all that the branch has. */
-  async isBehind(tip: Tip, head: Head): Promise<boolean> {
-    const { refs, trees } = this.context;
-    if (await refs.isAncestor(tip.commit, head.commit)) return true;
-    return tip.tree === trees.empty && (await refs.tip(`${tip.commit}^`)) === null;
-  }
-
-  mayFollow(branch: string, head: Head): boolean {
-    return this.followerOf(branch) === (head.branch ?? DETACHED);
-  }
-
-  setFollower(branch: string, head: Head | null): void {
-    this.followers.write({ ...this.followers.read(), [branch]: head && (head.branch ?? DETACHED) });
-  }
-
-  private followerOf(branch: string): string | null | undefined {
-    return this.followers.read()?.[branch];
-  }
-
-  /** A worktree needs a commit to stand on. */
-  private emptyStart(): Promise<Tip> {
-    return writeCommit(this.context, this.context.trees.empty, [], 'Start the history');
-  }
-
-  private async requireValidName(branch: string): Promise<void> {
-    if ((await this.context.git.ask(['check-ref-format', branchRef(branch)])) !== null) return;
-    throw invalid(`Git does not allow "${branch}" as the name of a branch. Choose another.`);
+  private targetOf(recorded: string | null, head: Head, known: ReadonlyMap<string, FoundRef>): Target {
+    const found = recorded === null ? undefined : known.get(recorded);
+    if (recorded === (head.branch ?? DETACHED)) {
+      this.lastTarget = head;
+      return { ...head, isHead: true, unreachable: null };
+    }
+    if (recorded && found) {
+      this.lastTarget = { commit: found.commit, tree: found.tree, branch: recorded };
+      const unreachable = found.checkout && `${branchName(recorded)} is checked out in ${found.checkout}.`;
+      return { ...this.lastTarget, isHead: false, unreachable };
+    }
+    const unreachable =
+      recorded && recorded !== DETACHED
+        ? `The branch ${branchName(recorded)}, on which the run began, is gone.`
+        : 'You have switched branches since the run began.';
+    return { ...(this.lastTarget ?? head), isHead: false, unreachable };
   }
 }

@@ -22,8 +22,9 @@ export class UserCheckout {
 
   constructor(readonly context: Context) {
     this.stateDir = join(context.home, 'in-place');
-    this.files = new Files(context, context.top, join(this.stateDir, 'index'));
     this.index = new UserIndex(context);
+    const sparse = async (): Promise<Set<string>> => new Set((await this.index.leftOut()).keys());
+    this.files = new Files(context, context.top, join(this.stateDir, 'index'), sparse);
     this.ledger = new Ledger(this.stateDir);
     this.gitState = gitStateNote(this.stateDir);
   }
@@ -78,13 +79,11 @@ export class UserCheckout {
     return changesRules ? (await this.files.untracked(to)).filter((path) => !visible.has(path)) : [];
   }
 
-  /** Of these differences from HEAD, those that the user made: not cloop, not a check, and not a sparse checkout. */
-  async ownWork(deltas: readonly Delta[]): Promise<string[]> {
+  /** Of these differences from HEAD, those that the user made: not cloop, and not a check. */
+  ownWork(deltas: readonly Delta[]): string[] {
     const byProducts = new Set(this.ledger.read().by_products);
-    const listing = deltas.some(({ to }) => !to) ? await this.context.git.records(['ls-files', '-z', '-t']) : [];
-    const sparse = new Set(listing.filter((record) => record.startsWith('S ')).map((record) => record.slice(2)));
-    const isTheirs = ({ path, from, to }: Delta): boolean =>
-      !isWithin(path, this.context.ownPaths) && !(!from && byProducts.has(path)) && !(!to && sparse.has(path));
+    const isTheirs = ({ path, from }: Delta): boolean =>
+      !isWithin(path, this.context.ownPaths) && !(!from && byProducts.has(path));
     return pathsOf(deltas.filter(isTheirs));
   }
 

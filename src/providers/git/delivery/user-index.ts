@@ -1,19 +1,42 @@
 import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import type { Env } from '../../../state/model/env.ts';
 import { codeOf, failed } from '../../../state/model/errors.ts';
 import type { Context } from '../context.ts';
-import { copyIndex } from '../plumbing/disk.ts';
-import { mergeTrees } from '../plumbing/merge.ts';
-import { type Delta, type Edit, parseDeltas, sameEntry } from '../plumbing/trees.ts';
+import { Cache } from '../plumbing/cache.ts';
+import { copyIndex, remedyAt, stampOf, withTempDir } from '../plumbing/disk.ts';
+import { nulTerminated } from '../plumbing/git.ts';
+import { mergeTrees } from '../plumbing/git-merge.ts';
+import { mergeByPath } from '../plumbing/merge.ts';
+import { type Head, type RefMove, refTransaction, type Tip } from '../plumbing/refs.ts';
+import { type Delta, type Edit, parseDeltas, pathsOf, sameEntry } from '../plumbing/trees.ts';
 
 const LOCK_PATIENCE_MS = 3000;
+
+/** Each with the tags that `git ls-files -v` gives it. */
+const FLAGS = [
+  ['--skip-worktree', /^[Ss]/],
+  ['--assume-unchanged', /^[a-z]/],
+] as const;
+
+const BUSY = 75;
+const SWITCHED = 76;
+/** A shell does this, so that it is finished and the lock released even if cloop is killed half way. */
+const MOVE_WITH_HEAD = `set -C
+true > "$INDEX.lock" || exit ${BUSY}
+trap 'rm -f "$INDEX.lock"' EXIT
+[ ! -e "$INDEX" ] || [ "$(cksum < "$INDEX")" = "$(cksum < "$SEEN")" ] || exit ${BUSY}
+[ "$(git symbolic-ref -q HEAD)" = "$BRANCH" ] || exit ${SWITCHED}
+"$@" || [ "$(git rev-parse -q --verify HEAD)" = "$TARGET" ] || exit 1
+[ ! -e "$NEXT" ] || mv -f "$NEXT" "$INDEX"`;
 
 /** The user's own index. Editors and prompts take its lock all the time, so every write waits for its turn. */
 export class UserIndex {
   private readonly file: string;
   private readonly lock: string;
   private readonly backup: string;
+  private readonly sparse = new Cache<ReadonlyMap<string, string>>(1);
 
   constructor(private readonly context: Context) {
     this.file = join(context.gitDir, 'index');
@@ -22,39 +45,100 @@ export class UserIndex {
   }
 
   /** Where it differs from `tree`. */
-  async staged(tree: string): Promise<Delta[]> {
+  async staged(tree: string, env?: Env): Promise<Delta[]> {
     const args = ['diff-index', '--cached', '-z', '--raw', '--no-abbrev', '--ignore-submodules=none', tree, '--'];
-    return parseDeltas(await this.context.git.records(args));
+    return parseDeltas(await this.context.git.records(args, { env }));
+  }
+
+  /** The files that a sparse checkout leaves out, each with its blob. */
+  async leftOut(): Promise<ReadonlyMap<string, string>> {
+    const { git, gitDir, settings } = this.context;
+    if (!(await settings()).sparse) return new Map();
+    return this.sparse.get(stampOf(gitDir, 'index'), async () => {
+      const records = await git.records(['ls-files', '-z', '-t', '--stage']);
+      const matches = records.map((record) => /^S \d+ (\w+) \d\t(.*)$/s.exec(record));
+      return new Map(matches.flatMap((match) => (match?.[1] && match[2] ? [[match[2], match[1]]] : [])));
+    });
+  }
+
+  /** The staged changes that could not follow HEAD from one tree to another. */
+  async conflictsWith(from: string, to: string): Promise<string[]> {
+    return this.context.private ? [] : (await this.follow(from, to)).conflicts;
   }
 
   /** Follows HEAD from one tree to another, less the paths in `except`. What the user has staged stays staged. */
   async carry(from: string, to: string, except: ReadonlySet<string> = new Set()): Promise<void> {
-    const { trees } = this.context;
     if (this.context.private) return;
-    const [deltas, staged] = await Promise.all([trees.diff(from, to), this.staged(to)]);
-    const before = new Map(deltas.map((delta) => [delta.path, delta.from]));
-    const behind = staged.filter(({ path }) => before.has(path) && !except.has(path));
-    if (behind.every((delta) => sameEntry(delta.to, before.get(delta.path) ?? null))) {
-      return this.set(behind.map((delta) => ({ path: delta.path, to: delta.from })));
-    }
-    const ours = await trees.edit(to, behind);
-    const merged = await mergeTrees(trees, { base: from, ours, theirs: to });
-    return this.set(await trees.diff(ours, merged.tree));
+    await this.set((await this.follow(from, to)).edits.filter(({ path }) => !except.has(path)));
   }
 
   async set(edits: readonly Edit[]): Promise<void> {
+    if (edits.length > 0) await this.whenFree(() => this.write(edits));
+  }
+
+  /**
+   * Carries the index and moves HEAD and other refs in one step, under the index's lock. Between the two, a commit of
+   * the user's would take the work along or undo it. False if HEAD or a ref is no longer where it was.
+   */
+  async moveWithHead(head: Head, target: Tip, also: readonly RefMove[], reason: string): Promise<boolean> {
+    const { git, gitDir, refs, top } = this.context;
+    const moves = [{ ref: head.branch ?? 'HEAD', from: head.commit, to: target.commit }, ...also];
+    if (this.context.private) return refs.moveAll(moves, reason);
+    const { args, options } = refTransaction(moves, reason);
+    let moved = false;
+    await this.whenFree(() =>
+      withTempDir(gitDir, async (drafts) => {
+        const [seen, next] = [join(drafts, 'seen'), join(drafts, 'next')];
+        if (existsSync(this.file)) copyIndex(this.file, seen);
+        if (existsSync(seen)) copyIndex(seen, next);
+        const onNext = { GIT_INDEX_FILE: next };
+        await this.write((await this.follow(head.tree, target.tree, onNext)).edits, onNext);
+        const expected = { INDEX: this.file, SEEN: seen, NEXT: next, BRANCH: head.branch ?? '', TARGET: target.commit };
+        const env = { ...options.env, ...expected };
+        const { code, stderr } = await git.attempt(args, { ...options, env, script: MOVE_WITH_HEAD });
+        moved = code === 0;
+        if (code !== 0 && code !== BUSY && !/but expected|already exists/.test(stderr) && code !== SWITCHED)
+          throw failed(
+            `Git could not move your branch: ${stderr.trim()}\n${remedyAt(top)}, then run the command again.`,
+          );
+        return code !== BUSY;
+      }),
+    );
+    return moved;
+  }
+
+  private async follow(from: string, to: string, env?: Env): Promise<{ edits: readonly Edit[]; conflicts: string[] }> {
+    const { trees } = this.context;
+    const [deltas, staged] = await Promise.all([trees.diff(from, to), this.staged(to, env)]);
+    const before = new Map(deltas.map((delta) => [delta.path, delta.from]));
+    const behind = staged.filter(({ path }) => before.has(path));
+    if (behind.every((delta) => sameEntry(delta.to, before.get(delta.path) ?? null)))
+      return { edits: behind.map((delta) => ({ path: delta.path, to: delta.from })), conflicts: [] };
+    const sides = { base: from, ours: await trees.edit(to, staged), theirs: to };
+    const { tree, conflicts } = await mergeTrees(trees, sides);
+    // Where some files conflict, the others still follow.
+    const merged = conflicts.length > 0 ? (await mergeByPath(trees, sides)).tree : tree;
+    return { edits: await trees.diff(sides.ours, merged), conflicts };
+  }
+
+  /** An entry keeps its flags. False if another process holds the lock. */
+  private async write(edits: readonly Edit[], env?: Env): Promise<boolean> {
     const { git, trees } = this.context;
-    if (edits.length === 0) return;
-    await this.whenFree(async () => {
-      const args = ['update-index', '-z', '--index-info'];
-      const input = trees.indexInfo(edits);
-      const { code, stderr } = await git.attempt(args, { input });
-      if (stderr.includes('index.lock')) return false;
-      if (code !== 0) await git.run(args, { input });
-      return true;
-    });
+    if (edits.length === 0) return true;
+    const kept = new Set(pathsOf(edits.filter(({ to }) => to)));
+    const tagged = (await git.records(['ls-files', '-z', '-v'], { env })).filter((record) => kept.has(record.slice(2)));
+    const args = ['update-index', '-z', '--index-info'];
+    const options = { env, input: trees.indexInfo(edits) };
+    const { code, stderr } = await git.attempt(args, options);
+    if (stderr.includes('index.lock')) return false;
+    if (code !== 0) await git.run(args, options);
+    for (const [flag, tag] of FLAGS) {
+      const input = nulTerminated(tagged.filter((record) => tag.test(record)).map((record) => record.slice(2)));
+      if (input) await git.run(['update-index', flag, '-z', '--stdin'], { env, input });
+    }
     // Until then, git's plumbing takes the new entries for modified files.
-    await git.attempt(['update-index', '-q', '--refresh']);
+    await git.attempt(['update-index', '-q', '--refresh'], { env });
+    return true;
   }
 
   /** Keeps a copy, flags and all, for `restore`. An empty copy stands for no index. */

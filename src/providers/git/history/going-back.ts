@@ -2,15 +2,18 @@
 import type { Committed } from '../../../machine/ports.ts';
 import { failed, invalid } from '../../../state/model/errors.ts';
 import { type Context, projectPaths } from '../context.ts';
-import { mergeCommits, moveCheckout } from '../delivery/branch-delivery.ts';
-import type { RunBranches } from '../delivery/run-branch.ts';
+import { type Moved, moveCheckout } from '../delivery/move-checkout.ts';
+import type { RunBranch } from '../delivery/run-branch.ts';
 import type { UserCheckout } from '../delivery/user-checkout.ts';
-import { differing, withChange } from '../in-place/attribution.ts';
+import type { Waiting } from '../delivery/waiting.ts';
 import { writeCommit } from '../plumbing/commit.ts';
 import { isWithin } from '../plumbing/disk.ts';
+import { mergeTrees } from '../plumbing/git-merge.ts';
 import { requireNoOperation } from '../plumbing/operations.ts';
 import { DISPLACED_REF, type Head, type Tip } from '../plumbing/refs.ts';
 import { isIgnoreFile } from '../plumbing/untracked.ts';
+
+export type Reverted = Extract<Committed, { kind: 'committed' | 'conflict' }>;
 
 export interface SavedCheckpoint {
   head: string | null;
@@ -21,41 +24,35 @@ export interface SavedCheckpoint {
 export class GoingBack {
   private readonly context: Context;
 
-  constructor(
-    private readonly user: UserCheckout,
-    private readonly branches: RunBranches,
-  ) {
+  constructor(private readonly user: UserCheckout) {
     this.context = user.context;
   }
 
-  async revert(revision: string, message: string, branch: string | null): Promise<Committed> {
+  async revert(revision: string, message: string, branch: RunBranch | null): Promise<Reverted> {
     const { refs, trees } = this.context;
-    const [target, head, tip] = await Promise.all([
-      refs.tip(revision),
-      refs.head(),
-      branch ? this.branches.find(branch) : null,
-    ]);
+    const [target, head, state] = await Promise.all([refs.tip(revision), refs.head(), branch?.read('head')]);
+    const tip = state?.waiting ? state.found : null;
     const onHead = target !== null && (await refs.isAncestor(target.commit, head.commit));
     const onBranch = target !== null && tip !== null && (await refs.isAncestor(target.commit, tip.commit));
     const line = onHead ? head : onBranch && tip;
     if (!target || !line)
       throw invalid(`The commit ${revision} is not in this branch's history. Switch to a branch that has it.`);
 
-    const undoing = { base: target.tree, tree: await refs.treeOf(`${target.commit}^`) };
-    const { tree, conflicts } = await withChange(trees, undoing, line.tree);
+    const before = await refs.treeOf(`${target.commit}^`);
+    const { tree, conflicts } = await mergeTrees(trees, { base: target.tree, ours: line.tree, theirs: before });
     if (conflicts.length > 0) return this.conflict(conflicts);
     if (tree === line.tree) return { kind: 'committed', commit: null };
     const reverted = await writeCommit(this.context, tree, [line.commit], message);
 
     // Work still waiting on the run's branch takes the revert in too, or landing would undo a task done again there.
-    const waiting = branch && tip && onBranch && !(await this.branches.isBehind(tip, head)) ? { branch, tip } : null;
-    const forBranch = waiting && onHead ? await this.mergeInto(waiting.tip, reverted) : reverted;
-    if (Array.isArray(forBranch)) return this.conflict(forBranch);
-    const blocked = onHead ? await this.moveHead(head, reverted) : [];
-    if (blocked.length > 0) return this.conflict(blocked);
-    if (waiting && !(await this.branches.advance(waiting.branch, waiting.tip.commit, forBranch.commit))) {
-      throw failed(`${waiting.branch} moved at the same moment. Pause the run, then revert again.`);
-    }
+    const waiting = branch && onBranch && state?.waiting;
+    const forBranch =
+      waiting && onHead ? await branch.combine(diverged(waiting), { ...head, ...reverted }) : { tip: reverted };
+    if ('conflicts' in forBranch) return this.conflict(forBranch.conflicts);
+    const moved = onHead ? await this.moveHead(head, reverted) : null;
+    if (moved && !moved.done) return this.conflict(moved.conflicts);
+    if (waiting && !(await branch.advance(tip, forBranch.tip, onHead ? reverted.commit : null)))
+      throw failed(`${branch.name} moved at the same moment. Pause the run, then revert again.`);
     return { kind: 'committed', commit: reverted.commit };
   }
 
@@ -103,7 +100,7 @@ export class GoingBack {
       await trees.take(now, tree, ({ path, to }) => to !== null || !isSpared(path)),
     );
 
-    const [visible, replaced] = await Promise.all([this.user.snapshot(tree), differing(trees, now, tree)]);
+    const [visible, replaced] = await Promise.all([this.user.snapshot(tree), trees.differingPaths(now, tree)]);
     await this.user.files.checkoutTree(visible, await trees.take(visible, tree, ({ path }) => replaced.has(path)));
   }
 
@@ -120,24 +117,17 @@ export class GoingBack {
     await this.user.index.set(theirs.map(({ path, from }) => ({ path, to: from })));
   }
 
-  private moveHead(head: Head, target: Tip): Promise<string[]> {
+  private moveHead(head: Head, target: Tip): Promise<Moved> {
     requireNoOperation(this.context.gitDir);
-    return this.context.queue.run(async () => {
-      await this.user.index.untilFree();
-      const now = await this.user.files.snapshotWhere(head.tree, target.tree);
-      return moveCheckout(this.user, { head, target, now, reason: 'revert' });
-    });
+    return this.context.queue.run(() => moveCheckout(this.user, { head, target, reason: 'revert' }));
   }
 
-  /** The merge commit, or else the files that conflict. */
-  private async mergeInto(tip: Tip, reverted: Tip): Promise<Tip | string[]> {
-    const { tree, conflicts } = await mergeCommits(this.context, tip, reverted);
-    return conflicts.length > 0
-      ? conflicts
-      : writeCommit(this.context, tree, [tip.commit, reverted.commit], 'Merge a revert');
-  }
-
-  private conflict(paths: readonly string[]): Committed {
+  private conflict(paths: readonly string[]): Reverted {
     return { kind: 'conflict', files: projectPaths(this.context, paths) };
   }
+}
+
+/** The same work, once the user's branch has one more commit. */
+function diverged(waiting: Waiting): Waiting {
+  return waiting.relation === 'ahead' ? { ...waiting, relation: 'diverged' } : waiting;
 }

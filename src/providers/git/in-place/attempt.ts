@@ -1,16 +1,26 @@
 /** The two ends of an attempt in the user's own files: noting how things stand, and sorting out what the worker did. */
-import type { CaughtUp } from '../../../machine/ports.ts';
+import type { Collected } from '../../../machine/ports.ts';
 import type { Change } from '../../../state/model/change.ts';
 import { CloopError } from '../../../state/model/errors.ts';
 import { listSome } from '../../../state/model/text.ts';
 import { projectPaths } from '../context.ts';
 import type { UserCheckout } from '../delivery/user-checkout.ts';
-import { type GitStateBefore, gitStateOf, Revealed, type Start, workerEmail } from '../plumbing/attempt.ts';
+import {
+  type GitStateBefore,
+  gitStateBefore,
+  gitStateOf,
+  Revealed,
+  type Start,
+  workerEmail,
+} from '../plumbing/attempt.ts';
+import { baseWithCommits, baseWithEdits, withWipedPutBack } from '../plumbing/attribution.ts';
 import { entryAt } from '../plumbing/disk.ts';
 import { abandonOperations, unfinishedOperation } from '../plumbing/operations.ts';
+import type { Head } from '../plumbing/refs.ts';
+import { editedSubmodules, readSubmodules, whyUncommittable } from '../plumbing/submodules.ts';
 import { pathsOf } from '../plumbing/trees.ts';
-import { baseWithCommits, baseWithEdits, differing, withWipedPutBack } from './attribution.ts';
-import { readTips, type UndoPlan, undoReset, WorkerGitUndo } from './undo-worker-git.ts';
+import { undoReset } from '../plumbing/worker-reset.ts';
+import { readTips, type UndoPlan, WorkerGitUndo } from './undo-worker-git.ts';
 
 export interface Ending {
   /** False after a crash, when the user may have been at work here since. */
@@ -18,13 +28,17 @@ export interface Ending {
   endedAt: Date | null;
 }
 
-export async function markInPlace(user: UserCheckout, start: Start): Promise<void> {
-  const [tips, ignored] = await Promise.all([
-    readTips(user.context, user.context.gitDir),
+export async function markInPlace(user: UserCheckout, start: Start, head: Head): Promise<void> {
+  const { context } = user;
+  const [tips, ignored, submodules, uncommitted] = await Promise.all([
+    readTips(context, context.gitDir),
     user.files.ignored(start.files),
+    readSubmodules(context.git),
+    context.trees.differingPaths(head.tree, start.files),
   ]);
-  const mid_operation = unfinishedOperation(user.context.gitDir) !== null;
-  user.gitState.write({ start, ...tips, mid_operation, ignored, put_back: [] });
+  const mid_operation = unfinishedOperation(context.gitDir) !== null;
+  const permissions = user.files.permissionsOf(uncommitted);
+  user.gitState.write(gitStateBefore({ start, ...tips, mid_operation, ignored, submodules, permissions }));
   user.index.backUp();
 }
 
@@ -34,7 +48,7 @@ export async function collectInPlace(
   ref: string,
   start: Start,
   ending: Ending,
-): Promise<CaughtUp & { notes: string[] }> {
+): Promise<Collected> {
   const { context } = user;
   const { trees, refs } = context;
   const before = gitStateOf(user.gitState, start);
@@ -48,7 +62,7 @@ export async function collectInPlace(
 
   // A private history has no uncommitted changes, and no git command of the worker's reaches it.
   const inRepository = !context.private;
-  const standing = await undoReset(context, undo, now);
+  const standing = await undoReset(context, undo.resetTarget, undo.head.tree, now);
   const commits = { base: inRepository ? headThen : undo.head.tree, tree: undo.head.tree };
   const committed = await baseWithCommits(trees, known, commits, standing);
   const base = await baseWithLateEdits(user, { base: committed, tree: standing }, start, before, ending.endedAt);
@@ -60,6 +74,7 @@ export async function collectInPlace(
   await user.save(ref, change, undo.head, 'After an attempt', undo.keep);
   if (before) user.gitState.write({ ...before, put_back: [...new Set([...before.put_back, ...putBack])] });
   await user.files.checkoutTree(now, tree);
+  user.files.restorePermissions(putBack, before?.permissions ?? {});
   // A rebase that the worker left half done makes no sense once HEAD is back.
   if (undo.movesHead && before?.mid_operation === false) abandonOperations(context.gitDir);
   await undoing.apply(undo);
@@ -69,7 +84,9 @@ export async function collectInPlace(
   const notes = [...undo.notes, ...indexNotes];
   if (putBack.length > 0) notes.push(`Put back your changes that the worker wiped: ${named(putBack)}.`);
   if (revealed.length > 0) notes.push(`No longer ignored, but yours, so left out of the change: ${named(revealed)}.`);
-  return { change, edited: commits.base !== commits.tree, notes };
+  const submodules = before?.submodules ? await editedSubmodules(context.git, before.submodules) : [];
+  const uncommittable = submodules.length > 0 ? whyUncommittable(submodules, 'still in your files') : undefined;
+  return { change, edited: commits.base !== commits.tree, notes, uncommittable };
 }
 
 async function snapshotAfterWorker(
@@ -97,7 +114,7 @@ async function baseWithLateEdits(
   if (endedAt === null) return base;
   const { trees, top } = user.context;
   const ours = new Set(before?.put_back);
-  const unsettled = await differing(trees, base, tree);
+  const unsettled = await trees.differingPaths(base, tree);
   const isLate = (path: string): boolean => Math.floor(entryAt(top, path)?.mtimeMs ?? 0) > endedAt.getTime();
   const atEnd = await trees.take(
     tree,

@@ -1,30 +1,42 @@
 import { resolve } from 'node:path';
-import type { CaughtUp, Checkout, Committed, EarlierWork, Merged, Opened } from '../../../machine/ports.ts';
+import type {
+  CaughtUp,
+  Checkout,
+  Collected,
+  Committed,
+  EarlierWork,
+  Executor,
+  Merged,
+  Opened,
+} from '../../../machine/ports.ts';
 import { type Change, isEmpty } from '../../../state/model/change.ts';
+import type { Verdict } from '../../../state/model/check.ts';
 import type { Mark } from '../../../state/model/progress.ts';
+import { notInstalled } from '../../dependencies/missing.ts';
 import { type Context, projectPaths } from '../context.ts';
 import type { UserCheckout } from '../delivery/user-checkout.ts';
-import { checkoutEnv, readMark, type Start } from '../plumbing/attempt.ts';
+import { portOf, readMark, type Start, workerIdentity } from '../plumbing/attempt.ts';
+import { baseWithCommits, baseWithEdits, withChange, withoutChange } from '../plumbing/attribution.ts';
 import type { Head } from '../plumbing/refs.ts';
 import { Swap } from '../plumbing/swap.ts';
 import { pathsOf } from '../plumbing/trees.ts';
 import { collectInPlace, markInPlace } from './attempt.ts';
-import { baseWithCommits, baseWithEdits, differing, withChange, withoutChange } from './attribution.ts';
 import { commitInPlace } from './commit.ts';
 
 /** Tasks that work in the user's own files. */
 export class InPlace implements Checkout {
-  readonly kind = 'in_place';
   readonly dir: string;
-  readonly env: Readonly<Record<string, string>>;
+  readonly workerEnv = workerIdentity(null);
+  readonly exec: Executor;
   readonly swap: Swap;
   private readonly context: Context;
 
   constructor(private readonly user: UserCheckout) {
-    this.context = user.context;
-    this.dir = resolve(this.context.top, this.context.prefix);
-    this.env = checkoutEnv(this.context.home, null);
-    this.swap = new Swap(this.context, user.files, user.stateDir);
+    const { context } = user;
+    this.context = context;
+    this.dir = resolve(context.top, context.prefix);
+    this.exec = context.executorAt({ dir: this.dir, env: () => ({ CLOOP_PORT: portOf(context.home, null) }) });
+    this.swap = new Swap(context, user.files, user.stateDir);
   }
 
   async open(ref: string, earlier: EarlierWork | null): Promise<Opened> {
@@ -51,17 +63,34 @@ export class InPlace implements Checkout {
     await Promise.all([
       this.user.noteByProducts(earlier.tree, change.tree, head),
       this.user.save(ref, change, head, 'Before an attempt'),
-      markInPlace(this.user, start),
+      markInPlace(this.user, start, head),
     ]);
     return { change, edited, mark: start };
   }
 
-  async collect(ref: string, mark: Mark): Promise<CaughtUp & { notes: string[] }> {
+  async showAsWorktree(): Promise<() => void> {
+    return () => {};
+  }
+
+  async collect(ref: string, mark: Mark): Promise<Collected> {
     return collectInPlace(this.user, ref, readMark(mark), { attended: true, endedAt: null });
+  }
+
+  /** The packages are the user's own. */
+  async installDependencies(): Promise<null> {
+    return null;
   }
 
   async latest(): Promise<string> {
     return this.user.snapshot((await this.context.refs.head()).tree);
+  }
+
+  async landLatest(): Promise<boolean> {
+    return false;
+  }
+
+  current(tree: string): Promise<string> {
+    return this.user.files.snapshotTracked(tree);
   }
 
   withTree<T>(from: string, to: string, body: () => Promise<T>): Promise<T> {
@@ -71,19 +100,19 @@ export class InPlace implements Checkout {
   async uncommitted(base: string): Promise<string[]> {
     if (this.context.private) return [];
     const deltas = await this.context.trees.diff((await this.context.refs.head()).tree, base);
-    return projectPaths(this.context, await this.user.ownWork(deltas));
+    return projectPaths(this.context, this.user.ownWork(deltas));
   }
 
-  missingPackages(): string[] {
-    return [];
+  missing(verdict: Verdict): string | null {
+    return notInstalled(verdict, this.dir);
   }
 
   async merge(_ref: string, change: Change): Promise<Merged> {
     return { kind: 'merged', change };
   }
 
-  commit(change: Change, message: string, pane: string, signal: AbortSignal): Promise<Committed> {
-    return commitInPlace(this.user, change, { message, pane, signal, env: { CLOOP_PORT: this.env.CLOOP_PORT } });
+  commit(_ref: string, change: Change, message: string, pane: string, signal: AbortSignal): Promise<Committed> {
+    return commitInPlace(this.user, change, { exec: this.exec, swap: this.swap, message, pane, signal });
   }
 
   async shelve(ref: string, change: Change): Promise<{ files: string[]; kept: string[] }> {
@@ -111,7 +140,7 @@ export class InPlace implements Checkout {
     // Whatever of the change is in the files already is still the task's, unless the user has committed it.
     const [without, uncommitted] = await Promise.all([
       withoutChange(trees, shelved, now),
-      differing(trees, head.tree, now),
+      trees.differingPaths(head.tree, now),
     ]);
     const change = { base: await trees.take(now, without.tree, ({ path }) => uncommitted.has(path)), tree };
     await this.user.save(ref, change, head, 'Taken off the shelf');

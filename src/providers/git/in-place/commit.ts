@@ -1,16 +1,17 @@
 import type { Committed } from '../../../machine/ports.ts';
 import { type Change, isEmpty } from '../../../state/model/change.ts';
 import { failed } from '../../../state/model/errors.ts';
-import { projectPaths } from '../context.ts';
+import { type Context, projectPaths } from '../context.ts';
 import type { UserCheckout } from '../delivery/user-checkout.ts';
-import { type CommitRequest, commitWithHooks, withoutSweptIn } from '../plumbing/commit.ts';
+import { withoutUsersChanges } from '../plumbing/attribution.ts';
+import { runsUsersPrograms, withoutSweptIn, writeCommit } from '../plumbing/commit.ts';
+import { commitWithHooks, type HookedCommit, type HookedOutcome } from '../plumbing/hooks.ts';
 import { requireNoOperation } from '../plumbing/operations.ts';
 import type { Head, Tip } from '../plumbing/refs.ts';
-import { differing, withChange } from './attribution.ts';
 
 const TRIES = 5;
 
-type Details = Pick<CommitRequest, 'message' | 'env' | 'pane' | 'signal'>;
+type Details = Pick<HookedCommit, 'exec' | 'swap' | 'message' | 'pane' | 'signal'>;
 
 /** Commits the change, and nothing else that is in the user's files, on whatever HEAD is by now. */
 export async function commitInPlace(user: UserCheckout, change: Change, details: Details): Promise<Committed> {
@@ -22,21 +23,28 @@ export async function commitInPlace(user: UserCheckout, change: Change, details:
     await user.noteByProducts(change.tree, now, head);
     if (isEmpty(change)) return { kind: 'committed', commit: null };
     requireNoOperation(context.gitDir);
-    const { tree, conflicts } = await withChange(context.trees, await adoptByProducts(user, change, head), head.tree);
+    const adopted = await adoptByProducts(user, change, head);
+    const { tree, conflicts } = await withoutUsersChanges(context.trees, adopted, head.tree);
     if (conflicts.length > 0) return { kind: 'conflict', files: projectPaths(context, conflicts) };
     if (tree === head.tree) return { kind: 'committed', commit: null };
 
     await user.index.untilFree();
-    const request = { ...details, git: context.git, files: user.files, parent: head.commit, tree };
-    const outcome = await commitWithHooks(context, request);
-    if (outcome.kind === 'rejected') return outcome;
-    if (outcome.kind === 'made') {
-      const made = await withoutUncommitted(user, outcome, request, now);
-      await user.index.carry(head.tree, made.tree);
-      return { kind: 'committed', commit: made.commit };
-    }
+    const request = { ...details, git: context.git, files: user.files, change, head, tree };
+    const outcome = await ((await runsUsersPrograms(context)) ? commitWithHooks : commitPlainly)(context, request);
+    if (outcome.kind === 'overtaken') continue;
+    if (outcome.kind !== 'made') return outcome;
+    const made = await withoutUncommitted(user, outcome, request, now);
+    await user.index.carry(head.tree, made.tree);
+    return { kind: 'committed', commit: made.commit };
   }
   throw failed('HEAD kept moving while cloop tried to commit. Stop whatever else is committing, then run cloop again.');
+}
+
+async function commitPlainly(context: Context, { head, tree, message, signal }: HookedCommit): Promise<HookedOutcome> {
+  const made = await writeCommit(context, tree, [head.commit], message);
+  signal.throwIfAborted();
+  const moved = await context.refs.move('HEAD', head.commit, made.commit, message.split('\n')[0] ?? '');
+  return moved ? { kind: 'made', ...made } : { kind: 'overtaken' };
 }
 
 async function commitPrivately(user: UserCheckout, change: Change, message: string): Promise<Committed> {
@@ -51,17 +59,19 @@ async function adoptByProducts(user: UserCheckout, change: Change, head: Head): 
   const { trees } = user.context;
   const byProducts = new Set(user.ledger.read().by_products);
   if (byProducts.size === 0) return change;
-  const changed = await differing(trees, change.base, change.tree);
+  const changed = await trees.differingPaths(change.base, change.tree);
   const base = await trees.take(change.base, head.tree, ({ path }) => byProducts.has(path) && changed.has(path));
   return { base, tree: change.tree };
 }
 
 /** Takes out of the commit on HEAD whatever a hook swept in of the user's uncommitted changes. */
-async function withoutUncommitted(user: UserCheckout, made: Tip, asked: CommitRequest, now: string): Promise<Tip> {
+async function withoutUncommitted(user: UserCheckout, made: Tip, asked: HookedCommit, now: string): Promise<Tip> {
   const { context } = user;
   if (made.tree === asked.tree) return made;
-  const theirs = new Set([...(await differing(context.trees, asked.tree, now)), ...user.ledger.read().hidden]);
-  const cleaned = await withoutSweptIn(context, made, asked, (path) => theirs.has(path));
+  const theirs = new Set([...(await context.trees.differingPaths(asked.tree, now)), ...user.ledger.read().hidden]);
+  const cleaned = await withoutSweptIn(context, made, { parent: asked.head.commit, tree: asked.tree }, (path) =>
+    theirs.has(path),
+  );
   if (cleaned === made) return made;
   return (await context.refs.move('HEAD', made.commit, cleaned.commit, 'leave out uncommitted changes'))
     ? cleaned

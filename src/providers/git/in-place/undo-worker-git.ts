@@ -3,26 +3,16 @@
 import { listSome } from '../../../state/model/text.ts';
 import type { Context } from '../context.ts';
 import type { GitStateBefore, Start } from '../plumbing/attempt.ts';
-import { isWithin } from '../plumbing/disk.ts';
 import type { Git } from '../plumbing/git.ts';
 import { readTipFiles, reflogStamp } from '../plumbing/ref-files.ts';
 import { branchName, CLOOP_IDENTITY, type Head } from '../plumbing/refs.ts';
-import { withChange } from './attribution.ts';
+import { type ReflogEntry, readReflog, resetTargetIn } from '../plumbing/worker-reset.ts';
 
 const STASH = 'refs/stash';
-const REFLOG_DEPTH = 300;
 const REASON = "undo a worker's commits";
 
 type Tips = GitStateBefore['tips'];
 type Stash = GitStateBefore['stashes'][number];
-
-interface ReflogEntry {
-  commit: string;
-  /** Who moved the ref. */
-  mover: string;
-  committer: string;
-  subject: string;
-}
 
 interface Move {
   ref: string;
@@ -60,22 +50,6 @@ async function listTips({ git, commonDir }: Context): Promise<Tips> {
   if (read) return read;
   const listing = await git.run(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/heads', STASH]);
   return Object.fromEntries(listing ? listing.split('\n').map((line) => line.split(' ')) : []);
-}
-
-/** Newest first. */
-async function readReflog(git: Git, ref: string): Promise<ReflogEntry[]> {
-  const log = await git.ask(['log', '-g', `-${REFLOG_DEPTH}`, '--format=%H%x00%ge%x00%ce%x00%gs', ref, '--']);
-  return (log ? log.split('\n') : []).map((line) => {
-    const [commit = '', mover = '', committer = '', subject = ''] = line.split('\0');
-    return { commit, mover, committer, subject };
-  });
-}
-
-/** After `git reset --hard HEAD~1`, the files lack a commit of the user's. Dropping it is no part of the task. */
-export async function undoReset({ trees, refs, ownPaths }: Context, undo: UndoPlan, now: string): Promise<string> {
-  if (undo.resetTarget === null) return now;
-  const { tree } = await withChange(trees, { base: await refs.treeOf(undo.resetTarget), tree: undo.head.tree }, now);
-  return trees.take(now, tree, ({ path }) => !isWithin(path, ownPaths));
 }
 
 export class WorkerGitUndo {
@@ -124,7 +98,7 @@ export class WorkerGitUndo {
       movesHead: moved,
       moves,
       stashes,
-      resetTarget: moved ? this.resetTarget(reflog) : null,
+      resetTarget: moved ? resetTargetIn(reflog, this.worker) : null,
       keep,
       notes,
     };
@@ -214,14 +188,6 @@ export class WorkerGitUndo {
       drop: entries.filter(({ committer }) => committer === this.worker),
       restore: expected.filter(({ commit }) => !entries.some((entry) => entry.commit === commit)),
     };
-  }
-
-  private resetTarget(reflog: ReflogEntry[]): string | null {
-    for (const { commit, mover, committer, subject } of reflog) {
-      if (mover !== this.worker) break;
-      if (/^(reset|checkout): /.test(subject) && committer !== this.worker) return commit;
-    }
-    return null;
   }
 
   private async isBuried(start: Start, head: Head): Promise<boolean> {

@@ -6,6 +6,7 @@ import type { Mark } from '../../../state/model/progress.ts';
 import { entryAt, foldersOf } from './disk.ts';
 import { identityEnv } from './git.ts';
 import { Note } from './note.ts';
+import { submoduleStatesSchema } from './submodules.ts';
 
 const startSchema = z.object({
   /** Null in place. */
@@ -31,20 +32,27 @@ export function readMark(mark: Mark): Start {
 
 const gitStateSchema = z.object({
   start: startSchema,
-  /** The tips of all branches, and of the stash. */
-  tips: z.record(z.string(), z.string()),
-  stashes: z.array(z.object({ commit: z.string(), subject: z.string() })),
+  /** The tips of all the user's branches, and of their stash. Empty where the worker could not reach those. */
+  tips: z.record(z.string(), z.string()).default({}),
+  stashes: z.array(z.object({ commit: z.string(), subject: z.string() })).default([]),
   /** How HEAD's reflog stood, if there is a file that tells. */
   reflog: z.string().optional(),
   /** A merge, a rebase or the like was under way. */
   mid_operation: z.boolean().default(false),
   ignored: z.array(z.string()),
   /** Files that we wrote ourselves afterwards, so their times say nothing. */
-  put_back: z.array(z.string()),
+  put_back: z.array(z.string()).default([]),
+  submodules: submoduleStatesSchema.optional(),
+  /** The permissions of the user's uncommitted files, in case the worker wipes them. */
+  permissions: z.record(z.string(), z.number()).default({}),
 });
 
 /** The bulky rest of how a checkout stood at its latest mark. It is kept beside the checkout's index. */
 export type GitStateBefore = z.infer<typeof gitStateSchema>;
+
+export function gitStateBefore(known: z.input<typeof gitStateSchema>): GitStateBefore {
+  return gitStateSchema.parse(known);
+}
 
 export function gitStateNote(stateDir: string): Note<GitStateBefore> {
   return new Note(join(stateDir, 'attempt.json'), gitStateSchema);
@@ -96,8 +104,12 @@ const PORTS_PER_PROJECT = 2000;
 /** Keeps every range below the ports that systems hand out by themselves. */
 const PROJECT_RANGES = 11;
 
-export function checkoutEnv(home: string, slot: number | null): Record<string, string> {
+export function workerIdentity(slot: number | null): Record<string, string> {
+  return identityEnv('COMMITTER', 'cloop worker', workerEmail(slot));
+}
+
+/** The first of a checkout's own ports. */
+export function portOf(home: string, slot: number | null): string {
   const range = createHash('sha256').update(home).digest().readUInt16BE() % PROJECT_RANGES;
-  const port = FIRST_PORT + range * PORTS_PER_PROJECT + (slot === null ? 0 : slot + 1) * PORTS_PER_SLOT;
-  return { ...identityEnv('COMMITTER', 'cloop worker', workerEmail(slot)), CLOOP_PORT: String(port) };
+  return String(FIRST_PORT + range * PORTS_PER_PROJECT + (slot === null ? 0 : slot + 1) * PORTS_PER_SLOT);
 }

@@ -8,11 +8,13 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   renameSync,
   rmSync,
   type Stats,
   statfsSync,
   statSync,
+  symlinkSync,
   utimesSync,
 } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
@@ -82,12 +84,44 @@ export function putInPlace(draft: string, file: string): void {
     if (codeOf(error) !== 'EXDEV') throw error;
     const beside = join(dirname(file), `.cloop-draft-${process.pid}`);
     try {
-      cpSync(draft, beside, { recursive: true, verbatimSymlinks: true });
+      copyAsIs(draft, beside);
       renameSync(beside, file);
     } finally {
       rmSync(beside, { recursive: true, force: true });
     }
   }
+}
+
+/** A new folder, under the project's own in `CLOOP_HOME`, for files that have to make way and that git does not hold. */
+export function refugeIn(home: string): string {
+  return join(home, 'displaced', new Date().toISOString().replaceAll(':', '-'));
+}
+
+/** Moves a file or folder to the same path under `refuge`, and returns where it is now. */
+export function setAside(top: string, path: string, refuge: string): string {
+  const [from, to] = [join(top, path), join(refuge, path)];
+  mkdirSync(dirname(to), { recursive: true });
+  rmSync(to, { recursive: true, force: true });
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (codeOf(error) !== 'EXDEV') throw error;
+    copyAsIs(from, to);
+    rmSync(from, { recursive: true });
+  }
+  return to;
+}
+
+export function copyAsIs(from: string, to: string): void {
+  // From Node 22 on, `cpSync` refuses a link that dangles.
+  if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), to);
+  else cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+}
+
+/** Changes whenever the file is written or replaced. */
+export function stampOf(top: string, path: string): string {
+  const stats = entryAt(top, path);
+  return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
 }
 
 export function removeLocksUnder(dir: string): void {

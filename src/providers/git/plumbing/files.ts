@@ -1,22 +1,22 @@
-import {
-  cpSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Context } from '../context.ts';
-import { copyIndex, entryAt, filesUnder, foldersOf, isFileAt, isWithin, putInPlace, withTempDir } from './disk.ts';
+import {
+  copyIndex,
+  entryAt,
+  filesUnder,
+  foldersOf,
+  isFileAt,
+  isWithin,
+  putInPlace,
+  refugeIn,
+  setAside,
+  stampOf,
+  withTempDir,
+} from './disk.ts';
 import { type Git, nulTerminated } from './git.ts';
 import { Queue } from './queue.ts';
-import { type Delta, parseDeltas, pathsOf, SUBMODULE_MODE } from './trees.ts';
+import { type Delta, isRegular, parseDeltas, pathsOf, SUBMODULE_MODE, WRITE_TREE } from './trees.ts';
 import { listIgnored, listUntracked } from './untracked.ts';
 
 export interface SnapshotOptions {
@@ -31,13 +31,21 @@ export class Files {
   private readonly git: Git;
   private readonly queue = new Queue();
   private loaded: { tree: string; stamp: string } | null = null;
+  /** The permissions of the user's files that were removed, for when they come back. Git keeps only one bit of them. */
+  private readonly permissions = new Map<string, number>();
 
   constructor(
     private readonly context: Context,
     readonly top: string,
     private readonly index: string,
+    /** The paths that a sparse checkout leaves out. Their absence is no deletion. */
+    private readonly sparse: () => Promise<ReadonlySet<string>>,
   ) {
     this.git = context.git.movedTo(top, context.gitDir).onIndex(index);
+  }
+
+  private get isUsers(): boolean {
+    return this.top === this.context.top;
   }
 
   /**
@@ -65,12 +73,17 @@ export class Files {
     });
   }
 
+  /** `known`, with its own files as they are now. */
+  snapshotTracked(known: string): Promise<string> {
+    return this.on(known, async () => this.record(known, await this.changed(), []));
+  }
+
   /** A snapshot that neither waits for the index nor changes it, so any process may take one. */
   readOnlySnapshot(known: string, options: SnapshotOptions = {}): Promise<string> {
     return withTempDir(this.context.trees.tempDir, (dir) => {
       const index = join(dir, 'index');
       if (existsSync(this.index)) copyIndex(this.index, index);
-      return new Files(this.context, this.top, index).snapshot(known, options);
+      return new Files(this.context, this.top, index, this.sparse).snapshot(known, options);
     });
   }
 
@@ -87,37 +100,54 @@ export class Files {
     return this.on(tree, async () => {
       rmSync(file, { force: true });
       copyIndex(this.index, file);
+      const input = nulTerminated([...(await this.absentFrom(tree))]);
+      if (input) await this.git.onIndex(file).run(['update-index', '--skip-worktree', '-z', '--stdin'], { input });
     });
   }
 
-  /** Turns the files from `from`, a fresh snapshot, into `to`. Only those that differ are touched. */
-  async checkoutTree(from: string, to: string): Promise<void> {
+  /**
+   * Turns the files from `from`, a fresh snapshot, into `to`. Only those that differ are touched. In the user's checkout
+   * `lastLook` is called just before the first of them is, and may throw to leave them all alone.
+   */
+  async checkoutTree(from: string, to: string, lastLook = (): void => {}): Promise<void> {
     const deltas = await this.deltasToWrite(from, to);
     if (deltas.length === 0) return;
     await this.on(to, async () => {
       const written = deltas.filter((delta) => delta.to);
-      const groups = await this.byLineEnding(pathsOf(written));
+      const [groups, obstacles] = await Promise.all([this.byLineEnding(pathsOf(written)), this.obstacles(from, to)]);
       const checkOut = async (flag: string): Promise<void> => {
         for (const { paths, config } of groups)
           await this.git.run(['checkout-index', '-f', flag, '-z', '--stdin'], { input: nulTerminated(paths), config });
       };
-      const makeWay = async (): Promise<void> => {
-        for (const path of await this.obstacles(from, to)) this.setAside(path);
+      const makeWay = (): void => {
+        for (const path of obstacles) this.setAside(path);
         for (const delta of deltas) if (!delta.to) this.remove(delta.path);
       };
-      if (this.top === this.context.top) {
+      if (this.isUsers) {
         // Git deletes a file and then writes it. On a full disk, what is left would pass for an edit of the user's.
         await withTempDir(this.context.gitDir, async (drafts) => {
           await checkOut(`--prefix=${drafts}/`);
-          await makeWay();
-          for (const { path } of written) putInPlace(join(drafts, path), join(this.top, path));
+          lastLook();
+          makeWay();
+          for (const delta of written) this.replace(delta, join(drafts, delta.path));
         });
       } else {
-        await makeWay();
+        makeWay();
         await checkOut('-u');
       }
       this.remember(to);
     });
+  }
+
+  permissionsOf(paths: Iterable<string>): Record<string, number> {
+    const found = [...paths].map((path) => [path, entryAt(this.top, path)] as const);
+    return Object.fromEntries(found.flatMap(([path, entry]) => (entry?.isFile() ? [[path, entry.mode & 0o7777]] : [])));
+  }
+
+  /** Whether each is executable stays as it is now. */
+  restorePermissions(paths: readonly string[], earlier: Readonly<Record<string, number>>): void {
+    for (const [path, now] of Object.entries(this.permissionsOf(paths)))
+      chmodSync(join(this.top, path), withExecutable(earlier[path] ?? now, Boolean(now & 0o100)));
   }
 
   /** Files that `from` knows nothing of, such as ignored ones, and that lie where `to` needs room. */
@@ -156,12 +186,21 @@ export class Files {
   }
 
   private stamp(): string {
-    const stats = statSync(this.index, { throwIfNoEntry: false });
-    return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+    return stampOf(dirname(this.index), basename(this.index));
   }
 
   private async changed(): Promise<Delta[]> {
-    return parseDeltas(await this.git.records(['diff-files', '-z', '--raw', '--ignore-submodules=dirty']));
+    const [records, sparse] = await Promise.all([
+      this.git.records(['diff-files', '-z', '--raw', '--ignore-submodules=dirty']),
+      this.sparse(),
+    ]);
+    return parseDeltas(records).filter(({ path, to }) => to || !sparse.has(path));
+  }
+
+  private async absentFrom(tree: string): Promise<string[]> {
+    const sparse = await this.sparse();
+    const entries = sparse.size > 0 ? await this.context.trees.entries(tree) : new Map();
+    return [...sparse].filter((path) => entries.has(path) && !entryAt(this.top, path));
   }
 
   /** The files on disk that `other` has and `known` lacks. */
@@ -177,7 +216,7 @@ export class Files {
     if (removed.length + present.length === 0) return known;
     await this.update(['--force-remove'], removed);
     await this.update(['--add', '--remove', '--replace'], present);
-    const tree = await this.git.run(['write-tree']);
+    const tree = await this.git.run(WRITE_TREE);
     this.remember(tree);
     return tree;
   }
@@ -190,7 +229,9 @@ export class Files {
   /** A worktree's `.cloop/` is a copy like any other file; the project's own is never written. */
   private async deltasToWrite(from: string, to: string): Promise<readonly Delta[]> {
     const deltas = await this.context.trees.diff(from, to);
-    return this.top === this.context.top ? deltas.filter(({ path }) => !isWithin(path, this.context.ownPaths)) : deltas;
+    if (this.isUsers) return deltas.filter(({ path }) => !isWithin(path, this.context.ownPaths));
+    const sparse = await this.sparse();
+    return deltas.filter(({ path }) => !sparse.has(path) || entryAt(this.top, path));
   }
 
   /** With `core.autocrlf` on, a tree does not say which line endings a file had, so each keeps those it has. */
@@ -206,18 +247,27 @@ export class Files {
   }
 
   private setAside(path: string): void {
-    const refuge = join(this.context.home, 'displaced', new Date().toISOString().replaceAll(':', '-'), path);
-    mkdirSync(dirname(refuge), { recursive: true });
-    const from = join(this.top, path);
-    // From Node 22 on, `cpSync` refuses a link that dangles.
-    if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), refuge);
-    else cpSync(from, refuge, { recursive: true, verbatimSymlinks: true });
-    rmSync(from);
-    if (this.top === this.context.top) this.context.warn(`${path} was in the way, and is now at ${refuge}`);
+    const refuge = setAside(this.top, path, refugeIn(this.context.home));
+    if (this.isUsers) this.context.warn(`${path} was in the way, and is now at ${refuge}`);
+  }
+
+  /** The new file keeps the permissions of the old, unless the change is to whether it is executable. */
+  private replace({ path, to }: Delta, draft: string): void {
+    this.notePermissions(path);
+    const old = this.permissions.get(path);
+    this.permissions.delete(path);
+    if (old !== undefined && to && isRegular(to)) chmodSync(draft, withExecutable(old, to.mode === '100755'));
+    putInPlace(draft, join(this.top, path));
+  }
+
+  private notePermissions(path: string): void {
+    const now = this.permissionsOf([path])[path];
+    if (now !== undefined) this.permissions.set(path, now);
   }
 
   /** Removes the folders that this empties too, but never the project's. A submodule that holds files stays. */
   private remove(path: string): void {
+    if (this.isUsers) this.notePermissions(path);
     if (isFileAt(this.top, path)) rmSync(join(this.top, path));
     for (const folder of [...foldersOf(path), path].reverse()) {
       if (this.context.prefix.startsWith(`${folder}/`) || !entryAt(this.top, folder)?.isDirectory()) continue;
@@ -225,4 +275,9 @@ export class Files {
       rmdirSync(join(this.top, folder));
     }
   }
+}
+
+function withExecutable(permissions: number, executable: boolean): number {
+  if (executable === Boolean(permissions & 0o100)) return permissions;
+  return executable ? permissions | ((permissions & 0o444) >> 2) : permissions & ~0o111;
 }

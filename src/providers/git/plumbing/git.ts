@@ -9,6 +9,8 @@ export interface GitOptions {
   env?: Env;
   /** `key=value` pairs that override the user's config for this call. */
   config?: readonly string[];
+  /** A shell script to run instead, which gets the git command as `"$@"`. It runs to its end even if cloop is killed. */
+  script?: string;
 }
 
 export interface GitResult {
@@ -92,8 +94,9 @@ export class Git {
   /** For calls whose exit code is an answer. */
   async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     const config = configArguments([...NEUTRAL_CONFIG, ...this.config, ...(options.config ?? [])]);
+    const command = ['git', ...config, ...args] as const;
     const { code, stdout, stderr } = await runErrand({
-      argv: ['git', ...config, ...args],
+      argv: options.script === undefined ? command : ['sh', '-c', options.script, 'sh', ...command],
       cwd: this.cwd,
       inherited: this.inherited,
       env: defined({ ...NEUTRAL_ENV, ...this.env, ...options.env }),
@@ -121,6 +124,12 @@ export class Git {
   async ask(args: readonly string[], options?: GitOptions): Promise<string | null> {
     const { code, stdout } = await this.attempt(args, options);
     return code === 0 ? chomp(stdout) : null;
+  }
+
+  /** The lines that it prints. None if git says no. */
+  async lines(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    const printed = await this.ask(args, options);
+    return printed ? printed.split('\n') : [];
   }
 
   /** The NUL-terminated records that it prints. */

@@ -10,7 +10,7 @@ export interface Sides<T> {
 }
 
 export interface Merge {
-  /** Where there is a conflict it holds our side, so it never has conflict markers. */
+  /** Where there is a conflict it holds our side, unless markers were asked for. */
   tree: string;
   conflicts: string[];
 }
@@ -20,8 +20,8 @@ export interface MergeOptions {
   ourLinesWin?: boolean;
 }
 
-/** Three-way merge of trees, path by path. Renames are not followed: an edit of a renamed file is a conflict. */
-export async function mergeTrees(trees: Trees, sides: Sides<string>, options: MergeOptions = {}): Promise<Merge> {
+/** Three-way merge of trees that follows no renames and runs no merge drivers, so it tells exactly whose lines are whose. */
+export async function mergeByPath(trees: Trees, sides: Sides<string>, options: MergeOptions = {}): Promise<Merge> {
   const { base, ours, theirs } = sides;
   if (base === theirs || ours === theirs) return { tree: ours, conflicts: [] };
   if (base === ours) return { tree: theirs, conflicts: [] };

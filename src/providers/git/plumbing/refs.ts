@@ -1,6 +1,6 @@
 import type { Change } from '../../../state/model/change.ts';
 import { Cache } from './cache.ts';
-import { type Git, identityEnv } from './git.ts';
+import { type Git, type GitOptions, identityEnv } from './git.ts';
 import { Queue } from './queue.ts';
 import { readHeadFile, readRefFile } from './ref-files.ts';
 import type { Trees } from './trees.ts';
@@ -16,6 +16,18 @@ export interface Head {
   tree: string;
   /** The full name of the branch. Null when detached. */
   branch: string | null;
+}
+
+export interface FoundRef extends Tip {
+  /** The folder in which it is checked out, if any. */
+  checkout: string | null;
+}
+
+/** Null is an absent ref. With no `from`, it moves from wherever it is. */
+export interface RefMove {
+  ref: string;
+  from?: string | null;
+  to: string | null;
 }
 
 export const CLOOP_IDENTITY = {
@@ -108,22 +120,34 @@ export class Refs {
     return this.ancestry.get(`${commit} ${descendant}`, async () => (await this.git.ask(args)) !== null);
   }
 
-  /** Saves `isAncestor` two calls, for a commit that we made. */
-  noteParent(commit: string, parent: string): void {
-    void this.ancestry.get(`${parent} ${commit}`, async () => true);
-    void this.ancestry.get(`${commit} ${parent}`, async () => false);
+  /** Compare and swap, where null is an absent ref. False if it was not at `from`; any other failure throws. */
+  move(ref: string, from: string | null, to: string | null, reason: string, git = this.git): Promise<boolean> {
+    return this.moveAll([{ ref, from, to }], reason, git);
   }
 
-  /** Compare and swap, where null is an absent ref. False if it was not at `from`; any other failure throws. */
-  async move(ref: string, from: string | null, to: string | null, reason: string, git = this.git): Promise<boolean> {
-    const args = ['update-ref', '-m', `cloop: ${reason}`, ...(to === null ? ['-d', ref] : [ref, to]), from ?? ''];
+  /** The same for several refs, which all move or all stay. */
+  async moveAll(moves: readonly RefMove[], reason: string, git = this.git): Promise<boolean> {
+    const { args, options } = refTransaction(moves, reason);
     try {
-      await git.run(args, { config: ['core.filesRefLockTimeout=2000'], env: CLOOP_IDENTITY.COMMITTER });
+      await git.run(args, options);
       return true;
     } catch (error) {
-      if ((await git.ask(['rev-parse', '--verify', '-q', `${ref}^{commit}`])) === from) throw error;
-      return false;
+      for (const { ref, from } of moves)
+        if (from !== undefined && (await git.ask(['rev-parse', '--verify', '-q', ref])) !== from) return false;
+      throw error;
     }
+  }
+
+  /** Those of these refs that exist, by name. */
+  async read(names: readonly string[]): Promise<Map<string, FoundRef>> {
+    const format = '--format=%(refname) %(objectname) %(tree) %(worktreepath)';
+    const lines = (await this.git.run(['for-each-ref', format, ...names])).split('\n').filter(Boolean);
+    return new Map(
+      lines.map((line) => {
+        const [name = '', commit = '', tree = '', ...folder] = line.split(' ');
+        return [name, { ...this.noteTree({ commit, tree }), checkout: folder.join(' ') || null }];
+      }),
+    );
   }
 
   /** A commit in cloop's own name, on no ref yet. */
@@ -160,6 +184,22 @@ export class Refs {
     if (baseIsThere) return this.record(change.tree, parents, message);
     return this.record(change.tree, [await this.record(change.base, parents, 'Base')], message);
   }
+}
+
+/** The call of git that makes these moves. */
+export function refTransaction(moves: readonly RefMove[], reason: string): { args: string[]; options: GitOptions } {
+  const lines = moves.map(({ ref, from, to }) => {
+    if (to === null) return from ? `delete ${ref} ${from}` : `delete ${ref}`;
+    return from === null ? `create ${ref} ${to}` : `update ${ref} ${to}${from ? ` ${from}` : ''}`;
+  });
+  return {
+    args: ['update-ref', '-m', `cloop: ${reason}`, '--stdin'],
+    options: {
+      input: `${lines.join('\n')}\n`,
+      config: ['core.filesRefLockTimeout=2000'],
+      env: CLOOP_IDENTITY.COMMITTER,
+    },
+  };
 }
 
 export function parentArguments(parents: readonly (string | null)[]): string[] {

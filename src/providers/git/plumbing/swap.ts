@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { listSome } from '../../../state/model/text.ts';
 import { type Context, projectPaths } from '../context.ts';
 import type { Files } from './files.ts';
-import { mergeTrees } from './merge.ts';
+import { mergeByPath } from './merge.ts';
 import { Note } from './note.ts';
 import { DISPLACED_REF } from './refs.ts';
 
@@ -42,7 +42,7 @@ export class Swap {
     if (!swap) return;
     const { original, variant } = swap;
     const now = await this.files.snapshotWhere(variant, original);
-    const { tree, conflicts } = await mergeTrees(this.context.trees, { base: variant, ours: original, theirs: now });
+    const { tree, conflicts } = await mergeByPath(this.context.trees, { base: variant, ours: original, theirs: now });
     if (conflicts.length > 0) {
       await this.context.refs.save(DISPLACED_REF, { base: variant, tree: now }, 'Edits made during a check');
       const files = listSome(projectPaths(this.context, conflicts));

@@ -22,6 +22,9 @@ export interface Delta extends Edit {
 
 export const SUBMODULE_MODE = '160000';
 
+/** Without the flag, a partial clone would fetch every file that it has left out. */
+export const WRITE_TREE = ['write-tree', '--missing-ok'];
+
 export function sameEntry(a: Entry | null, b: Entry | null): boolean {
   return a?.id === b?.id && a?.mode === b?.mode;
 }
@@ -77,6 +80,10 @@ export class Trees {
     return (await this.git.bytes(['diff-tree', '-r', '-p', '-M', ...plain, from, to])).toString();
   }
 
+  async differingPaths(from: string, to: string): Promise<Set<string>> {
+    return new Set(pathsOf(await this.diff(from, to)));
+  }
+
   /** How many lines differ, by path. A binary file counts as none. */
   async distances(from: string, to: string): Promise<Map<string, number>> {
     const records = await this.git.records([
@@ -115,7 +122,7 @@ export class Trees {
       const git = this.git.onIndex(join(dir, 'index'));
       await git.run(['read-tree', tree]);
       await git.run(['update-index', '-z', '--index-info'], { input: this.indexInfo(edits) });
-      return git.run(['write-tree']);
+      return git.run(WRITE_TREE);
     });
   }
 

@@ -1,57 +1,98 @@
-/** The two ends of an attempt in a worktree. Nobody else works there, so its base is always a commit's tree. */
+/** The two ends of an attempt in a workspace. Nobody else works there, so all that changes is the worker's doing. */
+import type { Collected } from '../../../machine/ports.ts';
 import type { Change } from '../../../state/model/change.ts';
-import { withChange } from '../in-place/attribution.ts';
-import { readTips, undoReset, WorkerGitUndo } from '../in-place/undo-worker-git.ts';
-import { gitStateOf, Revealed, type Start, workerEmail } from '../plumbing/attempt.ts';
-import { privateRef } from '../plumbing/refs.ts';
+import { listSome } from '../../../state/model/text.ts';
+import { projectPaths } from '../context.ts';
+import { WorkerGitUndo } from '../in-place/undo-worker-git.ts';
+import {
+  type GitStateBefore,
+  gitStateBefore,
+  gitStateOf,
+  Revealed,
+  type Start,
+  workerEmail,
+} from '../plumbing/attempt.ts';
+import { withChange, withWipedPutBack } from '../plumbing/attribution.ts';
+import { refugeIn, setAside } from '../plumbing/disk.ts';
+import { type Head, privateRef } from '../plumbing/refs.ts';
+import { editedSubmodules, readSubmodules, whyUncommittable } from '../plumbing/submodules.ts';
+import { readReflog, resetTargetIn, undoReset } from '../plumbing/worker-reset.ts';
+import { agentWorktrees, nestedGitDirs } from './only-copies.ts';
 import type { Slot } from './slot.ts';
+import { rescueSubmodules } from './submodules.ts';
 
-export async function markWorktree(slot: Slot, change: Change, head: string): Promise<Start> {
+export async function markWorktree(slot: Slot, change: Change, { commit, branch }: Head): Promise<Start> {
   const started_at = new Date().toISOString();
-  const { gitDir } = await slot.enter(head);
-  const [files, tips] = await Promise.all([slot.secure(), readTips(slot.context, gitDir)]);
-  const start = { slot: String(slot.number), started_at, ...change, files, head, branch: null };
-  slot.gitState.write({
-    start,
-    ...tips,
-    ignored: await slot.files.ignored(files),
-    mid_operation: false,
-    put_back: [],
-  });
+  const files = await slot.secure();
+  const start = { slot: String(slot.number), started_at, ...change, files, head: commit, branch };
+  const [ignored, submodules] = await Promise.all([slot.files.ignored(files), readSubmodules(slot.git)]);
+  slot.gitState.write(gitStateBefore({ start, ignored, submodules }));
   return start;
 }
 
-export async function collectWorktree(
-  slot: Slot,
-  ref: string,
-  start: Start,
-): Promise<{ change: Change; notes: string[] }> {
+export async function collectWorktree(slot: Slot, ref: string, start: Start): Promise<Collected> {
   const { context } = slot;
+  const { trees, refs } = context;
   const before = slot.exists() ? gitStateOf(slot.gitState, start) : null;
-  if (!before || !start.head) {
-    const tree = (await context.refs.tip(privateRef(ref)))?.tree ?? start.tree;
-    return { change: { base: start.base, tree }, notes: ['The worktree is gone. The change is as it was last saved.'] };
+  if (!before) {
+    const tree = (await refs.tip(privateRef(ref)))?.tree ?? start.tree;
+    return {
+      change: { base: start.base, tree },
+      notes: ['The workspace is gone. The change is as it was last saved.'],
+    };
   }
 
-  const { git } = await slot.enter(start.head);
-  const undoing = new WorkerGitUndo(context, git, workerEmail(slot.number));
   const revealed = new Revealed(slot.top, before);
-  const [undo, now] = await Promise.all([
-    undoing.plan(start, before, false),
+  const { keep, resetTarget } = await readWorkerGit(slot, start, before);
+  const [now, headTree, submodules] = await Promise.all([
     slot.snapshot(start.base, revealed.catches),
+    refs.treeOf(start.head),
+    before.submodules ? editedSubmodules(slot.git, before.submodules) : [],
   ]);
   slot.hide([...revealed.paths]);
-  const files = await undoReset(context, undo, now);
+  const standing = await undoReset(context, resetTarget, headTree, now);
+  const whole = await withWipedPutBack(trees, headTree, { base: start.base, tree: standing });
+  const files = await trees.take(whole, start.files, ({ path }) =>
+    submodules.some((each) => `${each}/`.startsWith(`${path}/`)),
+  );
   const change = { base: start.base, tree: await withoutLeftovers(slot, start, files) };
-  await context.refs.save(ref, change, 'After an attempt', undo.keep);
+  if (files !== now) await refs.save(ref, { base: start.tree, tree: now }, 'As the worker left it');
+  await refs.save(ref, change, 'After an attempt', keep);
+
+  const refuge = refugeIn(context.home);
+  const strays = [...agentWorktrees(slot.top), ...nestedGitDirs(slot.top, await trees.diff(start.base, files))];
+  for (const path of strays) setAside(slot.top, path, refuge);
+  await rescueSubmodules(slot.git, submodules, refuge);
   await slot.files.checkoutTree(now, files);
   slot.markSaved(files);
-  if (undo.movesHead) {
-    await slot.standOn({ commit: start.head, tree: undo.head.tree });
-  }
-  await undoing.apply({ ...undo, found: undo.head });
-  await slot.provide(start.base);
-  return { change, notes: undo.notes };
+
+  const named = (paths: readonly string[]): string => listSome(projectPaths(context, paths));
+  const notes = [
+    keep.length > 0 && "The worker made commits of its own. Its edits count as the task's change.",
+    strays.length > 0 && `Left out of the change, and moved to ${refuge}: ${named(strays)}.`,
+  ].filter((note) => note !== false);
+  if (submodules.length === 0) return { change, notes };
+  return { change, notes, uncommittable: whyUncommittable(projectPaths(context, submodules), `kept in ${refuge}`) };
+}
+
+/** The commits that the worker made, now in the user's repository, and any other that it turned the files into. */
+async function readWorkerGit(
+  slot: Slot,
+  start: Start,
+  before: GitStateBefore,
+): Promise<{ keep: string[]; resetTarget: string | null }> {
+  const worker = workerEmail(slot.number);
+  const keep = await slot.adoptCommits();
+  const shared = Object.keys(before.tips).length > 0 && slot.registration.shown();
+  if (!shared)
+    return { keep, resetTarget: slot.isDisturbed() ? resetTargetIn(await readReflog(slot.git, 'HEAD'), worker) : null };
+
+  // Format 1 left this attempt in an ordinary worktree, so its worker's branches and stashes are among the user's.
+  const undoing = new WorkerGitUndo(slot.context, slot.git.movedTo(slot.top, shared), worker);
+  const undo = await undoing.plan(start, before, false);
+  await slot.context.refs.save(slot.rescueRef, { base: start.tree, tree: start.tree }, "A worker's commits", undo.keep);
+  await undoing.apply(undo);
+  return undo;
 }
 
 /** Takes out what checks had left before the worker started, but for files that the worker then changed. */

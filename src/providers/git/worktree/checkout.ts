@@ -1,138 +1,226 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import type { Checkout, Committed, EarlierWork, Merged, Opened } from '../../../machine/ports.ts';
+import { join } from 'node:path';
+import type { Checkout, Collected, Committed, EarlierWork, Merged, Opened } from '../../../machine/ports.ts';
 import { type Change, isEmpty } from '../../../state/model/change.ts';
 import type { Verdict } from '../../../state/model/check.ts';
+import type { Env } from '../../../state/model/env.ts';
+import { CloopError } from '../../../state/model/errors.ts';
 import type { Mark } from '../../../state/model/progress.ts';
+import { listSome } from '../../../state/model/text.ts';
 import { type Context, projectPaths } from '../context.ts';
-import type { RunBranches } from '../delivery/run-branch.ts';
-import { withChange } from '../in-place/attribution.ts';
-import { readMark } from '../plumbing/attempt.ts';
-import { commitWithHooks, withoutSweptIn } from '../plumbing/commit.ts';
-import type { Tip } from '../plumbing/refs.ts';
+import type { LineTip } from '../delivery/line.ts';
+import { readMark, workerIdentity } from '../plumbing/attempt.ts';
+import { withoutUsersChanges } from '../plumbing/attribution.ts';
+import { refugeIn } from '../plumbing/disk.ts';
+import { mergeTrees } from '../plumbing/git-merge.ts';
 import { pathsOf } from '../plumbing/trees.ts';
 import { collectWorktree, markWorktree } from './attempt.ts';
+import { Committer } from './commit.ts';
 import type { Slot } from './slot.ts';
+import type { RunStart } from './workspaces.ts';
 
-/** Tasks that work in a slot's worktree and land on the run's branch. */
+/** How often a task is checked again because the user has committed meanwhile, before it lands beside their commits. */
+const MOST_CATCH_UPS = 2;
+
+/** Tasks that work in a slot's workspace and land on the run's line. */
 export class Worktree implements Checkout {
-  readonly kind = 'worktree';
   readonly dir: string;
-  readonly env: Readonly<Record<string, string>>;
+  readonly workerEnv: Env;
   private readonly context: Context;
+  private readonly committer: Committer;
+  private standing: LineTip | null = null;
+  private catchUps = 0;
 
   constructor(
     private readonly slot: Slot,
-    private readonly branches: RunBranches,
-    private readonly branch: string,
+    private readonly start: RunStart,
   ) {
     this.context = slot.context;
     this.dir = slot.dir;
-    this.env = slot.env;
+    // A worker that adds a package expects uv to install it.
+    this.workerEnv = { ...workerIdentity(slot.number), UV_NO_SYNC: process.env.UV_NO_SYNC };
+    this.committer = new Committer(slot, start.line.makesCommits);
+    slot.inventory = start.inventory;
+  }
+
+  /** What the files were last built on. */
+  private get tip(): LineTip {
+    if (!this.standing) throw new Error(`${this.dir} has not been opened`);
+    return this.standing;
   }
 
   async open(ref: string, earlier: EarlierWork | null, pane: string, signal: AbortSignal): Promise<Opened> {
-    const tip = await this.branches.tip(this.branch);
-    const merged = earlier && (await this.onto(tip, earlier.change));
-    const change = merged?.kind === 'merged' ? merged.change : { base: tip.tree, tree: tip.tree };
-    await Promise.all([this.context.refs.save(ref, change, 'Opened'), this.slot.reset(tip, change.tree)]);
-    await this.slot.furnish(change.tree, pane, signal);
-    await this.slot.borrowPackages(change.tree, signal);
+    const { tip, base } = await this.newest();
+    const merged = earlier && (await this.onto(base, earlier.change));
+    const change = merged?.kind === 'merged' ? merged.change : { base, tree: base };
+    this.catchUps = 0;
+    await this.context.refs.save(ref, change, 'Opened');
+    await this.reset(tip, change.tree);
+    await this.install(change.tree, pane, signal);
     return merged?.kind === 'conflict' ? { ...merged, change } : { kind: 'ready', change };
   }
 
   async begin(ref: string, change: Change): Promise<{ change: Change; mark: Mark }> {
-    const [head] = await Promise.all([this.restore(change), this.context.refs.save(ref, change, 'Before an attempt')]);
-    return { change, mark: await markWorktree(this.slot, change, head) };
+    await Promise.all([this.mend(change), this.context.refs.save(ref, change, 'Before an attempt')]);
+    return { change, mark: await markWorktree(this.slot, change, this.tip) };
   }
 
-  async collect(ref: string, mark: Mark): Promise<{ change: Change; notes: string[] }> {
+  async showAsWorktree(): Promise<() => void> {
+    const { registration } = this.slot;
+    const { commit, tree } = this.tip;
+    await registration.show(commit ?? (await this.context.refs.record(tree, [], 'No commit yet\n')));
+    return () => registration.hide();
+  }
+
+  async collect(ref: string, mark: Mark): Promise<Collected> {
     const collected = await collectWorktree(this.slot, ref, readMark(mark));
-    if (!this.slot.exists()) await this.restore(collected.change);
-    return collected;
+    const { change, notes } = collected;
+    if (!this.slot.exists()) await this.reset(this.tip, change.tree);
+    const refuge = refugeIn(this.context.home);
+    const displaced = projectPaths(this.context, await this.provide(change.tree, refuge));
+    if (this.slot.isDisturbed()) await this.slot.standOn(this.tip);
+    await this.slot.checkOutSubmodules(change.tree, this.start.fromFiles, refuge);
+    const putBack = `Ignored files are no part of a change, so these are yours again: ${listSome(displaced)}. The workspace's are in ${refuge}.`;
+    return { ...collected, notes: displaced.length > 0 ? [...notes, putBack] : notes };
+  }
+
+  async installDependencies(change: Change, pane: string, signal: AbortSignal): Promise<string | null> {
+    this.slot.dependencies.packages.acceptWorkersInstall(this.start.inventory);
+    try {
+      await this.install(change.tree, pane, signal);
+      return null;
+    } catch (error) {
+      if (error instanceof CloopError) return error.message;
+      throw error;
+    }
   }
 
   async latest(pane: string, signal: AbortSignal): Promise<string> {
-    const tip = await this.branches.tip(this.branch);
-    await this.slot.reset(tip, tip.tree);
-    await this.slot.furnish(tip.tree, pane, signal);
-    await this.slot.borrowPackages(tip.tree, signal);
-    return tip.tree;
+    const { tip, base } = await this.newest();
+    await this.reset(tip, base);
+    await this.install(base, pane, signal);
+    return base;
+  }
+
+  async landLatest(): Promise<boolean> {
+    const { commit, tree, isCombined } = this.tip;
+    return commit !== null && isCombined && this.tip.add({ commit, tree });
   }
 
   withTree<T>(from: string, to: string, body: () => Promise<T>): Promise<T> {
     return this.slot.swap.during(from, to, body);
   }
 
-  async uncommitted(): Promise<string[]> {
-    return [];
+  current(tree: string): Promise<string> {
+    return this.slot.files.snapshotTracked(tree);
   }
 
-  missingPackages(verdict: Verdict): string[] {
-    return this.slot.missingPackages(verdict);
+  async uncommitted(base: string): Promise<string[]> {
+    const { trees } = this.context;
+    const paths = this.context.private ? [] : await trees.differingPaths(this.tip.committed, base);
+    return projectPaths(this.context, [...paths, ...(this.start.fromFiles ? this.start.inSubmodules : [])]);
+  }
+
+  missing(verdict: Verdict): string | null {
+    const { inventory, fromFiles, uncommitted } = this.start;
+    return this.slot.dependencies.missing(verdict, inventory, fromFiles ? [] : uncommitted);
   }
 
   async merge(ref: string, change: Change, pane: string, signal: AbortSignal): Promise<Merged> {
-    const tip = await this.branches.tip(this.branch);
-    const merged = await this.onto(tip, change);
+    const { tip, base } = await this.newest();
+    const merged = await this.onto(base, change);
     if (merged.kind === 'conflict') return merged;
-    if (tip.tree !== change.base || !this.slot.exists()) {
-      await Promise.all([
-        this.context.refs.save(ref, merged.change, 'Merged'),
-        this.slot.reset(tip, merged.change.tree),
-      ]);
-    }
-    await this.slot.furnish(merged.change.tree, pane, signal);
+    if (base !== change.base || !this.slot.exists()) {
+      await this.context.refs.save(ref, merged.change, 'Merged');
+      await this.reset(tip, merged.change.tree);
+      await this.install(merged.change.tree, pane, signal);
+    } else if (tip.commit !== this.tip.commit) await this.slot.standOn(tip);
+    this.standing = tip;
     return merged;
   }
 
-  async commit(change: Change, message: string, pane: string, signal: AbortSignal): Promise<Committed> {
-    const { slot, context } = this;
-    const [head, found] = await Promise.all([this.restore(change), this.branches.find(this.branch)]);
-    const tip = found ?? (await this.branches.tip(this.branch));
-    if (isEmpty(change) || tip.tree === change.tree) return { kind: 'committed', commit: null };
-    if (tip.tree !== change.base) return this.overtaken(change);
-    if (head !== tip.commit) await slot.standOn(tip);
+  async commit(ref: string, change: Change, message: string, pane: string, signal: AbortSignal): Promise<Committed> {
+    const { tip, context } = this;
+    if (isEmpty(change)) return { kind: 'committed', commit: null };
+    const { tree, conflicts } = await withoutUsersChanges(context.trees, change, tip.tree);
+    if (conflicts.length > 0) return { kind: 'conflict', files: projectPaths(context, conflicts) };
+    if (tree === tip.tree) return { kind: 'committed', commit: null };
 
-    const { git } = await slot.enter(tip.commit);
-    const request = { git, files: slot.files, parent: tip.commit, tree: change.tree, message, pane, signal };
-    const hooks = { env: { CLOOP_PORT: this.env.CLOOP_PORT }, config: await this.hooksConfig() };
-    const outcome = await commitWithHooks(context, { ...request, ...hooks });
-    if (outcome.kind === 'rejected') return outcome;
-    if (outcome.kind === 'overtaken') return this.overtaken(change);
-    const made = await withoutSweptIn(context, outcome, request, slot.isHidden());
-    const landed = await this.branches.advance(this.branch, tip.commit, made.commit);
-    context.refs.noteParent(made.commit, tip.commit);
-    await (landed && made === outcome ? slot.resetIndex(made) : slot.standOn(landed ? made : tip));
-    return landed ? { kind: 'committed', commit: made.commit } : this.overtaken(change);
+    await this.mend(change);
+    const made = await this.committer.commit({ change, head: tip, tree, message, pane, signal });
+    if (made.kind === 'rewritten') {
+      await context.refs.save(ref, made.change, 'Edited by a hook');
+      this.slot.markSaved(await this.slot.snapshot(made.change.tree));
+      await this.reset(tip, made.change.tree);
+    }
+    if (made.kind !== 'made') return made;
+
+    signal.throwIfAborted();
+    const shouldCatchUp = this.catchUps < MOST_CATCH_UPS && !(await tip.isCurrent());
+    this.catchUps += Number(shouldCatchUp);
+    if (shouldCatchUp || !(await tip.add(made))) return { kind: 'outdated' };
+    await this.start.usersChanges.carryTo(made.tree, change.tree);
+    return { kind: 'committed', commit: this.start.recordsCommits ? made.commit : null };
   }
 
-  private async onto(tip: Tip, change: Change): Promise<Merged> {
-    const { tree, conflicts } = await withChange(this.context.trees, change, tip.tree);
+  /** `base` is the tip's tree with the user's uncommitted changes. */
+  private async newest(): Promise<{ tip: LineTip; base: string }> {
+    const tip = await this.start.line.tip();
+    return { tip, base: await this.start.usersChanges.on(tip.tree) };
+  }
+
+  private async onto(base: string, change: Change): Promise<Merged> {
+    const { tree, conflicts } = await mergeTrees(this.context.trees, {
+      base: change.base,
+      ours: base,
+      theirs: change.tree,
+    });
     if (conflicts.length > 0) return { kind: 'conflict', files: projectPaths(this.context, conflicts) };
-    return { kind: 'merged', change: { base: tip.tree, tree } };
+    return { kind: 'merged', change: { base, tree } };
   }
 
-  private async overtaken(change: Change): Promise<Committed> {
-    const tip = await this.branches.find(this.branch);
-    const landed = await this.context.trees.diff(change.base, tip?.tree ?? change.base);
-    return { kind: 'conflict', files: projectPaths(this.context, pathsOf(landed)) };
+  private async reset(tip: LineTip, tree: string): Promise<void> {
+    const { slot, start } = this;
+    // Checks change such files all the time, so only the last of each is kept.
+    const refuge = join(this.context.home, 'displaced', `slot-${slot.number}`);
+    await slot.checkOut(tree, await start.leftOut());
+    await this.provide(tree, refuge);
+    await slot.standOn(tip);
+    await slot.checkOutSubmodules(tree, start.fromFiles, refuge);
+    this.standing = tip;
   }
 
-  /** Returns the worktree's HEAD. One that was deleted or broken in mid-task is first made again around the change. */
-  private async restore(change: Change): Promise<string> {
-    const standing = await this.slot.head();
-    if (standing) return standing;
-    const tip = await this.branches.tip(this.branch);
-    await this.slot.reset(tip, change.tree);
-    await this.slot.provide(change.tree);
-    return tip.commit;
+  /** One that was deleted or broken in mid-task is made again around the change. */
+  private async mend(change: Change): Promise<void> {
+    if (!this.slot.exists()) await this.reset(this.tip, change.tree);
   }
 
-  /** Tools such as husky generate their hooks into an ignored folder, which only the user's checkout has. */
-  private async hooksConfig(): Promise<string[]> {
-    const { hooksPath } = await this.context.settings();
-    if (!hooksPath || hooksPath.startsWith('~') || existsSync(resolve(this.slot.top, hooksPath))) return [];
-    return [`core.hooksPath=${resolve(this.context.top, hooksPath)}`];
+  private async provide(tree: string, refuge: string): Promise<string[]> {
+    const { dependencies } = this.slot;
+    const { inventory } = this.start;
+    if (inventory.files.length === 0 && dependencies.files.isEmpty()) return [];
+    const tracked = await this.context.trees.entries(tree);
+    return dependencies.files.provide({
+      provisions: inventory.files,
+      tracked,
+      relocation: dependencies.relocation(inventory),
+      refuge,
+    });
+  }
+
+  /** What a command leaves in the files is nobody's work. */
+  private async install(tree: string, pane: string, signal: AbortSignal): Promise<void> {
+    const { slot } = this;
+    const { inventory, setup } = this.start;
+    const { files, packages } = slot.dependencies;
+    const installing = { inventory, setup, relocation: slot.dependencies.relocation(inventory), pane, signal };
+    const ran = await packages.install(installing).catch((error: unknown) => {
+      files.distrust();
+      throw error;
+    });
+    if (!ran) return;
+    const deltas = await this.context.trees.diff(tree, await slot.snapshot(tree));
+    slot.hide(pathsOf(deltas.filter(({ from }) => !from)));
+    slot.markSaved(await slot.snapshot(tree));
+    await slot.noteSubmodules();
   }
 }

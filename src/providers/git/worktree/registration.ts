@@ -1,55 +1,101 @@
-/** Git's record of a worktree of ours. Never `git worktree prune`, which would also forget the user's absent ones. */
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+/**
+ * Git's record of a workspace as a worktree of the user's repository. Never `git worktree prune`, which would also
+ * forget the user's absent ones.
+ */
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { failed, messageOf } from '../../../state/model/errors.ts';
 import type { Context } from '../context.ts';
-import { readLine, withTempDir } from '../plumbing/disk.ts';
+import { copyIndex, entryAt, readLine, withTempDir } from '../plumbing/disk.ts';
+import { CLOOP_IDENTITY } from '../plumbing/refs.ts';
 
-/** The worktree's own git directory. Null unless the two point at each other and it is whole. */
-export function gitDirOf({ commonDir }: Context, top: string): string | null {
-  const pointer = readLine(join(top, '.git'))?.match(/^gitdir: (.+)$/)?.[1];
-  const gitDir = pointer && resolve(top, pointer);
-  if (!gitDir || dirname(gitDir) !== join(commonDir, 'worktrees') || !belongsTo(gitDir, top)) return null;
-  const hasHead = /^(ref: refs\/|[0-9a-f]{40})/.test(readLine(join(gitDir, 'HEAD')) ?? '');
-  return hasHead && existsSync(join(gitDir, 'commondir')) ? gitDir : null;
-}
+export class Registration {
+  constructor(
+    private readonly context: Context,
+    private readonly top: string,
+    /** Where the workspace's own git directory waits while it is shown as a worktree. */
+    private readonly parked: string,
+  ) {}
 
-/** Makes `top` a worktree with a detached HEAD, and returns its git directory. Files that are there stay. */
-export function register(context: Context, top: string, commit: string): Promise<string> {
-  const add = async (parent: string): Promise<string> => {
-    // Git wants an empty folder, so the worktree is added elsewhere and its link moved.
-    const spot = join(parent, basename(top));
-    forget(context, top);
-    mkdirSync(top, { recursive: true });
-    await context.git.run(['worktree', 'add', '--quiet', '--detach', '--no-checkout', spot, commit]);
-    const gitDir = gitDirOf(context, spot);
-    if (!gitDir) throw new Error('git left no record of it');
-    writeFileSync(join(gitDir, 'gitdir'), `${join(top, '.git')}\n`);
-    writeFileSync(join(top, '.git'), `gitdir: ${gitDir}\n`);
-    return gitDir;
-  };
-  return context.queue
-    .run(() => withTempDir(context.trees.tempDir, add))
-    .catch((error: unknown) => {
-      throw failed(
-        `Could not make the worktree ${top}: ${messageOf(error)}\nTo work without worktrees, run with -j 1.`,
-      );
-    });
-}
-
-export function unregister(context: Context, top: string): Promise<void> {
-  return context.queue.run(async () => forget(context, top));
-}
-
-function forget({ commonDir }: Context, top: string): void {
-  const records = join(commonDir, 'worktrees');
-  for (const name of existsSync(records) ? readdirSync(records) : []) {
-    if (belongsTo(join(records, name), top)) rmSync(join(records, name), { recursive: true, force: true });
+  /** Has git list it at this commit, which also keeps that commit from being pruned. Returns the record's folder. */
+  async standOn(commit: string): Promise<string> {
+    const record = this.records().find(isWhole);
+    if (!record) return this.add(commit);
+    const args = ['update-ref', '--no-deref', 'HEAD', commit];
+    const options = { env: CLOOP_IDENTITY.COMMITTER, config: ['core.logAllRefUpdates=false'] };
+    if (readLine(join(record, 'HEAD')) !== commit) await this.context.git.movedTo(this.top, record).run(args, options);
+    return record;
   }
-  rmSync(join(top, '.git'), { recursive: true, force: true });
+
+  /** Makes it an ordinary worktree, which shares all with the user's repository, until `hide`. */
+  async show(commit: string): Promise<void> {
+    this.hide();
+    const record = await this.standOn(commit);
+    const own = join(this.top, '.git');
+    rmSync(join(record, 'index'), { force: true });
+    if (existsSync(join(own, 'index'))) copyIndex(join(own, 'index'), join(record, 'index'));
+    mkdirSync(dirname(this.parked), { recursive: true });
+    renameSync(own, this.parked);
+    writeFileSync(own, `gitdir: ${record}\n`);
+  }
+
+  /** Gives it its own git directory back, also after a crash. */
+  hide(): void {
+    if (!existsSync(this.parked) || !existsSync(this.top)) return;
+    rmSync(join(this.top, '.git'), { recursive: true, force: true });
+    renameSync(this.parked, join(this.top, '.git'));
+    for (const record of this.records()) rmSync(join(record, 'index'), { force: true });
+  }
+
+  /** The record's folder, if `.git` in the workspace points there. */
+  shown(): string | null {
+    const pointer = readLine(join(this.top, '.git'))?.match(/^gitdir: (.+)$/)?.[1];
+    return this.records().find((record) => pointer && record === resolve(this.top, pointer) && isWhole(record)) ?? null;
+  }
+
+  remove(): Promise<void> {
+    return this.context.queue.run(async () => this.forget());
+  }
+
+  private add(commit: string): Promise<string> {
+    const { git, queue, trees } = this.context;
+    const add = async (parent: string): Promise<string> => {
+      // Git wants an empty folder, so the worktree is added elsewhere and its record pointed here.
+      const spot = join(parent, basename(this.top));
+      this.forget();
+      await git.run(['worktree', 'add', '--quiet', '--detach', '--no-checkout', spot, commit], {
+        config: ['core.logAllRefUpdates=false'],
+      });
+      const record = resolve(spot, readLine(join(spot, '.git'))?.replace(/^gitdir: /, '') ?? '');
+      writeFileSync(join(record, 'gitdir'), `${join(this.top, '.git')}\n`);
+      return record;
+    };
+    return queue
+      .run(() => withTempDir(trees.tempDir, add))
+      .catch((error: unknown) => {
+        throw cannotMake(this.top, error);
+      });
+  }
+
+  private records(): string[] {
+    const parent = join(this.context.commonDir, 'worktrees');
+    const names = entryAt(this.context.commonDir, 'worktrees')?.isDirectory() ? readdirSync(parent) : [];
+    const belongs = (record: string): boolean =>
+      resolve(record, readLine(join(record, 'gitdir')) ?? '') === join(this.top, '.git');
+    return names.map((name) => join(parent, name)).filter(belongs);
+  }
+
+  private forget(): void {
+    for (const record of this.records()) rmSync(record, { recursive: true, force: true });
+  }
 }
 
-function belongsTo(gitDir: string, top: string): boolean {
-  const pointer = readLine(join(gitDir, 'gitdir'));
-  return pointer !== null && resolve(gitDir, pointer) === join(top, '.git');
+export function cannotMake(top: string, error: unknown): Error {
+  return failed(`Could not make the worktree ${top}: ${messageOf(error)}\nTo work without one, run with --in-place.`);
+}
+
+function isWhole(record: string): boolean {
+  return (
+    /^(ref: refs\/|[0-9a-f]{40})/.test(readLine(join(record, 'HEAD')) ?? '') && existsSync(join(record, 'commondir'))
+  );
 }

@@ -37,6 +37,7 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'run.reset': reset,
   'run.verify': verifyAgain,
   'run.land': (app) => report(app, { type: 'branch.land' }),
+  'run.land_merge': (app) => report(app, { type: 'branch.land', merge: true }),
 
   'task.open': openTask,
   'task.skip': (app) => report(app, { type: 'task.skip', task_id: chosenTask(app).id }, 'undo'),

@@ -23,7 +23,14 @@ export class App {
   readonly renderer = new Renderer(this);
   link: Model['link'] = 'connecting';
   client: Client | null = null;
-  view: View = { project: newProject({ goal: '' }, new Date()), run: null, panes: [], max_parallel: 1, host_pid: 0 };
+  view: View = {
+    project: newProject({ goal: '' }, new Date()),
+    run: null,
+    panes: [],
+    max_parallel: 1,
+    in_place: false,
+    host_pid: 0,
+  };
   journal: readonly JournalEntry[] = [];
   /** The plan as YAML, kept until it is saved or discarded. `version` is the plan's when it was written out. */
   draft: { file: DraftFile; original: string; version: number } | null = null;
@@ -49,6 +56,7 @@ export class App {
       link,
       view,
       supervised: view.project.loop !== null || (run.config?.mode ?? settings.mode) === 'supervise',
+      inPlace: run.in_place ?? (run.isolate || (run.max_parallel ?? 1) > 1 ? false : undefined),
       journal,
       ui,
       ...remote,

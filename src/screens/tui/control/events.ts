@@ -84,8 +84,8 @@ function followShells(app: App, before: View): void {
     if (!was || was.task_id === task_id) continue;
     const news =
       task_id === null
-        ? `#${was.task_id} has left your shell's worktree`
-        : `#${task_id} now works in your shell's worktree`;
+        ? `#${was.task_id} has left your shell's workspace`
+        : `#${task_id} now works in your shell's workspace`;
     app.say(`${news}.${task_id === null ? ' The next task there resets it.' : ''}`, 'warning');
   }
 }

@@ -2,7 +2,7 @@ import { invalid } from '../../../state/model/errors.ts';
 import { isFinished } from '../../../state/model/status.ts';
 import { listSome, plural } from '../../../state/model/text.ts';
 import { newField } from '../draw/field.ts';
-import { hasPlan, lanesOfTask } from '../selectors.ts';
+import { hasPlan } from '../selectors.ts';
 import type { App } from './app.ts';
 import { report } from './report.ts';
 
@@ -24,12 +24,7 @@ export async function pause(app: App, when: 'now' | 'after_tasks'): Promise<void
 
 export async function changeWorkers(app: App, by: 1 | -1): Promise<void> {
   const { message } = await app.send({ type: 'run.set_parallel', max_parallel: app.view.max_parallel + by });
-  const { project, max_parallel } = app.view;
-  const inPlace = project.progress.find(
-    ({ place, task_id }) => place === 'checkout' && lanesOfTask(app.view, task_id).length > 0,
-  );
-  const wait = inPlace && max_parallel > 1 ? `, after task ${inPlace.task_id}, which works in your checkout` : '';
-  app.say(`${message}${wait}.`);
+  app.say(`${message}.`);
 }
 
 export function askForNextGoal(app: App): void {

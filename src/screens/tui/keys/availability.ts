@@ -1,9 +1,10 @@
 /** Why an action cannot be done just now. The footer leaves it out, and pressing its key gives the reason. */
+
 import { MAX_PARALLEL } from '../../../state/model/limits.ts';
 import { outageLines } from '../../../state/model/outage.ts';
-import { changeOf } from '../../../state/model/status.ts';
+import { changeOf, hasWorkToLand } from '../../../state/model/status.ts';
 import { isOpen, isSettled, type Task } from '../../../state/model/task.ts';
-import { hasPlan, inboxOf, lanesOfTask, selectedTask, waitingLanes } from '../selectors.ts';
+import { hasPlan, inboxOf, lanesOfTask, selectedTask, waitingLanes, worksInPlace } from '../selectors.ts';
 import type { Model } from '../state.ts';
 import { layoutOf } from '../views/layout.ts';
 import { mainMode } from './mode.ts';
@@ -56,21 +57,26 @@ function ofOpenTasks(fewest: 1 | 2): Rule {
   return (model) => (model.view.project.plan.tasks.filter(isOpen).length < fewest ? problem : consulting(model));
 }
 
+const needsWorkToLand: Rule = ({ view }) => !hasWorkToLand(view.project) && 'Nothing waits to land.';
+
 const RULES: Partial<Record<MainAction, Rule>> = {
   'run.toggle': stopping,
   'run.drain': (model) => {
     if (!model.view.run) return 'No run is going.';
     return stopping(model) || (model.view.run.state === 'draining' && 'The run already pauses after these tasks.');
   },
-  'run.more': ({ view }) => view.max_parallel >= MAX_PARALLEL && `${MAX_PARALLEL} workers is the most there can be.`,
+  'run.more': (model) =>
+    worksInPlace(model)
+      ? 'In place there is room for one worker.'
+      : model.view.max_parallel >= MAX_PARALLEL && `${MAX_PARALLEL} workers is the most there can be.`,
   'run.fewer': ({ view }) => view.max_parallel <= 1 && 'One worker is the fewest there can be.',
   'run.inbox': ({ view }) => inboxOf(view.project).length + waitingLanes(view).length === 0 && 'The inbox is empty.',
   'run.goal': needsRest,
   'run.providers': ({ view, now }) => outageLines(view.project, now).length === 0 && 'No provider is being waited for.',
   'run.reset': (model) => needsPlan(model) || needsRest(model),
   'run.verify': (model) => needsPlan(model) || needsRest(model),
-  'run.land': (model) =>
-    model.view.project.branch === null ? 'All work was done in place, so nothing waits to land.' : needsRest(model),
+  'run.land': needsWorkToLand,
+  'run.land_merge': needsWorkToLand,
   'task.open': (model) => layoutOf(model).focus !== 'terminal' && ofTask()(model),
   'task.skip': ofTask(
     (task, model) => unfinished(task, model) || (task.status === 'skipped' && `Task ${task.id} is already skipped.`),

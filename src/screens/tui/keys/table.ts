@@ -34,6 +34,7 @@ const TABLE = [
       'run.reset': [[], 'Reset the project: archive its progress and start over'],
       'run.verify': [['V'], "Rerun the checks on today's tree"],
       'run.land': [['L'], "Land the work that waits on the run's branch"],
+      'run.land_merge': [[], 'Land it, and mark its conflicts with your edits in the files'],
     },
   },
   {

@@ -2,6 +2,7 @@
 
 import { openQuestions } from '../../../state/model/project.ts';
 import { optionsOf } from '../../../state/model/question.ts';
+import { hasWorkToLand } from '../../../state/model/status.ts';
 import { hasFailed } from '../../../state/model/task.ts';
 import { FORM_FIELDS } from '../../task-form.ts';
 import { clickable, join, type Row, rowWidth, seg, space, spread } from '../draw/row.ts';
@@ -103,11 +104,12 @@ function runHints(model: Model): Hints<MainAction> {
   const { run, project } = model.view;
   const [lane] = openQuestions(project).length === 0 ? waitingLanes(model.view) : [];
   const inbox: Hint<MainAction> = ['run.inbox', lane ? `answer #${lane.task_id}` : 'inbox'];
-  if (run) return [['run.toggle', 'pause'], inbox];
+  const land: Hint<MainAction> | false = hasWorkToLand(project) && ['run.land', 'land'];
+  if (run) return [land, ['run.toggle', 'pause'], inbox];
   if (project.status === 'complete' && model.link === 'online') return [['run.goal', 'next goal']];
   const begun = model.link === 'lost' || project.totals.steps > 0 || Boolean(project.loop?.log.length);
   const word = begun ? 'resume' : hasPlan(model) || model.supervised ? 'start' : 'plan';
-  return [project.last_end?.once_landed && ['run.land', 'land'], ['run.toggle', word], inbox];
+  return [land, ['run.toggle', word], inbox];
 }
 
 function taskHints(model: Model): Hints<MainAction> {

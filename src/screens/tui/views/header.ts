@@ -4,7 +4,7 @@ import { oneLine, plural } from '../../../state/model/text.ts';
 import { elapsed } from '../../words.ts';
 import { join, type Row, seg, space, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
-import { hasPlan } from '../selectors.ts';
+import { hasPlan, worksInPlace } from '../selectors.ts';
 import type { Model } from '../state.ts';
 import { knownCost } from './words.ts';
 
@@ -15,7 +15,8 @@ export function headerRow(model: Model): Row {
   const name = [seg(' cloop  ', STYLE.heading), seg(oneLine(model.view.project.goal), STYLE.strong)];
   if (model.view.project.goal === '') return name;
   const state = model.view.run ? phases(model, width >= PHASES_FROM_WIDTH) : resting(model);
-  return spread(name, [space(1), ...join([state, figures(model)], space(3)), space(1)], width);
+  const mark = worksInPlace(model) ? [seg('IN PLACE', STYLE.warning)] : [];
+  return spread(name, [space(1), ...join([mark, state, figures(model)], space(3)), space(1)], width);
 }
 
 export function progressOf({ view }: Model): string {

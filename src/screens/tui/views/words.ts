@@ -31,6 +31,7 @@ const STANDINGS: Record<Standing, [glyph: string, style: string]> = {
   blocked: ['!', STYLE.warning],
   asks: ['?', STYLE.attention],
   running: ['●', STYLE.accent],
+  undelivered: ['✓', STYLE.attention],
   done: ['✓', STYLE.good],
   skipped: ['-', STYLE.muted],
   failed: ['✗', STYLE.bad],

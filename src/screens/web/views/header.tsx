@@ -50,6 +50,7 @@ export function Header(): VNode {
         <Phases view={view} />
         <p class="totals">
           <Badge {...statusOf(view)} />
+          {view.in_place && <Badge word="in place" tone="warning" />}
           <span>
             <b>{tasks.filter(isSettled).length}</b> of {tasks.length} tasks
           </span>

@@ -56,6 +56,7 @@ function news({ view }: Model, task: Task, width: number): Row[] {
   const items: [text: string | null | undefined, style: string][] = [
     [questionOfTask(view, task.id)?.text, STYLE.attention],
     ...lanes.map(({ activity }): [string, string] => [activity, STYLE.muted]),
+    [view.project.waiting?.tasks.includes(task.id) ? view.project.waiting.reason : null, STYLE.attention],
     [task.result, hasFailed(task) ? STYLE.bad : STYLE.plain],
     [task.status === 'pending' ? task.note : null, STYLE.warning],
     [task.guidance && `Your note: ${task.guidance}`, STYLE.plain],

@@ -1,4 +1,5 @@
 import { openQuestions, type Project } from '../../../../state/model/project.ts';
+import { hasWorkToLand } from '../../../../state/model/status.ts';
 import { summarize } from '../../../../state/model/summary.ts';
 import { hasFailed, isOpen, type Task } from '../../../../state/model/task.ts';
 import { withoutCommand } from '../../../words.ts';
@@ -67,11 +68,7 @@ function nextSteps(project: Project): [MainAction, string][] {
   const { tasks } = project.plan;
   const steps: [applies: boolean, MainAction, string][] = [
     [openQuestions(project).length > 0, 'run.inbox', 'Answer what waits in the inbox'],
-    [
-      project.last_end?.kind === 'needs_user' && project.branch !== null,
-      'run.land',
-      "Land the work on the run's branch",
-    ],
+    [hasWorkToLand(project), 'run.land', "Land the work on the run's branch"],
     [!project.loop && tasks.some(hasFailed), 'task.retry', 'Retry a failed task, once it is selected'],
     [!project.loop && (tasks.length === 0 || tasks.some(isOpen)), 'run.toggle', 'Run the plan'],
     [project.loop !== null && project.status !== 'complete', 'run.toggle', 'Let the supervisor go on'],

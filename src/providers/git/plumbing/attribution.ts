@@ -1,21 +1,30 @@
-/** Rules on trees that keep apart what the user did and what a task did, when both work in the same files. */
+/** Rules on trees that keep apart what the user did and what a task did, when both are in the same files. */
 import type { Change } from '../../../state/model/change.ts';
-import { type Merge, mergeTrees } from '../plumbing/merge.ts';
-import { pathsOf, type Trees } from '../plumbing/trees.ts';
+import { mergeTrees } from './git-merge.ts';
+import { type Merge, mergeByPath } from './merge.ts';
+import type { Trees } from './trees.ts';
 
 /** The files were `change.tree` and are `now`: that tree without the change. Conflicting files stay as in the base. */
 export function baseWithEdits(trees: Trees, change: Change, now: string): Promise<Merge> {
-  return mergeTrees(trees, { base: change.tree, ours: change.base, theirs: now });
+  return mergeByPath(trees, { base: change.tree, ours: change.base, theirs: now });
 }
 
 /** The files `now` with the change taken out. Conflicting files stay as they are. */
 export function withoutChange(trees: Trees, change: Change, now: string): Promise<Merge> {
-  return mergeTrees(trees, { base: change.tree, ours: now, theirs: change.base });
+  return mergeByPath(trees, { base: change.tree, ours: now, theirs: change.base });
 }
 
 /** The change applied to another tree. Conflicting files stay as they are there. */
 export function withChange(trees: Trees, change: Change, onto: string): Promise<Merge> {
-  return mergeTrees(trees, { base: change.base, ours: onto, theirs: change.tree });
+  return mergeByPath(trees, { base: change.base, ours: onto, theirs: change.tree });
+}
+
+/** The change on a committed tree, without the user's uncommitted changes that its base holds. */
+export async function withoutUsersChanges(trees: Trees, change: Change, committed: string): Promise<Merge> {
+  const exact = await withChange(trees, change, committed);
+  if (exact.conflicts.length === 0) return exact;
+  // The task may only have renamed a file that the user has edited.
+  return mergeTrees(trees, { base: change.base, ours: committed, theirs: change.tree }, { withoutDrivers: true });
 }
 
 /** What the user has committed is theirs, so it joins the base. A file that is still as in the base is left so. */
@@ -23,8 +32,8 @@ export async function baseWithCommits(trees: Trees, base: string, commits: Chang
   if (commits.base === commits.tree) return base;
   const sides = { base: commits.base, ours: commits.tree, theirs: base };
   const [merged, touched] = await Promise.all([
-    mergeTrees(trees, sides, { ourLinesWin: true }),
-    differing(trees, base, now),
+    mergeByPath(trees, sides, { ourLinesWin: true }),
+    trees.differingPaths(base, now),
   ]);
   return trees.take(base, merged.tree, ({ path }) => touched.has(path));
 }
@@ -40,8 +49,4 @@ export async function withWipedPutBack(trees: Trees, head: string, change: Chang
     trees.distances(change.base, tree),
   ]);
   return trees.take(change.tree, tree, ({ path }) => (after.get(path) ?? 0) < (before.get(path) || 1));
-}
-
-export async function differing(trees: Trees, a: string, b: string): Promise<Set<string>> {
-  return new Set(pathsOf(await trees.diff(a, b)));
 }

@@ -1,7 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Site } from '../../machine/ports.ts';
-import type { PaneTerminal } from '../terminal/types.ts';
+import type { Env } from '../../state/model/env.ts';
 import { makeFolders } from './layout.ts';
 
 interface CliState {
@@ -21,24 +20,8 @@ const STATE: Record<string, CliState> = {
   opencode: { folders: ['.local/share/opencode', '.local/state/opencode', '.config/opencode'] },
 };
 
-/** A pane whose every program is confined as the site demands. They may also write to the attempt's `folder`. */
-export function confinedTerminal(terminal: PaneTerminal, site: Site, worker: string, folder: string): PaneTerminal {
-  const { confine } = site;
-  if (!confine) return terminal;
-  const writable = [folder, ...stateOf(worker, { ...process.env, ...site.env })];
-  return {
-    spawn: (request) => terminal.spawn({ ...request, argv: confine(request.argv, writable) }),
-    print: (text) => terminal.print(text),
-    onOsc: (code, handler) => terminal.onOsc(code, handler),
-    onTyping: (handler) => terminal.onTyping(handler),
-    tail: (lines) => terminal.tail(lines),
-    get typing() {
-      return terminal.typing;
-    },
-  };
-}
-
-function stateOf(worker: string, env: NodeJS.ProcessEnv): string[] {
+/** What a worker has to be able to write to outside its workspace. The folders are made if they are missing. */
+export function stateOf(worker: string, env: Env): string[] {
   const { folders = [], files = [], variable = '' } = STATE[worker] ?? {};
   const inHome = (name: string): string => join(env.HOME || homedir(), name);
   const moved = env[variable];

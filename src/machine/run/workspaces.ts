@@ -1,0 +1,89 @@
+/** Settles where a run's tasks work, just before the first of them starts. */
+import { type Progress, rebased } from '../../state/model/progress.ts';
+import { addQuestion, openQuestions, patchProgress, type RunEnd } from '../../state/model/project.ts';
+import { listSome, plural, slug } from '../../state/model/text.ts';
+import { deliver } from '../delivery.ts';
+import { inform, warn } from '../effects.ts';
+import { endForQuestions } from '../endings.ts';
+import { approvalOf, askWhoseEdits, subjectOf } from '../gates/approval.ts';
+import type { Ports, Workspaces, WorkspacesRequest } from '../ports.ts';
+import { askedIn } from '../questions.ts';
+import { refOf, shelve } from '../shelf.ts';
+import type { RunScope } from './scope.ts';
+
+/** Gives an end if the user has to say something first. */
+export async function prepareWorkspaces(run: RunScope, signal: AbortSignal): Promise<RunEnd | null> {
+  const { ports, policy } = run;
+  if (policy.in_place) return announceInPlace(ports).then(() => null);
+
+  for (const progress of ports.store.project().progress)
+    if (progress.place !== 'shelf' && !(await takeOutOfCheckout(ports, progress, signal)))
+      return endForQuestions(ports.store.project());
+  await deliver(ports);
+  const workspaces = await openWorkspaces(ports, { isolated: run.isolated, commit: policy.commit }, signal);
+  run.workspaces = workspaces;
+  announce(run, workspaces);
+  return null;
+}
+
+/** For work that is to reach the branch that the user is on now. */
+export async function openWorkspaces(
+  { store, repository }: Ports,
+  request: Omit<WorkspacesRequest, 'branch'>,
+  signal: AbortSignal,
+): Promise<Workspaces> {
+  const branch = store.project().branch ?? (await repository.newBranchName(slug(store.project().goal)));
+  if (store.project().branch === null) store.save({ ...store.project(), branch });
+  await repository.delivery(branch).aimAtHead();
+  return repository.workspaces({ ...request, branch }, signal);
+}
+
+/** Shelves work that a run in place left in the user's files. False if it has to ask whose their edits to it are. */
+async function takeOutOfCheckout(ports: Ports, progress: Progress, signal: AbortSignal): Promise<boolean> {
+  const { store, repository } = ports;
+  const { task_id, lane, change, place } = progress;
+  const open = (adopt: boolean) =>
+    repository.inPlace().files.open(refOf(store.project(), progress), { change, applied: true, adopt }, '', signal);
+  const found = await open(place === 'restored');
+  const decision =
+    found.kind === 'entangled' && approvalOf({ ports, seat: progress }, 'adopt', subjectOf(found.diff))?.status;
+  if (found.kind === 'entangled' && decision !== 'approved' && decision !== 'rejected') {
+    const before = store.project();
+    const question = { ...askWhoseEdits(task_id, found), diff: ports.redact(found.diff), task_id, lane };
+    const asked = openQuestions(before).some(({ subject }) => subject === question.subject)
+      ? before
+      : addQuestion(before, question);
+    store.save(asked, ...askedIn(before, asked));
+    return false;
+  }
+
+  const opened = decision === 'approved' ? await open(true) : found;
+  const caughtUp = opened.kind === 'ready' ? { ...progress, ...rebased(progress, opened.change) } : progress;
+  store.save(patchProgress(store.project(), progress, caughtUp));
+  await shelve(ports, caughtUp);
+  if (decision === 'rejected')
+    store.save(
+      patchProgress(store.project(), progress, { claim: null, change: { base: change.base, tree: change.base } }),
+    );
+  return true;
+}
+
+function announce({ ports: { store }, policy }: RunScope, { uncommitted, fromFiles }: Workspaces): void {
+  const arrives = policy.commit ? 'Only checked work arrives there' : 'Checked work arrives there uncommitted';
+  inform(store, `Workers get workspaces of their own, so you can keep working in your checkout. ${arrives}.`);
+  if (uncommitted.length === 0) return;
+  if (fromFiles) inform(store, `They start with your ${counted(uncommitted)}, which no commit will hold.`);
+  else warn(store, `They start from your commits, without your ${counted(uncommitted)}. Commit what the workers need.`);
+}
+
+async function announceInPlace({ store, repository }: Ports): Promise<void> {
+  const unfinished = store.project().progress.filter(({ place }) => place !== 'shelf');
+  const ofTasks = (await Promise.all(unfinished.map(({ change }) => repository.changedFiles(change)))).flat();
+  const own = (await repository.uncommitted()).filter((file) => !ofTasks.some(({ path }) => path === file));
+  inform(store, "Working in place: edits made while a worker runs count as the worker's.");
+  if (own.length > 0) inform(store, `Your ${counted(own)} will be neither committed nor lost.`);
+}
+
+function counted(files: readonly string[]): string {
+  return `${plural(files.length, 'uncommitted file')} (${listSome(files, 3)})`;
+}

@@ -1,0 +1,119 @@
+/** Where each package manager puts its packages, and how it installs what a lock file says. */
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { digestOf } from '../../state/model/digest.ts';
+import { isVirtualenv, sitePackages } from './python.ts';
+
+export const VENV = '.venv';
+
+interface Ecosystem {
+  /** Where it installs to. Without one, its packages are in a cache that all checkouts share. */
+  folder?: string;
+  /** By lock file. The first that exists decides. */
+  commands: Record<string, string>;
+}
+
+const ECOSYSTEMS: Ecosystem[] = [
+  {
+    folder: 'node_modules',
+    commands: {
+      'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
+      'yarn.lock': 'yarn install --frozen-lockfile',
+      'bun.lock': 'bun install --frozen-lockfile',
+      'bun.lockb': 'bun install --frozen-lockfile',
+      'package-lock.json': 'npm ci',
+      'npm-shrinkwrap.json': 'npm ci',
+    },
+  },
+  {
+    folder: VENV,
+    commands: { 'uv.lock': 'uv sync --frozen', 'poetry.lock': 'poetry install', 'Pipfile.lock': 'pipenv sync --dev' },
+  },
+  { folder: 'vendor', commands: { 'composer.lock': 'composer install' } },
+  { commands: { 'Gemfile.lock': 'bundle install' } },
+  { commands: { 'Cargo.lock': 'cargo fetch' } },
+  { commands: { 'go.sum': 'go mod download' } },
+];
+
+const LOCK_FILES = ECOSYSTEMS.flatMap(({ commands }) => Object.keys(commands));
+const PACKAGE_FOLDER =
+  /(^|\/)(node_modules|bower_components|vendor|vendor\/bundle|deps|Pods|\.yarn(\/(cache|unplugged))?)$/;
+/** npm, Yarn, pnpm and Composer each rewrite one of these with every install. */
+const RECEIPTS = [
+  '.package-lock.json',
+  '.yarn-integrity',
+  '.yarn-state.yml',
+  '.modules.yaml',
+  'composer/installed.json',
+];
+
+/** Paths start at the top of a checkout. */
+export interface Installer {
+  command: string;
+  cwd: string;
+  lock: string;
+  folder: string | null;
+}
+
+export function isLockFile(path: string): boolean {
+  return LOCK_FILES.includes(basename(path));
+}
+
+/** For a path that git does not track. */
+export function isPackageFolder(top: string, path: string): boolean {
+  const dir = join(top, path);
+  return (
+    statSync(dir, { throwIfNoEntry: false })?.isDirectory() === true && (PACKAGE_FOLDER.test(path) || isVirtualenv(dir))
+  );
+}
+
+/** For each ecosystem, that of the first of `folders` with a lock file. A monorepo keeps that above its projects. */
+export function installersFor(top: string, folders: readonly string[]): Installer[] {
+  return ECOSYSTEMS.flatMap(({ folder, commands }) => {
+    const all = folders.flatMap((cwd) =>
+      Object.entries(commands).map(([name, command]) => ({
+        command,
+        cwd,
+        lock: join(cwd, name),
+        folder: folder ? join(cwd, folder) : null,
+      })),
+    );
+    return all.find(({ lock }) => existsSync(join(top, lock))) ?? [];
+  });
+}
+
+/** Names the content of those of these files that exist. Line endings differ between checkouts, and do not count. */
+export function fingerprint(top: string, paths: readonly string[]): string {
+  const hash = createHash('sha256');
+  for (const path of paths.filter((each) => existsSync(join(top, each))))
+    hash.update(path).update(readFileSync(join(top, path), 'latin1').replaceAll('\r\n', '\n'));
+  return hash.digest('hex');
+}
+
+/** The files in these folders whose change calls for a set-up command to run again. */
+export function lockFilesIn(folders: readonly string[]): string[] {
+  return folders.flatMap((folder) => [...LOCK_FILES, 'requirements.txt'].map((name) => join(folder, name)));
+}
+
+/** The folders in which these may have packages. */
+export function packageFoldersIn(folders: readonly string[]): string[] {
+  return folders.flatMap((dir) => ECOSYSTEMS.flatMap(({ folder }) => (folder ? join(dir, folder) : [])));
+}
+
+/** It changes with an install into the folder, and not with the caches that tools keep there. */
+export function installStamp(dir: string): string {
+  const shelves = isVirtualenv(dir) ? sitePackages(dir) : [dir];
+  const names = shelves.flatMap((shelf) => readdirSync(shelf)).filter((name) => !/^(\.|__pycache__$)/.test(name));
+  return digestOf(JSON.stringify([dir, names, RECEIPTS.map((name) => modifiedAt(join(dir, name)))]));
+}
+
+/** When something was last installed into the folder. 0 if it is missing. */
+export function installedAt(dir: string): number {
+  if (isVirtualenv(dir)) return Math.max(0, ...sitePackages(dir).map(modifiedAt));
+  return Math.max(...RECEIPTS.map((name) => modifiedAt(join(dir, name)))) || modifiedAt(dir);
+}
+
+export function modifiedAt(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}

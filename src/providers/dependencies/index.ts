@@ -1,0 +1,98 @@
+/** All that a workspace needs beside its tracked files, and the environment in which its programs find it. */
+import { existsSync, readdirSync } from 'node:fs';
+import { delimiter, join, relative } from 'node:path';
+import { passed, type Verdict } from '../../state/model/check.ts';
+import type { Env } from '../../state/model/env.ts';
+import { liesIn } from '../paths.ts';
+import { IgnoredFiles } from './ignored-files.ts';
+import { type Inventory, LIMITS } from './inventory.ts';
+import { misses, missesPackage, notInstalled } from './missing.ts';
+import { Packages, type PackagesOptions } from './packages.ts';
+import { type Move, Relocation } from './relocation.ts';
+
+/** These say who the user is and where their agents keep their sign-ins, wherever that may be. */
+const NEVER_MOVED = /^(HOME|PWD|OLDPWD|TMPDIR|_|(CLOOP|XDG|GIT|SSH|CLAUDE|CODEX|COPILOT|GEMINI)_.*)$/;
+
+export const TOO_LARGE = `over ${LIMITS.bytesEach / 1e6} MB or ${LIMITS.filesEach} files each, or ${LIMITS.bytesInAll / 1e6} MB in all`;
+
+export class Dependencies {
+  readonly files: IgnoredFiles;
+  readonly packages: Packages;
+
+  constructor(private readonly options: PackagesOptions) {
+    this.files = new IgnoredFiles(options);
+    this.packages = new Packages(options);
+  }
+
+  relocation({ packages }: Inventory): Relocation {
+    const { userTop, top, home } = this.options;
+    const ofPackages = packages.map((folder): Move => [folder.source, this.packages.targetOf(folder)]);
+    return new Relocation([[userTop, top], [home, home], ...ofPackages]);
+  }
+
+  /** What to change in an environment, so that nothing in it leads to the user's source or their virtualenv. */
+  env(inventory: Inventory, inherited: Env): Env {
+    const { userTop, top, projectFolders } = this.options;
+    const relocation = this.relocation(inventory);
+    // The user's own is all there is of what was too large to copy, such as a toolchain.
+    const move = (part: string): string =>
+      inventory.tooLarge.some((path) => liesIn(join(userTop, path), part))
+        ? part
+        : (relocation.path(part) ?? relocation.text(part));
+    const env: Record<string, string | undefined> = {};
+    for (const [name, value] of Object.entries(inherited)) {
+      const moved = value?.includes('/') && !NEVER_MOVED.test(name) && value.split(delimiter).map(move).join(delimiter);
+      if (moved && moved !== value) env[name] = moved;
+    }
+    const prepend = (name: string, first: readonly string[]): void => {
+      env[name] = [...new Set([...first, ...((env[name] ?? inherited[name])?.split(delimiter) ?? [])])].join(delimiter);
+    };
+
+    const { python, packages } = inventory;
+    const { outsideVenv } = this.packages;
+    if (python || packages.some(({ path }) => path === null)) {
+      env.VIRTUAL_ENV = outsideVenv;
+      prepend('PATH', [join(outsideVenv, 'bin')]);
+    }
+    if (python?.sources.length) prepend('PYTHONPATH', python.sources.map(move));
+    // Poetry would otherwise leave a virtualenv in its cache for every workspace.
+    if (projectFolders.some((folder) => existsSync(join(top, folder, 'poetry.lock'))))
+      env.POETRY_VIRTUALENVS_IN_PROJECT = 'true';
+    // `uv run` would build the project again for its new path, which takes the network.
+    if (projectFolders.some((folder) => this.packages.fits(join(folder, 'uv.lock')))) env.UV_NO_SYNC = '1';
+    // Cargo tells the checkouts that share a target folder apart by nothing but the times of their files.
+    if (inherited.CARGO_TARGET_DIR?.startsWith('/') && !env.CARGO_TARGET_DIR)
+      env.CARGO_TARGET_DIR = join(top, 'target');
+    return env;
+  }
+
+  /** `uncommitted` lists the user's files that the workspace was not given. */
+  missing(verdict: Verdict, inventory: Inventory, uncommitted: readonly string[]): string | null {
+    if (passed(verdict)) return null;
+    const { userTop, top, exec } = this.options;
+    const named = (path: string): string => relative(exec.dir, join(top, path));
+    const isMissed = (path: string): boolean => !existsSync(join(top, path)) && misses(verdict, named(path));
+
+    const large = inventory.tooLarge.find(isMissed);
+    if (large)
+      return `the workspace lacks your ${named(large)}, which is too large to be copied unasked. Add it to worktree.copy or worktree.link.`;
+    const withheld = inventory.withheld.find(
+      (path) =>
+        !holdsPackages(join(top, path)) &&
+        (misses(verdict, named(path)) || missesPackage(verdict, join(userTop, path))),
+    );
+    if (withheld)
+      return `the workspace lacks your ${named(withheld)}. Have worktree.setup install the packages, or add ${named(withheld)} to worktree.copy.`;
+    const loose = uncommitted.find(isMissed);
+    if (loose)
+      return `the workspace lacks your uncommitted ${named(loose)}. Commit it, or run with one worker and without --isolate.`;
+    const { failure } = this.packages;
+    if (failure) return `${failure}. Install the packages in your own checkout, or set worktree.setup.`;
+    return notInstalled(verdict, exec.dir);
+  }
+}
+
+/** A failed install leaves its folder empty, and tools keep their caches there under hidden names. */
+function holdsPackages(folder: string): boolean {
+  return existsSync(folder) && readdirSync(folder).some((name) => !name.startsWith('.'));
+}

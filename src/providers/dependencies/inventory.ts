@@ -1,0 +1,240 @@
+/** What the user has beside their tracked files that a workspace needs too. It is taken once, when a run begins. */
+import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Executor } from '../../machine/ports.ts';
+import type { Config } from '../../state/model/config.ts';
+import { digestOf } from '../../state/model/digest.ts';
+import { codeOf, invalid } from '../../state/model/errors.ts';
+import { type Context, repositoryPath } from '../git/context.ts';
+import { foldersOf, isWithin } from '../git/plumbing/disk.ts';
+import { CACHE_MARKERS, isDependencyName, isLinkedWorktree, onlyIgnored } from '../git/plumbing/untracked.ts';
+import { liesIn } from '../paths.ts';
+import { entriesUnder } from './copy.ts';
+import { installStamp, isPackageFolder } from './ecosystems.ts';
+import { isVirtualenv, managedVirtualenv, type SharedPython, sharedPython } from './python.ts';
+
+const MB = 1_000_000;
+export const LIMITS = { bytesEach: 50 * MB, filesEach: 10_000, bytesInAll: 500 * MB };
+
+const INCLUDE_FILE = '.worktreeinclude';
+/** A build folder with one of these names the user's sources by their absolute paths. */
+const BUILD_MARKERS = [...CACHE_MARKERS, 'CMakeCache.txt', 'meson-info'];
+
+/** A file or folder to give a workspace. Its path starts at the top of the checkout. */
+export interface Provision {
+  path: string;
+  how: 'copy' | 'link';
+  /** Changes when the user's does. */
+  stamp: string;
+}
+
+export interface PackageFolder {
+  /** From the top of the checkout. Null for a virtualenv outside it. */
+  path: string | null;
+  source: string;
+  stamp: string;
+}
+
+export interface Inventory {
+  files: Provision[];
+  packages: PackageFolder[];
+  python: SharedPython | null;
+  /** Ignored files and folders over the limits. */
+  tooLarge: string[];
+  /** Packages that `worktree.setup` keeps from being copied. */
+  withheld: string[];
+}
+
+export const NOTHING_TO_GIVE: Inventory = { files: [], packages: [], python: null, tooLarge: [], withheld: [] };
+
+/** `exec` runs in the user's checkout, only to ask their tools where things are. */
+export async function takeInventory(
+  context: Context,
+  config: Config['worktree'],
+  exec: Executor,
+  signal: AbortSignal,
+): Promise<Inventory> {
+  const { top, ownPaths } = context;
+  const exists = (path: string): boolean => existsSync(join(top, path)) && !isWithin(path, ownPaths);
+  const named = (how: 'copy' | 'link'): string[] => config[how].map((path) => configuredPath(context, how, path));
+  const [{ ignored, untracked }, included] = await Promise.all([listOutsideGit(context), listIncluded(context)]);
+  const [links, copies] = [named('link').filter(exists), [...named('copy'), ...included].filter(exists)];
+
+  // A link to packages would lead to the user's source through theirs, and an install would change them.
+  const isPackages = (path: string): boolean => isPackageFolder(top, path);
+  const asked = [...links, ...copies].filter(isPackages);
+  const found = [
+    ...ignored,
+    ...untracked.filter((path) => isVirtualenv(join(top, path)) || isDependencyName(path.split('/').at(-1) ?? '')),
+  ];
+  const installed = found.filter((path) => exists(path) && isPackages(path) && !asked.includes(path));
+  const active = activeVirtualenv();
+  const isWithheld = (path: string): boolean =>
+    config.setup !== undefined &&
+    (config.setup.trim() === '' ? realpathSync(join(top, path)) !== active : setsUp(config.setup, path));
+  const packages = [...new Set([...asked, ...installed.filter((path) => !isWithheld(path))])].map((path) =>
+    packageFolder(path, join(top, path)),
+  );
+
+  const venvs = [...asked, ...installed].map((path) => realpathSync(join(top, path))).filter(isVirtualenv);
+  const outside = active ?? (venvs.length === 0 ? await managedVirtualenv(exec, signal) : null);
+  if (outside && !venvs.includes(realpathSync(outside))) packages.push(packageFolder(null, outside));
+  const isUsers = (path: string): boolean => existsSync(path) && path !== '' && liesIn(top, realpathSync(path));
+  const python = outside || venvs.length > 0 ? null : await sharedPython(exec, isUsers, signal);
+
+  const chosen = new Set([...links, ...copies, ...installed]);
+  const small = withinLimits(
+    top,
+    ignored.filter((path) => exists(path) && !isWithin(path, chosen) && !isRebuilt(top, path)),
+  );
+  const provisions = (paths: string[], how: Provision['how']): Provision[] =>
+    paths
+      .filter((path) => !isPackages(path))
+      .map((path) => ({ path, how, stamp: how === 'link' ? '' : stampOfCopy(top, path) }));
+  return {
+    files: [...small.fitting, ...provisions(copies, 'copy'), ...provisions(links, 'link')],
+    packages,
+    python,
+    tooLarge: small.tooLarge,
+    withheld: installed.filter(isWithheld),
+  };
+}
+
+function activeVirtualenv(): string | null {
+  const dir = process.env.VIRTUAL_ENV;
+  return dir && isVirtualenv(dir) ? realpathSync(dir) : null;
+}
+
+function packageFolder(path: string | null, source: string): PackageFolder {
+  return { path, source, stamp: installStamp(source) };
+}
+
+/** A set-up command that names a folder of packages means to make it itself. */
+function setsUp(command: string, path: string): boolean {
+  const name = path.split('/').at(-1)?.replace(/^\./, '');
+  return command
+    .split(/[\s;&|'"()]+/)
+    .some((word) => word.replace(/\/$/, '').split('/').at(-1)?.replace(/^\./, '') === name);
+}
+
+/** Each is a file, or a folder that is ignored or untracked as a whole. */
+async function listOutsideGit({ git, top }: Context): Promise<{ ignored: string[]; untracked: string[] }> {
+  const flags = [
+    '--porcelain',
+    '-z',
+    '--no-renames',
+    '--untracked-files=normal',
+    '--ignored=matching',
+    '--ignore-submodules=all',
+  ];
+  const records = await git.records(['status', ...flags]);
+  const isWhole = (folder: string): boolean => BUILD_MARKERS.some((name) => existsSync(join(top, folder, name)));
+  const listed = (code: string): string[] => {
+    const paths = records
+      .filter((record) => record.startsWith(code))
+      .map((record) => record.slice(3).replace(/\/$/, ''));
+    // A virtualenv or a cache often ignores itself from within, so git lists what is in it.
+    return [
+      ...new Set(
+        paths.map(
+          (path) =>
+            [dirname(path)].find(
+              (parent) => parent !== '.' && existsSync(join(top, parent, '.gitignore')) && isWhole(parent),
+            ) ?? path,
+        ),
+      ),
+    ];
+  };
+  const untracked = listed('??');
+  // Git names only the outermost folder that is new, and packages may lie just inside it.
+  const inside = untracked.flatMap((path) =>
+    lstatSync(join(top, path), { throwIfNoEntry: false })?.isDirectory() && !isPackageFolder(top, path)
+      ? readdirSync(join(top, path)).map((name) => `${path}/${name}`)
+      : [],
+  );
+  return { ignored: listed('!!'), untracked: [...untracked, ...inside] };
+}
+
+/** Caches, build folders and other checkouts, which a workspace makes for itself or has no use for. */
+function isRebuilt(top: string, path: string): boolean {
+  const dir = join(top, path);
+  if (
+    [path, ...foldersOf(path)].some(
+      (part) => isDependencyName(part.split('/').at(-1) ?? '') && !part.endsWith('.egg-info'),
+    )
+  )
+    return true;
+  if (!statSync(dir).isDirectory()) return false;
+  if (BUILD_MARKERS.some((name) => existsSync(join(dir, name)))) return true;
+  return isLinkedWorktree(dir) || namesIn(dir).some((name) => isLinkedWorktree(join(dir, name)));
+}
+
+function namesIn(dir: string): string[] {
+  try {
+    return readdirSync(dir);
+  } catch {
+    return [];
+  }
+}
+
+/** The smallest go first. */
+function withinLimits(top: string, paths: readonly string[]): { fitting: Provision[]; tooLarge: string[] } {
+  const measured = paths
+    .map((path) => ({ path, ...measure(join(top, path), LIMITS) }))
+    .toSorted((a, b) => a.bytes - b.bytes);
+  let total = 0;
+  const fitting: Provision[] = [];
+  const tooLarge: string[] = [];
+  for (const { path, bytes, stamp } of measured) {
+    total += bytes;
+    if (stamp === null) continue;
+    if (bytes <= LIMITS.bytesEach && total <= LIMITS.bytesInAll) fitting.push({ path, how: 'copy', stamp });
+    else tooLarge.push(path);
+  }
+  return { fitting, tooLarge: tooLarge.sort() };
+}
+
+function stampOfCopy(top: string, path: string): string {
+  return (
+    measure(join(top, path), { bytesEach: Number.POSITIVE_INFINITY, filesEach: Number.POSITIVE_INFINITY }).stamp ?? ''
+  );
+}
+
+/** It stops counting at the limits. The stamp is null for what cannot be copied, such as a socket. */
+function measure(path: string, limits: Omit<typeof LIMITS, 'bytesInAll'>): { bytes: number; stamp: string | null } {
+  try {
+    const entry = statSync(path);
+    if (!entry.isDirectory())
+      return {
+        bytes: entry.isFile() ? entry.size : 0,
+        stamp: entry.isFile() ? `${entry.size} ${entry.ctimeMs}` : null,
+      };
+    const stamps: string[] = [];
+    let bytes = 0;
+    for (const [name] of entriesUnder(path)) {
+      const { size, ctimeMs } = lstatSync(join(path, name));
+      bytes += size;
+      if (bytes > limits.bytesEach || stamps.push(`${name} ${ctimeMs}`) > limits.filesEach)
+        return { bytes: Number.POSITIVE_INFINITY, stamp: '' };
+    }
+    return { bytes, stamp: digestOf(stamps.join('\n')) };
+  } catch (error) {
+    if (codeOf(error) === undefined) throw error;
+    return { bytes: 0, stamp: null };
+  }
+}
+
+function configuredPath({ prefix }: Context, key: string, path: string): string {
+  const resolved = repositoryPath(prefix, path)?.replace(/\/$/, '');
+  if (resolved && resolved !== '.' && !resolved.split('/').includes('.git')) return resolved;
+  throw invalid(`worktree.${key} names "${path}". Name a file or folder inside the repository instead.`);
+}
+
+async function listIncluded({ git, top, prefix }: Context): Promise<string[]> {
+  if (![join(top, INCLUDE_FILE), join(top, prefix, INCLUDE_FILE)].some((file) => existsSync(file))) return [];
+  const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-per-directory=${INCLUDE_FILE}`];
+  const files = (await git.records(args)).filter((path) => !path.endsWith('/'));
+  const packagesAbove = (path: string): string | undefined =>
+    foldersOf(path).find((folder) => isPackageFolder(top, folder));
+  return [...new Set((await onlyIgnored(git, files)).map((path) => packagesAbove(path) ?? path))];
+}

@@ -1,0 +1,42 @@
+/** Turns paths into the user's checkout, or their virtualenv, into those of a workspace. */
+import { existsSync, realpathSync } from 'node:fs';
+import { isAbsolute, relative, resolve } from 'node:path';
+import { liesIn } from '../paths.ts';
+
+export type Move = readonly [from: string, to: string];
+
+export class Relocation {
+  private readonly moves: ReadonlyMap<string, string>;
+  private readonly mentions: RegExp;
+
+  /** Where one folder lies in another, the inner one's move holds. */
+  constructor(moves: readonly Move[]) {
+    const named = moves.flatMap(([from, to]) => namesOf(from).map((name): Move => [name, to]));
+    this.moves = new Map(named.toSorted(([a], [b]) => b.length - a.length));
+    const folders = [...this.moves.keys()].map((from) => from.replace(/[.*+?^${}()|[\]\\]/g, '\\$&'));
+    this.mentions = new RegExp(`(?<![\\w.-])(${folders.join('|')})(?![\\w.-])`, 'g');
+  }
+
+  /** Null if it leads into none of the folders, not even through a symlink. */
+  path(path: string): string | null {
+    if (!isAbsolute(path)) return null;
+    return this.literal(path) ?? (existsSync(path) ? this.literal(realpathSync(path)) : null);
+  }
+
+  text(text: string): string {
+    return text.replace(this.mentions, (from) => this.moves.get(from) ?? from);
+  }
+
+  private literal(path: string): string | null {
+    const [from, to] = [...this.moves].find(([folder]) => liesIn(folder, path)) ?? [];
+    return from === undefined ? null : to + path.slice(from.length);
+  }
+}
+
+/** A user who reaches the folder through a symlink has that name in what their tools have written. */
+function namesOf(folder: string): string[] {
+  const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+  const { PWD = '/' } = process.env;
+  const asTyped = resolve(PWD, relative(real(PWD), folder));
+  return [...new Set([folder, real(folder), real(asTyped) === real(folder) ? asTyped : folder])];
+}

@@ -1,0 +1,99 @@
+/** What the workspaces of a run start from. This is the one moment at which a run reads the user's checkout. */
+import type { Executor, Workspace, Workspaces, WorkspacesRequest } from '../../../machine/ports.ts';
+import type { Config } from '../../../state/model/config.ts';
+import { listSome } from '../../../state/model/text.ts';
+import { TOO_LARGE } from '../../dependencies/index.ts';
+import { type Inventory, takeInventory } from '../../dependencies/inventory.ts';
+import { projectPaths } from '../context.ts';
+import type { GitDelivery } from '../delivery/delivery.ts';
+import type { Line } from '../delivery/line.ts';
+import type { UserCheckout } from '../delivery/user-checkout.ts';
+import { requireNoOperation } from '../plumbing/operations.ts';
+import { readSubmodules } from '../plumbing/submodules.ts';
+import { Worktree } from './checkout.ts';
+import type { Slot } from './slot.ts';
+import { UsersChanges } from './users-changes.ts';
+
+export interface RunStart {
+  line: Line;
+  /** Each task is to have a commit to its name. */
+  recordsCommits: boolean;
+  /** The workspaces hold the user's uncommitted changes. */
+  fromFiles: boolean;
+  usersChanges: UsersChanges;
+  /** The user's uncommitted files, and the submodules in which they have some. From the top of the checkout. */
+  uncommitted: readonly string[];
+  inSubmodules: readonly string[];
+  inventory: Inventory;
+  setup: string | undefined;
+  leftOut(): Promise<ReadonlyMap<string, string>>;
+}
+
+export interface Sources {
+  user: UserCheckout;
+  /** Runs in the user's checkout. */
+  exec: Executor;
+  delivery: GitDelivery;
+  config: Config['worktree'];
+  slot(number: number): Slot;
+}
+
+export async function openWorkspaces(
+  sources: Sources,
+  request: WorkspacesRequest,
+  signal: AbortSignal,
+): Promise<Workspaces> {
+  const { context } = sources.user;
+  const start = await readStart(sources, request, signal);
+  const { tooLarge } = start.inventory;
+  if (tooLarge.length > 0)
+    context.warn(
+      `Workspaces get your ignored files, but not ${listSome(projectPaths(context, tooLarge))} (${TOO_LARGE}). If the work needs one, add it to worktree.copy or worktree.link.`,
+    );
+  const opened = new Map<number, Workspace>();
+  return {
+    uncommitted: projectPaths(context, [...start.uncommitted, ...start.inSubmodules]),
+    fromFiles: start.fromFiles,
+    get(number) {
+      const slot = sources.slot(number);
+      const workspace = opened.get(number) ?? { files: new Worktree(slot, start), exec: slot.exec };
+      opened.set(number, workspace);
+      return workspace;
+    },
+  };
+}
+
+async function readStart(
+  { user, exec, delivery, config }: Sources,
+  request: WorkspacesRequest,
+  signal: AbortSignal,
+): Promise<RunStart> {
+  const { context } = user;
+  const { trees, refs } = context;
+  const wantsFiles = !request.isolated || !request.commit || context.private;
+  // Half way through a merge or a rebase, the files are nothing to build on.
+  if (wantsFiles) requireNoOperation(context.gitDir);
+  const head = await refs.head();
+  const [files, inventory, submodules, { target, waiting }] = await Promise.all([
+    user.snapshot(head.tree),
+    takeInventory(context, config, exec, signal),
+    readSubmodules(context.git),
+    delivery.branch.read(),
+  ]);
+  // The private history must stay behind work that waits, since nobody could merge the two by hand.
+  if (request.commit && !waiting) await user.recordEdits(head, files);
+
+  const fromFiles = wantsFiles && target.isHead;
+  const carried = fromFiles && request.commit && !context.private;
+  return {
+    line: request.commit ? delivery.branch : await delivery.uncommitted.open(head, files),
+    recordsCommits: request.commit,
+    fromFiles,
+    usersChanges: new UsersChanges(trees, { base: head.tree, tree: carried ? files : head.tree }),
+    uncommitted: context.private ? [] : user.ownWork(await trees.diff(head.tree, files)),
+    inSubmodules: Object.entries(submodules).flatMap(([path, { edits }]) => (edits ? path : [])),
+    inventory,
+    setup: config.setup,
+    leftOut: () => user.index.leftOut(),
+  };
+}

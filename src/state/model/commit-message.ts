@@ -1,0 +1,78 @@
+/** The message of a task's commit. Its title and summary are other people's text, and stay text. */
+import wrap from 'wrap-ansi';
+import { oneLine, plainText, trimMiddle } from './text.ts';
+
+const WIDTH = 72;
+/** What commitlint's usual rules allow a line. */
+const LONGEST_LINE = 100;
+const LONGEST_SUMMARY = 2000;
+
+const CONVENTIONAL = /^(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\([^()]+\))?!?: \S/;
+/** Git, GitHub and release tools give such a line a meaning of its own. */
+const TRAILER = /^([ *|]*(?:[A-Za-z][\w-]*|BREAKING CHANGE)) *:(?!\/\/|$) */gm;
+/** Git takes all below one of these for a patch, or cuts it off. */
+const DIVIDER = /^(---|# -+ >8|diff -|Index: )/gm;
+
+/** The first that matches a title decides. */
+const TYPES: [type: string, title: RegExp][] = [
+  ['fix', /^(fix|repair|correct|mend|resolve|prevent|stop|handle|guard)\b/i],
+  ['refactor', /^(refactor|rename|move|extract|split|simplify|restructure|inline|clean up)\b/i],
+  ['chore', /^(bump|upgrade|pin|set up|configure|scaffold)\b/i],
+];
+const DOCS = /\.(md|mdx|rst|adoc)$|(^|\/)docs?\//i;
+const TESTS = /(^|\/)(tests?|__tests__|spec)\/|[._](test|spec)\.\w+$|(^|\/)test_[^/]+$/;
+
+export interface CommitDetails {
+  title: string;
+  summary: string;
+  /** The paths that the commit changes. */
+  files: readonly string[];
+  conventional: boolean;
+  trailers: readonly string[];
+}
+
+export function isConventional(subject: string): boolean {
+  return CONVENTIONAL.test(subject);
+}
+
+export function commitMessage({ title, summary, files, conventional, trailers }: CommitDetails): string {
+  const line = oneLine(title);
+  const heading = conventional ? conventionalSubject(line, files) : line;
+  const subject = shortened(heading, conventional ? WIDTH : LONGEST_LINE);
+  const paragraphs = [subject === heading ? '' : line, trimMiddle(plainText(summary).trim(), LONGEST_SUMMARY)];
+  return `${[subject, ...paragraphs.map(asBody), trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
+}
+
+function conventionalSubject(title: string, files: readonly string[]): string {
+  if (isConventional(title)) return title;
+  const only = (kind: RegExp): boolean => files.length > 0 && files.every((file) => kind.test(file));
+  const type = only(DOCS)
+    ? 'docs'
+    : only(TESTS)
+      ? 'test'
+      : (TYPES.find(([, words]) => words.test(title))?.[0] ?? 'feat');
+  const words = title.replace(/[.\s]+$/, '');
+  // commitlint wants a small first letter, which a name such as API or OAuth cannot be given.
+  const isName = !/^\p{L}\p{Ll}*(?![\p{L}\d])/u.test(words) && /^[^\p{Ll}\p{Lo}]/u.test(words);
+  return `${type}: ${isName ? `${type === 'feat' ? 'add' : 'update'} ${words}` : words.replace(/^./u, (first) => first.toLowerCase())}`;
+}
+
+function shortened(line: string, limit: number): string {
+  return line.length > limit ? `${wrap(line, limit - 1, { hard: true }).split('\n')[0]}…` : line;
+}
+
+function asBody(text: string): string {
+  const lines = text.split('\n').flatMap((line) => {
+    const indent =
+      /^\s*/
+        .exec(line)?.[0]
+        .replaceAll('\t', '  ')
+        .slice(0, WIDTH / 2) ?? '';
+    const soft = wrap(line.trim(), WIDTH - indent.length);
+    // A little room is left for what the replacements below add.
+    return wrap(soft, LONGEST_LINE - indent.length - 4, { hard: true })
+      .split('\n')
+      .map((part) => (part ? indent + part : ''));
+  });
+  return lines.join('\n').replace(DIVIDER, ' $1').replace(TRAILER, '$1 - ').trimEnd();
+}
