@@ -16,7 +16,9 @@ export const sharedText = (state: string) => TASK_IDS.map((id) => `${state} ${id
 const script = (name: string) => readFileSync(new URL(name, import.meta.url), 'utf8');
 export const lines = (text: string | null) => text?.split('\n').filter(Boolean) ?? [];
 
-export function arena({ inPlace, hooks }) {
+export const WAYS = { 'in place': ['--in-place'], 'in one workspace': [], 'in three workspaces': ['-j', '3'] };
+
+export function arena({ way, hooks }) {
   const project = planned(
     GRAPH.map((depends_on, index) => task(index + 1, { depends_on })),
     {
@@ -24,6 +26,7 @@ export function arena({ inPlace, hooks }) {
       files: {
         '.gitignore': '*.local\n',
         'shared.txt': sharedText('open'),
+        'diary.txt': '',
         'staged.txt': 'committed\n',
         'unstaged.txt': 'committed\n',
       },
@@ -33,20 +36,20 @@ export function arena({ inPlace, hooks }) {
   project.sh(`echo stashed > unstaged.txt; git stash -q
     echo staged >> staged.txt; git add staged.txt; echo 'and then edited' >> staged.txt
     echo unstaged >> unstaged.txt; echo untracked > untracked.txt; echo ignored > notes.local`);
-  // From a worktree, work on a file that the user has edited would wait for `cloop land`.
-  if (inPlace) project.sh(`echo "the user's line" >> shared.txt`);
+  project.sh(`echo "the user's line" >> shared.txt`);
   if (hooks) project.write({ '.git/hooks/pre-commit': '#!/bin/sh\nsleep 0.05\n' });
 
   mkdirSync(join(home, 'workers'));
   writeFiles(home, { 'bin/git': script('git.sh') });
-  Object.assign(env, { PATH: `${home}/bin:${env.PATH}`, CHAOS_PROJECT: dir });
+  Object.assign(env, { PATH: `${home}/bin:${env.PATH}` });
   const layout = layoutOf(dir, join(home, '.cloop'));
   const sh = (line: string) => project.sh(`PATH=\${PATH#*:}; ${line}`);
 
   return {
     ...project,
     sh,
-    inPlace,
+    way,
+    flags: WAYS[way],
     saved: () => JSON.parse(project.read('.cloop/project.json')),
     journal: () => project.read('.cloop/events.jsonl'),
     gitCalls: () => lines(project.readHome('calls')),

@@ -3,6 +3,8 @@
 # ~/trap names as "before|after|full PHASE COMMAND": it kills the host before or after the call, or fills the disk.
 PATH=${PATH#*:}
 
+project=$HOME/../project
+
 skip=
 for command; do
   if [ "$skip" ]; then skip=; elif [ "$command" = -c ]; then skip=1; else break; fi
@@ -10,11 +12,11 @@ done
 
 # "commit" lasts from a landing's intent to its result, and "follow" until the user's branch has caught up.
 phase=work
-read -r users <"$CHAOS_PROJECT/.git/refs/heads/main"
-for branch in "$CHAOS_PROJECT"/.git/refs/heads/cloop/*; do
+read -r users <"$project/.git/refs/heads/main"
+for branch in "$project"/.git/refs/heads/cloop/*; do
   { read -r runs <"$branch"; } 2>/dev/null && [ "$runs" != "$users" ] && phase=follow
 done
-grep -qs '"landing": *{' "$CHAOS_PROJECT/.cloop/project.json" && phase=commit
+grep -qs '"landing": *{' "$project/.cloop/project.json" && phase=commit
 echo "$phase $command" 2>/dev/null >>"$HOME/calls"
 
 { read -r when point <"$HOME/trap"; } 2>/dev/null

@@ -5,13 +5,14 @@ import { lines, sharedText, TASK_IDS } from './arena.ts';
 
 const byNumber = (a: number, b: number) => a - b;
 
-export async function expectPromisesKept(arena, edits, usersWork: string) {
+export async function expectPromisesKept(arena, edits, usersWork: string, typed = null) {
   const { status, plan } = arena.json('status');
   expect(lines(arena.readHome('violations')), 'what the workers met').toEqual([]);
   expect(status).toBe('complete');
   expectEachChangeOnce(arena, plan.tasks);
   expectEditsKept(edits.made, plan.tasks);
-  expect(arena.usersWork(), "the user's uncommitted work").toBe(usersWork);
+  if (typed) expectUsersWorkKept(arena, typed);
+  else expect(arena.usersWork(), "the user's uncommitted work").toBe(usersWork);
   await waitFor(
     () => arena.processes().length === 0,
     () => `these processes to end: ${JSON.stringify(arena.processes())}`,
@@ -20,9 +21,9 @@ export async function expectPromisesKept(arena, edits, usersWork: string) {
 
 function expectEachChangeOnce(arena, tasks) {
   const log = arena.sh(
-    'git log --reverse --name-only --format="@%H %(trailers:key=Cloop-Task,valueonly,separator=%x2C)"',
+    'git log --reverse --topo-order --no-merges --grep=^Cloop-Task: --name-only --format="@%H %(trailers:key=Cloop-Task,valueonly,separator=%x2C)"',
   );
-  const [, , ...entries] = log.split('@');
+  const [, ...entries] = log.split('@');
   const commits = entries.map((entry) => {
     const [heading, ...files] = lines(entry);
     const [commit, id] = heading.split(' ');
@@ -47,6 +48,39 @@ function expectEachChangeOnce(arena, tasks) {
     ).toEqual(wanted);
   }
   expect(arena.sh('git show HEAD:shared.txt')).toBe(sharedText('done').trim());
+}
+
+function expectUsersWorkKept(arena, { diary, shared, staged, committed, commits }) {
+  const shown = (revision: string) => arena.sh(`git show ${revision}:diary.txt`);
+  expect([arena.read('diary.txt'), shown(''), shown('HEAD')], 'the diary').toEqual([
+    diary,
+    staged.trim(),
+    committed.trim(),
+  ]);
+  expect(arena.read('shared.txt')).toBe(`${sharedText('done')}the user's line\n${shared}`);
+  expect(['staged.txt', 'unstaged.txt', 'untracked.txt', 'notes.local'].map(arena.read)).toEqual([
+    'committed\nstaged\nand then edited\n',
+    'committed\nunstaged\n',
+    'untracked\n',
+    'ignored\n',
+  ]);
+  expect(lines(arena.sh('git log --first-parent --reverse --grep=^Mine --format=%s')), 'their commits').toEqual(
+    commits,
+  );
+  const inCommits = lines(arena.sh('git log --grep=^Mine --name-only --format='));
+  expect(
+    inCommits.filter((file) => !['diary.txt', 'staged.txt'].includes(file)),
+    'swept into their commits',
+  ).toEqual([]);
+  const dirty = lines(arena.sh("git status --porcelain -- . ':!.cloop' | cut -c4-")).filter(
+    (file) => file !== 'diary.txt',
+  );
+  expect(dirty).toEqual(['shared.txt', 'staged.txt', 'unstaged.txt', 'untracked.txt']);
+  expect(arena.sh('git branch; git stash list | wc -l; ls .git | grep lock; :').split(/\s+/)).toEqual([
+    '*',
+    'main',
+    '1',
+  ]);
 }
 
 /** An edit whose host died under it may have been made or not, but it has to say so. */

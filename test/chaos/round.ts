@@ -21,7 +21,7 @@ function kill(pid: number) {
 
 /** `tally` is shared by all rounds, so that each git call gets its turn before any has a second. */
 export function round(arena, dice, edits, tally) {
-  const slots = ['-j', arena.inPlace ? '1' : '3'];
+  const { flags } = arena;
   const deaths: number[] = [];
   const gone = new Set<number>();
   const story: string[] = [];
@@ -36,11 +36,14 @@ export function round(arena, dice, edits, tally) {
 
   function resume() {
     if (going()) return;
-    const run = arena.start('run', ...slots);
+    const run = arena.start('run', ...flags);
     foreground = run;
     run.exited.then((code) => {
       foreground = null;
-      const overtaken = run.output().includes('The plan changed as the run ended');
+      // The user may get in first with an edit of the plan or a commit, and the next run takes that in.
+      const overtaken = /The plan changed as the run ended|with your latest commits|at the same moment/.test(
+        run.output(),
+      );
       if (code && !overtaken) surprise = `cloop run exited with ${code}:\n${run.output()}`;
     });
   }
@@ -64,7 +67,7 @@ export function round(arena, dice, edits, tally) {
   async function openWorkbench() {
     const [before, attaching] = [starts(), going()];
     if (attaching) await until(() => arena.host() || !going(), 'the host to listen');
-    const app = arena.terminal(attaching ? ['tui'] : ['tui', '--start', ...slots]);
+    const app = arena.terminal(attaching ? ['tui'] : ['tui', '--start', ...flags]);
     await app.waitFor(/Task \d/, PATIENCE_MS);
     // With no run to attach to, an open workbench keeps an idle host alive.
     await until(() => attaching || starts() > before || allDone(), 'the workbench to start the run');
@@ -77,7 +80,7 @@ export function round(arena, dice, edits, tally) {
 
   async function atGitCall(phases: RegExp) {
     resume();
-    const mode = arena.inPlace ? 'in place' : 'worktrees';
+    const mode = arena.way;
     const seen = await until(() => {
       const calls = arena.gitCalls().filter((call) => phases.test(call));
       return (calls.length > 0 || !going()) && calls;
@@ -150,7 +153,7 @@ export function round(arena, dice, edits, tally) {
     return fresh.filter(([, pid]) => live.has(pid)).map(([id, pid]) => ({ id, pid }));
   }
 
-  async function play(wanted: number) {
+  async function play(wanted: number, user) {
     const landing = 'host, between two steps of a landing';
     const anyInstant = 'host, at a random instant';
     const kinds = [...Object.keys(KILLS), 'worker', ...Array(6).fill(landing)];
@@ -167,6 +170,7 @@ export function round(arena, dice, edits, tally) {
     }
     await edits.settled();
     await until(() => !going(), 'the run to end');
+    await user?.stop();
     if (!surprise && !(allDone() && arena.saved().status === 'complete')) resume();
     await until(() => !going(), 'the last run to end');
     expect(surprise).toBeNull();

@@ -104,7 +104,7 @@ test('a question reaches the user, is not retried until answered, and hides its 
   expect(project.sh('git show --name-only --format= HEAD')).toBe('1.txt\ndraft.txt');
 });
 
-test('a worker cannot take the controls', () => {
+test('a worker cannot take the controls, even in place', () => {
   const project = planned([task(1), task(2), task(3)], {
     worker: `case $id in
       1) sed -i.bak 's/"pending"/"done"/g' .cloop/project.json; echo 'verify: {commands: []}' >> .cloop/config.yaml; ${HONEST} ;;
@@ -114,7 +114,7 @@ test('a worker cannot take the controls', () => {
     env: { CLOOP: inject('cloop') },
   });
   const config = project.read('.cloop/config.yaml');
-  expect(project.ok('run').stderr).toContain('have been restored');
+  expect(project.ok('run', '--in-place').stderr).toContain('have been restored');
 
   expect(project.readHome('refusal').match(/a worker may not control cloop/g)).toHaveLength(2);
   expect(outcomes(project)).toEqual(['verified', 'verified', 'verified']);

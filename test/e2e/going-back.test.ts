@@ -91,7 +91,7 @@ test('in a terminal, run asks its questions inline, and --review holds each diff
 
 test("Ctrl+C while verify has the files at the start's tree puts them back", async () => {
   const project = planned([task(1)]);
-  project.ok('run');
+  project.ok('run', '--in-place');
   project.configure({ verify: { commands: ['test ! -f 1.txt || exit 1; echo $$ > ~/held-base; sleep 300'] } });
   project.write({ 'mine.txt': 'mine\n' });
   const verify = project.start('verify');

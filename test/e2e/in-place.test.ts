@@ -17,7 +17,7 @@ test("the user's changes are neither committed nor lost, whatever git commands t
   project.write({ 'shared.txt': LINES.replace('one', 'mine'), 'staged.txt': 'new\n', 'untracked.txt': 'mine\n' });
   project.sh('git add staged.txt');
   const dirty = project.dirty();
-  project.ok('run');
+  project.ok('run', '--in-place');
 
   expect(project.commits()).toEqual(['Task 1', 'Task 2', 'Task 3']);
   expect(['HEAD~2', 'HEAD~', 'HEAD'].map((commit) => changed(project, commit))).toEqual([
@@ -33,7 +33,7 @@ test("the user's changes are neither committed nor lost, whatever git commands t
 
 test("edits and commits during a pause are the user's", async () => {
   const project = planned([task(1)], { worker: `echo half > half.txt; hold 1; ${HONEST}` });
-  const run = project.start('run');
+  const run = project.start('run', '--in-place');
   await project.held('1');
   run.signal('SIGTERM');
   expect(await run.exited).toBe(143);
@@ -41,7 +41,7 @@ test("edits and commits during a pause are the user's", async () => {
   project.write({ 'mine.txt': 'uncommitted\n', 'README.md': 'committed\n' });
   project.sh('git commit -qm Mine README.md');
   project.release('1');
-  project.ok('run');
+  project.ok('run', '--in-place');
   expect([project.commits(), changed(project), project.dirty()]).toEqual([
     ['Mine', 'Task 1'],
     '1.txt\nhalf.txt',
@@ -52,22 +52,23 @@ test("edits and commits during a pause are the user's", async () => {
 test("a change that conflicts with the user's is shelved, and lands once they have committed", () => {
   const project = planned([task(1)], { files: { 'shared.txt': LINES }, worker: `echo task > shared.txt; ${HONEST}` });
   project.write({ 'shared.txt': 'mine\n' });
-  expect(project.exits(4, 'run').stdout).toContain('conflicts with your uncommitted changes in shared.txt');
+  expect(project.exits(4, 'run', '--in-place').stdout).toContain(
+    'conflicts with your uncommitted changes in shared.txt',
+  );
   expect([project.read('shared.txt'), project.read('1.txt')]).toEqual(['mine\n', null]);
 
   project.sh('git commit -qam Mine');
-  project.ok('run');
+  project.ok('run', '--in-place');
   expect(project.commits()).toEqual(['Mine', 'Task 1']);
 });
 
 test("a hook's rejection is a failed check, and --no-commit leaves the change in the files", () => {
   const project = planned([task(1), task(2)], { worker: `${HONEST}; [ $attempt = 1 ] || echo tidy > $id.txt` });
   project.write({ '.git/hooks/pre-commit': '#!/bin/sh\ngrep -q tidy 1.txt || { echo "1.txt is untidy"; exit 1; }' });
-  project.exits(3, 'run', '--steps', '2');
+  project.exits(3, 'run', '--in-place', '--steps', '2');
   expect(project.prompt(1)).toContain('1.txt is untidy');
 
-  expect(project.exits(2, 'run', '--no-commit', '-j', '2').stderr).toContain('only in place');
-  project.ok('run', '--no-commit');
+  project.ok('run', '--in-place', '--no-commit');
   expect([project.commits(), project.dirty()]).toEqual([['Task 1'], '?? 2.txt']);
 });
 
@@ -84,7 +85,7 @@ test.for(Object.entries(ODD_REPOSITORIES))(
   ([, { options, prepare }]) => {
     const project = planned([task(1), task(2), task(3)], options);
     project.sh(prepare);
-    project.exits(3, 'run', '--steps', '1');
+    project.exits(3, 'run', '--in-place', '--steps', '1');
     project.ok('run', '-j', '2');
     expect([project.commits().sort(), project.dirty()]).toEqual([['Task 1', 'Task 2', 'Task 3'], '']);
   },
@@ -96,7 +97,7 @@ test('a project in a subfolder of its repository is found from below, and works 
     replies: { plan: { tasks: [task(1), task(2)] } },
   });
   project.ok('-C', 'app', 'init', 'Build the thing');
-  project.exits(3, '-C', join(project.dir, 'app/src'), 'run', '--steps', '1');
+  project.exits(3, '-C', join(project.dir, 'app/src'), 'run', '--in-place', '--steps', '1');
   project.ok('-C', 'app/src', 'run', '--isolate');
   expect([changed(project, 'HEAD~'), changed(project)]).toEqual(['app/1.txt', 'app/2.txt']);
   expect(project.exits(2, 'status').stderr).toContain('There is no cloop project');
@@ -109,8 +110,7 @@ test('an empty folder that is no repository gets the same gates, and its test co
     worker: `${HONEST}; printf 'test:\\n\\t! test -f broken\\n' > Makefile
       if [ $id.$attempt = 2.1 ]; then touch broken; else rm -f broken; fi`,
   });
-  expect(project.exits(2, 'run', '-j', '2').stderr).toContain('git init');
-  expect(project.ok('run').stderr).toContain('but now `make test` fails');
+  expect(project.ok('run', '--in-place').stderr).toContain('but now `make test` fails');
   expect(project.ok('task', 'diff', '2').stdout).toContain('+task 2');
   expect(project.sh('ls -A').split('\n').sort()).toEqual(['.cloop', '1.txt', '2.txt', 'Makefile']);
 });

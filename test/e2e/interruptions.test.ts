@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { HONEST, isAlive, planned, task } from '../support/project.ts';
 import { waitFor } from '../support/wait.ts';
 
-async function crash(project, hold: string) {
-  const run = project.start('run');
+async function crash(project, hold: string, ...flags: string[]) {
+  const run = project.start('run', ...flags);
   const worker = await project.held(hold);
   run.signal('SIGKILL');
   await waitFor(
@@ -28,7 +28,7 @@ test('a check that the user made pass after a crash does not verify the task', a
 test("after an error in mid-attempt, the user's later edits stay their own", () => {
   // With a file in the way of the objects' folders, git cannot save the worker's change.
   const project = planned([task(1)], { worker: `${HONEST}; mv .git/objects ~/objects; touch .git/objects` });
-  project.exits(1, 'run');
+  project.exits(1, 'run', '--in-place');
   later(
     project,
     'rm .git/objects; mv ~/objects .git/objects; echo mine > mine.txt; echo "model: m" >> .cloop/config.yaml',
@@ -50,7 +50,7 @@ test('a run carries on from the recovery copy after a crash and the loss of .clo
 
 test('init archives a project that only the recovery copy holds, and leaves the files alone', async () => {
   const project = planned([task(1)], { worker: 'echo half > half.txt; hold 1' });
-  await crash(project, '1');
+  await crash(project, '1', '--in-place');
   project.sh('rm -rf .cloop .git; git init -q');
   project.ok('init', 'Another goal');
   expect([project.status().goal, project.tasks(), project.read('half.txt')]).toEqual(['Another goal', [], 'half\n']);

@@ -20,7 +20,7 @@ test('eight worktrees start at once, each with its own port and all it needs, no
   for (const id of ids) project.release(`${id}`);
 
   expect(await run.exited, run.output()).toBe(0);
-  expect(run.output()).toContain('Worktrees do not see your');
+  expect(run.output()).toContain('without your 1 uncommitted file');
   expect(project.readHome('saw-8')).toBe('env\nlocal\ncache\nbuilt\n');
   expect(new Set(project.readHome('ports').trim().split('\n')).size).toBe(8);
   expect(project.sh('git diff --name-only HEAD~8').split('\n')).toEqual(ids.map((id) => `${id}.txt`));
@@ -63,7 +63,8 @@ test('work that a crash left in a worktree outlives the removal of that worktree
   expect(project.json('worktrees')).toHaveLength(1);
   project.ok('worktrees', 'clean');
   expect(project.sh('git worktree list').split('\n')).toHaveLength(1);
-  expect(project.ok('resume').stderr).toContain('Working in worktrees');
+  project.write({ 'mine.txt': 'mine\n' });
+  expect(project.ok('resume').stderr).toContain('They start from your commits');
   expect(project.sh('git show --name-only --format= HEAD')).toBe('1.txt\nhalf.txt');
 });
 

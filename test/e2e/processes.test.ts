@@ -55,17 +55,26 @@ test('a worker that repeats itself for ever is ended at the time limit of an att
   expect(project.readHome('pids').split(' ').map(Number).map(isAlive)).toEqual([false, false]);
 });
 
-test('a crash in the middle of a commit makes the task done once', async () => {
-  const project = planned([task(1), task(2)]);
-  project.write({ '.git/hooks/post-commit': '#!/bin/sh\nrm "$0"; echo $$ > ~/held-commit; sleep 300' });
-  const run = project.start('run');
-  await project.held('commit');
-  run.signal('SIGKILL');
-  await run.exited;
+test.for(['--no-in-place', '--in-place'])(
+  'a crash in the middle of a commit makes the task done once, %s',
+  async (way) => {
+    const project = planned([task(1), task(2)]);
+    project.write({
+      '.git/hooks/post-commit': '#!/bin/sh\n[ -e ~/held-commit ] || { echo $$ > ~/held-commit; sleep 300; }',
+    });
+    const run = project.start('run', way);
+    await project.held('commit');
+    run.signal('SIGKILL');
+    await run.exited;
 
-  project.ok('run');
-  expect([project.attempts(), project.commits(), project.dirty()]).toEqual([['1.1', '2.1'], ['Task 1', 'Task 2'], '']);
-});
+    project.ok('run');
+    expect([project.attempts(), project.commits(), project.dirty()]).toEqual([
+      ['1.1', '2.1'],
+      ['Task 1', 'Task 2'],
+      '',
+    ]);
+  },
+);
 
 test('a run is steered from other processes', async () => {
   const { project, run, pids } = await stuckAtTaskTwo();

@@ -108,9 +108,9 @@ test('an edit to an existing test is told of, and asked about if a project check
     });
   expect(setUp([]).ok('run').stderr).toMatch(/#1 It edits protected files.*add\.test\.js/);
 
-  const blind = setUp(['no-such-runner']);
-  const { stdout } = blind.exits(4, 'run');
-  expect(stdout).toContain('`no-such-runner` could not run, so nothing shows');
+  const blind = setUp(['./no-such-runner']);
+  const { stdout } = blind.exits(4, 'run', '--in-place');
+  expect(stdout).toContain('`./no-such-runner` could not run, so nothing shows');
   expect(stdout).toContain('its unfinished change is in your files');
   expect(blind.ok('report').stdout).toMatch(/Waiting for you[\s\S]*q1: Task 1 changes protected files/);
   expect(blind.commits()).toEqual([]);

@@ -59,7 +59,7 @@ test("a worktree that cannot be made stops the run, and nothing happens in the u
   const project = planned([task(1)], { config: { worktree: { setup: 'echo no disk; exit 1' } } });
   const { stdout, stderr } = project.exits(1, 'run', '-j', '2');
   expect(stdout).toContain('no disk');
-  expect(stderr).toContain('Setting up worktree 1: echo no disk');
+  expect(stderr).toContain('Setting up workspace 1: echo no disk');
   expect(stderr).toMatch(/#1 is pending again: .*\(exit code 1\)\.\n/);
   project.configure({});
   project.ok('worktrees', 'clean');

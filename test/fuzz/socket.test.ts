@@ -7,7 +7,14 @@ import { newProject } from '../../src/state/model/project.ts';
 import { damaged } from './mutations.ts';
 import { runs } from './options.ts';
 
-const view = { project: newProject({ goal: 'Bake' }, new Date(0)), run: null, panes: [], max_parallel: 1, host_pid: 1 };
+const view = {
+  project: newProject({ goal: 'Bake' }, new Date(0)),
+  run: null,
+  panes: [],
+  max_parallel: 1,
+  in_place: false,
+  host_pid: 1,
+};
 const SIDES = {
   host: [
     clientMessageSchema,

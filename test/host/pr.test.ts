@@ -45,7 +45,7 @@ test('work that has not landed goes out, past pre-push, and never over the commi
   sh('git switch -qc cloop/goal');
   landed('waiting');
   sh('git switch -q main');
-  project.branch = 'cloop/goal';
+  Object.assign(project, { branch: 'cloop/goal', waiting: { tasks: [1], reason: 'It conflicts.' } });
   expect(await subjects()).toEqual(['waiting']);
 
   const { git, branch } = await route();

@@ -18,7 +18,7 @@ test.each(WORKERS)('%s works in the sandbox, %s', async (provider, mode) => {
   setEnv({ BUN_TMPDIR: undefined });
   makeCaches();
   const sandbox = new Sandbox({ root: rig.root, home: join(home, '.cloop'), readable: [], writable: [] });
-  const { ending, usage } = await rig.start('Do it.', {}, sandbox.around(rig.root)).result;
+  const { ending, usage } = await rig.start('Do it.', {}, sandbox).result;
   expect(ending).toMatchObject({ kind: 'message', text: 'Done.' });
   expect(usage.input_tokens).toBeGreaterThan(0);
   expect([rig.has('inside'), existsSync(join(home, 'outside'))]).toEqual([true, false]);

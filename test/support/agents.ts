@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { CLIS } from '../../src/providers/clis/index.ts';
+import { localExecutor } from '../../src/providers/executors/local.ts';
 import { keysFromEnvironment } from '../../src/providers/models/endpoint.ts';
 import { createSupervisor } from '../../src/providers/models/index.ts';
 import { Processes } from '../../src/providers/process/processes.ts';
@@ -70,11 +71,13 @@ export function agents(
     screen = lines.map((spans) => spans.map(([, text]) => text).join('')).join('\n');
   });
   const run = createRunProgram({ families, terminals: panes, redactor });
-  const options = { config, root, run, scratch, redactor, apiKey: keysFromEnvironment(config) };
+  const executorAt = (dir: string, env = {}, sandbox = null) =>
+    localExecutor({ run, terminals: panes, scratch, secrets: env, sandbox }, { dir, env: () => ({}) });
+  const options = { config, root, run, scratch, redactor, executorAt, apiKey: keysFromEnvironment(config) };
   const workers = createWorkers({ ...options, terminals: panes, interactive });
   const supervisor = createSupervisor(options);
 
-  function start(prompt = 'Add the bucket.', env = {}, confine = undefined, conversation = null) {
+  function start(prompt = 'Add the bucket.', env = {}, sandbox = null, conversation = null) {
     const stopper = new AbortController();
     const takeover = new AbortController();
     const conversations: string[] = [];
@@ -86,6 +89,8 @@ export function agents(
       read_only,
       prompt,
       pane: PANE,
+      env: {},
+      showAsWorktree: async () => () => {},
       onActivity: (text: string) => activity.push(text),
       onWaiting: (wait) => waiting.push(wait),
       conversation,
@@ -93,7 +98,7 @@ export function agents(
       takeover: takeover.signal,
     };
     panes.restartLog(PANE);
-    const result = workers.get(null).run(job, { dir: root, env, confine }, stopper.signal);
+    const result = workers.get(null).run(job, executorAt(root, env, sandbox), stopper.signal);
     const untilWaiting = () =>
       waitFor(
         () => waiting.at(-1),
@@ -117,8 +122,9 @@ export function agents(
     supervisor,
     redactor,
     run,
+    executorAt,
     start,
-    resume: (conversation: string, prompt: string) => start(prompt, {}, undefined, conversation),
+    resume: (conversation: string, prompt: string) => start(prompt, {}, null, conversation),
     work: (prompt?: string, env?: object) => start(prompt, env).result,
     ask: (prompt = 'Judge it.', signal = new AbortController().signal) =>
       supervisor.ask({ purpose: 'judge', prompt, schema: SCHEMA }, signal),

@@ -1,5 +1,5 @@
 import { isEmpty } from '../../state/model/change.ts';
-import { uniqueChecks } from '../../state/model/check.ts';
+import { causeIn, uniqueChecks } from '../../state/model/check.ts';
 import { commitMessage } from '../../state/model/commit-message.ts';
 import { type Evidence, proofOf } from '../../state/model/evidence.ts';
 import { rebased, type Setback } from '../../state/model/progress.ts';
@@ -144,7 +144,10 @@ async function notCommitted(job: Assignment, result: Exclude<Committed, { kind: 
       job.ports.panes.say(job.pane, 'A commit hook edited the change, so it is checked again');
       return { kind: 'recheck' };
     case 'rejected':
-      return rejection("The repository's commit hook rejected the change.", result.output);
+      return rejection(
+        `The repository's commit hook rejected the change (${causeIn(result) || 'it gave no reason'}).`,
+        result.output,
+      );
     case 'refused': {
       const [what, remedy] = REFUSALS[result.cause];
       const said = trimMiddle(result.output, 2000);

@@ -1,7 +1,8 @@
 /** Where each package manager puts its packages, and how it installs what a lock file says. */
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import * as z from 'zod';
 import { digestOf } from '../../state/model/digest.ts';
 import { isVirtualenv, sitePackages } from './python.ts';
 
@@ -38,7 +39,7 @@ const ECOSYSTEMS: Ecosystem[] = [
 
 const LOCK_FILES = ECOSYSTEMS.flatMap(({ commands }) => Object.keys(commands));
 const PACKAGE_FOLDER =
-  /(^|\/)(node_modules|bower_components|vendor|vendor\/bundle|deps|Pods|\.yarn(\/(cache|unplugged))?)$/;
+  /(^|\/)(node_modules|\.venv|bower_components|vendor|vendor\/bundle|deps|Pods|\.yarn(\/(cache|unplugged))?)$/;
 /** npm, Yarn, pnpm and Composer each rewrite one of these with every install. */
 const RECEIPTS = [
   '.package-lock.json',
@@ -47,6 +48,17 @@ const RECEIPTS = [
   '.modules.yaml',
   'composer/installed.json',
 ];
+
+/** A package manager may write the lock file this long after the packages. */
+export const SAME_INSTALL_MS = 60_000;
+
+const manifestSchema = z.object({ version: z.string().optional() });
+const npmLockSchema = z.object({
+  packages: z.record(
+    z.string(),
+    manifestSchema.extend({ optional: z.boolean().optional(), devOptional: z.boolean().optional() }),
+  ),
+});
 
 /** Paths start at the top of a checkout. */
 export interface Installer {
@@ -112,6 +124,26 @@ export function installStamp(dir: string): string {
 export function installedAt(dir: string): number {
   if (isVirtualenv(dir)) return Math.max(0, ...sitePackages(dir).map(modifiedAt));
   return Math.max(...RECEIPTS.map((name) => modifiedAt(join(dir, name)))) || modifiedAt(dir);
+}
+
+/** Whether a lock file of the user's asks for more than they have installed. Only npm's says so exactly. */
+export function isAheadOfInstall(lock: string, folder: string): boolean {
+  const locked = npmLockSchema.safeParse(lock.endsWith('.json') ? readJson(lock) : null).data?.packages;
+  if (!locked) return modifiedAt(lock) > installedAt(folder) + SAME_INSTALL_MS;
+  return Object.entries(locked).some(([path, { version, optional, devOptional }]) => {
+    if (!path.includes('node_modules/') || optional || devOptional) return false;
+    const dir = join(dirname(lock), path);
+    const installed = manifestSchema.safeParse(readJson(join(dir, 'package.json'))).data?.version;
+    return !existsSync(dir) || (version !== undefined && (installed ?? version) !== version);
+  });
+}
+
+function readJson(file: string): unknown {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8'));
+  } catch {
+    return null;
+  }
 }
 
 export function modifiedAt(path: string): number {

@@ -27,7 +27,12 @@ export class Dependencies {
   relocation({ packages }: Inventory): Relocation {
     const { userTop, top, home } = this.options;
     const ofPackages = packages.map((folder): Move => [folder.source, this.packages.targetOf(folder)]);
-    return new Relocation([[userTop, top], [home, home], ...ofPackages]);
+    return new Relocation([
+      [userTop, top],
+      [home, home],
+      [join(userTop, '.git'), join(userTop, '.git')],
+      ...ofPackages,
+    ]);
   }
 
   /** What to change in an environment, so that nothing in it leads to the user's source or their virtualenv. */
@@ -75,17 +80,17 @@ export class Dependencies {
 
     const large = inventory.tooLarge.find(isMissed);
     if (large)
-      return `the workspace lacks your ${named(large)}, which is too large to be copied unasked. Add it to worktree.copy or worktree.link.`;
+      return `it ran in a workspace, which lacks your ${named(large)}. That is too large to be copied unasked, so add it to worktree.copy or worktree.link.`;
     const withheld = inventory.withheld.find(
       (path) =>
         !holdsPackages(join(top, path)) &&
         (misses(verdict, named(path)) || missesPackage(verdict, join(userTop, path))),
     );
     if (withheld)
-      return `the workspace lacks your ${named(withheld)}. Have worktree.setup install the packages, or add ${named(withheld)} to worktree.copy.`;
+      return `it ran in a workspace, which lacks your ${named(withheld)}. Have worktree.setup install the packages, or add ${named(withheld)} to worktree.copy.`;
     const loose = uncommitted.find(isMissed);
     if (loose)
-      return `the workspace lacks your uncommitted ${named(loose)}. Commit it, or run with one worker and without --isolate.`;
+      return `it ran in a workspace, which lacks your uncommitted ${named(loose)}. Commit it, or run with one worker and without --isolate.`;
     const { failure } = this.packages;
     if (failure) return `${failure}. Install the packages in your own checkout, or set worktree.setup.`;
     return notInstalled(verdict, exec.dir);

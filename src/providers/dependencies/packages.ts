@@ -15,9 +15,11 @@ import {
   type Installer,
   installedAt,
   installersFor,
+  isAheadOfInstall,
   lockFilesIn,
   modifiedAt,
   packageFoldersIn,
+  SAME_INSTALL_MS,
   VENV,
 } from './ecosystems.ts';
 import type { Folders } from './ignored-files.ts';
@@ -26,8 +28,6 @@ import { isVirtualenv, layerOver } from './python.ts';
 import type { Relocation } from './relocation.ts';
 
 const INSTALL_TIMEOUT_MS = 30 * 60_000;
-/** A package manager may write the lock file this long after the packages. */
-const SAME_INSTALL_MS = 60_000;
 
 const stateSchema = z.object({
   /** By source, the stamp of the user's packages when they were copied here. */
@@ -166,8 +166,7 @@ export class Packages {
     const { userTop } = this.options;
     const known = this.usersLocks.read() ?? {};
     if (known[lock]?.stamp === stamp) return known[lock].fingerprint;
-    const isBehind = modifiedAt(join(userTop, lock)) > installedAt(source) + SAME_INSTALL_MS;
-    const fit = isBehind ? null : fingerprint(userTop, [lock]);
+    const fit = isAheadOfInstall(join(userTop, lock), source) ? null : fingerprint(userTop, [lock]);
     this.usersLocks.write({ ...known, [lock]: { stamp, fingerprint: fit } });
     return fit;
   }

@@ -142,7 +142,7 @@ describe('a real conflict', () => {
   test.for([
     ['made a file of the same name', '1.txt', 'echo mine > 1.txt'],
     ['made a folder of that name', '1.txt/mine', 'mkdir 1.txt; echo mine > 1.txt/mine'],
-    ['made an ignored file of that name', '1.txt', 'echo 1.txt >> .git/info/exclude; echo mine > 1.txt'],
+    ['made an ignored file of that name', '1.txt', 'echo 1.txt >> .gitignore; echo mine > 1.txt'],
     ['edited a file that the task deletes', 'mine.txt', 'echo more >> mine.txt'],
     ['deleted a file that the task edits', 'app.txt', 'rm app.txt'],
     ['changed the same binary file', 'image.bin', `printf 'a\\000mine' > image.bin`],

@@ -36,7 +36,7 @@ test('+ puts workers side by side, and x races them', async () => {
   const app = open(planned(THREE, { worker: ATTENTIVE }), { args: ['--start'] });
   await app.waitFor('working on 1');
   app.press('+', '+', '+', '-');
-  await app.waitFor('Up to 3 workers at once, after task 1');
+  await app.waitFor('Up to 3 workers at once');
   app.press('x');
   await app.waitFor('command, command');
   app.press('enter');

@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runCheck } from '../../../src/providers/checks/run-check.ts';
+import { localExecutor } from '../../../src/providers/executors/local.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { never, rig } from '../process/rig.ts';
 
@@ -9,10 +10,11 @@ function verdictOf(check, env = {}, default_timeout_ms = 30_000) {
   const { run, dir } = rig();
   writeFiles(dir, { 'web/name': 'web', plain: 'text' });
   symlinkSync('..', join(dir, 'out'));
-  return runCheck(run, check, { dir, env }, { pane: 'main', default_timeout_ms }, never);
+  const exec = localExecutor({ run, secrets: env, sandbox: null }, { dir, env: () => ({}) });
+  return runCheck(exec, check, { pane: 'main', default_timeout_ms }, never);
 }
 
-test('a check runs in its folder, with the variables of its site and with stdin closed', async () => {
+test('a check runs in its folder, with the variables of its executor and with stdin closed', async () => {
   expect(await verdictOf({ run: 'cat name -; echo $CLOOP_PORT', cwd: 'web' }, { CLOOP_PORT: '4000' })).toMatchObject({
     status: 'passed',
     command: '(cd web && cat name -; echo $CLOOP_PORT)',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { waitFor } from '../../support/wait.ts';
-import { commit, finish, lines, PANE, project, run, shell, task } from './support.ts';
+import { commit, finish, lines, PANE, project, REF, run, shell, task } from './support.ts';
 
 const hook = (name, script) => ({ [`.git/hooks/${name}`]: `#!/bin/sh\n${script}\n` });
 
@@ -111,7 +111,7 @@ test('an abort stops the hooks, and a commit that was made all the same is retur
     sh('rm -f .git/hooks/*');
     write(hook(name, `echo 1 > .git/in-${name}; sleep 60`));
     const controller = new AbortController();
-    const committing = checkout.commit(change, 'Task', PANE, controller.signal);
+    const committing = checkout.commit(REF, change, 'Task', PANE, controller.signal);
     await waitFor(() => read(`.git/in-${name}`));
     controller.abort(new Error('paused'));
     return committing;
@@ -127,7 +127,7 @@ test('after a crash, the commit is found by its trailer and the index catches up
   sh('cp .git/index .git/stale');
   const made = await finish(checkout, 'Task\n\nCloop-Landing: a.12', { 'a.txt': 'new', b: 'x' });
   sh('mv .git/stale .git/index');
-  expect(await repository.findCommit('Cloop-Landing: a.1', null)).toBeNull();
-  expect(await repository.findCommit('Cloop-Landing: a.12', 'cloop/absent')).toBe(made);
+  expect(await repository.findLanding('Cloop-Landing: a.1', null)).toBeNull();
+  expect(await repository.findLanding('Cloop-Landing: a.12', 'cloop/absent')).toEqual({ commit: made });
   expect(status()).toEqual([]);
 });

@@ -17,7 +17,14 @@ describe('snapshots', () => {
     const { change, notes } = await task(
       checkout,
       'rm old dir; git init -q empty; git init -q nested; git -C nested commit -qm x --allow-empty',
-      { 'a.txt': 'new', 'dir/[é] *.txt': 'x', 'empty/main.rs': 'x', '.cloop/config.yaml': 'b', '.cloop/new': 'x' },
+      {
+        'a.txt': 'new',
+        'dir/[é] *.txt': 'x',
+        'empty/main.rs': 'x',
+        'nested/page': 'x',
+        '.cloop/config.yaml': 'b',
+        '.cloop/new': 'x',
+      },
       { 'node_modules/x/i.js': 'x', 'src/__pycache__/x.pyc': 'x', 'target/CACHEDIR.TAG': 'x', 'target/debug/x': 'x' },
     );
     expect(await summary(repository, change)).toEqual([
@@ -25,7 +32,7 @@ describe('snapshots', () => {
       'deleted dir',
       'added dir/[é] *.txt',
       'added empty/main.rs',
-      'added nested',
+      'added nested/page',
       'deleted old',
     ]);
     expect(notes).toEqual([]);
@@ -72,7 +79,7 @@ describe('snapshots', () => {
     for (const name of ['GIT_DIR', 'GIT_INDEX_FILE', 'GIT_WORK_TREE']) vi.stubEnv(name, join(top, 'elsewhere'));
     vi.stubEnv('GIT_DIFF_OPTS', '-u0');
     const repository = await reopen();
-    const checkout = repository.inPlace();
+    const checkout = repository.inPlace().files;
     const { change } = await task(checkout, { 'é*.txt': 'a\nb\n', 'éa.txt': 'c\n', 'dos.txt': 'b\r\n' });
     expect(await checkout.uncommitted(change.base)).toEqual([]);
     expect(await repository.diff(change, ['é*.txt'])).toMatch(
@@ -115,10 +122,7 @@ describe('snapshots', () => {
   test('a survey and a peek see the files as they are', async () => {
     const { repository, checkout, write, root, home } = await project();
     write({ mine: 'x', '.cloop/config.yaml': 'x' });
-    expect(await repository.survey()).toEqual({
-      private: false,
-      uncommitted: ['mine'],
-    });
+    expect(await repository.uncommitted()).toEqual(['mine']);
     const { change } = await checkout.begin(REF, await open(checkout));
     write({ 'a.txt': 'half done' });
     expect(await summary(repository, await repository.peek(root, change.base))).toEqual(['modified a.txt']);
@@ -198,16 +202,16 @@ describe('the shelf', () => {
   test('survives a crash between the files and the record, in either direction', async () => {
     const { repository, checkout, reopen } = await project();
     const { change } = await task(checkout, { 'a.txt': lines({ 2: 'task' }), new: 'x' });
-    expect(await open((await reopen()).inPlace(), shelved(change))).toEqual(change);
+    expect(await open((await reopen()).inPlace().files, shelved(change))).toEqual(change);
     await repository.shelve(REF, change);
-    expect(await open((await reopen()).inPlace(), applied(change))).toEqual(change);
+    expect(await open((await reopen()).inPlace().files, applied(change))).toEqual(change);
   });
 
   test("build output that only the task's .gitignore covered is neither the user's nor the task's", async () => {
     const { repository, checkout, sh } = await project();
     const first = await task(checkout, { '.gitignore': 'dist\n', 'dist/x': '1' });
     await repository.shelve(REF, first.change);
-    expect((await repository.survey()).uncommitted).toEqual([]);
+    expect(await repository.uncommitted()).toEqual([]);
     const { change } = await attempt(checkout, await open(checkout, shelved(first.change)), { 'dist/x': '2' });
     await commit(checkout, change);
     expect(sh('git ls-files; cat dist/x')).toBe('.gitignore\na.txt\n2');

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openContext } from '../../../src/providers/git/context.ts';
-import { mergeTrees } from '../../../src/providers/git/plumbing/merge.ts';
-import { lines, project, run } from './support.ts';
+import { mergeByPath } from '../../../src/providers/git/plumbing/merge.ts';
+import { lines, project } from './support.ts';
 
 const FILE = '100644';
 const PROGRAM = '100755';
@@ -13,7 +13,7 @@ const SUBMODULE = '160000';
 /** Trees are written here as `{ path: 'mode content' }`. */
 async function merger() {
   const { root, home } = await project({}, { init: 'git init -q' });
-  const { trees } = await openContext(root, home, run);
+  const { trees } = await openContext(root, home);
   const blobs = new Map();
   const entryOf = async (value) => {
     const [mode, content] = [value.slice(0, 6), value.slice(7)];
@@ -31,7 +31,7 @@ async function merger() {
 
   return async (sides, expected) => {
     const [base, ours, theirs] = await Promise.all(sides.map(write));
-    const { tree, conflicts } = await mergeTrees(trees, { base, ours, theirs });
+    const { tree, conflicts } = await mergeByPath(trees, { base, ours, theirs });
     expect(conflicts.toSorted()).toEqual(expected.conflicts.toSorted());
     expect(await trees.entries(tree)).toEqual(await entriesOf(expected.files));
   };

@@ -1,10 +1,10 @@
 import { expect, test, vi } from 'vitest';
 import { initRepository, isRepository } from '../../../src/providers/git/index.ts';
-import { BRANCH, commit, finish, lines, project, summary, task } from './support.ts';
+import { commit, finish, lines, project, summary, task } from './support.ts';
 
 test("a folder that is no repository gets the same changes and commits, and the user's edits never conflict", async () => {
   const { repository, checkout, write, sh, read } = await project({}, { init: '' });
-  expect(await repository.survey()).toMatchObject({ private: true, uncommitted: [] });
+  expect(await repository.uncommitted()).toEqual([]);
   const first = await finish(checkout, 'One\n\nCloop-Landing: 1', { 'a.txt': lines(), 'node_modules/x': 'x' });
   write({ 'a.txt': lines({ 2: 'user' }), mine: 'x' });
   const { change } = await task(checkout, 'rm mine', { 'a.txt': lines({ 2: 'task' }) });
@@ -12,8 +12,7 @@ test("a folder that is no repository gets the same changes and commits, and the 
   expect(await checkout.uncommitted(change.base)).toEqual([]);
   const second = await commit(checkout, change);
   expect(sh('ls -A')).toBe('a.txt\nnode_modules');
-  expect(await repository.findCommit('Cloop-Landing: 1', null)).toBe(first);
-  expect(() => repository.worktree(0, BRANCH)).toThrow('git init');
+  expect(await repository.findLanding('Cloop-Landing: 1', null)).toEqual({ commit: first });
 
   write({ 'a.txt': lines({ 2: 'task', 10: 'later' }) });
   await repository.revert(second.commit, 'Revert', null);
@@ -44,6 +43,6 @@ test('git init commits the files less secrets and dependencies, and earlier tree
   expect(sh('git ls-tree -r --name-only HEAD')).toBe('.env.example\na');
   const repository = await reopen();
   expect(await repository.readFile(change.tree, 'a')).toBe('earlier');
-  await finish(repository.inPlace(), 'Task', { a: 'next' });
+  await finish(repository.inPlace().files, 'Task', { a: 'next' });
   expect(sh('git show HEAD:a')).toBe('next');
 });

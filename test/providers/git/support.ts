@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished, vi } from 'vitest';
+import { localExecutor } from '../../../src/providers/executors/local.ts';
 import { openRepository } from '../../../src/providers/git/index.ts';
 import { scratchDir, writeFiles } from '../../support/scratch.ts';
 
@@ -68,12 +69,19 @@ export async function project(files = { 'a.txt': lines() }, { init = COMMIT_ALL,
     openRepository({
       root,
       home,
-      run: more.run ?? run,
+      executorAt: (where) => localExecutor({ run: more.run ?? run, secrets: {}, sandbox: null }, where),
       warn: more.warn,
       worktree: { copy: [], link: [], ...more.worktree },
     });
   const repository = await reopen();
-  return { ...place(root), top, home, repository, checkout: repository.inPlace(), reopen };
+  return { ...place(root), top, home, repository, checkout: repository.inPlace().files, reopen };
+}
+
+/** Begins a run in workspaces, and gives the files of each slot. */
+export async function beginRun(repository, request = {}) {
+  await repository.delivery(BRANCH).aimAtHead();
+  const workspaces = await repository.workspaces({ branch: BRANCH, isolated: true, commit: true, ...request }, signal);
+  return (slot = 0) => workspaces.get(slot).files;
 }
 
 export function place(root) {
@@ -90,7 +98,7 @@ export function place(root) {
 /** What a worker does: each step is files to write, a script to run in its environment, or a function. */
 export async function work(checkout, steps) {
   for (const step of steps) {
-    if (typeof step === 'string') shell(checkout.dir, step, checkout.env);
+    if (typeof step === 'string') shell(checkout.dir, step, checkout.workerEnv);
     else if (typeof step === 'function') await step();
     else writeFiles(checkout.dir, step);
   }
@@ -112,7 +120,7 @@ export async function task(checkout, ...steps) {
 }
 
 export function commit(checkout, change, message = 'Task') {
-  return checkout.commit(change, message, PANE, signal);
+  return checkout.commit(REF, change, message, PANE, signal);
 }
 
 /** Takes a whole task through to its commit. */

@@ -23,14 +23,14 @@ const sandboxOf = (home: string, root: string, writable = [], platform = undefin
 describe("in the system's sandbox", () => {
   /** Runs each command as a check in `workspace`, and gives those that passed. */
   async function passing(home: string, workspace: string, commands: string[], writable = []) {
-    const { run } = agents({});
+    const { run, executorAt } = agents({});
     const sandbox = sandboxOf(home, workspace, writable);
     await sandbox.probe(run, NEVER);
-    const site = { dir: workspace, env: {}, confine: sandbox.around(workspace) };
+    const exec = executorAt(workspace, {}, sandbox);
     const options = { pane: undefined, default_timeout_ms: 30_000 };
     const passed = [];
     for (const command of commands) {
-      if ((await runCheck(run, { run: command }, site, options, NEVER)).status === 'passed') passed.push(command);
+      if ((await runCheck(exec, { run: command }, options, NEVER)).status === 'passed') passed.push(command);
     }
     return passed;
   }
@@ -69,7 +69,7 @@ describe("in the system's sandbox", () => {
     const home = homeWith();
     const script = `#!/bin/sh\ncp "$CLOOP_PROMPT_FILE" prompt; touch ~/new\necho '{"status":"done"}' > "$CLOOP_RESULT_FILE"; exit 1\n`;
     const rig = agents({ provider: 'command', command: { worker: './agent' } }, { agent: script });
-    const { ending } = await rig.start('Do it.', {}, sandboxOf(home, rig.root).around(rig.root)).result;
+    const { ending } = await rig.start('Do it.', {}, sandboxOf(home, rig.root)).result;
     expect(ending).toMatchObject({ claim: { kind: 'done' } });
     expect([rig.read('prompt'), existsSync(join(home, 'new'))]).toEqual(['Do it.', false]);
   });
@@ -77,7 +77,7 @@ describe("in the system's sandbox", () => {
   test("a CLI may write to its own folder, and not to another's", async () => {
     const home = homeWith({ '.codex/a': '' });
     const rig = agents({ claudecode: { binary: './claude' } }, { claude: '#!/bin/sh\ntouch ~/.claude/x ~/.codex/x\n' });
-    await rig.start('Do it.', {}, sandboxOf(home, rig.root).around(rig.root)).result;
+    await rig.start('Do it.', {}, sandboxOf(home, rig.root)).result;
     expect(['.claude/x', '.codex/x'].filter((path) => existsSync(join(home, path)))).toEqual(['.claude/x']);
   });
 
@@ -85,7 +85,7 @@ describe("in the system's sandbox", () => {
     const home = homeWith();
     const command = `touch ~/new; trap 'touch ended; exit' TERM; sleep 600 & echo $((6*7))up; wait`;
     const rig = await apiRig(WIRES[0], [call('shell', { command })]);
-    const { result, stop } = rig.start('Do it.', {}, sandboxOf(home, rig.root).around(rig.root));
+    const { result, stop } = rig.start('Do it.', {}, sandboxOf(home, rig.root));
     await rig.untilShown('42up');
     stop();
     await result;

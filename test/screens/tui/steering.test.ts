@@ -148,14 +148,14 @@ test('a run says who pays, and a subscription is counted as API-equivalent', asy
   expect(screen()).toMatch(/~\$1.50 API-equivalent\nBilling: codex/);
 });
 
-test('a shell says when its worktree changes hands', () => {
+test('a shell says when its workspace changes hands', () => {
   const { app, screen } = workbench();
   const shellOf = (task_id) => onView(app, { ...app.view, panes: [{ id: 's', kind: 'shell', task_id, live: true }] });
   shellOf(1);
   shellOf(null);
-  expect(screen()).toContain("#1 has left your shell's worktree");
+  expect(screen()).toContain("#1 has left your shell's workspace");
   shellOf(2);
-  expect(screen()).toContain("#2 now works in your shell's worktree");
+  expect(screen()).toContain("#2 now works in your shell's workspace");
 });
 
 test('each provider that is waited for has a countdown, and many share a line', () => {

@@ -42,7 +42,7 @@ describe('the next task', () => {
     nextSeats(
       project,
       [],
-      { slots: 1, isolated: false, routing: { worker: 'claudecode', routes: {}, fallback: [], ...routing } },
+      { slots: 1, in_place: true, routing: { worker: 'claudecode', routes: {}, fallback: [], ...routing } },
       1000,
     )[0];
 
@@ -59,7 +59,7 @@ describe('the next task', () => {
   });
 
   test('goes alone to a provider whose wait is over, to find out whether it serves again', () => {
-    const capacity = { slots: 3, isolated: true, routing: { worker: 'codex', routes: {}, fallback: [] } };
+    const capacity = { slots: 3, in_place: false, routing: { worker: 'codex', routes: {}, fallback: [] } };
     const served = projectOf({}, {});
     const limited = { ...served, outages: { codex: { until: new Date(1000).toISOString() } } };
     expect(nextSeats(limited, [], capacity, 999)).toEqual([]);

@@ -49,7 +49,7 @@ interface GitCommitRun extends ProgramResult {
 }
 
 /** Commits a tree on HEAD, and leaves the checkout's own index alone. */
-export function commitWithHooks(context: Context, request: HookedCommit): Promise<HookedOutcome> {
+export function commitWithHooks(context: Context, request: HookedCommit, mayRepeat = true): Promise<HookedOutcome> {
   const { git, files, change, head, tree, message, signal } = request;
   return withTempDir(context.trees.tempDir, async (dir) => {
     const index = join(dir, 'index');
@@ -71,8 +71,11 @@ export function commitWithHooks(context: Context, request: HookedCommit): Promis
     const output = [ending.value.output.trim(), problem].filter(Boolean).join('\n');
     if (exit_code === FATAL) throw failed(`git commit failed: ${output}\n${remedyAt(git.cwd)}, then run cloop again.`);
     if (reachedMessage) return { kind: 'refused', cause: NOT_FOUND.test(output) ? 'broken' : 'message', output };
-    const rewritten = await withHookEdits(context, request, before);
+    const after = await files.snapshotTracked(change.tree);
+    const rewritten = await withHookEdits(context, request, { base: before, tree: after });
     if (rewritten !== change.tree) return { kind: 'rewritten', change: { ...change, tree: rewritten }, output };
+    // It has only tidied files that are no part of the commit, and may be content now.
+    if (after !== before && mayRepeat) return commitWithHooks(context, request, false);
     const cause = exit_code === null ? null : await causeWithoutChange(context, request, dir);
     return cause ? { kind: 'refused', cause, output } : { kind: 'rejected', output };
   });
@@ -102,17 +105,12 @@ async function gitCommit(
 }
 
 /** The change's tree with what the hooks did to its files. The user's uncommitted files are no part of that. */
-async function withHookEdits(
-  { trees }: Context,
-  { files, change, tree }: HookedCommit,
-  before: string,
-): Promise<string> {
-  const [after, own, uncommitted] = await Promise.all([
-    files.snapshotTracked(change.tree),
+async function withHookEdits({ trees }: Context, { change, tree }: HookedCommit, byHooks: Change): Promise<string> {
+  const [edits, own, uncommitted] = await Promise.all([
+    trees.diff(byHooks.base, byHooks.tree),
     trees.differingPaths(change.base, change.tree),
     trees.differingPaths(tree, change.tree),
   ]);
-  const edits = await trees.diff(before, after);
   return trees.edit(
     change.tree,
     edits.filter(({ path }) => own.has(path) || !uncommitted.has(path)),

@@ -1,19 +1,20 @@
 import { describe, expect, test } from 'vitest';
-import { BRANCH, finish, lines, project } from './support.ts';
+import { BRANCH, beginRun, finish, lines, open, PANE, project, signal } from './support.ts';
 
 /** A project with one task on the run's branch that the user's branch does not have yet. */
 async function waiting(...options) {
   const made = await project(...options);
-  const worktree = made.repository.worktree(0, BRANCH);
+  const worktree = (await beginRun(made.repository))();
   const commit = await finish(worktree, 'Task', { 'a.txt': lines({ 2: 'task' }), b: 'task' });
-  return { ...made, worktree, commit, follow: () => made.repository.follow(BRANCH) };
+  const delivery = made.repository.delivery(BRANCH);
+  return { ...made, worktree, commit, delivery, deliver: async () => (await delivery.deliver()).obstacle };
 }
 
-describe('follow', () => {
-  test("waits for the user's edited, staged, untracked and ignored files, and goes around the others", async () => {
-    const { repository, follow, sh, read, status, worktree, log } = await waiting();
+describe('deliver', () => {
+  test("waits for the user's conflicting edited, staged, untracked and ignored files, and goes around the others", async () => {
+    const { deliver, sh, read, status, worktree, log } = await waiting();
     const blockers = {
-      'echo mine >> a.txt': 'a.txt',
+      'echo mine > a.txt': 'a.txt',
       'echo mine > b; git add b; rm b': 'b',
       'mkdir b; echo mine > b/x': 'b/x',
       'echo b > .gitignore; echo mine > b': 'b',
@@ -21,65 +22,88 @@ describe('follow', () => {
     for (const [script, file] of Object.entries(blockers)) {
       sh(script);
       const before = sh('git status --porcelain --ignored; git diff');
-      expect(await follow()).toEqual({
-        waiting: 1,
-        reason: `You have uncommitted changes to ${file}, to commit or \`git stash -u -- FILES\` first.`,
-      });
+      expect(await deliver()).toBe(`It conflicts with your uncommitted changes to ${file}.`);
       expect(sh('git status --porcelain --ignored; git diff')).toBe(before);
       sh('git reset -q --hard; git clean -qfdx');
     }
     sh('echo x > staged; git add staged; echo x > loose');
-    await repository.release(BRANCH);
-    expect(await follow()).toEqual({ waiting: 0 });
+    expect(await deliver()).toBeNull();
     expect([read('b'), status()]).toEqual(['task', ['A  staged', '?? loose']]);
 
     sh('git commit -qm User');
     await finish(worktree, 'Next', { c: 'x' });
-    await follow();
-    await repository.release(BRANCH);
+    await deliver();
     expect([log(), sh('git branch')]).toEqual([['Next', 'User', 'Task', 'First'], '* main']);
-    expect(await follow()).toEqual({ waiting: 0 });
   });
 
-  test('moves no other branch, and brings no other branch to the first', async () => {
-    const { repository, follow, sh, worktree, log } = await waiting();
-    sh('git checkout -qb other');
-    expect(await follow()).toEqual({ waiting: 1, reason: expect.stringContaining('switched branches') });
-    sh(`git merge -q ${BRANCH}; git commit -qm Other --allow-empty`);
+  test('asking what is pending moves nothing', async () => {
+    const { delivery, commit, log, status } = await waiting();
+    expect(await delivery.pending()).toEqual({ committed: true, commits: [{ id: commit, task_id: null }] });
+    expect([log(), status()]).toEqual([['First'], []]);
+  });
+
+  test("work beside a commit of the user's waits until the two have been checked together", async () => {
+    const { deliver, sh, worktree, commit } = await waiting();
+    sh('echo x > mine; git add mine; git commit -qm User');
+    expect(await deliver()).toContain('checked together');
+    await open(worktree);
+    expect(await deliver()).toContain('checked together');
+
+    const checked = await worktree.latest(PANE, signal);
+    expect([await worktree.landLatest(), await deliver()]).toEqual([true, null]);
+    expect(sh('git rev-parse HEAD^{tree} HEAD^2')).toBe(`${checked}\n${commit}`);
+  });
+
+  test('without a reflog, the record alone keeps a dropped commit from coming back with later work', async () => {
+    const init = 'git init -q; git config core.logAllRefUpdates false; git add -A; git commit -qm First';
+    const { deliver, delivery, sh, worktree, log } = await waiting(undefined, { init });
+    await deliver();
     await finish(worktree, 'Next', { c: 'x' });
-    sh('git checkout -q main');
-    expect(await follow()).toMatchObject({ reason: expect.stringContaining('switched branches') });
-    sh('git checkout -q other');
-    expect(await repository.land(BRANCH)).toMatchObject({ commits: 1 });
-    expect([log(), log('main')]).toEqual([['Next', 'Other', 'Task', 'First'], ['First']]);
+    sh('git reset -q --hard HEAD~');
+    expect(await delivery.land()).toMatchObject({ merged: true });
+    expect([log(), sh('ls')]).toEqual([['Next', 'First'], 'a.txt\nc']);
+  });
+
+  test('a file that the user saves in the very moment is merged, not overwritten', async () => {
+    const { deliver, sh, read } = await waiting({ 'a.txt': lines(), '.gitattributes': 'b filter=save\n' });
+    sh(`git config filter.save.smudge 'cat; grep -q mine a.txt || echo mine >> a.txt'`);
+    expect(await deliver()).toBeNull();
+    expect(read('a.txt')).toBe(`${lines({ 2: 'task' })}mine\n`);
+  });
+
+  test('a commit that the user makes in the very moment is left as it is, and the work waits', async () => {
+    const { deliver, sh, log, status } = await waiting({ 'a.txt': lines(), '.gitattributes': 'b filter=commit\n' });
+    const commit = 'unset GIT_INDEX_FILE; git commit -qm User --allow-empty; git config --unset filter.commit.smudge';
+    sh(`git config filter.commit.smudge 'cat; ${commit}'`);
+    expect(await deliver()).toContain('at the same moment');
+    expect([log(), status(), log(BRANCH)]).toEqual([['User', 'First'], [], ['Task', 'First']]);
   });
 
   test.each([
     ['with no commit yet', 'git init -q; rm a.txt'],
     ['on a detached HEAD', 'git init -q; git add -A; git commit -qm First; git checkout -q --detach'],
   ])('works %s', async (_, init) => {
-    const { follow, sh, status, commit, read } = await waiting(undefined, { init });
-    expect(await follow()).toEqual({ waiting: 0 });
+    const { deliver, sh, status, commit, read } = await waiting(undefined, { init });
+    expect(await deliver()).toBeNull();
     expect([sh('git rev-parse HEAD'), read('b'), status()]).toEqual([commit, 'task', []]);
   });
 });
 
 test('land merges when the branches have diverged, and otherwise says what is in the way', async () => {
-  const { repository, follow, write, sh, read, status } = await waiting();
+  const { delivery, deliver, commit, write, sh, read, status } = await waiting();
   write({ 'a.txt': lines({ 2: 'user' }) });
-  await expect(repository.land(BRANCH)).rejects.toThrow('uncommitted changes to a.txt. Commit them');
+  await expect(delivery.land()).rejects.toThrow('uncommitted changes to a.txt. Commit them');
   sh('git commit -qam User');
-  expect(await follow()).toEqual({ waiting: 1, reason: `There are commits on main that ${BRANCH} lacks.` });
-  await expect(repository.land(BRANCH)).rejects.toThrow(`conflict in a.txt. Resolve that with: git merge ${BRANCH}`);
+  expect(await deliver()).toBe('It conflicts with your commits in a.txt.');
+  await expect(delivery.land()).rejects.toThrow(`conflict in a.txt. Resolve that with: git merge ${BRANCH}`);
   expect([read('b'), status()]).toEqual([null, []]);
 
   write({ 'a.txt': lines({ 10: 'user' }) });
   sh('git commit -qam Moved');
-  expect(await repository.land(BRANCH)).toMatchObject({ commits: 1 });
+  expect(await delivery.land()).toMatchObject({ commits: [{ id: commit }], merged: true });
   expect([read('a.txt'), status()]).toEqual([lines({ 2: 'task', 10: 'user' }), []]);
-  expect(sh('git rev-parse HEAD^2')).toBe(sh(`git rev-parse ${BRANCH}`));
-  expect(await repository.land(BRANCH)).toMatchObject({ commits: 0 });
-  await expect(repository.land('absent')).rejects.toThrow('no branch absent');
+  expect(sh('git rev-parse HEAD^2')).toBe(commit);
+  expect((await delivery.land()).commits).toEqual([]);
 });
 
 describe('revert', () => {
@@ -96,15 +120,15 @@ describe('revert', () => {
   });
 
   test("reaches work that waits on the run's branch", async () => {
-    const { repository, follow, worktree, commit, log, sh } = await waiting();
-    await follow();
+    const { repository, deliver, worktree, commit, log, sh } = await waiting();
+    await deliver();
     const second = await finish(worktree, 'Second', { c: 'x' });
     await finish(worktree, 'Third', { d: 'x' });
     await expect(repository.revert(second, 'Revert', null)).rejects.toThrow('is not in');
     await repository.revert(second, 'Revert second', BRANCH);
     await repository.revert(commit, 'Revert task', BRANCH);
     expect(log()).toEqual(['Revert task', 'Task', 'First']);
-    expect(await follow()).toEqual({ waiting: 0 });
+    expect(await deliver()).toBeNull();
     expect(sh('ls')).toBe('a.txt\nd');
   });
 });
