@@ -9,12 +9,12 @@ import { arena } from './arena.ts';
 import { expectPromisesKept } from './promises.ts';
 
 /** The project and CLOOP_HOME share a disk of 32 MB. */
-function onSmallDisk(inPlace: boolean) {
+function onSmallDisk(way: string) {
   const disk = scratchDir();
   execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=32m', 'tmpfs', disk]);
   onTestFinished(() => void execFileSync('umount', ['--lazy', disk]));
   setEnv({ TMPDIR: disk });
-  const project = arena({ inPlace, hooks: false });
+  const project = arena({ way, hooks: false });
   setEnv({ TMPDIR: undefined });
   const ballast = join(disk, 'ballast');
   project.env.CHAOS_BALLAST = ballast;
@@ -38,7 +38,7 @@ function expectToSaySo({ code, all }, when: string) {
 
 // With 8 KB there is room for the lock and the start of a file.
 test.for([0, 8192])('with %i bytes free an edit is refused, changes nothing, and works once there is room', (spare) => {
-  const project = onSmallDisk(true);
+  const project = onSmallDisk('in place');
   const before = [project.saved(), project.journal()];
   project.fill(spare);
   for (const args of [['task', 'add', '--no-ai', 'More'], ['goal', 'Another'], ['run']])
@@ -65,7 +65,7 @@ test.for([
     ],
   ],
   [
-    'in worktrees',
+    'in three workspaces',
     [
       'work read-tree',
       'work update-ref',
@@ -77,9 +77,9 @@ test.for([
     ],
   ],
 ])('a run %s whose disk fills again and again says so, and carries on', async ([where, points]) => {
-  const project = onSmallDisk(where === 'in place');
+  const project = onSmallDisk(where);
   const usersWork = project.usersWork();
-  const run = () => project.cloop('run', '-j', project.inPlace ? '1' : '3');
+  const run = () => project.cloop('run', ...project.flags);
 
   for (const point of points) {
     writeFiles(project.home, { trap: `full ${point}\n` });

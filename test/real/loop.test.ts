@@ -84,3 +84,23 @@ test("cloop tui takes a goal to verified commits, in Claude Code's own UI", asyn
   expect((await tui.exited).code).toBe(0);
   await waitFor(() => work.status().host_pid === null, 'the host to leave');
 });
+
+const MEDDLING = 'git config user.email bot@example.com; git branch of-the-worker; echo "$PWD" > 1.txt';
+
+test.for([
+  ['claudecode', 'tui'],
+  ['claudecode', 'run'],
+  ['codex', 'tui'],
+])('%s, under cloop %s, is trusted in a workspace as in its repository, and its git stays there', async ([name, command]) => {
+  const model = (): Step[] => [{ shell: MEDDLING }, { say: 'Done.\nTASK_DONE' }];
+  const work = await realProject([name], model, { verify: { judges: [] }, worker: { permissions: name === 'codex' ? 'full' : 'auto' } });
+  work.plan([{ id: 1, title: 'Write it', checks: ['test -f 1.txt'] }]);
+  work.write({ 'notes.md': 'mine\n' });
+  const terminal = work.terminal(command === 'tui' ? ['tui', '--start'] : ['run'], SIZE);
+  // A dialog would hold the run, since nothing is typed.
+  await terminal.waitFor(/COMPLETE|Complete:/, 90_000);
+
+  expect([work.tasks()[0].proof, work.dirty()]).toEqual(['verified', '?? notes.md']);
+  expect(work.read('1.txt')).toContain('/worktrees/slot-0');
+  expect(work.sh('git config user.email; git branch')).toBe('test@example.com\n* main');
+});
