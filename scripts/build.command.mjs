@@ -7,8 +7,8 @@ import { build, transform } from 'esbuild';
 const FOR_NODE = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
 const COMPACT = { minifyWhitespace: true, lineLimit: 200 };
 
-/** node-pty is native, and SQLite finds its WebAssembly by path. The rest are large, and most commands need none of them. */
-const EXTERNAL = ['node-pty', 'node-sqlite3-wasm', '@anthropic-ai/sdk', 'openai'];
+/** node-pty is native, and two find their WebAssembly by path. The rest are large, and most commands need none of them. */
+const EXTERNAL = ['node-pty', 'node-sqlite3-wasm', 'web-tree-sitter', '@anthropic-ai/sdk', 'openai'];
 
 /** blessed names its own index, and with it every widget, in a function that only its content would call. */
 const withoutBlessedIndex = {

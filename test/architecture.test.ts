@@ -16,6 +16,7 @@ const OWNERS = {
   'node-pty': 'providers/terminal',
   '@xterm/headless': 'providers/terminal',
   'neo-blessed': 'screens/tui/adapter',
+  'web-tree-sitter': 'providers/syntax',
   lowdb: 'state/store',
   xstate: 'machine',
   openai: 'providers/models',

@@ -5,11 +5,15 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
+const GRAMMARS = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust', 'bash', 'ruby', 'java', 'c-sharp', 'php'];
+
 /** These find their own files by path, so the parts that Linux and macOS use are copied as they are. */
 export const COPIED = {
   'node-pty': ['lib', 'prebuilds/linux-x64', 'prebuilds/linux-arm64', 'prebuilds/darwin-x64', 'prebuilds/darwin-arm64'],
   'neo-blessed': ['usr/xterm-256color'],
   'node-sqlite3-wasm': ['dist'],
+  'web-tree-sitter': ['web-tree-sitter.cjs', 'web-tree-sitter.wasm'],
+  '@vscode/tree-sitter-wasm': GRAMMARS.map((name) => `wasm/tree-sitter-${name}.wasm`),
 };
 
 /** Each becomes one file. */

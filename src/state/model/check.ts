@@ -17,12 +17,25 @@ const checkWithOptions = z.strictObject({
   timeout: durationSchema.optional(),
   /** `final` keeps a slow check for the last phase. */
   when: z.enum(['task', 'final']).optional(),
+  /** A glob for the JUnit XML or TAP files that it writes, from its own folder. */
+  report: z.string().min(1).optional(),
+  /** Neither its command nor its output reaches a worker. */
+  hidden: z.boolean().optional(),
 });
 export type Check = z.infer<typeof checkWithOptions>;
 
+/** A check of the whole project: one that the user set, or one that was detected. */
+export const projectCheckSchema = checkWithOptions.extend({
+  /** It counts only if, on the base, it changes no file and either passes or reports its tests. */
+  guess: z.boolean().optional(),
+  /** The command of a guess. This check is not needed where that one counts. */
+  unless: z.string().optional(),
+});
+export type ProjectCheck = z.infer<typeof projectCheckSchema>;
+
 /** A check as people write it: a command, or a command with options. */
 export const checkSpecSchema = z.union([command, checkWithOptions], {
-  error: 'expected a shell command in quotes, or {run, cwd, paths, timeout, when}',
+  error: 'expected a shell command in quotes, or {run, cwd, paths, timeout, when, report, hidden}',
 });
 export type CheckSpec = z.infer<typeof checkSpecSchema>;
 
