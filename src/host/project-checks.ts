@@ -1,4 +1,4 @@
-import { detectChecks } from '../providers/checks/detect.ts';
+import { detectChecks } from '../providers/checks/detect/index.ts';
 import { type Check, uniqueChecks } from '../state/model/check.ts';
 import type { Config } from '../state/model/config.ts';
 
