@@ -1,6 +1,6 @@
 // Builds the command: `main.js`, which holds the code in parts, and the launcher, which compiles those that are asked for.
 import { createHash } from 'node:crypto';
-import { chmodSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, transform } from 'esbuild';
 
@@ -15,6 +15,16 @@ const withoutBlessedIndex = {
   name: 'without-blessed-index',
   setup(build) {
     build.onLoad({ filter: /neo-blessed\/(index|lib\/blessed)\.js$/ }, () => ({ contents: '' }));
+  },
+};
+
+/** A file imported with `?raw` is text, even if it is JavaScript. */
+export const rawText = {
+  name: 'raw-text',
+  setup(build) {
+    build.onLoad({ filter: /\.(cjs|py)$/ }, ({ path, suffix }) =>
+      suffix === '?raw' ? { contents: readFileSync(path), loader: 'text' } : undefined,
+    );
   },
 };
 
@@ -69,7 +79,7 @@ export async function buildCommand(root, outdir) {
     splitting: true,
     external: EXTERNAL,
     loader: { '.md': 'text', '.sh': 'text', '.yaml': 'text' },
-    plugins: [untilCalled, withoutBlessedIndex],
+    plugins: [rawText, untilCalled, withoutBlessedIndex],
     define: { 'import.meta.url': '__url' },
   });
   const sources = await Promise.all(outputFiles.map(({ text }) => asFunction(text)));

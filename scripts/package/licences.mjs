@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { rawText } from '../build.command.mjs';
 import { COPIED } from './libraries.mjs';
 
 const HEADING = 'cloop contains the libraries below, each under its own licence.';
@@ -25,6 +26,7 @@ async function libraryFolders(root) {
     platform: 'node',
     external: copied,
     loader: { '.md': 'empty', '.sh': 'empty', '.yaml': 'empty', '.svg': 'empty' },
+    plugins: [rawText],
     logLevel: 'error',
   });
   const imported = Object.keys(metafile.inputs).flatMap(

@@ -1,0 +1,65 @@
+// `node --test` runs each file in a child. The children record, since newer versions load no hook into the parent.
+const { leave, messageOf, record, safely } = require('./record.cjs');
+
+const file = process.argv[1] ?? '';
+
+function listen(stream, run, fileOf) {
+  const titles = [];
+  const ended = (outcome) =>
+    safely((data) => {
+      const { error, type } = data.details ?? {};
+      if (type === 'suite' && (!error || error.failureType === 'subtestsFailed')) return;
+      const isSet = (mark) => mark !== undefined && mark !== false;
+      const status = isSet(data.skip) || isSet(data.todo) ? 'skipped' : outcome;
+      const name = [...titles.slice(0, data.nesting), data.name].join(' > ');
+      const message = status === 'failed' ? messageOf(error?.cause ?? error) : undefined;
+      run.tests.push({ file: fileOf(data), name, status, message });
+    });
+  stream.on('test:start', ({ nesting, name }) => titles.splice(nesting, titles.length, name));
+  stream.on('test:pass', ended('passed'));
+  stream.on('test:fail', ended('failed'));
+}
+
+/** Records the tests of this process, and a failure that none of them explains. */
+function start(options, hasStream) {
+  let crash;
+  process.on(
+    'uncaughtExceptionMonitor',
+    safely((error) => {
+      crash ??= error;
+      // Where node:test throws it again, the process ends without an exit event.
+      if (run.tests.length === 0)
+        save({ ...run, tests: [{ file, name: '', status: 'broken', message: messageOf(error) }] });
+    }),
+  );
+  const { run, save } = record((code) => {
+    const whole = (status, message) => run.tests.push({ file, name: '', status, message });
+    if (code === 0) return hasStream() || whole('passed');
+    if (run.tests.some(({ status }) => status === 'failed' || status === 'broken')) return;
+    const message = crash === undefined ? `It exited with code ${code}.` : messageOf(crash);
+    // A plain script that asserts is one test, and has loaded if an assertion is what failed.
+    whole(run.tests.length > 0 || crash?.code === 'ERR_ASSERTION' ? 'failed' : 'broken', message);
+  }, options);
+  return run;
+}
+
+exports.asParent = () => record(() => {});
+
+exports.asChild = () => {
+  leave();
+  let heard = false;
+  const tests = [{ file, name: '', status: 'broken', message: 'It was killed before it finished.' }];
+  const run = start({ group: process.ppid, tests }, () => heard);
+  return (stream) => {
+    if (!heard) listen(stream, run, () => file);
+    heard = true;
+  };
+};
+
+/** For `node a.test.js`, a script that calls `run()`, and `--test-isolation=none`. */
+let alone;
+exports.alone = safely((stream) => {
+  leave();
+  alone ??= start({}, () => true);
+  listen(stream, alone, (data) => data.file ?? file);
+});
