@@ -3,7 +3,7 @@
  * An expected failure is a value. A port throws `CloopError` only for what no retry of the task could mend.
  */
 
-import type { Change, FileChange } from '../state/model/change.ts';
+import type { Change, FileChange, Outside } from '../state/model/change.ts';
 import type { Check, Verdict } from '../state/model/check.ts';
 import type { Env } from '../state/model/env.ts';
 import type { Attempt, AttemptVerdicts, Happening } from '../state/model/journal.ts';
@@ -310,6 +310,8 @@ export interface Collected extends CaughtUp {
   notes: string[];
   /** Why no commit could hold all that the worker did. */
   uncommittable?: string;
+  /** In a workspace it has been undone. */
+  outside?: Outside;
 }
 
 export interface EarlierWork {
@@ -366,6 +368,8 @@ export interface Checkout {
   withTree<T>(from: string, to: string, body: () => Promise<T>): Promise<T>;
   /** `tree`, with its files as they are now. New files do not count. */
   current(tree: string): Promise<string>;
+  /** Undoes a check's edits, which have made `left` of `tree`. Among the user's own files they may be the user's, and stay. */
+  putBack(left: string, tree: string): Promise<void>;
   /** The user's uncommitted files that are part of this base. */
   uncommitted(base: string): Promise<string[]>;
   /** What a check failed for want of, and the remedy. Null if it failed on its merits. */
@@ -430,6 +434,8 @@ export interface Repository {
   inPlace(): Workspace;
   /** Reads the user's checkout, and changes nothing in it. */
   workspaces(request: WorkspacesRequest, signal: AbortSignal): Promise<Workspaces>;
+  /** A workspace that holds `tree`, for what a run in place must not try on the user's files. */
+  spare(tree: string, pane: string, signal: AbortSignal): Promise<Workspace>;
   delivery(branch: string): Delivery;
   /** A name for a run's branch that no branch has yet. */
   newBranchName(stem: string): Promise<string>;

@@ -1,7 +1,10 @@
 /** Copies the user's files into a workspace so that nothing in the copy leads back to them. */
 import {
   chmodSync,
+  constants,
+  copyFileSync,
   type Dirent,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -11,12 +14,13 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { execa } from 'execa';
-import { withTempDir } from '../git/plumbing/disk.ts';
+import { putInPlace, withTempDir } from '../git/plumbing/disk.ts';
 import type { Relocation } from './relocation.ts';
 
 /** Each clones where the disk can, which Node's own `cp` does not do on macOS. */
@@ -39,20 +43,39 @@ export interface Copy {
   onFile?(file: string): void;
 }
 
-/** Replaces `to` with a copy of a file or folder. Rejects with the words of `cp`. */
-export function copyInto({ from, to, relocation, drafts, onFile }: Copy, signal?: AbortSignal): Promise<void> {
+/** Replaces `to` with a copy of a file or folder. A link into the user's checkout stays a link, into the workspace. */
+export async function copyInto(copy: Copy, signal?: AbortSignal): Promise<void> {
+  const { from, to, relocation, drafts, onFile } = copy;
   const source = realpathSync(from);
+  const twin = lstatSync(from).isSymbolicLink() ? relocation.path(source) : null;
+  const isLink = twin !== null && twin !== to;
+  if (!isLink && statSync(source).isDirectory()) return copyFolder(source, copy, signal);
+
+  const draft = join(drafts, 'copy');
+  mkdirSync(drafts, { recursive: true });
+  rmSync(draft, { force: true });
+  if (isLink) symlinkSync(relative(dirname(to), twin) || '.', draft);
+  else {
+    copyFileSync(source, draft, constants.COPYFILE_FICLONE);
+    utimesSync(draft, statSync(source).atime, statSync(source).mtime);
+    rewrite(draft, relocation);
+    onFile?.(draft);
+  }
+  putInPlace(draft, to);
+}
+
+/** Rejects with the words of `cp`. */
+function copyFolder(source: string, { to, relocation, drafts, onFile }: Copy, signal?: AbortSignal): Promise<void> {
   return withTempDir(drafts, async (dir) => {
     const draft = join(dir, 'copy');
     await clone(source, draft, signal);
-    const isFolder = statSync(draft).isDirectory();
-    for (const [path, entry] of isFolder ? entriesUnder(draft) : [['', statSync(draft)] as const]) {
+    for (const [path, entry] of entriesUnder(draft)) {
       const file = join(draft, path);
       if (entry.isSymbolicLink()) relink(file, join(source, path), join(to, path), relocation);
       // It would point git at one of the user's repositories.
       else if (entry.isFile() && /(^|\/)\.git$/.test(path)) rmSync(file);
       else if (entry.isFile()) {
-        if (HOLDS_PATHS.test(path || to)) rewrite(file, relocation);
+        if (HOLDS_PATHS.test(path)) rewrite(file, relocation);
         onFile?.(file);
       }
     }
@@ -66,6 +89,10 @@ async function clone(from: string, to: string, cancelSignal?: AbortSignal): Prom
   let complaint = '';
   for (const flags of CP_FLAGS) {
     const { failed, stderr, shortMessage } = await execa('cp', [...flags, from, to], { cancelSignal, reject: false });
+    // A read-only folder could be neither emptied nor removed.
+    await execa('find', [to, '-type', 'd', '!', '-perm', '-700', '-exec', 'chmod', 'u+rwx', '{}', ';'], {
+      reject: false,
+    });
     cancelSignal?.throwIfAborted();
     if (!failed) return;
     complaint = stderr || shortMessage || '';

@@ -1,6 +1,6 @@
 /** Where each package manager puts its packages, and how it installs what a lock file says. */
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, opendirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { digestOf } from '../../state/model/digest.ts';
@@ -13,6 +13,15 @@ interface Ecosystem {
   folder?: string;
   /** By lock file. The first that exists decides. */
   commands: Record<string, string>;
+  /** By manifest, for a project with no lock file. */
+  unlocked?: Record<string, string>;
+}
+
+/** A virtualenv that uv made has no pip. */
+function pipInstall(what: string): string {
+  const venv = `"\${VIRTUAL_ENV:-${VENV}}"`;
+  const pip = `$(command -v uv >/dev/null && echo uv || echo ${venv}/bin/python -m) pip`;
+  return `{ test -d ${venv} || python3 -m venv ${venv}; } && ${pip} install ${what}`;
 }
 
 const ECOSYSTEMS: Ecosystem[] = [
@@ -26,10 +35,15 @@ const ECOSYSTEMS: Ecosystem[] = [
       'package-lock.json': 'npm ci',
       'npm-shrinkwrap.json': 'npm ci',
     },
+    unlocked: { 'package.json': 'npm install --no-package-lock' },
   },
   {
     folder: VENV,
     commands: { 'uv.lock': 'uv sync --frozen', 'poetry.lock': 'poetry install', 'Pipfile.lock': 'pipenv sync --dev' },
+    unlocked: {
+      'requirements.txt': pipInstall("$(printf -- '-r %s ' requirements*.txt)"),
+      'pyproject.toml': pipInstall("-e '.[dev,test,tests]'"),
+    },
   },
   { folder: 'vendor', commands: { 'composer.lock': 'composer install' } },
   { commands: { 'Gemfile.lock': 'bundle install' } },
@@ -49,8 +63,13 @@ const RECEIPTS = [
   'composer/installed.json',
 ];
 
+const DEPENDENCY_LISTS: Record<string, RegExp> = {
+  'package.json': /"\w*[dD]ependencies"\s*:\s*\{[^}]*\}/g,
+  'pyproject.toml': /^(dependencies|dev|tests?)\s*=\s*\[[\s\S]*?\]\s*$/gm,
+};
+
 /** A package manager may write the lock file this long after the packages. */
-export const SAME_INSTALL_MS = 60_000;
+const SAME_INSTALL_MS = 60_000;
 
 const manifestSchema = z.object({ version: z.string().optional() });
 const npmLockSchema = z.object({
@@ -66,6 +85,8 @@ export interface Installer {
   cwd: string;
   lock: string;
   folder: string | null;
+  /** `lock` is only a manifest, so it is used only when the packages that it lists change. */
+  unlocked: boolean;
 }
 
 export function isLockFile(path: string): boolean {
@@ -75,23 +96,32 @@ export function isLockFile(path: string): boolean {
 /** For a path that git does not track. */
 export function isPackageFolder(top: string, path: string): boolean {
   const dir = join(top, path);
-  return (
-    statSync(dir, { throwIfNoEntry: false })?.isDirectory() === true && (PACKAGE_FOLDER.test(path) || isVirtualenv(dir))
-  );
+  return (PACKAGE_FOLDER.test(path) || isVirtualenv(dir)) && canList(dir);
+}
+
+function canList(dir: string): boolean {
+  try {
+    opendirSync(dir).closeSync();
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** For each ecosystem, that of the first of `folders` with a lock file. A monorepo keeps that above its projects. */
 export function installersFor(top: string, folders: readonly string[]): Installer[] {
-  return ECOSYSTEMS.flatMap(({ folder, commands }) => {
-    const all = folders.flatMap((cwd) =>
-      Object.entries(commands).map(([name, command]) => ({
-        command,
-        cwd,
-        lock: join(cwd, name),
-        folder: folder ? join(cwd, folder) : null,
-      })),
-    );
-    return all.find(({ lock }) => existsSync(join(top, lock))) ?? [];
+  return ECOSYSTEMS.flatMap(({ folder, commands, unlocked = {} }) => {
+    const installers = (table: Record<string, string>): Installer[] =>
+      folders.flatMap((cwd) =>
+        Object.entries(table).map(([name, command]) => ({
+          command,
+          cwd,
+          lock: join(cwd, name),
+          folder: folder ? join(cwd, folder) : null,
+          unlocked: table === unlocked,
+        })),
+      );
+    return [...installers(commands), ...installers(unlocked)].find(({ lock }) => existsSync(join(top, lock))) ?? [];
   });
 }
 
@@ -101,6 +131,20 @@ export function fingerprint(top: string, paths: readonly string[]): string {
   for (const path of paths.filter((each) => existsSync(join(top, each))))
     hash.update(path).update(readFileSync(join(top, path), 'latin1').replaceAll('\r\n', '\n'));
   return hash.digest('hex');
+}
+
+/** Changes with what a lock file or a manifest asks to have installed, and with the patches that an install applies. */
+export function wantedBy(top: string, lock: string): string {
+  const dir = join(top, dirname(lock));
+  const named = (folder: string, name: RegExp): string[] =>
+    statSync(join(dir, folder), { throwIfNoEntry: false })?.isDirectory()
+      ? readdirSync(join(dir, folder)).flatMap((each) => (name.test(each) ? join(dirname(lock), folder, each) : []))
+      : [];
+  if (basename(lock) === 'requirements.txt') return fingerprint(top, named('.', /^requirements.*\.txt$/));
+  const lists = DEPENDENCY_LISTS[basename(lock)];
+  if (!lists) return fingerprint(top, [lock, ...named('patches', /\.patch$/)]);
+  const text = existsSync(join(top, lock)) ? readFileSync(join(top, lock), 'utf8') : '';
+  return digestOf((text.match(lists) ?? []).join().replace(/\s/g, ''));
 }
 
 /** The files in these folders whose change calls for a set-up command to run again. */
@@ -121,7 +165,7 @@ export function installStamp(dir: string): string {
 }
 
 /** When something was last installed into the folder. 0 if it is missing. */
-export function installedAt(dir: string): number {
+function installedAt(dir: string): number {
   if (isVirtualenv(dir)) return Math.max(0, ...sitePackages(dir).map(modifiedAt));
   return Math.max(...RECEIPTS.map((name) => modifiedAt(join(dir, name)))) || modifiedAt(dir);
 }

@@ -1,8 +1,10 @@
 /** Gives a workspace the files of the user's that git does not carry, such as `.env`. */
-import { existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { failed, messageOf } from '../../state/model/errors.ts';
+import { oneLine } from '../../state/model/text.ts';
+import type { Logger } from '../git/context.ts';
 import { entryAt, filesUnder, foldersOf, isWithin, setAside } from '../git/plumbing/disk.ts';
 import { Note } from '../git/plumbing/note.ts';
 import { copyInto } from './copy.ts';
@@ -32,7 +34,7 @@ export interface Providing {
 export class IgnoredFiles {
   private readonly note: Note<Given>;
 
-  constructor(private readonly folders: Folders) {
+  constructor(private readonly folders: Folders & Logger) {
     this.note = new Note(join(folders.stateDir, 'given.json'), givenSchema);
   }
 
@@ -52,29 +54,30 @@ export class IgnoredFiles {
     return (path) => [path, ...foldersOf(path)].some((part) => !this.changedSince(path, given[part]?.at ?? 0));
   }
 
-  /** After a set-up that failed, the copied folders may be in any state. */
-  distrust(): void {
-    const given = Object.entries(this.note.read() ?? {});
-    this.note.write(Object.fromEntries(given.map(([path, { at }]) => [path, { stamp: 'spoilt', at }])));
+  /** The chosen copies may be in any state, and are to be made anew. */
+  distrust(chosen: (path: string) => boolean): void {
+    const given = this.note.read() ?? {};
+    const spoilt = Object.entries(given).flatMap(([path, { at }]) =>
+      chosen(path) ? [[path, { stamp: 'spoilt', at }]] : [],
+    );
+    if (spoilt.length > 0) this.note.write({ ...given, ...Object.fromEntries(spoilt) });
   }
 
   /**
-   * A file is copied again whenever either side has changed. A folder is only if it is gone or the user's has changed, so
-   * that what is built into it stays built. Returns the files that were changed here, and are now in the refuge.
+   * A file is copied again whenever either side has changed. A folder is only if it is gone, is distrusted or the user's
+   * has changed, so that what checks build into it stays built.
    */
-  async provide({ provisions, tracked, relocation, refuge }: Providing): Promise<string[]> {
+  async provide({ provisions, tracked, relocation, refuge }: Providing): Promise<void> {
     const { userTop, top } = this.folders;
     const before = this.note.read() ?? {};
     const wanted = this.around(provisions, tracked);
     const given: Given = {};
-    const displaced: string[] = [];
     const clear = (path: string): void => {
       const files = entryAt(top, path)?.isDirectory()
         ? filesUnder(join(top, path)).map((inner) => `${path}/${inner}`)
         : [path];
       const changed = files.filter((file) => !tracked.has(file) && this.changedSince(file, before[path]?.at ?? 0));
       for (const file of changed) setAside(top, file, refuge);
-      displaced.push(...changed);
       rmSync(join(top, path), { recursive: true, force: true });
     };
 
@@ -92,10 +95,9 @@ export class IgnoredFiles {
       if (!existsSync(join(userTop, path))) continue;
       if (entryAt(top, path)) clear(path);
       await this.give(path, how, relocation);
-      given[path] = { stamp, at: Math.max(Date.now(), lstatSync(join(top, path)).ctimeMs) };
+      given[path] = { stamp, at: Math.max(Date.now(), entryAt(top, path)?.ctimeMs ?? 0) };
     }
     this.note.write({ ...given });
-    return displaced;
   }
 
   /** A folder in which git tracks files is given file by file. Nothing is given through a link, which leads to the user's. */
@@ -119,7 +121,8 @@ export class IgnoredFiles {
     const entry = entryAt(top, path);
     if (how === 'link')
       return entry?.isSymbolicLink() === true && readlinkSync(join(top, path)) === join(userTop, path);
-    if (!entry || entry.isSymbolicLink() || given?.stamp !== stamp) return false;
+    if (!entry || given?.stamp !== stamp) return false;
+    if (entry.isSymbolicLink()) return entryAt(userTop, path)?.isSymbolicLink() === true;
     return entry.isDirectory() || !this.changedSince(path, given.at);
   }
 
@@ -141,7 +144,9 @@ export class IgnoredFiles {
       if (how === 'link') symlinkSync(from, to);
       else await copyInto({ from, to, relocation, drafts: stateDir, onFile });
     } catch (error) {
-      throw failed(`Could not ${how} ${path} into a workspace: ${messageOf(error)}\nPut that right, then run again.`);
+      const problem = `Could not ${how} ${path} into a workspace: ${oneLine(messageOf(error), 300)}`;
+      if (/ENOSPC|No space/.test(problem)) throw failed(`${problem}\nFree some disk space, then run again.`);
+      this.folders.warn(`${problem}. It goes on without.`);
     }
   }
 }

@@ -1,12 +1,12 @@
 /** All that a workspace needs beside its tracked files, and the environment in which its programs find it. */
 import { existsSync, readdirSync } from 'node:fs';
-import { delimiter, join, relative } from 'node:path';
+import { delimiter, dirname, join, relative } from 'node:path';
 import { passed, type Verdict } from '../../state/model/check.ts';
 import type { Env } from '../../state/model/env.ts';
 import { liesIn } from '../paths.ts';
 import { IgnoredFiles } from './ignored-files.ts';
 import { type Inventory, LIMITS } from './inventory.ts';
-import { misses, missesPackage, notInstalled } from './missing.ts';
+import { misses, missesPackage, neighboursIn, notInstalled } from './missing.ts';
 import { Packages, type PackagesOptions } from './packages.ts';
 import { type Move, Relocation } from './relocation.ts';
 
@@ -91,6 +91,12 @@ export class Dependencies {
     const loose = uncommitted.find(isMissed);
     if (loose)
       return `it ran in a workspace, which lacks your uncommitted ${named(loose)}. Commit it, or run with one worker and without --isolate.`;
+    const beside = neighboursIn(verdict, dirname(top)).find(
+      (name) =>
+        existsSync(join(userTop, '..', name)) && ![top, dirname(top)].some((dir) => existsSync(join(dir, name))),
+    );
+    if (beside)
+      return `it ran in a workspace, which has no ../${beside} beside it as your checkout does. Name that folder by its full path, or run with --in-place.`;
     const { failure } = this.packages;
     if (failure) return `${failure}. Install the packages in your own checkout, or set worktree.setup.`;
     return notInstalled(verdict, exec.dir);

@@ -128,22 +128,14 @@ async function listOutsideGit({ git, top }: Context): Promise<{ ignored: string[
     '--ignore-submodules=all',
   ];
   const records = await git.records(['status', ...flags]);
-  const isWhole = (folder: string): boolean => BUILD_MARKERS.some((name) => existsSync(join(top, folder, name)));
+  // A virtualenv or a cache often ignores itself from within, so git lists what is in it.
+  const ignoresItself = (folder: string): boolean =>
+    folder !== '.' &&
+    existsSync(join(top, folder, '.gitignore')) &&
+    BUILD_MARKERS.some((name) => existsSync(join(top, folder, name)));
   const listed = (code: string): string[] => {
-    const paths = records
-      .filter((record) => record.startsWith(code))
-      .map((record) => record.slice(3).replace(/\/$/, ''));
-    // A virtualenv or a cache often ignores itself from within, so git lists what is in it.
-    return [
-      ...new Set(
-        paths.map(
-          (path) =>
-            [dirname(path)].find(
-              (parent) => parent !== '.' && existsSync(join(top, parent, '.gitignore')) && isWhole(parent),
-            ) ?? path,
-        ),
-      ),
-    ];
+    const paths = records.flatMap((record) => (record.startsWith(code) ? record.slice(3).replace(/\/$/, '') : []));
+    return [...new Set(paths.map((path) => (ignoresItself(dirname(path)) ? dirname(path) : path)))];
   };
   const untracked = listed('??');
   // Git names only the outermost folder that is new, and packages may lie just inside it.
@@ -214,7 +206,8 @@ function measure(path: string, limits: Omit<typeof LIMITS, 'bytesInAll'>): { byt
     for (const [name] of entriesUnder(path)) {
       const { size, ctimeMs } = lstatSync(join(path, name));
       bytes += size;
-      if (bytes > limits.bytesEach || stamps.push(`${name} ${ctimeMs}`) > limits.filesEach)
+      stamps.push(`${name} ${ctimeMs}`);
+      if (bytes > limits.bytesEach || stamps.length > limits.filesEach)
         return { bytes: Number.POSITIVE_INFINITY, stamp: '' };
     }
     return { bytes, stamp: digestOf(stamps.join('\n')) };

@@ -48,6 +48,12 @@ export function misses({ command, output }: Verdict, path: string): boolean {
   return names(command, path) || complaints.some((line) => names(line, path) || asModule(line));
 }
 
+/** The folders beside a workspace, in `parent`, that a red check looked for in vain. */
+export function neighboursIn({ output }: Verdict, parent: string): string[] {
+  if (!NO_FILE.test(output)) return [];
+  return [...output.replaceAll(`${parent}/`, '../').matchAll(/\.\.\/(\w[\w.-]*)/g)].map(([, name = '']) => name);
+}
+
 /** Whether a red check lacks something that is in this folder of packages. */
 export function missesPackage({ status, output }: Verdict, folder: string): boolean {
   const shelves = [folder, ...sitePackages(folder)];

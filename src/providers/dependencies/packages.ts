@@ -1,5 +1,6 @@
 /** A workspace's packages: a copy of the user's where that is sound, and otherwise an install. */
 import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Executor } from '../../machine/ports.ts';
@@ -13,14 +14,12 @@ import { copyInto } from './copy.ts';
 import {
   fingerprint,
   type Installer,
-  installedAt,
   installersFor,
   isAheadOfInstall,
   lockFilesIn,
-  modifiedAt,
   packageFoldersIn,
-  SAME_INSTALL_MS,
   VENV,
+  wantedBy,
 } from './ecosystems.ts';
 import type { Folders } from './ignored-files.ts';
 import type { Inventory, PackageFolder } from './inventory.ts';
@@ -32,8 +31,8 @@ const INSTALL_TIMEOUT_MS = 30 * 60_000;
 const stateSchema = z.object({
   /** By source, the stamp of the user's packages when they were copied here. */
   copied: z.record(z.string(), z.string()).default({}),
-  /** By lock file, the fingerprint that the packages here fit, and since when. */
-  fit: z.record(z.string(), z.object({ fingerprint: z.string().nullable(), at: z.number() })).default({}),
+  /** By lock file, the fingerprint that the packages here fit. */
+  fit: z.record(z.string(), z.object({ fingerprint: z.string().nullable() })).default({}),
   /** The fingerprints before and after `worktree.setup` last succeeded, and the folders that it filled. */
   setup: z
     .object({ fingerprints: z.array(z.string()), filled: z.array(z.string()) })
@@ -81,12 +80,12 @@ export class Packages {
   /** Why an install that the workspace still needs has failed. */
   get failure(): string | null {
     const { top } = this.options;
-    return [...this.failures].find(([lock, each]) => each.fingerprint === fingerprint(top, [lock]))?.[1].why ?? null;
+    return [...this.failures].find(([lock, each]) => each.fingerprint === wantedBy(top, lock))?.[1].why ?? null;
   }
 
   /** Whether the packages for this lock file are in place. */
   fits(lock: string): boolean {
-    return this.state().fit[lock]?.fingerprint === fingerprint(this.options.top, [lock]);
+    return this.state().fit[lock]?.fingerprint === wantedBy(this.options.top, lock);
   }
 
   targetOf({ path }: PackageFolder): string {
@@ -108,16 +107,23 @@ export class Packages {
     return ran;
   }
 
-  /** Takes what a worker has installed, for a lock file that it changed, to fit that file. */
-  acceptWorkersInstall(inventory: Inventory): void {
+  /** Removes folders in which a worker has written. The next install makes them anew, from what the project declares. */
+  async discard(folders: readonly string[], inventory: Inventory): Promise<void> {
+    if (folders.length === 0) return;
     const { top } = this.options;
-    for (const installer of this.installers(inventory)) {
-      const { lock, folder } = installer;
-      const ours = this.foldersOf(installer, inventory).map((each) => this.targetOf(each));
-      const at = Math.max(...[...ours, ...(folder ? [join(top, folder)] : [])].map(installedAt));
-      const isNew = at > (this.state().fit[lock]?.at ?? 0) && at + SAME_INSTALL_MS > modifiedAt(join(top, lock));
-      if (isNew && !this.fits(lock)) this.noteFit(lock, fingerprint(top, [lock]));
-    }
+    const spoilt = this.installers(inventory).filter((installer) => {
+      const own = installer.folder ? [join(top, installer.folder)] : [];
+      const copies = this.foldersOf(installer, inventory).map((each) => this.targetOf(each));
+      return [...own, ...copies].some((folder) => folders.includes(folder));
+    });
+    for (const { lock } of spoilt) this.noteFit(lock, null);
+    this.forgetSetup();
+    for (const folder of folders) await rm(folder, { recursive: true, force: true });
+  }
+
+  /** The set-up command is to run again, since what it made may be gone. */
+  forgetSetup(): void {
+    this.update({ setup: null });
   }
 
   private installers({ packages }: Inventory): Installer[] {
@@ -143,11 +149,8 @@ export class Packages {
     const { source, path, stamp } = folder;
     const to = this.targetOf(folder);
     // Packages for a part of the user's checkout that is not here would only be in the way.
-    if (
-      !existsSync(source) ||
-      !existsSync(dirname(path?.includes('.yarn/') || path?.includes('vendor/') ? dirname(to) : to))
-    )
-      return;
+    const owner = to.replace(/(\/\.yarn|\/vendor)?\/[^/]+$/, '');
+    if (!existsSync(source) || !existsSync(owner)) return;
     if (this.state().copied[source] === undefined && !path?.includes('/'))
       this.options.inform(`Copying your ${path ?? source} into ${this.options.name}.`);
     try {
@@ -162,11 +165,11 @@ export class Packages {
   }
 
   /** The fingerprint of the lock file that the user's packages were installed from, as far as can be told. */
-  private usersFit({ lock }: Installer, { source, stamp }: PackageFolder): string | null {
+  private usersFit({ lock, unlocked }: Installer, { source, stamp }: PackageFolder): string | null {
     const { userTop } = this.options;
     const known = this.usersLocks.read() ?? {};
     if (known[lock]?.stamp === stamp) return known[lock].fingerprint;
-    const fit = isAheadOfInstall(join(userTop, lock), source) ? null : fingerprint(userTop, [lock]);
+    const fit = !unlocked && isAheadOfInstall(join(userTop, lock), source) ? null : wantedBy(userTop, lock);
     this.usersLocks.write({ ...known, [lock]: { stamp, fingerprint: fit } });
     return fit;
   }
@@ -176,12 +179,14 @@ export class Packages {
     const { top, userTop, warn } = this.options;
     const { lock, folder, command, cwd } = installer;
     const { inventory } = installing;
-    const wanted = fingerprint(top, [lock]);
+    const wanted = wantedBy(top, lock);
     const users = this.foldersOf(installer, inventory);
     const isThere = folder === null || users.length > 0 || existsSync(join(top, folder));
     if ((this.fits(lock) && isThere) || this.failures.get(lock)?.fingerprint === wanted) return false;
+    // Without a lock file, packages are installed only where the user or a worker has installed some.
+    if (installer.unlocked && users.length === 0 && !this.state().fit[lock]) return false;
     const isShared = folder === null || (folder.endsWith(VENV) && Boolean(inventory.python?.sources.length));
-    if (isShared && wanted === fingerprint(userTop, [lock])) return false;
+    if (isShared && wanted === wantedBy(userTop, lock)) return false;
 
     const copyUsers = async (): Promise<void> => {
       for (const each of users) await this.copy(each, [installer], installing);
@@ -193,7 +198,7 @@ export class Packages {
     this.noteFit(lock, null);
     const problem = await this.run(command, cwd, installing);
     if (problem === null) {
-      this.noteFit(lock, fingerprint(top, [lock]));
+      this.noteFit(lock, wantedBy(top, lock));
       return true;
     }
     const why = `"${command}" failed in the workspace (${problem.cause}: ${oneLine(problem.output.slice(-200))})`;
@@ -212,7 +217,7 @@ export class Packages {
     const exists = (path: string): boolean => existsSync(join(top, path));
     if (!copiedAnew && last?.fingerprints.includes(before) && last.filled.every(exists)) return false;
 
-    this.update({ setup: null });
+    this.forgetSetup();
     const problem = await this.run(command, projectFolders[0] ?? '.', installing);
     if (problem) {
       const lines = [
@@ -247,7 +252,7 @@ export class Packages {
   }
 
   private noteFit(lock: string, fingerprint: string | null): void {
-    this.update({ fit: { ...this.state().fit, [lock]: { fingerprint, at: Date.now() } } });
+    this.update({ fit: { ...this.state().fit, [lock]: { fingerprint } } });
   }
 
   private state(): State {

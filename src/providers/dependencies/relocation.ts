@@ -14,7 +14,7 @@ export class Relocation {
     const named = moves.flatMap(([from, to]) => namesOf(from).map((name): Move => [name, to]));
     this.moves = new Map(named.toSorted(([a], [b]) => b.length - a.length));
     const folders = [...this.moves.keys()].map((from) => from.replace(/[.*+?^${}()|[\]\\]/g, '\\$&'));
-    this.mentions = new RegExp(`(?<![\\w.-])(${folders.join('|')})(?![\\w.-])`, 'g');
+    this.mentions = new RegExp(`(?<![\\w.-]|:/)(${folders.join('|')})(?![\\w.-])`, 'g');
   }
 
   /** Null if it leads into none of the folders, not even through a symlink. */
@@ -24,13 +24,23 @@ export class Relocation {
   }
 
   text(text: string): string {
-    return text.replace(this.mentions, (from) => this.moves.get(from) ?? from);
+    return text.replace(this.mentions, (from, _, at: number) =>
+      isPath(from, text, at) ? (this.moves.get(from) ?? from) : from,
+    );
   }
 
   private literal(path: string): string | null {
     const [from, to] = [...this.moves].find(([folder]) => liesIn(folder, path)) ?? [];
     return from === undefined ? null : to + path.slice(from.length);
   }
+}
+
+/** A folder such as `/app` may as well be part of a URL, unless it stands alone on its line or leads to something. */
+function isPath(folder: string, text: string, at: number): boolean {
+  if (folder.lastIndexOf('/') > 0) return true;
+  const rest = /^(?:\/[\w.@-]+|$)/m.exec(text.slice(at + folder.length, at + folder.length + 256));
+  if (rest?.index !== 0) return false;
+  return rest[0] === '' ? /^\n?$/.test(text.charAt(at - 1)) : existsSync(folder + rest[0]);
 }
 
 /** A user who reaches the folder through a symlink has that name in what their tools have written. */

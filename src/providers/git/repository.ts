@@ -11,6 +11,7 @@ import type {
 } from '../../machine/ports.ts';
 import type { Change, FileChange } from '../../state/model/change.ts';
 import type { Config } from '../../state/model/config.ts';
+import { digestOf } from '../../state/model/digest.ts';
 import { invalid } from '../../state/model/errors.ts';
 import type { Mark } from '../../state/model/progress.ts';
 import { type Context, projectPaths } from './context.ts';
@@ -27,7 +28,7 @@ import { removeLocksUnder, removeStaleTempDirs } from './plumbing/disk.ts';
 import { branchRef } from './plumbing/refs.ts';
 import { collectWorktree, withoutLeftovers } from './worktree/attempt.ts';
 import { existingSlots, Slot } from './worktree/slot.ts';
-import { openWorkspaces } from './worktree/workspaces.ts';
+import { openSpare, openWorkspaces } from './worktree/workspaces.ts';
 
 export class GitRepository implements Repository {
   private readonly user: UserCheckout;
@@ -64,13 +65,21 @@ export class GitRepository implements Repository {
     );
   }
 
+  spare(tree: string, pane: string, signal: AbortSignal): Promise<Workspace> {
+    const { user, config, checkout } = this;
+    return openSpare({ user, config, slot: (number) => this.slot(number), exec: checkout.exec }, tree, pane, signal);
+  }
+
   delivery(branch: string): GitDelivery {
     const delivery = this.deliveries.get(branch) ?? new GitDelivery(this.user, branch);
     this.deliveries.set(branch, delivery);
     return delivery;
   }
 
-  async newBranchName(stem: string): Promise<string> {
+  async newBranchName(goal: string): Promise<string> {
+    const { gitDir, commonDir, prefix, home } = this.context;
+    // The branch exists only while work waits, so other projects in this repository could not see that it is taken.
+    const stem = gitDir === commonDir && prefix === '' ? goal : `${goal}-${digestOf(home).slice(0, 6)}`;
     const taken = [...(await this.context.refs.read(['refs/heads/cloop', 'refs/heads/cloop-*'])).keys()];
     // Git cannot have both a branch and a folder of branches under one name.
     const first = taken.includes(branchRef('cloop')) ? `cloop-${stem}` : `cloop/${stem}`;

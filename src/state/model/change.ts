@@ -13,3 +13,19 @@ export interface FileChange {
 export function isEmpty(change: Change): boolean {
   return change.base === change.tree;
 }
+
+/** For a path that git ignores: whether tools wrote it, by the look of it. */
+export function isBuildOutput(path: string): boolean {
+  return /(^|\/)(dist|_?build|\.build|out|obj|bin|target|coverage|htmlcov|tmp|logs?|\.cache)\/|\.(o|a|so|class|log|map|tsbuildinfo)$|(^|\/)(\.coverage|\.\w+cache|[\w-]+\.lock|package-lock\.json)$/.test(
+    path,
+  );
+}
+
+/** What a worker wrote where no commit reaches. */
+export const outsideSchema = z.object({
+  /** Ignored files, and folders of packages. */
+  paths: z.array(z.string()),
+  /** Where the files were moved. Null if none was worth keeping, or they are still in the user's checkout. */
+  kept_in: z.string().nullable(),
+});
+export type Outside = z.infer<typeof outsideSchema>;

@@ -9,7 +9,7 @@ const LONGEST_SUMMARY = 2000;
 
 const CONVENTIONAL = /^(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\([^()]+\))?!?: \S/;
 /** Git, GitHub and release tools give such a line a meaning of its own. */
-const TRAILER = /^([ *|]*(?:[A-Za-z][\w-]*|BREAKING CHANGE)) *:(?!\/\/|$) */gim;
+const TRAILER = /^([ *|]*(?:BREAKING[ -]CHANGE|[A-Za-z][\w-]*(?! *:(?:\/\/|:|\d|$)))) *: */gim;
 /** Git takes all below one of these for a patch, or cuts it off. */
 const DIVIDER = /^(---|# -+ >8|diff -|Index: )/gm;
 

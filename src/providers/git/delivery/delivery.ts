@@ -7,6 +7,7 @@ import { isLockFile } from '../../dependencies/ecosystems.ts';
 import { type Context, projectPaths } from '../context.ts';
 import { requireNoOperation, unfinishedOperation } from '../plumbing/operations.ts';
 import { branchName, type FoundRef, type Head } from '../plumbing/refs.ts';
+import { pathsOf, SUBMODULE_MODE } from '../plumbing/trees.ts';
 import { type Moved, type MoveOptions, moveCheckout, moveFiles } from './move-checkout.ts';
 import { type BranchState, RunBranch } from './run-branch.ts';
 import { UncommittedWork, type WaitingEdits } from './uncommitted-work.ts';
@@ -155,7 +156,13 @@ export class GitDelivery implements Delivery {
   }
 
   private async noticeDependencies({ base, tree }: Change): Promise<void> {
-    const locks = [...(await this.context.trees.differingPaths(base, tree))].filter(isLockFile);
+    const deltas = await this.context.trees.diff(base, tree);
+    const submodules = pathsOf(deltas.filter(({ to }) => to?.mode === SUBMODULE_MODE));
+    if (submodules.length > 0)
+      this.context.inform(
+        `The work moved the submodule ${this.named(submodules)}. Follow it with: git submodule update --init`,
+      );
+    const locks = pathsOf(deltas).filter(isLockFile);
     if (locks.length > 0)
       this.context.inform(
         `The work changed ${this.named(locks)}. cloop leaves your own packages alone, so install them anew.`,

@@ -55,8 +55,8 @@ export async function logCommits(git: Git, revisions: readonly string[]): Promis
 export async function findWaiting(context: Context, tip: Tip, head: Head, received: Received): Promise<Waiting | null> {
   const { git, refs } = context;
   const reflogs = received.branches.map((ref) => git.lines(['rev-list', '-g', `-${REFLOG_DEPTH}`, ref, '--']));
-  const had = [head.commit, received.upTo, ...(await Promise.all(reflogs)).flat()];
-  const owed = await logCommits(git, [tip.commit, ...had.flatMap((commit) => (commit ? `^${commit}` : []))]);
+  const had = [head.commit, received.upTo, ...(await Promise.all(reflogs)).flat()].filter((id) => id !== null);
+  const owed = await logCommits(git, [tip.commit, ...had.map((commit) => `^${commit}`)]);
   const commits = owed.filter(({ parents }) => parents.length < 2);
   if (commits.length === 0) return null;
 
@@ -69,16 +69,16 @@ export async function findWaiting(context: Context, tip: Tip, head: Head, receiv
   const kept = (await Promise.all(forks.map((id) => refs.isAncestor(id, head.commit)))).every(Boolean);
   if (kept && head.commit && (await refs.isAncestor(head.commit, tip.commit)))
     return { tip, commits, fork, relation: 'ahead' };
-  const rest = await withoutPicked(git, commits, tip, head);
+  const rest = await withoutPicked(git, commits, tip, had);
   const relation = kept && rest.length === commits.length ? 'diverged' : 'rewritten';
   const waiting: Waiting = { tip, commits: rest, fork, relation };
   return rest.length === 0 || (await isSquashed(context, waiting, head)) ? null : waiting;
 }
 
 /** A cherry-pick, a rebase and the usual message of a squash all keep a landing's trailer. */
-async function withoutPicked(git: Git, commits: LoggedCommit[], tip: Tip, head: Head): Promise<LoggedCommit[]> {
-  if (!head.commit) return commits;
-  const messages = await git.run(['log', '--format=%B', '--grep=Cloop-Landing', head.commit, `^${tip.commit}`, '--']);
+async function withoutPicked(git: Git, commits: LoggedCommit[], tip: Tip, had: string[]): Promise<LoggedCommit[]> {
+  const input = `${[...had, `^${tip.commit}`].join('\n')}\n`;
+  const messages = await git.run(['log', '--format=%B', '--grep=Cloop-Landing', '--stdin'], { input });
   return commits.filter(({ message }) => {
     const trailer = /^Cloop-Landing: \S+$/m.exec(message)?.[0];
     return !trailer || !messages.includes(trailer);

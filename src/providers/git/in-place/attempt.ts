@@ -1,6 +1,6 @@
 /** The two ends of an attempt in the user's own files: noting how things stand, and sorting out what the worker did. */
 import type { Collected } from '../../../machine/ports.ts';
-import type { Change } from '../../../state/model/change.ts';
+import { type Change, isBuildOutput, type Outside } from '../../../state/model/change.ts';
 import { CloopError } from '../../../state/model/errors.ts';
 import { listSome } from '../../../state/model/text.ts';
 import { projectPaths } from '../context.ts';
@@ -14,11 +14,12 @@ import {
   workerEmail,
 } from '../plumbing/attempt.ts';
 import { baseWithCommits, baseWithEdits, withWipedPutBack } from '../plumbing/attribution.ts';
-import { entryAt } from '../plumbing/disk.ts';
+import { entryAt, isWithin } from '../plumbing/disk.ts';
 import { abandonOperations, unfinishedOperation } from '../plumbing/operations.ts';
 import type { Head } from '../plumbing/refs.ts';
 import { editedSubmodules, readSubmodules, whyUncommittable } from '../plumbing/submodules.ts';
 import { pathsOf } from '../plumbing/trees.ts';
+import { findUnsaved } from '../plumbing/unsaved.ts';
 import { undoReset } from '../plumbing/worker-reset.ts';
 import { readTips, type UndoPlan, WorkerGitUndo } from './undo-worker-git.ts';
 
@@ -67,6 +68,7 @@ export async function collectInPlace(
   const committed = await baseWithCommits(trees, known, commits, standing);
   const base = await baseWithLateEdits(user, { base: committed, tree: standing }, start, before, ending.endedAt);
   const tree = inRepository ? await withWipedPutBack(trees, undo.head.tree, { base, tree: standing }) : standing;
+  const outside = before && ending.attended ? await writtenOutside(user, now) : undefined;
   const change = { base, tree };
 
   const putBack = pathsOf(await trees.diff(now, tree));
@@ -86,7 +88,14 @@ export async function collectInPlace(
   if (revealed.length > 0) notes.push(`No longer ignored, but yours, so left out of the change: ${named(revealed)}.`);
   const submodules = before?.submodules ? await editedSubmodules(context.git, before.submodules) : [];
   const uncommittable = submodules.length > 0 ? whyUncommittable(submodules, 'still in your files') : undefined;
-  return { change, edited: commits.base !== commits.tree, notes, uncommittable };
+  return { change, edited: commits.base !== commits.tree, notes, uncommittable, outside };
+}
+
+async function writtenOutside({ context, files, gitState }: UserCheckout, now: string): Promise<Outside> {
+  const untracked = (await files.outside(now)).filter((path) => !isWithin(path.replace(/\/$/, ''), context.ownPaths));
+  const { files: ignored, packages } = await findUnsaved(context.top, untracked, gitState.file);
+  const paths = [...ignored, ...packages].filter((path) => !isBuildOutput(path) && !isWithin(path, context.ownPaths));
+  return { paths: projectPaths(context, paths), kept_in: null };
 }
 
 async function snapshotAfterWorker(

@@ -93,6 +93,8 @@ export class InPlace implements Checkout {
     return this.user.files.snapshotTracked(tree);
   }
 
+  async putBack(): Promise<void> {}
+
   withTree<T>(from: string, to: string, body: () => Promise<T>): Promise<T> {
     return this.swap.during(from, to, body);
   }

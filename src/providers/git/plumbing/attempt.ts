@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { failed } from '../../../state/model/errors.ts';
 import type { Mark } from '../../../state/model/progress.ts';
@@ -69,6 +70,8 @@ export class Revealed {
   readonly paths = new Set<string>();
   private readonly ignored: ReadonlySet<string>;
   private readonly started: number;
+  /** The names of the ignored files and folders that are gone. */
+  private vanished: ReadonlySet<string> | undefined;
 
   constructor(
     private readonly top: string,
@@ -80,9 +83,21 @@ export class Revealed {
 
   /** For a snapshot's `skip`. */
   readonly catches = (path: string): boolean => {
-    if (this.ignored.has(path) || (this.wasInIgnoredFolder(path) && this.isOld(path))) this.paths.add(path);
+    const wasIgnored = this.ignored.has(path) || (this.wasInIgnoredFolder(path) && this.isOld(path));
+    if (wasIgnored || this.wasMoved(path)) this.paths.add(path);
     return this.paths.has(path);
   };
+
+  /** As a `.env` is with its folder, out of reach of the pattern that ignored it. */
+  private wasMoved(path: string): boolean {
+    this.vanished ??= new Set(
+      [...this.ignored].flatMap((old) => (existsSync(join(this.top, old)) ? [] : basename(old))),
+    );
+    const { vanished } = this;
+    return (
+      path.split('/').some((name) => vanished.has(name)) && (entryAt(this.top, path)?.mtimeMs ?? 0) <= this.started
+    );
+  }
 
   private wasInIgnoredFolder(path: string): boolean {
     return foldersOf(`${path}/`).some((folder) => this.ignored.has(`${folder}/`));

@@ -1,8 +1,9 @@
 /** Rules on trees that keep apart what the user did and what a task did, when both are in the same files. */
+import { basename } from 'node:path';
 import type { Change } from '../../../state/model/change.ts';
 import { mergeTrees } from './git-merge.ts';
 import { type Merge, mergeByPath } from './merge.ts';
-import type { Trees } from './trees.ts';
+import { type Entry, pathsOf, type Trees } from './trees.ts';
 
 /** The files were `change.tree` and are `now`: that tree without the change. Conflicting files stay as in the base. */
 export function baseWithEdits(trees: Trees, change: Change, now: string): Promise<Merge> {
@@ -39,7 +40,8 @@ export async function baseWithCommits(trees: Trees, base: string, commits: Chang
 }
 
 /** The change's tree, with whatever it lacks of the uncommitted changes that its base had over `head`. */
-export async function withWipedPutBack(trees: Trees, head: string, change: Change): Promise<string> {
+export async function withWipedPutBack(trees: Trees, head: string, whole: Change): Promise<string> {
+  const change = await withoutMovedFiles(trees, head, whole);
   const { tree } = await withChange(trees, { base: head, tree: change.base }, change.tree);
   if (tree === change.tree) return tree;
   // Among lines that repeat, a merge can miss that the user's are still there and add them twice. Lines that really
@@ -49,4 +51,16 @@ export async function withWipedPutBack(trees: Trees, head: string, change: Chang
     trees.distances(change.base, tree),
   ]);
   return trees.take(change.tree, tree, ({ path }) => (after.get(path) ?? 0) < (before.get(path) || 1));
+}
+
+/** An untracked file of the user's that went along with its folder is still theirs, and must reach no commit. */
+async function withoutMovedFiles(trees: Trees, head: string, { base, tree }: Change): Promise<Change> {
+  const gone = (await trees.diff(base, tree)).filter(({ to }) => !to);
+  if (gone.length === 0) return { base, tree };
+  const untracked = new Set(pathsOf((await trees.diff(head, base)).filter(({ from }) => !from)));
+  const identityOf = (path: string, entry: Entry | null): string => `${basename(path)} ${entry?.id}`;
+  const users = new Set(gone.flatMap(({ path, from }) => (untracked.has(path) ? identityOf(path, from) : [])));
+  const committed = new Set(gone.flatMap(({ path, from }) => (untracked.has(path) ? [] : identityOf(path, from))));
+  const isMoved = (identity: string): boolean => users.has(identity) && !committed.has(identity);
+  return { base, tree: await trees.take(tree, base, ({ path, from, to }) => !to && isMoved(identityOf(path, from))) };
 }

@@ -95,6 +95,13 @@ export class Files {
     return this.on(known, () => listIgnored(this.git));
   }
 
+  /** All that `known` lacks, ignored or not. A folder that it lacks whole is one path, ending in a slash. */
+  outside(known: string): Promise<string[]> {
+    return this.on(known, () =>
+      this.git.records(['ls-files', '-z', '--others', '--directory', '--no-empty-directory']),
+    );
+  }
+
   /** Writes an index that holds `tree` and knows which files match it, so that git need not read them all again. */
   exportIndex(tree: string, file: string): Promise<void> {
     return this.on(tree, async () => {
@@ -133,7 +140,10 @@ export class Files {
         });
       } else {
         makeWay();
-        await checkOut('-u');
+        // A name that is not UTF-8 cannot be handed back to git, which has to find it by itself.
+        if (written.some(({ path }) => path.includes('\uFFFD')))
+          await this.git.run(['checkout-index', '-f', '-u', '-a']);
+        else await checkOut('-u');
       }
       this.remember(to);
     });

@@ -8,7 +8,7 @@ export class Note<T> {
   private parsed: { text: string; value: T } | null = null;
 
   constructor(
-    private readonly file: string,
+    readonly file: string,
     private readonly schema: z.ZodType<T>,
   ) {}
 

@@ -14,6 +14,7 @@ const OPERATIONS = [
 
 /** Says what to finish, if a merge, a rebase or the like is under way. */
 export function unfinishedOperation(gitDir: string): string | null {
+  if (existsSync(join(gitDir, 'BISECT_LOG'))) return 'A git bisect is in progress. End it with "git bisect reset".';
   const [, name] = OPERATIONS.find(([file]) => existsSync(join(gitDir, file))) ?? [];
   if (!name) return null;
   return `A git ${name} is in progress. Finish it with "git ${name} --continue", or give it up with "git ${name} --abort".`;

@@ -20,6 +20,7 @@ import { readReflog, resetTargetIn, undoReset } from '../plumbing/worker-reset.t
 import { agentWorktrees, nestedGitDirs } from './only-copies.ts';
 import type { Slot } from './slot.ts';
 import { rescueSubmodules } from './submodules.ts';
+import { undoUnsaved } from './undo-unsaved.ts';
 
 export async function markWorktree(slot: Slot, change: Change, { commit, branch }: Head): Promise<Start> {
   const started_at = new Date().toISOString();
@@ -42,6 +43,7 @@ export async function collectWorktree(slot: Slot, ref: string, start: Start): Pr
     };
   }
 
+  slot.unhideWrittenSince(Date.parse(start.started_at));
   const revealed = new Revealed(slot.top, before);
   const { keep, resetTarget } = await readWorkerGit(slot, start, before);
   const [now, headTree, submodules] = await Promise.all([
@@ -65,14 +67,20 @@ export async function collectWorktree(slot: Slot, ref: string, start: Start): Pr
   await rescueSubmodules(slot.git, submodules, refuge);
   await slot.files.checkoutTree(now, files);
   slot.markSaved(files);
+  const outside = await undoUnsaved(slot, files, refuge);
 
   const named = (paths: readonly string[]): string => listSome(projectPaths(context, paths));
   const notes = [
     keep.length > 0 && "The worker made commits of its own. Its edits count as the task's change.",
     strays.length > 0 && `Left out of the change, and moved to ${refuge}: ${named(strays)}.`,
   ].filter((note) => note !== false);
-  if (submodules.length === 0) return { change, notes };
-  return { change, notes, uncommittable: whyUncommittable(projectPaths(context, submodules), `kept in ${refuge}`) };
+  if (submodules.length === 0) return { change, notes, outside };
+  return {
+    change,
+    notes,
+    outside,
+    uncommittable: whyUncommittable(projectPaths(context, submodules), `kept in ${refuge}`),
+  };
 }
 
 /** The commits that the worker made, now in the user's repository, and any other that it turned the files into. */

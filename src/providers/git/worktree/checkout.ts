@@ -5,7 +5,6 @@ import type { Verdict } from '../../../state/model/check.ts';
 import type { Env } from '../../../state/model/env.ts';
 import { CloopError } from '../../../state/model/errors.ts';
 import type { Mark } from '../../../state/model/progress.ts';
-import { listSome } from '../../../state/model/text.ts';
 import { type Context, projectPaths } from '../context.ts';
 import type { LineTip } from '../delivery/line.ts';
 import { readMark, workerIdentity } from '../plumbing/attempt.ts';
@@ -72,19 +71,18 @@ export class Worktree implements Checkout {
   }
 
   async collect(ref: string, mark: Mark): Promise<Collected> {
-    const collected = await collectWorktree(this.slot, ref, readMark(mark));
-    const { change, notes } = collected;
-    if (!this.slot.exists()) await this.reset(this.tip, change.tree);
+    const { slot } = this;
+    const collected = await collectWorktree(slot, ref, readMark(mark));
+    const { tree } = collected.change;
+    if (!slot.exists()) await this.reset(this.tip, tree);
     const refuge = refugeIn(this.context.home);
-    const displaced = projectPaths(this.context, await this.provide(change.tree, refuge));
-    if (this.slot.isDisturbed()) await this.slot.standOn(this.tip);
-    await this.slot.checkOutSubmodules(change.tree, this.start.fromFiles, refuge);
-    const putBack = `Ignored files are no part of a change, so these are yours again: ${listSome(displaced)}. The workspace's are in ${refuge}.`;
-    return { ...collected, notes: displaced.length > 0 ? [...notes, putBack] : notes };
+    await this.provide(tree, refuge);
+    if (slot.isDisturbed() || slot.hasIndexChanged()) await slot.standOn(this.tip);
+    await slot.checkOutSubmodules(tree, this.start.fromFiles, refuge);
+    return collected;
   }
 
   async installDependencies(change: Change, pane: string, signal: AbortSignal): Promise<string | null> {
-    this.slot.dependencies.packages.acceptWorkersInstall(this.start.inventory);
     try {
       await this.install(change.tree, pane, signal);
       return null;
@@ -112,6 +110,10 @@ export class Worktree implements Checkout {
 
   current(tree: string): Promise<string> {
     return this.slot.files.snapshotTracked(tree);
+  }
+
+  putBack(left: string, tree: string): Promise<void> {
+    return this.slot.files.checkoutTree(left, tree);
   }
 
   async uncommitted(base: string): Promise<string[]> {
@@ -155,9 +157,11 @@ export class Worktree implements Checkout {
     if (made.kind !== 'made') return made;
 
     signal.throwIfAborted();
-    const shouldCatchUp = this.catchUps < MOST_CATCH_UPS && !(await tip.isCurrent());
-    this.catchUps += Number(shouldCatchUp);
-    if (shouldCatchUp || !(await tip.add(made))) return { kind: 'outdated' };
+    if (this.catchUps < MOST_CATCH_UPS && !(await tip.isCurrent())) {
+      this.catchUps++;
+      return { kind: 'outdated' };
+    }
+    if (!(await tip.add(made))) return { kind: 'outdated' };
     await this.start.usersChanges.carryTo(made.tree, change.tree);
     return { kind: 'committed', commit: this.start.recordsCommits ? made.commit : null };
   }
@@ -194,12 +198,12 @@ export class Worktree implements Checkout {
     if (!this.slot.exists()) await this.reset(this.tip, change.tree);
   }
 
-  private async provide(tree: string, refuge: string): Promise<string[]> {
+  private async provide(tree: string, refuge: string): Promise<void> {
     const { dependencies } = this.slot;
     const { inventory } = this.start;
-    if (inventory.files.length === 0 && dependencies.files.isEmpty()) return [];
+    if (inventory.files.length === 0 && dependencies.files.isEmpty()) return;
     const tracked = await this.context.trees.entries(tree);
-    return dependencies.files.provide({
+    await dependencies.files.provide({
       provisions: inventory.files,
       tracked,
       relocation: dependencies.relocation(inventory),
@@ -214,7 +218,7 @@ export class Worktree implements Checkout {
     const { files, packages } = slot.dependencies;
     const installing = { inventory, setup, relocation: slot.dependencies.relocation(inventory), pane, signal };
     const ran = await packages.install(installing).catch((error: unknown) => {
-      files.distrust();
+      files.distrust(() => true);
       throw error;
     });
     if (!ran) return;

@@ -43,9 +43,9 @@ export function hasRefsMoved(top: string): boolean {
 export async function writeGitDir(origin: Origin, top: string, head: Pick<Head, 'commit' | 'branch'>): Promise<void> {
   const dir = join(top, '.git');
   const [settings, refs] = await Promise.all([readConfig(origin), listRefs(origin)]);
-  const isKept = isOwnGitDir(origin, top) && entryAt(top, '.git')?.isDirectory();
-  for (const name of isKept ? readdirSync(dir).filter((each) => !KEPT.includes(each)) : [''])
-    rmSync(join(dir, name), { recursive: true, force: true });
+  const isOurs = isOwnGitDir(origin, top) && entryAt(top, '.git')?.isDirectory();
+  const outdated = isOurs ? readdirSync(dir).flatMap((name) => (KEPT.includes(name) ? [] : join(dir, name))) : [dir];
+  for (const path of outdated) rmSync(path, { recursive: true, force: true });
   const write = (name: string, text: string): void => {
     mkdirSync(dirname(join(dir, name)), { recursive: true });
     writeFileSync(join(dir, name), text);
@@ -113,10 +113,8 @@ async function readConfig({ git, top }: Origin): Promise<UsersConfig> {
   const config: UsersConfig = { hooksPath: null, conditional: [] };
   let includer: string | null = null;
   for (let index = 0; index < records.length; index += 2) {
-    const [file, [key = '', value = ''] = []] = [
-      records[index]?.match(/^file:(.*)$/s)?.[1],
-      records[index + 1]?.split('\n'),
-    ];
+    const file = records[index]?.match(/^file:(.*)$/s)?.[1];
+    const [key = '', value = ''] = records[index + 1]?.split('\n') ?? [];
     // An included file's entries come right after the line that includes it.
     if (file && includer !== null && file !== includer) config.conditional.push(resolve(top, file));
     includer = file && key.startsWith('includeif.') ? file : null;
@@ -152,10 +150,11 @@ function copyHooks(origin: Origin, top: string, hooksPath: string | null): strin
   const own = join(top, '.git', 'hooks');
   mkdirSync(own, { recursive: true });
   const named = hooksPath === null ? join(origin.commonDir, 'hooks') : resolve(origin.top, expandHome(hooksPath));
-  if (!statSync(named, { throwIfNoEntry: false })?.isDirectory())
-    return (
-      hooksPath && (liesIn(origin.top, named) && !liesIn(origin.gitDir, named) ? relative(origin.top, named) : own)
-    );
+  if (!statSync(named, { throwIfNoEntry: false })?.isDirectory()) {
+    // An install may yet make a folder of hooks among the project's files, as husky does.
+    const isAmongFiles = liesIn(origin.top, named) && !liesIn(origin.gitDir, named);
+    return hooksPath && (isAmongFiles ? relative(origin.top, named) : own);
+  }
 
   const twinOf = (path: string): string | null => {
     const real = realpathSync(path);

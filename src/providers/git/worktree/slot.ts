@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import type { Executor } from '../../../machine/ports.ts';
+import { modifiedAt } from '../../dependencies/ecosystems.ts';
 import { Dependencies } from '../../dependencies/index.ts';
 import { type Inventory, NOTHING_TO_GIVE } from '../../dependencies/inventory.ts';
 import type { Context } from '../context.ts';
@@ -196,6 +197,18 @@ export class Slot {
   /** Keeps these untracked paths out of every snapshot from now on. */
   hide(paths: readonly string[]): void {
     if (paths.length > 0) this.update({ hidden: [...new Set([...this.state().hidden, ...paths])] });
+  }
+
+  /** A hidden file that a worker has rewritten is part of its work. */
+  unhideWrittenSince(time: number): void {
+    const { hidden } = this.state();
+    const untouched = hidden.filter((path) => Math.floor(entryAt(this.top, path)?.mtimeMs ?? 0) <= time);
+    if (untouched.length < hidden.length) this.update({ hidden: untouched });
+  }
+
+  /** Whether anything has written its index since the attempt began. */
+  hasIndexChanged(): boolean {
+    return modifiedAt(join(this.top, '.git', 'index')) > modifiedAt(this.gitState.file);
   }
 
   markSaved(tree: string): void {

@@ -20,9 +20,8 @@ export interface Pair {
 export async function checkOutSubmodules({ users, ours }: Pair, tree: string, withUncommitted: boolean): Promise<void> {
   const paths = await listSubmodules(ours);
   const records = paths.length > 0 ? await ours.records(['ls-tree', '-z', tree, '--', ...paths]) : [];
-  for (const [, mode, commit = '', path = ''] of records.map(
-    (record) => /^(\d+) \w+ (\w+)\t(.*)$/s.exec(record) ?? [],
-  )) {
+  for (const record of records) {
+    const [, mode, commit = '', path = ''] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(record) ?? [];
     if (mode !== SUBMODULE_MODE) continue;
     const theirs = users && submoduleGit(users, path);
     const origin = theirs && (await findRepository(theirs.cwd));

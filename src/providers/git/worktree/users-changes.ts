@@ -1,7 +1,15 @@
+import { readlinkSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 import type { Change } from '../../../state/model/change.ts';
+import type { Provision } from '../../dependencies/inventory.ts';
+import { liesIn } from '../../paths.ts';
+import type { Context } from '../context.ts';
 import { withChange } from '../plumbing/attribution.ts';
 import { Queue } from '../plumbing/queue.ts';
-import type { Trees } from '../plumbing/trees.ts';
+import { submoduleGit } from '../plumbing/submodules.ts';
+import { SUBMODULE_MODE, type Trees } from '../plumbing/trees.ts';
+
+const SYMLINK_MODE = '120000';
 
 /** The user's uncommitted changes as they were when the run began, carried along as commits land beneath them. */
 export class UsersChanges {
@@ -28,4 +36,28 @@ export class UsersChanges {
       this.change = { base: committed, tree: files };
     });
   }
+}
+
+/**
+ * The user's files, less what would mislead a workspace: a submodule that only lags behind their HEAD, and untracked
+ * links that lead into their checkout by an absolute path. Those links are to be given as ignored files are.
+ */
+export async function fitForWorkspaces(
+  { trees, top, git }: Context,
+  head: string,
+  files: string,
+): Promise<{ files: string; links: Provision[] }> {
+  const links: Provision[] = [];
+  const lagging: string[] = [];
+  for (const { path, from, to } of await trees.diff(head, files)) {
+    const target = !from && to?.mode === SYMLINK_MODE ? readlinkSync(join(top, path)) : '';
+    if (isAbsolute(target) && liesIn(top, target)) links.push({ path, how: 'copy', stamp: target });
+    if (from?.mode !== SUBMODULE_MODE || to?.mode !== SUBMODULE_MODE) continue;
+    const submodule = submoduleGit(git, path);
+    const isAhead = (await submodule?.ask(['merge-base', '--is-ancestor', from.id, to.id])) === '';
+    const wasCommitted = await git.ask(['log', '-1', '--format=%H', `--find-object=${to.id}`, 'HEAD', '--', path]);
+    if (!isAhead && wasCommitted) lagging.push(path);
+  }
+  const dropped = new Set([...lagging, ...links.map(({ path }) => path)]);
+  return { files: await trees.take(files, head, ({ path }) => dropped.has(path)), links };
 }

@@ -12,7 +12,7 @@ import { requireNoOperation } from '../plumbing/operations.ts';
 import { readSubmodules } from '../plumbing/submodules.ts';
 import { Worktree } from './checkout.ts';
 import type { Slot } from './slot.ts';
-import { UsersChanges } from './users-changes.ts';
+import { fitForWorkspaces, UsersChanges } from './users-changes.ts';
 
 export interface RunStart {
   line: Line;
@@ -63,6 +63,32 @@ export async function openWorkspaces(
   };
 }
 
+/** A workspace outside any run's line. Nothing can land from it. */
+export async function openSpare(
+  { user, exec, config, slot }: Omit<Sources, 'delivery'>,
+  tree: string,
+  pane: string,
+  signal: AbortSignal,
+): Promise<Workspace> {
+  const { context } = user;
+  const [head, inventory] = await Promise.all([context.refs.head(), takeInventory(context, config, exec, signal)]);
+  const never = async (): Promise<boolean> => false;
+  const tip = { ...head, committed: head.tree, isCombined: false, isCurrent: never, add: never };
+  const files = new Worktree(slot(0), {
+    line: { makesCommits: false, tip: async () => tip },
+    recordsCommits: false,
+    fromFiles: true,
+    usersChanges: new UsersChanges(context.trees, { base: head.tree, tree }),
+    uncommitted: [],
+    inSubmodules: [],
+    inventory,
+    setup: config.setup,
+    leftOut: () => user.index.leftOut(),
+  });
+  await files.latest(pane, signal);
+  return { files, exec: slot(0).exec };
+}
+
 async function readStart(
   { user, exec, delivery, config }: Sources,
   request: WorkspacesRequest,
@@ -74,14 +100,16 @@ async function readStart(
   // Half way through a merge or a rebase, the files are nothing to build on.
   if (wantsFiles) requireNoOperation(context.gitDir);
   const head = await refs.head();
-  const [files, inventory, submodules, { target, waiting }] = await Promise.all([
+  const [snapshot, found, submodules, { target, waiting }] = await Promise.all([
     user.snapshot(head.tree),
     takeInventory(context, config, exec, signal),
     readSubmodules(context.git),
     delivery.branch.read(),
   ]);
   // The private history must stay behind work that waits, since nobody could merge the two by hand.
-  if (request.commit && !waiting) await user.recordEdits(head, files);
+  if (request.commit && !waiting) await user.recordEdits(head, snapshot);
+  const { files, links } = await fitForWorkspaces(context, head.tree, snapshot);
+  const inventory = { ...found, files: [...found.files, ...links] };
 
   const fromFiles = wantsFiles && target.isHead;
   const carried = fromFiles && request.commit && !context.private;
