@@ -19,7 +19,7 @@ export default defineConfig({
           // No test mocks a module, so files can share a process instead of each loading everything again.
           isolate: false,
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{e2e,real,browser,services,chaos}/**', ...features],
+          exclude: ['test/{e2e,real,browser,services,chaos,truth}/**', ...features],
           ...patience,
         },
       },
@@ -38,6 +38,15 @@ export default defineConfig({
       { test: { name: 'services', include: ['test/services/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'chaos', include: ['test/chaos/**/*.test.ts'], testTimeout: 0, ...built } },
+      {
+        test: {
+          name: 'truth',
+          include: ['test/truth/**/*.test.ts'],
+          globalSetup: ['test/truth/setup.ts'],
+          maxConcurrency: 2,
+          testTimeout: 300_000,
+        },
+      },
     ],
   },
 });
