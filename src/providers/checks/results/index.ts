@@ -6,6 +6,7 @@
  * (`reports.ts`), and TAP on stdout is the last resort.
  */
 import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Executor, ProgramRequest, ProgramResult } from '../../../machine/ports.ts';
 import type { Check } from '../../../state/model/check.ts';
 import type { TestResult, TestRun } from '../../../state/model/test-results.ts';
@@ -50,9 +51,14 @@ export async function runWithResults(
     const result = await exec.run(request, signal);
     return { ...result, tests: await read(result).catch(() => null) };
   }
-  return exec.withFolder(async (folder) => {
-    const script = installHooks(folder, request.argv.at(-1) ?? '', await installedPrograms(exec));
-    const hooked = { ...request, argv: request.argv.with(-1, script), writable: [folder] };
+  return exec.withFolder(async (lent) => {
+    // Under this name, coverage tools do not count the hooks and transpilers leave them alone.
+    const folder = join(lent, 'node_modules');
+    const plain = request.argv.at(-1) ?? '';
+    const script = await installedPrograms(exec)
+      .then((programs) => installHooks(folder, plain, programs))
+      .catch(() => plain);
+    const hooked = { ...request, argv: request.argv.with(-1, script), writable: [lent] };
     const result = await exec.run(hooked, signal);
     return { ...result, tests: await read(result, folder).catch(() => null) };
   });

@@ -55,7 +55,7 @@ export function installHooks(folder: string, script: string, programs: readonly 
   const entries = Object.entries(additions);
   const write = (name: string, text: string): void => writeFileSync(join(folder, name), text, { mode: 0o700 });
 
-  for (const name of ['bin', 'python', 'runs']) mkdirSync(join(folder, name));
+  for (const name of ['bin', 'python', 'runs']) mkdirSync(join(folder, name), { recursive: true });
   for (const [name, text] of Object.entries(FILES)) write(name, text);
   write('settings.json', JSON.stringify({ additions, assignment: ASSIGNMENT }));
   const removals = entries.map(([name, { text, separator }]) => `remove ${name} '${text}' '${separator}';`);
@@ -64,7 +64,8 @@ export function installHooks(folder: string, script: string, programs: readonly 
   const exports = entries
     .filter(([name]) => name !== 'PATH' || programs.length > 0)
     .map(([name, { text, separator }]) => `export ${name}='${text}'"\${${name}:+${separator}$${name}}"\n`);
-  write('env.sh', exports.join(''));
+  // If cloop itself runs under `node --test`, the hook would take every Node process for a test file.
+  write('env.sh', `unset NODE_TEST_CONTEXT\n${exports.join('')}`);
 
   const keepHook = (match: string, name?: string, empty?: string): string => {
     const addition = additions[name ?? ''];

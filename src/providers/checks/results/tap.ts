@@ -27,20 +27,24 @@ export async function parseTap(text: string): Promise<Omit<Run, 'group'>> {
     const planFirst = part.search(/^1\.\.\d+/m) < part.search(/^(not )?ok\b/m);
     return part.split(planFirst ? /^(?=1\.\.\d+)/m : /(?<=^1\.\.\d+\n)/m);
   });
-  const tests = streams.flatMap((stream) => testsIn(Parser.parse(stream)));
+  const isTape = /^# pass {2}\d+$/m.test(text);
+  const tests = streams.flatMap((stream) => testsIn(Parser.parse(stream), isTape));
   const planned = [...text.matchAll(/^1\.\.(\d+)/gm)].reduce((sum, [, count]) => sum + Number(count), 0);
   const reported = text.match(/^(not )?ok\b/gm)?.length ?? 0;
   return { tests, stopped: planned !== reported || /^\s*Bail out!/m.test(text) };
 }
 
-function testsIn(events: unknown): TestResult[] {
+/** tape's points are assertions, and the title of their test is in the comment before them. */
+function testsIn(events: unknown, isTape = false): TestResult[] {
+  let title = '';
   const tests: TestResult[] = [];
   let subtests: TestResult[] = [];
   for (const [kind, data] of eventsSchema.parse(events)) {
     if (kind === 'child') subtests = testsIn(data);
+    if (kind === 'comment' && isTape) title = `${String(data).slice(1).trim()} > `;
     if (kind !== 'assert') continue;
     const { ok, skip, todo, diag, ...point } = pointSchema.parse(data);
-    const name = point.name.replace(/ (in \d+(ms|sec)|# time=\S+)$/, '') || 'unnamed';
+    const name = title + (point.name.replace(/ (in \d+(ms|sec)|# time=\S+)$/, '') || 'unnamed');
     for (const test of subtests) tests.push({ ...test, name: `${name} > ${test.name}` });
     const status = skip || todo ? 'skipped' : ok ? 'passed' : 'failed';
     const explained = status !== 'failed' || subtests.some((test) => test.status === 'failed');

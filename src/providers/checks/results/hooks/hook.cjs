@@ -21,9 +21,9 @@ function recognise() {
     .split('/')
     .pop()
     .replace(/\.[cm]?js$/, '');
+  if (/test-isolation[= ]none/.test(flags)) return () => require('./node-test.cjs').withoutIsolation();
   if (process.env.NODE_TEST_CONTEXT) return () => onTestStream(require('./node-test.cjs').asChild());
-  if (process.execArgv.includes('--test') && !/test-isolation[= ]none/.test(flags))
-    return () => require('./node-test.cjs').asParent();
+  if (process.execArgv.includes('--test')) return () => require('./node-test.cjs').asParent();
   if (program === 'vitest' || /\/vitest\/dist\/cli[\w-]*\.m?js$/.test(script)) return () => require('./vitest.cjs');
   if (/^_?mocha$/.test(program) || /\/mocha\/lib\/cli\b/.test(script)) return () => require('./mocha.cjs');
   if (/^(jest|vue-cli-service)$/.test(program) || /\/scripts\/test(\.js)?$/.test(script))

@@ -41,7 +41,8 @@ function onRunner(runner) {
     safely((test, error) => {
       const file = test.file ?? test.parent?.file ?? '';
       const name = test.titlePath().join(' > ');
-      const unloaded = /^Uncaught error outside test suite/.test(name) && runner.stats?.tests === 0;
+      // This is all that a parallel run says of a file that does not load.
+      const unloaded = runner.isParallelMode?.() && name === 'Uncaught error outside test suite';
       run.tests.push({ file, name, status: unloaded ? 'broken' : status, message: error && messageOf(error) });
       if (status !== 'failed') return;
       run.stopped ||= !ended && Boolean(runner.suite.bail() || test.parent?.bail?.());

@@ -56,10 +56,23 @@ exports.asChild = () => {
   };
 };
 
-/** For `node a.test.js`, a script that calls `run()`, and `--test-isolation=none`. */
+/** For `node a.test.js`, and for a script that calls `run()`. */
 let alone;
 exports.alone = safely((stream) => {
   leave();
   alone ??= start({}, () => true);
   listen(stream, alone, (data) => data.file ?? file);
 });
+
+/** With `--test-isolation=none` the stream may be older than the hook, so it is caught at its first event. */
+exports.withoutIsolation = () => {
+  const { prototype } = require('node:stream').Readable;
+  const { push } = prototype;
+  prototype.push = function (...args) {
+    if (this.constructor.name === 'TestsStream') {
+      prototype.push = push;
+      exports.alone(this);
+    }
+    return push.apply(this, args);
+  };
+};

@@ -15,7 +15,12 @@ remove() {
 # Like tee, but it ends at the mark: a process that a test leaves behind may hold the pipe open for ever.
 copy() {
   while IFS= read -r line; do
-    case $line in *"$mark") printf %s "${line%"$mark"}"; break ;; esac
+    case $line in
+      *"$mark")
+        printf %s "${line%"$mark"}" >&4
+        printf %s "${line%"$mark"}"
+        break ;;
+    esac
     printf '%s\n' "$line" >&4
     printf '%s\n' "$line"
   done 4>"$1"

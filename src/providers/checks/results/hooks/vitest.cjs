@@ -15,8 +15,10 @@ function testsIn(task, file, titles) {
   return [...inner, entry(titles.length === 0 && inner.length === 0 ? 'broken' : 'failed')];
 }
 
+const heard = new Set();
 const started = safely((vitest) => {
-  if (vitest.mode === 'benchmark') return;
+  if (vitest.mode === 'benchmark' || heard.has(vitest)) return;
+  heard.add(vitest);
   const { run } = record(() => {
     run.stopped = vitest.config.bail > 0;
     run.tests = vitest.state.getFiles().flatMap((file) => testsIn(file, file.filepath, []));
@@ -27,21 +29,30 @@ const started = safely((vitest) => {
   });
 });
 
-function listen(exported) {
-  const { prototype } = Object.values(exported).find((value) => value?.name === 'Vitest') ?? {};
-  if (!prototype?.report) return;
-  const { report } = prototype;
-  prototype.report = function (event, ...args) {
-    if (event === 'onInit') started(this);
-    return report.call(this, event, ...args);
+/** Has `listener` hear each call of a method first. */
+function precede(prototype, name, listener) {
+  const real = prototype[name];
+  prototype[name] = function (...args) {
+    listener(this, ...args);
+    return real.apply(this, args);
   };
 }
 
-const root = /^.*\/vitest(?=\/)/.exec(realpathSync(process.argv[1]))?.[0];
-const folders = root ? ['dist/chunks', 'dist/vendor'].map((name) => join(root, name)).filter(existsSync) : [];
-for (const folder of folders) {
-  for (const name of readdirSync(folder).filter((each) => /^cli-api\..*js$/.test(each))) {
-    leave();
-    import(pathToFileURL(join(folder, name)).href).then(listen).catch(() => {});
+async function listen(dist) {
+  const load = async (...path) => Object.values(await import(pathToFileURL(join(dist, ...path)).href));
+  const chunks = existsSync(join(dist, 'chunks')) ? readdirSync(join(dist, 'chunks')) : [];
+  for (const chunk of chunks.filter((name) => /^cli-api\..*js$/.test(name))) {
+    const Vitest = (await load('chunks', chunk)).find((value) => value?.name === 'Vitest');
+    if (Vitest) return precede(Vitest.prototype, 'report', (vitest, event) => event === 'onInit' && started(vitest));
   }
+  // Before version 3 the class is not exported, but each built-in reporter is handed the instance.
+  for (const { prototype } of await load('reporters.js')) {
+    if (prototype?.onInit) precede(prototype, 'onInit', (_reporter, vitest) => started(vitest));
+  }
+}
+
+const root = /^.*\/vitest(?=\/)/.exec(realpathSync(process.argv[1]))?.[0];
+if (root) {
+  leave();
+  listen(join(root, 'dist')).catch(() => {});
 }
