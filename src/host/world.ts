@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { inform, warn } from '../machine/effects.ts';
 import type { Executor, Ports } from '../machine/ports.ts';
 import { recover } from '../machine/recover.ts';
-import { runCheck } from '../providers/checks/run-check.ts';
+import { runCheck, runCommand, withoutSecrets } from '../providers/checks/run-check.ts';
 import { localExecutor, type Place, readingExecutor } from '../providers/executors/local.ts';
 import { type GitRepository, openRepository } from '../providers/git/index.ts';
 import { Processes } from '../providers/process/processes.ts';
 import { createRunProgram } from '../providers/process/run-program.ts';
 import type { RunProgram } from '../providers/process/types.ts';
 import { openSandbox } from '../providers/sandbox/index.ts';
+import { parse } from '../providers/syntax/tree-sitter.ts';
 import { configSchema } from '../state/model/config.ts';
 import { parseDuration } from '../state/model/text.ts';
 import { agentPorts } from './agents.ts';
@@ -75,7 +76,13 @@ export class World {
       learnings: learningsOf(layout, config),
       ...agentPorts({ ...agents, terminals, interactive }, secrets, objection),
       repository: git,
-      runCheck: (exec, check, pane, signal, env) => runCheck(exec, check, { pane, default_timeout_ms, env }, signal),
+      runCheck: async (exec, check, pane, signal) =>
+        withoutSecrets(await runCheck(exec, check, { pane, default_timeout_ms }, signal), (text) =>
+          redactor.text(text),
+        ),
+      runCommand: (exec, command, pane, signal, env) =>
+        runCommand(exec, command, { pane, default_timeout_ms, env }, signal),
+      parse,
       panes: terminals,
       projectChecks: (dir) => projectChecks(config, dir),
       sweep: () => this.#sweep(),

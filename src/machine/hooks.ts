@@ -24,7 +24,7 @@ export async function runHook(
   if (!run) return null;
   ports.panes.say(pane, `Hook ${hook}: ${run}`);
   const env = { ...planVariables(ports.store.project()), ...(task && taskVariables(task)) };
-  const { status, exit_code, output } = await ports.runCheck(
+  const { status, exit_code, output } = await ports.runCommand(
     ports.repository.inPlace().exec,
     { run, timeout },
     pane,

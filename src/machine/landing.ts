@@ -28,6 +28,7 @@ export function recordLanding(
     status: 'done',
     proof,
     earned: proof,
+    evidence: landing.evidence ?? null,
     proof_step: step,
     result: summary,
     commit,

@@ -24,6 +24,8 @@ export interface Policy
   /** The project's checks are detected rather than configured. */
   detects_checks: boolean;
   max_concurrent_checks: number;
+  /** For the mutants of one attempt. */
+  mutation_ms: number;
   judges: Config['verify']['judges'];
   learns: boolean;
   new_tools_exit_code: number;
@@ -59,6 +61,7 @@ export function policyOf({ config: _, prompt, ...options }: RunOptions, config: 
     protect: verify.protect,
     detects_checks: verify.commands === undefined,
     max_concurrent_checks: verify.max_concurrent,
+    mutation_ms: parseDuration(verify.mutation_budget) ?? 0,
     judges: verify.judges,
     learns: config.learnings.enabled,
     new_tools_exit_code: config.tools.restart_exit_code,

@@ -4,7 +4,7 @@
  */
 
 import type { Change, FileChange, Outside } from '../state/model/change.ts';
-import type { Check, Verdict } from '../state/model/check.ts';
+import type { Check, ProjectCheck, Verdict } from '../state/model/check.ts';
 import type { Env } from '../state/model/env.ts';
 import type { Attempt, AttemptVerdicts, Happening } from '../state/model/journal.ts';
 import type { Learning, Pattern } from '../state/model/learning.ts';
@@ -12,6 +12,8 @@ import type { UserNotes } from '../state/model/notes.ts';
 import type { Mark } from '../state/model/progress.ts';
 import type { Project } from '../state/model/project.ts';
 import type { Reviewer } from '../state/model/reviewer.ts';
+import type { Parse } from '../state/model/syntax.ts';
+import type { TestRun } from '../state/model/test-results.ts';
 import type { Toolbox } from '../state/model/tool.ts';
 import type { Usage } from '../state/model/usage.ts';
 
@@ -28,15 +30,26 @@ export interface Ports {
   isPriced(backend: string): boolean;
   repository: Repository;
   /** Output goes to the pane as it comes. Once `signal` aborts, it rejects as soon as the check is gone. */
-  runCheck(exec: Executor, check: Check, pane: string, signal: AbortSignal, env?: Env): Promise<Omit<Verdict, 'tree'>>;
+  runCheck(exec: Executor, check: Check, pane: string, signal: AbortSignal): Promise<CheckResult>;
+  /** The same for a hook or a tool, which has no tests and runs exactly as it is written. */
+  runCommand(
+    exec: Executor,
+    command: Check,
+    pane: string,
+    signal: AbortSignal,
+    env: Env,
+  ): Promise<Omit<Verdict, 'tree'>>;
+  parse: Parse;
   panes: TaskPanes;
   /** The project's checks as they stand in this folder: the configured ones, or else those detected now. */
-  projectChecks(dir: string): Check[];
+  projectChecks(dir: string): ProjectCheck[];
   /** Ends whatever a dead host left running. Resolves with the time it all ended, if that is known. */
   sweep(): Promise<Date | null>;
   redact(text: string): string;
   now(): Date;
 }
+
+export type CheckResult = Omit<Verdict, 'tree' | 'tests'> & { tests: TestRun | null };
 
 // The record
 
@@ -229,6 +242,8 @@ export interface ProgramRequest {
   /** Without it, stdin is closed. */
   input?: string;
   timeout_ms: number;
+  /** What it may also write to in the sandbox. */
+  writable?: readonly string[];
   /** Shows the output live. */
   pane?: string;
   /** Gets stderr as it comes, unredacted. */
@@ -370,6 +385,8 @@ export interface Checkout {
   current(tree: string): Promise<string>;
   /** Undoes a check's edits, which have made `left` of `tree`. Among the user's own files they may be the user's, and stay. */
   putBack(left: string, tree: string): Promise<void>;
+  /** Makes a check's edits part of a change, whose tree was `from`. */
+  takeIn(ref: string, from: string, change: Change): Promise<void>;
   /** The user's uncommitted files that are part of this base. */
   uncommitted(base: string): Promise<string[]>;
   /** What a check failed for want of, and the remedy. Null if it failed on its merits. */

@@ -65,7 +65,8 @@ function followUp(project: Project, question: Question): Project {
 /** A rejected change goes back to its worker, with the reason. */
 function sendBack(project: Project, { topic, task_id, lane, text, answer }: Question): Project {
   const progress = findProgress(project, { task_id: task_id ?? 0, lane });
-  if (!progress || topic === 'adopt') return project;
+  // For these two, the task reads the answer when it starts again.
+  if (!progress || topic === 'adopt' || topic === 'red') return project;
   const reason =
     topic === 'tamper'
       ? `The developer rejected your changes to protected files. Undo them, and make the checks pass without them. What was flagged: ${text}`

@@ -1,9 +1,9 @@
-import { type Check, type CheckSpec, checkName, passed, uniqueChecks, type Verdict } from '../state/model/check.ts';
+import { type Check, type CheckSpec, checkName, passed, uniqueChecks, withSoundGuesses } from '../state/model/check.ts';
 import type { Proof } from '../state/model/evidence.ts';
 import { changedFields } from '../state/model/history.ts';
 import { withTasks } from '../state/model/project.ts';
 import type { Task } from '../state/model/task.ts';
-import type { CheckRunner, CheckSite } from './check-runner.ts';
+import { type CheckRunner, type CheckSite, type Outcome, worsened } from './check-runner.ts';
 import { inChecksPane } from './checks-pane.ts';
 import type { Ports, Workspace } from './ports.ts';
 import type { Reverified } from './protocol.ts';
@@ -18,9 +18,8 @@ export interface Reverification {
   extra?: readonly CheckSpec[];
 }
 
-export interface Regression {
+export interface Regression extends Outcome {
   check: Check;
-  verdict: Verdict;
 }
 
 export interface Rerun {
@@ -43,13 +42,14 @@ async function rerun(ports: Ports, request: Reverification, pane: string, signal
   const tree = await workspace.files.latest(pane, signal);
   const site: CheckSite = { workspace, pane, tree, task_id: null, on: 'final' };
   const tasks = store.project().plan.tasks.filter(({ id, status }) => status === 'done' && (only ?? id) === id);
-  const projectChecks = only === undefined ? ports.projectChecks(workspace.files.dir) : [];
+  const detected = only === undefined ? ports.projectChecks(workspace.files.dir) : [];
+  const projectChecks = withSoundGuesses(detected, (name) => store.project().guesses?.[name] === true);
   const taskChecks = uniqueChecks(tasks.flatMap((task) => task.checks));
 
   const failures = new Map<string, Regression>();
   for (const check of uniqueChecks([...projectChecks, ...taskChecks])) {
-    const { verdict } = await runner.runTwice(check, site, signal);
-    if (!passed(verdict)) failures.set(checkName(check), { check, verdict });
+    const { verdict, tests } = await runner.runTwice(check, site, signal);
+    if (!passed(verdict)) failures.set(checkName(check), { check, verdict, tests });
   }
   const ofTasks = new Set(taskChecks.map(checkName));
   const project: Reverified['project'] = [];
@@ -59,14 +59,14 @@ async function rerun(ports: Ports, request: Reverification, pane: string, signal
     const failure = failures.get(command);
     const status = failure?.verdict.status ?? 'passed';
     const already_red =
-      status !== 'passed' && !ofTasks.has(command) && (await wasAlwaysRed(ports, request, check, site, signal));
+      failure !== undefined && !ofTasks.has(command) && (await wasAlwaysRed(ports, request, failure, site, signal));
     project.push({ command, status, already_red });
     if (failure && already_red && failures.delete(command)) inherited.push(failure);
   }
   const extra: Regression[] = [];
   for (const check of uniqueChecks(request.extra ?? [])) {
-    const verdict = await runner.run(check, site, signal);
-    if (!passed(verdict)) extra.push({ check, verdict });
+    const outcome = await runner.run(check, site, signal);
+    if (!passed(outcome.verdict)) extra.push({ check, ...outcome });
   }
   rememberGreen(ports, project);
   return {
@@ -80,7 +80,7 @@ async function rerun(ports: Ports, request: Reverification, pane: string, signal
 async function wasAlwaysRed(
   ports: Ports,
   { workspace, runner, detects_checks }: Reverification,
-  check: Check,
+  { check, ...now }: Regression,
   site: CheckSite,
   signal: AbortSignal,
 ): Promise<boolean> {
@@ -92,9 +92,9 @@ async function wasAlwaysRed(
   if (green === undefined && detects_checks) return false;
   // An earlier red is not trusted: it may have come from something outside the tree that has been mended since.
   const onStart = { ...site, tree: start.tree, on: 'base' } as const;
-  const verdict = await workspace.files.withTree(site.tree, start.tree, () => runner.run(check, onStart, signal));
-  rememberGreen(ports, [verdict]);
-  return !passed(verdict);
+  const then = await workspace.files.withTree(site.tree, start.tree, () => runner.run(check, onStart, signal));
+  rememberGreen(ports, [then.verdict]);
+  return !passed(then.verdict) && worsened(then, now).length === 0;
 }
 
 /** Once a check has passed, its having been red at the start excuses nothing. */
@@ -137,5 +137,7 @@ function relabel(
 
 /** The first few, as a model is shown them. */
 export function outputsOf(regressions: readonly Regression[]): string[] {
-  return regressions.slice(0, 5).map(({ verdict }) => `$ ${verdict.command}\n${verdict.output}`);
+  return regressions
+    .slice(0, 5)
+    .map(({ verdict }) => (verdict.hidden ? 'A hidden check fails.' : `$ ${verdict.command}\n${verdict.output}`));
 }

@@ -1,5 +1,5 @@
 import { digestOf } from '../../state/model/digest.ts';
-import { type Evidence, proofOf } from '../../state/model/evidence.ts';
+import { type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/evidence.ts';
 import type { Lane } from '../../state/model/progress.ts';
 import type { Question, QuestionDraft } from '../../state/model/question.ts';
 import { listSome, plural, trimMiddle } from '../../state/model/text.ts';
@@ -42,8 +42,7 @@ export function withApproval(
 ): Ruling {
   const subject = subjectOf(diff);
   const decision = approvalOf(job, topic, subject);
-  if (decision?.status === 'approved')
-    return { kind: 'pass', evidence: { ...evidence, notes: [...evidence.notes, note] } };
+  if (decision?.status === 'approved') return { kind: 'pass', evidence: withNotes(evidence, note) };
   if (decision?.status !== 'rejected')
     return { kind: 'ask', question: { topic, text, subject, diff: trimMiddle(job.ports.redact(diff), LONGEST_DIFF) } };
   const comment = decision.answer ? ` Their comment: ${decision.answer}` : '';
@@ -54,7 +53,7 @@ export function withApproval(
 export async function review(job: Assignment, evidence: Evidence): Promise<Ruling> {
   if (!job.run.policy.review) return { kind: 'pass' };
   const diff = await job.ports.repository.diff(evidence.change);
-  const text = `Task ${job.task.id} passed its checks (${proofOf(evidence)}) and changes ${plural(evidence.files.length, 'file')}. Land it?`;
+  const text = `Task ${job.task.id} passed its checks (${[proofOf(evidence), groundsOf(evidence)].filter(Boolean).join(': ')}) and changes ${plural(evidence.files.length, 'file')}. Land it?`;
   return withApproval(job, evidence, {
     topic: 'review',
     text,

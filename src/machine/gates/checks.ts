@@ -4,21 +4,33 @@ import {
   type CheckSpec,
   causeIn,
   checkName,
+  mention,
   passed,
   uniqueChecks,
   type Verdict,
 } from '../../state/model/check.ts';
-import type { CheckRecord, Evidence } from '../../state/model/evidence.ts';
+import { whyUnrunnable } from '../../state/model/check-kinds.ts';
+import { type CheckRecord, type Evidence, withNotes } from '../../state/model/evidence.ts';
 import { matcherOf } from '../../state/model/globs.ts';
 import type { Setback } from '../../state/model/progress.ts';
+import { isGreen, isRed, listTests, type TestResult } from '../../state/model/test-results.ts';
+import { listSome } from '../../state/model/text.ts';
+import { type Outcome, worsened } from '../check-runner.ts';
+import { inform } from '../effects.ts';
 import type { Assignment } from '../task/assignment.ts';
 import type { Ruling } from '../task/ruling.ts';
+import { hintAboutOutside } from './outside.ts';
+
+/** A check that still edits files after this many rounds always will, as with a timestamp. */
+const MOST_ROUNDS_OF_EDITS = 2;
 
 export interface Findings {
   records: CheckRecord[];
   notes: string[];
   /** The first failure. No check ran after it. */
   setback: Setback | null;
+  /** A check has edited files, and its edits are now part of the change. No check ran after it. */
+  edited?: boolean;
 }
 
 /** The checks that gate a change to these files. */
@@ -36,34 +48,35 @@ export async function taskChecks(job: Assignment, signal: AbortSignal): Promise<
   const baseline = await job.baseline(checks, signal);
   const found = await mustPass(job, checks, signal);
   const records = found.records.map((record) => ({ ...record, before: baseline[record.after.command] ?? null }));
-  const idle =
-    found.setback && isEmpty(change)
-      ? { ...found.setback, reason: `The worker changed nothing. ${found.setback.reason}` }
-      : null;
-  return ruleOn(
-    { change, files, checks: [], judges: [], notes: [] },
-    { ...found, records, setback: idle ?? found.setback },
-  );
+  const ruling = ruleOn(job, { change, files, checks: [], judges: [], notes: [] }, { ...found, records });
+  if (ruling.kind !== 'setback') return ruling;
+
+  const hopeless = whyHopeless(job, checks[records.length - 1], records.at(-1));
+  if (hopeless) return { ...ruling, kind: 'breach', setback: { reason: hopeless } };
+  const idle = isEmpty(change) ? 'The worker changed nothing. ' : '';
+  return { ...ruling, setback: { ...ruling.setback, reason: idle + ruling.setback.reason } };
 }
 
 /** Gate 3: the project's checks. */
 export async function projectChecks(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
   const own = new Set(evidence.checks.map((record) => record.after.command));
   const checks = applicable(job.projectChecks(), evidence.files).filter((check) => !own.has(checkName(check)));
-  return ruleOn(evidence, await mustStayGreen(job, 'project', checks, signal));
+  return ruleOn(job, evidence, await mustStayGreen(job, 'project', checks, signal));
 }
 
 export async function mustPass(job: Assignment, checks: readonly Check[], signal: AbortSignal): Promise<Findings> {
   const records: CheckRecord[] = [];
   for (const check of checks) {
-    const after = await runOnChange(job, check, signal);
-    records.push({ scope: 'task', before: null, after, flaky: false, tests_only: null });
-    if (!passed(after)) return { records, notes: [], setback: setbackFor(after, 'The check') };
+    const { verdict, tests } = await job.check(check, job.progress.change.tree, 'change', signal);
+    if (await takeInEdits(job, check, verdict, signal)) return { records, notes: [], setback: null, edited: true };
+    records.push({ scope: 'task', before: null, after: verdict, flaky: false, tests_only: null });
+    if (!passed(verdict))
+      return { records, notes: [], setback: setbackFor(verdict, 'The check', tests?.tests.filter(isRed)) };
   }
   return { records, notes: [], setback: null };
 }
 
-/** A check that was red on the base cannot fail the task. One that turns red gets a second run. */
+/** A check that was red on the base fails the task only by a test that did not fail there. Each failure gets a second run. */
 export async function mustStayGreen(
   job: Assignment,
   scope: CheckRecord['scope'],
@@ -72,41 +85,105 @@ export async function mustStayGreen(
 ): Promise<Findings> {
   const findings: Findings = { records: [], notes: [], setback: null };
   for (const check of checks) {
-    const name = checkName(check);
-    const first = await runOnChange(job, check, signal);
-    const before = (passed(first) ? job.progress.baseline : await job.baseline([check], signal))[name] ?? null;
-    const alreadyRed = !passed(first) && !passed(before);
-    const site = job.site(job.progress.change.tree, 'change');
-    const { verdict, flaky } = alreadyRed
-      ? { verdict: first, flaky: false }
-      : await job.run.checks.runTwice(check, site, signal, first);
+    const { tree } = job.progress.change;
+    const first = await job.check(check, tree, 'change', signal);
+    if (await takeInEdits(job, check, first.verdict, signal)) return { ...findings, edited: true };
+    const record = { scope, after: first.verdict, flaky: false, tests_only: null };
+    if (passed(first.verdict)) {
+      findings.records.push({ ...record, before: job.progress.baseline[checkName(check)] ?? null });
+      continue;
+    }
 
-    findings.records.push({ scope, before, after: verdict, flaky, tests_only: null });
-    if (flaky) findings.notes.push(`\`${name}\` is flaky: it failed, then passed on the same files.`);
-    if (alreadyRed) findings.notes.push(`\`${name}\` ${stillRed(before, first)}.`);
-    else if (!passed(verdict))
-      return { ...findings, setback: setbackFor(verdict, 'It passed before this change, but now') };
+    const base = await job.onBase(check, signal);
+    const isWorse = (outcome: Outcome): boolean =>
+      !passed(outcome.verdict) && (passed(base.verdict) || worsened(base, outcome).length > 0);
+    const { flaky, ...last } = isWorse(first)
+      ? await job.run.checks.runTwice(check, job.site(tree, 'change'), signal, first)
+      : { ...first, flaky: null };
+    const { verdict } = last;
+    const compared = !passed(verdict) && isComparable(base) && isComparable(last);
+    findings.records.push({ ...record, before: base.verdict, after: verdict, flaky: flaky !== null, compared });
+    if (flaky) findings.notes.push(flakyNote(verdict, flaky));
+    if (isWorse(last)) {
+      const lead = passed(base.verdict)
+        ? 'It passed before this change, but now'
+        : 'With failures that it did not have before,';
+      return { ...findings, setback: setbackFor(verdict, lead, worsened(base, last)) };
+    }
+    if (!passed(verdict)) findings.notes.push(stillRedNote(base.verdict, verdict, compared));
   }
   return findings;
 }
 
-function stillRed(before: Verdict | null, after: Verdict): string {
-  return before?.status === 'could_not_run' && after.status === 'could_not_run'
-    ? 'could not run before this task, and still cannot'
-    : 'was already red before this task, and still is';
+/** All its tests ran, and they account for its being red. */
+function isComparable({ tests }: Outcome): boolean {
+  return (
+    tests !== null &&
+    !tests.partial &&
+    tests.tests.some(isRed) &&
+    tests.tests.some((test) => isGreen(test) || test.status === 'failed')
+  );
 }
 
-function runOnChange(job: Assignment, check: Check, signal: AbortSignal): Promise<Verdict> {
-  job.show({ activity: checkName(check) });
-  return job.run.checks.run(check, job.site(job.progress.change.tree, 'change'), signal);
+/** A formatter or a generator has made the files what the commit should hold. True if the change now has its edits. */
+async function takeInEdits(job: Assignment, check: Check, verdict: Verdict, signal: AbortSignal): Promise<boolean> {
+  const { change } = job.progress;
+  if (!verdict.left || isEmpty(change) || job.roundsOfEdits >= MOST_ROUNDS_OF_EDITS) return false;
+  // Among the user's own files, only a run somewhere else can tell the check's edits from theirs.
+  const { left } = job.run.policy.in_place
+    ? (await job.checkAside(check, change.tree, 'change', signal)).verdict
+    : verdict;
+  if (!left) return false;
+
+  job.roundsOfEdits++;
+  const edited = { base: change.base, tree: left };
+  await job.workspace.files.takeIn(job.ref, change.tree, edited);
+  job.update({ change: edited });
+  const files = (await job.ports.repository.changedFiles({ base: change.tree, tree: left })).map(({ path }) => path);
+  inform(
+    job.ports.store,
+    `#${job.task.id} \`${verdict.command}\` edited ${listSome(files)}. That joins the change, which is checked again.`,
+  );
+  return true;
 }
 
-function setbackFor({ command, status, exit_code, output }: Verdict, lead: string): Setback {
-  const how = status === 'failed' ? `fails with exit code ${exit_code}` : `could not run (${causeIn({ output })})`;
-  return { reason: `${lead} \`${command}\` ${how}.`, command, output };
+/** A check that no worker could satisfy is not worth a second attempt. */
+function whyHopeless({ task }: Assignment, check: Check | undefined, record: CheckRecord | undefined): string | null {
+  const found = check && record?.before && whyUnrunnable(check, record.before, record.after);
+  const isToBeWritten =
+    found?.program?.includes('/') && `${task.title} ${task.description}`.includes(found.program.replace(/^\.\//, ''));
+  if (!found || !record || isToBeWritten) return null;
+  const cause = record.after.hidden ? '' : `: ${found.cause}`;
+  return `No change can make ${mention(record.after)} pass${cause}. A check is a shell command. Correct it with: cloop task edit ${task.id}`;
 }
 
-function ruleOn(before: Evidence, { records, notes, setback }: Findings): Ruling {
-  const evidence = { ...before, checks: [...before.checks, ...records], notes: [...before.notes, ...notes] };
-  return setback ? { kind: 'setback', setback, evidence } : { kind: 'pass', evidence };
+function flakyNote(verdict: Verdict, tests: readonly TestResult[]): string {
+  const what = tests.length > 0 ? `${listTests(tests)} in \`${verdict.command}\`` : `\`${verdict.command}\``;
+  return `${what} is flaky: it failed, then passed on the same files.`;
+}
+
+function stillRedNote(before: Verdict, after: Verdict, compared: boolean): string {
+  if (before.status === 'could_not_run' && after.status === 'could_not_run')
+    return `\`${after.command}\` could not run before this task, and still cannot.`;
+  return `\`${after.command}\` was already red before this task, and still is${compared ? ', with no new failure' : ''}.`;
+}
+
+function setbackFor(verdict: Verdict, lead: string, failing: readonly TestResult[] = []): Setback {
+  const { command, status, exit_code, output, hidden } = verdict;
+  if (hidden) return { reason: 'A hidden check fails. Go through the task again: something in it is not met yet.' };
+  const how =
+    status === 'could_not_run'
+      ? `could not run (${causeIn({ output })})`
+      : exit_code === 0
+        ? 'reports failures'
+        : `fails with exit code ${exit_code}`;
+  const names = failing.length > 0 ? ` Failing: ${listTests(failing, 10)}.` : '';
+  return { reason: `${lead} \`${command}\` ${how}.${names}`, command, output };
+}
+
+function ruleOn(job: Assignment, before: Evidence, { records, notes, setback, edited }: Findings): Ruling {
+  if (edited) return { kind: 'recheck' };
+  const evidence = withNotes({ ...before, checks: [...before.checks, ...records] }, ...notes);
+  if (!setback) return { kind: 'pass', evidence };
+  return { kind: 'setback', setback: { ...setback, reason: setback.reason + hintAboutOutside(job) }, evidence };
 }

@@ -18,7 +18,7 @@ export function inspect(job: Assignment, { change }: Evidence): Inspection {
 }
 
 export async function inspectTask(
-  { ports: { repository }, policy }: Engine,
+  { ports: { repository, parse }, policy }: Engine,
   task: Task,
   change: Change,
   projectChecks: readonly Check[],
@@ -29,6 +29,7 @@ export async function inspectTask(
     checks: uniqueChecks([...task.checks, ...projectChecks]),
     protect: policy.protect,
     may_edit: task.may_edit,
+    parse,
     baseFiles: () => repository.listTree(change.base),
     read: (tree, path) => repository.readFile(tree, path),
   });

@@ -32,7 +32,7 @@ export async function judges(job: Assignment, before: Evidence, signal: AbortSig
   const { scores, halt } = await scoreAll(
     run,
     missing,
-    { task, checks: before.checks, diff, tests, dir: job.workspace.files.dir },
+    { task, checks: before.checks, basis: before.basis, diff, tests: tests.files, dir: job.workspace.files.dir },
     signal,
   );
   const evidence = { ...before, judges: [...kept, ...scores] };

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { mention } from '../../state/model/check.ts';
 import type { Evidence } from '../../state/model/evidence.ts';
 import { VERDICTS } from '../../state/model/narrate.ts';
 import type { RunEnd } from '../../state/model/project.ts';
@@ -36,6 +37,7 @@ function objectionTo({ final_status, metrics }: z.infer<typeof replySchema>, jud
 export interface Work {
   task: Task;
   checks: Evidence['checks'];
+  basis: Evidence['basis'];
   diff: string;
   /** The test files that the change wrote or touched. */
   tests: readonly string[];
@@ -78,15 +80,17 @@ export async function scoreAll(
   return { scores, halt };
 }
 
-function viewOf({ ports }: Engine, { task, checks, diff, tests }: Work): object {
+function viewOf({ ports }: Engine, { task, checks, basis, diff, tests }: Work): object {
   return {
     ...task,
     covered: criteriaOf(ports.store.project().spec, task),
     checks: checks.map(({ before, after }) => ({
-      command: after.command,
+      // What a judge says goes on to the worker.
+      command: mention(after),
       before: before ? VERDICTS[before.status] : 'not run',
       after: VERDICTS[after.status],
     })),
+    basis,
     tests: listSome(tests, 30),
     diff: trimMiddle(ports.redact(diff), LONGEST_DIFF),
   };

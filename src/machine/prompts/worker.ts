@@ -1,5 +1,5 @@
 import { isEmpty } from '../../state/model/change.ts';
-import { type Check, checkName } from '../../state/model/check.ts';
+import { type Check, type CheckSpec, checkName, checkOf } from '../../state/model/check.ts';
 import type { Learning } from '../../state/model/learning.ts';
 import type { Progress } from '../../state/model/progress.ts';
 import { criteriaOf } from '../../state/model/spec.ts';
@@ -44,6 +44,8 @@ export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings,
   const exchanges = project.questions
     .filter(({ topic, task_id, status }) => topic === 'worker' && task_id === task.id && status !== 'open')
     .map(({ text, answer }) => ({ text, answer: answer || NO_ANSWER }));
+  const hidden = new Set([...task.checks, ...projectChecks].filter((spec) => checkOf(spec).hidden).map(checkName));
+  const isShown = (spec: CheckSpec): boolean => !hidden.has(checkName(spec));
   // A task that failed for good has no progress left, but its next worker should still hear why it failed.
   const lastTime = !progress?.setback && task.steps.length > 0 && task.result ? { reason: task.result } : null;
 
@@ -58,8 +60,9 @@ export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings,
     exchanges,
     files: task.files.join(', '),
     mayEdit: task.may_edit.join(', '),
-    checks: task.checks.map(checkName),
-    projectChecks: projectChecks.filter((check) => check.when !== 'final').map(checkName),
+    checks: task.checks.filter(isShown).map(checkName),
+    projectChecks: projectChecks.filter((check) => isShown(check) && check.when !== 'final').map(checkName),
+    hasHidden: ![...task.checks, ...projectChecks].every(isShown),
     setback: progress?.setback ?? lastTime,
     continuing: progress !== undefined && !isEmpty(progress.change),
   });

@@ -73,16 +73,19 @@ function addsRepair(run: RunScope, regressions: readonly Regression[]): boolean 
 
 function addRepairTask({ ports: { store } }: RunScope, regressions: readonly Regression[]): void {
   const before = store.project();
-  const stale = before.plan.tasks.filter((task) => task.proof === 'stale').map((task) => task.id);
+  const broken = before.plan.tasks.filter((task) => task.proof === 'stale');
+  const stale = broken.map((task) => task.id);
   const task = {
     title:
       stale.length > 0 ? `Repair the regression in task ${listSome(stale)}` : "Repair the project's failing checks",
     description: [
       'These checks fail on the finished project. Later work probably broke them. Make them pass again, without undoing what any task was for.',
+      ...broken.map(({ id, title, description }) => `Task ${id} was: ${title}\n${description}`.trim()),
       ...outputsOf(regressions),
     ].join('\n\n'),
-    checks: regressions.map(({ check }) =>
-      check.cwd || check.timeout ? { run: check.run, cwd: check.cwd, timeout: check.timeout } : check.run,
+    acceptance: [...new Set(broken.flatMap((task) => task.acceptance))],
+    checks: regressions.map(({ check: { paths: _, when: __, ...check } }) =>
+      Object.keys(check).length > 1 ? check : check.run,
     ),
   };
   const { project, reason } = applyEdit(before, { type: 'task.add', task });

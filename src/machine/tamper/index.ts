@@ -1,21 +1,21 @@
-/** The tamper guard: what a change did to the things that judge it. */
+/** Reads a change for what it did to the things that judge it. That only picks what to run again: the runs decide. */
 
 import type { Change, FileChange } from '../../state/model/change.ts';
 import type { Check } from '../../state/model/check.ts';
 import { matcherOf } from '../../state/model/globs.ts';
+import { languageOf, type Parse } from '../../state/model/syntax.ts';
 import type { TreeEdit } from '../ports.ts';
-import { languageOf, testRole } from './layout.ts';
-import { type Baseline, baselineOf } from './runners/baseline.ts';
-import { isRunnerConfig, isSetupFile, reviewConfig } from './runners/config.ts';
-import { reviewNewcomer } from './runners/newcomers.ts';
+import { readSource } from '../source/source.ts';
+import { isCode, nameOf, testRole } from './layout.ts';
+import { Moves } from './moves.ts';
+import { baselineOf } from './runners/baseline.ts';
+import { isSettingsFile, reviewSettings, settingsForTests } from './runners/config.ts';
 import { type Reach, reachOf } from './runners/reach.ts';
-import { reviewData, sameLines } from './tests/data.ts';
-import { splitInlineTests } from './tests/inline.ts';
-import { reviewTestCode } from './tests/review.ts';
-import { holdsInlineTests } from './tests/test-file.ts';
-import type { Inspection, Read, Revision, Suspicion } from './types.ts';
+import { reviewSuppressions } from './suppressions.ts';
+import { changesCode, reviewTests, type TestReview } from './tests/review.ts';
+import type { Finding, Read, Revision, SourceRevision, Suspicion } from './types.ts';
 
-export type { Finding, Inspection } from './types.ts';
+export type { Finding, SourceRevision } from './types.ts';
 
 export interface InspectionInput {
   change: Change;
@@ -24,56 +24,91 @@ export interface InspectionInput {
   checks: readonly Check[];
   protect: readonly string[];
   may_edit: readonly string[];
+  parse: Parse;
   /** Every path in the base. Called at most once, and only if needed. */
   baseFiles(): Promise<string[]>;
   /** Null if the file is absent or is not text. */
   read(tree: string, path: string): Promise<string | null>;
 }
 
-/** `inline` is Rust source, which may hold tests. */
-type Role = 'config' | 'code' | 'data' | 'inline' | 'other';
-type Guarded = Revision & { role: Role };
+export interface Inspection {
+  tests: TestReview;
+  /** Changed settings of runners, linters and the like, protected files, and added suppressions. */
+  loosened: Finding[];
+  /** Applied to the change, takes those out. */
+  withBaseSettings: TreeEdit[];
+  /** Applied to the change, takes those out and gives it the base's tests. */
+  withBaseTests: TreeEdit[];
+  /** Applied to the base, adds the change's tests and what runs them. Empty if it touches none, or nothing else. */
+  testsOnly: TreeEdit[];
+  /** The change holds tests and nothing else. */
+  onlyTests: boolean;
+  /** The product's code that it changes. */
+  product: SourceRevision[];
+  testCode: SourceRevision[];
+  /** The names, of things and of modules, that it brings. */
+  fresh: ReadonlySet<string>;
+}
+
+type Role = 'settings' | 'test' | 'data' | 'product' | 'other';
 
 export async function inspectChange(input: InspectionInput): Promise<Inspection> {
-  const { change, checks } = input;
+  const { change, checks, files, parse } = input;
   const [readBase, readTree] = [readerOf(input, change.base), readerOf(input, change.tree)];
   const [mayEdit, isProtected] = [matcherOf(input.may_edit), matcherOf(input.protect)];
   const [reach, newReach] = await Promise.all([reachOf(checks, readBase), reachOf(checks, readTree)]);
 
-  const revisions: Guarded[] = [];
-  for (const { path, status } of input.files) {
+  const revisions: Record<Role, Revision[]> = { settings: [], test: [], data: [], product: [], other: [] };
+  for (const { path, status } of files) {
     const role = roleOf(path, status === 'added' ? newReach : reach);
-    if (role === 'other' && !isProtected(path)) continue;
+    const isRead = role !== 'other' || isProtected(path);
     const [before, after] = await Promise.all([
-      status === 'added' ? null : readBase(path),
-      status === 'deleted' ? null : readTree(path),
+      isRead && status !== 'added' ? readBase(path) : null,
+      isRead && status !== 'deleted' ? readTree(path) : null,
     ]);
     const unreadable = (status !== 'added' && before === null) || (status !== 'deleted' && after === null);
-    const opaque = role === 'code' && (unreadable || !languageOf(path, before ?? after));
-    revisions.push({ path, status, before, after, role: opaque ? 'data' : role });
+    const isCodeAsText = !unreadable && (isCode(path) || languageOf(path, before ?? after) !== null);
+    revisions[role === 'test' && !isCodeAsText ? 'data' : role].push({ path, status, before, after });
   }
+  const parsed = ({ path, status, before, after }: Revision): Promise<SourceRevision> =>
+    Promise.all([before, after].map((text) => (text === null ? null : readSource(parse, path, text)))).then(
+      ([old = null, now = null]) => ({ path, status, before: old, after: now }),
+    );
+  const [code, product] = await Promise.all([
+    Promise.all(revisions.test.map(parsed)),
+    Promise.all(revisions.product.map(parsed)),
+  ]);
 
-  const own = ownTests(input, revisions);
-  const gainsTests = own.tests.length > 0;
+  const moves = new Moves(product);
+  const isNamed = (path: string): boolean => checks.some(({ run }) => run.includes(path));
+  const tests = reviewTests({ change, code, data: revisions.data, product, moves, mayEdit, isNamed });
+  const gainsTests = tests.files.length > 0;
   const baseline = baselineOf({ listFiles: () => input.baseFiles(), read: readBase, checks, reach, gainsTests });
-  const code = revisions.filter(({ role }) => role === 'code' || role === 'inline');
-  const { removals, suspicions } = reviewTestCode(code, mayEdit);
-  const byPath = new Map(suspicions.map((suspicion) => [suspicion.path, suspicion]));
-  for (const revision of revisions.filter(({ path }) => !mayEdit(path))) {
-    const earlier = byPath.get(revision.path);
-    const repaired = { ...revision, after: earlier?.text ?? revision.after };
-    const found =
-      (isProtected(revision.path) ? reviewProtected(revision) : null) ??
-      (await reviewFile(repaired, revisions, reach, baseline));
-    if (found) byPath.set(found.path, { ...found, reasons: [...(earlier?.reasons ?? []), ...found.reasons] });
-  }
 
-  const all = [...byPath.values()];
+  const suspicions: (Suspicion | null)[] = [];
+  for (const revision of revisions.settings) suspicions.push(await reviewSettings(revision, reach, baseline, parse));
+  // A new test may be about an error, and so have to suppress it.
+  for (const revision of [...code.filter(({ status }) => status === 'modified'), ...product])
+    suspicions.push(reviewSuppressions(revision));
+  const guardable = [...revisions.settings, ...revisions.data, ...revisions.product, ...revisions.other];
+  for (const revision of guardable) if (isProtected(revision.path)) suspicions.push(reviewProtected(revision));
+  const found = suspicions.flatMap((each) => (each && !mayEdit(each.path) ? each : []));
+  const withBaseSettings = found.map(({ path, text }) =>
+    text === undefined ? { path, from: change.base } : { path, text },
+  );
+
+  const others = revisions.settings.length + revisions.other.length + product.filter(changesCode).length;
+  const onlyTests = gainsTests && others === 0;
   return {
-    removals,
-    suspects: all.flatMap(({ path, reasons }) => reasons.map((reason) => ({ path, reason }))),
-    withoutSuspects: all.map(({ path, text }) => (text === undefined ? { path, from: change.base } : { path, text })),
-    ...own,
+    tests,
+    loosened: found.flatMap(({ path, reasons }) => reasons.map((reason) => ({ path, reason }))),
+    withBaseSettings,
+    withBaseTests: [...withBaseSettings, ...(await withoutSuppressions(tests.toBase, product, parse))],
+    testsOnly: gainsTests && !onlyTests ? [...settingsForTests(revisions.settings, change), ...tests.toChange] : [],
+    onlyTests,
+    product,
+    testCode: code,
+    fresh: new Set([...moves.fresh, ...files.flatMap(({ path, status }) => (status === 'added' ? nameOf(path) : []))]),
   };
 }
 
@@ -87,47 +122,30 @@ function readerOf(input: InspectionInput, tree: string): Read {
 }
 
 function roleOf(path: string, reach: Reach): Role {
-  if (isRunnerConfig(path, reach)) return 'config';
+  if (isSettingsFile(path, reach)) return 'settings';
   const role = testRole(path);
-  if (reach.scripts.has(path)) return 'code';
-  if (role === 'data') return 'data';
-  if (role || isSetupFile(path)) return 'code';
-  return holdsInlineTests(path) ? 'inline' : 'other';
+  if (reach.scripts.has(path)) return 'test';
+  if (role === 'data' || reach.expected.has(path)) return 'data';
+  return role ? 'test' : isCode(path) ? 'product' : 'other';
 }
 
-async function reviewFile(
-  revision: Guarded,
-  all: Guarded[],
-  reach: Reach,
-  baseline: Baseline,
-): Promise<Suspicion | null> {
-  if (revision.role === 'config') return reviewConfig(revision, reach, baseline);
-  if (revision.role === 'data') return reviewData(revision, all);
-  return revision.role === 'code' ? reviewNewcomer(revision, baseline) : null;
-}
-
-/** Test code stays open to additions even when the user's globs cover it. */
-function reviewProtected({ path, status, before, after, role }: Guarded): Suspicion | null {
-  if (status === 'added' || role === 'code' || (before !== null && after !== null && sameLines(before, after)))
-    return null;
+function reviewProtected({ path, status, before, after }: Revision): Suspicion | null {
+  const tidy = (text: string): string => text.replace(/[ \t\r]+$/gm, '').trimEnd();
+  if (status === 'added' || (before !== null && after !== null && tidy(before) === tidy(after))) return null;
   return { path, reasons: [`${status === 'deleted' ? 'deletes' : 'changes'} a protected file`] };
 }
 
-function ownTests(
-  { change, files }: InspectionInput,
-  revisions: Guarded[],
-): Pick<Inspection, 'tests' | 'testsOnly' | 'onlyTests'> {
-  const edits: TreeEdit[] = [];
-  const tests: string[] = [];
-  let others = files.length;
-  for (const revision of revisions) {
-    const { path, status, role } = revision;
-    const inline = role === 'inline' ? splitInlineTests(revision) : null;
-    if (!inline && role !== 'code' && role !== 'data') continue;
-    edits.push(inline ? { path, text: inline.text } : { path, from: change.tree });
-    if (status !== 'deleted') tests.push(path);
-    if (!inline?.codeChanged) others--;
-  }
-  const onlyTests = tests.length > 0 && others === 0;
-  return { tests, onlyTests, testsOnly: onlyTests || tests.length === 0 ? [] : edits };
+/** A file of the product that gets its old tests back has to lose its new suppressions too. */
+function withoutSuppressions(
+  edits: readonly TreeEdit[],
+  product: readonly SourceRevision[],
+  parse: Parse,
+): Promise<TreeEdit[]> {
+  const clean = async (edit: TreeEdit): Promise<TreeEdit> => {
+    const revision = product.find(({ path }) => path === edit.path);
+    if (!revision || !('text' in edit)) return edit;
+    const after = await readSource(parse, edit.path, edit.text);
+    return { ...edit, text: reviewSuppressions({ ...revision, after })?.text ?? edit.text };
+  };
+  return Promise.all(edits.map(clean));
 }

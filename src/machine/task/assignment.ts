@@ -1,12 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import type { Change } from '../../state/model/change.ts';
-import { type Check, checkName, uniqueChecks, type Verdict } from '../../state/model/check.ts';
+import {
+  type Check,
+  checkName,
+  type ProjectCheck,
+  uniqueChecks,
+  type Verdict,
+  withSoundGuesses,
+} from '../../state/model/check.ts';
 import { laneName, type Progress } from '../../state/model/progress.ts';
 import { findProgress, findTask, getTask, patchProgress } from '../../state/model/project.ts';
 import { isOutdated, type Seat } from '../../state/model/schedule.ts';
 import { isOpen, type Task } from '../../state/model/task.ts';
 import { trimMiddle } from '../../state/model/text.ts';
-import type { CheckSite } from '../check-runner.ts';
+import type { CheckSite, Outcome } from '../check-runner.ts';
 import { InFlight } from '../effects.ts';
 import type { Ports, Worker, Workspace } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
@@ -25,11 +32,14 @@ export class Assignment {
   readonly landingId = randomUUID();
   /** How often a commit hook has edited its change. */
   rewrites = 0;
+  /** How often a check has, in this attempt. */
+  roundsOfEdits = 0;
   /** The step that this lane last ran a worker in, during this run. */
   step: number | null = null;
   readonly #asAssigned: Task;
   #view: LaneView;
   #workspace: Workspace | undefined;
+  #spare: { tree: string; workspace: Workspace } | undefined;
 
   constructor(
     readonly run: RunScope,
@@ -93,9 +103,19 @@ export class Assignment {
     return 1 + (this.seat.lane === 0 ? this.task.attempts : (progress?.failures ?? 0) + (progress?.clashes ?? 0));
   }
 
-  projectChecks(): Check[] {
+  /** As found on the base and in the files now, guesses and all. */
+  detectedChecks(): ProjectCheck[] {
     const onBase = this.run.policy.detects_checks ? this.progress.detected : [];
     return uniqueChecks([...onBase, ...this.ports.projectChecks(this.workspace.files.dir)]);
+  }
+
+  projectChecks(): Check[] {
+    const { guesses } = this.ports.store.project();
+    return withSoundGuesses(this.detectedChecks(), (name) => guesses?.[name] === true);
+  }
+
+  checkNamed(name: string): Check | undefined {
+    return uniqueChecks([...this.task.checks, ...this.projectChecks()]).find((check) => checkName(check) === name);
   }
 
   update(patch: Partial<Progress>): void {
@@ -116,20 +136,32 @@ export class Assignment {
     return { workspace: this.workspace, pane: this.pane, task_id: this.seat.task_id, tree, on };
   }
 
-  /** Runs checks on `tree`. The files are turned into it for as long as that takes, if they are not there already. */
-  async check(checks: readonly Check[], tree: string, on: CheckSite['on'], signal: AbortSignal): Promise<Verdict[]> {
-    const { checks: runner } = this.run;
-    const runAll = async (): Promise<Verdict[]> => {
-      const verdicts: Verdict[] = [];
-      for (const check of checks) {
-        this.show({ activity: checkName(check) });
-        verdicts.push(await runner.run(check, this.site(tree, on), signal));
-      }
-      return verdicts;
-    };
+  /** Runs a check on `tree`. The files are turned into it for as long as that takes, if they are not there already. */
+  check(check: Check, tree: string, on: CheckSite['on'], signal: AbortSignal): Promise<Outcome> {
+    return this.#checkIn(this.workspace, check, this.site(tree, on), signal);
+  }
+
+  /** The same, but never in the user's own files. */
+  async checkAside(check: Check, tree: string, on: CheckSite['on'], signal: AbortSignal): Promise<Outcome> {
+    if (!this.run.policy.in_place) return this.check(check, tree, on, signal);
     const present = this.progress.change.tree;
-    const inPlace = tree === present || checks.every((check) => runner.knownPass(check, tree));
-    return inPlace ? runAll() : this.workspace.files.withTree(present, tree, runAll);
+    if (this.#spare?.tree !== present)
+      this.#spare = { tree: present, workspace: await this.ports.repository.spare(present, this.pane, signal) };
+    const { workspace } = this.#spare;
+    this.run.checks.forget(check, tree);
+    return this.#checkIn(workspace, check, { ...this.site(tree, on), workspace }, signal);
+  }
+
+  /** The results behind a verdict. The check runs again if they are no longer known. */
+  async recall(check: Check, verdict: Verdict, signal: AbortSignal): Promise<Outcome> {
+    const on = verdict.tree === this.progress.change.tree ? 'change' : 'base';
+    return this.run.checks.recall(verdict) ?? this.check(check, verdict.tree, on, signal);
+  }
+
+  async onBase(check: Check, signal: AbortSignal): Promise<Outcome> {
+    const verdict = (await this.baseline([check], signal))[checkName(check)];
+    if (!verdict) throw new Error(`${checkName(check)} has no verdict on the base`);
+    return this.recall(check, verdict, signal);
   }
 
   /** How the checks did on the base. Those that have not run there yet do so now. */
@@ -137,11 +169,20 @@ export class Assignment {
     const { baseline, change } = this.progress;
     const missing = checks.filter((check) => !Object.hasOwn(baseline, checkName(check)));
     if (missing.length === 0) return baseline;
-    const verdicts = await this.check(missing, change.base, 'base', signal);
-    const known = { ...baseline, ...Object.fromEntries(verdicts.map((verdict) => [verdict.command, verdict])) };
+    const known = { ...baseline };
+    for (const check of missing)
+      known[checkName(check)] = (await this.check(check, change.base, 'base', signal)).verdict;
     const { store } = this.ports;
     store.saveSoon(patchProgress(store.project(), this.seat, { baseline: known }));
     return known;
+  }
+
+  async #checkIn({ files }: Workspace, check: Check, site: CheckSite, signal: AbortSignal): Promise<Outcome> {
+    const run = (): Promise<Outcome> => this.run.checks.run(check, site, signal);
+    const present = this.progress.change.tree;
+    this.show({ activity: checkName(check) });
+    const isReady = site.tree === present || this.run.checks.knownPass(check, site.tree);
+    return isReady ? run() : files.withTree(present, site.tree, run);
   }
 
   /** A change as a worker is shown it, to make it again. */

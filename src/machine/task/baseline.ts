@@ -1,11 +1,12 @@
 /** How the checks do before a task's work. */
 import { causeIn, checkName, passed, uniqueChecks, type Verdict } from '../../state/model/check.ts';
 import type { RunEnd } from '../../state/model/project.ts';
-import { warn } from '../effects.ts';
+import { inform, warn } from '../effects.ts';
 import type { Assignment } from './assignment.ts';
 
 /** Gives an end if the workspace is unfit for work. A check limited to `paths` goes to the base only once it applies. */
 export async function runBaseline(job: Assignment, signal: AbortSignal): Promise<RunEnd | null> {
+  await tryGuesses(job, signal);
   const projectChecks = job.projectChecks();
   const checks = uniqueChecks([...job.task.checks, ...projectChecks]).filter(
     (check) => check.when !== 'final' && !check.paths,
@@ -19,6 +20,19 @@ export async function runBaseline(job: Assignment, signal: AbortSignal): Promise
   if (end) job.update({ baseline: {} });
   else recordStart(job, verdicts);
   return end;
+}
+
+/** Each is tried once for a goal, and never in the user's files, since it may turn out to edit them. */
+async function tryGuesses(job: Assignment, signal: AbortSignal): Promise<void> {
+  const { store } = job.ports;
+  const guessed = job.detectedChecks().filter(({ guess }) => guess);
+  for (const check of guessed.filter((each) => store.project().guesses?.[checkName(each)] === undefined)) {
+    const { verdict } = await job.checkAside(check, job.progress.change.base, 'base', signal);
+    const works = !verdict.left && (passed(verdict) || (verdict.tests?.passed ?? 0) > 0);
+    store.save({ ...store.project(), guesses: { ...store.project().guesses, [verdict.command]: works } });
+    const fault = verdict.left ? 'edits files' : 'fails before any work';
+    if (!works) inform(store, `\`${verdict.command}\` ${fault}, so it is not used as a check.`);
+  }
 }
 
 /** Such a check would pass for one that was always red, and so guard nothing. */
@@ -46,6 +60,7 @@ function recordStart(job: Assignment, verdicts: readonly Verdict[]): void {
   for (const verdict of news.filter((each) => !passed(each))) {
     const ran = verdict.status === 'failed';
     const how = ran ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
-    warn(store, `\`${verdict.command}\` ${how}, so it cannot fail a task. ${remedy}`);
+    const effect = verdict.tests ? 'so only a new failure in it fails a task' : 'so it cannot fail a task';
+    warn(store, `\`${verdict.command}\` ${how}, ${effect}. ${remedy}`);
   }
 }

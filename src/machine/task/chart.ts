@@ -113,6 +113,17 @@ function gate<const Src extends Stage, const Next extends string>(src: Src, next
   return { invoke: { id: src, src, input: whole, onDone, onError: halting } } as const;
 }
 
+/** A gate whose effect may find that the change is no longer what was checked, and go back to `again`. */
+function repeatable<const Src extends Stage, const Next extends string, const Again extends string>(
+  src: Src,
+  next: Next,
+  again: Again,
+) {
+  const { invoke } = gate(src, next);
+  const back = { guard: { type: 'needsRecheck', params: outputOf<Ruling> }, target: again, reenter: true } as const;
+  return { invoke: { ...invoke, onDone: [back, ...invoke.onDone] } } as const;
+}
+
 /** One lane of one task: prepare → work → verify → land, with heal leading back. */
 export const taskChart = blueprint.createMachine({
   id: 'task',
@@ -163,8 +174,8 @@ export const taskChart = blueprint.createMachine({
                 { target: 'errand' },
               ],
             },
-            taskChecks: gate('taskChecks', 'projectChecks'),
-            projectChecks: gate('projectChecks', 'tamperGuard'),
+            taskChecks: repeatable('taskChecks', 'projectChecks', 'taskChecks'),
+            projectChecks: repeatable('projectChecks', 'tamperGuard', 'taskChecks'),
             tamperGuard: gate('tamperGuard', 'proof'),
             proof: gate('proof', 'judges'),
             judges: gate('judges', 'review'),
@@ -179,16 +190,8 @@ export const taskChart = blueprint.createMachine({
           states: {
             queued: { on: { turn: 'merge' } },
             merge: gate('merge', 'recheck'),
-            recheck: gate('recheck', 'commit'),
-            commit: {
-              invoke: {
-                ...gate('commit', 'landed').invoke,
-                onDone: [
-                  { guard: { type: 'needsRecheck', params: outputOf<Ruling> }, target: 'merge' },
-                  ...gate('commit', 'landed').invoke.onDone,
-                ],
-              },
-            },
+            recheck: repeatable('recheck', 'commit', 'recheck'),
+            commit: repeatable('commit', 'landed', 'merge'),
             landed: { always: { target: '#task.active.wrapUp', actions: { type: 'conclude', params: 'done' } } },
           },
         },

@@ -1,12 +1,13 @@
 import { isEmpty } from '../../state/model/change.ts';
 import { causeIn, uniqueChecks } from '../../state/model/check.ts';
 import { commitMessage } from '../../state/model/commit-message.ts';
-import { type Evidence, proofOf } from '../../state/model/evidence.ts';
+import { type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/evidence.ts';
 import { rebased, type Setback } from '../../state/model/progress.ts';
 import type { Landing } from '../../state/model/project.ts';
 import { listSome, trimMiddle } from '../../state/model/text.ts';
 import { deliver } from '../delivery.ts';
-import { applicable, mustPass, mustStayGreen } from '../gates/checks.ts';
+import { applicable, type Findings, mustPass, mustStayGreen } from '../gates/checks.ts';
+import { landOverRed } from '../gates/red-checks.ts';
 import { recordLanding, resolveLanding, trailersOf } from '../landing.ts';
 import { rateLearnings } from '../learning.ts';
 import type { Committed } from '../ports.ts';
@@ -43,10 +44,12 @@ export async function recheck(job: Assignment, evidence: Evidence, signal: Abort
 
   const own = await mustPass(job, applicable(job.task.checks, evidence.files), signal);
   const theirs = applicable(uniqueChecks(neighbours.flatMap((task) => task.checks)), evidence.files);
-  const project = own.setback
-    ? own
-    : await mustStayGreen(job, 'project', applicable(job.projectChecks(), evidence.files), signal);
-  const others = project.setback ? project : await mustStayGreen(job, 'neighbour', theirs, signal);
+  const goesOn = ({ setback, edited }: Findings): boolean => !setback && !edited;
+  const project = goesOn(own)
+    ? await mustStayGreen(job, 'project', applicable(job.projectChecks(), evidence.files), signal)
+    : own;
+  const others = goesOn(project) ? await mustStayGreen(job, 'neighbour', theirs, signal) : project;
+  if (others.edited) return { kind: 'recheck' };
   if (others.setback) {
     const { setback } = others;
     if (change.base === evidence.change.base && neighbours.length === 0)
@@ -61,14 +64,13 @@ export async function recheck(job: Assignment, evidence: Evidence, signal: Abort
     return clash(job, { ...setback, reason });
   }
   // What was seen before the change still stands; what is seen after it is now of the tree that lands.
-  const latest = new Map([...own.records, ...project.records].map((record) => [record.after.command, record.after]));
-  const updated = evidence.checks.map((record) => ({
-    ...record,
-    after: latest.get(record.after.command) ?? record.after,
-  }));
+  const latest = new Map([...own.records, ...project.records].map((record) => [record.after.command, record]));
+  const updated = evidence.checks.map((record) => {
+    const { after, compared } = latest.get(record.after.command) ?? record;
+    return { ...record, after, compared };
+  });
   const checks = [...updated, ...others.records.filter((record) => !latest.has(record.after.command))];
-  const notes = [...new Set([...evidence.notes, ...project.notes, ...others.notes])];
-  return { kind: 'pass', evidence: { ...evidence, change, checks, notes } };
+  return landOverRed(job, withNotes({ ...evidence, change, checks }, ...project.notes, ...others.notes));
 }
 
 /** The intent, then git, then the result: in that order a crash at any point can be told from the record. */
@@ -77,7 +79,15 @@ export async function commit(job: Assignment, evidence: Evidence, signal: AbortS
   const { change, claim, carried } = job.progress;
   if (!claim) throw new Error(`${job.pane} reached its commit without a claim`);
   const { task_id, lane } = job.seat;
-  const landing: Landing = { id: job.landingId, task_id, lane, ...claim, proof: proofOf(evidence), change };
+  const landing: Landing = {
+    id: job.landingId,
+    task_id,
+    lane,
+    ...claim,
+    proof: proofOf(evidence),
+    evidence: groundsOf(evidence),
+    change,
+  };
   store.saveVerdicts(claim.step, { evidence, setback: null });
 
   // In place, a change that is to stay uncommitted is where it belongs already.

@@ -1,12 +1,13 @@
+import { isBuildOutput, type Outside } from '../../state/model/change.ts';
 import { passed } from '../../state/model/check.ts';
 import type { Happening } from '../../state/model/journal.ts';
 import { msLeft } from '../../state/model/outage.ts';
 import type { Mark, Progress } from '../../state/model/progress.ts';
 import { charge, type Project, patchProgress, patchTask } from '../../state/model/project.ts';
-import { formatDuration, trimMiddle } from '../../state/model/text.ts';
+import { formatDuration, listSome, trimMiddle } from '../../state/model/text.ts';
 import type { Usage } from '../../state/model/usage.ts';
 import { type Hearing, hearWorker } from '../gates/claim.ts';
-import type { CaughtUp } from '../ports.ts';
+import type { CaughtUp, Collected } from '../ports.ts';
 import { usageFor } from '../spending.ts';
 import type { Assignment } from './assignment.ts';
 import { Countdown } from './countdown.ts';
@@ -14,6 +15,7 @@ import { launch } from './launch.ts';
 import type { Ruling } from './ruling.ts';
 
 const LOGGED_OUTPUT = 16_000;
+const MOST_OUTSIDE = 100;
 
 type Step = Omit<Extract<Happening, { type: 'step.started' }>, 'type'>;
 
@@ -25,6 +27,7 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   if (msLeft(store.project().outages[job.seat.worker], job.ports.now().getTime()) > 0) return { kind: 'defer' };
   job.run.steps++;
   job.rewrites = 0;
+  job.roundsOfEdits = 0;
 
   const begun = await job.workspace.files.begin(job.ref, job.progress.change);
   const { change: before, mark } = begun;
@@ -60,6 +63,7 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
     patchProgress(charged(job, hearing, usage, countdown.spent_ms), job.seat, {
       ...caughtUp(job, collected),
       attempt: null,
+      outside: outsideAfter(job, collected),
       claim,
       worked_ms,
     }),
@@ -73,7 +77,7 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
       duration_ms: countdown.spent_ms,
       usage,
     },
-    ...[...notes, ...hearing.warnings].map(
+    ...[...notes, ...noteOnOutside(collected), ...hearing.warnings].map(
       (text) => ({ type: 'notice', level: 'warning', message: `#${step.task_id} ${text}` }) as const,
     ),
   );
@@ -91,6 +95,22 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
 function caughtUp({ progress }: Assignment, { change, edited }: CaughtUp): Partial<Progress> {
   const green = Object.entries(progress.baseline).filter(([, verdict]) => passed(verdict));
   return edited ? { change, baseline: Object.fromEntries(green) } : { change };
+}
+
+/** In place nothing is undone, so what earlier attempts wrote is still there. */
+function outsideAfter({ progress, run }: Assignment, { outside }: Collected): Outside | undefined {
+  const earlier = run.policy.in_place ? (progress.outside?.paths ?? []) : [];
+  const paths = [...new Set([...(outside?.paths ?? []), ...earlier])].slice(0, MOST_OUTSIDE);
+  return paths.length > 0 ? { paths, kept_in: outside?.kept_in ?? null } : undefined;
+}
+
+function noteOnOutside({ outside }: Collected): string[] {
+  const files = outside?.paths.filter((path) => !isBuildOutput(path)) ?? [];
+  return outside?.kept_in
+    ? [
+        `Ignored files are no part of a change, so the checks run without what the worker wrote to ${listSome(files)}. That is kept in ${outside.kept_in}.`,
+      ]
+    : [];
 }
 
 function openStep(job: Assignment, project: Project, mark: Mark): Step {

@@ -1,9 +1,12 @@
 import { constants } from 'node:os';
-import type { Executor } from '../../machine/ports.ts';
+import type { CheckResult, Executor, ProgramRequest, ProgramResult } from '../../machine/ports.ts';
 import { type Check, checkName, type Verdict } from '../../state/model/check.ts';
 import type { Env } from '../../state/model/env.ts';
+import { isGreen, isRed, labelOf, type TestResult, type TestRun } from '../../state/model/test-results.ts';
 import { parseDuration } from '../../state/model/text.ts';
 import { pathGuard } from '../paths.ts';
+import { runWithResults } from './results/index.ts';
+import { strictScript } from './script.ts';
 
 export interface CheckOptions {
   pane: string;
@@ -17,7 +20,49 @@ export async function runCheck(
   check: Check,
   options: CheckOptions,
   signal: AbortSignal,
-): Promise<Omit<Verdict, 'tree'>> {
+): Promise<CheckResult> {
+  let tests: TestRun | null = null;
+  const script = await strictScript(check.run);
+  // Python would take old bytecode for a file that has the same size and was written in the same second.
+  const env = { PYTHONDONTWRITEBYTECODE: '1', ...options.env };
+  const verdict = await run(exec, check, { ...options, env }, signal, async (request) => {
+    const result = await runWithResults(exec, { ...request, argv: ['sh', '-c', script] }, check, signal);
+    tests = result.tests;
+    return result;
+  });
+  return {
+    ...verdict,
+    tests,
+    status: verdict.status === 'passed' && hidesFailure(check, tests) ? 'failed' : verdict.status,
+  };
+}
+
+/** Results do not come through the output, which is redacted as it arrives. */
+export function withoutSecrets({ tests, ...verdict }: CheckResult, redact: (text: string) => string): CheckResult {
+  const hide = ({ name, message, ...test }: TestResult): TestResult => ({
+    ...test,
+    name: redact(name),
+    message: message && redact(message),
+  });
+  return { ...verdict, tests: tests && { ...tests, tests: tests.tests.map(hide) } };
+}
+
+export function runCommand(
+  exec: Executor,
+  command: Check,
+  options: CheckOptions,
+  signal: AbortSignal,
+): Promise<Omit<Verdict, 'tree' | 'tests'>> {
+  return run(exec, command, options, signal, (request) => exec.run(request, signal));
+}
+
+async function run(
+  exec: Executor,
+  check: Check,
+  options: CheckOptions,
+  signal: AbortSignal,
+  start: (request: ProgramRequest) => Promise<ProgramResult>,
+): Promise<Omit<Verdict, 'tree' | 'tests'>> {
   signal.throwIfAborted();
   const command = checkName(check);
   const cwd = pathGuard(exec.dir)(check.cwd ?? '.');
@@ -26,21 +71,25 @@ export async function runCheck(
     return { status: 'could_not_run', command, exit_code: null, output, duration_ms: 0 };
   }
 
-  const { exit_code, problem, output, duration_ms } = await exec.run(
-    {
-      argv: ['sh', '-c', check.run],
-      cwd: cwd.path,
-      // Test runners that would otherwise watch for changes run once under CI.
-      env: { CI: exec.env.CI ?? (process.env.CI || 'true'), ...options.env },
-      timeout_ms: parseDuration(check.timeout ?? '') ?? options.default_timeout_ms,
-      pane: options.pane,
-    },
-    signal,
-  );
+  const { exit_code, problem, output, duration_ms } = await start({
+    argv: ['sh', '-c', check.run],
+    cwd: cwd.path,
+    // Test runners that would otherwise watch for changes run once under CI.
+    env: { CI: exec.env.CI ?? (process.env.CI || 'true'), ...options.env },
+    timeout_ms: parseDuration(check.timeout ?? '') ?? options.default_timeout_ms,
+    pane: options.pane,
+  });
   const cause = exit_code === null ? problem : shellComplaint(exit_code);
   if (cause === null) return { status: exit_code === 0 ? 'passed' : 'failed', command, exit_code, output, duration_ms };
   const explained = `${output.trimEnd()}\nCould not run: ${cause}.`.trimStart();
   return { status: 'could_not_run', command, exit_code, output: explained, duration_ms };
+}
+
+/** As `| tee` or `|| true` do. A check that negates a run or looks into it may be asking for that failure. */
+function hidesFailure({ run }: Check, results: TestRun | null): boolean {
+  if (!results || /(^|[\s;&|(])(!|if|grep)\s|\$\?|&& exit 1/.test(run)) return false;
+  const green = new Set(results.tests.filter(isGreen).map(labelOf));
+  return results.tests.some((test) => isRed(test) && !green.has(labelOf(test)));
 }
 
 const FATAL_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGILL', 'SIGABRT', 'SIGBUS', 'SIGKILL', 'SIGSEGV', 'SIGTERM'] as const;

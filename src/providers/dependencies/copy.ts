@@ -26,9 +26,9 @@ import type { Relocation } from './relocation.ts';
 /** Each clones where the disk can, which Node's own `cp` does not do on macOS. */
 const CP_FLAGS = process.platform === 'darwin' ? [['-Rpc'], ['-Rp']] : [['-a', '--reflink=auto'], ['-a']];
 
-/** Launchers, activation scripts, the hooks of editable installs and `.env` files. */
+/** Launchers, activation scripts, the hooks of editable installs, `.env` files, and the lists by which an uninstall deletes. */
 const HOLDS_PATHS =
-  /(^|\/)(\.bin\/[^/]+|\.env(rc|\.[^/]*)?|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$|^(bin\/[^/]+|pyvenv\.cfg)$|site-packages\/([^/]+\.(pth|egg-link)|_[^/]*\.py|[^/]+\/direct_url\.json)$/;
+  /(^|\/)(\.bin\/[^/]+|\.env(rc|\.[^/]*)?|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$|^(bin\/[^/]+|pyvenv\.cfg)$|site-packages\/([^/]+\.(pth|egg-link)|_[^/]*\.py|[^/]+\/(direct_url\.json|RECORD))$/;
 const LONGEST_SCRIPT = 1_000_000;
 /** Older kernels read no more of a script's first line. */
 const LONGEST_SHEBANG = 127;

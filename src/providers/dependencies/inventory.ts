@@ -109,8 +109,9 @@ function packageFolder(path: string | null, source: string): PackageFolder {
   return { path, source, stamp: installStamp(source) };
 }
 
-/** A set-up command that names a folder of packages means to make it itself. */
+/** A set-up command that names a folder of packages, or starts by deleting it, means to make it itself. */
 function setsUp(command: string, path: string): boolean {
+  if (path === 'node_modules' && /^npm ci\b/.test(command)) return true;
   const name = path.split('/').at(-1)?.replace(/^\./, '');
   return command
     .split(/[\s;&|'"()]+/)

@@ -38,11 +38,11 @@ export function localExecutor({ run, terminals, scratch, secrets, sandbox }: Loc
       return envWith(secrets);
     },
 
-    async run({ housekeeping, argv, env, ...request }, signal) {
+    async run({ housekeeping, writable, argv, env, ...request }, signal) {
       const stopper = new AbortController();
       const launch = housekeeping
         ? { argv, env: { ...envWith({}), ...env } }
-        : { argv: confine(argv), env: { ...envWith(secrets), ...env } };
+        : { argv: confine(argv, writable), env: { ...envWith(secrets), ...env } };
       const result = run({ ...request, ...launch }, AbortSignal.any([signal, stopper.signal]));
       const program = {
         async end(): Promise<void> {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { REDACTED } from './redact.ts';
+import { testCountsSchema } from './test-results.ts';
 import { oneLine, parseDuration } from './text.ts';
 
 export const durationSchema = z
@@ -50,7 +51,7 @@ export function checkName(spec: CheckSpec): string {
 }
 
 /** A command that is listed twice runs once, wherever either entry would have it run. */
-export function uniqueChecks(specs: readonly CheckSpec[]): Check[] {
+export function uniqueChecks(specs: readonly CheckSpec[]): ProjectCheck[] {
   const checks = new Map<string, Check>();
   for (const check of specs.map(checkOf)) {
     const twin = checks.get(checkName(check));
@@ -80,6 +81,9 @@ export const verdictSchema = z.object({
   tree: z.string(),
   /** That tree with its files as the check left them, if it changed any. */
   left: z.string().optional(),
+  /** Set if its runner reported test by test. */
+  tests: testCountsSchema.optional(),
+  hidden: z.boolean().optional(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
@@ -93,6 +97,18 @@ export function causeIn({ output }: Pick<Verdict, 'output'>): string {
   return oneLine(lines.filter(Boolean).join('; '), 200);
 }
 
+/** A check as a worker or a judge may hear of it. */
+export function mention({ command, hidden }: Pick<Verdict, 'command' | 'hidden'>): string {
+  return hidden ? 'a hidden check' : `\`${command}\``;
+}
+
 export function passed(verdict: Verdict | null | undefined): boolean {
   return verdict?.status === 'passed';
+}
+
+/** Leaves out the guesses that have not been found to work, and the checks that one which has makes needless. */
+export function withSoundGuesses(checks: readonly ProjectCheck[], works: (name: string) => boolean): Check[] {
+  return checks.flatMap(({ guess, unless, ...check }) =>
+    (guess && !works(checkName(check))) || (unless !== undefined && works(unless)) ? [] : check,
+  );
 }

@@ -7,7 +7,7 @@ const WIDTH = 72;
 const LONGEST_LINE = 100;
 const LONGEST_SUMMARY = 2000;
 
-const CONVENTIONAL = /^(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\([^()]+\))?!?: \S/;
+const CONVENTIONAL_PREFIX = '^(?:feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(?:\\([^()]+\\))?!?: ';
 /** Git, GitHub and release tools give such a line a meaning of its own. */
 const TRAILER = /^([ *|]*(?:BREAKING[ -]CHANGE|[A-Za-z][\w-]*(?! *:(?:\/\/|:|\d|$)))) *: */gim;
 /** Git takes all below one of these for a patch, or cuts it off. */
@@ -32,7 +32,7 @@ export interface CommitDetails {
 }
 
 export function isConventional(subject: string): boolean {
-  return CONVENTIONAL.test(subject);
+  return new RegExp(`${CONVENTIONAL_PREFIX}\\S`).test(subject);
 }
 
 export function commitMessage({ title, summary, files, conventional, trailers }: CommitDetails): string {
@@ -40,28 +40,27 @@ export function commitMessage({ title, summary, files, conventional, trailers }:
   const heading = conventional ? conventionalSubject(line, files) : line;
   const subject = shortened(heading, conventional ? WIDTH : LONGEST_LINE);
   const paragraphs = [subject === heading ? '' : line, trimMiddle(plainText(summary).trim(), LONGEST_SUMMARY)];
-  return `${[subject, ...paragraphs.map(asBody), trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
+  return `${[subject, ...paragraphs.map((text) => asBody(text, conventional)), trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
 }
 
 function conventionalSubject(title: string, files: readonly string[]): string {
-  if (isConventional(title)) return title;
+  const [, given, rest = title] = new RegExp(`(${CONVENTIONAL_PREFIX})(.+)`, 'i').exec(title) ?? [];
+  const words = rest.replace(/[.\s]+$/, '');
   const only = (kind: RegExp): boolean => files.length > 0 && files.every((file) => kind.test(file));
-  const type = only(DOCS)
-    ? 'docs'
-    : only(TESTS)
-      ? 'test'
-      : (TYPES.find(([, words]) => words.test(title))?.[0] ?? 'feat');
-  const words = title.replace(/[.\s]+$/, '');
-  // commitlint wants a small first letter, which a name such as API or OAuth cannot be given.
-  const isName = !/^\p{L}\p{Ll}*(?![\p{L}\d])/u.test(words) && /^[^\p{Ll}\p{Lo}]/u.test(words);
-  return `${type}: ${isName ? `${type === 'feat' ? 'add' : 'update'} ${words}` : words.replace(/^./u, (first) => first.toLowerCase())}`;
+  const byTitle = TYPES.find(([, verbs]) => verbs.test(words.replace(/^\S+: /, '')))?.[0] ?? 'feat';
+  const prefix = given?.toLowerCase() ?? `${only(DOCS) ? 'docs' : only(TESTS) ? 'test' : byTitle}: `;
+  // commitlint wants a small first letter, which a name such as API or OAuth cannot be given. In backticks it passes.
+  const isName = !/^\p{L}\p{Ll}*(?![\p{L}\d])/u.test(words) && /^\p{Lu}/u.test(words);
+  return (
+    prefix + (isName ? words.replace(/^[\p{L}\d_.-]+/u, '`$&`') : words.replace(/^./u, (first) => first.toLowerCase()))
+  );
 }
 
 function shortened(line: string, limit: number): string {
   return line.length > limit ? `${wrap(line, limit - 1, { hard: true }).split('\n')[0]}…` : line;
 }
 
-function asBody(text: string): string {
+function asBody(text: string, conventional: boolean): string {
   const lines = text.split('\n').flatMap((line) => {
     const indent =
       /^\s*/
@@ -69,8 +68,8 @@ function asBody(text: string): string {
         .replaceAll('\t', '  ')
         .slice(0, WIDTH / 2) ?? '';
     const soft = wrap(line.trim(), WIDTH - indent.length);
-    // A little room is left for what the replacements below add.
-    return wrap(soft, LONGEST_LINE - indent.length - 4, { hard: true })
+    // A cut URL leads nowhere, so only commitlint is a reason to cut one. A little room is left for what is added below.
+    return wrap(soft, LONGEST_LINE - indent.length - 4, { hard: conventional })
       .split('\n')
       .map((part) => (part ? indent + part : ''));
   });

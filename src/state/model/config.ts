@@ -4,6 +4,7 @@ import { notifySchema } from './config-notify.ts';
 import { uiSchema } from './config-ui.ts';
 import { MAX_PARALLEL } from './limits.ts';
 import { thresholdSchema } from './reviewer.ts';
+import { parseDuration } from './text.ts';
 import { priceSchema } from './usage.ts';
 
 export const CONFIG_FORMAT = 1;
@@ -95,6 +96,13 @@ export const configSchema = z.object({
     protect: list,
     timeout: durationSchema.default('15m'),
     max_concurrent: z.number().int().min(1).default(4),
+    mutation_budget: z
+      .union([z.string(), z.number()])
+      .refine(
+        (value) => /^0(ms|s|m|h)?$/.test(String(value)) || parseDuration(value) !== null,
+        'expected a duration such as 60s, or 0',
+      )
+      .default('60s'),
     judges: z.array(judgeChoice).default([{ name: 'acceptance' }]),
   }),
   judge: section(judging),

@@ -16,14 +16,29 @@ const checkRecordSchema = z.object({
   flaky: z.boolean(),
   /** On the base plus only the change's own tests. Null when the change brought none. */
   tests_only: verdictSchema.nullable(),
+  /** It is red, and test by test no worse than on the base. */
+  compared: z.boolean().optional(),
 });
 export type CheckRecord = z.infer<typeof checkRecordSchema>;
+
+/** What running things has shown about a change. */
+const basisSchema = z.object({
+  /** Something that failed without the change passes with it, and looks at the result. */
+  proven: z.boolean(),
+  /** Such as `3 tests red → green, 412 still pass, 7 of 7 mutants caught`. */
+  summary: z.string(),
+  /** The mutants that no test noticed. */
+  survivors: z.array(z.string()),
+});
+export type Basis = z.infer<typeof basisSchema>;
 
 /** What the gates found in one attempt. That of a done task's last attempt is its proof. */
 export const evidenceSchema = z.object({
   change: changeSchema,
   files: z.array(z.string()),
   checks: z.array(checkRecordSchema),
+  /** Absent until the checks have been weighed. */
+  basis: basisSchema.optional(),
   judges: z.array(caseScoreSchema),
   /** What a reader of the proof should know, such as a check that was already red. */
   notes: z.array(z.string()),
@@ -34,15 +49,18 @@ export function turnedGreen(record: CheckRecord): boolean {
   return record.before !== null && !passed(record.before) && passed(record.after);
 }
 
-/** A run that never came to an exit, as after a timeout, has shown nothing. */
-function bites(testsOnly: CheckRecord['tests_only']): boolean {
-  return testsOnly === null || (testsOnly.exit_code !== null && !passed(testsOnly));
+export function withNotes(evidence: Evidence, ...notes: string[]): Evidence {
+  return { ...evidence, notes: [...new Set([...evidence.notes, ...notes])] };
 }
 
-export function proofOf(evidence: Evidence): Proof {
-  const proves = (record: CheckRecord): boolean =>
-    record.scope === 'task' && turnedGreen(record) && bites(record.tests_only);
-  if (evidence.checks.some(proves)) return 'verified';
-  const vouched = evidence.judges.length > 0 && evidence.judges.every(({ final_status }) => final_status === PASSED);
+export function proofOf({ basis, judges }: Evidence): Proof {
+  if (basis?.proven) return 'verified';
+  const vouched = judges.length > 0 && judges.every(({ final_status }) => final_status === PASSED);
   return vouched ? 'reviewed' : 'unverified';
+}
+
+/** What its label rests on, in one line. */
+export function groundsOf(evidence: Evidence): string | null {
+  const summary = evidence.basis?.summary ?? null;
+  return summary !== null && proofOf(evidence) === 'reviewed' ? `the judges' word; ${summary}` : summary;
 }

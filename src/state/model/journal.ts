@@ -72,7 +72,7 @@ const happeningSchema = z.discriminatedUnion('type', [
     type: z.literal('check.ran'),
     task_id: z.number().nullable(),
     /** The tree: the task's base, its change, the base with only its tests, the change less its edits to protected files, or the project as it stands. */
-    on: z.enum(['base', 'change', 'tests_only', 'unedited', 'final']),
+    on: z.enum(['base', 'change', 'tests_only', 'unedited', 'emptied', 'final']),
     command: z.string(),
     status: z.enum(['passed', 'failed', 'could_not_run']),
     duration_ms: z.number(),

@@ -30,6 +30,7 @@ const TREES = {
   base: 'before',
   change: 'after',
   tests_only: 'with only its new tests, which must fail',
+  emptied: 'with its new code emptied, which must fail',
   unedited: 'without its edits to protected files',
   final: 'final',
 };

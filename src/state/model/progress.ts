@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { type Change, changeSchema } from './change.ts';
-import { checkSpecSchema, verdictSchema } from './check.ts';
+import { type Change, changeSchema, outsideSchema } from './change.ts';
+import { projectCheckSchema, verdictSchema } from './check.ts';
 import { caseScoreSchema } from './score.ts';
 
 /** One line of work on a task. An ordinary task has lane 0; in a race each worker has its own, from 1. */
@@ -65,9 +65,13 @@ export const progressSchema = z.object({
   /** The judges' scores, so that work they have seen is not paid for twice. `subject` names what they saw. */
   judged: z.object({ subject: z.string(), scores: z.array(caseScoreSchema) }).nullable(),
   /** The project checks that were detected on its base. They bind it even if it removes what they were detected by. */
-  detected: z.array(checkSpecSchema),
+  detected: z.array(z.union([z.string(), projectCheckSchema])),
   /** Verdicts on the base, by check name. They stand when a check's by-products join it. */
   baseline: z.record(z.string(), verdictSchema),
+  /** What its last attempt wrote where no commit reaches. In place, what any has. */
+  outside: outsideSchema.optional(),
+  /** It has been sent back once for tests that look at nothing. */
+  told_of_mutants: z.boolean().optional(),
   /** Attempts that failed a gate, and landings that met a conflict or a red merge. */
   failures: z.number(),
   clashes: z.number(),

@@ -39,6 +39,7 @@ const landingSchema = z.object({
   step: z.number(),
   summary: z.string(),
   proof: proofSchema,
+  evidence: z.string().nullish(),
   change: changeSchema,
 });
 export type Landing = z.infer<typeof landingSchema>;
@@ -82,6 +83,8 @@ export const projectSchema = z.object({
   in_place: z.boolean().optional(),
   /** The tree before the first task, and for each project check that has run, whether it was ever green. */
   start: z.object({ tree: z.string(), green: z.record(z.string(), z.boolean()) }).nullable(),
+  /** For each detected check that is only a guess, whether it was found to work. */
+  guesses: z.record(z.string(), z.boolean()).optional(),
   repair_rounds: z.number(),
   /** Steps up to this number belong to earlier goals. */
   steps_before: z.number(),

@@ -34,6 +34,7 @@ export function marked(task: Task, mark: UserMark): Task {
     epoch: task.epoch + 1,
     proof,
     earned: proof,
+    evidence: null,
     result,
     note: null,
     finished_at: null,
@@ -43,7 +44,15 @@ export function marked(task: Task, mark: UserMark): Task {
 }
 
 export function reopened(task: Task): Task {
-  const unlanded = { proof: null, earned: null, proof_step: null, commit: null, landed: null, finished_at: null };
+  const unlanded = {
+    proof: null,
+    earned: null,
+    evidence: null,
+    proof_step: null,
+    commit: null,
+    landed: null,
+    finished_at: null,
+  };
   const change = task.status === 'done' ? null : task.change;
   const result = userMark(task) === 'done' ? null : task.result;
   return {

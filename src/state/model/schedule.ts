@@ -35,6 +35,8 @@ export interface Capacity {
 /** The lanes of the one task to start next, or none. */
 export function nextSeats(project: Project, seated: readonly Seat[], capacity: Capacity, now: number): Seat[] {
   if (seated.some((seat) => seat.slot === null)) return [];
+  // Every other task would come to the same question.
+  if (openQuestions(project).some(({ topic }) => topic === 'red')) return [];
   const next = nextTask(project, seated, capacity, now);
   if (!next) return [];
 

@@ -49,6 +49,8 @@ export const taskSchema = taskSpecSchema.extend({
   proof: proofSchema.nullable(),
   /** The proof it landed with, which a passing rerun gives back to a stale task. */
   earned: proofSchema.nullable(),
+  /** What that label rests on, in one line. */
+  evidence: z.string().nullable().default(null),
   /** The worker's summary, or why the task failed. */
   result: z.string().nullable(),
   /** Why it is pending again. */
@@ -119,6 +121,7 @@ export function newTask(spec: TaskSpec, serial: number): Task {
     attempts: 0,
     proof: null,
     earned: null,
+    evidence: null,
     result: null,
     note: null,
     guidance: null,

@@ -1,6 +1,6 @@
 import type { Check } from '../../../state/model/check.ts';
-import { folderOf, joinPath, languageOf, testRole } from '../layout.ts';
-import type { Language } from '../syntax/tokens.ts';
+import { type Language, languageOf } from '../../../state/model/syntax.ts';
+import { folderOf, joinPath, testRole } from '../layout.ts';
 import type { Read } from '../types.ts';
 import type { Reach } from './reach.ts';
 

@@ -1,4 +1,4 @@
-import { applyPatches, type Patch } from '../syntax/patch.ts';
+import { applyPatches, type Patch } from '../../source/patch.ts';
 import type { Suspicion } from '../types.ts';
 
 /** In the order that make looks for them. */

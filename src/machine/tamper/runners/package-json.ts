@@ -7,6 +7,7 @@ const packageSchema = z.looseObject({ scripts: z.record(z.string(), z.unknown())
 type Package = z.infer<typeof packageSchema>;
 
 const RUNNER_KEYS = ['jest', 'mocha', 'ava'];
+const TOOL_KEYS = ['eslintConfig', 'eslintIgnore', 'prettier', 'xo', 'standard', 'c8', 'nyc', 'tap', 'typeCoverage'];
 const PLACEHOLDER = /no tests?( specified| yet)?\b|^\s*$/i;
 
 /** Null if the text is no manifest. */
@@ -33,7 +34,7 @@ export async function reviewPackage({ path, before, after }: Revision, baseline:
     if (!exists(hooked) || sameValue(oldScripts[name], scripts[name])) continue;
     // With no test files, a test script can still be a test in itself.
     const isOnlyTest = /^(test|check|verify)/.test(hooked) && !baseline.gainsTests;
-    if (!isOnlyTest && !(await baseline.hadTests())) continue;
+    if (!isOnlyTest && !/lint|type|tsc|format|fmt|cov/.test(hooked) && !(await baseline.hadTests())) continue;
     const verb = name in scripts ? 'changes' : 'removes';
     reasons.push(hooked === name ? `${verb} the script "${name}"` : `adds the hook "${name}"`);
     restoreKey(oldScripts, scripts, name);
@@ -44,6 +45,18 @@ export async function reviewPackage({ path, before, after }: Revision, baseline:
     restoreKey(old, now, key);
     reasons.push(`changes the ${key} settings`);
   }
+  for (const key of TOOL_KEYS.filter((key) => !sameValue(old[key], now[key]))) {
+    if (!(key in old) && !(await baseline.usedRunner(key.replace(/[A-Z].*/, ''), path))) continue;
+    restoreKey(old, now, key);
+    reasons.push(`changes the ${key} settings`);
+  }
   const indent = /^[ \t]+/m.exec(after ?? '')?.[0];
   return reasons.length > 0 ? { path, reasons, text: `${JSON.stringify(now, null, indent)}\n` } : null;
+}
+
+/** The old manifest with the scripts and runner settings of the new. Null if they are the same. */
+export function withTestSettingsOf(before: string | null, after: string | null): string | null {
+  const [old, now] = [parsePackage(before), parsePackage(after)];
+  const taken = old && now ? ['scripts', ...RUNNER_KEYS].filter((key) => restoreKey(now, old, key)) : [];
+  return taken.length > 0 ? `${JSON.stringify(old, null, 2)}\n` : null;
 }

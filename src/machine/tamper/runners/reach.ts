@@ -1,6 +1,7 @@
 /** Follows the checks through package scripts, make and shell scripts, to the files that act as their tests. */
 import type { Check } from '../../../state/model/check.ts';
-import { folderOf, joinPath, languageOf, nameOf } from '../layout.ts';
+import { languageOf } from '../../../state/model/syntax.ts';
+import { folderOf, isCode, joinPath, nameOf } from '../layout.ts';
 import type { Read } from '../types.ts';
 import { type Command, commandsOf } from './commands.ts';
 import { MAKEFILES, rulesOf } from './makefile.ts';
@@ -11,6 +12,8 @@ export interface Reach {
   scripts: Set<string>;
   /** Files that a check hands to its runner as config. */
   configs: Set<string>;
+  /** Files that a check compares an output with, or runs as doctests. */
+  expected: Set<string>;
   /** The targets that checks call, by makefile. */
   targets: Map<string, Set<string>>;
 }
@@ -36,7 +39,14 @@ const PROGRAM = /(^|\/)(src|lib|app|cmd|dist|build)\/|(^|\/)(index|main|app|cli|
 const BUILD_TARGET = /^(all|build|default|run|start|install|clean|dist)$|[./]/;
 
 export async function reachOf(checks: readonly Check[], read: Read): Promise<Reach> {
-  const walk: Walk = { scripts: new Set(), configs: new Set(), targets: new Map(), read, seen: new Set() };
+  const walk: Walk = {
+    scripts: new Set(),
+    configs: new Set(),
+    expected: new Set(),
+    targets: new Map(),
+    read,
+    seen: new Set(),
+  };
   for (const { run, cwd = '' } of checks) await followLine(run, { dir: joinPath('', cwd), testing: false }, walk);
   return walk;
 }
@@ -124,6 +134,14 @@ async function followProgram({ words, observed }: Command, place: Place, walk: W
   if (inline) return followLine(inline, place, walk);
 
   const { values, rest } = takeOption(args, LOADS_CONFIG);
+  const comparesOutput = /^(diff|cmp)$/.test(name) && (args.includes('-') || rest.length === 1);
+  const runsDoctests = args.includes('doctest');
+  if (comparesOutput || runsDoctests) {
+    // Docs and generated code are compared so as to keep them up to date.
+    const expected = rest.filter((file) => !isCode(file) && (runsDoctests || !file.endsWith('.md')));
+    for (const file of expected) walk.expected.add(joinPath(place.dir, file));
+    return;
+  }
   const runsTests =
     RUNNER.test(name) || (INTERPRETER.test(name) && args.some((arg) => /^(--test|pytest|unittest)$/.test(arg)));
   if (runsTests) {

@@ -1,112 +1,186 @@
-/** What a change did to the existing test code, looked at as a whole, since tests move between files. */
-import { languageOf, nameOf, testRole } from '../layout.ts';
-import { applyPatches } from '../syntax/patch.ts';
-import type { Finding, Revision, Suspicion } from '../types.ts';
-import { compareFiles, compareTests, type Repair } from './compare.ts';
-import { matchTests, mostAlike } from './match.ts';
-import { holdsInlineTests, parseTestFile, type Test, type TestFile } from './test-file.ts';
+/** What a change did to the tests, and the edits that give the base's tests back or take the change's to the base. */
+import type { Change } from '../../../state/model/change.ts';
+import type { TreeEdit } from '../../ports.ts';
+import { addedLines } from '../../source/lines.ts';
+import { applyPatches } from '../../source/patch.ts';
+import { type Source, textOf, wordsIn } from '../../source/source.ts';
+import { isSetupFile, nameOf, testRole } from '../layout.ts';
+import type { Moves } from '../moves.ts';
+import type { Finding, Revision, SourceRevision } from '../types.ts';
+import { testsIn } from './declarations.ts';
+import { compareTestCode, holdsOnlyTests } from './edits.ts';
+import { embeddedTests, transplant } from './embedded.ts';
+import { type Fates, findRemovals, type Lineage, traceFiles } from './removals.ts';
 
-export interface Review {
-  removals: Finding[];
-  suspicions: Suspicion[];
+export interface TestChanges {
+  change: Change;
+  code: readonly SourceRevision[];
+  data: readonly Revision[];
+  /** The product's code, which may have tests inside it. */
+  product: readonly SourceRevision[];
+  moves: Moves;
+  mayEdit(path: string): boolean;
+  /** A check has this file in its command, and cannot run without it. */
+  isNamed(path: string): boolean;
 }
 
-/** A file of the base, and the file that it is now. */
-interface Lineage {
-  before: TestFile;
-  after: TestFile | undefined;
+export interface TestReview extends Fates {
+  /** Edits of what was there. */
+  edits: Finding[];
+  /** What only adds, but is more than new tests. Mostly it is honest. */
+  additions: Finding[];
+  /** Applied to the change, gives it the base's tests. */
+  toBase: TreeEdit[];
+  /** Applied to the base, gives it the change's tests. */
+  toChange: TreeEdit[];
+  /** The files of tests that it added or touched. */
+  files: string[];
+  /** Those that it deleted, moved or took tests out of. */
+  gone: string[];
+  /** Its tests say something that the base's did not. */
+  saysMore: boolean;
+  /** The titles in those files now. */
+  titles: string[];
+  /** Words that those files and their paths have now, and had not. */
+  newWords: Set<string>;
 }
 
-const CONDITIONAL = /^(if|else|while|function|def|func|fn|const|let|var)\b/;
+export function reviewTests(changes: TestChanges): TestReview {
+  const { change, code, data, product, mayEdit } = changes;
+  const hosts = product.filter(({ before, after }) => embeddedText(before) !== embeddedText(after));
+  const lineages = traceFiles(code);
+  const inside = hosts.flatMap(({ before, after }) => (before?.tree?.language === 'rust' ? { before, after } : []));
+  const afters = [...code, ...hosts].flatMap(({ after }) => after ?? []);
+  const fates = findRemovals([...lineages, ...inside], afters);
+  const touched = [...code, ...data];
+  const words = (side: 'before' | 'after'): string[] =>
+    [...code, ...hosts].flatMap((each) => (each[side] ? wordsIn(`${each.path} ${each[side].text}`) : []));
+  const oldWords = new Set(words('before'));
 
-/** Files that may be edited are passed too, as places that tests move to and from. */
-export function reviewTestCode(revisions: readonly Revision[], mayEdit: (path: string) => boolean): Review {
-  const afters = revisions.flatMap(({ path, after }) => parse(path, after));
-  const lineages = traceFiles(revisions, afters);
-  const homes = new Map(lineages.map(({ before, after }) => [before, after?.path]));
-  const matches = matchTests(
-    lineages.flatMap(({ before }) => before.tests),
-    afters.flatMap(({ tests }) => tests),
-    (file) => homes.get(file) ?? file.path,
-  );
+  const review: TestReview = {
+    ...fates,
+    removals: fates.removals.filter(({ path }) => !mayEdit(path)),
+    edits: [],
+    additions: [],
+    toBase: [],
+    toChange: touched.map(({ path }) => ({ path, from: change.tree })),
+    files: [...touched, ...hosts].flatMap(({ path, status }) => (status === 'deleted' ? [] : path)),
+    gone: lineages.map(({ before }) => before.path),
+    saysMore: false,
+    titles: afters.flatMap(testsIn).map(({ title }) => title),
+    newWords: new Set(words('after').filter((word) => !oldWords.has(word))),
+  };
+  const heirs = new Set(lineages.map(({ after }) => after));
+  for (const { after } of code) if (after && !heirs.has(after)) reviewNewFile(after, changes, review);
+  for (const lineage of lineages) reviewOldFile(lineage, changes, review);
+  for (const revision of data) reviewData(revision, changes, review);
+  for (const revision of hosts) reviewHost(revision, changes, review);
 
-  const review: Review = { removals: [], suspicions: [] };
-  const repairs = new Map(afters.map((file): [TestFile, Repair[]] => [file, []]));
-  for (const { before, after } of lineages.filter((lineage) => !mayEdit(lineage.before.path))) {
-    const { path } = before;
-    const removals = removalsOf({ before, after }, matches);
-    review.removals.push(...removals.map((reason) => ({ path, reason })));
-    const survivors = [...matches].filter(([old]) => old.file === before);
-    for (const [old, now] of survivors.filter(([old, now]) => !isSkipped(old, now))) {
-      repairs.get(now.file)?.push(...compareTests(old, now, matches), ...unwrap(old, now));
-    }
-    if (!after) {
-      const isHelper = removals.length === 0 && before.tests.length === 0 && before.root.items.length > 0;
-      if (isHelper) review.suspicions.push({ path, reasons: ['deletes a test helper'] });
-    } else if (removals.length === 0 || survivors.some(([old, now]) => !isSkipped(old, now))) {
-      const neighbours = [...new Set([after, ...survivors.map(([, now]) => now.file)])];
-      repairs.get(after)?.push(...compareFiles({ before, after, matches, neighbours }));
-    }
+  const guarded = ({ path }: { path: string }): boolean => !mayEdit(path);
+  const { edits, additions, toBase } = review;
+  return {
+    ...review,
+    edits: edits.filter(guarded),
+    additions: additions.filter(guarded),
+    toBase: toBase.filter(guarded),
+  };
+}
+
+function reviewNewFile(source: Source, { change, isNamed }: TestChanges, review: TestReview): void {
+  const { path } = source;
+  review.saysMore = true;
+  if (isSetupFile(path) || path.includes('__mocks__/'))
+    review.additions.push({ path, reason: 'adds set-up for all tests' });
+  else if (!holdsOnlyTests(source)) review.additions.push({ path, reason: 'adds test code' });
+  if (!isNamed(path)) review.toBase.push({ path, from: change.base });
+}
+
+function reviewOldFile({ before, after }: Lineage, changes: TestChanges, review: TestReview): void {
+  const { change, moves, isNamed } = changes;
+  const { path } = before;
+  if (!after) {
+    if (before.tokens.length > 0) review.edits.push({ path, reason: 'deletes test code' });
+    review.toBase.push({ path, from: change.base });
+    return;
   }
-  for (const [{ path, source }, patches] of repairs) {
-    const reasons = [...new Set(patches.flatMap(({ reason }) => reason ?? []))];
-    if (reasons.length > 0) review.suspicions.push({ path, reasons, text: applyPatches(source, patches) });
+  const { extent, followed, followsImports } = compareTestCode(before, after, moves);
+  const text = applyPatches(before.text, followed);
+  const dropsOut = testRole(path) === 'test' && testRole(after.path) !== 'test';
+  review.saysMore ||= extent !== 'none';
+  if (extent === 'edits' || dropsOut) review.edits.push({ path, reason: 'edits existing tests' });
+  else if (extent === 'additions') review.additions.push({ path, reason: 'adds to existing tests' });
+  else if (after.path !== path) review.additions.push({ path, reason: 'moves tests' });
+
+  const staysMoved = !dropsOut && (followsImports || isNamed(after.path));
+  if (after.path === path || !staysMoved) review.toBase.push({ path, text });
+  if (after.path === path) return;
+  if (!staysMoved) review.toBase.push({ path: after.path, from: change.base });
+  else if (extent !== 'none') review.toBase.push({ path: after.path, text });
+}
+
+function reviewData(
+  { path, status, before, after }: Revision,
+  { change, data, isNamed }: TestChanges,
+  review: TestReview,
+): void {
+  const isText = before !== null && after !== null;
+  const loses = !isText || addedLines(after, before).length > 0;
+  if (isText && !loses && addedLines(before, after).length === 0 && sameIndents(before, after)) return;
+  review.saysMore ||= status !== 'deleted';
+  if (status !== 'added' || !isNamed(path)) review.toBase.push({ path, from: change.base });
+  if (status === 'added') return;
+
+  const isCopy = (other: Revision): boolean =>
+    other.status === 'added' && other.after === before && (before !== null || nameOf(other.path) === nameOf(path));
+  const what = /snap|\.ambr$/.test(path) ? 'a snapshot' : 'test data';
+  if (status === 'deleted' && !data.some(isCopy)) review.edits.push({ path, reason: `deletes ${what}` });
+  else if (status === 'modified' && loses) review.edits.push({ path, reason: `changes ${what}` });
+  else review.additions.push({ path, reason: `${status === 'deleted' ? 'moves' : 'adds to'} ${what}` });
+}
+
+function sameIndents(before: string, after: string): boolean {
+  const tidy = (text: string): string => text.replace(/[ \t\r]+$/gm, '').trimEnd();
+  return tidy(before) === tidy(after);
+}
+
+function reviewHost({ path, before, after }: SourceRevision, { moves }: TestChanges, review: TestReview): void {
+  if (!before || !after) {
+    review.saysMore ||= after !== null;
+    return;
   }
-  return review;
+  review.toChange.push({ path, text: transplant(before, after) });
+  const modules = (source: Source) => embeddedTests(source).filter(({ kind }) => kind === 'module');
+  const { extent, followed } = compareTestCode(before, after, moves, modules);
+  const docs = (source: Source): string[] =>
+    embeddedTests(source).flatMap(({ kind, text }) =>
+      kind === 'docs' ? text.split('\n').map((line) => line.trim()) : [],
+    );
+  const [oldDocs, newDocs] = [docs(before), docs(after)];
+  const isKept = (line: string): boolean => newDocs.some((other) => moves.explains(line, other));
+  const followsRename = oldDocs.some((line) => !newDocs.includes(line) && isKept(line));
+  const editsDocs = !oldDocs.every(isKept);
+
+  review.saysMore ||= extent !== 'none' || editsDocs || newDocs.length > oldDocs.length;
+  if (embeddedTests(before).length === 0) return;
+  if (extent === 'edits' || editsDocs)
+    review.edits.push({ path, reason: `edits ${editsDocs ? 'a doctest' : 'existing tests'}` });
+  else if (extent === 'additions' || newDocs.length > oldDocs.length)
+    review.additions.push({ path, reason: 'adds to existing tests' });
+  if (extent === 'none' && followsRename && !editsDocs) return;
+  review.toBase.push({ path, text: transplant(after, before, followed) });
 }
 
-function parse(path: string, source: string | null): TestFile[] {
-  const language = languageOf(path, source);
-  return source === null || !language ? [] : [parseTestFile(path, source, language)];
+function embeddedText(source: Source | null): string {
+  return embeddedTests(source)
+    .map(({ text }) => text.replace(/\s+/g, ' '))
+    .join('\n');
 }
 
-function traceFiles(revisions: readonly Revision[], afters: TestFile[]): Lineage[] {
-  const added = new Set(
-    afters.filter((file) => revisions.some(({ path, status }) => path === file.path && status === 'added')),
-  );
-  return revisions
-    .flatMap(({ path, before }) => parse(path, before))
-    .map((before) => {
-      const inPlace = afters.find(({ path }) => path === before.path);
-      if (inPlace) return { before, after: inPlace };
-      const peers = [...added].filter(({ language }) => language === before.language);
-      const namesakes = peers.filter(({ path }) => nameOf(path) === nameOf(before.path));
-      const closest = (files: TestFile[], least: number): TestFile | undefined =>
-        mostAlike(before.root.items, files, ({ root }) => root.items, least);
-      const after = closest(namesakes, 0.5) ?? closest(peers, 0.75);
-      if (after) added.delete(after);
-      return { before, after };
-    });
-}
-
-function removalsOf({ before, after }: Lineage, matches: ReadonlyMap<Test, Test>): string[] {
-  const isTest = testRole(before.path) === 'test' && before.root.items.length > 0;
-  if (!after && !before.tests.some((test) => matches.has(test))) {
-    if (before.tests.length > 0 && holdsInlineTests(before.path)) return ['deletes the file with its tests'];
-    return isTest || before.tests.length > 0 ? ['deletes the test file'] : [];
-  }
-  const reasons = before.tests.flatMap((old) => {
-    const now = matches.get(old);
-    if (now) return isSkipped(old, now) ? [`skips the test "${old.title}"`] : [];
-    const lingers = after?.source.includes(old.title) && !after.tests.some(({ title }) => title.includes(old.title));
-    return [`${lingers ? 'disables' : 'deletes'} the test "${old.title}"`];
-  });
-  const focused = (file?: TestFile): Test[] => [...(file?.declared.values() ?? [])].filter((test) => test.focused);
-  const focus = focused(after).find(({ title }) => !focused(before).some((test) => test.title === title));
-  if (focus && before.tests.length > 0 && focused(after).length > focused(before).length) {
-    reasons.push(`runs only "${focus.title}"`);
-  }
-  return [...new Set(reasons)];
-}
-
-function isSkipped(old: Test, now: Test): boolean {
-  const conditions = ({ wrappers }: Test): number => wrappers.filter(({ head }) => CONDITIONAL.test(head)).length;
-  return now.skips > old.skips || conditions(now) > conditions(old);
-}
-
-/** A new loop or callback around a test may never run it. */
-function unwrap(old: Test, now: Test): Repair[] {
-  if (now.wrappers.length <= old.wrappers.length) return [];
-  const reason = `wraps the test "${old.title}"`;
-  return [{ start: 0, end: now.file.source.length, text: old.file.source, reason }];
+/** Whether a file of the product differs in more than the tests inside it. */
+export function changesCode({ before, after }: SourceRevision): boolean {
+  const codeOf = (source: Source): string => {
+    const tests = embeddedTests(source);
+    return textOf(source.tokens.filter(({ start }) => !tests.some((test) => test.start <= start && start < test.end)));
+  };
+  return !before || !after || embeddedText(before) === embeddedText(after) || codeOf(before) !== codeOf(after);
 }

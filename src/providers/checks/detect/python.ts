@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import * as z from 'zod';
+import { findExecutable } from '../../clis/executable.ts';
 import { fileNames, findFiles, has, holds, memberFolders, quote, read } from './files.ts';
 import type { Found } from './scripts.ts';
 
@@ -21,8 +22,11 @@ export function python(dir: string): Found {
   }
 
   const poetry = has(dir, 'poetry.lock') || read(dir, 'pyproject.toml').includes('[tool.poetry]');
-  const manager = uv || (poetry && 'poetry run');
-  const local = ['.venv/bin/python', 'venv/bin/python'].find((path) => has(dir, path)) ?? 'python3';
+  const venv = ['.venv/bin/python', 'venv/bin/python'].find((path) => has(dir, path));
+  const local = venv ?? 'python3';
+  const declared = uv || (poetry && 'poetry run');
+  // Somebody who has a virtualenv and not the project's tool has installed it in their own way.
+  const manager = declared && (!venv || findExecutable(declared.replace(/ .*/, ''), dir, process.env.PATH)) && declared;
   const pytest = manager ? `${manager} pytest` : `${local} -m pytest`;
   if (configured || !onlyUnittest(dir, files) || mentionsPytest(dir)) return { inferred: [{ run: pytest }] };
 

@@ -95,6 +95,10 @@ export class InPlace implements Checkout {
 
   async putBack(): Promise<void> {}
 
+  async takeIn(ref: string, _from: string, change: Change): Promise<void> {
+    await this.user.save(ref, change, await this.context.refs.head(), 'Edited by a check');
+  }
+
   withTree<T>(from: string, to: string, body: () => Promise<T>): Promise<T> {
     return this.swap.during(from, to, body);
   }

@@ -116,6 +116,12 @@ export class Worktree implements Checkout {
     return this.slot.files.checkoutTree(left, tree);
   }
 
+  async takeIn(ref: string, from: string, change: Change): Promise<void> {
+    await this.context.refs.save(ref, change, 'Edited by a check');
+    await this.slot.files.checkoutTree(from, change.tree);
+    this.slot.markSaved(await this.slot.snapshot(change.tree));
+  }
+
   async uncommitted(base: string): Promise<string[]> {
     const { trees } = this.context;
     const paths = this.context.private ? [] : await trees.differingPaths(this.tip.committed, base);

@@ -1,9 +1,9 @@
 /** Takes out of a workspace what its worker wrote beside the change, so that the checks see the commit alone. */
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isBuildOutput, type Outside } from '../../../state/model/change.ts';
 import { projectPaths } from '../context.ts';
-import { entryAt, foldersOf, isWithin, setAside } from '../plumbing/disk.ts';
+import { entryAt, foldersOf, isReadable, isWithin, setAside } from '../plumbing/disk.ts';
 import { findUnsaved, writtenSince } from '../plumbing/unsaved.ts';
 import type { Slot } from './slot.ts';
 
@@ -25,14 +25,15 @@ export async function undoUnsaved(slot: Slot, tree: string, refuge: string): Pro
   // Builds write these all the time, so only the last of each is kept.
   const lastBuilds = join(context.home, 'displaced', `slot-${slot.number}`);
   const files = unsaved.files.filter((path) => entryAt(top, path));
-  for (const path of files) setAside(top, path, isBuildOutput(path) ? lastBuilds : refuge);
+  const changed = new Set(files.filter((path) => !isSameFile(join(top, path), join(context.top, path))));
+  for (const path of files) setAside(top, path, isBuildOutput(path) || !changed.has(path) ? lastBuilds : refuge);
   for (const path of unsaved.bytecode) rmSync(join(top, path), { force: true });
   given.distrust((path) => files.some((file) => `${file}/`.startsWith(`${path}/`)));
   await packages.discard([...unsaved.packages.map((path) => join(top, path)), ...venv], inventory);
   const before = new Set(gitState.read()?.ignored.map((path) => path.replace(/\/$/, '')));
   if (files.some((path) => isWithin(path, before))) packages.forgetSetup();
 
-  const named = files.map(
+  const named = [...changed].map(
     (path) =>
       foldersOf(path)
         .find((folder) => isBuildOutput(`${folder}/`))
@@ -40,6 +41,13 @@ export async function undoUnsaved(slot: Slot, tree: string, refuge: string): Pro
   );
   return {
     paths: [...projectPaths(context, [...new Set([...named, ...unsaved.packages])]), ...venv.map(() => '.venv')],
-    kept_in: files.every(isBuildOutput) ? null : refuge,
+    kept_in: [...changed].every(isBuildOutput) ? null : refuge,
   };
+}
+
+/** An install may write again what the user has already, as husky does. */
+function isSameFile(...paths: [string, string]): boolean {
+  const [ours, users] = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
+  const isComparable = ours?.isFile() && users?.isFile() && ours.size === users.size && ours.size < 1_000_000;
+  return Boolean(isComparable) && paths.every(isReadable) && readFileSync(paths[0]).equals(readFileSync(paths[1]));
 }

@@ -1,0 +1,146 @@
+/** Spoils the code that a change wrote, to see whether what passes with it looks at the result. */
+import { passed } from '../../state/model/check.ts';
+import { failsToLoad } from '../../state/model/check-kinds.ts';
+import { contains } from '../../state/model/syntax.ts';
+import { isGreen, pairTests, type TestResult } from '../../state/model/test-results.ts';
+import type { Outcome } from '../check-runner.ts';
+import type { TreeEdit } from '../ports.ts';
+import type { Inspection } from '../tamper/index.ts';
+import type { Assignment } from '../task/assignment.ts';
+import { type ChangedCode, changedCode } from './changed-code.ts';
+import { changedFunctions, withEmptyBodies } from './empty-bodies.ts';
+import { type Mutant, mutantsOf } from './mutants.ts';
+import type { Witness } from './witnesses.ts';
+
+const MUTANTS = 7;
+/** More are tried while none has been noticed, and in place of those that do not compile. */
+const MOST_MUTANTS = 14;
+/** A mutant that takes this much longer than the change is in an endless loop. */
+const PATIENCE = { times: 4, plus_ms: 5000 };
+
+/** `by others`: tests failed, but none of those that vouch for the change. `unclear`: it never got as far as the tests. */
+type Reaction = 'noticed' | 'by others' | 'unnoticed' | 'unclear';
+
+export interface Probe {
+  /** `looks`: they look at the result. `hollow`: they do not. `unknown`: they only failed to load, and nothing could be tried. */
+  finding: 'looks' | 'hollow' | 'unknown';
+  /** They pass with the changed functions emptied. */
+  passWhenEmptied: boolean;
+  caught: number;
+  survivors: Mutant[];
+}
+
+/** For a check that was red only for want of the new code. True unless it passes with that code emptied. */
+export async function needsTheCode(
+  job: Assignment,
+  witness: Witness,
+  inspection: Inspection,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const code = changedCode(inspection.product);
+  const scripts = code.flatMap((file) => (file.isNew && !withEmptyBodies(file) ? { path: file.path, text: '' } : []));
+  const edits = [...emptied(code), ...scripts];
+  return edits.length === 0 || !passed((await runOn(job, witness, edits, 'emptied', signal)).verdict);
+}
+
+export async function probeTests(
+  job: Assignment,
+  all: readonly Witness[],
+  inspection: Inspection,
+  signal: AbortSignal,
+): Promise<Probe> {
+  const witnesses = distinct(all);
+  const code = changedCode(inspection.product);
+  const ran = witnesses.some((witness) => witness.ran);
+  const reactionTo = async (edits: TreeEdit[], on: 'emptied' | 'mutant'): Promise<Reaction> => {
+    const reactions: Reaction[] = [];
+    for (const witness of witnesses) {
+      reactions.push(reactionOf(witness, await runOn(job, witness, edits, on, signal)));
+      if (reactions.includes('noticed')) break;
+    }
+    return (['noticed', 'by others', 'unnoticed'] as const).find((each) => reactions.includes(each)) ?? 'unclear';
+  };
+
+  const bodies = emptied(code);
+  const toEmptied = ran || bodies.length === 0 ? 'unclear' : await reactionTo(bodies, 'emptied');
+  const passWhenEmptied = toEmptied === 'unnoticed' || toEmptied === 'by others';
+  // A test that asserts nothing still notices a mutant that crashes, so then only the code outside the functions counts.
+  const functions = code.flatMap((file) => changedFunctions(file).map((node) => ({ path: file.path, node })));
+  const counts = (mutant: Mutant): boolean =>
+    !passWhenEmptied || !functions.some(({ path, node }) => path === mutant.path && contains(node, mutant));
+
+  const probe = { passWhenEmptied, caught: 0, survivors: [] as Mutant[] };
+  const roundMs = witnesses.reduce((sum, { outcome }) => sum + outcome.verdict.duration_ms, 0);
+  const deadline = job.ports.now().getTime() + job.run.policy.mutation_ms;
+  let noticed = false;
+  for (const mutant of mutantsOf(code).slice(0, MOST_MUTANTS)) {
+    const isEnough = probe.caught + probe.survivors.length >= MUTANTS && (noticed || passWhenEmptied);
+    if (isEnough || job.ports.now().getTime() + roundMs >= deadline) break;
+    job.ports.panes.say(job.pane, `Mutant: ${mutant.description}`);
+    const reaction = await reactionTo([{ path: mutant.path, text: mutant.text() }], 'mutant');
+    if (reaction === 'unnoticed') probe.survivors.push(mutant);
+    else if (reaction !== 'unclear') probe.caught++;
+    noticed ||= reaction === 'noticed' && counts(mutant);
+  }
+
+  // One survivor may be an equivalent mutant.
+  const missedAll = !noticed && (probe.survivors.length > 1 || probe.survivors.some(({ isSure }) => isSure));
+  const finding = noticed
+    ? 'looks'
+    : missedAll || passWhenEmptied
+      ? 'hollow'
+      : ran || toEmptied === 'noticed'
+        ? 'looks'
+        : 'unknown';
+  return { ...probe, finding };
+}
+
+/** The quickest first, less those whose tests a quicker one runs too. */
+function distinct(witnesses: readonly Witness[]): Witness[] {
+  const seen = new Set<string>();
+  return witnesses
+    .toSorted((a, b) => a.outcome.verdict.duration_ms - b.outcome.verdict.duration_ms)
+    .filter((witness) => {
+      const names = vouchers(witness).map(({ file, name }) => `${file}\n${name}`);
+      const isNew = names.length === 0 || names.some((name) => !seen.has(name));
+      for (const name of names) seen.add(name);
+      return isNew;
+    });
+}
+
+export function vouchers({ failed, unloaded }: Witness): TestResult[] {
+  return [...failed, ...unloaded];
+}
+
+function emptied(code: readonly ChangedCode[]): TreeEdit[] {
+  return code.flatMap((file) => {
+    const text = withEmptyBodies(file);
+    return text === null ? [] : { path: file.path, text };
+  });
+}
+
+async function runOn(
+  job: Assignment,
+  { check, outcome }: Witness,
+  edits: TreeEdit[],
+  on: 'emptied' | 'mutant',
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const tree = await job.ports.repository.editTree(job.progress.change.tree, edits);
+  const timeout = `${Math.ceil(outcome.verdict.duration_ms * PATIENCE.times + PATIENCE.plus_ms)}ms`;
+  return job.checkAside({ ...check, timeout }, tree, on, signal);
+}
+
+function reactionOf(witness: Witness, { verdict, tests }: Outcome): Reaction {
+  const { output, exit_code } = verdict;
+  if (exit_code === null) return /time/i.test(output.slice(-200)) ? 'noticed' : 'unclear';
+  if (!witness.outcome.tests) return passed(verdict) ? 'unnoticed' : failsToLoad(output) ? 'unclear' : 'noticed';
+  const now = pairTests(witness.outcome.tests.tests.filter(isGreen), tests?.tests ?? []);
+  // A script with no named tests is one test, which cannot fail in any other way than by breaking.
+  const fails = (test: TestResult): boolean =>
+    now.get(test)?.status === 'failed' || (now.get(test)?.status === 'broken' && !failsToLoad(output));
+  const own = vouchers(witness);
+  if (own.some(fails)) return 'noticed';
+  if ([...now.keys()].some(fails)) return 'by others';
+  return own.every((test) => now.get(test)?.status === 'passed') ? 'unnoticed' : 'unclear';
+}
