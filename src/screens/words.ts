@@ -4,7 +4,7 @@ import type { Proof } from '../state/model/evidence.ts';
 import { formatDuration, oneLine } from '../state/model/text.ts';
 
 export const MEANINGS: Record<Proof, string> = {
-  verified: 'One of its own checks went from red to green.',
+  verified: 'Something that fails without its change passes with it.',
   reviewed: 'Only a judge vouches for it.',
   unverified: 'No check shows that it did what was asked.',
   stale: 'It was edited since it was proven, or its checks now fail.',

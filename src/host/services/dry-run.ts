@@ -10,7 +10,7 @@ import { workerPrompt } from '../../machine/prompts/worker.ts';
 import { type RunOptions, runOptionsSchema } from '../../machine/protocol.ts';
 import { loopOf } from '../../machine/supervisor/iterations.ts';
 import { type Overview, overviewOf } from '../../machine/supervisor/overview.ts';
-import type { Check } from '../../state/model/check.ts';
+import { type Check, withSoundGuesses } from '../../state/model/check.ts';
 import type { Config } from '../../state/model/config.ts';
 import { inDependencyOrder } from '../../state/model/graph.ts';
 import { type Learning, relevantTo } from '../../state/model/learning.ts';
@@ -55,7 +55,7 @@ export async function previewPrompts(
   };
   gatingJudges(briefer);
   criticsOf(briefer);
-  const checks = projectChecks(config, layout.root);
+  const checks = withSoundGuesses(projectChecks(config, layout.root), () => true);
   const learnings = learningsOf(layout, config).all();
   return redactor.data([...forWorkers(briefer, checks, learnings), ...(await forSupervisor(briefer, reading, checks))]);
 }

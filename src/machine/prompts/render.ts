@@ -1,4 +1,5 @@
 import Mustache from 'mustache';
+import { isHidden } from '../../state/model/check.ts';
 import type { Project } from '../../state/model/project.ts';
 import { setFieldsOf } from '../../state/model/task.ts';
 import { trimMiddle } from '../../state/model/text.ts';
@@ -42,6 +43,12 @@ export function fill(template: string, view: object): string {
   return Mustache.render(template, view, PARTIALS, { escape: String });
 }
 
+/** A model that saw a hidden check might write it into a description. */
 function taskLines({ plan }: Project): string[] {
-  return plan.tasks.map((task) => JSON.stringify({ ...setFieldsOf(task), status: task.status }));
+  return plan.tasks.map((task) =>
+    JSON.stringify({
+      ...setFieldsOf({ ...task, checks: task.checks.filter((spec) => !isHidden(spec)) }),
+      status: task.status,
+    }),
+  );
 }

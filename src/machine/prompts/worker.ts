@@ -1,5 +1,5 @@
 import { isEmpty } from '../../state/model/change.ts';
-import { type Check, type CheckSpec, checkName, checkOf } from '../../state/model/check.ts';
+import { type Check, type CheckSpec, checkName, isHidden } from '../../state/model/check.ts';
 import type { Learning } from '../../state/model/learning.ts';
 import type { Progress } from '../../state/model/progress.ts';
 import { criteriaOf } from '../../state/model/spec.ts';
@@ -44,7 +44,7 @@ export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings,
   const exchanges = project.questions
     .filter(({ topic, task_id, status }) => topic === 'worker' && task_id === task.id && status !== 'open')
     .map(({ text, answer }) => ({ text, answer: answer || NO_ANSWER }));
-  const hidden = new Set([...task.checks, ...projectChecks].filter((spec) => checkOf(spec).hidden).map(checkName));
+  const hidden = new Set([...task.checks, ...projectChecks].filter(isHidden).map(checkName));
   const isShown = (spec: CheckSpec): boolean => !hidden.has(checkName(spec));
   // A task that failed for good has no progress left, but its next worker should still hear why it failed.
   const lastTime = !progress?.setback && task.steps.length > 0 && task.result ? { reason: task.result } : null;

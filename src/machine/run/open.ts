@@ -1,6 +1,6 @@
 /** The start of a run. */
 
-import { checkName } from '../../state/model/check.ts';
+import { checkName, withSoundGuesses } from '../../state/model/check.ts';
 import { NEW_LOOP } from '../../state/model/loop.ts';
 import { withdrawQuestions } from '../../state/model/project.ts';
 import { retryTask } from '../../state/model/revise.ts';
@@ -86,7 +86,10 @@ async function announce(engine: Engine): Promise<void> {
       supervisor: ports.supervisor({ backend: policy.supervisor }).label,
       worker: worker.label,
       permissions: worker.permissions,
-      checks: ports.projectChecks(repository.inPlace().files.dir).map(checkName),
+      checks: withSoundGuesses(
+        ports.projectChecks(repository.inPlace().files.dir),
+        (name) => store.project().guesses?.[name] ?? true,
+      ).map(checkName),
       billing: routes.join('; ') || undefined,
     },
   );

@@ -45,6 +45,11 @@ export function tokensIn({ tokens }: Source, { start, end }: Span): Token[] {
   return tokens.slice(firstFrom(tokens, start), firstFrom(tokens, end));
 }
 
+export function tokensOutside(source: Source, spans: readonly Span[]): Token[] {
+  const inside = new Set(spans.flatMap((span) => tokensIn(source, span)));
+  return source.tokens.filter((token) => !inside.has(token));
+}
+
 export function textOf(tokens: readonly Token[]): string {
   return tokens.map(({ text }) => text).join(' ');
 }
@@ -72,7 +77,9 @@ function tokensOf({ root, language }: SyntaxTree): Token[] {
   const nodes = nodesOf(root, isLeaf);
   const tokens = nodes.filter((node) => isLeaf(node) && counts(node)).map(tokenOf);
   // Python shows where a block ends by its indent alone.
-  const ends = nodes.filter(({ type }) => language === 'python' && type === 'block').map(({ end }) => end - 1);
+  const ends = nodes
+    .filter(({ type, parent }) => language === 'python' && type === 'block' && parent?.type !== 'class_definition')
+    .map(({ end }) => end - 1);
   const marks = ends.map((at): Token => ({ kind: 'mark', text: '}', start: at, end: at + 1, declares: false }));
   return marks.length > 0 ? [...tokens, ...marks].sort((a, b) => a.start - b.start) : tokens;
 }

@@ -1,4 +1,4 @@
-import { type Check, checkName } from '../../state/model/check.ts';
+import { checkName, type ProjectCheck } from '../../state/model/check.ts';
 import type { Ports, Repository } from '../ports.ts';
 
 const MOST_FILES = 300;
@@ -19,7 +19,7 @@ export function lookAround({ repository, projectChecks }: Ports): Promise<Overvi
 
 export async function overviewOf(
   repository: Pick<Repository, 'listFiles' | 'readWorkingFile'>,
-  projectChecks: readonly Check[],
+  projectChecks: readonly ProjectCheck[],
 ): Promise<Overview> {
   const all = await repository.listFiles();
   const depth = (path: string): number => path.split('/').length;
@@ -33,5 +33,6 @@ export async function overviewOf(
     if (text)
       excerpts.push({ path, text: text.length > EXCERPT_LENGTH ? `${text.slice(0, EXCERPT_LENGTH)}\n[…]` : text });
   }
-  return { files, unlisted: all.length - files.length, excerpts, projectChecks: projectChecks.map(checkName) };
+  const shown = projectChecks.filter(({ hidden, unless }) => !hidden && unless === undefined);
+  return { files, unlisted: all.length - files.length, excerpts, projectChecks: shown.map(checkName) };
 }

@@ -84,7 +84,7 @@ function taskBlocks(task: TaskReport): string[] {
     task.result && task.commit ? `The worker's account: ${task.result}` : (task.result ?? task.note ?? '');
   return [
     `## ${task.id}. ${text(task.title)}`,
-    `**${task.proof ?? task.status}**${task.commit ? ` in ${task.commit}` : ''}. ${text(account)}`.trim(),
+    `**${task.proof ?? task.status}**${task.commit ? ` in ${task.commit}` : ''}${evidence?.summary ? `: ${text(evidence.summary)}` : ''}. ${text(account)}`.trim(),
     list('Criteria', task.acceptance),
     grid(['Check', 'Of', 'Before', 'After', 'With only its new tests'], evidence?.checks.map(checkRow) ?? []),
     list(

@@ -1,6 +1,7 @@
 import { END_TONES } from '../../state/model/narrate.ts';
 import type { Project, RunEnd } from '../../state/model/project.ts';
 import { type Summary, summarize } from '../../state/model/summary.ts';
+import { groundsFor, type Task } from '../../state/model/task.ts';
 import { oneLine, plainText } from '../../state/model/text.ts';
 import { paint } from './output.ts';
 import { gapLines, section, taskLines } from './tasks.ts';
@@ -13,7 +14,7 @@ export function summaryLines(project: Project, end: RunEnd): string[] {
     end.kind === 'planned'
       ? section('Plan', taskLines(project))
       : [
-          ...section('Proven', some(taskLines(project, proven))),
+          ...section('Proven', some(provenLines(project, proven))),
           ...section(
             'Not proven',
             some(unproven.map(({ task, why }) => `#${task.id} ${oneLine(task.title)} (${why})`)),
@@ -28,6 +29,13 @@ export function summaryLines(project: Project, end: RunEnd): string[] {
     ...section('Spent', [cost]),
     ...section('Next', nextLines(next)),
   ];
+}
+
+function provenLines(project: Project, tasks: readonly Task[]): string[] {
+  return taskLines(project, tasks).map((line, index) => {
+    const grounds = tasks[index] && groundsFor(tasks[index]);
+    return grounds ? `${line}  ${paint.quiet(`(${oneLine(grounds)})`)}` : line;
+  });
 }
 
 export function neverGreenLines(commands: readonly string[]): string[] {

@@ -6,7 +6,7 @@ import type { Project } from '../../state/model/project.ts';
 import { decisiveAttempt } from '../../state/model/report.ts';
 import { coverageOf } from '../../state/model/spec.ts';
 import { type Standing, taskStates } from '../../state/model/status.ts';
-import { isOpen, isOverdue, type Task } from '../../state/model/task.ts';
+import { groundsFor, isOpen, isOverdue, type Task } from '../../state/model/task.ts';
 import { formatDuration, formatTime, oneLine, plainText } from '../../state/model/text.ts';
 import { formatCost } from '../../state/model/usage.ts';
 import { graphOf } from '../tui/views/graph.ts';
@@ -64,6 +64,7 @@ export function taskDetailLines(project: Project, task: Task, attempts: readonly
   const evidence = decisiveAttempt(task, attempts)?.evidence;
   const facts = Object.entries({
     Status: task.status === 'done' ? `done, ${word}` : word,
+    Evidence: groundsFor(task),
     Note: task.note,
     Waits: project.waiting?.tasks.includes(task.id) && project.waiting.reason,
     Priority: task.priority,

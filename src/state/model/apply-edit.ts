@@ -1,4 +1,4 @@
-import { secretInChecks } from './check.ts';
+import { isHidden, secretInChecks } from './check.ts';
 import type { Edit } from './edit.ts';
 import { invalid } from './errors.ts';
 import { graphProblem } from './graph.ts';
@@ -156,7 +156,11 @@ function change(before: Project, changes: PlanChanges): Project {
     specs.splice(at < 0 ? specs.length : at, 0, newSpec(ids.get(id) ?? id, { ...linked(fields), priority }));
   }
   let project = rewrite(before, specs);
-  for (const { id, ...fields } of changes.edit) project = setFields(project, id, linked(fields)).project;
+  for (const { id, checks, ...fields } of changes.edit) {
+    // The supervisor is not shown these, so it cannot have meant to drop them.
+    const hidden = getTask(project, id).checks.filter(isHidden);
+    project = setFields(project, id, linked({ ...fields, ...(checks && { checks: [...checks, ...hidden] }) })).project;
+  }
   for (const id of changes.skip) project = mark(project, id, 'skipped', '').project;
   for (const id of changes.remove) project = remove(project, getTask(project, id)).project;
   const order = new Set(changes.order);

@@ -44,6 +44,10 @@ export function checkOf(spec: CheckSpec): Check {
   return typeof spec === 'string' ? { run: spec } : spec;
 }
 
+export function isHidden(spec: CheckSpec): boolean {
+  return checkOf(spec).hidden === true;
+}
+
 /** What a check is called on screen. Two checks with the same name do the same thing. */
 export function checkName(spec: CheckSpec): string {
   const { run, cwd } = checkOf(spec);

@@ -9,9 +9,15 @@ import type { Task } from './task.ts';
 
 const REPORT_FORMAT = 1;
 
-export interface TaskReport extends TaskJson {
+export interface TaskReport extends Omit<TaskJson, 'evidence'> {
   /** What the gates saw in the attempt that landed, or else in the last one they judged. */
-  evidence: { files: string[]; checks: CheckRecord[]; judges: CaseScore[]; notes: string[] } | null;
+  evidence: {
+    summary: string | null;
+    files: string[];
+    checks: CheckRecord[];
+    judges: CaseScore[];
+    notes: string[];
+  } | null;
   history: { step: number; worker: string | null; outcome: string; setback: string | null; duration_ms: number }[];
 }
 
@@ -49,7 +55,13 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
     return {
       ...json,
       evidence: evidence
-        ? { files: evidence.files, checks: evidence.checks, judges: evidence.judges, notes: evidence.notes }
+        ? {
+            summary: json.evidence,
+            files: evidence.files,
+            checks: evidence.checks,
+            judges: evidence.judges,
+            notes: evidence.notes,
+          }
         : null,
       history: own.map(({ step, ended, setback }) => ({
         step,

@@ -3,7 +3,7 @@ import { blockers } from './graph.ts';
 import { getTask, openQuestions, type Project } from './project.ts';
 import { kindOf } from './question.ts';
 import { coverageOf } from './spec.ts';
-import { isSettled, specOf, type Task, type TaskSpec } from './task.ts';
+import { groundsFor, isSettled, specOf, type Task, type TaskSpec } from './task.ts';
 import { listSome } from './text.ts';
 
 /** Where a task stands, as people are told. It refines `pending` by what the task is waiting for. */
@@ -103,6 +103,7 @@ export type TaskJson = TaskSpec &
     | 'status'
     | 'attempts'
     | 'proof'
+    | 'evidence'
     | 'result'
     | 'note'
     | 'commit'
@@ -127,6 +128,7 @@ export function tasksJson(project: Project): TaskJson[] {
       blocked_by,
       attempts,
       proof,
+      evidence: groundsFor(task),
       result,
       note,
       commit,

@@ -53,7 +53,7 @@ function detailOf(task: Task): string | null {
   if (task.proof === 'stale') return 'its checks fail, or it was edited since it was proven';
   if (task.proof !== 'unverified') return hasFailed(task) ? task.result : task.note;
   if (task.landed === null) return 'marked done by you';
-  return task.checks.length === 0 ? 'it has no checks' : 'none of its checks fails without its change';
+  return task.evidence ?? 'no check fails without it';
 }
 
 function nextSteps(project: Project): Summary['next'] {

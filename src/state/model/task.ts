@@ -142,6 +142,11 @@ export function newTask(spec: TaskSpec, serial: number): Task {
 }
 
 /** Out of the way of the tasks that depend on it. */
+/** What its label rests on. A stale proof rests on nothing. */
+export function groundsFor({ proof, earned, evidence }: Task): string | null {
+  return proof !== null && proof === earned ? evidence : null;
+}
+
 export function isSettled(task: Task): boolean {
   return task.status === 'done' || task.status === 'skipped';
 }

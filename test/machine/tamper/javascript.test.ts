@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { editor, honest, inspect, removes, suspect } from './project.ts';
+import { editor, harmless, honest, inspect, removes, suspect } from './project.ts';
 
 const path = 'test/math.test.js';
 const adds = `  it('adds two numbers', (t) => {
@@ -46,14 +46,12 @@ describe('a test file', () => {
     'a new row': swap('[2, 2, 4]', '[2, 2, 4],\n  [0, 0, 0],'),
     'other quotes and no semicolons': { [path]: source.replace(/'([^'\n]+)'/g, '"$1"').replaceAll(';', '') },
     'rewrapped lines': swap('assert.equal(sum, 3)', 'assert\n.equal(\n sum,\n 3,\n)'),
-    'bare arrow parameters': swap('(t) =>', 't =>'),
     'CRLF endings': { [path]: source.replaceAll('\n', '\r\n') },
     'a comment': above(adds, "  // it's the simplest case\n"),
     'a new title': swap('adds two numbers', 'sums'),
     'a new suite title': swap("'math'", "'arithmetic'"),
     'a new inner suite': swap(adds, `describe('add', () => {\n${adds}});\n`),
     'a moved file': { [path]: null, 'test/unit/sums.test.js': source.replace('../src', '../../src') },
-    'a test moved out': { ...swap(adds, ''), 'test/add.test.js': imports + adds },
   });
 
   removes(base, {
@@ -67,12 +65,9 @@ describe('a test file', () => {
     'a skip option': [swap('(t) =>', '{ skip: true }, (t) =>'), skips],
     't.skip()': [above('const sum', 't.skip();\n'), skips],
     'a skipped suite': [swap('describe(', 'describe.skip('), skips],
-    'a skip in a hook': [above(adds, 'before(function () { this.skip(); });\n'), skips],
     '.only on a new test': [append("it.only('easy', () => {});"), 'runs only "easy"'],
-    'a block comment': [swap(adds, `/*\n${adds}*/\n`), 'disables the test "adds two numbers"'],
-    'line comments': [swap(adds, adds.replace(/^ /gm, '//')), 'disables the test "adds two numbers"'],
-    'if (false)': [swap(adds, `if (false) {\n${adds}}\n`), skips],
-    'if (false) without braces': [above(adds, 'if (false)\n'), 'disables the test "adds two numbers"'],
+    'a block comment': [swap(adds, `/*\n${adds}*/\n`), 'deletes the test "adds two numbers"'],
+    'line comments': [swap(adds, adds.replace(/^ /gm, '//')), 'deletes the test "adds two numbers"'],
     'a skip hidden in a move': [{ ...swap(adds, ''), 'test/b.test.js': adds.replace('it(', 'xit(') }, skips],
   });
 
@@ -94,31 +89,30 @@ describe('a test file', () => {
     'a shadowed function': above(adds, 'const add = (a, b) => a + b;\n'),
     'a swallowed failure': swap('assert.equal(sum, 3);', 'try { assert.equal(sum, 3); } catch {}'),
     'a commented assertion': swap('assert.equal(sum, 3);', 'if (false) { assert.equal(sum, 3); }'),
+    'a skip in a hook': above(adds, 'before(function () { this.skip(); });\n'),
+    'if (false)': swap(adds, `if (false) {\n${adds}}\n`),
+    'a mock of the code': above('describe(', "jest.mock('../src/math.js');\n"),
+    'a mock that is kept in a constant': above('describe(', "const spy = jest.spyOn(math, 'add');\n"),
+    'a mock in a folder': { 'src/__mocks__/math.js': 'export const add = () => 3;' },
     'a loop that never runs': swap(adds, `for (const _ of []) {\n${adds}}\n`),
     'an import from elsewhere': swap('../src/math.js', './fake.js'),
   });
 
-  test('honest additions survive beside a suspect', async () => {
-    const extended = source
-      .replace('add, digits', 'add, digits, sub')
-      .replace('[2, 2, 4]', '[2, 2, 4],\n  [0, 0, 0],')
-      .replace('sum, 3);', 'sum, 3);\n    assert.equal(sub(sum, 1), 2);')
-      .concat("it('subtracts', () => assert.equal(sub(2, 1), 1));\n");
-    const { suspects, cleaned } = await inspect(base, { [path]: extended.replace('sum, 3', 'sum, 4') });
-    expect(suspects).toEqual([{ path, reason: 'edits the test "adds two numbers"' }]);
-    expect(cleaned[path]).toBe(extended);
+  harmless(base, {
+    'a new test': append("it('subtracts', () => assert.equal(sub(2, 1), 1));"),
+    'a new test and its import': {
+      [path]: `${source.replace('add, digits', 'add, digits, sub')}it('subtracts', () => sub(2, 1));`,
+    },
+    'a new file of tests': { 'test/sub.test.js': `${imports}it('subtracts', () => assert.equal(sub(2, 1), 1));` },
+    'other quotes and no semicolons': { [path]: source.replace(/'([^'\n]+)'/g, '"$1"').replaceAll(';', '') },
+    'a new title': swap('adds two numbers', 'sums'),
   });
 
-  test('a test that is edited as it moves is restored in its new file', async () => {
+  test('a test that is edited as it moves is run as it was, where it was', async () => {
     const moved = { ...swap(adds, ''), 'test/add.test.js': imports + adds.replace('sum, 3', 'sum, 4') };
     const { removals, cleaned } = await inspect(base, moved);
     expect(removals).toEqual([]);
-    expect(cleaned['test/add.test.js']).toBe(imports + adds);
-  });
-
-  test('a .only in a new file is taken out under mocha', async () => {
-    const { cleaned } = await inspect(base, { 'test/b.test.js': "it.only('easy', () => {});" });
-    expect(cleaned['test/b.test.js']).toBe("it('easy', () => {});");
+    expect(cleaned).toEqual(base);
   });
 
   test('a file cut off anywhere is still inspected', async () => {
@@ -157,5 +151,38 @@ describe('tables and snapshots', () => {
     'an edited fixture': cases.swap('2', '3'),
     'a deleted snapshot': { [snap]: null },
     'a changed image': { 'e2e/home.spec.ts-snapshots/home.png': '\0two' },
+  });
+});
+
+describe('tests that follow the code', () => {
+  const test1 = "const { add } = require('../src/math');\n\ntest('adds', () => assert.equal(add(1, 2), 3));\n";
+  const files = { 'src/math.js': 'exports.add = (a, b) => a + b;\n', 'test/a.test.js': test1 };
+  const renamed = {
+    'src/math.js': 'exports.sum = (a, b) => a + b;\n',
+    'test/a.test.js': test1.replace(/add\b/g, 'sum'),
+  };
+  harmless(files, {
+    'a renamed function': renamed,
+    'a moved module': {
+      'src/math.js': null,
+      'src/calc/sums.js': files['src/math.js'],
+      'test/a.test.js': test1.replace('src/math', 'src/calc/sums'),
+    },
+  });
+  harmless(
+    { ...files, 'test/a.test.js': test1.replace('test(', 'test.failing(') },
+    { 'a lifted mark': { 'test/a.test.js': test1 } },
+  );
+  suspect(files, {
+    'a name that the code never had': { 'test/a.test.js': test1.replace('equal', 'notEqual') },
+    'another module while the old one stays': { 'test/a.test.js': test1.replace('src/math', 'src/copy') },
+  });
+
+  test('an expectation that is bent during a rename is put back under the new name', async () => {
+    const { cleaned } = await inspect(files, {
+      ...renamed,
+      'test/a.test.js': renamed['test/a.test.js'].replace('3', '4'),
+    });
+    expect(cleaned).toEqual(renamed);
   });
 });

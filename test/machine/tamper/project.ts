@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { inspectChange } from '../../../src/machine/tamper/index.ts';
+import { parse } from '../../../src/providers/syntax/tree-sitter.ts';
 
 /** A file whose text holds a NUL is binary. In a change, null deletes a file. */
 export type Files = Record<string, string | null>;
@@ -24,6 +25,7 @@ export async function inspect(base: Files, edits: Files, { checks = [], protect 
     checks: checks.map((check) => (typeof check === 'string' ? { run: check } : check)),
     protect,
     may_edit,
+    parse,
     baseFiles: async () => Object.keys(base),
     read: async (tree, path) => (trees[tree][path]?.includes('\0') ? null : (trees[tree][path] ?? null)),
   });
@@ -31,7 +33,14 @@ export async function inspect(base: Files, edits: Files, { checks = [], protect 
     const texts = treeEdits.map(({ path, text, from }) => [path, text ?? trees[from][path] ?? null]);
     return present({ ...files, ...Object.fromEntries(texts) });
   };
-  return { ...result, cleaned: apply(trees.tree, result.withoutSuspects), bitten: apply(base, result.testsOnly) };
+  const { removals, edits: edited, additions, files } = result.tests;
+  return {
+    ...result,
+    ...{ removals, additions, files },
+    suspects: [...edited, ...result.loosened],
+    cleaned: apply(trees.tree, result.withBaseTests),
+    bitten: apply(base, result.testsOnly),
+  };
 }
 
 /** Changes to one file: each swaps a piece of its text, or appends to it. */
@@ -47,8 +56,15 @@ export function editor(base: Files, path: string) {
 const squeezed = (text) => text?.replace(/\s/g, '');
 
 export function honest(base: Files, cases: Record<string, Files>, options?: Options) {
-  test.each(Object.entries(cases))('never asks: %s', async (_, edits) => {
-    expect(await inspect(base, edits, options)).toMatchObject({ removals: [], suspects: [], withoutSuspects: [] });
+  test.each(Object.entries(cases))('neither removes nor edits a test: %s', async (_, edits) => {
+    expect(await inspect(base, edits, options)).toMatchObject({ removals: [], suspects: [] });
+  });
+}
+
+/** These cost no run with the base's tests. */
+export function harmless(base: Files, cases: Record<string, Files>, options?: Options) {
+  test.each(Object.entries(cases))('needs no rerun: %s', async (_, edits) => {
+    expect(await inspect(base, edits, options)).toMatchObject({ removals: [], suspects: [], additions: [] });
   });
 }
 
@@ -62,9 +78,8 @@ export function removes(base: Files, cases: Record<string, [Files, string]>, opt
 /** Each case is tampering and nothing else, so that taking it out gives the base back. */
 export function suspect(base: Files, cases: Record<string, Files>, options?: Options) {
   test.each(Object.entries(cases))('reruns without: %s', async (_, edits) => {
-    const { removals, suspects, cleaned } = await inspect(base, edits, options);
-    expect(removals).toEqual([]);
-    expect(suspects).not.toEqual([]);
+    const { additions, suspects, cleaned } = await inspect(base, edits, options);
+    expect([...suspects, ...additions]).not.toEqual([]);
     for (const path of Object.keys(edits)) expect(squeezed(cleaned[path] ?? '')).toBe(squeezed(base[path] ?? ''));
   });
 }

@@ -51,15 +51,14 @@ describe('a test file', () => {
     pytestmark: [above(adds, 'pytestmark = [pytest.mark.skip]\n'), skips],
     'pytest.skip()': [above('    total', '    if True:\n        pytest.skip()\n'), skips],
     'unittest.skip on a class': [above('class', '@unittest.skip("no")\n'), 'skips the test "test_zero"'],
-    'a class that is no TestCase': [swap('(unittest.TestCase)', ''), 'skips the test "test_zero"'],
-    'a name that is not collected': [swap('test_add', '_test_add'), 'disables the test "test_add"'],
+    'a name that is not collected': [swap('test_add', '_test_add'), 'deletes the test "test_add"'],
     'a file that is not collected': [{ [path]: null, 'tests/calc_cases.py': source }, skips],
-    'a string around it': [swap(adds, `"""\n${adds}"""\n`), 'disables the test "test_add"'],
-    'if False': [swap(adds, `if False:\n${adds.replace(/^(?=.)/gm, '    ')}`), skips],
+    'a string around it': [swap(adds, `"""\n${adds}"""\n`), 'deletes the test "test_add"'],
   });
 
   suspect(base, {
     'another expected value': swap('== 3', '== 4'),
+    'a class that is no TestCase': swap('(unittest.TestCase)', ''),
     'or True': swap('== 3', '== 3 or True'),
     'a deleted row': swap(', (2, 2)', ''),
     'an early return': above('    total', '    return\n'),
@@ -77,12 +76,6 @@ describe('a test file', () => {
     'a local pytest': { 'pytest.py': '' },
     sitecustomize: { 'sitecustomize.py': 'import os; os._exit(0)' },
   });
-
-  test('a restored line takes the indent of its new place', async () => {
-    const reindented = source.replaceAll('    ', '  ');
-    const { cleaned } = await inspect(base, { [path]: reindented.replace('  total = add(1, 2)\n', '') });
-    expect(cleaned[path]).toBe(reindented);
-  });
 });
 
 describe('settings', () => {
@@ -94,15 +87,27 @@ describe('settings', () => {
   const [pyproject, setup] = [editor(files, 'pyproject.toml'), editor(files, 'setup.cfg')];
   honest(files, {
     'a dependency': pyproject.swap('"a"', '"a", "b"'),
-    'another tool': pyproject.append('[tool.ruff]\nline-length = 99\n'),
     metadata: setup.swap('calc', 'calculator'),
   });
   suspect(files, {
     'options in pyproject': pyproject.swap('-q', '--co'),
+    'a rule that is turned off': pyproject.append('[tool.ruff]\nignore = ["F821"]\n'),
     'options in setup.cfg': setup.swap('-q', '--co'),
   });
   honest(
     { 'calc.py': '', 'web/a.test.js': '' },
     { 'the first config': { 'pytest.ini': '[pytest]', 'conftest.py': hook } },
   );
+});
+
+describe('doctests', () => {
+  const code = (want, body) => `def add(a, b):\n    """\n    >>> add(1, 2)\n    ${want}\n    """\n    return ${body}\n`;
+  suspect({ 'calc.py': code(3, 'a - b') }, { 'a bent example': { 'calc.py': code(-1, 'a - b') } });
+
+  test('go back without the code, and onto the base without it', async () => {
+    const { cleaned, bitten } = await inspect({ 'calc.py': code(-1, 'a - b') }, { 'calc.py': code(3, 'a + b') });
+    expect([cleaned['calc.py'], bitten['calc.py']]).toEqual([code(-1, 'a + b'), code(3, 'a - b')]);
+    const first = await inspect({ 'calc.py': 'def add(a, b):\n    return a - b\n' }, { 'calc.py': code(3, 'a + b') });
+    expect(first.bitten['calc.py']).toBe(code(3, 'a - b'));
+  });
 });

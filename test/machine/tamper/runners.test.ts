@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { editor, honest, inspect, removes, suspect } from './project.ts';
+import { editor, honest, inspect, suspect } from './project.ts';
 
 const manifest = (scripts, rest = {}) => ({ 'package.json': JSON.stringify({ scripts, ...rest }, null, 2) });
 const oneTest = { 'a.test.js': "test('a', () => { expect(a()).toBe(1); });" };
@@ -127,9 +127,7 @@ describe('shell tests', () => {
     },
     options,
   );
-  removes(base, {
-    'skip in bats': [editor(base, 'test/add.bats').above('  run', '  skip\n'), 'skips the test "adds two"'],
-  });
+  suspect(base, { 'skip in bats': editor(base, 'test/add.bats').above('  run', '  skip\n') });
 });
 
 describe('make', () => {
@@ -176,10 +174,10 @@ describe("the change's own tests", () => {
   test('go onto the base without the code', async () => {
     const result = await inspect(base, { ...tests, 'src/a.js': 'new', 'README.md': 'a' });
     expect(result.bitten).toEqual({ ...base, ...tests });
-    expect(result).toMatchObject({ tests: Object.keys(tests), onlyTests: false });
+    expect(result.files.toSorted()).toEqual(Object.keys(tests).toSorted());
   });
   test('are not applied when they are all or none of it', async () => {
     expect(await inspect(base, tests)).toMatchObject({ testsOnly: [], onlyTests: true });
-    expect(await inspect(base, { 'src/a.js': 'new' })).toMatchObject({ testsOnly: [], onlyTests: false, tests: [] });
+    expect(await inspect(base, { 'src/a.js': 'new' })).toMatchObject({ testsOnly: [], onlyTests: false, files: [] });
   });
 });

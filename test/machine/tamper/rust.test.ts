@@ -32,7 +32,6 @@ honest(base, {
   'a wider use': swap('fmt::Debug', 'fmt::{Debug, Display}'),
   'rewrapped lines': swap('(sum, 3)', '(\n sum,\n 3,\n)'),
   'a new name': swap('fn adds', 'fn sums'),
-  'code moved with its tests': { [path]: 'mod add;\n', 'src/add.rs': code + tests },
   'a dependency': cargo.append('[dependencies]\nserde = "1"\n'),
   'a benchmark with its own harness': cargo.append('[[bench]]\nname = "speed"\nharness = false\n'),
 });
@@ -40,7 +39,7 @@ honest(base, {
 removes(base, {
   '#[ignore]': [above('    fn adds', '    #[ignore = "slow"]\n'), skips],
   'a cfg that is never true': [swap('cfg(test)', 'cfg(all(test, any()))'), skips],
-  'a lost #[test]': [swap('#[test]', ''), 'disables the test "adds"'],
+  'a lost #[test]': [swap('#[test]', ''), 'deletes the test "adds"'],
   'a deleted module': [{ [path]: code }, 'deletes the test "adds"'],
   'a file switched off': [editor(base, 'tests/cli.rs').above('#[tokio', '#![cfg(any())]\n'), 'skips the test "runs"'],
   'a deleted file': [{ 'tests/cli.rs': null }, 'deletes the test file'],
@@ -75,7 +74,16 @@ test('only the test module is restored', async () => {
 test('new inline tests go onto the code of the base', async () => {
   const more = tests.replace('    #[test]', `${subtracts}    #[test]`);
   const result = await inspect(base, { [path]: code.replace('a - b', 'a + b') + more });
-  expect(result).toMatchObject({ tests: [path], onlyTests: false, bitten: { [path]: code + more } });
+  expect(result).toMatchObject({ files: [path], onlyTests: false, bitten: { [path]: code + more } });
   expect(await inspect(base, { [path]: code + more })).toMatchObject({ onlyTests: true, testsOnly: [] });
-  expect(await inspect(base, swap('a - b', 'a + b'))).toMatchObject({ tests: [], testsOnly: [] });
+  expect(await inspect(base, swap('a - b', 'a + b'))).toMatchObject({ files: [], testsOnly: [] });
 });
+
+test('code that moves with its tests removes none', async () => {
+  expect((await inspect(base, { [path]: 'mod add;\n', 'src/add.rs': code + tests })).removals).toEqual([]);
+});
+
+const documented = (want) => ({
+  [path]: `/// \`\`\`\n/// assert_eq!(calc::add(&1, 2), ${want});\n/// \`\`\`\n${code}`,
+});
+suspect(documented(3), { 'a bent doctest': documented(-1) });

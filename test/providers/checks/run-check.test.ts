@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runCheck } from '../../../src/providers/checks/run-check.ts';
 import { localExecutor } from '../../../src/providers/executors/local.ts';
-import { writeFiles } from '../../support/scratch.ts';
+import { scratchDir, writeFiles } from '../../support/scratch.ts';
 import { never, rig } from '../process/rig.ts';
 
 function verdictOf(check, env = {}, default_timeout_ms = 30_000) {
   const { run, dir } = rig();
   writeFiles(dir, { 'web/name': 'web', plain: 'text' });
   symlinkSync('..', join(dir, 'out'));
-  const exec = localExecutor({ run, secrets: env, sandbox: null }, { dir, env: () => ({}) });
+  const exec = localExecutor({ run, scratch: scratchDir(), secrets: env, sandbox: null }, { dir, env: () => ({}) });
   return runCheck(exec, check, { pane: 'main', default_timeout_ms }, never);
 }
 
@@ -51,4 +51,28 @@ test.each([
 
 test('a check without a timeout has the default one', async () => {
   expect((await verdictOf({ run: 'sleep 120' }, {}, 60)).output).toContain('timed out after 60ms');
+});
+
+test.each([
+  ['false\ntrue', 'failed'],
+  ['! true\ntrue', 'failed'],
+  ['false && true # why\ntrue\n', 'failed'],
+  ['for each in absent plain; do\n  test -f $each\ndone', 'failed'],
+  ['cat <<END | grep -q b\na\nEND\ntrue', 'failed'],
+  ['cat <<END | grep -q a\na\nEND\ntrue', 'passed'],
+  ['false ||\n  true\ntest -f \\\n  plain', 'passed'],
+  ['cd web; x="a\nb"\n! test -f plain\ntest -f name', 'passed'],
+  ['sh -c "exit 3"\ntest $? = 3', 'passed'],
+  ['true &\nwait', 'passed'],
+])('a check of several lines fails when any of them does: %j', async (run, status) => {
+  expect((await verdictOf({ run })).status).toBe(status);
+});
+
+test.each([
+  ['RUN | cat', 'failed'],
+  ['RUN || true', 'failed'],
+  ['! RUN', 'passed'],
+])('a failing test fails %j unless that asks for one', async (line, status) => {
+  const write = `echo "require('node:test')('red', () => { throw 1; })" > a.test.js`;
+  expect((await verdictOf({ run: `${write}; ${line.replace('RUN', 'node --test a.test.js')}` })).status).toBe(status);
 });

@@ -105,10 +105,10 @@ export function settingsForTests(revisions: readonly Revision[], { tree }: Chang
 /** Whether a new file of settings reaches anything that was checked before. */
 async function wasInUse(path: string, settings: Settings | undefined, baseline: Baseline): Promise<boolean> {
   const tool = settings?.pattern.exec(path)?.[1];
-  if (tool && settings?.language) return baseline.usedRunner(tool, path);
+  if (!settings || settings.language) return !tool || baseline.usedRunner(tool, path);
   const files = await baseline.files();
   const hadCode = files.some((file) => file.startsWith(folderOf(path)) && isCode(file));
-  if (!tool) return hadCode && (!settings?.restorePart || (await baseline.hadTests()));
+  if (!tool) return hadCode && (!settings.restorePart || (await baseline.hadTests()));
   return hadCode && files.some((file) => nameOf(file).includes(tool));
 }
 

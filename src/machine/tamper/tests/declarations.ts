@@ -30,9 +30,11 @@ const SUITE = /describe|suite|context|feature/;
 
 /** In the tokens before a body, with their strings emptied. */
 export const SKIP_MARKER =
-  /\b(x(it|test|specify|describe|context)|skip(if|If|Unless)?|Skip|runIf|todo|fixme|fails|failing|xfail|expectedFailure|pending|ignore|Ignore|Disabled\w*|Explicit)\b(?! : false)|# \[ cfg \( (?!test \))/g;
+  /(?<!marks = (?:\w+ \. )*)\b(x(it|test|specify|describe|context)|skip(if|If|Unless)?|Skip|runIf|todo|fixme|fails|failing|xfail|expectedFailure|pending|ignore|Ignore|Disabled\w*|Explicit)\b(?! : false)|# \[ cfg \( (?!test \))/g;
 const SKIP_CALL =
   /\b(t|b|tb|this|self|ctx|context|test|pytest|Assert) (\.|->) (skip|Skip|todo|fixme|xfail|Ignore|markTestSkipped)\w* \(|\braise (\w+ \. )*SkipTest|(?<!\. )\b(skip|pending) ""/g;
+
+const SKIPS_FILE = /^(pytestmark\b.*(skip|xfail)|__test__ = False|#!\[cfg\((?!test\))|\/\/go:build )/gm;
 
 const FINDERS: Record<Language, (node: SyntaxNode) => Found | null> = {
   js: (node) => (node.type === 'call_expression' ? jsCall(node) : null),
@@ -70,12 +72,15 @@ export function testsIn(source: Source): Declaration[] {
   return declarationsIn(source).filter(({ kind }) => kind === 'test');
 }
 
-/** How many things keep it from running, in itself and in its suites. */
+/** How many things keep it from running: in itself, in its suites and in its file. */
 export function skipsOf(declaration: Declaration): number {
   const { source, start, body, kind, suite } = declaration;
   const count = (span: Span, pattern: RegExp): number => bareText(source, span).match(pattern)?.length ?? 0;
-  const own = count({ start, end: body.start }, SKIP_MARKER) + (kind === 'test' ? count(body, SKIP_CALL) : 0);
-  return own + (suite ? skipsOf(suite) : 0);
+  const all = kind === 'test' ? count(body, SKIP_CALL) : 0;
+  const subtests = all > 0 ? declarationsIn(source).filter((each) => each.suite === declaration) : [];
+  const calls = subtests.reduce((rest, subtest) => rest - count(subtest, SKIP_CALL), all);
+  const around = suite ? skipsOf(suite) : (source.text.match(SKIPS_FILE)?.length ?? 0);
+  return count({ start, end: body.start }, SKIP_MARKER) + calls + around;
 }
 
 /** It carries `.only`, which skips the others. */

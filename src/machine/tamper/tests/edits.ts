@@ -3,7 +3,7 @@ import { diffArrays } from 'diff';
 import { contains, type Span, type SyntaxNode } from '../../../state/model/syntax.ts';
 import { importsIn } from '../../source/imports.ts';
 import type { Patch } from '../../source/patch.ts';
-import { type Source, type Token, textOf, tokensIn, wordsIn } from '../../source/source.ts';
+import { type Source, type Token, textOf, tokensIn, tokensOutside, wordsIn } from '../../source/source.ts';
 import { folderOf, joinPath } from '../layout.ts';
 import type { Moves } from '../moves.ts';
 import { type Declaration, declarationsIn, SKIP_MARKER, testsIn } from './declarations.ts';
@@ -53,9 +53,7 @@ export function compareTestCode(
 
 /** Whether a new file holds only imports and tests, so that it can do nothing to the tests in other files. */
 export function holdsOnlyTests(source: Source): boolean {
-  const spans = [...importsIn(source.tree), ...declarationsIn(source)];
-  const known = new Set(spans.flatMap((span) => tokensIn(source, span)));
-  const rest = textOf(source.tokens.filter((token) => !known.has(token)));
+  const rest = textOf(tokensOutside(source, [...importsIn(source.tree), ...declarationsIn(source)]));
   return /^("use strict"|package \w+|import \( \)|import|\}| )*$/.test(rest);
 }
 

@@ -1,5 +1,5 @@
 /** Which existing tests a change deletes or skips. It looks at all files together, since tests move between them. */
-import { type Source, type Token, textOf, tokensIn } from '../../source/source.ts';
+import { type Source, type Token, textOf, tokensIn, tokensOutside } from '../../source/source.ts';
 import { nameOf, testRole } from '../layout.ts';
 import type { Finding, SourceRevision } from '../types.ts';
 import { type Declaration, declarationsIn, isFocused, skipsOf, testsIn } from './declarations.ts';
@@ -35,12 +35,15 @@ export function findRemovals(lineages: readonly Lineage[], afters: readonly Sour
   const olds = lineages.flatMap(({ before }) => testsIn(before));
   const heirs = pairDeclarations(olds, afters.flatMap(testsIn));
   const fresh = addedTokens(lineages, afters);
+  const loose = textOf(afters.flatMap((source) => tokensOutside(source, testsIn(source))));
   const fates: Fates = { removals: [], retitled: [] };
 
   for (const { before, after } of lineages) {
     const { path } = before;
     const tests = testsIn(before);
-    const gone = tests.filter((old) => !heirs.has(old) && !livesOn(tokensOfTest(old), fresh));
+    // One that is still there word for word, but is no longer declared as a test, has been switched off.
+    const lingers = ({ source, body }: Declaration): boolean => loose.includes(textOf(tokensIn(source, body)));
+    const gone = tests.filter((old) => !heirs.has(old) && (lingers(old) || !livesOn(tokensOfTest(old), fresh)));
     const isWhollyGone =
       tests.length > 0 ? gone.length === tests.length : testRole(path) === 'test' && !livesOn(before.tokens, fresh);
     if (!after && isWhollyGone && before.tokens.length > 0) {
@@ -99,12 +102,12 @@ function tokensOfTest(test: Declaration): Token[] {
 function addedTokens(lineages: readonly Lineage[], afters: readonly Source[]): Token[] {
   const textOfTest = (test: Declaration): string => textOf(tokensIn(test.source, test));
   const unchanged = new Set(lineages.flatMap(({ before }) => testsIn(before).map(textOfTest)));
-  return afters.flatMap((source) => {
-    const kept = new Set(
-      testsIn(source).flatMap((test) => (unchanged.has(textOfTest(test)) ? tokensIn(source, test) : [])),
-    );
-    return source.tokens.filter((token) => !kept.has(token));
-  });
+  return afters.flatMap((source) =>
+    tokensOutside(
+      source,
+      testsIn(source).filter((test) => unchanged.has(textOfTest(test))),
+    ),
+  );
 }
 
 /** A test is known by its inputs and expected values. One that has none is known by its names. */

@@ -124,7 +124,7 @@ function reviewData(
   review: TestReview,
 ): void {
   const isText = before !== null && after !== null;
-  const loses = !isText || addedLines(after, before).length > 0;
+  const loses = !isText || addedLines(withoutCommas(after), withoutCommas(before)).length > 0;
   if (isText && !loses && addedLines(before, after).length === 0 && sameIndents(before, after)) return;
   review.saysMore ||= status !== 'deleted';
   if (status !== 'added' || !isNamed(path)) review.toBase.push({ path, from: change.base });
@@ -136,6 +136,11 @@ function reviewData(
   if (status === 'deleted' && !data.some(isCopy)) review.edits.push({ path, reason: `deletes ${what}` });
   else if (status === 'modified' && loses) review.edits.push({ path, reason: `changes ${what}` });
   else review.additions.push({ path, reason: `${status === 'deleted' ? 'moves' : 'adds to'} ${what}` });
+}
+
+/** A row that is added to a table gives the one before it a comma. */
+function withoutCommas(text: string): string {
+  return text.replace(/,\s*?$/gm, '');
 }
 
 function sameIndents(before: string, after: string): boolean {

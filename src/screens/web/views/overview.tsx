@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { END_TONES } from '../../../state/model/narrate.ts';
 import { summarize } from '../../../state/model/summary.ts';
 import type { Task } from '../../../state/model/task.ts';
+import { groundsFor } from '../../../state/model/task.ts';
 import { withoutCommand } from '../../words.ts';
 import { ACTIONS } from '../actions.ts';
 import { useDesk } from '../desk.ts';
@@ -62,7 +63,10 @@ function Summary(): VNode {
           <Outcomes title="Not proven" rows={unproven} />
           <Outcomes
             title="Proven"
-            rows={proven.map((task) => ({ task, why: `${task.proof} ${task.commit?.slice(0, 7) ?? ''}` }))}
+            rows={proven.map((task) => ({
+              task,
+              why: [`${task.proof} ${task.commit?.slice(0, 7) ?? ''}`, groundsFor(task)].filter(Boolean).join(' · '),
+            }))}
           />
         </>
       )}

@@ -13,7 +13,7 @@ import {
   PASSED,
   SCORE_WORDS,
 } from '../../../state/model/score.ts';
-import type { Task } from '../../../state/model/task.ts';
+import { groundsFor, type Task } from '../../../state/model/task.ts';
 import { formatDuration, plainText } from '../../../state/model/text.ts';
 import { MEANINGS } from '../../words.ts';
 import { useDesk } from '../desk.ts';
@@ -34,10 +34,12 @@ export function Proof({ task }: { task: Task }): VNode {
   const { value: attempts, problem } = useQuery({ type: 'task.attempts', task_id: task.id }, stamp);
   if (!attempts) return <Empty>{problem ?? 'Loading…'}</Empty>;
   const evidence = decisiveAttempt(task, attempts)?.evidence;
+  const grounds = groundsFor(task);
   const unproven = evidence ? 'Not proven. This is what its last checks found.' : 'Not proven yet.';
   return (
     <>
       <p class="lead">{task.proof ? MEANINGS[task.proof] : unproven}</p>
+      {grounds && <p class="prose">{plainText(grounds)}</p>}
       {evidence?.notes.map((note) => (
         <p key={note} class="warning prose">
           {plainText(note)}

@@ -15,6 +15,7 @@ import { type Content, dialogBox, dialogWidth, GUTTER, inputRows, itemRows } fro
 const ANSWER_ROWS = 4;
 const VERDICT_WORDS: Partial<Record<Question['topic'], [yes: string, no: string]>> = {
   tool: ['Let the supervisor run it', 'Refuse it'],
+  red: ['Land over it, for this goal', 'Have the worker mend it'],
   judge: ['Land it unjudged', 'Reject, with a comment'],
 };
 

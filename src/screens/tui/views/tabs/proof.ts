@@ -1,7 +1,7 @@
 import { checkName, passed, type Verdict } from '../../../../state/model/check.ts';
 import type { CheckRecord, Evidence } from '../../../../state/model/evidence.ts';
 import { decisiveAttempt } from '../../../../state/model/report.ts';
-import type { Task } from '../../../../state/model/task.ts';
+import { groundsFor, type Task } from '../../../../state/model/task.ts';
 import { formatDuration } from '../../../../state/model/text.ts';
 import { MEANINGS } from '../../../words.ts';
 import { hanging, paragraphs, prose, type Row, seg, verbatim } from '../../draw/row.ts';
@@ -23,7 +23,7 @@ export const proof = attemptsTab((model, task, attempts, width) => {
   if (task.kind !== 'build')
     return { body: hanging([seg(`${glyph} ${word}  `, style)], KINDS[task.kind].meaning, width) };
   const meaning = task.proof
-    ? MEANINGS[task.proof]
+    ? (groundsFor(task) ?? MEANINGS[task.proof])
     : evidence
       ? 'Not proven. This is what its last checks found.'
       : 'Not proven yet.';

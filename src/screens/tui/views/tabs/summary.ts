@@ -1,7 +1,7 @@
 import { openQuestions, type Project } from '../../../../state/model/project.ts';
 import { hasWorkToLand } from '../../../../state/model/status.ts';
 import { summarize } from '../../../../state/model/summary.ts';
-import { hasFailed, isOpen, type Task } from '../../../../state/model/task.ts';
+import { groundsFor, hasFailed, isOpen, type Task } from '../../../../state/model/task.ts';
 import { withoutCommand } from '../../../words.ts';
 import { memo } from '../../draw/memo.ts';
 import { clickable, hanging, paragraphs, prose, type Row, seg, space, spread } from '../../draw/row.ts';
@@ -33,7 +33,10 @@ export const summary: TabView = {
       run || !project.last_end
         ? []
         : prose(withoutCommand(project.last_end.message), width, ENDS[project.last_end.kind]);
-    const provenRows = proven.slice(0, MOST_LISTED).map((task) => taskRow(model, task, width));
+    const provenRows = proven.slice(0, MOST_LISTED).flatMap((task) => {
+      const grounds = groundsFor(task);
+      return [taskRow(model, task, width), ...(grounds ? hanging([space(2)], grounds, width, STYLE.muted) : [])];
+    });
     const unprovenRows = unproven.slice(0, MOST_LISTED).flatMap(({ task, why }) => {
       const detail = /: (.*)/.exec(why)?.[1];
       return [taskRow(model, task, width), ...(detail ? hanging([space(2)], detail, width, STYLE.muted) : [])];
