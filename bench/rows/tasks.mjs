@@ -23,7 +23,7 @@ function peerPerTask(setting, count) {
 }
 
 export function tasks(setting) {
-  const [count, isolated] = setting.quick ? [30, 15] : [200, 50];
+  const [count, inPlace] = setting.quick ? [30, 15] : [200, 50];
   const cloop = cloopPerTask(setting, count, count);
   const peer = setting.peer && peerPerTask(setting, count);
   return [
@@ -34,8 +34,8 @@ export function tasks(setting) {
       ...(peer && { beside: `ralph-tui, unchecked: ${ms(peer)}`, met: cloop / peer <= 1.5 }),
     },
     {
-      measure: `The same in a worktree, ${isolated} tasks`,
-      cloop: ms(cloopPerTask(setting, isolated, isolated, '--isolate')),
+      measure: `The same in place, ${inPlace} tasks`,
+      cloop: ms(cloopPerTask(setting, inPlace, inPlace, '--in-place')),
     },
   ];
 }
