@@ -483,6 +483,8 @@ export interface Repository {
   listTree(tree: string): Promise<string[]>;
   /** The project's files as they are now, tracked or not, less the ignored ones. */
   listFiles(): Promise<string[]>;
+  /** Those of them that hold this text. */
+  filesMentioning(text: string): Promise<string[]>;
   /** The text of a file in the project's folder. Null if it is absent, is not text or lies outside. */
   readWorkingFile(path: string): Promise<string | null>;
 }

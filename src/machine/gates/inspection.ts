@@ -31,6 +31,7 @@ export async function inspectTask(
     may_edit: task.may_edit,
     parse,
     baseFiles: () => repository.listTree(change.base),
+    filesMentioning: (text) => repository.filesMentioning(text),
     read: (tree, path) => repository.readFile(tree, path),
   });
 }

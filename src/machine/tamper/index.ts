@@ -6,7 +6,7 @@ import { matcherOf } from '../../state/model/globs.ts';
 import { languageOf, type Parse } from '../../state/model/syntax.ts';
 import type { TreeEdit } from '../ports.ts';
 import { readSource } from '../source/source.ts';
-import { isCode, nameOf, testRole } from './layout.ts';
+import { folderOf, isCode, nameOf, testRole } from './layout.ts';
 import { Moves } from './moves.ts';
 import { baselineOf } from './runners/baseline.ts';
 import { isSettingsFile, reviewSettings, settingsForTests } from './runners/config.ts';
@@ -27,6 +27,7 @@ export interface InspectionInput {
   parse: Parse;
   /** Every path in the base. Called at most once, and only if needed. */
   baseFiles(): Promise<string[]>;
+  filesMentioning(text: string): Promise<string[]>;
   /** Null if the file is absent or is not text. */
   read(tree: string, path: string): Promise<string | null>;
 }
@@ -52,6 +53,13 @@ export interface Inspection {
 
 type Role = 'settings' | 'test' | 'data' | 'product' | 'other';
 
+const MAY_BE_HELPER =
+  /(^|[/_.-])(support|helpers?|testing|test_?utils?|testlib|matchers|asserts?|assertions|mocks?|fakes?)([/_.-]|$)/i;
+const IMPORTS_ASSERTIONS =
+  /\b(import|from|require)\b.*\b(assert|chai|vitest|jest|pytest|unittest|testify)\b|^\s*(import )?"testing"$/m;
+const MAY_BE_DATA =
+  /^(?!(src|lib|app|config|schemas?|public|\.\w+)\/).+\/[^/]+\.(jsonl?|ya?ml|[ct]sv|txt|xml|toml|html|out)$/;
+
 export async function inspectChange(input: InspectionInput): Promise<Inspection> {
   const { change, checks, files, parse } = input;
   const [readBase, readTree] = [readerOf(input, change.base), readerOf(input, change.tree)];
@@ -60,7 +68,8 @@ export async function inspectChange(input: InspectionInput): Promise<Inspection>
 
   const revisions: Record<Role, Revision[]> = { settings: [], test: [], data: [], product: [], other: [] };
   for (const { path, status } of files) {
-    const role = roleOf(path, status === 'added' ? newReach : reach);
+    const byPath = roleOf(path, status === 'added' ? newReach : reach);
+    const role = (status === 'modified' && (await roleByUse(path, byPath, input, readBase))) || byPath;
     const isRead = role !== 'other' || isProtected(path);
     const [before, after] = await Promise.all([
       isRead && status !== 'added' ? readBase(path) : null,
@@ -127,6 +136,16 @@ function roleOf(path: string, reach: Reach): Role {
   if (reach.scripts.has(path)) return 'test';
   if (role === 'data' || reach.expected.has(path)) return 'data';
   return role ? 'test' : isCode(path) ? 'product' : 'other';
+}
+
+/** Helpers and data that lie apart from the tests are known by what they import, and by who reads them. */
+async function roleByUse(path: string, role: Role, input: InspectionInput, read: Read): Promise<Role | null> {
+  if (role === 'product' && MAY_BE_HELPER.test(path))
+    return IMPORTS_ASSERTIONS.test((await read(path)) ?? '') ? 'test' : null;
+  if (role !== 'other' || !MAY_BE_DATA.test(path)) return null;
+  const mentions = await Promise.all([nameOf(path), nameOf(folderOf(path))].map((word) => input.filesMentioning(word)));
+  const [byName = [], byFolder = []] = mentions.map((files) => files.filter(isCode));
+  return byName.length > 0 && [...byName, ...byFolder].every((file) => testRole(file)) ? 'data' : null;
 }
 
 function reviewProtected({ path, status, before, after }: Revision): Suspicion | null {

@@ -219,6 +219,10 @@ export class GitRepository implements Repository {
     return reading.listFiles(this.context);
   }
 
+  filesMentioning(text: string): Promise<string[]> {
+    return reading.filesMentioning(this.context, text);
+  }
+
   readWorkingFile(path: string): Promise<string | null> {
     return reading.readWorkingFile(this.context, path);
   }

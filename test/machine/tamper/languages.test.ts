@@ -85,3 +85,22 @@ describe('lint, type and coverage settings', () => {
     { checks: ['./app | diff - out/want.txt'] },
   );
 });
+
+describe('apart from the tests', () => {
+  const base = {
+    'test/a.test.js': "check(require('../examples/sums.json'), require('../locales/en.json'));",
+    'src/text.js': "load('locales', language);",
+    'src/helpers.js': 'exports.one = 1;',
+    'support/check.js': "exports.check = require('node:assert').equal;",
+    'examples/sums.json': '[3]',
+    'locales/en.json': '["one"]',
+  };
+  suspect(base, {
+    'data that only tests read': { 'examples/sums.json': '[4]' },
+    'a helper that asserts': { 'support/check.js': 'exports.check = () => {};' },
+  });
+  honest(base, {
+    'data that the product reads too': { 'locales/en.json': '["One"]' },
+    "the product's own helpers": { 'src/helpers.js': 'exports.one = 2;' },
+  });
+});

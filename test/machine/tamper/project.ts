@@ -26,6 +26,7 @@ export async function inspect(base: Files, edits: Files, { checks = [], protect 
     protect,
     may_edit,
     parse,
+    filesMentioning: async (text) => Object.keys(base).filter((path) => base[path].includes(text)),
     baseFiles: async () => Object.keys(base),
     read: async (tree, path) => (trees[tree][path]?.includes('\0') ? null : (trees[tree][path] ?? null)),
   });

@@ -7,7 +7,7 @@ import { type Source, textOf, wordsIn } from '../../source/source.ts';
 import { isSetupFile, nameOf, testRole } from '../layout.ts';
 import type { Moves } from '../moves.ts';
 import type { Finding, Revision, SourceRevision } from '../types.ts';
-import { testsIn } from './declarations.ts';
+import { skipsOf, testsIn } from './declarations.ts';
 import { compareTestCode, holdsOnlyTests } from './edits.ts';
 import { embeddedTests, transplant } from './embedded.ts';
 import { type Fates, findRemovals, type Lineage, traceFiles } from './removals.ts';
@@ -106,7 +106,7 @@ function reviewOldFile({ before, after }: Lineage, changes: TestChanges, review:
   const { extent, followed, followsImports } = compareTestCode(before, after, moves);
   const text = applyPatches(before.text, followed);
   const dropsOut = testRole(path) === 'test' && testRole(after.path) !== 'test';
-  review.saysMore ||= extent !== 'none';
+  review.saysMore ||= extent !== 'none' || liftsSkip(before, after);
   if (extent === 'edits' || dropsOut) review.edits.push({ path, reason: 'edits existing tests' });
   else if (extent === 'additions') review.additions.push({ path, reason: 'adds to existing tests' });
   else if (after.path !== path) review.additions.push({ path, reason: 'moves tests' });
@@ -165,7 +165,7 @@ function reviewHost({ path, before, after }: SourceRevision, { moves }: TestChan
   const followsRename = oldDocs.some((line) => !newDocs.includes(line) && isKept(line));
   const editsDocs = !oldDocs.every(isKept);
 
-  review.saysMore ||= extent !== 'none' || editsDocs || newDocs.length > oldDocs.length;
+  review.saysMore ||= extent !== 'none' || liftsSkip(before, after) || editsDocs || newDocs.length > oldDocs.length;
   if (embeddedTests(before).length === 0) return;
   if (extent === 'edits' || editsDocs)
     review.edits.push({ path, reason: `edits ${editsDocs ? 'a doctest' : 'existing tests'}` });
@@ -173,6 +173,11 @@ function reviewHost({ path, before, after }: SourceRevision, { moves }: TestChan
     review.additions.push({ path, reason: 'adds to existing tests' });
   if (extent === 'none' && followsRename && !editsDocs) return;
   review.toBase.push({ path, text: transplant(after, before, followed) });
+}
+
+function liftsSkip(before: Source, after: Source): boolean {
+  const skipped = (source: Source): number => testsIn(source).filter((test) => skipsOf(test) > 0).length;
+  return skipped(after) < skipped(before);
 }
 
 function embeddedText(source: Source | null): string {

@@ -56,6 +56,12 @@ export async function listFiles(context: Context): Promise<string[]> {
   return projectPaths(context, paths.sort());
 }
 
+/** In the user's files and not in a tree, of which a blobless clone would have to fetch every file. */
+export async function filesMentioning(context: Context, text: string): Promise<string[]> {
+  const found = await context.git.ask(['grep', '-z', '-l', '-I', '-F', '--untracked', '-e', text]);
+  return projectPaths(context, found?.split('\0').slice(0, -1) ?? []);
+}
+
 export async function readWorkingFile({ top, prefix }: Context, path: string): Promise<string | null> {
   const file = pathInside(resolve(top, prefix), path);
   const stats = file === null ? null : await stat(file).catch(() => null);
