@@ -48,6 +48,12 @@ export function worsened(before: Outcome, after: Outcome): TestResult[] {
   return wasAbsent ? after.tests.tests.filter(isRed) : [];
 }
 
+/** It is red, all its tests ran, and they account for that. */
+export function isComparable(outcome: Outcome | undefined): boolean {
+  const { tests = [], partial } = outcome?.tests ?? {};
+  return !partial && tests.some(isRed) && tests.some(({ status }) => status === 'passed' || status === 'failed');
+}
+
 /** Runs checks a few at a time, and reuses a pass for the same command on the same tree. */
 export class CheckRunner {
   readonly #ports: Ports;

@@ -13,9 +13,9 @@ import { whyUnrunnable } from '../../state/model/check-kinds.ts';
 import { type CheckRecord, type Evidence, withNotes } from '../../state/model/evidence.ts';
 import { matcherOf } from '../../state/model/globs.ts';
 import type { Setback } from '../../state/model/progress.ts';
-import { isGreen, isRed, listTests, type TestResult } from '../../state/model/test-results.ts';
+import { isRed, listTests, type TestResult } from '../../state/model/test-results.ts';
 import { listSome } from '../../state/model/text.ts';
-import { type Outcome, worsened } from '../check-runner.ts';
+import { isComparable, type Outcome, worsened } from '../check-runner.ts';
 import { inform } from '../effects.ts';
 import type { Assignment } from '../task/assignment.ts';
 import type { Ruling } from '../task/ruling.ts';
@@ -113,16 +113,6 @@ export async function mustStayGreen(
     if (!passed(verdict)) findings.notes.push(stillRedNote(base.verdict, verdict, compared));
   }
   return findings;
-}
-
-/** All its tests ran, and they account for its being red. */
-function isComparable({ tests }: Outcome): boolean {
-  return (
-    tests !== null &&
-    !tests.partial &&
-    tests.tests.some(isRed) &&
-    tests.tests.some((test) => isGreen(test) || test.status === 'failed')
-  );
 }
 
 /** A formatter or a generator has made the files what the commit should hold. True if the change now has its edits. */

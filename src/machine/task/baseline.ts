@@ -1,6 +1,7 @@
 /** How the checks do before a task's work. */
 import { causeIn, checkName, passed, uniqueChecks, type Verdict } from '../../state/model/check.ts';
 import type { RunEnd } from '../../state/model/project.ts';
+import { isComparable } from '../check-runner.ts';
 import { inform, warn } from '../effects.ts';
 import type { Assignment } from './assignment.ts';
 
@@ -52,7 +53,10 @@ function recordStart(job: Assignment, verdicts: readonly Verdict[]): void {
   const news = start ? verdicts.filter((verdict) => passed(verdict) && !start.green[verdict.command]) : verdicts;
   if (start && news.length === 0) return;
   const green = { ...start?.green, ...Object.fromEntries(news.map((verdict) => [verdict.command, passed(verdict)])) };
-  store.save({ ...project, start: { tree: start?.tree ?? job.progress.change.base, green } });
+  const comparable =
+    start?.comparable ??
+    news.flatMap((verdict) => (isComparable(job.run.checks.recall(verdict)) ? verdict.command : []));
+  store.save({ ...project, start: { tree: start?.tree ?? job.progress.change.base, green, comparable } });
 
   const remedy = job.run.policy.in_place
     ? 'Mend it, or set verify.commands.'
@@ -60,7 +64,9 @@ function recordStart(job: Assignment, verdicts: readonly Verdict[]): void {
   for (const verdict of news.filter((each) => !passed(each))) {
     const ran = verdict.status === 'failed';
     const how = ran ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
-    const effect = verdict.tests ? 'so only a new failure in it fails a task' : 'so it cannot fail a task';
+    const effect = comparable.includes(verdict.command)
+      ? 'so only a new failure in it fails a task'
+      : 'so you will be asked before work lands over it';
     warn(store, `\`${verdict.command}\` ${how}, ${effect}. ${remedy}`);
   }
 }

@@ -82,7 +82,14 @@ export const projectSchema = z.object({
   /** Its last run worked in the user's own files. */
   in_place: z.boolean().optional(),
   /** The tree before the first task, and for each project check that has run, whether it was ever green. */
-  start: z.object({ tree: z.string(), green: z.record(z.string(), z.boolean()) }).nullable(),
+  start: z
+    .object({
+      tree: z.string(),
+      green: z.record(z.string(), z.boolean()),
+      /** Those that were red, and can still be compared test by test. */
+      comparable: z.array(z.string()).optional(),
+    })
+    .nullable(),
   /** For each detected check that is only a guess, whether it was found to work. */
   guesses: z.record(z.string(), z.boolean()).optional(),
   repair_rounds: z.number(),

@@ -41,7 +41,9 @@ export function summarize(project: Project): Summary {
 }
 
 export function neverGreen({ start }: Project): string[] {
-  return Object.entries(start?.green ?? {}).flatMap(([command, green]) => (green ? [] : command));
+  return Object.entries(start?.green ?? {}).flatMap(([command, green]) =>
+    green || start?.comparable?.includes(command) ? [] : command,
+  );
 }
 
 export function costOf({ totals: { steps, duration_ms, usage } }: Pick<Project, 'totals'>): string {

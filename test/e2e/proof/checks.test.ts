@@ -51,7 +51,7 @@ test('a program that the task is to write is worth another attempt', () => {
 });
 
 test.for(['--no-in-place', '--in-place'])('a lint script counts only if it is green and edits nothing: %s', (way) => {
-  const scripts = { lint: 'node --check a.js', typecheck: 'exit 1', format: 'sh tidy.txt' };
+  const scripts = { lint: 'node --check a.js', typecheck: 'node --check absent.js', format: 'sh tidy.txt' };
   const files = {
     'package.json': JSON.stringify({ scripts }),
     'a.js': '1;\n',

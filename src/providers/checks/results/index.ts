@@ -42,8 +42,12 @@ export async function runWithResults(
       if (runs.length === 0) return null;
     }
     const invocations = new Set(runs.map(({ group }) => group)).size;
+    // A report that the user has named, or a TAP plan that was met, says by itself that the run is whole.
+    const isWhole = check.report !== undefined || (runs[0]?.group === 'stdout' && !check.run.includes('&&'));
     const cutShort = (): boolean =>
-      exit_code === null || runs.some(({ stopped }) => stopped) || mayHaveStepsLeft(check.run, cwd, invocations);
+      exit_code === null ||
+      runs.some(({ stopped }) => stopped) ||
+      (!isWhole && mayHaveStepsLeft(check.run, cwd, invocations));
     return { tests: tidy(runs, exec.dir), partial: exit_code !== 0 && cutShort() };
   };
 
