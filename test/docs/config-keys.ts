@@ -31,7 +31,8 @@ export const KEYS = {
   'verify.protect': 'Globs that the tamper guard protects too',
   'verify.timeout': 'For one check',
   'verify.max_concurrent': 'Checks at once',
-  'verify.mutation_budget': 'For the [mutants](verification.md#tests-must-look-at-the-result) of one attempt. 0 tries none',
+  'verify.mutation_budget':
+    'For the [mutants](verification.md#tests-must-look-at-the-result) of one attempt. 0 tries none',
   'verify.judges': 'The [judges](judges.md) that gate each task',
   'judge.backend': 'Who judges, if not the supervisor',
   'judge.model': 'Its model',

@@ -91,16 +91,22 @@ test.for([
   ['claudecode', 'tui'],
   ['claudecode', 'run'],
   ['codex', 'tui'],
-])('%s, under cloop %s, is trusted in a workspace as in its repository, and its git stays there', async ([name, command]) => {
-  const model = (): Step[] => [{ shell: MEDDLING }, { say: 'Done.\nTASK_DONE' }];
-  const work = await realProject([name], model, { verify: { judges: [] }, worker: { permissions: name === 'codex' ? 'full' : 'auto' } });
-  work.plan([{ id: 1, title: 'Write it', checks: ['test -f 1.txt'] }]);
-  work.write({ 'notes.md': 'mine\n' });
-  const terminal = work.terminal(command === 'tui' ? ['tui', '--start'] : ['run'], SIZE);
-  // A dialog would hold the run, since nothing is typed.
-  await terminal.waitFor(/COMPLETE|Complete:/, 90_000);
+])(
+  '%s, under cloop %s, is trusted in a workspace as in its repository, and its git stays there',
+  async ([name, command]) => {
+    const model = (): Step[] => [{ shell: MEDDLING }, { say: 'Done.\nTASK_DONE' }];
+    const work = await realProject([name], model, {
+      verify: { judges: [] },
+      worker: { permissions: name === 'codex' ? 'full' : 'auto' },
+    });
+    work.plan([{ id: 1, title: 'Write it', checks: ['test -f 1.txt'] }]);
+    work.write({ 'notes.md': 'mine\n' });
+    const terminal = work.terminal(command === 'tui' ? ['tui', '--start'] : ['run'], SIZE);
+    // A dialog would hold the run, since nothing is typed.
+    await terminal.waitFor(/COMPLETE|Complete:/, 90_000);
 
-  expect([work.tasks()[0].proof, work.dirty()]).toEqual(['verified', '?? notes.md']);
-  expect(work.read('1.txt')).toContain('/worktrees/slot-0');
-  expect(work.sh('git config user.email; git branch')).toBe('test@example.com\n* main');
-});
+    expect([work.tasks()[0].proof, work.dirty()]).toEqual(['verified', '?? notes.md']);
+    expect(work.read('1.txt')).toContain('/worktrees/slot-0');
+    expect(work.sh('git config user.email; git branch')).toBe('test@example.com\n* main');
+  },
+);
