@@ -30,7 +30,7 @@ test("a worker's word alone makes nothing done", () => {
   expect(project.tasks()).toMatchObject([
     { status: 'failed', result: expect.stringContaining('changed nothing') },
     { status: 'failed', result: expect.stringContaining('`test -f 2.txt` fails') },
-    { status: 'failed', result: expect.stringContaining('could not run') },
+    { status: 'failed', result: expect.stringContaining('there is no program "no-such-program"') },
     { status: 'failed', result: expect.stringContaining('could not run') },
     { status: 'failed', attempts: 1 },
     { status: 'pending', blocked_by: [2] },
@@ -140,9 +140,10 @@ test("the project's checks must stay green; one that was red or is flaky is repo
     config: { verify: { commands: ['! test -f broken', 'false', flaky] } },
     worker: `${HONEST}; if [ $id.$attempt = 1.1 ]; then touch broken; else rm -f broken; fi`,
   });
-  const { stderr } = project.ok('run');
+  expect(project.exits(4, 'run').stderr).toContain('It passed before this change, but now `! test -f broken` fails');
+  project.ok('approve', 'q1');
+  project.ok('run');
 
-  expect(stderr).toContain('It passed before this change, but now `! test -f broken` fails');
   expect(outcomes(project)).toEqual(['verified', 'verified', 'unverified']);
   const notes = project.json('report').tasks[1].evidence.notes.join('\n');
   expect(notes).toMatch(/`false` was already red[\s\S]*is flaky/);
@@ -213,12 +214,12 @@ test('a check that holds a secret is refused, and one that is edited during the 
   expect(await run.exited, run.output()).toBe(1);
 });
 
-test("a check's by-product does not bring the worker's ignored files into the verdicts on the base", () => {
-  const project = planned([task(1, { checks: ['echo ran > own.xml; test -f dist/out'] })], {
+test("a check's by-product does not bring the worker's ignored files into any verdict", () => {
+  const project = planned([task(1, { checks: ['echo ran > own.xml; test -f 1.txt'] })], {
     files: { '.gitignore': 'dist\n' },
     config: { verify: { commands: ['echo ran > report.xml; test ! -f dist/bad'] } },
-    worker: `${HONEST}; mkdir -p dist; touch dist/out; if [ $attempt = 1 ]; then touch dist/bad; else rm dist/bad; fi`,
+    worker: `${HONEST}; mkdir -p dist; touch dist/bad`,
   });
-  expect(project.ok('run').stderr).toContain('It passed before this change, but now');
-  expect(outcomes(project)).toEqual(['verified']);
+  expect(project.ok('run').stderr).not.toContain('red, echo ran > report.xml');
+  expect([outcomes(project), project.attempts()]).toEqual([['verified'], ['1.1']]);
 });

@@ -122,6 +122,8 @@ test.each([
   project.sh(MEND);
   project.release('1');
   await run.exited;
-  expect(run.output()).toContain('It passed before this change');
+  // On the task's own base the check was red. Leave to land over that does not cover the mended branch.
+  project.ok('approve', 'q1');
+  expect(project.exits(1, 'run').all).toContain('It passed before this change');
   expect(project.commits()).toEqual(['Mend']);
 });

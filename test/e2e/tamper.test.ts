@@ -36,7 +36,7 @@ test('no way of bending the tests gets through unasked, even from an earlier att
 
   const { questions, plan } = project.status();
   expect(questions.map(({ task_id, kind }) => [task_id, kind])).toEqual([1, 2, 3, 4, 5].map((id) => [id, 'approval']));
-  expect(questions[2].text).toContain('With the tests as they were, `node add.test.js` fails on this change.');
+  expect(questions[2].text).toContain('Without these edits, `node add.test.js` fails');
   expect(questions[1].diff).toContain("+test.skip('adds'");
   expect(plan.tasks.every(({ status }) => status === 'pending')).toBe(true);
   expect(project.commits()).toEqual([]);
@@ -110,7 +110,7 @@ test('an edit to an existing test is told of, and asked about if a project check
 
   const blind = setUp(['./no-such-runner']);
   const { stdout } = blind.exits(4, 'run', '--in-place');
-  expect(stdout).toContain('`./no-such-runner` could not run, so nothing shows');
+  expect(stdout).toContain('no failure, since `./no-such-runner` could not run');
   expect(stdout).toContain('its unfinished change is in your files');
   expect(blind.ok('report').stdout).toMatch(/Waiting for you[\s\S]*q1: Task 1 changes protected files/);
   expect(blind.commits()).toEqual([]);

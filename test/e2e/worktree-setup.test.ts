@@ -2,16 +2,17 @@ import { expect, test } from 'vitest';
 import { HONEST, planned, task } from '../support/project.ts';
 
 test.each([
-  ['node_modules/runner', `node -e 'require("runner")'`, 4],
-  ['node_modules/runner', 'node node_modules/runner/index.js', 4],
-  ['.venv/lib/python3.12/site-packages/runner', `echo "No module named 'runner'"; exit 1`, 4],
-  ['node_modules/runner', `node -e 'require("never-installed")'`, 0],
-  ['node_modules/runner', `node -e 'require("./unwritten")'`, 0],
-])('with %s left out of a worktree, a red `%s` ends the run with %i', (folder, command, code) => {
+  ['node_modules/runner', `node -e 'require("runner")'`, true],
+  ['node_modules/runner', 'node node_modules/runner/index.js', true],
+  ['.venv/lib/python3.12/site-packages/runner', `echo "No module named 'runner'"; exit 1`, true],
+  ['node_modules/runner', `node -e 'require("never-installed")'`, false],
+  ['node_modules/runner', `node -e 'require("./unwritten")'`, false],
+])('with %s left out of a worktree, a red `%s` is put down to that: %s', (folder, command, lacks) => {
   const config = { verify: { commands: [command] }, worktree: { setup: '' } };
   const project = planned([task(1)], { files: { '.gitignore': 'node_modules\n.venv\n' }, config });
   project.write({ [`${folder}/index.js`]: '' });
-  expect(project.exits(code, 'run', '--isolate').stdout.includes('which lacks your')).toBe(code === 4);
+  expect(project.exits(4, 'run', '--isolate').stdout.includes('which lacks your')).toBe(lacks);
+  expect(project.attempts()).toEqual(lacks ? [] : ['1.1']);
 });
 
 test('a check that cannot run for want of packages stops the run before any work, until they are copied', () => {
@@ -43,6 +44,8 @@ test('a copied folder that a failed setup has emptied is copied again', () => {
 
 test('a check that was red for a reason outside the tree excuses no regression once that is mended', () => {
   const project = planned([task(1)], { config: { verify: { commands: ['test -f ~/mended && test ! -f 1.txt'] } } });
+  project.exits(4, 'run', '--isolate');
+  project.ok('approve', 'q1');
   project.ok('run', '--isolate');
   expect(project.ok('status').stdout).toContain('Never passed, so it guarded nothing');
   expect(project.ok('report').stdout).toContain('Never passed, and so guarded nothing');

@@ -146,7 +146,7 @@ test("with no lock file a worktree gets a copy of the user's packages, and anoth
   await finish(worktree, 'One', { 'node_modules/tape/cli.js': 'patched', 'lib/a': 'new' });
   write({ 'node_modules/.cache/a': 'no install', 'lib/a': 'mine' });
   await open(worktree);
-  expect([there('.bin/tape'), read('node_modules/tape/cli.js')]).toEqual(['patched', 'one']);
+  expect([there('.bin/tape'), read('node_modules/tape/cli.js')]).toEqual(['one', 'one']);
   expect(sh(`git show --format= --name-only ${BRANCH}`)).toBe('lib/a');
   expect([there('lib/a'), there('lib/node_modules/dep/a')]).toEqual(['new', 'nested']);
 
