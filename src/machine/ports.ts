@@ -123,7 +123,12 @@ export interface Spend {
   model?: string;
   /** How many of the input tokens were read from the cache. */
   cached_tokens?: number;
+  /** How many of them were written to it, where that has a price of its own. */
+  cache_write_tokens?: number;
 }
+
+/** Told all that has been used so far, whenever a model call has added to it. */
+export type OnSpend = (spend: Spend) => void;
 
 export interface SupervisorRequest {
   purpose: string;
@@ -132,6 +137,7 @@ export interface SupervisorRequest {
   schema: Record<string, unknown>;
   /** The folder to read, if it is not the project's own. */
   dir?: string;
+  onSpend?: OnSpend;
 }
 
 /** `text` is whatever the model said, even if it was cut off; the caller extracts and validates it. */
@@ -180,6 +186,7 @@ export interface WorkerJob {
   onActivity(text: string): void;
   /** Null once the worker no longer waits for the user. */
   onWaiting(wait: Wait | null): void;
+  onSpend?: OnSpend;
   /**
    * An id from `onConversation`, to continue with `prompt` as the next message. A fresh conversation starts instead if
    * that one is gone, or was held with another worker or in another folder.
