@@ -14,7 +14,7 @@ function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.invalid;
   if (error instanceof CloopError) {
     complain(error.message);
-    return EXIT[error.kind];
+    return error.kind === 'unconfirmed' ? EXIT.needs_user : EXIT[error.kind];
   }
   complain(`This is a bug in cloop. What was saved is safe.\n${error instanceof Error ? error.stack : error}`);
   return EXIT.failed;

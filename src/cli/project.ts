@@ -47,10 +47,12 @@ export async function tell(command: Command): Promise<void> {
 
 /** For a command that runs checks or calls a model. Its host is detached, to serve others meanwhile and to clear up after Ctrl+C. */
 export async function sendSlow<C extends Command>(command: C): Promise<ResultOf<C['type']>> {
-  const [{ sendOnce }, { isRoutine, narrate }] = await Promise.all([
+  const [{ sendOnce }, { isRoutine, narrate }, { settleTrust }] = await Promise.all([
     import('../host/connect.ts'),
     import('../state/model/narrate.ts'),
+    import('./trust.ts'),
   ]);
+  await settleTrust(controlled());
   return sendOnce(controlled(), command, 'detached', ({ client, warnings }) => {
     warn(...warnings);
     // During a run the journal is mostly the run's, and none of this command's business.

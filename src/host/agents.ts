@@ -1,11 +1,10 @@
-import type { Billing, Ports, SupervisorChoice, Worker, Workers } from '../machine/ports.ts';
+import type { Billing, Ports, SupervisorChoice, Worker } from '../machine/ports.ts';
 import { apiModel } from '../providers/models/endpoint.ts';
 import { createSupervisor } from '../providers/models/index.ts';
-import { refuse, type SupervisorOptions } from '../providers/models/options.ts';
+import type { SupervisorOptions } from '../providers/models/options.ts';
 import { createWorkers, type WorkersOptions } from '../providers/workers/index.ts';
 import { type Backend, backendOf, backendSchema, type Config, isApi, modelOf } from '../state/model/config.ts';
-import { CloopError, failed } from '../state/model/errors.ts';
-import type { Objection } from './setup/trust.ts';
+import { CloopError } from '../state/model/errors.ts';
 
 const SIDES = ['worker', 'supervisor'] as const;
 const UNKNOWN: Billing = { route: 'unknown', text: 'an account that cloop cannot tell' };
@@ -14,18 +13,9 @@ const UNKNOWN: Billing = { route: 'unknown', text: 'an account that cloop cannot
 export function agentPorts(
   options: SupervisorOptions & WorkersOptions,
   env: Record<string, string>,
-  objection: Objection,
 ): Pick<Ports, 'supervisor' | 'workers' | 'billing' | 'isPriced'> {
   const { config } = options;
-  const all = createWorkers(options);
-  const workers: Workers = {
-    get(name) {
-      const backend = backendSchema.safeParse(name ?? backendOf(config, 'worker')).data;
-      const problem = backend && objection(backend);
-      if (problem) throw failed(problem);
-      return all.get(name);
-    },
-  };
+  const workers = createWorkers(options);
   const billings = new Map<string, Promise<Billing>>();
   const ifSetUp = (backend: string): Worker | null => {
     try {
@@ -36,11 +26,7 @@ export function agentPorts(
     }
   };
   return {
-    supervisor(choice) {
-      const supervisor = createSupervisor({ ...options, config: withSupervisor(config, choice) });
-      const problem = objection(backendSchema.parse(choice.backend));
-      return problem ? { ...supervisor, ask: async () => refuse('setup', problem) } : supervisor;
-    },
+    supervisor: (choice) => createSupervisor({ ...options, config: withSupervisor(config, choice) }),
     workers,
     billing(backend) {
       const billing = billings.get(backend) ?? ifSetUp(backend)?.billing(env) ?? Promise.resolve(UNKNOWN);

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { CloopError, failed, messageOf } from '../state/model/errors.ts';
+import { CloopError, ERROR_KINDS, failed, messageOf } from '../state/model/errors.ts';
 import type { Layout } from '../state/store/layout.ts';
 
 /** How long a new host waits for the client that started it. */
@@ -11,7 +11,7 @@ const FIRST_CLIENT_MS = 15_000;
 
 const reportSchema = z.object({
   warnings: z.array(z.string()),
-  error: z.object({ kind: z.enum(['invalid', 'failed']), message: z.string() }).optional(),
+  error: z.object({ kind: z.enum(ERROR_KINDS), message: z.string() }).optional(),
 });
 type Report = z.infer<typeof reportSchema>;
 

@@ -14,13 +14,16 @@ import type { Run } from '../machine/run/start.ts';
 import type { Config } from '../state/model/config.ts';
 import { CloopError, failed } from '../state/model/errors.ts';
 import { Redactor, secretsIn } from '../state/model/redact.ts';
-import { loadConfig } from '../state/store/config.ts';
+import { configOf, loadConfig } from '../state/store/config.ts';
 import { loadEnv } from '../state/store/env.ts';
 import type { Layout } from '../state/store/layout.ts';
 import { ProjectStore } from '../state/store/project-store.ts';
 import { handle } from './commands/index.ts';
 import { Connection } from './connection.ts';
 import { secretsOf } from './setup/keys.ts';
+import { confirmedSettings, requireTrust } from './trust/index.ts';
+import { OwnPlan } from './trust/own-plan.ts';
+import { startRecord } from './trust/record.ts';
 import type { World } from './world.ts';
 
 export interface Settings {
@@ -49,6 +52,7 @@ export class Host {
   readonly #exclusive = pLimit(1);
   readonly #sender = new AsyncLocalStorage<Sender>();
   readonly #shutdown = new AbortController();
+  readonly #ownPlan: OwnPlan;
   #configured: Pick<Config, 'max_parallel' | 'in_place'> = { max_parallel: 1, in_place: false };
   #loadingWorld: Promise<World> | null = null;
   #world: World | null = null;
@@ -62,12 +66,14 @@ export class Host {
 
   private constructor(readonly layout: Layout) {
     this.redactor.learn(secretsIn(process.env));
+    startRecord(layout);
     this.store = ProjectStore.open(layout, this.redactor);
+    this.#ownPlan = new OwnPlan(layout, this.store);
     this.store.subscribe(() => this.changed());
     this.store.onJournal((entry) => {
       for (const connection of this.#connections) connection.tell({ type: 'journal', entry });
     });
-    this.settingsIfValid();
+    this.readSettings();
   }
 
   get closing(): boolean {
@@ -79,23 +85,37 @@ export class Host {
     return AbortSignal.any([this.#shutdown.signal, this.#sender.getStore()?.gone ?? this.#shutdown.signal]);
   }
 
-  /** Read afresh each time, so that an edit of the config holds from the next run on. */
-  settings(overrides?: Record<string, unknown>): Settings {
+  /** For what runs or sends anything. Read afresh each time, so that an edit of the config holds from the next run on. */
+  async settings(overrides?: Record<string, unknown>): Promise<Settings> {
+    const settings = this.#load(overrides);
+    await requireTrust(this.layout, this.store.project());
+    return settings;
+  }
+
+  /** For work that a broken or unconfirmed config should not stand in the way of. Starting a run reports those. */
+  async settingsAnyway(): Promise<Settings> {
+    this.readSettings();
+    return confirmedSettings(this.layout).catch((error: unknown) => {
+      if (error instanceof CloopError) return { config: configOf([]), secrets: {} };
+      throw error;
+    });
+  }
+
+  /** Brings the redactor and the view up to date. */
+  readSettings(): void {
+    try {
+      this.#load();
+    } catch (error) {
+      if (!(error instanceof CloopError)) throw error;
+    }
+  }
+
+  #load(overrides?: Record<string, unknown>): Settings {
     const { config } = loadConfig(this.layout, overrides);
     const secrets = loadEnv(this.layout);
     this.redactor.learn(secretsOf(this.layout, config, secrets));
     this.#configured = config;
     return { config, secrets };
-  }
-
-  /** For work that a broken config should not stand in the way of. Starting a run reports it. */
-  settingsIfValid(): Settings | null {
-    try {
-      return this.settings();
-    } catch (error) {
-      if (error instanceof CloopError) return null;
-      throw error;
-    }
   }
 
   /** Processes, terminals and git. They are slow to load, and an edit of the plan needs none of them. */
@@ -172,8 +192,10 @@ export class Host {
     const { user } = sender;
     const setting = command.type === 'settings.edit';
     if (setting && user !== undefined) throw failed('Settings are changed only at a terminal, with: cloop config set');
+    if (command.type.startsWith('trust.') && user !== undefined) throw failed('Confirm it at a terminal: cloop trust');
     // A secret on its way to `env.yaml` must arrive whole.
-    const result = await this.#sender.run(sender, () => handle(this, setting ? command : this.redactor.data(command)));
+    const act = (): unknown => handle(this, setting ? command : this.redactor.data(command));
+    const result = await this.#sender.run(sender, () => this.#ownPlan.during(command, act));
     if (user && !isQuery(command)) {
       const target = 'task_id' in command ? `task ${command.task_id}` : 'id' in command ? command.id : null;
       this.store.note({ type: 'command.sent', user, command: command.type, target });

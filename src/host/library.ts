@@ -6,6 +6,8 @@ import type { Layout } from '../state/store/layout.ts';
 import { LearningFolder } from '../state/store/learnings.ts';
 import { loadReviewers, loadRole } from '../state/store/reviewers.ts';
 import { copyTools, loadTools } from '../state/store/tools.ts';
+import { toolItem } from './trust/items.ts';
+import { isConfirmed } from './trust/record.ts';
 
 export function libraryOf(layout: Layout, config: Config): Library {
   const toolsDir = join('.cloop', config.tools.dir);
@@ -15,7 +17,13 @@ export function libraryOf(layout: Layout, config: Config): Library {
     role: (name, worker) => loadRole(layout, name, worker),
     spec: ({ spec }) => spec && readText(resolve(layout.root, spec.path)),
     toolsDir,
-    tools: () => loadTools(layout.root, own),
+    tools() {
+      const { tools, problems } = loadTools(layout.root, own);
+      return {
+        tools: tools.map((tool) => ({ ...tool, confirmed: isConfirmed(layout, toolItem(layout, tool)) })),
+        problems,
+      };
+    },
     lendTools(dir) {
       copyTools(own, join(dir, toolsDir));
       return () => copyTools(join(dir, toolsDir), own);

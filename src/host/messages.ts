@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import type { View } from '../machine/protocol.ts';
 import { paneInfoSchema, runViewSchema } from '../machine/view.ts';
+import { ERROR_KINDS } from '../state/model/errors.ts';
 import { journalEntrySchema } from '../state/model/journal.ts';
 import { type PaneFrame, viewportSchema } from '../state/model/pane.ts';
 import { projectSchema, runEndSchema } from '../state/model/project.ts';
@@ -41,7 +42,7 @@ const patchSchema = z.object({
 });
 export type Patch = z.infer<typeof patchSchema>;
 
-const errorSchema = z.object({ kind: z.enum(['invalid', 'failed']), message: z.string() });
+const errorSchema = z.object({ kind: z.enum(ERROR_KINDS), message: z.string() });
 
 export const hostMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('patch'), patch: patchSchema }),

@@ -11,7 +11,6 @@ import { createRunProgram } from '../providers/process/run-program.ts';
 import type { RunProgram } from '../providers/process/types.ts';
 import { openSandbox } from '../providers/sandbox/index.ts';
 import { parse } from '../providers/syntax/tree-sitter.ts';
-import { configSchema } from '../state/model/config.ts';
 import { parseDuration } from '../state/model/text.ts';
 import { agentPorts } from './agents.ts';
 import type { Host, Settings } from './host.ts';
@@ -20,7 +19,6 @@ import { WORKER_VARIABLE } from './inside.ts';
 import { learningsOf, libraryOf } from './library.ts';
 import { projectChecks } from './project-checks.ts';
 import { apiKeys } from './setup/keys.ts';
-import { objections } from './setup/trust.ts';
 
 export interface Wiring {
   ports: Ports;
@@ -69,12 +67,11 @@ export class World {
     const default_timeout_ms = parseDuration(config.verify.timeout) ?? 0;
     const executorAt = (dir: string): Executor => readingExecutor(local, dir);
     const agents = { config, root, run, scratch, redactor, executorAt, apiKey: apiKeys(layout.home, config) };
-    const objection = await objections(layout, config);
     const ports: Ports = {
       store,
       library: libraryOf(layout, config),
       learnings: learningsOf(layout, config),
-      ...agentPorts({ ...agents, terminals, interactive }, secrets, objection),
+      ...agentPorts({ ...agents, terminals, interactive }, secrets),
       repository: git,
       runCheck: async (exec, check, pane, signal) =>
         withoutSecrets(await runCheck(exec, check, { pane, default_timeout_ms }, signal), (text) =>
@@ -95,7 +92,7 @@ export class World {
 
   /** The wiring in use. Failing that, one good enough for git, even if the config is broken. */
   async wiring(): Promise<Wiring> {
-    return this.#wiring ?? this.rewire(this.#host.settingsIfValid() ?? { config: configSchema.parse({}), secrets: {} });
+    return this.#wiring ?? this.rewire(await this.#host.settingsAnyway());
   }
 
   async recover(): Promise<void> {

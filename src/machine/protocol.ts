@@ -96,6 +96,9 @@ export const commandSchema = z.discriminatedUnion('type', [
     config: z.record(z.string(), z.unknown()).optional(),
     env: z.record(z.string(), z.string().nullable()).optional(),
   }),
+  /** What came with the repository and waits to be confirmed. Also only for the owner. */
+  z.object({ type: z.literal('trust.pending') }),
+  z.object({ type: z.literal('trust.confirm'), digest: z.string() }),
 
   // These call the supervisor, and take as long as that does.
   /** Changes nothing. To accept the proposal, send it as `plan.change`. */
@@ -178,6 +181,7 @@ export interface Revised extends Done {
 }
 
 interface Results {
+  'trust.pending': { text: string; digest: string };
   'plan.draft': Proposal;
   /** `offer` is applied by a later message that agrees to it, or by `plan.change`. */
   'plan.amend': Revised & { offer: Proposal | null };

@@ -1,19 +1,28 @@
 import { refuseInsideWorker } from '../../host/inside.ts';
 import type { Layout } from '../../host/services/project.ts';
 import { readSetup } from '../../host/services/setup.ts';
-import { accountOf, isCli, runAccountCommand, trustedConfig } from '../../host/setup/accounts.ts';
+import { accountOf, isCli, runAccountCommand } from '../../host/setup/accounts.ts';
 import { forgetKey, storedIn, storeKey } from '../../host/setup/keys.ts';
-import { backendsIn } from '../../host/setup/trust.ts';
+import { confirmedSettings } from '../../host/trust/index.ts';
 import { requireConsent } from '../../screens/text/ask.ts';
 import { note, print, printJson, warn } from '../../screens/text/output.ts';
 import { accountLines } from '../../screens/text/setup.ts';
-import { BACKENDS, type Backend, backendOf, backendSchema, type Config, isApi } from '../../state/model/config.ts';
+import {
+  BACKENDS,
+  type Backend,
+  backendOf,
+  backendSchema,
+  backendsIn,
+  type Config,
+  isApi,
+} from '../../state/model/config.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { EXIT } from '../exit.ts';
 import type { JsonFlag } from '../project.ts';
 import { readSecret } from '../secret.ts';
-import { here, settleTrust } from '../setup.ts';
+import { here } from '../setup.ts';
+import { settleTrust } from '../trust.ts';
 
 interface Flags {
   browser?: boolean;
@@ -34,7 +43,7 @@ export async function login(name: string | undefined, flags: Flags): Promise<num
     return EXIT.ok;
   }
   if (!isCli(backend)) throw invalid('The command provider has no sign-in. Name another, as in: cloop login codex');
-  if (!(await settleTrust(layout, config, flags, [backend]))) return EXIT.needs_user;
+  await settleTrust(layout, flags);
   await runAccountCommand(layout, config, backend, flags.browser ? 'browser' : 'device', note);
   return status(backend, {});
 }
@@ -42,7 +51,7 @@ export async function login(name: string | undefined, flags: Flags): Promise<num
 export async function status(name: string | undefined, { json }: JsonFlag): Promise<number> {
   const layout = here();
   const asked = name === undefined ? undefined : [named(name)];
-  const config = await trustedConfig(layout, asked);
+  const { config } = await confirmedSettings(layout);
   const needed = asked ?? backendsIn(config);
   const backends = asked ?? [...new Set([...needed, ...APIS.filter((api) => storedIn(layout.home, api))])];
   const accounts = await Promise.all(backends.map((backend) => accountOf(layout, config, backend)));
@@ -62,7 +71,7 @@ export async function logout(name: string | undefined, flags: Flags): Promise<nu
   }
   if (!isCli(backend)) throw invalid('The command provider has no sign-in. Name another, as in: cloop logout openai');
   if (name === undefined) await requireConsent(`Sign ${backend} out, for all its uses outside cloop too?`, flags.yes);
-  if (!(await settleTrust(layout, config, flags, [backend]))) return EXIT.needs_user;
+  await settleTrust(layout, flags);
   await runAccountCommand(layout, config, backend, null, note);
   return EXIT.ok;
 }

@@ -1,13 +1,16 @@
 import { tryEndpoints } from '../../host/notify/trial.ts';
-import { folderLayout, projectAbove } from '../../host/services/project.ts';
+import { projectAbove } from '../../host/services/project.ts';
 import { complain, print, warn } from '../../screens/text/output.ts';
 import { EXIT } from '../exit.ts';
 import { read } from '../project.ts';
+import { here } from '../setup.ts';
+import { settleTrust } from '../trust.ts';
 
 export async function test(): Promise<number> {
-  const layout = projectAbove(process.cwd());
-  const goal = layout ? read().project.goal : '';
-  const { results, problems, warnings } = await tryEndpoints(layout ?? folderLayout(process.cwd()), goal);
+  const layout = here();
+  await settleTrust(layout);
+  const goal = projectAbove(process.cwd()) ? read().project.goal : '';
+  const { results, problems, warnings } = await tryEndpoints(layout, goal);
   warn(...warnings);
   for (const problem of problems) complain(problem);
   for (const { key, signed, delivery } of results) {

@@ -5,10 +5,12 @@ import { taskStates } from '../../state/model/status.ts';
 import { hasFailed } from '../../state/model/task.ts';
 import { EXIT } from '../exit.ts';
 import { runInForeground } from '../foreground.ts';
-import { read, tell } from '../project.ts';
+import { controlled, read, tell } from '../project.ts';
+import { settleTrust } from '../trust.ts';
 
 /** A run in progress takes the race up. With none, a task that is ready is raced here and now. */
 export async function race(task_id: number, { workers }: { workers: string[] }): Promise<number> {
+  await settleTrust(controlled());
   await tell({ type: 'task.race', task_id, workers });
   const { layout, project } = read();
   if (project.status === 'running') return EXIT.ok;

@@ -15,7 +15,8 @@ import { runInForeground } from '../foreground.ts';
 import { moveIn } from '../moving-in.ts';
 import { type ModelFlags, type SteeringFlags, steeringOf } from '../overrides.ts';
 import { controlled, read, send } from '../project.ts';
-import { hasFullScreen, here, settleTrust } from '../setup.ts';
+import { hasFullScreen, here } from '../setup.ts';
+import { settleTrust } from '../trust.ts';
 
 interface Flags extends SteeringFlags, ModelFlags {
   goal?: string;
@@ -79,7 +80,7 @@ export async function run(dir: string | undefined, flags: Flags): Promise<number
     return EXIT.ok;
   }
 
-  if (!(await settleTrust(layout, config, { yes: flags.yes, interactive: attended }))) return EXIT.needs_user;
+  await settleTrust(layout, { yes: flags.yes, interactive: attended });
   if (goal !== undefined) await (existing ? takeGoal(goal, flags) : startProject(layout, goal));
   if (flags.reset) note((await send({ type: 'project.reset' })).message);
   if (flags.addSteps && read().project.max_steps === null)

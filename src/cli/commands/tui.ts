@@ -1,9 +1,9 @@
 import { refuseInsideWorker } from '../../host/inside.ts';
 import { readSetup } from '../../host/services/setup.ts';
 import { invalid } from '../../state/model/errors.ts';
-import { EXIT } from '../exit.ts';
 import { type SteeringFlags, steeringOf } from '../overrides.ts';
-import { here, settleTrust } from '../setup.ts';
+import { here } from '../setup.ts';
+import { settleTrust } from '../trust.ts';
 import { openWorkbench } from '../workbench.ts';
 
 interface Flags extends SteeringFlags {
@@ -21,7 +21,7 @@ export async function tui(flags: Flags): Promise<number> {
   refuseInsideWorker(layout);
   const run = steeringOf(flags, readSetup(layout).config);
   const setup = readSetup(layout, run.config);
-  if (!(await settleTrust(layout, setup.config, { yes }))) return EXIT.needs_user;
+  await settleTrust(layout, { yes });
   const { exit, code } = await openWorkbench(layout, setup, { start, run });
   return exit === 'demo' ? (await import('./demo.ts')).demo({}) : code;
 }

@@ -4,8 +4,10 @@ import type { SiteFlags } from '../../host/web/site.ts';
 import { note, print, warn } from '../../screens/text/output.ts';
 import { EXIT } from '../exit.ts';
 import { controlled } from '../project.ts';
+import { settleTrust } from '../trust.ts';
 
 export async function ui({ browser, ...flags }: SiteFlags & { browser: boolean }): Promise<void> {
+  await settleTrust(controlled());
   const dashboard = await startDashboard(controlled(), {
     ...flags,
     warn,

@@ -28,7 +28,7 @@ export function declareSetup(program: Command): void {
   declareLogin(program);
   program
     .command('trust')
-    .description('Confirm the addresses and programs that came with a repository')
+    .description("Confirm what came with a repository's .cloop/")
     .option('--revoke', 'take back all that was confirmed here')
     .action(lazy(() => import('../commands/trust.ts'), 'trust'));
   program

@@ -7,7 +7,7 @@ import type { Handlers } from './index.ts';
 export const paneHandlers = {
   async 'pane.shell'(host, { task_id }) {
     const workspace = task_id === undefined ? null : host.run?.workspaceOf(task_id);
-    const env = workspace?.exec.env ?? host.settingsIfValid()?.secrets ?? {};
+    const env = workspace?.exec.env ?? (await host.settingsAnyway()).secrets;
     const dir = workspace?.files.dir ?? host.layout.root;
     const occupant = workspace && !host.run?.policy.in_place ? () => occupantOf(host, dir) : () => null;
     return { pane: (await host.world()).panes.openShell({ dir, env }, occupant) };

@@ -84,7 +84,7 @@ export const repositoryHandlers = {
   'proof.verify': (host, { task_id }) =>
     host.atRest('verify', async (world) => {
       host.store.restoreIfWiped();
-      const settings = host.settings();
+      const settings = await host.settings();
       const { ports, probeSandbox } = await world.rewire(settings);
       await probeSandbox();
       const project = host.store.project();

@@ -23,7 +23,7 @@ export const runHandlers = {
         );
       }
       host.store.restoreIfWiped();
-      const settings = host.settings(options.config);
+      const settings = await host.settings(options.config);
       // The TUI sends its -j with every start, and that must not undo its own + and -.
       if (options.max_parallel !== undefined && !options.interactive) host.maxParallel = null;
       const policy = policyOf({ ...options, max_parallel: host.maxParallel ?? options.max_parallel }, settings.config);

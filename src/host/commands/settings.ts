@@ -1,11 +1,26 @@
+import { failed } from '../../state/model/errors.ts';
+import { describe, digestOfList, unconfirmed } from '../trust/index.ts';
+import { confirm } from '../trust/record.ts';
 import type { Handlers } from './index.ts';
 
 export const settingsHandlers = {
   async 'settings.edit'(host, edit) {
     const { applyEdit } = await import('../setup/edit.ts');
     host.store.asUser(() => applyEdit(host.layout, edit));
-    host.settingsIfValid();
+    host.readSettings();
     host.changed();
     return { message: 'Saved. It holds from the next run on' };
+  },
+
+  async 'trust.pending'({ layout, store }) {
+    const items = await unconfirmed(layout, store.project());
+    return { text: describe(items), digest: digestOfList(items) };
+  },
+
+  async 'trust.confirm'({ layout, store }, { digest }) {
+    const items = await unconfirmed(layout, store.project());
+    if (digestOfList(items) !== digest) throw failed('.cloop/ has changed since that was shown. Try again.');
+    confirm(layout, items, { whole: true });
+    return { message: 'Confirmed' };
   },
 } satisfies Handlers;

@@ -57,7 +57,7 @@ function engineOf(host: Host): Promise<Engine> {
     const world = await host.world();
     const running = host.run?.policy;
     if (running) return { ports: (await world.wiring()).ports, policy: { ...running, wait_for_limits: false } };
-    const settings = host.settings();
+    const settings = await host.settings();
     const policy = policyOf(runOptionsSchema.parse({ wait_for_limits: false }), settings.config);
     const { ports } = await world.rewire(settings);
     noticeSpecChange(ports);

@@ -27,9 +27,9 @@ export function notifyFrom(host: Host): () => Promise<void> {
 }
 
 async function notifierFor(host: Host): Promise<Notifier | null> {
-  const settings = host.settingsIfValid();
-  const variables = { ...process.env, ...settings?.secrets };
-  if (!settings || addressKeysInUse(settings.config.notify, variables).length === 0) return null;
+  const { config, secrets } = await host.settingsAnyway();
+  const variables = { ...process.env, ...secrets };
+  if (addressKeysInUse(config.notify, variables).length === 0) return null;
   const { Notifier } = await import('./notifier.ts');
-  return new Notifier(host, settings.config.notify, variables);
+  return new Notifier(host, config.notify, variables);
 }

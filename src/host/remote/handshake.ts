@@ -5,6 +5,7 @@
 import type { Readable } from 'node:stream';
 import * as z from 'zod';
 import { configSchema } from '../../state/model/config.ts';
+import { ERROR_KINDS } from '../../state/model/errors.ts';
 
 export const MARK = 'cloop-bridge:';
 
@@ -33,7 +34,7 @@ export const replySchemas = {
 export type Reply<Type extends Request['type']> = z.infer<(typeof replySchemas)[Type]>;
 
 export const refusalSchema = z.object({
-  error: z.object({ kind: z.enum(['invalid', 'failed']), message: z.string() }),
+  error: z.object({ kind: z.enum(ERROR_KINDS), message: z.string() }),
 });
 
 const LONGEST_LINE = 1024 * 1024;

@@ -12,6 +12,7 @@ import { ProjectStore } from '../../state/store/project-store.ts';
 import { refuseInsideWorker } from '../inside.ts';
 import { lockHolder, lockSoon } from '../lock.ts';
 import { redactorFor } from '../setup/keys.ts';
+import { confirmPlanned, confirmWritten, startRecord } from '../trust/record.ts';
 import type { Template } from './templates.ts';
 
 export interface InitRequest extends ProjectSettings {
@@ -48,6 +49,7 @@ export async function initProject(
     throw failed(`cloop is at work in this folder (pid ${lockHolder(layout)?.pid}). Pause it and close its TUI first.`);
   try {
     if (!force) refuseExisting(layout);
+    startRecord(layout);
     const previous = readable(layout);
     if (git_init) await (await import('../../providers/git/plumbing/init.ts')).initRepository(layout.root);
     const store = await freshStore(layout, settings, previous?.project, redactor);
@@ -55,7 +57,10 @@ export async function initProject(
       const { project } = applyEdit(store.project(), { type: 'plan.import', tasks: template.tasks });
       store.saveEdit(project, 'user', `Started from the template ${template.name}`);
     }
-    writeConfig(layout, { provider: backend, model, 'loop.max_iterations': iterations });
+    const config = { provider: backend, model, 'loop.max_iterations': iterations };
+    writeConfig(layout, config);
+    confirmWritten(layout, { config });
+    confirmPlanned(layout, previous?.project, store.project());
   } finally {
     lock.release();
   }

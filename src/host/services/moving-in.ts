@@ -8,6 +8,7 @@ import { settle } from '../../state/store/predecessors/settle.ts';
 import { loadProject } from '../../state/store/project-file.ts';
 import { lockHolder, tryLock } from '../lock.ts';
 import { redactorFor } from '../setup/keys.ts';
+import { startRecord } from '../trust/record.ts';
 
 const PATIENCE_MS = 60_000;
 
@@ -35,7 +36,9 @@ export async function moveInto(layout: Layout): Promise<string[] | null> {
 
 async function move(layout: Layout): Promise<string[] | null> {
   const arrival = await read(layout);
-  return arrival && settle(layout, arrival, redactorFor(layout.home));
+  if (!arrival) return null;
+  startRecord(layout, { arrived: true });
+  return settle(layout, arrival, redactorFor(layout.home));
 }
 
 async function read(layout: Layout): Promise<Arrival | null> {

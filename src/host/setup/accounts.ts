@@ -7,11 +7,9 @@ import type { LoginMethod } from '../../providers/clis/types.ts';
 import { baseUrl, keysFromEnvironment, missingKey } from '../../providers/models/endpoint.ts';
 import { type ApiBackend, type Backend, backendOf, type Config, isApi } from '../../state/model/config.ts';
 import { failed } from '../../state/model/errors.ts';
-import { loadConfig } from '../../state/store/config.ts';
-import { loadEnv } from '../../state/store/env.ts';
 import type { Layout } from '../../state/store/layout.ts';
+import { confirmedSettings } from '../trust/index.ts';
 import { apiKeys, storedIn } from './keys.ts';
-import { backendsIn, blocking, unconfirmed, without } from './trust.ts';
 
 export { isCli };
 
@@ -28,19 +26,10 @@ export interface Account {
   fix: string | null;
 }
 
-/** The config less what waits for confirmation, so that looking at a CLI never starts a stranger's program. */
-export async function trustedConfig(layout: Layout, backends?: readonly Backend[]): Promise<Config> {
-  const [{ config }, settings] = [loadConfig(layout), await unconfirmed(layout)];
-  const inUse = backends ?? backendsIn(config);
-  const waiting = new Set(inUse.flatMap((backend) => blocking(layout, config, backend, settings)));
-  const unused = settings.filter(({ key }) => key.includes('.') && !inUse.some((each) => key.startsWith(`${each}.`)));
-  return loadConfig(layout, without([...waiting, ...unused])).config;
-}
-
 export async function accountOf(layout: Layout, config: Config, backend: Backend): Promise<Account> {
   if (isApi(backend)) return apiAccount(layout, config, backend);
   if (!isCli(backend)) return commandAccount(layout, config);
-  const probe = await probeCli(backend, { config, root: layout.root, env: loadEnv(layout) });
+  const probe = await probeCli(backend, { config, root: layout.root, env: (await confirmedSettings(layout)).secrets });
   const { version, signed_in, fix } = probe;
   const standing = signed_in === false ? 'not signed in' : `uses ${probe.billing.text}`;
   const where = probe.from_login_shell ? " (found in your login shell's PATH)" : '';
@@ -56,7 +45,7 @@ export async function runAccountCommand(
   method: LoginMethod | null,
   say: (hint: string) => void,
 ): Promise<void> {
-  const context = { config, root: layout.root, env: loadEnv(layout) };
+  const context = { config, root: layout.root, env: (await confirmedSettings(layout)).secrets };
   const { argv, env, hint }: CliCommand = method ? cliLogin(name, context, method) : cliLogout(name, context);
   if (hint && !process.stdin.isTTY) throw failed(`${name} does this only in its own UI, which needs a terminal.`);
   if (hint) say(hint);

@@ -7,9 +7,9 @@ import { policyOf } from '../../machine/policy.ts';
 import { runOptionsSchema } from '../../machine/protocol.ts';
 import { Git } from '../../providers/git/plumbing/git.ts';
 import { openSandbox } from '../../providers/sandbox/index.ts';
-import { BACKENDS, type Config } from '../../state/model/config.ts';
+import { BACKENDS, backendsIn, type Config } from '../../state/model/config.ts';
 import { CloopError, messageOf } from '../../state/model/errors.ts';
-import { oneLine, plural } from '../../state/model/text.ts';
+import { listSome, oneLine, plural } from '../../state/model/text.ts';
 import { loadConfig } from '../../state/store/config.ts';
 import { credentialsPath, loadCredentials } from '../../state/store/credentials.ts';
 import { loadEnv } from '../../state/store/env.ts';
@@ -18,10 +18,10 @@ import { describeRecovery, loadProject } from '../../state/store/project-file.ts
 import { libraryOf } from '../library.ts';
 import { lockHolder } from '../lock.ts';
 import { isRepository } from '../services/setup.ts';
-import { accountOf, trustedConfig } from './accounts.ts';
+import { confirmedSettings, unconfirmed } from '../trust/index.ts';
+import { accountOf } from './accounts.ts';
 import { withPrograms } from './programs.ts';
 import { placeOf } from './settings.ts';
-import { backendsIn, blocking, unconfirmed } from './trust.ts';
 
 const OLDEST = { node: [20, 17], git: [2, 30] } as const;
 
@@ -49,14 +49,16 @@ export async function diagnose(layout: Layout, checkKeys: KeysCheck): Promise<Fi
     look('terminal', terminal),
     look('home', () => home(layout)),
     look('config', () => settings(layout)),
+    look('trust', () => trust(layout)),
     look('secrets', () => secrets(layout)),
     look('project', () => project(layout)),
   ]);
-  const config = await trustedConfig(layout).catch((error: unknown) => {
+  const confirmed = await confirmedSettings(layout).catch((error: unknown) => {
     if (error instanceof CloopError) return null;
     throw error;
   });
-  if (!config) return [...basics, { name: 'backends', ...warning('not looked at', 'Mend the faults above first.') }];
+  if (!confirmed) return [...basics, { name: 'backends', ...warning('not looked at', 'Mend the faults above first.') }];
+  const { config } = confirmed;
   const used = backendsIn(config);
   const backends = BACKENDS.filter((backend) => backend !== 'command' || used.includes(backend)).map((backend) =>
     look(backend, async () => {
@@ -114,16 +116,24 @@ function home({ home }: Layout): Result {
   return isWritable(nearest) ? ok(home) : fault(`${home} cannot be written`, 'Set CLOOP_HOME to a folder of your own.');
 }
 
-async function settings(layout: Layout): Promise<Result> {
-  const [{ config, warnings }, waiting] = [loadConfig(layout), await unconfirmed(layout)];
+function settings(layout: Layout): Result {
+  const { config, warnings } = loadConfig(layout);
   const panel = { policy: policyOf(runOptionsSchema.parse({}), config), ports: { library: libraryOf(layout, config) } };
   gatingJudges(panel);
   criticsOf(panel);
-  if (waiting.length === 0)
-    return warnings.length > 0 ? warning('valid, with parts ignored', warnings.join('\n')) : ok('valid');
-  const blocks = backendsIn(config).some((backend) => blocking(layout, config, backend, waiting).length > 0);
-  const detail = `${waiting.map(({ key }) => key).join(', ')} came with the repository`;
-  return (blocks ? fault : warning)(detail, 'Look it over, and confirm it with: cloop trust');
+  return warnings.length > 0 ? warning('valid, with parts ignored', warnings.join('\n')) : ok('valid');
+}
+
+async function trust(layout: Layout): Promise<Result> {
+  const waiting = await unconfirmed(layout).catch((error: unknown) => {
+    if (error instanceof CloopError) return null;
+    throw error;
+  });
+  if (!waiting) return warning('not looked at', 'Mend the other faults first.');
+  const names = listSome([...new Set(waiting.map(({ file, key, path }) => oneLine(path ? key : file)))]);
+  return names
+    ? fault(`${names} came with the repository`, 'Look it over, and confirm it with: cloop trust')
+    : ok('nothing waits to be confirmed');
 }
 
 function bindings(layout: Layout, { keys }: Config, check: KeysCheck): Result {

@@ -5,7 +5,7 @@ import { writeEnv } from '../../state/store/env.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { refuseInsideWorker } from '../inside.ts';
 import { lockHolder } from '../lock.ts';
-import { confirmWritten } from './trust.ts';
+import { confirmWritten, startRecord } from '../trust/record.ts';
 
 type Edit = Extract<Command, { type: 'settings.edit' }>;
 
@@ -22,10 +22,10 @@ export async function editEnv(layout: Layout, env: Record<string, string | null>
 }
 
 export function applyEdit(layout: Layout, { config, env }: Edit): void {
+  startRecord(layout);
   if (env) writeEnv(layout, env);
-  if (!config) return;
-  writeConfig(layout, config);
-  confirmWritten(layout, Object.keys(config));
+  if (config) writeConfig(layout, config);
+  confirmWritten(layout, { config, env });
 }
 
 /** A host may be guarding these files against a worker, so if there is one it makes the edit. */

@@ -8,15 +8,15 @@ import { createSupervisor, listApiModels } from '../../providers/models/index.ts
 import { type Choices, type Side, valuesOf } from '../../state/model/choices.ts';
 import { type ApiBackend, type Backend, type Config, isApi } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
-import { configOf, configPath, flagsLayer, layerAfter, loadConfig, loadLayers } from '../../state/store/config.ts';
+import { configOf, configPath, layerAfter, loadLayers } from '../../state/store/config.ts';
 import { findKey, readValue } from '../../state/store/config-keys.ts';
 import type { Layout } from '../../state/store/layout.ts';
+import { type Item, unconfirmed, without } from '../trust/index.ts';
 import { type Account, accountOf, isCli, runAccountCommand } from './accounts.ts';
 import { editConfig } from './edit.ts';
 import { apiKeys, checkKey, storedIn, storeKey } from './keys.ts';
 import { withPrograms } from './programs.ts';
 import { refuseSecrets } from './settings.ts';
-import { type Sensitive, unconfirmed, without } from './trust.ts';
 
 const TEST = {
   purpose: 'test',
@@ -34,16 +34,16 @@ export class Guide {
 
   private constructor(
     private readonly layout: Layout,
-    private readonly waiting: Sensitive[],
+    private readonly waiting: Item[],
   ) {
-    this.config = loadConfig(layout, without(waiting)).config;
+    this.config = configOf(loadLayers(layout).map((layer) => without(layer, waiting)));
   }
 
   /** What that scope's file holds over the defaults, and for a project over the global file. */
   configIn(scope: Choices['scope']): Config {
     if (scope === 'global') return configOf(loadLayers(this.layout, scope));
     const files = loadLayers(this.layout).filter(({ name }) => name !== 'environment');
-    return configOf([...files, flagsLayer(without(this.waiting))]);
+    return configOf(files.map((layer) => without(layer, this.waiting)));
   }
 
   path(scope: Choices['scope']): string {
@@ -116,8 +116,8 @@ export class Guide {
     const layers = loadLayers(this.layout);
     const named = (name: string) => layers.filter((layer) => layer.name === name);
     const saved = layerAfter(this.layout, values, choices.scope);
-    const waiting = flagsLayer(without(this.waiting.filter(({ key }) => !(key in values))));
-    const files = choices.scope === 'global' ? [saved] : [...named('global'), saved, waiting];
+    const waiting = this.waiting.filter(({ key }) => !(key in values));
+    const files = choices.scope === 'global' ? [saved] : [...named('global'), without(saved, waiting)];
     return configOf([...files, ...named('environment')]);
   }
 

@@ -8,7 +8,9 @@ import { askedIn } from '../questions.ts';
 export function newTools({ store, library }: Ports): Tool[] {
   const { approved_tools, questions } = store.project();
   const known = new Set([...approved_tools, ...questions.map(({ subject }) => subject)]);
-  return library.tools().tools.filter(({ command, digest }) => command !== null && !known.has(digest));
+  return library
+    .tools()
+    .tools.filter(({ command, digest, confirmed }) => command !== null && !confirmed && !known.has(digest));
 }
 
 /** Opens an approval for each new tool. False if there is none. */
@@ -33,7 +35,11 @@ export function askAboutTools(ports: Ports): boolean {
 
 export function callableTools({ store, library }: Ports): Tool[] {
   const { approved_tools } = store.project();
-  return library.tools().tools.filter(({ command, digest }) => command !== null && approved_tools.includes(digest));
+  return library
+    .tools()
+    .tools.filter(
+      ({ command, digest, confirmed }) => command !== null && (confirmed || approved_tools.includes(digest)),
+    );
 }
 
 export async function callTool(

@@ -163,3 +163,11 @@ export function modelOf(config: Config, side: 'supervisor' | 'worker', backend: 
   const ofProvider = backend === config.provider ? config.model : '';
   return ofSide || ofProvider || (backend === 'command' ? '' : config[backend].model);
 }
+
+/** The backends that the config sends work to. A task may name yet another. */
+export function backendsIn(config: Config): Backend[] {
+  const { router, judge, verify } = config;
+  const sides = [backendOf(config, 'worker'), backendOf(config, 'supervisor')];
+  const judges = [judge, ...verify.judges].flatMap(({ backend }) => backend ?? []);
+  return [...new Set([...sides, ...router.fallback, ...Object.values(router.routes), ...judges])];
+}

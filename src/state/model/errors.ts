@@ -1,5 +1,9 @@
-/** `invalid`: the request itself is wrong and nothing changed. `failed`: it was sound but could not be done. */
-export type ErrorKind = 'invalid' | 'failed';
+/**
+ * `invalid`: the request itself is wrong and nothing changed. `failed`: it was sound but could not be done.
+ * `unconfirmed`: it would use something that came with the repository, which the user has yet to confirm.
+ */
+export const ERROR_KINDS = ['invalid', 'failed', 'unconfirmed'] as const;
+export type ErrorKind = (typeof ERROR_KINDS)[number];
 
 /** A failure the user can act on. Its message names the cause and the next step; any other throw is a bug. */
 export class CloopError extends Error {

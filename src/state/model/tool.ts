@@ -20,11 +20,14 @@ export interface Tool {
   arguments: Record<string, unknown>;
   /** For `sh`, in the project's root. */
   command: string | null;
+  manifest: string;
   /** The folder of its manifest. */
   dir: string;
   /** Its files, as a diff that adds them. */
   listing: string;
   digest: string;
+  /** It came with the repository, and the user has confirmed these files. */
+  confirmed?: boolean;
 }
 
 export interface Toolbox {

@@ -1,4 +1,4 @@
-/** The settings of one checkout that its user wrote or has confirmed. Kept under `CLOOP_HOME`, where no clone can bring them. */
+/** What the user of one checkout wrote, ran with or confirmed. Kept under `CLOOP_HOME`, where no clone can bring it. */
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readText, writeWhole } from './disk.ts';
@@ -6,15 +6,26 @@ import type { Layout } from './layout.ts';
 import { parseStored, toJson } from './stored.ts';
 
 const FORMAT = 1;
-const fileSchema = z.object({ format: z.literal(FORMAT), values: z.record(z.string(), z.unknown()) });
+const fileSchema = z.object({
+  format: z.literal(FORMAT),
+  /** Config values by dotted key. Only a file without `digests` has any. */
+  values: z.record(z.string(), z.unknown()),
+  digests: z.array(z.string()).optional(),
+  /** `.cloop/` was made or confirmed on this machine. That decides where git cannot tell what came from others. */
+  own_folder: z.boolean().optional(),
+});
+export type Confirmed = Omit<z.infer<typeof fileSchema>, 'format'>;
 
 const pathOf = ({ privateDir }: Layout): string => join(privateDir, 'confirmed.json');
 
-/** By dotted key. A damaged file confirms nothing. */
-export function loadConfirmed(layout: Layout): Record<string, unknown> {
-  return parseStored(readText(pathOf(layout)) ?? '', fileSchema, FORMAT, pathOf(layout))?.values ?? {};
+/** A damaged file confirms nothing. */
+export function loadConfirmed(layout: Layout): Confirmed {
+  const text = readText(pathOf(layout));
+  if (text === null) return { values: {} };
+  return parseStored(text, fileSchema, FORMAT, pathOf(layout)) ?? { values: {}, digests: [] };
 }
 
-export function saveConfirmed(layout: Layout, values: Record<string, unknown>): void {
-  writeWhole(pathOf(layout), toJson({ format: FORMAT, values }), { durable: true, mode: 0o600 });
+/** Not durable: if a crash loses it, the user is only asked again. */
+export function saveConfirmed(layout: Layout, confirmed: Omit<Confirmed, 'values'>): void {
+  writeWhole(pathOf(layout), toJson({ format: FORMAT, values: {}, ...confirmed }), { durable: false, mode: 0o600 });
 }

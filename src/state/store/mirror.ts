@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { append, listFiles, readBytes, writeWhole } from './disk.ts';
 import { isWiped, JOURNAL_FILE, type Layout, NOTES, RECORDS, SETTINGS, VITAL } from './layout.ts';
@@ -17,12 +17,14 @@ export class Mirror {
   }
 
   write(name: string, text: string | Buffer, options: { durable: boolean }): void {
+    this.#unlink(name);
     writeWhole(this.#own(name), text, options);
     writeWhole(this.#copy(name), text, { durable: false });
     if (VITAL.includes(name)) this.#stamp(name);
   }
 
   append(name: string, text: string, options: { durable: boolean }): void {
+    this.#unlink(name);
     if (this.#touched(name)) this.#restore(name);
     append(this.#own(name), text, options);
     append(this.#copy(name), text, { durable: false });
@@ -66,7 +68,7 @@ export class Mirror {
     const wiped = isWiped(this.#layout);
     const suspect = (name: string): boolean => {
       const stat = statSync(this.#own(name), { throwIfNoEntry: false });
-      if (!RECORDS.includes(name.split('/')[0] ?? '')) return wiped && !stat;
+      if (!isRecord(name)) return wiped && !stat;
       return !stat || stat.ctimeMs >= this.#openedAt;
     };
     const restored = names.filter((name) => suspect(name) && this.#restore(name));
@@ -124,8 +126,15 @@ export class Mirror {
   #restore(name: string): boolean {
     const good = readBytes(this.#copy(name));
     if (!good || same(good, readBytes(this.#own(name)))) return false;
+    this.#unlink(name);
     writeWhole(this.#own(name), good, { durable: VITAL.includes(name), mode: modeOf(this.#copy(name)) });
     return true;
+  }
+
+  /** A record is never written through a link, which a clone could aim at any file of the user's. */
+  #unlink(name: string): void {
+    const isLink = isRecord(name) && lstatSync(this.#own(name), { throwIfNoEntry: false })?.isSymbolicLink();
+    if (isLink) rmSync(this.#own(name));
   }
 
   #stampAll(): void {
@@ -147,6 +156,10 @@ export class Mirror {
   #copy(name: string): string {
     return join(this.#layout.recoveryDir, name);
   }
+}
+
+function isRecord(name: string): boolean {
+  return RECORDS.includes(name.split('/')[0] ?? '');
 }
 
 function stampOf(path: string): string {

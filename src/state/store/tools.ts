@@ -62,6 +62,7 @@ function readTool(root: string, toolsDir: string, manifest: string, siblings: re
     description: described.description,
     arguments: described.arguments,
     command,
+    manifest: path,
     dir,
     listing: contents.map(({ name, bytes }) => `+++ ${name}\n${shown(bytes)}`).join('\n'),
     digest: digestOf(contents.map(({ name, bytes }) => `${name} ${digestOf(bytes)}`).join('\n')),

@@ -5,6 +5,7 @@ import type { Answer, AnswerDialog, Choice } from '../dialog.ts';
 import type { App } from './app.ts';
 import { announce } from './events.ts';
 import { report } from './report.ts';
+import { isUnconfirmed, trustQuestion } from './trust.ts';
 
 export interface Consultation {
   /** Such as `splitting task 2`. */
@@ -20,7 +21,8 @@ export function consult(app: App, consultation: Consultation): void {
   const { doing, ask, again = () => consult(app, consultation) } = consultation;
   ui.consulting = { doing, since: new Date().toISOString() };
   app.attempt(async () => {
-    const answer = await ask(client).catch((error): Answer => {
+    const answer = await ask(client).catch((error): Answer | Promise<Answer> => {
+      if (isUnconfirmed(error)) return trustQuestion(app, () => consult(app, consultation));
       if (!(error instanceof CloopError)) throw error;
       const choices = [{ key: 'r', label: 'Try again', pick: again }];
       return { title: `Failed while ${doing}`, text: error.message, failed: true, choices };

@@ -5,17 +5,20 @@ import { newField } from '../draw/field.ts';
 import { hasPlan } from '../selectors.ts';
 import type { App } from './app.ts';
 import { report } from './report.ts';
+import { withTrust } from './trust.ts';
 
 /** With no plan yet it stops at the plan, unless told not to `review` it. Supervisor mode has none to stop at. */
 export async function startRun(app: App, review = true): Promise<void> {
   const plan_only = review && !hasPlan(app.model) && !app.model.supervised;
   const options = { clarify: true, wait: true, interactive: true, ...app.options.run, plan_only };
-  app.ui.starting = true;
-  try {
-    await app.send({ type: 'run.start', options });
-  } finally {
-    app.ui.starting = false;
-  }
+  await withTrust(app, async () => {
+    app.ui.starting = true;
+    try {
+      await app.send({ type: 'run.start', options });
+    } finally {
+      app.ui.starting = false;
+    }
+  });
 }
 
 export async function pause(app: App, when: 'now' | 'after_tasks'): Promise<void> {
@@ -52,7 +55,11 @@ export function reset(app: App): void {
   app.confirm('Reset the project?', text, 'Reset it', () => report(app, { type: 'project.reset' }, 'run'));
 }
 
-export async function verifyAgain(app: App): Promise<void> {
+export function verifyAgain(app: App): Promise<void> {
+  return withTrust(app, () => runChecks(app));
+}
+
+async function runChecks(app: App): Promise<void> {
   app.say('Running the checks…');
   const { ok, tasks, project } = await app.send({ type: 'proof.verify' });
   if (ok) return app.say(`Nothing went stale in ${plural(tasks.length, 'done task')}.`, 'good');

@@ -1,0 +1,22 @@
+import { refuseInsideWorker } from '../host/inside.ts';
+import type { Layout } from '../host/services/project.ts';
+import { describe, requireTrust, unconfirmed } from '../host/trust/index.ts';
+import { confirm } from '../host/trust/record.ts';
+import { confirm as ask, canAsk } from '../screens/text/ask.ts';
+import { note } from '../screens/text/output.ts';
+import { CloopError } from '../state/model/errors.ts';
+
+/** Returns only once all that came with the repository is confirmed: before, by `--yes`, or by an answer now. */
+export async function settleTrust(
+  layout: Layout,
+  { yes = false, interactive = true }: { yes?: boolean; interactive?: boolean } = {},
+): Promise<void> {
+  const items = await unconfirmed(layout);
+  if (items.length === 0) return;
+  if (!yes && !(interactive && canAsk())) return requireTrust(layout);
+  refuseInsideWorker(layout);
+  note(describe(items));
+  if (!yes && !(await ask('Use all of that?', false)))
+    throw new CloopError('unconfirmed', 'Not confirmed, so nothing was started.');
+  confirm(layout, items, { whole: true });
+}
