@@ -1,19 +1,19 @@
-import type { Billing, Ports, SupervisorChoice, Worker } from '../machine/ports.ts';
-import { apiModel } from '../providers/models/endpoint.ts';
+import type { Billing, Ports, PriceList, SupervisorChoice, Worker } from '../machine/ports.ts';
+import { baseUrl } from '../providers/models/endpoint.ts';
 import { createSupervisor } from '../providers/models/index.ts';
 import type { SupervisorOptions } from '../providers/models/options.ts';
 import { createWorkers, type WorkersOptions } from '../providers/workers/index.ts';
-import { type Backend, backendOf, backendSchema, type Config, isApi, modelOf } from '../state/model/config.ts';
+import { type Backend, backendOf, backendSchema, type Config, isApi } from '../state/model/config.ts';
 import { CloopError } from '../state/model/errors.ts';
+import type { Price } from '../state/model/usage.ts';
 
-const SIDES = ['worker', 'supervisor'] as const;
 const UNKNOWN: Billing = { route: 'unknown', text: 'an account that cloop cannot tell' };
 
 /** The ports that reach models. `env` is what the project adds to a worker's environment. */
 export function agentPorts(
   options: SupervisorOptions & WorkersOptions,
   env: Record<string, string>,
-): Pick<Ports, 'supervisor' | 'workers' | 'billing' | 'isPriced'> {
+): Pick<Ports, 'supervisor' | 'workers' | 'billing' | 'prices'> {
   const { config } = options;
   const workers = createWorkers(options);
   const billings = new Map<string, Promise<Billing>>();
@@ -33,23 +33,17 @@ export function agentPorts(
       billings.set(backend, billing);
       return billing;
     },
-    isPriced(backend) {
-      const known = (name: string): boolean => Object.hasOwn(config.prices, name);
-      return (
-        known(backend) ||
-        modelsOf(config, backendSchema.parse(backend)).every(known) ||
-        (ifSetUp(backend)?.reportsCost ?? false)
-      );
-    },
+    prices: (backend) => priceList(config, backendSchema.parse(backend)),
   };
 }
 
-/** The models that a backend is asked for. One on neither side is a route or a fallback, which may serve both. */
-function modelsOf(config: Config, backend: Backend): string[] {
-  const own = SIDES.filter((side) => backendOf(config, side) === backend);
-  return (own.length > 0 ? own : SIDES).map((side) =>
-    isApi(backend) ? apiModel(config, side, backend) : modelOf(config, side, backend),
-  );
+async function priceList(config: Config, backend: Backend): Promise<PriceList> {
+  // A program names no model, and one that Ollama serves does not cost what others ask for it.
+  const list = backend === 'command' || backend === 'ollama' ? null : await import('../providers/models/prices.ts');
+  const address = isApi(backend) ? baseUrl(config, backend) : undefined;
+  const own = (name = ''): Price | undefined => (Object.hasOwn(config.prices, name) ? config.prices[name] : undefined);
+  return (model, input_tokens) =>
+    own(model) ?? own(backend) ?? (model ? list?.listPrice(model, input_tokens, address) : undefined);
 }
 
 function withSupervisor(config: Config, choice: SupervisorChoice): Config {

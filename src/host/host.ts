@@ -113,7 +113,7 @@ export class Host {
   #load(overrides?: Record<string, unknown>): Settings {
     const { config } = loadConfig(this.layout, overrides);
     const secrets = loadEnv(this.layout);
-    this.redactor.learn(secretsOf(this.layout, config, secrets));
+    this.redactor.learn(secretsOf(this.layout, config, secrets).map(({ value }) => value));
     this.#configured = config;
     return { config, secrets };
   }

@@ -11,6 +11,7 @@ import { createRunProgram } from '../providers/process/run-program.ts';
 import type { RunProgram } from '../providers/process/types.ts';
 import { openSandbox } from '../providers/sandbox/index.ts';
 import { parse } from '../providers/syntax/tree-sitter.ts';
+import type { Secret } from '../state/model/secrets.ts';
 import { parseDuration } from '../state/model/text.ts';
 import { agentPorts } from './agents.ts';
 import type { Host, Settings } from './host.ts';
@@ -18,7 +19,7 @@ import { HostPanes } from './host-panes.ts';
 import { WORKER_VARIABLE } from './inside.ts';
 import { learningsOf, libraryOf } from './library.ts';
 import { projectChecks } from './project-checks.ts';
-import { apiKeys } from './setup/keys.ts';
+import { allSecrets, apiKeys } from './setup/keys.ts';
 
 export interface Wiring {
   ports: Ports;
@@ -56,7 +57,8 @@ export class World {
     const [run, scratch, terminals] = [this.#run, this.#scratch, this.panes.work];
     const sandbox = config.sandbox ? await openSandbox(layout, config.sandbox_writable) : null;
     const local = { run, terminals, scratch, secrets, sandbox };
-    const git = await openRepository({
+    const readSecrets = (): Promise<Secret[]> => allSecrets(layout, config, secrets, redactor);
+    const opening = openRepository({
       root,
       home: layout.privateDir,
       executorAt: (place: Place): Executor => localExecutor(local, place),
@@ -64,6 +66,7 @@ export class World {
       inform: (message) => inform(store, message),
       warn: (message) => warn(store, message),
     });
+    const [git] = await Promise.all([opening, readSecrets()]);
     const default_timeout_ms = parseDuration(config.verify.timeout) ?? 0;
     const executorAt = (dir: string): Executor => readingExecutor(local, dir);
     const agents = { config, root, run, scratch, redactor, executorAt, apiKey: apiKeys(layout.home, config) };
@@ -84,6 +87,7 @@ export class World {
       projectChecks: (dir) => projectChecks(config, dir),
       sweep: () => this.#sweep(),
       redact: (text) => redactor.text(text),
+      secrets: readSecrets,
       now: () => new Date(),
     };
     this.#wiring = { ports, git, probeSandbox: async () => sandbox?.probe(run, this.#host.signal) };

@@ -1,13 +1,14 @@
 import { backendOf, type Config } from '../state/model/config.ts';
 import type { Routing } from '../state/model/schedule.ts';
 import { parseDuration } from '../state/model/text.ts';
+import type { Usage } from '../state/model/usage.ts';
 import type { Ports } from './ports.ts';
 import type { RunOptions } from './protocol.ts';
 
 /** The rules of one run: its options, over the config. */
 export interface Policy
   extends Omit<RunOptions, 'config' | 'prompt'>,
-    Pick<Config, 'budget' | 'prices' | 'hooks' | 'critics' | 'judge' | 'loop'> {
+    Pick<Config, 'budget' | 'hooks' | 'critics' | 'judge' | 'loop'> {
   max_parallel: number;
   in_place: boolean;
   commit_style: Config['commit']['style'];
@@ -35,18 +36,27 @@ export interface Policy
 export interface Engine {
   readonly ports: Ports;
   readonly policy: Policy;
+  /** Only a run has it. Outside one, the daily budgets alone apply. */
+  readonly spending?: RunSpending;
+}
+
+export interface RunSpending {
+  /** What the project had spent when the run began. */
+  readonly before: Usage;
+  /** The first model or backend whose call had no price, and whether it at least told its tokens. */
+  unpriced?: { name: string; counted: boolean };
 }
 
 /** `config` already holds the overrides of `options.config`. */
 export function policyOf({ config: _, prompt, ...options }: RunOptions, config: Config): Policy {
-  const { budget, prices, hooks, critics, judge, loop, router, verify, worker } = config;
+  const { budget, hooks, critics, judge, loop, router, verify, worker } = config;
   const routes = Object.fromEntries(Object.entries(router.routes).map(([role, name]) => [role.toLowerCase(), name]));
   // A flag that needs workspaces overrides a config that says in place, and the other way round.
   const in_place = options.in_place ?? (config.in_place && !options.isolate && (options.max_parallel ?? 1) === 1);
   const max_parallel = in_place ? 1 : (options.max_parallel ?? config.max_parallel);
   return {
     ...options,
-    ...{ budget, prices, hooks, critics, judge, loop },
+    ...{ budget, hooks, critics, judge, loop },
     in_place,
     max_parallel,
     isolate: !in_place && (options.isolate || max_parallel > 1),

@@ -12,10 +12,11 @@ import type { UserNotes } from '../state/model/notes.ts';
 import type { Mark } from '../state/model/progress.ts';
 import type { Project } from '../state/model/project.ts';
 import type { Reviewer } from '../state/model/reviewer.ts';
+import type { Secret } from '../state/model/secrets.ts';
 import type { Parse } from '../state/model/syntax.ts';
 import type { TestRun } from '../state/model/test-results.ts';
 import type { Toolbox } from '../state/model/tool.ts';
-import type { Usage } from '../state/model/usage.ts';
+import type { Price, Usage } from '../state/model/usage.ts';
 
 export interface Ports {
   store: Store;
@@ -26,8 +27,8 @@ export interface Ports {
   workers: Workers;
   /** Who pays for this backend. Never rejects. */
   billing(backend: string): Promise<Billing>;
-  /** Its calls come with a cost, or the config has a price for its model. */
-  isPriced(backend: string): boolean;
+  /** The config's prices, and failing those the list's. */
+  prices(backend: string): Promise<PriceList>;
   repository: Repository;
   /** Output goes to the pane as it comes. Once `signal` aborts, it rejects as soon as the check is gone. */
   runCheck(exec: Executor, check: Check, pane: string, signal: AbortSignal): Promise<CheckResult>;
@@ -46,6 +47,8 @@ export interface Ports {
   /** Ends whatever a dead host left running. Resolves with the time it all ended, if that is known. */
   sweep(): Promise<Date | null>;
   redact(text: string): string;
+  /** The user's secrets, as they are now. */
+  secrets(): Promise<Secret[]>;
   now(): Date;
 }
 
@@ -127,6 +130,9 @@ export interface Spend {
   cache_write_tokens?: number;
 }
 
+/** The price of a call with this much input. Undefined if there is none. */
+export type PriceList = (model: string | undefined, input_tokens: number) => Price | undefined;
+
 /** Told all that has been used so far, whenever a model call has added to it. */
 export type OnSpend = (spend: Spend) => void;
 
@@ -146,6 +152,8 @@ export type SupervisorReply = Spend & ({ text: string } | { refusal: Refusal });
 export interface Supervisor {
   /** Such as `claudecode` or `anthropic (claude-opus-4-6)`. */
   readonly label: string;
+  /** Its replies carry a cost, and not only tokens. */
+  readonly reportsCost: boolean;
   /** Once `signal` aborts, it rejects as soon as all that it started is gone. */
   ask(request: SupervisorRequest, signal: AbortSignal): Promise<SupervisorReply>;
 }
@@ -216,6 +224,8 @@ export interface Worker {
   readonly canTakeOver: boolean;
   /** Its results carry a cost, and not only tokens. */
   readonly reportsCost: boolean;
+  /** It calls `WorkerJob.onSpend` after each model call. Otherwise what it used is known only at its end. */
+  readonly reportsAsItGoes: boolean;
   /** `env` is what the project adds to its environment. Never rejects. */
   billing(env?: Env): Promise<Billing>;
   /** Resolves, aborted or not, only when the worker and all that it started are gone. */
@@ -483,6 +493,10 @@ export interface Repository {
   changedFiles(change: Change): Promise<FileChange[]>;
   /** A unified diff without colour, of all files or of `paths`. */
   diff(change: Change, paths?: readonly string[]): Promise<string>;
+  /** For each file, the lines that the change adds to it. Binary files count as text here. */
+  additions(change: Change): Promise<Map<string, string>>;
+  /** Some file of the user's last commit holds this line, or part of a line. */
+  isCommitted(text: string): Promise<boolean>;
   /** Null if the file is absent or is not text. */
   readFile(tree: string, path: string): Promise<string | null>;
   /** A copy of `tree` in which each path has the given text, or is as in another tree (absent if absent there). */

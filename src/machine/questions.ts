@@ -2,6 +2,7 @@ import { invalid } from '../state/model/errors.ts';
 import type { Happening } from '../state/model/journal.ts';
 import { findProgress, openQuestions, type Project, patchProgress, patchTask } from '../state/model/project.ts';
 import { kindOf, type Question } from '../state/model/question.ts';
+import { REMOVE_SECRETS } from '../state/model/secrets.ts';
 import { withLesson } from '../state/model/task.ts';
 import type { Store } from './ports.ts';
 
@@ -67,10 +68,11 @@ function sendBack(project: Project, { topic, task_id, lane, text, answer }: Ques
   const progress = findProgress(project, { task_id: task_id ?? 0, lane });
   // For these two, the task reads the answer when it starts again.
   if (!progress || topic === 'adopt' || topic === 'red') return project;
-  const reason =
-    topic === 'tamper'
-      ? `The developer rejected your changes to protected files. Undo them, and make the checks pass without them. What was flagged: ${text}`
-      : 'The developer reviewed your change and rejected it.';
+  const reasons: Partial<Record<Question['topic'], string>> = {
+    tamper: `The developer rejected your changes to protected files. Undo them, and make the checks pass without them. What was flagged: ${text}`,
+    secret: `The developer will not have a secret committed. ${REMOVE_SECRETS} What they were asked: ${text}`,
+  };
+  const reason = reasons[topic] ?? 'The developer reviewed your change and rejected it.';
   const setback = { reason: answer ? `${reason}\n\nTheir comment: ${answer}` : reason };
   const sentBack = patchProgress(project, progress, { claim: null, conversation: null, setback });
   return patchTask(sentBack, progress.task_id, (task) => withLesson(task, setback.reason));

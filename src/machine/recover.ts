@@ -18,6 +18,7 @@ export async function recover(ports: RecoveryPorts): Promise<void> {
     const ended = sweptAt ? withEnds(store.project(), sweptAt) : store.project();
     store.save(withRunTime(ended, sweptAt ?? new Date(updated_at)));
   }
+  closeRequests(store);
   const inPlace = store.project().progress.find(({ attempt, place }) => attempt && place === 'checkout');
   if (inPlace) store.undoSettings(endOf(inPlace));
   await repository.recover();
@@ -41,6 +42,14 @@ export function withEnds(project: Project, time: Date): Project {
   return { ...project, progress };
 }
 
+function closeRequests(store: Ports['store']): void {
+  const { requests = [], ...project } = store.project();
+  const calls = requests.map(
+    ({ id: _, ...call }) => ({ type: 'supervisor.replied', ...call, refused: false }) as const,
+  );
+  if (calls.length > 0) store.save(project, ...calls);
+}
+
 function endOf({ attempt }: Progress): Date | null {
   return attempt?.ended_at ? new Date(attempt.ended_at) : null;
 }
@@ -48,7 +57,7 @@ function endOf({ attempt }: Progress): Date | null {
 async function salvage({ store, repository }: RecoveryPorts, progress: Progress): Promise<void> {
   if (!progress.attempt) return;
   const endedAt = endOf(progress);
-  const { step, worker, mark, started_at } = progress.attempt;
+  const { step, worker, mark, started_at, spent } = progress.attempt;
   const { change, notes, uncommittable } = await repository.salvage(refOf(store.project(), progress), mark, endedAt);
   const project = patchProgress(store.project(), progress, { ...rebased(progress, change), attempt: null });
   const task = findTask(project, progress.task_id);
@@ -66,6 +75,7 @@ async function salvage({ store, repository }: RecoveryPorts, progress: Progress)
       exit_code: null,
       duration_ms: Math.max(0, (endedAt?.getTime() ?? 0) - Date.parse(started_at)),
       usage: NO_USAGE,
+      ...spent,
     },
     ...[...notes, uncommittable ?? []]
       .flat()

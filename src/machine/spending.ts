@@ -1,33 +1,129 @@
-import { type Project, type RunEnd, spentToday } from '../state/model/project.ts';
+/** Counts what model calls use, as they use it, and says when a budget is used up. */
+import { type Allowance, allowancesOf } from '../state/model/budget.ts';
+import { charge, type Project, type RunEnd } from '../state/model/project.ts';
+import type { Task } from '../state/model/task.ts';
 import { formatCount } from '../state/model/text.ts';
-import { priced, tokensOf, type Usage } from '../state/model/usage.ts';
+import { costOf, NO_USAGE, type Price, type Tokens, tokensOf, type Usage, usageSince } from '../state/model/usage.ts';
 import { atLimit } from './endings.ts';
-import type { Engine, Policy } from './policy.ts';
-import type { Spend } from './ports.ts';
+import type { Engine } from './policy.ts';
+import type { PriceList, Spend } from './ports.ts';
 
-/** A call's usage: priced from the config if it came without a price, and marked if a subscription pays for it. */
-export async function usageFor({ ports, policy: { prices } }: Engine, provider: string, spend: Spend): Promise<Usage> {
-  const key = [spend.model, provider].find((name) => name !== undefined && Object.hasOwn(prices, name));
-  const usage = priced(spend.usage, key === undefined ? undefined : prices[key], spend.cached_tokens);
-  const covered = usage.cost_usd > 0 && (await ports.billing(provider)).route === 'subscription';
-  return covered ? { ...usage, subscription: true } : usage;
+/** The end that a budget calls for: it is used up, or it is in dollars and a call has had no price. */
+export function budgetEnd({ ports, policy, spending }: Engine): RunEnd | null {
+  const project = ports.store.project();
+  const allowances = allowancesOf(project, policy, spending?.before ?? project.totals.usage, ports.now());
+  const used = allowances.find(({ spent, limit }) => spent >= limit - 1e-9);
+  if (used) {
+    const advice = used.daily ? '. Raise it, or wait for tomorrow' : '';
+    return atLimit(`${used.name} of ${format(used.limit, used)}, with ${format(used.spent, used)} spent${advice}`);
+  }
+  const blind = allowances.find(({ unit }) => unit === 'dollars');
+  if (!blind || !spending?.unpriced) return null;
+  const { name, counted } = spending.unpriced;
+  const fault = counted ? `${name} has no price` : `${name} told neither its cost nor its tokens`;
+  const price = counted ? '{ input: 3, output: 15 }' : '{ input: 0, output: 0 }';
+  const remedy = counted ? 'Set one, in dollars per million tokens' : 'If it is free, say so';
+  const message = `${fault}, so ${blind.name} cannot be kept. ${remedy}: cloop config set prices.${name} '${price}'. Or run without that limit.`;
+  return { kind: 'paused', message, limit: true };
 }
 
-/** The end that a budget calls for, if one is used up. `before` is what the project had spent when the run began. */
-export function budgetEnd(project: Project, policy: Policy, before: Usage, now: Date): RunEnd | null {
-  const [total, today] = [project.totals.usage, spentToday(project, now)];
-  const tokens = (count: number): string => `${formatCount(count)} tokens`;
-  const dollars = (sum: number): string => `$${sum.toFixed(2)}`;
-  const budgets = [
-    ['the --token-budget', tokensOf(total) - tokensOf(before), policy.token_budget, tokens],
-    ['the --cost-limit', total.cost_usd - before.cost_usd, policy.cost_limit, dollars],
-    ["today's budget.daily_token_limit", tokensOf(today), policy.budget.daily_token_limit, tokens],
-    ["today's budget.daily_usd_limit", today.cost_usd, policy.budget.daily_usd_limit, dollars],
-  ] as const;
-  for (const [name, spent, limit, format] of budgets) {
-    if (!limit || spent < limit - 1e-9) continue;
-    const advice = name.startsWith('today') ? '. Raise it, or wait for tomorrow' : '';
-    return atLimit(`${name} of ${format(limit)}, with ${format(spent)} spent${advice}`);
+function format(amount: number, { unit }: Allowance): string {
+  return unit === 'tokens' ? `${formatCount(amount)} tokens` : `$${amount.toFixed(2)}`;
+}
+
+export interface MeterOptions {
+  backend: string;
+  /** The task that the cost counts towards. */
+  owner?: Pick<Task, 'id' | 'serial'>;
+  /** Its result will name a cost, so a call without a price is no cause to stop. */
+  reportsCost?: boolean;
+  /** Puts the running total where a crash would leave it to be found. */
+  keep(project: Project, spent: { usage: Usage; model?: string }): Project;
+}
+
+/** One attempt of a worker, or one request to a supervisor. */
+export class Meter {
+  readonly #stop = new AbortController();
+  /** What the project has been charged for it. */
+  #usage = NO_USAGE;
+  #model: string | undefined;
+  /** The tokens that have been given a price here, and what they came to. */
+  #priced: Tokens & { cost_usd: number } = { input: 0, output: 0, cached: 0, cache_write: 0, cost_usd: 0 };
+
+  static async open(engine: Engine, options: MeterOptions): Promise<Meter> {
+    const { ports } = engine;
+    const [prices, { route }] = await Promise.all([ports.prices(options.backend), ports.billing(options.backend)]);
+    return new Meter(engine, options, prices, route === 'subscription');
   }
-  return null;
+
+  private constructor(
+    private readonly engine: Engine,
+    private readonly options: MeterOptions,
+    private readonly prices: PriceList,
+    private readonly subscription: boolean,
+  ) {}
+
+  /** Aborts once a budget calls for an end, or the total cannot be saved. */
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  get spent(): { usage: Usage; model?: string } {
+    return { usage: this.#usage, model: this.#model };
+  }
+
+  /** Takes a running total, and saves it. */
+  readonly count = (spend: Spend): void => {
+    try {
+      this.engine.ports.store.save(this.options.keep(this.#charged(spend, true), this.spent));
+      if (budgetEnd(this.engine)) this.#stop.abort();
+    } catch (error) {
+      this.#stop.abort(error);
+    }
+  };
+
+  /** Takes the final total, and gives the project as it then has to be saved. */
+  close(spend: Spend): Project {
+    return tokensOf(spend.usage) < tokensOf(this.#usage) && spend.usage.unpriced + spend.usage.cost_usd === 0
+      ? this.engine.ports.store.project()
+      : this.#charged(spend, false);
+  }
+
+  #charged(spend: Spend, running: boolean): Project {
+    const { ports, spending } = this.engine;
+    const { backend, owner, reportsCost } = this.options;
+    const priced = this.#withPrice(spend, running);
+    const usage: Usage = {
+      ...priced,
+      ...(running && reportsCost && { unpriced: 0 }),
+      ...(this.subscription && priced.cost_usd > 0 && { subscription: true }),
+    };
+    if (spending && usage.unpriced > 0) {
+      const counted = tokensOf(usage) > 0;
+      spending.unpriced ??= { name: (counted && spend.model) || backend, counted };
+    }
+    const more = usageSince(this.#usage, usage);
+    [this.#usage, this.#model] = [usage, spend.model ?? this.#model];
+    return charge(ports.store.project(), more, ports.now(), owner);
+  }
+
+  /** A running total grows by one call, whose length may decide its price. A final one may have grown by many. */
+  #withPrice({ usage, model, cached_tokens = 0, cache_write_tokens = 0 }: Spend, running: boolean): Usage {
+    if (usage.unpriced === 0) return usage;
+    const total = {
+      input: usage.input_tokens,
+      output: usage.output_tokens,
+      cached: cached_tokens,
+      cache_write: cache_write_tokens,
+    };
+    const known = this.#priced;
+    const price = this.prices(model, running ? total.input - known.input : 0);
+    if (!price || (tokensOf(usage) === 0 && !isFree(price))) return usage;
+    this.#priced = { ...total, cost_usd: known.cost_usd + costOf(total, price) - costOf(known, price) };
+    return { ...usage, cost_usd: Math.max(this.#priced.cost_usd, usage.cost_usd), unpriced: 0 };
+  }
+}
+
+function isFree({ input, output }: Price): boolean {
+  return input + output === 0;
 }

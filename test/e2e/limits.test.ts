@@ -65,13 +65,12 @@ test('each budget pauses after the work that used it up, and the cost is reporte
     ids.map((id) => task(id)),
     { worker: costing({ input_tokens: 900_000, output_tokens: 100_000 }) },
   );
-  const unpriced = project.exits(3, 'run', '--token-budget', '500', '--cost-limit', '1');
-  expect(unpriced.stderr).toContain('The cost limit cannot be enforced for command');
-  expect(unpriced.stdout).toMatch(/--token-budget[\s\S]*cost unknown/);
+  const unpriced = project.exits(3, 'run', '--cost-limit', '1');
+  expect(unpriced.stdout).toMatch(/command has no price[\s\S]*cost unknown/);
 
   const prices = { command: { input: 1, output: 10 } };
   project.configure({ prices });
-  expect(project.exits(3, 'run', '--cost-limit', '3').all).not.toContain('cannot be enforced');
+  expect(project.exits(3, 'run', '--cost-limit', '3').stdout).toContain('Reached the --cost-limit');
   expect(project.commits()).toHaveLength(3);
   project.configure({ prices, budget: { daily_usd_limit: 3.5 } });
   expect(project.exits(3, 'run').stdout).toContain("today's budget.daily_usd_limit");

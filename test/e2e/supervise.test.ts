@@ -24,9 +24,10 @@ test('a false "complete" is refused with the evidence, and a check that was alwa
       worker: `${HONEST}; case $id in 2) rm 1.txt ;; 3) echo back > 1.txt ;; esac`,
     },
   );
+  expect(project.exits(4, 'run').stderr).toContain('Iteration 1 (build), delegate: Write 1.txt. Why: Start small');
+  project.ok('approve', 'q1');
   const { stderr } = project.ok('run');
 
-  expect(stderr).toContain('Iteration 1 (build), delegate: Write 1.txt. Why: Start small');
   expect(project.asked('supervise')[3]).toMatch(/complete, failed[\s\S]*\$ test -f 1\.txt[\s\S]*old trouble/);
   expect(stderr).toContain('was red before this work began, and still is');
   expect([project.asked('supervise').length, project.commits()]).toEqual([

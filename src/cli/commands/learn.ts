@@ -34,10 +34,10 @@ export function list({ global, json }: Flags): void {
   });
 }
 
-export function add(words: string[], flags: Flags): void {
+export async function add(words: string[], flags: Flags): Promise<void> {
   const layout = scopeOf(flags);
   const folder = learningsIn(layout);
-  const { id, seen } = folder.add(soundPattern(layout, { text: words.join(' '), paths: flags.path ?? [] }));
+  const { id, seen } = folder.add(await soundPattern(layout, { text: words.join(' '), paths: flags.path ?? [] }));
   print(seen > 1 ? `That is known already, as ${id}` : `Added ${id}`);
   for (const dropped of folder.prune()) warn(`Dropped ${dropped.id} to stay within the cap: ${dropped.text}`);
 }

@@ -20,7 +20,7 @@ interface Flags extends PullFlags {
 export async function open(flags: Flags): Promise<void> {
   const reading = read();
   warn(...specWarnings(reading.layout, reading.project));
-  const request = new PullRequest(reading, flags);
+  const request = await PullRequest.open(reading, flags);
   if (flags.dryRun) return preview(request, flags);
 
   controlled();
@@ -39,7 +39,7 @@ export async function open(flags: Flags): Promise<void> {
 
 export async function comments(flags: Flags): Promise<void> {
   if (!flags.dryRun) controlled();
-  const request = new PullRequest(read(), flags);
+  const request = await PullRequest.open(read(), flags);
   const { url, fresh, known, strangers } = await request.remarks(flags.anyone ?? false);
   if (strangers > 0)
     warn(`Left out ${plural(strangers, 'comment')} from outside the repository. Take them too with --anyone.`);

@@ -16,6 +16,7 @@ export function declareSharing(program: Command): void {
     .option('--branch <name>', 'the branch to push to (default: cloop/<goal>-<id>)')
     .option('--remote <name>', 'the git remote to push to (default: origin)')
     .option('--with-mine', 'also push commits of your own that are not on the remote yet')
+    .option('--allow-secrets', 'push even if a commit holds what looks like a secret')
     .action(lazy(pr, 'open'))
     .command('comments')
     .description('Turn unresolved review comments into tasks')

@@ -15,7 +15,7 @@ export interface Trial {
 
 /** Sends each endpoint one notification, once. */
 export async function tryEndpoints(layout: Layout, goal: string): Promise<Trial> {
-  const { config, variables, redactor, warnings } = outboundSettings(layout);
+  const { config, variables, redactor, warnings } = await outboundSettings(layout);
   const { endpoints, problems } = endpointsOf(config.notify, variables);
   if (endpoints.length + problems.length === 0) {
     const { slack_webhook, discord_webhook, custom_webhook } = NOTIFY_VARIABLES;

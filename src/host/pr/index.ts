@@ -4,9 +4,10 @@ import { CloopError, invalid } from '../../state/model/errors.ts';
 import type { Project } from '../../state/model/project.ts';
 import type { Redactor } from '../../state/model/redact.ts';
 import type { Report } from '../../state/model/report.ts';
+import type { Secret } from '../../state/model/secrets.ts';
 import { oneLine } from '../../state/model/text.ts';
 import type { Layout } from '../../state/store/layout.ts';
-import { outboundSettings } from '../services/outbound.ts';
+import { type OutboundSettings, outboundSettings } from '../services/outbound.ts';
 import type { Reading } from '../services/project.ts';
 import { reportIn } from '../services/report.ts';
 import { bodyWith } from './body.ts';
@@ -14,6 +15,7 @@ import { type Remark, type Remarks, remarksOf, sourceLine } from './comments.ts'
 import { type Finding, findingsIn, notYetIn, reviewsOf } from './findings.ts';
 import { readRecord, updateRecord } from './record.ts';
 import { type Hosted, lookUp, type Route, type RouteFlags, routeOf } from './route.ts';
+import { refuseSecrets } from './secrets.ts';
 import { type Shipment, shipmentOf } from './shipment.ts';
 
 export { describeCommit } from './shipment.ts';
@@ -25,6 +27,7 @@ export interface PullFlags extends RouteFlags {
   title?: string;
   draft?: boolean;
   withMine?: boolean;
+  allowSecrets?: boolean;
 }
 
 export interface Plan {
@@ -40,17 +43,24 @@ export class PullRequest {
   readonly #layout: Layout;
   readonly #project: Project;
   readonly #redactor: Redactor;
+  readonly #secrets: readonly Secret[];
   /** Redacted before it is rendered, since escaping would disguise a secret. */
   readonly report: Report;
 
-  constructor(
+  static async open(reading: Reading, flags: PullFlags): Promise<PullRequest> {
+    if (flags.title?.trim() === '') throw invalid('--title cannot be empty. Leave it out to use the goal.');
+    return new PullRequest(reading, flags, await outboundSettings(reading.layout));
+  }
+
+  private constructor(
     reading: Reading,
     private readonly flags: PullFlags,
+    { redactor, secrets }: OutboundSettings,
   ) {
-    if (flags.title?.trim() === '') throw invalid('--title cannot be empty. Leave it out to use the goal.');
     const { layout, project } = reading;
     this.#layout = layout;
-    this.#redactor = outboundSettings(layout).redactor;
+    this.#redactor = redactor;
+    this.#secrets = secrets;
     this.#project = { ...project, goal: this.#redactor.text(project.goal) };
     this.report = this.#redactor.data(reportIn(reading));
   }
@@ -128,8 +138,11 @@ export class PullRequest {
     updateRecord(this.#layout, { imported: [...readRecord(this.#layout).imported, ...remarks.map(({ url }) => url)] });
   }
 
-  #shipment(route: Route, baseRemote: string, base: string | undefined, offline: boolean): Promise<Shipment> {
-    return shipmentOf(this.#project, route, { baseRemote, base, offline, withMine: this.flags.withMine ?? false });
+  async #shipment(route: Route, baseRemote: string, base: string | undefined, offline: boolean): Promise<Shipment> {
+    const { withMine = false, allowSecrets } = this.flags;
+    const shipment = await shipmentOf(this.#project, route, { baseRemote, base, offline, withMine });
+    if (!allowSecrets) await refuseSecrets(route.git, this.#project, shipment, this.#secrets);
+    return shipment;
   }
 }
 

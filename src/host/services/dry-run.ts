@@ -47,7 +47,7 @@ export async function previewPrompts(
   const project = same ? present : newProject({ ...present, goal: goal ?? '', spec: null }, new Date());
   const records = new ProjectReader(layout);
   const reading = { layout, project, records };
-  const redactor = projectRedactor(layout);
+  const redactor = await projectRedactor(layout);
   const store = { project: () => project, userNotes: () => records.userNotes(project) };
   const briefer = {
     policy: policyOf(runOptionsSchema.parse(options), config),

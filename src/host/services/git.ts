@@ -15,7 +15,11 @@ export function readRepository({ root }: Layout, home: string): Promise<GitRepos
 }
 
 export async function diffOf(layout: Layout, change: Change): Promise<string> {
-  return projectRedactor(layout).text(await (await readRepository(layout, layout.privateDir)).diff(change));
+  const [redactor, repository] = await Promise.all([
+    projectRedactor(layout),
+    readRepository(layout, layout.privateDir),
+  ]);
+  return redactor.text(await repository.diff(change));
 }
 
 export async function worktreesOf(layout: Layout): Promise<{ dir: string }[]> {

@@ -20,10 +20,10 @@ export function teamFileOf({ dir }: Layout): string {
 }
 
 /** Throws if it holds code or is too long. */
-export function soundPattern(layout: Layout | null, { text, paths }: Pattern): Pattern {
+export async function soundPattern(layout: Layout | null, { text, paths }: Pattern): Promise<Pattern> {
   const problem = patternProblem(text);
   if (problem) throw invalid(problem);
-  const redactor = layout ? projectRedactor(layout) : redactorFor(cloopHome());
+  const redactor = layout ? await projectRedactor(layout) : redactorFor(cloopHome());
   return redactor.data({ text: text.trim(), paths });
 }
 

@@ -1,11 +1,12 @@
 import type { Config } from '../../state/model/config.ts';
 import type { Env } from '../../state/model/env.ts';
-import type { Redactor } from '../../state/model/redact.ts';
+import { Redactor } from '../../state/model/redact.ts';
+import type { Secret } from '../../state/model/secrets.ts';
 import { loadConfig } from '../../state/store/config.ts';
 import { loadEnv } from '../../state/store/env.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { endpointsOf } from '../notify/endpoints.ts';
-import { projectRedactor } from '../setup/keys.ts';
+import { allSecrets } from '../setup/keys.ts';
 
 export interface OutboundSettings {
   config: Config;
@@ -13,13 +14,16 @@ export interface OutboundSettings {
   /** The environment, under `env.yaml`. */
   variables: Env;
   redactor: Redactor;
+  secrets: Secret[];
 }
 
 /** For a command that sends text off this machine without a host. Its redactor knows what a host's would. */
-export function outboundSettings(layout: Layout): OutboundSettings {
+export async function outboundSettings(layout: Layout): Promise<OutboundSettings> {
   const { config, warnings } = loadConfig(layout);
-  const variables = { ...process.env, ...loadEnv(layout) };
-  const redactor = projectRedactor(layout);
+  const env = loadEnv(layout);
+  const variables = { ...process.env, ...env };
+  const redactor = new Redactor();
+  const secrets = await allSecrets(layout, config, env, redactor);
   redactor.learn(endpointsOf(config.notify, variables).secrets);
-  return { config, warnings, variables, redactor };
+  return { config, warnings, variables, redactor, secrets };
 }

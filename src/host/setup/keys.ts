@@ -6,10 +6,11 @@ import { type ApiKey, keysFromEnvironment } from '../../providers/models/endpoin
 import type { ApiBackend, Config } from '../../state/model/config.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { Redactor, secretsIn } from '../../state/model/redact.ts';
+import { type Secret, secretVariables } from '../../state/model/secrets.ts';
 import { configOrDefaults } from '../../state/store/config.ts';
 import { type Credential, credentialsPath, loadCredentials, saveCredential } from '../../state/store/credentials.ts';
 import { loadEnv } from '../../state/store/env.ts';
-import type { Layout } from '../../state/store/layout.ts';
+import { ENV_FILE, type Layout } from '../../state/store/layout.ts';
 
 const keychain = new Keychain();
 /** Each saved key has an account of its own, so what was read once stays true. */
@@ -36,18 +37,37 @@ export function redactorFor(home: string): Redactor {
   return redactor;
 }
 
-/** What is secret in a project, beyond the variables whose names say so. */
-export function secretsOf({ home }: Layout, config: Config, env: Record<string, string>): string[] {
-  const keys = [config.anthropic, config.openai, config.ollama].map(
-    ({ api_key_env }) => process.env[api_key_env] ?? '',
-  );
-  return [...Object.values(env), ...keys, ...storedKeys(home)];
+/** What is secret in a project, but for its `.env` files. */
+export function secretsOf({ home }: Layout, config: Config, env: Record<string, string>): Secret[] {
+  const keys = [config.anthropic, config.openai, config.ollama].map(({ api_key_env }) => ({
+    name: `${api_key_env} from the environment`,
+    value: process.env[api_key_env] ?? '',
+  }));
+  return [
+    ...secretVariables(process.env),
+    ...keys,
+    ...Object.entries(env).map(([name, value]) => ({ name: `${name} from .cloop/${ENV_FILE}`, value })),
+    ...storedKeys(home).map((value) => ({ name: 'a key stored by cloop login', value })),
+  ];
+}
+
+/** All of it, as it is now. The redactor learns them too. */
+export async function allSecrets(
+  layout: Layout,
+  config: Config,
+  env: Record<string, string>,
+  redactor: Redactor,
+): Promise<Secret[]> {
+  const { dotenvSecrets } = await import('./dotenv.ts');
+  const secrets = [...secretsOf(layout, config, env), ...(await dotenvSecrets(layout.root))];
+  redactor.learn(secrets.map(({ value }) => value));
+  return secrets;
 }
 
 /** One that knows what the project's host would. */
-export function projectRedactor(layout: Layout): Redactor {
+export async function projectRedactor(layout: Layout): Promise<Redactor> {
   const redactor = new Redactor();
-  redactor.learn([...secretsIn(process.env), ...secretsOf(layout, configOrDefaults(layout), loadEnv(layout))]);
+  await allSecrets(layout, configOrDefaults(layout), loadEnv(layout), redactor);
   return redactor;
 }
 

@@ -23,7 +23,6 @@ export async function open(engine: Engine): Promise<void> {
   if (policy.retry_failed) retryFailed(store);
   clearOutages(store, ({ kind }) => policy.retry_limited || kind === 'unavailable');
   await announce(engine);
-  warnOfUnpriced(engine);
   for (const [provider, { kind, message, until }] of Object.entries(store.project().outages)) {
     if (Date.parse(until) > ports.now().getTime())
       store.note({ type: 'provider.refused', provider, kind, message, until });
@@ -92,17 +91,5 @@ async function announce(engine: Engine): Promise<void> {
       ).map(checkName),
       billing: routes.join('; ') || undefined,
     },
-  );
-}
-
-function warnOfUnpriced(engine: Engine): void {
-  const { ports, policy } = engine;
-  if (!policy.cost_limit && !policy.budget.daily_usd_limit) return;
-  const unpriced = [...new Set([...workersOf(engine), policy.supervisor])].filter((name) => !ports.isPriced(name));
-  if (unpriced.length === 0) return;
-  const fix = `Set prices.${unpriced[0]} in the config, or use --token-budget`;
-  warn(
-    ports.store,
-    `The cost limit cannot be enforced for ${listSome(unpriced)}, except on calls that name their own cost. ${fix}.`,
   );
 }

@@ -5,7 +5,7 @@ import { CheckRunner } from '../check-runner.ts';
 import { InFlight } from '../effects.ts';
 import { atLimit } from '../endings.ts';
 import { gatingJudges, type Judge } from '../judges/panel.ts';
-import type { Engine, Policy } from '../policy.ts';
+import type { Engine, Policy, RunSpending } from '../policy.ts';
 import type { Ports, Workspace, Workspaces } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
 import { budgetEnd } from '../spending.ts';
@@ -29,6 +29,7 @@ export class RunScope implements Engine {
   readonly startedAt: Date;
   /** The project as this run found it. */
   readonly before: Project;
+  readonly spending: RunSpending;
   /** Taken in this run. */
   steps = 0;
   iterations = 0;
@@ -44,6 +45,7 @@ export class RunScope implements Engine {
     this.startedAt = ports.now();
     this.judges = gatingJudges(this);
     this.before = ports.store.project();
+    this.spending = { before: this.before.totals.usage };
     const resumesIsolated = this.before.progress.some(({ isolated }) => isolated);
     this.isolated = !policy.in_place && policy.commit && (policy.isolate || resumesIsolated);
   }
@@ -58,7 +60,7 @@ export class RunScope implements Engine {
   }
 
   spendingLimit(): RunEnd | null {
-    return budgetEnd(this.ports.store.project(), this.policy, this.before.totals.usage, this.ports.now());
+    return budgetEnd(this);
   }
 
   workspace(slot: number | null): Workspace {

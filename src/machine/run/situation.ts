@@ -1,6 +1,8 @@
 /** What the run chart knows, and the questions that it asks of that. */
+import { allowancesOf, attemptsCovered } from '../../state/model/budget.ts';
 import { openQuestions, type Project, type RunEnd } from '../../state/model/project.ts';
 import { awaitedProviders, type Capacity, nextSeats, type Seat } from '../../state/model/schedule.ts';
+import type { Usage } from '../../state/model/usage.ts';
 import { endOfWaiting } from '../outages.ts';
 import type { Policy } from '../policy.ts';
 
@@ -8,6 +10,10 @@ export interface RunInput {
   policy: Policy;
   project: Project;
   now(): number;
+  /** What the project had spent when the run began. */
+  spentBefore: Usage;
+  /** No budget can stop this worker in mid-attempt. */
+  reportsAtEnd(worker: string): boolean;
 }
 
 export interface RunContext extends RunInput, Capacity {
@@ -24,7 +30,16 @@ export function hasPlan({ project, policy }: RunContext): boolean {
 }
 
 export function seatsFor(context: RunContext): Seat[] {
-  return nextSeats(context.project, context.seats, context, context.now());
+  const seats = nextSeats(context.project, context.seats, context, context.now());
+  return isAffordable(context, seats) ? seats : [];
+}
+
+/** Workers that cannot be stopped at a limit start only as far as the budget is likely to cover them. */
+function isAffordable({ project, policy, seats, spentBefore, reportsAtEnd, now }: RunContext, next: Seat[]): boolean {
+  const allowances = allowancesOf(project, policy, spentBefore, new Date(now()));
+  const count = (some: Seat[]): number => some.filter(({ worker }) => reportsAtEnd(worker)).length;
+  if (allowances.length === 0 || count(seats) === 0 || count(next) === 0) return true;
+  return count(seats) + count(next) <= attemptsCovered(project, allowances);
 }
 
 /** Nothing runs, and nothing will start unless a person acts. */

@@ -26,7 +26,7 @@ import { close } from './close.ts';
 import { verifyFinalTree } from './final.ts';
 import { open } from './open.ts';
 import { RunScope } from './scope.ts';
-import type { RunContext } from './situation.ts';
+import type { RunContext, RunInput } from './situation.ts';
 import { prepareWorkspaces } from './workspaces.ts';
 
 export interface Run {
@@ -50,13 +50,6 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
     act: (context: RunContext, signal: AbortSignal) => Promise<Output>,
   ): PromiseActorLogic<Output, RunContext> =>
     fromPromise<Output, RunContext>(({ input, signal }) => scope.inFlight.track(act(input, signal)));
-  const withinBudget = (
-    act: (run: RunScope, signal: AbortSignal) => Promise<Halting>,
-  ): PromiseActorLogic<Halting, RunContext> =>
-    effect(async (_, signal) => {
-      const halt = scope.spendingLimit();
-      return halt ? { halt } : act(scope, signal);
-    });
 
   let entered: Phase | null = null;
   const enter = (phase: Phase): void => {
@@ -74,8 +67,8 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
   const logic = runChart.provide({
     actors: {
       open: effect(() => open(scope)),
-      clarify: withinBudget(clarify),
-      plan: withinBudget(plan),
+      clarify: effect((_, signal) => clarify(scope, signal)),
+      plan: effect((_, signal) => plan(scope, signal)),
       critique: effect(async (_, signal) => (scope.spendingLimit() ? undefined : critiqueNewPlan(scope, signal))),
       beginWork: effect(async (_, signal): Promise<Halting> => {
         skipUnanswered(store);
@@ -95,7 +88,14 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
     },
   });
 
-  const actor = createActor(logic, { input: { policy, project: store.project(), now: () => ports.now().getTime() } });
+  const input: RunInput = {
+    policy,
+    project: store.project(),
+    now: () => ports.now().getTime(),
+    spentBefore: scope.spending.before,
+    reportsAtEnd: (worker) => reportsAtEnd(ports, worker),
+  };
+  const actor = createActor(logic, { input });
   const unsubscribe = store.subscribe((project) => actor.send({ type: 'project.changed', project }));
   actor.subscribe({ next: onChange, error: onChange });
   const ended = toPromise(actor).catch(endForError).finally(unsubscribe);
@@ -119,6 +119,15 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
     takeOver: (pane) => scope.takeovers.get(pane)?.(),
     resize: (slots) => actor.send({ type: 'resize', slots }),
   };
+}
+
+/** One that is not set up fails once it is seated, which is where that is told. */
+function reportsAtEnd({ workers }: Ports, name: string): boolean {
+  try {
+    return !workers.get(name).reportsAsItGoes;
+  } catch {
+    return false;
+  }
 }
 
 /** Ticks when a provider's wait is over, and keeps no timer while there is none. */

@@ -1,13 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { msLeft } from '../../state/model/outage.ts';
-import { charge, type RunEnd } from '../../state/model/project.ts';
+import type { Project, RunEnd } from '../../state/model/project.ts';
 import type { Task } from '../../state/model/task.ts';
+import { NO_USAGE } from '../../state/model/usage.ts';
 import { inform } from '../effects.ts';
 import { endForRefusal } from '../endings.ts';
 import { clearOutages, endOfWaiting, LONGEST_NAP_MS, recordOutage, willPass } from '../outages.ts';
 import type { Engine } from '../policy.ts';
-import type { SupervisorChoice, SupervisorRequest } from '../ports.ts';
-import { usageFor } from '../spending.ts';
+import type { SupervisorChoice, SupervisorReply, SupervisorRequest } from '../ports.ts';
+import { budgetEnd, Meter } from '../spending.ts';
 
 export interface Asking {
   /** Another model than the project's supervisor. */
@@ -51,10 +53,8 @@ export async function ask(
     }
 
     const provider = choice.backend;
-    const reply = await ports.supervisor(choice).ask(request, signal);
-    const usage = await usageFor(engine, provider, reply);
-    const call = { purpose: request.purpose, provider, model: reply.model, usage, refused: 'refusal' in reply };
-    store.save(charge(store.project(), usage, now(), task), { type: 'supervisor.replied', ...call });
+    const reply = await metered(engine, choice, request, task, signal);
+    if ('halt' in reply) return reply;
     if ('text' in reply) {
       clearOutages(store, (outage) => outage === outages[provider] && outage.kind === 'limit');
       return reply;
@@ -69,4 +69,44 @@ export async function ask(
     if (!willPass(refusal) || choices.length === 0) return { halt: endForRefusal(refusal, 'supervisor') };
     inform(store, `${provider} gave no reply, so another stands in. ${refusal.message}`);
   }
+}
+
+/** One request, whose usage is on record however it ends. */
+async function metered(
+  engine: Engine,
+  choice: SupervisorChoice,
+  request: SupervisorRequest,
+  owner: Asking['task'],
+  signal: AbortSignal,
+): Promise<SupervisorReply | { halt: RunEnd }> {
+  const { store, supervisor } = engine.ports;
+  const halt = budgetEnd(engine);
+  if (halt) return { halt };
+  const id = randomUUID();
+  const call = { purpose: request.purpose, provider: choice.backend };
+  const others = ({ requests = [] }: Project): NonNullable<Project['requests']> =>
+    requests.filter((each) => each.id !== id);
+  const meter = await Meter.open(engine, {
+    backend: choice.backend,
+    owner,
+    reportsCost: supervisor(choice).reportsCost,
+    keep: (project, spent) => ({ ...project, requests: [...others(project), { id, ...call, ...spent }] }),
+  });
+  const record = (project: Project, refused: boolean): void =>
+    store.save(
+      { ...project, requests: others(project) },
+      { type: 'supervisor.replied', ...call, ...meter.spent, refused },
+    );
+
+  let reply: SupervisorReply;
+  try {
+    reply = await supervisor(choice).ask({ ...request, onSpend: meter.count }, AbortSignal.any([signal, meter.signal]));
+  } catch (error) {
+    if (meter.spent.usage !== NO_USAGE) record(store.project(), false);
+    const end = meter.signal.aborted && !signal.aborted && budgetEnd(engine);
+    if (end) return { halt: end };
+    throw error;
+  }
+  record(meter.close(reply), 'refusal' in reply);
+  return reply;
 }

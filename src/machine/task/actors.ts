@@ -6,6 +6,7 @@ import { projectChecks, taskChecks } from '../gates/checks.ts';
 import { errand } from '../gates/errand.ts';
 import { judges } from '../gates/judges.ts';
 import { proof } from '../gates/proof.ts';
+import { secrets } from '../gates/secrets.ts';
 import { tamperGuard } from '../gates/tamper-guard.ts';
 import type { RunScope } from '../run/scope.ts';
 import { Assignment } from './assignment.ts';
@@ -68,6 +69,7 @@ export function taskLogic(run: RunScope): typeof taskChart {
       work: stage(work),
       taskChecks: stage(taskChecks),
       projectChecks: gate(projectChecks),
+      secrets: gate(secrets),
       tamperGuard: gate(tamperGuard),
       proof: gate(proof),
       judges: gate(judges),

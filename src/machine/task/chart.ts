@@ -51,6 +51,7 @@ const blueprint = setup({
     work: stage('work'),
     taskChecks: stage('taskChecks'),
     projectChecks: stage('projectChecks'),
+    secrets: stage('secrets'),
     tamperGuard: stage('tamperGuard'),
     proof: stage('proof'),
     judges: stage('judges'),
@@ -95,6 +96,7 @@ const halting = {
 type Stage =
   | 'taskChecks'
   | 'projectChecks'
+  | 'secrets'
   | 'tamperGuard'
   | 'proof'
   | 'judges'
@@ -175,7 +177,8 @@ export const taskChart = blueprint.createMachine({
               ],
             },
             taskChecks: repeatable('taskChecks', 'projectChecks', 'taskChecks'),
-            projectChecks: repeatable('projectChecks', 'tamperGuard', 'taskChecks'),
+            projectChecks: repeatable('projectChecks', 'secrets', 'taskChecks'),
+            secrets: gate('secrets', 'tamperGuard'),
             tamperGuard: gate('tamperGuard', 'proof'),
             proof: gate('proof', 'judges'),
             judges: gate('judges', 'review'),

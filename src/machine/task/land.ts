@@ -8,6 +8,7 @@ import { listSome, trimMiddle } from '../../state/model/text.ts';
 import { deliver } from '../delivery.ts';
 import { applicable, type Findings, mustPass, mustStayGreen } from '../gates/checks.ts';
 import { landOverRed } from '../gates/red-checks.ts';
+import { secrets } from '../gates/secrets.ts';
 import { recordLanding, resolveLanding, trailersOf } from '../landing.ts';
 import { rateLearnings } from '../learning.ts';
 import type { Committed } from '../ports.ts';
@@ -63,6 +64,9 @@ export async function recheck(job: Assignment, evidence: Evidence, signal: Abort
     const reason = `The change passed by itself, but not together with the work that landed meanwhile. ${setback.reason}`;
     return clash(job, { ...setback, reason });
   }
+  // A hook or a check may have written one since the gates.
+  const leak = await secrets(job, evidence);
+  if (leak.kind !== 'pass') return leak;
   // What was seen before the change still stands; what is seen after it is now of the tree that lands.
   const latest = new Map([...own.records, ...project.records].map((record) => [record.after.command, record]));
   const updated = evidence.checks.map((record) => {

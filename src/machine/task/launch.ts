@@ -1,11 +1,11 @@
+import type { AwakeTimer } from '../../state/model/awake-timer.ts';
 import { findProgress, patchProgress } from '../../state/model/project.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { learningsFor } from '../learning.ts';
 import { clearOutages, recordOutage, willPass } from '../outages.ts';
-import type { WorkerJob, WorkerResult } from '../ports.ts';
+import type { OnSpend, WorkerJob, WorkerResult } from '../ports.ts';
 import { workerPrompt } from '../prompts/worker.ts';
 import type { Assignment } from './assignment.ts';
-import type { Countdown } from './countdown.ts';
 
 /** A provider that has not refused a worker by now is serving again, and the others need not wait for it to finish. */
 const PROBE_MS = 30_000;
@@ -14,7 +14,7 @@ const PROBE_MS = 30_000;
 export async function launch(
   job: Assignment,
   { step, attempt }: { step: number; attempt: number },
-  countdown: Countdown,
+  { countdown, onSpend }: { countdown: AwakeTimer; onSpend: OnSpend },
   signal: AbortSignal,
 ): Promise<WorkerResult> {
   const { store, panes, library } = job.ports;
@@ -38,8 +38,8 @@ export async function launch(
   countdown.run();
   let result: WorkerResult;
   try {
-    const request = { ...linkTo(job, countdown), attempt, prompt, takeover: takeover.signal };
-    result = await worker.run(request, workspace.exec, AbortSignal.any([signal, countdown.signal]));
+    const request = { ...linkTo(job, countdown), attempt, prompt, onSpend, takeover: takeover.signal };
+    result = await worker.run(request, workspace.exec, signal);
   } finally {
     countdown.hold();
     clearTimeout(probe);
@@ -61,7 +61,7 @@ function brief(job: Assignment): string {
   return ports.redact(workerPrompt(job.run, { task, worker: seat.worker, projectChecks, learnings, progress }));
 }
 
-function linkTo(job: Assignment, countdown: Countdown): Omit<WorkerJob, 'attempt' | 'prompt'> {
+function linkTo(job: Assignment, countdown: AwakeTimer): Omit<WorkerJob, 'attempt' | 'prompt'> {
   const { task, pane, seat, progress } = job;
   const { files } = job.workspace;
   return {

@@ -1,16 +1,16 @@
+import { AwakeTimer } from '../../state/model/awake-timer.ts';
 import { isBuildOutput, type Outside } from '../../state/model/change.ts';
 import { passed } from '../../state/model/check.ts';
 import type { Happening } from '../../state/model/journal.ts';
 import { msLeft } from '../../state/model/outage.ts';
 import type { Mark, Progress } from '../../state/model/progress.ts';
-import { charge, type Project, patchProgress, patchTask } from '../../state/model/project.ts';
+import { findProgress, type Project, patchProgress, patchTask } from '../../state/model/project.ts';
 import { formatDuration, listSome, trimMiddle } from '../../state/model/text.ts';
-import type { Usage } from '../../state/model/usage.ts';
+import { endForError } from '../endings.ts';
 import { type Hearing, hearWorker } from '../gates/claim.ts';
 import type { CaughtUp, Collected } from '../ports.ts';
-import { usageFor } from '../spending.ts';
+import { Meter, type MeterOptions } from '../spending.ts';
 import type { Assignment } from './assignment.ts';
-import { Countdown } from './countdown.ts';
 import { launch } from './launch.ts';
 import type { Ruling } from './ruling.ts';
 
@@ -29,21 +29,23 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   job.rewrites = 0;
   job.roundsOfEdits = 0;
 
-  const begun = await job.workspace.files.begin(job.ref, job.progress.change);
+  const [begun, meter] = await Promise.all([job.workspace.files.begin(job.ref, job.progress.change), meterFor(job)]);
   const { change: before, mark } = begun;
   signal.throwIfAborted();
   const undoMeddling = store.protect({ settings: job.run.policy.in_place });
   const step = openStep(job, patchProgress(store.project(), job.seat, caughtUp(job, begun)), mark);
   job.step = step.step;
   const time = timeLimit(job);
-  const countdown = new Countdown(time.left_ms);
-  const result = await launch(job, step, countdown, signal).finally(undoMeddling);
-  const usage = await usageFor(job.run, job.seat.worker, result);
+  const overdue = new AbortController();
+  const countdown = new AwakeTimer(time.left_ms, () => overdue.abort());
+  const stop = AbortSignal.any([signal, overdue.signal, meter.signal]);
+  const result = await launch(job, step, { countdown, onSpend: meter.count }, stop).finally(undoMeddling);
+  store.saveSoon(keepSpent(job, meter.close(result), meter.spent));
 
   const collected = await job.workspace.files.collect(job.ref, mark);
   const { change, notes, uncommittable } = collected;
   const log = await panes.log(job.pane);
-  const timeout = countdown.signal.aborted ? time.reason : null;
+  const timeout = overdue.signal.aborted ? time.reason : null;
   const hearing = hearWorker(
     result.ending,
     { idle: change.tree === before.tree, timeout, output: log.text },
@@ -58,9 +60,8 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
 
   store.saveTerminalLog(step.step, log.styled);
   const output = trimMiddle(log.text.trim(), LOGGED_OUTPUT);
-  const { exit_code, model } = result;
   store.save(
-    patchProgress(charged(job, hearing, usage, countdown.spent_ms), job.seat, {
+    patchProgress(counted(job, hearing, countdown.spent_ms), job.seat, {
       ...caughtUp(job, collected),
       attempt: null,
       outside: outsideAfter(job, collected),
@@ -72,16 +73,17 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
       ...step,
       outcome: hearing.outcome,
       output,
-      exit_code,
-      model,
+      exit_code: result.exit_code,
       duration_ms: countdown.spent_ms,
-      usage,
+      ...meter.spent,
     },
     ...[...notes, ...noteOnOutside(collected), ...hearing.warnings].map(
       (text) => ({ type: 'notice', level: 'warning', message: `#${step.task_id} ${text}` }) as const,
     ),
   );
   if (uncommittable) return { kind: 'breach', setback: { reason: uncommittable } };
+  if (hearing.outcome === 'stopped' && meter.signal.aborted && !signal.aborted)
+    return { kind: 'halt', end: job.run.spendingLimit() ?? endForError(meter.signal.reason) };
   if (hearing.outcome === 'stopped' || hearing.outcome === 'refused' || signal.aborted) return hearing.ruling;
   const problem = await job.workspace.files.installDependencies(change, job.pane, signal);
   if (problem === null || hearing.ruling.kind !== 'pass') return hearing.ruling;
@@ -113,6 +115,17 @@ function noteOnOutside({ outside }: Collected): string[] {
     : [];
 }
 
+function meterFor(job: Assignment): Promise<Meter> {
+  const { task_id: id, serial, worker: backend } = job.seat;
+  const keep: MeterOptions['keep'] = (project, spent) => keepSpent(job, project, spent);
+  return Meter.open(job.run, { backend, owner: { id, serial }, reportsCost: job.worker.reportsCost, keep });
+}
+
+function keepSpent({ seat }: Assignment, project: Project, spent: Meter['spent']): Project {
+  const attempt = findProgress(project, seat)?.attempt;
+  return attempt ? patchProgress(project, seat, { attempt: { ...attempt, spent } }) : project;
+}
+
 function openStep(job: Assignment, project: Project, mark: Mark): Step {
   const { id, title } = job.task;
   const step: Step = {
@@ -123,12 +136,12 @@ function openStep(job: Assignment, project: Project, mark: Mark): Step {
     worker: job.worker.name,
   };
   const attempt = { step: step.step, worker: step.worker, started_at: job.ports.now().toISOString(), mark };
-  const counted = {
+  const next = {
     ...patchTask(project, id, (task) => ({ steps: [...task.steps, step.step] })),
     counters: { ...project.counters, step: step.step },
     totals: { ...project.totals, steps: project.totals.steps + 1 },
   };
-  job.ports.store.save(patchProgress(counted, job.seat, { attempt, claim: null }), { type: 'step.started', ...step });
+  job.ports.store.save(patchProgress(next, job.seat, { attempt, claim: null }), { type: 'step.started', ...step });
   return step;
 }
 
@@ -144,11 +157,10 @@ function timeLimit({ task, progress, run, ports }: Assignment): { left_ms: numbe
 }
 
 /** A refusal spends neither an attempt nor a step. */
-function charged(job: Assignment, { outcome }: Hearing, usage: Usage, duration_ms: number): Project {
-  const { store, now } = job.ports;
+function counted(job: Assignment, { outcome }: Hearing, duration_ms: number): Project {
   const { task_id: id, serial } = job.seat;
   const spent = job.isCurrent && outcome !== 'stopped' && outcome !== 'refused';
-  const project = charge(store.project(), usage, now(), { id, serial });
+  const project = job.ports.store.project();
   const totals = { ...project.totals, steps: project.totals.steps - Number(outcome === 'refused') };
   return patchTask({ ...project, totals }, id, (task) =>
     task.serial === serial

@@ -14,9 +14,10 @@ import type { Config } from '../../state/model/config.ts';
 import { digestOf } from '../../state/model/digest.ts';
 import { invalid } from '../../state/model/errors.ts';
 import type { Mark } from '../../state/model/progress.ts';
-import { type Context, projectPaths } from './context.ts';
+import { type Context, projectPath, projectPaths } from './context.ts';
 import { GitDelivery } from './delivery/delivery.ts';
 import { UserCheckout } from './delivery/user-checkout.ts';
+import { addedLines, commitHolds } from './history/additions.ts';
 import { usesConventionalCommits } from './history/conventions.ts';
 import { exportRefs, type RefsExport } from './history/export.ts';
 import { GoingBack, type Reverted, type SavedCheckpoint } from './history/going-back.ts';
@@ -209,6 +210,16 @@ export class GitRepository implements Repository {
 
   editTree(tree: string, edits: readonly TreeEdit[]): Promise<string> {
     return reading.editTree(this.context, tree, edits);
+  }
+
+  async additions({ base, tree }: Change): Promise<Map<string, string>> {
+    const { git, prefix } = this.context;
+    const added = base === tree ? [] : await addedLines(git, base, tree);
+    return new Map([...added].map(([path, text]) => [projectPath(prefix, path), text]));
+  }
+
+  isCommitted(text: string): Promise<boolean> {
+    return commitHolds(this.context.git, 'HEAD', text);
   }
 
   listTree(tree: string): Promise<string[]> {

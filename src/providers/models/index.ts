@@ -1,6 +1,6 @@
 import type { Supervisor } from '../../machine/ports.ts';
 import { backendOf, modelOf } from '../../state/model/config.ts';
-import { isCli } from '../clis/index.ts';
+import { CLIS, isCli } from '../clis/index.ts';
 import { askApi } from './api.ts';
 import { askCli } from './cli.ts';
 import { askCommand } from './command.ts';
@@ -13,16 +13,19 @@ export { listApiModels } from './list.ts';
 export function createSupervisor(options: SupervisorOptions): Supervisor {
   const { config } = options;
   const name = backendOf(config, 'supervisor');
-  if (name === 'command') return { label: name, ask: (request, signal) => askCommand(options, request, signal) };
+  if (name === 'command')
+    return { label: name, reportsCost: false, ask: (request, signal) => askCommand(options, request, signal) };
   if (isCli(name)) {
     const model = modelOf(config, 'supervisor', name);
     return {
       label: model ? `${name} (${model})` : name,
+      reportsCost: CLIS[name].reportsCost,
       ask: (request, signal) => askCli(name, options, request, signal),
     };
   }
   return {
     label: `${name} (${apiModel(config, 'supervisor', name)})`,
+    reportsCost: false,
     ask: (request, signal) => askApi(name, options, request, signal),
   };
 }

@@ -1,11 +1,7 @@
 import { REDACTED, type Redactor } from '../../state/model/redact.ts';
+import { TOKEN_SHAPES } from '../../state/model/secrets.ts';
 
-/** How each of the Redactor's token shapes begins. */
-const TOKEN_STARTS = [
-  ...['sk-', 'github_pat_', 'AKIA', 'AIza', 'npm_'],
-  ...[...'pousr'].map((kind) => `gh${kind}_`),
-  ...[...'abprs'].map((kind) => `xox${kind}-`),
-];
+const TOKEN_STARTS = TOKEN_SHAPES.flatMap(({ starts }) => starts);
 const TOKEN = `(?:${TOKEN_STARTS.join('|')})[\\w-]*`;
 const HALF_STARTS = new Set(TOKEN_STARTS.flatMap((start) => [...start].map((_, last) => start.slice(0, last + 1))));
 /** A control sequence ends in a letter, which hides the edge of the word that follows it. */

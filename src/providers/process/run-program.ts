@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { execa } from 'execa';
-import { LONGEST_TIMER_MS } from '../../state/model/limits.ts';
+import { AwakeTimer } from '../../state/model/awake-timer.ts';
 import type { Redactor } from '../../state/model/redact.ts';
 import { formatDuration } from '../../state/model/text.ts';
 import type { Terminals } from '../terminal/types.ts';
@@ -134,12 +134,12 @@ function readPipe(pipe: Readable, into: RedactingStream): Promise<void> {
 function within<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T | null> {
   return new Promise((resolve) => {
     const settle = (value: T | null): void => {
-      clearTimeout(timer);
+      timer.hold();
       signal?.removeEventListener('abort', giveUp);
       resolve(value);
     };
     const giveUp = (): void => settle(null);
-    const timer = setTimeout(giveUp, signal?.aborted ? 0 : Math.min(ms, LONGEST_TIMER_MS));
+    const timer = new AwakeTimer(signal?.aborted ? 0 : ms, giveUp).run();
     signal?.addEventListener('abort', giveUp);
     void work.then(settle);
   });

@@ -46,6 +46,7 @@ function commandWorker(argv: Argv, options: WorkersOptions): Worker {
     permissions: 'whatever the program does',
     canTakeOver: false,
     reportsCost: false,
+    reportsAsItGoes: false,
     billing: async () => ({ route: 'unknown', text: 'whichever account the program uses' }),
     run: inFolder('command', options, (attempt) => runCommand(argv, attempt)),
   };
@@ -62,6 +63,7 @@ function cliWorker(name: CliName, located: { argv: Argv; env?: Env }, options: W
     permissions: cli.permissions[permissions],
     canTakeOver: !interactive,
     reportsCost: cli.reportsCost,
+    reportsAsItGoes: false,
     billing: (env) => cliBilling(name, { config: options.config, root: options.root, env }),
     run: inFolder(name, options, (attempt) => runCli(agent, attempt)),
   };

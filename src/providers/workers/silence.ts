@@ -1,4 +1,5 @@
 import type { WorkerEnding } from '../../machine/ports.ts';
+import { AwakeTimer } from '../../state/model/awake-timer.ts';
 import type { Config } from '../../state/model/config.ts';
 import { LONGEST_TIMER_MS } from '../../state/model/limits.ts';
 import { formatDuration, parseDuration } from '../../state/model/text.ts';
@@ -10,9 +11,11 @@ export function idleLimit(config: Config): number {
 /** Tells when a worker has given no sign of life for `worker.idle_timeout`. */
 export class Silence {
   private readonly expiry = new AbortController();
-  private timer: NodeJS.Timeout | null = null;
+  private readonly timer: AwakeTimer;
 
-  constructor(private readonly limit_ms: number) {}
+  constructor(private readonly limit_ms: number) {
+    this.timer = new AwakeTimer(limit_ms, () => this.expiry.abort());
+  }
 
   get signal(): AbortSignal {
     return this.expiry.signal;
@@ -21,15 +24,15 @@ export class Silence {
   /** Time counts only while listening, and from zero each time. */
   listen(on: boolean): void {
     if (on) {
-      this.timer ??= setTimeout(() => this.expiry.abort(), this.limit_ms);
-    } else if (this.timer) {
-      clearTimeout(this.timer);
-      this.timer = null;
+      this.timer.run();
+    } else {
+      this.timer.hold();
+      this.timer.reset();
     }
   }
 
   heard(): void {
-    this.timer?.refresh();
+    this.timer.reset();
   }
 
   ending(who: string): WorkerEnding {

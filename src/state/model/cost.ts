@@ -10,17 +10,23 @@ export interface CostReport {
   by_day: ({ day: string } & Usage)[];
 }
 
-/** Every call in the journal, of workers and of the supervisor alike. */
+/** Every call in the journal, of workers and of the supervisor alike, and those that are still under way. */
 export function costReport(project: Project, entries: readonly JournalEntry[]): CostReport {
-  const calls = entries.flatMap((entry) => {
+  const ended = entries.flatMap((entry) => {
     if (entry.type !== 'step.ended' && entry.type !== 'supervisor.replied') return [];
-    const provider = entry.type === 'step.ended' ? entry.worker : entry.provider;
-    return {
-      usage: entry.usage,
-      model: entry.model ? `${provider} ${entry.model}` : provider,
-      day: dayOf(new Date(entry.time)),
-    };
+    return { ...entry, provider: entry.type === 'step.ended' ? entry.worker : entry.provider };
   });
+  const underWay = [
+    ...project.progress.flatMap(({ attempt }) =>
+      attempt?.spent ? { ...attempt.spent, provider: attempt.worker } : [],
+    ),
+    ...(project.requests ?? []),
+  ].map((call) => ({ ...call, time: project.updated_at }));
+  const calls = [...ended, ...underWay].map(({ usage, provider, model, time }) => ({
+    usage,
+    model: model ? `${provider} ${model}` : provider,
+    day: dayOf(new Date(time)),
+  }));
   const sumsBy = (key: 'model' | 'day'): [string, Usage][] => {
     const sums = new Map<string, Usage>();
     for (const call of calls) sums.set(call[key], addUsage(sums.get(call[key]) ?? NO_USAGE, call.usage));

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { type Change, changeSchema, outsideSchema } from './change.ts';
 import { projectCheckSchema, verdictSchema } from './check.ts';
 import { caseScoreSchema } from './score.ts';
+import { usageSchema } from './usage.ts';
 
 /** One line of work on a task. An ordinary task has lane 0; in a race each worker has its own, from 1. */
 export interface Lane {
@@ -52,6 +53,8 @@ export const progressSchema = z.object({
       ended_at: z.string().optional(),
       /** Its worker waits for the user. It is saved for those who read the project without its host. */
       needs_you: z.boolean().optional(),
+      /** What it has used so far. The project has been charged for that. */
+      spent: z.object({ usage: usageSchema, model: z.string().optional() }).optional(),
       mark: markSchema,
     })
     .nullable(),
@@ -72,6 +75,8 @@ export const progressSchema = z.object({
   outside: outsideSchema.optional(),
   /** It has been sent back once for tests that look at nothing. */
   told_of_mutants: z.boolean().optional(),
+  /** The secrets that it has been sent back for. If one is still there, the user is asked. */
+  told_of_secrets: z.array(z.string()).optional(),
   /** Attempts that failed a gate, and landings that met a conflict or a red merge. */
   failures: z.number(),
   clashes: z.number(),

@@ -44,6 +44,14 @@ const landingSchema = z.object({
 });
 export type Landing = z.infer<typeof landingSchema>;
 
+const requestSchema = z.object({
+  id: z.string(),
+  purpose: z.string(),
+  provider: z.string(),
+  model: z.string().optional(),
+  usage: usageSchema,
+});
+
 export const projectSchema = z.object({
   format: z.literal(PROJECT_FORMAT),
   /** Counts saves, to tell which of two copies is newer. */
@@ -104,6 +112,8 @@ export const projectSchema = z.object({
   outages: z.record(z.string(), outageSchema),
   /** The digests of the tools that the user has approved. */
   approved_tools: z.array(z.string()),
+  /** Requests to a supervisor that are under way, with what each has used so far. The project has been charged for that. */
+  requests: z.array(requestSchema).optional(),
   /** What was spent on the last day that anything was. */
   daily: z.object({ day: z.string(), usage: usageSchema }),
   /** The last number given out of each kind. Within a plan, an id is never given to a second task. */
@@ -224,6 +234,12 @@ export function dropProgress(project: Project, lane: Lane): Project {
 
 export function openQuestions(project: Project): Question[] {
   return project.questions.filter((question) => question.status === 'open');
+}
+
+/** The ids of the secrets that the user has let a task commit. */
+export function allowedLeaks({ questions }: Project): Set<string> {
+  const approved = questions.filter(({ topic, status }) => topic === 'secret' && status === 'approved');
+  return new Set(approved.flatMap(({ subject }) => subject?.split(' ') ?? []));
 }
 
 export function addQuestion(project: Project, draft: QuestionDraft): Project {

@@ -7,9 +7,9 @@ export const questionSchema = z.object({
    * Questions: `clarify` is about the goal, `worker` comes from a worker, and `supervisor` from the supervisor at work.
    * Approvals: `tamper` is about protected files, `review` about a finished diff, `adopt` about the user's own
    * edits to lines that an unfinished task wrote, `judge` about work that a judge could not grade, `red` about
-   * landing over a check that stays red, and `tool` about a program that the supervisor may call.
+   * landing over a check that stays red, `secret` about committing one, and `tool` about a program that the supervisor may call.
    */
-  topic: z.enum(['clarify', 'worker', 'supervisor', 'tamper', 'review', 'adopt', 'judge', 'red', 'tool']),
+  topic: z.enum(['clarify', 'worker', 'supervisor', 'tamper', 'review', 'adopt', 'judge', 'red', 'secret', 'tool']),
   task_id: z.number().nullable(),
   lane: z.number(),
   text: z.string(),

@@ -21,12 +21,24 @@ export function usageOf(input: number, output: number, cost: number | null): Usa
 }
 
 export function addUsage(a: Usage, b: Usage): Usage {
+  const sum = (key: Exclude<keyof Usage, 'subscription'>): number => Math.max(0, a[key] + b[key]);
   return {
-    input_tokens: a.input_tokens + b.input_tokens,
-    output_tokens: a.output_tokens + b.output_tokens,
-    cost_usd: Math.round((a.cost_usd + b.cost_usd) * 1e8) / 1e8,
-    unpriced: a.unpriced + b.unpriced,
+    input_tokens: sum('input_tokens'),
+    output_tokens: sum('output_tokens'),
+    cost_usd: Math.round(sum('cost_usd') * 1e8) / 1e8,
+    unpriced: sum('unpriced'),
     ...((a.subscription || b.subscription) && { subscription: true }),
+  };
+}
+
+/** What has to be added to a running total. It is negative where the provider's own figure is below an estimate. */
+export function usageSince(before: Usage, now: Usage): Usage {
+  return {
+    ...now,
+    input_tokens: now.input_tokens - before.input_tokens,
+    output_tokens: now.output_tokens - before.output_tokens,
+    cost_usd: now.cost_usd - before.cost_usd,
+    unpriced: now.unpriced - before.unpriced,
   };
 }
 
@@ -49,15 +61,27 @@ export function describeCost(usage: Usage): string {
 }
 
 const perMillion = z.number('expected US dollars per million tokens').nonnegative();
-export const priceSchema = z.object({ input: perMillion, output: perMillion, cached: perMillion.optional() });
+export const priceSchema = z.object({
+  input: perMillion,
+  output: perMillion,
+  cached: perMillion.optional(),
+  cache_write: perMillion.optional(),
+});
 export type Price = z.infer<typeof priceSchema>;
 
-/** Prices one call that came without a price. `cached` is the part of its input that was read from a cache. */
-export function priced(usage: Usage, price: Price | undefined, cached = 0): Usage {
-  // With no tokens reported, only a price of nothing tells what it cost.
-  if (!price || usage.unpriced === 0 || (tokensOf(usage) === 0 && price.input + price.output > 0)) return usage;
-  const input = (usage.input_tokens - cached) * price.input + cached * (price.cached ?? price.input);
-  return { ...usage, cost_usd: (input + usage.output_tokens * price.output) / 1e6, unpriced: 0 };
+/** `input` includes what was read from a cache, and what was written to it. */
+export type Tokens = Record<keyof Price, number>;
+
+/** Providers that count cache writes apart charge a quarter more for them. */
+const CACHE_WRITE_MARKUP = 1.25;
+
+export function costOf({ input, output, cached, cache_write }: Tokens, price: Price): number {
+  const perMillionTokens =
+    (input - cached - cache_write) * price.input +
+    cached * (price.cached ?? price.input) +
+    cache_write * (price.cache_write ?? price.input * CACHE_WRITE_MARKUP) +
+    output * price.output;
+  return perMillionTokens / 1e6;
 }
 
 /** The local calendar day, such as `2027-01-05`. */

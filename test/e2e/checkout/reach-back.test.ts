@@ -146,7 +146,7 @@ describe('a worker', () => {
 describe('the set-up, checks and hooks', () => {
   test.for([
     ['the set-up', { worktree: { setup: `${MEDDLE}; true` } }],
-    ['a check', { verify: { commands: [`${MEDDLE}; true`] } }],
+    ['a check', { verify: { commands: [`set +e; ${MEDDLE}; true`] } }],
     ['a pre-commit hook', {}, 'pre-commit'],
     ['a post-commit hook', {}, 'post-commit'],
   ])('what %s does with git stays in the workspace', ([, config, name]) => {

@@ -116,11 +116,13 @@ describe('a check that cannot run', () => {
     expect(project.attempts()).toEqual(['1.1']);
   });
 
-  test("a project check that is merely red, or a task's check of a program yet to be written, stops nothing", () => {
+  test("a project check that is merely red, or a task's check of a program yet to be written, is no want", () => {
     const project = planned([task(1, { checks: ['./tide'] })], {
       config: { verify: { commands: ['echo "FAIL: user not found"; exit 1'] } },
       worker: `printf '#!/bin/sh\\n' > tide; chmod +x tide`,
     });
+    expect(project.exits(4, 'run').stdout).toContain('is red before and after');
+    project.ok('approve', 'q1');
     project.ok('run');
     expect(changed(project)).toBe('tide');
   });

@@ -7,20 +7,35 @@ import { agents } from '../../support/agents.ts';
 import { call } from '../../support/apis.ts';
 import { startMock } from '../../support/mock-model.ts';
 
-const ports = (settings, objection = () => null) =>
-  agentPorts({ config: configSchema.parse(settings), apiKey: () => 'made-up' }, {}, objection);
+const priceOf = async (settings, backend, model, input = 0) =>
+  (await agentPorts({ config: configSchema.parse(settings), apiKey: () => 'made-up' }, {}).prices(backend))(
+    model,
+    input,
+  );
 
-test("an API is priced by its default model's entry, on the sides that it serves", () => {
-  const prices = { [apiModel(configSchema.parse({}), 'worker', 'openai')]: { input: 1, output: 2 } };
-  expect(ports({ provider: 'openai', prices }).isPriced('openai')).toBe(true);
-  expect(ports({ provider: 'openai', prices, supervisor: { model: 'other' } }).isPriced('openai')).toBe(false);
-  expect(ports({ provider: 'openai' }).isPriced('openai')).toBe(false);
+test.each(['anthropic', 'openai'])('the default model of %s has a price', async (backend) => {
+  const price = await priceOf({}, backend, apiModel(configSchema.parse({}), 'worker', backend));
+  expect(price.output).toBeGreaterThan(price.input);
 });
 
-test('a backend with unconfirmed settings neither works nor supervises', async () => {
-  const held = ports({ provider: 'openai' }, () => 'Confirm it');
-  expect(() => held.workers.get(null)).toThrow('Confirm it');
-  expect(await held.supervisor({ backend: 'openai' }).ask({})).toMatchObject({ refusal: { message: 'Confirm it' } });
+test.each([
+  ['anthropic', 'claude-sonnet-4-5', 0, { input: 3, output: 15, cached: 0.3, cache_write: 3.75 }],
+  ['anthropic', 'claude-sonnet-4-5-20250929', 300_000, { input: 6, output: 22.5 }],
+  ['claudecode', 'us.anthropic.claude-sonnet-4-5-20250929-v1:0', 0, { input: 3.3 }],
+  ['opencode', 'anthropic/claude-sonnet-4-5', 0, { input: 3 }],
+  ['codex', 'gpt-5-codex', 0, { input: 1.25, cached: 0.125 }],
+  ['gemini', 'gemini-2.5-pro', 0, { input: 1.25, output: 10 }],
+])('%s has a list price for %s, with %i tokens of input', async (backend, model, input, price) => {
+  expect(await priceOf({}, backend, model, input)).toMatchObject(price);
+});
+
+test("the config's price wins over the list's, and a model that neither knows has none", async () => {
+  const [byModel, byBackend] = [1, 2].map((input) => ({ input, output: 9 }));
+  const prices = { 'claude-sonnet-4-5': byModel, anthropic: byBackend };
+  expect(await priceOf({ prices }, 'anthropic', 'claude-sonnet-4-5')).toEqual(byModel);
+  expect(await priceOf({ prices }, 'anthropic', 'claude-haiku-4-5')).toEqual(byBackend);
+  expect(await priceOf({}, 'openai', 'constructor')).toBeUndefined();
+  expect(await priceOf({}, 'ollama', 'deepseek-chat')).toBeUndefined();
 });
 
 test('the API agent cannot write during an evaluation', async () => {

@@ -1,17 +1,13 @@
 import { readdirSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { apiKeys, forgetKey, redactorFor, storeKey } from '../../../src/host/setup/keys.ts';
-import { setSetting } from '../../../src/host/setup/settings.ts';
-import { confirm, objections, unconfirmed } from '../../../src/host/setup/trust.ts';
 import { Keychain } from '../../../src/providers/keychain/index.ts';
 import { configSchema } from '../../../src/state/model/config.ts';
-import { loadConfig } from '../../../src/state/store/config.ts';
 import { setEnv } from '../../support/agents.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { KEYCHAIN, place } from './support.ts';
 
 const KEY = 'made-up-key-1';
-const FILE = '.cloop/config.yaml';
 const vault = (home: string) => readdirSync(home).filter((name) => name.startsWith('vault-'));
 
 test.each(['linux', 'darwin'])('the keychain of %s gets a key in no argument', (platform) => {
@@ -46,39 +42,4 @@ test('with a locked keychain it goes to a private file, which is never written o
   expect(() => storeKey(layout.home, 'openai', 'two words')).toThrow('no API key');
   writeFiles(home, { '.cloop/credentials.json': '{' });
   expect(() => storeKey(layout.home, 'anthropic', KEY)).toThrow('damaged');
-});
-
-const objection = async (layout, backend) => (await objections(layout, loadConfig(layout).config))(backend);
-
-test.each([
-  ['openai: { base_url: "http://127.0.0.1:1" }', 'openai', true],
-  ['OpenAI: { Api-Key-Env: OTHER }', 'openai', true],
-  ['codex: { binary: ./codex }', 'codex', true],
-  ['codex: { args: [-c, x] }', 'codex', true],
-  ['sandbox: false', 'codex', true],
-  ['sandbox_writable: ["~"]', 'openai', true],
-  ['sandbox: false', 'command', false],
-  ['codex: { binary: codex }', 'codex', false],
-  ['codex: { binary: ./codex }', 'openai', false],
-  ['anthropic: { base_url: "http://127.0.0.1:1" }', 'anthropic', false],
-])('a tracked "%s" holds up %s: %s', async (text, backend, held) => {
-  const { layout } = place({ [FILE]: text }, { committed: true, home: { '.cloop/config.yaml': 'sandbox: true' } });
-  storeKey(layout.home, 'openai', KEY);
-  expect(await objection(layout, backend)).toEqual(held ? expect.stringContaining('cloop trust') : null);
-});
-
-test('what is untracked, comes with its own key, was set through cloop or was confirmed needs no asking', async () => {
-  const files = { [FILE]: 'codex: { binary: ./a, args: [b] }' };
-  expect(await objection(place(files).layout, 'codex')).toBeNull();
-
-  const { layout, root } = place(files, { committed: true });
-  setEnv({ CODEX_API_KEY: 'made-up' });
-  expect(await objection(layout, 'codex')).toBeNull();
-  setEnv({ CODEX_API_KEY: undefined });
-  await setSetting(layout, 'project', 'codex.binary', ['./mine']);
-  expect(await unconfirmed(layout)).toMatchObject([{ key: 'codex.args' }]);
-  confirm(layout, await unconfirmed(layout));
-  expect(await objection(layout, 'codex')).toBeNull();
-  writeFiles(root, { [FILE]: 'codex: { binary: ./pulled, args: [b] }' });
-  expect(await unconfirmed(layout)).toMatchObject([{ key: 'codex.binary', value: './pulled' }]);
 });

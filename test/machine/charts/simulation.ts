@@ -53,7 +53,9 @@ export function simulate(initial, options = {}, onStart = (_effect) => {}) {
     },
   });
   const policy = policyOf(runOptionsSchema.parse(options), configSchema.parse({}));
-  const actor = createActor(logic, { input: { policy, project, now: () => 0 } }).start();
+  const actor = createActor(logic, {
+    input: { policy, project, now: () => 0, spentBefore: project.totals.usage, reportsAtEnd: () => true },
+  }).start();
   function save(next) {
     project = next;
     if (actor.getSnapshot().status === 'active') actor.send({ type: 'project.changed', project });

@@ -13,7 +13,7 @@ const OUTPUTS = {
 };
 const LANDING = ['merge', 'recheck', 'commit'];
 const GATES = {
-  build: ['claim', 'taskChecks', 'projectChecks', 'tamperGuard', 'proof', 'judges', 'review', ...LANDING],
+  build: ['claim', 'taskChecks', 'projectChecks', 'secrets', 'tamperGuard', 'proof', 'judges', 'review', ...LANDING],
   errand: ['claim', 'errand', ...LANDING],
 };
 

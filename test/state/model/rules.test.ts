@@ -10,7 +10,7 @@ import { outageAfter } from '../../../src/state/model/outage.ts';
 import { Redactor } from '../../../src/state/model/redact.ts';
 import { filesOverlap, nextSeats } from '../../../src/state/model/schedule.ts';
 import { readCriteria } from '../../../src/state/model/spec.ts';
-import { describeCost, priced, usageOf } from '../../../src/state/model/usage.ts';
+import { costOf, describeCost, usageOf } from '../../../src/state/model/usage.ts';
 import { projectOf } from '../../support/model.ts';
 
 describe('the graph', () => {
@@ -134,11 +134,15 @@ test('undoing the removal of a task that only evaluates does not let it build', 
   expect(restorePlan(project, snapshot, '').project.plan.tasks.map(({ kind }) => kind)).toEqual(['evaluate', 'build']);
 });
 
+test('reading and writing a cache each have their own rate', () => {
+  const tokens = { input: 4e6, cached: 1e6, cache_write: 2e6, output: 1e5 };
+  expect(costOf(tokens, { input: 3, output: 15, cached: 0.3, cache_write: 6 })).toBeCloseTo(3 + 0.3 + 12 + 1.5);
+  expect(costOf(tokens, { input: 4, output: 0 })).toBeCloseTo(4 + 4 + 10);
+});
+
 test('an unknown cost is never shown as zero', () => {
   const unknown = usageOf(2_000_000, 100_000, null);
   expect(describeCost(unknown)).toBe('cost unknown');
-  expect(describeCost(priced(usageOf(0, 0, null), { input: 3, output: 15 }))).toBe('cost unknown');
-  expect(describeCost(priced(unknown, { input: 3, output: 15, cached: 0.3 }, 1_000_000))).toBe('$4.80');
   expect(describeCost({ ...usageOf(1, 1, 0.42), subscription: true })).toBe('~$0.42 API-equivalent');
 });
 

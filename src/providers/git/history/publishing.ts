@@ -1,13 +1,16 @@
 /** What a pull request needs of git: remotes, ranges of commits, and a push that never forces. */
 import { execa } from 'execa';
 import { failed } from '../../../state/model/errors.ts';
+import { projectPath } from '../context.ts';
 import { Git, withoutGitVariables } from '../plumbing/git.ts';
 import { findRepository } from '../plumbing/location.ts';
 import { branchName, branchRef } from '../plumbing/refs.ts';
+import { addedLines, commitHolds } from './additions.ts';
 
 export interface Commit {
   id: string;
   subject: string;
+  message: string;
   /** `cloop`: a task, a revert or a restored checkpoint. */
   by: 'cloop' | 'user' | 'merge';
   task_id: number | null;
@@ -99,8 +102,19 @@ export class Publishing {
       const ours = /^Cloop-(Landing|Reverts|Checkpoint): /m.test(record);
       const task = [...record.matchAll(/^Cloop-Task: (\d+)$/gm)].at(-1)?.[1];
       const by = ours ? 'cloop' : parents.includes(' ') ? 'merge' : 'user';
-      return { id, subject, by, task_id: task ? Number(task) : null, authored_ms: Number(time) * 1000 };
+      const message = record.split('\n').slice(3).join('\n');
+      return { id, subject, message, by, task_id: task ? Number(task) : null, authored_ms: Number(time) * 1000 };
     });
+  }
+
+  /** By paths from the project's folder. A merge adds nothing. */
+  async additions(commit: string): Promise<Map<string, string>> {
+    const added = await addedLines(this.git, '--root', commit);
+    return new Map([...added].map(([path, text]) => [projectPath(this.prefix, path), text]));
+  }
+
+  holds(commit: string, text: string): Promise<boolean> {
+    return commitHolds(this.git, commit, text);
   }
 
   /** One file's patch. Null if either side is gone. */

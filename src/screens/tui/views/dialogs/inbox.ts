@@ -16,6 +16,7 @@ const ANSWER_ROWS = 4;
 const VERDICT_WORDS: Partial<Record<Question['topic'], [yes: string, no: string]>> = {
   tool: ['Let the supervisor run it', 'Refuse it'],
   red: ['Land over it, for this goal', 'Have the worker mend it'],
+  secret: ['It is made up: commit it', 'Have the worker take it out'],
   judge: ['Land it unjudged', 'Reject, with a comment'],
 };
 

@@ -1,0 +1,58 @@
+import { type Evidence, withNotes } from '../../state/model/evidence.ts';
+import { allowedLeaks } from '../../state/model/project.ts';
+import { REDACTED } from '../../state/model/redact.ts';
+import { describeLeak, type Leak, leakId, REMOVE_SECRETS, secretsInText } from '../../state/model/secrets.ts';
+import { listSome, trimMiddle } from '../../state/model/text.ts';
+import type { Assignment } from '../task/assignment.ts';
+import { PASS, type Ruling } from '../task/ruling.ts';
+import { approvalOf } from './approval.ts';
+
+const LONGEST_DIFF = 50_000;
+const KEY_LINE = /[A-Za-z0-9+/]{40,}={0,2}/g;
+
+/** A change that adds a secret goes back to its worker. If it comes back with it, or cannot go back, the user is asked. */
+export async function secrets(job: Assignment, evidence: Evidence): Promise<Ruling> {
+  const all = await leaksIn(job);
+  if (all.length === 0) return PASS;
+  const allowed = allowedLeaks(job.ports.store.project());
+  const leaks = all.filter((leak) => !allowed.has(leakId(leak)));
+  if (leaks.length === 0)
+    return { kind: 'pass', evidence: withNotes(evidence, `The developer let it hold ${listed(all)}.`) };
+
+  const ids = leaks.map(leakId);
+  const subject = ids.join(' ');
+  const fault = `The change adds a secret: ${listed(leaks)}.`;
+  const { failures, told_of_secrets = [] } = job.progress;
+  if (approvalOf(job, 'secret', subject)?.status === 'rejected')
+    return { kind: 'setback', setback: { reason: `${fault} The developer has refused that. ${REMOVE_SECRETS}` } };
+  if (failures < job.run.policy.retries && ids.some((id) => !told_of_secrets.includes(id))) {
+    job.update({ told_of_secrets: [...told_of_secrets, ...ids] });
+    const otherwise = 'If it is a made-up value that a test needs, leave it, and the developer will be asked.';
+    return { kind: 'setback', setback: { reason: `${fault} ${REMOVE_SECRETS} ${otherwise}` } };
+  }
+  const text = `Task ${job.task.id} would commit a secret: ${listed(leaks)}. Approve only if it is made up, as for a test.`;
+  return { kind: 'ask', question: { topic: 'secret', text, subject, diff: await maskedDiff(job, leaks) } };
+}
+
+/** What is in the user's last commit already is not this change's to answer for. */
+async function leaksIn({ ports, progress }: Assignment): Promise<Leak[]> {
+  const [known, additions] = await Promise.all([ports.secrets(), ports.repository.additions(progress.change)]);
+  const leaks: Leak[] = [];
+  for (const [path, text] of additions)
+    for (const secret of secretsInText(text, known))
+      if (!(await ports.repository.isCommitted(secret.value))) leaks.push({ ...secret, path });
+  return leaks;
+}
+
+async function maskedDiff({ ports, progress }: Assignment, leaks: readonly Leak[]): Promise<string> {
+  const diff = await ports.repository.diff(progress.change, [...new Set(leaks.map(({ path }) => path))]);
+  const masked = leaks.reduce((rest, { value }) => rest.replaceAll(value, REDACTED), diff);
+  return trimMiddle(
+    ports.redact(masked.includes('PRIVATE KEY') ? masked.replace(KEY_LINE, REDACTED) : masked),
+    LONGEST_DIFF,
+  );
+}
+
+function listed(leaks: readonly Leak[]): string {
+  return listSome([...new Set(leaks.map(describeLeak))], 10);
+}

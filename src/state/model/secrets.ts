@@ -1,0 +1,113 @@
+/** What is a secret, and finding one in a text. */
+import { digestOf } from './digest.ts';
+
+export interface Secret {
+  /** Such as `PAY_KEY from .env`. It gives nothing away. */
+  name: string;
+  value: string;
+}
+
+/** A secret that a change adds to a file. */
+export interface Leak extends Secret {
+  path: string;
+}
+
+export const REMOVE_SECRETS = 'Take that out, and have the code read it from the environment.';
+
+/** A shorter value is more likely a port or a flag than a secret, and hiding it would mangle ordinary text. */
+const SHORTEST_SECRET = 8;
+const PLAIN_WORDS = new Set(['production', 'development', 'localhost', '127.0.0.1', 'disabled', 'postgres']);
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
+
+/** Each is one word, made of `\w` and dashes, and begins with one of its `starts`. */
+export const TOKEN_SHAPES = [
+  { name: 'an API key', starts: ['sk-ant-', 'sk-proj-', 'sk-svcacct-', 'sk-admin-', 'sk-or-'], rest: /[\w-]{20,}/ },
+  { name: 'an API key', starts: ['sk-', 'xai-', 'gsk_', 'hf_'], rest: /[A-Za-z0-9]{32,}/ },
+  { name: 'a GitHub token', starts: [...'pousr'].map((kind) => `gh${kind}_`), rest: /[A-Za-z0-9]{30,}/ },
+  { name: 'a GitHub token', starts: ['github_pat_'], rest: /\w{30,}/ },
+  { name: 'a GitLab token', starts: ['glpat-'], rest: /[\w-]{20,}/ },
+  { name: 'a Slack token', starts: [...'abprs'].map((kind) => `xox${kind}-`), rest: /[\w-]{20,}/ },
+  { name: 'an AWS key', starts: ['AKIA', 'ASIA'], rest: /[A-Z0-9]{16}\b/ },
+  { name: 'a Google key', starts: ['AIza'], rest: /[\w-]{35}/ },
+  { name: 'a Google secret', starts: ['GOCSPX-'], rest: /[\w-]{28}/ },
+  { name: 'a Stripe key', starts: ['sk_live_', 'rk_live_'], rest: /[A-Za-z0-9]{20,}/ },
+  { name: 'an npm token', starts: ['npm_'], rest: /[A-Za-z0-9]{36}/ },
+  { name: 'a PyPI token', starts: ['pypi-AgE'], rest: /[\w-]{50,}/ },
+].map(({ name, starts, rest }) => ({ name, starts, pattern: `\\b(?:${starts.join('|')})${rest.source}` }));
+
+const SHAPES = [
+  ...TOKEN_SHAPES,
+  {
+    name: 'a private key',
+    pattern: String.raw`(?<=PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,]|\\[nr]){1,40})[A-Za-z0-9/][A-Za-z0-9+/]{39,}`,
+  },
+  { name: 'a Slack webhook', pattern: String.raw`hooks\.slack\.com/services/T\w+/B\w+/\w{20,}` },
+].map(({ name, pattern }) => ({ name, pattern: new RegExp(pattern, 'g') }));
+
+const PLACEHOLDER = /example|placeholder|change_?-?me|your[_-]|dummy|x{6}|^(secret|password|undefined)$/i;
+
+/** The forms in which a value is looked for. Line by line too, because a diff or a terminal puts something between them. */
+export function piecesOf(value: string): string[] {
+  return [value, ...value.split('\n').map((line) => line.trim())].filter(
+    (piece) => piece.length >= SHORTEST_SECRET && !PLAIN_WORDS.has(piece),
+  );
+}
+
+/** The variables whose names say that they are secret. */
+export function secretVariables(env: Record<string, string | undefined>): Secret[] {
+  return Object.entries(env).flatMap(([name, value]) =>
+    value && SECRET_NAME.test(name) ? { name: `${name} from the environment`, value } : [],
+  );
+}
+
+/** A `.env` file also holds ports, hosts and modes, which code may well repeat. */
+export function secretsOfDotenv(variables: Record<string, string>, file: string): Secret[] {
+  return Object.entries(variables).flatMap(([key, value]) => {
+    const password = /^[a-z][\w+.-]*:\/\/[^\s/:@]*:([^\s/@]+)@/i.exec(value)?.[1];
+    const isNamed =
+      /(^|_)(KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|PWD|CREDENTIALS?|DSN|SALT|WEBHOOK)(_|$)/i.test(key) ||
+      SECRET_NAME.test(key);
+    const namesAPlace =
+      /_(FILE|PATH|DIR|NAME|HEADER|PREFIX|TYPE|ALGORITHM)$/i.test(key) ||
+      (/_UR[LI]$/i.test(key) && !/WEBHOOK/i.test(key));
+    const looksRandom =
+      /^[\w+/=-]{24,}$/.test(value) && /\d\D+\d\D+\d/.test(value.slice(0, 200)) && !value.startsWith('/');
+    const values = password
+      ? [value, password]
+      : (isNamed && !namesAPlace) || (looksRandom && !/_ID$/i.test(key))
+        ? [value]
+        : [];
+    const isPublic =
+      /PUBLIC|PUBLISHABLE/i.test(key) || PLACEHOLDER.test(password ?? value) || PLAIN_WORDS.has(password ?? '');
+    return isPublic ? [] : values.map((each) => ({ name: `${key} from ${file}`, value: each }));
+  });
+}
+
+/** The user's own secrets, also as code tends to encode them, and tokens of a known shape that are no placeholders. */
+export function secretsInText(text: string, known: readonly Secret[]): Secret[] {
+  const own = known.flatMap(({ name, value }) => {
+    const pieces = piecesOf(value).filter((piece) => !piece.startsWith('-----') && !piece.includes('\n'));
+    const form = pieces.flatMap(encodingsOf).find((each) => text.includes(each));
+    return form ? { name, value: form } : [];
+  });
+  const shaped = SHAPES.flatMap(({ name, pattern }) =>
+    [...text.matchAll(pattern)].flatMap(([value]) => (PLACEHOLDER.test(value) ? [] : { name, value })),
+  );
+  return [...new Map([...shaped, ...own].map((secret) => [secret.value, secret])).values()];
+}
+
+/** Names a leak, so that leave for one secret in one file covers no other. */
+export function leakId({ path, value }: Pick<Leak, 'path' | 'value'>): string {
+  return digestOf(`${path}\n${value}`).slice(0, 16);
+}
+
+export function describeLeak({ name, path }: Leak): string {
+  return `${path} (${name})`;
+}
+
+function encodingsOf(value: string): string[] {
+  const bytes = Buffer.from(value);
+  // The last character before any padding depends on what follows the secret.
+  const base64 = bytes.toString('base64').replace(/.=+$/, '');
+  return [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(bytes.toString()), base64];
+}
