@@ -45,11 +45,11 @@ test("no command uses a clone's addresses, programs or webhooks before they are 
     expect([line, await run.exited]).toEqual([line, 4]);
     expect(run.output()).toMatch(/api_key_env: "DEPLOY_TOKEN"[\s\S]*pre_plan[\s\S]*custom_webhook[\s\S]*cloop trust/);
   }
-  expect([model.requests, hook.requests, project.readHome('ran')]).toEqual([[], [], null]);
+  expect([model.requests, hook.got, project.readHome('ran')]).toEqual([[], [], null]);
 
   project.ok('trust');
   expect(await project.start('notify', 'test').exited).toBe(0);
-  expect(hook.requests).toHaveLength(1);
+  expect(hook.got).toHaveLength(1);
 });
 
 test('a tracked plan waits whatever is edited around it, and is never asked of whoever made it', () => {
@@ -66,7 +66,7 @@ test('a tracked plan waits whatever is edited around it, and is never asked of w
   expect([clone.attempts(), clone.readHome('ran')]).toEqual([[], null]);
 
   clone.ok('trust');
-  clone.ok('plan', 'restore', '2', '--yes');
+  clone.ok('plan', 'rollback', '2', '--yes');
   expect(clone.exits(4, 'run').stderr).toContain('./mark old');
 });
 
@@ -74,7 +74,7 @@ test('a confirmed tool needs no second approval', () => {
   const project = folder({
     files: { ...MARK, '.cloop/tools/mark.yaml': 'description: Marks\ncommand: ./mark' },
     config: { mode: 'supervise' },
-    replies: { supervise: [{ action: 'use_tool', tool: 'mark', tool_arguments: '{}' }, { action: 'complete' }] },
+    replies: { supervise: [{ action: 'call_tool', tool_name: 'mark' }, { action: 'complete' }] },
   });
   expect(project.exits(4, 'run', '--goal', 'Mark it').stderr).toContain('tool mark');
   project.cloop('run', '--goal', 'Mark it', '--yes');
