@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import './test/support/no-proxy.ts';
 
 const patience = { testTimeout: 120_000, hookTimeout: 60_000 };
 /** The scenarios beyond the core loop. They run apart, so that `npm test` stays under five minutes and needs no sandbox. */

@@ -19,6 +19,7 @@ const OWNERS = {
   'web-tree-sitter': 'providers/syntax',
   lowdb: 'state/store',
   xstate: 'machine',
+  undici: 'providers/http',
   openai: 'providers/models',
   '@anthropic-ai/sdk': 'providers/models',
 };

@@ -1,5 +1,4 @@
-import { request as plainRequest } from 'node:http';
-import { request as secureRequest } from 'node:https';
+import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { codeOf, messageOf } from '../../state/model/errors.ts';
 import { formatDuration } from '../../state/model/text.ts';
 import type { Post } from './formats.ts';
@@ -19,33 +18,40 @@ export function send(post: Post, signal?: AbortSignal): Promise<Delivery> {
   });
 }
 
-/** Not `fetch`, whose half-made connection outlives an abort and delays the exit. */
-function exchange({ url, headers, body }: Post, signal?: AbortSignal): Promise<Delivery> {
-  return new Promise((resolve) => {
-    const request = new URL(url).protocol === 'https:' ? secureRequest : plainRequest;
-    const settled = new AbortController();
-    const outgoing = request(url, {
-      method: 'POST',
-      headers,
-      signal,
-      agent: false,
-      lookup: lookupUntil(settled.signal),
+async function exchange({ url, headers, body }: Post, signal?: AbortSignal): Promise<Delivery> {
+  const address = new URL(url);
+  const content = { headers: headersFor(address, headers), body };
+  const { post } = await import('../http/client.ts');
+  const settled = new AbortController();
+  const over = signal ? AbortSignal.any([signal, settled.signal]) : settled.signal;
+  const limit = setTimeout(() => settled.abort(), PATIENCE_MS);
+  try {
+    over.throwIfAborted();
+    const { statusCode: status, headers: answer } = await post(address, content, {
+      signal: over,
+      lookup: lookupUntil(over),
     });
-    const settle = (delivery: Delivery): void => {
-      clearTimeout(limit);
-      resolve(delivery);
-      outgoing.destroy();
-      settled.abort();
-    };
-    const fail = (problem: string): void => settle({ delivered: false, problem, transient: true });
-    const limit = setTimeout(() => fail(`no answer in ${formatDuration(PATIENCE_MS)}`), PATIENCE_MS);
-    outgoing.on('error', (error) => fail(signal?.aborted ? 'no answer in time' : (codeOf(error) ?? messageOf(error))));
-    outgoing.on('response', ({ statusCode: status = 0, headers: answer }) => {
-      const transient = status === 408 || status === 429 || status >= 500;
-      const retry_after_ms = Number(answer['retry-after']) * 1000 || undefined;
-      if (status >= 200 && status < 300) settle({ delivered: true });
-      else settle({ delivered: false, problem: `it answered ${status}`, transient, retry_after_ms });
-    });
-    outgoing.end(body);
-  });
+    if (status >= 200 && status < 300) return { delivered: true };
+    const transient = status === 408 || status === 429 || status >= 500;
+    const retry_after_ms = Number(answer['retry-after']) * 1000 || undefined;
+    return { delivered: false, problem: `it answered ${status}`, transient, retry_after_ms };
+  } catch (error) {
+    const late = signal?.aborted ? 'no answer in time' : `no answer in ${formatDuration(PATIENCE_MS)}`;
+    return { delivered: false, problem: over.aborted ? late : messageOf(error), transient: true };
+  } finally {
+    clearTimeout(limit);
+    settled.abort();
+  }
+}
+
+/** Adds the user and password of the address. Throws for a header that cannot be sent, which no second try would mend. */
+function headersFor({ username, password }: URL, given: Record<string, string>): Record<string, string> {
+  for (const [name, value] of Object.entries(given)) {
+    validateHeaderName(name);
+    validateHeaderValue(name, value);
+  }
+  const authorized = Object.keys(given).some((name) => name.toLowerCase() === 'authorization');
+  if (authorized || !(username || password)) return given;
+  const login = Buffer.from(decodeURIComponent(`${username}:${password}`));
+  return { ...given, Authorization: `Basic ${login.toString('base64')}` };
 }
