@@ -125,6 +125,8 @@ export interface Spend {
   cached_tokens?: number;
   /** How many of them were written to it, where that has a price of its own. */
   cache_write_tokens?: number;
+  /** Calls whose tokens the server never reported. They are not in `usage`, and stay unpriced whatever the price. */
+  unreported_calls?: number;
 }
 
 /** Told all that has been used so far, whenever a model call has added to it. */

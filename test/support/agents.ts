@@ -54,7 +54,7 @@ export function lostConversation(name: string, root: string) {
 export function agents(
   settings: object,
   files: Record<string, string> = {},
-  { interactive = false, read_only = false } = {},
+  { interactive = false, read_only = false, onSpend = undefined } = {},
 ) {
   const root = scratchDir();
   const scratch = scratchDir();
@@ -93,6 +93,7 @@ export function agents(
       showAsWorktree: async () => () => {},
       onActivity: (text: string) => activity.push(text),
       onWaiting: (wait) => waiting.push(wait),
+      onSpend,
       conversation,
       onConversation: (id: string) => conversations.push(id),
       takeover: takeover.signal,

@@ -40,7 +40,7 @@ export class Conversation {
   }
 
   /** `tokens` is what the provider counted for this reply, if anything. */
-  add(raw: Exchange, tokens: Tokens): void {
+  add(raw: Exchange, tokens: Tokens | null): void {
     const calls = raw.calls.map((call) => ({
       ...call,
       result: { ...call.result, text: this.#redactor.text(call.result.text) },
@@ -48,14 +48,20 @@ export class Conversation {
     const said = tokensIn(raw.text + calls.map(({ args }) => args).join(''));
     const heard = tokensIn(raw.note + calls.map(({ result }) => result.text).join(''));
     // A server that drops what does not fit counts only the rest, so its count never lowers ours.
-    this.#size = Math.max(this.#size + said, tokens.input + tokens.output) + heard;
+    this.#size = Math.max(this.#size + said, tokens ? tokens.input + tokens.output : 0) + heard;
     for (const list of [this.exchanges, this.#all]) list.push({ ...raw, calls });
   }
 
   /** For when the provider has less room than the budget. False if there is nothing left to drop. */
   lowerBudget(): boolean {
-    if (this.exchanges.length === 0) return false;
-    this.#room = Math.min(this.#room, this.#size - this.#fixed) * 0.7;
+    if (this.exchanges.length > 0) {
+      this.#room = Math.min(this.#room, this.#size - this.#fixed) * 0.7;
+      return true;
+    }
+    // The recap itself may be too long.
+    if (this.#all.length === 0 || this.#room <= LEAST_ROOM) return false;
+    this.#room /= 2;
+    this.restart();
     return true;
   }
 

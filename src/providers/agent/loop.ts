@@ -1,10 +1,10 @@
 /** cloop's own agent: asks a model, runs the tools that it calls, and asks again until it answers. */
 import { once } from 'node:events';
-import type { Executor, Refusal } from '../../machine/ports.ts';
+import type { Executor, OnSpend, Refusal, Spend } from '../../machine/ports.ts';
 import type { ApiBackend, Config } from '../../state/model/config.ts';
 import type { Env } from '../../state/model/env.ts';
 import type { Redactor } from '../../state/model/redact.ts';
-import { NO_USAGE, type Usage, usageOf } from '../../state/model/usage.ts';
+import { NO_USAGE, usageOf } from '../../state/model/usage.ts';
 import type { Progress } from '../clis/types.ts';
 import { isOverflow, refusalOf } from '../models/api-errors.ts';
 import { type ApiKey, connect } from '../models/endpoint.ts';
@@ -53,6 +53,8 @@ export interface Errand {
   pane?: string;
   observer?: Observer;
   consent?: Consent;
+  /** May abort `signal`. Nothing more is started then, but a final answer is still the outcome. */
+  onSpend?: OnSpend;
 }
 
 export type Outcome =
@@ -61,14 +63,8 @@ export type Outcome =
   | { kind: 'out_of_turns' }
   | { kind: 'stopped' };
 
-export interface Spent {
-  usage: Usage;
-  model: string;
-  cached_tokens: number;
-}
-
 /** Resolves, aborted or not, once all that the agent started is gone. */
-export async function runAgent(options: AgentOptions, errand: Errand): Promise<{ outcome: Outcome; spent: Spent }> {
+export async function runAgent(options: AgentOptions, errand: Errand): Promise<{ outcome: Outcome; spent: Spend }> {
   const key = options.apiKey(errand.backend);
   if (key) options.redactor.learn([key]);
   const agent = new Agent(await connect(options.config, errand.backend, key), options, errand);
@@ -82,8 +78,8 @@ export async function runAgent(options: AgentOptions, errand: Errand): Promise<{
 class Agent {
   readonly #conversation: Conversation;
   readonly #toolbox: Toolbox;
-  /** Of every reply that began, whether or not it ended. */
-  readonly #counts: Tokens[] = [];
+  /** Of every reply that began, whether or not it ended. Null where the server reported nothing. */
+  readonly #counts: (Tokens | null)[] = [];
 
   constructor(
     private readonly wire: Wire,
@@ -117,11 +113,17 @@ class Agent {
     return { kind: 'out_of_turns' };
   }
 
-  spent(): Spent {
-    const sum = (kind: keyof Tokens): number =>
-      this.#counts.reduce((total, each) => total + (Number(each[kind]) || 0), 0);
-    const usage = this.#counts.length > 0 ? usageOf(sum('input'), sum('output'), null) : NO_USAGE;
-    return { usage, model: this.errand.model, cached_tokens: sum('cached') };
+  spent(): Spend {
+    const reported = this.#counts.filter((each): each is Tokens => each !== null && each.input + each.output > 0);
+    const sum = (kind: keyof Tokens): number => reported.reduce((total, each) => total + each[kind], 0);
+    const unreported_calls = this.#counts.length - reported.length;
+    return {
+      usage: this.#counts.length > 0 ? usageOf(sum('input'), sum('output'), null) : NO_USAGE,
+      model: this.errand.model,
+      cached_tokens: sum('cached'),
+      ...(sum('written') > 0 && { cache_write_tokens: sum('written') }),
+      ...(unreported_calls > 0 && { unreported_calls }),
+    };
   }
 
   async #act({ text, native, calls }: Draft): Promise<Exchange> {
@@ -145,6 +147,7 @@ class Agent {
       }
       const { draft, failure } = await this.#stream();
       if (draft.stop) return draft;
+      this.errand.signal.throwIfAborted();
       if (isOverflow(failure) && conversation.lowerBudget()) continue;
       const refusal = refusalOf(this.errand.backend, this.options.config, failure);
       if (!draft.started || refusal.kind !== 'unavailable' || tries >= STREAM_TRIES) return { refusal };
@@ -153,11 +156,10 @@ class Agent {
   }
 
   async #stream(): Promise<{ draft: Draft; failure: unknown }> {
-    const { model, signal, observer } = this.errand;
+    const { model, signal, observer, onSpend } = this.errand;
     const { system, prompt, exchanges } = this.#conversation;
     const request = { model, system, prompt, exchanges, tools: this.#toolbox.specs };
-    const tokens = { input: 0, output: 0, cached: 0 };
-    const draft: Draft = { text: '', calls: [], native: [], tokens, started: false, stop: null };
+    const draft: Draft = { text: '', calls: [], native: [], tokens: null, started: false, stop: null };
     signal.throwIfAborted();
 
     // A signal of its own, so that the listeners of a long conversation do not pile up on the errand's.
@@ -171,8 +173,12 @@ class Agent {
       (error: unknown) => error,
     );
     over.abort();
-    if (draft.started) this.#counts.push(draft.tokens);
-    signal.throwIfAborted();
+    const interrupted = signal.aborted;
+    if (draft.started) {
+      this.#counts.push(draft.tokens);
+      onSpend?.(this.spent());
+    }
+    if (interrupted) throw signal.reason;
     return { draft, failure };
   }
 

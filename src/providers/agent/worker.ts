@@ -61,6 +61,7 @@ async function work(backend: ApiBackend, options: ApiWorkerOptions, stage: Stage
     env: job.env,
     signal: AbortSignal.any([signal, silence.signal]),
     observer,
+    onSpend: job.onSpend,
     ...(asks && { consent: isAttended(options) ? askInPane(stage) : denyAll(denied) }),
   }).finally(() => observer.endStream());
   const ending =

@@ -1,59 +1,47 @@
-import * as z from 'zod';
 import type { Refusal } from '../../machine/ports.ts';
 import type { ApiBackend, Config } from '../../state/model/config.ts';
-import { messageOf } from '../../state/model/errors.ts';
 import { oneLine } from '../../state/model/text.ts';
+import { resetTime } from '../clis/reset-time.ts';
 import { baseUrl } from './endpoint.ts';
-import { retryAfter } from './wires/retry-after.ts';
+import { type ApiError, isOutOfCredit, isSpendLimit, isTooLong, readError, TruncatedError } from './wires/errors.ts';
+import { retryAfter } from './wires/retries.ts';
 
-const TOO_LONG = /prompt is too long|context[ _](length|window|size|limit)|maximum context/i;
+/** Gemini answers a wrong key with a 400. */
+const WRONG_KEY = /api key (not valid|expired)|pass a valid api key/i;
 
-/** What the errors of both SDKs have in common. */
-const apiErrorSchema = z.object({
-  status: z.number().optional(),
-  code: z.unknown().optional(),
-  // Merely naming `Headers` makes Node load its HTTP client, so that waits for an error.
-  headers: z.custom<Headers>((value) => value instanceof Headers).optional(),
-  error: z
-    .union([z.object({ message: z.string() }), z.object({ error: z.object({ message: z.string() }) })])
-    .transform((body) => ('error' in body ? body.error : body).message)
-    .catch(''),
-});
-
-function read(error: unknown): { status: number; code: unknown; headers: Headers | undefined; said: string } {
-  const { status = 0, code, headers, error: body } = apiErrorSchema.safeParse(error).data ?? {};
-  return { status, code, headers, said: body || messageOf(error) };
-}
-
-/** The conversation did not fit in the model's context. */
+/** The server said that the conversation is too long. */
 export function isOverflow(error: unknown): boolean {
-  const { status, code, said } = read(error);
-  return code === 'context_length_exceeded' || status === 413 || (status === 400 && TOO_LONG.test(said));
+  return !(error instanceof TruncatedError) && isTooLong(readError(error));
 }
 
-export function refusalOf(name: ApiBackend, config: Config, error: unknown): Refusal {
-  const { status, code, headers, said } = read(error);
+export function refusalOf(name: ApiBackend, config: Config, thrown: unknown): Refusal {
+  if (thrown instanceof TruncatedError) return { kind: 'setup', message: thrown.message };
+  const error = readError(thrown);
+  const { status, said } = error;
   const refusal = (kind: Refusal['kind'], cause: string, next: string): Refusal => ({
     kind,
     message: `${name} ${cause} (${oneLine(said, 300)}). ${next}`,
   });
-  if (status === 402 || code === 'insufficient_quota' || (status === 400 && /credit balance/i.test(said))) {
-    return refusal('auth', 'has no credit left', 'Add credit to the account, then run again.');
+  if (isSpendLimit(error)) {
+    return withReset(refusal('limit', 'reached its spend limit', 'Raise it, or run again once it has reset.'), error);
   }
-  if (status === 401 || status === 403) {
+  if (isOutOfCredit(error)) return refusal('auth', 'has no credit left', 'Add credit to the account, then run again.');
+  if (error.code === 'organization_on_hold') {
+    return refusal('auth', 'has put the account on hold', 'Settle that with the provider, then run again.');
+  }
+  if (status === 401 || status === 403 || (status === 400 && WRONG_KEY.test(said))) {
     return refusal(
       'auth',
       'refused the API key',
       `Check ${config[name].api_key_env} or the key from cloop login, then run again.`,
     );
   }
-  if (status === 429 || code === 'rate_limit_exceeded') {
-    const limit = refusal('limit', 'reached a rate or usage limit', 'Run again once it has reset.');
-    const wait = retryAfter(headers);
-    return wait === null ? limit : { ...limit, retry_at: new Date(Date.now() + wait).toISOString() };
+  if (isTooLong(error)) {
+    const larger = status === 429 ? 'a higher rate limit' : 'a larger context';
+    return refusal('setup', 'has no room for the prompt', `Choose a model with ${larger}, or shorten the task.`);
   }
-  if (isOverflow(error)) {
-    return refusal('setup', 'has no room for the prompt', 'Choose a model with a larger context, or shorten the task.');
+  if (status === 429) {
+    return withReset(refusal('limit', 'reached a rate or usage limit', 'Run again once it has reset.'), error);
   }
   if (status === 404 && name === 'ollama') {
     return refusal(
@@ -68,4 +56,10 @@ export function refusalOf(name: ApiBackend, config: Config, error: unknown): Ref
   const url = baseUrl(config, name);
   const next = url ? `Check that the server at ${new URL(url).origin} is up, then run again.` : 'Run again in a while.';
   return refusal('unavailable', 'gave no answer', next);
+}
+
+function withReset(limit: Refusal, { headers, said }: ApiError): Refusal {
+  const wait = retryAfter(headers);
+  const reset = wait === null ? resetTime(said, new Date()) : new Date(Date.now() + wait);
+  return reset ? { ...limit, retry_at: reset.toISOString() } : limit;
 }

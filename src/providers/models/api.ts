@@ -13,7 +13,7 @@ const MAX_TURNS = 40;
 export async function askApi(
   name: ApiBackend,
   options: SupervisorOptions,
-  { prompt, schema, dir }: SupervisorRequest,
+  { prompt, schema, dir, onSpend }: SupervisorRequest,
   signal: AbortSignal,
 ): Promise<SupervisorReply> {
   const { config, root, apiKey } = options;
@@ -31,9 +31,11 @@ export async function askApi(
     tools: READING_TOOLS,
     exec: options.executorAt(dir ?? root),
     max_turns: MAX_TURNS,
+    onSpend,
     signal: AbortSignal.any([signal, overdue.signal]),
   }).finally(() => clearTimeout(timer));
-  signal.throwIfAborted();
+  // An answer is paid for, so it is returned even if its cost has just stopped the run.
+  if (outcome.kind !== 'answered' && outcome.kind !== 'cut') signal.throwIfAborted();
 
   const unusable = (cause: string): SupervisorReply =>
     refuse('setup', `${cause} Reword the goal, or choose another supervisor.model, then run again.`, spent);

@@ -33,11 +33,15 @@ export function openaiProtocol({ openai: { api, base_url } }: Config): 'chat' | 
   return !base_url || /(^|\.)api\.openai\.com$/.test(new URL(base_url).hostname) ? 'responses' : 'chat';
 }
 
-/** The SDKs are slow to load, so each waits until it is asked. */
+/** The SDKs and the HTTP client are slow to load, so each waits until it is asked. */
 export async function connect(config: Config, name: ApiBackend, key: string | undefined): Promise<Wire> {
+  const { directFetch, proxiedFetch } = await import('../http/client.ts');
+  const { isLocal } = await import('../http/proxy.ts');
+  const baseURL = baseUrl(config, name);
+  const fetch = name === 'ollama' && isLocal(new URL(baseURL ?? OLLAMA_URL)) ? directFetch : proxiedFetch;
   // The SDKs insist on a key, and would otherwise take one from the environment that was meant for another server.
-  const connection = { baseURL: baseUrl(config, name), apiKey: key ?? 'none' };
+  const connection = { baseURL, apiKey: key ?? 'none', fetch };
   if (name === 'anthropic') return (await import('./wires/anthropic.ts')).anthropicWire(connection);
-  const { openaiWire } = await import('./wires/openai.ts');
-  return openaiWire(connection, name === 'ollama' ? 'chat' : openaiProtocol(config));
+  if (name === 'ollama') return (await import('./wires/ollama.ts')).ollamaWire(connection);
+  return (await import('./wires/openai.ts')).openaiWire(connection, openaiProtocol(config));
 }

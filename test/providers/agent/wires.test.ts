@@ -1,28 +1,8 @@
 /** What real servers send and the mock model does not: replies in pieces, several calls at once, cached tokens. */
-import { createServer } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { connect } from '../../../src/providers/models/endpoint.ts';
 import { configSchema } from '../../../src/state/model/config.ts';
-import { agents } from '../../support/agents.ts';
-
-/** Answers each request with the next list of events. */
-async function serve(replies: { type?: string }[][]) {
-  const server = createServer((_, response) => {
-    const events = replies
-      .shift()
-      .map((each) => `${each.type ? `event: ${each.type}\n` : ''}data: ${JSON.stringify(each)}\n\n`);
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.join(''));
-  });
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => void server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
-
-async function workWith(provider: 'anthropic' | 'openai', options: object, ...replies: { type?: string }[][]) {
-  const base_url = await serve(replies);
-  const rig = agents({ provider, [provider]: { base_url, api_key_env: 'NO_SUCH_KEY', ...options } });
-  return { ...rig, result: await rig.work() };
-}
+import { chatReply, inOrder, serve, workWith } from '../../support/scripted-api.ts';
 
 test('chat: calls in pieces, with one index or no id', async () => {
   const piece = (index, id, name, args) => ({
@@ -62,7 +42,12 @@ test('anthropic: an error in mid-reply is retried, and cached tokens count as in
       { type: 'message_delta', delta: { stop_reason: 'end_turn' }, usage: { output_tokens: 5 } },
     ],
   );
-  expect(result).toMatchObject({ ending: { text: 'Done.' }, usage: { input_tokens: 200 }, cached_tokens: 120 });
+  expect(result).toMatchObject({
+    ending: { text: 'Done.' },
+    usage: { input_tokens: 200 },
+    cached_tokens: 120,
+    cache_write_tokens: 60,
+  });
 });
 
 test('responses: text is shown once, and a failure keeps its cause', async () => {
@@ -87,11 +72,88 @@ test.each([
   ['openai', { api: 'responses' }, { type: 'response.function_call_arguments.delta', delta: 'x' }],
   ['openai', { api: 'chat' }, { choices: [{ delta: { tool_calls: [{ index: 0, function: { arguments: 'x' } }] } }] }],
 ])('%s %j: a model that is writing a long tool call is not silent', async (provider, options, piece) => {
-  const config = configSchema.parse({ [provider]: { base_url: await serve([[piece, piece, piece]]), ...options } });
+  const config = configSchema.parse({
+    [provider]: { base_url: (await serve(inOrder([piece, piece, piece]))).url, ...options },
+  });
   const wire = await connect(config, provider, undefined);
   const request = { model: 'm', system: '', prompt: '', tools: [], exchanges: [] };
   const heard = [];
   const onText = (kind, text) => kind === 'text' && heard.push(text);
   await wire.stream(request, { text: '', calls: [] }, onText, new AbortController().signal);
   expect(heard).toEqual(['', '', '']);
+});
+
+test('chat: reasoning goes back as it came', async () => {
+  const delta = (fields) => ({ choices: [{ delta: fields }] });
+  const block = { type: 'reasoning.text', format: 'f1', index: 0 };
+  const sealed = { type: 'reasoning.encrypted', data: 'c2VhbGVk', index: 0 };
+  const signed = { google: { thought_signature: 'c2ln' } };
+  const listing = { name: 'read', arguments: '{"path":"."}' };
+  const { requests } = await workWith(
+    'openai',
+    {},
+    [
+      delta({ reasoning_content: 'Look ', reasoning_details: [{ ...block, text: 'Look ' }] }),
+      delta({ reasoning_content: 'first.', reasoning_details: [{ ...block, text: 'first.', signature: null }] }),
+      delta({ reasoning_content: null, reasoning_details: [{ ...block, signature: 'abc' }, sealed] }),
+      delta({ tool_calls: [{ id: 'one', function: listing, extra_content: signed }] }),
+      delta({ tool_calls: [{ id: 'two', function: listing }], extra_content: signed }),
+      { choices: [{ finish_reason: 'tool_calls' }] },
+    ],
+    chatReply({ tool_calls: [{ id: 'three', function: listing }] }),
+    chatReply({ content: 'Done.' }),
+  );
+  expect(requests[2].body.messages.filter(({ role }) => role === 'assistant')).toEqual([
+    {
+      role: 'assistant',
+      content: '',
+      reasoning_content: 'Look first.',
+      reasoning_details: [{ ...block, text: 'Look first.', signature: 'abc' }, sealed],
+      extra_content: signed,
+      tool_calls: [
+        { id: 'one', type: 'function', function: listing, extra_content: signed },
+        { id: 'two', type: 'function', function: listing },
+      ],
+    },
+    { role: 'assistant', content: '', tool_calls: [{ id: 'three', type: 'function', function: listing }] },
+  ]);
+});
+
+test('chat: whole calls with neither index nor id stay apart, and odd chunks are passed over', async () => {
+  const write = (path) => ({ function: { name: 'write', arguments: { path, content: path } } });
+  const { read, result } = await workWith(
+    'openai',
+    {},
+    [{ choices: 'none', usage: 7 }, ...chatReply({ tool_calls: [write('a'), write('b')] })],
+    chatReply({ content: [{ type: 'text', text: 'Done.' }] }),
+  );
+  expect([read('a'), read('b'), result.ending.text]).toEqual(['a', 'b', 'Done.']);
+});
+
+test('chat: thinking that is only in the total counts as output, and cache writes are told', async () => {
+  const prompt_tokens_details = { cached_tokens: 10, cache_write_tokens: 40 };
+  const usage = { prompt_tokens: 100, completion_tokens: 5, total_tokens: 305, prompt_tokens_details };
+  const { result } = await workWith('openai', {}, chatReply({ content: 'Done.' }, usage));
+  expect(result).toMatchObject({ usage: { output_tokens: 205 }, cached_tokens: 10, cache_write_tokens: 40 });
+});
+
+test('responses: the tokens of a failed response count', async () => {
+  const usage = { input_tokens: 100, output_tokens: 5, input_tokens_details: { cache_write_tokens: 40 } };
+  const error = { code: 'rate_limit_exceeded', message: 'Slow down' };
+  const { result } = await workWith('openai', { api: 'responses' }, [
+    { type: 'response.failed', response: { error, usage } },
+  ]);
+  expect(result).toMatchObject({
+    ending: { refusal: { kind: 'limit' } },
+    usage: { input_tokens: 100 },
+    cache_write_tokens: 40,
+  });
+});
+
+test('anthropic: a refusal gives its reason', async () => {
+  const stop_details = { type: 'refusal', category: 'cyber', explanation: 'This looks like malware.' };
+  const { result } = await workWith('anthropic', {}, [
+    { type: 'message_delta', delta: { stop_reason: 'refusal', stop_details } },
+  ]);
+  expect(result.ending.claim.summary).toBe('The model declined the task. This looks like malware. (category: cyber)');
 });

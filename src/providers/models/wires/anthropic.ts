@@ -1,5 +1,7 @@
 import Anthropic from '@anthropic-ai/sdk';
-import { impatientFetch } from './retry-after.ts';
+import * as z from 'zod';
+import { withMaxTokens } from './max-tokens.ts';
+import { clientOptions } from './retries.ts';
 import {
   argumentsOf,
   type Connection,
@@ -7,13 +9,11 @@ import {
   type Exchange,
   type ModelRequest,
   type OnText,
-  type Tokens,
   type ToolCall,
+  tokenCount,
   type Wire,
 } from './types.ts';
 
-/** Room for a long plan or file, and within what every current model allows. */
-const MAX_TOKENS = 32_000;
 const CACHED = { cache_control: { type: 'ephemeral' } } as const;
 const STOPS: Partial<Record<Anthropic.StopReason, Draft['stop']>> = {
   max_tokens: 'cut',
@@ -21,19 +21,33 @@ const STOPS: Partial<Record<Anthropic.StopReason, Draft['stop']>> = {
   refusal: 'declined',
 };
 
+const refusalSchema = z.object({ category: z.string().catch(''), explanation: z.string().catch('') });
+const usageSchema = z.object({
+  input_tokens: tokenCount,
+  output_tokens: tokenCount,
+  cache_read_input_tokens: tokenCount,
+  cache_creation_input_tokens: tokenCount,
+});
+
 type Said = Anthropic.TextBlockParam | Anthropic.ToolResultBlockParam;
 
 export function anthropicWire(connection: Connection): Wire {
-  const client = new Anthropic({ ...connection, authToken: null, fetch: impatientFetch, logLevel: 'off' });
+  const client = new Anthropic({ ...clientOptions(connection), authToken: null, streamIdleTimeout: null });
   return {
     async stream(request, draft, onText, signal) {
-      await read(await client.messages.create(bodyOf(request), { signal }), draft, onText);
+      const events = await withMaxTokens(client, request.model, signal, (max_tokens) =>
+        client.messages.create(bodyOf(request, max_tokens), { signal }),
+      );
+      await read(events, draft, onText);
     },
     models: (signal) => client.models.list({ limit: 1000 }, { signal }),
   };
 }
 
-function bodyOf({ model, system, prompt, tools, exchanges }: ModelRequest): Anthropic.MessageCreateParamsStreaming {
+function bodyOf(
+  { model, system, prompt, tools, exchanges }: ModelRequest,
+  max_tokens: number,
+): Anthropic.MessageCreateParamsStreaming {
   // The last mark caches this request for the next. The one before finds the last request's, however far back it is.
   const user = (content: Said[], turn: number): Anthropic.MessageParam => ({
     role: 'user',
@@ -43,7 +57,7 @@ function bodyOf({ model, system, prompt, tools, exchanges }: ModelRequest): Anth
   });
   return {
     model,
-    max_tokens: MAX_TOKENS,
+    max_tokens,
     stream: true,
     system: [{ type: 'text', text: system, ...CACHED }],
     tools: tools.map(({ schema, ...tool }) => ({ ...tool, input_schema: { ...schema, type: 'object' } })),
@@ -69,9 +83,10 @@ async function read(events: AsyncIterable<Anthropic.MessageStreamEvent>, draft: 
   const blocks = new Map<number, Anthropic.ContentBlock>();
   const calls = new Map<number, ToolCall>();
   let stop: Draft['stop'] = null;
+  let reason = '';
   draft.started = true;
   for await (const event of events) {
-    if (event.type === 'message_start') count(event.message.usage, draft.tokens);
+    if (event.type === 'message_start') count(event.message.usage, draft);
     if (event.type === 'content_block_start') {
       const block = event.content_block;
       blocks.set(event.index, block);
@@ -79,13 +94,16 @@ async function read(events: AsyncIterable<Anthropic.MessageStreamEvent>, draft: 
     }
     if (event.type === 'content_block_delta') extend(blocks.get(event.index), calls.get(event.index), event, onText);
     if (event.type === 'message_delta') {
-      count(event.usage, draft.tokens);
+      count(event.usage, draft);
       if (event.delta.stop_reason) stop = STOPS[event.delta.stop_reason] ?? 'ended';
+      reason ||= reasonIn(event.delta.stop_details);
     }
   }
   draft.stop = stop;
   draft.calls = [...calls.values()];
   draft.text = [...blocks.values()].map((block) => (block.type === 'text' ? block.text : '')).join('');
+  // The reason comes first, since the words before a refusal can be long and a message shows only its start.
+  if (stop === 'declined') draft.text = `${reason} ${draft.text}`.trim();
   // The API sends blank text blocks, and refuses to take them back.
   draft.native = [...blocks].flatMap(([index, block]) => {
     const call = calls.get(index);
@@ -115,11 +133,19 @@ function extend(
   }
 }
 
+function reasonIn(details: unknown): string {
+  const { explanation, category } = refusalSchema.safeParse(details).data ?? {};
+  return [explanation, category && `(category: ${category})`].filter(Boolean).join(' ');
+}
+
 /** Each report is a running total, and a later one may leave the input out. */
-function count(usage: Anthropic.Usage | Anthropic.MessageDeltaUsage | undefined, tokens: Tokens): void {
-  const cached = usage?.cache_read_input_tokens ?? 0;
-  const fresh = (usage?.input_tokens ?? 0) + (usage?.cache_creation_input_tokens ?? 0);
-  tokens.input = Math.max(tokens.input, fresh + cached);
-  tokens.cached = Math.max(tokens.cached, cached);
-  tokens.output = Math.max(tokens.output, usage?.output_tokens ?? 0);
+function count(report: unknown, draft: Draft): void {
+  const usage = usageSchema.safeParse(report).data;
+  if (!usage) return;
+  const before = draft.tokens ?? { input: 0, output: 0, cached: 0, written: 0 };
+  const cached = Math.max(before.cached, usage.cache_read_input_tokens);
+  const written = Math.max(before.written, usage.cache_creation_input_tokens);
+  const reported = usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
+  const input = Math.max(before.input, reported, cached + written);
+  draft.tokens = { input, output: Math.max(before.output, usage.output_tokens), cached, written };
 }

@@ -1,10 +1,25 @@
 /** The Responses API, the only one in which OpenAI's current models can both reason and call tools. */
 import { createHash } from 'node:crypto';
 import type OpenAI from 'openai';
-import type { Draft, Exchange, ModelRequest, OnText, Wire } from './types.ts';
+import * as z from 'zod';
+import {
+  type Draft,
+  type Exchange,
+  type ModelRequest,
+  type OnText,
+  type Tokens,
+  tokenCount,
+  type Wire,
+} from './types.ts';
 
 /** These may reject a request for reasoning that they do not have. */
 const WITHOUT_REASONING = /^(ft:)?(chat)?gpt-[34]/;
+
+const usageSchema = z.object({
+  input_tokens: tokenCount,
+  output_tokens: tokenCount,
+  input_tokens_details: z.object({ cached_tokens: tokenCount, cache_write_tokens: tokenCount }).nullable().catch(null),
+});
 
 type Body = OpenAI.Responses.ResponseCreateParamsStreaming;
 type Event = OpenAI.Responses.ResponseStreamEvent;
@@ -52,6 +67,7 @@ async function read(events: AsyncIterable<Event>, draft: Draft, onText: OnText):
         if (!streamed) onText('text', draft.text);
         break;
       case 'response.failed':
+        draft.tokens = tokensOf(event.response.usage);
         throw Object.assign(new Error('the response failed'), event.response.error);
       case 'error':
         throw Object.assign(new Error(event.message), { code: event.code });
@@ -70,9 +86,15 @@ function finish({ output, usage, status, incomplete_details }: OpenAI.Responses.
   draft.calls = output.flatMap((item) =>
     item.type === 'function_call' ? { id: item.call_id, name: item.name, args: item.arguments } : [],
   );
-  const cached = usage?.input_tokens_details?.cached_tokens ?? 0;
-  draft.tokens = { input: usage?.input_tokens ?? 0, output: usage?.output_tokens ?? 0, cached };
+  draft.tokens = tokensOf(usage);
   draft.stop = declined ? 'declined' : status === 'incomplete' ? 'cut' : 'ended';
+}
+
+function tokensOf(report: unknown): Tokens | null {
+  const usage = usageSchema.safeParse(report).data;
+  if (!usage) return null;
+  const { cached_tokens: cached = 0, cache_write_tokens: written = 0 } = usage.input_tokens_details ?? {};
+  return { input: usage.input_tokens, output: usage.output_tokens, cached, written };
 }
 
 function itemsOf({ native, text, calls, note }: Exchange): Item[] {

@@ -1,8 +1,11 @@
 /** A conversation with a model, in terms that each vendor's protocol is translated from and to. */
+import * as z from 'zod';
+import type { Fetch } from '../../http/client.ts';
 
 export interface Connection {
   baseURL: string | undefined;
   apiKey: string;
+  fetch: Fetch;
 }
 
 export interface ToolSpec {
@@ -17,6 +20,8 @@ export interface ToolCall {
   name: string;
   /** As the model wrote them, so not always JSON. */
   args: string;
+  /** What the server attached to the call, and wants back with it. */
+  extra_content?: Record<string, unknown>;
 }
 
 export interface ToolResult {
@@ -42,17 +47,22 @@ export interface ModelRequest {
   exchanges: readonly Exchange[];
 }
 
-/** `input` includes `cached`. */
+/** `input` includes what was read from the cache and what was written to it. */
 export interface Tokens {
   input: number;
   output: number;
   cached: number;
+  written: number;
 }
+
+/** A number of tokens as a server sent it. Anything else counts as none. */
+export const tokenCount = z.number().nonnegative().catch(0);
 
 /** Filled in as the reply streams, so that its tokens still count if the stream breaks. */
 export interface Draft extends Pick<Exchange, 'text' | 'native'> {
   calls: ToolCall[];
-  tokens: Tokens;
+  /** Null until the server has reported any. */
+  tokens: Tokens | null;
   /** The server accepted the request and began to answer. */
   started: boolean;
   /** Null until the model itself has ended the reply. `cut`: at its token limit. */
