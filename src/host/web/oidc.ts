@@ -31,10 +31,10 @@ export async function discover(config: OidcConfig): Promise<Provider> {
   };
   try {
     const execute = issuer.protocol === 'http:' ? [client.allowInsecureRequests] : [];
-    return {
-      config,
-      server: await client.discovery(issuer, config.client_id, {}, authenticate, { execute, timeout: 15 }),
-    };
+    const { proxiedFetch } = await import('../../providers/http/client.ts');
+    const send: client.CustomFetch = (url, request) => proxiedFetch(url, request as RequestInit);
+    const options = { execute, timeout: 15, [client.customFetch]: send };
+    return { config, server: await client.discovery(issuer, config.client_id, {}, authenticate, options) };
   } catch (error) {
     throw failed(`Cannot use the sign-in provider at ${config.issuer}: ${reasonOf(error)}. Check ui.oidc.issuer.`);
   }
@@ -98,14 +98,25 @@ async function claimsOf(
   const tokens = await client.authorizationCodeGrant(server, answer, checks);
   const claims = tokens.claims();
   if (!claims) throw new Error('the provider sent no ID token');
-  return 'email' in claims && 'email_verified' in claims
+  return 'email' in claims && ('email_verified' in claims || 'xms_edov' in claims)
     ? claims
     : client.fetchUserInfo(server, tokens.access_token, claims.sub);
 }
 
-function admit({ email, email_verified }: Claims, { admin_emails, viewer_emails }: OidcConfig): Viewer {
-  if (typeof email !== 'string' || (email_verified !== true && email_verified !== 'true')) {
-    throw refusal(403, 'Your provider does not vouch for your email address. Verify it there, then sign in again.');
+/** Microsoft Entra sends no `email_verified`. Its `xms_edov` says that the owner of the address's domain is verified. */
+function isVerified({ email_verified, xms_edov }: Claims): boolean {
+  if (email_verified !== undefined) return email_verified === true || email_verified === 'true';
+  return xms_edov === true || xms_edov === 'true' || xms_edov === 1 || xms_edov === '1';
+}
+
+function admit(claims: Claims, { admin_emails, viewer_emails }: OidcConfig): Viewer {
+  const { email } = claims;
+  if (typeof email !== 'string' || !isVerified(claims)) {
+    const next =
+      'email_verified' in claims || 'xms_edov' in claims
+        ? 'Verify it there, then sign in again.'
+        : "Ask this dashboard's owner to have it send email_verified, or with Microsoft Entra the optional claims email and xms_edov.";
+    throw refusal(403, `Your provider does not vouch for your email address. ${next}`);
   }
   const name = folded(email);
   if (admin_emails.map(folded).includes(name)) return { name, scope: 'control' };
