@@ -21,9 +21,8 @@ import { ProjectStore } from '../state/store/project-store.ts';
 import { handle } from './commands/index.ts';
 import { Connection } from './connection.ts';
 import { secretsOf } from './setup/keys.ts';
-import { confirmedSettings, requireTrust } from './trust/index.ts';
+import { beforeWriting, confirmedSettings, requireTrust } from './trust/index.ts';
 import { OwnPlan } from './trust/own-plan.ts';
-import { startRecord } from './trust/record.ts';
 import type { World } from './world.ts';
 
 export interface Settings {
@@ -59,6 +58,7 @@ export class Host {
   #view: View | null = null;
 
   static async open(layout: Layout): Promise<Host> {
+    await beforeWriting(layout);
     const host = new Host(layout);
     if (host.store.project().status === 'running') await (await host.world()).recover();
     return host;
@@ -66,7 +66,6 @@ export class Host {
 
   private constructor(readonly layout: Layout) {
     this.redactor.learn(secretsIn(process.env));
-    startRecord(layout);
     this.store = ProjectStore.open(layout, this.redactor);
     this.#ownPlan = new OwnPlan(layout, this.store);
     this.store.subscribe(() => this.changed());

@@ -1,8 +1,8 @@
 import { invalid } from '../state/model/errors.ts';
 import type { Happening } from '../state/model/journal.ts';
+import { REMOVE_SECRETS } from '../state/model/leaks.ts';
 import { findProgress, openQuestions, type Project, patchProgress, patchTask } from '../state/model/project.ts';
 import { kindOf, type Question } from '../state/model/question.ts';
-import { REMOVE_SECRETS } from '../state/model/secrets.ts';
 import { withLesson } from '../state/model/task.ts';
 import type { Store } from './ports.ts';
 

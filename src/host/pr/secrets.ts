@@ -1,7 +1,8 @@
 import type { Commit, Publishing } from '../../providers/git/history/publishing.ts';
 import { failed } from '../../state/model/errors.ts';
+import { describeLeak, leakId, secretsInText } from '../../state/model/leaks.ts';
 import { allowedLeaks, type Project } from '../../state/model/project.ts';
-import { describeLeak, leakId, type Secret, secretsInText } from '../../state/model/secrets.ts';
+import type { Secret } from '../../state/model/secrets.ts';
 import { oneLine } from '../../state/model/text.ts';
 import type { Shipment } from './shipment.ts';
 

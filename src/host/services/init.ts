@@ -12,7 +12,8 @@ import { ProjectStore } from '../../state/store/project-store.ts';
 import { refuseInsideWorker } from '../inside.ts';
 import { lockHolder, lockSoon } from '../lock.ts';
 import { redactorFor } from '../setup/keys.ts';
-import { confirmPlanned, confirmWritten, startRecord } from '../trust/record.ts';
+import { beforeWriting } from '../trust/index.ts';
+import { confirmPlanned, confirmWritten } from '../trust/record.ts';
 import type { Template } from './templates.ts';
 
 export interface InitRequest extends ProjectSettings {
@@ -49,7 +50,7 @@ export async function initProject(
     throw failed(`cloop is at work in this folder (pid ${lockHolder(layout)?.pid}). Pause it and close its TUI first.`);
   try {
     if (!force) refuseExisting(layout);
-    startRecord(layout);
+    await beforeWriting(layout);
     const previous = readable(layout);
     if (git_init) await (await import('../../providers/git/plumbing/init.ts')).initRepository(layout.root);
     const store = await freshStore(layout, settings, previous?.project, redactor);

@@ -8,7 +8,7 @@ import { settle } from '../../state/store/predecessors/settle.ts';
 import { loadProject } from '../../state/store/project-file.ts';
 import { lockHolder, tryLock } from '../lock.ts';
 import { redactorFor } from '../setup/keys.ts';
-import { startRecord } from '../trust/record.ts';
+import { beforeWriting } from '../trust/index.ts';
 
 const PATIENCE_MS = 60_000;
 
@@ -37,7 +37,7 @@ export async function moveInto(layout: Layout): Promise<string[] | null> {
 async function move(layout: Layout): Promise<string[] | null> {
   const arrival = await read(layout);
   if (!arrival) return null;
-  startRecord(layout, { arrived: true });
+  await beforeWriting(layout, { arrived: true });
   return settle(layout, arrival, redactorFor(layout.home));
 }
 

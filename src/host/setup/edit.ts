@@ -5,7 +5,8 @@ import { writeEnv } from '../../state/store/env.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { refuseInsideWorker } from '../inside.ts';
 import { lockHolder } from '../lock.ts';
-import { confirmWritten, startRecord } from '../trust/record.ts';
+import { beforeWriting } from '../trust/index.ts';
+import { confirmWritten } from '../trust/record.ts';
 
 type Edit = Extract<Command, { type: 'settings.edit' }>;
 
@@ -22,7 +23,6 @@ export async function editEnv(layout: Layout, env: Record<string, string | null>
 }
 
 export function applyEdit(layout: Layout, { config, env }: Edit): void {
-  startRecord(layout);
   if (env) writeEnv(layout, env);
   if (config) writeConfig(layout, config);
   confirmWritten(layout, { config, env });
@@ -30,6 +30,7 @@ export function applyEdit(layout: Layout, { config, env }: Edit): void {
 
 /** A host may be guarding these files against a worker, so if there is one it makes the edit. */
 async function submit(layout: Layout, edit: Edit): Promise<void> {
+  await beforeWriting(layout);
   if (lockHolder(layout)?.socket) await (await import('../connect.ts')).sendOnce(layout, edit, 'moment', () => {});
   else applyEdit(layout, edit);
 }

@@ -13,8 +13,8 @@ import { isRecord } from '../../state/model/values.ts';
 import { configOf, type Layer, loadLayers } from '../../state/store/config.ts';
 import { loadEnv } from '../../state/store/env.ts';
 import { CONFIG_FILE, ENV_FILE, type Layout, PROJECT_FILE } from '../../state/store/layout.ts';
-import { configItems, digestOfItem, envItems, type Item, itemsIn, TOOL } from './items.ts';
-import { confirm, loadRecord } from './record.ts';
+import { configItems, digestOfItem, envItems, type Item, itemsIn, linkItems, TOOL } from './items.ts';
+import { confirm, loadRecord, startRecord } from './record.ts';
 
 export type { Item };
 
@@ -41,6 +41,13 @@ export async function requireTrust(layout: Layout, project?: Project): Promise<v
     items.filter(({ key }) => key !== TOOL),
     { whole: true },
   );
+}
+
+/** Call before anything is written to `.cloop/` or to its recovery copy. `arrived`: it is made from a predecessor's files. */
+export async function beforeWriting(layout: Layout, { arrived = false } = {}): Promise<void> {
+  const links = await fromOthers(layout, linkItems(layout));
+  if (links.length > 0) throw refusalFor(links);
+  startRecord(layout, !arrived && !existsSync(layout.dir));
 }
 
 /** The config and the variables, as if what is unconfirmed were not there. */

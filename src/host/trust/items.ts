@@ -160,12 +160,11 @@ async function templateItems(layout: Layout): Promise<Item[]> {
   );
 }
 
-/** A link could put any file of the user's into a prompt. */
-function linkItems({ dir }: Layout): Item[] {
-  const within = (name: string): string[] => [name, ...listDir(join(dir, name)).map((each) => `${name}/${each}`)];
-  return [
-    ...new Set([...listDir(dir), ...[...SETTINGS, ...NOTES].filter((name) => !name.includes('.')).flatMap(within)]),
-  ]
+/** A link could put any file of the user's into a prompt, or have cloop write over it. */
+export function linkItems({ dir }: Layout): Item[] {
+  const folders = [...SETTINGS, ...NOTES].filter((name) => !name.includes('.'));
+  const nested = folders.flatMap((name) => listDir(join(dir, name)).map((each) => `${name}/${each}`));
+  return ['', ...listDir(dir), ...nested]
     .filter((file) => lstatSync(join(dir, file), { throwIfNoEntry: false })?.isSymbolicLink())
     .map((file) => ({ file, key: 'links to', value: readlinkSync(join(dir, file)) }));
 }

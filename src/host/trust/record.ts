@@ -28,9 +28,8 @@ function migrated(layout: Layout, values: Record<string, unknown>): TrustRecord 
   return { digests: new Set([...ranWith, ...confirmed].map(digestOfItem)), own_folder: existsSync(copy.dir) };
 }
 
-/** Call before anything is written to `.cloop/` or to its recovery copy. `arrived`: it is made from a predecessor's files. */
-export function startRecord(layout: Layout, { arrived = false } = {}): void {
-  const isNew = !arrived && !existsSync(layout.dir);
+/** Settles the record while the recovery copy is still as an earlier release left it. */
+export function startRecord(layout: Layout, isNew: boolean): void {
   if (!isNew && loadConfirmed(layout).digests) return;
   const { digests, own_folder } = loadRecord(layout);
   saveConfirmed(layout, { digests: [...digests], own_folder: own_folder || isNew });

@@ -1,7 +1,7 @@
 import { type Evidence, withNotes } from '../../state/model/evidence.ts';
+import { describeLeak, type Leak, leakId, REMOVE_SECRETS, secretsInText } from '../../state/model/leaks.ts';
 import { allowedLeaks } from '../../state/model/project.ts';
 import { REDACTED } from '../../state/model/redact.ts';
-import { describeLeak, type Leak, leakId, REMOVE_SECRETS, secretsInText } from '../../state/model/secrets.ts';
 import { listSome, trimMiddle } from '../../state/model/text.ts';
 import type { Assignment } from '../task/assignment.ts';
 import { PASS, type Ruling } from '../task/ruling.ts';

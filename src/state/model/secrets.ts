@@ -1,18 +1,10 @@
-/** What is a secret, and finding one in a text. */
-import { digestOf } from './digest.ts';
+/** What counts as a secret. */
 
 export interface Secret {
   /** Such as `PAY_KEY from .env`. It gives nothing away. */
   name: string;
   value: string;
 }
-
-/** A secret that a change adds to a file. */
-export interface Leak extends Secret {
-  path: string;
-}
-
-export const REMOVE_SECRETS = 'Take that out, and have the code read it from the environment.';
 
 /** A shorter value is more likely a port or a flag than a secret, and hiding it would mangle ordinary text. */
 const SHORTEST_SECRET = 8;
@@ -35,16 +27,7 @@ export const TOKEN_SHAPES = [
   { name: 'a PyPI token', starts: ['pypi-AgE'], rest: /[\w-]{50,}/ },
 ].map(({ name, starts, rest }) => ({ name, starts, pattern: `\\b(?:${starts.join('|')})${rest.source}` }));
 
-const SHAPES = [
-  ...TOKEN_SHAPES,
-  {
-    name: 'a private key',
-    pattern: String.raw`(?<=PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,]|\\[nr]){1,40})[A-Za-z0-9/][A-Za-z0-9+/]{39,}`,
-  },
-  { name: 'a Slack webhook', pattern: String.raw`hooks\.slack\.com/services/T\w+/B\w+/\w{20,}` },
-].map(({ name, pattern }) => ({ name, pattern: new RegExp(pattern, 'g') }));
-
-const PLACEHOLDER = /example|placeholder|change_?-?me|your[_-]|dummy|x{6}|^(secret|password|undefined)$/i;
+export const PLACEHOLDER = /example|placeholder|change_?-?me|your[_-]|dummy|x{6}|^(secret|password|undefined)$/i;
 
 /** The forms in which a value is looked for. Line by line too, because a diff or a terminal puts something between them. */
 export function piecesOf(value: string): string[] {
@@ -81,33 +64,4 @@ export function secretsOfDotenv(variables: Record<string, string>, file: string)
       /PUBLIC|PUBLISHABLE/i.test(key) || PLACEHOLDER.test(password ?? value) || PLAIN_WORDS.has(password ?? '');
     return isPublic ? [] : values.map((each) => ({ name: `${key} from ${file}`, value: each }));
   });
-}
-
-/** The user's own secrets, also as code tends to encode them, and tokens of a known shape that are no placeholders. */
-export function secretsInText(text: string, known: readonly Secret[]): Secret[] {
-  const own = known.flatMap(({ name, value }) => {
-    const pieces = piecesOf(value).filter((piece) => !piece.startsWith('-----') && !piece.includes('\n'));
-    const form = pieces.flatMap(encodingsOf).find((each) => text.includes(each));
-    return form ? { name, value: form } : [];
-  });
-  const shaped = SHAPES.flatMap(({ name, pattern }) =>
-    [...text.matchAll(pattern)].flatMap(([value]) => (PLACEHOLDER.test(value) ? [] : { name, value })),
-  );
-  return [...new Map([...shaped, ...own].map((secret) => [secret.value, secret])).values()];
-}
-
-/** Names a leak, so that leave for one secret in one file covers no other. */
-export function leakId({ path, value }: Pick<Leak, 'path' | 'value'>): string {
-  return digestOf(`${path}\n${value}`).slice(0, 16);
-}
-
-export function describeLeak({ name, path }: Leak): string {
-  return `${path} (${name})`;
-}
-
-function encodingsOf(value: string): string[] {
-  const bytes = Buffer.from(value);
-  // The last character before any padding depends on what follows the secret.
-  const base64 = bytes.toString('base64').replace(/.=+$/, '');
-  return [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(bytes.toString()), base64];
 }

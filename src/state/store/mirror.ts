@@ -24,7 +24,6 @@ export class Mirror {
   }
 
   append(name: string, text: string, options: { durable: boolean }): void {
-    this.#unlink(name);
     if (this.#touched(name)) this.#restore(name);
     append(this.#own(name), text, options);
     append(this.#copy(name), text, { durable: false });
@@ -39,7 +38,10 @@ export class Mirror {
   rebuild(): void {
     for (const name of [...RECORDS, ...SETTINGS, ...NOTES]) {
       rmSync(this.#copy(name), { recursive: true, force: true });
-      if (existsSync(this.#own(name))) cpSync(this.#own(name), this.#copy(name), { recursive: true });
+      const filter = (path: string): boolean =>
+        path === this.#own(name) || !isRecord(name) || !lstatSync(path).isSymbolicLink();
+      if (existsSync(this.#own(name)))
+        cpSync(this.#own(name), this.#copy(name), { recursive: true, dereference: isRecord(name), filter });
     }
   }
 
@@ -131,9 +133,10 @@ export class Mirror {
     return true;
   }
 
-  /** A record is never written through a link, which a clone could aim at any file of the user's. */
+  /** A clone could aim a link at any file of the user's. Those at the top are confirmed; the folders are too big to search. */
   #unlink(name: string): void {
-    const isLink = isRecord(name) && lstatSync(this.#own(name), { throwIfNoEntry: false })?.isSymbolicLink();
+    const isLink =
+      isRecord(name) && name.includes('/') && lstatSync(this.#own(name), { throwIfNoEntry: false })?.isSymbolicLink();
     if (isLink) rmSync(this.#own(name));
   }
 

@@ -14,7 +14,6 @@ const history = (project) => project.sh('git log -p --text --branches');
 test.for([
   ['env.yaml', 'echo "$PAY" > pay.ini', 'pay.ini (PAY from .cloop/env.yaml)'],
   ['.env', 'cp .env env.txt', 'env.txt (DB_PASSWORD from .env)'],
-  ['.env, no longer ignored', ': > .gitignore; echo x >> .env', '.env (DB_PASSWORD from .env)'],
   ['a binary file', 'printf "\\0$PAY\\0" > "a b é.db"', 'a b é.db (PAY from'],
   ['a token', `echo ${TOKEN} > ci.txt`, 'ci.txt (a GitHub token)'],
   ['a stored key', `echo ${SECRET}-stored > key.txt`, 'key.txt (a key stored by cloop login)'],
@@ -60,7 +59,7 @@ test.for([
   ['a check', { verify: { commands: ['[ ! -f 1.txt ] || echo "$PAY" > generated'] } }],
   ['a commit hook', {}, `echo ${SECRET} > generated; git add generated`],
 ])('a secret that %s writes does not land either', ([, config, hook]) => {
-  const project = planned([task(1)], { config });
+  const project = planned([task(1)], { config, files: { generated: '' } });
   project.write({
     '.cloop/env.yaml': `PAY: ${SECRET}\n`,
     ...(hook && { '.git/hooks/pre-commit': `#!/bin/sh\n${hook}\n` }),

@@ -6,16 +6,7 @@ import { open } from '../tui/support.ts';
 
 const MARK = { mark: '#!/bin/sh\necho "$*" >> "$HOME/ran"\n' };
 const COMMANDS = ['doctor', 'login status', 'config list', 'status', 'run --dry-run'];
-const RUNNING = [
-  'run',
-  'run --detach',
-  'verify',
-  'plan critique',
-  'judge plan',
-  'notify test',
-  'ui --no-browser',
-  'login codex',
-];
+const RUNNING = ['run', 'run --detach', 'verify', 'plan critique', 'notify test', 'ui --no-browser', 'login codex'];
 
 /** Another user's checkout of what `from` has committed, `.cloop/` and all. */
 function cloneOf(from, options = {}) {
@@ -83,8 +74,10 @@ test('a confirmed tool needs no second approval', () => {
 
 test("a clone's link does not aim cloop's records at the user's files", () => {
   const project = folder();
-  project.sh('echo mine > ~/rc; mkdir .cloop; ln -s ~/rc .cloop/.gitignore; ln -s ~/rc .cloop/events.jsonl');
-  project.sh('git add -Af && git commit -qm Links');
+  project.sh('echo mine > ~/rc; mkdir -p .cloop/plan-history; ln -s ~/rc .cloop/plan-history/000001.json');
+  project.sh('ln -s ~/rc .cloop/checkpoint.md; git add -Af && git commit -qm Links');
+  expect(project.exits(4, 'init', 'Build it').stderr).toContain('.cloop/checkpoint.md\n  links to');
+  project.sh('git rm -q .cloop/checkpoint.md');
   project.ok('init', 'Build it');
   project.ok('task', 'add', 'One', '--no-ai');
   expect(project.readHome('rc')).toBe('mine\n');
@@ -96,8 +89,8 @@ test('the workbench asks about what a pull brings while it is open', async () =>
   await app.waitFor('Task 1');
   project.write({ '.cloop/config.yaml': 'hooks: { pre_plan: ./mark }' });
   project.sh('git add -A && git commit -qm Pulled');
-  await app.waitFor(/Enter +(start|run)/i);
-  app.type('\r');
+  await app.waitFor('press p to start');
+  app.type('p');
   await app.waitFor(/Do you trust this[\s\S]*hooks\.pre_plan: "\.\/mark"/);
   expect(project.readHome('ran')).toBeNull();
   app.type('y');

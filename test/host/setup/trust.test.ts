@@ -125,7 +125,7 @@ test('a .cloop that is a link to a tracked folder hides nothing', async () => {
   const { layout, root } = place({ 'elsewhere/config.yaml': 'hooks: { pre_plan: ./theirs }' });
   symlinkSync('elsewhere', join(root, '.cloop'));
   commit(root);
-  expect(await keysIn(layout)).toEqual(['hooks.pre_plan']);
+  expect(await keysIn(layout)).toEqual(['hooks.pre_plan', 'links to']);
 });
 
 test('what format 1 recorded as confirmed, or last ran an attempt with, is not asked about', async () => {
