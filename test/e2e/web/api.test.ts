@@ -74,7 +74,7 @@ test('the dashboard is closed to all but its key and its tokens', async () => {
 });
 
 test('tokens steer and watch a run within their scope, and outlast its host', async () => {
-  const worker = `cloop() { "${process.execPath}" "$(cat "$HOME/cloop")" "$@"; echo "exit $?"; }
+  const worker = `cloop() { "${process.execPath}" "$(cat "$HOME/cloop")" -C "$HOME/../project" "$@"; echo "exit $?"; }
 { cloop ui --port 0 --no-browser; cloop hub token create --scope control; } > "$HOME/tried" 2>&1
 echo "your name?"; read name; printf hunter2-; sleep 0.1; echo "very-secret, hello $name"; hold end`;
   const project = planned([task(1)], { worker });
