@@ -1,4 +1,4 @@
-/** People vary the case of keys and words, and quote numbers. These readers put both back as a format spells them. */
+/** People vary the case of keys and words, quote numbers and leave text unquoted. These readers put it as a format has it. */
 import * as z from 'zod';
 import { invalid } from './errors.ts';
 import { bare, isRecord, type Located, within } from './values.ts';
@@ -45,15 +45,36 @@ export function conform(located: Located, schema: z.core.$ZodType): unknown {
     return Object.fromEntries(
       entries.map(([key, each]) => {
         const inner = shape.get(key);
-        return [key, inner ? conform(within(located, [key], each), inner) : each];
+        // `setup: false` means "off" and not the command `false`, so it is left for the schema to refuse.
+        return [key, inner && each !== false ? conform(within(located, [key], each), inner) : each];
       }),
     );
   }
+  if (schema instanceof z.ZodRecord && isRecord(value)) {
+    return Object.fromEntries(
+      Object.entries(value).map(([key, each]) => [key, conform(within(located, [key], each), schema.valueType)]),
+    );
+  }
+  if (schema instanceof z.ZodArray && Array.isArray(value))
+    return value.map((each: unknown, index) => conform(within(located, [index], each), schema.element));
+  if (schema instanceof z.ZodUnion) {
+    const fits = (reading: unknown): boolean => z.safeParse(schema, reading, { jitless: true }).success;
+    return fits(value) ? value : (schema.options.map((option) => conform(located, option)).find(fits) ?? value);
+  }
+  if (schema instanceof z.core.$ZodString) return asText(value);
   if (typeof value !== 'string') return value;
   const word = bare(value);
   if (schema instanceof z.ZodEnum) return schema.options.find((option) => bare(String(option)) === word) ?? value;
   if (schema instanceof z.ZodBoolean) return Object.hasOwn(FLAGS, word) ? FLAGS[word] : value;
   const numeric =
     schema instanceof z.ZodNumber || (schema instanceof z.ZodLiteral && typeof [...schema.values][0] === 'number');
-  return numeric && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
+  return numeric ? asNumber(value) : value;
+}
+
+export function asText(value: unknown): unknown {
+  return typeof value === 'number' || typeof value === 'boolean' ? `${value}` : value;
+}
+
+export function asNumber(value: unknown): unknown {
+  return typeof value === 'string' && /\d/.test(value) && Number.isFinite(Number(value)) ? Number(value) : value;
 }

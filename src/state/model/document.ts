@@ -1,5 +1,5 @@
 /** Reads the YAML or JSON that people write. */
-import { CORE_SCHEMA, load } from 'js-yaml';
+import { FAILSAFE_SCHEMA, load, Type } from 'js-yaml';
 import {
   type Document,
   isAlias,
@@ -11,6 +11,7 @@ import {
   isSeq,
   LineCounter,
   parseDocument,
+  visit,
 } from 'yaml';
 import { invalid, messageOf } from './errors.ts';
 import { MAX_FILE_BYTES, MAX_FILE_MB } from './limits.ts';
@@ -19,14 +20,44 @@ import { bare, type KeyPath, type Located } from './values.ts';
 /** The parser that knows lines is ten times slower than those that do not. Past this size, it waits for a mistake. */
 const LARGE = 200_000;
 
-export function readDocument(text: string, source: string): Located {
+/**
+ * How a scalar without quotes is read.
+ * - `lossless`: a number or flag only if it would print as it was typed. `3.10`, `01234` and `True` are text, which
+ *   `conform` converts where a schema wants a number or a flag.
+ * - `text`: always as it was typed, even `null`.
+ * - `yaml`: by YAML's own rules, for values that no schema of ours describes.
+ */
+export type Scalars = 'lossless' | 'text' | 'yaml';
+
+/** The `lossless` reading, for the quick parser. */
+const LOSSLESS = FAILSAFE_SCHEMA.extend({
+  implicit: [
+    new Type('tag:yaml.org,2002:null', {
+      kind: 'scalar',
+      resolve: (text: string | null) => /^(~|null|Null|NULL|)$/.test(text ?? ''),
+      construct: () => null,
+    }),
+    new Type('tag:yaml.org,2002:bool', {
+      kind: 'scalar',
+      resolve: (text: string) => text === 'true' || text === 'false',
+      construct: (text: string) => text === 'true',
+    }),
+    new Type('tag:yaml.org,2002:float', {
+      kind: 'scalar',
+      resolve: (text: string) => Number.isFinite(Number(text)) && String(Number(text)) === text,
+      construct: Number,
+    }),
+  ],
+});
+
+export function readDocument(text: string, source: string, scalars: Scalars = 'lossless'): Located {
   if (text.length > MAX_FILE_BYTES) throw tooLarge(source);
   const clean = plainLines(text);
-  const value = clean.length > LARGE ? parseQuickly(clean) : undefined;
-  if (value === undefined) return parseWithLines(clean, source);
+  const value = clean.length > LARGE && scalars === 'lossless' ? parseQuickly(clean) : undefined;
+  if (value === undefined) return parseWithLines(clean, source, scalars);
   let located: Located | undefined;
   const where = (path: KeyPath): string => {
-    located ??= parseWithLines(clean, source);
+    located ??= parseWithLines(clean, source, scalars);
     return located.where(path);
   };
   return { value, where };
@@ -53,6 +84,13 @@ export function withoutTitle(text: string): { body: string; title?: { line: numb
   return { body: lines.join('\n'), title };
 }
 
+/** The YAML between the two `---` lines at the top, with its line numbers kept, and the text below. */
+export function splitFrontMatter(text: string): { front: string; body: string } {
+  const whole = text.replace(/\r\n?/g, '\n');
+  const match = /^(\s*)---[ \t]*(\n[\s\S]*?)?\n---[ \t]*(?:\n|$)/.exec(whole);
+  return { front: match ? `${match[1]}${match[2] ?? ''}` : '', body: whole.slice(match?.[0].length ?? 0).trim() };
+}
+
 /** Without a byte-order mark, and with every line ended by a newline alone. */
 export function plainLines(text: string): string {
   return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
@@ -62,32 +100,38 @@ export function tooLarge(source: string): Error {
   return invalid(`${source} is larger than ${MAX_FILE_MB} MB, the most that cloop reads. Split it into smaller files.`);
 }
 
+/** Strict JSON, read losslessly. `JSON.parse` alone would round a long id, and pass over a key that is given twice. */
+export function parseJson(text: string): unknown {
+  JSON.parse(text);
+  return load(text, { schema: LOSSLESS });
+}
+
 /** Undefined for a text that has a mistake, or may have aliases: those are for the careful parser. */
 function parseQuickly(text: string): unknown {
   try {
-    return JSON.parse(text.replace(/^(\s*#.*\n)+/, ''));
+    return parseJson(text.replace(/^(\s*#.*\n)+/, ''));
   } catch {
     // It may still be YAML.
   }
   const anchors = new Set(Array.from(text.matchAll(/&([^\s,[\]{}]+)/g), ([, name]) => name));
   for (const [, name] of text.matchAll(/\*([^\s,[\]{}]+)/g)) if (anchors.has(name)) return undefined;
   try {
-    return load(text, { schema: CORE_SCHEMA });
+    return load(text, { schema: LOSSLESS });
   } catch {
     return undefined;
   }
 }
 
-function parseWithLines(text: string, source: string): Located {
+function parseWithLines(text: string, source: string, scalars: Scalars): Located {
   try {
-    return parseCarefully(text, source);
+    return parseCarefully(text, source, scalars);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     throw invalid(`${source} is nested too deeply to read. Put text that has many colons or brackets in quotes.`);
   }
 }
 
-function parseCarefully(text: string, source: string): Located {
+function parseCarefully(text: string, source: string, scalars: Scalars): Located {
   const lineCounter = new LineCounter();
   const at = (offset: number): string => `${source}:${lineCounter.linePos(offset).line}`;
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false });
@@ -96,12 +140,24 @@ function parseCarefully(text: string, source: string): Located {
     const cause = error.code === 'MULTIPLE_DOCS' ? 'A second document starts here; keep one' : error.message;
     throw invalid(`${at(error.pos[0])}: this is not valid YAML or JSON. ${cause}.`);
   }
+  if (scalars !== 'yaml') keepAsTyped(document, scalars);
   inspect(document, at);
   try {
     return { value: document.toJS({ maxAliasCount: -1 }), where: (path) => at(offsetOf(document, path)) };
   } catch (cause) {
     throw invalid(`${source}: this is not valid YAML or JSON. ${messageOf(cause)}.`);
   }
+}
+
+function keepAsTyped(document: Document, scalars: Scalars): void {
+  visit(document, {
+    Scalar(_, node) {
+      const { value, source, tag } = node;
+      // The merge key `<<` is a symbol.
+      if (source === undefined || tag || typeof value === 'symbol') return;
+      if (scalars === 'text' || (value !== null && String(value) !== source)) node.value = source;
+    },
+  });
 }
 
 /** Refuses a key that is given twice, and aliases that would grow past the size limit. One pass, expanding nothing. */

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import * as z from 'zod';
 import { checkSpecSchema } from './check.ts';
-import { speller } from './conform.ts';
+import { asNumber, asText, conform, speller } from './conform.ts';
 import { readTitled } from './document.ts';
 import { invalid } from './errors.ts';
 import { graphProblem } from './graph.ts';
@@ -18,15 +18,11 @@ export interface PlanFile {
   tasks: TaskSpec[];
 }
 
-// People and models write `"2"` for 2, a bare `true` for the command, one item for a list, and null for nothing.
-const asNumber = (value: unknown): unknown =>
-  typeof value === 'string' && /^\s*[\d.]+\s*$/.test(value) ? +value : value;
-const asText = (value: unknown): unknown =>
-  typeof value === 'number' || typeof value === 'boolean' ? `${value}` : value;
 // A deadline that is only a date lasts to the end of that day.
 const asTime = (value: unknown): unknown => (/^\d{4}-\d\d-\d\d$/.test(`${value}`) ? `${value}T23:59:59Z` : value);
 const asIs = (value: unknown): unknown => value;
 
+// People and models write `"2"` for 2, a bare `true` for the command, one item for a list, and null for nothing.
 function optional<T extends z.ZodType>(schema: T, read = asIs): z.ZodType<z.output<T> | undefined> {
   return z
     .preprocess((value) => (value === null || value === '' ? undefined : read(value)), schema.optional())
@@ -43,15 +39,15 @@ const draftSchema = z.object({
   title: z.preprocess(asText, spec.title),
   description: optional(spec.description, asText),
   priority: optional(spec.priority, asNumber),
-  role: optional(spec.role),
+  role: optional(spec.role, asText),
   depends_on: optional(spec.depends_on, listOf(asNumber)),
   acceptance: optional(spec.acceptance, listOf(asText)),
   checks: optional(z.array(checkSpecSchema), listOf(asText)),
   files: optional(spec.files, listOf(asText)),
   may_edit: optional(spec.may_edit, listOf(asText)),
   tags: optional(spec.tags, listOf(asText)),
-  max_minutes: optional(z.number().positive(), (value) => (value === 0 ? undefined : asNumber(value))),
-  worker: optional(z.string()),
+  max_minutes: optional(z.number().positive(), (value) => (asNumber(value) === 0 ? undefined : asNumber(value))),
+  worker: optional(z.string(), asText),
   deadline: optional(spec.deadline, asTime),
   covers: optional(spec.covers, listOf(asText)),
 });
@@ -134,6 +130,11 @@ export function planIn(document: Located, source: string, existing: readonly num
         ? { title: value }
         : taskKeys.respell(within({ value, where }, ['tasks', index], value)),
   );
+  for (const [index, draft] of drafts.entries()) {
+    if (typeof draft.checks !== 'object' || draft.checks === null) continue;
+    const checks = within({ value: file, where }, ['tasks', index, 'checks'], [draft.checks].flat());
+    draft.checks = conform(checks, spec.checks);
+  }
   const links = drafts.reduce((sum, { depends_on }) => sum + (Array.isArray(depends_on) ? depends_on.length : 1), 0);
   if (links > MAX_DEPENDENCIES) throw tooMany(source, links, MAX_DEPENDENCIES, 'dependencies');
 

@@ -1,7 +1,8 @@
 /** Judges and critics, as their markdown files describe them. */
 
 import * as z from 'zod';
-import { readDocument } from './document.ts';
+import { conform } from './conform.ts';
+import { readDocument, splitFrontMatter } from './document.ts';
 import { invalid } from './errors.ts';
 import { validate } from './validate.ts';
 
@@ -28,19 +29,12 @@ const frontMatterSchema = z.object({
 
 export type Reviewer = Omit<z.infer<typeof frontMatterSchema>, 'name' | 'format'> & { name: string; brief: string };
 
-/** The YAML between the two `---` lines at the top, with its line numbers kept, and the text below. */
-export function splitFrontMatter(text: string): { front: string; body: string } {
-  const whole = text.replace(/\r\n?/g, '\n');
-  const match = /^(\s*)---[ \t]*(\n[\s\S]*?)?\n---[ \t]*(?:\n|$)/.exec(whole);
-  return { front: match ? `${match[1]}${match[2] ?? ''}` : '', body: whole.slice(match?.[0].length ?? 0).trim() };
-}
-
 export function parseReviewer(text: string, source: string, fallbackName: string): Reviewer {
   const { front, body } = splitFrontMatter(text);
   // Agent files often have an unquoted colon in their description, which the tools they were written for let pass.
   const quoted = front.replace(/^(description:[ \t]*)([^\s"'|>].*)$/m, (_, key, rest) => key + JSON.stringify(rest));
-  const { value, where } = readDocument(quoted, source);
-  const fields = validate(frontMatterSchema, value ?? {}, { where });
+  const document = readDocument(quoted, source);
+  const fields = validate(frontMatterSchema, conform(document, frontMatterSchema) ?? {}, document);
   if (!body) throw invalid(`${source} has no instructions. Write them below its front matter.`);
   const { format: _, name = fallbackName, ...rest } = fields;
   return { ...rest, name, brief: body };

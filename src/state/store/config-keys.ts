@@ -1,8 +1,8 @@
 /** The keys of the config by their dotted names, and their values as they are typed on a command line. */
-import { parse } from 'yaml';
 import * as z from 'zod';
 import { configSchema } from '../model/config.ts';
 import { conform } from '../model/conform.ts';
+import { readDocument } from '../model/document.ts';
 import { invalid } from '../model/errors.ts';
 import { bare, describeIssue, isRecord, nearest } from '../model/values.ts';
 
@@ -82,7 +82,7 @@ function asList(word: string): string[] {
 
 function asYaml(word: string): unknown {
   try {
-    return parse(word, { logLevel: 'error' });
+    return readDocument(word, 'the value').value;
   } catch {
     return null;
   }

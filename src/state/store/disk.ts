@@ -79,12 +79,10 @@ export function listFiles(dir: string): string[] {
     .sort();
 }
 
-/** Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte-order mark. */
+/** UTF-8, or UTF-16 where a byte-order mark says so. The mark is dropped. */
 export function decodeText(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder('utf-16le').decode(bytes);
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder().decode(bytes);
+  const encodings: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+  return new TextDecoder(encodings[bytes.toString('hex', 0, 2)]).decode(bytes);
 }
 
 function writing(path: string, write: () => void): void {

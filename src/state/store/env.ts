@@ -8,7 +8,7 @@ import { ENV_FILE, GITIGNORE, type Layout } from './layout.ts';
 import { editYaml } from './yaml-edit.ts';
 
 const name = z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable');
-const value = z.union([z.string(), z.number(), z.boolean()], 'expected a value on one line').transform(String);
+const value = z.string('expected a value on one line');
 
 const mapSchema = z.record(name, value, 'expected "NAME: value" lines');
 
@@ -27,15 +27,15 @@ const listSchema = z
 /** The project's secrets, for workers and checks. */
 export function loadEnv(layout: Layout): Record<string, string> {
   const path = join(layout.dir, ENV_FILE);
-  const document = readDocument(readText(path) ?? '', path);
-  return validate(Array.isArray(document.value) ? listSchema : mapSchema, document.value ?? {}, document);
+  const document = readDocument(readText(path) ?? '', path, 'text');
+  return validate(Array.isArray(document.value) ? listSchema : mapSchema, document.value || {}, document);
 }
 
 /** Null removes a variable. Go cloop's list becomes a map. */
 export function writeEnv(layout: Layout, changes: Record<string, string | null>): void {
   const path = join(layout.dir, ENV_FILE);
   const [present, text] = [loadEnv(layout), readText(path) ?? ''];
-  const listed = Array.isArray(readDocument(text, path).value);
+  const listed = Array.isArray(readDocument(text, path, 'text').value);
   const edits = Object.entries({ ...(listed && present), ...changes }).map(([name, value]) => ({
     path: [name],
     value,

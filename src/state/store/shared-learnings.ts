@@ -2,6 +2,7 @@
 
 import { stringify } from 'yaml';
 import * as z from 'zod';
+import { conform } from '../model/conform.ts';
 import { readDocument } from '../model/document.ts';
 import { invalid } from '../model/errors.ts';
 import { LEARNING_FORMAT, type Pattern } from '../model/learning.ts';
@@ -16,9 +17,10 @@ const teamFileSchema = z.object({
 
 export function parsePatterns(text: string, source: string): Pattern[] {
   if (TOON_HEADER.test(text)) return parseToon(text, source);
-  const { value, where } = readDocument(text, source);
+  const document = readDocument(text, source);
+  const value = conform(document, teamFileSchema);
   refuseNewer(value, LEARNING_FORMAT, source);
-  return validate(teamFileSchema, value ?? {}, { where }).patterns;
+  return validate(teamFileSchema, value ?? {}, document).patterns;
 }
 
 /** Without counts, which differ from one checkout to the next and would make every push a conflict. */

@@ -3,6 +3,7 @@
 import { cpSync, existsSync, statSync } from 'node:fs';
 import { dirname, join, parse, relative, resolve } from 'node:path';
 import * as z from 'zod';
+import { conform } from '../model/conform.ts';
 import { digestOf } from '../model/digest.ts';
 import { readDocument } from '../model/document.ts';
 import { CloopError, invalid, messageOf } from '../model/errors.ts';
@@ -39,10 +40,13 @@ export function copyTools(from: string, to: string): void {
 
 function readTool(root: string, toolsDir: string, manifest: string, siblings: readonly string[]): Tool {
   const path = join(toolsDir, manifest);
-  const { value, where } = readDocument(readText(path) ?? '', relative(root, path));
-  const fields = isRecord(value) ? value : {};
-  const given = { ...fields, arguments: ARGUMENT_KEYS.map((key) => fields[key]).find(Boolean) };
-  const described = validate(manifestSchema, given, { where });
+  const [text, source] = [readText(path) ?? '', relative(root, path)];
+  const { value, where } = readDocument(text, source);
+  // In a JSON Schema, `0.50` is a number.
+  const native = readDocument(text, source, 'yaml').value;
+  const schema = isRecord(native) ? ARGUMENT_KEYS.map((key) => native[key]).find(Boolean) : undefined;
+  const given = { ...(isRecord(value) && value), arguments: schema };
+  const described = validate(manifestSchema, conform({ value: given, where }, manifestSchema), { where });
   try {
     z.fromJSONSchema(described.arguments);
   } catch (error) {

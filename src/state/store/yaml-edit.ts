@@ -1,5 +1,17 @@
 /** Changes values in a YAML file that a person also edits. Its comments, order and spelling stay. */
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Pair, parseDocument, YAMLMap } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Pair,
+  parseDocument,
+  type Tags,
+  visit,
+  YAMLMap,
+} from 'yaml';
 
 export interface Edit {
   path: readonly string[];
@@ -12,9 +24,20 @@ export type SameKey = (written: string, path: readonly string[]) => boolean;
 
 const EXACT: SameKey = (written, path) => written === path.at(-1);
 
+/** A document that writes its numbers back as they were typed: `01234` is not `1234`, and a long id is not rounded. */
+export function parseForEditing(text: string): Document {
+  const asTyped = (tags: Tags): Tags =>
+    tags.map((tag) => {
+      if (typeof tag === 'string' || tag.collection || !tag.stringify || !/:(int|float)$/.test(tag.tag)) return tag;
+      const { stringify } = tag;
+      return { ...tag, stringify: (node, ...rest) => node.source ?? stringify(node, ...rest) };
+    });
+  return parseDocument(text, { merge: true, uniqueKeys: false, customTags: asTyped });
+}
+
 /** `text` must be valid YAML. */
 export function editYaml(text: string, edits: readonly Edit[], same: SameKey = EXACT): string {
-  const document: Document = parseDocument(text, { merge: true });
+  const document = parseForEditing(text);
   const root = mapFrom(document, document.contents);
   document.contents = root;
   for (const edit of edits) apply({ document, same, ...edit }, root, 0);
@@ -26,7 +49,9 @@ export function editYaml(text: string, edits: readonly Edit[], same: SameKey = E
 
 function apply(edit: Edit & { document: Document; same: SameKey }, map: YAMLMap, depth: number): void {
   const { document, same, path, value } = edit;
-  const found = map.items.find(({ key }) => same(String(key), path.slice(0, depth + 1)));
+  const found = map.items.find(({ key }) =>
+    same((isScalar(key) && key.source) || String(key), path.slice(0, depth + 1)),
+  );
   if (!found && value === null) return;
   const pair: Pair = found ?? document.createPair(path[depth], null);
   if (!found) map.items.push(pair);
@@ -46,8 +71,14 @@ function apply(edit: Edit & { document: Document; same: SameKey }, map: YAMLMap,
 /** An alias becomes a copy, so that what it names does not change with it. */
 function mapFrom(document: Document, node: unknown): YAMLMap {
   if (isMap(node)) return node;
-  const copy = isAlias(node) ? document.createNode(node.toJS(document)) : null;
-  return inPlaceOf(node, isMap(copy) ? copy : new YAMLMap());
+  const copy = isAlias(node) ? node.resolve(document)?.clone() : null;
+  if (!isMap(copy)) return inPlaceOf(node, new YAMLMap());
+  visit(copy, {
+    Value(_, each) {
+      each.anchor = undefined;
+    },
+  });
+  return inPlaceOf(node, copy);
 }
 
 function inPlaceOf<Next>(old: unknown, next: Next): Next {

@@ -1,6 +1,6 @@
 /** One importer for every format: it tells them apart by what they hold, with the file's name as a hint. */
 import { parse as parseToml, TomlError } from 'smol-toml';
-import { plainLines, readTitled, withoutTitle } from '../../model/document.ts';
+import { parseJson, plainLines, readTitled, withoutTitle } from '../../model/document.ts';
 import { invalid, messageOf } from '../../model/errors.ts';
 import { isTaskNumber, type MarkedPlan, planIn } from '../../model/plan-file.ts';
 import type { Located } from '../../model/values.ts';
@@ -98,9 +98,11 @@ function readData(text: string, source: string): Located {
 function readJsonLines(rows: { row: string; line: number }[], source: string): Located {
   const value = rows.map(({ row, line }): unknown => {
     try {
-      return JSON.parse(row);
+      return parseJson(row);
     } catch (error) {
-      throw invalid(`${source}:${line}: this line is not valid JSON (${messageOf(error)}). Correct or remove it.`);
+      throw invalid(
+        `${source}:${line}: this line is not valid JSON (${messageOf(error).split('\n')[0]}). Correct or remove it.`,
+      );
     }
   });
   return { value, where: ([index]) => `${source}:${rows[Number(index)]?.line ?? 1}` };

@@ -20,7 +20,7 @@ export function readSettings(text: string, source: string): Map<string, unknown>
   const leaves = (each: unknown, path: string[]): [string, unknown][] => {
     if (isRecord(each))
       return Object.entries(each).flatMap(([key, inner]) => leaves(inner, [...path, key.toLowerCase()]));
-    const unset = each === null || /^(0s?)?$/.test(String(each));
+    const unset = each === null || /^(0s?|0\.0+)?$/.test(String(each));
     return unset ? [] : [[path.join('.'), each]];
   };
   return new Map(leaves(value, []));
@@ -32,7 +32,11 @@ const SECRET_VALUE =
   /:\/\/[^/\s]*:[^/\s]*@|[?&](api[-_]?)?(key|token|secret)=[^$]|\bbearer +[\w.-]{8}|(KEY|TOKEN|SECRET|PASSWORD)=["']?[\w./+-]{8}|hooks\.slack\.com\/|\/api\/webhooks\//i;
 
 export function secretsAmong(values: Map<string, unknown>): string[] {
-  return [...values].flatMap(([key, value]) => (SECRET_KEY.test(key) && typeof value === 'string' ? value : []));
+  return [...values].flatMap(([key, value]) => (isSecret(key, value) ? String(value) : []));
+}
+
+function isSecret(key: string, value: unknown): boolean {
+  return SECRET_KEY.test(key) && (typeof value === 'string' || typeof value === 'number');
 }
 
 /** Where a value goes: under other keys, or with none, nowhere and without a word. Undefined keeps its key. */
@@ -54,7 +58,7 @@ export function carryOver(values: Map<string, unknown>, translate: Translate): C
     const text = JSON.stringify(value);
     // A goal may well speak of bearer tokens.
     const shaped = !/^(goal|objective)$|prompt$/.test(key) && SECRET_VALUE.test(text);
-    if ((SECRET_KEY.test(key) && typeof value === 'string') || shaped || redactor.text(text) !== text) {
+    if (isSecret(key, value) || shaped || redactor.text(text) !== text) {
       carried.secret.push(key);
       continue;
     }

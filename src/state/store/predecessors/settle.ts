@@ -1,6 +1,5 @@
 import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseDocument } from 'yaml';
 import { CONFIG_FORMAT } from '../../model/config.ts';
 import { readTitled, withoutTitle } from '../../model/document.ts';
 import { snapshotOf } from '../../model/history.ts';
@@ -10,6 +9,7 @@ import { listDir, readBytes, readText, writeWhole } from '../disk.ts';
 import { CONFIG_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE, snapshotFile } from '../layout.ts';
 import { ProjectStore } from '../project-store.ts';
 import { toJson } from '../stored.ts';
+import { parseForEditing } from '../yaml-edit.ts';
 import { type Arrival, BACKUP_DIR } from './arrival.ts';
 
 /** The names in `.cloop/` that both a predecessor and cloop use, and so are backed up first. */
@@ -61,7 +61,7 @@ function configText(layout: Layout, { settings, replaces_config }: Arrival): str
   const text = (!replaces_config && readText(path)) || HEADER;
   // For its error, which names the line, should the file be broken.
   readTitled(text, path);
-  const document = parseDocument(withoutTitle(text).body);
+  const document = parseForEditing(withoutTitle(text).body);
   for (const { key, value } of settings) {
     const keys = key.split('.');
     const emptySection = keys.length > 1 && document.has(keys[0]) && document.get(keys[0]) === undefined;
