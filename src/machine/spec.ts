@@ -1,6 +1,7 @@
 import { digestOf } from '../state/model/digest.ts';
 import { withTasks } from '../state/model/project.ts';
-import { coverageOf, readCriteria, type Spec } from '../state/model/spec.ts';
+import { coverageOf, type Spec } from '../state/model/spec.ts';
+import { readCriteria } from '../state/model/spec-criteria.ts';
 import { listSome } from '../state/model/text.ts';
 import { warn } from './effects.ts';
 import type { Ports } from './ports.ts';

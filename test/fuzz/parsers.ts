@@ -12,7 +12,7 @@ import { InputReader } from '../../src/screens/tui/adapter/input.ts';
 import { readPlan } from '../../src/state/model/plan-file.ts';
 import { newProject } from '../../src/state/model/project.ts';
 import { parseReviewer } from '../../src/state/model/reviewer.ts';
-import { readCriteria, titleOf } from '../../src/state/model/spec.ts';
+import { readCriteria, titleOf } from '../../src/state/model/spec-criteria.ts';
 import { importPlan } from '../../src/state/store/importers/index.ts';
 import { checkpointText, userNotes } from '../../src/state/store/notebook.ts';
 import { failure, turn } from '../providers/dialects.ts';

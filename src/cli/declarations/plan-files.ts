@@ -4,11 +4,13 @@ import { jsonOption } from './values.ts';
 
 const IMPORT_HELP = `
 It reads cloop's own YAML, JSON and markdown, Ralph's prd.json, Task Master, spec-kit,
-markdown checklists, beads, GitHub issues, ClosedLoop's plan.json and Go cloop's export.
+Kiro, OpenSpec, Backlog.md, markdown checklists, CSV from Jira, Linear or a spreadsheet,
+beads, GitHub issues, ClosedLoop's plan.json and Go cloop's export.
 
 Examples:
   cloop plan import prd.json
-  gh issue list --json number,title,body,labels | cloop plan import - --goal "Close the open issues"`;
+  cloop plan import Jira.csv --dry-run
+  gh issue list --json number,title,body,labels,comments | cloop plan import - --goal "Close the open issues"`;
 
 export function declarePlanFiles(plan: Command): void {
   const files = () => import('../commands/plan-files.ts');

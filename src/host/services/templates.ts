@@ -48,7 +48,7 @@ export function listTemplates(layout: Layout): { templates: Template[]; warnings
 function sourcesIn({ home, dir }: Layout): Map<string, Source> {
   const filesIn = (folder: string, origin: Template['origin']): Source[] =>
     listDir(folder)
-      .filter((file) => /^(?!\.|readme\.).+\.(ya?ml|jsonl?|md|toml)$/i.test(file))
+      .filter((file) => /^(?!\.|readme\.).+\.(ya?ml|jsonl?|md|toml|[ct]sv)$/i.test(file))
       .map((file) => {
         const path = join(folder, file);
         return { name: parse(file).name.toLowerCase(), origin, path, text: () => readText(path) ?? '' };

@@ -89,9 +89,13 @@ export interface MarkedPlan extends PlanFile {
 }
 
 const STATUSES: [RegExp, Mark | undefined][] = [
-  [/^(done|completed?|closed|finished|passed|resolved|true|yes|x)$/, 'done'],
-  [/^(skip|skipped|cancell?ed|deferred|dropped|wontfix|notplanned)$/, 'skipped'],
-  [/^(pending|open|todo|new|ready|notstarted|inprogress|doing|review|blocked|failed|timedout|false|no|)$/, undefined],
+  [/^(done|completed?|closed|finished|passed|resolved|fixed|true|yes|y|x|[✓✔✅☑]\uFE0F?)$/u, 'done'],
+  [/^(skip|skipped|cancell?ed|deferred|dropped|won['’]?t(fix|do)|notplanned|duplicate)$/, 'skipped'],
+  [
+    /^(pending|open|reopened|todo|new|ready|notstarted|backlog|triage|draft|selectedfordevelopment|false|no|n|)$/,
+    undefined,
+  ],
+  [/^(inprogress|started|doing|(in)?review|blocked|onhold|failed|timedout)$/, undefined],
 ];
 
 /** What a status word means for an import, in any tool's spelling. Null for a word that is not known. */

@@ -9,7 +9,7 @@ import { flagOf, relevantTo, sameLesson, surplusOf } from '../../../src/state/mo
 import { outageAfter } from '../../../src/state/model/outage.ts';
 import { Redactor } from '../../../src/state/model/redact.ts';
 import { filesOverlap, nextSeats } from '../../../src/state/model/schedule.ts';
-import { readCriteria } from '../../../src/state/model/spec.ts';
+import { readCriteria } from '../../../src/state/model/spec-criteria.ts';
 import { describeCost, priced, usageOf } from '../../../src/state/model/usage.ts';
 import { projectOf } from '../../support/model.ts';
 

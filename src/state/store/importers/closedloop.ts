@@ -1,7 +1,16 @@
 import { oneLine } from '../../model/text.ts';
 import type { Located } from '../../model/values.ts';
-import { field, firstSentence, leftOut, paragraphs, Records, type Translation, text, texts } from './format.ts';
-import { goalInHeading } from './markdown-lines.ts';
+import {
+  field,
+  firstSentence,
+  goalInHeading,
+  leftOut,
+  paragraphs,
+  Records,
+  type Translation,
+  text,
+  texts,
+} from './format.ts';
 
 const LISTS = { completedTasks: 'done', pendingTasks: 'pending', manualTasks: 'skipped' };
 

@@ -1,6 +1,7 @@
 /** What every importer shares. Each one only translates into the plan file's shape, which is validated in one place. */
 import * as z from 'zod';
 import { speller } from '../../model/conform.ts';
+import { plainLines } from '../../model/document.ts';
 import { invalid } from '../../model/errors.ts';
 import { listSome, oneLine, plural } from '../../model/text.ts';
 import { bare, describeIssue, isRecord, type KeyPath, type Located, within } from '../../model/values.ts';
@@ -105,9 +106,50 @@ export function firstSentence(description: string): string {
   return oneLine(description.split(/(?<=\w\w[.!?])\s|\n/, 1)[0]?.replace(/\.$/, '') ?? '', 100);
 }
 
-const RANKS = ['critical', 'high', 'medium', 'low'];
+/** The goal in a document's title. One that only says what kind of document it is gives none. */
+export function goalInHeading(heading = ''): string | undefined {
+  const kind =
+    /^(prd|tasks?|to-?dos?|task list|checklist|(implementation )?(plan|tasks)|roadmap|backlog)\s*($|[:–—]\s*|-\s+)/i;
+  return heading.replace(kind, '').trim() || undefined;
+}
+
+/** An issue's comments, for the end of its description. They often correct what it says. */
+export function commentsText(comments: readonly { author?: string; date?: string; body: string }[]): string {
+  const items = comments
+    .filter(({ body }) => body.trim())
+    .map(({ author, date, body }) => {
+      const from = [author, date].filter(Boolean).join(', ');
+      return `- ${from && `${from}: `}${plainLines(body)
+        .trim()
+        .replace(/\n(?=.)/g, '\n  ')}`;
+    });
+  return items.length > 0 ? `Comments:\n${items.join('\n')}` : '';
+}
+
+/** The comments of GitHub's and beads' JSON. GitHub's REST API gives only their number. */
+export const comments = z.unknown().transform((value) =>
+  commentsText(
+    (Array.isArray(value) ? value : []).map((comment: unknown) => {
+      const read = (from: unknown): string => text.safeParse(from).data ?? '';
+      const author = field(comment, 'author') ?? field(comment, 'user');
+      return {
+        author: read(field(author, 'login') ?? author),
+        date: read(field(comment, 'createdAt')).slice(0, 10),
+        body: read(field(comment, 'body') ?? field(comment, 'text') ?? comment),
+      };
+    }),
+  ),
+);
+
+const RANKS = [
+  /^(critical|highest|urgent|blocker)$/i,
+  /^(high|major)$/i,
+  /^(medium|normal)$/i,
+  /^(low|minor)$/i,
+  /^(lowest|trivial)$/i,
+];
 
 /** A priority number for a word such as `high`, or for `P2`. Anything else is left for validation. */
 export function rank(priority: string): number | string {
-  return RANKS.indexOf(priority.toLowerCase()) + 1 || priority.replace(/^p(?=\d+$)/i, '');
+  return RANKS.findIndex((words) => words.test(priority)) + 1 || priority.replace(/^p(?=\d+$)/i, '');
 }

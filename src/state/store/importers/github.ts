@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { bare, type Located } from '../../model/values.ts';
-import { field, leftOut, list, listWith, Records, type Translation, text } from './format.ts';
+import { comments, field, leftOut, list, listWith, paragraphs, Records, type Translation, text } from './format.ts';
+import { criteriaInProse } from './markdown-tasks.ts';
 
 const label = z.preprocess((value) => field(value, 'name') ?? value, text);
 const WAITS_FOR = /\b(?:depends on|blocked by|requires)[:*\s]+((?:#\d+(?:[,\s]|and\b)*)+)/gi;
@@ -11,7 +12,7 @@ export function githubIssues(document: Located): Translation | null {
   if (listWith(document.value, 'description', 'checks', 'acceptance', 'depends_on')) return null;
   const records = new Records({
     ...{ number: text, title: text, body: text, state: text, stateReason: text, closed: text },
-    ...{ labels: list(label), pull_request: z.unknown() },
+    ...{ labels: list(label), comments, pull_request: z.unknown() },
   });
   const all = records.read(document, [], document.value);
   const issues = all.filter((issue) => !issue.pull_request);
@@ -27,9 +28,9 @@ export function githubIssues(document: Located): Translation | null {
       fields: {
         id: issue.number,
         title: issue.title,
-        description: body,
+        description: paragraphs(body, issue.comments),
         depends_on: needs.filter((number) => numbers.has(number) && number !== issue.number),
-        acceptance: Array.from(body.matchAll(/^[ \t]*[-*+] +\[[ xX]\] +(\S.*)/gm), ([, criterion]) => criterion),
+        acceptance: criteriaInProse(body),
         tags: issue.labels.filter(Boolean),
         status: /^(notplanned|duplicate)$/.test(bare(issue.stateReason)) ? 'skipped' : status,
       },

@@ -1,11 +1,15 @@
 /** One importer for every format: it tells them apart by what they hold, with the file's name as a hint. */
 import { parse as parseToml, TomlError } from 'smol-toml';
-import { parseJson, plainLines, readTitled, withoutTitle } from '../../model/document.ts';
+import { parseJson, plainLines, readTitled, tooLarge, withoutTitle } from '../../model/document.ts';
 import { invalid, messageOf } from '../../model/errors.ts';
+import { MAX_FILE_BYTES, MAX_LINES } from '../../model/limits.ts';
 import { isTaskNumber, type MarkedPlan, planIn } from '../../model/plan-file.ts';
+import { formatCount } from '../../model/text.ts';
 import type { Located } from '../../model/values.ts';
 import { beads } from './beads.ts';
 import { closedLoop } from './closedloop.ts';
+import { csv } from './csv.ts';
+import { looksLikeTable } from './csv-table.ts';
 import { field, type Importer, type ImportOptions, paragraphs, type Translation } from './format.ts';
 import { githubIssues } from './github.ts';
 import { goCloopExport, planInStatus } from './go-cloop.ts';
@@ -27,9 +31,10 @@ export interface Imported extends MarkedPlan {
 const IMPORTERS: Importer[] = [goCloopExport, ralphStories, closedLoop, beads, ralphFeatures, githubIssues, taskMaster];
 
 export function importPlan(given: string, source: string, options: ImportOptions = {}): Imported {
+  if (given.length > MAX_FILE_BYTES) throw tooLarge(source);
   const text = plainLines(given);
   if (text.trim() === '') throw invalid(`${source} is empty. A plan needs at least one task.`);
-  const plan = isMarkdown(text, source) ? fromMarkdown(text, source, options) : fromData(text, source, options);
+  const plan = fromText(text, source, options);
   if (options.tag !== undefined && !plan.format.startsWith('Task Master'))
     throw invalid(`--tag is for Task Master's files, and ${source} is ${plan.format}. Leave it out.`);
   if (plan.tasks.length > 0) return plan;
@@ -38,9 +43,14 @@ export function importPlan(given: string, source: string, options: ImportOptions
   );
 }
 
-function fromMarkdown(text: string, source: string, { existing }: ImportOptions): Imported {
+function fromText(text: string, source: string, options: ImportOptions): Imported {
+  const table = isTable(text, source);
+  if (!table && !isMarkdown(text, source)) return fromData(text, source, options);
+  if (text.split('\n', MAX_LINES + 1).length > MAX_LINES)
+    throw invalid(`${source} has more than ${formatCount(MAX_LINES)} lines, the most that cloop reads. Split it.`);
+  if (table) return { ...validated(csv(text, source), source), states_goal: false };
   const translation = markdown(text, source);
-  return { ...validated(translation, source, translation.ours ? existing : []), states_goal: translation.ours };
+  return { ...validated(translation, source, translation.ours ? options.existing : []), states_goal: translation.ours };
 }
 
 function fromData(text: string, source: string, options: ImportOptions): Imported {
@@ -72,6 +82,11 @@ function validated(
   );
   const where: Located['where'] = ([, index]) => drafts[Number(index)]?.where() ?? source;
   return { ...planIn({ value: { goal, tasks }, where }, source, existing), format: name, notes };
+}
+
+function isTable(text: string, source: string): boolean {
+  if (/\.[ct]sv$/i.test(source)) return true;
+  return !/\.(jsonl?|ndjson|ya?ml|toml|md|markdown)$/i.test(source) && looksLikeTable(text);
 }
 
 function isMarkdown(text: string, source: string): boolean {

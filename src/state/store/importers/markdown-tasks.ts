@@ -1,10 +1,10 @@
 /** Finds the tasks in a markdown document, and reads what is written under each. */
 
+import { type Line, readLines, statusOfBox } from '../../model/markdown.ts';
 import { CHECKLIST_LABELS, fromInline } from '../../model/plan-export.ts';
 import { markOf } from '../../model/plan-file.ts';
 import { bare } from '../../model/values.ts';
-import type { Draft } from './format.ts';
-import { type Line, labelled, statusOfBox } from './markdown-lines.ts';
+import { type Draft, paragraphs } from './format.ts';
 
 /** A task's own line, the lines under it, and the headings above it, outermost first. */
 export interface Block {
@@ -74,6 +74,13 @@ export interface Body {
 
 /** Boxes under a task are its criteria, labelled lines are its fields, and the rest is its description. */
 export function readBody({ head, body }: Block, ours: boolean): Body {
+  const boxes = body.filter((line) => line.box !== undefined && line.text);
+  const open = boxes.filter(({ box }) => statusOfBox(box) === 'pending');
+  const boxed = statusOfBoxes(head, boxes);
+  // Steps that have details of their own stay in the description, with their ticks, so that the details keep their place.
+  const isOutline = !ours && head.kind === 'item' && hasDetailedBoxes(body);
+  const isLeftToDo = (line: Line): boolean =>
+    head.kind === 'heading' || boxed !== 'pending' || open.length === 0 || statusOfBox(line.box) === 'pending';
   const single: Record<string, unknown> = {};
   const lists: Record<string, unknown[]> = {};
   const add = (field: string, value: unknown): void => {
@@ -91,15 +98,20 @@ export function readBody({ head, body }: Block, ours: boolean): Body {
       (plain && labelled(line.kind === 'heading' ? `${line.text.replace(/:$/, '')}:` : line.text)) || {};
     const field = FIELDS.get(bare(label));
     const wraps = line.kind === 'text' && criterion?.number === line.number - 1 && line.depth > criterion.depth;
-    if (field && (ours || IN_ANY_LIST.has(field))) {
+    // The status of a nested step is not that of its task.
+    const ofStep = field === 'status' && isOutline && line.depth > (boxes[0]?.depth ?? 0);
+    if (field && !ofStep && (ours || IN_ANY_LIST.has(field))) {
       if (value) add(field, ours ? fromInline(value) : value);
       listed = value ? undefined : field;
     } else if (line.kind === 'item' && line.text && (listed || !plain)) {
-      add(listed ?? 'acceptance', line.text);
-      criterion = (listed ?? 'acceptance') === 'acceptance' ? line : undefined;
+      const isCriterion = (listed ?? 'acceptance') === 'acceptance' && isLeftToDo(line);
+      if (isCriterion || (listed && listed !== 'acceptance')) add(listed ?? 'acceptance', line.text);
+      criterion = isCriterion ? line : undefined;
+      if (isOutline && !plain) prose.push(line.raw.replace(margin, ''));
     } else if (wraps && criterion) {
       add('acceptance', `${lists.acceptance?.pop()} ${line.text}`);
       criterion = { ...criterion, number: line.number };
+      if (isOutline) prose.push(line.raw.replace(margin, ''));
     } else {
       if (line.kind !== 'blank') listed = undefined;
       const text = bare(label) === 'description' ? value : line.raw.replace(margin, '');
@@ -107,16 +119,72 @@ export function readBody({ head, body }: Block, ours: boolean): Body {
     }
   }
 
-  const boxes = body.filter((line) => line.box !== undefined);
-  const ticked = head.kind === 'heading' && boxes.length > 0 && boxes.every(({ box }) => statusOfBox(box) === 'done');
   const stated =
     single.status &&
     String(single.status)
       .replace(/[^\w\s-]/g, '')
       .trim();
-  const boxed = statusOfBox(head.box);
   const { depends_on = [], ...rest } = lists;
+  const status = head.box !== undefined && markOf(boxed) ? boxed : stated || boxed;
   const description = ours ? prose.join('\n') : prose.join('\n').trim();
-  const status = markOf(boxed) ? boxed : stated || (ticked ? 'done' : 'pending');
-  return { fields: { ...single, ...rest, description, status }, needs: depends_on.map(String) };
+  return {
+    fields: {
+      ...single,
+      ...rest,
+      description: paragraphs(description, !markOf(status) && tickedAlready(boxes)),
+      status,
+    },
+    needs: depends_on.map(String),
+  };
+}
+
+/** A ticked box with open ones under it is not done. A heading, or a box that only groups numbered steps, is done when they are. */
+function statusOfBoxes(head: Line, boxes: Line[]): ReturnType<typeof statusOfBox> {
+  const own = statusOfBox(head.box);
+  const inner = boxes.map(({ box }) => statusOfBox(box));
+  if (own === 'skipped') return own;
+  if (inner.includes('pending')) return 'pending';
+  const isGroup = head.box === undefined || boxes.every(({ text }) => /^\d+\.\d/.test(text));
+  return isGroup && inner.includes('done') ? 'done' : own;
+}
+
+function hasDetailedBoxes(body: Line[]): boolean {
+  const filled = body.filter((line) => line.text);
+  return filled.some((line, index) => {
+    const next = filled[index + 1];
+    return line.box !== undefined && next !== undefined && next.kind !== 'text' && next.depth > line.depth + 1;
+  });
+}
+
+/** What the worker on an unfinished task is told of the boxes in it that are out of the way. */
+export function tickedAlready(boxes: Line[]): string {
+  const listed = (caption: string, status: string): string | false => {
+    const items = boxes.filter(({ box }) => statusOfBox(box) === status).map(({ box, text }) => `- [${box}] ${text}`);
+    return items.length > 0 && [caption, ...items].join('\n');
+  };
+  return paragraphs(listed('Already done, and not to be done again:', 'done'), listed('Skipped:', 'skipped'));
+}
+
+/** `Label: value`, with or without bold. */
+function labelled(text: string): { label: string; value: string } | null {
+  const [, label, value = ''] =
+    /^[*_]{0,2}([A-Za-z][A-Za-z _-]{1,24}?)[*_]{0,2}:(?:\*\*|__)?(?:\s+(.*))?$/.exec(text) ?? [];
+  return label ? { label, value } : null;
+}
+
+/** Each line of a text that is a list, or may be one, without its bullet. */
+export function listItems(markdown: string): string[] {
+  return readLines(markdown).flatMap((line) => (line.kind === 'heading' || !line.text ? [] : line.text));
+}
+
+/** The criteria in an issue's description: its boxes, and the list under a caption such as "Acceptance criteria". */
+export function criteriaInProse(markdown: string): string[] {
+  if (!/\[|criteria|done when/i.test(markdown)) return [];
+  let captioned = false;
+  return readLines(markdown).flatMap((line) => {
+    if (line.kind === 'item') return line.text && (captioned || line.box !== undefined) ? line.text : [];
+    if (line.kind === 'heading' || (line.kind === 'text' && line.depth === 0))
+      captioned = /^(h\d\. )?\W*((acceptance|success) criteria|done when)\W*$/i.test(line.text);
+    return [];
+  });
 }

@@ -1,10 +1,11 @@
 /** Checklists, PRDs with a heading for each story, spec-kit's tasks.md, and plans that have no boxes at all. */
 import { invalid } from '../../model/errors.ts';
+import { type Line, readLines, statusOfBox } from '../../model/markdown.ts';
 import { fromInline } from '../../model/plan-export.ts';
 import { PLAN_FORMAT, refuseTooMany } from '../../model/plan-file.ts';
 import { oneLine } from '../../model/text.ts';
-import { type Draft, leftOut, paragraphs, type Translation } from './format.ts';
-import { goalInHeading, type Line, readLines } from './markdown-lines.ts';
+import { backlogTask } from './backlog.ts';
+import { type Draft, goalInHeading, leftOut, paragraphs, type Translation } from './format.ts';
 import { type Block, headingBlocks, itemBlocks, readBody } from './markdown-tasks.ts';
 import { isSpecKit, withSpecKitOrder } from './spec-kit.ts';
 
@@ -18,7 +19,9 @@ const ID = new RegExp(
 );
 const ASIDE =
   /^\W*(notes?|overview|summary|background|context|(non-)?goals?|out of scope|risks?|(open )?questions|references?|legend|assumptions)\W*$/i;
-const FINISHED = /^\W*(done|completed?|finished)( tasks| items| work)?\W*$/i;
+const TO_DO =
+  /^[\W\d]*((open|remaining|pending|outstanding|implementation) )?(to[- ]?dos?|tasks|backlog|action items|work|next steps|next|up next)( list| items)?\W*$/i;
+const FINISHED = /^[\W\d]*(done|completed?|finished)( tasks| items| work)?\W*$/i;
 const TICK = / ?(✅|✔️?|[([](done|completed?)[)\]]) ?/i;
 const MOST_TASK_NOTES = 20;
 
@@ -30,6 +33,13 @@ export function markdown(text: string, source: string): Translation & { ours: bo
   // With no headings to belong to, each box is a task, and too many can be told without reading them.
   if (!/^#{2,6} /m.test(text)) refuseTooMany(text.match(/^[-*+] \[.\] ./gm)?.length ?? 0, source);
   const lines = readLines(text);
+  const unclear = lines.find((line) => line.problem);
+  if (unclear) throw invalid(`${source}:${unclear.number}: ${unclear.problem}.`);
+  const single = ours ? null : backlogTask(text, lines, source);
+  if (single) return { ...single, ours };
+  // To Kiro, `[-]` is a task under way and not one that was dropped.
+  if (!ours && lines.some((line) => line.optional || /^_Requirements: \d/.test(line.text)))
+    for (const line of lines) if (line.box === '-') line.box = '';
   const { name, blocks } = findTasks(lines, ours);
   refuseTooMany(blocks.length, source);
   const heading = lines.find(
@@ -38,15 +48,19 @@ export function markdown(text: string, source: string): Translation & { ours: bo
   const goal = ours ? heading && String(fromInline(heading.text)) : goalInHeading(heading?.text);
 
   const ids = idsOf(blocks, ours);
-  const known = new Set(ids.map(({ id }, index) => (id ?? `${index + 1}`).toLowerCase()));
-  const isKnown = (id: string): boolean => ours || known.has(id.toLowerCase());
+  const owners = ownersOf(blocks, ids);
+  const ownerOf = (id: string): string | undefined => (ours ? id : owners.get(id.toLowerCase()));
   const notes: string[] = [];
   const drafts = blocks.map((block, index): Draft => {
     const { id, title = '' } = ids[index] ?? {};
     const where = (): string => `${source}:${block.head.number}`;
     const { fields, needs } = readBody(block, ours);
     const inTitle = ours ? undefined : /\((?:depends on|blocked by):? ([^)]+)\)/i.exec(title)?.[1];
-    const { depends_on, vague } = readNeeds(inTitle ? [...needs, inTitle] : needs, isKnown);
+    const { named, vague } = readNeeds(inTitle ? [...needs, inTitle] : needs, ownerOf);
+    // Steps of one task may wait for each other.
+    const depends_on = named
+      .filter((other) => other === id || ownerOf(other) !== id)
+      .map((other) => ownerOf(other) ?? other);
     for (const need of vague) {
       notes.push(
         `${where()}: "${oneLine(need, 60)}" does not name tasks of this file, so it is kept as text and is no dependency.`,
@@ -57,13 +71,23 @@ export function markdown(text: string, source: string): Translation & { ours: bo
 
     const sections = block.headings.filter((each) => each !== heading).map((each) => each.text);
     const finished = TICK.test(title) || (block.head.box === undefined && sections.some((each) => FINISHED.test(each)));
+    const reopened = statusOfBox(block.head.box) === 'done' && fields.status === 'pending';
+    if (reopened) notes.push(`${where()}: this box is ticked and has open ones under it, so the task is pending.`);
     const description = paragraphs(fields.description, sections.length > 0 && `Listed under: ${sections.join(' > ')}`);
     const plain = title
       .replace(TICK, ' ')
       .trim()
       .replace(/^\*\*([^*]+)\*\*$|^([^*]+)\*\*$/, '$1$2');
     return {
-      fields: { ...fields, id, title: plain, description, depends_on, ...(finished && { status: 'done' }) },
+      fields: {
+        ...fields,
+        id,
+        title: plain,
+        description,
+        depends_on,
+        ...(block.head.optional && { tags: ['optional'] }),
+        ...(finished && !hasOpenSteps(block) && { status: 'done' }),
+      },
       where,
     };
   });
@@ -75,16 +99,32 @@ export function markdown(text: string, source: string): Translation & { ours: bo
   return { name, goal, drafts, notes, ours };
 }
 
+/** The task that each id belongs to: its own, or that of a numbered box under it. */
+function ownersOf(blocks: Block[], ids: { id?: string }[]): Map<string, string> {
+  const own = ids.map(({ id }, index) => id ?? `${index + 1}`);
+  const nested = blocks.flatMap(({ body }, index) =>
+    body.flatMap(({ box, text }): [string, string][] => {
+      const step = box !== undefined && /^\d+(\.\d+)+/.exec(text)?.[0];
+      return step ? [[step, own[index] ?? '']] : [];
+    }),
+  );
+  return new Map([...nested, ...own.map((id): [string, string] => [id.toLowerCase(), id])]);
+}
+
+function hasOpenSteps({ head, body }: Block): boolean {
+  return head.kind === 'item' && body.some(({ box }) => box !== undefined && statusOfBox(box) === 'pending');
+}
+
 /** Sorts the texts after "Depends on" into the ids that they name, and those that name no known task. */
-function readNeeds(needs: string[], isKnown: (id: string) => boolean): { depends_on: string[]; vague: string[] } {
+function readNeeds(needs: string[], ownerOf: (id: string) => string | undefined): { named: string[]; vague: string[] } {
   const vague: string[] = [];
-  const depends_on = needs.flatMap((need) => {
-    const named = need.match(/\b(?:[A-Za-z]+-?)?\d+(?:\.\d+)*\b/g) ?? [];
-    if (named.length > 0 && named.every(isKnown)) return named;
+  const named = needs.flatMap((need) => {
+    const ids = need.match(/\b(?:[A-Za-z]+-?)?\d+(?:\.\d+)*\b/g) ?? [];
+    if (ids.length > 0 && ids.every(ownerOf)) return ids;
     if (!/^\W*((none|n\/a|nothing)\W*)?$/i.test(need)) vague.push(need);
     return [];
   });
-  return { depends_on, vague };
+  return { named, vague };
 }
 
 /** Notes on the boxes and sections that became no task. */
@@ -114,14 +154,41 @@ function findTasks(lines: Line[], ours: boolean): { name: string; blocks: Block[
   const numbered =
     boxes.length > 0 && boxes.every(({ head }) => STORY.test(head.text) || /^\d+\.\d+\s/.test(head.text));
   const stories = numbered ? [] : headingBlocks(lines, (heading) => STORY.test(heading.text));
-  if (stories.length > 0) return { name: 'markdown with a heading for each task', blocks: stories };
+  // Stories without boxes, beside a to-do list that has them, are its background.
+  const inStories = new Set(stories.flatMap(({ body }) => body));
+  const listed = boxes.some(({ headings }) => headings.some(isToDo)) && !boxes.some(({ head }) => inStories.has(head));
+  if (stories.length > 0 && !(listed && stories.every(({ head }) => /^\W*(US|(user )?story)/i.test(head.text))))
+    return { name: 'markdown with a heading for each task', blocks: stories };
   if (boxes.length > 0) return { name: 'a markdown checklist', blocks: boxes };
   const staged = lines.filter((line) => line.kind === 'heading' && STAGE.test(line.text));
   const deepest = staged.reduce((depth, line) => Math.max(depth, line.depth), 0);
   const stages = headingBlocks(lines, (heading) => heading.depth === deepest && STAGE.test(heading.text));
+  const toDo = toDoList(lines, stages);
+  if (toDo.length > 0) return { name: 'the to-do list in a markdown document', blocks: toDo };
   if (stages.length > 0) return { name: 'markdown with a heading for each step', blocks: stages };
   const items = itemBlocks(lines, (_, headings) => !headings.some((heading) => ASIDE.test(heading.text)));
   return { name: 'a markdown list without boxes', blocks: items };
+}
+
+function isToDo(heading: Line): boolean {
+  return heading.depth > 1 && TO_DO.test(heading.text);
+}
+
+/**
+ * Headings such as "2. Architecture" may only number the chapters of a document whose tasks are in a list of their own.
+ * A list inside a numbered chapter belongs to it, and "Next steps" after "Phase 3" is an outlook.
+ */
+function toDoList(lines: Line[], stages: Block[]): Block[] {
+  if (stages.length === 0) return [];
+  const named = stages.some(({ head }) => /^[*_]*[a-z]/i.test(head.text));
+  const lists = new Set(lines.filter((line) => line.kind === 'heading' && isToDo(line)));
+  const items = itemBlocks(lines, (_, headings) => {
+    const at = headings.findIndex((heading) => lists.has(heading) || FINISHED.test(heading.text));
+    if (at < 0 || (named && /next/i.test(headings[at]?.text ?? ''))) return false;
+    return !headings.slice(0, at).some((heading) => STAGE.test(heading.text));
+  });
+  const holdsStages = stages.some(({ headings }) => headings.some((heading) => lists.has(heading)));
+  return !holdsStages && items.some(({ headings }) => headings.some((heading) => lists.has(heading))) ? items : [];
 }
 
 /** What looks like an id is one only if the list is numbered throughout: alone, "UTF-8" or "2.0" is part of a title. */

@@ -1,6 +1,7 @@
 /** spec-kit gives its order by convention: phases follow one another, and only `[P]` tasks run side by side. */
+
+import type { Line } from '../../model/markdown.ts';
 import type { Draft } from './format.ts';
-import type { Line } from './markdown-lines.ts';
 import type { Block } from './markdown-tasks.ts';
 
 const LABELS = /^(?:\[(?:P|US\d+)\]\s*)+/i;
@@ -37,7 +38,16 @@ export function withSpecKitOrder(drafts: Draft[], blocks: Block[]): Draft[] {
     const [implied = [], stated] = [waits.get(fields.id ?? ''), [fields.depends_on ?? []].flat()];
     // Tasks of one group share their list, so that an absurd number of dependencies is refused before it is built.
     const depends_on = stated.length > 0 ? [...implied, ...stated] : implied;
-    return { fields: { ...fields, title, depends_on, tags: steps[index]?.stories, files: title.match(PATH) }, where };
+    return {
+      fields: {
+        ...fields,
+        title,
+        depends_on,
+        tags: [...(steps[index]?.stories ?? []), ...[fields.tags ?? []].flat()],
+        files: title.match(PATH),
+      },
+      where,
+    };
   });
 }
 

@@ -1,0 +1,213 @@
+/** Reads CSV as trackers and spreadsheets save it into rows, with each cell under the field that its column stands for. */
+import { CsvError, type Options, parse } from 'csv-parse/sync';
+import { invalid } from '../../model/errors.ts';
+import { MAX_TASKS } from '../../model/limits.ts';
+import { formatCount, listSome, oneLine } from '../../model/text.ts';
+
+/** The names of each field's columns, less case, spaces and punctuation. Where a table has several, the first leads. */
+const COLUMNS = {
+  title:
+    'title summary tasktitle taskname issuetitle task subject cardname todo actionitem action userstory story name item feature issue',
+  id: 'issuekey workitemkey key id taskid issueid workitemid identifier ticket # number no nr cardid uuid',
+  description: 'description taskdescription carddescription details body',
+  notes: 'notes note environment',
+  comments: 'comment comments',
+  acceptance: 'acceptancecriteria acceptance criteria successcriteria definitionofdone donewhen',
+  status: 'status state',
+  category: 'statuscategory',
+  resolution: 'resolution',
+  done: 'done completed complete completedat resolved closedat',
+  canceled: 'canceled cancelled',
+  archived: 'archived',
+  priority: 'priority prio',
+  labels: 'labels label tags tag components component',
+  type: 'issuetype worktype workitemtype type',
+  parent: 'parentkey parent parentid parentissue parenttask epiclink',
+  blockedBy:
+    'blockedby dependson dependencies dependency predecessors blockedbydependencies inwardissuelinkblocks inwardissuelinkblocker outwardissuelinkdepends outwardissuelinkdependency',
+  blocks:
+    'blocks blocking outwardissuelinkblocks outwardissuelinkblocker inwardissuelinkdepends inwardissuelinkdependency',
+  due: 'duedate due deadline',
+};
+export type Field = keyof typeof COLUMNS;
+
+const MEANINGS = new Map(
+  Object.entries(COLUMNS).flatMap(([field, names]) =>
+    names.split(' ').map((name, place) => [name, { field: field as Field, place }] as const),
+  ),
+);
+/** A table of anything may have such a column, so alone it does not show a table of tasks. */
+const VAGUE_TITLES = /^(name|item)$/i;
+const DELIMITERS = ['\t', ',', ';'];
+/** The header is looked for among this many rows. */
+const TOP_ROWS = 20;
+
+export interface Row {
+  line: number;
+  /** The cells that are not empty. Jira repeats a column for each label, link and comment. */
+  cells(field: Field): string[];
+}
+
+export interface Table {
+  rows: Row[];
+  has(field: Field): boolean;
+  /** The names of the columns that hold something and stand for no field. */
+  unread: string[];
+  /** The lines above the header that hold something. */
+  above: number[];
+}
+
+interface Cells {
+  line: number;
+  cells: string[];
+}
+
+/** Whether a text that has no telling name is a table. */
+export function looksLikeTable(text: string): boolean {
+  if (/^\s*"?sep=/i.test(text)) return true;
+  const isMarkup = (cell = ''): boolean => /^([-*+•]\s|#+\s|\d+[.)]\s|[[{<|`]|[\w-]+(:(\s|$)| = ))/.test(cell);
+  return DELIMITERS.some((delimiter) => {
+    const rows = topRows(text, delimiter);
+    const header = headerIn(rows);
+    if (header && header.known > 1) return !rows.slice(0, header.index + 1).some(({ cells }) => isMarkup(cells[0]));
+    const width = rows[0]?.cells.length ?? 0;
+    return width > 1 && rows.length > 1 && rows.every(({ cells }) => cells.length === width && !isMarkup(cells[0]));
+  });
+}
+
+export function readTable(given: string, source: string): Table {
+  const [hint = '', stated] = /^\s*"?sep=(.)"?[,;\t]*$/im.exec(given.slice(0, 200)) ?? [];
+  const text = given.replace(hint, hint.replace(/.+/g, ''));
+  const readings = (stated ? [stated] : DELIMITERS).map((delimiter) => {
+    const top = topRows(text, delimiter);
+    return { delimiter, top, header: headerIn(top), width: Math.max(0, ...top.map(({ cells }) => cells.length)) };
+  });
+  const [best] = readings.sort((a, b) => (b.header?.known ?? 0) - (a.header?.known ?? 0) || b.width - a.width);
+  const records = allRows(text, best?.delimiter ?? ',', source);
+  const header = best?.header && records[best.header.index];
+  if (!best?.header || !header) {
+    const widest = best?.top.find(({ cells }) => cells.length === best.width);
+    const names = listSome(widest?.cells.filter(Boolean).map((name) => `"${oneLine(name, 30)}"`) ?? [], 8);
+    throw invalid(
+      `${source}:${widest?.line ?? 1}: this table has no column for the title of a task, only ${names || 'empty ones'}. Name that column "Title" or "Summary" in the header row.`,
+    );
+  }
+
+  const body = records.slice(best.header.index + 1).filter(({ cells }) => cells.join() !== header.cells.join());
+  if (body.length > MAX_TASKS || records.length > MAX_TASKS + TOP_ROWS)
+    throw invalid(`${source} has more than ${formatCount(MAX_TASKS)} rows, the most that a plan holds. Split it.`);
+  const long = body.find(({ cells }) => cells.slice(header.cells.length).some(Boolean));
+  if (long) {
+    throw invalid(
+      `${source}:${long.line}: this row has more cells than the header has columns. Put a cell that holds ${JSON.stringify(best.delimiter)} in double quotes.`,
+    );
+  }
+
+  const columns = columnsOf(header.cells);
+  const read = new Set([...columns.values()].flat());
+  const filled = new Set(body.flatMap(({ cells }) => cells.flatMap((cell, index) => (cell ? index : []))));
+  const unread = header.cells.flatMap((name, index) =>
+    filled.has(index) && !read.has(index) ? name || `column ${index + 1}` : [],
+  );
+  return {
+    rows: body.map(({ line, cells }) => ({
+      line,
+      cells: (field) => columns.get(field)?.flatMap((index) => cells[index] || []) ?? [],
+    })),
+    has: (field) => columns.has(field),
+    unread: [...new Set(unread)],
+    above: records.slice(0, best.header.index).map(({ line }) => line),
+  };
+}
+
+function meaningOf(name: string): { field: Field; place: number } | undefined {
+  const [, custom] = /^custom field \((.*)\)$/i.exec(name) ?? [];
+  const meaning = MEANINGS.get((custom ?? name).toLowerCase().replace(/[^\p{L}\d#]/gu, ''));
+  // A team's own field that is called "Status" or "Title" is not the issue's.
+  return custom && !/^(acceptance|parent|notes)$/.test(meaning?.field ?? '') ? undefined : meaning;
+}
+
+/** The indexes of each field's columns. */
+function columnsOf(names: string[]): Map<Field, number[]> {
+  const columns = new Map<Field, number[]>();
+  const known = names.flatMap((name, index) => {
+    const meaning = meaningOf(name);
+    return meaning ? { ...meaning, index } : [];
+  });
+  for (const { field, index } of known.sort((a, b) => a.place - b.place)) {
+    if (!columns.get(field)?.push(index)) columns.set(field, [index]);
+  }
+  return columns;
+}
+
+/** The row that names a title and the most other fields. Only captions may stand above one that names nothing else. */
+function headerIn(rows: Cells[]): { index: number; known: number } | undefined {
+  const candidates = rows.flatMap(({ cells }, index) => {
+    const columns = columnsOf(cells);
+    const [title] = columns.get('title') ?? [];
+    if (title === undefined) return [];
+    const underCaptions = rows.slice(0, index).every((above) => above.cells.filter(Boolean).length === 1);
+    const isSure = columns.size > 1 || (underCaptions && !VAGUE_TITLES.test(cells[title] ?? ''));
+    return isSure ? { index, known: columns.size } : [];
+  });
+  return candidates.sort((a, b) => b.known - a.known)[0];
+}
+
+function topRows(text: string, delimiter: string): Cells[] {
+  const options = { delimiter, to: TOP_ROWS, relax_quotes: true, skip_records_with_error: true };
+  return rowsOf(text.slice(0, 500_000), options);
+}
+
+function allRows(text: string, delimiter: string, source: string): Cells[] {
+  const options = { delimiter, to: MAX_TASKS + TOP_ROWS + 1 };
+  const rows: Cells[] = [];
+  try {
+    return rowsOf(text, options, rows);
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+  }
+  // Quotes within a cell, as in `a 5" screen`, are harmless as long as they join no rows.
+  const relaxed: Cells[] = [];
+  try {
+    rowsOf(text, { ...options, relax_quotes: true }, relaxed);
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    throw openQuote(source, lineAfter(text, relaxed.at(-1)));
+  }
+  const joined = relaxed.slice(rows.length).find(({ cells }) => cells.some((cell) => /^".*\n/.test(cell)));
+  if (joined) throw openQuote(source, joined.line);
+  return relaxed;
+}
+
+function openQuote(source: string, line: number): Error {
+  return invalid(
+    `${source}:${line}: a double quote in this row is not closed. Close it, and write a quote inside a cell as "".`,
+  );
+}
+
+/** The first line that holds anything after a row. */
+function lineAfter(text: string, row: Cells | undefined): number {
+  const end = row ? row.line + breaksIn(row.cells) : 0;
+  return text.split('\n').findIndex((line, index) => index >= end && /[^\s,;]/.test(line)) + 1;
+}
+
+function breaksIn(cells: string[]): number {
+  return cells.join('').split('\n').length - 1;
+}
+
+/** The rows that are not blank. They are added to `rows` one by one, so that a caller has those before a mistake. */
+function rowsOf(text: string, options: Options, rows: Cells[] = []): Cells[] {
+  parse(text, {
+    ...options,
+    record_delimiter: '\n',
+    trim: true,
+    relax_column_count: true,
+    skip_empty_lines: true,
+    skip_records_with_empty_values: true,
+    on_record(cells: string[], { lines }) {
+      rows.push({ line: lines - breaksIn(cells), cells: cells.map((cell) => cell.trim()) });
+      return cells;
+    },
+  });
+  return rows;
+}

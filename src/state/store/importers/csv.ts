@@ -1,0 +1,160 @@
+/** CSV from Jira, Linear or a spreadsheet: a row for each task. */
+import { invalid } from '../../model/errors.ts';
+import { markOf } from '../../model/plan-file.ts';
+import { oneLine } from '../../model/text.ts';
+import { bare } from '../../model/values.ts';
+import { type Row, readTable, type Table } from './csv-table.ts';
+import { commentsText, type Draft, leftOut, paragraphs, rank, type Translation } from './format.ts';
+import { hierarchyOf, type Issue } from './hierarchy.ts';
+import { criteriaInProse, listItems } from './markdown-tasks.ts';
+
+const NOTHING = /^(|[-–—]|none|n\/a|no priority|undefined|unresolved)$/i;
+const NOT_DONE = /^(won.?t|will not|duplicate|cannot reproduce|declined|rejected|invalid|incomplete|not a|obsolete)/i;
+
+export function csv(text: string, source: string): Translation {
+  const table = readTable(text, source);
+  if (table.rows.length === 0) throw invalid(`${source} has a header and no tasks. Add a row for each task.`);
+  const rows = withIds(table, source);
+  const issues = issuesOf(rows);
+  const { isGroup, linksOf } = hierarchyOf(issues);
+  const priorities = prioritiesOf(table.rows);
+  const outside = new Set<string>();
+
+  const drafts = [...rows]
+    .filter(([id]) => !isGroup(id))
+    .map(([id, row]): Draft => {
+      const { depends_on, missing, partOf } = linksOf(id);
+      for (const each of missing) outside.add(each);
+      const [title, ...otherTitles] = row.cells('title').map(unguarded);
+      const description = paragraphs(...row.cells('description').map(unguarded));
+      const stated = row.cells('acceptance').flatMap((cell) => listItems(withPlainBullets(unguarded(cell))));
+      const fields = {
+        id,
+        title: oneLine(title ?? ''),
+        description: paragraphs(
+          ...otherTitles,
+          description,
+          ...row.cells('notes').map((note) => `Notes: ${unguarded(note)}`),
+          ...row.cells('due').map((due) => `Due: ${due}`),
+          missing.length > 0 && `Depends on: ${missing.join(', ')}`,
+          ...partOf,
+          commentsText(row.cells('comments').map(commentOf)),
+        ),
+        priority: priorities.of(row),
+        depends_on,
+        acceptance: stated.length > 0 ? stated : criteriaInProse(withPlainBullets(description)),
+        tags: [...new Set(row.cells('labels').flatMap(parts))],
+        status: statusOf(row),
+      };
+      return { fields, where: () => `${source}:${row.line}` };
+    });
+
+  const epics = [...issues.keys()].filter(isGroup);
+  const notes = [
+    ...leftOut('line', table.above.map(String), ' above the header'),
+    ...leftOut('epic', epics, ', whose children are the tasks'),
+    ...leftOut('blocker', [...outside], ' not in the table'),
+    ...leftOut('priority name', priorities.unknown, ' of no known rank'),
+    ...leftOut('unused column', table.unread),
+  ];
+  const goal = epics.length === 1 ? issues.get(epics[0] ?? '')?.title : undefined;
+  return { name: 'a CSV table', goal, drafts, notes };
+}
+
+/** Each row under its id. One without gets a number that no other has. */
+function withIds(table: Table, source: string): Map<string, Row> {
+  const numbers = table.rows.map((row) => Number(/^#?(\d{1,8})$/.exec(row.cells('id')[0] ?? '')?.[1] ?? 0));
+  let last = numbers.reduce((highest, number) => Math.max(highest, number), 0);
+  const rows = new Map<string, Row>();
+  for (const row of table.rows) {
+    const [id = `${++last}`] = row.cells('id');
+    if (row.cells('title').length === 0)
+      throw invalid(`${source}:${row.line}: this row has no title. Give it one, or remove the row.`);
+    if (rows.has(id)) throw invalid(`${source}:${row.line}: Two rows have the id ${id}. Give each its own.`);
+    rows.set(id, row);
+  }
+  return rows;
+}
+
+/** A link names a row by any of its ids, or by its title if no other row has that. Jira's `Parent` is not the key. */
+function issuesOf(rows: Map<string, Row>): Map<string, Issue> {
+  const keyOf = (name: string): string => name.toLowerCase().replace(/^(task +)?#?0*(?=\d+$)/, '');
+  const named = new Map<string, string | null>();
+  for (const [id, row] of rows) {
+    const title = keyOf(row.cells('title')[0] ?? '');
+    named.set(title, named.has(title) ? null : id);
+  }
+  for (const [id, row] of rows) for (const alias of row.cells('id')) named.set(keyOf(alias), id);
+  for (const id of rows.keys()) named.set(keyOf(id), id);
+
+  const find = (name: string): string | undefined => named.get(keyOf(name)) ?? undefined;
+  const linked = (cells: string[]): string[] =>
+    cells
+      .flatMap((cell) => (find(cell) ? cell : parts(cell)))
+      .flatMap((part) => (!find(part) && part.split(/\s+/).every(find) ? part.split(/\s+/) : part))
+      .filter((name) => !NOTHING.test(name))
+      .map((name) => find(name) ?? name);
+  const issues = new Map<string, Issue>();
+  for (const [id, row] of rows) {
+    issues.set(id, {
+      title: row.cells('title')[0] ?? '',
+      epic: bare(row.cells('type')[0] ?? '') === 'epic',
+      parents: linked(row.cells('parent')),
+      blockers: linked(row.cells('blockedBy')),
+    });
+  }
+  for (const [id, row] of rows) for (const other of linked(row.cells('blocks'))) issues.get(other)?.blockers.push(id);
+  return issues;
+}
+
+/** A team's own status names mean nothing here, but Jira's category and resolution and Linear's dates do. */
+function statusOf(row: Row): string {
+  const [status = '', category = '', resolution = '', done = '', canceled = '', archived = ''] = (
+    ['status', 'category', 'resolution', 'done', 'canceled', 'archived'] as const
+  ).map((field) => row.cells(field).find((cell) => !NOTHING.test(cell)));
+  const isSet = (cell: string): boolean => markOf(cell) === 'done' || /^(1|100 ?%)$|\d[-/.]\w+[-/.]\d|\d{4}/.test(cell);
+  const mark = markOf(status);
+  if (mark === 'skipped' || isSet(canceled)) return 'skipped';
+  const isUnclear = mark === null || status === '';
+  const isOver = category ? markOf(category) === 'done' : isUnclear && (resolution !== '' || isSet(done));
+  if (mark === 'done' || isOver) return NOT_DONE.test(resolution) ? 'skipped' : 'done';
+  if (isSet(archived)) return 'skipped';
+  // What is still not known is passed on, to be warned of.
+  if (markOf(category) === undefined && category) return 'pending';
+  return status || (/^\d+ ?%?$/.test(done) ? '' : done);
+}
+
+/** Rows without a priority go after those that have one. If none has, the order of the rows decides. */
+function prioritiesOf(rows: Row[]): { of(row: Row): number | undefined; unknown: string[] } {
+  const ranks = new Map<Row, number>();
+  const unknown = new Set<string>();
+  for (const row of rows) {
+    const [name = ''] = row.cells('priority');
+    const ranked = Number(/^p?(\d{1,9})\b/i.exec(name)?.[1] ?? rank(name));
+    if (NOTHING.test(name)) continue;
+    if (Number.isInteger(ranked) && ranked >= 0) ranks.set(row, ranked);
+    else unknown.add(name);
+  }
+  const last = [...ranks.values()].reduce((highest, each) => Math.max(highest, each), 0) + 1;
+  return { of: (row) => (ranks.size > 0 ? (ranks.get(row) ?? last) : undefined), unknown: [...unknown] };
+}
+
+/** Jira writes `date;author;text`. */
+function commentOf(cell: string): { author?: string; date?: string; body: string } {
+  const [, date, author, body = cell] = /^(\d[^;\n]{5,30});([^;\n]{0,100});(.*)/s.exec(cell) ?? [];
+  return { date, author, body: unguarded(body) };
+}
+
+/** In Jira's markup, `#` and `**` are bullets. */
+function withPlainBullets(text: string): string {
+  return text.replace(/^ ?(#|\*{2,}) (?!acceptance criteria)/gim, '- ');
+}
+
+function parts(cell: string): string[] {
+  return cell.split(/[,;\n]/).flatMap((part) => part.trim() || []);
+}
+
+/** Exports put an apostrophe before text that a spreadsheet would take for a formula. */
+function unguarded(cell: string): string {
+  return cell.replace(/^'(?=[-+=@>])/, '');
+}

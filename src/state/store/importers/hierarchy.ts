@@ -1,0 +1,49 @@
+/** Turns a tracker's parents and blockers into dependencies. */
+import { invalid } from '../../model/errors.ts';
+
+export interface Issue {
+  title: string;
+  epic: boolean;
+  parents: string[];
+  blockers: string[];
+}
+
+export interface Hierarchy {
+  /** An epic that has children is no task. They stand for it. */
+  isGroup(id: string): boolean;
+  /** What an issue waits for, the blockers that are not among the issues, and a line for each issue that it is part of. */
+  linksOf(id: string): { depends_on: string[]; missing: string[]; partOf: string[] };
+}
+
+const MOST_ANCESTORS = 100;
+
+/** Children inherit the blockers of their parents. A parent waits for its children, and so does what an epic blocks. */
+export function hierarchyOf(issues: ReadonlyMap<string, Issue>): Hierarchy {
+  const children = new Map<string, string[]>();
+  for (const [id, { parents }] of issues) {
+    for (const parent of parents) if (!children.get(parent)?.push(id)) children.set(parent, [id]);
+  }
+  const isGroup = (id: string): boolean => children.has(id) && issues.get(id)?.epic === true;
+
+  const linksOf: Hierarchy['linksOf'] = (own) => {
+    const lineage = reach([own], (id) => issues.get(id)?.parents ?? []);
+    if (lineage.length > MOST_ANCESTORS)
+      throw invalid(`Issue ${own} has more than ${MOST_ANCESTORS} parents above it. Flatten the hierarchy.`);
+    const blockers = lineage.flatMap((id) => issues.get(id)?.blockers ?? []).filter((id) => !lineage.includes(id));
+    const needs = reach([...blockers, ...(children.get(own) ?? [])], (id) => (isGroup(id) && children.get(id)) || []);
+    return {
+      depends_on: needs.filter((id) => issues.has(id) && !isGroup(id) && id !== own),
+      missing: needs.filter((id) => !issues.has(id)),
+      partOf: lineage
+        .filter((id) => id !== own && issues.has(id))
+        .map((id) => `Part of ${isGroup(id) ? 'the epic ' : ''}"${issues.get(id)?.title}".`),
+    };
+  };
+  return { isGroup, linksOf };
+}
+
+function reach(start: string[], next: (id: string) => string[]): string[] {
+  const found = new Set(start);
+  for (const id of found) for (const each of next(id)) found.add(each);
+  return [...found];
+}
