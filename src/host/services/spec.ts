@@ -13,6 +13,8 @@ export async function readSpec({ root }: Layout, file: string): Promise<{ spec: 
     throw invalid('A spec has to be a file, so that changes to it can be noticed. Save it, and name that file.');
   const text = await readInput(file);
   if (!text.trim()) throw invalid(`${file} is empty. Write the spec there first.`);
+  const { readLines, refuseUnclear } = await import('../../state/model/markdown.ts');
+  refuseUnclear(readLines(text), file);
   const { readCriteria, titleOf } = await import('../../state/model/spec-criteria.ts');
   const inside = relative(root, resolve(file));
   const path = inside.startsWith('..') || isAbsolute(inside) ? resolve(file) : inside;

@@ -1,6 +1,7 @@
 /** Markdown line by line, as plans and specs need it. markdown-it decides what is a heading, code, a comment or prose. */
 import MarkdownIt, { type Token } from 'markdown-it';
 import { plainLines, splitFrontMatter } from './document.ts';
+import { invalid } from './errors.ts';
 
 export interface Line {
   number: number;
@@ -83,6 +84,11 @@ export function readLines(markdown: string): Line[] {
     }
   }
   return lines;
+}
+
+export function refuseUnclear(lines: readonly Line[], source: string): void {
+  const unclear = lines.find((line) => line.problem);
+  if (unclear) throw invalid(`${source}:${unclear.number}: ${unclear.problem}.`);
 }
 
 /** Blanked, so that every line keeps its number. A document may also begin with a mere rule. */

@@ -1,13 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { importPlan } from '../../../src/state/store/importers/index.ts';
+import { outline } from './outline.ts';
 
 const read = (value, source = 'stdin', options = {}) =>
   importPlan(typeof value === 'string' ? value : JSON.stringify(value, null, 2), source, options);
-/** Such as `2 Bake <1 done`. */
-const outline = ({ tasks }) =>
-  tasks.map(({ id, title, depends_on, mark }) =>
-    [id, title, depends_on.length > 0 && `<${depends_on}`, mark].filter(Boolean).join(' '),
-  );
 
 describe("Ralph's prd.json", () => {
   const story = (id, title, more = {}) => ({ id, title, passes: false, ...more });
@@ -150,6 +146,16 @@ test('GitHub issues keep their numbers, and their bodies give criteria and depen
   expect(outline(plan)).toEqual(['12 Deliver <7', '7 Pack done', '3 Fly skipped']);
   expect(plan.tasks[0]).toMatchObject({ priority: 1, acceptance: ['Arrives warm'], tags: ['van'] });
   expect(plan.notes.join()).toContain('#99');
+});
+
+test("an issue's comments are kept, and boxes in its code are no criteria", () => {
+  const comments = [{ author: { login: 'ann' }, createdAt: '2026-03-02T09:00:00Z', body: 'By bike.\r\nNot by van.' }];
+  const { tasks } = read([
+    { number: 1, title: 'Deliver', body: '```\n- [ ] Example\n```', comments },
+    { number: 2, title: 'Pack', comments: 4 },
+  ]);
+  expect(tasks).toMatchObject([{ acceptance: [] }, { description: '' }]);
+  expect(tasks[0].description).toContain('Comments:\n- ann, 2026-03-02: By bike.\n  Not by van.');
 });
 
 test("ClosedLoop's phases follow one another, and its manual tasks are not for workers", () => {

@@ -41,6 +41,8 @@ const VAGUE_TITLES = /^(name|item)$/i;
 const DELIMITERS = ['\t', ',', ';'];
 /** The header is looked for among this many rows. */
 const TOP_ROWS = 20;
+/** With a blank row after each task. */
+const MOST_ROWS = 2 * (MAX_TASKS + TOP_ROWS);
 
 export interface Row {
   line: number;
@@ -77,13 +79,17 @@ export function looksLikeTable(text: string): boolean {
 
 export function readTable(given: string, source: string): Table {
   const [hint = '', stated] = /^\s*"?sep=(.)"?[,;\t]*$/im.exec(given.slice(0, 200)) ?? [];
-  const text = given.replace(hint, hint.replace(/.+/g, ''));
+  // A spreadsheet may save a great many empty rows at its end.
+  const end = given.search(/[^\s,;][\s,;]*$/) + 1;
+  const text = given.slice(0, end + given.slice(end).search(/\n|$/)).replace(hint, hint.replace(/.+/g, ''));
   const readings = (stated ? [stated] : DELIMITERS).map((delimiter) => {
     const top = topRows(text, delimiter);
     return { delimiter, top, header: headerIn(top), width: Math.max(0, ...top.map(({ cells }) => cells.length)) };
   });
   const [best] = readings.sort((a, b) => (b.header?.known ?? 0) - (a.header?.known ?? 0) || b.width - a.width);
-  const records = allRows(text, best?.delimiter ?? ',', source);
+  const all = allRows(text, best?.delimiter ?? ',', source);
+  if (all.length >= MOST_ROWS) throw tooManyRows(source);
+  const records = all.filter(isFilled);
   const header = best?.header && records[best.header.index];
   if (!best?.header || !header) {
     const widest = best?.top.find(({ cells }) => cells.length === best.width);
@@ -94,8 +100,7 @@ export function readTable(given: string, source: string): Table {
   }
 
   const body = records.slice(best.header.index + 1).filter(({ cells }) => cells.join() !== header.cells.join());
-  if (body.length > MAX_TASKS || records.length > MAX_TASKS + TOP_ROWS)
-    throw invalid(`${source} has more than ${formatCount(MAX_TASKS)} rows, the most that a plan holds. Split it.`);
+  if (body.length > MAX_TASKS) throw tooManyRows(source);
   const long = body.find(({ cells }) => cells.slice(header.cells.length).some(Boolean));
   if (long) {
     throw invalid(
@@ -154,12 +159,12 @@ function headerIn(rows: Cells[]): { index: number; known: number } | undefined {
 }
 
 function topRows(text: string, delimiter: string): Cells[] {
-  const options = { delimiter, to: TOP_ROWS, relax_quotes: true, skip_records_with_error: true };
-  return rowsOf(text.slice(0, 500_000), options);
+  const options = { delimiter, to: 10 * TOP_ROWS, relax_quotes: true, skip_records_with_error: true };
+  return rowsOf(text.slice(0, 500_000), options).filter(isFilled).slice(0, TOP_ROWS);
 }
 
 function allRows(text: string, delimiter: string, source: string): Cells[] {
-  const options = { delimiter, to: MAX_TASKS + TOP_ROWS + 1 };
+  const options = { delimiter, to: MOST_ROWS };
   const rows: Cells[] = [];
   try {
     return rowsOf(text, options, rows);
@@ -179,6 +184,14 @@ function allRows(text: string, delimiter: string, source: string): Cells[] {
   return relaxed;
 }
 
+function isFilled({ cells }: Cells): boolean {
+  return cells.some(Boolean);
+}
+
+function tooManyRows(source: string): Error {
+  return invalid(`${source} has more than ${formatCount(MAX_TASKS)} rows, the most that a plan holds. Split it.`);
+}
+
 function openQuote(source: string, line: number): Error {
   return invalid(
     `${source}:${line}: a double quote in this row is not closed. Close it, and write a quote inside a cell as "".`,
@@ -195,7 +208,7 @@ function breaksIn(cells: string[]): number {
   return cells.join('').split('\n').length - 1;
 }
 
-/** The rows that are not blank. They are added to `rows` one by one, so that a caller has those before a mistake. */
+/** Rows are added to `rows` one by one, so that a caller has those before a mistake. */
 function rowsOf(text: string, options: Options, rows: Cells[] = []): Cells[] {
   parse(text, {
     ...options,
@@ -203,7 +216,6 @@ function rowsOf(text: string, options: Options, rows: Cells[] = []): Cells[] {
     trim: true,
     relax_column_count: true,
     skip_empty_lines: true,
-    skip_records_with_empty_values: true,
     on_record(cells: string[], { lines }) {
       rows.push({ line: lines - breaksIn(cells), cells: cells.map((cell) => cell.trim()) });
       return cells;

@@ -1,5 +1,7 @@
 /** Turns a tracker's parents and blockers into dependencies. */
 import { invalid } from '../../model/errors.ts';
+import { MAX_DEPENDENCIES } from '../../model/limits.ts';
+import { formatCount } from '../../model/text.ts';
 
 export interface Issue {
   title: string;
@@ -25,12 +27,18 @@ export function hierarchyOf(issues: ReadonlyMap<string, Issue>): Hierarchy {
   }
   const isGroup = (id: string): boolean => children.has(id) && issues.get(id)?.epic === true;
 
+  let links = 0;
   const linksOf: Hierarchy['linksOf'] = (own) => {
     const lineage = reach([own], (id) => issues.get(id)?.parents ?? []);
     if (lineage.length > MOST_ANCESTORS)
       throw invalid(`Issue ${own} has more than ${MOST_ANCESTORS} parents above it. Flatten the hierarchy.`);
     const blockers = lineage.flatMap((id) => issues.get(id)?.blockers ?? []).filter((id) => !lineage.includes(id));
     const needs = reach([...blockers, ...(children.get(own) ?? [])], (id) => (isGroup(id) && children.get(id)) || []);
+    links += blockers.length + needs.length;
+    if (links > 2 * MAX_DEPENDENCIES)
+      throw invalid(
+        `These issues have more than ${formatCount(MAX_DEPENDENCIES)} dependencies, the most that a plan holds. Import fewer at once.`,
+      );
     return {
       depends_on: needs.filter((id) => issues.has(id) && !isGroup(id) && id !== own),
       missing: needs.filter((id) => !issues.has(id)),

@@ -1,6 +1,6 @@
 /** Checklists, PRDs with a heading for each story, spec-kit's tasks.md, and plans that have no boxes at all. */
 import { invalid } from '../../model/errors.ts';
-import { type Line, readLines, statusOfBox } from '../../model/markdown.ts';
+import { type Line, readLines, refuseUnclear, statusOfBox } from '../../model/markdown.ts';
 import { fromInline } from '../../model/plan-export.ts';
 import { PLAN_FORMAT, refuseTooMany } from '../../model/plan-file.ts';
 import { oneLine } from '../../model/text.ts';
@@ -33,8 +33,7 @@ export function markdown(text: string, source: string): Translation & { ours: bo
   // With no headings to belong to, each box is a task, and too many can be told without reading them.
   if (!/^#{2,6} /m.test(text)) refuseTooMany(text.match(/^[-*+] \[.\] ./gm)?.length ?? 0, source);
   const lines = readLines(text);
-  const unclear = lines.find((line) => line.problem);
-  if (unclear) throw invalid(`${source}:${unclear.number}: ${unclear.problem}.`);
+  refuseUnclear(lines, source);
   const single = ours ? null : backlogTask(text, lines, source);
   if (single) return { ...single, ours };
   // To Kiro, `[-]` is a task under way and not one that was dropped.
