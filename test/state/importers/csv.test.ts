@@ -41,6 +41,8 @@ describe('a spreadsheet', () => {
       'tabs in UTF-16': decodeText(Buffer.from(`\uFEFF${SHEET.replaceAll(',', '\t')}`, 'utf16le')),
       'a sep= line': `\uFEFFsep=|\n${SHEET.replaceAll(',', '|')}`,
       'a caption and blank rows': `Our week,,\n,,\n${SHEET.replaceAll('\n', '\n,,\n\n')}`,
+      'a code fence': `\`\`\`csv\n${SHEET}\`\`\`\n`,
+      'numbers with a point': 'ID,Title,Done,Blocked by\n1.0,Mix,1,\n2.0,Rest,0,1',
       'numbers for ids': '#, TITLE, Status, Dependencies\n01, Mix, Done\n02, Rest, , "1"',
     }),
   )('with %s', (_, text) => {
@@ -53,6 +55,8 @@ describe('a spreadsheet', () => {
 
   test.each([
     ['Who,Steps\nAnn,"Do:\n- one\n- two"', ':1: this table has no column for the title of a task, only "Who", "Steps"'],
+    ['Our week\nWho;Steps\nAnn;"Do:\n- one"\nBob', ':2: this table has no column for the title'],
+    ['Title,Status,State\nMix,Done,Open', ':2: this row has two statuses'],
     ['Name,Phone\nAnn,1', 'no column for the title'],
     ['Title,Status\nMix,\n\n,Done', ':4: this row has no title'],
     ['Title,Status\nMix, then rest,Done', ':2: this row has more cells'],

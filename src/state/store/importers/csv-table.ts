@@ -65,19 +65,24 @@ interface Cells {
 }
 
 /** Whether a text that has no telling name is a table. */
-export function looksLikeTable(text: string): boolean {
+export function looksLikeTable(given: string): boolean {
+  const text = unfenced(given);
   if (/^\s*"?sep=/i.test(text)) return true;
   const isMarkup = (cell = ''): boolean => /^([-*+•]\s|#+\s|\d+[.)]\s|[[{<|`]|[\w-]+(:(\s|$)| = ))/.test(cell);
   return DELIMITERS.some((delimiter) => {
     const rows = topRows(text, delimiter);
     const header = headerIn(rows);
     if (header && header.known > 1) return !rows.slice(0, header.index + 1).some(({ cells }) => isMarkup(cells[0]));
+    // A quoted cell with a line break shows a table, and any list in it is not a plan.
+    const quoted = rows.findIndex(({ cells }) => cells.length > 1 && cells.some((cell) => cell.includes('\n')));
+    if (quoted > 0 && !rows.slice(0, quoted + 1).some(({ cells }) => isMarkup(cells[0]))) return true;
     const width = rows[0]?.cells.length ?? 0;
     return width > 1 && rows.length > 1 && rows.every(({ cells }) => cells.length === width && !isMarkup(cells[0]));
   });
 }
 
-export function readTable(given: string, source: string): Table {
+export function readTable(pasted: string, source: string): Table {
+  const given = unfenced(pasted);
   const [hint = '', stated] = /^\s*"?sep=(.)"?[,;\t]*$/im.exec(given.slice(0, 200)) ?? [];
   // A spreadsheet may save a great many empty rows at its end.
   const end = given.search(/[^\s,;][\s,;]*$/) + 1;
@@ -123,6 +128,14 @@ export function readTable(given: string, source: string): Table {
     unread: [...new Set(unread)],
     above: records.slice(0, best.header.index).map(({ line }) => line),
   };
+}
+
+/** Without the code fence that it was pasted with. Its lines keep their numbers. */
+function unfenced(text: string): string {
+  const body = text.trimEnd();
+  return /^\s*```(csv|tsv|text)?\n/i.test(body) && body.endsWith('\n```')
+    ? body.slice(0, -3).replace(/```.*/, '')
+    : text;
 }
 
 function meaningOf(name: string): { field: Field; place: number } | undefined {

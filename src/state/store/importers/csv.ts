@@ -63,13 +63,24 @@ export function csv(text: string, source: string): Translation {
 
 /** Each row under its id. One without gets a number that no other has. */
 function withIds(table: Table, source: string): Map<string, Row> {
-  const numbers = table.rows.map((row) => Number(/^#?(\d{1,8})$/.exec(row.cells('id')[0] ?? '')?.[1] ?? 0));
+  const numbers = table.rows.map((row) => Number(/^#?(\d{1,8})(\.0)?$/.exec(row.cells('id')[0] ?? '')?.[1] ?? 0));
   let last = numbers.reduce((highest, number) => Math.max(highest, number), 0);
+  const whole = table.rows.every((row) => /^(\d+(\.0)?)?$/.test(row.cells('id')[0] ?? ''));
   const rows = new Map<string, Row>();
   for (const row of table.rows) {
-    const [id = `${++last}`] = row.cells('id');
+    const [written = `${++last}`] = row.cells('id');
+    const id = whole ? written.replace(/\.0$/, '') : written;
     if (row.cells('title').length === 0)
       throw invalid(`${source}:${row.line}: this row has no title. Give it one, or remove the row.`);
+    if (
+      new Set(
+        row
+          .cells('status')
+          .map(markOf)
+          .filter((mark) => mark !== null),
+      ).size > 1
+    )
+      throw invalid(`${source}:${row.line}: this row has two statuses that disagree. Keep one column for the status.`);
     if (rows.has(id)) throw invalid(`${source}:${row.line}: Two rows have the id ${id}. Give each its own.`);
     rows.set(id, row);
   }
@@ -78,7 +89,8 @@ function withIds(table: Table, source: string): Map<string, Row> {
 
 /** A link names a row by any of its ids, or by its title if no other row has that. Jira's `Parent` is not the key. */
 function issuesOf(rows: Map<string, Row>): Map<string, Issue> {
-  const keyOf = (name: string): string => name.toLowerCase().replace(/^(task +)?#?0*(?=\d+$)/, '');
+  // A spreadsheet may write the number 2 as `2.0`.
+  const keyOf = (name: string): string => name.toLowerCase().replace(/^(?:task +)?#?0*(\d{1,20})(?:\.0)?$/, '$1');
   const named = new Map<string, string | null>();
   for (const [id, row] of rows) {
     const title = keyOf(row.cells('title')[0] ?? '');

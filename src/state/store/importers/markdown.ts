@@ -2,7 +2,7 @@
 import { invalid } from '../../model/errors.ts';
 import { type Line, readLines, refuseUnclear, statusOfBox } from '../../model/markdown.ts';
 import { fromInline } from '../../model/plan-export.ts';
-import { PLAN_FORMAT, refuseTooMany } from '../../model/plan-file.ts';
+import { markOf, PLAN_FORMAT, refuseTooMany } from '../../model/plan-file.ts';
 import { oneLine } from '../../model/text.ts';
 import { backlogTask } from './backlog.ts';
 import { type Draft, goalInHeading, leftOut, paragraphs, type Translation } from './format.ts';
@@ -70,6 +70,8 @@ export function markdown(text: string, source: string): Translation & { ours: bo
 
     const sections = block.headings.filter((each) => each !== heading).map((each) => each.text);
     const finished = TICK.test(title) || (block.head.box === undefined && sections.some((each) => FINISHED.test(each)));
+    if (block.head.kind === 'heading' && (finished || markOf(fields.status) === 'done') && hasOpenBoxes(block))
+      notes.push(`${where()}: this task is marked as done, though it has criteria that are not ticked.`);
     const reopened = statusOfBox(block.head.box) === 'done' && fields.status === 'pending';
     if (reopened) notes.push(`${where()}: this box is ticked and has open ones under it, so the task is pending.`);
     const description = paragraphs(fields.description, sections.length > 0 && `Listed under: ${sections.join(' > ')}`);
@@ -85,7 +87,7 @@ export function markdown(text: string, source: string): Translation & { ours: bo
         description,
         depends_on,
         ...(block.head.optional && { tags: ['optional'] }),
-        ...(finished && !hasOpenSteps(block) && { status: 'done' }),
+        ...(finished && (block.head.kind === 'heading' || !hasOpenBoxes(block)) && { status: 'done' }),
       },
       where,
     };
@@ -110,8 +112,8 @@ function ownersOf(blocks: Block[], ids: { id?: string }[]): Map<string, string> 
   return new Map([...nested, ...own.map((id): [string, string] => [id.toLowerCase(), id])]);
 }
 
-function hasOpenSteps({ head, body }: Block): boolean {
-  return head.kind === 'item' && body.some(({ box }) => box !== undefined && statusOfBox(box) === 'pending');
+function hasOpenBoxes({ body }: Block): boolean {
+  return body.some(({ box }) => box !== undefined && statusOfBox(box) === 'pending');
 }
 
 /** Sorts the texts after "Depends on" into the ids that they name, and those that name no known task. */
