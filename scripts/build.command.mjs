@@ -30,7 +30,6 @@ export const rawText = {
 
 /** Modules that are slow to load, and seldom called by those who import them. Each function loads its module. */
 const SELDOM_CALLED = [
-  { module: /^markdown-it$/, by: /./, functions: ['default'] },
   { module: /^string-width$/, by: /./, functions: ['default'] },
   {
     module: /^node:child_process$/,

@@ -1,13 +1,14 @@
 import { digestOf } from '../state/model/digest.ts';
 import { withTasks } from '../state/model/project.ts';
 import { coverageOf, type Spec } from '../state/model/spec.ts';
-import { readCriteria } from '../state/model/spec-criteria.ts';
 import { listSome } from '../state/model/text.ts';
 import { warn } from './effects.ts';
 import type { Ports } from './ports.ts';
 
 /** Takes in a changed spec. A criterion that was reworded is a new one: no task covers it until one is said to. */
-export function noticeSpecChange({ store, library, redact }: Ports): void {
+export async function noticeSpecChange({ store, library, redact }: Ports): Promise<void> {
+  if (!store.project().spec) return;
+  const { readCriteria } = await import('../state/model/spec-criteria.ts');
   const project = store.project();
   const { spec } = project;
   if (!spec) return;

@@ -29,7 +29,7 @@ async function clearUp({ ports, workspaces }: RunScope, end: RunEnd): Promise<Ru
   const { store } = ports;
   store.audit();
   await tidy(ports);
-  noticeSpecChange(ports);
+  await noticeSpecChange(ports);
   warnOfUncovered(ports);
   // A run that never came to its work, such as one that only plans, moves nothing of the user's.
   const { commits, committed } = workspaces ? await deliver(ports) : await pending(ports);

@@ -28,7 +28,7 @@ export async function open(engine: Engine): Promise<void> {
     if (Date.parse(until) > ports.now().getTime())
       store.note({ type: 'provider.refused', provider, kind, message, until });
   }
-  noticeSpecChange(ports);
+  await noticeSpecChange(ports);
   if (store.project().loop)
     for (const problem of ports.library.tools().problems) warn(store, `A tool is left out. ${problem}`);
 }

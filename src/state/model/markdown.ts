@@ -1,5 +1,5 @@
 /** Markdown line by line, as plans and specs need it. markdown-it decides what is a heading, code, a comment or prose. */
-import MarkdownIt, { type MarkdownIt as Parser, type Token } from 'markdown-it';
+import MarkdownIt, { type Token } from 'markdown-it';
 import { plainLines, splitFrontMatter } from './document.ts';
 import { invalid } from './errors.ts';
 
@@ -23,7 +23,10 @@ export interface Line {
 }
 
 const MAX_NESTING = 100;
-let parser: Parser | undefined;
+// Quotes stay prose, so that a quoted list is never taken for the document's own. Inline markup is kept as written.
+const parser = new MarkdownIt('zero', { html: true, maxNesting: MAX_NESTING })
+  .enable(['code', 'fence', 'heading', 'lheading', 'hr', 'list', 'html_block'])
+  .disable(['inline', 'text_join']);
 
 // Wider than the standard, for `•`, `-[ ]` and `[]`. A box is not a link, and not a legend such as `[P]`.
 const BULLET = /^(?:[-*+•–]|(\d{1,9})[.)])(?:\s+|(?=\[[ xX]?\]))/;
@@ -33,10 +36,6 @@ const TASK_LIKE = /^[ \t]*(?:(?:[-*+]|\d{1,9}[.)]) +\[.?\]|#{2,6}) /m;
 
 export function readLines(markdown: string): Line[] {
   const rows = withoutFrontMatter(plainLines(markdown)).split('\n');
-  // Quotes stay prose, so that a quoted list is never taken for the document's own. Inline markup is kept as written.
-  parser ??= MarkdownIt('zero', { html: true, maxNesting: MAX_NESTING })
-    .enable(['code', 'fence', 'heading', 'lheading', 'hr', 'list', 'html_block'])
-    .disable(['inline', 'text_join']);
   const tokens = parser.parse(withInnerFencesHidden(rows.map(standardRow)).join('\n'), {});
   const lines = rows.map(proseLine);
   const hasLists = tokens.some(({ type }) => type === 'list_item_open');
