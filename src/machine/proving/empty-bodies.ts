@@ -50,11 +50,11 @@ export function changedFunctions(code: ChangedCode): SyntaxNode[] {
   );
 }
 
-/** Null if it has no changed function. */
-export function withEmptyBodies(code: ChangedCode): string | null {
+/** Null if it has no changed function. With `names`, only those so named are emptied. */
+export function withEmptyBodies(code: ChangedCode, names?: ReadonlySet<string>): string | null {
   const patches = changedFunctions(code).flatMap((node): Patch[] => {
     const body = fieldOf(node, 'body');
-    if (!body) return [];
+    if (!body || (names && !names.has(fieldOf(node, 'name')?.text ?? ''))) return [];
     if (node.type === 'arrow_function' && body.type !== 'statement_block')
       return [{ start: body.start, end: body.end, text: isTyped(code.path) ? 'undefined as never' : 'undefined' }];
     const first = body.children.find((child) => child.type !== '{' && !isComment(child) && !isDocstring(child));

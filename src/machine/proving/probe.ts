@@ -18,8 +18,12 @@ const MOST_MUTANTS = 14;
 /** A mutant that takes this much longer than the change is in an endless loop. */
 const PATIENCE = { times: 4, plus_ms: 5000 };
 
-/** `by others`: tests failed, but none of those that vouch for the change. `unclear`: it never got as far as the tests. */
-type Reaction = 'noticed' | 'by others' | 'unnoticed' | 'unclear';
+/**
+ * `by others`: tests failed, but those that vouch for the change passed. `cut short`: another test crashed the run before
+ * their turn, as a panic does in Go. `unclear`: it never got as far as the tests.
+ */
+const REACTIONS = ['noticed', 'by others', 'cut short', 'unnoticed', 'unclear'] as const;
+type Reaction = (typeof REACTIONS)[number];
 
 export interface Probe {
   /** `looks`: they look at the result. `hollow`: they do not. `unknown`: they only failed to load, and nothing could be tried. */
@@ -58,11 +62,13 @@ export async function probeTests(
       reactions.push(reactionOf(witness, await runOn(job, witness, edits, on, signal)));
       if (reactions.includes('noticed')) break;
     }
-    return (['noticed', 'by others', 'unnoticed'] as const).find((each) => reactions.includes(each)) ?? 'unclear';
+    return REACTIONS.find((each) => reactions.includes(each)) ?? 'unclear';
   };
 
-  const bodies = emptied(code);
-  const toEmptied = ran || bodies.length === 0 ? 'unclear' : await reactionTo(bodies, 'emptied');
+  const emptying = async (bodies: TreeEdit[]): Promise<Reaction> =>
+    ran || bodies.length === 0 ? 'unclear' : reactionTo(bodies, 'emptied');
+  const toAll = await emptying(emptied(code));
+  const toEmptied = toAll === 'cut short' ? await emptying(emptied(code, inspection.tests.newWords)) : toAll;
   const passWhenEmptied = toEmptied === 'unnoticed' || toEmptied === 'by others';
   // A test that asserts nothing still notices a mutant that crashes, so then only the code outside the functions counts.
   const functions = code.flatMap((file) => changedFunctions(file).map((node) => ({ path: file.path, node })));
@@ -84,7 +90,8 @@ export async function probeTests(
   }
 
   // One survivor may be an equivalent mutant.
-  const missedAll = !noticed && (probe.survivors.length > 1 || probe.survivors.some(({ isSure }) => isSure));
+  const missedSome = probe.survivors.length > 1 || probe.survivors.some(({ isSure }) => isSure);
+  const missedAll = missedSome && !(toEmptied === 'noticed' && probe.caught > probe.survivors.length);
   const finding = noticed
     ? 'looks'
     : missedAll || passWhenEmptied
@@ -112,9 +119,9 @@ export function vouchers({ failed, unloaded }: Witness): TestResult[] {
   return [...failed, ...unloaded];
 }
 
-function emptied(code: readonly ChangedCode[]): TreeEdit[] {
+function emptied(code: readonly ChangedCode[], names?: ReadonlySet<string>): TreeEdit[] {
   return code.flatMap((file) => {
-    const text = withEmptyBodies(file);
+    const text = withEmptyBodies(file, names);
     return text === null ? [] : { path: file.path, text };
   });
 }
@@ -141,6 +148,7 @@ function reactionOf(witness: Witness, { verdict, tests }: Outcome): Reaction {
     now.get(test)?.status === 'failed' || (now.get(test)?.status === 'broken' && !failsToLoad(output));
   const own = vouchers(witness);
   if (own.some(fails)) return 'noticed';
-  if ([...now.keys()].some(fails)) return 'by others';
-  return own.every((test) => now.get(test)?.status === 'passed') ? 'unnoticed' : 'unclear';
+  const ownPass = own.every((test) => now.get(test)?.status === 'passed');
+  if ([...now.keys()].some(fails)) return ownPass ? 'by others' : 'cut short';
+  return ownPass ? 'unnoticed' : 'unclear';
 }
