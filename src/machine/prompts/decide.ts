@@ -22,8 +22,8 @@ export function decidePrompt(
   { loop, checkpoint, toolbox, left }: Situation,
 ): string {
   const project = briefer.ports.store.project();
-  const tools = toolbox.tools.map(({ name, description, command, digest, arguments: schema }) => {
-    const callable = command !== null && project.approved_tools.includes(digest);
+  const tools = toolbox.tools.map(({ name, description, command, digest, confirmed, arguments: schema }) => {
+    const callable = command !== null && (confirmed || project.approved_tools.includes(digest));
     return { name, description, usage: callable ? `Arguments: ${JSON.stringify(schema)}` : 'It cannot be called.' };
   });
   return render(briefer, decide, {

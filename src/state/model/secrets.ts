@@ -61,7 +61,9 @@ export function secretsOfDotenv(variables: Record<string, string>, file: string)
         ? [value]
         : [];
     const isPublic =
-      /PUBLIC|PUBLISHABLE/i.test(key) || PLACEHOLDER.test(password ?? value) || PLAIN_WORDS.has(password ?? '');
+      /PUBLIC|PUBLISHABLE|(CACHE|PRIMARY|PARTITION|SORT|ROUTING)_KEY/i.test(key) ||
+      PLACEHOLDER.test(password ?? value) ||
+      PLAIN_WORDS.has(password ?? '');
     return isPublic ? [] : values.map((each) => ({ name: `${key} from ${file}`, value: each }));
   });
 }
