@@ -53,13 +53,12 @@ function tunnelTo(url: URL, proxy: ProxyServer, options: SocketOptions): buildCo
 
 async function httpTunnel(proxy: ProxyServer, hostname: string, port: number, options: SocketOptions): Promise<Socket> {
   const path = `${hostname}:${port}`;
-  const client = new Client(originOf(proxy), { connect: buildConnector(options), headersTimeout: CONNECT_MS });
-  const { statusCode, socket } = await client.connect({
-    path,
-    headers: { host: path, ...credentialsOf(proxy) },
-    // Otherwise an https proxy's certificate is checked against the Host header.
-    ...{ servername: isIP(withoutBrackets(proxy.hostname)) ? '' : proxy.hostname },
+  const client = new Client(originOf(proxy), {
+    // undici would check an https proxy's certificate against the Host header, which names the server behind it.
+    connect: (target, done) => buildConnector(options)({ ...target, servername: undefined }, done),
+    headersTimeout: CONNECT_MS,
   });
+  const { statusCode, socket } = await client.connect({ path, headers: { host: path, ...credentialsOf(proxy) } });
   if (statusCode >= 200 && statusCode < 300) return socket as Socket;
   socket.on('error', () => {}).destroy();
   throw new Error(`the proxy answered ${statusCode}`);
