@@ -17,8 +17,7 @@ export interface SocketOptions {
 
 /** The connection is closed after the response, so the dispatcher needs no closing. */
 export function routeTo(url: URL, proxy: ProxyServer | null, options: SocketOptions): Dispatcher {
-  const sockets = { ...options, timeout: CONNECT_MS };
-  const connect = proxy ? tunnelTo(url, proxy, sockets) : buildConnector(sockets);
+  const connect = proxy ? tunnelTo(url, proxy, options) : connector(options);
   return new Agent({
     factory(origin): Dispatcher {
       // A redirect would take along the body, and a key in any header but Authorization.
@@ -29,11 +28,19 @@ export function routeTo(url: URL, proxy: ProxyServer | null, options: SocketOpti
         uri: originOf(proxy),
         headers: credentialsOf(proxy),
         proxyTunnel: false,
-        proxyTls: sockets,
-        factory: (to, settings) => new Client(to, { ...settings, ...PATIENT }),
+        factory: (to) => new Client(to, { ...PATIENT, connect: connector(options) }),
       });
     },
   });
+}
+
+/** undici connects again after an aborted request, and that idle socket would keep the process from exiting. */
+function connector(options: SocketOptions): buildConnector.connector {
+  const connect = buildConnector({ ...options, timeout: CONNECT_MS });
+  return (target, done) => {
+    if (options.signal?.aborted) queueMicrotask(() => done(new Error('the request was aborted'), null));
+    else connect(target, done);
+  };
 }
 
 /** Not ProxyAgent's tunnel, which reconnects without end to a proxy that hangs up. */
@@ -43,7 +50,7 @@ function tunnelTo(url: URL, proxy: ProxyServer, options: SocketOptions): buildCo
   return (target, done) => {
     open(proxy, url.hostname, port, options)
       .then((httpSocket) => {
-        if (url.protocol === 'https:') buildConnector(options)({ ...target, httpSocket }, done);
+        if (url.protocol === 'https:') connector(options)({ ...target, httpSocket }, done);
         else done(null, httpSocket);
       })
       // undici would try again after an error that has its own code for a closed socket.
@@ -55,7 +62,7 @@ async function httpTunnel(proxy: ProxyServer, hostname: string, port: number, op
   const path = `${hostname}:${port}`;
   const client = new Client(originOf(proxy), {
     // undici would check an https proxy's certificate against the Host header, which names the server behind it.
-    connect: (target, done) => buildConnector(options)({ ...target, servername: undefined }, done),
+    connect: (target, done) => connector(options)({ ...target, servername: undefined }, done),
     headersTimeout: CONNECT_MS,
   });
   const { statusCode, socket } = await client.connect({ path, headers: { host: path, ...credentialsOf(proxy) } });
@@ -76,7 +83,7 @@ async function socksTunnel(
   const server = { host: withoutBrackets(proxy.hostname), port: proxy.port };
   const existing_socket = await new Promise<Socket>((resolve, reject) => {
     const target = { protocol: 'http:', hostname: server.host, port: String(server.port) };
-    buildConnector(options)(target, (error, socket) => (error ? reject(error) : resolve(socket)));
+    connector(options)(target, (error, socket) => (error ? reject(error) : resolve(socket)));
   });
   try {
     const { socket } = await SocksClient.createConnection({

@@ -99,6 +99,23 @@ test.each([false, true])('an abort closes a half-made connection (proxy: %s)', a
   await closed;
 });
 
+test.each([false, true])('a request that is aborted is not connected again (proxy: %s)', async (proxied) => {
+  const sockets = [];
+  const silent = await listen((socket) => sockets.push(socket.resume()));
+  if (proxied) setEnv({ http_proxy: silent.address });
+  const stopper = new AbortController();
+  const delivery = send({ url: `http://${silent.address}`, headers: {}, body: '{}' }, stopper.signal);
+  const [first] = await once(silent.server, 'connection');
+  await once(first, 'data');
+  const closed = new Promise((resolve) => first.on('close', resolve));
+  stopper.abort();
+  await Promise.all([delivery, closed]);
+  // Connections are accepted in order, so any other has arrived before this one.
+  const last = connect(silent.server.address().port, '127.0.0.1').resume().end();
+  await once(last, 'close');
+  expect(sockets).toHaveLength(2);
+});
+
 test('a redirect is followed on the same server, and takes no key to another', async () => {
   const other = await answering('other');
   const moved = (location: string) => ({ status: 307, body: '', headers: { location } });
