@@ -108,6 +108,11 @@ describe.each(OTHERS)('%s', (name) => {
   });
 });
 
+test.each(['codex', 'copilot', 'opencode'])("%s waits for the reset of Anthropic's spend limit", async (name) => {
+  const { ending } = await (await real(name, 'spend-limit')).work();
+  expect(ending).toMatchObject({ refusal: { kind: 'limit', retry_at: '2031-01-01T00:00:00.000Z' } });
+});
+
 test('OpenCode does not sleep through a usage limit', async () => {
   const rig = await real('opencode', 'limit');
   expect((await rig.work()).ending).toMatchObject({ refusal: { kind: 'limit' } });

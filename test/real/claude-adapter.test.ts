@@ -64,6 +64,18 @@ describe.each(['headless', 'interactive'])('the worker, %s,', (mode) => {
     expect((await rig.work()).ending).toMatchObject({ kind: 'refused', refusal: { kind } });
   });
 
+  test("waits for the reset of an organisation's spend limit", async () => {
+    const { ending } = await (await claude('spend-limit', { worker: { mode } })).work();
+    expect(ending).toMatchObject({ refusal: { kind: 'limit', retry_at: '2031-01-01T00:00:00.000Z' } });
+  });
+
+  test('needs a person for an account that has to be verified', async () => {
+    const extra = { details: { error_code: 'verification_required' } };
+    const error = { status: 403, type: 'permission_error', message: 'Verify your organization.', extra };
+    const { ending } = await (await claude([{ error }], { worker: { mode } })).work();
+    expect(ending).toMatchObject({ refusal: { kind: 'auth', message: expect.stringMatching(/its account.*Verify/) } });
+  });
+
   test('reports its tokens when it is stopped', async () => {
     const rig = await claude([{ shell: 'true' }, { shell: 'touch started; sleep 300' }], { worker: { mode } });
     const attempt = rig.start();

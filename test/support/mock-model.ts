@@ -21,6 +21,8 @@ export interface Step {
   json?: unknown;
   /** Has Codex ask to run `shell` outside its sandbox. */
   escalate?: boolean;
+  /** Laid over the usage that the reply reports, in the vendor's own fields. */
+  tokens?: object;
   /** Sent as given. */
   tool?: Call;
   /** The reply ends as if at the token limit. */
@@ -79,6 +81,11 @@ export const SCENARIOS: Record<string, Step[]> = {
     status: 400,
     type: 'invalid_request_error',
     message: 'Your credit balance is too low to access the Anthropic API.',
+  }),
+  'spend-limit': failing({
+    status: 400,
+    type: 'invalid_request_error',
+    message: 'You have reached your specified API usage limits. You will regain access on 2031-01-01 at 00:00 UTC.',
   }),
   quota: failing({
     status: 429,
@@ -146,9 +153,10 @@ async function answer(req: IncomingMessage, res: ServerResponse, options: MockOp
   wire.reply(
     { think: step.think, say, call, truncated: step.truncated, declined: step.declined, model: body.model },
     (data, name) => {
-      events.push(
-        `${name ? `event: ${name}\n` : ''}data: ${typeof data === 'string' ? data : JSON.stringify(data)}\n\n`,
-      );
+      const withTokens = (key: string, value) =>
+        /^usage(Metadata)?$/.test(key) ? { ...value, ...step.tokens } : value;
+      const text = typeof data === 'string' ? data : JSON.stringify(data, withTokens);
+      events.push(`${name ? `event: ${name}\n` : ''}data: ${text}\n\n`);
     },
   );
   res.writeHead(200, { 'content-type': 'text/event-stream' });

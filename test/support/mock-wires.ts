@@ -4,6 +4,8 @@ import type { Step } from './mock-model.ts';
 /** Arguments in a string make a free-form call. */
 export interface Call {
   name: string;
+  /** Only the Responses API groups its tools. */
+  namespace?: string;
   args: unknown;
 }
 
@@ -85,7 +87,7 @@ const responses: Wire = {
         typeof call.args === 'string'
           ? { type: 'custom_tool_call', input: call.args }
           : { type: 'function_call', arguments: JSON.stringify(call.args) };
-      done({ ...kind, call_id: newId('call'), name: call.name });
+      done({ ...kind, call_id: newId('call'), name: call.name, namespace: call.namespace });
     }
     const status = truncated ? 'incomplete' : 'completed';
     const usage = { input_tokens: TOKENS.in, output_tokens: TOKENS.out, total_tokens: TOKENS.total };

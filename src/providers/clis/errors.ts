@@ -3,7 +3,7 @@ import { oneLine } from '../../state/model/text.ts';
 import { resetTime } from './reset-time.ts';
 import type { Outcome, Voice } from './types.ts';
 
-export type Fault = 'credit' | 'sign_in' | 'model' | 'limit' | 'outage';
+export type Fault = 'credit' | 'sign_in' | 'account' | 'cloud' | 'model' | 'limit' | 'outage';
 
 /** An error that a CLI itself reported. What a model or a tool said must never be passed off as one. */
 export interface CliError {
@@ -54,6 +54,8 @@ export function outcomeOfError(cli: Voice, error: CliError): Outcome {
   const wording: Record<Fault, [Refusal['kind'], cause: string, next: string]> = {
     credit: ['auth', 'has no credit left', 'Add credit to its account, then run again.'],
     sign_in: ['auth', 'is not signed in', `${cli.signIn}, then run again.`],
+    account: ['auth', 'cannot use its account', 'Settle that with the provider, then run again.'],
+    cloud: ['auth', "cannot use its cloud provider's credentials", 'Renew them, then run again.'],
     model: ['setup', 'cannot use that model', 'Check the model in .cloop/config.yaml.'],
     limit: ['limit', 'reached a usage limit', 'Run again once it has reset.'],
     outage: ['unavailable', 'got no answer from its model', 'Run again in a while.'],

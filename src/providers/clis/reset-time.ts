@@ -3,6 +3,7 @@ const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', '
 const WEEKDAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
 
 const EPOCH = /\|(\d{10})\b/;
+const UTC_DATE = /regain access on (\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC/i;
 const WAIT = /(?:resets?|try again|retry)\s+(?:in|after)\s+((?:[\d.]+\s*[a-z]+[\s,]*(?:and\s+)?)+)/;
 const UNIT_MS: Record<string, number> = { d: DAY_MS, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 const CLOCK = new RegExp(
@@ -16,10 +17,16 @@ const CLOCK = new RegExp(
   ].join(''),
 );
 
-/** When a limit resets, read from words such as `resets May 18, 6am (Europe/Kiev)` or `try again in 2 hours`. */
+/**
+ * When a limit resets, read from words such as `resets May 18, 6am (Europe/Kiev)`, `try again in 2 hours` or
+ * `regain access on 2031-01-01 at 00:00 UTC`.
+ */
 export function resetTime(message: string, now: Date): Date | null {
   const epoch = EPOCH.exec(message)?.[1];
   if (epoch) return new Date(Number(epoch) * 1000);
+  const [, day, time] = UTC_DATE.exec(message) ?? [];
+  const stated = Date.parse(`${day}T${time}:00Z`);
+  if (day && !Number.isNaN(stated)) return new Date(stated);
   const wait = waitIn(message.toLowerCase());
   if (wait > 0) return new Date(now.getTime() + wait);
   const said = CLOCK.exec(message.toLowerCase())?.groups;

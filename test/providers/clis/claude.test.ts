@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { claude } from '../../../src/providers/clis/claude/index.ts';
 import { resetTime } from '../../../src/providers/clis/reset-time.ts';
 import { recorded } from '../../support/agents.ts';
+import { SCENARIOS } from '../../support/mock-model.ts';
 import { scratchDir, writeFiles } from '../../support/scratch.ts';
 
 function read(...events: unknown[]) {
@@ -41,6 +42,28 @@ test.each([
   [400, 'Prompt is too long', { kind: 'crashed', message: expect.stringContaining('Prompt is too long') }],
 ])('error %i: %s', (status, text, outcome) => {
   expect(read(failure(status, text)).outcome).toMatchObject(outcome);
+});
+
+const SPEND_LIMIT = `API Error: 400 ${SCENARIOS['spend-limit'][0].error.message}`;
+const refusal = (kind: string, words: string) => ({ refusal: { kind, message: expect.stringContaining(words) } });
+
+test.each([
+  ['unknown', SPEND_LIMIT, { refusal: { kind: 'limit', retry_at: '2031-01-01T00:00:00.000Z' } }],
+  ['unknown', SPEND_LIMIT.replace('API usage', 'workspace API usage'), { refusal: { kind: 'limit' } }],
+  ['cloud_credential_error', 'AWS credentials expired or invalid', refusal('auth', 'Renew them')],
+  ['account_on_hold', 'Your account is on hold', refusal('auth', 'cannot use its account (Your account is on hold)')],
+  ['verification_required', 'API Error: Verify it.', refusal('auth', 'cannot use its account')],
+  ['unknown', 'API Error: 400 A block is malformed', { kind: 'crashed' }],
+  ['unknown', 'API Error: Connection error.', { refusal: { kind: 'unavailable' } }],
+])('%s, headless and in its UI: %s', (error, text, outcome) => {
+  const said = { type: 'assistant', error, message: { id: 'm', content: [] } };
+  expect(read(said, failure(null, text)).outcome).toMatchObject(outcome);
+
+  const folder = scratchDir();
+  const news = claude.ui.listen({ folder });
+  const hook = { hook_event_name: 'StopFailure', error, last_assistant_message: text };
+  writeFiles(folder, { 'hooks.jsonl': `${JSON.stringify(hook)}\n` });
+  expect(news()).toMatchObject([{ outcome }]);
 });
 
 test('the reset time of a limit event is used', () => {
@@ -105,6 +128,8 @@ test.each([
   ['Your quota will reset after 1h2m3s.', '2027-03-12T13:02:23.000Z'],
   ['Please retry in 1.5s.', '2027-03-12T12:00:21.500Z'],
   ['or try again at Jul 5th, 2027 8:19 PM (UTC)', '2027-07-05T20:19:00.000Z'],
+  ['You will regain access on 2031-01-01 at 00:00 UTC.', '2031-01-01T00:00:00.000Z'],
+  ['You will regain access on 2031-13-01 at 00:00 UTC.', undefined],
   ['resets Mar 11, 6am (UTC)', undefined],
   ['resets 4pm (Middle/Earth)', undefined],
   ['continuing automatically when it resets', undefined],

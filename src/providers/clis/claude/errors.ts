@@ -8,11 +8,19 @@ interface ApiError extends CliError {
   code?: string | null;
 }
 
+/** The limit that an organisation or a workspace has set on its own spending. It comes as a plain 400. */
+const SPEND_LIMIT = /reached your specified (\w+ )?API usage limits/i;
+
 export function outcomeOfError(error: ApiError): Outcome {
-  return outcomeOf(VOICE, { ...error, fault: faultOf(error) });
+  // Its hooks give the status only in the text.
+  const status = error.status ?? Number(/^API Error: ([45]\d\d)\b/.exec(error.text)?.[1] ?? 0);
+  return outcomeOf(VOICE, { ...error, fault: faultOf({ ...error, status }) });
 }
 
 function faultOf({ code, status, text }: ApiError): Fault | null {
+  if (code === 'account_on_hold' || code === 'verification_required') return 'account';
+  if (code === 'cloud_credential_error') return 'cloud';
+  if (SPEND_LIMIT.test(text)) return 'limit';
   if (code === 'billing_error' || status === 402) return 'credit';
   if (code === 'authentication_failed' || code === 'oauth_org_not_allowed') return 'sign_in';
   if (status === 401 || status === 403) return 'sign_in';

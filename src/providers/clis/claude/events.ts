@@ -40,6 +40,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     attempt: z.number(),
     max_retries: z.number(),
     error_status: z.number().nullish(),
+    error: z.string().nullish().catch(null),
   }),
   z.object({
     type: z.literal('rate_limit_event'),

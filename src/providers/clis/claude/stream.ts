@@ -50,11 +50,11 @@ export class ClaudeStream extends StreamReader {
     return shown.map((item) => (error && item.kind === 'text' ? { ...item, kind: 'notice' } : item));
   }
 
-  private readRetry({ attempt, max_retries, error_status }: Event<'system'>): Progress[] {
+  private readRetry({ attempt, max_retries, error_status, error }: Event<'system'>): Progress[] {
     const cause = error_status ? `The API answered ${error_status}` : 'The API did not answer';
     if (error_status !== 401) return [{ kind: 'notice', text: `${cause}; retry ${attempt} of ${max_retries}` }];
     // Left alone, it would try the same credentials for three minutes.
-    this.outcome = outcomeOfError({ status: error_status, text: 'the API answered 401' });
+    this.outcome = outcomeOfError({ code: error, status: error_status, text: 'the API answered 401' });
     return [{ kind: 'notice', text: cause }];
   }
 
