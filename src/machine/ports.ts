@@ -216,6 +216,8 @@ export interface Worker {
   readonly canTakeOver: boolean;
   /** Its results carry a cost, and not only tokens. */
   readonly reportsCost: boolean;
+  /** It calls `WorkerJob.onSpend` after each model call. Otherwise what it used is known only at its end. */
+  readonly reportsAsItGoes: boolean;
   /** `env` is what the project adds to its environment. Never rejects. */
   billing(env?: Env): Promise<Billing>;
   /** Resolves, aborted or not, only when the worker and all that it started are gone. */

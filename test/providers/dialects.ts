@@ -66,7 +66,7 @@ const copilot = {
   resume: `--resume=${ID}`,
   readOnly: '--available-tools=view,grep,rg,glob',
   unasked: '--allow-all-tools',
-  files: { [`home/.copilot/session-state/${ID}/events.jsonl`]: JSON.stringify(copilotTotal) },
+  files: { [`home/.copilot/session-state/${ID}/events.jsonl`]: `${JSON.stringify(copilotTotal)}\n` },
   open: [{ type: 'user.message', data: {} }],
   say: (content) => [{ type: 'assistant.message', data: { content } }],
   tool: (command, content) => [

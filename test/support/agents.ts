@@ -83,6 +83,7 @@ export function agents(
     const conversations: string[] = [];
     const activity: string[] = [];
     const waiting = [];
+    const spends = [];
     const job = {
       task: { id: 7, title: 'Token bucket' },
       attempt: 2,
@@ -93,6 +94,7 @@ export function agents(
       showAsWorktree: async () => () => {},
       onActivity: (text: string) => activity.push(text),
       onWaiting: (wait) => waiting.push(wait),
+      onSpend: (spend) => spends.push(spend),
       conversation,
       onConversation: (id: string) => conversations.push(id),
       takeover: takeover.signal,
@@ -108,6 +110,7 @@ export function agents(
       result,
       activity,
       waiting,
+      spends,
       conversations,
       untilWaiting,
       stop: () => stopper.abort(),
@@ -126,8 +129,8 @@ export function agents(
     start,
     resume: (conversation: string, prompt: string) => start(prompt, {}, null, conversation),
     work: (prompt?: string, env?: object) => start(prompt, env).result,
-    ask: (prompt = 'Judge it.', signal = new AbortController().signal) =>
-      supervisor.ask({ purpose: 'judge', prompt, schema: SCHEMA }, signal),
+    ask: (prompt = 'Judge it.', signal = new AbortController().signal, onSpend = undefined) =>
+      supervisor.ask({ purpose: 'judge', prompt, schema: SCHEMA, onSpend }, signal),
     has: (path: string) => existsSync(join(root, path)),
     read: (path: string) => readFileSync(join(root, path), 'utf8'),
     leftovers: () => readdirSync(scratch),

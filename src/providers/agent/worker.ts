@@ -29,6 +29,7 @@ export function apiWorker(name: ApiBackend, options: ApiWorkerOptions): Worker {
     permissions: permissionsOf(options),
     canTakeOver: false,
     reportsCost: false,
+    reportsAsItGoes: true,
     billing: async () => ({ route: 'api', text: name === 'ollama' ? 'your Ollama server' : `your ${name} API key` }),
     run: (job, exec, signal) => work(name, options, { job, exec, signal, terminal: terminals.terminal(job.pane) }),
   };

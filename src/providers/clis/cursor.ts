@@ -20,6 +20,7 @@ export const cursor: AgentCli = {
     full: 'everything, with no sandbox',
   },
   reportsCost: false,
+  reportsAsItGoes: false,
   failsOnStderr: true,
   account: {
     login: (method) => ({ args: ['login'], env: method === 'device' ? { NO_OPEN_BROWSER: '1' } : {} }),
@@ -77,8 +78,8 @@ class CursorStream extends StreamReader {
         return this.readCall(event.tool_call, event.subtype === 'started');
       case 'result':
         if (event.usage) {
-          const { inputTokens, outputTokens: output, cacheReadTokens: cached, cacheWriteTokens } = event.usage;
-          this.spent = spendOf({ input: inputTokens + cached + cacheWriteTokens, cached, output }, null);
+          const { inputTokens, outputTokens: output, cacheReadTokens: cached, cacheWriteTokens: written } = event.usage;
+          this.spent = spendOf({ input: inputTokens + cached + written, cached, written, output }, null);
         }
         if (event.is_error) this.outcome = outcomeOfError(cursor, { text: event.result });
         else this.finish(this.said ?? event.result);

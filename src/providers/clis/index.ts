@@ -2,12 +2,12 @@ import { delimiter } from 'node:path';
 import type { Backend, Config } from '../../state/model/config.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
-import { copilot } from './copilot.ts';
+import { copilot } from './copilot/index.ts';
 import { cursor } from './cursor.ts';
 import { findExecutable, type Located } from './executable.ts';
-import { gemini } from './gemini.ts';
+import { gemini } from './gemini/index.ts';
 import { loginShellPath } from './login-shell.ts';
-import { opencode } from './opencode.ts';
+import { opencode } from './opencode/index.ts';
 import type { AgentCli } from './types.ts';
 
 /** Each agent CLI, under the name of its backend and of its section in the config. */

@@ -1,7 +1,5 @@
-import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
-import { createInterface } from 'node:readline';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
-import type * as z from 'zod';
 
 /** Longer than any event, and short enough that a program which never ends its line cannot fill the memory. */
 const MAX_LINE = 32_000_000;
@@ -29,16 +27,6 @@ export function eventOn(line: string): unknown {
   }
 }
 
-/** The entries of a file that fit `schema`, one a line. Rejects if it cannot be read. */
-export async function entriesOf<T>(path: string, schema: z.ZodType<T>): Promise<T[]> {
-  const entries: T[] = [];
-  for await (const line of createInterface({ input: createReadStream(path) })) {
-    const { data } = schema.safeParse(eventOn(line));
-    if (data) entries.push(data);
-  }
-  return entries;
-}
-
 /** Follows a file to which another program appends. It need not exist yet. */
 export class Tail {
   private readonly buffer = Buffer.alloc(65_536);
@@ -50,13 +38,14 @@ export class Tail {
     private position = 0,
   ) {}
 
-  /** The whole lines since the last call. */
-  read(): string[] {
+  /** The whole lines since the last call, or those in about the next `maxBytes`. */
+  read(maxBytes = Infinity): string[] {
+    const end = this.position + maxBytes;
     const lines: string[] = [];
     let fd: number | undefined;
     try {
       fd = openSync(this.path, 'r');
-      for (let size = -1; size !== 0; this.position += size) {
+      for (let size = -1; size !== 0 && this.position < end; this.position += size) {
         size = readSync(fd, this.buffer, { position: this.position });
         lines.push(...this.lines.push(this.decoder.write(this.buffer.subarray(0, size))));
       }

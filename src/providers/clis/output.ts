@@ -13,8 +13,11 @@ export class Output {
   readonly reader: StreamReader;
   private stray: string[] = [];
 
-  constructor(private readonly cli: AgentCli) {
-    this.reader = cli.reader();
+  constructor(
+    private readonly cli: AgentCli,
+    continued = false,
+  ) {
+    this.reader = cli.reader(continued);
   }
 
   /** The last stray lines. */

@@ -15,8 +15,12 @@ export abstract class StreamReader {
   conversation: string | null = null;
   /** Null until the turn has ended, or is known to be hopeless. */
   outcome: Outcome | null = null;
+  /** The conversations of subagents that have finished, where `spend` leaves them out. */
+  readonly subagents: string[] = [];
   protected spent: Spend | null = null;
   protected readonly denied = new Set<string>();
+
+  constructor(protected readonly continued = false) {}
 
   /** Ignores what it does not know. */
   abstract read(event: unknown): Progress[];
@@ -26,7 +30,7 @@ export abstract class StreamReader {
     return line;
   }
 
-  /** So far. */
+  /** What this run has used so far. */
   spend(): Spend {
     return this.spent ?? (this.started && this.outcome?.kind !== 'refused' ? UNKNOWN_SPEND : NO_SPEND);
   }

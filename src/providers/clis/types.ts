@@ -20,6 +20,10 @@ export interface AgentCli extends Voice {
   /** What a worker may do unasked at each level, in a few words. */
   permissions: Record<Permissions, string>;
   reportsCost: boolean;
+  /** Its stream or its record tells of each model call, and not only of a total at the end. */
+  reportsAsItGoes: boolean;
+  /** As supervisor it keeps no record. */
+  supervisesOffRecord?: boolean;
   /** `supervisor` hands it the reply's schema, which otherwise goes into the prompt. */
   takesSchema?: boolean;
   /** It asks whether to trust a repository, and its answer holds for all of that repository's worktrees. */
@@ -30,14 +34,20 @@ export interface AgentCli extends Voice {
   /** Both of these read the prompt on stdin and print one JSON event a line, for a `reader`. */
   headless(request: WorkerLaunch): Launch;
   supervisor(request: SupervisorLaunch): Launch;
-  reader(): StreamReader;
+  /** In a conversation that is `continued`, it leaves out any total that includes earlier runs. */
+  reader(continued?: boolean): StreamReader;
   ui: AgentUi;
   /**
-   * What its own record of a conversation shows from `since` on. Rejects if there is none. Needed where the stream
-   * gives no tokens, or counts those of earlier runs too.
+   * Follows its own record of a conversation, for what was used from `since` on. Needed where the stream gives tokens
+   * late, in part or not at all, and for its UI.
    */
-  spent?(conversation: string, env: Env, since: Date): Promise<Spend>;
+  record?(conversation: string, env: Env, since: Date): ReadRecord;
+  /** How to ask it what one of `StreamReader.subagents` has used from `since` on. */
+  subagents?: { args(id: string): string[]; spend(printed: string, since: Date): Spend | undefined };
 }
+
+/** Reads what has been added, and returns the total so far. Null while the record is not to be found. */
+export type ReadRecord = () => Spend | null;
 
 export interface Launch {
   args: string[];

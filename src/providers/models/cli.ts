@@ -1,10 +1,10 @@
-import type { Spend, SupervisorReply, SupervisorRequest } from '../../machine/ports.ts';
+import type { SupervisorReply, SupervisorRequest } from '../../machine/ports.ts';
 import { modelOf } from '../../state/model/config.ts';
 import { trimMiddle } from '../../state/model/text.ts';
 import { CLIS, type CliName, locateCli } from '../clis/index.ts';
 import { Lines } from '../clis/json-lines.ts';
+import { Meter } from '../clis/meter.ts';
 import { Output } from '../clis/output.ts';
-import type { StreamReader } from '../clis/reader.ts';
 import { withFolder } from '../clis/scratch.ts';
 import type { AgentCli } from '../clis/types.ts';
 import type { ProgramRequest, ProgramResult, RunProgram } from '../process/types.ts';
@@ -14,7 +14,7 @@ import { refuse, type SupervisorOptions, timeLimit, tooSlow } from './options.ts
 export async function askCli(
   name: CliName,
   { config, root, run, scratch }: SupervisorOptions,
-  { prompt, schema, dir }: SupervisorRequest,
+  { prompt, schema, dir, onSpend }: SupervisorRequest,
   signal: AbortSignal,
 ): Promise<SupervisorReply> {
   const located = locateCli(config, name, root);
@@ -25,11 +25,13 @@ export async function askCli(
     ? prompt
     : `${prompt}\n\nReply with JSON alone, in this schema:\n${JSON.stringify(schema)}`;
   const timeout_ms = timeLimit(config);
-  const since = new Date();
   const output = new Output(cli);
+  const record = cli.supervisesOffRecord ? undefined : cli.record;
+  const meter = new Meter({ record, env: process.env, model, onSpend });
+  meter.addStream(output.reader);
 
   const result = await withFolder(scratch, (folder) => {
-    const { args, env } = cli.supervisor({ model, schema, folder, env: process.env });
+    const { args, env, conversation } = cli.supervisor({ model, schema, folder, env: process.env });
     const request = {
       argv: [...located.argv, ...args],
       cwd: dir ?? root,
@@ -37,11 +39,20 @@ export async function askCli(
       input,
       timeout_ms,
     };
-    return runInto(output, run, request, signal);
+    const onEvents = (): void => {
+      const id = output.reader.conversation ?? conversation;
+      if (id) meter.addConversation(id);
+      meter.report();
+    };
+    return meter.during(() => runInto(output, onEvents, run, request, signal));
+  }).catch((error: unknown) => {
+    // There is no reply to carry the last of what it used.
+    meter.final();
+    meter.report();
+    throw error;
   });
 
-  const spent = await spendOf(cli, output.reader, since);
-  const spend = { ...spent, model: spent.model ?? (model || undefined) };
+  const spend = meter.final();
   const outcome = output.outcome(result?.exit_code ?? null);
   if (outcome?.kind === 'message') return { text: outcome.text, ...spend };
   if (outcome?.kind === 'refused') return { refusal: outcome.refusal, ...spend };
@@ -54,32 +65,32 @@ export async function askCli(
   return refuse('setup', [cause, trimMiddle(result.output.trim(), 2000), next].filter(Boolean).join('\n'));
 }
 
-/** Null if it was ended early, because its stderr told of a refusal that it would have slept through. */
+/** Null if it was ended early, because it told of a refusal that it would have slept through or retried. */
 async function runInto(
   output: Output,
+  onEvents: () => void,
   run: RunProgram,
   request: ProgramRequest,
   signal: AbortSignal,
 ): Promise<ProgramResult | null> {
   const hopeless = new AbortController();
-  const lines = new Lines();
-  const onStderr = (text: string): void => {
-    for (const line of lines.push(text)) output.readStray(line);
-    if (output.reader.outcome) hopeless.abort();
+  const reading = (readLine: (line: string) => void): ((text: string) => void) => {
+    const lines = new Lines();
+    return (text) => {
+      for (const line of lines.push(text)) readLine(line);
+      onEvents();
+      if (output.reader.outcome?.kind === 'refused') hopeless.abort();
+    };
   };
+  const onStdout = reading((line) => output.readLine(line));
+  const onStderr = reading((line) => output.readStray(line));
   try {
-    const result = await run({ ...request, onStderr }, AbortSignal.any([signal, hopeless.signal]));
+    const result = await run({ ...request, onStdout, onStderr }, AbortSignal.any([signal, hopeless.signal]));
     onStderr('\n');
-    for (const line of result.stdout.split('\n')) output.readLine(line);
+    onStdout('\n');
     return result;
   } catch (error) {
     if (signal.aborted || !hopeless.signal.aborted) throw error;
     return null;
   }
-}
-
-async function spendOf(cli: AgentCli, reader: StreamReader, since: Date): Promise<Spend> {
-  const streamed = reader.spend();
-  if (streamed.usage.input_tokens > 0 || !cli.spent || !reader.conversation) return streamed;
-  return cli.spent(reader.conversation, process.env, since).catch(() => streamed);
 }

@@ -44,10 +44,12 @@ export function createRunProgram({ families, terminals, redactor }: RunProgramOp
       if (room > 0) stdout.push(chunk.subarray(0, room));
       room -= chunk.length;
     };
-    const tell = (chunk: Buffer): void => request.onStderr?.(chunk.toString());
     const read = (out: Readable, err: Readable): Promise<unknown> => {
-      const pipes = [out.on('data', keep), err.on('data', tell)];
-      return Promise.all(pipes.map((pipe) => readPipe(pipe, new RedactingStream(redactor, show))));
+      out.on('data', keep);
+      return Promise.all([
+        readPipe(out, new RedactingStream(redactor, show), request.onStdout),
+        readPipe(err, new RedactingStream(redactor, show), request.onStderr),
+      ]);
     };
 
     const family = families.start();
@@ -115,10 +117,12 @@ function isFolder(path: string): boolean {
   }
 }
 
-function readPipe(pipe: Readable, into: RedactingStream): Promise<void> {
+function readPipe(pipe: Readable, into: RedactingStream, listener?: (text: string) => void): Promise<void> {
   const decoder = new StringDecoder('utf8');
   pipe.on('data', (chunk: Buffer) => {
-    into.write(decoder.write(chunk));
+    const text = decoder.write(chunk);
+    listener?.(text);
+    into.write(text);
     pace(pipe, chunk);
   });
   return new Promise((resolve) => {

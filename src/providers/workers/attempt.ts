@@ -1,4 +1,11 @@
-import type { Executor, PtyProcess, PtyRequest, WorkerJob } from '../../machine/ports.ts';
+import type {
+  Executor,
+  ProgramRequest,
+  ProgramResult,
+  PtyProcess,
+  PtyRequest,
+  WorkerJob,
+} from '../../machine/ports.ts';
 import type { PaneTerminal } from '../terminal/types.ts';
 
 /** What any worker has for one attempt: its job, where it works, and its pane. */
@@ -18,4 +25,6 @@ export interface Attempt extends Stage {
   idle_ms: number;
   /** Starts one of its programs in its pane and its workspace. */
   spawn(request: Omit<PtyRequest, 'cwd'>): PtyProcess;
+  /** Runs one there without a terminal. Stopping the attempt does not cut it short. */
+  run(request: Omit<ProgramRequest, 'cwd'>): Promise<ProgramResult>;
 }

@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
+import type { Meter } from '../clis/meter.ts';
+import { PLAIN_ID } from '../clis/records.ts';
 import type { AgentCli } from '../clis/types.ts';
 import type { Attempt } from './attempt.ts';
-
-/** An id ends up in arguments and in paths. */
-const PLAIN_ID = /^\w[\w-]{0,127}$/;
 
 /** Some CLIs continue a conversation where it began, which by then may be another task's worktree. */
 export function markOf(cli: AgentCli, dir: string): string {
@@ -12,12 +11,13 @@ export function markOf(cli: AgentCli, dir: string): string {
 
 /** The conversations of one attempt. The engine gets each id with the mark of its CLI and its folder. */
 export class Conversations {
-  readonly ids = new Set<string>();
+  latest: string | null = null;
   private readonly mark: string;
 
   constructor(
     cli: AgentCli,
     private readonly attempt: Attempt,
+    private readonly meter: Meter,
   ) {
     this.mark = markOf(cli, attempt.exec.dir);
   }
@@ -29,14 +29,10 @@ export class Conversations {
     return PLAIN_ID.test(id) ? id : null;
   }
 
-  get latest(): string | null {
-    return [...this.ids].at(-1) ?? null;
-  }
-
   note(id: string | null | undefined): void {
     if (!id || id === this.latest || !PLAIN_ID.test(id)) return;
-    this.ids.delete(id);
-    this.ids.add(id);
+    this.latest = id;
+    this.meter.addConversation(id);
     this.attempt.job.onConversation?.(id + this.mark);
   }
 }

@@ -6,6 +6,7 @@ import { describeExit, type Exit, untilGone } from './exit.ts';
 import { launchRequest, neverStarted, type Session, type Sitting, showRepository, withStdin } from './launch.ts';
 import { show } from './render.ts';
 import { Silence } from './silence.ts';
+import { Subagents } from './subagents.ts';
 
 /** How long a CLI that has given its result may take to exit, before it is ended and the result kept. */
 const GRACE_MS = 2000;
@@ -17,10 +18,12 @@ export async function runHeadless(session: Session, conversation: string | null)
 }
 
 async function follow(session: Session, conversation: string | null, started: () => void): Promise<Sitting> {
-  const { agent, job, signal, conversations } = session;
+  const { agent, job, signal, conversations, meter } = session;
   const launch = agent.cli.headless(launchRequest(session, conversation));
-  const output = new Output(agent.cli);
+  const output = new Output(agent.cli, conversation !== null);
   const { reader } = output;
+  meter.addStream(reader);
+  const subagents = new Subagents(session);
   const lines = new Lines();
   const silence = new Silence(session.idle_ms);
   const handover = new AbortController();
@@ -31,6 +34,7 @@ async function follow(session: Session, conversation: string | null, started: ()
     if (!reader.started) return;
     started();
     conversations.note(reader.conversation ?? launch.conversation);
+    subagents.count(reader.subagents);
   }
 
   /** There is nothing to reopen before the conversation has an id, and no need to once the turn is over. */
@@ -43,6 +47,7 @@ async function follow(session: Session, conversation: string | null, started: ()
     env: { ...session.env, ...launch.env },
     onOutput(data) {
       read(data);
+      meter.report();
       heedTakeover();
       silence.heard();
       silence.listen(!reader.outcome);
@@ -63,9 +68,11 @@ async function follow(session: Session, conversation: string | null, started: ()
     clearTimeout(grace);
   });
   read('\n');
+  const stopped = signal.aborted || handover.signal.aborted;
+  await subagents.counted();
 
-  const facts = { exit_code: exit.exit_code, streamed: reader.spend() };
-  if (signal.aborted || handover.signal.aborted) return { ...facts, ending: { kind: 'stopped' } };
+  const facts = { exit_code: exit.exit_code };
+  if (stopped) return { ...facts, ending: { kind: 'stopped' } };
   if (silence.signal.aborted) return { ...facts, ending: silence.ending(agent.cli.title) };
   const balked = !reader.started && (reader.outcome?.kind ?? 'crashed') === 'crashed';
   return { ...facts, ending: endingOf(agent.cli, output, exit), balked };

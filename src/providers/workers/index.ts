@@ -46,6 +46,7 @@ function commandWorker(argv: Argv, options: WorkersOptions): Worker {
     permissions: 'whatever the program does',
     canTakeOver: false,
     reportsCost: false,
+    reportsAsItGoes: false,
     billing: async () => ({ route: 'unknown', text: 'whichever account the program uses' }),
     run: inFolder('command', options, (attempt) => runCommand(argv, attempt)),
   };
@@ -62,6 +63,7 @@ function cliWorker(name: CliName, located: { argv: Argv; env?: Env }, options: W
     permissions: cli.permissions[permissions],
     canTakeOver: !interactive,
     reportsCost: cli.reportsCost,
+    reportsAsItGoes: cli.reportsAsItGoes,
     billing: (env) => cliBilling(name, { config: options.config, root: options.root, env }),
     run: inFolder(name, options, (attempt) => runCli(agent, attempt)),
   };
@@ -78,6 +80,18 @@ function inFolder(name: Backend, { config, terminals }: WorkersOptions, runner: 
       const writable = exec.sandboxed ? [folder, ...stateOf(name, { ...process.env, ...exec.env })] : [];
       const spawn: Attempt['spawn'] = ({ env, ...request }) =>
         exec.spawnTerminal(job.pane, { ...request, cwd: exec.dir, env: { ...job.env, ...env }, writable });
-      return runner({ job, exec, signal, folder, promptFile, idle_ms, spawn, terminal: terminals.terminal(job.pane) });
+      const run: Attempt['run'] = ({ env, ...request }) =>
+        exec.run({ ...request, cwd: exec.dir, env: { ...job.env, ...env }, writable }, new AbortController().signal);
+      return runner({
+        job,
+        exec,
+        signal,
+        folder,
+        promptFile,
+        idle_ms,
+        spawn,
+        run,
+        terminal: terminals.terminal(job.pane),
+      });
     });
 }

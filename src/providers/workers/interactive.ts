@@ -27,6 +27,7 @@ export async function runInteractive(
   const request = { ...launchRequest(session, conversation), promptFile: takeover ? null : session.promptFile };
   const turn = new Turn(!takeover);
   const silence = new Silence(session.idle_ms);
+  session.meter.addUi();
   const exit = await follow(session, request, turn, silence);
 
   const { exit_code } = exit;

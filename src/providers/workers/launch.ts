@@ -1,6 +1,7 @@
-import type { Spend, WorkerEnding } from '../../machine/ports.ts';
+import type { WorkerEnding } from '../../machine/ports.ts';
 import type { Env } from '../../state/model/env.ts';
 import type { Argv } from '../clis/executable.ts';
+import type { Meter } from '../clis/meter.ts';
 import type { AgentCli, Permissions, WorkerLaunch } from '../clis/types.ts';
 import type { Attempt } from './attempt.ts';
 import type { Conversations } from './conversations.ts';
@@ -23,6 +24,7 @@ export interface Session extends Attempt {
   /** What each of its processes gets beyond cloop's own environment. */
   env: Env;
   conversations: Conversations;
+  meter: Meter;
 }
 
 /** How one of its processes went. */
@@ -31,8 +33,6 @@ export interface Sitting {
   exit_code: number | null;
   /** It failed before it took up the conversation, as a CLI does that cannot find it. */
   balked?: boolean;
-  /** What a headless one said that it used. */
-  streamed?: Spend;
 }
 
 export function launchRequest({ agent, env, folder, job, exec }: Session, conversation: string | null): WorkerLaunch {

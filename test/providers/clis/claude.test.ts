@@ -99,18 +99,18 @@ test.each([
   ['drops a total that is out of date', [message('a', 1), total, message('b', 7)], [200, 8, 0, 1]],
   ['takes off an earlier total', [message('a', 7, new Date(0)), total, message('b', 3), later], [100, 3, 0.25, 0]],
   ['leaves out an earlier conversation', [message('a', 7, new Date(0)), message('b', 3), total], [100, 3, 0, 1]],
-])('reading a transcript %s', async (_, entries, expected) => {
+])('reading a transcript %s', (_, entries, expected) => {
   const home = scratchDir();
   writeFiles(home, { 'projects/p/t.jsonl': `${entries.map((entry) => JSON.stringify(entry)).join('\n')}\n{"torn` });
-  const { usage } = await claude.spent('t', { CLAUDE_CONFIG_DIR: home }, START);
+  const { usage } = claude.record('t', { CLAUDE_CONFIG_DIR: home }, START)();
   expect([usage.input_tokens, usage.output_tokens, usage.cost_usd, usage.unpriced]).toEqual(expected);
 });
 
-test.each(['link', 'folder', 'gone'])('a transcript that is missing or lies elsewhere is not read: %s', async (id) => {
+test.each(['link', 'folder', 'gone'])('a transcript that is missing or lies elsewhere is not read: %s', (id) => {
   const home = scratchDir();
   writeFiles(home, { 'other.jsonl': JSON.stringify(total), 'projects/p/folder.jsonl/x': '' });
   symlinkSync(join(home, 'other.jsonl'), join(home, 'projects/p/link.jsonl'));
-  await expect(claude.spent(id, { CLAUDE_CONFIG_DIR: home }, START)).rejects.toThrow();
+  expect(claude.record(id, { CLAUDE_CONFIG_DIR: home }, START)()).toBeNull();
 });
 
 // A Friday, two days before the clocks go forward in America.

@@ -32,10 +32,10 @@ test('the earlier turns of a continued conversation are not news', () => {
   expect(news().at(-1)).toMatchObject({ outcome: { refusal: { kind: 'auth' } } });
 });
 
-test('nor are their tokens counted again', async () => {
+test('nor are their tokens counted again', () => {
   const [home, now] = [scratchDir(), new Date()];
   writeFiles(home, { [rollout(ID)]: lines(new Date(0), total(300)) + lines(now, { model: 'm' }, total(450)) });
-  expect(await codex.spent(ID, { CODEX_HOME: home }, now)).toMatchObject({ model: 'm', usage: { input_tokens: 150 } });
+  expect(codex.record(ID, { CODEX_HOME: home }, now)()).toMatchObject({ model: 'm', usage: { input_tokens: 150 } });
 });
 
 test.each([

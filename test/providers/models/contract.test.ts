@@ -69,3 +69,16 @@ describe.each(CLI_NAMES)('every agent CLI as supervisor: %s', (name) => {
     expect(refusal).toEqual({ kind: 'setup', message: expect.stringMatching(`install.*\n.*${name}\\.binary`) });
   });
 });
+
+test('an agent CLI as supervisor reports its calls while it runs', async () => {
+  const message = { id: 'a', content: [], usage: { input_tokens: 100, output_tokens: 7 } };
+  const rig = scripted('claudecode', [{ type: 'assistant', message }], { after: 'sleep 300' });
+  const stopper = new AbortController();
+  const spends = [];
+  const reply = rig.ask('Judge it.', stopper.signal, (spend) => {
+    spends.push(spend);
+    stopper.abort();
+  });
+  await expect(reply).rejects.toThrow();
+  expect(spends).toMatchObject([{ model: 'm', usage: { input_tokens: 100, output_tokens: 7 } }]);
+});

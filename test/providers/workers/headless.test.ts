@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { agents, recorded, replaying, setEnv } from '../../support/agents.ts';
+import { DIALECTS, scripted, turn } from '../dialects.ts';
 
 const claude = (events: object[], after?: string, worker = {}) =>
   agents({ claudecode: { binary: './claude', args: ['--effort=low'] }, worker }, replaying(events, after));
@@ -82,6 +83,7 @@ test('an aborted turn reports the tokens so far, each message once and with no p
     ending: { kind: 'stopped' },
     usage: { input_tokens: 3000, unpriced: 1 },
   });
+  expect(attempt.spends.at(-1).usage.input_tokens).toBe(3000);
 });
 
 test('exit 0 without a result is a crash', async () => {
@@ -94,4 +96,30 @@ test('exit 0 without a result is a crash', async () => {
 test('one that cannot start is a fault of the set-up, in its own words', async () => {
   const { ending } = await claude([], 'printf "unknown option --effort" >&2; exit 1').work();
   expect(ending).toMatchObject({ refusal: { kind: 'setup', message: expect.stringContaining('unknown option') } });
+});
+
+const step = (created: number) => ({
+  info: { time: { created }, cost: 0.25, tokens: { input: 10, output: 1, cache: { write: 5 } } },
+});
+
+test.each([
+  [
+    'is added, less its earlier work',
+    { messages: [step(0), step(4e12)] },
+    { usage: { input_tokens: 115, cost_usd: 0.75, unpriced: 0 }, cache_write_tokens: 5 },
+  ],
+  [
+    'is unknown if OpenCode does not say',
+    'No such session',
+    { usage: { input_tokens: 100, cost_usd: 0.5, unpriced: 1 } },
+  ],
+])("what OpenCode's subagent used %s", async (_, exported, spend) => {
+  const task = {
+    type: 'tool_use',
+    sessionID: 's',
+    part: { tool: 'task', state: { metadata: { sessionId: 'child' } } },
+  };
+  const before = `[ "$*" = "export child" ] && echo '${JSON.stringify(exported)}' && exit`;
+  const rig = scripted('opencode', [...DIALECTS.opencode.open, task, task, ...turn('opencode', 'Done.')], { before });
+  expect(await rig.work()).toMatchObject({ ending: { text: 'Done.' }, ...spend });
 });

@@ -38,6 +38,13 @@ test.each([
   expect(workers.get(null).label).toBe(`claudecode (sonnet, ${chosen})`);
 });
 
+test('Cursor and a program of your own report only at their end', () => {
+  const { workers } = agents({ claudecode, cursor: claudecode, command: { worker: 'sh' } }, files);
+  expect(['claudecode', 'cursor', 'command'].filter((name) => workers.get(name).reportsAsItGoes)).toEqual([
+    'claudecode',
+  ]);
+});
+
 test('a CLI with no end-of-turn signal runs headless, also from the TUI', () => {
   const { workers } = agents({ gemini: claudecode, codex: claudecode }, files, { interactive: true });
   expect(workers.get('gemini')).toMatchObject({ label: 'gemini (headless)', canTakeOver: true });

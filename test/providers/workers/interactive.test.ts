@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { agents, setEnv } from '../../support/agents.ts';
 import { scratchDir } from '../../support/scratch.ts';
+import { waitFor } from '../../support/wait.ts';
 
 const UI = readFileSync(new URL('../fixtures/claude-ui.cjs', import.meta.url), 'utf8');
 
@@ -94,10 +95,10 @@ test.each([
   expect((await rig.work()).ending).toMatchObject(ending);
 });
 
-test('an aborted turn still reports its tokens', async () => {
-  const rig = claude(...prompted, { record: message }, { print: 'Thinking' });
+test('it reports its tokens as it goes, and when it is aborted', async () => {
+  const rig = claude(...prompted, { record: message });
   const attempt = rig.start();
-  await rig.untilShown('Thinking');
+  await waitFor(() => attempt.spends.length > 0);
   attempt.stop();
   expect(await attempt.result).toMatchObject({ ending: { kind: 'stopped' }, usage: { input_tokens: 10 } });
 });

@@ -33,6 +33,12 @@ export const eventSchema = z.discriminatedUnion('type', [
     error: z.string().nullish(),
     parent_tool_use_id: z.string().nullish(),
   }),
+  // A message's own events come before its output has been counted.
+  z.object({
+    type: z.literal('stream_event'),
+    api_message_id: z.string(),
+    event: z.object({ type: z.literal('message_delta'), usage: tokensSchema }),
+  }),
   z.object({ type: z.literal('user'), message: z.object({ content: known(block) }) }),
   z.object({
     type: z.literal('system'),

@@ -5,9 +5,9 @@ import { account } from './account.ts';
 import { VOICE } from './errors.ts';
 import { hook, hookFileEnv, listen, TURN_HOOKS } from './hooks.ts';
 import { ClaudeStream } from './stream.ts';
-import { spent } from './transcript.ts';
+import { record } from './transcript.ts';
 
-const STREAM = ['-p', '--output-format', 'stream-json', '--verbose'];
+const STREAM = ['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'];
 
 /** What a Claude Code sets for its own tools. Inherited, they make the next one act as its child. */
 const NESTING = [
@@ -47,6 +47,8 @@ export const claude: AgentCli = {
     full: 'everything, with permission checks off',
   },
   reportsCost: true,
+  reportsAsItGoes: true,
+  supervisesOffRecord: true,
   takesSchema: true,
   trustsRepositories: true,
   account,
@@ -55,7 +57,7 @@ export const claude: AgentCli = {
     return { args: [...STREAM, ...args], env };
   },
   supervisor,
-  reader: () => new ClaudeStream(),
+  reader: (continued) => new ClaudeStream(continued),
   ui: {
     launch(request) {
       const { args, env } = worker(request, TURN_HOOKS);
@@ -63,7 +65,7 @@ export const claude: AgentCli = {
     },
     listen,
   },
-  spent,
+  record,
 };
 
 function worker({ model, permissions, readOnly, conversation }: WorkerLaunch, hooks: object): Launch {

@@ -1,9 +1,9 @@
 import type { Spend } from '../../../machine/ports.ts';
 import { StreamReader, toolCall } from '../reader.ts';
+import { Tally } from '../spend.ts';
 import type { Outcome, Progress } from '../types.ts';
 import { outcomeOfError } from './errors.ts';
 import { type Block, type Event, eventSchema, initSchema } from './events.ts';
-import { Tally } from './usage.ts';
 
 export class ClaudeStream extends StreamReader {
   private readonly tally = new Tally();
@@ -18,6 +18,9 @@ export class ClaudeStream extends StreamReader {
     switch (event?.type) {
       case 'assistant':
         return this.readMessage(event);
+      case 'stream_event':
+        this.tally.add(event.api_message_id, event.event.usage);
+        return [];
       case 'user':
         return event.message.content.filter(({ type }) => type === 'tool_result').map(progressOf);
       case 'system':
@@ -41,7 +44,7 @@ export class ClaudeStream extends StreamReader {
 
   private readMessage({ message, error, parent_tool_use_id }: Event<'assistant'>): Progress[] {
     this.started = true;
-    if (message.usage) this.tally.addMessage(message.id, { ...message.usage, model: message.model });
+    if (message.usage) this.tally.add(message.id, { ...message.usage, model: message.model });
     if (!parent_tool_use_id) this.errorCode = error ?? null;
     for (const block of message.content) {
       if (block.type === 'tool_use' && block.name === 'StructuredOutput') this.lastStructured = block.input;
@@ -60,7 +63,7 @@ export class ClaudeStream extends StreamReader {
 
   private readResult(result: Event<'result'>): void {
     const tokens = result.modelUsage ?? result.usage;
-    if (tokens) this.tally.setTotal(tokens, result.total_cost_usd ?? null);
+    if (tokens && !this.continued) this.tally.setTotal(tokens, result.total_cost_usd ?? null);
     if (this.outcome?.kind !== 'refused' || result.api_error_status) this.outcome = this.outcomeOf(result);
   }
 

@@ -1,14 +1,11 @@
-import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { Spend } from '../../../machine/ports.ts';
 import type { Env } from '../../../state/model/env.ts';
-import { pathInside } from '../../paths.ts';
-import { entriesOf } from '../json-lines.ts';
-import { type Tokens, tokensSince } from '../spend.ts';
-import { modelTokensSchema, Tally, tokensSchema } from './usage.ts';
+import { followFile, followFolder, isRecord, pathsIn } from '../records.ts';
+import { Tally, type Tokens, tokensSince } from '../spend.ts';
+import type { ReadRecord } from '../types.ts';
+import { modelTokensSchema, tokensSchema } from './usage.ts';
 
 const entrySchema = z.discriminatedUnion('type', [
   z.object({
@@ -24,17 +21,26 @@ const entrySchema = z.discriminatedUnion('type', [
     modelUsage: modelTokensSchema,
   }),
 ]);
+type Entry = z.infer<typeof entrySchema>;
 
-export async function spent(conversation: string, env: Env, since: Date): Promise<Spend> {
+export function record(conversation: string, env: Env, since: Date): ReadRecord {
+  const projects = join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'), 'projects');
   const tally = new Tally();
+  let files: Transcripts | undefined;
   // Null while earlier messages have no total, so that a later one cannot be split between then and now.
   let before: { tokens?: Tokens; cost: number } | null = { cost: 0 };
   let begun = false;
-  for (const entry of await entriesOf(await transcriptOf(conversation, env), entrySchema)) {
+
+  function add(entry: Entry): boolean {
+    if (entry.type !== 'assistant' || new Date(entry.timestamp) < since) return false;
+    tally.add(entry.message.id, { ...entry.message.usage, model: entry.message.model });
+    return true;
+  }
+
+  function readOwn(entry: Entry): void {
     if (entry.type === 'assistant') {
-      begun ||= new Date(entry.timestamp) >= since;
-      if (begun) tally.addMessage(entry.message.id, { ...entry.message.usage, model: entry.message.model });
-      else before = null;
+      if (add(entry)) begun = true;
+      else if (!begun) before = null;
     } else if (!begun) {
       before = { tokens: entry.modelUsage, cost: entry.totalCostUSD };
     } else if (before) {
@@ -42,14 +48,28 @@ export async function spent(conversation: string, env: Env, since: Date): Promis
       tally.setTotal(tokensSince(before.tokens, entry.modelUsage), cost);
     }
   }
-  return tally.spend();
+
+  return () => {
+    files ??= transcriptsOf(projects, conversation);
+    if (!files) return null;
+    // Subagents first: a total covers them, and a message that is added after it would void it.
+    for (const entry of files.subagents()) add(entry);
+    for (const entry of files.own()) readOwn(entry);
+    return tally.spend();
+  };
 }
 
-async function transcriptOf(conversation: string, env: Env): Promise<string> {
-  const projects = join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'), 'projects');
-  const named = (await readdir(projects)).map((project) => join(projects, project, `${conversation}.jsonl`));
-  const found = named.find((path) => existsSync(path));
-  const path = found && pathInside(projects, found);
-  if (!path) throw new Error(`There is no transcript of ${conversation}`);
-  return path;
+interface Transcripts {
+  own(): Entry[];
+  subagents(): Entry[];
+}
+
+function transcriptsOf(projects: string, conversation: string): Transcripts | undefined {
+  const stems = pathsIn(projects).map((project) => join(project, conversation));
+  const stem = stems.find((each) => isRecord(projects, `${each}.jsonl`));
+  if (!stem) return undefined;
+  return {
+    own: followFile(`${stem}.jsonl`, entrySchema),
+    subagents: followFolder(projects, join(stem, 'subagents'), entrySchema),
+  };
 }

@@ -1,7 +1,8 @@
 import { flag } from '../flag.ts';
 import type { AgentCli, Permissions, WorkerLaunch } from '../types.ts';
 import { account } from './account.ts';
-import { listen, spent } from './rollout.ts';
+import { record } from './record.ts';
+import { listen } from './rollout.ts';
 import { CodexStream, VOICE } from './stream.ts';
 
 const EXEC = ['exec', '--json', '--skip-git-repo-check'];
@@ -27,6 +28,8 @@ export const codex: AgentCli = {
     full: 'everything, with no sandbox',
   },
   reportsCost: false,
+  reportsAsItGoes: true,
+  supervisesOffRecord: true,
   trustsRepositories: true,
   account,
   headless: (request) => ({ args: [...EXEC, ...workerArgs(request), '-'] }),
@@ -39,11 +42,13 @@ export const codex: AgentCli = {
       '--ignore-rules',
       ...['-c', 'features.hooks=false'],
       '--ephemeral',
+      // With no record, what subagents use could not be counted.
+      ...['-c', 'agents.enabled=false'],
       ...GIVE_UP,
       '-',
     ],
   }),
-  reader: () => new CodexStream(),
+  reader: (continued) => new CodexStream(continued),
   ui: {
     launch: ({ promptFile, ...request }) => ({
       args: [
@@ -56,7 +61,7 @@ export const codex: AgentCli = {
     }),
     listen,
   },
-  spent,
+  record,
 };
 
 function workerArgs({ model, permissions, readOnly, confined, conversation }: WorkerLaunch): string[] {

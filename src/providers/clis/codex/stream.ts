@@ -7,9 +7,14 @@ import type { Progress, Voice } from '../types.ts';
 export const VOICE: Voice = { title: 'Codex', signIn: 'Run `codex login`' };
 
 export const tokensSchema = z
-  .object({ input_tokens: count, cached_input_tokens: count, output_tokens: count })
+  .object({ input_tokens: count, cached_input_tokens: count, cache_write_input_tokens: count, output_tokens: count })
   .transform(
-    (used): Tokens => ({ input: used.input_tokens, cached: used.cached_input_tokens, output: used.output_tokens }),
+    (used): Tokens => ({
+      input: used.input_tokens,
+      cached: used.cached_input_tokens,
+      written: used.cache_write_input_tokens,
+      output: used.output_tokens,
+    }),
   );
 
 const status = z.string().catch('');
@@ -58,7 +63,7 @@ export class CodexStream extends StreamReader {
         this.outcome = outcomeOfError(VOICE, { text: event.error.message });
         return [];
       case 'turn.completed':
-        if (event.usage) this.spent = spendOf(event.usage, null);
+        if (event.usage && !this.continued) this.spent = spendOf(event.usage, null);
         this.finish(this.said);
         return [];
       case undefined:

@@ -1,12 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { outcomeOfError } from './errors.ts';
-import { flag } from './flag.ts';
-import { argumentsSchema, StreamReader, toolCall } from './reader.ts';
-import { count, spendOf, sumTokens } from './spend.ts';
-import { captures, UNTOLD } from './standing.ts';
-import type { AgentCli, Permissions, Progress, WorkerLaunch } from './types.ts';
+import { outcomeOfError } from '../errors.ts';
+import { flag } from '../flag.ts';
+import { argumentsSchema, StreamReader, toolCall } from '../reader.ts';
+import { count, spendOf, sumTokens } from '../spend.ts';
+import { captures, UNTOLD } from '../standing.ts';
+import type { AgentCli, Permissions, Progress, WorkerLaunch } from '../types.ts';
+import { record, withThinking } from './record.ts';
 
 /** In a folder that it does not trust, it refuses to run headless. */
 const STREAM = ['--output-format=stream-json', '--skip-trust'];
@@ -34,6 +35,7 @@ export const gemini: AgentCli = {
     full: 'edits files and runs commands unasked',
   },
   reportsCost: false,
+  reportsAsItGoes: true,
   // Signing in and out happens in its UI, and it has no status command.
   account: {
     login: (method) => ({
@@ -52,6 +54,7 @@ export const gemini: AgentCli = {
   supervisor: ({ model, folder }) => ({ args: [...STREAM, ...flag('model', model), ...readOnlyArgs(folder)] }),
   reader: () => new GeminiStream(),
   ui: { launch: (request) => ({ args: ['--skip-trust', ...workerArgs(request)] }) },
+  record,
 };
 
 function workerArgs({ model, permissions, readOnly, folder, conversation }: WorkerLaunch): string[] {
@@ -66,7 +69,7 @@ function readOnlyArgs(folder: string): string[] {
 }
 
 const errorSchema = z.object({ type: z.string().catch(''), message: z.string() }).nullish();
-const tokensSchema = z.object({ input_tokens: count, output_tokens: count, cached: count });
+const tokensSchema = z.object({ input_tokens: count, output_tokens: count, total_tokens: count, cached: count });
 
 const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('init'), session_id: z.string() }),
@@ -121,12 +124,10 @@ class GeminiStream extends StreamReader {
         if (event.severity === 'error') this.error = event.message;
         return [{ kind: 'notice', text: event.message }];
       case 'result': {
-        const used = Object.entries(event.stats?.models ?? {}).map(([model, tokens]) => ({
-          input: tokens.input_tokens,
-          cached: tokens.cached,
-          output: tokens.output_tokens,
-          model,
-        }));
+        const used = Object.entries(event.stats?.models ?? {}).map(
+          ([model, { input_tokens: input, output_tokens: output, total_tokens: total, cached }]) =>
+            withThinking({ input, cached, output, total }, model),
+        );
         if (used.some(({ input }) => input > 0)) this.spent = spendOf(sumTokens(used), null);
         const fault = event.error?.type.endsWith('QuotaError') ? 'limit' : undefined;
         if (event.status === 'success') this.finish(this.said);

@@ -1,16 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import * as z from 'zod';
-import type { Spend } from '../../machine/ports.ts';
-import type { Env } from '../../state/model/env.ts';
-import { type Fault, outcomeOfError } from './errors.ts';
-import { flag } from './flag.ts';
-import { entriesOf } from './json-lines.ts';
-import { argumentsSchema, StreamReader, toolCall } from './reader.ts';
-import { count, spendOf, sumTokens, tokensSince } from './spend.ts';
-import { captures, paidBy, UNTOLD } from './standing.ts';
-import type { AgentCli, Launch, Permissions, Progress, WorkerLaunch } from './types.ts';
+import { type Fault, outcomeOfError } from '../errors.ts';
+import { flag } from '../flag.ts';
+import { argumentsSchema, StreamReader, toolCall } from '../reader.ts';
+import { captures, paidBy, UNTOLD } from '../standing.ts';
+import type { AgentCli, Launch, Permissions, Progress, WorkerLaunch } from '../types.ts';
+import { record } from './record.ts';
 
 const STREAM = ['--output-format=json', '--no-ask-user'];
 
@@ -32,6 +27,7 @@ export const copilot: AgentCli = {
     full: 'everything, on any path',
   },
   reportsCost: false,
+  reportsAsItGoes: true,
   account: {
     login: (method) => ({ args: ['login', method === 'device' ? '--device-code' : '--web-flow'] }),
     logout: { args: [], hint: 'Type /logout, then /exit.' },
@@ -48,14 +44,17 @@ export const copilot: AgentCli = {
     },
   },
   headless: (request) => worker(request, STREAM),
-  supervisor: ({ model }) => ({ args: [...STREAM, ...flag('model', model), ...READ_ONLY] }),
+  supervisor: ({ model }) => worker({ model, permissions: 'ask', readOnly: true, conversation: null }, STREAM),
   reader: () => new CopilotStream(),
   ui: { launch: (request) => worker(request, []) },
-  spent,
+  record,
 };
 
-function worker({ model, permissions, readOnly, conversation }: WorkerLaunch, first: string[]): Launch {
-  // It names a new conversation only as it exits, which is too late for a pause or a takeover.
+function worker(
+  { model, permissions, readOnly, conversation }: Omit<WorkerLaunch, 'env' | 'folder' | 'confined'>,
+  first: string[],
+): Launch {
+  // It names a new conversation only as it exits, which is too late for a pause, a takeover or a budget.
   const id = conversation ?? randomUUID();
   const session = flag(conversation ? 'resume' : 'session-id', id);
   const mode = readOnly ? READ_ONLY : MODES[permissions];
@@ -125,32 +124,4 @@ class CopilotStream extends StreamReader {
         return [];
     }
   }
-}
-
-const usageSchema = z.object({ inputTokens: count, outputTokens: count, cacheReadTokens: count });
-
-/** The total of the whole conversation, recorded each time it exits. Its stream has no tokens. */
-const shutdownSchema = z.object({
-  type: z.literal('session.shutdown'),
-  timestamp: z.coerce.date(),
-  data: z.object({ modelMetrics: z.record(z.string(), z.object({ usage: usageSchema })) }),
-});
-
-async function spent(conversation: string, env: Env, since: Date): Promise<Spend> {
-  const home = env.COPILOT_HOME || join(env.HOME || homedir(), '.copilot');
-  const exits = await entriesOf(join(home, 'session-state', conversation, 'events.jsonl'), shutdownSchema);
-  const totals = exits.map(({ timestamp, data }) => ({
-    earlier: timestamp < since,
-    ...sumTokens(
-      Object.entries(data.modelMetrics).map(([model, { usage }]) => ({
-        input: usage.inputTokens,
-        cached: usage.cacheReadTokens,
-        output: usage.outputTokens,
-        model,
-      })),
-    ),
-  }));
-  const [before, now] = [totals.findLast(({ earlier }) => earlier), totals.at(-1)];
-  if (!now || now.earlier) throw new Error(`${conversation} has no new total`);
-  return spendOf(tokensSince(before, now), null);
 }

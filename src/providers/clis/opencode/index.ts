@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import type { Env } from '../../state/model/env.ts';
-import { faultOf, outcomeOfError } from './errors.ts';
-import { flag } from './flag.ts';
-import { argumentsSchema, parseJson, StreamReader, toolCall } from './reader.ts';
-import { addSpend, count, NO_SPEND, spendOf } from './spend.ts';
-import { captures, paidBy, UNTOLD } from './standing.ts';
-import type { AgentCli, Launch, Progress, WorkerLaunch } from './types.ts';
+import type { Env } from '../../../state/model/env.ts';
+import { faultOf, outcomeOfError } from '../errors.ts';
+import { flag } from '../flag.ts';
+import { argumentsSchema, parseJson, StreamReader, toolCall } from '../reader.ts';
+import { addSpend, NO_SPEND } from '../spend.ts';
+import { captures, paidBy, UNTOLD } from '../standing.ts';
+import type { AgentCli, Launch, Progress, WorkerLaunch } from '../types.ts';
+import { spendIn, subagents, usageSchema } from './usage.ts';
 
 /** It sleeps through a usage limit without an event. Only its log tells. */
 const STREAM = ['run', '--format=json', '--thinking', '--print-logs', '--log-level=ERROR'];
@@ -26,6 +27,7 @@ export const opencode: AgentCli = {
     full: 'edits files and runs commands unasked',
   },
   reportsCost: true,
+  reportsAsItGoes: true,
   account: {
     // It asks for the provider, and then offers that provider's own ways.
     login: () => ({ args: ['auth', 'login'] }),
@@ -44,6 +46,7 @@ export const opencode: AgentCli = {
   supervisor: ({ model, env }) => asReader([...STREAM, ...flag('model', model)], env),
   reader: () => new OpenCodeStream(),
   ui: { launch: (request) => worker(request, []) },
+  subagents,
 };
 
 function worker({ model, permissions, readOnly, conversation, env }: WorkerLaunch, first: string[]): Launch {
@@ -66,13 +69,14 @@ const eventSchema = z.discriminatedUnion('type', [
   part('text', { text: z.string() }),
   part('tool_use', {
     tool: z.string(),
-    state: z.object({ input: argumentsSchema, output: z.string().catch(''), error: z.string().optional() }),
+    state: z.object({
+      input: argumentsSchema,
+      output: z.string().catch(''),
+      error: z.string().optional(),
+      metadata: z.object({ sessionId: z.string() }).nullish().catch(null),
+    }),
   }),
-  part('step_finish', {
-    reason: z.string(),
-    cost: count,
-    tokens: z.object({ input: count, output: count, reasoning: count, cache: z.object({ read: count, write: count }) }),
-  }),
+  part('step_finish', { reason: z.string(), ...usageSchema.shape }),
   z.object({
     type: z.literal('error'),
     sessionID: z.string(),
@@ -104,16 +108,14 @@ class OpenCodeStream extends StreamReader {
         const { tool, state } = event.part;
         const rejected = state.error?.startsWith('The user rejected permission') ?? false;
         if (rejected) this.denied.add(tool);
+        if (tool === 'task' && state.metadata) this.subagents.push(state.metadata.sessionId);
         this.step = { ...this.step, calledTools: true, rejected: this.step.rejected || rejected };
         const result = { text: state.error ?? state.output, failed: state.error !== undefined };
         return [toolCall(tool, state.input), { kind: 'tool_result', ...result }];
       }
       case 'step_finish': {
-        const { reason, cost, tokens } = event.part;
-        const { read: cached, write } = tokens.cache;
-        const used = { input: tokens.input + cached + write, cached, output: tokens.output + tokens.reasoning };
-        // It gives zero for a model whose price it does not know.
-        this.spent = addSpend(this.spent ?? NO_SPEND, spendOf(used, cost || null));
+        const { reason } = event.part;
+        this.spent = addSpend(this.spent ?? NO_SPEND, spendIn(event.part));
         // There is no final event. The turn ends with a step that calls no tool, or in which one was rejected.
         const last = this.step.rejected || (!this.step.calledTools && ['stop', 'length'].includes(reason));
         if (last && !this.outcome) this.finish(this.step.said.join('\n'));
