@@ -10,6 +10,8 @@ const WORKERS = [
   ['claudecode', 'interactive'],
   ['codex', 'interactive'],
 ];
+/** OpenCode takes seconds to start, and has to start again for a subagent's count. */
+const PATIENCE_MS = 90_000;
 const NOTHING = { shell: 'true' };
 const SLOW = { shell: 'sleep 300' };
 
@@ -51,6 +53,7 @@ describe.each(WORKERS)('%s, %s,', (name, mode) => {
     await waitFor(
       () => first.spends.at(-1)?.usage.output_tokens >= 100 && rig.calls() >= 3,
       () => `two calls, in ${JSON.stringify(first.spends)}`,
+      PATIENCE_MS,
     );
     first.stop();
     const { ending, usage } = await first.result;
@@ -84,6 +87,7 @@ describe.each(WORKERS)('%s, %s,', (name, mode) => {
     await waitFor(
       () => attempt.spends.at(-1)?.usage.input_tokens >= expected,
       () => `${expected} tokens, in ${JSON.stringify(attempt.spends)}`,
+      PATIENCE_MS,
     );
     writeFiles(rig.root, { released: '' });
     const { ending, usage } = await attempt.result;

@@ -4,7 +4,7 @@ import { PLAIN_ID } from '../clis/records.ts';
 import { UNKNOWN_SPEND } from '../clis/spend.ts';
 import type { Session } from './launch.ts';
 
-const TIMEOUT_MS = 20_000;
+const TIMEOUT_MS = 60_000;
 const MAX_BYTES = 64_000_000;
 
 /** Asks a CLI what each subagent used as it finishes, where nothing else tells. */
