@@ -98,7 +98,8 @@ export class Meter {
       ...(running && reportsCost && { unpriced: 0 }),
       ...(this.subscription && priced.cost_usd > 0 && { subscription: true }),
     };
-    if (spending && usage.unpriced > 0) {
+    // A reply that broke off among others that have a price is no cause to stop.
+    if (spending && usage.unpriced > 0 && usage.cost_usd === 0) {
       const counted = tokensOf(usage) > 0;
       spending.unpriced ??= { name: (counted && spend.model) || backend, counted };
     }
@@ -108,7 +109,10 @@ export class Meter {
   }
 
   /** A running total grows by one call, whose length may decide its price. A final one may have grown by many. */
-  #withPrice({ usage, model, cached_tokens = 0, cache_write_tokens = 0 }: Spend, running: boolean): Usage {
+  #withPrice(
+    { usage, model, cached_tokens = 0, cache_write_tokens = 0, unreported_calls = 0 }: Spend,
+    running: boolean,
+  ): Usage {
     if (usage.unpriced === 0) return usage;
     const total = {
       input: usage.input_tokens,
@@ -120,7 +124,11 @@ export class Meter {
     const price = this.prices(model, running ? total.input - known.input : 0);
     if (!price || (tokensOf(usage) === 0 && !isFree(price))) return usage;
     this.#priced = { ...total, cost_usd: known.cost_usd + costOf(total, price) - costOf(known, price) };
-    return { ...usage, cost_usd: Math.max(this.#priced.cost_usd, usage.cost_usd), unpriced: 0 };
+    return {
+      ...usage,
+      cost_usd: Math.max(this.#priced.cost_usd, usage.cost_usd),
+      unpriced: isFree(price) ? 0 : unreported_calls,
+    };
   }
 }
 
