@@ -1,10 +1,14 @@
 import { connect } from '../host/connect.ts';
-import type { Layout } from '../host/services/project.ts';
+import { type Layout, readProject } from '../host/services/project.ts';
 import type { Client, RunOptions } from '../machine/protocol.ts';
+import { canAsk } from '../screens/text/ask.ts';
 import { followRun, type Manner } from '../screens/text/follow.ts';
 import { print, warn } from '../screens/text/output.ts';
 import { summaryLines } from '../screens/text/summary.ts';
-import { exitCodeAfter, exitCodeOf } from './exit.ts';
+import { getTask, openQuestions } from '../state/model/project.ts';
+import { hasWorkToLand } from '../state/model/status.ts';
+import { hasFailed } from '../state/model/task.ts';
+import { EXIT, exitCodeAfter, exitCodeOf } from './exit.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -21,6 +25,16 @@ export async function runInForeground(layout: Layout, options: Partial<RunOption
     await close();
     interruption.dispose();
   }
+}
+
+/** A run for one task, whose exit code says how that task ended. */
+export async function runOneTask(layout: Layout, task_id: number, options: Partial<RunOptions>): Promise<number> {
+  const code = await runInForeground(layout, { ...options, only: task_id, wait: canAsk() }, { asks: canAsk() });
+  const { project } = readProject(layout.folder);
+  const task = getTask(project, task_id);
+  const isAboutOthers = code === EXIT.paused || code === EXIT.failed || openQuestions(project).length > 0;
+  if (!isAboutOthers || (hasWorkToLand(project) && !project.beside)) return code;
+  return task.status === 'done' ? EXIT.ok : hasFailed(task) ? EXIT.failed : code;
 }
 
 /** The first signal pauses. A third leaves at once, and the guard then ends the workers as it does after `kill -9`. */

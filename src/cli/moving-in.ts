@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { note } from '../screens/text/output.ts';
 
 const TRACES = ['.cloop/state.db', '.cloop/state.json', '.cloop/active_session', '.goloop'];
-const NEED_NO_PROJECT = new Set(['demo', 'demo-agent', 'templates', 'completion', 'version', 'help']);
+const NEED_NO_PROJECT = new Set(['demo', 'demo-agent', 'templates', 'projects', 'completion', 'version', 'help']);
 
 /** Before any command: opens the folder of a predecessor as a cloop project. Until it finds one, it loads nothing. */
 export async function moveIn(command: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { version } from '../../package.json';
 import { declareDashboard } from './declarations/dashboard.ts';
 import { declareHelp } from './declarations/help.ts';
@@ -33,6 +33,7 @@ const EXAMPLES = `
 Examples:
   cloop tui                                  state a goal and watch it get built
   cloop init "Add rate limits" && cloop run  the same, in plain text
+  cloop do "Fix the typo in --help"          one task, at once
   cloop run -j 4 --detach                    four workers, in the background
   cloop help task                            more about one command`;
 
@@ -42,13 +43,15 @@ export function createProgram(firstWord?: string): Command {
     .description('Runs your coding agents on a plan you can edit, and checks their work itself.')
     .version(version)
     .option('-C <dir>', 'run as if started in that folder')
+    .addOption(new Option('--project <name>', 'the same, by its name in cloop projects').conflicts('C'))
     .option('-y, --yes', 'never ask for confirmation')
     .addHelpText('after', EXAMPLES)
     .configureHelp({ subcommandTerm: (command) => command.name(), showGlobalOptions: true })
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride()
-    .hook('preAction', (root, action) => {
-      enter(root.opts<{ C?: string }>().C);
+    .hook('preAction', async (root, action) => {
+      const { C, project } = root.opts<{ C?: string; project?: string }>();
+      enter(project === undefined ? C : (await import('../host/services/projects.ts')).projectNamed(project).folder);
       return moveIn(action.name());
     });
   for (const declare of DECLARATIONS) {

@@ -11,7 +11,7 @@ export async function openWorkbench(
   options: Pick<TuiOptions, 'start' | 'run' | 'banner'>,
 ): Promise<TuiResult> {
   const connect = async (): Promise<Attachment | null> =>
-    projectAbove(layout.root)?.root === layout.root
+    projectAbove(layout.folder)?.folder === layout.folder
       ? (await import('../host/connect.ts')).connect(layout, 'detached')
       : null;
   const result = await runTui({

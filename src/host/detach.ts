@@ -21,7 +21,7 @@ export function spawnHost(layout: Layout): Promise<string[]> {
   const logPath = join(layout.privateDir, 'host.log');
   const log = openSync(logPath, 'a', 0o600);
   const child = spawn(process.execPath, [process.argv[1] ?? '', 'host'], {
-    cwd: layout.root,
+    cwd: layout.folder,
     env: { ...process.env, CLOOP_HOME: layout.home },
     detached: true,
     stdio: ['ignore', log, log, 'ipc'],

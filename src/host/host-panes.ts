@@ -46,12 +46,12 @@ export class HostPanes {
   }
 
   /** The pane goes when the shell exits. `occupant` says which task has the shell's folder as its worktree just now. */
-  openShell({ dir, env }: { dir: string; env: Env }, occupant: () => number | null): string {
+  openShell({ dir, env }: { dir: string; env: Env }, occupant: () => number | null, onExit?: () => void): string {
     const pane = `shell-${++this.#opened}`;
     this.#shellTasks.set(pane, occupant);
     this.#shells.open(pane);
     const shell = this.#shells.terminal(pane).spawn({ argv: [process.env.SHELL || '/bin/sh'], cwd: dir, env });
-    void shell.exited.then(() => this.#shells.remove(pane));
+    void shell.exited.then(() => this.#shells.remove(pane)).then(onExit);
     return pane;
   }
 

@@ -3,6 +3,7 @@ import type { Duplex } from 'node:stream';
 import pLimit from 'p-limit';
 import { InFlight } from '../machine/effects.ts';
 import {
+  isForOwner,
   isQuery,
   type PaneFrame,
   type PaneWatch,
@@ -20,10 +21,12 @@ import type { Layout } from '../state/store/layout.ts';
 import { ProjectStore } from '../state/store/project-store.ts';
 import { handle } from './commands/index.ts';
 import { Connection } from './connection.ts';
+import { registerProject } from './services/projects.ts';
 import { secretsOf } from './setup/keys.ts';
+import { TrialWorkspaces } from './trial-workspaces.ts';
 import { beforeWriting, confirmedSettings, requireTrust } from './trust/index.ts';
 import { OwnPlan } from './trust/own-plan.ts';
-import type { World } from './world.ts';
+import type { Wiring, World } from './world.ts';
 
 export interface Settings {
   config: Config;
@@ -41,6 +44,7 @@ export interface Sender {
 export class Host {
   readonly redactor = new Redactor();
   readonly store: ProjectStore;
+  readonly trials = new TrialWorkspaces(this);
   run: Run | null = null;
   /** Set by a client, over the config's. */
   maxParallel: number | null = null;
@@ -52,6 +56,7 @@ export class Host {
   readonly #sender = new AsyncLocalStorage<Sender>();
   readonly #shutdown = new AbortController();
   readonly #ownPlan: OwnPlan;
+  #calls = new AbortController();
   #configured: Pick<Config, 'max_parallel' | 'in_place'> = { max_parallel: 1, in_place: false };
   #loadingWorld: Promise<World> | null = null;
   #world: World | null = null;
@@ -60,6 +65,7 @@ export class Host {
   static async open(layout: Layout): Promise<Host> {
     await beforeWriting(layout);
     const host = new Host(layout);
+    registerProject(layout);
     if (host.store.project().status === 'running') await (await host.world()).recover();
     return host;
   }
@@ -82,6 +88,36 @@ export class Host {
   /** Aborts when the host closes, or the sender of the command that is being handled has gone. */
   get signal(): AbortSignal {
     return AbortSignal.any([this.#shutdown.signal, this.#sender.getStore()?.gone ?? this.#shutdown.signal]);
+  }
+
+  /** The same, for a call to a model. The user can also cancel it, and it then fails with a word on that. */
+  get callSignal(): AbortSignal {
+    return AbortSignal.any([this.signal, this.#calls.signal]);
+  }
+
+  cancelCalls(): void {
+    this.#calls.abort(failed('Cancelled. Nothing was changed.'));
+    this.#calls = new AbortController();
+  }
+
+  whenSenderLeaves(act: () => void): void {
+    const gone = this.#sender.getStore()?.gone;
+    if (gone && !gone.aborted) gone.addEventListener('abort', act);
+    else act();
+  }
+
+  get isAttended(): boolean {
+    return this.#connections.size > 0;
+  }
+
+  /** The run's wiring. With no run, one from the settings as they are now, which come with it. */
+  wiringToRun(): Promise<Wiring & { settings?: Settings }> {
+    return this.exclusively(async () => {
+      const world = await this.world();
+      if (this.run) return world.wiring();
+      const settings = await this.settings();
+      return { ...(await world.rewire(settings)), settings };
+    });
   }
 
   /** For what runs or sends anything. Read afresh each time, so that an edit of the config holds from the next run on. */
@@ -190,8 +226,8 @@ export class Host {
   async handle(command: ParsedCommand, sender: Sender): Promise<unknown> {
     const { user } = sender;
     const setting = command.type === 'settings.edit';
-    if (setting && user !== undefined) throw failed('Settings are changed only at a terminal, with: cloop config set');
-    if (command.type.startsWith('trust.') && user !== undefined) throw failed('Confirm it at a terminal: cloop trust');
+    if (user !== undefined && isForOwner(command))
+      throw failed('That is done only at a terminal, by the owner of the project.');
     // A secret on its way to `env.yaml` must arrive whole.
     const act = (): unknown => handle(this, setting ? command : this.redactor.data(command));
     const result = await this.#sender.run(sender, () => this.#ownPlan.during(command, act));

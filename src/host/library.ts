@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import type { Learnings, Library } from '../machine/ports.ts';
 import type { Config } from '../state/model/config.ts';
 import { readText } from '../state/store/disk.ts';
-import type { Layout } from '../state/store/layout.ts';
+import { type Layout, settingsOwner } from '../state/store/layout.ts';
 import { LearningFolder } from '../state/store/learnings.ts';
 import { loadReviewers, loadRole } from '../state/store/reviewers.ts';
 import { copyTools, loadTools } from '../state/store/tools.ts';
@@ -20,7 +20,10 @@ export function libraryOf(layout: Layout, config: Config): Library {
     tools() {
       const { tools, problems } = loadTools(layout.root, own);
       return {
-        tools: tools.map((tool) => ({ ...tool, confirmed: isConfirmed(layout, toolItem(layout, tool)) })),
+        tools: tools.map((tool) => ({
+          ...tool,
+          confirmed: isConfirmed(layout, toolItem(settingsOwner(layout), tool)),
+        })),
         problems,
       };
     },
@@ -33,7 +36,7 @@ export function libraryOf(layout: Layout, config: Config): Library {
 
 /** What is learned goes to the project. The user's own are carried and rated too. */
 export function learningsOf(layout: Layout, config: Config): Learnings {
-  const project = new LearningFolder(layout.dir);
+  const project = new LearningFolder(settingsOwner(layout).dir);
   const folders = config.learnings.enabled ? [project, new LearningFolder(layout.home)] : [];
   return {
     all: () => [...new Map(folders.flatMap((folder) => folder.all()).map((each) => [each.id, each])).values()],

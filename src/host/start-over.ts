@@ -12,5 +12,4 @@ export async function startOver(host: Host, settings: ProjectSettings): Promise<
   if (branch) await git.delivery(branch).forgetIfDelivered();
   await clearCheckout(ports);
   host.store.archive(successorOf(host.store.project(), settings, new Date()));
-  await world.panes.clear();
 }

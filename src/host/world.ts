@@ -47,6 +47,11 @@ export class World {
       env: { [WORKER_VARIABLE]: layout.key },
     });
     this.panes = new HostPanes(layout, this.processes, redactor, () => host.changed());
+    let { id } = host.store.project();
+    host.store.subscribe((project) => {
+      if (project.id !== id) void this.panes.clear();
+      ({ id } = project);
+    });
     this.#run = createRunProgram({ families: this.processes, terminals: this.panes.work, redactor });
   }
 
@@ -88,6 +93,7 @@ export class World {
       sweep: () => this.#sweep(),
       redact: (text) => redactor.text(text),
       secrets: readSecrets,
+      isAttended: () => this.#host.isAttended,
       now: () => new Date(),
     };
     this.#wiring = { ports, git, probeSandbox: async () => sandbox?.probe(run, this.#host.signal) };

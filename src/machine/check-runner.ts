@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { type Check, checkName, passed, type Verdict } from '../state/model/check.ts';
 import type { Happening } from '../state/model/journal.ts';
 import { countsOf, isRed, listTests, newFailures, type TestResult, type TestRun } from '../state/model/test-results.ts';
-import { formatDuration } from '../state/model/text.ts';
+import { formatDuration, oneLine } from '../state/model/text.ts';
 import { inform, warn } from './effects.ts';
 import type { Ports, Workspace } from './ports.ts';
 
@@ -108,8 +108,11 @@ export class CheckRunner {
   ): Promise<Outcome> {
     const { panes, store } = this.#ports;
     signal.throwIfAborted();
-    panes.say(pane, `${HEADINGS[on]}: ${checkName(check)}`);
-    const { tests, ...result } = await this.#ports.runCheck(workspace.exec, check, pane, signal);
+    const heading = `${HEADINGS[on]}: ${checkName(check)}`;
+    // A task's pane is its worker's, so there a check takes one line. Its output is in the proof.
+    const isFolded = task_id !== null;
+    if (!isFolded) panes.say(pane, heading);
+    const { tests, ...result } = await this.#ports.runCheck(workspace.exec, check, isFolded ? undefined : pane, signal);
     const left = await workspace.files.current(tree);
     if (left !== tree) await workspace.files.putBack(left, tree);
     const verdict: Verdict = {
@@ -121,7 +124,8 @@ export class CheckRunner {
     };
     const { command, status, duration_ms } = verdict;
     const expected = HEADINGS[on].endsWith('must fail') && status === 'failed' ? ', as it must' : '';
-    panes.say(pane, `${status.replaceAll('_', ' ')} in ${formatDuration(duration_ms)}${expected}`);
+    const outcome = `${status.replaceAll('_', ' ')} in ${formatDuration(duration_ms)}${expected}`;
+    panes.say(pane, isFolded ? `${oneLine(heading, 120)} (${outcome})` : outcome);
     if (on !== 'mutant') {
       store.note({ type: 'check.ran', task_id, on, command, status, duration_ms });
       this.#remember(`${tree} ${command}`, { verdict, tests });

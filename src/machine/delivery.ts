@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { failed } from '../state/model/errors.ts';
 import { type Project, withTasks } from '../state/model/project.ts';
+import { landCommand } from '../state/model/status.ts';
 import { listSome } from '../state/model/text.ts';
 import { warn } from './effects.ts';
 import type { Delivered, Pending, Ports } from './ports.ts';
@@ -12,14 +13,20 @@ const NOTHING: Delivered = { committed: true, commits: [], obstacle: null };
 
 /** Only a run and `cloop land` do this. Any other command asks what is `pending`. */
 export async function deliver({ store, repository }: DeliveryPorts): Promise<Delivered> {
-  const { branch, waiting: before } = store.project();
-  const delivered = branch === null ? NOTHING : await repository.delivery(branch).deliver();
+  const { branch, beside, waiting: before } = store.project();
+  const delivery = branch === null ? null : repository.delivery(branch);
+  const delivered =
+    delivery === null ? NOTHING : await (beside ? delivery.pending().then(heldBack) : delivery.deliver());
   const project = afterDelivery(store.project(), delivered);
   if (project !== store.project()) store.save(project);
   const { waiting } = project;
-  if (waiting && !isDeepStrictEqual(waiting, before))
+  if (waiting && !beside && !isDeepStrictEqual(waiting, before))
     warn(store, `The work of task ${listSome(waiting.tasks)} waits to land. ${waiting.reason}`);
   return delivered;
+}
+
+function heldBack(waiting: Pending): Delivered {
+  return { ...waiting, obstacle: waiting.commits.length > 0 ? 'This goal has a branch of its own.' : null };
 }
 
 /** The same object if nothing changes. A commit that was made anew, as after a rebase, takes the place of the old. */
@@ -44,5 +51,5 @@ export async function requireLanded(ports: DeliveryPorts, like?: Pick<Pending, '
   const { commits, committed } = await pending(ports);
   if (commits.length === 0 || committed === like?.committed) return;
   const where = committed ? ` on ${ports.store.project().branch}` : '';
-  throw failed(`Finished work still waits${where}. Bring it over first: cloop land`);
+  throw failed(`Finished work still waits${where}. Bring it over first: ${landCommand(ports.store.project())}`);
 }

@@ -54,7 +54,8 @@ export function endForQuestions(project: Project): RunEnd {
 }
 
 /** How a run ends when there is nothing left to start. `regressions` are the checks that fail on the final tree. */
-export function conclusion({ plan: { tasks } }: Project, regressions: readonly string[]): RunEnd {
+export function conclusion({ plan: { tasks }, answer }: Project, regressions: readonly string[]): RunEnd {
+  if (answer && tasks.length === 0) return { kind: 'complete', message: answer };
   const failures = tasks.filter(hasFailed).length;
   const blocked = blockers(tasks).size;
   const problems = [

@@ -1,3 +1,4 @@
+import { isEmpty } from '../state/model/change.ts';
 import {
   dropProgress,
   findTask,
@@ -22,10 +23,10 @@ export function recordLanding(
 ): void {
   const { task_id, change, summary, step } = landing;
   const before = store.project();
-  const proof = findTask(before, task_id)?.kind === 'build' ? landing.proof : null;
+  const task = findTask(before, task_id);
+  const proof = task?.kind === 'build' ? landing.proof : null;
   const landed = before.counters.landing + 1;
-  const done = {
-    status: 'done',
+  const fresh = {
     proof,
     earned: proof,
     evidence: landing.evidence ?? null,
@@ -34,12 +35,16 @@ export function recordLanding(
     commit,
     landed,
     change,
-  } as const;
-  const cleared = { note: null, guidance: null, race: [], lost: [], finished_at: now().toISOString() };
+    caveats: landing.caveats ?? [],
+  };
+  // A second look that finds nothing to do leaves the first landing as it was.
+  const earlier = isEmpty(change) ? task?.earlier : null;
+  const done = { status: 'done', ...(earlier ? { ...earlier, earned: earlier.proof, earlier: null } : fresh) } as const;
+  const cleared = { note: null, failure_output: null, race: [], lost: [], finished_at: now().toISOString() };
   let project: Project = { ...before, landing: null, counters: { ...before.counters, landing: landed } };
   project = patchTask(dropProgress(project, landing), task_id, () => ({ ...done, ...cleared }));
   project = withdrawQuestions(project, (question) => question.task_id === task_id);
-  store.save(project, { type: 'task.done', task_id, title: findTask(project, task_id)?.title ?? '', proof, commit });
+  store.save(project, { type: 'task.done', task_id, title: task?.title ?? '', proof: done.proof, commit: done.commit });
 }
 
 /** Finishes a landing that was cut short: it happened if, and only if, git holds a commit with its trailer. */

@@ -24,7 +24,7 @@ export function rateLearnings(ports: Ports, ids: readonly string[], passed: bool
 }
 
 export function hasLesson(task: Task): boolean {
-  return task.status === 'done' && task.kind === 'build' && task.lessons.length > 0;
+  return task.status === 'done' && task.kind === 'build' && !task.quick && task.lessons.length > 0;
 }
 
 /** False if it could not be drawn. It then waits for `cloop learn process`. */

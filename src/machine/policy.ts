@@ -41,8 +41,8 @@ export interface Engine {
 }
 
 export interface RunSpending {
-  /** What the project had spent when the run began. */
-  readonly before: Usage;
+  /** What has to be taken from the goal's usage to give this run's. */
+  before: Usage;
   /** The first model or backend whose call had no price, and whether it at least told its tokens. */
   unpriced?: { name: string; counted: boolean };
 }

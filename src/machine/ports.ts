@@ -30,8 +30,8 @@ export interface Ports {
   /** The config's prices, and failing those the list's. */
   prices(backend: string): Promise<PriceList>;
   repository: Repository;
-  /** Output goes to the pane as it comes. Once `signal` aborts, it rejects as soon as the check is gone. */
-  runCheck(exec: Executor, check: Check, pane: string, signal: AbortSignal): Promise<CheckResult>;
+  /** With a pane, output goes there as it comes. Once `signal` aborts, it rejects as soon as the check is gone. */
+  runCheck(exec: Executor, check: Check, pane: string | undefined, signal: AbortSignal): Promise<CheckResult>;
   /** The same for a hook or a tool, which has no tests and runs exactly as it is written. */
   runCommand(
     exec: Executor,
@@ -46,6 +46,8 @@ export interface Ports {
   projectChecks(dir: string): ProjectCheck[];
   /** Ends whatever a dead host left running. Resolves with the time it all ended, if that is known. */
   sweep(): Promise<Date | null>;
+  /** Someone has a client attached. */
+  isAttended(): boolean;
   redact(text: string): string;
   /** The user's secrets, as they are now. */
   secrets(): Promise<Secret[]>;
@@ -65,6 +67,8 @@ export interface Store {
   saveSoon(project: Project): void;
   /** Saves an edit of the plan as its next version, with a history snapshot. */
   saveEdit(project: Project, author: string, reason: string): void;
+  /** Keeps the project, or `finished` in its stead, under `archive/`, and carries on with the next. */
+  archive(next: Project, finished?: Project): void;
   note(happening: Happening): void;
   userNotes(project: Project): UserNotes;
   notebook(name: 'checkpoint.md'): string;
@@ -161,7 +165,9 @@ export interface Supervisor {
 }
 
 export type Claim =
-  { kind: 'done'; summary: string } | { kind: 'failed'; summary: string } | { kind: 'question'; question: string };
+  | { kind: 'done' | 'failed'; summary: string }
+  /** `context` is what the worker said before it asked. */
+  | { kind: 'question'; question: string; context?: string };
 
 export type WorkerEnding =
   /** It finished its turn cleanly. The claim is read from `text`, its final message and nothing else. */
@@ -470,8 +476,8 @@ export interface Repository {
   inPlace(): Workspace;
   /** Reads the user's checkout, and changes nothing in it. */
   workspaces(request: WorkspacesRequest, signal: AbortSignal): Promise<Workspaces>;
-  /** A workspace that holds `tree`, for what a run in place must not try on the user's files. */
-  spare(tree: string, pane: string, signal: AbortSignal): Promise<Workspace>;
+  /** A workspace that holds `tree`, for what a run in place must not try on the user's files, or for the user to try. */
+  spare(tree: string, pane: string, signal: AbortSignal, slot?: number): Promise<Workspace>;
   delivery(branch: string): Delivery;
   /** A name for a run's branch that no branch has yet. */
   newBranchName(stem: string): Promise<string>;

@@ -8,6 +8,7 @@ import { MAX_PARALLEL } from '../state/model/limits.ts';
 import type { PaneFrame, PaneWatch, Viewport } from '../state/model/pane.ts';
 import type { Proposal } from '../state/model/plan-changes.ts';
 import type { Project, RunEnd } from '../state/model/project.ts';
+import type { ProjectEntry } from '../state/model/project-entry.ts';
 import type { CaseScore } from '../state/model/score.ts';
 import { taskFieldsSchema, taskIdSchema } from '../state/model/task.ts';
 import type { PaneInfo, RunView } from './view.ts';
@@ -67,6 +68,9 @@ const ofPane = { pane: z.string() };
 
 const someText = z.string().trim().min(1, 'it cannot be empty');
 
+const goal = z.string().trim().min(1, 'a goal cannot be empty');
+const lineCommentSchema = z.object({ path: someText, line: count, old: z.boolean().optional(), text: someText });
+
 const draftRequestSchema = z.discriminatedUnion('kind', [
   /** `fields` are set as given, whatever the supervisor drafts. */
   z.object({ kind: z.literal('add'), text: someText, fields: taskFieldsSchema.default({}) }),
@@ -82,8 +86,20 @@ export const commandSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('run.pause'), when: z.enum(['now', 'after_tasks']).default('now') }),
   /** Holds for the run in progress and for later ones of this host. */
   z.object({ type: z.literal('run.set_parallel'), max_parallel: slots }),
-  /** Over a finished plan, archives it and starts the next. */
-  z.object({ type: z.literal('goal.set'), goal: z.string().trim().min(1, 'a goal cannot be empty') }),
+  /** Over a finished plan, archives it and starts the next. Refused during a run. */
+  z.object({ type: z.literal('goal.set'), goal }),
+  z.object({ type: z.literal('goal.queue'), goal }),
+  /** `place` counts from 1. */
+  z.object({ type: z.literal('goal.unqueue'), place: count }),
+  /** Starts it now, detached, as a project of its own. */
+  z.object({ type: z.literal('goal.beside'), goal, options: runOptionsSchema.prefault({}) }),
+  /** Adds a task that goes next. With no run in progress, start one with `only`. */
+  z.object({ type: z.literal('task.do'), text: someText, checks: taskFieldsSchema.shape.checks.unwrap().default([]) }),
+  /** An annotation that reaches the task's worker at once. */
+  z.object({ type: z.literal('task.tell'), ...ofTask, text: someText }),
+  /** Each readies a failed task's change, which a run then lands with no worker: over its judges, or over all its checks. */
+  z.object({ type: z.literal('task.accept'), ...ofTask }),
+  z.object({ type: z.literal('task.land'), ...ofTask }),
   /** Archives the project as it stands, and keeps its goal and its tasks, all pending. */
   z.object({ type: z.literal('project.reset') }),
   /** Reopens a headless worker's conversation in its own UI, in the same pane. */
@@ -115,11 +131,18 @@ export const commandSchema = z.discriminatedUnion('type', [
   }),
   /** Draws the lessons that are still waiting. */
   z.object({ type: z.literal('learn.process') }),
+  /** Ends those of the above that are under way. A run's own calls end with a pause. */
+  z.object({ type: z.literal('supervisor.cancel') }),
 
   /** An empty text skips. A clarifying question can be answered again until there is a plan. */
   z.object({ type: z.literal('question.answer'), ...ofQuestion, text: z.string() }),
   z.object({ type: z.literal('question.approve'), ...ofQuestion }),
-  z.object({ type: z.literal('question.reject'), ...ofQuestion, comment: z.string().default('') }),
+  z.object({
+    type: z.literal('question.reject'),
+    ...ofQuestion,
+    comment: z.string().default(''),
+    comments: z.array(lineCommentSchema).default([]),
+  }),
   z.object({ type: z.literal('plan.undo') }),
   z.object({ type: z.literal('plan.redo') }),
   z.object({ type: z.literal('plan.restore'), version: z.number().int().nonnegative() }),
@@ -131,12 +154,17 @@ export const commandSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('worktrees.clean') }),
   z.object({ type: z.literal('checkpoint.save'), name: z.string().optional() }),
   z.object({ type: z.literal('checkpoint.restore'), name: z.string() }),
-  /** Opens the user's shell in the task's workspace, or in the project if it has none just now. */
+  /** A workspace that holds the task's change, until this client has gone. Only for the owner. */
+  z.object({ type: z.literal('task.workspace'), ...ofTask }),
+  /** Opens the user's shell in the task's workspace, or in one that holds its unlanded change, or else in the project. */
   z.object({ type: z.literal('pane.shell'), task_id: taskIdSchema.optional() }),
   z.object({ type: z.literal('pane.close'), ...ofPane }),
 
   // Queries, which change nothing.
   z.object({ type: z.literal('task.diff'), ...ofTask, lane: z.number().int().nonnegative().optional() }),
+  z.object({ type: z.literal('goal.diff') }),
+  /** All the projects of this user. Only for the owner. */
+  z.object({ type: z.literal('projects.list') }),
   z.object({ type: z.literal('task.attempts'), ...ofTask }),
   z.object({ type: z.literal('plan.history') }),
   z.object({ type: z.literal('plan.snapshot'), version: z.number().int().nonnegative() }),
@@ -151,6 +179,8 @@ export type ParsedCommand = z.output<typeof commandSchema>;
 
 const QUERIES = new Set<Command['type']>([
   'task.diff',
+  'goal.diff',
+  'projects.list',
   'task.attempts',
   'plan.history',
   'plan.snapshot',
@@ -161,6 +191,19 @@ const QUERIES = new Set<Command['type']>([
 
 export function isQuery({ type }: Command): boolean {
   return QUERIES.has(type);
+}
+
+const OWNER_ONLY = new Set<Command['type']>([
+  'settings.edit',
+  'trust.pending',
+  'trust.confirm',
+  'task.workspace',
+  'projects.list',
+]);
+
+/** Refused to those who sign in to the dashboard. */
+export function isForOwner({ type }: Command): boolean {
+  return OWNER_ONLY.has(type);
 }
 
 /** Most commands answer with a sentence on what they did. */
@@ -190,8 +233,14 @@ interface Results {
   'plan.write_checks': Revised;
   'judge.run': CaseScore[];
   'task.add': Done & { task_id: number };
+  'task.do': Done & { task_id: number };
+  'goal.beside': Done & { name: string };
+  'goal.diff': { diff: string };
+  'projects.list': ProjectEntry[];
+  /** `env` lacks the project's secrets. Null removes a variable. */
+  'task.workspace': Done & { dir: string; env: Record<string, string | null> };
   'proof.verify': Reverified;
-  'pane.shell': { pane: string };
+  'pane.shell': { pane: string; message?: string };
   'pane.reopen': { pane: string };
   /** `line` counts as in `PaneFrame.top`; `column` and `width` are in cells. */
   'pane.search': { line: number; column: number; width: number }[];

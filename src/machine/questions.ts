@@ -1,7 +1,14 @@
 import { invalid } from '../state/model/errors.ts';
 import type { Happening } from '../state/model/journal.ts';
 import { REMOVE_SECRETS } from '../state/model/leaks.ts';
-import { findProgress, openQuestions, type Project, patchProgress, patchTask } from '../state/model/project.ts';
+import {
+  findProgress,
+  isPlanned,
+  openQuestions,
+  type Project,
+  patchProgress,
+  patchTask,
+} from '../state/model/project.ts';
 import { kindOf, type Question } from '../state/model/question.ts';
 import { withLesson } from '../state/model/task.ts';
 import type { Store } from './ports.ts';
@@ -51,7 +58,7 @@ function settleable(project: Project, id: string): Question {
   const open = openQuestions(project).map(({ id, task_id }) => (task_id === null ? id : `${id} (task ${task_id})`));
   const hint = open.length > 0 ? `The open ones are: ${open.join(', ')}` : 'None is open.';
   if (!question) throw invalid(`There is no question ${id}. ${hint}`);
-  const revisable = question.topic === 'clarify' && project.plan.tasks.length === 0;
+  const revisable = question.topic === 'clarify' && !isPlanned(project);
   if (question.status !== 'open' && !revisable) throw invalid(`${id} was already ${question.status}. ${hint}`);
   return question;
 }

@@ -1,7 +1,7 @@
 import { type Progress, rebased } from '../state/model/progress.ts';
 import { findTask, type Project, patchProgress, withRunTime } from '../state/model/project.ts';
 import { atRest } from '../state/model/status.ts';
-import { NO_USAGE } from '../state/model/usage.ts';
+import { NO_USAGE, tokensOf } from '../state/model/usage.ts';
 import { resolveLanding } from './landing.ts';
 import type { Ports } from './ports.ts';
 import { refOf } from './shelf.ts';
@@ -43,11 +43,12 @@ export function withEnds(project: Project, time: Date): Project {
 }
 
 function closeRequests(store: Ports['store']): void {
-  const { requests = [], ...project } = store.project();
+  const { requests = [] } = store.project();
   const calls = requests.map(
-    ({ id: _, ...call }) => ({ type: 'supervisor.replied', ...call, refused: false }) as const,
+    ({ id: _, since: __, ...call }) => ({ type: 'supervisor.replied', ...call, refused: false }) as const,
   );
-  if (calls.length > 0) store.save(project, ...calls);
+  if (calls.length > 0)
+    store.save({ ...store.project(), requests: [] }, ...calls.filter(({ usage }) => tokensOf(usage) > 0));
 }
 
 function endOf({ attempt }: Progress): Date | null {

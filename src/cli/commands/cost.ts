@@ -3,10 +3,10 @@ import { print, printJson } from '../../screens/text/output.ts';
 import { costReport } from '../../state/model/cost.ts';
 import { type JsonFlag, read } from '../project.ts';
 
-export function cost({ json }: JsonFlag): void {
+export function cost({ json, all }: JsonFlag & { all?: boolean }): void {
   const { project, records } = read();
   const { entries } = records.journal((lines) => lines.filter((line) => line.includes('"usage"')));
-  const report = costReport(project, entries);
+  const report = costReport(project, entries, { earlier: records.archived(), all });
   if (json) printJson(report);
   else print(...costLines(report));
 }

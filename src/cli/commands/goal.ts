@@ -1,15 +1,51 @@
+import type { Done } from '../../machine/protocol.ts';
 import { canAsk, requireConsent } from '../../screens/text/ask.ts';
 import { note, print, printJson } from '../../screens/text/output.ts';
+import { invalid } from '../../state/model/errors.ts';
 import { isOpen } from '../../state/model/task.ts';
 import { listSome, oneLine, plainText } from '../../state/model/text.ts';
 import { controlled, type JsonFlag, read, send, tell } from '../project.ts';
 
-export async function goal(words: string[], { json }: JsonFlag): Promise<void> {
-  const result = words.length > 0 ? await send({ type: 'goal.set', goal: words.join(' ') }) : null;
+interface GoalFlags extends JsonFlag {
+  queue?: boolean;
+  beside?: boolean;
+  unqueue?: number;
+  yes?: boolean;
+}
+
+export async function goal(words: string[], flags: GoalFlags): Promise<void> {
+  const text = words.join(' ');
+  if (flags.beside) return beside(text, flags);
+  const result = await change(words.length > 0 ? text : null, flags);
   const { project } = read();
-  if (json) printJson({ goal: project.goal });
+  const { queue = [] } = project;
+  if (flags.json) printJson({ goal: project.goal, queue });
   else print(result ? oneLine(result.message) : plainText(project.goal));
-  if (result && project.plan.tasks.some(isOpen)) note('The plan is as it was. To make a new one: cloop run --replan');
+  if (!result && !flags.json)
+    for (const [index, next] of queue.entries()) note(`Queued ${index + 1}: ${oneLine(next)}`);
+  if (flags.queue && project.status !== 'running') note('No run is in progress. Start one with: cloop run');
+  else if (result && !flags.queue && !flags.unqueue && project.plan.tasks.some(isOpen))
+    note('The plan is as it was. To make a new one: cloop run --replan');
+}
+
+function change(text: string | null, { queue, unqueue }: GoalFlags): Promise<Done> | null {
+  if (unqueue && (text !== null || queue))
+    throw invalid('--unqueue takes the number of a queued goal, and nothing else.');
+  if (unqueue) return send({ type: 'goal.unqueue', place: unqueue });
+  if (queue) return send({ type: 'goal.queue', goal: text ?? '' });
+  return text === null ? null : send({ type: 'goal.set', goal: text });
+}
+
+async function beside(text: string, { json, yes }: GoalFlags): Promise<void> {
+  const [{ settleTrust }, { environmentValues }] = await Promise.all([
+    import('../trust.ts'),
+    import('../../host/services/config-reading.ts'),
+  ]);
+  await settleTrust(controlled(), { yes });
+  const { name, message } = await send({ type: 'goal.beside', goal: text, options: { config: environmentValues() } });
+  if (json) printJson({ name, goal: text });
+  else print(name);
+  note(message);
 }
 
 /** It can be undone, so a script needs no `--yes`. */

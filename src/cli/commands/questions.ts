@@ -1,5 +1,6 @@
 import type { Command } from '../../machine/protocol.ts';
 import { note } from '../../screens/text/output.ts';
+import { invalid } from '../../state/model/errors.ts';
 import { read, tell } from '../project.ts';
 
 export function answer(id: string, words: string[]): Promise<void> {
@@ -10,8 +11,13 @@ export function approve(id: string): Promise<void> {
   return settle({ type: 'question.approve', id });
 }
 
-export function reject(id: string, words: string[], { comment }: { comment?: string }): Promise<void> {
-  return settle({ type: 'question.reject', id, comment: [words.join(' '), comment].filter(Boolean).join('\n\n') });
+export function reject(id: string, words: string[], { comment, at }: { comment?: string; at?: string }): Promise<void> {
+  const text = [words.join(' '), comment].filter(Boolean).join('\n\n');
+  if (at === undefined) return settle({ type: 'question.reject', id, comment: text });
+  const [, path = '', line] = /^(?:\.\/)?(.+):([1-9]\d*)$/.exec(at) ?? [];
+  if (!line || !text)
+    throw invalid(`Give a line and a comment, as in: cloop reject ${id} --at src/app.ts:12 "Use the cache here"`);
+  return settle({ type: 'question.reject', id, comments: [{ path, line: Number(line), text }] });
 }
 
 async function settle(command: Command): Promise<void> {

@@ -1,10 +1,7 @@
-import { canAsk } from '../../screens/text/ask.ts';
 import { note } from '../../screens/text/output.ts';
-import { getTask } from '../../state/model/project.ts';
 import { taskStates } from '../../state/model/status.ts';
-import { hasFailed } from '../../state/model/task.ts';
 import { EXIT } from '../exit.ts';
-import { runInForeground } from '../foreground.ts';
+import { runOneTask } from '../foreground.ts';
 import { controlled, read, tell } from '../project.ts';
 import { settleTrust } from '../trust.ts';
 
@@ -18,9 +15,5 @@ export async function race(task_id: number, { workers }: { workers: string[] }):
     note('The race starts once the tasks before it are done. Continue with: cloop run');
     return EXIT.ok;
   }
-  const code = await runInForeground(layout, { only: task_id, in_place: false, wait: canAsk() }, { asks: canAsk() });
-  const task = getTask(read().project, task_id);
-  if (code !== EXIT.paused) return code;
-  if (task.status === 'done') return EXIT.ok;
-  return hasFailed(task) ? EXIT.failed : code;
+  return runOneTask(layout, task_id, { in_place: false });
 }

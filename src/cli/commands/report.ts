@@ -5,10 +5,14 @@ import { reportMarkdown } from '../../screens/text/report.ts';
 import { deliver } from '../deliver.ts';
 import { type JsonFlag, readWithGit } from '../project.ts';
 
-export async function report({ output, json }: JsonFlag & { output?: string }): Promise<void> {
+export async function report({ output, json, all }: JsonFlag & { output?: string; all?: boolean }): Promise<void> {
   const reading = await readWithGit();
   warn(...specWarnings(reading.layout, reading.project));
-  const data = reportIn(reading);
+  const earlier = all ? reading.records.archived() : [];
+  const reports = [...earlier, reading.project].map((project) => reportIn({ ...reading, project }));
   const asJson = json || output?.toLowerCase().endsWith('.json');
-  deliver(asJson ? `${JSON.stringify(data, null, 2)}\n` : reportMarkdown(data), output);
+  deliver(
+    asJson ? `${JSON.stringify(all ? reports : reports[0], null, 2)}\n` : reports.map(reportMarkdown).join('\n'),
+    output,
+  );
 }

@@ -1,9 +1,14 @@
 import { printListing } from '../../screens/text/listing.ts';
 import { note } from '../../screens/text/output.ts';
 import { oneLine } from '../../state/model/text.ts';
+import { enter } from '../folder.ts';
 import { type JsonFlag, read, tell } from '../project.ts';
 
-export const land = ({ merge }: { merge?: boolean }): Promise<void> => tell({ type: 'branch.land', merge });
+export async function land(name: string | undefined, { merge }: { merge?: boolean }): Promise<void> {
+  if (name !== undefined) enter((await import('../../host/services/projects.ts')).projectNamed(name).folder);
+  await tell({ type: 'branch.land', merge });
+}
+
 export const saveCheckpoint = (name?: string): Promise<void> => tell({ type: 'checkpoint.save', name });
 export const restoreCheckpoint = (name: string): Promise<void> => tell({ type: 'checkpoint.restore', name });
 export const cleanWorktrees = (): Promise<void> => tell({ type: 'worktrees.clean' });

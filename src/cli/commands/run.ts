@@ -93,7 +93,7 @@ export async function run(dir: string | undefined, flags: Flags): Promise<number
 
 /** The wizard, where there is no project and either no goal or no agent to give it to. An exit code if the user left it. */
 async function setUpIfNew(layout: Layout, flags: Flags): Promise<number | null> {
-  if (flags.yes || !flags.interactive || flags.dryRun || !hasFullScreen() || projectAbove(layout.root)) return null;
+  if (flags.yes || !flags.interactive || flags.dryRun || !hasFullScreen() || projectAbove(layout.folder)) return null;
   const { config } = readSetup(layout);
   const goal = flags.goal ?? config.goal;
   const hasAgent = flags.provider || flags.workerBackend || choosesBackend(layout);
@@ -133,7 +133,8 @@ async function startProject(layout: Layout, goal: string, git_init?: boolean): P
 async function takeGoal(goal: string, { replan }: Flags): Promise<void> {
   const { project } = read();
   if (goal.trim() === project.goal) return;
-  if (project.status === 'running') throw invalid('A run is in progress for another goal. Pause it first: cloop pause');
+  if (project.status === 'running')
+    throw invalid('A run is in progress for another goal. Use: cloop goal --queue, or: cloop goal --beside');
   if (project.plan.tasks.length > 0 && !isFinished(project) && !replan)
     throw invalid(
       `The plan for "${oneLine(project.goal, 60)}" is not finished. Add --replan to drop it, or leave out --goal to carry on.`,

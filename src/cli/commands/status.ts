@@ -9,7 +9,7 @@ import { type JsonFlag, readWithGit } from '../project.ts';
 export async function status({ json }: JsonFlag): Promise<void> {
   const { layout, project, host_pid } = await readWithGit();
   warn(...specWarnings(layout, project), ...undoneWarnings(layout));
-  if (!json && layout.root !== process.cwd()) note(`The project in ${layout.root}:`);
+  if (!json && layout.folder !== process.cwd()) note(`The project in ${layout.root}:`);
   const configured = configuredIn(layout, warn);
   if (json) printJson(statusJson(project, configured, host_pid));
   else print(...statusLines(project, configured, host_pid));

@@ -38,7 +38,6 @@ export function edit(task_id: number, flags: FieldFlags): Promise<void> {
 
 export const remove = (task_id: number): Promise<void> => tell({ type: 'task.remove', task_id });
 export const skip = (task_id: number): Promise<void> => tell({ type: 'task.skip', task_id });
-export const done = (task_id: number): Promise<void> => tell({ type: 'task.done', task_id });
 export const restore = (task_id: number): Promise<void> => tell({ type: 'task.restore', task_id });
 export const revert = (task_id: number): Promise<void> => tell({ type: 'task.revert', task_id });
 export const takeOver = (task_id: number): Promise<void> => tell({ type: 'task.take_over', task_id });
@@ -52,10 +51,8 @@ export const untag = (task_id: number, tags: string[]): Promise<void> =>
   tell({ type: 'task.untag', task_id, tags: tags.flatMap(commaList) });
 export const annotate = (task_id: number, words: string[]): Promise<void> =>
   tell({ type: 'task.annotate', task_id, text: words.join(' ') });
-
-export function reset(task_id: number, { note }: { note?: string }): Promise<void> {
-  return tell({ type: 'task.retry', task_id, note });
-}
+export const tellWorker = (task_id: number, words: string[]): Promise<void> =>
+  tell({ type: 'task.tell', task_id, text: words.join(' ') });
 
 /** Only the fields that were given. */
 function fieldsOf(flags: FieldFlags): TaskFields {

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { lazy } from './lazy.ts';
 import { declarePlanFiles } from './plan-files.ts';
 import { declareTasks } from './tasks.ts';
@@ -26,6 +26,9 @@ export function declarePlan(program: Command): void {
     .command('goal')
     .description('Print or change the goal; over a finished plan, start the next')
     .argument('[text...]')
+    .addOption(new Option('--queue', 'run it once the present goal is complete').conflicts('beside'))
+    .option('--beside', 'run it now, in the background and on a branch of its own; prints its name')
+    .option('--unqueue <n>', 'take the nth goal off the queue', wholeNumber(1))
     .addOption(jsonOption())
     .action(lazy(goal, 'goal'));
   program

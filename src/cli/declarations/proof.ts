@@ -13,6 +13,7 @@ export function declareProof(program: Command): void {
   program
     .command('report')
     .description('Write the run and its proof as markdown')
+    .option('--all', 'earlier goals too, oldest first; with --json, a list')
     .option('-o, --output <file>', 'where to write it (default: stdout)')
     .addOption(jsonOption())
     .action(lazy(() => import('../commands/report.ts'), 'report'));
@@ -21,6 +22,7 @@ export function declareProof(program: Command): void {
   program
     .command('land')
     .description("Bring finished work from the run's branch to yours")
+    .argument('[name]', 'a goal that ran beside this one')
     .option('--merge', 'where it conflicts with your uncommitted changes, put both in the file, with conflict markers')
     .action(lazy(repository, 'land'));
 

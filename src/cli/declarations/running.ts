@@ -37,6 +37,7 @@ export function declareRunning(program: Command): void {
     .argument('<id>', 'such as q1')
     .argument('[comment...]', 'what the next attempt is told')
     .option('-m, --comment <text>', 'the same, as a flag')
+    .option('--at <path:line>', 'the line that the comment is about')
     .action(lazy(questions, 'reject'));
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { lazy } from './lazy.ts';
-import { minutes, wholeNumber, withSteering } from './values.ts';
+import { minutes, repeated, wholeNumber, withSteering } from './values.ts';
 
 export function declareStarting(program: Command): void {
   program.commandsGroup('Start:');
@@ -9,6 +9,12 @@ export function declareStarting(program: Command): void {
     .option('--remote <user@box:path>', 'open a folder on another machine, over ssh')
     .option('--remote-cloop <path>', 'where cloop is on that machine, if not on its PATH')
     .action(lazy(() => import('../commands/tui.ts'), 'tui'));
+  program
+    .command('do')
+    .description('Have one task done and checked at once, with no plan')
+    .argument('<text...>', 'what to do')
+    .option('--check <command>', 'a command that must exit 0 (repeatable)', repeated)
+    .action(lazy(() => import('../commands/do.ts'), 'doNow'));
   program
     .command('init')
     .description('Start a project in this folder')

@@ -10,6 +10,7 @@ Examples:
 
 const reading = () => import('../commands/task-reading.ts');
 const drafting = () => import('../commands/task-drafting.ts');
+const overruling = () => import('../commands/task-overruling.ts');
 const editing = () => import('../commands/task-editing.ts');
 
 export function declareTasks(task: Command): void {
@@ -33,6 +34,9 @@ export function declareTasks(task: Command): void {
     .action(lazy(reading, 'next'));
   ofTask('show', 'Show a task with its proof and attempts').addOption(jsonOption()).action(lazy(reading, 'show'));
   ofTask('diff', "Show a task's change").addOption(jsonOption()).action(lazy(reading, 'diff'));
+  ofTask('shell', 'Open a shell in a workspace that holds its change').action(
+    lazy(() => import('../commands/task-shell.ts'), 'shell'),
+  );
 
   task.commandsGroup('Change the plan:');
   withConsent(
@@ -52,6 +56,7 @@ export function declareTasks(task: Command): void {
   ofTask('tag', 'Add tags').argument('<tags...>').action(lazy(editing, 'tag'));
   ofTask('untag', 'Remove tags').argument('<tags...>').action(lazy(editing, 'untag'));
   ofTask('annotate', 'Leave a remark, which its workers read').argument('<text...>').action(lazy(editing, 'annotate'));
+  ofTask('tell', 'Say something to its worker now').argument('<text...>').action(lazy(editing, 'tellWorker'));
 
   task.commandsGroup("With the supervisor's help, shown first:");
   const reason = new Option('--reason <text>', 'what to tell the supervisor about how to cut it');
@@ -70,14 +75,17 @@ export function declareTasks(task: Command): void {
 
   task.commandsGroup('Change how a task stands:');
   ofTask('skip', 'Skip a task, so that its dependants can start').action(lazy(editing, 'skip'));
-  ofTask('done', 'Mark a task done, with no proof').action(lazy(editing, 'done'));
+  ofTask('done', 'Mark a task done, with no proof')
+    .option('--land', 'commit its unfinished change as it is')
+    .action(lazy(overruling, 'done'));
+  ofTask('accept', 'Land a change that only a judge refused').action(lazy(overruling, 'accept'));
   ofTask('fail', 'Mark a task failed, which blocks its dependants')
     .argument('[reason...]')
     .action(lazy(editing, 'fail'));
   ofTask('reset', 'Set a task back to pending')
     .alias('retry')
     .option('--note <text>', 'what to tell its worker')
-    .action(lazy(editing, 'reset'));
+    .action(lazy(overruling, 'reset'));
   ofTask('restore', "Put a task's shelved change into your files").action(lazy(editing, 'restore'));
   ofTask('revert', "Undo a task's commit with a new one").action(lazy(editing, 'revert'));
   ofTask('take-over', "Reopen a headless worker's conversation in its own UI, in cloop tui").action(

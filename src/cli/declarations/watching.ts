@@ -10,6 +10,17 @@ export function declareWatching(program: Command): void {
     .addOption(jsonOption())
     .action(lazy(() => import('../commands/status.ts'), 'status'));
   program
+    .command('projects')
+    .description('List all your projects, and what needs you in them')
+    .addOption(jsonOption())
+    .action(lazy(() => import('../commands/projects.ts'), 'projects'));
+  program
+    .command('diff')
+    .description("Show the whole goal's change")
+    .option('--stat', 'only the files, with their counts of lines')
+    .addOption(jsonOption())
+    .action(lazy(() => import('../commands/diff.ts'), 'diff'));
+  program
     .command('log')
     .description("Show each attempt's output")
     .option('--last <n>', 'only the last steps (0: all)', wholeNumber(0))
@@ -22,7 +33,8 @@ export function declareWatching(program: Command): void {
     .action(lazy(() => import('../commands/log.ts'), 'log'));
   program
     .command('cost')
-    .description('Show what was spent, by task, model and day')
+    .description('Show what was spent, by goal, task, model and day')
+    .option('--all', 'the tasks of earlier goals too')
     .addOption(jsonOption())
     .action(lazy(() => import('../commands/cost.ts'), 'cost'));
 }

@@ -51,7 +51,7 @@ export async function saveEdit(
   const before = host.store.project();
   if (before.landing) {
     const [was, is] = [findTask(before, before.landing.task_id), findTask(project, before.landing.task_id)];
-    if (was?.serial !== is?.serial || was?.epoch !== is?.epoch) {
+    if (was?.serial !== is?.serial || was?.epoch !== is?.epoch || was?.annotations !== is?.annotations) {
       throw failed(
         `Task ${before.landing.task_id} is being committed just now. Try again in a moment, or pause the run first.`,
       );

@@ -1,8 +1,7 @@
 import { applyEdit, restorePlan } from '../../state/model/apply-edit.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { keptByReset } from '../../state/model/reset.ts';
-import { isFinished } from '../../state/model/status.ts';
-import { oneLine, plural } from '../../state/model/text.ts';
+import { plural } from '../../state/model/text.ts';
 import { startOver } from '../start-over.ts';
 import { saveWayBack } from './checkpoints.ts';
 import { saveEdit } from './edits.ts';
@@ -34,23 +33,6 @@ export const historyHandlers = {
 
   'plan.restore': (host, { version }) =>
     saveEdit(host, restorePlan(host.store.project(), host.store.snapshot(version), `Restored the plan of v${version}`)),
-
-  async 'goal.set'(host, { goal }) {
-    const project = host.store.project();
-    const { tasks } = project.plan;
-    if (!isFinished(project)) {
-      // Questions about the old goal are of no use to a plan that has yet to be made.
-      const afresh = tasks.length === 0 && !host.run ? { clarified: false, questions: [] } : {};
-      return saveEdit(host, {
-        project: { ...project, ...afresh, goal },
-        reason: `Changed the goal to: ${oneLine(goal, 80)}`,
-      });
-    }
-    return host.atRest('start the next goal', async () => {
-      await startOver(host, { ...project, goal, spec: null });
-      return { message: 'Archived the finished plan, and set the next goal' };
-    });
-  },
 
   'project.reset': (host) =>
     host.atRest('reset the project', async (world) => {

@@ -1,6 +1,7 @@
 import type { ParsedCommand, ResultOf } from '../../machine/protocol.ts';
 import type { Host } from '../host.ts';
 import { editHandlers } from './edits.ts';
+import { goalHandlers } from './goals.ts';
 import { historyHandlers } from './history.ts';
 import { paneHandlers } from './panes.ts';
 import { queryHandlers } from './queries.ts';
@@ -8,6 +9,7 @@ import { questionHandlers } from './questions.ts';
 import { repositoryHandlers } from './repository.ts';
 import { runHandlers } from './run.ts';
 import { settingsHandlers } from './settings.ts';
+import { steeringHandlers } from './steering.ts';
 import { supervisorHandlers } from './supervisor.ts';
 
 type Type = ParsedCommand['type'];
@@ -19,6 +21,8 @@ export type Handlers = Partial<AllHandlers>;
 /** A command with no handler is a compile error. */
 const handlers: AllHandlers = {
   ...editHandlers,
+  ...goalHandlers,
+  ...steeringHandlers,
   ...historyHandlers,
   ...questionHandlers,
   ...runHandlers,

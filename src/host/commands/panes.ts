@@ -1,16 +1,38 @@
+import type { Workspace } from '../../machine/ports.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { laneName } from '../../state/model/progress.ts';
 import { getTask } from '../../state/model/project.ts';
+import { changeOf, hasUnlandedWork } from '../../state/model/status.ts';
 import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
 
 export const paneHandlers = {
   async 'pane.shell'(host, { task_id }) {
     const workspace = task_id === undefined ? null : host.run?.workspaceOf(task_id);
+    const project = host.store.project();
+    const waiting = !workspace && task_id && hasUnlandedWork(project, task_id) && changeOf(project, task_id);
+    if (waiting) {
+      const { workspace, release } = await host.trials.open(waiting);
+      const place = { dir: workspace.files.dir, env: workspace.exec.env };
+      const pane = (await host.world()).panes.openShell(place, () => task_id, release);
+      return { pane, message: trialWords(task_id, workspace) };
+    }
     const env = workspace?.exec.env ?? (await host.settingsAnyway()).secrets;
     const dir = workspace?.files.dir ?? host.layout.root;
     const occupant = workspace && !host.run?.policy.in_place ? () => occupantOf(host, dir) : () => null;
     return { pane: (await host.world()).panes.openShell({ dir, env }, occupant) };
+  },
+
+  async 'task.workspace'(host, { task_id }) {
+    const change = changeOf(host.store.project(), task_id);
+    if (!change) throw invalid(`Task ${task_id} has no change yet. See where it stands: cloop task show ${task_id}`);
+    const { workspace, release } = await host.trials.open(change);
+    host.whenSenderLeaves(release);
+    const { secrets } = await host.settingsAnyway();
+    const env = Object.entries(workspace.exec.env).flatMap(([name, value]) =>
+      value && value === secrets[name] ? [] : [[name, value ?? null]],
+    );
+    return { dir: workspace.files.dir, env: Object.fromEntries(env), message: trialWords(task_id, workspace) };
   },
 
   async 'pane.close'(host, { pane }) {
@@ -33,6 +55,10 @@ export const paneHandlers = {
 
   'pane.search': async (host, { pane, text }) => (await host.world()).panes.search(pane, text),
 } satisfies Handlers;
+
+function trialWords(task_id: number, { exec }: Workspace): string {
+  return `This is a copy of the change of task ${task_id}, with port ${exec.env.CLOOP_PORT} in $CLOOP_PORT. Edits here do not land.`;
+}
 
 /** A worktree belongs to a slot, and passes from task to task under any shell that is open in it. */
 function occupantOf({ run }: Host, dir: string): number | null {

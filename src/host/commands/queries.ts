@@ -1,6 +1,8 @@
+import { goalDiff } from '../../machine/goal-change.ts';
 import { getTask } from '../../state/model/project.ts';
 import { changeOf } from '../../state/model/status.ts';
 import { trimMiddle } from '../../state/model/text.ts';
+import { listProjects } from '../services/projects.ts';
 import type { Handlers } from './index.ts';
 
 const LONGEST_DIFF = 2_000_000;
@@ -16,6 +18,11 @@ export const queryHandlers = {
     const change = workspace ? await git.peek(workspace.files.dir, recorded.base) : recorded;
     return { diff: trimMiddle(await git.diff(change), LONGEST_DIFF) };
   },
+  async 'goal.diff'(host) {
+    const { git } = await (await host.world()).wiring();
+    return { diff: trimMiddle(await goalDiff(git, host.store.project()), LONGEST_DIFF) };
+  },
+  'projects.list': ({ layout }) => listProjects(layout.home),
   'task.attempts': ({ store }, { task_id }) => store.attempts(getTask(store.project(), task_id).steps),
   'plan.history': ({ store }) => store.history(),
   'plan.snapshot': ({ store }, { version }) => store.snapshot(version),

@@ -1,15 +1,36 @@
 import type { Done } from '../../machine/protocol.ts';
 import { type Settlement, settleQuestion } from '../../machine/questions.ts';
+import { invalid } from '../../state/model/errors.ts';
+import { type LineComment, quoteComment } from '../../state/model/remarks.ts';
+import { changeOf } from '../../state/model/status.ts';
+import { plural } from '../../state/model/text.ts';
 import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
 
 export const questionHandlers = {
   'question.answer': (host, { id, text }) => settle(host, id, { status: 'answered', text }),
   'question.approve': (host, { id }) => settle(host, id, { status: 'approved', text: '' }),
-  'question.reject': (host, { id, comment }) => settle(host, id, { status: 'rejected', text: comment }),
+  async 'question.reject'(host, { id, comment, comments }) {
+    const quoted = await Promise.all(comments.map((each) => quote(host, id, each)));
+    return settle(host, id, { status: 'rejected', text: [comment, ...quoted].filter(Boolean).join('\n\n') });
+  },
 } satisfies Handlers;
 
 function settle(host: Host, id: string, settlement: Settlement): Done {
   const question = settleQuestion(host.store, id, settlement);
   return { message: `${question.id} ${question.status}` };
+}
+
+async function quote(host: Host, id: string, comment: LineComment): Promise<string> {
+  const project = host.store.project();
+  const question = project.questions.find((each) => each.id === id.toLowerCase());
+  const change = question?.task_id ? changeOf(project, question.task_id, question.lane) : null;
+  if (!change) throw invalid(`${id} is about no change, so it has no lines to comment on.`);
+  const { git } = await (await host.world()).wiring();
+  const { path, line, old } = comment;
+  const text = await git.readFile(old ? change.base : change.tree, path);
+  if (text === null) throw invalid(`The change has no text file ${path}. Name it from the project's folder.`);
+  const lines = text.replace(/\n$/, '').split('\n');
+  if (line > lines.length) throw invalid(`${path} has ${plural(lines.length, 'line')}, and no line ${line}.`);
+  return quoteComment(comment, host.redactor.text(lines[line - 1] ?? ''));
 }

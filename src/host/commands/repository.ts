@@ -15,7 +15,9 @@ import { dropProgress, findProgress, getTask, type Project } from '../../state/m
 import { revertTask } from '../../state/model/revise.ts';
 import { isFailingSince, landed } from '../../state/model/status.ts';
 import { listSome, oneLine, plural } from '../../state/model/text.ts';
+import { loadProject } from '../../state/store/project-file.ts';
 import type { Host } from '../host.ts';
+import { lockHolder } from '../lock.ts';
 import { commitOfLostBranch } from '../services/git.ts';
 import { restoreCheckpoint, saveCheckpoint } from './checkpoints.ts';
 import type { Handlers } from './index.ts';
@@ -141,6 +143,9 @@ export const repositoryHandlers = {
 
 async function land(host: Host, markers: boolean): Promise<Done> {
   const { git } = await (await host.world()).wiring();
+  const main = host.layout.beside && loadProject(host.layout.beside)?.project;
+  if (main?.in_place && main.status === 'running' && lockHolder(host.layout.beside ?? host.layout))
+    throw failed('The main goal is being worked on in place, in the files that this would change. Pause it first.');
   const branch = await branchToLand(git, host.store.project());
   const result = branch ? await git.delivery(branch).land({ markers }) : null;
   const count = result?.commits.length ?? 0;

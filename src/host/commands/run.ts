@@ -14,9 +14,12 @@ import { HostLeft } from '../client.ts';
 import { type Lock, lockHolder, tryLock } from '../lock.ts';
 import type { Handlers } from './index.ts';
 
+const ON_ITS_OWN_BRANCH = { in_place: false, isolate: true, commit: true };
+
 export const runHandlers = {
-  'run.start': (host, { options }) =>
+  'run.start': (host, command) =>
     host.exclusively(async () => {
+      const options = host.layout.beside ? { ...command.options, ...ON_ITS_OWN_BRANCH } : command.options;
       if (host.run) {
         throw failed(
           `A run is already in progress (pid ${process.pid}, since ${host.run.view().started_at}). Watch it with: cloop tui, or stop it with: cloop pause`,

@@ -13,17 +13,17 @@ const criticising = () => import('../../machine/steering/critics.ts');
 
 export const supervisorHandlers = {
   'plan.draft': async (host, { request }) =>
-    (await import('../../machine/steering/draft.ts')).draft(await engineOf(host), request, host.signal),
-  'plan.amend': async (host, { text }) => (await amending()).amend(await engineOf(host), text, host.signal),
-  'plan.write_checks': async (host) => (await amending()).writeChecks(await engineOf(host), host.signal),
-  'plan.critique': async (host) => (await criticising()).critiqueOnDemand(await engineOf(host), host.signal),
+    (await import('../../machine/steering/draft.ts')).draft(await engineOf(host), request, host.callSignal),
+  'plan.amend': async (host, { text }) => (await amending()).amend(await engineOf(host), text, host.callSignal),
+  'plan.write_checks': async (host) => (await amending()).writeChecks(await engineOf(host), host.callSignal),
+  'plan.critique': async (host) => (await criticising()).critiqueOnDemand(await engineOf(host), host.callSignal),
 
   async 'plan.debate'(host, command) {
     const [name = '', ...model] = command.with.split(':');
     const backend = backendSchema.safeParse(name).data;
     if (!backend) throw invalid(`There is no backend called "${name}". Use one of: ${BACKENDS.join(', ')}.`);
     const by = { backend, model: model.join(':') || undefined };
-    return (await criticising()).debate(await engineOf(host), by, command.rounds, host.signal);
+    return (await criticising()).debate(await engineOf(host), by, command.rounds, host.callSignal);
   },
 
   'judge.run': async (host, { subject, judges }) =>
@@ -31,7 +31,7 @@ export const supervisorHandlers = {
       await engineOf(host),
       subject,
       judges,
-      host.signal,
+      host.callSignal,
     ),
 
   async 'learn.process'(host) {
@@ -43,24 +43,23 @@ export const supervisorHandlers = {
       throw invalid('Learning is off. Turn it on with: cloop config set learnings.enabled true');
     const tasks = host.store.project().plan.tasks.filter(hasLesson);
     let left = 0;
-    for (const task of tasks) if (!(await drawLesson(engine, task, host.signal))) left++;
+    for (const task of tasks) if (!(await drawLesson(engine, task, host.callSignal))) left++;
     if (left > 0) throw failed(`${plural(left, 'lesson')} could not be drawn, and will wait for the next try.`);
     return {
       message: tasks.length > 0 ? `Drew the lessons of ${plural(tasks.length, 'task')}` : 'No lesson is waiting',
     };
   },
+
+  'supervisor.cancel'(host) {
+    host.cancelCalls();
+    return { message: 'Cancelled' };
+  },
 } satisfies Handlers;
 
 /** Someone is waiting for the reply, so no usage limit is waited out. */
-function engineOf(host: Host): Promise<Engine> {
-  return host.exclusively(async () => {
-    const world = await host.world();
-    const running = host.run?.policy;
-    if (running) return { ports: (await world.wiring()).ports, policy: { ...running, wait_for_limits: false } };
-    const settings = await host.settings();
-    const policy = policyOf(runOptionsSchema.parse({ wait_for_limits: false }), settings.config);
-    const { ports } = await world.rewire(settings);
-    noticeSpecChange(ports);
-    return { ports, policy };
-  });
+async function engineOf(host: Host): Promise<Engine> {
+  const { ports, settings } = await host.wiringToRun();
+  if (settings) await noticeSpecChange(ports);
+  const policy = host.run?.policy ?? policyOf(runOptionsSchema.parse({}), (settings ?? (await host.settings())).config);
+  return { ports, policy: { ...policy, wait_for_limits: false } };
 }

@@ -15,6 +15,7 @@ export class News {
   eventsOf(entry: JournalEntry): NotifyEvent[] {
     switch (entry.type) {
       case 'question.asked':
+      case 'worker.waiting':
         return ['question'];
       case 'task.failed':
         return ['failure'];

@@ -49,7 +49,7 @@ export class Bridge {
       const { initProject } = await import('../services/init.ts');
       await initProject(layout, { goal: request.goal, git_init: request.git_init });
       this.#say({});
-    } else if (projectAbove(layout.root)?.root === layout.root) {
+    } else if (projectAbove(layout.folder)?.folder === layout.folder) {
       await this.#carry(layout, await connect(layout, 'detached'));
       return 'over';
     } else {

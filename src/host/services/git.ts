@@ -1,3 +1,4 @@
+import { goalDiff } from '../../machine/goal-change.ts';
 import type { Executor } from '../../machine/ports.ts';
 import { type Place, readingExecutor } from '../../providers/executors/local.ts';
 import { type GitRepository, openRepository } from '../../providers/git/index.ts';
@@ -20,6 +21,14 @@ export async function diffOf(layout: Layout, change: Change): Promise<string> {
     readRepository(layout, layout.privateDir),
   ]);
   return redactor.text(await repository.diff(change));
+}
+
+export async function goalDiffOf(layout: Layout, project: Project): Promise<string> {
+  const [redactor, repository] = await Promise.all([
+    projectRedactor(layout),
+    readRepository(layout, layout.privateDir),
+  ]);
+  return redactor.text(await goalDiff(repository, project));
 }
 
 export async function worktreesOf(layout: Layout): Promise<{ dir: string }[]> {

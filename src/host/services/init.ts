@@ -14,6 +14,7 @@ import { lockHolder, lockSoon } from '../lock.ts';
 import { redactorFor } from '../setup/keys.ts';
 import { beforeWriting } from '../trust/index.ts';
 import { confirmPlanned, confirmWritten } from '../trust/record.ts';
+import { registerProject } from './projects.ts';
 import type { Template } from './templates.ts';
 
 export interface InitRequest extends ProjectSettings {
@@ -60,6 +61,7 @@ export async function initProject(
     }
     const config = { provider: backend, model, 'loop.max_iterations': iterations };
     writeConfig(layout, config);
+    registerProject(layout);
     confirmWritten(layout, { config });
     confirmPlanned(layout, previous?.project, store.project());
   } finally {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { invalid } from '../../state/model/errors.ts';
 import { flagOf, type Pattern, patternProblem, sameLesson } from '../../state/model/learning.ts';
 import { readText, writeWhole } from '../../state/store/disk.ts';
-import { cloopHome, type Layout } from '../../state/store/layout.ts';
+import { cloopHome, type Layout, settingsOwner } from '../../state/store/layout.ts';
 import { LearningFolder } from '../../state/store/learnings.ts';
 import { parsePatterns, teamFileText } from '../../state/store/shared-learnings.ts';
 import { projectRedactor, redactorFor } from '../setup/keys.ts';
@@ -12,7 +12,7 @@ import { readInput } from './files.ts';
 
 /** The project's learnings, or with no project the user's own. */
 export function learningsIn(layout: Layout | null): LearningFolder {
-  return new LearningFolder(layout?.dir ?? cloopHome());
+  return new LearningFolder(layout ? settingsOwner(layout).dir : cloopHome());
 }
 
 export function teamFileOf({ dir }: Layout): string {

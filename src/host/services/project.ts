@@ -28,7 +28,7 @@ export function folderLayout(folder: string): Layout {
 }
 
 export function projectAbove(folder: string): Layout | null {
-  return findProject(folderLayout(folder).root);
+  return findProject(folderLayout(folder).folder);
 }
 
 export function requireProject(folder: string): Layout {

@@ -88,6 +88,7 @@ function refusalFor(items: readonly Item[]): CloopError {
 
 /** Git is asked only if some item is not on record. */
 async function fromOthers(layout: Layout, items: readonly Item[]): Promise<Item[]> {
+  if (layout.beside) return fromOthers(layout.beside, items);
   if (layout.dir === layout.home || items.length === 0) return [];
   const { digests, own_folder } = loadRecord(layout);
   const unknown = items.filter((item) => !digests.has(digestOfItem(item)));

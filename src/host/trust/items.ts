@@ -50,6 +50,7 @@ export function digestOfItem({ file, key, value }: Item): string {
 }
 
 export async function itemsIn(layout: Layout, project = loadProject(layout)?.project): Promise<Item[]> {
+  if (layout.beside) return itemsIn(layout.beside);
   return [
     ...configItems(layout),
     ...envItems(layout),

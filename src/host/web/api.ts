@@ -29,11 +29,11 @@ export function apiRoutes(layout: Layout, streams: Map<string, Stream>): Hono<Si
   api.get('/viewer', (c) => c.json({ name: c.var.credential.name, scope: c.var.credential.scope }));
 
   api.get('/status', (c) => {
-    const { project, host_pid } = readProject(layout.root);
+    const { project, host_pid } = readProject(layout.folder);
     return c.json(statusJson(project, configuredIn(layout), host_pid));
   });
 
-  api.get('/report', (c) => c.json(reportIn(readProject(layout.root))));
+  api.get('/report', (c) => c.json(reportIn(readProject(layout.folder))));
 
   api.post('/commands', async (c) => c.json(await send(layout, c.var.credential, await bodyOf(c, commandSchema))));
 

@@ -1,5 +1,5 @@
 import { digestOf } from '../../state/model/digest.ts';
-import { type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/evidence.ts';
+import { caveatsOf, type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/evidence.ts';
 import type { Lane } from '../../state/model/progress.ts';
 import type { Question, QuestionDraft } from '../../state/model/question.ts';
 import { listSome, plural, trimMiddle } from '../../state/model/text.ts';
@@ -7,24 +7,33 @@ import type { Ports } from '../ports.ts';
 import type { Assignment } from '../task/assignment.ts';
 import type { Ruling } from '../task/ruling.ts';
 
-const LONGEST_DIFF = 200_000;
+const LONGEST_DIFF = 500_000;
 
-/** Names a diff by its lines and not by their numbers, so that an approval outlives a move to a newer base. */
-export function subjectOf(diff: string): string {
+/** Names a diff by its lines and not by their numbers. Without `context`, not by the lines around them either. */
+export function subjectOf(diff: string, { context = true } = {}): string {
   const binary = /^Binary files /m.test(diff);
-  const lines = diff.split('\n').filter((line) => binary || /^([ +-]|diff |(new|old|deleted) )/.test(line));
-  return digestOf(lines.join('\n'));
+  const counts = (line: string): boolean =>
+    /^([+-]|diff |(new|old|deleted) )/.test(line) || (context && line.startsWith(' '));
+  return digestOf(
+    diff
+      .split('\n')
+      .filter((line) => binary || counts(line))
+      .join('\n'),
+  );
 }
 
 /** What the user has already said about exactly this. */
 export function approvalOf(
   { ports, seat }: { ports: Pick<Ports, 'store'>; seat: Pick<Lane, 'task_id'> },
   topic: Question['topic'],
-  subject: string,
+  ...subjects: string[]
 ): Question | undefined {
   const { questions } = ports.store.project();
   return questions.findLast(
-    (each) => each.task_id === seat.task_id && each.topic === topic && each.subject === subject,
+    (each) =>
+      each.task_id === seat.task_id &&
+      each.topic === topic &&
+      subjects.some((one) => one === each.subject || one === each.moved_subject),
   );
 }
 
@@ -41,17 +50,22 @@ export function withApproval(
   { topic, text, diff, note }: { topic: Question['topic']; text: string; diff: string; note: string },
 ): Ruling {
   const subject = subjectOf(diff);
-  const decision = approvalOf(job, topic, subject);
+  const moved_subject = `${job.progress.claim?.step} ${subjectOf(diff, { context: false })}`;
+  const decision = approvalOf(job, topic, subject, moved_subject);
   if (decision?.status === 'approved') return { kind: 'pass', evidence: withNotes(evidence, note) };
-  if (decision?.status !== 'rejected')
-    return { kind: 'ask', question: { topic, text, subject, diff: trimMiddle(job.ports.redact(diff), LONGEST_DIFF) } };
+  if (decision?.status !== 'rejected') {
+    const { summary = '', notes } = evidence;
+    const review = { evidence: groundsOf(evidence), summary, caveats: caveatsOf(evidence), notes };
+    const shown = trimMiddle(job.ports.redact(diff), LONGEST_DIFF);
+    return { kind: 'ask', question: { topic, text, subject, moved_subject, review, diff: shown } };
+  }
   const comment = decision.answer ? ` Their comment: ${decision.answer}` : '';
   return { kind: 'setback', setback: { reason: `The developer has already rejected exactly this. ${text}${comment}` } };
 }
 
 /** With `--review`, the last gate is the user. */
 export async function review(job: Assignment, evidence: Evidence): Promise<Ruling> {
-  if (!job.run.policy.review) return { kind: 'pass' };
+  if (!job.run.policy.review || job.progress.waiver) return { kind: 'pass' };
   const diff = await job.ports.repository.diff(evidence.change);
   const text = `Task ${job.task.id} passed its checks (${[proofOf(evidence), groundsOf(evidence)].filter(Boolean).join(': ')}) and changes ${plural(evidence.files.length, 'file')}. Land it?`;
   return withApproval(job, evidence, {

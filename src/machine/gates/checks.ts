@@ -19,6 +19,7 @@ import { isComparable, type Outcome, worsened } from '../check-runner.ts';
 import { inform } from '../effects.ts';
 import type { Assignment } from '../task/assignment.ts';
 import type { Ruling } from '../task/ruling.ts';
+import { landAsItIs, stillStands } from './exemptions.ts';
 import { hintAboutOutside } from './outside.ts';
 
 /** A check that still edits files after this many rounds always will, as with a timestamp. */
@@ -42,13 +43,16 @@ export function applicable(specs: readonly CheckSpec[], files: readonly string[]
 
 /** Gate 2: the task's own checks. */
 export async function taskChecks(job: Assignment, signal: AbortSignal): Promise<Ruling> {
-  const { change } = job.progress;
+  const { change, claim, waiver } = job.progress;
+  if (waiver?.of === 'checks') return landAsItIs(job, waiver.by);
   const files = (await job.ports.repository.changedFiles(change)).map((file) => file.path);
   const checks = applicable(job.task.checks, files);
   const baseline = await job.baseline(checks, signal);
   const found = await mustPass(job, checks, signal);
   const records = found.records.map((record) => ({ ...record, before: baseline[record.after.command] ?? null }));
-  const ruling = ruleOn(job, { change, files, checks: [], judges: [], notes: [] }, { ...found, records });
+  const blank: Evidence = { change, files, summary: claim?.summary, checks: [], judges: [], notes: [] };
+  const ruling = ruleOn(job, blank, { ...found, records });
+  if (ruling.kind === 'pass' && stillStands(job, blank)) return { ...ruling, kind: 'exempt' };
   if (ruling.kind !== 'setback') return ruling;
 
   const hopeless = whyHopeless(job, checks[records.length - 1], records.at(-1));

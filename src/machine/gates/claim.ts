@@ -36,7 +36,9 @@ export function readClaim(message: string, idle: boolean): Claim {
   if (word === 'DONE') return { kind: 'done', summary: all };
   if (word === 'FAILED') return { kind: 'failed', summary: all };
   if (word === 'QUESTION')
-    return { kind: 'question', question: rest || above || 'The worker has a question, but did not say what.' };
+    return rest
+      ? { kind: 'question', question: rest, ...(above && { context: above }) }
+      : { kind: 'question', question: above || 'The worker has a question, but did not say what.' };
   if (idle && /[?？]["')\]]*$/.test(last)) return { kind: 'question', question: message.trim() };
   return { kind: 'done', summary: message.trim() };
 }
@@ -57,10 +59,12 @@ export function hearWorker(
   const failure = (reason: string): Hearing =>
     heard('failed', { kind: 'setback', setback: { reason, output: clean(output) } });
   const hearClaim = (claim: Claim): Hearing => {
+    if (claim.kind === 'question') {
+      const context = claim.context && clean(claim.context);
+      return heard('question', { kind: 'ask', question: { topic: 'worker', text: clean(claim.question), context } });
+    }
     if (claim.kind === 'done') return heard('claimed', PASS, clean(claim.summary));
-    if (claim.kind === 'failed')
-      return failure(`The worker failed: ${oneLine(clean(claim.summary), 1000) || 'it gave no reason.'}`);
-    return heard('question', { kind: 'ask', question: { topic: 'worker', text: clean(claim.question) } });
+    return failure(`The worker failed: ${oneLine(clean(claim.summary), 1000) || 'it gave no reason.'}`);
   };
 
   switch (ending.kind) {

@@ -1,7 +1,8 @@
 import { digestOf } from '../../state/model/digest.ts';
-import type { Evidence } from '../../state/model/evidence.ts';
-import { type CaseScore, COULD_NOT_RUN, FAILED, fallsShort, PASSED } from '../../state/model/score.ts';
-import { listSome } from '../../state/model/text.ts';
+import { type Evidence, withNotes } from '../../state/model/evidence.ts';
+import { goalAnswers, remarksOn } from '../../state/model/remarks.ts';
+import { type CaseScore, COULD_NOT_RUN, FAILED, fallsShort, isUnsure, PASSED, VETO } from '../../state/model/score.ts';
+import { listSome, oneLine } from '../../state/model/text.ts';
 import { scoreAll } from '../judges/score.ts';
 import type { Assignment } from '../task/assignment.ts';
 import { PASS, type Ruling } from '../task/ruling.ts';
@@ -9,16 +10,21 @@ import { approvalOf, subjectOf, withApproval } from './approval.ts';
 import { inspect } from './inspection.ts';
 import { achievedNothing, CHANGED_NOTHING } from './proof.ts';
 
+const EARLIER_ATTEMPTS = 6;
+
 /** Gate 5. A judge can send work back or vouch for it. One that could not run does neither, so the user is asked. */
 export async function judges(job: Assignment, before: Evidence, signal: AbortSignal): Promise<Ruling> {
   const { run, task, ports } = job;
   if (run.judges.length === 0) return PASS;
+  const { waiver, judged } = job.progress;
+  if (waiver) return { kind: 'pass', evidence: overruled(before, judged?.scores ?? [], waiver.by) };
   const diff = await ports.repository.diff(before.change);
-  const subject = digestOf(
-    JSON.stringify([subjectOf(diff), task.title, task.description, task.acceptance, run.judges]),
-  );
+  const project = ports.store.project();
+  const said = [remarksOn(project, task), project.instructions, goalAnswers(project), ports.store.userNotes(project)];
+  const asked = [task.title, task.description, task.acceptance, said, run.judges];
+  const subject = digestOf(JSON.stringify([subjectOf(diff, { context: false }), ...asked]));
   // Work that has not changed keeps its scores, so a veto cannot be worn down by asking again.
-  const known = job.progress.judged?.subject === subject ? job.progress.judged.scores : [];
+  const known = judged?.subject === subject ? judged.scores : [];
   const userHasRuled = approvalOf(job, 'judge', subjectOf(diff)) !== undefined;
   const kept = known.filter(({ final_status }) => userHasRuled || final_status !== COULD_NOT_RUN);
   const missing = run.judges.filter(({ name }) => !kept.some(({ case_id }) => case_id === name));
@@ -32,7 +38,7 @@ export async function judges(job: Assignment, before: Evidence, signal: AbortSig
   const { scores, halt } = await scoreAll(
     run,
     missing,
-    { task, checks: before.checks, basis: before.basis, diff, tests: tests.files, dir: job.workspace.files.dir },
+    { ...before, task, diff, tests: tests.files, dir: job.workspace.files.dir, earlier: earlierScores(job) },
     signal,
   );
   const evidence = { ...before, judges: [...kept, ...scores] };
@@ -45,9 +51,11 @@ function ruleOn(job: Assignment, evidence: Evidence, diff: string): Ruling {
     evidence.judges.filter(({ final_status }) => final_status === status);
   const names = (scores: CaseScore[]): string => listSome(scores.map(({ case_id }) => case_id));
   const [vetoes, absent] = [withStatus(FAILED), withStatus(COULD_NOT_RUN)];
-  if (withStatus(PASSED).length === evidence.judges.length) return { kind: 'pass', evidence };
+  const unsure = evidence.judges.filter(isUnsure);
+  if (withStatus(PASSED).length === evidence.judges.length)
+    return unsure.length > 0 ? askAboutDoubts(job, evidence, unsure, diff) : { kind: 'pass', evidence };
   if (vetoes.length > 0 || achievedNothing(evidence)) {
-    const reason = achievedNothing(evidence) ? CHANGED_NOTHING : `The judge ${names(vetoes)} scored it too low.`;
+    const reason = achievedNothing(evidence) ? CHANGED_NOTHING : `${VETO}${names(vetoes)} scored it too low.`;
     return { kind: 'setback', setback: { reason, output: vetoes.flatMap(complaintsOf).join('\n') }, evidence };
   }
   const ruling = withApproval(job, evidence, {
@@ -57,6 +65,30 @@ function ruleOn(job: Assignment, evidence: Evidence, diff: string): Ruling {
     note: `The judge ${names(absent)} could not run, and the developer let the work land without it.`,
   });
   return { evidence, ...ruling };
+}
+
+function askAboutDoubts(job: Assignment, evidence: Evidence, unsure: readonly CaseScore[], diff: string): Ruling {
+  const names = listSome(unsure.map(({ case_id }) => case_id));
+  const why = unsure.flatMap(({ metrics }) => metrics.flatMap((metric) => (metric.unsure ? metric.justification : [])));
+  const ruling = withApproval(job, evidence, {
+    topic: 'doubt',
+    text: `Task ${job.task.id} passed its checks, but the judge ${names} cannot tell whether it is right. ${oneLine(why.join(' '), 600)}`,
+    diff,
+    note: `The judge ${names} could not tell, and the developer let the work land.`,
+  });
+  return { evidence, ...ruling };
+}
+
+function overruled(evidence: Evidence, scores: CaseScore[], by: string): Evidence {
+  const names = listSome(scores.flatMap(({ case_id, final_status }) => (final_status === FAILED ? case_id : [])));
+  return withNotes({ ...evidence, judges: scores }, `The judge ${names} refused it, and was overruled by ${by}.`);
+}
+
+/** The last verdicts on this task, whichever attempt they were on. */
+function earlierScores({ progress, task, ports }: Assignment): CaseScore[] {
+  if (progress.judged || task.steps.length < 2) return progress.judged?.scores ?? [];
+  const attempts = ports.store.attempts(task.steps.slice(-EARLIER_ATTEMPTS));
+  return attempts.findLast(({ evidence }) => evidence?.judges.length)?.evidence?.judges ?? [];
 }
 
 function complaintsOf({ case_id, metrics }: CaseScore): string[] {

@@ -32,5 +32,12 @@ async function workOf(engine: Engine, id: number): Promise<Work> {
   if (!change) throw invalid(`Task ${id} has no change to judge yet.`);
   const [proving] = store.attempts(task.proof_step === null ? [] : [task.proof_step]);
   const [diff, { tests }] = await Promise.all([repository.diff(change), inspectTask(engine, task, change, [])]);
-  return { task, checks: proving?.evidence?.checks ?? [], basis: proving?.evidence?.basis, diff, tests: tests.files };
+  return {
+    task,
+    checks: proving?.evidence?.checks ?? [],
+    basis: proving?.evidence?.basis,
+    summary: proving?.evidence?.summary,
+    diff,
+    tests: tests.files,
+  };
 }

@@ -3,6 +3,7 @@ import { mention } from '../../state/model/check.ts';
 import type { Evidence } from '../../state/model/evidence.ts';
 import { VERDICTS } from '../../state/model/narrate.ts';
 import type { RunEnd } from '../../state/model/project.ts';
+import { remarksOn } from '../../state/model/remarks.ts';
 import { type CaseScore, COULD_NOT_RUN, caseScore, findingSchema, unscored } from '../../state/model/score.ts';
 import { criteriaOf } from '../../state/model/spec.ts';
 import type { Task } from '../../state/model/task.ts';
@@ -18,12 +19,24 @@ const LONGEST_DIFF = 120_000;
 
 const metric = z.object({ metric_name: z.string().trim().min(1), score: z.number().min(0).max(1) });
 const shape = z.object({
-  metrics: z.array(metric.extend({ justification: z.string(), findings: z.array(findingSchema).optional() })),
+  metrics: z.array(
+    metric.extend({
+      justification: z.string(),
+      unsure: z.boolean().optional(),
+      findings: z.array(findingSchema).optional(),
+    }),
+  ),
 });
 const replySchema = z.object({
   final_status: z.unknown().optional(),
   metrics: z
-    .array(metric.extend({ justification: z.string().default(''), findings: z.array(findingSchema).catch([]) }))
+    .array(
+      metric.extend({
+        justification: z.string().default(''),
+        unsure: z.boolean().optional().catch(undefined),
+        findings: z.array(findingSchema).catch([]),
+      }),
+    )
     .min(1, 'expected at least one score'),
 });
 
@@ -37,7 +50,10 @@ function objectionTo({ final_status, metrics }: z.infer<typeof replySchema>, jud
 export interface Work {
   task: Task;
   checks: Evidence['checks'];
-  basis: Evidence['basis'];
+  basis?: Evidence['basis'];
+  summary?: string;
+  /** The judges' last verdicts on this task. */
+  earlier?: readonly CaseScore[];
   diff: string;
   /** The test files that the change wrote or touched. */
   tests: readonly string[];
@@ -57,7 +73,11 @@ export async function scoreAll(
   let halt: RunEnd | undefined;
 
   async function score(judge: Judge, triesLeft = 1): Promise<CaseScore> {
-    const prompt = render(engine, template, { ...view, judge });
+    const prompt = render(engine, template, {
+      ...view,
+      judge,
+      lastVerdict: work?.earlier?.find(({ case_id }) => case_id === judge.name)?.metrics,
+    });
     const read = readerOf(replySchema, (reply) => objectionTo(reply, judge));
     const asking = { by: judge.by, task: work?.task, dir: work?.dir };
     const result = await consult(engine, { purpose: 'judge', prompt, shape, read, ...asking }, signal);
@@ -80,7 +100,7 @@ export async function scoreAll(
   return { scores, halt };
 }
 
-function viewOf({ ports }: Engine, { task, checks, basis, diff, tests }: Work): object {
+function viewOf({ ports }: Engine, { task, checks, basis, summary, diff, tests }: Work): object {
   return {
     ...task,
     covered: criteriaOf(ports.store.project().spec, task),
@@ -91,6 +111,8 @@ function viewOf({ ports }: Engine, { task, checks, basis, diff, tests }: Work): 
       after: VERDICTS[after.status],
     })),
     basis,
+    remarks: remarksOn(ports.store.project(), task),
+    workerSays: summary,
     tests: listSome(tests, 30),
     diff: trimMiddle(ports.redact(diff), LONGEST_DIFF),
   };

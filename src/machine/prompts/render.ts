@@ -1,6 +1,7 @@
 import Mustache from 'mustache';
 import { isHidden } from '../../state/model/check.ts';
 import type { Project } from '../../state/model/project.ts';
+import { goalAnswers } from '../../state/model/remarks.ts';
 import { setFieldsOf } from '../../state/model/task.ts';
 import { trimMiddle } from '../../state/model/text.ts';
 import type { Engine } from '../policy.ts';
@@ -9,10 +10,11 @@ import briefing from './briefing.md?raw';
 import changeFormat from './change-format.md?raw';
 import goodTasks from './good-tasks.md?raw';
 import presentPlan from './present-plan.md?raw';
+import remarks from './remarks.md?raw';
 import repository from './repository.md?raw';
 import spec from './spec.md?raw';
 
-const PARTIALS = { briefing, changeFormat, goodTasks, presentPlan, repository, spec };
+const PARTIALS = { briefing, changeFormat, goodTasks, presentPlan, remarks, repository, spec };
 const LONGEST_SPEC = 100_000;
 
 /** As much of the engine as a prompt needs. A dry run has no more. */
@@ -23,14 +25,11 @@ export interface Briefer extends Pick<Engine, 'policy'> {
 /** Fills a template from `view`, and from what every prompt says about the project. */
 export function render({ ports: { store, library }, policy }: Briefer, template: string, view: object): string {
   const project = store.project();
-  const { goal, questions } = project;
   const common = {
-    goal,
+    goal: project.goal,
     instructions: [project.instructions, policy.instructions].filter(Boolean).join('\n\n'),
     outputDir: policy.output_dir,
-    answers: questions.filter(
-      ({ topic, status }) => (topic === 'clarify' || topic === 'supervisor') && status === 'answered',
-    ),
+    answers: goalAnswers(project),
     notes: store.userNotes(project),
     spec: project.spec && { ...project.spec, text: () => trimMiddle(library.spec(project) ?? '', LONGEST_SPEC) },
     tasks: () => taskLines(project),

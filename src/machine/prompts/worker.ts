@@ -2,6 +2,7 @@ import { isEmpty } from '../../state/model/change.ts';
 import { type Check, type CheckSpec, checkName, isHidden } from '../../state/model/check.ts';
 import type { Learning } from '../../state/model/learning.ts';
 import type { Progress } from '../../state/model/progress.ts';
+import { remarksOn } from '../../state/model/remarks.ts';
 import { criteriaOf } from '../../state/model/spec.ts';
 import type { Task } from '../../state/model/task.ts';
 import { oneLine } from '../../state/model/text.ts';
@@ -10,8 +11,6 @@ import builder from './roles/builder.md?raw';
 import evaluator from './roles/evaluator.md?raw';
 import toolsmith from './roles/toolsmith.md?raw';
 import worker from './worker.md?raw';
-
-const NO_ANSWER = 'None given. Use your own judgement, and do not ask this again.';
 
 const ROLES: Record<Task['kind'], [name: string, text: string]> = {
   build: ['builder', builder],
@@ -41,13 +40,13 @@ export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings,
           ? 'skipped by the developer, so its work is not there.'
           : oneLine(result ?? '', 1500) || 'done.',
     }));
-  const exchanges = project.questions
-    .filter(({ topic, task_id, status }) => topic === 'worker' && task_id === task.id && status !== 'open')
-    .map(({ text, answer }) => ({ text, answer: answer || NO_ANSWER }));
   const hidden = new Set([...task.checks, ...projectChecks].filter(isHidden).map(checkName));
   const isShown = (spec: CheckSpec): boolean => !hidden.has(checkName(spec));
   // A task that failed for good has no progress left, but its next worker should still hear why it failed.
-  const lastTime = !progress?.setback && task.steps.length > 0 && task.result ? { reason: task.result } : null;
+  const lastTime =
+    !progress?.setback && task.steps.length > 0 && task.result && task.result !== task.earlier?.result
+      ? { reason: task.result, output: task.failure_output }
+      : null;
 
   return render(briefer, worker, {
     roleText: library.role(role, brief.worker) ?? builtIn.trim(),
@@ -57,7 +56,8 @@ export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings,
     criteria: criteriaOf(project.spec, task),
     learnings: learnings.map(({ text, paths }) => (paths.length > 0 ? `${text} (${paths.join(', ')})` : text)),
     dependencies,
-    exchanges,
+    remarks: remarksOn(project, task),
+    news: task.annotations.slice(progress?.remarks_heard ?? task.annotations.length),
     files: task.files.join(', '),
     mayEdit: task.may_edit.join(', '),
     checks: task.checks.filter(isShown).map(checkName),

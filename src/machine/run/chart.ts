@@ -4,6 +4,7 @@ import { laneName, sameLane } from '../../state/model/progress.ts';
 import {
   findProgress,
   findTask,
+  isPlanned,
   openQuestions,
   type Phase,
   type Project,
@@ -58,6 +59,7 @@ const blueprint = setup({
     decide: declared<Decided, RunContext>('decide'),
     /** Halts with the run's conclusion, unless it added a repair task or the plan has grown. */
     verify: declared<Halting, RunContext>('verify'),
+    nextGoal: declared<Halting, RunContext>('nextGoal'),
     close: declared<RunEnd, RunContext>('close'),
   },
   actions: {
@@ -108,7 +110,7 @@ const blueprint = setup({
   guards: {
     hasPlan: ({ context }) => hasPlan(context),
     wantsClarifying: ({ context: { policy, project } }) =>
-      policy.clarify && !project.skip_clarify && project.plan.tasks.length === 0,
+      policy.clarify && !project.skip_clarify && !isPlanned(project),
     notYetAsked: ({ context }) => !context.project.clarified,
     clarified: ({ context }) =>
       hasPlan(context) || !openQuestions(context.project).some(({ topic }) => topic === 'clarify'),
@@ -118,8 +120,13 @@ const blueprint = setup({
     /** A pause lets the running tasks finish. Any other end does not. */
     mustEnd: ({ context: { end, seats } }) => end !== null && (seats.length === 0 || end.kind !== 'paused'),
     waitsTooLong: ({ context }) => endForOutages(context) !== null,
-    onlyTaskTried: ({ context }) =>
-      context.only !== undefined && allTried(context) && context.project.plan.tasks.some(isOpen),
+    onlyTaskTried: ({ context, context: { only, project } }) =>
+      only !== undefined &&
+      allTried(context) &&
+      (project.plan.tasks.some(isOpen) || project.loop !== null || !isPlanned(project)),
+    goalFollows: ({ context: { project, policy } }, { halt }: Halting) =>
+      halt?.kind === 'complete' && Boolean(project.queue?.length) && policy.only === undefined && !policy.plan_only,
+    queued: ({ context }) => context.queued,
     supervisorsTurn: ({ context }) => context.project.loop !== null && allTried(context),
     allTried: ({ context }) => allTried(context),
     nobodyToAsk: ({ context }) => isStill(context) && !context.policy.wait,
@@ -140,6 +147,15 @@ const halting = {
   actions: { type: 'endWith', params: ({ event }: { event: { output: Halting } }) => event.output.halt ?? PAUSED },
 } as const;
 
+const following = {
+  guard: { type: 'goalFollows', params: outputOf<Halting> },
+  target: '#run.active.nextGoal',
+  actions: halting.actions,
+} as const;
+
+/** How long the questions about a queued goal wait, since whoever left a workbench open may be asleep. */
+const QUEUED_PATIENCE_MS = 10 * 60_000;
+
 /** One run: clarify → plan → execute → verify. Resuming is a new run that finds its place from the record. */
 export const runChart = blueprint.createMachine({
   id: 'run',
@@ -151,6 +167,7 @@ export const runChart = blueprint.createMachine({
     only: input.policy.only,
     seats: [],
     streak: 0,
+    queued: false,
     end: null,
   }),
   output: ({ context }) => context.end ?? PAUSED,
@@ -207,6 +224,7 @@ export const runChart = blueprint.createMachine({
               },
             },
             answering: {
+              after: { [QUEUED_PATIENCE_MS]: { guard: 'queued', target: '#run.active.plan' } },
               always: [
                 { guard: 'hasPlan', target: '#run.active.planned' },
                 { guard: 'clarified', target: '#run.active.plan' },
@@ -220,7 +238,7 @@ export const runChart = blueprint.createMachine({
             id: 'plan',
             src: 'plan',
             input: whole,
-            onDone: [halting, { target: 'critique' }],
+            onDone: [following, halting, { target: 'critique' }],
             onError: failing,
           },
         },
@@ -289,7 +307,16 @@ export const runChart = blueprint.createMachine({
             id: 'verify',
             src: 'verify',
             input: whole,
-            onDone: [halting, { target: 'execute' }],
+            onDone: [following, halting, { target: 'execute' }],
+            onError: failing,
+          },
+        },
+        nextGoal: {
+          invoke: {
+            id: 'nextGoal',
+            src: 'nextGoal',
+            input: whole,
+            onDone: [halting, { target: 'resuming', actions: assign({ end: null, streak: 0, queued: true }) }],
             onError: failing,
           },
         },

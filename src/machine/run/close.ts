@@ -1,7 +1,7 @@
 /** The end of a run. */
 
 import { openQuestions, type Project, type RunEnd, withRunTime } from '../../state/model/project.ts';
-import { isFinished } from '../../state/model/status.ts';
+import { isFinished, landCommand } from '../../state/model/status.ts';
 import { plural } from '../../state/model/text.ts';
 import { deliver, pending } from '../delivery.ts';
 import { causeOf, endForError, endForQuestions } from '../endings.ts';
@@ -41,7 +41,7 @@ async function clearUp({ ports, workspaces }: RunScope, end: RunEnd): Promise<Ru
   const what = committed
     ? `${plural(length, 'commit')} on ${project.branch} ${length === 1 ? 'is' : 'are'} not on your branch yet.`
     : `The work of ${plural(length, 'task')} is not in your files yet.`;
-  const need = [what, project.waiting?.reason, 'Finish with: cloop land'].filter(Boolean).join(' ');
+  const need = [what, project.waiting?.reason, `Finish with: ${landCommand(project)}`].filter(Boolean).join(' ');
   return { ...needing(landed, need), once_landed: { kind: landed.kind, message: landed.message } };
 }
 

@@ -1,4 +1,5 @@
 import { applyEdit } from '../../state/model/apply-edit.ts';
+import { checkName } from '../../state/model/check.ts';
 import { patchTask } from '../../state/model/project.ts';
 import { nextSeats } from '../../state/model/schedule.ts';
 import { hasFailed } from '../../state/model/task.ts';
@@ -66,8 +67,11 @@ async function examine(run: RunScope, signal: AbortSignal, merges = 0): Promise<
 function addsRepair(run: RunScope, regressions: readonly Regression[]): boolean {
   const { plan, repair_rounds } = run.ports.store.project();
   const repairFailed = plan.tasks.some((task) => task.repair && hasFailed(task));
-  const repairs = regressions.length > 0 && run.policy.heal && !repairFailed && repair_rounds < REPAIR_ROUNDS;
-  if (repairs) addRepairTask(run, regressions);
+  const declined = plan.tasks.filter((task) => task.repair && task.status === 'skipped');
+  const names = new Set(declined.flatMap((task) => task.checks.map(checkName)));
+  const open = regressions.filter(({ check }) => !names.has(checkName(check)));
+  const repairs = open.length > 0 && run.policy.heal && !repairFailed && repair_rounds < REPAIR_ROUNDS;
+  if (repairs) addRepairTask(run, open);
   return repairs;
 }
 

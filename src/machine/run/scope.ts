@@ -1,6 +1,8 @@
 import pLimit from 'p-limit';
 import { laneName } from '../../state/model/progress.ts';
 import type { Project, RunEnd } from '../../state/model/project.ts';
+import type { Seat } from '../../state/model/schedule.ts';
+import { usageSince } from '../../state/model/usage.ts';
 import { CheckRunner } from '../check-runner.ts';
 import { InFlight } from '../effects.ts';
 import { atLimit } from '../endings.ts';
@@ -24,11 +26,15 @@ export class RunScope implements Engine {
   workspaces: Workspaces | null = null;
   /** By pane, for each worker at work. */
   readonly takeovers = new Map<string, () => void>();
+  /** For each worker at work, what stops it so that it hears a remark. */
+  readonly interruptions = new Map<Seat, () => void>();
   /** Read once, so that no worker can change who judges it. */
   readonly judges: readonly Judge[];
   readonly startedAt: Date;
   /** The project as this run found it. */
   readonly before: Project;
+  /** What has to be added to this run's steps to give the goal's. */
+  #goalSteps: number;
   readonly spending: RunSpending;
   /** Taken in this run. */
   steps = 0;
@@ -45,6 +51,7 @@ export class RunScope implements Engine {
     this.startedAt = ports.now();
     this.judges = gatingJudges(this);
     this.before = ports.store.project();
+    this.#goalSteps = this.before.totals.steps;
     this.spending = { before: this.before.totals.usage };
     const resumesIsolated = this.before.progress.some(({ isolated }) => isolated);
     this.isolated = !policy.in_place && policy.commit && (policy.isolate || resumesIsolated);
@@ -54,9 +61,16 @@ export class RunScope implements Engine {
   limit(): RunEnd | null {
     const { steps } = this.policy;
     const { max_steps } = this.ports.store.project();
-    if (max_steps !== null && this.before.totals.steps + this.steps >= max_steps)
+    if (max_steps !== null && this.#goalSteps + this.steps >= max_steps)
       return atLimit(`the project's step limit (${max_steps})`, 'Raise it with: cloop run --add-steps 10');
     return steps !== undefined && this.steps >= steps ? atLimit(`the --steps limit (${steps})`) : this.spendingLimit();
+  }
+
+  /** The next goal's totals start from nothing, while this run's limits count on. */
+  leaveGoal({ totals }: Project): void {
+    this.spending.before = usageSince(totals.usage, this.spending.before);
+    this.#goalSteps = -this.steps;
+    this.workspaces = null;
   }
 
   spendingLimit(): RunEnd | null {

@@ -1,17 +1,15 @@
 /** What the run chart knows, and the questions that it asks of that. */
 import { allowancesOf, attemptsCovered } from '../../state/model/budget.ts';
-import { openQuestions, type Project, type RunEnd } from '../../state/model/project.ts';
+import { isPlanned, openQuestions, type Project, type RunEnd } from '../../state/model/project.ts';
 import { awaitedProviders, type Capacity, nextSeats, type Seat } from '../../state/model/schedule.ts';
-import type { Usage } from '../../state/model/usage.ts';
 import { endOfWaiting } from '../outages.ts';
-import type { Policy } from '../policy.ts';
+import type { Policy, RunSpending } from '../policy.ts';
 
 export interface RunInput {
   policy: Policy;
   project: Project;
   now(): number;
-  /** What the project had spent when the run began. */
-  spentBefore: Usage;
+  spending: RunSpending;
   /** No budget can stop this worker in mid-attempt. */
   reportsAtEnd(worker: string): boolean;
 }
@@ -20,13 +18,15 @@ export interface RunContext extends RunInput, Capacity {
   seats: Seat[];
   /** Tasks that have failed since one last succeeded. */
   streak: number;
+  /** Its goal came off the queue, so nobody may be there to answer questions about it. */
+  queued: boolean;
   /** Once set, no further task starts. */
   end: RunEnd | null;
 }
 
-/** Supervisor mode needs none. */
+/** Supervisor mode needs none, and neither does a run of one task. */
 export function hasPlan({ project, policy }: RunContext): boolean {
-  return project.loop !== null || (project.plan.tasks.length > 0 && !policy.replan);
+  return project.loop !== null || policy.only !== undefined || (isPlanned(project) && !policy.replan);
 }
 
 export function seatsFor(context: RunContext): Seat[] {
@@ -35,8 +35,8 @@ export function seatsFor(context: RunContext): Seat[] {
 }
 
 /** Workers that cannot be stopped at a limit start only as far as the budget is likely to cover them. */
-function isAffordable({ project, policy, seats, spentBefore, reportsAtEnd, now }: RunContext, next: Seat[]): boolean {
-  const allowances = allowancesOf(project, policy, spentBefore, new Date(now()));
+function isAffordable({ project, policy, seats, spending, reportsAtEnd, now }: RunContext, next: Seat[]): boolean {
+  const allowances = allowancesOf(project, policy, spending.before, new Date(now()));
   const count = (some: Seat[]): number => some.filter(({ worker }) => reportsAtEnd(worker)).length;
   if (allowances.length === 0 || count(seats) === 0 || count(next) === 0) return true;
   return count(seats) + count(next) <= attemptsCovered(project, allowances);

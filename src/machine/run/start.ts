@@ -24,6 +24,7 @@ import type { TaskOutput } from '../task/chart.ts';
 import { type Halting, runChart } from './chart.ts';
 import { close } from './close.ts';
 import { verifyFinalTree } from './final.ts';
+import { startNextGoal } from './next-goal.ts';
 import { open } from './open.ts';
 import { RunScope } from './scope.ts';
 import type { RunContext, RunInput } from './situation.ts';
@@ -40,6 +41,8 @@ export interface Run {
   resize(slots: number): void;
   /** For a lane whose view says that it can. */
   takeOver(pane: string): void;
+  /** Stops the task's workers, to go on with what the user has just said. False if none is at work. */
+  interrupt(task_id: number): boolean;
 }
 
 /** Starts the run chart with its real effects. `onChange` is called whenever `view()` may have changed. */
@@ -80,6 +83,7 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
       alarm: alarmFor(ports),
       decide: effect((_, signal) => decide(scope, signal)),
       verify: effect((context, signal) => verifyFinalTree(scope, context, signal)),
+      nextGoal: effect(({ end }) => startNextGoal(scope, end ?? paused('Paused'))),
       close: fromPromise(({ input }) => close(scope, input.end ?? paused('Paused'))),
     },
     actions: {
@@ -92,7 +96,7 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
     policy,
     project: store.project(),
     now: () => ports.now().getTime(),
-    spentBefore: scope.spending.before,
+    spending: scope.spending,
     reportsAtEnd: (worker) => reportsAtEnd(ports, worker),
   };
   const actor = createActor(logic, { input });
@@ -117,6 +121,11 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
     },
     pause: (when) => actor.send({ type: when === 'now' ? 'pause' : 'pause.after_tasks' }),
     takeOver: (pane) => scope.takeovers.get(pane)?.(),
+    interrupt(task_id) {
+      const stops = [...scope.interruptions].flatMap(([seat, stop]) => (seat.task_id === task_id ? stop : []));
+      for (const stop of stops) stop();
+      return stops.length > 0;
+    },
     resize: (slots) => actor.send({ type: 'resize', slots }),
   };
 }

@@ -32,7 +32,8 @@ export async function openWorkspaces(
   request: Omit<WorkspacesRequest, 'branch'>,
   signal: AbortSignal,
 ): Promise<Workspaces> {
-  const branch = store.project().branch ?? (await repository.newBranchName(slug(store.project().goal)));
+  const { beside, goal } = store.project();
+  const branch = store.project().branch ?? (await repository.newBranchName(beside ?? slug(goal)));
   if (store.project().branch === null) store.save({ ...store.project(), branch });
   await repository.delivery(branch).aimAtHead();
   return repository.workspaces({ ...request, branch }, signal);

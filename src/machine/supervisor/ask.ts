@@ -9,7 +9,7 @@ import { endForRefusal } from '../endings.ts';
 import { clearOutages, endOfWaiting, LONGEST_NAP_MS, recordOutage, willPass } from '../outages.ts';
 import type { Engine } from '../policy.ts';
 import type { SupervisorChoice, SupervisorReply, SupervisorRequest } from '../ports.ts';
-import { budgetEnd, Meter } from '../spending.ts';
+import { budgetEnd, Meter, type MeterOptions } from '../spending.ts';
 
 export interface Asking {
   /** Another model than the project's supervisor. */
@@ -86,12 +86,18 @@ async function metered(
   const call = { purpose: request.purpose, provider: choice.backend };
   const others = ({ requests = [] }: Project): NonNullable<Project['requests']> =>
     requests.filter((each) => each.id !== id);
+  const since = engine.ports.now().toISOString();
+  const keep: MeterOptions['keep'] = (project, spent) => ({
+    ...project,
+    requests: [...others(project), { id, since, ...call, ...spent }],
+  });
   const meter = await Meter.open(engine, {
     backend: choice.backend,
     owner,
     reportsCost: supervisor(choice).reportsCost,
-    keep: (project, spent) => ({ ...project, requests: [...others(project), { id, ...call, ...spent }] }),
+    keep,
   });
+  store.saveSoon(keep(store.project(), meter.spent));
   const record = (project: Project, refused: boolean): void =>
     store.save(
       { ...project, requests: others(project) },
@@ -102,7 +108,8 @@ async function metered(
   try {
     reply = await supervisor(choice).ask({ ...request, onSpend: meter.count }, AbortSignal.any([signal, meter.signal]));
   } catch (error) {
-    if (meter.spent.usage !== NO_USAGE) record(store.project(), false);
+    if (meter.spent.usage === NO_USAGE) store.save({ ...store.project(), requests: others(store.project()) });
+    else record(store.project(), false);
     const end = meter.signal.aborted && !signal.aborted && budgetEnd(engine);
     if (end) return { halt: end };
     throw error;

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { applyEdit } from '../../state/model/apply-edit.ts';
 import { secretInChecks } from '../../state/model/check.ts';
+import { planChangesSchema } from '../../state/model/plan-changes.ts';
 import { type PlanFile, readPlan } from '../../state/model/plan-file.ts';
 import { openQuestions, type RunEnd } from '../../state/model/project.ts';
+import { isSettled } from '../../state/model/task.ts';
 import { warn } from '../effects.ts';
 import type { Engine } from '../policy.ts';
 import type { Store } from '../ports.ts';
@@ -24,7 +26,11 @@ export const taskShape = z.object({
   covers: texts,
   role: z.string().optional(),
 });
-const shape = z.object({ tasks: z.array(taskShape.extend({ id: z.number().optional() })) });
+const shape = z.object({
+  tasks: z.array(taskShape.extend({ id: z.number().optional() })),
+  answer: z.string().optional(),
+});
+const answerSchema = z.object({ tasks: z.tuple([]).nullish(), answer: z.string().trim().min(1) });
 
 /** Has the supervisor write the plan. An earlier plan stays until a sound new one has arrived. */
 export async function plan(engine: Engine, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
@@ -40,18 +46,35 @@ export async function plan(engine: Engine, signal: AbortSignal): Promise<{ halt?
     const message = `The supervisor gave no usable plan in three tries. ${result.problem} Run again, or write one and use: cloop plan import FILE`;
     return { halt: { kind: 'failed', message } };
   }
+  if ('answer' in result.value) return answered(engine, result.value.answer);
   // Merging keeps any task that the user added by hand while the supervisor was thinking.
   const edit = { type: 'plan.import', tasks: result.value.tasks, mode: replan ? 'replace' : 'merge' } as const;
   const { project, reason } = applyEdit(store.project(), edit);
-  store.saveEdit(project, 'supervisor', reason);
+  store.saveEdit({ ...project, answer: null }, 'supervisor', reason);
   return {};
 }
 
-function read(reply: unknown): Reading<PlanFile> {
+/** The goal needs no change. What a new plan would have replaced is skipped. */
+function answered({ ports: { store }, policy }: Engine, answer: string): { halt?: RunEnd } {
+  const skip = store.project().plan.tasks.flatMap((task) => (policy.replan && !isSettled(task) ? task.id : []));
+  const { project } = applyEdit(store.project(), {
+    type: 'plan.change',
+    changes: planChangesSchema.parse({ skip }),
+    reason: '',
+  });
+  if (skip.length > 0) store.saveEdit({ ...project, answer }, 'supervisor', 'Found that the goal needs no change');
+  else store.save({ ...store.project(), answer });
+  return project.plan.tasks.every(isSettled) ? { halt: { kind: 'complete', message: answer } } : {};
+}
+
+function read(reply: unknown): Reading<PlanFile | { answer: string }> {
+  const { data } = answerSchema.safeParse(reply);
+  if (data) return { value: { answer: data.answer } };
   const reading = readPlan(reply);
   if ('problem' in reading) return reading;
   const { tasks } = reading.plan;
-  const problem = tasks.length > 0 ? secretInChecks(tasks.flatMap((task) => task.checks)) : 'The plan has no tasks.';
+  const problem =
+    tasks.length > 0 ? secretInChecks(tasks.flatMap((task) => task.checks)) : 'The plan has no tasks, and no answer.';
   return problem ? { problem } : { value: reading.plan };
 }
 

@@ -14,7 +14,7 @@ import { type TaskContext, taskChart } from './chart.ts';
 import { commit, merge, recheck } from './land.ts';
 import { leave, recordFailure, recordQuestion, recordSetback, wrapUp } from './outcomes.ts';
 import { prepare } from './prepare.ts';
-import type { Ruling } from './ruling.ts';
+import { REMARK, type Ruling } from './ruling.ts';
 import { work } from './work.ts';
 
 type Effect<Output> = PromiseActorLogic<Output, TaskContext>;
@@ -42,7 +42,7 @@ export function taskLogic(run: RunScope): typeof taskChart {
   const gate = (rule: (job: Assignment, evidence: Evidence, signal: AbortSignal) => Promise<Ruling>): Effect<Ruling> =>
     effect((job, { evidence }, signal) => {
       if (!evidence) throw new Error(`${rule.name} was reached without evidence`);
-      return rule(job, evidence, signal);
+      return job.hasUnheardRemark ? REMARK : rule(job, evidence, signal);
     });
 
   const mergeQueue = fromCallback<AnyEventObject, TaskContext>(({ input, sendBack }) => {
@@ -67,7 +67,7 @@ export function taskLogic(run: RunScope): typeof taskChart {
     actors: {
       prepare: stage(prepare),
       work: stage(work),
-      taskChecks: stage(taskChecks),
+      taskChecks: stage(async (job, signal) => (job.hasUnheardRemark ? REMARK : taskChecks(job, signal))),
       projectChecks: gate(projectChecks),
       secrets: gate(secrets),
       tamperGuard: gate(tamperGuard),

@@ -83,6 +83,12 @@ export class Assignment {
     return progress;
   }
 
+  /** The user has added one since its last worker was briefed. */
+  get hasUnheardRemark(): boolean {
+    const { length } = this.task.annotations;
+    return (findProgress(this.ports.store.project(), this.seat)?.remarks_heard ?? length) < length;
+  }
+
   get workspace(): Workspace {
     this.#workspace ??= this.run.workspace(this.seat.slot);
     return this.#workspace;

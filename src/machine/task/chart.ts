@@ -207,6 +207,8 @@ export const taskChart = blueprint.createMachine({
               actions: { type: 'conclude', params: 'waiting' },
             },
             { guard: { type: 'ruled', params: 'ask' }, target: 'ask' },
+            { guard: { type: 'ruled', params: 'remark' }, target: 'work' },
+            { guard: { type: 'ruled', params: 'exempt' }, target: 'land' },
             { target: 'heal' },
           ],
         },

@@ -1,7 +1,7 @@
 import { isEmpty } from '../../state/model/change.ts';
 import { causeIn, uniqueChecks } from '../../state/model/check.ts';
 import { commitMessage } from '../../state/model/commit-message.ts';
-import { type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/evidence.ts';
+import { caveatsOf, type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/evidence.ts';
 import { rebased, type Setback } from '../../state/model/progress.ts';
 import type { Landing } from '../../state/model/project.ts';
 import { listSome, trimMiddle } from '../../state/model/text.ts';
@@ -39,7 +39,8 @@ export async function merge(job: Assignment, _evidence: Evidence, signal: AbortS
 
 /** Two changes can merge cleanly and still break each other, so both sides' checks run on the merged tree. */
 export async function recheck(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
-  const { change, landings_seen } = job.progress;
+  const { change, landings_seen, waiver } = job.progress;
+  if (waiver?.of === 'checks') return secrets(job, evidence);
   const neighbours = job.ports.store.project().plan.tasks.filter((task) => (task.landed ?? 0) > landings_seen);
   if (change.tree === evidence.change.tree && neighbours.length === 0) return PASS;
 
@@ -90,6 +91,7 @@ export async function commit(job: Assignment, evidence: Evidence, signal: AbortS
     ...claim,
     proof: proofOf(evidence),
     evidence: groundsOf(evidence),
+    caveats: caveatsOf(evidence),
     change,
   };
   store.saveVerdicts(claim.step, { evidence, setback: null });
@@ -129,6 +131,8 @@ async function commitWithIntent(
   };
   const commitWith = (summary: string): Promise<Committed> =>
     job.workspace.files.commit(job.ref, landing.change, commitMessage({ ...details, summary }), job.pane, signal);
+  // From the moment at which the intent is saved, the user is told that it is too late for a remark.
+  if (job.hasUnheardRemark) return { kind: 'outdated' };
   store.save({ ...store.project(), landing });
   try {
     const result = await commitWith(landing.summary);

@@ -20,6 +20,7 @@ export async function launch(
   const { store, panes, library } = job.ports;
   const { task, pane, workspace, worker, seat } = job;
   const prompt = brief(job);
+  store.saveSoon(patchProgress(store.project(), seat, { remarks_heard: task.annotations.length }));
   store.savePrompt(step, prompt);
   panes.say(pane, `Attempt ${attempt} with ${worker.label}`);
   panes.restartLog(pane);
@@ -79,8 +80,10 @@ function linkTo(job: Assignment, countdown: AwakeTimer): Omit<WorkerJob, 'attemp
       job.show({ needs_you: waiting, held: wait === 'held', ...(wait === 'held' && { activity: '' }) });
       const { store } = job.ports;
       const attempt = findProgress(store.project(), seat)?.attempt;
-      if (attempt)
-        store.saveSoon(patchProgress(store.project(), seat, { attempt: { ...attempt, needs_you: waiting } }));
+      if (!attempt) return;
+      store.saveSoon(patchProgress(store.project(), seat, { attempt: { ...attempt, needs_you: waiting } }));
+      if (wait === 'dialog' && !attempt.needs_you)
+        store.note({ type: 'worker.waiting', task_id: task.id, title: task.title });
     },
   };
 }

@@ -3,6 +3,7 @@
 import type { Setback } from '../../state/model/progress.ts';
 import { addQuestion, findProgress, patchProgress, patchTask } from '../../state/model/project.ts';
 import { isOpen, lanesOf, withLesson } from '../../state/model/task.ts';
+import { trimMiddle } from '../../state/model/text.ts';
 import { warn } from '../effects.ts';
 import { runHook } from '../hooks.ts';
 import { drawLesson, hasLesson, rateLearnings } from '../learning.ts';
@@ -12,6 +13,10 @@ import type { Assignment } from './assignment.ts';
 import type { Tally, TaskContext } from './chart.ts';
 import type { Ruling } from './ruling.ts';
 
+/** Of a failing check's output, in the pane. */
+const SHOWN_LINES = 12;
+const LONGEST_FAILURE = 2000;
+
 export function recordSetback(job: Assignment, { ruling, evidence }: TaskContext): Tally {
   const { store, panes } = job.ports;
   const { progress, task } = job;
@@ -19,6 +24,8 @@ export function recordSetback(job: Assignment, { ruling, evidence }: TaskContext
   const clashed = ruling.kind === 'clash';
   const tally = { failures: progress.failures + Number(!clashed), clashes: progress.clashes + Number(clashed) };
   if (job.judgedStep !== null) store.saveVerdicts(job.judgedStep, { evidence, setback });
+  if (setback.command && setback.output)
+    panes.say(job.pane, setback.output.trim().split('\n').slice(-SHOWN_LINES).join('\n'));
   panes.say(job.pane, `Not done: ${setback.reason}`);
   // A clash is about the order in which work landed, and says nothing of the worker or of what it was told.
   if (!clashed) rateLearnings(job.ports, progress.carried, false);
@@ -50,11 +57,12 @@ export function recordFailure(job: Assignment, { ruling }: TaskContext): void {
     store.save(patchTask(store.project(), id, () => ({ lost: [...lost, job.seat.lane] })));
     return;
   }
-  const { reason } = setbackOf(ruling);
+  const { reason, output } = setbackOf(ruling);
   const status = ruling.kind === 'timeout' ? 'timed_out' : 'failed';
   const project = patchTask(store.project(), id, () => ({
     status,
     result: reason,
+    failure_output: output ? trimMiddle(output.trim(), LONGEST_FAILURE) : null,
     race: [],
     lost: [],
     finished_at: now().toISOString(),

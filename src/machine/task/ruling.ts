@@ -12,6 +12,10 @@ export type Ruling = { evidence?: Evidence } & (
   | { kind: 'clash'; setback: Setback }
   /** The change, or what it is to land on, is no longer what was checked. It needs checks, and no worker. */
   | { kind: 'recheck' }
+  /** The user has said something that the worker has yet to hear. That is no failure of the work. */
+  | { kind: 'remark' }
+  /** No further gate has anything to say about this change, so it goes to land. */
+  | { kind: 'exempt' }
   | { kind: 'timeout'; setback: Setback }
   /** The worker did what it was told not to, which no retry makes good. */
   | { kind: 'breach'; setback: Setback }
@@ -23,3 +27,4 @@ export type Ruling = { evidence?: Evidence } & (
 );
 
 export const PASS: Ruling = { kind: 'pass' };
+export const REMARK: Ruling = { kind: 'remark' };

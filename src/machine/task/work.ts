@@ -12,7 +12,7 @@ import type { CaughtUp, Collected } from '../ports.ts';
 import { Meter, type MeterOptions } from '../spending.ts';
 import type { Assignment } from './assignment.ts';
 import { launch } from './launch.ts';
-import type { Ruling } from './ruling.ts';
+import { REMARK, type Ruling } from './ruling.ts';
 
 const LOGGED_OUTPUT = 16_000;
 const MOST_OUTSIDE = 100;
@@ -38,8 +38,13 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   const time = timeLimit(job);
   const overdue = new AbortController();
   const countdown = new AwakeTimer(time.left_ms, () => overdue.abort());
-  const stop = AbortSignal.any([signal, overdue.signal, meter.signal]);
-  const result = await launch(job, step, { countdown, onSpend: meter.count }, stop).finally(undoMeddling);
+  const told = new AbortController();
+  job.run.interruptions.set(job.seat, () => told.abort());
+  const stop = AbortSignal.any([signal, overdue.signal, meter.signal, told.signal]);
+  const result = await launch(job, step, { countdown, onSpend: meter.count }, stop).finally(() => {
+    job.run.interruptions.delete(job.seat);
+    undoMeddling();
+  });
   store.saveSoon(keepSpent(job, meter.close(result), meter.spent));
 
   const collected = await job.workspace.files.collect(job.ref, mark);
@@ -84,8 +89,11 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   if (uncommittable) return { kind: 'breach', setback: { reason: uncommittable } };
   if (hearing.outcome === 'stopped' && meter.signal.aborted && !signal.aborted)
     return { kind: 'halt', end: job.run.spendingLimit() ?? endForError(meter.signal.reason) };
-  if (hearing.outcome === 'stopped' || hearing.outcome === 'refused' || signal.aborted) return hearing.ruling;
+  const wasTold = hearing.outcome === 'stopped' && told.signal.aborted;
+  if ((hearing.outcome === 'stopped' && !wasTold) || hearing.outcome === 'refused' || signal.aborted)
+    return hearing.ruling;
   const problem = await job.workspace.files.installDependencies(change, job.pane, signal);
+  if (wasTold || (job.hasUnheardRemark && hearing.outcome !== 'timed_out')) return REMARK;
   if (problem === null || hearing.ruling.kind !== 'pass') return hearing.ruling;
   return { kind: 'setback', setback: { reason: 'The set-up fails with this change.', output: problem } };
 }
@@ -141,7 +149,10 @@ function openStep(job: Assignment, project: Project, mark: Mark): Step {
     counters: { ...project.counters, step: step.step },
     totals: { ...project.totals, steps: project.totals.steps + 1 },
   };
-  job.ports.store.save(patchProgress(next, job.seat, { attempt, claim: null }), { type: 'step.started', ...step });
+  job.ports.store.save(patchProgress(next, job.seat, { attempt, claim: null, waiver: undefined }), {
+    type: 'step.started',
+    ...step,
+  });
   return step;
 }
 

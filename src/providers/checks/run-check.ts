@@ -9,7 +9,7 @@ import { runWithResults } from './results/index.ts';
 import { strictScript } from './script.ts';
 
 export interface CheckOptions {
-  pane: string;
+  pane?: string;
   default_timeout_ms: number;
   env?: Env;
 }

@@ -66,9 +66,9 @@ export class GitRepository implements Repository {
     );
   }
 
-  spare(tree: string, pane: string, signal: AbortSignal): Promise<Workspace> {
+  spare(tree: string, pane: string, signal: AbortSignal, slot = 0): Promise<Workspace> {
     const { user, config, checkout } = this;
-    return openSpare({ user, config, slot: (number) => this.slot(number), exec: checkout.exec }, tree, pane, signal);
+    return openSpare({ user, config, exec: checkout.exec }, this.slot(slot), tree, pane, signal);
   }
 
   delivery(branch: string): GitDelivery {

@@ -16,7 +16,12 @@ const usage = z
 
 const resultSchema = z.discriminatedUnion('status', [
   z.object({ status: z.enum(['done', 'failed']), summary: words.default(''), usage }),
-  z.object({ status: z.literal('question'), question: words.pipe(z.string().min(1)), usage }),
+  z.object({
+    status: z.literal('question'),
+    question: words.pipe(z.string().min(1)),
+    summary: words.optional(),
+    usage,
+  }),
   z.object({ status: z.literal('limit'), retry_at: z.iso.datetime({ offset: true }).nullish(), usage }),
 ]);
 type Result = z.infer<typeof resultSchema>;
@@ -44,7 +49,7 @@ function endingOf(result: Result): WorkerEnding {
     case 'failed':
       return { kind: 'claim', claim: { kind: result.status, summary: result.summary } };
     case 'question':
-      return { kind: 'claim', claim: { kind: 'question', question: result.question } };
+      return { kind: 'claim', claim: { kind: 'question', question: result.question, context: result.summary } };
     case 'limit': {
       const message = 'The worker reached a usage limit. Run again once it has reset.';
       const reset = result.retry_at && { retry_at: new Date(result.retry_at).toISOString() };

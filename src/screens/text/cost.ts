@@ -4,7 +4,7 @@ import { describeCost, formatCost, type Usage } from '../../state/model/usage.ts
 import { table } from './table.ts';
 import { section } from './tasks.ts';
 
-export function costLines({ total, by_task, by_model, by_day }: CostReport): string[] {
+export function costLines({ total, by_goal, by_task, by_model, by_day }: CostReport): string[] {
   const tokens = ({ input_tokens, output_tokens }: Usage): string[] => [
     `${formatCount(input_tokens)} in`,
     `${formatCount(output_tokens)} out`,
@@ -13,9 +13,10 @@ export function costLines({ total, by_task, by_model, by_day }: CostReport): str
     table(items.map((item) => [formatCost(item), ...tokens(item), oneLine(name(item))]));
   return [
     `Total: ${describeCost(total)}, tokens ${tokens(total).join(' and ')}`,
+    ...section('By goal', by_goal.length > 1 ? rows(by_goal, ({ goal }) => oneLine(goal, 70)) : []),
     ...section(
       'By task (planning is in the total alone)',
-      rows(by_task, ({ task_id, title }) => `#${task_id} ${title}`),
+      rows(by_task, ({ task_id, title, goal }) => `${goal ? `${oneLine(goal, 30)} ` : ''}#${task_id} ${title}`),
     ),
     ...section(
       'By model',

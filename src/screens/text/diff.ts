@@ -1,5 +1,7 @@
-import { plainText } from '../../state/model/text.ts';
+import { plainText, plural } from '../../state/model/text.ts';
+import { diffFiles } from '../diff-files.ts';
 import { type Paint, paint } from './output.ts';
+import { table } from './table.ts';
 
 export function diffLines(diff: string, { strong, quiet, good, bad }: Paint = paint): string[] {
   return plainText(diff)
@@ -11,4 +13,18 @@ export function diffLines(diff: string, { strong, quiet, good, bad }: Paint = pa
       if (line.startsWith('+')) return good(line);
       return line.startsWith('-') ? bad(line) : line;
     });
+}
+
+/** Each file with how many lines it gains and loses, and their sum. */
+export function statLines(diff: string): string[] {
+  const files = diffFiles(diff).map(({ path, lines }) => ({
+    path,
+    added: lines.filter(({ kind }) => kind === 'added').length,
+    removed: lines.filter(({ kind }) => kind === 'removed').length,
+  }));
+  const sum = (key: 'added' | 'removed'): number => files.reduce((total, file) => total + file[key], 0);
+  return [
+    ...table(files.map(({ path, added, removed }) => [path, paint.good(`+${added}`), paint.bad(`-${removed}`)])),
+    `${plural(files.length, 'file')} changed, +${sum('added')} -${sum('removed')}`,
+  ];
 }

@@ -2,7 +2,7 @@ import { createLogUpdate } from 'log-update';
 import type { View } from '../../machine/protocol.ts';
 import { outageLines } from '../../state/model/outage.ts';
 import { findTask } from '../../state/model/project.ts';
-import { isSettled } from '../../state/model/task.ts';
+import { tally } from '../../state/model/status.ts';
 import { formatDuration, oneLine } from '../../state/model/text.ts';
 import { formatCost } from '../../state/model/usage.ts';
 import { paintNotes } from './output.ts';
@@ -55,7 +55,7 @@ function progressLines({ project, run }: View, now: number, width: number): stri
     return `#${lane.task_id} ${STAGES[lane.stage]} ${since(lane.started_at)}: ${doing ?? ''}`;
   });
   const state = run.state === 'running' ? project.phase : 'pausing';
-  const done = tasks.length > 0 ? `, ${tasks.filter(isSettled).length}/${tasks.length} done` : '';
+  const done = tasks.length > 0 ? `, ${tally(tasks).done}/${tasks.length} done` : '';
   const total = `${state}${done}, ${since(run.started_at)}, ${formatCost(project.totals.usage)}. Ctrl+C pauses.`;
   return [
     ...[...lanes, ...outageLines(project, now)].map((line) => oneLine(line, width - 1)),

@@ -2,10 +2,10 @@ import type { Command } from '../../machine/protocol.ts';
 import { kindOf, type Question } from '../../state/model/question.ts';
 import { oneLine, plainText } from '../../state/model/text.ts';
 import { diffLines } from './diff.ts';
-import { paintNotes } from './output.ts';
+import { type Paint, paint, paintNotes } from './output.ts';
 
 export function questionLines(question: Question): string[] {
-  const { id, task_id, text, diff, recommended } = question;
+  const { id, task_id, text, recommended } = question;
   const choices = choicesOf(question).map(
     (choice, index) => `  ${index + 1}. ${oneLine(choice)}${choice === recommended ? ' (recommended)' : ''}`,
   );
@@ -15,10 +15,21 @@ export function questionLines(question: Question): string[] {
       : `Type ${choices.length > 0 ? 'a number or your own' : 'your'} answer. An empty one skips.`;
   return [
     '',
-    ...(diff ? diffLines(diff, paintNotes) : []),
+    ...backgroundLines(question, paintNotes),
     paintNotes.strong(`${task_id === null ? '' : `#${task_id} `}${plainText(text)} (${id})`),
     ...choices,
     paintNotes.quiet(hint),
+  ];
+}
+
+/** What the user needs to see before they answer. */
+export function backgroundLines({ diff, context, review }: Question, colours: Paint = paint): string[] {
+  return [
+    ...(context ? plainText(context).split('\n') : []),
+    ...(diff ? diffLines(diff, colours) : []),
+    ...(review?.evidence ? [`Evidence: ${oneLine(review.evidence)}`] : []),
+    ...(review?.notes ?? []).map((note) => colours.quiet(oneLine(note))),
+    ...(review?.caveats ?? []).map((caveat) => colours.warning(oneLine(caveat))),
   ];
 }
 

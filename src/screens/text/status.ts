@@ -1,12 +1,11 @@
 import { outageLines } from '../../state/model/outage.ts';
 import { openQuestions, type Project, withRunTime } from '../../state/model/project.ts';
-import { type Configured, isFailingSince, isInPlace } from '../../state/model/status.ts';
+import { type Configured, isFailingSince, isInPlace, tally } from '../../state/model/status.ts';
 import { costOf, summarize } from '../../state/model/summary.ts';
-import { isSettled } from '../../state/model/task.ts';
 import { oneLine } from '../../state/model/text.ts';
-import { diffLines } from './diff.ts';
 import { paint } from './output.ts';
-import { neverGreenLines, nextLines } from './summary.ts';
+import { backgroundLines } from './question.ts';
+import { afterwordLines, nextLines } from './summary.ts';
 import { table } from './table.ts';
 import { gapLines, section, taskLines } from './tasks.ts';
 
@@ -26,7 +25,7 @@ export function statusLines(project: Project, configured: Configured, hostPid: n
     ...(project.loop
       ? [['Supervisor', `${project.loop.phase}, iteration ${project.loop.log.at(-1)?.number ?? 0}`]]
       : []),
-    ['Progress', tasks.length > 0 ? `${tasks.filter(isSettled).length}/${tasks.length} tasks complete` : 'no plan yet'],
+    ['Progress', progressWords(project)],
     ['Spent', costOf(running ? withRunTime(project, new Date()) : project)],
   ];
   const summary = summarize(project);
@@ -35,10 +34,16 @@ export function statusLines(project: Project, configured: Configured, hostPid: n
     ...table(facts.map(([name = '', value = '']) => [paint.quiet(name), value])),
     ...section('Tasks', taskLines(project)),
     ...section('Open in the spec', tasks.length > 0 ? gapLines(project, { unproven: false }) : []),
-    ...neverGreenLines(summary.never_green),
-    ...openQuestions(project).flatMap(({ id, diff }) => section(`The diff behind ${id}`, diff ? diffLines(diff) : [])),
+    ...afterwordLines(summary),
+    ...openQuestions(project).flatMap((question) => section(`Behind ${question.id}`, backgroundLines(question))),
     ...section('Next', nextLines(next)),
   ];
+}
+
+function progressWords({ plan, answer }: Project): string {
+  const { done, skipped, total } = tally(plan.tasks);
+  if (total === 0) return answer ? 'it needs no change' : 'no plan yet';
+  return `${done}/${total} tasks complete${skipped > 0 ? `, ${skipped} skipped` : ''}`;
 }
 
 function statusWords(project: Project, hostPid: number | null): string {

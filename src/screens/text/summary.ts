@@ -7,9 +7,11 @@ import { paint } from './output.ts';
 import { gapLines, section, taskLines } from './tasks.ts';
 
 const LONGEST_LIST = 30;
+const MOST_FAILURES = 5;
 
 export function summaryLines(project: Project, end: RunEnd): string[] {
-  const { proven, unproven, never_green, cost, next } = summarize(project);
+  const summary = summarize(project);
+  const { proven, unproven, cost, next } = summary;
   const outcome =
     end.kind === 'planned'
       ? section('Plan', taskLines(project))
@@ -25,7 +27,7 @@ export function summaryLines(project: Project, end: RunEnd): string[] {
     paint[END_TONES[end.kind]](plainText(end.message)),
     ...outcome,
     ...section('Open in the spec', some(gapLines(project, { unproven: end.kind !== 'planned' }))),
-    ...neverGreenLines(never_green),
+    ...afterwordLines(summary),
     ...section('Spent', [cost]),
     ...section('Next', nextLines(next)),
   ];
@@ -38,7 +40,32 @@ function provenLines(project: Project, tasks: readonly Task[]): string[] {
   });
 }
 
-export function neverGreenLines(commands: readonly string[]): string[] {
+/** What a reader who was away has to know, beyond the list of tasks. */
+export function afterwordLines({ failures, caveats, never_green, goals_before, queue }: Summary): string[] {
+  const inFull = failures
+    .slice(0, MOST_FAILURES)
+    .flatMap(({ task, reason, output }) => [
+      `#${task.id} ${oneLine(reason)}`,
+      ...(output ? plainText(output).trim().split('\n') : []).map((line) => `  ${paint.quiet(line)}`),
+    ]);
+  return [
+    ...section('Why it failed', inFull),
+    ...section('Caveats', some(caveats.map(({ task, text }) => `#${task.id} ${oneLine(text)}`))),
+    ...neverGreenLines(never_green),
+    ...section(
+      'Before this goal',
+      goals_before.map(({ goal, outcome, cost }) =>
+        oneLine(`${oneLine(goal, 80)}: ${oneLine(outcome, 300)} (${cost})`),
+      ),
+    ),
+    ...section(
+      'Queued',
+      queue.map((goal, index) => `${index + 1}. ${oneLine(goal, 100)}`),
+    ),
+  ];
+}
+
+function neverGreenLines(commands: readonly string[]): string[] {
   return section(
     `Never passed, so ${commands.length === 1 ? 'it' : 'they'} guarded nothing`,
     commands.map((command) => paint.warning(oneLine(command))),

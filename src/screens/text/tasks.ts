@@ -99,6 +99,7 @@ export function taskDetailLines(project: Project, task: Task, attempts: readonly
       task.annotations.map(({ time, author, text }) => oneLine(`${formatTime(time)}, ${author}: ${text}`)),
     ),
     ...section('Result', paragraphs(task.result ?? '')),
+    ...section('Caveats', task.status === 'done' ? task.caveats.map((text) => oneLine(text)) : []),
     ...section(task.status === 'done' ? 'Proof' : 'Last verdicts', [
       ...table(evidence?.checks.map(checkRow) ?? []),
       ...(evidence?.judges.flatMap(scoreLines) ?? []),

@@ -1,17 +1,23 @@
 import type { JournalEntry } from './journal.ts';
 import type { Project } from './project.ts';
-import { addUsage, dayOf, NO_USAGE, type Usage } from './usage.ts';
+import { addUsage, dayOf, NO_USAGE, tokensOf, type Usage } from './usage.ts';
 
 export interface CostReport {
   total: Usage;
-  /** Of the present plan. A task's judges count towards it. */
-  by_task: ({ task_id: number; title: string } & Usage)[];
+  /** Of the present plan, or with `all` of every goal. A task's judges count towards it. */
+  by_task: ({ task_id: number; title: string; goal?: string } & Usage)[];
+  /** Oldest first, and the present one last. */
+  by_goal: ({ goal: string } & Usage)[];
   by_model: ({ model: string } & Usage)[];
   by_day: ({ day: string } & Usage)[];
 }
 
 /** Every call in the journal, of workers and of the supervisor alike, and those that are still under way. */
-export function costReport(project: Project, entries: readonly JournalEntry[]): CostReport {
+export function costReport(
+  project: Project,
+  entries: readonly JournalEntry[],
+  { earlier = [], all }: { earlier?: readonly Project[]; all?: boolean } = {},
+): CostReport {
   const ended = entries.flatMap((entry) => {
     if (entry.type !== 'step.ended' && entry.type !== 'supervisor.replied') return [];
     return { ...entry, provider: entry.type === 'step.ended' ? entry.worker : entry.provider };
@@ -20,7 +26,7 @@ export function costReport(project: Project, entries: readonly JournalEntry[]): 
     ...project.progress.flatMap(({ attempt }) =>
       attempt?.spent ? { ...attempt.spent, provider: attempt.worker } : [],
     ),
-    ...(project.requests ?? []),
+    ...(project.requests ?? []).filter(({ usage }) => tokensOf(usage) > 0),
   ].map((call) => ({ ...call, time: project.updated_at }));
   const calls = [...ended, ...underWay].map(({ usage, provider, model, time }) => ({
     usage,
@@ -34,9 +40,12 @@ export function costReport(project: Project, entries: readonly JournalEntry[]): 
   };
   return {
     total: calls.reduce((sum, { usage }) => addUsage(sum, usage), NO_USAGE),
-    by_task: project.plan.tasks
-      .filter((task) => task.steps.length > 0)
-      .map(({ id, title, usage }) => ({ task_id: id, title, ...usage })),
+    by_goal: [...earlier, project].map(({ goal, totals }) => ({ goal, ...totals.usage })),
+    by_task: [...(all ? earlier : []), project].flatMap(({ goal, plan }) =>
+      plan.tasks.flatMap(({ id, title, usage, steps }) =>
+        steps.length > 0 ? { task_id: id, title, ...(all && { goal }), ...usage } : [],
+      ),
+    ),
     by_model: sumsBy('model').map(([model, usage]) => ({ model, ...usage })),
     by_day: sumsBy('day').map(([day, usage]) => ({ day, ...usage })),
   };

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { changeSchema } from './change.ts';
 import { passed, verdictSchema } from './check.ts';
-import { caseScoreSchema, PASSED } from './score.ts';
+import { caveatsIn } from './remarks.ts';
+import { caseScoreSchema, doubtsOf, isUnsure, PASSED } from './score.ts';
+import { oneLine } from './text.ts';
 
 export const proofSchema = z.enum(['verified', 'reviewed', 'unverified', 'stale']);
 export type Proof = z.infer<typeof proofSchema>;
@@ -36,6 +38,8 @@ export type Basis = z.infer<typeof basisSchema>;
 export const evidenceSchema = z.object({
   change: changeSchema,
   files: z.array(z.string()),
+  /** What the worker said of it. */
+  summary: z.string().optional(),
   checks: z.array(checkRecordSchema),
   /** Absent until the checks have been weighed. */
   basis: basisSchema.optional(),
@@ -55,7 +59,7 @@ export function withNotes(evidence: Evidence, ...notes: string[]): Evidence {
 
 export function proofOf({ basis, judges }: Evidence): Proof {
   if (basis?.proven) return 'verified';
-  const vouched = judges.length > 0 && judges.every(({ final_status }) => final_status === PASSED);
+  const vouched = judges.length > 0 && judges.every((score) => score.final_status === PASSED && !isUnsure(score));
   return vouched ? 'reviewed' : 'unverified';
 }
 
@@ -63,4 +67,15 @@ export function proofOf({ basis, judges }: Evidence): Proof {
 export function groundsOf(evidence: Evidence): string | null {
   const summary = evidence.basis?.summary ?? null;
   return summary !== null && proofOf(evidence) === 'reviewed' ? `the judges' word; ${summary}` : summary;
+}
+
+/** What its worker warns of, and what its judges doubt. */
+export function caveatsOf({ summary = '', judges }: Evidence): string[] {
+  return [
+    ...caveatsIn(summary).map((caveat) => `The worker warns: ${caveat}`),
+    ...judges
+      .flatMap(doubtsOf)
+      .slice(0, 10)
+      .map((doubt) => oneLine(doubt, 500)),
+  ];
 }

@@ -56,6 +56,7 @@ const happeningSchema = z.discriminatedUnion('type', [
     text: z.string(),
   }),
   z.object({ type: z.literal('question.settled'), id: z.string(), status: z.string(), answer: z.string() }),
+  z.object({ type: z.literal('worker.waiting'), ...task }),
   z.object({ type: z.literal('step.started'), ...step }),
   z.object({
     type: z.literal('step.ended'),

@@ -1,5 +1,7 @@
 /** Kept apart from the schemas, so that reading a command line does not have to load them. */
 export const MAX_PARALLEL = 8;
+/** Workspaces from this number on hold a change for the user to try. A run never needs as many. */
+export const FIRST_TRIAL_SLOT = 1000;
 
 /** What cloop reads from a plan, spec or config file. All are far above real use. */
 export const MAX_FILE_MB = 20;

@@ -99,6 +99,8 @@ function words(entry: Happening): [Tone, string] {
       ];
     case 'question.settled':
       return ['quiet', `${entry.id} ${entry.status}${entry.answer && `: ${entry.answer}`}`];
+    case 'worker.waiting':
+      return ['warning', `#${entry.task_id} its worker waits for you at a dialog of its own: ${entry.title}`];
     case 'step.started':
       return ['plain', `#${entry.task_id} ${entry.title} (attempt ${entry.attempt}, ${entry.worker})`];
     case 'step.ended':

@@ -24,7 +24,7 @@ export function diffPlans(before: Plan, after: Plan): PlanDiff {
   const changed = after.tasks.flatMap((task) => {
     const was = old.get(task.serial);
     if (!was) return [];
-    const names = [...changedFields(was, task), ...(was.status === task.status ? [] : (['status'] as const))];
+    const names = [...changedFields(was, task), ...(isStatusEdit(was, task) ? (['status'] as const) : [])];
     const fields = names.map((field) => ({ field, before: was[field], after: task[field] }));
     return fields.length > 0 ? [{ task, fields }] : [];
   });
@@ -37,4 +37,10 @@ export function diffPlans(before: Plan, after: Plan): PlanDiff {
       [...old.keys()].filter((serial) => kept.has(serial)).join() !==
       [...kept].filter((serial) => old.has(serial)).join(),
   };
+}
+
+/** A task that has started, finished or failed between two versions is the run's progress, and no edit. */
+function isStatusEdit(before: Plan['tasks'][number], after: Plan['tasks'][number]): boolean {
+  const isReopened = after.status === 'pending' && before.status !== 'in_progress';
+  return before.status !== after.status && (before.mark !== after.mark || isReopened);
 }

@@ -77,6 +77,10 @@ export const progressSchema = z.object({
   told_of_mutants: z.boolean().optional(),
   /** The secrets that it has been sent back for. If one is still there, the user is asked. */
   told_of_secrets: z.array(z.string()).optional(),
+  /** How many of its task's annotations its last worker was given. It does not land while there are more. */
+  remarks_heard: z.number().optional(),
+  /** The user lets this change land over its judges, or over all of its checks. A further attempt ends that. */
+  waiver: z.object({ by: z.string(), of: z.enum(['judges', 'checks']) }).optional(),
   /** Attempts that failed a gate, and landings that met a conflict or a red merge. */
   failures: z.number(),
   clashes: z.number(),

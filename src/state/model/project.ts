@@ -40,12 +40,14 @@ const landingSchema = z.object({
   summary: z.string(),
   proof: proofSchema,
   evidence: z.string().nullish(),
+  caveats: z.array(z.string()).optional(),
   change: changeSchema,
 });
 export type Landing = z.infer<typeof landingSchema>;
 
 const requestSchema = z.object({
   id: z.string(),
+  since: z.string(),
   purpose: z.string(),
   provider: z.string(),
   model: z.string().optional(),
@@ -59,6 +61,16 @@ export const projectSchema = z.object({
   /** Names this goal's git refs. */
   id: z.string(),
   goal: z.string(),
+  /** The supervisor's reply to a goal that needs no change. */
+  answer: z.string().nullish(),
+  /** The goal is one task, from `cloop do`, and needs no plan. */
+  direct: z.boolean().optional(),
+  /** The goals that follow this one, each once the one before is complete. */
+  queue: z.array(z.string()).optional(),
+  /** Those that led to this one through the queue. */
+  goals_before: z.array(z.object({ goal: z.string(), outcome: z.string(), cost: z.string() })).optional(),
+  /** Its name, if it runs beside another goal. Its work then stays on its branch until `cloop land`. */
+  beside: z.string().optional(),
   instructions: z.string(),
   max_steps: z.number().nullable(),
   max_minutes: z.number().nullable(),
@@ -137,6 +149,9 @@ export function newProject(settings: ProjectSettings, now: Date): Project {
     revision: 0,
     id: now.getTime().toString(36),
     goal: settings.goal,
+    answer: null,
+    direct: false,
+    goals_before: [],
     instructions: settings.instructions ?? '',
     max_steps: settings.max_steps ?? null,
     max_minutes: settings.max_minutes ?? null,
@@ -157,6 +172,7 @@ export function newProject(settings: ProjectSettings, now: Date): Project {
     progress: [],
     landing: null,
     branch: null,
+    waiting: null,
     start: null,
     repair_rounds: 0,
     steps_before: 0,
@@ -171,14 +187,19 @@ export function newProject(settings: ProjectSettings, now: Date): Project {
 
 /** A fresh project in the same folder. Steps and plan versions count on, because their files stay. */
 export function successorOf(previous: Project, settings: ProjectSettings, now: Date): Project {
-  const { revision, counters, plan, outages, approved_tools, daily } = previous;
+  const { revision, counters, plan, outages, approved_tools, daily, queue, beside } = previous;
   return {
     ...newProject(settings, now),
-    ...{ revision, outages, approved_tools, daily },
+    ...{ revision, outages, approved_tools, daily, queue, beside },
     plan: { version: plan.version, tasks: [] },
     counters: { ...counters, task: 0 },
     steps_before: counters.step,
   };
+}
+
+/** Something stands for the goal: tasks, an answer, or a supervisor that chooses its own. */
+export function isPlanned({ loop, plan, answer, direct }: Project): boolean {
+  return loop !== null || Boolean(answer) || plan.tasks.some(({ quick }) => direct || !quick);
 }
 
 export function findTask(project: Project, id: number): Task | undefined {

@@ -6,10 +6,22 @@ export const questionSchema = z.object({
   /**
    * Questions: `clarify` is about the goal, `worker` comes from a worker, and `supervisor` from the supervisor at work.
    * Approvals: `tamper` is about protected files, `review` about a finished diff, `adopt` about the user's own
-   * edits to lines that an unfinished task wrote, `judge` about work that a judge could not grade, `red` about
+   * edits to lines that an unfinished task wrote, `judge` about work that a judge could not grade, `doubt` about work that it was unsure of, `red` about
    * landing over a check that stays red, `secret` about committing one, and `tool` about a program that the supervisor may call.
    */
-  topic: z.enum(['clarify', 'worker', 'supervisor', 'tamper', 'review', 'adopt', 'judge', 'red', 'secret', 'tool']),
+  topic: z.enum([
+    'clarify',
+    'worker',
+    'supervisor',
+    'tamper',
+    'review',
+    'adopt',
+    'judge',
+    'doubt',
+    'red',
+    'secret',
+    'tool',
+  ]),
   task_id: z.number().nullable(),
   lane: z.number(),
   text: z.string(),
@@ -17,6 +29,19 @@ export const questionSchema = z.object({
   recommended: z.string().nullable(),
   /** The diff to approve. */
   diff: z.string().nullable(),
+  /** What a worker said before it asked. */
+  context: z.string().optional(),
+  /** What stands beside the diff. `caveats` are the worker's, and the judges' doubts. */
+  review: z
+    .object({
+      evidence: z.string().nullable(),
+      summary: z.string(),
+      caveats: z.array(z.string()),
+      notes: z.array(z.string()),
+    })
+    .optional(),
+  /** Names that attempt's lines wherever they stand, so that an approval outlasts a move onto a newer base. */
+  moved_subject: z.string().optional(),
   /** Names exactly what an approval covers, so that a different change has to ask again. */
   subject: z.string().nullable(),
   status: z.enum(['open', 'answered', 'skipped', 'approved', 'rejected']),

@@ -36,11 +36,16 @@ export function marked(task: Task, mark: UserMark): Task {
     earned: proof,
     evidence: null,
     result,
+    failure_output: null,
     note: null,
     finished_at: null,
     race: [],
     lost: [],
   };
+}
+
+function landingOf({ earned, evidence, proof_step, result, commit, landed, change }: Task): Task['earlier'] {
+  return landed === null ? null : { proof: earned, evidence, proof_step, result, commit, landed, change };
 }
 
 export function reopened(task: Task): Task {
@@ -60,6 +65,7 @@ export function reopened(task: Task): Task {
     ...unlanded,
     change,
     result,
+    earlier: landingOf(task) ?? task.earlier,
     status: 'pending',
     epoch: task.epoch + 1,
     attempts: 0,
@@ -73,9 +79,20 @@ export function retryTask(project: Project, id: number, guidance: string | null 
   getTask(project, id);
   const next = patchTask(project, id, (task) => ({
     ...reopened(task),
-    ...(guidance && { guidance, ...withLesson(task, `The developer told the worker: ${guidance}`) }),
+    ...(guidance && {
+      guidance: [task.guidance, guidance].filter(Boolean).join('\n\n'),
+      ...withLesson(task, `The developer told the worker: ${guidance}`),
+    }),
   }));
-  const afresh = { claim: null, conversation: null, judged: null, failures: 0, clashes: 0, worked_ms: 0 };
+  const afresh = {
+    claim: null,
+    conversation: null,
+    judged: null,
+    waiver: undefined,
+    failures: 0,
+    clashes: 0,
+    worked_ms: 0,
+  };
   const progress = next.progress.map((each) => (each.task_id === id ? { ...each, ...afresh } : each));
   return withdrawQuestions({ ...next, progress }, (question) => question.task_id === id);
 }
@@ -103,7 +120,7 @@ export function revertTask(project: Project, id: number): { project: Project; st
   const next = retryTask(project, id);
   const undermined = (task: Task): boolean => dependants.has(task.id) && task.status === 'done';
   const tasks = next.plan.tasks.map((task): Task => {
-    if (task.id === id) return { ...task, result: null, note: 'Its commit was reverted' };
+    if (task.id === id) return { ...task, result: null, earlier: null, note: 'Its commit was reverted' };
     return undermined(task) ? { ...task, proof: 'stale' } : task;
   });
   const resumable = { status: 'paused', phase: 'execute', last_end: endAfterRevert(project, id) } as const;

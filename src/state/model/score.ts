@@ -5,6 +5,12 @@ export const PASSED = 1;
 export const FAILED = 2;
 export const COULD_NOT_RUN = 3;
 
+/** How the reason for a judge's refusal begins. */
+export const VETO = 'The judge ';
+
+/** A passing score below this comes with a reservation. */
+const SURE_ENOUGH = 0.9;
+
 export const findingSchema = z.object({ path: z.string(), line: z.number().int().positive(), text: z.string() });
 
 const metricSchema = z.object({
@@ -12,6 +18,8 @@ const metricSchema = z.object({
   threshold: z.number(),
   score: z.number(),
   justification: z.string(),
+  /** The judge cannot tell. The score then decides nothing, and the user is asked. */
+  unsure: z.boolean().optional(),
   /** Places in the changed files that the score rests on. */
   findings: z.array(findingSchema),
 });
@@ -40,8 +48,27 @@ export function unscored(case_id: string, error: string): CaseScore {
   return { type: 'case_score', case_id, final_status: COULD_NOT_RUN, metrics: [], error };
 }
 
-export function fallsShort({ score, threshold }: Metric): boolean {
-  return score < threshold;
+export function fallsShort({ score, threshold, unsure }: Metric): boolean {
+  return !unsure && score < threshold;
+}
+
+export function isUnsure({ metrics }: CaseScore): boolean {
+  return metrics.some(({ unsure }) => unsure);
+}
+
+/** What a judge could not tell, found wanting or pointed at. */
+export function doubtsOf({ case_id, metrics }: CaseScore): string[] {
+  return metrics.flatMap((metric) => {
+    const lead = metric.unsure
+      ? 'cannot tell'
+      : fallsShort(metric)
+        ? 'objects'
+        : metric.score < SURE_ENOUGH && 'has doubts';
+    return [
+      ...(lead ? [`Judge ${case_id} ${lead} (${metric.metric_name}): ${metric.justification}`] : []),
+      ...metric.findings.map(({ path, line, text }) => `Judge ${case_id} at ${path}:${line}: ${text}`),
+    ];
+  });
 }
 
 export function lowestScore({ metrics }: CaseScore): number | null {

@@ -1,6 +1,6 @@
-import type { Change } from './change.ts';
+import { type Change, isEmpty } from './change.ts';
 import { blockers } from './graph.ts';
-import { getTask, openQuestions, type Project } from './project.ts';
+import { getTask, isPlanned, openQuestions, type Project } from './project.ts';
 import { kindOf } from './question.ts';
 import { coverageOf } from './spec.ts';
 import { groundsFor, isSettled, specOf, type Task, type TaskSpec } from './task.ts';
@@ -67,6 +67,10 @@ export function landed(before: Project, asChecked: boolean): Project {
   return { ...project, last_end: { kind: 'paused', message } };
 }
 
+export function landCommand({ beside }: Project): string {
+  return beside ? `cloop land ${beside}` : 'cloop land';
+}
+
 export function hasWorkToLand({ waiting, last_end }: Project): boolean {
   return Boolean(waiting ?? last_end?.once_landed);
 }
@@ -96,6 +100,20 @@ export function changeOf(project: Project, id: number, lane?: number): Change | 
   return task.landed === null && inHand ? inHand.change : task.change;
 }
 
+/** A worker's change for it is shelved, and no worker is at it now. */
+export function hasUnlandedWork(project: Project, id: number): boolean {
+  const [{ landed, status }, change] = [getTask(project, id), changeOf(project, id)];
+  return landed === null && status !== 'in_progress' && change !== null && !isEmpty(change);
+}
+
+/** What to say before a task that has landed is tried again. */
+export function retryWarning({ id, landed, proof, commit }: Task): string | null {
+  const standing = [proof, commit?.slice(0, 7)].filter(Boolean).join(', ');
+  return landed === null
+    ? null
+    : `Task ${id} has landed (${standing}), and its work stays. A worker will look at it again. If it finds nothing to do, the proof stands.`;
+}
+
 export type TaskJson = TaskSpec &
   Pick<
     Task,
@@ -111,6 +129,7 @@ export type TaskJson = TaskSpec &
     | 'usage'
     | 'duration_ms'
     | 'annotations'
+    | 'caveats'
   > & {
     blocked_by: number[];
   };
@@ -136,6 +155,7 @@ export function tasksJson(project: Project): TaskJson[] {
       usage,
       duration_ms,
       annotations,
+      caveats: task.caveats,
     };
   });
 }
@@ -154,11 +174,13 @@ export function isInPlace({ status, in_place = false }: Project, configured: Pic
 export function statusJson(project: Project, configured: Configured, hostPid: number | null): object {
   const { goal, status, phase, totals, plan, created_at, updated_at } = project;
   const questions = openQuestions(project).map((question) => {
-    const { id, task_id, text, options, recommended, diff } = question;
-    return { id, task_id, kind: kindOf(question), text, options, recommended, diff };
+    const { id, task_id, text, options, recommended, diff, context, review } = question;
+    return { id, task_id, kind: kindOf(question), text, options, recommended, diff, context, review };
   });
   return {
     goal,
+    answer: project.answer ?? null,
+    queue: project.queue ?? [],
     status,
     phase,
     provider: configured.provider,
@@ -188,6 +210,13 @@ export function statusJson(project: Project, configured: Configured, hostPid: nu
 }
 
 /** Nothing is left to do for its goal, so the next goal starts a new plan. */
-export function isFinished({ status, loop, plan: { tasks } }: Project): boolean {
-  return status === 'complete' || (loop === null && tasks.length > 0 && tasks.every(isSettled));
+export function isFinished(project: Project): boolean {
+  const { status, loop, plan } = project;
+  return status === 'complete' || (loop === null && isPlanned(project) && plan.tasks.every(isSettled));
+}
+
+/** A skipped task is out of the way, but it is not done. */
+export function tally(tasks: readonly Task[]): { done: number; skipped: number; total: number } {
+  const count = (status: Task['status']): number => tasks.filter((task) => task.status === status).length;
+  return { done: count('done'), skipped: count('skipped'), total: tasks.length };
 }

@@ -1,7 +1,8 @@
 import { isEmpty } from './change.ts';
 import { openQuestions, type Project } from './project.ts';
 import { kindOf } from './question.ts';
-import { hasWorkToLand, isFinished, taskStates, waitingWorkers } from './status.ts';
+import { VETO } from './score.ts';
+import { hasWorkToLand, isFinished, landCommand, taskStates, waitingWorkers } from './status.ts';
 import { hasFailed, isSettled, type Task } from './task.ts';
 import { formatCount, formatDuration, oneLine, plural } from './text.ts';
 import { describeCost, tokensOf } from './usage.ts';
@@ -10,6 +11,12 @@ import { describeCost, tokensOf } from './usage.ts';
 export interface Summary {
   proven: Task[];
   unproven: { task: Task; why: string }[];
+  /** In full, where `why` has a line. */
+  failures: { task: Task; reason: string; output: string }[];
+  /** What workers warned of and judges doubted, in work that has landed. */
+  caveats: { task: Task; text: string }[];
+  goals_before: NonNullable<Project['goals_before']>;
+  queue: string[];
   /** The project's checks that have never passed, and so have guarded nothing. */
   never_green: string[];
   /** Such as `4 steps, 3m10s, 20,300 tokens, $0.42`. */
@@ -34,6 +41,12 @@ export function summarize(project: Project): Summary {
   return {
     proven: tasks.filter(isProven),
     unproven: tasks.filter((task) => !isProven(task)).map((task) => ({ task, why: why(task) })),
+    failures: tasks
+      .filter(hasFailed)
+      .map((task) => ({ task, reason: task.result ?? '', output: task.failure_output ?? '' })),
+    caveats: tasks.flatMap((task) => (task.status === 'done' ? task.caveats.map((text) => ({ task, text })) : [])),
+    goals_before: project.goals_before ?? [],
+    queue: project.queue ?? [],
     never_green: neverGreen(project),
     cost: costOf(project),
     next: nextSteps(project),
@@ -54,7 +67,8 @@ export function costOf({ totals: { steps, duration_ms, usage } }: Pick<Project, 
 function detailOf(task: Task): string | null {
   if (task.proof === 'stale') return 'its checks fail, or it was edited since it was proven';
   if (task.proof !== 'unverified') return hasFailed(task) ? task.result : task.note;
-  if (task.landed === null) return 'marked done by you';
+  if (task.landed === null)
+    return `marked done by you${task.change && !isEmpty(task.change) ? ', with its work in no commit' : ''}`;
   return task.evidence ?? 'no check fails without it';
 }
 
@@ -67,13 +81,16 @@ function nextSteps(project: Project): Summary['next'] {
   for (const id of waitingWorkers(project))
     next.push({ what: `#${id} Its worker waits for you in its terminal`, command: 'cloop tui' });
   const onceLanded = project.last_end?.once_landed;
-  if (hasWorkToLand(project)) next.push({ what: 'Bring the finished work to your branch', command: 'cloop land' });
+  if (hasWorkToLand(project))
+    next.push({ what: 'Bring the finished work to your branch', command: landCommand(project) });
   if (onceLanded?.kind === 'complete' && tasks.every(isSettled)) return next;
   const failure = tasks.find(hasFailed);
   if (failure && project.loop === null) {
     const canGoOn = [...taskStates(project).values()].some(({ standing }) => standing === 'ready');
     if (canGoOn) next.push({ what: 'Continue with the other tasks', command: 'cloop run' });
     next.push({ what: 'See what went wrong', command: `cloop task show ${failure.id}` });
+    if (failure.result?.startsWith(VETO))
+      next.push({ what: 'Land it over the judge', command: `cloop task accept ${failure.id}` });
     next.push({ what: 'Try the failed tasks again', command: 'cloop run --retry-failed' });
   } else if (project.max_steps !== null && project.totals.steps >= project.max_steps && project.status === 'paused') {
     next.push({ what: 'Raise the step limit, and continue', command: 'cloop run --add-steps 10' });
@@ -83,6 +100,7 @@ function nextSteps(project: Project): Summary['next'] {
   } else if (project.last_end?.kind === 'failed' || tasks.some(({ proof }) => proof === 'stale')) {
     next.push({ what: 'Check again, and repair what fails', command: 'cloop run' });
   } else {
+    if (project.queue?.length) next.push({ what: 'Start the queued goal', command: 'cloop run' });
     next.push({ what: 'Read the proof', command: 'cloop report' });
     next.push({ what: 'Start the next goal', command: 'cloop tui' });
   }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { changeSchema } from './change.ts';
 import { checkSpecSchema } from './check.ts';
 import { proofSchema } from './evidence.ts';
-import { trimMiddle } from './text.ts';
+import { oneLine, trimMiddle } from './text.ts';
 import { NO_USAGE, usageSchema } from './usage.ts';
 
 export const taskIdSchema = z.number().int().positive();
@@ -36,6 +36,17 @@ export type TaskFields = z.infer<typeof taskFieldsSchema>;
 
 export const taskStatusSchema = z.enum(['pending', 'in_progress', 'done', 'skipped', 'failed', 'timed_out']);
 
+/** What a task had landed with, before the user had it tried again. */
+const earlierLandingSchema = z.object({
+  proof: proofSchema.nullable(),
+  evidence: z.string().nullable(),
+  proof_step: z.number().nullable(),
+  result: z.string().nullable(),
+  commit: z.string().nullable(),
+  landed: z.number(),
+  change: changeSchema.nullable(),
+});
+
 export const taskSchema = taskSpecSchema.extend({
   /** Tells it apart from a task of another plan that had the same id. */
   serial: z.number(),
@@ -53,9 +64,16 @@ export const taskSchema = taskSpecSchema.extend({
   evidence: z.string().nullable().default(null),
   /** The worker's summary, or why the task failed. */
   result: z.string().nullable(),
+  /** The output or the judges' words behind a failure. */
+  failure_output: z.string().nullable().default(null),
+  /** What its worker warned of and its judges doubted, in the change that landed. */
+  caveats: z.array(z.string()).default([]),
+  earlier: earlierLandingSchema.nullable().default(null),
+  /** Added by `cloop do`: it is no plan for the goal, and no lesson is drawn from it. */
+  quick: z.boolean().default(false),
   /** Why it is pending again. */
   note: z.string().nullable(),
-  /** What the user told the worker when asking for a retry. */
+  /** What the user told the worker when asking for retries, oldest first. */
   guidance: z.string().nullable(),
   /** Remarks that people left on it. Its workers read them. */
   annotations: z.array(z.object({ time: z.string(), author: z.string(), text: z.string() })),
@@ -101,6 +119,12 @@ export function newSpec(id: number, fields: TaskFields & { title: string }): Tas
   };
 }
 
+/** A task from one sentence. It goes before all that have yet to start. */
+export function quickTask(text: string, checks: TaskSpec['checks']): TaskFields & { title: string } {
+  const title = oneLine(text.trim().split('\n')[0] ?? '', 72);
+  return { title, description: title === text.trim() ? '' : text.trim(), checks, priority: 0 };
+}
+
 export function specOf(task: TaskSpec): TaskSpec {
   return newSpec(task.id, task);
 }
@@ -123,6 +147,10 @@ export function newTask(spec: TaskSpec, serial: number): Task {
     earned: null,
     evidence: null,
     result: null,
+    failure_output: null,
+    caveats: [],
+    earlier: null,
+    quick: false,
     note: null,
     guidance: null,
     annotations: [],
@@ -141,12 +169,12 @@ export function newTask(spec: TaskSpec, serial: number): Task {
   };
 }
 
-/** Out of the way of the tasks that depend on it. */
 /** What its label rests on. A stale proof rests on nothing. */
 export function groundsFor({ proof, earned, evidence }: Task): string | null {
   return proof !== null && proof === earned ? evidence : null;
 }
 
+/** Out of the way of the tasks that depend on it. */
 export function isSettled(task: Task): boolean {
   return task.status === 'done' || task.status === 'skipped';
 }

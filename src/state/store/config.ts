@@ -8,7 +8,7 @@ import { validate } from '../model/validate.ts';
 import { bare, isRecord, type KeyPath, type Located, nearest, pathName } from '../model/values.ts';
 import { findKey, valueAt } from './config-keys.ts';
 import { readText, writeWhole } from './disk.ts';
-import { CONFIG_FILE, type Layout } from './layout.ts';
+import { CONFIG_FILE, type Layout, settingsOwner } from './layout.ts';
 import { refuseNewer } from './stored.ts';
 import { editYaml, type SameKey } from './yaml-edit.ts';
 
@@ -103,7 +103,7 @@ export function sourceOf(layers: readonly Layer[], path: readonly string[]): Lay
 }
 
 export function configPath(layout: Layout, scope: Scope): string {
-  return join(scope === 'global' ? layout.home : layout.dir, CONFIG_FILE);
+  return join(scope === 'global' ? layout.home : settingsOwner(layout).dir, CONFIG_FILE);
 }
 
 /** Sets keys, such as `loop.max_iterations`, keeping the file's comments. Null removes one. A missing file is made. */

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readText, writeWhole } from './disk.ts';
-import type { Layout } from './layout.ts';
+import { type Layout, settingsOwner } from './layout.ts';
 import { parseStored, toJson } from './stored.ts';
 
 const FORMAT = 1;
@@ -16,7 +16,7 @@ const fileSchema = z.object({
 });
 export type Confirmed = Omit<z.infer<typeof fileSchema>, 'format'>;
 
-const pathOf = ({ privateDir }: Layout): string => join(privateDir, 'confirmed.json');
+const pathOf = (layout: Layout): string => join(settingsOwner(layout).privateDir, 'confirmed.json');
 
 /** A damaged file confirms nothing. */
 export function loadConfirmed(layout: Layout): Confirmed {

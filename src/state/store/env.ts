@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { readDocument } from '../model/document.ts';
 import { validate } from '../model/validate.ts';
 import { readText, writeWhole } from './disk.ts';
-import { ENV_FILE, GITIGNORE, type Layout } from './layout.ts';
+import { ENV_FILE, GITIGNORE, type Layout, settingsOwner } from './layout.ts';
 import { editYaml } from './yaml-edit.ts';
 
 const name = z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable');
@@ -26,14 +26,14 @@ const listSchema = z
 
 /** The project's secrets, for workers and checks. */
 export function loadEnv(layout: Layout): Record<string, string> {
-  const path = join(layout.dir, ENV_FILE);
+  const path = join(settingsOwner(layout).dir, ENV_FILE);
   const document = readDocument(readText(path) ?? '', path, 'text');
   return validate(Array.isArray(document.value) ? listSchema : mapSchema, document.value || {}, document);
 }
 
 /** Null removes a variable. Go cloop's list becomes a map. */
 export function writeEnv(layout: Layout, changes: Record<string, string | null>): void {
-  const path = join(layout.dir, ENV_FILE);
+  const path = join(settingsOwner(layout).dir, ENV_FILE);
   const [present, text] = [loadEnv(layout), readText(path) ?? ''];
   const listed = Array.isArray(readDocument(text, path, 'text').value);
   const edits = Object.entries({ ...(listed && present), ...changes }).map(([name, value]) => ({
@@ -41,7 +41,7 @@ export function writeEnv(layout: Layout, changes: Record<string, string | null>)
     value,
   }));
   // With no project here yet, nothing else hides the file from git.
-  const ignore = join(layout.dir, '.gitignore');
+  const ignore = join(settingsOwner(layout).dir, '.gitignore');
   if (!existsSync(ignore)) writeWhole(ignore, GITIGNORE, { durable: false });
   writeWhole(path, editYaml(listed ? '' : text, edits), { durable: true, mode: 0o600 });
 }

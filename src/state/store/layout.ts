@@ -1,12 +1,17 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { digestOf } from '../model/digest.ts';
 import { slug } from '../model/text.ts';
 
 /** Where one project keeps its things. */
 export interface Layout {
+  /** The folder that its commands run in, and that holds its `.cloop/`. */
+  folder: string;
+  /** The files that it works on. The same, but for a goal that runs beside another. */
   root: string;
+  /** For such a goal, the main project, whose settings it shares. */
+  beside?: Layout;
   /** `.cloop/` in the project. */
   dir: string;
   /** `CLOOP_HOME`. */
@@ -24,6 +29,10 @@ export const CONFIG_FILE = 'config.yaml';
 export const ENV_FILE = 'env.yaml';
 export const CHECKPOINT_FILE = 'checkpoint.md';
 export const CONTEXT_FILE = 'user_context.md';
+
+/** Under `CLOOP_HOME`: a folder for each goal that runs beside another, with a note of the checkout that it works on. */
+export const BESIDE_DIR = 'beside';
+export const BESIDE_NOTE = 'checkout';
 
 export const VITAL = [PROJECT_FILE, JOURNAL_FILE, '.gitignore'];
 /** What only cloop writes. */
@@ -58,7 +67,28 @@ export function layoutOf(folder: string, home: string = cloopHome()): Layout {
   const root = realpathSync.native(folder);
   const key = digestOf(root).slice(0, 12);
   const privateDir = join(home, 'projects', `${slug(basename(root))}-${key}`);
-  return { root, dir: join(root, '.cloop'), home, key, privateDir, recoveryDir: join(privateDir, 'recovery') };
+  const own = {
+    folder: root,
+    dir: join(root, '.cloop'),
+    home,
+    key,
+    privateDir,
+    recoveryDir: join(privateDir, 'recovery'),
+  };
+  const beside = mainOf(root, home);
+  return beside ? { ...own, root: beside.root, beside } : { ...own, root };
+}
+
+function mainOf(folder: string, home: string): Layout | undefined {
+  const [note, parent] = [join(folder, BESIDE_NOTE), join(home, BESIDE_DIR)];
+  const isBeside = basename(dirname(folder)) === BESIDE_DIR && existsSync(note) && existsSync(parent);
+  const root = isBeside && realpathSync.native(parent) === dirname(folder) && readFileSync(note, 'utf8');
+  return root && existsSync(root) ? layoutOf(root, home) : undefined;
+}
+
+/** The project whose config, variables, judges and learnings these are. */
+export function settingsOwner(layout: Layout): Layout {
+  return layout.beside ?? layout;
 }
 
 /** `git clean` and `git stash -u` take the `.gitignore`, and with it all that it shows to git. */

@@ -70,9 +70,9 @@ export function describeRecovery(recovered: NonNullable<Loaded['recovered']>): s
 
 /** The nearest project at or above a folder. */
 export function findProject(folder: string, home: string = cloopHome()): Layout | null {
-  for (let layout = layoutOf(folder, home); ; layout = layoutOf(dirname(layout.root), home)) {
+  for (let layout = layoutOf(folder, home); ; layout = layoutOf(dirname(layout.folder), home)) {
     if (holdsProject(layout)) return layout;
-    if (dirname(layout.root) === layout.root) return null;
+    if (dirname(layout.folder) === layout.folder) return null;
   }
 }
 

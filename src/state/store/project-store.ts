@@ -151,9 +151,7 @@ export class ProjectStore extends ProjectReader {
     this.#files.write(`checkpoints/${checkpoint.name}.json`, toJson(checkpoint), { durable: true });
   }
 
-  /** Keeps the project as it stands under `archive/`, and carries on with the next. */
-  archive(next: Project): void {
-    const project = this.project();
+  archive(next: Project, project = this.project()): void {
     this.#files.write(`archive/${project.id}-${slug(project.goal)}.json`, toJson(project), { durable: true });
     this.save(next);
   }

@@ -12,7 +12,7 @@ import {
   journalEntrySchema,
 } from '../model/journal.ts';
 import type { UserNotes } from '../model/notes.ts';
-import type { Project } from '../model/project.ts';
+import { PROJECT_FORMAT, type Project, projectSchema } from '../model/project.ts';
 import { linesFromEnd, listDir, readText } from './disk.ts';
 import {
   attemptFile,
@@ -108,6 +108,16 @@ export class ProjectReader {
 
   userNotes(project: Project): UserNotes {
     return userNotes(project, this.notebook(CHECKPOINT_FILE), this.notebook(CONTEXT_FILE));
+  }
+
+  /** The goals before this one, oldest first, each as it stood when it was left. */
+  archived(): Project[] {
+    const dir = this.#path('archive');
+    return listDir(dir)
+      .flatMap(
+        (name) => parseStored(readText(join(dir, name)) ?? '', projectSchema, PROJECT_FORMAT, join(dir, name)) ?? [],
+      )
+      .sort((a, b) => a.created_at.localeCompare(b.created_at));
   }
 
   /** Oldest first. */

@@ -3,12 +3,13 @@ import { basename, join } from 'node:path';
 import { splitFrontMatter } from '../model/document.ts';
 import { parseReviewer, type Reviewer } from '../model/reviewer.ts';
 import { listDir, readText } from './disk.ts';
-import type { Layout } from './layout.ts';
+import { type Layout, settingsOwner } from './layout.ts';
 
 const AGENT_FOLDERS = ['.claude/agents', '.cursor/agents'];
 
 /** Each is known by its file's name and by the name in its front matter. */
-export function loadReviewers({ dir }: Layout, folder: 'judges' | 'critics'): (Reviewer & { file: string })[] {
+export function loadReviewers(layout: Layout, folder: 'judges' | 'critics'): (Reviewer & { file: string })[] {
+  const { dir } = settingsOwner(layout);
   return listDir(join(dir, folder))
     .filter((name) => /\.md$/i.test(name) && !/^(\.|readme\.md$)/i.test(name))
     .map((name) => {

@@ -54,7 +54,7 @@ export function simulate(initial, options = {}, onStart = (_effect) => {}) {
   });
   const policy = policyOf(runOptionsSchema.parse(options), configSchema.parse({}));
   const actor = createActor(logic, {
-    input: { policy, project, now: () => 0, spentBefore: project.totals.usage, reportsAtEnd: () => true },
+    input: { policy, project, now: () => 0, spending: { before: project.totals.usage }, reportsAtEnd: () => true },
   }).start();
   function save(next) {
     project = next;

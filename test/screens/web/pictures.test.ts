@@ -1,6 +1,6 @@
 import { Terminal } from '@xterm/headless';
 import { expect, test } from 'vitest';
-import { diffFiles } from '../../../src/screens/web/diff-files.ts';
+import { diffFiles } from '../../../src/screens/diff-files.ts';
 import { layOut } from '../../../src/screens/web/graph-layout.ts';
 import { narration } from '../../../src/screens/web/looks.ts';
 import { measureOf, spending } from '../../../src/screens/web/spending.ts';

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { failed } from '../../../state/model/errors.ts';
+import { FIRST_TRIAL_SLOT } from '../../../state/model/limits.ts';
 import type { Mark } from '../../../state/model/progress.ts';
 import { entryAt, foldersOf } from './disk.ts';
 import { identityEnv } from './git.ts';
@@ -126,5 +127,9 @@ export function workerIdentity(slot: number | null): Record<string, string> {
 /** The first of a checkout's own ports. */
 export function portOf(home: string, slot: number | null): string {
   const range = createHash('sha256').update(home).digest().readUInt16BE() % PROJECT_RANGES;
-  return String(FIRST_PORT + range * PORTS_PER_PROJECT + (slot === null ? 0 : slot + 1) * PORTS_PER_SLOT);
+  const blocks = PORTS_PER_PROJECT / PORTS_PER_SLOT;
+  // A run's workspaces count up from the start of the range, and those for trials down from its end.
+  const block =
+    slot === null ? 0 : slot < FIRST_TRIAL_SLOT ? slot + 1 : blocks - 1 - ((slot - FIRST_TRIAL_SLOT) % blocks);
+  return String(FIRST_PORT + range * PORTS_PER_PROJECT + block * PORTS_PER_SLOT);
 }

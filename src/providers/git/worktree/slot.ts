@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import type { Executor } from '../../../machine/ports.ts';
+import { FIRST_TRIAL_SLOT } from '../../../state/model/limits.ts';
 import { modifiedAt } from '../../dependencies/ecosystems.ts';
 import { Dependencies } from '../../dependencies/index.ts';
 import { type Inventory, NOTHING_TO_GIVE } from '../../dependencies/inventory.ts';
@@ -96,7 +97,7 @@ export class Slot {
     const folders = { userTop: context.top, top, stateDir, home, projectFolders };
     this.dependencies = new Dependencies({
       ...folders,
-      name: `workspace ${number + 1}`,
+      name: number < FIRST_TRIAL_SLOT ? `workspace ${number + 1}` : 'a workspace for your shell',
       exec: this.exec,
       inform,
       warn,

@@ -65,7 +65,8 @@ export async function openWorkspaces(
 
 /** A workspace outside any run's line. Nothing can land from it. */
 export async function openSpare(
-  { user, exec, config, slot }: Omit<Sources, 'delivery'>,
+  { user, exec, config }: Pick<Sources, 'user' | 'exec' | 'config'>,
+  slot: Slot,
   tree: string,
   pane: string,
   signal: AbortSignal,
@@ -74,7 +75,7 @@ export async function openSpare(
   const [head, inventory] = await Promise.all([context.refs.head(), takeInventory(context, config, exec, signal)]);
   const never = async (): Promise<boolean> => false;
   const tip = { ...head, committed: head.tree, isCombined: false, isCurrent: never, add: never };
-  const files = new Worktree(slot(0), {
+  const files = new Worktree(slot, {
     line: { makesCommits: false, tip: async () => tip },
     recordsCommits: false,
     fromFiles: true,
@@ -86,7 +87,7 @@ export async function openSpare(
     leftOut: () => user.index.leftOut(),
   });
   await files.latest(pane, signal);
-  return { files, exec: slot(0).exec };
+  return { files, exec: slot.exec };
 }
 
 async function readStart(

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { plural } from '../../../state/model/text.ts';
-import { type DiffFile, diffFiles } from '../diff-files.ts';
+import { type DiffFile, diffFiles } from '../../diff-files.ts';
 
 /** A lock file or a generated one must not freeze the page. */
 const LINES_AT_ONCE = 500;

@@ -1,5 +1,5 @@
-import { plainText } from '../../state/model/text.ts';
-import { fileOpenedBy, isNoise } from '../diff-headers.ts';
+import { plainText } from '../state/model/text.ts';
+import { fileOpenedBy, isNoise } from './diff-headers.ts';
 
 export interface DiffLine {
   kind: 'added' | 'removed' | 'same' | 'note';

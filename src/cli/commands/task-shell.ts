@@ -1,0 +1,19 @@
+import { connect } from '../../host/connect.ts';
+import { runShell } from '../../host/services/shell.ts';
+import { note } from '../../screens/text/output.ts';
+import { controlled } from '../project.ts';
+import { settleTrust } from '../trust.ts';
+
+/** The host keeps the workspace for this shell for as long as the connection lasts. */
+export async function shell(task_id: number): Promise<number> {
+  const layout = controlled();
+  await settleTrust(layout);
+  const { client, close } = await connect(layout, 'detached');
+  try {
+    const { message, ...place } = await client.send({ type: 'task.workspace', task_id });
+    note(`${message} Leave with: exit`);
+    return await runShell(layout, place);
+  } finally {
+    await close();
+  }
+}

@@ -1,0 +1,52 @@
+/** The user's word over the gates. Each puts a failed task's change back in hand, for the next run to land with no worker. */
+import { type Change, isEmpty } from '../state/model/change.ts';
+import { invalid } from '../state/model/errors.ts';
+import { newProgress, type Progress } from '../state/model/progress.ts';
+import { dropProgress, findProgress, getTask, type Project, patchTask } from '../state/model/project.ts';
+import { retryTask } from '../state/model/revise.ts';
+import { FAILED } from '../state/model/score.ts';
+import { changeOf } from '../state/model/status.ts';
+import type { Task } from '../state/model/task.ts';
+import type { Store } from './ports.ts';
+
+/** For a change that passed every check, and that only a judge refused. */
+export function acceptOverJudges(store: Pick<Store, 'project' | 'attempts'>, task_id: number, by: string): Project {
+  const project = store.project();
+  const { task, change } = unlanded(project, task_id);
+  const [last] = store.attempts(task.steps.slice(-1));
+  const scores = last?.evidence?.change.tree === change.tree ? last.evidence.judges : [];
+  if (!last || !scores.some(({ final_status }) => final_status === FAILED))
+    throw invalid(
+      `No judge refused the latest change of task ${task_id}. See why it is not done: cloop task show ${task_id}\nTo land it all the same, unverified: cloop task done ${task_id} --land`,
+    );
+  const claim = { step: last.step, summary: last.evidence?.summary ?? '' };
+  return inHand(project, task, { change, claim, waiver: { by, of: 'judges' }, judged: { subject: '', scores } });
+}
+
+export function landUnchecked(project: Project, task_id: number, by: string): Project {
+  const { task, change } = unlanded(project, task_id);
+  const claim = { step: task.steps.at(-1) ?? 0, summary: '' };
+  return inHand(project, task, { change, claim, waiver: { by, of: 'checks' } });
+}
+
+function unlanded(project: Project, task_id: number): { task: Task; change: Change } {
+  const task = getTask(project, task_id);
+  if (task.landed !== null) throw invalid(`Task ${task_id} has landed already.`);
+  if (task.status === 'in_progress')
+    throw invalid(`Task ${task_id} is being worked on. Pause the run first: cloop pause`);
+  const change = changeOf(project, task_id);
+  if (!change || isEmpty(change)) throw invalid(`Task ${task_id} has no work to land.`);
+  return { task, change };
+}
+
+function inHand(
+  before: Project,
+  task: Task,
+  patch: Pick<Progress, 'change' | 'claim' | 'waiver'> & Partial<Progress>,
+): Project {
+  const lane = { task_id: task.id, lane: 0, serial: task.serial };
+  const project = patchTask(retryTask(before, task.id), task.id, () => ({ attempts: task.attempts, race: [] }));
+  const earlier = findProgress(project, lane) ?? newProgress(lane, patch.change, project.counters.landing);
+  const progress = { ...earlier, ...patch, remarks_heard: task.annotations.length };
+  return { ...project, progress: [...dropProgress(project, lane).progress, progress] };
+}

@@ -1,0 +1,34 @@
+import { NEW_LOOP } from '../../state/model/loop.ts';
+import { type RunEnd, successorOf, withRunTime } from '../../state/model/project.ts';
+import { costOf } from '../../state/model/summary.ts';
+import { oneLine } from '../../state/model/text.ts';
+import { deliver } from '../delivery.ts';
+import type { Halting } from './chart.ts';
+import type { RunScope } from './scope.ts';
+
+/** Archives a goal that is complete, and takes the first one off the queue. Work that waits to land ends the run instead. */
+export async function startNextGoal(run: RunScope, end: RunEnd): Promise<Halting> {
+  const { store, now, isAttended } = run.ports;
+  if ((await deliver(run.ports)).obstacle !== null) return { halt: end };
+  const finished = { ...withRunTime(store.project(), now()), status: 'complete', last_end: end } as const;
+  const [goal, ...queue] = finished.queue ?? [];
+  if (goal === undefined) return { halt: end };
+
+  const skip_clarify = finished.skip_clarify || !isAttended();
+  const outcome = { goal: finished.goal, outcome: end.message, cost: costOf(finished) };
+  run.leaveGoal(finished);
+  store.archive(
+    {
+      ...successorOf(finished, { ...finished, goal, spec: null, skip_clarify }, now()),
+      queue,
+      goals_before: [...(finished.goals_before ?? []), outcome],
+      loop: run.policy.supervise ? NEW_LOOP : null,
+      in_place: finished.in_place,
+      status: 'running',
+      running_since: now().toISOString(),
+    },
+    finished,
+  );
+  store.note({ type: 'notice', level: 'info', message: `${end.message} The next goal: ${oneLine(goal, 200)}` });
+  return {};
+}
