@@ -42,7 +42,7 @@ export async function send<C extends Command>(command: C, hosting: Hosting = 'mo
 /** Sends a command, and prints what it did. */
 export async function tell(command: Command): Promise<void> {
   const result = await send(command);
-  if ('message' in result && result.message) print(oneLine(result.message));
+  if ('message' in result) print(oneLine(result.message));
 }
 
 /** For a command that runs checks or calls a model. Its host is detached, to serve others meanwhile and to clear up after Ctrl+C. */

@@ -240,7 +240,7 @@ interface Results {
   /** `env` lacks the project's secrets. Null removes a variable. */
   'task.workspace': Done & { dir: string; env: Record<string, string | null> };
   'proof.verify': Reverified;
-  'pane.shell': { pane: string; message?: string };
+  'pane.shell': { pane: string; notice?: string };
   'pane.reopen': { pane: string };
   /** `line` counts as in `PaneFrame.top`; `column` and `width` are in cells. */
   'pane.search': { line: number; column: number; width: number }[];

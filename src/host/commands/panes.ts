@@ -15,7 +15,7 @@ export const paneHandlers = {
       const { workspace, release } = await host.trials.open(waiting);
       const place = { dir: workspace.files.dir, env: workspace.exec.env };
       const pane = (await host.world()).panes.openShell(place, () => task_id, release);
-      return { pane, message: trialWords(task_id, workspace) };
+      return { pane, notice: trialWords(task_id, workspace) };
     }
     const env = workspace?.exec.env ?? (await host.settingsAnyway()).secrets;
     const dir = workspace?.files.dir ?? host.layout.root;
