@@ -25,7 +25,7 @@ result '{"status":"done","summary":"Done","usage":{"input_tokens":9,"output_toke
   const { origin, address } = await dashboard(project);
   const { page, faults, press, follow, sees } = await browse(origin);
   await page.goto(address);
-  expect(page.url()).toBe(`${origin}/`);
+  await page.waitForURL(`${origin}/`);
 
   await press('Make a plan');
   await page.getByRole('button', { name: 'SQLite' }).click();
@@ -148,8 +148,10 @@ test('on a phone the plan is edited and a change approved, across a dead host an
   await first.process.exited;
   const second = await dashboard(project, '--port', new URL(first.origin).port);
   await sees('You are signed out');
-  // As if the new address were opened in another tab.
-  await page.request.get(second.address);
+  const tab = await page.context().newPage();
+  await tab.goto(second.address);
+  await tab.waitForURL(`${second.origin}/`);
+  await tab.close();
   await sees('complete', '.totals');
 
   await follow('Tasks');

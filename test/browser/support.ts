@@ -17,7 +17,12 @@ function executable() {
 export async function browse(origin: string, options = {}) {
   const browser = await chromium.launch({ executablePath: executable(), args: ['--disable-gpu', '--disable-quic'] });
   onTestFinished(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce', ...options });
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 720 },
+    reducedMotion: 'reduce',
+    ...options,
+  });
+  const page = await context.newPage();
   // The test provider's own pages ask for a font from outside.
   await page.route(
     ({ hostname }) => hostname !== '127.0.0.1' && hostname !== 'localhost',

@@ -67,6 +67,9 @@ export function caller(origin: string, headers = {}, options = {}) {
   return { call, listen, send: (command, more?) => call('/api/commands', command, more) };
 }
 
+/** The header that the page sends, from the redirect that ended its sign-in. */
+export const pageSecret = ({ headers }) => ({ 'x-cloop-session': headers.location?.split('#session=')[1] ?? '' });
+
 export const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
 
 /** A self-signed certificate for 127.0.0.1. */

@@ -1,6 +1,7 @@
-/** The routes in the order a request meets them: the guards, the door, the credential, and only then the rest. */
+/** The routes in the order a request meets them: the guards, sign-in, the page's files, the credential, and then the rest. */
 import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { SIGNED_OUT_PATH } from '../../state/model/dashboard.ts';
 import { CloopError } from '../../state/model/errors.ts';
 import type { SignedIn } from './api.ts';
 import type { Credentials } from './credentials.ts';
@@ -22,7 +23,17 @@ export interface Parts {
 export function createApp({ site, credentials, door, api, page, onBug }: Parts): Hono<SignedIn> {
   const app = new Hono<SignedIn>();
   app.use(...guards(site));
+  app.use(credentials.handOverPageSecret);
   app.route('/', door.routes);
+  app.get(SIGNED_OUT_PATH, () => {
+    throw refusal(401, door.advice);
+  });
+
+  app.on('GET', ['/', '/assets/*'], (c, next) => {
+    if (!credentials.mayLoadPage(c)) throw refusal(401, door.advice);
+    return next();
+  });
+  app.route('/', page);
 
   app.use((c, next) => {
     const credential = credentials.of(c);
@@ -43,7 +54,6 @@ export function createApp({ site, credentials, door, api, page, onBug }: Parts):
     return c.body(null, 204);
   });
   app.route('/api', api);
-  app.route('/', page);
 
   const answer = (c: Context, { status, message }: HTTPException): Response | Promise<Response> => {
     if (status === 401) c.header('WWW-Authenticate', 'Bearer');

@@ -1,11 +1,17 @@
-/** Who is asking: a browser with a session's cookie, or a script with a token. */
-import type { Context } from 'hono';
+/**
+ * Who is asking: a browser with a session, or a script with a token.
+ *
+ * A browser sends a cookie to every port of the host, so any other local server that the user visits receives it.
+ * A session therefore has a second secret, which the page keeps in storage that only its own origin can read.
+ * The cookie alone fetches the page's files, which hold nothing of the project. All else needs both.
+ */
+import type { Context, MiddlewareHandler } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { CookieOptions } from 'hono/utils/cookie';
-import type { Viewer } from '../../state/model/dashboard.ts';
+import { PAGE_SECRET_FRAGMENT, PAGE_SECRET_HEADER, type Viewer } from '../../state/model/dashboard.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { refusal } from './refusal.ts';
-import { hashOf, newSecret } from './secrets.ts';
+import { hashOf, matches, newSecret } from './secrets.ts';
 import { originOf, type Site } from './site.ts';
 import { findToken } from './tokens.ts';
 
@@ -19,6 +25,12 @@ export interface Credential extends Viewer {
 export interface Cookie {
   name: string;
   options: CookieOptions;
+}
+
+interface Session {
+  viewer: Viewer;
+  expires: number;
+  pageSecretHash: string;
 }
 
 /** A browser shares cookies among all ports of a host, so the port in the name keeps two dashboards apart. */
@@ -36,7 +48,9 @@ export function cookieFor(site: Site, purpose: string): Cookie {
 export class Credentials {
   readonly #layout: Layout;
   readonly #cookie: Cookie;
-  readonly #sessions = new Map<string, { viewer: Viewer; expires: number }>();
+  readonly #sessions = new Map<string, Session>();
+  /** By the request that has just signed in. */
+  readonly #newPageSecrets = new WeakMap<Context, string>();
 
   constructor(layout: Layout, site: Site) {
     this.#layout = layout;
@@ -45,10 +59,19 @@ export class Credentials {
 
   signIn(c: Context, viewer: Viewer, hours: number): void {
     for (const id of this.#sessions.keys()) if (!this.#session(id)) this.#sessions.delete(id);
-    const secret = newSecret();
-    this.#sessions.set(hashOf(secret), { viewer, expires: Date.now() + hours * 3_600_000 });
+    const [secret, pageSecret] = [newSecret(), newSecret()];
+    const expires = Date.now() + hours * 3_600_000;
+    this.#sessions.set(hashOf(secret), { viewer, expires, pageSecretHash: hashOf(pageSecret) });
+    this.#newPageSecrets.set(c, pageSecret);
     setCookie(c, this.#cookie.name, secret, { ...this.#cookie.options, maxAge: Math.ceil(hours * 3600) });
   }
+
+  /** Adds the page's secret to the redirect that ends a sign-in. A browser never sends a fragment to any server. */
+  readonly handOverPageSecret: MiddlewareHandler = async (c, next) => {
+    await next();
+    const pageSecret = this.#newPageSecrets.get(c);
+    if (pageSecret) c.header('Location', `/${PAGE_SECRET_FRAGMENT}${pageSecret}`);
+  };
 
   signOut(c: Context, { id }: Credential): void {
     this.#sessions.delete(id);
@@ -59,14 +82,24 @@ export class Credentials {
   of(c: Context): Credential | null {
     const authorization = c.req.header('authorization');
     if (authorization) return this.#ofToken(/^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? '');
-    const id = hashOf(getCookie(c, this.#cookie.name) ?? '');
-    const viewer = this.#session(id);
-    return viewer && { ...viewer, id, kind: 'cookie', holds: () => this.#session(id) !== null };
+    const id = this.#sessionId(c);
+    const session = this.#session(id);
+    if (!session || !matches(c.req.header(PAGE_SECRET_HEADER) ?? '', session.pageSecretHash)) return null;
+    return { ...session.viewer, id, kind: 'cookie', holds: () => this.#session(id) !== null };
   }
 
-  #session(id: string): Viewer | null {
+  /** A browser cannot add a header when it loads a page, so the cookie is enough for that. */
+  mayLoadPage(c: Context): boolean {
+    return this.#session(this.#sessionId(c)) !== null || this.of(c) !== null;
+  }
+
+  #sessionId(c: Context): string {
+    return hashOf(getCookie(c, this.#cookie.name) ?? '');
+  }
+
+  #session(id: string): Session | null {
     const session = this.#sessions.get(id);
-    return session && session.expires > Date.now() ? session.viewer : null;
+    return session && session.expires > Date.now() ? session : null;
   }
 
   #ofToken(token: string): Credential {

@@ -31,7 +31,7 @@ export function keyDoor(origin: string, credentials: Credentials, onNext: (addre
       credentials.signIn(c, OWNER, SESSION_HOURS);
       key = newSecret();
       onNext(address());
-    } else if (!credentials.of(c)) {
+    } else if (!credentials.mayLoadPage(c)) {
       throw refusal(401, `That key is wrong, or was already used. ${advice}`);
     }
     return Promise.resolve(c.redirect('/', 303));

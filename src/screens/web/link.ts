@@ -2,14 +2,13 @@
 import type { View } from '../../machine/protocol.ts';
 import { PING_MS, type StreamEvent, type Viewer } from '../../state/model/dashboard.ts';
 import type { JournalEntry } from '../../state/model/journal.ts';
-import { isSignedOut, post, send } from './http.ts';
+import { post, readEvents, send } from './http.ts';
+import { adoptSession, forgetSession } from './session.ts';
 import { Watches } from './terminal/watches.ts';
 
 const KEPT_ENTRIES = 1000;
 const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 5000;
-/** An event of any other name is never delivered, so a newer server's are passed over. */
-const HEARD = ['hello', 'view', 'activity', 'journal', 'frame', 'disconnected', 'ping'] as const;
 
 export interface Known {
   view: View | null;
@@ -24,46 +23,45 @@ export class Link {
   readonly watches = new Watches();
   known: Known = { view: null, viewer: null, journal: [], trouble: 'Connecting…', signedOut: false };
   #onChange: () => void = () => {};
-  #source: EventSource | null = null;
+  #connection = new AbortController();
   #stream = '';
   #retryMs = FIRST_RETRY_MS;
   #timer = 0;
 
   start(onChange: () => void): void {
     this.#onChange = onChange;
-    this.#open();
+    void this.#stayConnected();
   }
 
   async signOut(): Promise<void> {
     await post('/auth/logout');
+    forgetSession();
     location.reload();
   }
 
-  #open(): void {
-    const source = new EventSource('/api/events');
-    this.#source = source;
-    for (const name of HEARD) source.addEventListener(name, ({ data }) => this.#receive(JSON.parse(data)));
-    source.onerror = () => void this.#reconnect();
-    this.#expectNews();
+  async #stayConnected(): Promise<void> {
+    await adoptSession();
+    // Even when signed out, since signing in from another tab renews this one's session too.
+    for (;;) {
+      this.#connection = new AbortController();
+      this.#expectNews();
+      const end = await readEvents(this.#connection.signal, (event) => this.#receive(event)).catch(() => 'ended');
+      window.clearTimeout(this.#timer);
+      this.#connection.abort();
+      this.watches.attach(null);
+      this.#learn({ trouble: 'The connection is lost. Reconnecting…', signedOut: end === 'signed out' });
+      await new Promise((resolve) => window.setTimeout(resolve, this.#retryMs));
+      this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
+    }
   }
 
   /** A connection that died while a phone slept reports no error. It only falls silent. */
   #expectNews(): void {
     window.clearTimeout(this.#timer);
-    this.#timer = window.setTimeout(() => void this.#reconnect(), PING_MS * 2.5);
+    this.#timer = window.setTimeout(() => this.#connection.abort(), PING_MS * 2.5);
   }
 
-  async #reconnect(): Promise<void> {
-    window.clearTimeout(this.#timer);
-    this.#source?.close();
-    this.watches.attach(null);
-    this.#learn({ trouble: 'The connection is lost. Reconnecting…' });
-    this.#learn({ signedOut: await isSignedOut() });
-    // Even when signed out, since signing in from another tab renews this one's cookie too.
-    this.#timer = window.setTimeout(() => this.#open(), this.#retryMs);
-    this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
-  }
-
+  /** An event of any other type is a newer server's, and is passed over. */
   #receive(event: StreamEvent<View>): void {
     this.#expectNews();
     const { view, journal } = this.known;

@@ -13,6 +13,13 @@ export interface Viewer {
   scope: Scope;
 }
 
+/** The page's half of a session reaches it once, after this in its address, and then comes back in this header. */
+export const PAGE_SECRET_FRAGMENT = '#session=';
+export const PAGE_SECRET_HEADER = 'X-Cloop-Session';
+
+/** Tells a browser how to sign in, whatever cookie it has. */
+export const SIGNED_OUT_PATH = '/auth/signed-out';
+
 /** A stream that has said nothing for much longer than this is dead. */
 export const PING_MS = 15_000;
 

@@ -1,5 +1,5 @@
 import { expect, inject, test } from 'vitest';
-import { ask, bearer, caller, dashboard } from '../../support/dashboard.ts';
+import { ask, bearer, caller, dashboard, pageSecret } from '../../support/dashboard.ts';
 import { planned, task } from '../../support/project.ts';
 import { waitFor } from '../../support/wait.ts';
 
@@ -18,16 +18,34 @@ test('the dashboard is closed to all but its key and its tokens', async () => {
   expect((await stranger.send(skip)).status).toBe(401);
   expect((await caller(origin, bearer('made-up')).call('/api/status')).json.error).toContain('not known here');
 
-  // The key becomes a cookie, once.
+  // The key becomes a session, once.
   const keyPath = address.slice(origin.length);
   expect((await ask(origin, keyPath, { method: 'HEAD' })).status).toBe(401);
   const entry = await stranger.call(keyPath);
-  expect([entry.status, entry.headers.location]).toEqual([303, '/']);
+  expect([entry.status, entry.headers.location]).toEqual([303, expect.stringMatching(/^\/#session=[\w-]{43}$/)]);
   expect(entry.headers['set-cookie'][0]).toMatch(/; HttpOnly; SameSite=Lax/);
   expect((await stranger.call(keyPath)).json.error).toContain('already used');
   expect(await waitFor(() => addresses()[1])).not.toBe(address);
 
-  const owner = caller(origin, { cookie: entry.headers['set-cookie'][0].split(';')[0] });
+  // Neither half of a session opens anything of the project, alone or with a half of another session.
+  const cookie = entry.headers['set-cookie'][0].split(';')[0];
+  const other = await stranger.call(addresses()[1].slice(origin.length));
+  for (const half of [{ cookie }, pageSecret(entry), { cookie, ...pageSecret(other) }]) {
+    const partial = caller(origin, { ...half, origin });
+    for (const path of ['/api/status', '/api/report', '/api/viewer', '/api/events']) {
+      expect((await partial.call(path)).status, path).toBe(401);
+    }
+    for (const path of ['/api/commands', '/api/streams/any', '/auth/logout']) {
+      expect((await partial.call(path, skip)).status, path).toBe(401);
+    }
+  }
+  for (const path of ['/', '/?key=wrong', keyPath]) {
+    const answer = await caller(origin, { cookie }).call(path);
+    expect([200, 303], path).toContain(answer.status);
+    expect(JSON.stringify(answer)).not.toMatch(/#session=|Build the thing/);
+  }
+
+  const owner = caller(origin, { cookie, ...pageSecret(entry) });
   const page = await owner.call('/');
   expect(page.headers['content-security-policy']).toContain("default-src 'none'");
   expect(page.headers['content-security-policy']).not.toContain('unsafe');

@@ -1,19 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { ask, caller, certificate, dashboard } from '../../support/dashboard.ts';
+import { ask, caller, certificate, dashboard, pageSecret } from '../../support/dashboard.ts';
 import { CLIENT, identityProvider } from '../../support/identity-provider.ts';
 import { planned, task } from '../../support/project.ts';
 import { waitFor } from '../../support/wait.ts';
 
-/** Keeps cookies, as a browser would, and fills in the provider's forms. */
+/** Keeps cookies and the page's secret, as a browser would, and fills in the provider's forms. */
 function person(origin: string, ca: Buffer) {
   const jar = new Map<string, string>();
+  let secret = {};
   const cookie = () => [...jar].map((pair) => pair.join('=')).join('; ');
   async function visit(url: URL, form?: object) {
     const headers = { cookie: cookie(), 'content-type': 'application/x-www-form-urlencoded' };
     const body = form && String(new URLSearchParams(form));
     const response = await ask(url.origin, url.pathname + url.search, { ca, headers, body });
     for (const line of response.headers['set-cookie'] ?? []) jar.set(...line.split(';')[0].split(/=(.*)/, 2));
+    if (url.pathname === '/auth/callback') secret = pageSecret(response);
     return response;
   }
   /** Goes as far as the address that the provider sends the browser back to. */
@@ -32,7 +34,7 @@ function person(origin: string, ca: Buffer) {
     visit,
     authorize,
     signIn: async (login: string) => visit(await authorize(login)),
-    api: () => caller(origin, { cookie: cookie(), origin }, { ca }),
+    api: () => caller(origin, { cookie: cookie(), origin, ...secret }, { ca }),
   };
 }
 
@@ -65,6 +67,7 @@ test('a team signs in over TLS', async () => {
   expect((await person(origin, ca).visit(callback)).json.error).toContain('another browser');
   const entry = await admin.visit(callback);
   expect(entry.headers['set-cookie'].at(-1)).toMatch(/^__Host-cloop-session.*Max-Age=86400;.*HttpOnly; Secure/);
+  expect((await admin.visit(new URL('/api/status', origin))).status).toBe(401);
   const stream = await admin.api().listen();
   await admin.api().send({ type: 'run.start' });
   await stream.until(({ entry }) => entry?.type === 'command.sent' && entry.user === 'admin@example.com');

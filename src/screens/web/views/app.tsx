@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { View } from '../../../machine/protocol.ts';
-import type { Viewer } from '../../../state/model/dashboard.ts';
+import { SIGNED_OUT_PATH, type Viewer } from '../../../state/model/dashboard.ts';
 import { messageOf } from '../../../state/model/errors.ts';
 import { findTask, openQuestions } from '../../../state/model/project.ts';
 import { taskStates } from '../../../state/model/status.ts';
@@ -28,7 +28,7 @@ export function App({ link }: { link: Link }): VNode {
     <main class="splash">
       <h1>cloop</h1>
       <p>{signedOut ? 'You are signed out.' : trouble}</p>
-      {signedOut && <a href="/">Sign in again</a>}
+      {signedOut && <a href={SIGNED_OUT_PATH}>Sign in again</a>}
     </main>
   );
 }
