@@ -3,21 +3,23 @@ import { invalid } from '../../state/model/errors.ts';
 import { keptByReset } from '../../state/model/reset.ts';
 import { isFinished } from '../../state/model/status.ts';
 import { oneLine, plural } from '../../state/model/text.ts';
+import type { Host } from '../host.ts';
 import { startOver } from '../start-over.ts';
 import { saveWayBack } from './checkpoints.ts';
 import { saveEdit } from './edits.ts';
 import type { Handlers } from './index.ts';
 
-/** The reasons given for moves through the history, which say nothing when quoted. */
-const MOVES = /^(Undid|Went back to|Redid)/;
+/** The edit that led away from a version, which is what going back to that version undoes or redoes. */
+function editAfter(host: Host, version: number): string {
+  return host.store.snapshot(version + 1).reason.replace(/^(Undid|Redid): /, '');
+}
 
 export const historyHandlers = {
   'plan.undo'(host) {
     const project = host.store.project();
     const target = project.undo.at(-1);
     if (target === undefined) throw invalid('There is nothing to undo.');
-    const undone = host.store.snapshot(project.plan.version).reason;
-    const reason = MOVES.test(undone) ? `Went back to v${target}` : `Undid: ${undone}`;
+    const reason = `Undid: ${editAfter(host, target)}`;
     const stacks = { undo: project.undo.slice(0, -1), redo: [...project.redo, project.plan.version] };
     return saveEdit(host, restorePlan(project, host.store.snapshot(target), reason), stacks);
   },
@@ -27,9 +29,8 @@ export const historyHandlers = {
     const target = project.redo.at(-1);
     if (target === undefined) throw invalid('There is nothing to redo.');
     const stacks = { undo: [...project.undo, project.plan.version], redo: project.redo.slice(0, -1) };
-    const snapshot = host.store.snapshot(target);
-    const reason = MOVES.test(snapshot.reason) ? `Redid v${target}` : `Redid: ${snapshot.reason}`;
-    return saveEdit(host, restorePlan(project, snapshot, reason), stacks);
+    const reason = `Redid: ${editAfter(host, target)}`;
+    return saveEdit(host, restorePlan(project, host.store.snapshot(target), reason), stacks);
   },
 
   'plan.restore': (host, { version }) =>
