@@ -1,6 +1,7 @@
 import { CloopError, messageOf } from '../state/model/errors.ts';
 import { blockers } from '../state/model/graph.ts';
-import { openQuestions, type Project, type RunEnd } from '../state/model/project.ts';
+import { waitingForAnswers } from '../state/model/last-end.ts';
+import type { Project, RunEnd } from '../state/model/project.ts';
 import { hasFailed, isSettled } from '../state/model/task.ts';
 import { listSome, plural } from '../state/model/text.ts';
 import type { Refusal } from './ports.ts';
@@ -50,7 +51,7 @@ export function endForFailureStreak(count: number): RunEnd {
 }
 
 export function endForQuestions(project: Project): RunEnd {
-  return { kind: 'needs_user', message: `Waiting for you on ${listSome(openQuestions(project).map(({ id }) => id))}.` };
+  return { kind: 'needs_user', message: waitingForAnswers(project) };
 }
 
 /** How a run ends when there is nothing left to start. `regressions` are the checks that fail on the final tree. */
