@@ -51,6 +51,8 @@ result '{"status":"done","summary":"Done","usage":{"input_tokens":9,"output_toke
   await page.getByRole('button', { name: 'Type', exact: true }).waitFor();
 
   await page.keyboard.press('p');
+  await sees('Pause now? Ctrl+Enter confirms.');
+  await page.keyboard.press('Control+Enter');
   await sees('paused', '.totals');
   expect(project.status().status).toBe('paused');
   project.release('one');

@@ -2,7 +2,7 @@
 
 import { outageLines } from '../../state/model/outage.ts';
 import { hasWorkToLand } from '../../state/model/status.ts';
-import { isOpen, type Task } from '../../state/model/task.ts';
+import { hasFailed, isOpen, type Task } from '../../state/model/task.ts';
 import type { Desk } from './desk.ts';
 import { type Page, taskHref } from './route.ts';
 
@@ -24,19 +24,26 @@ const goTo = (key: string, label: string, page: Page): Action => ({
 const tasksOf = ({ view }: Desk): Task[] => view.project.plan.tasks;
 
 /** As in the workbench, a new plan waits to be read before any work begins. */
-function start({ order }: Desk, plan_only: boolean): () => unknown {
-  return () => order({ type: 'run.start', options: { wait: true, clarify: true, plan_only } });
+function start({ order }: Desk, options: { plan_only?: true; retry_failed?: true } = {}): () => unknown {
+  return () => order({ type: 'run.start', options: { wait: true, clarify: true, ...options } });
+}
+
+/** Nothing can start until a failed task is retried or skipped, so a plain run would only fail again. */
+function isStuck(desk: Desk): boolean {
+  const { run, project } = desk.view;
+  const canGoOn = [...desk.states.values()].some(({ standing }) => standing === 'ready' || standing === 'asks');
+  return !run && project.loop === null && tasksOf(desk).some(hasFailed) && !canGoOn;
 }
 
 function isRunnable(desk: Desk): boolean {
   const { run, project } = desk.view;
   const begun = tasksOf(desk).length > 0 || project.loop !== null;
-  return !run && begun && (project.status !== 'complete' || tasksOf(desk).some(isOpen));
+  return !run && begun && !isStuck(desk) && (project.status !== 'complete' || tasksOf(desk).some(isOpen));
 }
 
 /** A run pauses for a limit that is far off, so trying now may mean resuming it. */
 async function tryProviders(desk: Desk): Promise<void> {
-  if ((await desk.order({ type: 'providers.retry' })) && isRunnable(desk)) start(desk, false)();
+  if ((await desk.order({ type: 'providers.retry' })) && isRunnable(desk)) start(desk)();
 }
 
 function select(by: 1 | -1): Action['on'] {
@@ -56,18 +63,11 @@ export const ACTIONS = {
       !desk.view.project.loop &&
       tasksOf(desk).length === 0 &&
       desk.view.project.goal !== '' &&
-      start(desk, true),
+      start(desk, { plan_only: true }),
   ),
-  start: control(
-    'p',
-    'Start',
-    (desk) => isRunnable(desk) && desk.view.project.totals.steps === 0 && start(desk, false),
-  ),
-  resume: control(
-    'p',
-    'Resume',
-    (desk) => isRunnable(desk) && desk.view.project.totals.steps > 0 && start(desk, false),
-  ),
+  start: control('p', 'Start', (desk) => isRunnable(desk) && desk.view.project.totals.steps === 0 && start(desk)),
+  resume: control('p', 'Resume', (desk) => isRunnable(desk) && desk.view.project.totals.steps > 0 && start(desk)),
+  retryFailed: control('p', 'Retry what failed', (desk) => isStuck(desk) && start(desk, { retry_failed: true })),
   pause: control(
     'p',
     'Pause now',
@@ -125,7 +125,8 @@ export const ACTIONS = {
   inbox: {
     key: 'i',
     label: 'Go to the inbox',
-    on: () => () => document.querySelector<HTMLElement>('.inbox :is(button, a, textarea)')?.focus(),
+    // The card and not its first button, which a space would press.
+    on: () => () => document.querySelector<HTMLElement>('.inbox .call')?.focus(),
   },
   live: goTo('1', 'Overview', 'live'),
   graph: goTo('2', 'Graph', 'graph'),
@@ -143,16 +144,4 @@ export const ACTIONS = {
 
 export function offered(action: Action, desk: Desk): (() => unknown) | null {
   return ((!action.controls || desk.viewer.scope === 'control') && action.on(desk)) || null;
-}
-
-export function pressKey(event: KeyboardEvent, desk: Desk): void {
-  const inField = event.target instanceof Element && event.target.closest('input, textarea, dialog');
-  if (inField || event.ctrlKey || event.metaKey || event.altKey) return;
-  for (const action of Object.values<Action>(ACTIONS)) {
-    const act = action.key === event.key && !(action.controls && event.repeat) && offered(action, desk);
-    if (!act) continue;
-    event.preventDefault();
-    act();
-    return;
-  }
 }

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { Command, ResultOf } from '../../machine/protocol.ts';
 import { messageOf } from '../../state/model/errors.ts';
 import { useDesk } from './desk.ts';
@@ -10,7 +10,7 @@ const NARROW = matchMedia('(max-width: 820px)');
 /** `read()`, read again whenever the event fires. */
 export function useOutside<T>(target: EventTarget, event: string, read: () => T): T {
   const [value, setValue] = useState(read);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const update = (): void => setValue(read());
     update();
     target.addEventListener(event, update);

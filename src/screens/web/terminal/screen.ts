@@ -47,7 +47,11 @@ export class Screen {
     this.#terminal.loadAddon(new Unicode11Addon());
     this.#terminal.unicode.activeVersion = '11';
     this.#terminal.open(box);
-    this.#terminal.onData(onInput);
+    this.#terminal.onData((input) => {
+      // Only now: scrolling when Type is pressed would move the page under the next click.
+      box.scrollIntoView({ block: 'nearest' });
+      onInput(input);
+    });
     // Until the user asks to type, keys and the wheel belong to the page.
     this.#terminal.attachCustomKeyEventHandler(() => !this.#terminal.options.disableStdin);
     this.#terminal.attachCustomWheelEventHandler(() => false);
@@ -65,12 +69,8 @@ export class Screen {
 
   setTyping(typing: boolean): void {
     this.#terminal.options.disableStdin = !typing;
-    if (typing) {
-      this.#box.scrollIntoView({ block: 'nearest' });
-      this.#terminal.focus();
-    } else {
-      this.#terminal.blur();
-    }
+    if (typing) this.#terminal.focus();
+    else this.#terminal.blur();
   }
 
   dispose(): void {

@@ -6,10 +6,10 @@ import { messageOf } from '../../../state/model/errors.ts';
 import { findTask, openQuestions } from '../../../state/model/project.ts';
 import { taskStates } from '../../../state/model/status.ts';
 import { oneLine } from '../../../state/model/text.ts';
-import { pressKey } from '../actions.ts';
 import { type Desk, DeskContext, type Dialog } from '../desk.ts';
 import { useOutside } from '../hooks.ts';
 import { send } from '../http.ts';
+import { Keyboard } from '../keyboard.ts';
 import type { Known, Link } from '../link.ts';
 import { routeOf } from '../route.ts';
 import { Dialogs } from './dialogs.tsx';
@@ -44,6 +44,8 @@ function Dashboard({
   const route = routeOf(useOutside(window, 'hashchange', () => location.hash));
   const [dialog, open] = useState<Dialog | null>(null);
   const [news, setNews] = useState<{ text: string; bad: boolean } | null>(null);
+  const [hint, setHint] = useState('');
+  const keyboard = useMemo(() => new Keyboard(setHint), []);
   const complain = (error: unknown): void => setNews({ text: messageOf(error), bad: true });
   const desk: Desk = {
     ...{ link, view, viewer, journal, route, open, complain },
@@ -64,9 +66,14 @@ function Dashboard({
   const calls = openQuestions(project).length + (view.run?.lanes.filter((lane) => lane.needs_you).length ?? 0);
 
   useLayoutEffect(() => {
-    const onKey = (event: KeyboardEvent): void => pressKey(event, desk);
-    window.addEventListener('keydown', onKey);
-    return () => window.removeEventListener('keydown', onKey);
+    const onKey = (event: KeyboardEvent): void => keyboard.press(event, desk);
+    const onPointer = (): void => keyboard.reset();
+    window.addEventListener('keydown', onKey, true);
+    window.addEventListener('pointerdown', onPointer, true);
+    return () => {
+      window.removeEventListener('keydown', onKey, true);
+      window.removeEventListener('pointerdown', onPointer, true);
+    };
   });
   useEffect(() => {
     document.title = `${calls > 0 ? `(${calls}) ` : ''}${oneLine(project.goal, 60)} · cloop`;
@@ -84,8 +91,8 @@ function Dashboard({
       <Header />
       <Workspace calls={calls} />
       {dialog && <Dialogs dialog={dialog} />}
-      <div class={`toast ${news?.bad ? 'refused' : ''}`} role="status">
-        {news?.text}
+      <div class={`toast ${news?.bad && !hint ? 'refused' : ''}`} role="status">
+        {hint || news?.text}
       </div>
     </DeskContext.Provider>
   );

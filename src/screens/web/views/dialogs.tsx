@@ -36,7 +36,13 @@ function Modal({ title, submit, children }: ModalProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const [problem, setProblem] = useState('');
   const [busy, setBusy] = useState(false);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    // Left to itself, a browser focuses the box around the fields once that has to scroll.
+    const field = dialog.current?.querySelector<HTMLInputElement | HTMLTextAreaElement>('input, textarea');
+    field?.focus();
+    field?.setSelectionRange(field.value.length, field.value.length);
+  }, []);
 
   const save = async (form: HTMLFormElement): Promise<void> => {
     if (!submit || busy) return;

@@ -44,6 +44,7 @@ export function Header(): VNode {
           <ActionButton action={ACTIONS.plan} kind="primary" />
           <ActionButton action={ACTIONS.start} kind="primary" />
           <ActionButton action={ACTIONS.resume} kind="primary" />
+          <ActionButton action={ACTIONS.retryFailed} kind="primary" />
         </div>
       </div>
       <div class="standing">

@@ -6,6 +6,7 @@ import { kindOf, optionsOf, type Question } from '../../../state/model/question.
 import { waitWords } from '../../../state/model/status.ts';
 import { oneLine, plainText } from '../../../state/model/text.ts';
 import { useDesk } from '../desk.ts';
+import { useDraft } from '../drafts.ts';
 import { taskHref } from '../route.ts';
 import { Diff } from './diff.tsx';
 
@@ -20,7 +21,7 @@ export function Inbox(): VNode {
       {view.run?.lanes
         .filter((lane) => lane.needs_you)
         .map(({ pane, task_id, held }) => (
-          <div key={pane} class="card call">
+          <div key={pane} class="card call" tabIndex={-1}>
             <h2>#{task_id} needs you</h2>
             <p>{waitWords(held)}</p>
             <a href={taskHref(task_id, 'terminal')}>Open its terminal</a>
@@ -32,14 +33,14 @@ export function Inbox(): VNode {
 
 export function QuestionCard({ question, wide }: { question: Question; wide?: boolean }): VNode {
   const { view, viewer, online, order } = useDesk();
-  const [text, setText] = useState('');
+  const [text, setText] = useDraft(question);
   const [busy, setBusy] = useState(false);
   const { id, task_id, diff } = question;
   const approval = kindOf(question) === 'approval';
   const task = task_id === null ? undefined : findTask(view.project, task_id);
   const settle = async (command: Command): Promise<void> => {
     setBusy(true);
-    await order(command);
+    if (await order(command)) setText('');
     setBusy(false);
   };
   const answer = (given: string): Promise<void> => settle({ type: 'question.answer', id, text: given });
@@ -59,7 +60,7 @@ export function QuestionCard({ question, wide }: { question: Question; wide?: bo
   );
 
   return (
-    <div class="card call">
+    <div class="card call" tabIndex={-1}>
       <h2>
         {task ? `#${task.id}` : 'The supervisor'} {approval ? 'waits for approval' : 'asks'}
         {task && <small>{oneLine(task.title)}</small>}

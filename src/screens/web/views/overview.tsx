@@ -1,11 +1,13 @@
 import type { VNode } from 'preact';
+import { currentEnd } from '../../../state/model/last-end.ts';
 import { END_TONES } from '../../../state/model/narrate.ts';
+import { openQuestions } from '../../../state/model/project.ts';
 import { summarize } from '../../../state/model/summary.ts';
 import type { Task } from '../../../state/model/task.ts';
 import { groundsFor } from '../../../state/model/task.ts';
 import { withoutCommand } from '../../words.ts';
-import { ACTIONS } from '../actions.ts';
-import { useDesk } from '../desk.ts';
+import { ACTIONS, offered } from '../actions.ts';
+import { type Desk, useDesk } from '../desk.ts';
 import { lookOfTask } from '../looks.ts';
 import { Entries } from './log.tsx';
 import { Iterations } from './loop.tsx';
@@ -42,8 +44,11 @@ export function Overview(): VNode {
 }
 
 function Summary(): VNode {
-  const { project } = useDesk().view;
-  const { last_end, plan, totals } = project;
+  const desk = useDesk();
+  const { project } = desk.view;
+  const { plan, totals } = project;
+  const last_end = currentEnd(project);
+  const next = nextStep(desk);
   const { proven, unproven, cost } = summarize(project);
   const advice =
     plan.tasks.length === 0
@@ -57,7 +62,8 @@ function Summary(): VNode {
         </h2>
         <ActionButton action={ACTIONS.goal} />
       </header>
-      <p class="quiet">{totals.steps > 0 || project.loop ? cost : advice}</p>
+      {next && <p>{next}</p>}
+      {totals.steps > 0 || project.loop ? <p class="quiet">{cost}</p> : !next && <p class="quiet">{advice}</p>}
       {totals.steps > 0 && (
         <>
           <Outcomes title="Not proven" rows={unproven} />
@@ -72,6 +78,20 @@ function Summary(): VNode {
       )}
     </section>
   );
+}
+
+/** It names only buttons that the viewer has. */
+function nextStep(desk: Desk): string | null {
+  const { project } = desk.view;
+  const { land, plan, start, resume, retryFailed } = ACTIONS;
+  if (offered(retryFailed, desk))
+    return `Nothing can run until a failed task is retried or skipped. Press ${retryFailed.label}, or open the task to edit it, skip it or retry it with a note.`;
+  if (project.last_end?.kind !== 'needs_user') return null;
+  const action = [land, plan, start, resume].find((each) => offered(each, desk));
+  if (!action) return null;
+  return openQuestions(project).length > 0
+    ? `Answer in the inbox, then press ${action.label}.`
+    : `Press ${action.label} to go on.`;
 }
 
 function Outcomes({ title, rows }: { title: string; rows: { task: Task; why: string }[] }): VNode | null {

@@ -80,27 +80,47 @@ export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean })
         {frame && frame.top > frame.oldest && <Tool onPress={() => scroll(2 - FULL_ROWS)}>Earlier</Tool>}
         {top !== null && <Tool onPress={() => scroll(FULL_ROWS - 2)}>Later</Tool>}
         {top !== null && <Tool onPress={() => setTop(null)}>Follow</Tool>}
-        {mayType && <Tool onPress={toggleTyping}>{typing ? 'Stop typing' : 'Type'}</Tool>}
+        {mayType && (
+          <Tool toggle onPress={toggleTyping}>
+            {typing ? 'Stop typing' : 'Type'}
+          </Tool>
+        )}
       </header>
-      {typing && (
-        <div class="keys">
+      {/* It is there before typing begins and after it ends, so that nothing moves under a click. */}
+      {mayType && (
+        <fieldset class="keys" disabled={!typing}>
           {Object.entries(SPARE_KEYS).map(([name, bytes]) => (
             <Tool key={name} onPress={() => type(frame?.modes.application_cursor ? bytes.replace('[', 'O') : bytes)}>
               {name}
             </Tool>
           ))}
-          <span class="desktop">Keys go to the worker. Ctrl+\ takes them back.</span>
-        </div>
+          <span class="desktop">
+            {typing ? 'Keys go to the worker. Ctrl+\\ takes them back.' : 'Press Type to write to the worker.'}
+          </span>
+        </fieldset>
       )}
       <div class="screen" ref={box} onWheelCapture={onWheel} />
     </section>
   );
 }
 
+interface ToolProps {
+  /** A double click counts once. The other tools repeat, as keys do. */
+  toggle?: boolean;
+  onPress(): void;
+  children: ComponentChildren;
+}
+
 /** Pressing it leaves the keyboard where it is. */
-function Tool({ onPress, children }: { onPress(): void; children: ComponentChildren }): VNode {
+function Tool({ toggle, onPress, children }: ToolProps): VNode {
   return (
-    <button type="button" onMouseDown={(event) => event.preventDefault()} onClick={onPress}>
+    <button
+      type="button"
+      class={toggle ? 'toggle' : ''}
+      data-repeats={toggle ? undefined : true}
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={onPress}
+    >
       {children}
     </button>
   );
