@@ -1,3 +1,4 @@
+import { currentEnd } from '../../state/model/last-end.ts';
 import { outageLines } from '../../state/model/outage.ts';
 import { openQuestions, type Project, withRunTime } from '../../state/model/project.ts';
 import { type Configured, isFailingSince, isInPlace, tally } from '../../state/model/status.ts';
@@ -14,10 +15,11 @@ const IN_PLACE = "in place, so edits made while a worker runs count as the worke
 export function statusLines(project: Project, configured: Configured, hostPid: number | null): string[] {
   const { tasks } = project.plan;
   const running = project.status === 'running';
+  const end = currentEnd(project);
   const facts = [
     ['Goal', oneLine(project.goal)],
     ['Status', statusWords(project, hostPid)],
-    ...(project.last_end ? [['Last run', oneLine(withoutOutput(project.last_end.message))]] : []),
+    ...(end ? [['Last run', oneLine(withoutOutput(end.message))]] : []),
     ['Provider', configured.provider],
     ...(isInPlace(project, configured) ? [['Works', paint.warning(IN_PLACE)]] : []),
     ...(running && project.waiting ? [['To land', project.waiting.reason]] : []),
@@ -47,10 +49,10 @@ function progressWords({ plan, answer }: Project): string {
 }
 
 function statusWords(project: Project, hostPid: number | null): string {
-  const { status, phase, last_end } = project;
+  const { status, phase } = project;
   if (status === 'running') return `running (${phase}, pid ${hostPid})`;
   if (isFailingSince(project)) return 'complete (failing now)';
-  return last_end?.kind === 'needs_user' ? `${status} (needs you)` : status;
+  return currentEnd(project)?.kind === 'needs_user' ? `${status} (needs you)` : status;
 }
 
 /** A long message has the cause first, the next step last, and a program's output between. */

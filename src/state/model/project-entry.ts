@@ -1,3 +1,4 @@
+import { currentEnd } from './last-end.ts';
 import { openQuestions, type Project } from './project.ts';
 import { hasWorkToLand, waitingWorkers } from './status.ts';
 import { oneLine } from './text.ts';
@@ -16,7 +17,8 @@ export interface ProjectEntry extends Pick<Project, 'goal' | 'status' | 'updated
 }
 
 export function entryOf(project: Project, place: Pick<ProjectEntry, 'name' | 'dir' | 'beside'>): ProjectEntry {
-  const { goal, status, updated_at, plan, last_end } = project;
+  const { goal, status, updated_at, plan } = project;
+  const end = currentEnd(project);
   const waits = [
     ...openQuestions(project).map(
       ({ task_id, text }) => `${task_id === null ? '' : `#${task_id} `}${oneLine(text, 300)}`,
@@ -24,7 +26,7 @@ export function entryOf(project: Project, place: Pick<ProjectEntry, 'name' | 'di
     ...waitingWorkers(project).map((id) => `#${id} Its worker waits at a dialog of its own`),
     ...(hasWorkToLand(project) && !(place.beside && status === 'running') ? ['Finished work waits to land'] : []),
   ];
-  const needs = waits.length === 0 && last_end?.kind === 'needs_user' ? [oneLine(last_end.message, 300)] : waits;
+  const needs = waits.length === 0 && end?.kind === 'needs_user' ? [oneLine(end.message, 300)] : waits;
   const done = plan.tasks.filter((task) => task.status === 'done').length;
   return { ...place, goal, status, done, total: plan.tasks.length, needs_you: needs.length, needs, updated_at };
 }
