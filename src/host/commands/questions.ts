@@ -27,10 +27,12 @@ async function quote(host: Host, id: string, comment: LineComment): Promise<stri
   const change = question?.task_id ? changeOf(project, question.task_id, question.lane) : null;
   if (!change) throw invalid(`${id} is about no change, so it has no lines to comment on.`);
   const { git } = await (await host.world()).wiring();
-  const { path, line, old } = comment;
+  const { line, old } = comment;
+  const fromDiff = git.projectPathOf(comment.path);
+  const path = (await git.changedFiles(change)).some((file) => file.path === fromDiff) ? fromDiff : comment.path;
   const text = await git.readFile(old ? change.base : change.tree, path);
   if (text === null) throw invalid(`The change has no text file ${path}. Name it from the project's folder.`);
   const lines = text.replace(/\n$/, '').split('\n');
   if (line > lines.length) throw invalid(`${path} has ${plural(lines.length, 'line')}, and no line ${line}.`);
-  return quoteComment(comment, host.redactor.text(lines[line - 1] ?? ''));
+  return quoteComment({ ...comment, path }, host.redactor.text(lines[line - 1] ?? ''));
 }

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { isTracked } from '../../providers/git/plumbing/tracked.ts';
 import { type Change, isEmpty } from '../../state/model/change.ts';
 import { failed } from '../../state/model/errors.ts';
 import { laneName } from '../../state/model/progress.ts';
@@ -16,7 +17,7 @@ import { loadProject } from '../../state/store/project-file.ts';
 import { lockHolder, lockSoon } from '../lock.ts';
 import { readRepository } from './git.ts';
 
-/** These go, with what was set aside under their names. The user's judges, tools and the like stay. */
+/** These go, with what was set aside under their names. The user's judges, tools and the like stay, and so do settings that git tracks. */
 const OURS = [...RECORDS.filter((name) => name !== '.gitignore'), CONFIG_FILE, ENV_FILE, CHECKPOINT_FILE, CONTEXT_FILE];
 const SHELF = 'shelf';
 const SET_ASIDE = /(\.\d+)?(\.undone|\.damaged)?$/;
@@ -24,7 +25,7 @@ const SET_ASIDE = /(\.\d+)?(\.undone|\.damaged)?$/;
 export interface Cleaned {
   /** Where everything went. */
   trash: string;
-  /** What is left in `.cloop/`, because cloop did not write it. */
+  /** What is left in `.cloop/`, because cloop did not write it or git tracks it. */
   kept: string[];
   /** The patches and the bundle that hold its shelved work, from `trash`. */
   shelf: string[];
@@ -50,9 +51,11 @@ export async function cleanProject(layout: Layout): Promise<Cleaned> {
       listDir(privateDir).filter((name) => name !== 'lock'),
       'private',
     );
+    const shared: string[] = [];
+    for (const name of [CONFIG_FILE, ENV_FILE]) if (await isTracked(join(dir, name))) shared.push(name);
     discard(
       dir,
-      listDir(dir).filter((name) => OURS.includes(name.replace(SET_ASIDE, ''))),
+      listDir(dir).filter((name) => OURS.includes(name.replace(SET_ASIDE, '')) && !shared.includes(name)),
       '.cloop',
     );
     const learnings = join(dir, 'learnings');

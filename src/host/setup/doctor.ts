@@ -132,7 +132,7 @@ async function trust(layout: Layout): Promise<Result> {
   if (!waiting) return warning('not looked at', 'Mend the other faults first.');
   const names = listSome([...new Set(waiting.map(({ file, key, path }) => oneLine(path ? key : file)))]);
   return names
-    ? fault(`${names} came with the repository`, 'Look it over, and confirm it with: cloop trust')
+    ? fault(`${names} in the repository's own files`, 'Look it over, and confirm it with: cloop trust')
     : ok('nothing waits to be confirmed');
 }
 

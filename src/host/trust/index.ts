@@ -13,8 +13,8 @@ import { isRecord } from '../../state/model/values.ts';
 import { configOf, type Layer, loadLayers } from '../../state/store/config.ts';
 import { loadEnv } from '../../state/store/env.ts';
 import { CONFIG_FILE, ENV_FILE, type Layout, PROJECT_FILE } from '../../state/store/layout.ts';
-import { configItems, digestOfItem, envItems, type Item, itemsIn, linkItems, TOOL } from './items.ts';
-import { confirm, loadRecord, startRecord } from './record.ts';
+import { configItems, digestOfItem, envItems, type Item, itemsIn, linkItems, TOOL, unlessBroken } from './items.ts';
+import { confirm, loadRecord, markForeign, startRecord } from './record.ts';
 
 export type { Item };
 
@@ -34,6 +34,7 @@ export async function unconfirmed(layout: Layout, project?: Project): Promise<It
 export async function requireTrust(layout: Layout, project?: Project): Promise<void> {
   const items = await itemsIn(layout, project);
   const waiting = await fromOthers(layout, items);
+  markForeign(layout, waiting);
   if (waiting.length > 0) throw refusalFor(waiting);
   // A tool runs only by the user's word, wherever it came from.
   confirm(
@@ -48,6 +49,11 @@ export async function beforeWriting(layout: Layout, { arrived = false } = {}): P
   const links = await fromOthers(layout, linkItems(layout));
   if (links.length > 0) throw refusalFor(links);
   startRecord(layout, !arrived && !existsSync(layout.dir));
+  // What follows can change what git knows, as `init --git-init` does.
+  markForeign(
+    layout,
+    await fromOthers(layout, unlessBroken(() => configItems(layout)).concat(unlessBroken(() => envItems(layout)))),
+  );
 }
 
 /** The config and the variables, as if what is unconfirmed were not there. */
@@ -73,7 +79,8 @@ export function describe(items: readonly Item[]): string {
   const files = [...new Set(items.map(({ file }) => file))].map((file) =>
     [`.cloop/${file}`, ...items.filter((item) => item.file === file).map(linesOf)].join('\n'),
   );
-  const lead = 'This came with the repository. It runs programs, or decides where your code and keys are sent:';
+  const lead =
+    'This is in files that come with the repository. It runs programs, or decides where your code and keys are sent:';
   return plainText([lead, ...files].join('\n'));
 }
 
@@ -90,20 +97,20 @@ function refusalFor(items: readonly Item[]): CloopError {
 async function fromOthers(layout: Layout, items: readonly Item[]): Promise<Item[]> {
   if (layout.beside) return fromOthers(layout.beside, items);
   if (layout.dir === layout.home || items.length === 0) return [];
-  const { digests, own_folder } = loadRecord(layout);
+  const { digests, foreign, own_folder } = loadRecord(layout);
   const unknown = items.filter((item) => !digests.has(digestOfItem(item)));
   if (unknown.length === 0) return [];
 
-  const { hasCommittedFiles, isTracked } = await import('../../providers/git/plumbing/tracked.ts');
+  const { hasCommittedFiles, isKnownToGit } = await import('../../providers/git/plumbing/tracked.ts');
   // In an unpacked archive, nothing tells the user's files from those that came with it.
   if (!own_folder && !(await hasCommittedFiles(layout.root))) return unknown;
   const tracked = new Set<string>();
   for (const file of new Set(unknown.map((item) => item.file))) {
     const paths = [file, ...(ORIGINS[file] ?? [])].map((name) => join(layout.dir, name));
     const present = paths.filter((path, index) => index === 0 || existsSync(path));
-    if ((await Promise.all(present.map(isTracked))).includes(true)) tracked.add(file);
+    if ((await Promise.all(present.map(isKnownToGit))).includes(true)) tracked.add(file);
   }
-  return unknown.filter(({ file }) => tracked.has(file));
+  return unknown.filter((item) => tracked.has(item.file) || foreign.has(digestOfItem(item)));
 }
 
 function omit(values: Record<string, unknown>, [name = '', ...rest]: readonly string[]): Record<string, unknown> {

@@ -9,16 +9,18 @@ import { configItems, digestOfItem, envItems, type Item, planItems, unlessBroken
 
 export interface TrustRecord {
   digests: Set<string>;
+  foreign: Set<string>;
   own_folder: boolean;
 }
 
 export function loadRecord(layout: Layout): TrustRecord {
-  const { digests, own_folder = false, values } = loadConfirmed(layout);
-  return digests ? { digests: new Set(digests), own_folder } : migrated(layout, values);
+  const { digests, foreign, own_folder = false, values } = loadConfirmed(layout);
+  const own = digests ? { digests: new Set(digests), own_folder } : migrated(layout, values);
+  return { ...own, foreign: new Set(foreign) };
 }
 
 /** With no digests on record, the recovery copy tells what the last attempt on this machine ran with. */
-function migrated(layout: Layout, values: Record<string, unknown>): TrustRecord {
+function migrated(layout: Layout, values: Record<string, unknown>): Omit<TrustRecord, 'foreign'> {
   const copy = { ...layout, dir: layout.recoveryDir };
   const planOf = (): Item[] => [loadProject(copy)?.project ?? []].flat().flatMap(planItems);
   const ranWith = existsSync(join(copy.dir, 'attempts'))
@@ -44,12 +46,18 @@ export function confirm(layout: Layout, items: readonly Item[], { whole = false 
   saveConfirmed(layout, { digests: [...new Set([...digests, ...fresh])], own_folder: own_folder || whole });
 }
 
+export function markForeign(layout: Layout, items: readonly Item[]): void {
+  const { foreign } = loadRecord(layout);
+  const fresh = items.map(digestOfItem).filter((digest) => !foreign.has(digest));
+  if (fresh.length > 0) saveConfirmed(layout, { foreign: [...foreign, ...new Set(fresh)] });
+}
+
 export function isConfirmed(layout: Layout, item: Item): boolean {
   return loadRecord(layout).digests.has(digestOfItem(item));
 }
 
 export function revoke(layout: Layout): void {
-  saveConfirmed(layout, { digests: [] });
+  saveConfirmed(layout, { digests: [], own_folder: false });
 }
 
 /** What the user has just written through cloop: config keys by their dotted names, and variables. */

@@ -2,6 +2,7 @@
 import { mention, passed } from '../../state/model/check.ts';
 import type { Evidence } from '../../state/model/evidence.ts';
 import { openQuestions } from '../../state/model/project.ts';
+import { trimMiddle } from '../../state/model/text.ts';
 import type { Assignment } from '../task/assignment.ts';
 import type { Ruling } from '../task/ruling.ts';
 
@@ -32,5 +33,9 @@ export function landOverRed({ ports, task }: Assignment, evidence: Evidence): Ru
   }
   if (openQuestions(project).some((each) => each.topic === 'red' && each.subject === subject)) return { kind: 'defer' };
   const text = `\`${subject}\` is red before and after task ${task.id}, and gives no full results to compare, so it could hide new damage. Approve to land this and later tasks over it. Reject to have the worker mend it.`;
-  return { kind: 'ask', evidence, question: { topic: 'red', text, subject } };
+  return {
+    kind: 'ask',
+    evidence,
+    question: { topic: 'red', text, subject, context: blind.hidden ? undefined : trimMiddle(blind.output, 2000) },
+  };
 }

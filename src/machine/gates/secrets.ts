@@ -2,7 +2,7 @@ import { type Evidence, withNotes } from '../../state/model/evidence.ts';
 import { describeLeak, type Leak, leakId, REMOVE_SECRETS, secretsInText } from '../../state/model/leaks.ts';
 import { allowedLeaks } from '../../state/model/project.ts';
 import { REDACTED } from '../../state/model/redact.ts';
-import { listSome, trimMiddle } from '../../state/model/text.ts';
+import { trimMiddle } from '../../state/model/text.ts';
 import type { Assignment } from '../task/assignment.ts';
 import { PASS, type Ruling } from '../task/ruling.ts';
 import { approvalOf } from './approval.ts';
@@ -41,7 +41,8 @@ async function leaksIn({ ports, progress }: Assignment): Promise<Leak[]> {
   for (const [path, text] of additions)
     for (const secret of secretsInText(text, known))
       if (!(await ports.repository.isCommitted(secret.value))) leaks.push({ ...secret, path });
-  return leaks;
+  const isUsers = ({ name }: Leak): number => Number(known.some((secret) => secret.name === name));
+  return leaks.sort((a, b) => isUsers(b) - isUsers(a));
 }
 
 async function maskedDiff({ ports, progress }: Assignment, leaks: readonly Leak[]): Promise<string> {
@@ -53,6 +54,7 @@ async function maskedDiff({ ports, progress }: Assignment, leaks: readonly Leak[
   );
 }
 
+/** In full, since an approval covers every one. */
 function listed(leaks: readonly Leak[]): string {
-  return listSome([...new Set(leaks.map(describeLeak))], 10);
+  return [...new Set(leaks.map(describeLeak))].join(', ');
 }

@@ -1,4 +1,5 @@
 /** Spoils the code that a change wrote, to see whether what passes with it looks at the result. */
+import { posix } from 'node:path';
 import { passed } from '../../state/model/check.ts';
 import { failsToLoad } from '../../state/model/check-kinds.ts';
 import { contains } from '../../state/model/syntax.ts';
@@ -66,10 +67,14 @@ export async function probeTests(
   };
 
   const emptying = async (bodies: TreeEdit[]): Promise<Reaction> =>
-    ran || bodies.length === 0 ? 'unclear' : reactionTo(bodies, 'emptied');
-  const toAll = await emptying(emptied(code));
-  const toEmptied = toAll === 'cut short' ? await emptying(emptied(code, inspection.tests.newWords)) : toAll;
-  const passWhenEmptied = toEmptied === 'unnoticed' || toEmptied === 'by others';
+    bodies.length === 0 ? 'unclear' : reactionTo(bodies, 'emptied');
+  const reactionToEmptied = async (): Promise<Reaction> => {
+    const toAll = await emptying(emptied(code));
+    return toAll === 'cut short' ? emptying(emptied(code, inspection.tests.newWords)) : toAll;
+  };
+  const mustEmpty = !ran || readsSource(inspection);
+  const toEmptied = mustEmpty ? await reactionToEmptied() : 'unclear';
+  const passWhenEmptied = stillPass(toEmptied);
   // A test that asserts nothing still notices a mutant that crashes, so then only the code outside the functions counts.
   const functions = code.flatMap((file) => changedFunctions(file).map((node) => ({ path: file.path, node })));
   const counts = (mutant: Mutant): boolean =>
@@ -89,17 +94,26 @@ export async function probeTests(
     noticed ||= reaction === 'noticed' && counts(mutant);
   }
 
-  // One survivor may be an equivalent mutant.
+  // One survivor may be an equivalent mutant. Emptying the code tells that from tests which look at nothing.
   const missedSome = probe.survivors.length > 1 || probe.survivors.some(({ isSure }) => isSure);
   const missedAll = missedSome && !(toEmptied === 'noticed' && probe.caught > probe.survivors.length);
-  const finding = noticed
-    ? 'looks'
-    : missedAll || passWhenEmptied
-      ? 'hollow'
-      : ran || toEmptied === 'noticed'
-        ? 'looks'
-        : 'unknown';
-  return { ...probe, finding };
+  if (noticed) return { ...probe, finding: 'looks' };
+  if (missedAll || passWhenEmptied) return { ...probe, finding: 'hollow' };
+  if (!mustEmpty && probe.survivors.length > 0 && stillPass(await reactionToEmptied()))
+    return { ...probe, passWhenEmptied: true, finding: 'hollow' };
+  return { ...probe, finding: ran || toEmptied === 'noticed' ? 'looks' : 'unknown' };
+}
+
+function stillPass(reaction: Reaction): boolean {
+  return reaction === 'unnoticed' || reaction === 'by others';
+}
+
+/** A test that searches the text of the changed code notices mutants without ever running it. */
+function readsSource({ testCode, product }: Inspection): boolean {
+  const names = product.map(({ path }) => posix.basename(path));
+  const reads = (line: string): boolean =>
+    /getsource|include_str!/.test(line) || (/read|open\(/i.test(line) && names.some((name) => line.includes(name)));
+  return testCode.some(({ after }) => after?.text.split('\n').some(reads));
 }
 
 /** The quickest first, less those whose tests a quicker one runs too. */

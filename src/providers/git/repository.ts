@@ -204,6 +204,11 @@ export class GitRepository implements Repository {
     return reading.diff(this.context, change, paths);
   }
 
+  /** A diff names files from the top of the repository. */
+  projectPathOf(pathInDiff: string): string {
+    return projectPath(this.context.prefix, pathInDiff);
+  }
+
   readFile(tree: string, path: string): Promise<string | null> {
     return reading.readTreeFile(this.context, tree, path);
   }

@@ -1,4 +1,5 @@
 import type { SupervisorReply, SupervisorRequest } from '../../machine/ports.ts';
+import { AwakeTimer } from '../../state/model/awake-timer.ts';
 import type { ApiBackend } from '../../state/model/config.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { runAgent } from '../agent/loop.ts';
@@ -20,9 +21,8 @@ export async function askApi(
   const problem = missingKey(config, name, apiKey);
   if (problem) return refuse('setup', problem);
 
-  // Not AbortSignal.timeout: inside AbortSignal.any, Node 20 collects it as garbage and it never fires.
   const overdue = new AbortController();
-  const timer = setTimeout(() => overdue.abort(), timeLimit(config));
+  const timer = new AwakeTimer(timeLimit(config), () => overdue.abort()).run();
   const { outcome, spent } = await runAgent(options, {
     backend: name,
     model: apiModel(config, 'supervisor', name),
@@ -33,7 +33,7 @@ export async function askApi(
     max_turns: MAX_TURNS,
     onSpend,
     signal: AbortSignal.any([signal, overdue.signal]),
-  }).finally(() => clearTimeout(timer));
+  }).finally(() => timer.hold());
   // An answer is paid for, so it is returned even if its cost has just stopped the run.
   if (outcome.kind !== 'answered' && outcome.kind !== 'cut') signal.throwIfAborted();
 

@@ -29,7 +29,7 @@ export const questionSchema = z.object({
   recommended: z.string().nullable(),
   /** The diff to approve. */
   diff: z.string().nullable(),
-  /** What a worker said before it asked. */
+  /** What a worker said before it asked, or what a red check printed. */
   context: z.string().optional(),
   /** What stands beside the diff. `caveats` are the worker's, and the judges' doubts. */
   review: z

@@ -8,8 +8,9 @@ export interface Secret {
 
 /** A shorter value is more likely a port or a flag than a secret, and hiding it would mangle ordinary text. */
 const SHORTEST_SECRET = 8;
-const PLAIN_WORDS = new Set(['production', 'development', 'localhost', '127.0.0.1', 'disabled', 'postgres']);
-const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
+export const PLAIN =
+  /^(production|development|disabled|postgres|minioadmin|(https?:\/\/)?(localhost|127\.0\.0\.1)(:\d+)?\/?)$/;
+export const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 
 /** Each is one word, made of `\w` and dashes, and begins with one of its `starts`. */
 export const TOKEN_SHAPES = [
@@ -32,7 +33,7 @@ export const PLACEHOLDER = /example|placeholder|change_?-?me|your[_-]|dummy|x{6}
 /** The forms in which a value is looked for. Line by line too, because a diff or a terminal puts something between them. */
 export function piecesOf(value: string): string[] {
   return [value, ...value.split('\n').map((line) => line.trim())].filter(
-    (piece) => piece.length >= SHORTEST_SECRET && !PLAIN_WORDS.has(piece),
+    (piece) => piece.length >= SHORTEST_SECRET && !PLAIN.test(piece),
   );
 }
 
@@ -41,29 +42,4 @@ export function secretVariables(env: Record<string, string | undefined>): Secret
   return Object.entries(env).flatMap(([name, value]) =>
     value && SECRET_NAME.test(name) ? { name: `${name} from the environment`, value } : [],
   );
-}
-
-/** A `.env` file also holds ports, hosts and modes, which code may well repeat. */
-export function secretsOfDotenv(variables: Record<string, string>, file: string): Secret[] {
-  return Object.entries(variables).flatMap(([key, value]) => {
-    const password = /^[a-z][\w+.-]*:\/\/[^\s/:@]*:([^\s/@]+)@/i.exec(value)?.[1];
-    const isNamed =
-      /(^|_)(KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|PWD|CREDENTIALS?|DSN|SALT|WEBHOOK)(_|$)/i.test(key) ||
-      SECRET_NAME.test(key);
-    const namesAPlace =
-      /_(FILE|PATH|DIR|NAME|HEADER|PREFIX|TYPE|ALGORITHM)$/i.test(key) ||
-      (/_UR[LI]$/i.test(key) && !/WEBHOOK/i.test(key));
-    const looksRandom =
-      /^[\w+/=-]{24,}$/.test(value) && /\d\D+\d\D+\d/.test(value.slice(0, 200)) && !value.startsWith('/');
-    const values = password
-      ? [value, password]
-      : (isNamed && !namesAPlace) || (looksRandom && !/_ID$/i.test(key))
-        ? [value]
-        : [];
-    const isPublic =
-      /PUBLIC|PUBLISHABLE|(CACHE|PRIMARY|PARTITION|SORT|ROUTING)_KEY/i.test(key) ||
-      PLACEHOLDER.test(password ?? value) ||
-      PLAIN_WORDS.has(password ?? '');
-    return isPublic ? [] : values.map((each) => ({ name: `${key} from ${file}`, value: each }));
-  });
 }

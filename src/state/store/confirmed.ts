@@ -11,6 +11,8 @@ const fileSchema = z.object({
   /** Config values by dotted key. Only a file without `digests` has any. */
   values: z.record(z.string(), z.unknown()),
   digests: z.array(z.string()).optional(),
+  /** What was once seen to come from others. It stays theirs, whatever git says later. */
+  foreign: z.array(z.string()).optional(),
   /** `.cloop/` was made or confirmed on this machine. That decides where git cannot tell what came from others. */
   own_folder: z.boolean().optional(),
 });
@@ -26,6 +28,7 @@ export function loadConfirmed(layout: Layout): Confirmed {
 }
 
 /** Not durable: if a crash loses it, the user is only asked again. */
-export function saveConfirmed(layout: Layout, confirmed: Omit<Confirmed, 'values'>): void {
-  writeWhole(pathOf(layout), toJson({ format: FORMAT, values: {}, ...confirmed }), { durable: false, mode: 0o600 });
+export function saveConfirmed(layout: Layout, changes: Omit<Confirmed, 'values'>): void {
+  const confirmed = { format: FORMAT, ...loadConfirmed(layout), values: {}, ...changes };
+  writeWhole(pathOf(layout), toJson(confirmed), { durable: false, mode: 0o600 });
 }

@@ -65,6 +65,20 @@ test('tests that notice nothing go back once with the survivors, and better ones
   expect(stubborn.tasks()).toMatchObject([{ proof: 'unverified', attempts: 2 }]);
 });
 
+test.for([
+  ['only sees that a stub is there', "throw new Error('Later');", "assert.equal(typeof lib.top, 'function')"],
+  [
+    'searches the text of the code',
+    'for (let i = 0; i < all.length; i++) nothing();',
+    "assert.match(require('node:fs').readFileSync('src/slug.js', 'utf8'), /i < all/)",
+  ],
+])('a test that %s proves nothing', ([, body, check]) => {
+  const worker = `echo "exports.top = (all) => { ${body} };" >> src/slug.js\n${writes({ 'test/top.test.js': tests({ top: check }) })}`;
+  const p = slugProject({ worker });
+  p.ok('run', '--no-heal');
+  expect(p.tasks()).toMatchObject([{ proof: 'unverified', evidence: 'its tests pass with the new code emptied' }]);
+});
+
 test('a survivor fails nothing, and reaches the judge and the proof', () => {
   const worker = { ...fix, 'src/slug.js': `${FIXED}exports.LONGEST = 80;` };
   const replies = { judge: { metrics: [{ metric_name: 'acceptance', score: 1, justification: 'Fine' }] } };

@@ -93,7 +93,33 @@ test('the workbench asks about what a pull brings while it is open', async () =>
   app.type('p');
   await app.waitFor(/Do you trust this[\s\S]*hooks\.pre_plan: "\.\/mark"/);
   expect(project.readHome('ran')).toBeNull();
-  app.type('y');
+  // A key that follows the last one at once counts as stray typing.
+  await expect
+    .poll(
+      () => {
+        app.type('y');
+        return project.readHome('ran');
+      },
+      { interval: 1500, timeout: 30_000 },
+    )
+    .not.toBeNull();
   await app.waitFor('COMPLETE');
   expect(project.readHome('ran')).toBe('\n');
+});
+
+test('what came from others stays theirs, whatever git is told later', () => {
+  const files = { ...MARK, '.cloop/config.yaml': 'hooks: { pre_plan: ./mark }' };
+  const archive = folder({ files, git: false });
+  archive.ok('init', 'Build it', '--git-init');
+  const untracked = folder({ files });
+  untracked.sh('git rm -rq --cached .cloop && git commit -qm Untrack');
+  untracked.ok('init', 'Build it');
+  for (const project of [archive, untracked]) expect(project.exits(4, 'run').stderr).toContain('hooks.pre_plan');
+});
+
+test('clean leaves the settings that git tracks', () => {
+  const project = folder({ files: { '.cloop/config.yaml': 'max_parallel: 2\n' } });
+  project.ok('init', 'Build it');
+  project.ok('clean', '--yes');
+  expect(project.sh('git status --porcelain --untracked-files=no')).toBe('');
 });

@@ -12,14 +12,17 @@ const STARTS = [
   [addQuestion({ ...projectOf(), clarified: true }, { topic: 'clarify', text: 'Why?' }), { clarify: true }],
   [projectOf({}, {}), { max_parallel: 2 }],
   [projectOf({ state: { status: 'done' } }), {}],
+  [{ ...projectOf({ state: { status: 'done' } }), queue: [{ goal: 'Next' }] }, {}],
   [{ ...projectOf(), loop: NEW_LOOP }, {}],
 ];
 
 /** The run after its first effects have ended well, one after another. */
 async function after(steps: number, [project, options]) {
   const run = simulate(project, options);
-  for (let step = 0; step < steps && run.pending().length > 0; step++)
-    await run.end(run.pending()[0].name, { kind: 'pass' });
+  for (let step = 0; step < steps && run.pending().length > 0; step++) {
+    const { name } = run.pending()[0];
+    await run.end(name, name === 'verify' && project.queue?.length ? { halt: { kind: 'complete' } } : { kind: 'pass' });
+  }
   return run;
 }
 

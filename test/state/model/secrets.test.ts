@@ -73,3 +73,21 @@ test('a .env file gives its secrets, and not its ports, hosts or stand-ins', asy
     'SMTP_PASS from web/.env.local: made up #smtp',
   ]);
 });
+
+test.each([
+  ['DATABASE_URL=postgres://app:made%40up-pass@db/app', 'made@up-pass'],
+  [`STORAGE=Protocol=https;AccountName=acme;AccountKey=${RANDOM}==;Suffix=x`, `${RANDOM}==`],
+  ['CONN="Server=db;User Id=sa;Password=made-up-pass;"', 'made-up-pass'],
+  [`SENTRY_DSN=https://${RANDOM}@ingest.example.com/42`, RANDOM],
+  ['ADMIN_PASSWORD=ma#de-up-pass', 'ma#de-up-pass'],
+  ['# OLD_API_KEY=made-up-old', 'made-up-old'],
+  ['API_KEY=made-up-first\nAPI_KEY=made-up-second', 'made-up-first'],
+  ['TOKEN_EXPIRY_MS=86400000', null],
+  ['SESSION_KEY=session_id', null],
+  ['MINIO_SECRET_KEY=minioadmin', null],
+])('the line %s holds the secret %s', async (line, secret) => {
+  const root = scratchDir();
+  writeFiles(root, { '.git/HEAD': '', '.env': line });
+  const values = (await dotenvSecrets(root)).map(({ value }) => value);
+  expect(values).toEqual(secret ? expect.arrayContaining([secret]) : []);
+});
