@@ -56,7 +56,7 @@ export class Host {
   readonly #sender = new AsyncLocalStorage<Sender>();
   readonly #shutdown = new AbortController();
   readonly #ownPlan: OwnPlan;
-  #calls = new AbortController();
+  readonly #calls = new Set<AbortController>();
   #configured: Pick<Config, 'max_parallel' | 'in_place'> = { max_parallel: 1, in_place: false };
   #loadingWorld: Promise<World> | null = null;
   #world: World | null = null;
@@ -90,14 +90,21 @@ export class Host {
     return AbortSignal.any([this.#shutdown.signal, this.#sender.getStore()?.gone ?? this.#shutdown.signal]);
   }
 
-  /** The same, for a call to a model. The user can also cancel it, and it then fails with a word on that. */
-  get callSignal(): AbortSignal {
-    return AbortSignal.any([this.signal, this.#calls.signal]);
+  /** Makes a call to a model that someone has asked for. They can cancel it, and it then fails with a word on that. */
+  async call<T>(ask: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const call = new AbortController();
+    this.#calls.add(call);
+    try {
+      return await ask(AbortSignal.any([this.signal, call.signal]));
+    } finally {
+      this.#calls.delete(call);
+    }
   }
 
-  cancelCalls(): void {
-    this.#calls.abort(failed('Cancelled. Nothing was changed.'));
-    this.#calls = new AbortController();
+  /** False if none was under way. */
+  cancelCalls(): boolean {
+    for (const call of this.#calls) call.abort(failed('Cancelled. Nothing was changed.'));
+    return this.#calls.size > 0;
   }
 
   whenSenderLeaves(act: () => void): void {

@@ -89,8 +89,8 @@ export const commandSchema = z.discriminatedUnion('type', [
   /** Over a finished plan, archives it and starts the next. Refused during a run. */
   z.object({ type: z.literal('goal.set'), goal }),
   z.object({ type: z.literal('goal.queue'), goal }),
-  /** `place` counts from 1. */
-  z.object({ type: z.literal('goal.unqueue'), place: count }),
+  /** `place` counts from 1. With `goal`, it is refused if the queue has moved on and another stands there. */
+  z.object({ type: z.literal('goal.unqueue'), place: count, goal: z.string().optional() }),
   /** Starts it now, detached, as a project of its own. */
   z.object({ type: z.literal('goal.beside'), goal, options: runOptionsSchema.prefault({}) }),
   /** Adds a task that goes next. With no run in progress, start one with `only`. */

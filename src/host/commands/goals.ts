@@ -38,10 +38,11 @@ export const goalHandlers = {
     return { message };
   },
 
-  'goal.unqueue'({ store }, { place }) {
+  'goal.unqueue'({ store }, { place, goal: meant }) {
     const { queue = [] } = store.project();
     const goal = queue[place - 1];
     if (goal === undefined) throw invalid(`The queue has ${plural(queue.length, 'goal')}. See it with: cloop goal`);
+    if (meant !== undefined && meant !== goal) throw invalid('The queue has changed meanwhile. Look at it again.');
     const message = `Took off the queue: ${oneLine(goal)}`;
     store.save(
       { ...store.project(), queue: queue.toSpliced(place - 1, 1) },

@@ -12,26 +12,28 @@ const amending = () => import('../../machine/steering/amend.ts');
 const criticising = () => import('../../machine/steering/critics.ts');
 
 export const supervisorHandlers = {
-  'plan.draft': async (host, { request }) =>
-    (await import('../../machine/steering/draft.ts')).draft(await engineOf(host), request, host.callSignal),
-  'plan.amend': async (host, { text }) => (await amending()).amend(await engineOf(host), text, host.callSignal),
-  'plan.write_checks': async (host) => (await amending()).writeChecks(await engineOf(host), host.callSignal),
-  'plan.critique': async (host) => (await criticising()).critiqueOnDemand(await engineOf(host), host.callSignal),
+  'plan.draft': (host, { request }) =>
+    consult(host, async (engine, signal) =>
+      (await import('../../machine/steering/draft.ts')).draft(engine, request, signal),
+    ),
+  'plan.amend': (host, { text }) =>
+    consult(host, async (engine, signal) => (await amending()).amend(engine, text, signal)),
+  'plan.write_checks': (host) =>
+    consult(host, async (engine, signal) => (await amending()).writeChecks(engine, signal)),
+  'plan.critique': (host) =>
+    consult(host, async (engine, signal) => (await criticising()).critiqueOnDemand(engine, signal)),
 
   async 'plan.debate'(host, command) {
     const [name = '', ...model] = command.with.split(':');
     const backend = backendSchema.safeParse(name).data;
     if (!backend) throw invalid(`There is no backend called "${name}". Use one of: ${BACKENDS.join(', ')}.`);
     const by = { backend, model: model.join(':') || undefined };
-    return (await criticising()).debate(await engineOf(host), by, command.rounds, host.callSignal);
+    return consult(host, async (engine, signal) => (await criticising()).debate(engine, by, command.rounds, signal));
   },
 
-  'judge.run': async (host, { subject, judges }) =>
-    (await import('../../machine/judges/on-demand.ts')).judgeOnDemand(
-      await engineOf(host),
-      subject,
-      judges,
-      host.callSignal,
+  'judge.run': (host, { subject, judges }) =>
+    consult(host, async (engine, signal) =>
+      (await import('../../machine/judges/on-demand.ts')).judgeOnDemand(engine, subject, judges, signal),
     ),
 
   async 'learn.process'(host) {
@@ -43,7 +45,7 @@ export const supervisorHandlers = {
       throw invalid('Learning is off. Turn it on with: cloop config set learnings.enabled true');
     const tasks = host.store.project().plan.tasks.filter(hasLesson);
     let left = 0;
-    for (const task of tasks) if (!(await drawLesson(engine, task, host.callSignal))) left++;
+    for (const task of tasks) if (!(await host.call((signal) => drawLesson(engine, task, signal)))) left++;
     if (left > 0) throw failed(`${plural(left, 'lesson')} could not be drawn, and will wait for the next try.`);
     return {
       message: tasks.length > 0 ? `Drew the lessons of ${plural(tasks.length, 'task')}` : 'No lesson is waiting',
@@ -51,10 +53,15 @@ export const supervisorHandlers = {
   },
 
   'supervisor.cancel'(host) {
-    host.cancelCalls();
-    return { message: 'Cancelled' };
+    if (host.cancelCalls()) return { message: 'Cancelled' };
+    if (host.run) throw invalid("No call that you asked for is under way. To end the run's own calls, pause it.");
+    throw invalid('No call is under way.');
   },
 } satisfies Handlers;
+
+function consult<T>(host: Host, ask: (engine: Engine, signal: AbortSignal) => Promise<T>): Promise<T> {
+  return host.call(async (signal) => ask(await engineOf(host), signal));
+}
 
 /** Someone is waiting for the reply, so no usage limit is waited out. */
 async function engineOf(host: Host): Promise<Engine> {
