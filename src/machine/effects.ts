@@ -36,6 +36,16 @@ export async function allOver<T>(calls: readonly Promise<T>[]): Promise<T[]> {
   return Promise.all(calls);
 }
 
+/** Stops waiting once `signal` aborts. What was waited for goes on, since it is somebody else's. */
+export function unlessAborted<T>(awaited: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const abort = (): void => reject(signal.reason);
+    signal.addEventListener('abort', abort);
+    awaited.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
 export function inform(store: Pick<Store, 'note'>, message: string): void {
   store.note({ type: 'notice', level: 'info', message });
 }

@@ -364,6 +364,13 @@ export interface EarlierWork {
 
 export type Merged = { kind: 'merged'; change: Change } | { kind: 'conflict'; files: string[] };
 
+export interface Stacking {
+  /** A tree that is expected to land first, and stands in for what has landed. No commit can be made on it. */
+  onto: string | null;
+  /** Called before the files are written, which can take long. */
+  onMerged(tree: string): void;
+}
+
 /** With any but `committed`, nothing has landed. */
 export type Committed =
   /** `commit` is null when the branch already held all of the change, or the run makes no commits. */
@@ -420,7 +427,9 @@ export interface Checkout {
    * Moves the change onto all that has landed since its base, and leaves the files so. In place nothing else lands,
    * so it comes back as it is. After a conflict the files are untouched.
    */
-  merge(ref: string, change: Change, pane: string, signal: AbortSignal): Promise<Merged>;
+  merge(ref: string, change: Change, pane: string, signal: AbortSignal, stacking?: Stacking): Promise<Merged>;
+  /** Undoes every `merge` since `open`. `change` is as it was before them. */
+  unmerge(ref: string, change: Change, pane: string, signal: AbortSignal): Promise<void>;
   /** One commit holding only the change, with the repository's hooks. `signal` stops the hooks, never half a commit. */
   commit(ref: string, change: Change, message: string, pane: string, signal: AbortSignal): Promise<Committed>;
 }

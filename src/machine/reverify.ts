@@ -12,6 +12,7 @@ export interface Reverification {
   workspace: Workspace;
   runner: CheckRunner;
   detects_checks: boolean;
+  redSince?: CheckSite['redSince'];
   /** One task alone, without the project's checks. */
   only?: number;
   /** More checks to run there, which no proof rests on. */
@@ -40,7 +41,15 @@ async function rerun(ports: Ports, request: Reverification, pane: string, signal
   const { store } = ports;
   const { workspace, runner, only } = request;
   const tree = await workspace.files.latest(pane, signal);
-  const site: CheckSite = { workspace, pane, tree, task_id: null, on: 'final' };
+  const site: CheckSite = {
+    workspace,
+    pane,
+    tree,
+    present: tree,
+    task_id: null,
+    on: 'final',
+    redSince: request.redSince ?? 0,
+  };
   const tasks = store.project().plan.tasks.filter(({ id, status }) => status === 'done' && (only ?? id) === id);
   const detected = only === undefined ? ports.projectChecks(workspace.files.dir) : [];
   const projectChecks = withSoundGuesses(detected, (name) => store.project().guesses?.[name] === true);
@@ -79,7 +88,7 @@ async function rerun(ports: Ports, request: Reverification, pane: string, signal
 
 async function wasAlwaysRed(
   ports: Ports,
-  { workspace, runner, detects_checks }: Reverification,
+  { runner, detects_checks }: Reverification,
   { check, ...now }: Regression,
   site: CheckSite,
   signal: AbortSignal,
@@ -91,8 +100,7 @@ async function wasAlwaysRed(
   // Every detected check ran at the start, so this one came with the work, and the work has to make it pass.
   if (green === undefined && detects_checks) return false;
   // An earlier red is not trusted: it may have come from something outside the tree that has been mended since.
-  const onStart = { ...site, tree: start.tree, on: 'base' } as const;
-  const then = await workspace.files.withTree(site.tree, start.tree, () => runner.run(check, onStart, signal));
+  const then = await runner.run(check, { ...site, tree: start.tree, on: 'base', redSince: runner.moment() }, signal);
   rememberGreen(ports, [then.verdict]);
   return !passed(then.verdict) && worsened(then, now).length === 0;
 }

@@ -17,8 +17,9 @@ import { isRed, listTests, type TestResult } from '../../state/model/test-result
 import { listSome } from '../../state/model/text.ts';
 import { isComparable, type Outcome, worsened } from '../check-runner.ts';
 import { inform } from '../effects.ts';
+import { isForEveryChange } from '../run/base-checks.ts';
 import type { Assignment } from '../task/assignment.ts';
-import type { Ruling } from '../task/ruling.ts';
+import { RECHECK, type Ruling } from '../task/ruling.ts';
 import { landAsItIs, stillStands } from './exemptions.ts';
 import { hintAboutOutside } from './outside.ts';
 
@@ -47,11 +48,11 @@ export async function taskChecks(job: Assignment, signal: AbortSignal): Promise<
   if (waiver?.of === 'checks') return landAsItIs(job, waiver.by);
   const files = (await job.ports.repository.changedFiles(change)).map((file) => file.path);
   const checks = applicable(job.task.checks, files);
-  const baseline = await job.baseline(checks, signal);
+  if (!job.unmerged) await job.baseline(checks, signal);
   const found = await mustPass(job, checks, signal);
-  const records = found.records.map((record) => ({ ...record, before: baseline[record.after.command] ?? null }));
+  const { records } = found;
   const blank: Evidence = { change, files, summary: claim?.summary, checks: [], judges: [], notes: [] };
-  const ruling = ruleOn(job, blank, { ...found, records });
+  const ruling = ruleOn(job, blank, found);
   if (ruling.kind === 'pass' && stillStands(job, blank)) return { ...ruling, kind: 'exempt' };
   if (ruling.kind !== 'setback') return ruling;
 
@@ -65,7 +66,27 @@ export async function taskChecks(job: Assignment, signal: AbortSignal): Promise<
 export async function projectChecks(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
   const own = new Set(evidence.checks.map((record) => record.after.command));
   const checks = applicable(job.projectChecks(), evidence.files).filter((check) => !own.has(checkName(check)));
-  return ruleOn(job, evidence, await mustStayGreen(job, 'project', checks, signal));
+  const ruling = ruleOn(
+    job,
+    evidence,
+    await mustStayGreen(job, 'project', checks, signal, { secondChance: !job.unmerged }),
+  );
+  if (ruling.kind !== 'pass' || !ruling.evidence) return ruling;
+  // A red base may be the fault of a change ahead, which will then drop out.
+  await job.ticket?.aheadPassed(signal);
+  if (job.ticket?.isStale) return RECHECK;
+  job.ticket?.pass();
+  return job.unmerged ? { kind: 'pass', evidence: await withVerdictsOnBase(job, ruling.evidence, signal) } : ruling;
+}
+
+/** For a base that is not the worker's. The project's checks have mostly run there, for the change ahead. */
+async function withVerdictsOnBase(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Evidence> {
+  const checks = [...applicable(job.task.checks, evidence.files), ...job.projectChecks().filter(isForEveryChange)];
+  const baseline = await job.baseline(uniqueChecks(checks), signal);
+  return {
+    ...evidence,
+    checks: evidence.checks.map((record) => ({ ...record, before: baseline[record.after.command] ?? null })),
+  };
 }
 
 export async function mustPass(job: Assignment, checks: readonly Check[], signal: AbortSignal): Promise<Findings> {
@@ -73,7 +94,8 @@ export async function mustPass(job: Assignment, checks: readonly Check[], signal
   for (const check of checks) {
     const { verdict, tests } = await job.check(check, job.progress.change.tree, 'change', signal);
     if (await takeInEdits(job, check, verdict, signal)) return { records, notes: [], setback: null, edited: true };
-    records.push({ scope: 'task', before: null, after: verdict, flaky: false, tests_only: null });
+    const before = job.progress.baseline[verdict.command] ?? null;
+    records.push({ scope: 'task', before, after: verdict, flaky: false, tests_only: null });
     if (!passed(verdict))
       return { records, notes: [], setback: setbackFor(verdict, 'The check', tests?.tests.filter(isRed)) };
   }
@@ -86,14 +108,16 @@ export async function mustStayGreen(
   scope: CheckRecord['scope'],
   checks: readonly Check[],
   signal: AbortSignal,
+  { secondChance = true } = {},
 ): Promise<Findings> {
   const findings: Findings = { records: [], notes: [], setback: null };
   for (const check of checks) {
     const { tree } = job.progress.change;
     const first = await job.check(check, tree, 'change', signal);
     if (await takeInEdits(job, check, first.verdict, signal)) return { ...findings, edited: true };
-    const record = { scope, after: first.verdict, flaky: false, tests_only: null };
+    const record = { scope, after: first.verdict, flaky: first.flaky !== undefined, tests_only: null };
     if (passed(first.verdict)) {
+      if (first.flaky) findings.notes.push(flakyNote(first.verdict, first.flaky));
       findings.records.push({ ...record, before: job.progress.baseline[checkName(check)] ?? null });
       continue;
     }
@@ -101,12 +125,13 @@ export async function mustStayGreen(
     const base = await job.onBase(check, signal);
     const isWorse = (outcome: Outcome): boolean =>
       !passed(outcome.verdict) && (passed(base.verdict) || worsened(base, outcome).length > 0);
-    const { flaky, ...last } = isWorse(first)
-      ? await job.run.checks.runTwice(check, job.site(tree, 'change'), signal, first)
-      : { ...first, flaky: null };
-    const { verdict } = last;
+    const last =
+      isWorse(first) && secondChance
+        ? await job.run.checks.runTwice(check, job.site(tree, 'change'), signal, first)
+        : first;
+    const { verdict, flaky } = last;
     const compared = !passed(verdict) && isComparable(base) && isComparable(last);
-    findings.records.push({ ...record, before: base.verdict, after: verdict, flaky: flaky !== null, compared });
+    findings.records.push({ ...record, before: base.verdict, after: verdict, flaky: flaky !== undefined, compared });
     if (flaky) findings.notes.push(flakyNote(verdict, flaky));
     if (isWorse(last)) {
       const lead = passed(base.verdict)
@@ -176,7 +201,7 @@ function setbackFor(verdict: Verdict, lead: string, failing: readonly TestResult
 }
 
 function ruleOn(job: Assignment, before: Evidence, { records, notes, setback, edited }: Findings): Ruling {
-  if (edited) return { kind: 'recheck' };
+  if (edited) return RECHECK;
   const evidence = withNotes({ ...before, checks: [...before.checks, ...records] }, ...notes);
   if (!setback) return { kind: 'pass', evidence };
   return { kind: 'setback', setback: { ...setback, reason: setback.reason + hintAboutOutside(job) }, evidence };

@@ -57,6 +57,7 @@ export async function findWitnesses(
     const witness = weigh(prior);
     // Nobody chose a project check for this task, so its having been red may be chance.
     const mayBeChance = witness && scope !== 'task' && !isOwn;
+    if (mayBeChance) job.run.checks.forget(check, prior.verdict.tree);
     const confirmed = mayBeChance ? weigh(await job.check(check, prior.verdict.tree, 'base', signal)) : witness;
     if (confirmed) found.witnesses.push(confirmed);
   }

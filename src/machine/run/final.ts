@@ -8,6 +8,7 @@ import { deliver } from '../delivery.ts';
 import { warn } from '../effects.ts';
 import { conclusion, paused } from '../endings.ts';
 import { runPlanHook } from '../hooks.ts';
+import type { Workspace } from '../ports.ts';
 import { outputsOf, type Regression, reverify } from '../reverify.ts';
 import { clearCheckout, tidy } from '../shelf.ts';
 import { type Found, failedDelegations, sendsSupervisorBack } from '../supervisor/completion.ts';
@@ -21,8 +22,10 @@ const MOST_MERGES = 2;
 /** The last phase: every proof is put to the final tree. A regression becomes one more task, or the supervisor's job. */
 export async function verifyFinalTree(run: RunScope, context: RunContext, signal: AbortSignal): Promise<Halting> {
   const { store } = run.ports;
+  await run.stopBackground();
   await tidy(run.ports);
-  const found = await examine(run, signal);
+  const lease = await run.takeWorkspace();
+  const found = await examine(run, lease.workspace, signal).finally(lease.release);
   const grown = nextSeats(store.project(), [], context, context.now()).length > 0;
   if (store.project().loop ? sendsSupervisorBack(store, found, grown) : grown || addsRepair(run, found.regressions))
     return {};
@@ -42,25 +45,25 @@ export async function verifyFinalTree(run: RunScope, context: RunContext, signal
 }
 
 /** If the plan is edited meanwhile, it looks again. What has passed is not run twice. */
-async function examine(run: RunScope, signal: AbortSignal, merges = 0): Promise<Found> {
+async function examine(run: RunScope, workspace: Workspace, signal: AbortSignal, merges = 0): Promise<Found> {
   const project = run.ports.store.project();
   if (!project.loop && !project.plan.tasks.some((task) => task.status === 'done'))
     return { regressions: [], inherited: [], unmet: [] };
   // A task that was paused, and cannot resume now, has left its half-made change in the files.
   await clearCheckout(run.ports);
-  const workspace = run.workspace(run.policy.in_place ? null : 0);
   const request = {
     workspace,
     runner: run.checks,
+    redSince: run.lastAttemptEnd,
     detects_checks: run.policy.detects_checks,
     extra: failedDelegations(project).flatMap((task) => task.checks),
   };
   const { extra: unmet, ...found } = await reverify(run.ports, request, signal);
-  if (run.ports.store.project().plan.version !== project.plan.version) return examine(run, signal, merges);
+  if (run.ports.store.project().plan.version !== project.plan.version) return examine(run, workspace, signal, merges);
   const merged = found.regressions.length === 0 && (await workspace.files.landLatest());
   // The user may have committed again while these checks ran.
   if (merged && (await deliver(run.ports)).obstacle !== null && merges < MOST_MERGES)
-    return examine(run, signal, merges + 1);
+    return examine(run, workspace, signal, merges + 1);
   return { ...found, unmet };
 }
 

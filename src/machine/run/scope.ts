@@ -7,23 +7,31 @@ import { CheckRunner } from '../check-runner.ts';
 import { InFlight } from '../effects.ts';
 import { atLimit } from '../endings.ts';
 import { gatingJudges, type Judge } from '../judges/panel.ts';
+import { MergeQueue } from '../merge-queue.ts';
 import type { Engine, Policy, RunSpending } from '../policy.ts';
-import type { Ports, Workspace, Workspaces } from '../ports.ts';
+import type { Ports } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
 import { budgetEnd } from '../spending.ts';
+import type { BaseRun } from './base-checks.ts';
+import { type Lease, leaseInPlace, type WorkspacePool } from './pool.ts';
 
 /** What the lanes of one run share. */
 export class RunScope implements Engine {
   readonly inFlight = new InFlight();
   readonly checks: CheckRunner;
-  /** One landing at a time. */
-  readonly mergeQueue = pLimit(1);
+  readonly mergeQueue = new MergeQueue();
+  /** By tree. */
+  readonly baseRuns = new Map<string, BaseRun>();
+  /** The check runner's `moment()` when a worker last ended. */
+  lastAttemptEnd = 0;
+  /** Where each lane works. */
+  readonly leases = new Map<Seat, Lease>();
   /** One lane at a time moves unfinished work in or out of the user's files. */
   readonly shelving = pLimit(1);
   /** Its tasks start from commits alone. Work that began so carries on so. */
   readonly isolated: boolean;
   /** Null in place, and until the work begins. */
-  workspaces: Workspaces | null = null;
+  workspaces: WorkspacePool | null = null;
   /** By pane, for each worker at work. */
   readonly takeovers = new Map<string, () => void>();
   /** For each worker at work, what stops it so that it hears a remark. */
@@ -40,12 +48,15 @@ export class RunScope implements Engine {
   steps = 0;
   iterations = 0;
   readonly #lanes = new Map<string, LaneView>();
+  #background = { tasks: new InFlight(), stop: new AbortController() };
   #conventional: Promise<boolean> | undefined;
 
   constructor(
     readonly ports: Ports,
     readonly policy: Policy,
     private readonly onLanes: () => void,
+    /** Ends the run, for what no lane is there to report. */
+    readonly halt: (end: RunEnd) => void,
   ) {
     this.checks = new CheckRunner(ports, policy.max_concurrent_checks);
     this.startedAt = ports.now();
@@ -77,10 +88,25 @@ export class RunScope implements Engine {
     return budgetEnd(this);
   }
 
-  workspace(slot: number | null): Workspace {
-    if (slot === null) return this.ports.repository.inPlace();
+  async takeWorkspace(preferred?: number): Promise<Lease> {
+    if (this.policy.in_place) return leaseInPlace(this.ports.repository.inPlace());
     if (!this.workspaces) throw new Error('A task was seated before the workspaces were prepared');
-    return this.workspaces.get(slot);
+    return this.workspaces.take(preferred);
+  }
+
+  prepareWorkspaceAhead(): Promise<void> {
+    return this.inBackground(async (signal) => this.workspaces?.prepareAhead(signal));
+  }
+
+  /** For work that belongs to no lane. */
+  inBackground<T>(act: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    return this.#background.tasks.track(act(this.#background.stop.signal));
+  }
+
+  async stopBackground(): Promise<void> {
+    this.#background.stop.abort();
+    await this.#background.tasks.settled();
+    this.#background.stop = new AbortController();
   }
 
   /** Whether its commit messages are Conventional Commits. */

@@ -48,7 +48,7 @@ export interface Run {
 /** Starts the run chart with its real effects. `onChange` is called whenever `view()` may have changed. */
 export function startRun(ports: Ports, policy: Policy, onChange: () => void): Run {
   const { store } = ports;
-  const scope = new RunScope(ports, policy, onChange);
+  const scope: RunScope = new RunScope(ports, policy, onChange, (end) => actor.send({ type: 'fault', end }));
   const effect = <Output>(
     act: (context: RunContext, signal: AbortSignal) => Promise<Output>,
   ): PromiseActorLogic<Output, RunContext> =>
@@ -117,7 +117,7 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
       const seat = actor
         .getSnapshot()
         .context.seats.find((each) => each.task_id === task_id && each.lane === (lane ?? each.lane));
-      return seat ? scope.workspace(seat.slot) : null;
+      return (seat && scope.leases.get(seat)?.workspace) ?? null;
     },
     pause: (when) => actor.send({ type: when === 'now' ? 'pause' : 'pause.after_tasks' }),
     takeOver: (pane) => scope.takeovers.get(pane)?.(),

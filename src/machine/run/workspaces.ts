@@ -9,6 +9,7 @@ import { approvalOf, askWhoseEdits, subjectOf } from '../gates/approval.ts';
 import type { Ports, Workspaces, WorkspacesRequest } from '../ports.ts';
 import { askedIn } from '../questions.ts';
 import { refOf, shelve } from '../shelf.ts';
+import { WorkspacePool } from './pool.ts';
 import type { RunScope } from './scope.ts';
 
 /** Gives an end if the user has to say something first. */
@@ -21,7 +22,7 @@ export async function prepareWorkspaces(run: RunScope, signal: AbortSignal): Pro
       return endForQuestions(ports.store.project());
   await deliver(ports);
   const workspaces = await openWorkspaces(ports, { isolated: run.isolated, commit: policy.commit }, signal);
-  run.workspaces = workspaces;
+  run.workspaces = new WorkspacePool(workspaces);
   announce(run, workspaces);
   return null;
 }

@@ -1,4 +1,4 @@
-import { type AnyEventObject, fromCallback, fromPromise, type PromiseActorLogic } from 'xstate';
+import { fromPromise, type PromiseActorLogic } from 'xstate';
 import type { Evidence } from '../../state/model/evidence.ts';
 import type { Seat } from '../../state/model/schedule.ts';
 import { review } from '../gates/approval.ts';
@@ -10,11 +10,13 @@ import { secrets } from '../gates/secrets.ts';
 import { tamperGuard } from '../gates/tamper-guard.ts';
 import type { RunScope } from '../run/scope.ts';
 import { Assignment } from './assignment.ts';
+import { finishBaseline } from './baseline.ts';
 import { type TaskContext, taskChart } from './chart.ts';
-import { commit, merge, recheck } from './land.ts';
+import { awaitTurn, commit, merge, recheck } from './land.ts';
 import { leave, recordFailure, recordQuestion, recordSetback, wrapUp } from './outcomes.ts';
 import { prepare } from './prepare.ts';
-import { REMARK, type Ruling } from './ruling.ts';
+import { PASS, REMARK, type Ruling } from './ruling.ts';
+import { onTheStack, stack } from './stack.ts';
 import { work } from './work.ts';
 
 type Effect<Output> = PromiseActorLogic<Output, TaskContext>;
@@ -45,39 +47,28 @@ export function taskLogic(run: RunScope): typeof taskChart {
       return job.hasUnheardRemark ? REMARK : rule(job, evidence, signal);
     });
 
-  const mergeQueue = fromCallback<AnyEventObject, TaskContext>(({ input, sendBack }) => {
-    const job = assignmentOf(input);
-    let waiting = true;
-    let release: (after: Promise<unknown>) => void = () => {};
-    const released = new Promise<unknown>((resolve) => {
-      release = resolve;
-    });
-    void run.mergeQueue(() => {
-      if (waiting) sendBack({ type: 'turn' });
-      return released;
-    });
-    return () => {
-      waiting = false;
-      // A commit that was stopped may still be finishing.
-      release(job.inFlight.settled());
-    };
-  });
-
   return taskChart.provide({
     actors: {
       prepare: stage(prepare),
       work: stage(work),
-      taskChecks: stage(async (job, signal) => (job.hasUnheardRemark ? REMARK : taskChecks(job, signal))),
-      projectChecks: gate(projectChecks),
+      baseline: stage(async (job, signal): Promise<Ruling> => {
+        const end = await finishBaseline(job, signal);
+        return end ? { kind: 'halt', end } : PASS;
+      }),
+      stack: stage(async (job, signal) => (job.hasUnheardRemark ? REMARK : stack(job, signal))),
+      taskChecks: stage((job, signal) => onTheStack(job, signal, (each) => taskChecks(job, each))),
+      projectChecks: gate((job, evidence, signal) =>
+        onTheStack(job, signal, (each) => projectChecks(job, evidence, each)),
+      ),
       secrets: gate(secrets),
       tamperGuard: gate(tamperGuard),
       proof: gate(proof),
       judges: gate(judges),
       errand: stage(errand),
       review: gate(review),
-      mergeQueue,
       merge: gate(merge),
       recheck: gate(recheck),
+      turn: stage(awaitTurn),
       commit: gate(commit),
       recordSetback: effect(recordSetback),
       recordQuestion: effect(recordQuestion),
@@ -87,6 +78,9 @@ export function taskLogic(run: RunScope): typeof taskChart {
       ),
       leave: fromPromise(({ input }) => leave(assignmentOf(input))),
     },
-    actions: { show: ({ context }, stage) => assignmentOf(context).show({ stage, activity: '' }) },
+    actions: {
+      leaveQueue: ({ context }) => assignmentOf(context).ticket?.leave('dropped'),
+      show: ({ context }, stage) => assignmentOf(context).show({ stage, activity: '' }),
+    },
   });
 }

@@ -15,8 +15,11 @@ import { isOpen, type Task } from '../../state/model/task.ts';
 import { trimMiddle } from '../../state/model/text.ts';
 import type { CheckSite, Outcome } from '../check-runner.ts';
 import { InFlight } from '../effects.ts';
+import type { Ticket } from '../merge-queue.ts';
 import type { Ports, Worker, Workspace } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
+import type { BaseRun } from '../run/base-checks.ts';
+import type { Lease } from '../run/pool.ts';
 import type { RunScope } from '../run/scope.ts';
 import { refOf } from '../shelf.ts';
 
@@ -36,9 +39,18 @@ export class Assignment {
   roundsOfEdits = 0;
   /** The step that this lane last ran a worker in, during this run. */
   step: number | null = null;
+  /** The project's checks on its base, until it has taken their verdicts. */
+  baseRun: BaseRun | null = null;
+  /** Its latest place in the merge queue. */
+  ticket: Ticket | null = null;
+  /** Set while its change stands on another base than the worker's. */
+  unmerged: Pick<Progress, 'change' | 'baseline'> | null = null;
+  /** This attempt goes through the gates on the worker's base. */
+  isAlone = false;
+  /** See `CheckSite.redSince`. */
+  readonly #redSince: { base: number; change: number };
   readonly #asAssigned: Task;
   #view: LaneView;
-  #workspace: Workspace | undefined;
   #spare: { tree: string; workspace: Workspace } | undefined;
 
   constructor(
@@ -48,6 +60,7 @@ export class Assignment {
     this.ports = run.ports;
     const project = this.ports.store.project();
     this.#asAssigned = getTask(project, seat.task_id);
+    this.#redSince = { base: run.lastAttemptEnd, change: run.lastAttemptEnd };
     this.pane = laneName(seat);
     this.ref = refOf(project, seat);
     this.#view = {
@@ -89,9 +102,31 @@ export class Assignment {
     return (findProgress(this.ports.store.project(), this.seat)?.remarks_heard ?? length) < length;
   }
 
+  get lease(): Lease {
+    const lease = this.run.leases.get(this.seat);
+    if (!lease) throw new Error(`${this.pane} has no workspace`);
+    return lease;
+  }
+
   get workspace(): Workspace {
-    this.#workspace ??= this.run.workspace(this.seat.slot);
-    return this.#workspace;
+    return this.lease.workspace;
+  }
+
+  /** In place of any that it has. */
+  async takeWorkspace(preferred?: number): Promise<void> {
+    const lease = await this.run.takeWorkspace(preferred);
+    this.releaseWorkspace();
+    this.run.leases.set(this.seat, lease);
+  }
+
+  releaseWorkspace(): void {
+    this.run.leases.get(this.seat)?.release();
+    this.run.leases.delete(this.seat);
+  }
+
+  noteAttemptEnd(): void {
+    this.run.lastAttemptEnd = this.run.checks.moment();
+    this.#redSince.change = this.run.lastAttemptEnd;
   }
 
   get worker(): Worker {
@@ -139,12 +174,14 @@ export class Assignment {
   }
 
   site(tree: string, on: CheckSite['on']): CheckSite {
-    return { workspace: this.workspace, pane: this.pane, task_id: this.seat.task_id, tree, on };
+    const { workspace, pane, seat, progress } = this;
+    const redSince = on === 'base' ? this.#redSince.base : this.#redSince.change;
+    return { workspace, pane, task_id: seat.task_id, tree, present: progress.change.tree, on, redSince };
   }
 
   /** Runs a check on `tree`. The files are turned into it for as long as that takes, if they are not there already. */
   check(check: Check, tree: string, on: CheckSite['on'], signal: AbortSignal): Promise<Outcome> {
-    return this.#checkIn(this.workspace, check, this.site(tree, on), signal);
+    return this.#checkAt(check, this.site(tree, on), signal);
   }
 
   /** The same, but never in the user's own files. */
@@ -155,7 +192,7 @@ export class Assignment {
       this.#spare = { tree: present, workspace: await this.ports.repository.spare(present, this.pane, signal) };
     const { workspace } = this.#spare;
     this.run.checks.forget(check, tree);
-    return this.#checkIn(workspace, check, { ...this.site(tree, on), workspace }, signal);
+    return this.#checkAt(check, { ...this.site(tree, on), workspace }, signal);
   }
 
   /** The results behind a verdict. The check runs again if they are no longer known. */
@@ -175,20 +212,21 @@ export class Assignment {
     const { baseline, change } = this.progress;
     const missing = checks.filter((check) => !Object.hasOwn(baseline, checkName(check)));
     if (missing.length === 0) return baseline;
-    const known = { ...baseline };
-    for (const check of missing)
-      known[checkName(check)] = (await this.check(check, change.base, 'base', signal)).verdict;
-    const { store } = this.ports;
-    store.saveSoon(patchProgress(store.project(), this.seat, { baseline: known }));
-    return known;
+    const verdicts: Verdict[] = [];
+    for (const check of missing) verdicts.push((await this.check(check, change.base, 'base', signal)).verdict);
+    this.noteBaseline(verdicts);
+    return this.progress.baseline;
   }
 
-  async #checkIn({ files }: Workspace, check: Check, site: CheckSite, signal: AbortSignal): Promise<Outcome> {
-    const run = (): Promise<Outcome> => this.run.checks.run(check, site, signal);
-    const present = this.progress.change.tree;
+  noteBaseline(verdicts: readonly Verdict[]): void {
+    const { store } = this.ports;
+    const baseline = { ...this.progress.baseline, ...Object.fromEntries(verdicts.map((each) => [each.command, each])) };
+    if (verdicts.length > 0) store.saveSoon(patchProgress(store.project(), this.seat, { baseline }));
+  }
+
+  #checkAt(check: Check, site: CheckSite, signal: AbortSignal): Promise<Outcome> {
     this.show({ activity: checkName(check) });
-    const isReady = site.tree === present || this.run.checks.knownPass(check, site.tree);
-    return isReady ? run() : files.withTree(present, site.tree, run);
+    return this.run.checks.run(check, site, signal);
   }
 
   /** A change as a worker is shown it, to make it again. */

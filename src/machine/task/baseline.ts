@@ -1,72 +1,124 @@
-/** How the checks do before a task's work. */
-import { causeIn, checkName, passed, uniqueChecks, type Verdict } from '../../state/model/check.ts';
+/** How the checks do before a task's work. The project's can be slow, so the worker does not wait for their end. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isEmpty } from '../../state/model/change.ts';
+import { type Check, checkName, passed, uniqueChecks } from '../../state/model/check.ts';
+import { rebased } from '../../state/model/progress.ts';
 import type { RunEnd } from '../../state/model/project.ts';
-import { isComparable } from '../check-runner.ts';
-import { inform, warn } from '../effects.ts';
+import type { CheckSite } from '../check-runner.ts';
+import { unlessAborted } from '../effects.ts';
+import { endForError } from '../endings.ts';
+import { type BaseRun, checkProjectOnBase, isForEveryChange } from '../run/base-checks.ts';
 import type { Assignment } from './assignment.ts';
+
+/** A check that cannot run at all says so within this time, and then no worker need start. */
+const HEAD_START_MS = 2000;
 
 /** Gives an end if the workspace is unfit for work. A check limited to `paths` goes to the base only once it applies. */
 export async function runBaseline(job: Assignment, signal: AbortSignal): Promise<RunEnd | null> {
-  await tryGuesses(job, signal);
-  const projectChecks = job.projectChecks();
-  const checks = uniqueChecks([...job.task.checks, ...projectChecks]).filter(
-    (check) => check.when !== 'final' && !check.paths,
+  const detected = job.detectedChecks();
+  const isProjects = (check: Check): boolean => detected.some((each) => checkName(each) === checkName(check));
+  const own = uniqueChecks(job.task.checks).filter(isForEveryChange);
+  await job.baseline(
+    own.filter((check) => !isProjects(check)),
+    signal,
   );
-  const baseline = await job.baseline(checks, signal);
-  const names = new Set(projectChecks.map(checkName));
-  const verdicts = Object.values(baseline).filter(({ command }) => names.has(command));
 
-  const end = endForMissing(job, verdicts);
+  const { change, baseline, claim } = job.progress;
+  const { in_place, max_concurrent_checks } = job.run.policy;
+  const isFresh = isEmpty(change) && !claim && !detected.some((check) => Object.hasOwn(baseline, checkName(check)));
+  const mayOverlap = isFresh && !in_place && max_concurrent_checks > 1;
+  const end = await (mayOverlap ? besideTheWorker(job, signal) : beforeTheWorker(job, signal));
   // With something missing, no verdict says anything about the project.
   if (end) job.update({ baseline: {} });
-  else recordStart(job, verdicts);
   return end;
 }
 
-/** Each is tried once for a goal, and never in the user's files, since it may turn out to edit them. */
-async function tryGuesses(job: Assignment, signal: AbortSignal): Promise<void> {
-  const { store } = job.ports;
-  const guessed = job.detectedChecks().filter(({ guess }) => guess);
-  for (const check of guessed.filter((each) => store.project().guesses?.[checkName(each)] === undefined)) {
-    const { verdict } = await job.checkAside(check, job.progress.change.base, 'base', signal);
-    const works = !verdict.left && (passed(verdict) || (verdict.tests?.passed ?? 0) > 0);
-    store.save({ ...store.project(), guesses: { ...store.project().guesses, [verdict.command]: works } });
-    const fault = verdict.left ? 'edits files' : 'fails before any work';
-    if (!works) inform(store, `\`${verdict.command}\` ${fault}, so it is not used as a check.`);
-  }
-}
+/** Once the worker is done, waits for the base's checks and takes their verdicts. */
+export async function finishBaseline(job: Assignment, signal: AbortSignal): Promise<RunEnd | null> {
+  const { baseRun } = job;
+  if (!baseRun) return null;
+  job.show({ activity: "The project's checks, before the work" });
+  const { end, verdicts } = await unlessAborted(baseRun.result, signal);
+  job.baseRun = null;
+  if (end || job.progress.change.base !== baseRun.tree) return end;
 
-/** Such a check would pass for one that was always red, and so guard nothing. */
-function endForMissing({ workspace }: Assignment, verdicts: readonly Verdict[]): RunEnd | null {
-  for (const verdict of verdicts) {
-    const missing = workspace.files.missing(verdict);
-    if (missing)
-      return { kind: 'needs_user', message: `\`${verdict.command}\` cannot run: ${missing} Then: cloop run` };
-  }
+  // A project that is worked on one task at a time may have tests that collide with the worker's, as over a database.
+  const mayHaveCollided = job.step !== null && job.run.policy.max_parallel === 1;
+  const doubtful = verdicts.flatMap((each) => (mayHaveCollided && !passed(each) && job.checkNamed(each.command)) || []);
+  for (const check of doubtful) job.run.checks.forget(check, baseRun.tree);
+  job.noteBaseline(verdicts.filter((each) => passed(each) || !mayHaveCollided));
+  await job.baseline(doubtful, signal);
   return null;
 }
 
-function recordStart(job: Assignment, verdicts: readonly Verdict[]): void {
-  const { store } = job.ports;
-  const project = store.project();
-  const { start } = project;
-  const news = start ? verdicts.filter((verdict) => passed(verdict) && !start.green[verdict.command]) : verdicts;
-  if (start && news.length === 0) return;
-  const green = { ...start?.green, ...Object.fromEntries(news.map((verdict) => [verdict.command, passed(verdict)])) };
-  const comparable =
-    start?.comparable ??
-    news.flatMap((verdict) => (isComparable(job.run.checks.recall(verdict)) ? verdict.command : []));
-  store.save({ ...project, start: { tree: start?.tree ?? job.progress.change.base, green, comparable } });
+async function beforeTheWorker(job: Assignment, signal: AbortSignal): Promise<RunEnd | null> {
+  const tree = job.progress.change.base;
+  const { end } = await checkProjectOnBase(job.run, {
+    tree,
+    files: job.workspace.files,
+    detected: job.detectedChecks(),
+    tryGuess: (check) => job.checkAside(check, tree, 'base', signal),
+    async verdictsOf(checks) {
+      const baseline = await job.baseline(checks, signal);
+      return checks.flatMap((check) => baseline[checkName(check)] ?? []);
+    },
+  });
+  return end;
+}
 
-  const remedy = job.run.policy.in_place
-    ? 'Mend it, or set verify.commands.'
-    : 'If it passes in your checkout, the workspace lacks something: set worktree.setup, worktree.copy or worktree.link.';
-  for (const verdict of news.filter((each) => !passed(each))) {
-    const ran = verdict.status === 'failed';
-    const how = ran ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
-    const effect = comparable.includes(verdict.command)
-      ? 'so only a new failure in it fails a task'
-      : 'so you will be asked before work lands over it';
-    warn(store, `\`${verdict.command}\` ${how}, ${effect}. ${remedy}`);
+async function besideTheWorker(job: Assignment, signal: AbortSignal): Promise<RunEnd | null> {
+  const { run } = job;
+  const shared = run.baseRuns.get(job.progress.change.base);
+  const baseRun = shared ?? startBaseRun(job);
+  job.baseRun = baseRun;
+  job.show({ activity: "The project's checks, before the work" });
+  const endsBefore = (other: Promise<unknown>): Promise<boolean> =>
+    unlessAborted(Promise.race([baseRun.result.then(() => true), other.then(() => false)]), signal);
+
+  try {
+    if (await endsBefore(baseRun.headStart)) return await finishBaseline(job, signal);
+    if (!shared && (await endsBefore(run.prepareWorkspaceAhead()))) return await finishBaseline(job, signal);
+  } finally {
+    if (!shared) baseRun.leavePane();
   }
+  job.ports.panes.say(job.pane, "The project's checks are still running on the base. The worker starts meanwhile");
+  void baseRun.result.then(({ end }) => end?.kind === 'needs_user' && run.halt(end));
+  if (!shared) await moveToAnotherWorkspace(job, signal);
+  return null;
+}
+
+/** It runs in this lane's workspace, and keeps that even if the lane moves on or ends. */
+function startBaseRun(job: Assignment): BaseRun {
+  const { run } = job;
+  const lease = job.lease.share();
+  const tree = job.progress.change.base;
+  const site: CheckSite = job.site(tree, 'base');
+  const detected = job.detectedChecks();
+  const result = run
+    .inBackground((signal) =>
+      checkProjectOnBase(run, {
+        tree,
+        files: lease.workspace.files,
+        detected,
+        tryGuess: (check) => run.checks.run(check, site, signal),
+        verdictsOf: (checks) => run.checks.runInOrder(checks, site, signal),
+      }),
+    )
+    .catch((error: unknown) => ({ end: endForError(error), verdicts: [] }))
+    .finally(() => {
+      run.baseRuns.delete(tree);
+      lease.release();
+    });
+  const leavePane = (): void => {
+    site.pane = null;
+  };
+  const baseRun = { tree, result, leavePane, headStart: sleep(HEAD_START_MS, undefined, { ref: false }) };
+  run.baseRuns.set(tree, baseRun);
+  return baseRun;
+}
+
+async function moveToAnotherWorkspace(job: Assignment, signal: AbortSignal): Promise<void> {
+  await job.takeWorkspace();
+  const opened = await job.workspace.files.open(job.ref, null, job.pane, signal);
+  if (opened.kind === 'ready') job.update({ ...rebased(job.progress, opened.change), workspace: job.lease.number });
 }

@@ -1,4 +1,4 @@
-import { type AnyEventObject, assign, fromCallback, setup } from 'xstate';
+import { assign, setup } from 'xstate';
 import type { Evidence } from '../../state/model/evidence.ts';
 import type { RunEnd } from '../../state/model/project.ts';
 import type { Seat } from '../../state/model/schedule.ts';
@@ -44,11 +44,13 @@ const blueprint = setup({
     input: {} as TaskInput,
     context: {} as TaskContext,
     output: {} as TaskOutput,
-    events: {} as { type: 'stop' } | { type: 'turn' },
+    events: {} as { type: 'stop' },
   },
   actors: {
     prepare: declared<Prepared, TaskContext>('prepare'),
     work: stage('work'),
+    baseline: stage('baseline'),
+    stack: stage('stack'),
     taskChecks: stage('taskChecks'),
     projectChecks: stage('projectChecks'),
     secrets: stage('secrets'),
@@ -57,10 +59,9 @@ const blueprint = setup({
     judges: stage('judges'),
     errand: stage('errand'),
     review: stage('review'),
-    /** Sends `turn` when this task may land, and keeps the others out for as long as it runs. */
-    mergeQueue: fromCallback<AnyEventObject, TaskContext>(() => {}),
     merge: stage('merge'),
     recheck: stage('recheck'),
+    turn: stage('turn'),
     commit: stage('commit'),
     recordSetback: declared<Tally, TaskContext>('recordSetback'),
     recordQuestion: declared<void, TaskContext>('recordQuestion'),
@@ -70,6 +71,7 @@ const blueprint = setup({
   },
   actions: {
     show: (_, _stage: LaneView['stage']) => {},
+    leaveQueue: () => {},
     accept: assign(({ context }, ruling: Ruling) => ({ ruling, evidence: ruling.evidence ?? context.evidence })),
     forgetEvidence: assign({ evidence: null }),
     halt: assign((_, error: unknown) => ({ ruling: { kind: 'halt' as const, end: endForError(error) } })),
@@ -94,6 +96,8 @@ const halting = {
 } as const;
 
 type Stage =
+  | 'baseline'
+  | 'stack'
   | 'taskChecks'
   | 'projectChecks'
   | 'secrets'
@@ -104,6 +108,7 @@ type Stage =
   | 'review'
   | 'merge'
   | 'recheck'
+  | 'turn'
   | 'commit';
 
 /** A state that goes on to `next` if its effect passes, and nowhere near it otherwise. */
@@ -172,12 +177,14 @@ export const taskChart = blueprint.createMachine({
             claim: {
               always: [
                 { guard: 'objected', target: '#task.active.objection' },
-                { guard: 'builds', target: 'taskChecks' },
+                { guard: 'builds', target: 'baseline' },
                 { target: 'errand' },
               ],
             },
-            taskChecks: repeatable('taskChecks', 'projectChecks', 'taskChecks'),
-            projectChecks: repeatable('projectChecks', 'secrets', 'taskChecks'),
+            baseline: gate('baseline', 'stack'),
+            stack: gate('stack', 'taskChecks'),
+            taskChecks: repeatable('taskChecks', 'projectChecks', 'stack'),
+            projectChecks: repeatable('projectChecks', 'secrets', 'stack'),
             secrets: gate('secrets', 'tamperGuard'),
             tamperGuard: gate('tamperGuard', 'proof'),
             proof: gate('proof', 'judges'),
@@ -188,17 +195,17 @@ export const taskChart = blueprint.createMachine({
         },
         land: {
           entry: { type: 'show', params: 'land' },
-          invoke: { src: 'mergeQueue', input: whole },
-          initial: 'queued',
+          initial: 'merge',
           states: {
-            queued: { on: { turn: 'merge' } },
-            merge: gate('merge', 'recheck'),
-            recheck: repeatable('recheck', 'commit', 'recheck'),
+            merge: repeatable('merge', 'recheck', 'merge'),
+            recheck: repeatable('recheck', 'turn', 'merge'),
+            turn: repeatable('turn', 'commit', 'merge'),
             commit: repeatable('commit', 'landed', 'merge'),
             landed: { always: { target: '#task.active.wrapUp', actions: { type: 'conclude', params: 'done' } } },
           },
         },
         objection: {
+          entry: 'leaveQueue',
           always: [
             { guard: { type: 'ruled', params: 'halt' }, target: '#task.stopping' },
             {

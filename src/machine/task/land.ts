@@ -2,7 +2,7 @@ import { isEmpty } from '../../state/model/change.ts';
 import { causeIn, uniqueChecks } from '../../state/model/check.ts';
 import { commitMessage } from '../../state/model/commit-message.ts';
 import { caveatsOf, type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/evidence.ts';
-import { rebased, type Setback } from '../../state/model/progress.ts';
+import type { Setback } from '../../state/model/progress.ts';
 import type { Landing } from '../../state/model/project.ts';
 import { listSome, trimMiddle } from '../../state/model/text.ts';
 import { deliver } from '../delivery.ts';
@@ -14,7 +14,8 @@ import { rateLearnings } from '../learning.ts';
 import type { Committed } from '../ports.ts';
 import { shelve } from '../shelf.ts';
 import type { Assignment } from './assignment.ts';
-import { PASS, type Ruling } from './ruling.ts';
+import { PASS, RECHECK, type Ruling } from './ruling.ts';
+import { mergeInQueue, ticketOf } from './stack.ts';
 
 const MOST_REWRITES = 2;
 
@@ -28,20 +29,42 @@ const REFUSALS = {
   broken: ['cannot run', () => 'Install what it needs.'],
 } as const;
 
-/** Puts the change on top of all that has landed since its base. */
+/** Puts the change on top of all that has landed since its base, and of all that is ahead of it in the queue. */
 export async function merge(job: Assignment, _evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
-  const { change } = job.progress;
-  const merged = await job.workspace.files.merge(job.ref, change, job.pane, signal);
-  if (merged.kind === 'conflict') return clash(job, conflictIn(merged.files));
-  if (merged.change.base !== change.base) job.update(rebased(job.progress, merged.change));
-  return PASS;
+  const merged = await mergeInQueue(job, signal);
+  return merged.kind === 'conflict' ? onceCertain(job, await clash(job, conflictIn(merged.files)), signal) : PASS;
+}
+
+export async function recheck(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
+  const ticket = ticketOf(job);
+  const ruling = await ticket.unlessStale(signal, (each) => checkMerged(job, evidence, each));
+  if (!ruling || ruling.kind === 'recheck') return RECHECK;
+  if (ruling.kind !== 'pass') return onceCertain(job, ruling, signal);
+  ticket.pass();
+  // The evidence is of the tree that lands, which is known only at its turn.
+  return ticket.isStacked ? PASS : ruling;
+}
+
+/** A change that was stacked is then merged once more. If all ahead of it have landed, that gives the tree it has. */
+export async function awaitTurn(job: Assignment, signal: AbortSignal): Promise<Ruling> {
+  const ticket = ticketOf(job);
+  const ahead = ticket.ahead.map(({ task }) => `#${task.id}`);
+  if (ahead.length > 0) job.show({ activity: `Next to land after ${listSome(ahead, 3)}` });
+  await ticket.turn(signal);
+  return ticket.isStacked ? RECHECK : PASS;
+}
+
+/** An objection that rests on changes which have yet to land stands only if they do. */
+async function onceCertain(job: Assignment, objection: Ruling, signal: AbortSignal): Promise<Ruling> {
+  return (await ticketOf(job).dropAndSeeThrough(signal)) ? objection : RECHECK;
 }
 
 /** Two changes can merge cleanly and still break each other, so both sides' checks run on the merged tree. */
-export async function recheck(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
+async function checkMerged(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
   const { change, landings_seen, waiver } = job.progress;
   if (waiver?.of === 'checks') return secrets(job, evidence);
-  const neighbours = job.ports.store.project().plan.tasks.filter((task) => (task.landed ?? 0) > landings_seen);
+  const landed = job.ports.store.project().plan.tasks.filter((task) => (task.landed ?? 0) > landings_seen);
+  const neighbours = [...landed, ...ticketOf(job).ahead.map(({ task }) => task)];
   if (change.tree === evidence.change.tree && neighbours.length === 0) return PASS;
 
   const own = await mustPass(job, applicable(job.task.checks, evidence.files), signal);
@@ -51,7 +74,7 @@ export async function recheck(job: Assignment, evidence: Evidence, signal: Abort
     ? await mustStayGreen(job, 'project', applicable(job.projectChecks(), evidence.files), signal)
     : own;
   const others = goesOn(project) ? await mustStayGreen(job, 'neighbour', theirs, signal) : project;
-  if (others.edited) return { kind: 'recheck' };
+  if (others.edited) return RECHECK;
   if (others.setback) {
     const { setback } = others;
     if (change.base === evidence.change.base && neighbours.length === 0)
@@ -71,8 +94,8 @@ export async function recheck(job: Assignment, evidence: Evidence, signal: Abort
   // What was seen before the change still stands; what is seen after it is now of the tree that lands.
   const latest = new Map([...own.records, ...project.records].map((record) => [record.after.command, record]));
   const updated = evidence.checks.map((record) => {
-    const { after, compared } = latest.get(record.after.command) ?? record;
-    return { ...record, after, compared };
+    const { after, compared, flaky } = latest.get(record.after.command) ?? record;
+    return { ...record, after, compared, flaky: record.flaky || flaky };
   });
   const checks = [...updated, ...others.records.filter((record) => !latest.has(record.after.command))];
   return landOverRed(job, withNotes({ ...evidence, change, checks }, ...project.notes, ...others.notes));
@@ -113,6 +136,7 @@ export async function commit(job: Assignment, evidence: Evidence, signal: AbortS
     `Done${job.task.proof ? `, ${job.task.proof}` : ''}${result.commit ? `: ${result.commit.slice(0, 7)}` : ''}`,
   );
   if (!in_place) await deliver(job.ports);
+  job.ticket?.leave('landed');
   return PASS;
 }
 
@@ -154,13 +178,13 @@ async function notCommitted(job: Assignment, result: Exclude<Committed, { kind: 
   });
   switch (result.kind) {
     case 'outdated':
-      return { kind: 'recheck' };
+      return RECHECK;
     case 'rewritten':
       job.update({ change: result.change });
       if (++job.rewrites > MOST_REWRITES)
         return rejection("The repository's commit hook keeps editing the change.", result.output);
       job.ports.panes.say(job.pane, 'A commit hook edited the change, so it is checked again');
-      return { kind: 'recheck' };
+      return RECHECK;
     case 'rejected':
       return rejection(
         `The repository's commit hook rejected the change (${causeIn(result) || 'it gave no reason'}).`,

@@ -86,6 +86,7 @@ export async function leave(job: Assignment): Promise<void> {
   const { store, panes } = job.ports;
   try {
     await job.inFlight.settled();
+    job.ticket?.leave('dropped');
     await job.run.shelving(async () => {
       const progress = findProgress(store.project(), job.seat);
       if (progress && !progress.attempt && isAbandoned(store.project(), progress)) await retire(job.ports, progress);
@@ -93,6 +94,7 @@ export async function leave(job: Assignment): Promise<void> {
     // Saved once more, now with the checks that followed the worker.
     if (job.step !== null) store.saveTerminalLog(job.step, (await panes.log(job.pane)).styled);
   } finally {
+    job.releaseWorkspace();
     job.hide();
   }
 }

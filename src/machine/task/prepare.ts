@@ -21,11 +21,23 @@ export async function prepare(job: Assignment, signal: AbortSignal): Promise<Pre
   if (await skippedByHook(job, signal)) return { kind: 'defer' };
 
   await job.run.shelving(() => clearTheWay(job));
+  // An agent CLI continues a conversation only in the folder in which it began.
+  if (!job.run.leases.has(job.seat))
+    await job.takeWorkspace(findProgress(store.project(), job.seat)?.workspace ?? undefined);
+  job.unmerged = null;
   const opened = await openWorkspace(job, signal);
   if (opened.kind === 'entangled') return { kind: 'ask', question: askWhoseEdits(job.seat.task_id, opened) };
   await takeUp(job, opened);
   const end = job.task.kind === 'build' ? await runBaseline(job, signal) : null;
+  if (!end && needsAnotherWorkspace(job)) void job.run.prepareWorkspaceAhead();
   return end ? { kind: 'halt', end } : { kind: 'pass', claimed: job.progress.claim !== null };
+}
+
+/** Tasks are still to come, and could then run beside those that have a workspace now. */
+function needsAnotherWorkspace({ run, ports }: Assignment): boolean {
+  const size = run.workspaces?.size ?? Number.POSITIVE_INFINITY;
+  if (size >= run.policy.max_parallel || run.policy.only !== undefined) return false;
+  return ports.store.project().plan.tasks.filter(({ status }) => status === 'pending').length > size;
 }
 
 /** The hook runs when a task starts afresh, and not again when it resumes. */
@@ -79,12 +91,14 @@ async function openWorkspace(job: Assignment, signal: AbortSignal): Promise<Open
 async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangled' }>): Promise<void> {
   const { store } = job.ports;
   const place = job.run.policy.in_place ? 'checkout' : 'shelf';
+  const workspace = job.lease.number;
   const earlier = findProgress(store.project(), job.seat);
   if (!earlier) {
     const project = store.project();
     const fresh = {
       ...newProgress(job.seat, opened.change, project.counters.landing),
       place,
+      workspace,
       isolated: job.run.isolated,
       detected: job.ports.projectChecks(job.workspace.files.dir),
     } as const;
@@ -97,11 +111,12 @@ async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangle
     job.update({
       ...rebased(earlier, opened.change),
       place,
+      workspace,
       claim: null,
       conversation: null,
       setback: { reason: reason + also, diff },
     });
   } else {
-    job.update({ ...rebased(earlier, opened.change), place });
+    job.update({ ...rebased(earlier, opened.change), place, workspace });
   }
 }

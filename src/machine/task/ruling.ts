@@ -28,3 +28,4 @@ export type Ruling = { evidence?: Evidence } & (
 
 export const PASS: Ruling = { kind: 'pass' };
 export const REMARK: Ruling = { kind: 'remark' };
+export const RECHECK: Ruling = { kind: 'recheck' };

@@ -13,6 +13,7 @@ import { Meter, type MeterOptions } from '../spending.ts';
 import type { Assignment } from './assignment.ts';
 import { launch } from './launch.ts';
 import { REMARK, type Ruling } from './ruling.ts';
+import { unstack } from './stack.ts';
 
 const LOGGED_OUTPUT = 16_000;
 const MOST_OUTSIDE = 100;
@@ -26,6 +27,8 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   if (limit) return { kind: 'halt', end: limit };
   if (msLeft(store.project().outages[job.seat.worker], job.ports.now().getTime()) > 0) return { kind: 'defer' };
   job.run.steps++;
+  await unstack(job, signal);
+  job.isAlone = false;
   job.rewrites = 0;
   job.roundsOfEdits = 0;
 
@@ -43,6 +46,7 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   const stop = AbortSignal.any([signal, overdue.signal, meter.signal, told.signal]);
   const result = await launch(job, step, { countdown, onSpend: meter.count }, stop).finally(() => {
     job.run.interruptions.delete(job.seat);
+    job.noteAttemptEnd();
     undoMeddling();
   });
   store.saveSoon(keepSpent(job, meter.close(result), meter.spent));

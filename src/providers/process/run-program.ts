@@ -31,7 +31,7 @@ export function createRunProgram({ families, terminals, redactor }: RunProgramOp
   return async (request, signal) => {
     signal.throwIfAborted();
     const started = performance.now();
-    const terminal = request.pane === undefined ? null : terminals.terminal(request.pane);
+    const terminal = request.pane ? terminals.terminal(request.pane) : null;
     const transcript = new Transcript(OUTPUT_LIMIT);
     const stdout: Buffer[] = [];
     let room = STDOUT_LIMIT;

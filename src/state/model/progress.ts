@@ -41,6 +41,8 @@ export const progressSchema = z.object({
   change: changeSchema,
   /** `checkout`: in the user's files. `restored`: there because the user asked. `shelf`: only under its ref. */
   place: z.enum(['checkout', 'restored', 'shelf']),
+  /** The number of the workspace that it was last in. */
+  workspace: z.number().nullish(),
   /** It began from commits alone, so the run that resumes it does too. */
   isolated: z.boolean(),
   /** Set until its change is on record. Found at the start of a run, it means that a crash or an error cut it short. */

@@ -29,7 +29,7 @@ async function after(steps: number, [project, options]) {
 test('pause works from every state, and the run closes only once its lanes have left', async () => {
   const visited = new Set();
   for (const start of STARTS) {
-    for (let steps = 0; steps < 24; steps++) {
+    for (let steps = 0; steps < 28; steps++) {
       const run = await after(steps, start);
       for (const { id } of run.actor.getSnapshot()._nodes) visited.add(id);
       run.actor.send({ type: 'pause' });

@@ -1,6 +1,6 @@
 /** The real charts and scheduler over a project in memory. Every effect waits until the test ends it. */
 import { setImmediate as tick } from 'node:timers/promises';
-import { createActor, fromCallback, fromPromise } from 'xstate';
+import { createActor, fromPromise } from 'xstate';
 import { policyOf } from '../../../src/machine/policy.ts';
 import { runOptionsSchema } from '../../../src/machine/protocol.ts';
 import { runChart } from '../../../src/machine/run/chart.ts';
@@ -39,8 +39,7 @@ export function simulate(initial, options = {}, onStart = (_effect) => {}) {
     );
   const manuals = (names: string[]) => Object.fromEntries(names.map((name) => [name, manual(name)]));
 
-  const mergeQueue = fromCallback(({ sendBack }) => sendBack({ type: 'turn' }));
-  const task = taskChart.provide({ actors: { ...manuals(effectsOf(taskChart)), mergeQueue } });
+  const task = taskChart.provide({ actors: manuals(effectsOf(taskChart)) });
   const logic = runChart.provide({
     actors: { ...manuals(effectsOf(runChart, 'alarm')), task },
     actions: {

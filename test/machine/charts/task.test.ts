@@ -13,20 +13,32 @@ const OUTPUTS = {
     { failures: 9, clashes: 9 },
   ],
 };
-const LANDING = ['merge', 'recheck', 'commit'];
+const LANDING = ['merge', 'recheck', 'turn', 'commit'];
 const GATES = {
-  build: ['claim', 'taskChecks', 'projectChecks', 'secrets', 'tamperGuard', 'proof', 'judges', 'review', ...LANDING],
+  build: [
+    'claim',
+    'baseline',
+    'stack',
+    'taskChecks',
+    'projectChecks',
+    'secrets',
+    'tamperGuard',
+    'proof',
+    'judges',
+    'review',
+    ...LANDING,
+  ],
   errand: ['claim', 'errand', ...LANDING],
 };
 
 /** All that can happen next: each effect in progress ends in each way, or throws. */
 function eventsAt(snapshot) {
-  const effects = snapshot._nodes.flatMap((node) => node.invoke).filter(({ src }) => src !== 'mergeQueue');
+  const effects = snapshot._nodes.flatMap((node) => node.invoke);
   const endings = effects.flatMap(({ id }) => [
     ...(OUTPUTS[id] ?? RULINGS).map((output) => ({ type: `xstate.done.actor.${id}`, id, output })),
     { type: `xstate.error.actor.${id}`, id, error: new Error('Broken') },
   ]);
-  return [...endings, { type: 'turn' }, { type: 'stop' }];
+  return [...endings, { type: 'stop' }];
 }
 
 /** The gates passed in a row since the worker last claimed to be done. */

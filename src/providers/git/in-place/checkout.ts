@@ -8,6 +8,7 @@ import type {
   Executor,
   Merged,
   Opened,
+  Stacking,
 } from '../../../machine/ports.ts';
 import { type Change, isEmpty } from '../../../state/model/change.ts';
 import type { Verdict } from '../../../state/model/check.ts';
@@ -113,9 +114,12 @@ export class InPlace implements Checkout {
     return notInstalled(verdict, this.dir);
   }
 
-  async merge(_ref: string, change: Change): Promise<Merged> {
+  async merge(_ref: string, change: Change, _pane: string, _signal: AbortSignal, stacking?: Stacking): Promise<Merged> {
+    stacking?.onMerged(change.tree);
     return { kind: 'merged', change };
   }
+
+  async unmerge(): Promise<void> {}
 
   commit(_ref: string, change: Change, message: string, pane: string, signal: AbortSignal): Promise<Committed> {
     return commitInPlace(this.user, change, { exec: this.exec, swap: this.swap, message, pane, signal });

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Checkout, Collected, Committed, EarlierWork, Merged, Opened } from '../../../machine/ports.ts';
+import type { Checkout, Collected, Committed, EarlierWork, Merged, Opened, Stacking } from '../../../machine/ports.ts';
 import { type Change, isEmpty } from '../../../state/model/change.ts';
 import type { Verdict } from '../../../state/model/check.ts';
 import type { Env } from '../../../state/model/env.ts';
@@ -27,6 +27,10 @@ export class Worktree implements Checkout {
   private readonly context: Context;
   private readonly committer: Committer;
   private standing: LineTip | null = null;
+  /** What the worker's base was built on. */
+  private opened: LineTip | null = null;
+  /** While the change is stacked, the base that it would otherwise have. */
+  private landedBase: string | null = null;
   private catchUps = 0;
 
   constructor(
@@ -52,6 +56,8 @@ export class Worktree implements Checkout {
     const merged = earlier && (await this.onto(base, earlier.change));
     const change = merged?.kind === 'merged' ? merged.change : { base, tree: base };
     this.catchUps = 0;
+    this.opened = tip;
+    this.landedBase = null;
     await this.context.refs.save(ref, change, 'Opened');
     await this.reset(tip, change.tree);
     await this.install(change.tree, pane, signal);
@@ -124,7 +130,7 @@ export class Worktree implements Checkout {
 
   async uncommitted(base: string): Promise<string[]> {
     const { trees } = this.context;
-    const paths = this.context.private ? [] : await trees.differingPaths(this.tip.committed, base);
+    const paths = this.context.private ? [] : await trees.differingPaths(this.tip.committed, this.landedBase ?? base);
     return projectPaths(this.context, [...paths, ...(this.start.fromFiles ? this.start.inSubmodules : [])]);
   }
 
@@ -133,10 +139,13 @@ export class Worktree implements Checkout {
     return this.slot.dependencies.missing(verdict, inventory, fromFiles ? [] : uncommitted);
   }
 
-  async merge(ref: string, change: Change, pane: string, signal: AbortSignal): Promise<Merged> {
-    const { tip, base } = await this.newest();
+  async merge(ref: string, change: Change, pane: string, signal: AbortSignal, stacking?: Stacking): Promise<Merged> {
+    const { tip, base: landed } = await this.newest();
+    const base = stacking?.onto ?? landed;
     const merged = await this.onto(base, change);
     if (merged.kind === 'conflict') return merged;
+    stacking?.onMerged(merged.change.tree);
+    this.landedBase = stacking?.onto ? landed : null;
     if (base !== change.base || !this.slot.exists()) {
       await this.context.refs.save(ref, merged.change, 'Merged');
       await this.reset(tip, merged.change.tree);
@@ -146,8 +155,16 @@ export class Worktree implements Checkout {
     return merged;
   }
 
+  async unmerge(ref: string, change: Change, pane: string, signal: AbortSignal): Promise<void> {
+    this.landedBase = null;
+    await this.context.refs.save(ref, change, 'Unmerged');
+    await this.reset(this.opened ?? this.tip, change.tree);
+    await this.install(change.tree, pane, signal);
+  }
+
   async commit(ref: string, change: Change, message: string, pane: string, signal: AbortSignal): Promise<Committed> {
     const { tip, context } = this;
+    if (this.landedBase !== null) throw new Error('A change that is stacked on unlanded work cannot be committed');
     if (isEmpty(change)) return { kind: 'committed', commit: null };
     const { tree, conflicts } = await withoutUsersChanges(context.trees, change, tip.tree);
     if (conflicts.length > 0) return { kind: 'conflict', files: projectPaths(context, conflicts) };

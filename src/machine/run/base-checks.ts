@@ -1,0 +1,100 @@
+/** The project's checks on a base, which tell whether a workspace is fit for work and what was red before any. */
+import {
+  type Check,
+  causeIn,
+  checkName,
+  type ProjectCheck,
+  passed,
+  type Verdict,
+  withSoundGuesses,
+} from '../../state/model/check.ts';
+import type { RunEnd } from '../../state/model/project.ts';
+import { isComparable, type Outcome } from '../check-runner.ts';
+import { inform, warn } from '../effects.ts';
+import type { Checkout } from '../ports.ts';
+import type { RunScope } from './scope.ts';
+
+export interface Base {
+  tree: string;
+  files: Checkout;
+  detected: readonly ProjectCheck[];
+  /** Never in the user's files, since a guess may turn out to edit them. */
+  tryGuess(check: Check): Promise<Outcome>;
+  verdictsOf(checks: readonly Check[]): Promise<Verdict[]>;
+}
+
+export interface BaseResult {
+  /** Set if the run cannot go on. */
+  end: RunEnd | null;
+  verdicts: Verdict[];
+}
+
+/** Those checks while they are under way, for all the lanes that start from that tree. */
+export interface BaseRun {
+  tree: string;
+  /** Never rejects. */
+  result: Promise<BaseResult>;
+  /** No worker starts before this. */
+  headStart: Promise<void>;
+  /** Nothing more is to be written in the pane of the lane that started it. */
+  leavePane(): void;
+}
+
+export function isForEveryChange({ when, paths }: Check): boolean {
+  return when !== 'final' && !paths;
+}
+
+export async function checkProjectOnBase(run: RunScope, base: Base): Promise<BaseResult> {
+  await tryGuesses(run, base);
+  const { guesses } = run.ports.store.project();
+  const checks = withSoundGuesses(base.detected, (name) => guesses?.[name] === true);
+  const verdicts = await base.verdictsOf(checks.filter(isForEveryChange));
+  const end = endForMissing(base, verdicts);
+  if (!end) recordStart(run, base.tree, verdicts);
+  return { end, verdicts };
+}
+
+/** Each is tried once for a goal. */
+async function tryGuesses({ ports: { store } }: RunScope, { detected, tryGuess }: Base): Promise<void> {
+  const isUntried = (check: ProjectCheck): boolean => store.project().guesses?.[checkName(check)] === undefined;
+  for (const check of detected.filter((each) => each.guess && isUntried(each))) {
+    const { verdict } = await tryGuess(check);
+    const works = !verdict.left && (passed(verdict) || (verdict.tests?.passed ?? 0) > 0);
+    store.save({ ...store.project(), guesses: { ...store.project().guesses, [verdict.command]: works } });
+    const fault = verdict.left ? 'edits files' : 'fails before any work';
+    if (!works) inform(store, `\`${verdict.command}\` ${fault}, so it is not used as a check.`);
+  }
+}
+
+/** Such a check would pass for one that was always red, and so guard nothing. */
+function endForMissing({ files }: Base, verdicts: readonly Verdict[]): RunEnd | null {
+  for (const verdict of verdicts) {
+    const missing = files.missing(verdict);
+    if (missing)
+      return { kind: 'needs_user', message: `\`${verdict.command}\` cannot run: ${missing} Then: cloop run` };
+  }
+  return null;
+}
+
+function recordStart({ ports: { store }, checks, policy }: RunScope, tree: string, verdicts: readonly Verdict[]): void {
+  const project = store.project();
+  const { start } = project;
+  const news = start ? verdicts.filter((verdict) => passed(verdict) && !start.green[verdict.command]) : verdicts;
+  if (start && news.length === 0) return;
+  const green = { ...start?.green, ...Object.fromEntries(news.map((verdict) => [verdict.command, passed(verdict)])) };
+  const comparable =
+    start?.comparable ?? news.flatMap((verdict) => (isComparable(checks.recall(verdict)) ? verdict.command : []));
+  store.save({ ...project, start: { tree: start?.tree ?? tree, green, comparable } });
+
+  const remedy = policy.in_place
+    ? 'Mend it, or set verify.commands.'
+    : 'If it passes in your checkout, the workspace lacks something: set worktree.setup, worktree.copy or worktree.link.';
+  for (const verdict of news.filter((each) => !passed(each))) {
+    const ran = verdict.status === 'failed';
+    const how = ran ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
+    const effect = comparable.includes(verdict.command)
+      ? 'so only a new failure in it fails a task'
+      : 'so you will be asked before work lands over it';
+    warn(store, `\`${verdict.command}\` ${how}, ${effect}. ${remedy}`);
+  }
+}
