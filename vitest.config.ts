@@ -5,7 +5,7 @@ const patience = { testTimeout: 120_000, hookTimeout: 60_000 };
 /** The scenarios beyond the core loop. They run apart, so that `npm test` stays under five minutes and needs no sandbox. */
 const features = [
   'test/e2e/{steering,judges,supervise,setup,sharing,api-workers,sandbox,cli-workers,bystanders}.test.ts',
-  'test/e2e/{options,web,checkout,proof,safety,day}/*.test.ts',
+  'test/e2e/{options,web,checkout,proof,safety,day,speed}/*.test.ts',
   'test/providers/sandbox/sandbox.test.ts',
 ];
 const built = { globalSetup: ['test/support/build.ts'] };

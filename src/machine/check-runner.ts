@@ -10,7 +10,7 @@ type CheckRan = Extract<Happening, { type: 'check.ran' }>;
 
 /** Where a check runs, and on whose behalf. */
 export interface CheckSite extends Pick<CheckRan, 'task_id'> {
-  on: CheckRan['on'] | 'mutant';
+  on: CheckRan['on'] | 'narrowed' | 'mutant';
   workspace: Workspace;
   pane: string | null;
   tree: string;
@@ -42,6 +42,7 @@ interface CheckRun {
 const HEADINGS: Record<CheckSite['on'], string> = {
   base: 'Check, before the work',
   change: 'Check',
+  narrowed: "Check with only the change's test files",
   tests_only: 'Check with only the new tests, which must fail',
   unedited: 'Check with the tests and settings as they were',
   emptied: 'Check with the new code emptied, which must fail',
@@ -174,7 +175,8 @@ export class CheckRunner {
     const expected = HEADINGS[on].endsWith('must fail') && status === 'failed' ? ', as it must' : '';
     const outcome = `${status.replaceAll('_', ' ')} in ${formatDuration(duration_ms)}${expected}`;
     say(isFolded ? `${oneLine(heading, 120)} (${outcome})` : outcome);
-    if (on !== 'mutant') store.note({ type: 'check.ran', task_id, on, command, status, duration_ms });
+    if (on !== 'mutant' && on !== 'narrowed')
+      store.note({ type: 'check.ran', task_id, on, command, status, duration_ms });
     return { verdict, tests };
   }
 

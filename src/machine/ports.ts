@@ -516,7 +516,7 @@ export interface Repository {
   isCommitted(text: string): Promise<boolean>;
   /** Null if the file is absent or is not text. */
   readFile(tree: string, path: string): Promise<string | null>;
-  /** A copy of `tree` in which each path has the given text, or is as in another tree (absent if absent there). */
+  /** A copy of `tree` in which each path has the given text, or is as in another tree. Null, or absence there, removes it. */
   editTree(tree: string, edits: readonly TreeEdit[]): Promise<string>;
   listTree(tree: string): Promise<string[]>;
   /** The project's files as they are now, tracked or not, less the ignored ones. */
@@ -527,4 +527,4 @@ export interface Repository {
   readWorkingFile(path: string): Promise<string | null>;
 }
 
-export type TreeEdit = { path: string; text: string } | { path: string; from: string };
+export type TreeEdit = { path: string; text: string | null } | { path: string; from: string };

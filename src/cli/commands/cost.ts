@@ -5,7 +5,7 @@ import { type JsonFlag, read } from '../project.ts';
 
 export function cost({ json, all }: JsonFlag & { all?: boolean }): void {
   const { project, records } = read();
-  const { entries } = records.journal((lines) => lines.filter((line) => line.includes('"usage"')));
+  const entries = records.journal('"usage"');
   const report = costReport(project, entries, { earlier: records.archived(), all });
   if (json) printJson(report);
   else print(...costLines(report));

@@ -17,12 +17,22 @@ interface Flags extends JsonFlag {
 
 export function log(flags: Flags): void {
   const { project, records } = read();
-  const { entries, skipped } = records.journal();
-  if (skipped > 0) warn(`Left out ${plural(skipped, 'damaged line')} of the journal.`);
-  const all = stepsIn(entries).filter(({ step }) => flags.all || flags.step || step > project.steps_before);
-  if (flags.step !== undefined && !flags.follow && !all.some(({ step }) => step === flags.step))
-    throw invalid(`Step ${flags.step} is not in the log, which has ${plural(all.length, 'step')}. See: cloop log`);
-  const steps = matching(all, flags).slice(-(flags.last ?? 0));
+  const to = flags.follow ? records.journalLength() : undefined;
+  const first = flags.all || flags.step ? 0 : project.steps_before + 1;
+  const wanted = flags.step === undefined ? flags.last || Number.POSITIVE_INFINITY : 1;
+  const steps: LoggedStep[] = [];
+  let [seen, damaged, isThere] = [0, 0, false];
+  for (const entry of records.journalFromEnd({ holding: '"step.ended"', to, onDamage: () => damaged++ })) {
+    if (entry.type !== 'step.ended') continue;
+    if (entry.step < first) break;
+    seen++;
+    isThere ||= entry.step === flags.step;
+    if (steps.push(...matching(stepsIn([entry]), flags)) >= wanted) break;
+  }
+  steps.sort((a, b) => a.step - b.step);
+  if (damaged > 0) warn(`Left out ${plural(damaged, 'damaged line')} of the journal.`);
+  if (flags.step !== undefined && !flags.follow && !isThere)
+    throw invalid(`Step ${flags.step} is not in the log, which has ${plural(seen, 'step')}. See: cloop log`);
 
   const show = (step: LoggedStep): void =>
     print(...(flags.json ? [JSON.stringify(step)] : stepLines(step, flags.lines ?? (flags.step ? 0 : 50))));
@@ -32,9 +42,8 @@ export function log(flags: Flags): void {
       : 'No steps yet. Start with: cloop run';
   if (flags.json && !flags.follow) printJson(steps);
   else steps.forEach(show);
-  if (flags.follow)
-    followJournal(records, entries.length + skipped, (more) => matching(stepsIn(more), flags).forEach(show));
-  else if (steps.length === 0 && !flags.json) note(all.length > 0 ? 'No step matches.' : none);
+  if (to !== undefined) followJournal(records, to, (more) => matching(stepsIn(more), flags).forEach(show));
+  else if (steps.length === 0 && !flags.json) note(seen > 0 ? 'No step matches.' : none);
 }
 
 function matching(steps: LoggedStep[], { step, grep = '' }: Flags): LoggedStep[] {

@@ -9,12 +9,15 @@ export const rollback = (version: number): Promise<void> => tell({ type: 'plan.r
 export const undo = (): Promise<void> => tell({ type: 'plan.undo' });
 export const redo = (): Promise<void> => tell({ type: 'plan.redo' });
 
-export function history({ json }: JsonFlag): void {
-  printListing(read().records.history(), {
-    json,
-    row: ({ version, time, author, reason }) => [`v${version}`, formatTime(time), oneLine(author), oneLine(reason)],
-    none: 'The plan has no history yet.',
-  });
+export function history(version: number | undefined, { json }: JsonFlag): void {
+  const { records } = read();
+  if (version !== undefined) printJson(records.snapshot(version));
+  else
+    printListing(records.history(), {
+      json,
+      row: ({ version, time, author, reason }) => [`v${version}`, formatTime(time), oneLine(author), oneLine(reason)],
+      none: 'The plan has no history yet.',
+    });
 }
 
 export function diff(from: number | undefined, to: number | undefined, { json }: JsonFlag): void {

@@ -62,7 +62,8 @@ function declareHistory(plan: Command): void {
   const load = () => import('../commands/plan-history.ts');
   plan
     .command('history')
-    .description('List the versions of the plan')
+    .description('List the versions of the plan, or print one in full as JSON')
+    .argument('[version]', 'such as 3', planVersion)
     .addOption(jsonOption())
     .action(lazy(load, 'history'));
   plan

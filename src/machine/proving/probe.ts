@@ -57,9 +57,9 @@ export async function probeTests(
   const witnesses = distinct(all);
   const code = changedCode(inspection.product);
   const ran = witnesses.some((witness) => witness.ran);
-  const reactionTo = async (edits: TreeEdit[], on: 'emptied' | 'mutant'): Promise<Reaction> => {
+  const reactionTo = async (edits: TreeEdit[], on: 'emptied' | 'mutant', asked = witnesses): Promise<Reaction> => {
     const reactions: Reaction[] = [];
-    for (const witness of witnesses) {
+    for (const witness of asked) {
       reactions.push(reactionOf(witness, await runOn(job, witness, edits, on, signal)));
       if (reactions.includes('noticed')) break;
     }
@@ -81,17 +81,34 @@ export async function probeTests(
     !passWhenEmptied || !functions.some(({ path, node }) => path === mutant.path && contains(node, mutant));
 
   const probe = { passWhenEmptied, caught: 0, survivors: [] as Mutant[] };
-  const roundMs = witnesses.reduce((sum, { outcome }) => sum + outcome.verdict.duration_ms, 0);
   const deadline = job.ports.now().getTime() + job.run.policy.mutation_ms;
+  const hasTimeFor = (asked: readonly Witness[]): boolean =>
+    asked.reduce((time, { outcome }) => time + outcome.verdict.duration_ms, job.ports.now().getTime()) < deadline;
   let noticed = false;
   for (const mutant of mutantsOf(code).slice(0, MOST_MUTANTS)) {
     const isEnough = probe.caught + probe.survivors.length >= MUTANTS && (noticed || passWhenEmptied);
-    if (isEnough || job.ports.now().getTime() + roundMs >= deadline) break;
+    if (isEnough || !hasTimeFor(witnesses)) break;
     job.ports.panes.say(job.pane, `Mutant: ${mutant.description}`);
     const reaction = await reactionTo([{ path: mutant.path, text: mutant.text() }], 'mutant');
     if (reaction === 'unnoticed') probe.survivors.push(mutant);
     else if (reaction !== 'unclear') probe.caught++;
     noticed ||= reaction === 'noticed' && counts(mutant);
+  }
+
+  // The rest of a suite that was narrowed may yet catch what its own tests let through.
+  const wholes = witnesses.flatMap(({ narrowed, ...witness }) =>
+    narrowed ? { ...witness, outcome: narrowed.whole } : [],
+  );
+  for (const mutant of wholes.length > 0 && noticed ? probe.survivors : []) {
+    const isCaught = async (): Promise<boolean> =>
+      !['unnoticed', 'unclear'].includes(
+        await reactionTo([{ path: mutant.path, text: mutant.text() }], 'mutant', wholes),
+      );
+    if (!hasTimeFor(wholes)) mutant.description += " (tried on the change's own test files)";
+    else if (await isCaught()) {
+      probe.survivors = probe.survivors.filter((each) => each !== mutant);
+      probe.caught++;
+    }
   }
 
   // One survivor may be an equivalent mutant. Emptying the code tells that from tests which look at nothing.
@@ -142,12 +159,12 @@ function emptied(code: readonly ChangedCode[], names?: ReadonlySet<string>): Tre
 
 async function runOn(
   job: Assignment,
-  { check, outcome }: Witness,
+  { check, outcome, narrowed }: Witness,
   edits: TreeEdit[],
   on: 'emptied' | 'mutant',
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const tree = await job.ports.repository.editTree(job.progress.change.tree, edits);
+  const tree = await job.ports.repository.editTree(job.progress.change.tree, [...edits, ...(narrowed?.edits ?? [])]);
   const timeout = `${Math.ceil(outcome.verdict.duration_ms * PATIENCE.times + PATIENCE.plus_ms)}ms`;
   return job.checkAside({ ...check, timeout }, tree, on, signal);
 }

@@ -3,9 +3,11 @@ import { type Check, passed } from '../../state/model/check.ts';
 import { failsForWantOf, failsToLoad, matchesTextOnly, readsCodeOnly } from '../../state/model/check-kinds.ts';
 import { type CheckRecord, type Evidence, turnedGreen } from '../../state/model/evidence.ts';
 import { isGreen, isRed, pairTests, type TestResult } from '../../state/model/test-results.ts';
-import type { Outcome } from '../check-runner.ts';
+import { type Outcome, worsened } from '../check-runner.ts';
+import type { TreeEdit } from '../ports.ts';
 import type { Inspection } from '../tamper/index.ts';
 import type { Assignment } from '../task/assignment.ts';
+import { narrow } from './narrowing.ts';
 
 export interface Witness {
   check: Check;
@@ -19,6 +21,8 @@ export interface Witness {
   unloaded: TestResult[];
   /** It ran and failed, and did not merely fail to load. */
   ran: boolean;
+  /** Set if `outcome` is of the change's own test files alone: what takes the others out, and the outcome with them. */
+  narrowed?: { edits: TreeEdit[]; whole: Outcome };
 }
 
 export interface Found {
@@ -48,6 +52,34 @@ export async function findWitnesses(
     }
 
     const [base, outcome] = [await job.onBase(check, signal), await job.recall(check, after, signal)];
+    // Where old tests have turned green, they may be the proof.
+    const mayNarrow = runsNewTests && withTests && worsened(outcome, base).length === 0;
+    const narrowing = mayNarrow && (await narrow(job, evidence, check, outcome, signal));
+    if (narrowing) {
+      const { edits } = narrowing;
+      const without = await job.check(
+        check,
+        await job.ports.repository.editTree(withTests, edits),
+        'tests_only',
+        signal,
+      );
+      const runs = {
+        check,
+        outcome: narrowing.outcome,
+        base,
+        without,
+        fresh: inspection.fresh,
+        isOwn: true,
+        onlyReads,
+        scope,
+      };
+      const witness = witnessIn(runs);
+      if (witness) {
+        found.records.push({ ...record, tests_only: without.verdict });
+        found.witnesses.push({ ...witness, narrowed: { edits, whole: outcome } });
+        continue;
+      }
+    }
     const prior = withTests ? await job.check(check, withTests, 'tests_only', signal) : base;
     found.records.push({ ...record, tests_only: withTests ? prior.verdict : null });
     // A check that names a new file of tests is red on the base for want of that file alone.

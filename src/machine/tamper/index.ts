@@ -162,7 +162,7 @@ function withoutSuppressions(
 ): Promise<TreeEdit[]> {
   const clean = async (edit: TreeEdit): Promise<TreeEdit> => {
     const revision = product.find(({ path }) => path === edit.path);
-    if (!revision || !('text' in edit)) return edit;
+    if (!revision || !('text' in edit) || edit.text === null) return edit;
     const after = await readSource(parse, edit.path, edit.text);
     return { ...edit, text: reviewSuppressions({ ...revision, after })?.text ?? edit.text };
   };

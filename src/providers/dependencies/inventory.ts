@@ -187,6 +187,10 @@ function withinLimits(top: string, paths: readonly string[]): { fitting: Provisi
   return { fitting, tooLarge: tooLarge.sort() };
 }
 
+export function copyOf(top: string, path: string): Provision {
+  return { path, how: 'copy', stamp: stampOfCopy(top, path) };
+}
+
 function stampOfCopy(top: string, path: string): string {
   return (
     measure(join(top, path), { bytesEach: Number.POSITIVE_INFINITY, filesEach: Number.POSITIVE_INFINITY }).stamp ?? ''

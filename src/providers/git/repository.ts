@@ -94,7 +94,8 @@ export class GitRepository implements Repository {
     const { context, user } = this;
     if (context.private) return [];
     const { tree } = await context.refs.head();
-    return projectPaths(context, user.ownWork(await context.trees.diff(tree, await user.files.readOnlySnapshot(tree))));
+    const now = await user.lightSnapshot(tree, { readOnly: true });
+    return projectPaths(context, [...user.ownWork(await context.trees.diff(tree, now.tree)), ...now.large]);
   }
 
   usesConventionalCommits(): Promise<boolean> {

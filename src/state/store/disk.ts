@@ -44,20 +44,44 @@ export function readText(path: string): string | null {
   return bytes && decodeText(bytes);
 }
 
+/** A stretch of a file, in bytes. */
+export interface Stretch {
+  from?: number;
+  to?: number;
+}
+
 /** A file's lines, last first, less the empty ones. It reads only as far back as it is asked to. */
-export function* linesFromEnd(path: string): Generator<string> {
+export function* linesFromEnd(path: string, stretch?: Stretch): Generator<string> {
+  let rest: Buffer = Buffer.alloc(0);
+  for (const { block } of blocksFromEnd(path, stretch)) {
+    const bytes = Buffer.concat([block, rest]);
+    // The first line may have begun in the block before.
+    const start = bytes.indexOf('\n');
+    rest = start < 0 ? bytes : bytes.subarray(0, start);
+    yield* bytes.toString('utf8', rest.length).split('\n').filter(Boolean).reverse();
+  }
+  if (rest.length > 0) yield new TextDecoder().decode(rest);
+}
+
+/** Its length, less a last line that is only half written. */
+export function lengthInWholeLines(path: string): number {
+  for (const { block, start } of blocksFromEnd(path))
+    if (block.includes('\n')) return start + block.lastIndexOf('\n') + 1;
+  return 0;
+}
+
+export function* blocksFromEnd(
+  path: string,
+  { from = 0, to }: Stretch = {},
+): Generator<{ block: Buffer; start: number }> {
   const descriptor = unlessMissing(path, () => openSync(path, 'r'));
   if (descriptor === null) return;
   try {
-    let rest: Buffer = Buffer.alloc(0);
-    for (let end = fstatSync(descriptor).size; end > 0; end -= BLOCK_BYTES) {
-      const block = Buffer.alloc(Math.min(end, BLOCK_BYTES));
-      unlessMissing(path, () => readSync(descriptor, block, { position: end - block.length }));
-      const bytes = Buffer.concat([block, rest]);
-      // The first line may have begun in the block before.
-      const start = end > BLOCK_BYTES ? bytes.indexOf('\n') : 0;
-      rest = start < 0 ? bytes : bytes.subarray(0, start);
-      yield* bytes.toString('utf8', rest.length).split('\n').filter(Boolean).reverse();
+    for (let end = to ?? fstatSync(descriptor).size; end > from; end -= BLOCK_BYTES) {
+      const block = Buffer.alloc(Math.min(end - from, BLOCK_BYTES));
+      const start = end - block.length;
+      unlessMissing(path, () => readSync(descriptor, block, { position: start }));
+      yield { block, start };
     }
   } finally {
     closeSync(descriptor);

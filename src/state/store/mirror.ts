@@ -1,6 +1,7 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { append, listFiles, readBytes, writeWhole } from './disk.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { append, blocksFromEnd, listFiles, readBytes, writeWhole } from './disk.ts';
 import { isWiped, JOURNAL_FILE, type Layout, NOTES, RECORDS, SETTINGS, VITAL } from './layout.ts';
 
 /** `.cloop/` and its recovery copy, written together so that the one can be mended from the other. */
@@ -50,6 +51,9 @@ export class Mirror {
    * The longer wins if it only adds to the other; otherwise `distrust` decides.
    */
   reconcileJournal(distrust: boolean): boolean {
+    const [[ownEnd], [copyEnd]] = [blocksFromEnd(this.#own(JOURNAL_FILE)), blocksFromEnd(this.#copy(JOURNAL_FILE))];
+    // A long journal is not read whole for every edit.
+    if (!distrust && isDeepStrictEqual(ownEnd, copyEnd)) return false;
     const [own, copy] = [readBytes(this.#own(JOURNAL_FILE)), readBytes(this.#copy(JOURNAL_FILE))];
     if (same(own, copy)) return false;
     const restore = copy !== null && (startsWith(copy, own) || (distrust && !startsWith(own, copy)));

@@ -14,7 +14,7 @@ import {
 import type { Project } from '../model/project.ts';
 import type { Redactor } from '../model/redact.ts';
 import { listSome, slug } from '../model/text.ts';
-import { readBytes } from './disk.ts';
+import { blocksFromEnd } from './disk.ts';
 import {
   attemptFile,
   CHECKPOINT_FILE,
@@ -24,7 +24,6 @@ import {
   JOURNAL_FILE,
   type Layout,
   PROJECT_FILE,
-  snapshotFile,
 } from './layout.ts';
 import { Mirror } from './mirror.ts';
 import { checkpointText, contextText } from './notebook.ts';
@@ -126,7 +125,7 @@ export class ProjectStore extends ProjectReader {
     const undo = undoable ? [...before.undo, before.plan.version].slice(-UNDO_DEPTH) : [];
     const next = { ...project, ...(stacks ?? { undo, redo: [] }), plan: { ...project.plan, version } };
     const snapshot = snapshotOf(next, { time: new Date().toISOString(), author, reason });
-    this.#files.write(snapshotFile(version), toJson(snapshot), { durable: true });
+    this.planHistory.add(snapshot, (name, text) => this.#files.write(name, text, { durable: true }));
     this.save(next, { type: 'plan.edited', version, author, reason });
   }
 
@@ -275,8 +274,8 @@ export class ProjectStore extends ProjectReader {
       this.warnings.push(`.cloop/${JOURNAL_FILE} was torn or cut short, and was recovered from cloop's own copy.`);
     }
     if (recovered || project.status === 'running') this.#files.repair();
-    const journal = readBytes(join(this.layout.dir, JOURNAL_FILE));
-    if (journal?.length && journal.at(-1) !== 0x0a) {
+    const [last] = blocksFromEnd(join(this.layout.dir, JOURNAL_FILE));
+    if (last && last.block.at(-1) !== 0x0a) {
       this.#files.append(JOURNAL_FILE, '\n', { durable: true });
       this.warnings.push(`The last line of .cloop/${JOURNAL_FILE} was torn, and is skipped. All before it is intact.`);
     }

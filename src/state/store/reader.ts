@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CHECKPOINT_FORMAT, type Checkpoint, checkpointSchema } from '../model/checkpoint.ts';
-import { failed, invalid } from '../model/errors.ts';
-import { SNAPSHOT_FORMAT, type Snapshot, type SnapshotHeader, snapshotSchema } from '../model/history.ts';
+import type { Snapshot, SnapshotHeader } from '../model/history.ts';
 import {
   ATTEMPT_FORMAT,
   type Attempt,
@@ -13,69 +12,61 @@ import {
 } from '../model/journal.ts';
 import type { UserNotes } from '../model/notes.ts';
 import { PROJECT_FORMAT, type Project, projectSchema } from '../model/project.ts';
-import { linesFromEnd, listDir, readText } from './disk.ts';
-import {
-  attemptFile,
-  CHECKPOINT_FILE,
-  CONTEXT_FILE,
-  isWiped,
-  JOURNAL_FILE,
-  type Layout,
-  snapshotFile,
-} from './layout.ts';
+import { lengthInWholeLines, linesFromEnd, listDir, readText, type Stretch } from './disk.ts';
+import { attemptFile, CHECKPOINT_FILE, CONTEXT_FILE, isWiped, JOURNAL_FILE, type Layout } from './layout.ts';
 import { userNotes } from './notebook.ts';
+import { PlanHistory } from './plan-history.ts';
 import { parseStored } from './stored.ts';
 
-const EMPTY_PLAN: Snapshot = {
-  format: SNAPSHOT_FORMAT,
-  version: 0,
-  time: '',
-  author: '',
-  reason: '',
-  goal: '',
-  tasks: [],
-};
+const WHOLE_ENTRY = new RegExp(`^\\{"format":${JOURNAL_FORMAT},.*\\}$`, 's');
 
-export interface JournalReading {
-  entries: JournalEntry[];
-  /** Lines that could not be read, such as one torn by a crash. */
-  skipped: number;
+export interface JournalSearch extends Stretch {
+  /** Only the lines that hold this text are wanted. */
+  holding?: string;
+  /** Told of each line that cannot be read, such as one torn by a crash. */
+  onDamage?(): void;
 }
 
 /** Reads a project's records. It needs no lock, because every file is replaced whole or only grows. */
 export class ProjectReader {
+  protected readonly planHistory = new PlanHistory((name) => this.#path(name));
+
   constructor(readonly layout: Layout) {}
 
-  /** Only the lines that `pick` keeps are parsed. */
-  journal(pick: (lines: string[]) => string[] = (lines) => lines): JournalReading {
+  /** The last entry first. It reads only as far back as it is asked to. */
+  *journalFromEnd({ holding = '', onDamage, ...stretch }: JournalSearch = {}): Generator<JournalEntry> {
     const path = this.#path(JOURNAL_FILE);
-    const lines = pick((readText(path) ?? '').split('\n').filter(Boolean));
-    const entries = lines.flatMap((line) => entryIn(line, path) ?? []);
-    return { entries, skipped: lines.length - entries.length };
+    for (const line of linesFromEnd(path, stretch)) {
+      const isWanted = line.includes(holding);
+      if (!isWanted && WHOLE_ENTRY.test(line)) continue;
+      const entry = entryIn(line, path);
+      if (!entry) onDamage?.();
+      else if (isWanted) yield entry;
+    }
   }
 
-  /** The entries in the journal's last lines. */
+  journal(holding?: string): JournalEntry[] {
+    return [...this.journalFromEnd({ holding })].reverse();
+  }
+
   journalTail(limit: number): JournalEntry[] {
-    const path = this.#path(JOURNAL_FILE);
-    const lines: string[] = [];
-    for (const line of linesFromEnd(path)) if (lines.push(line) >= limit) break;
-    return lines.reverse().flatMap((line) => entryIn(line, path) ?? []);
+    const entries: JournalEntry[] = [];
+    for (const entry of this.journalFromEnd()) if (entries.push(entry) >= limit) break;
+    return entries.reverse();
+  }
+
+  /** In bytes. */
+  journalLength(): number {
+    return lengthInWholeLines(this.#path(JOURNAL_FILE));
   }
 
   snapshot(version: number): Snapshot {
-    const path = this.#path(snapshotFile(version));
-    const text = readText(path);
-    if (text === null && version === 0) return EMPTY_PLAN;
-    if (text === null) throw invalid(`The plan's history has no version ${version}. See it with: cloop plan history`);
-    const snapshot = parseStored(text, snapshotSchema, SNAPSHOT_FORMAT, path);
-    if (!snapshot) throw failed(`${path} is damaged. Choose another version of the plan.`);
-    return snapshot;
+    return this.planHistory.open(version);
   }
 
   /** From the journal, so that listing the history does not read every snapshot. */
   history(): SnapshotHeader[] {
-    const { entries } = this.journal((lines) => lines.filter((line) => line.includes('"plan.edited"')));
-    return entries.flatMap((entry) =>
+    return this.journal('"plan.edited"').flatMap((entry) =>
       entry.type === 'plan.edited'
         ? { version: entry.version, time: entry.time, author: entry.author, reason: entry.reason }
         : [],

@@ -70,7 +70,7 @@ describe('from Go cloop', () => {
       { id: 4, status: 'pending', depends_on: [1], deadline: '2026-06-01T23:59:59.000Z' },
     ]);
     const records = new ProjectReader(layout);
-    expect(stepsIn(records.journal().entries)).toMatchObject([
+    expect(stepsIn(records.journal())).toMatchObject([
       { step: 1, task_id: 1, duration: '1m42s', output: 'Used [redacted]' },
     ]);
     expect(records.snapshot(records.history()[0].version).tasks).toHaveLength(2);

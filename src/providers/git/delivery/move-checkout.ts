@@ -44,7 +44,7 @@ async function tryToMoveFiles(user: UserCheckout, change: Change, { markers }: M
   // A file that is missing may have been renamed, and only a look at all the files would find it.
   const partly = await files.snapshotWhere(change.base, change.tree);
   const misses = (await trees.diff(change.base, partly)).some(({ to }) => !to);
-  const now = misses ? await user.snapshot(partly) : partly;
+  const now = misses ? (await user.lightSnapshot(partly)).tree : partly;
   const merged = await mergeTrees(trees, { base: change.base, ours: now, theirs: change.tree }, { markers });
   const conflicts = [...merged.conflicts, ...(await files.obstacles(now, merged.tree))];
   if (conflicts.length > 0 && !markers) return { conflicts, done: false };

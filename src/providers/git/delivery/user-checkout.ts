@@ -4,13 +4,15 @@ import { failed } from '../../../state/model/errors.ts';
 import type { Context } from '../context.ts';
 import { Ledger } from '../in-place/ledger.ts';
 import { type GitStateBefore, gitStateNote } from '../plumbing/attempt.ts';
-import { isFileAt, isWithin } from '../plumbing/disk.ts';
+import { entryAt, isFileAt, isWithin } from '../plumbing/disk.ts';
 import { Files } from '../plumbing/files.ts';
 import type { Note } from '../plumbing/note.ts';
 import type { Head } from '../plumbing/refs.ts';
 import { type Delta, pathsOf } from '../plumbing/trees.ts';
 import { isIgnoreFile, onlyIgnored } from '../plumbing/untracked.ts';
 import { UserIndex } from './user-index.ts';
+
+const LARGE_BYTES = 5_000_000;
 
 /** The user's own files and index, and what is known about them. */
 export class UserCheckout {
@@ -31,6 +33,19 @@ export class UserCheckout {
 
   snapshot(known: string, also: readonly string[] = []): Promise<string> {
     return this.files.snapshot(known, { also, skip: this.isHidden() });
+  }
+
+  /** A snapshot that copies no large untracked file into git, and names those that it leaves out. */
+  async lightSnapshot(known: string, { readOnly = false } = {}): Promise<{ tree: string; large: string[] }> {
+    const isHidden = readOnly ? () => false : this.isHidden();
+    const large: string[] = [];
+    const skip = (path: string): boolean => {
+      const isLarge = !isHidden(path) && (entryAt(this.context.top, path)?.size ?? 0) > LARGE_BYTES;
+      if (isLarge && !isWithin(path, this.context.ownPaths)) large.push(path);
+      return isLarge || isHidden(path);
+    };
+    const tree = await (readOnly ? this.files.readOnlySnapshot(known, { skip }) : this.files.snapshot(known, { skip }));
+    return { tree, large };
   }
 
   isHidden(): (path: string) => boolean {

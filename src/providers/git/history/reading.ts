@@ -37,9 +37,13 @@ export async function editTree({ trees, prefix }: Context, tree: string, edits: 
   for (const edit of edits) {
     const path = repositoryPath(prefix, edit.path);
     if (path === null) throw invalid(`${edit.path} is outside the repository. Name a file inside it.`);
+    if ('text' in edit && edit.text === null) {
+      resolved.push({ path, to: null });
+      continue;
+    }
     const entry = await trees.entry('from' in edit ? edit.from : tree, path);
     const mode = entry && isRegular(entry) ? entry.mode : '100644';
-    resolved.push({ path, to: 'from' in edit ? entry : { mode, id: await trees.writeBlob(edit.text) } });
+    resolved.push({ path, to: 'from' in edit ? entry : { mode, id: await trees.writeBlob(edit.text ?? '') } });
   }
   return trees.edit(tree, resolved);
 }

@@ -131,7 +131,7 @@ export class Worktree implements Checkout {
   async uncommitted(base: string): Promise<string[]> {
     const { trees } = this.context;
     const paths = this.context.private ? [] : await trees.differingPaths(this.tip.committed, this.landedBase ?? base);
-    return projectPaths(this.context, [...paths, ...(this.start.fromFiles ? this.start.inSubmodules : [])]);
+    return projectPaths(this.context, [...paths, ...(this.start.fromFiles ? this.start.inNoTree : [])]);
   }
 
   missing(verdict: Verdict): string | null {

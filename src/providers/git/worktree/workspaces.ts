@@ -3,7 +3,7 @@ import type { Executor, Workspace, Workspaces, WorkspacesRequest } from '../../.
 import type { Config } from '../../../state/model/config.ts';
 import { listSome } from '../../../state/model/text.ts';
 import { TOO_LARGE } from '../../dependencies/index.ts';
-import { type Inventory, takeInventory } from '../../dependencies/inventory.ts';
+import { copyOf, type Inventory, takeInventory } from '../../dependencies/inventory.ts';
 import { projectPaths } from '../context.ts';
 import type { GitDelivery } from '../delivery/delivery.ts';
 import type { Line } from '../delivery/line.ts';
@@ -21,9 +21,9 @@ export interface RunStart {
   /** The workspaces hold the user's uncommitted changes. */
   fromFiles: boolean;
   usersChanges: UsersChanges;
-  /** The user's uncommitted files, and the submodules in which they have some. From the top of the checkout. */
+  /** The user's uncommitted files, and what no tree holds: large ones, and the submodules in which they have some. From the top of the checkout. */
   uncommitted: readonly string[];
-  inSubmodules: readonly string[];
+  inNoTree: readonly string[];
   inventory: Inventory;
   setup: string | undefined;
   leftOut(): Promise<ReadonlyMap<string, string>>;
@@ -52,7 +52,7 @@ export async function openWorkspaces(
     );
   const opened = new Map<number, Workspace>();
   return {
-    uncommitted: projectPaths(context, [...start.uncommitted, ...start.inSubmodules]),
+    uncommitted: projectPaths(context, [...start.uncommitted, ...start.inNoTree]),
     fromFiles: start.fromFiles,
     get(number) {
       const slot = sources.slot(number);
@@ -81,7 +81,7 @@ export async function openSpare(
     fromFiles: true,
     usersChanges: new UsersChanges(context.trees, { base: head.tree, tree }),
     uncommitted: [],
-    inSubmodules: [],
+    inNoTree: [],
     inventory,
     setup: config.setup,
     leftOut: () => user.index.leftOut(),
@@ -101,8 +101,8 @@ async function readStart(
   // Half way through a merge or a rebase, the files are nothing to build on.
   if (wantsFiles) requireNoOperation(context.gitDir);
   const head = await refs.head();
-  const [snapshot, found, submodules, { target, waiting }] = await Promise.all([
-    user.snapshot(head.tree),
+  const [{ tree: snapshot, large }, found, submodules, { target, waiting }] = await Promise.all([
+    user.lightSnapshot(head.tree),
     takeInventory(context, config, exec, signal),
     readSubmodules(context.git),
     delivery.branch.read(),
@@ -110,9 +110,10 @@ async function readStart(
   // The private history must stay behind work that waits, since nobody could merge the two by hand.
   if (request.commit && !waiting) await user.recordEdits(head, snapshot);
   const { files, links } = await fitForWorkspaces(context, head.tree, snapshot);
-  const inventory = { ...found, files: [...found.files, ...links] };
 
   const fromFiles = wantsFiles && target.isHead;
+  const copies = fromFiles ? large.map((path) => copyOf(context.top, path)) : [];
+  const inventory = { ...found, files: [...found.files, ...links, ...copies] };
   const carried = fromFiles && request.commit && !context.private;
   return {
     line: request.commit ? delivery.branch : await delivery.uncommitted.open(head, files),
@@ -120,7 +121,10 @@ async function readStart(
     fromFiles,
     usersChanges: new UsersChanges(trees, { base: head.tree, tree: carried ? files : head.tree }),
     uncommitted: context.private ? [] : user.ownWork(await trees.diff(head.tree, files)),
-    inSubmodules: Object.entries(submodules).flatMap(([path, { edits }]) => (edits ? path : [])),
+    inNoTree: [
+      ...(context.private ? [] : large),
+      ...Object.entries(submodules).flatMap(([path, { edits }]) => (edits ? path : [])),
+    ],
     inventory,
     setup: config.setup,
     leftOut: () => user.index.leftOut(),

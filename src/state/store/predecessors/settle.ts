@@ -6,9 +6,9 @@ import { snapshotOf } from '../../model/history.ts';
 import { JOURNAL_FORMAT, type JournalEntry } from '../../model/journal.ts';
 import type { Redactor } from '../../model/redact.ts';
 import { listDir, readBytes, readText, writeWhole } from '../disk.ts';
-import { CONFIG_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE, snapshotFile } from '../layout.ts';
+import { CONFIG_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE } from '../layout.ts';
+import { PlanHistory } from '../plan-history.ts';
 import { ProjectStore } from '../project-store.ts';
-import { toJson } from '../stored.ts';
 import { parseForEditing } from '../yaml-edit.ts';
 import { type Arrival, BACKUP_DIR } from './arrival.ts';
 
@@ -47,7 +47,10 @@ export function settle(layout: Layout, arrival: Arrival, redactor: Redactor): st
   const journal: JournalEntry[] = [...steps];
   const { version } = project.plan;
   if (version > 0) {
-    write(snapshotFile(version), toJson(snapshotOf(project, { time: stamp.time, author: 'cloop', reason })));
+    new PlanHistory((name) => join(layout.dir, name)).add(
+      snapshotOf(project, { time: stamp.time, author: 'cloop', reason }),
+      write,
+    );
     journal.push({ ...stamp, type: 'plan.edited', version, author: 'cloop', reason });
   }
   journal.push(...lines.map((message) => ({ ...stamp, type: 'notice', level: 'info', message }) as const));
