@@ -1,6 +1,6 @@
 import { CloopProject, INSTANT, plainTasks } from '../support/cloop.mjs';
 import { interleaved, ms, timed, times } from '../support/figures.mjs';
-import { PeerProject } from '../support/peer.mjs';
+import { againstPeer, PeerProject } from '../support/peer.mjs';
 
 const TASKS = plainTasks(100);
 
@@ -12,7 +12,8 @@ function line(measure, { node, cloop, peer }, limit) {
     measure,
     cloop: shown(cloop),
     beside: [`\`node -e 0\`: ${ms(node)}`, peer && `ralph-tui: ${shown(peer)}`].filter(Boolean).join('; '),
-    ...(limit && { target: `${limit} x Node`, met: cloop / node <= limit }),
+    target: `${limit} x Node`,
+    met: cloop / node <= limit,
   };
 }
 
@@ -54,15 +55,19 @@ export async function start(setting) {
   const worker = `${INSTANT}; mark latest`;
   const project = new CloopProject(setting, TASKS, worker);
   const peer = setting.peer && new PeerProject(setting, TASKS, worker);
-  const untilWorker = (place, run) => () => {
-    const started = Date.now();
-    run();
-    return place.markedAt('latest') - started;
-  };
-  const medians = await interleaved(setting.quick ? 3 : 5, {
-    node: bareNode(project),
-    cloop: untilWorker(project, () => project.runSteps(1)),
-    peer: peer && untilWorker(peer, () => peer.runHeadless('--iterations', '1', '--force')),
+  const rounds = setting.quick ? 3 : 7;
+  // The round that is not counted makes the workspace.
+  const medians = await interleaved(rounds, {
+    cloop: () => project.timeToMark('latest', () => project.runSteps(1)),
+    peer: peer && (() => peer.timeToMark('latest', () => peer.runHeadless('--iterations', '1', '--force'))),
   });
-  return [line('`cloop run` up to its first worker, 100 tasks', medians)];
+  project.requireCommitted(rounds + 1);
+  project.requireVerified(rounds + 1);
+  peer?.requireCommitted(rounds + 1);
+  return [
+    {
+      measure: '`cloop run` up to its first worker, with a workspace that exists, 100 tasks',
+      ...againstPeer(1.2, medians.cloop, medians.peer),
+    },
+  ];
 }

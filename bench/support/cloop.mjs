@@ -1,6 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { onCleanUp, Place, PRELUDE } from './place.mjs';
 import { end } from './processes.mjs';
 
+export const JOURNAL = '.cloop/events.jsonl';
 export const INSTANT = 'mark $id; echo $id > $id.txt';
 
 /** Independent tasks, each with a check that only its worker's file satisfies. */
@@ -11,17 +14,17 @@ export function plainTasks(count) {
   });
 }
 
-/** A cloop project with a plan and a scripted worker, which finds its task in `$id`. */
+/** A cloop project with a plan and a scripted worker, which finds its task in `$id`. `verify` adds to those settings. */
 export class CloopProject extends Place {
-  constructor(setting, tasks, worker = INSTANT) {
+  constructor(setting, tasks, worker = INSTANT, verify = {}) {
     super();
     this.argv = [process.execPath, setting.cloop];
     const command = {
       worker: this.write('../home/worker', `${PRELUDE}id=$CLOOP_TASK_ID\n${worker}\n`),
       model: 'false',
     };
-    const noModel = { critics: [], learnings: { enabled: false }, verify: { judges: [] } };
-    this.write('../home/.cloop/config.yaml', JSON.stringify({ provider: 'command', command, ...noModel }));
+    const settings = { critics: [], learnings: { enabled: false }, verify: { judges: [], ...verify } };
+    this.write('../home/.cloop/config.yaml', JSON.stringify({ provider: 'command', command, ...settings }));
     this.cloop('init', 'Do the chores');
     this.cloop('plan', 'import', this.write('../home/plan.json', JSON.stringify({ tasks })));
   }
@@ -37,6 +40,21 @@ export class CloopProject extends Place {
     } catch (error) {
       if (error.status !== STOPPED_AT_LIMIT) throw error;
     }
+  }
+
+  /** Throws unless `count` tasks are done and labelled `verified`. */
+  requireVerified(count) {
+    const { tasks } = JSON.parse(this.cloop('status', '--json')).plan;
+    const verified = tasks.filter(({ status, proof }) => status === 'done' && proof === 'verified');
+    if (verified.length === count) return;
+    const others = tasks.filter((task) => task.attempts > 0 && !verified.includes(task));
+    const reasons = others.map(({ id, status, proof, evidence }) => `Task ${id} is ${status}, ${proof}: ${evidence}`);
+    throw new Error([`${verified.length} of ${count} tasks were verified.`, ...reasons].join('\n'));
+  }
+
+  journal() {
+    const lines = readFileSync(join(this.dir, JOURNAL), 'utf8').trim().split('\n');
+    return lines.map((line) => JSON.parse(line));
   }
 
   tui(...args) {

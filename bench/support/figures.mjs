@@ -5,7 +5,14 @@ export function median(values) {
 export const ms = (value) => `${value.toFixed(value < 20 ? 1 : 0)} ms`;
 export const seconds = (value) => `${(value / 1000).toFixed(1)} s`;
 export const times = (ratio) => `${ratio.toFixed(2)} x`;
+export const thousands = (count) => count.toLocaleString('en-US');
+export const kilobytes = (bytes) => `${thousands(Math.round(bytes / 1e3))} KB`;
 export const megabytes = (bytes) => `${Math.round(bytes / 1e6)} MB`;
+
+/** The cells of a line whose ratio has a target. `shown` is cloop's own figure, and `of` names what it is divided by. */
+export function against(limit, ratio, shown, of = '') {
+  return { cloop: `${times(ratio)} (${shown})`, target: `${limit} x ${of}`.trim(), met: ratio <= limit };
+}
 
 export async function timed(action) {
   const started = performance.now();

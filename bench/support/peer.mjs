@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { against, ms } from './figures.mjs';
 import { Place, PRELUDE } from './place.mjs';
 
 const PACKAGES = ['ralph-tui@0.11.0', 'bun@1.5.0'];
@@ -44,6 +45,12 @@ export function installPeer() {
     writeFileSync(finished, '');
   }
   return join(prefix, 'node_modules', '.bin');
+}
+
+/** The cells of a line that compares two times. Without the peer's, there is no verdict. */
+export function againstPeer(limit, cloop, peer, name = 'ralph-tui') {
+  if (!peer) return { cloop: ms(cloop), target: `${limit} x the peer` };
+  return { ...against(limit, cloop / peer, ms(cloop), 'the peer'), beside: `${name}: ${ms(peer)}` };
 }
 
 export class PeerProject extends Place {

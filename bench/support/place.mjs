@@ -58,6 +58,24 @@ export class Place {
     return file;
   }
 
+  /** The lines of a file in HOME, to which scripts add one at a time. */
+  notes(name) {
+    const file = join(this.home, name);
+    return existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
+  }
+
+  /** Writes and commits files, given by path. */
+  commit(files) {
+    for (const [path, content] of Object.entries(files)) this.write(path, content);
+    this.run('git', 'add', '--', ...Object.keys(files));
+    this.run('git', 'commit', '-qm', 'Add the code');
+  }
+
+  /** Waits for the disk, so that a measurement does not pay for earlier writes. */
+  flush() {
+    this.run('sync', '--file-system', this.dir);
+  }
+
   /** Throws unless it succeeds. */
   run(file, ...args) {
     const options = { cwd: this.dir, env: this.env, encoding: 'utf8', maxBuffer: 2 ** 28, timeout: 900_000 };
@@ -73,6 +91,15 @@ export class Place {
   /** When a worker last left this mark, as `Date.now()` counts. */
   markedAt(name) {
     return statSync(join(this.home, 'marks', String(name))).mtimeMs;
+  }
+
+  /** The time from the call of `run` until a worker leaves this mark. */
+  timeToMark(name, run) {
+    const started = Date.now();
+    run();
+    const time = this.markedAt(name) - started;
+    if (time < 0) throw new Error(`No worker left the mark ${name}.`);
+    return time;
   }
 
   hasMarks(...names) {
