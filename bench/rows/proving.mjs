@@ -13,14 +13,17 @@ const source = (rate, least = 10) => `export function price(count) {
 }
 `;
 
-/** Each test buys `count` things and expects `total`. The file notes its end in HOME. */
+/** Counts the test files that run. Inside a new test file, this code would make the tamper guard run the suite again. */
+const NOTE_END = `import { appendFileSync } from 'node:fs';
+process.on('exit', () => appendFileSync(process.env.HOME + '/tested', 'ended\\n'));
+`;
+
+/** Each test buys `count` things and expects `total`. */
 const testFile = (name, cases) => `import assert from 'node:assert/strict';
-import { appendFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
 import { price } from '../src/${name}.js';
-
-process.on('exit', () => appendFileSync(process.env.HOME + '/tested', '${name}\\n'));
+import '../note-end.js';
 ${cases.map(({ count, total }) => testCase(name, count, total)).join('')}`;
 
 const testCase = (name, count, total) => `
@@ -35,7 +38,7 @@ const smallOrders = (rate) =>
 
 /** The first module gives its discount too late, which none of its tests notices. */
 function shop(size) {
-  const files = { 'package.json': JSON.stringify(MANIFEST) };
+  const files = { 'package.json': JSON.stringify(MANIFEST), 'note-end.js': NOTE_END };
   for (let rate = 1; rate <= size; rate++) {
     files[`src/item-${rate}.js`] = source(rate, rate === 1 ? 11 : 10);
     files[`test/item-${rate}.test.js`] = testFile(`item-${rate}`, smallOrders(rate));
