@@ -2,7 +2,7 @@ import { type Context, Hono } from 'hono';
 import { streamSSE } from 'hono/streaming';
 import type * as z from 'zod';
 import { type Command, commandSchema } from '../../machine/protocol.ts';
-import { paneRequestSchema, type Viewer } from '../../state/model/dashboard.ts';
+import { paneRequestSchema } from '../../state/model/dashboard.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { statusJson } from '../../state/model/status.ts';
 import { describeIssues } from '../../state/model/values.ts';
@@ -11,7 +11,7 @@ import { connect } from '../connect.ts';
 import { configuredIn } from '../services/config-reading.ts';
 import { type Layout, readProject } from '../services/project.ts';
 import { reportIn } from '../services/report.ts';
-import type { Credential } from './credentials.ts';
+import type { Credential, Person } from './credentials.ts';
 import { refusal } from './refusal.ts';
 import { checkCommand, checkPane } from './rights.ts';
 import { Stream } from './stream.ts';
@@ -68,10 +68,12 @@ export function apiRoutes(layout: Layout, streams: Map<string, Stream>): Hono<Si
 }
 
 /** If the host leaves without having taken the command, the next host gets it. */
-async function send(layout: Layout, viewer: Viewer, command: Command): Promise<object> {
+async function send(layout: Layout, viewer: Person, command: Command): Promise<object> {
   checkCommand(viewer, command);
+  // The host refuses the list to any named user. The owner's other commands, such as trust, stay with the terminal.
+  const user = viewer.owner && command.type === 'projects.list' ? undefined : viewer.name;
   for (;;) {
-    const { client, close } = await connect(layout, 'detached', viewer.name);
+    const { client, close } = await connect(layout, 'detached', user);
     try {
       if ('pane' in command) checkPane(viewer, command.pane, client.view());
       return await client.send(command);

@@ -55,16 +55,23 @@ export function createApp({ site, credentials, door, api, page, onBug }: Parts):
   });
   app.route('/api', api);
 
-  const answer = (c: Context, { status, message }: HTTPException): Response | Promise<Response> => {
+  const answer = (
+    c: Context,
+    { status, message }: HTTPException,
+    kind?: 'unconfirmed',
+  ): Response | Promise<Response> => {
     if (status === 401) c.header('WWW-Authenticate', 'Bearer');
     return c.req.header('accept')?.includes('text/html')
       ? c.html(noticePage(c, message, status === 401 || status === 403 ? door.signInUrl : null), status)
-      : c.json({ error: message }, status);
+      : c.json({ error: message, kind }, status);
   };
   app.notFound((c) => answer(c, refusal(404, 'There is nothing at this address.')));
   app.onError((error, c) => {
     if (error instanceof HTTPException) return answer(c, error);
-    if (error instanceof CloopError) return answer(c, refusal(error.kind === 'invalid' ? 400 : 409, error.message));
+    if (error instanceof CloopError) {
+      const { kind, message } = error;
+      return answer(c, refusal(kind === 'invalid' ? 400 : 409, message), kind === 'unconfirmed' ? kind : undefined);
+    }
     onBug(error);
     return answer(c, refusal(500, 'This is a bug in cloop. The terminal of cloop ui has the details.'));
   });

@@ -15,7 +15,12 @@ import { hashOf, matches, newSecret } from './secrets.ts';
 import { originOf, type Site } from './site.ts';
 import { findToken } from './tokens.ts';
 
-export interface Credential extends Viewer {
+export interface Person extends Viewer {
+  /** They came in by the one-time key, which only the owner's terminal shows. */
+  owner?: true;
+}
+
+export interface Credential extends Person {
   id: string;
   kind: 'cookie' | 'token';
   /** It has not been signed out or revoked, nor has it expired, since it was presented. */
@@ -28,7 +33,7 @@ export interface Cookie {
 }
 
 interface Session {
-  viewer: Viewer;
+  viewer: Person;
   expires: number;
   pageSecretHash: string;
 }
@@ -57,7 +62,7 @@ export class Credentials {
     this.#cookie = cookieFor(site, 'session');
   }
 
-  signIn(c: Context, viewer: Viewer, hours: number): void {
+  signIn(c: Context, viewer: Person, hours: number): void {
     for (const id of this.#sessions.keys()) if (!this.#session(id)) this.#sessions.delete(id);
     const [secret, pageSecret] = [newSecret(), newSecret()];
     const expires = Date.now() + hours * 3_600_000;

@@ -15,7 +15,7 @@ export interface Door {
   signInUrl: string | null;
 }
 
-const OWNER = { name: 'browser', scope: 'control' } as const;
+const OWNER = { name: 'browser', scope: 'control', owner: true } as const;
 const SESSION_HOURS = 24 * 30;
 
 /** For the owner alone. A key opens one session; `onNext` then gets the address for another browser. */

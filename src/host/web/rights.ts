@@ -1,9 +1,11 @@
-/** What a read credential may not do. Whatever is not known to be a query counts as control. */
+/** What a credential may not do. Whatever is not known to be a query counts as control. */
 import { type Command, isQuery, type View } from '../../machine/protocol.ts';
 import type { PaneRequest, Viewer } from '../../state/model/dashboard.ts';
+import type { Person } from './credentials.ts';
 import { readOnly, refusal } from './refusal.ts';
 
-export function checkCommand({ scope }: Viewer, command: Command): void {
+export function checkCommand({ scope, owner }: Person, command: Command): void {
+  if (command.type === 'projects.list' && !owner) throw refusal(403, 'Only the owner sees the list of projects.');
   if (scope === 'read' && !isQuery(command)) throw readOnly(`send ${command.type}`);
 }
 

@@ -149,3 +149,36 @@ echo "your name?"; read name; printf hunter2-; sleep 0.1; echo "very-secret, hel
   expect((await ci.send({ type: 'task.skip', task_id: 1 })).status).toBe(200);
   expect((await ci.call('/api/report')).json.tasks).toMatchObject([{ id: 1, status: 'skipped' }]);
 });
+
+test('only the owner gets the list of projects, and a reader can steer nothing', async () => {
+  const project = planned([task(1)]);
+  project.exits(4, 'run', '--review');
+  project.ok('goal', '--queue', 'A cart');
+  const { origin, address } = await dashboard(project);
+  const entry = await ask(origin, address.slice(origin.length));
+  const owner = caller(origin, { cookie: entry.headers['set-cookie'][0].split(';')[0], origin, ...pageSecret(entry) });
+  const list = { type: 'projects.list' };
+  expect((await owner.send(list)).json).toMatchObject([{ name: 'project', needs_you: 1 }]);
+  expect((await owner.send({ type: 'trust.pending' })).json.error).toContain('only at a terminal');
+
+  const reader = caller(origin, bearer(tokenOf(project, 'reader')));
+  const script = caller(origin, bearer(tokenOf(project, 'browser', '--scope', 'control')));
+  for (const other of [reader, script]) expect((await other.send(list)).status).toBe(403);
+
+  for (const command of [
+    { type: 'question.reject', id: 'q1', comments: [{ path: '1.txt', line: 1, text: 'No' }] },
+    { type: 'pane.shell', task_id: 1 },
+    { type: 'task.tell', task_id: 1, text: 'Stop' },
+    { type: 'task.accept', task_id: 1 },
+    { type: 'task.land', task_id: 1 },
+    { type: 'task.done', task_id: 1 },
+    { type: 'task.do', text: 'More' },
+    { type: 'goal.queue', goal: 'More' },
+    { type: 'goal.unqueue', place: 1 },
+    { type: 'goal.beside', goal: 'More' },
+    { type: 'supervisor.cancel' },
+  ]) {
+    expect((await reader.send(command)).status, command.type).toBe(403);
+  }
+  expect((await reader.send({ type: 'goal.diff' })).json).toEqual({ diff: '' });
+});

@@ -79,6 +79,8 @@ test('a team signs in over TLS', async () => {
   expect((await viewer.api().call('/api/status')).json.status).toBe('complete');
   expect((await viewer.api().send({ type: 'task.retry', task_id: 1 })).status).toBe(403);
 
+  for (const member of [admin, viewer]) expect((await member.api().send({ type: 'projects.list' })).status).toBe(403);
+
   for (const [login, reason] of [
     ['outsider@example.com', "not on this dashboard's list"],
     ['unverified@example.com', 'does not vouch'],
