@@ -175,10 +175,17 @@ test('a plan with a failed task is not finished, so its goal is changed and noth
 
 test('a viewer signs in at the provider, over TLS, and is offered no controls', async () => {
   const provider = await identityProvider();
-  const project = planned([task(1)], { worker: 'echo "at work"; hold end' });
+  const project = planned(
+    [task(1, { priority: 3 }), task(2, { priority: 2 }), task(3, { priority: 1, checks: ['false'] })],
+    {
+      worker: `${HONEST}; [ $id != 1 ] || { echo "at work"; hold end; }`,
+    },
+  );
   const oidc = { enabled: true, issuer: provider.issuer, ...CLIENT, viewer_emails: ['viewer@example.com'] };
   project.configure({ ui: { oidc } });
-  project.ok('run', '--detach');
+  project.ok('goal', '--queue', 'A cart');
+  project.ok('run', '--detach', '--review', '--no-heal');
+  await project.held('end');
   const { cert, key } = certificate(project.home);
   // Another site than the provider's, as it would be for a team, so the cookies have to survive the way back.
   const { origin, address } = await dashboard(project, '--host', 'localhost', '--tls-cert', cert, '--tls-key', key);
@@ -194,7 +201,20 @@ test('a viewer signs in at the provider, over TLS, and is offered no controls', 
   await sees('viewer@example.com (read only)');
   await follow(/Task 1/);
   await page.locator('.task .pane').getByText('at work').waitFor();
-  expect(await page.getByRole('button').allTextContents()).toEqual(['Keys', 'Sign out']);
+  const buttons = () => page.locator('button:not(.files button)').allTextContents();
+  expect(await buttons()).toEqual(['Keys', 'Sign out']);
+  for (const [place, text] of [
+    ['live', 'A cart'],
+    ['review/q1', '+task 2'],
+    ['task/3/terminal', 'Task 3'],
+    ['projects', 'Only the owner sees the list of projects.'],
+  ]) {
+    await page.goto(`${origin}/#${place}`);
+    await sees(text, 'main');
+    await page.keyboard.type('dGtmAR');
+    expect(await buttons(), place).toEqual(['Keys', 'Sign out']);
+  }
+  expect(await page.getByRole('link', { name: 'Projects' }).count()).toBe(0);
 
   await press('Sign out');
   await sees('Sign in to see this project');

@@ -1,38 +1,9 @@
 import { expect, test } from 'vitest';
-import { dashboard } from '../support/dashboard.ts';
 import { HONEST, planned, task } from '../support/project.ts';
-import { browse } from './support.ts';
+import { opened } from './support.ts';
 
 const ASKS = `result '{"status":"question","question":"Which colour for '$id'?"}'`;
 const STRAY = 'skip it, undo and pause\t\nadd a test\n';
-
-/** `sent` lists the commands that the page has sent, apart from its queries. */
-async function opened(project, options = {}) {
-  const { origin, address } = await dashboard(project);
-  const browser = await browse(origin, options);
-  const { page } = browser;
-  await page.addInitScript(() => {
-    const { fetch } = window;
-    window.commands = [];
-    window.fetch = (path, request) => {
-      if (path === '/api/commands') window.commands.push(JSON.parse(request.body).type);
-      return fetch(path, request);
-    };
-  });
-  await page.goto(address);
-  await browser.sees('Task 1', '.tasks');
-  const sent = async () =>
-    (await page.evaluate(() => window.commands)).filter((type) => !/^(journal\.tail|task\.diff|pane\.)/.test(type));
-  const button = (name: string) => page.getByRole('button', { name, exact: true }).first();
-  /** A double click whose second half comes once the page has changed under it. */
-  const doubleClick = async (name: string, changed: () => Promise<unknown>) => {
-    await button(name).click();
-    await changed();
-    await page.mouse.down({ clickCount: 2 });
-    await page.mouse.up({ clickCount: 2 });
-  };
-  return { ...browser, sent, button, doubleClick };
-}
 
 function awaitingApprovals() {
   const project = planned([task(1), task(2)], {
@@ -52,7 +23,7 @@ test('a double click approves one card, and a reason typed in the inbox is sent 
 
   await page.getByLabel('If you reject it').fill('Keep the old test');
   await follow('Read the change');
-  await page.locator('.task').getByRole('button', { name: 'Reject' }).click();
+  await page.locator('.review').getByRole('button', { name: 'Reject' }).click();
   await sees('q2 rejected');
   await page.getByRole('button', { name: 'Resume' }).click();
   await expect.poll(() => project.prompt(2), { timeout: 60_000 }).toContain('Keep the old test');

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { dashboard } from '../support/dashboard.ts';
 
 function executable() {
   if (process.env.CHROMIUM) return process.env.CHROMIUM;
@@ -44,4 +45,37 @@ export async function browse(origin: string, options = {}) {
     follow: (name: string | RegExp) => page.getByRole('link', { name }).first().click(),
     sees: (text: string | RegExp, within = 'body') => page.locator(within).getByText(text).first().waitFor(),
   };
+}
+
+export const PHONE = { viewport: { width: 375, height: 720 }, isMobile: true, hasTouch: true };
+
+/** The project's dashboard, signed in. `sent` lists the commands that the page has sent, apart from its queries. */
+export async function opened(project, options = {}) {
+  const { origin, address } = await dashboard(project);
+  const browser = await browse(origin, options);
+  const { page } = browser;
+  await page.addInitScript(() => {
+    const { fetch } = window;
+    window.commands = [];
+    window.fetch = (path, request) => {
+      if (path === '/api/commands') window.commands.push(JSON.parse(request.body).type);
+      return fetch(path, request);
+    };
+  });
+  await page.goto(address);
+  await page.locator('.tasks').waitFor();
+  const sent = async () =>
+    (await page.evaluate(() => window.commands)).filter(
+      (type) => !/^(journal\.tail|\w+\.diff|task\.attempts|projects\.list|pane\.)/.test(type),
+    );
+  const button = (name: string) => page.getByRole('button', { name, exact: true }).first();
+  /** A double click whose second half comes once the page has changed under it. */
+  const doubleClick = async (name: string, changed: () => Promise<unknown>) => {
+    await button(name).click();
+    await changed();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+  };
+  const fitsPhone = async () => expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  return { ...browser, fitsPhone, sent, button, doubleClick };
 }

@@ -1,7 +1,10 @@
 /** One table feeds the buttons, the keys and the help. */
 
+import type { RunOptions } from '../../machine/protocol.ts';
 import { outageLines } from '../../state/model/outage.ts';
-import { hasWorkToLand } from '../../state/model/status.ts';
+import { isPlanned } from '../../state/model/project.ts';
+import { VETO } from '../../state/model/score.ts';
+import { hasUnlandedWork, hasWorkToLand } from '../../state/model/status.ts';
 import { hasFailed, isOpen, type Task } from '../../state/model/task.ts';
 import type { Desk } from './desk.ts';
 import { type Page, taskHref } from './route.ts';
@@ -24,21 +27,33 @@ const goTo = (key: string, label: string, page: Page): Action => ({
 const tasksOf = ({ view }: Desk): Task[] => view.project.plan.tasks;
 
 /** As in the workbench, a new plan waits to be read before any work begins. */
-function start({ order }: Desk, options: { plan_only?: true; retry_failed?: true } = {}): () => unknown {
-  return () => order({ type: 'run.start', options: { wait: true, clarify: true, ...options } });
+function start({ order, view }: Desk, options: { plan_only?: true; retry_failed?: true } = {}): () => unknown {
+  // Otherwise the attempt that follows a rejection would land unread.
+  const review = view.project.questions.some(({ topic }) => topic === 'review');
+  return () => order({ type: 'run.start', options: { wait: true, clarify: true, review, ...options } });
+}
+
+/** Starts a run for that task alone, unless one is in progress, which takes it up. */
+export async function runAlone({ link, order }: Desk, only: number, options: Partial<RunOptions>): Promise<void> {
+  // The link has the newest view. The desk's is from before the command that readied the task.
+  if (!link.known.view?.run) await order({ type: 'run.start', options: { ...options, only, wait: true } });
+}
+
+/** In supervisor mode too, no model is asked what to do next. */
+export function runQuickTask(desk: Desk, id: number): Promise<void> {
+  return runAlone(desk, id, { config: { mode: 'plan' } });
 }
 
 /** Nothing can start until a failed task is retried or skipped, so a plain run would only fail again. */
 function isStuck(desk: Desk): boolean {
   const { run, project } = desk.view;
   const canGoOn = [...desk.states.values()].some(({ standing }) => standing === 'ready' || standing === 'asks');
-  return !run && project.loop === null && tasksOf(desk).some(hasFailed) && !canGoOn;
+  return !run && project.loop === null && isPlanned(project) && tasksOf(desk).some(hasFailed) && !canGoOn;
 }
 
 function isRunnable(desk: Desk): boolean {
   const { run, project } = desk.view;
-  const begun = tasksOf(desk).length > 0 || project.loop !== null;
-  return !run && begun && !isStuck(desk) && (project.status !== 'complete' || tasksOf(desk).some(isOpen));
+  return !run && isPlanned(project) && !isStuck(desk) && (project.status !== 'complete' || tasksOf(desk).some(isOpen));
 }
 
 /** A run pauses for a limit that is far off, so trying now may mean resuming it. */
@@ -60,14 +75,18 @@ export const ACTIONS = {
     'Make a plan',
     (desk) =>
       !desk.view.run &&
-      !desk.view.project.loop &&
-      tasksOf(desk).length === 0 &&
+      !isPlanned(desk.view.project) &&
       desk.view.project.goal !== '' &&
       start(desk, { plan_only: true }),
   ),
   start: control('p', 'Start', (desk) => isRunnable(desk) && desk.view.project.totals.steps === 0 && start(desk)),
   resume: control('p', 'Resume', (desk) => isRunnable(desk) && desk.view.project.totals.steps > 0 && start(desk)),
   retryFailed: control('p', 'Retry what failed', (desk) => isStuck(desk) && start(desk, { retry_failed: true })),
+  startQueue: control('p', 'Start the queued goal', (desk) => {
+    const { run, project } = desk.view;
+    const waits = project.status === 'complete' && Boolean(project.queue?.length);
+    return !run && waits && !isRunnable(desk) && !isStuck(desk) && start(desk);
+  }),
   pause: control(
     'p',
     'Pause now',
@@ -92,6 +111,24 @@ export const ACTIONS = {
     (desk) => outageLines(desk.view.project, Date.now()).length > 0 && (() => tryProviders(desk)),
   ),
   goal: control('G', 'Set the goal', ({ view, open }) => !view.run && (() => open({ kind: 'goal' }))),
+  anotherGoal: control(
+    'G',
+    'Another goal',
+    ({ view, open }) => !!view.run && !view.project.beside && (() => open({ kind: 'another goal' })),
+  ),
+  cancel: control(
+    'X',
+    'Cancel the call',
+    // A run's own calls end with a pause.
+    ({ view, order }) => !view.run && !!view.project.requests?.length && (() => order({ type: 'supervisor.cancel' })),
+  ),
+  do: control(
+    'd',
+    'Do one task',
+    ({ open }) =>
+      () =>
+        open({ kind: 'do' }),
+  ),
   add: control(
     'a',
     'Add task',
@@ -119,6 +156,30 @@ export const ACTIONS = {
     ({ task, open }) =>
       task && (task.status !== 'pending' || task.steps.length > 0) && (() => open({ kind: 'retry', task })),
   ),
+  tell: control(
+    't',
+    'Tell',
+    ({ task, open }) => task?.status === 'in_progress' && (() => open({ kind: 'tell', task })),
+  ),
+  accept: control(
+    'A',
+    'Accept',
+    ({ task, view, open }) =>
+      task &&
+      hasFailed(task) &&
+      task.result?.startsWith(VETO) &&
+      hasUnlandedWork(view.project, task.id) &&
+      (() => open({ kind: 'accept', task })),
+  ),
+  done: control('m', 'Mark done', ({ task, view, open }) => {
+    if (!task || task.status === 'in_progress') return false;
+    const unlanded = hasUnlandedWork(view.project, task.id);
+    return (unlanded || task.status !== 'done') && (() => open({ kind: 'done', task, unlanded }));
+  }),
+  runTask: control('R', 'Run this task', (desk) => {
+    const { task, view } = desk;
+    return !view.run && task?.quick && isOpen(task) && (() => runQuickTask(desk, task.id));
+  }),
   undo: control('u', 'Undo', ({ view, order }) => view.project.undo.length > 0 && (() => order({ type: 'plan.undo' }))),
   next: { key: 'j', label: 'Next task', on: select(1) },
   previous: { key: 'k', label: 'Previous task', on: select(-1) },
@@ -132,6 +193,7 @@ export const ACTIONS = {
   graph: goTo('2', 'Graph', 'graph'),
   cost: goTo('3', 'Cost and time', 'cost'),
   log: goTo('4', 'Log', 'log'),
+  changes: goTo('5', "The goal's change", 'changes'),
   help: {
     key: '?',
     label: 'Keys',

@@ -3,16 +3,20 @@ import { useContext } from 'preact/hooks';
 import type { Command, View } from '../../machine/protocol.ts';
 import type { Viewer } from '../../state/model/dashboard.ts';
 import type { JournalEntry } from '../../state/model/journal.ts';
+import type { Question } from '../../state/model/question.ts';
 import type { TaskState } from '../../state/model/status.ts';
 import type { Task } from '../../state/model/task.ts';
 import type { Link } from './link.ts';
 import type { Route } from './route.ts';
 
 export type Dialog =
-  | { kind: 'add' | 'goal' | 'help' }
+  | { kind: 'add' | 'do' | 'goal' | 'another goal' | 'help' }
   /** `version` is the plan's when the dialog opened. */
   | { kind: 'edit'; task: Task; version: number }
-  | { kind: 'retry'; task: Task };
+  | { kind: 'retry' | 'tell' | 'accept'; task: Task }
+  /** `unlanded`: it has work that is in no commit. */
+  | { kind: 'done'; task: Task; unlanded: boolean }
+  | { kind: 'approve'; question: Question };
 
 /** All that a view may read and do. */
 export interface Desk {
@@ -28,6 +32,7 @@ export interface Desk {
   open(dialog: Dialog | null): void;
   /** Sends a command, and tells the user what came of it. True if it was carried out. */
   order(command: Command): Promise<boolean>;
+  say(message: string): void;
   complain(error: unknown): void;
 }
 
@@ -37,4 +42,9 @@ export function useDesk(): Desk {
   const desk = useContext(DeskContext);
   if (!desk) throw new Error('A view was drawn outside the desk');
   return desk;
+}
+
+/** They came in by the one-time key. Members of a team and tokens go by other names. */
+export function isOwner({ name }: Viewer): boolean {
+  return name === 'browser';
 }

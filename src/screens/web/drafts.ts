@@ -1,17 +1,48 @@
-/** What was typed into a question's card. All of its cards share it, and it outlasts them and a reload. */
+/** What was typed for a question. Its cards and its review share it, and it outlasts them and a reload. */
+import { useMemo } from 'preact/hooks';
 import type { Question } from '../../state/model/question.ts';
+import type { LineComment } from '../../state/model/remarks.ts';
 import { useOutside } from './hooks.ts';
 import { Stored } from './storage.ts';
 
 const drafts = new Stored(() => sessionStorage);
 const changes = new EventTarget();
 
-export function useDraft({ id, text }: Question): [draft: string, setDraft: (draft: string) => void] {
-  // The next goal's questions have the same ids again.
-  const name = `cloop-draft ${id} ${text}`;
-  const setDraft = (draft: string): void => {
-    drafts.set(name, draft);
+export interface Draft {
+  /** The answer, or the comment on the whole change. */
+  text: string;
+  setText(text: string): void;
+  /** Includes those that were opened and are still blank. */
+  comments: LineComment[];
+  setComments(comments: LineComment[]): void;
+  /** The comments that a rejection would send. */
+  written: LineComment[];
+  clear(): void;
+}
+
+export function useDraft(question: Question): Draft {
+  // Another project on the same port has the same ids.
+  const name = `${question.id} ${question.text}`;
+  const [text, setText] = useStored(`cloop-draft ${name}`);
+  const [json, setJson] = useStored(`cloop-comments ${name}`);
+  const comments = useMemo((): LineComment[] => (json ? JSON.parse(json) : []), [json]);
+  return {
+    text,
+    setText,
+    comments,
+    setComments: (next) => setJson(next.length > 0 ? JSON.stringify(next) : ''),
+    written: comments.filter((comment) => comment.text.trim()),
+    clear() {
+      setText('');
+      setJson('');
+    },
+  };
+}
+
+function useStored(name: string): [text: string, setText: (text: string) => void] {
+  const setText = (text: string): void => {
+    drafts.set(name, text);
     changes.dispatchEvent(new Event(name));
   };
-  return [useOutside(changes, name, () => drafts.get(name)), setDraft];
+  return [useOutside(changes, name, () => drafts.get(name)), setText];
 }

@@ -1,5 +1,6 @@
 import type { Command, ResultOf, View } from '../../machine/protocol.ts';
 import type { StreamEvent } from '../../state/model/dashboard.ts';
+import { CloopError, type ErrorKind } from '../../state/model/errors.ts';
 import { sessionHeaders } from './session.ts';
 
 /** Rejects with the server's reason. */
@@ -10,8 +11,8 @@ export async function post(path: string, body: object = {}): Promise<Response> {
     throw new Error('The dashboard did not answer. See that cloop ui is still running.');
   });
   if (response.ok) return response;
-  const refusal: { error?: string } = await response.json().catch(() => ({}));
-  throw new Error(refusal.error ?? `The dashboard answered ${response.status}.`);
+  const refusal: { error?: string; kind?: ErrorKind } = await response.json().catch(() => ({}));
+  throw new CloopError(refusal.kind ?? 'failed', refusal.error ?? `The dashboard answered ${response.status}.`);
 }
 
 export async function send<C extends Command>(command: C): Promise<ResultOf<C['type']>> {

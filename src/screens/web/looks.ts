@@ -3,6 +3,7 @@
 import type { LaneView } from '../../machine/protocol.ts';
 import type { JournalEntry } from '../../state/model/journal.ts';
 import { type Narration, narrate, type Tone } from '../../state/model/narrate.ts';
+import type { Project } from '../../state/model/project.ts';
 import type { Task } from '../../state/model/task.ts';
 import { STAGES } from '../words.ts';
 import type { Desk } from './desk.ts';
@@ -26,6 +27,17 @@ const STANDINGS: Record<string, Omit<Look, 'word'>> = {
   failed: { mark: 'failed', tone: 'bad' },
   timed_out: { mark: 'failed', tone: 'bad' },
 };
+
+const STATUS_TONES: Record<string, Look['tone']> = {
+  running: 'accent',
+  paused: 'warning',
+  complete: 'good',
+  failed: 'bad',
+};
+
+export function lookOfStatus(status: Project['status']): Pick<Look, 'word' | 'tone'> {
+  return { word: status === 'initialized' ? 'not started' : status, tone: STATUS_TONES[status] ?? 'quiet' };
+}
 
 export function laneOf({ view }: Pick<Desk, 'view'>, { id }: Task): LaneView | undefined {
   const lanes = view.run?.lanes.filter(({ task_id }) => task_id === id);

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { View } from '../../../machine/protocol.ts';
 import { SIGNED_OUT_PATH, type Viewer } from '../../../state/model/dashboard.ts';
-import { messageOf } from '../../../state/model/errors.ts';
+import { CloopError, messageOf } from '../../../state/model/errors.ts';
 import { findTask, openQuestions } from '../../../state/model/project.ts';
 import { taskStates } from '../../../state/model/status.ts';
 import { oneLine } from '../../../state/model/text.ts';
@@ -12,7 +12,7 @@ import { send } from '../http.ts';
 import { Keyboard } from '../keyboard.ts';
 import type { Known, Link } from '../link.ts';
 import { routeOf } from '../route.ts';
-import { Dialogs } from './dialogs.tsx';
+import { Dialogs, Unconfirmed } from './dialogs.tsx';
 import { Header } from './header.tsx';
 import { Workspace } from './workspace.tsx';
 
@@ -46,16 +46,21 @@ function Dashboard({
   const [news, setNews] = useState<{ text: string; bad: boolean } | null>(null);
   const [hint, setHint] = useState('');
   const keyboard = useMemo(() => new Keyboard(setHint), []);
-  const complain = (error: unknown): void => setNews({ text: messageOf(error), bad: true });
+  const [unconfirmed, setUnconfirmed] = useState('');
+  const say = (text: string): void => setNews({ text, bad: false });
+  const complain = (error: unknown): void => {
+    if (error instanceof CloopError && error.kind === 'unconfirmed') setUnconfirmed(error.message);
+    else setNews({ text: messageOf(error), bad: true });
+  };
   const desk: Desk = {
-    ...{ link, view, viewer, journal, route, open, complain },
+    ...{ link, view, viewer, journal, route, open, say, complain },
     states: useMemo(() => taskStates(project), [project]),
     task: route.page === 'task' ? findTask(project, route.id) : undefined,
     online: trouble === null,
     async order(command) {
       try {
         const result = await send(command);
-        if ('message' in result) setNews({ text: result.message, bad: false });
+        if ('message' in result) say(result.message);
         return true;
       } catch (error) {
         complain(error);
@@ -75,6 +80,14 @@ function Dashboard({
       window.removeEventListener('pointerdown', onPointer, true);
     };
   });
+  // The next goal numbers its tasks from 1 again, so the address would come to name another task.
+  const shownGoal = useRef(project.id);
+  useLayoutEffect(() => {
+    if (shownGoal.current === project.id) return;
+    shownGoal.current = project.id;
+    if (route.page === 'task') location.replace('#live');
+    if (view.run) say(`The next goal has begun: ${oneLine(project.goal, 80)}`);
+  }, [project.id]);
   useEffect(() => {
     document.title = `${calls > 0 ? `(${calls}) ` : ''}${oneLine(project.goal, 60)} · cloop`;
   }, [calls, project.goal]);
@@ -91,6 +104,7 @@ function Dashboard({
       <Header />
       <Workspace calls={calls} />
       {dialog && <Dialogs dialog={dialog} />}
+      {unconfirmed && <Unconfirmed text={unconfirmed} onClose={() => setUnconfirmed('')} />}
       <div class={`toast ${news?.bad && !hint ? 'refused' : ''}`} role="status">
         {hint || news?.text}
       </div>

@@ -1,44 +1,193 @@
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { LineComment } from '../../../state/model/remarks.ts';
 import { plural } from '../../../state/model/text.ts';
-import { type DiffFile, diffFiles } from '../../diff-files.ts';
+import { type FileRows, fileRows, nameOf, type Place, piecesOf, placeOf, type Row } from '../diff-rows.ts';
+import type { Draft } from '../drafts.ts';
 
-/** A lock file or a generated one must not freeze the page. */
+/** A lock file or a generated one must not freeze the page, so only so much is drawn unasked. */
 const LINES_AT_ONCE = 500;
-const FILES_OPEN = 20;
+const LINES_OPEN = 1500;
+const LONGEST_STEP = 3000;
+/** The browser lays out only the blocks that are in view. The style sheet has a block's height. */
+const BLOCK_LINES = 100;
 
-export function Diff({ diff }: { diff: string }): VNode {
-  const files = useMemo(() => diffFiles(diff), [diff]);
+type Commenting = Pick<Draft, 'comments' | 'setComments'>;
+
+/** With `draft`, its lines take comments. */
+export function Diff({ diff, draft }: { diff: string; draft?: Commenting }): VNode {
+  const files = useMemo(() => fileRows(diff), [diff]);
+  // A new object for each press, so that the same file can be gone to twice.
+  const [sought, setSought] = useState<{ path: string } | null>(null);
+  const comments = draft?.comments;
+  // The page is drawn again at each event of the run. The diff is left out of that.
+  return useMemo(() => {
+    const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
+    let drawn = 0;
+    return (
+      <div class="diff">
+        <nav class="files" aria-label="Files">
+          <h3>
+            {plural(files.length, 'file')} <Counts added={sum('added')} removed={sum('removed')} />
+          </h3>
+          <ul>
+            {files.map((file) => {
+              const written = commentsOn(file, comments).filter(({ text }) => text.trim()).length;
+              return (
+                <li key={file.path}>
+                  <button type="button" onClick={() => setSought({ path: file.path })}>
+                    <span class="path">{file.path}</span>
+                    {written > 0 && <span class="accent">{plural(written, 'comment')}</span>}
+                    <Counts added={file.added} removed={file.removed} />
+                  </button>
+                </li>
+              );
+            })}
+          </ul>
+        </nav>
+        {files.map((file) => {
+          const startsOpen = drawn < LINES_OPEN;
+          drawn += Math.min(file.rows.length, LINES_AT_ONCE);
+          return (
+            <File key={file.path} {...{ file, startsOpen, draft }} sought={sought?.path === file.path && sought} />
+          );
+        })}
+      </div>
+    );
+  }, [files, sought, comments]);
+}
+
+function commentsOn({ path, oldPath }: FileRows, comments: LineComment[] = []): LineComment[] {
+  return comments.filter((comment) => comment.path === (comment.old ? oldPath : path));
+}
+
+function Counts({ added, removed }: Pick<FileRows, 'added' | 'removed'>): VNode {
   return (
-    <div class="diff">
-      {files.map((file, index) => (
-        <File key={file.path} file={file} startsOpen={index < FILES_OPEN} />
-      ))}
+    <span class="counts">
+      <span class="good">+{added}</span> <span class="bad">−{removed}</span>
+    </span>
+  );
+}
+
+interface FileProps {
+  file: FileRows;
+  startsOpen: boolean;
+  sought: object | false;
+  draft: Commenting | undefined;
+}
+
+function File({ file, startsOpen, sought, draft }: FileProps): VNode {
+  const { path, rows, added, removed } = file;
+  const comments = new Map(commentsOn(file, draft?.comments).map((comment) => [nameOf(comment), comment]));
+  const commentAt = (row: Row): LineComment | undefined => {
+    const place = comments.size > 0 && placeOf(file, row);
+    return place ? comments.get(nameOf(place)) : undefined;
+  };
+  const [open, setOpen] = useState(startsOpen || comments.size > 0);
+  const [shown, setShown] = useState(() => Math.max(LINES_AT_ONCE, rows.findLastIndex(commentAt) + 1));
+  const [focused, setFocused] = useState<Place | null>(null);
+  const box = useRef<HTMLDetailsElement>(null);
+  useLayoutEffect(() => {
+    if (sought) setOpen(true);
+  }, [sought]);
+  // It waits until the file is open, since the page may be too short to scroll there before.
+  const reached = useRef(sought);
+  useLayoutEffect(() => {
+    if (!sought || !open || reached.current === sought) return;
+    reached.current = sought;
+    box.current?.scrollIntoView();
+  }, [sought, open]);
+
+  // The lines are made once and not at each letter of a comment, so they reach the draft through a ref.
+  const begin = useRef<(place: Place) => void>(null);
+  begin.current = (place) => {
+    if (!comments.has(nameOf(place))) draft?.setComments([...draft.comments, { ...place, text: '' }]);
+    setFocused({ ...place });
+  };
+  const lines = useMemo(
+    () =>
+      rows.slice(0, open ? shown : 0).map((row, index) => {
+        const place = draft && placeOf(file, row);
+        const onComment = place ? () => begin.current?.(place) : undefined;
+        return { row, line: <Line key={index} {...{ row, onComment }} /> };
+      }),
+    [file, open, shown, Boolean(draft)],
+  );
+  const withComment = ({ row, line }: { row: Row; line: VNode }): VNode[] => {
+    const comment = commentAt(row);
+    if (!comment || !draft) return [line];
+    const name = nameOf(comment);
+    return [
+      line,
+      <Comment key={name} {...{ comment, draft }} focus={focused && nameOf(focused) === name && focused} />,
+    ];
+  };
+
+  return (
+    <details ref={box} open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        <b>{path}</b> <Counts {...{ added, removed }} />
+      </summary>
+      {Array.from({ length: Math.ceil(lines.length / BLOCK_LINES) }, (_, index) => {
+        const block = lines.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES);
+        return (
+          <div key={index} class={block.length === BLOCK_LINES ? 'lines full' : 'lines'}>
+            {block.flatMap(withComment)}
+          </div>
+        );
+      })}
+      {rows.length > shown && (
+        <button type="button" class="subtle" onClick={() => setShown(shown + Math.min(shown * 3, LONGEST_STEP))}>
+          Show more ({plural(rows.length - shown, 'line')} left)
+        </button>
+      )}
+    </details>
+  );
+}
+
+/** The numbers are drawn by the style sheet, which keeps them out of copied text. */
+function Line({ row, onComment }: { row: Row; onComment?: () => void }): VNode {
+  const numbers = { class: 'numbers', 'data-before': row.before ?? '', 'data-after': row.after ?? '' };
+  const label = row.after === null ? `Comment on removed line ${row.before}` : `Comment on line ${row.after}`;
+  return (
+    <div class={`line ${row.kind}`}>
+      {onComment ? (
+        <button type="button" {...numbers} aria-label={label} title={label} onClick={onComment} />
+      ) : (
+        <span {...numbers} />
+      )}
+      <code>{piecesOf(row).map(({ text, changed }, index) => (changed ? <mark key={index}>{text}</mark> : text))}</code>
     </div>
   );
 }
 
-function File({ file: { path, lines }, startsOpen }: { file: DiffFile; startsOpen: boolean }): VNode {
-  const [open, setOpen] = useState(startsOpen);
-  const [shown, setShown] = useState(LINES_AT_ONCE);
-  const count = (kind: string): number => lines.filter((line) => line.kind === kind).length;
+interface CommentProps {
+  comment: LineComment;
+  draft: Commenting;
+  /** Each new object moves the cursor here. */
+  focus: object | false | null;
+}
+
+function Comment({ comment, draft: { comments, setComments }, focus }: CommentProps): VNode {
+  const field = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => {
+    if (focus) field.current?.focus();
+  }, [focus]);
+  const replace = (...next: LineComment[]): void =>
+    setComments(comments.flatMap((each) => (each === comment ? next : each)));
   return (
-    <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>
-        <b>{path}</b> <span class="good">+{count('added')}</span> <span class="bad">−{count('removed')}</span>
-      </summary>
-      <pre>
-        {lines.slice(0, open ? shown : 0).map(({ kind, number, text }, index) => (
-          <span key={index} class={kind} data-number={number ?? ''}>
-            {text}
-          </span>
-        ))}
-      </pre>
-      {lines.length > shown && (
-        <button type="button" class="subtle" onClick={() => setShown(shown * 4)}>
-          Show more ({plural(lines.length - shown, 'line')} left)
-        </button>
-      )}
-    </details>
+    <div class="comment">
+      <textarea
+        ref={field}
+        rows={1}
+        aria-label={`Comment on ${nameOf(comment)}`}
+        placeholder="What should change here?"
+        value={comment.text}
+        onInput={({ currentTarget }) => replace({ ...comment, text: currentTarget.value })}
+      />
+      <button type="button" class="subtle" onClick={() => replace()}>
+        Delete
+      </button>
+    </div>
   );
 }

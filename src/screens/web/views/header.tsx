@@ -2,32 +2,37 @@ import type { VNode } from 'preact';
 import type { View } from '../../../machine/protocol.ts';
 import { outageLines } from '../../../state/model/outage.ts';
 import { phaseSchema } from '../../../state/model/project.ts';
+import { tally } from '../../../state/model/status.ts';
 import { isSettled } from '../../../state/model/task.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import { oneLine, plural } from '../../../state/model/text.ts';
 import { formatCost } from '../../../state/model/usage.ts';
 import { capitalised } from '../../words.ts';
 import { ACTIONS } from '../actions.ts';
-import { useDesk } from '../desk.ts';
+import { isOwner, useDesk } from '../desk.ts';
 import { useNow } from '../hooks.ts';
-import { type Look, lookOfTask } from '../looks.ts';
-import { ActionButton, Badge, RunTime, StatusIcon } from './parts.tsx';
+import { type Look, lookOfStatus, lookOfTask } from '../looks.ts';
+import { ActionButton, Badge, Elapsed, RunTime, StatusIcon } from './parts.tsx';
 
-const STATUS_TONES: Record<string, Look['tone']> = { paused: 'warning', complete: 'good', failed: 'bad' };
 const RUN_WORDS: Record<string, string> = { draining: 'finishing its tasks', stopping: 'stopping' };
 
 export function Header(): VNode {
   const { view, viewer, route, link, complain } = useDesk();
   const { project } = view;
-  const { tasks } = project.plan;
+  const { done, skipped, total } = tally(project.plan.tasks);
   return (
-    <header class={route.page === 'task' ? 'header compact' : 'header'}>
+    <header class={route.page === 'task' || route.page === 'review' ? 'header compact' : 'header'}>
       <div class="brand">
         <img src="/assets/icon.svg" alt="" />
         <b>cloop</b>
         <span class="viewer">
-          {viewer.name !== 'browser' && viewer.name}
+          {!isOwner(viewer) && viewer.name}
           {viewer.scope === 'read' && ' (read only)'}
         </span>
+        {isOwner(viewer) && (
+          <a href="#projects" aria-current={route.page === 'projects' ? 'page' : undefined}>
+            Projects
+          </a>
+        )}
         <span class="desktop">
           <ActionButton action={ACTIONS.help} kind="subtle" />
         </span>
@@ -38,23 +43,27 @@ export function Header(): VNode {
       <div class="headline">
         <h1 title={project.goal}>{oneLine(project.goal) || 'No goal yet'}</h1>
         <div class="buttons">
+          <ActionButton action={ACTIONS.anotherGoal} />
           <ActionButton action={ACTIONS.drain} />
           <ActionButton action={ACTIONS.land} />
           <ActionButton action={ACTIONS.pause} kind="primary" />
           <ActionButton action={ACTIONS.plan} kind="primary" />
           <ActionButton action={ACTIONS.start} kind="primary" />
           <ActionButton action={ACTIONS.resume} kind="primary" />
+          <ActionButton action={ACTIONS.startQueue} kind="primary" />
           <ActionButton action={ACTIONS.retryFailed} kind="primary" />
         </div>
       </div>
       <div class="standing">
         <Phases view={view} />
+        <Awaited />
         <p class="totals">
           <Badge {...statusOf(view)} />
           {view.in_place && <Badge word="in place" tone="warning" />}
           <span>
-            <b>{tasks.filter(isSettled).length}</b> of {tasks.length} tasks
+            <b>{done}</b> of {total} done{skipped > 0 && `, ${skipped} skipped`}
           </span>
+          {!!project.queue?.length && <a href="#live">{plural(project.queue.length, 'goal')} queued</a>}
           <b>{formatCost(project.totals.usage)}</b>
           <b>
             <RunTime />
@@ -69,8 +78,7 @@ export function Header(): VNode {
 
 function statusOf({ project, run }: View): Pick<Look, 'word' | 'tone'> {
   if (run) return { word: RUN_WORDS[run.state] ?? 'running', tone: 'accent' };
-  if (project.status === 'initialized') return { word: 'not started', tone: 'quiet' };
-  return { word: project.status, tone: STATUS_TONES[project.status] ?? 'quiet' };
+  return lookOfStatus(project.status);
 }
 
 function Phases({ view: { project, run } }: { view: View }): VNode {
@@ -91,6 +99,25 @@ function Phases({ view: { project, run } }: { view: View }): VNode {
         </li>
       ))}
     </ol>
+  );
+}
+
+/** The supervisor's calls that are under way. During a run it keeps its room, so that nothing moves under a click. */
+function Awaited(): VNode {
+  const { project, run } = useDesk().view;
+  const { requests = [] } = project;
+  const [oldest] = requests;
+  const calls = [...new Set(requests.map(({ purpose, provider }) => `${purpose} (${provider})`))].join(', ');
+  return (
+    <p class={run || oldest ? 'awaited' : 'awaited idle'}>
+      {oldest && (
+        <>
+          <span title={calls}>Supervisor: {calls}</span>
+          <Elapsed since={oldest.since} />
+          <ActionButton action={ACTIONS.cancel} kind="subtle" />
+        </>
+      )}
+    </p>
   );
 }
 

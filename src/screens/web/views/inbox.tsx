@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Command } from '../../../machine/protocol.ts';
 import { findTask, openQuestions } from '../../../state/model/project.ts';
 import { kindOf, optionsOf, type Question } from '../../../state/model/question.ts';
 import { waitWords } from '../../../state/model/status.ts';
 import { oneLine, plainText } from '../../../state/model/text.ts';
 import { useDesk } from '../desk.ts';
 import { useDraft } from '../drafts.ts';
-import { taskHref } from '../route.ts';
-import { Diff } from './diff.tsx';
+import { reviewHref, taskHref } from '../route.ts';
+import { Decision, ReviewFacts } from './approval.tsx';
+import { List, Prose } from './parts.tsx';
 
 /** All that waits for a person. */
 export function Inbox(): VNode {
@@ -31,34 +31,11 @@ export function Inbox(): VNode {
   );
 }
 
-export function QuestionCard({ question, wide }: { question: Question; wide?: boolean }): VNode {
-  const { view, viewer, online, order } = useDesk();
-  const [text, setText] = useDraft(question);
-  const [busy, setBusy] = useState(false);
-  const { id, task_id, diff } = question;
+export function QuestionCard({ question }: { question: Question }): VNode {
+  const { view } = useDesk();
+  const { id, task_id, diff, context, review } = question;
   const approval = kindOf(question) === 'approval';
   const task = task_id === null ? undefined : findTask(view.project, task_id);
-  const settle = async (command: Command): Promise<void> => {
-    setBusy(true);
-    if (await order(command)) setText('');
-    setBusy(false);
-  };
-  const answer = (given: string): Promise<void> => settle({ type: 'question.answer', id, text: given });
-  const field = (label: string): VNode => (
-    <textarea
-      rows={1}
-      aria-label={label}
-      placeholder={label}
-      value={text}
-      onInput={({ currentTarget }) => setText(currentTarget.value)}
-      onKeyDown={(event) => {
-        if (approval || event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
-        event.preventDefault();
-        if (text.trim()) void answer(text);
-      }}
-    />
-  );
-
   return (
     <div class="card call" tabIndex={-1}>
       <h2>
@@ -66,37 +43,58 @@ export function QuestionCard({ question, wide }: { question: Question; wide?: bo
         {task && <small>{oneLine(task.title)}</small>}
       </h2>
       <p class="prose">{plainText(question.text)}</p>
-      {diff && (wide || !task ? <Diff diff={diff} /> : <a href={taskHref(task.id, 'details')}>Read the change</a>)}
-      {viewer.scope === 'control' && (
-        <fieldset disabled={busy || !online}>
-          {optionsOf(question).map((option) => (
-            <button key={option} type="button" class="option" onClick={() => answer(option)}>
-              {oneLine(option)}
-              {option === question.recommended && <small>recommended</small>}
-            </button>
-          ))}
-          {field(approval ? 'If you reject it, say why' : 'Your answer')}
-          {approval ? (
-            <div class="buttons">
-              <button type="button" onClick={() => settle({ type: 'question.reject', id, comment: text })}>
-                Reject
-              </button>
-              <button type="button" class="primary" onClick={() => settle({ type: 'question.approve', id })}>
-                Approve
-              </button>
-            </div>
-          ) : (
-            <div class="buttons">
-              <button type="button" class="subtle" onClick={() => answer('')}>
-                Leave unanswered
-              </button>
-              <button type="button" class="primary" disabled={!text.trim()} onClick={() => answer(text)}>
-                Answer
-              </button>
-            </div>
-          )}
-        </fieldset>
+      <Prose title="What the worker said before it asked" text={context} />
+      {diff ? (
+        <>
+          <List title="Caveats and doubts" items={review?.caveats ?? []} />
+          <a href={reviewHref(id)}>Read the change</a>
+        </>
+      ) : (
+        <ReviewFacts question={question} />
       )}
+      {approval ? <Decision question={question} /> : <Answering question={question} />}
     </div>
+  );
+}
+
+function Answering({ question }: { question: Question }): VNode | null {
+  const { viewer, online, order } = useDesk();
+  const { text, setText } = useDraft(question);
+  const [busy, setBusy] = useState(false);
+  if (viewer.scope !== 'control') return null;
+  const answer = async (given: string): Promise<void> => {
+    setBusy(true);
+    if (await order({ type: 'question.answer', id: question.id, text: given })) setText('');
+    setBusy(false);
+  };
+  return (
+    <fieldset disabled={busy || !online}>
+      {optionsOf(question).map((option) => (
+        <button key={option} type="button" class="option" onClick={() => answer(option)}>
+          {oneLine(option)}
+          {option === question.recommended && <small>recommended</small>}
+        </button>
+      ))}
+      <textarea
+        rows={1}
+        aria-label="Your answer"
+        placeholder="Your answer"
+        value={text}
+        onInput={({ currentTarget }) => setText(currentTarget.value)}
+        onKeyDown={(event) => {
+          if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+          event.preventDefault();
+          if (text.trim()) void answer(text);
+        }}
+      />
+      <div class="buttons">
+        <button type="button" class="subtle" onClick={() => answer('')}>
+          Leave unanswered
+        </button>
+        <button type="button" class="primary" disabled={!text.trim()} onClick={() => answer(text)}>
+          Answer
+        </button>
+      </div>
+    </fieldset>
   );
 }

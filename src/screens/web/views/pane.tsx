@@ -13,9 +13,9 @@ const FULL_ROWS = 30;
 /** For a phone, whose keyboard lacks them. */
 const SPARE_KEYS = { Esc: '\x1b', Tab: '\t', '↑': '\x1b[A', '↓': '\x1b[B', Enter: '\r', 'Ctrl+C': '\x03' };
 
-/** A worker's terminal. A `tile` shows only its last lines, and leads to the whole. */
+/** A worker's terminal, or a shell. A `tile` shows only its last lines, and leads to the whole. */
 export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean }): VNode {
-  const { link, viewer, online, complain } = useDesk();
+  const { link, viewer, online, order, complain } = useDesk();
   const box = useRef<HTMLDivElement>(null);
   const screen = useRef<Screen | null>(null);
   const [frame, setFrame] = useState<PaneFrame | null>(null);
@@ -23,6 +23,7 @@ export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean })
   const [wantsKeyboard, setWantsKeyboard] = useState(false);
   const visible = useVisible();
   const mayType = viewer.scope === 'control' && pane.live && online && !tile;
+  const reader = pane.kind === 'shell' ? 'shell' : 'worker';
   const typing = wantsKeyboard && mayType;
   const type = (input: string): void => link.watches.type(pane.id, input, complain);
 
@@ -80,6 +81,11 @@ export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean })
         {frame && frame.top > frame.oldest && <Tool onPress={() => scroll(2 - FULL_ROWS)}>Earlier</Tool>}
         {top !== null && <Tool onPress={() => scroll(FULL_ROWS - 2)}>Later</Tool>}
         {top !== null && <Tool onPress={() => setTop(null)}>Follow</Tool>}
+        {pane.kind === 'shell' && online && (
+          <Tool toggle onPress={() => order({ type: 'pane.close', pane: pane.id })}>
+            Close
+          </Tool>
+        )}
         {mayType && (
           <Tool toggle onPress={toggleTyping}>
             {typing ? 'Stop typing' : 'Type'}
@@ -95,7 +101,7 @@ export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean })
             </Tool>
           ))}
           <span class="desktop">
-            {typing ? 'Keys go to the worker. Ctrl+\\ takes them back.' : 'Press Type to write to the worker.'}
+            {typing ? `Keys go to the ${reader}. Ctrl+\\ takes them back.` : `Press Type to write to the ${reader}.`}
           </span>
         </fieldset>
       )}

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren, VNode } from 'preact';
 import type { Task } from '../../../state/model/task.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import { oneLine, plainText } from '../../../state/model/text.ts';
 import { clock } from '../../words.ts';
 import { type Action, offered } from '../actions.ts';
 import { useDesk } from '../desk.ts';
@@ -42,24 +42,26 @@ export function TaskLink({ task: { id, title }, tab }: { task: Task; tab?: TaskT
   );
 }
 
-/** Shown only while the action applies. */
+/** Shown only while the action applies. With `task`, it acts on that one instead of the route's, and has no key. */
 export function ActionButton({
   action,
+  task,
   kind = '',
 }: {
   action: Action;
+  task?: Task;
   kind?: 'primary' | 'subtle' | '';
 }): VNode | null {
   const desk = useDesk();
-  const act = offered(action, desk);
+  const act = offered(action, task ? { ...desk, task } : desk);
   return (
     act && (
       <button
         type="button"
         class={kind}
         disabled={action.controls && !desk.online}
-        title={`${action.label} (${action.key})`}
-        aria-keyshortcuts={action.key}
+        title={task ? undefined : `${action.label} (${action.key})`}
+        aria-keyshortcuts={task ? undefined : action.key}
         onClick={act}
       >
         {action.label}
@@ -88,6 +90,38 @@ export function Section({ title, children }: { title: string; children: Componen
       <h3>{title}</h3>
       {children}
     </section>
+  );
+}
+
+/** Nothing if there is no text. */
+export function Prose({ title, text }: { title: string; text: string | null | undefined }): VNode | null {
+  if (!text) return null;
+  return (
+    <Section title={title}>
+      <p class="prose">{plainText(text)}</p>
+    </Section>
+  );
+}
+
+/** Nothing if there are no items. */
+export function List({
+  title,
+  items,
+  kind = '',
+}: {
+  title: string;
+  items: string[];
+  kind?: 'code' | 'warning' | '';
+}): VNode | null {
+  if (items.length === 0) return null;
+  return (
+    <Section title={title}>
+      <ul class={`items ${kind}`}>
+        {items.map((item, index) => (
+          <li key={index}>{plainText(item)}</li>
+        ))}
+      </ul>
+    </Section>
   );
 }
 

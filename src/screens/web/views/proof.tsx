@@ -9,6 +9,7 @@ import {
   COULD_NOT_RUN,
   FAILED,
   fallsShort,
+  isUnsure,
   lowestScore,
   PASSED,
   SCORE_WORDS,
@@ -89,19 +90,32 @@ function Check({ record: { scope, before, after, flaky, tests_only } }: { record
 
 function Score({ score }: { score: CaseScore }): VNode {
   const { case_id, final_status, metrics, error } = score;
+  const unsure = final_status === PASSED && isUnsure(score);
   return (
-    <details class="record" open={final_status !== PASSED}>
+    <details class="record" open={final_status !== PASSED || unsure}>
       <summary>
         <span>Judge {plainText(case_id)}</span>
         <span class="verdicts">
-          {lowestScore(score)?.toFixed(2)} <Badge tone={SCORE_TONES[final_status]} word={SCORE_WORDS[final_status]} />
+          {lowestScore({ ...score, metrics: metrics.filter((metric) => !metric.unsure) })?.toFixed(2)}{' '}
+          {unsure ? (
+            <Badge tone="warning" word="cannot tell" />
+          ) : (
+            <Badge tone={SCORE_TONES[final_status]} word={SCORE_WORDS[final_status]} />
+          )}
         </span>
       </summary>
       {error && <Output title="Why" text={error} />}
       {metrics.map((metric) => (
         <div key={metric.metric_name} class="metric">
-          <b class={fallsShort(metric) ? 'bad' : 'good'}>{metric.score.toFixed(2)}</b> {plainText(metric.metric_name)}{' '}
-          <span class="quiet">needs {metric.threshold.toFixed(2)}</span>
+          {metric.unsure ? (
+            <b class="warning">unsure</b>
+          ) : (
+            <b class={fallsShort(metric) ? 'bad' : 'good'}>{metric.score.toFixed(2)}</b>
+          )}{' '}
+          {plainText(metric.metric_name)}{' '}
+          <span class="quiet">
+            {metric.unsure ? 'its score decides nothing' : `needs ${metric.threshold.toFixed(2)}`}
+          </span>
           <p class="prose">{plainText(metric.justification)}</p>
           {metric.findings.map(({ path, line, text }) => (
             <p key={`${path}:${line}`}>

@@ -9,7 +9,8 @@ import { ActionButton, Empty, StatusIcon } from './parts.tsx';
 
 export function TaskList(): VNode {
   const desk = useDesk();
-  const { tasks } = desk.view.project.plan;
+  const { plan, answer } = desk.view.project;
+  const { tasks } = plan;
   const list = useRef<HTMLOListElement>(null);
   useEffect(() => {
     list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' });
@@ -20,9 +21,14 @@ export function TaskList(): VNode {
       <header>
         <h2>Tasks</h2>
         <ActionButton action={ACTIONS.undo} kind="subtle" />
+        <ActionButton action={ACTIONS.do} kind="subtle" />
         <ActionButton action={ACTIONS.add} kind="subtle" />
       </header>
-      {tasks.length === 0 && <Empty>There is no plan yet.</Empty>}
+      {tasks.length === 0 && (
+        <Empty>
+          {answer ? <a href="#live">The supervisor has answered, and no task is needed.</a> : 'There is no plan yet.'}
+        </Empty>
+      )}
       <ol ref={list}>
         {tasks.map((task) => {
           const look = lookOfTask(desk, task);

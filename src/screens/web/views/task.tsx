@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { checkName } from '../../../state/model/check.ts';
 import { findTask, openQuestions } from '../../../state/model/project.ts';
-import { changeOf } from '../../../state/model/status.ts';
+import { changeOf, hasUnlandedWork } from '../../../state/model/status.ts';
 import { hasFailed, type Task } from '../../../state/model/task.ts';
-import { oneLine, plainText } from '../../../state/model/text.ts';
+import { oneLine } from '../../../state/model/text.ts';
 import { formatCost } from '../../../state/model/usage.ts';
 import { capitalised, clock } from '../../words.ts';
 import { ACTIONS } from '../actions.ts';
@@ -15,8 +15,9 @@ import { TASK_TABS, type TaskTab, taskHref } from '../route.ts';
 import { Diff } from './diff.tsx';
 import { QuestionCard } from './inbox.tsx';
 import { Pane } from './pane.tsx';
-import { ActionButton, Badge, Empty, Figures, Section, StatusIcon, TaskLink } from './parts.tsx';
+import { ActionButton, Badge, Empty, Figures, List, Prose, Section, StatusIcon, TaskLink } from './parts.tsx';
 import { Proof } from './proof.tsx';
+import { ShellButton, Shells } from './shell.tsx';
 
 const LIVE_DIFF_MS = 3000;
 
@@ -38,6 +39,10 @@ export function TaskPage(): VNode {
           <span class="quiet">#{task.id}</span> {oneLine(task.title)} <Badge {...lookOfTask(desk, task)} />
         </h2>
         <div class="buttons">
+          <ActionButton action={ACTIONS.runTask} />
+          <ActionButton action={ACTIONS.tell} />
+          <ActionButton action={ACTIONS.accept} />
+          <ActionButton action={ACTIONS.done} />
           <ActionButton action={ACTIONS.edit} />
           <ActionButton action={ACTIONS.skip} />
           <ActionButton action={ACTIONS.retry} />
@@ -63,30 +68,14 @@ function fittingTab(task: Task | undefined): TaskTab {
 function Details({ task }: { task: Task }): VNode {
   const desk = useDesk();
   const { project } = desk.view;
-  // A wide page has the inbox beside it, which lacks only the room for a diff.
+  // A wide page has the inbox beside it.
   const narrow = useNarrow();
-  const questions = openQuestions(project).filter(({ task_id, diff }) => task_id === task.id && (narrow || diff));
-  const prose = (title: string, text: string | null): VNode | null =>
-    text ? (
-      <Section title={title}>
-        <p class="prose">{plainText(text)}</p>
-      </Section>
-    ) : null;
-  const list = (title: string, items: string[], kind = ''): VNode | null =>
-    items.length > 0 ? (
-      <Section title={title}>
-        <ul class={`items ${kind}`}>
-          {items.map((item) => (
-            <li key={item}>{plainText(item)}</li>
-          ))}
-        </ul>
-      </Section>
-    ) : null;
+  const questions = openQuestions(project).filter(({ task_id }) => narrow && task_id === task.id);
 
   return (
     <>
       {questions.map((question) => (
-        <QuestionCard key={question.id} question={question} wide />
+        <QuestionCard key={question.id} question={question} />
       ))}
       <Figures
         figures={[
@@ -96,12 +85,13 @@ function Details({ task }: { task: Task }): VNode {
           task.commit ? ['Commit', task.commit.slice(0, 7)] : ['Priority', task.priority],
         ]}
       />
-      {prose('Result', task.result)}
-      {prose('Why it is pending again', task.note)}
-      {prose('Description', task.description)}
-      {prose('Note for the retry', task.guidance)}
-      {list('Criteria', task.acceptance)}
-      {list('Checks', task.checks.map(checkName), 'code')}
+      <Prose title="Result" text={task.result} />
+      <List title="Caveats" items={task.caveats} kind="warning" />
+      <Prose title="Why it is pending again" text={task.note} />
+      <Prose title="Description" text={task.description} />
+      <Prose title="Note for the retry" text={task.guidance} />
+      <List title="Criteria" items={task.acceptance} />
+      <List title="Checks" items={task.checks.map(checkName)} kind="code" />
       {task.depends_on.length > 0 && (
         <Section title="Depends on">
           <ul class="outcomes">
@@ -116,19 +106,27 @@ function Details({ task }: { task: Task }): VNode {
           </ul>
         </Section>
       )}
-      {list('Files', task.files, 'code')}
-      {list('Protected files it may edit', task.may_edit, 'code')}
-      {list(
-        'Remarks',
-        task.annotations.map(({ author, text }) => `${author}: ${text}`),
-      )}
-      {prose('Worker', task.worker)}
-      {prose('Deadline', task.deadline && new Date(task.deadline).toLocaleString())}
+      <List title="Files" items={task.files} kind="code" />
+      <List title="Protected files it may edit" items={task.may_edit} kind="code" />
+      <List title="Remarks" items={task.annotations.map(({ author, text }) => `${author}: ${text}`)} />
+      <Prose title="Worker" text={task.worker} />
+      <Prose title="Deadline" text={task.deadline && new Date(task.deadline).toLocaleString()} />
     </>
   );
 }
 
 function Terminals({ task }: { task: Task }): VNode {
+  const { project } = useDesk().view;
+  return (
+    <>
+      {hasUnlandedWork(project, task.id) && <ShellButton task={task} />}
+      <Shells task={task} />
+      <Workers task={task} />
+    </>
+  );
+}
+
+function Workers({ task }: { task: Task }): VNode {
   const panes = useDesk().view.panes.filter(({ kind, task_id }) => kind === 'task' && task_id === task.id);
   if (panes.length === 0) return task.steps.length > 0 ? <Reopening task={task} /> : <Empty>It has not run yet.</Empty>;
   return (

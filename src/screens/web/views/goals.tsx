@@ -1,0 +1,55 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { oneLine, plainText } from '../../../state/model/text.ts';
+import { useDesk } from '../desk.ts';
+import { Section } from './parts.tsx';
+
+/** The goals that follow the present one, and those that led to it through the queue. */
+export function Goals(): VNode | null {
+  const { view, viewer, online, order } = useDesk();
+  const { queue = [], goals_before = [] } = view.project;
+  // A goal is named by its place, which each removal changes. So they go one at a time.
+  const [busy, setBusy] = useState(false);
+  if (queue.length + goals_before.length === 0) return null;
+  const remove = async (place: number): Promise<void> => {
+    setBusy(true);
+    await order({ type: 'goal.unqueue', place });
+    setBusy(false);
+  };
+  return (
+    <section class="card padded goals" aria-label="Other goals">
+      {queue.length > 0 && (
+        <Section title={`Queued goals (${queue.length})`}>
+          <ol class="rows">
+            {queue.map((goal, index) => (
+              <li key={`${index} ${goal}`}>
+                <span class="quiet">{index + 1}</span>
+                <p class="prose">{plainText(goal)}</p>
+                {viewer.scope === 'control' && (
+                  <button type="button" class="subtle" disabled={busy || !online} onClick={() => remove(index + 1)}>
+                    Remove
+                  </button>
+                )}
+              </li>
+            ))}
+          </ol>
+        </Section>
+      )}
+      {goals_before.length > 0 && (
+        <Section title={`Earlier goals (${goals_before.length})`}>
+          <ol class="rows">
+            {goals_before.map(({ goal, outcome, cost }, index) => (
+              <li key={index}>
+                <p>
+                  <b>{oneLine(goal, 300)}</b>
+                  <br />
+                  {plainText(outcome)} <span class="quiet">{cost}</span>
+                </p>
+              </li>
+            ))}
+          </ol>
+        </Section>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,69 @@
+/** An approval with a diff, across the whole page: the change, and beside it all that speaks for and against it. */
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { findTask } from '../../../state/model/project.ts';
+import type { Question } from '../../../state/model/question.ts';
+import { plainText } from '../../../state/model/text.ts';
+import { useDesk } from '../desk.ts';
+import { nameOf } from '../diff-rows.ts';
+import { useDraft } from '../drafts.ts';
+import { Decision, ReviewFacts } from './approval.tsx';
+import { Diff } from './diff.tsx';
+import { Empty, List, TaskLink } from './parts.tsx';
+import { ShellButton, Shells } from './shell.tsx';
+
+export function ReviewPage(): VNode {
+  const { route, view } = useDesk();
+  const current = view.project.questions.find(({ id }) => route.page === 'review' && id === route.id);
+  // A withdrawn question leaves the project, and what was typed for it must still be found.
+  const last = useRef(current);
+  last.current = current ?? last.current;
+  if (!last.current) return <Empty>There is no such approval.</Empty>;
+  if (current?.status === 'open') return <Review question={current} />;
+  return <Settled question={last.current} how={current?.status ?? 'withdrawn'} />;
+}
+
+function Review({ question }: { question: Question }): VNode {
+  const { view, viewer } = useDesk();
+  const draft = useDraft(question);
+  const task = question.task_id === null ? undefined : findTask(view.project, question.task_id);
+  // A tool's listing and the user's own edits are not the lines of a worker's change.
+  const workersChange = task !== undefined && question.topic !== 'adopt' && question.topic !== 'tool';
+  const commenting = workersChange && viewer.scope === 'control';
+  return (
+    <article class="review">
+      <div class="card about">
+        <div class="facts">
+          <h2>{task ? <TaskLink task={task} tab="details" /> : 'The supervisor waits for approval'}</h2>
+          <p class="prose">{plainText(question.text)}</p>
+          <ReviewFacts question={question} />
+          {workersChange && <ShellButton task={task} />}
+        </div>
+        <Decision question={question} />
+      </div>
+      <div class="change">
+        {task && <Shells task={task} />}
+        {commenting && <p class="quiet">Press a line's number to comment on it.</p>}
+        {question.diff && <Diff diff={question.diff} draft={commenting ? draft : undefined} />}
+      </div>
+    </article>
+  );
+}
+
+/** With nothing left unsent, it leads back to the inbox. */
+function Settled({ question, how }: { question: Question; how: string }): VNode {
+  const { text, written } = useDraft(question);
+  const unsent = [text, ...written.map((comment) => `${nameOf(comment)}: ${comment.text}`)].filter(Boolean);
+  useLayoutEffect(() => {
+    if (unsent.length === 0) location.replace('#tasks');
+  }, [unsent.length]);
+  return (
+    <section class="card padded">
+      <h2>
+        {question.id} was {how}
+      </h2>
+      <List title="What you wrote here" items={unsent} />
+      <a href="#tasks">Back to the tasks</a>
+    </section>
+  );
+}

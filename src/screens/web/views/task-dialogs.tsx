@@ -1,0 +1,132 @@
+/** The dialogs that add, change and overrule tasks. */
+import type { VNode } from 'preact';
+import type { Command } from '../../../machine/protocol.ts';
+import { retryWarning } from '../../../state/model/status.ts';
+import type { Task } from '../../../state/model/task.ts';
+import { FORM_FIELDS, readForm, textsOf } from '../../task-form.ts';
+import { runAlone, runQuickTask } from '../actions.ts';
+import { useDesk } from '../desk.ts';
+import { Field, type FieldText, Modal, required, type Submit } from './modal.tsx';
+
+/** The workbench's own fields and rules. Only what was changed is sent, and the host refuses it if another got there first. */
+export function TaskForm({ task, version }: { task?: Task; version?: number }): VNode {
+  const original = textsOf(task);
+  const command = (field: FieldText): Command => {
+    const reading = readForm(
+      original.map((_, index) => field(`field-${index}`)),
+      task,
+    );
+    if ('problem' in reading) throw new Error(reading.problem);
+    const { changes } = reading;
+    return task
+      ? { type: 'task.edit', task_id: task.id, fields: changes, base_version: version }
+      : { type: 'task.add', task: { title: '', ...changes } };
+  };
+  return (
+    <Modal
+      title={task ? `Edit task ${task.id}` : 'Add a task'}
+      task={task}
+      submit={{ label: task ? 'Save' : 'Add', command }}
+    >
+      {FORM_FIELDS.map(({ label, example, multiline }, index) => (
+        <Field
+          key={label}
+          name={`field-${index}`}
+          {...{ label, example, multiline }}
+          text={original[index]}
+          short={!multiline && index > 0}
+        />
+      ))}
+    </Modal>
+  );
+}
+
+export function DoTask(): VNode {
+  const desk = useDesk();
+  const submit: Submit = {
+    label: 'Do it',
+    command: (field) => ({
+      type: 'task.do',
+      text: required(field('text'), 'Say what to do.'),
+      checks: [field('check').trim()].filter(Boolean),
+    }),
+    after: (result) => 'task_id' in result && runQuickTask(desk, result.task_id),
+  };
+  return (
+    <Modal title="Do one task" submit={submit}>
+      <p class="quiet">
+        Nothing is clarified or planned. {desk.view.run ? 'It goes next in this run.' : 'It starts at once, alone.'}
+      </p>
+      <Field name="text" label="What to do" example="Fix the typo in --help" multiline />
+      <Field name="check" label="A command that checks it, if any" example="npm test" />
+    </Modal>
+  );
+}
+
+export function Retry({ task }: { task: Task }): VNode {
+  const warning = retryWarning(task);
+  const command = (field: FieldText): Command => ({ type: 'task.retry', task_id: task.id, note: field('note') });
+  return (
+    <Modal title={`Retry task ${task.id}`} task={task} submit={{ label: 'Retry', command }}>
+      {warning && <p class="warning">{warning}</p>}
+      <Field
+        name="note"
+        label="A note for the worker, if any"
+        example="What should it do differently?"
+        text={task.guidance ?? ''}
+        multiline
+      />
+    </Modal>
+  );
+}
+
+export function Tell({ task }: { task: Task }): VNode {
+  const command = (field: FieldText): Command => ({
+    type: 'task.tell',
+    task_id: task.id,
+    text: required(field('text'), 'Say what the worker should know.'),
+  });
+  return (
+    <Modal title={`Tell task ${task.id}`} task={task} submit={{ label: 'Send', command }}>
+      <p class="quiet">Its worker stops, and goes on from its files with your words. That spends no retry.</p>
+      <Field name="text" label="What to tell the worker" example="Use metres, not feet" multiline />
+    </Modal>
+  );
+}
+
+export function Accept({ task }: { task: Task }): VNode {
+  return (
+    <Modal title={`Accept task ${task.id}`} task={task} submit={useLanding('Land it', 'task.accept', task)}>
+      <p>
+        Only a judge refused its change. Its checks run again, it lands, and its proof says who overruled the judge.
+      </p>
+    </Modal>
+  );
+}
+
+export function MarkDone({ task, unlanded }: { task: Task; unlanded: boolean }): VNode {
+  const land = useLanding('Land it', 'task.land', task);
+  const mark: Submit = {
+    label: unlanded ? 'Mark done without it' : 'Mark done',
+    command: () => ({ type: 'task.done', task_id: task.id }),
+  };
+  return (
+    <Modal
+      title={`Mark task ${task.id} done`}
+      task={task}
+      {...(unlanded ? { submit: land, otherwise: mark } : { submit: mark })}
+    >
+      <p>
+        {unlanded
+          ? 'Its work is in no commit. Land it as it is, unverified?'
+          : 'It will count as done and unverified, and no worker will go on with it.'}
+      </p>
+    </Modal>
+  );
+}
+
+/** Both commands only ready the change. It takes a run to land it. */
+function useLanding(label: string, type: 'task.accept' | 'task.land', { id }: Task): Submit {
+  const desk = useDesk();
+  return { label, command: () => ({ type, task_id: id }), after: () => runAlone(desk, id, { heal: false }) };
+}
