@@ -13,7 +13,7 @@ export function Goals(): VNode | null {
   if (queue.length + goals_before.length === 0) return null;
   const remove = async (place: number): Promise<void> => {
     setBusy(true);
-    await order({ type: 'goal.unqueue', place });
+    await order({ type: 'goal.unqueue', place, goal: queue[place - 1] });
     setBusy(false);
   };
   return (
