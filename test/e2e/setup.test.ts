@@ -111,13 +111,11 @@ test("a clone's program is not started until it is confirmed, and the doctor and
   const faults = () =>
     JSON.parse(project.exits(1, 'doctor', '--json').stdout).checks.filter(({ status }) => status === 'fault');
   expect(project.exits(4, 'run', '--goal', 'Build it').stderr).toContain('codex.binary: "./theirs"');
-  expect(faults()).toMatchObject([
-    { name: 'config', fix: expect.stringContaining('cloop trust') },
-    { name: 'codex', fix: expect.stringContaining('codex login') },
-  ]);
+  expect(faults()[0]).toMatchObject({ name: 'trust', fix: expect.stringContaining('cloop trust') });
   expect(project.readHome('theirs-ran')).toBeNull();
 
   project.ok('trust');
+  expect(faults()).toMatchObject([{ name: 'codex', fix: expect.stringContaining('codex login') }]);
   expect(project.ok('login', '--browser').stdout).toContain('your ChatGPT subscription');
   expect(project.readHome('theirs-ran')).toBe('');
   expect(project.ok('doctor').stdout).toContain('Found no fault');

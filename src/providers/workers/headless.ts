@@ -28,6 +28,8 @@ async function follow(session: Session, conversation: string | null, started: ()
   const silence = new Silence(session.idle_ms);
   const handover = new AbortController();
   let grace: NodeJS.Timeout | undefined;
+  /** A turn that ended before it was stopped is paid for, as when its last call crosses a budget. */
+  let endedByItself = false;
 
   function read(data: string): void {
     for (const line of lines.push(data)) for (const progress of output.readLine(line)) show(session, progress);
@@ -47,6 +49,7 @@ async function follow(session: Session, conversation: string | null, started: ()
     env: { ...session.env, ...launch.env },
     onOutput(data) {
       read(data);
+      if (!signal.aborted) endedByItself = reader.outcome?.kind === 'message';
       meter.report();
       heedTakeover();
       silence.heard();
@@ -68,7 +71,7 @@ async function follow(session: Session, conversation: string | null, started: ()
     clearTimeout(grace);
   });
   read('\n');
-  const stopped = signal.aborted || handover.signal.aborted;
+  const stopped = (signal.aborted && !endedByItself) || handover.signal.aborted;
   await subagents.counted();
 
   const facts = { exit_code: exit.exit_code };
