@@ -1,6 +1,7 @@
+import { relative } from 'node:path';
 import type { Attachment } from '../host/connect.ts';
 import { type Layout, previewOf, projectAbove } from '../host/services/project.ts';
-import { isRepository, type Setup } from '../host/services/setup.ts';
+import { isRepository, repositoryAbove, type Setup } from '../host/services/setup.ts';
 import { note } from '../screens/text/output.ts';
 import { runTui, type TuiOptions, type TuiResult } from '../screens/tui/index.ts';
 
@@ -8,7 +9,7 @@ import { runTui, type TuiOptions, type TuiResult } from '../screens/tui/index.ts
 export async function openWorkbench(
   layout: Layout,
   { config, warnings, missing_agent }: Setup,
-  options: Pick<TuiOptions, 'start' | 'run' | 'banner'>,
+  options: Pick<TuiOptions, 'start' | 'run' | 'banner' | 'projects' | 'arrival'>,
 ): Promise<TuiResult> {
   const connect = async (): Promise<Attachment | null> =>
     projectAbove(layout.folder)?.folder === layout.folder
@@ -20,7 +21,11 @@ export async function openWorkbench(
     preview: missing_agent ? undefined : previewOf(layout),
     create: async (goal, { git_init }) =>
       (await import('../host/services/init.ts')).initProject(layout, { goal, git_init }),
-    folder: { path: layout.root, isRepository: () => isRepository(layout) },
+    folder: {
+      path: layout.root,
+      isRepository: () => isRepository(layout),
+      prefix: async () => relative((await repositoryAbove(layout)) ?? layout.root, layout.root),
+    },
     missing_agent,
     settings: config,
     warnings,

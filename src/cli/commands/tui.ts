@@ -1,7 +1,11 @@
 import { refuseInsideWorker } from '../../host/inside.ts';
-import { readSetup } from '../../host/services/setup.ts';
-import { invalid } from '../../state/model/errors.ts';
+import { type Layout, projectAbove, requireProject } from '../../host/services/project.ts';
+import { readSetup, type Setup } from '../../host/services/setup.ts';
+import type { RunOptions } from '../../machine/protocol.ts';
+import type { Arrival } from '../../screens/tui/options.ts';
+import { CloopError, invalid } from '../../state/model/errors.ts';
 import { type SteeringFlags, steeringOf } from '../overrides.ts';
+import { ProjectList } from '../project-list.ts';
 import { here } from '../setup.ts';
 import { settleTrust } from '../trust.ts';
 import { openWorkbench } from '../workbench.ts';
@@ -17,11 +21,37 @@ export async function tui(flags: Flags): Promise<number> {
   const { start = false, yes, remote } = flags;
   if (remote !== undefined) return (await import('./remote.ts')).remoteTui({ ...flags, remote });
   if (flags.remoteCloop !== undefined) throw invalid('--remote-cloop needs --remote.');
-  const layout = here();
+  let home = here();
+  let opening = await prepare(home, flags, yes);
+  let arrival: Arrival | undefined;
+  for (;;) {
+    const { layout, setup, run } = opening;
+    const options = { start: start && !arrival, run, arrival, projects: new ProjectList(layout) };
+    const { exit, code, next } = await openWorkbench(layout, setup, options);
+    if (!next) return exit === 'demo' ? (await import('./demo.ts')).demo({}) : code;
+    try {
+      const other = requireProject(next.dir);
+      // The flags are for the checkout that was opened first, with the goals that run beside it.
+      if (!projectAbove(home.folder)) home = other;
+      opening = await prepare(other, other.root === home.root ? flags : {});
+      arrival = next.arrival;
+    } catch (error) {
+      if (!(error instanceof CloopError)) throw error;
+      opening = { ...opening, setup: { ...setup, warnings: [`${next.dir} was not opened. ${error.message}`] } };
+      arrival = projectAbove(layout.folder) ? { ...next.arrival, at: 'project' } : undefined;
+    }
+  }
+}
+
+/** All that may refuse a project or ask about it, done while the terminal is free. */
+async function prepare(
+  layout: Layout,
+  flags: SteeringFlags,
+  yes = false,
+): Promise<{ layout: Layout; setup: Setup; run: Partial<RunOptions> }> {
   refuseInsideWorker(layout);
   const run = steeringOf(flags, readSetup(layout).config);
   const setup = readSetup(layout, run.config);
   await settleTrust(layout, { yes });
-  const { exit, code } = await openWorkbench(layout, setup, { start, run });
-  return exit === 'demo' ? (await import('./demo.ts')).demo({}) : code;
+  return { layout, setup, run };
 }

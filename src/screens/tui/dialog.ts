@@ -5,8 +5,11 @@ import type { Task } from '../../state/model/task.ts';
 import type { Field } from './draw/field.ts';
 
 export interface Choice {
-  key: string;
+  /** A long list runs out of keys. */
+  key?: string;
   label: string;
+  /** At the right end of its row. */
+  aside?: string;
   /** Without one, the choice just closes the menu. */
   pick?(): unknown;
 }
@@ -17,6 +20,9 @@ export interface MenuDialog {
   text: string;
   choices: Choice[];
   index: number;
+  wide?: true;
+  /** It is about no task, and so stays open when the run moves on to a queued goal. */
+  anyGoal?: true;
   /** What Esc does besides closing it. */
   cancel?(): void;
 }
@@ -29,6 +35,7 @@ export interface PromptDialog {
   example: string;
   field: Field;
   error: string | null;
+  anyGoal?: true;
   /** A rejection keeps the dialog, with the reason and what was typed. */
   submit(text: string): Promise<unknown>;
   cancel?(): void;
@@ -74,6 +81,21 @@ export interface InboxDialog {
   top: number;
 }
 
+/** A comment typed in a review, with the diff in view. */
+export interface CommentDialog {
+  kind: 'comment';
+  /** Null for the overall comment, which sends the rejection. */
+  line: number | null;
+  field: Field;
+}
+
+/** All that stands beside the diff of the question `id`. */
+export interface EvidenceDialog {
+  kind: 'evidence';
+  id: string;
+  top: number;
+}
+
 /** What came of a call to a model. */
 export interface Answer {
   title: string;
@@ -93,4 +115,13 @@ export interface AnswerDialog extends Answer {
 }
 
 export type Dialog =
-  AnswerDialog | MenuDialog | PromptDialog | FindDialog | PaletteDialog | HelpDialog | FormDialog | InboxDialog;
+  | AnswerDialog
+  | MenuDialog
+  | PromptDialog
+  | FindDialog
+  | PaletteDialog
+  | HelpDialog
+  | FormDialog
+  | InboxDialog
+  | CommentDialog
+  | EvidenceDialog;

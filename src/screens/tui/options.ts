@@ -1,6 +1,23 @@
 import type { Client, RunOptions } from '../../machine/protocol.ts';
 import type { Config } from '../../state/model/config.ts';
 import type { Project } from '../../state/model/project.ts';
+import type { ProjectEntry } from '../../state/model/project-entry.ts';
+import type { Reviews } from './review.ts';
+
+/** The user's projects, across repositories. */
+export interface Projects {
+  /** The `dir` of the one that is open. */
+  current: string;
+  all(): ProjectEntry[];
+  /** Cheap enough to ask every few seconds. While nothing has changed, it gives the same array. */
+  others(): ProjectEntry[];
+}
+
+/** What a workbench hands to the one that follows it in another project. */
+export interface Arrival {
+  at: 'project' | 'inbox';
+  reviews: Reviews;
+}
 
 export interface TuiOptions {
   /**
@@ -12,7 +29,16 @@ export interface TuiOptions {
   preview?: Project;
   /** Creates the project for a goal typed in a new folder; then call `connect` again. */
   create(goal: string, options: { git_init: boolean }): Promise<void>;
-  folder: { path: string; isRepository(): Promise<boolean> };
+  folder: {
+    path: string;
+    isRepository(): Promise<boolean>;
+    /** The way to it from the top of its repository, where a diff's paths start. Empty if it is the top. */
+    prefix(): Promise<string>;
+  };
+  /** Without them, the workbench stays in its one project. */
+  projects?: Projects;
+  /** The user has switched here from another project, which starts no run. */
+  arrival?: Arrival;
   /** Why no agent can run and how to get one. Null if one can. */
   missing_agent: string | null;
   /** Do not wait at the plan. */
@@ -31,4 +57,6 @@ export interface TuiResult {
   code: number;
   /** To be printed once the main screen is back. */
   farewell: string | null;
+  /** The project that the user wants opened next. */
+  next?: { dir: string; arrival: Arrival };
 }

@@ -1,10 +1,12 @@
 /** What follows from the model, for views and actions alike. */
+
 import type { LaneView, PaneInfo, View } from '../../machine/protocol.ts';
 import { outcomeOf } from '../../state/model/loop.ts';
 import { outageLines } from '../../state/model/outage.ts';
-import { openQuestions, type Project } from '../../state/model/project.ts';
+import { isPlanned, openQuestions, type Project } from '../../state/model/project.ts';
 import type { Question } from '../../state/model/question.ts';
-import { taskStates } from '../../state/model/status.ts';
+import { VETO } from '../../state/model/score.ts';
+import { hasUnlandedWork, taskStates } from '../../state/model/status.ts';
 import type { Task } from '../../state/model/task.ts';
 import { clamp } from './draw/geometry.ts';
 import { memo } from './draw/memo.ts';
@@ -58,18 +60,48 @@ export function livePanes({ panes }: View): PaneInfo[] {
   return panes.filter((pane) => pane.live).sort((a, b) => rank(a) - rank(b));
 }
 
-export function hasPlan({ view }: Model): boolean {
+export function hasTasks({ view }: Model): boolean {
   return view.project.plan.tasks.length > 0;
+}
+
+export function hasPlan({ view }: Pick<Model, 'view'>): boolean {
+  return isPlanMade(view.project);
+}
+
+/** Supervisor mode counts only once it has handed out a task, since it may ask its questions first. */
+function isPlanMade(project: Project): boolean {
+  return isPlanned({ ...project, loop: null });
+}
+
+/** The goal needed no change, so there is an answer in place of tasks. */
+export function isAnswered({ answer, plan }: Project): boolean {
+  return Boolean(answer) && plan.tasks.length === 0;
 }
 
 /** The open questions and, while they can still be answered again, the settled clarifying ones. */
 export function inboxOf(project: Project): Question[] {
-  if (project.plan.tasks.length > 0) return openQuestions(project);
+  if (isPlanMade(project)) return openQuestions(project);
   return project.questions.filter(({ status, topic }) => status === 'open' || topic === 'clarify');
 }
 
 export function questionOfTask({ project }: View, id: number | undefined): Question | undefined {
   return openQuestions(project).find((question) => question.task_id === id);
+}
+
+/** The approval that waits because a judge could not grade the task, or could not tell. */
+export function doubtAbout({ project }: View, id: number): Question | undefined {
+  return openQuestions(project).find(
+    ({ task_id, topic }) => task_id === id && (topic === 'judge' || topic === 'doubt'),
+  );
+}
+
+export function isRefusedByJudge({ project }: View, task: Task): boolean {
+  return Boolean(task.result?.startsWith(VETO)) && hasUnlandedWork(project, task.id);
+}
+
+/** The calls to a supervisor or a judge that are under way. */
+export function awaitedCalls({ view, link }: Model): NonNullable<Project['requests']> {
+  return (link === 'online' && view.project.requests) || [];
 }
 
 /** Who pays for the latest run. Empty if that cannot be told. */

@@ -1,14 +1,17 @@
 /** All that the workbench keeps for itself: focus, scroll and drafts. The rest is the host's. */
+
 import type { PaneFrame, ResultOf, View } from '../../machine/protocol.ts';
 import type { JournalEntry } from '../../state/model/journal.ts';
 import type { Tone } from '../../state/model/narrate.ts';
+import type { ProjectEntry } from '../../state/model/project-entry.ts';
 import type { AnswerDialog, Dialog } from './dialog.ts';
 import type { Size } from './draw/geometry.ts';
 import type { Keymap } from './keys/keymap.ts';
 import type { Replies } from './query.ts';
+import type { Reviews } from './review.ts';
 
 export const TASK_TABS = ['terminal', 'details', 'diff', 'proof', 'prompt', 'attempts'] as const;
-export const RUN_TABS = ['plan', 'history', 'log', 'summary'] as const;
+export const RUN_TABS = ['plan', 'history', 'log', 'summary', 'goal'] as const;
 export type Tab = (typeof TASK_TABS)[number] | (typeof RUN_TABS)[number];
 
 export type Focus = 'tasks' | 'terminal' | 'tabs';
@@ -52,8 +55,14 @@ export interface Ui {
   /** Shown until the next key, or until there is news and it has had time to be read. */
   message: Message | null;
   /** The call to a model that is under way, and the answer to the last one until the user has dealt with it. */
-  consulting: { doing: string; since: string } | null;
+  consulting: { doing: string; since: string; cancelled?: true } | null;
   answer: AnswerDialog | null;
+  reviews: Reviews;
+  /** The shells that hold a waiting change, by task and tree, and the one that is being set up. */
+  trials: Map<string, string>;
+  preparing: { task_id: number; since: string } | null;
+  /** The review that the user has left for a shell, and how the screen stood behind it. */
+  awayFrom: { question: string; tab: Tab; zoomed: boolean } | null;
   /** A run has been asked for and is not there yet. */
   starting: boolean;
   /** The workbench closes as soon as the run has stopped. */
@@ -80,6 +89,10 @@ export function newUi(): Ui {
     message: null,
     consulting: null,
     answer: null,
+    reviews: new Map(),
+    trials: new Map(),
+    preparing: null,
+    awayFrom: null,
     starting: false,
     leaving: false,
   };
@@ -94,6 +107,8 @@ export interface Model {
   /** `none`: the folder has no project yet. */
   link: 'none' | 'connecting' | 'online' | 'lost';
   view: View;
+  /** The user's other projects. */
+  others: readonly ProjectEntry[];
   /** The project is in supervisor mode, or the next run will put it there. */
   supervised: boolean;
   /** What the workbench's own flags say of `--in-place`. */

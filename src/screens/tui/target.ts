@@ -10,6 +10,8 @@ export type Target =
   | { kind: 'tabs' }
   | { kind: 'tab'; tab: Tab }
   | { kind: 'version'; version: number }
+  /** A line or a file of the diff on screen. */
+  | { kind: 'line' | 'file'; index: number }
   | { kind: 'dialog' }
   /** A choice, option, command or field of the open dialog. */
   | { kind: 'item'; index: number };

@@ -37,6 +37,7 @@ export function modelOf({ width = 80, height = 24, tasks = [task(1)], lanes = []
       host_pid: 1,
     },
     supervised: Boolean(project.loop),
+    others: [],
     journal: [],
     frames: new Map(),
     replies: new Map(),

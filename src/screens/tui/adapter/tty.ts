@@ -27,6 +27,9 @@ const MODES = { on: '\x1b[?2004h\x1b[?7l\x1b[?1l\x1b>\x1b[r', off: '\x1b[0m\x1b[
 const MOUSE = { on: '\x1b[?1000h\x1b[?1002h\x1b[?1006h', off: '\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l' };
 const TITLE = { on: '\x1b[22;0t', off: '\x1b]2;\x07\x1b[23;0t' };
 
+/** Of the latest workbench. One follows another when the user switches projects. */
+let onStreamError: (() => void) | undefined;
+
 /** The user's terminal, held from construction until `close`, and given back however the process ends. */
 export class Tty {
   private readonly display: Display;
@@ -52,7 +55,9 @@ export class Tty {
     ];
     for (const [emitter, event, listener] of this.listeners) emitter.prependListener(event, listener);
     // These stay for good: a write to a terminal that is gone fails after it has been given back.
-    for (const stream of [process.stdin, process.stdout]) stream.on('error', () => events.ended(HUNG_UP));
+    if (!onStreamError)
+      for (const stream of [process.stdin, process.stdout]) stream.on('error', () => onStreamError?.());
+    onStreamError = () => events.ended(HUNG_UP);
     this.hold();
   }
 

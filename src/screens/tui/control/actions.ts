@@ -1,17 +1,23 @@
 /** What each key of the main screen does. */
+
 import { newField } from '../draw/field.ts';
 import { whyNot } from '../keys/availability.ts';
 import type { MainAction } from '../keys/table.ts';
 import type { App } from './app.ts';
 import { resume } from './connection.ts';
+import { cancelCall } from './consult.ts';
 import { nextMatch, startFind } from './find.ts';
+import { doNow, nextGoal, showQueue } from './goals.ts';
 import { openFirstCall } from './inbox.ts';
 import { back, cycleFocus, cycleTabs, openTab, toggleZoom } from './navigate.ts';
-import { closePane, openShell, reopenPane, toggleFollow } from './panes.ts';
+import { accept, markDone, retry, tell } from './overrule.ts';
+import { closePane, reopenPane, toggleFollow } from './panes.ts';
 import { deleteTask, markSnapshot, openForm, restoreSnapshot } from './plan.ts';
+import { showProjects } from './projects.ts';
 import { report } from './report.ts';
-import { askForNextGoal, changeWorkers, pause, quit, reset, startRun, verifyAgain } from './run.ts';
-import { moveBy } from './scroll.ts';
+import { changeWorkers, pause, quit, reset, startRun, verifyAgain } from './run.ts';
+import { jumpInDiff, moveBy } from './scroll.ts';
+import { openShell } from './shell.ts';
 import { amend, critique, debate, divide, draftTask, judge, merge, reorder, writeChecks } from './steer.ts';
 import {
   annotate,
@@ -32,7 +38,9 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'run.more': (app) => changeWorkers(app, 1),
   'run.fewer': (app) => changeWorkers(app, -1),
   'run.inbox': openFirstCall,
-  'run.goal': askForNextGoal,
+  'run.goal': nextGoal,
+  'goal.queue': showQueue,
+  'goal.do': doNow,
   'run.providers': (app) => report(app, { type: 'providers.retry' }, 'run'),
   'run.reset': reset,
   'run.verify': verifyAgain,
@@ -41,9 +49,11 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
 
   'task.open': openTask,
   'task.skip': (app) => report(app, { type: 'task.skip', task_id: chosenTask(app).id }, 'undo'),
-  'task.retry': (app) => report(app, { type: 'task.retry', task_id: chosenTask(app).id }, 'run'),
+  'task.tell': tell,
+  'task.retry': retry,
   'task.note': retryWithNote,
-  'task.done': (app) => report(app, { type: 'task.done', task_id: chosenTask(app).id }, 'undo'),
+  'task.done': markDone,
+  'task.accept': accept,
   'task.fail': failTask,
   'task.take_over': takeOver,
   'task.tag': (app) => changeTags(app, 'task.tag'),
@@ -64,6 +74,7 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
 
   'plan.amend': amend,
   'plan.answer': (app) => app.ui.answer && app.open(app.ui.answer),
+  'plan.cancel': cancelCall,
   'plan.draft': draftTask,
   'plan.split': (app) => divide(app, 'split'),
   'plan.decompose': (app) => divide(app, 'decompose'),
@@ -109,9 +120,15 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   },
   'tab.log': (app) => openTab(app, 'log'),
   'tab.summary': (app) => openTab(app, 'summary'),
+  'tab.goal': (app) => openTab(app, 'goal'),
+  'diff.next_file': (app) => jumpInDiff(app, 'file', 1),
+  'diff.previous_file': (app) => jumpInDiff(app, 'file', -1),
+  'diff.next_hunk': (app) => jumpInDiff(app, 'hunk', 1),
+  'diff.previous_hunk': (app) => jumpInDiff(app, 'hunk', -1),
   'history.mark': markSnapshot,
   'history.restore': restoreSnapshot,
 
+  'app.projects': showProjects,
   'app.palette': (app) => app.open({ kind: 'palette', field: newField(), index: 0 }),
   'app.help': (app) => app.open({ kind: 'help', top: 0 }),
   'app.redraw': (app) => app.tty.redraw(),

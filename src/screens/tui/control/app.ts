@@ -3,6 +3,7 @@ import { CloopError, failed } from '../../../state/model/errors.ts';
 import type { JournalEntry } from '../../../state/model/journal.ts';
 import type { Tone } from '../../../state/model/narrate.ts';
 import { newProject } from '../../../state/model/project.ts';
+import type { ProjectEntry } from '../../../state/model/project-entry.ts';
 import type { DraftFile } from '../adapter/editor.ts';
 import type { Tty } from '../adapter/tty.ts';
 import type { Dialog, MenuDialog, PromptDialog } from '../dialog.ts';
@@ -34,6 +35,9 @@ export class App {
   journal: readonly JournalEntry[] = [];
   /** The plan as YAML, kept until it is saved or discarded. `version` is the plan's when it was written out. */
   draft: { file: DraftFile; original: string; version: number } | null = null;
+  others: readonly ProjectEntry[] = [];
+  /** Asks what the other projects need. */
+  poll: NodeJS.Timeout | undefined;
   closed = false;
 
   constructor(
@@ -42,10 +46,12 @@ export class App {
     readonly tty: Tty,
     readonly gate: InputGate,
     private readonly done: (result: TuiResult) => void,
-  ) {}
+  ) {
+    if (options.arrival) this.ui.reviews = options.arrival.reviews;
+  }
 
   get model(): Model {
-    const { keymap, link, view, journal, ui } = this;
+    const { keymap, link, view, others, journal, ui } = this;
     const { run, settings } = this.options;
     const remote = { frames: this.watches.frames, replies: this.fetcher.replies };
     return {
@@ -55,6 +61,7 @@ export class App {
       keymap,
       link,
       view,
+      others,
       supervised: view.project.loop !== null || (run.config?.mode ?? settings.mode) === 'supervise',
       inPlace: run.in_place ?? (run.isolate || (run.max_parallel ?? 1) > 1 ? false : undefined),
       journal,
@@ -120,14 +127,15 @@ export class App {
   }
 
   /** Gives the terminal back. A run goes on without us. */
-  finish({ exit = 'quit', code = 0, farewell = null }: Partial<TuiResult> = {}): void {
+  finish({ exit = 'quit', code = 0, farewell = null, next }: Partial<TuiResult> = {}): void {
     if (this.closed) return;
     this.closed = true;
+    clearInterval(this.poll);
     this.renderer.stop();
     this.gate.close();
     this.client?.close();
     this.tty.close();
     const kept = this.draft && `Your unsaved draft of the plan is in ${this.draft.file.path}`;
-    this.done({ exit, code, farewell: [farewell, kept].filter(Boolean).join('\n') || null });
+    this.done({ exit, code, farewell: [farewell, kept].filter(Boolean).join('\n') || null, next });
   }
 }

@@ -4,10 +4,12 @@ import type { Client } from '../../../machine/protocol.ts';
 import { CloopError, invalid } from '../../../state/model/errors.ts';
 import { atRest } from '../../../state/model/status.ts';
 import { STILL_CONNECTING } from '../keys/availability.ts';
-import { hasPlan } from '../selectors.ts';
+import { hasPlan, hasTasks, inboxOf, waitingLanes } from '../selectors.ts';
 import { isUnderReview } from '../views/review.ts';
 import type { App } from './app.ts';
 import { onJournal, onRunEnded, onView } from './events.ts';
+import { openFirstCall } from './inbox.ts';
+import { projectChoices, watchProjects } from './projects.ts';
 import { startRun } from './run.ts';
 
 const JOURNAL_BACKLOG = 300;
@@ -49,7 +51,7 @@ export async function resume(app: App, run: boolean): Promise<void> {
 
 async function enter(app: App): Promise<void> {
   try {
-    if (!(await connect(app))) return askForGoal(app);
+    if (!(await connect(app))) return offerProjects(app);
   } catch (error) {
     if (!(error instanceof CloopError)) throw error;
     return app.finish({ code: error.kind === 'invalid' ? 2 : 1, farewell: error.message });
@@ -57,14 +59,19 @@ async function enter(app: App): Promise<void> {
   const { view, options } = app;
   const { loop, status } = view.project;
   openingTab(app);
-  if (view.run || options.missing_agent || status === 'complete') return;
-  if (options.start || !(loop || hasPlan(app.model))) await startRun(app, !options.start);
+  watchProjects(app);
+  const isWaitedFor = inboxOf(view.project).length + waitingLanes(view).length > 0;
+  if (options.arrival?.at === 'inbox' && isWaitedFor && app.ui.dialogs.length === 0) openFirstCall(app);
+  if (view.run || options.arrival || options.missing_agent || status === 'complete') return;
+  if (options.start || !(loop || hasPlan(app.model) || hasTasks(app.model))) await startRun(app, !options.start);
 }
 
 function openingTab(app: App): void {
   const { run, project } = app.view;
   if (project.loop || isUnderReview(app.model)) app.ui.tab = 'plan';
-  if (!run && !app.options.missing_agent && project.status === 'complete') app.ui.tab = 'summary';
+  const hasEnded = project.last_end !== null && project.last_end.kind !== 'planned' && project.totals.steps > 0;
+  const isWorthTelling = hasEnded || project.status === 'complete' || Boolean(project.goals_before?.length);
+  if (!run && isWorthTelling) app.ui.tab = 'summary';
 }
 
 /** False if the folder has no project. */
@@ -84,8 +91,10 @@ async function connect(app: App): Promise<boolean> {
 }
 
 async function attach(app: App, client: Client): Promise<void> {
+  // Switching to a run in progress leaves it as it is.
+  const asked = app.options.arrival && client.view().run ? undefined : app.options.run.max_parallel;
   // A host that takes over from a dead one gets its number of workers.
-  const max_parallel = app.view.host_pid ? app.view.max_parallel : app.options.run.max_parallel;
+  const max_parallel = app.view.host_pid ? app.view.max_parallel : asked;
   app.client = client;
   app.fetcher.forget();
   client.subscribe((event) => {
@@ -136,7 +145,28 @@ function onLost(app: App): void {
   });
 }
 
-function askForGoal(app: App): void {
+/** In a folder with no project, the user may have come for one of their others. */
+function offerProjects(app: App): void {
+  const all = app.options.projects?.all() ?? [];
+  if (all.length === 0) {
+    askForGoal(app);
+    return;
+  }
+  const here = {
+    key: 'n',
+    label: 'Start a new goal in this folder',
+    pick: () => askForGoal(app, () => offerProjects(app)),
+  };
+  app.menu({
+    title: 'Projects',
+    text: `There is no project in ${app.options.folder.path}`,
+    choices: [here, ...projectChoices(app, all)],
+    wide: true,
+    cancel: () => app.finish(),
+  });
+}
+
+function askForGoal(app: App, cancel: () => void = () => app.finish()): void {
   const { folder } = app.options;
   const create = async (goal: string, git_init: boolean): Promise<void> => {
     await app.gate.during(app.options.create(goal, { git_init }));
@@ -146,7 +176,7 @@ function askForGoal(app: App): void {
     title: 'What do you want built?',
     text: `State a goal for ${folder.path}\ncloop asks what is unclear, and shows you a plan before any work starts.`,
     example: 'Rate-limit the public API',
-    cancel: () => app.finish(),
+    cancel,
     async submit(goal) {
       if (goal === '') throw invalid('Type a goal first.');
       await create(goal, !(await app.gate.during(folder.isRepository())) && (await offerGit(app)));

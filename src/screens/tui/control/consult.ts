@@ -1,10 +1,12 @@
 /** Calls to a model take minutes. The workbench stays usable meanwhile, and the answer waits until it is dealt with. */
+
 import type { Client } from '../../../machine/protocol.ts';
 import { CloopError, failed } from '../../../state/model/errors.ts';
 import type { Answer, AnswerDialog, Choice } from '../dialog.ts';
 import type { App } from './app.ts';
 import { announce } from './events.ts';
 import { report } from './report.ts';
+import { pause } from './run.ts';
 import { isUnconfirmed, trustQuestion } from './trust.ts';
 
 export interface Consultation {
@@ -25,16 +27,30 @@ export function consult(app: App, consultation: Consultation): void {
       if (isUnconfirmed(error)) return trustQuestion(app, () => consult(app, consultation));
       if (!(error instanceof CloopError)) throw error;
       const choices = [{ key: 'r', label: 'Try again', pick: again }];
+      if (ui.consulting?.cancelled) return { title: `Cancelled while ${doing}`, text: 'Nothing was changed.', choices };
       return { title: `Failed while ${doing}`, text: error.message, failed: true, choices };
     });
+    const cancelled = ui.consulting?.cancelled;
     ui.consulting = null;
     if (app.closed) return;
     ui.answer = { ...answer, kind: 'answer', top: 0, choices: choicesFor(app, answer) };
-    announce(app, answer.title);
+    if (!cancelled) announce(app, answer.title);
     if (ui.dialogs.length > 0 || ui.typing || ui.search) return;
     app.gate.swallowBurst();
     app.open(ui.answer);
   });
+}
+
+/** A run cannot go on without the answer to a call of its own, so ending that call pauses it. */
+export async function cancelCall(app: App): Promise<void> {
+  const { consulting } = app.ui;
+  if (consulting) {
+    consulting.cancelled = true;
+    await app.send({ type: 'supervisor.cancel' });
+  } else if (app.view.run) {
+    const text = 'The run is waiting for it, so ending it pauses the run. Tasks keep their files.';
+    app.confirm('End the call?', text, 'End it, and pause', () => pause(app, 'now'));
+  } else await report(app, { type: 'supervisor.cancel' });
 }
 
 /** An offer that is neither applied nor discarded goes on waiting. */

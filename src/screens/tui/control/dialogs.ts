@@ -6,7 +6,7 @@ import { FORM_FIELDS } from '../../task-form.ts';
 import type { AnswerDialog, Choice, Dialog, MenuDialog, PromptDialog } from '../dialog.ts';
 import { clamp } from '../draw/geometry.ts';
 import { modeOf } from '../keys/mode.ts';
-import type { ActionId, MainAction } from '../keys/table.ts';
+import type { ActionId, ActionIn, MainAction } from '../keys/table.ts';
 import { dialogPanel } from '../views/dialogs/index.ts';
 import { paletteMatches } from '../views/dialogs/palette.ts';
 import { layoutOf } from '../views/layout.ts';
@@ -14,14 +14,16 @@ import { perform } from './actions.ts';
 import type { App } from './app.ts';
 import { choose, putAway } from './consult.ts';
 import { editField, FIELD_ACTIONS, moveInField, typeInto } from './fields.ts';
-import { answer, approve, reject, shownQuestion, stepInbox } from './inbox.ts';
+import { answer, approve, reject, sendRejection, shownQuestion, stepInbox } from './inbox.ts';
 import { cancelForm, saveForm } from './plan.ts';
+import { moveCursor, pageReview, putAwayComment, REVIEW_ACTIONS, saveComment, scrollReview } from './review.ts';
 
 export type DialogAction = Exclude<ActionId, MainAction | 'typing.leave'>;
 
 const PAGE = 10;
 
 export function performInDialog(app: App, dialog: Dialog, id: DialogAction): unknown {
+  if (isReviewAction(id)) return REVIEW_ACTIONS[id](app);
   switch (id) {
     case 'dialog.accept':
       return accept(app, dialog);
@@ -38,9 +40,9 @@ export function performInDialog(app: App, dialog: Dialog, id: DialogAction): unk
     case 'pager.up':
       return moveInField(app, dialog, -1) || moveInDialog(app, dialog, -1);
     case 'dialog.page_down':
-      return scrollDialog(app, dialog, PAGE);
+      return page(app, dialog, 1);
     case 'dialog.page_up':
-      return scrollDialog(app, dialog, -PAGE);
+      return page(app, dialog, -1);
     case 'step.next':
       return step(app, dialog, 1);
     case 'step.previous':
@@ -56,6 +58,10 @@ export function performInDialog(app: App, dialog: Dialog, id: DialogAction): unk
     default:
       return editField(app, dialog, FIELD_ACTIONS[id]);
   }
+}
+
+function isReviewAction(id: DialogAction): id is ActionIn<'review'> {
+  return id in REVIEW_ACTIONS;
 }
 
 export function pick(app: App, menu: MenuDialog | AnswerDialog, choice: Choice | undefined): unknown {
@@ -76,6 +82,10 @@ export function clickItem(app: App, dialog: Dialog, index: number): unknown {
 
 /** Text scrolls; a list moves its choice. */
 export function scrollDialog(app: App, dialog: Dialog, by: number): void {
+  if (modeOf(app.model) === 'review' || (dialog.kind === 'comment' && dialog.line === null)) {
+    scrollReview(app, by);
+    return;
+  }
   if (!('top' in dialog)) {
     moveInDialog(app, dialog, by);
     return;
@@ -90,6 +100,7 @@ export function cancel(app: App, dialog: Dialog): void {
     return;
   }
   if (dialog.kind === 'answer') putAway(app, dialog);
+  else if (dialog.kind === 'comment') putAwayComment(app, dialog);
   else app.close(dialog);
   if (dialog.kind === 'find') dialog.changed?.('');
   if ('cancel' in dialog) dialog.cancel?.();
@@ -112,14 +123,19 @@ function accept(app: App, dialog: Dialog): unknown {
     case 'answer':
       return dialog.offer ? app.say('Press y to apply it or n to discard it.') : putAway(app, dialog);
     case 'help':
+    case 'evidence':
       return app.close(dialog);
+    case 'comment':
+      return dialog.line === null ? sendRejection(app, dialog) : saveComment(app, dialog, dialog.line);
     case 'form':
       return FORM_FIELDS[dialog.index]?.multiline ? typeInto(app, dialog, '\n') : saveForm(app, dialog);
     case 'inbox': {
       if (modeOf(app.model) === 'question') return answer(app, dialog);
       const { keymap } = app;
+      const comment =
+        modeOf(app.model) === 'review' ? `, or ${keymap.label('review.comment')} to comment on the line` : '';
       return app.say(
-        `Press ${keymap.label('approval.approve')} to approve or ${keymap.label('approval.reject')} to reject.`,
+        `Press ${keymap.label('approval.approve')} to approve or ${keymap.label('approval.reject')} to reject${comment}.`,
       );
     }
   }
@@ -135,14 +151,20 @@ async function submit(app: App, prompt: PromptDialog): Promise<void> {
   }
 }
 
+function page(app: App, dialog: Dialog, direction: 1 | -1): void {
+  if (modeOf(app.model) === 'review') pageReview(app, direction);
+  else scrollDialog(app, dialog, direction * PAGE);
+}
+
 function step(app: App, dialog: Dialog, by: 1 | -1): void {
   if (dialog.kind === 'inbox') stepInbox(app, dialog, by);
   if (dialog.kind === 'form') dialog.index = (dialog.index + by + FORM_FIELDS.length) % FORM_FIELDS.length;
 }
 
 function moveInDialog(app: App, dialog: Dialog, by: number): void {
-  if (dialog.kind === 'help' || dialog.kind === 'answer' || modeOf(app.model) === 'approval')
-    scrollDialog(app, dialog, by);
+  const mode = modeOf(app.model);
+  if (mode === 'review') moveCursor(app, by > 0 ? 1 : -1);
+  else if ('top' in dialog && mode !== 'question') scrollDialog(app, dialog, by);
   else if ('index' in dialog) dialog.index = clamp(dialog.index + by, 0, lastIndex(app, dialog));
 }
 

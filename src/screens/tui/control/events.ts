@@ -3,14 +3,17 @@
 import type { View } from '../../../machine/protocol.ts';
 import type { JournalEntry } from '../../../state/model/journal.ts';
 import { openQuestions, type RunEnd } from '../../../state/model/project.ts';
+import { oneLine } from '../../../state/model/text.ts';
 import { withoutCommand } from '../../words.ts';
 import { notifyDesktop } from '../adapter/desktop.ts';
-import { billingOf, selectedIndex, selectedTask } from '../selectors.ts';
+import type { Dialog } from '../dialog.ts';
+import { billingOf, hasPlan, isAnswered, selectedIndex, selectedTask } from '../selectors.ts';
 import { callsOf } from '../views/inbox.ts';
 import { isUnderReview } from '../views/review.ts';
 import type { App } from './app.ts';
 import { followInbox, openInbox } from './inbox.ts';
 import { select, showTab } from './navigate.ts';
+import { returnToReview } from './shell.ts';
 
 const JOURNAL_LIMIT = 1000;
 
@@ -19,8 +22,10 @@ export function onView(app: App, view: View): void {
   app.view = view;
   ui.selectedIndex = selectedIndex(app.model);
   ui.selected = selectedTask(app.model)?.id ?? null;
-  if (view.project.id !== before.project.id) startAfresh(app);
-  if (isWorking(view) && !isWorking(before) && ['details', 'summary', 'plan'].includes(ui.tab))
+  const isNewGoal = view.project.id !== before.project.id;
+  if (isNewGoal) startAfresh(app);
+  if (isNewGoal && before.run) followQueue(app);
+  if (isWorking(view) && (isNewGoal || !isWorking(before)) && ['details', 'summary', 'plan'].includes(ui.tab))
     showTab(app, view.project.loop ? 'plan' : 'terminal');
   followLoop(app, before);
   followShells(app, before);
@@ -33,8 +38,7 @@ export function onView(app: App, view: View): void {
   announce(app, `${call.who}: ${call.text}`);
   // Before there is a plan, nothing else is on screen that could be using the keyboard.
   const clarifying = openQuestions(view.project).find(({ topic }) => topic === 'clarify');
-  if (clarifying && view.project.plan.tasks.length === 0 && ui.dialogs.length === 0 && !ui.typing)
-    openInbox(app, clarifying);
+  if (clarifying && !hasPlan({ view }) && ui.dialogs.length === 0 && !ui.typing) openInbox(app, clarifying);
 }
 
 export function onJournal(app: App, entry: JournalEntry): void {
@@ -50,6 +54,7 @@ export function onRunEnded(app: App, end: RunEnd): void {
     return;
   }
   announce(app, withoutCommand(end.message));
+  if (isAnswered(app.view.project)) showTab(app, 'summary');
   if (end.kind === 'planned' && isUnderReview(app.model)) showTab(app, 'plan');
   const live = ui.tab === 'terminal' || (ui.tab === 'plan' && end.kind === 'complete' && app.model.supervised);
   const watching = live && !ui.typing && !ui.search && ui.paneTops.size === 0;
@@ -65,9 +70,26 @@ function isWorking({ run, project }: View): boolean {
 /** Another goal has other tasks under the same ids. */
 function startAfresh(app: App): void {
   const selected = app.view.project.plan.tasks[0]?.id ?? null;
-  Object.assign(app.ui, { selected, selectedIndex: 0, filter: '', focus: 'tasks', zoomed: false });
+  const { ui } = app;
+  Object.assign(ui, { selected, selectedIndex: 0, listTop: 0, filter: '', search: null, tabTop: null, reopened: null });
+  ui.history = { version: null, mark: null };
   app.fetcher.forget();
+  // A shell belongs to no goal, and whoever types in one goes on.
+  if (app.view.panes.some(({ id, kind }) => kind === 'shell' && id === ui.typing)) return;
+  if (ui.typing) app.gate.swallowBurst();
+  Object.assign(ui, { focus: 'tasks', zoomed: false, pane: null, typing: null });
+  ui.paneTops.clear();
   showTab(app, 'details');
+}
+
+/** The run has moved on to a queued goal. What was open for a task of the last one would now act on another task. */
+function followQueue(app: App): void {
+  const { ui } = app;
+  const stays = (dialog: Dialog): boolean => dialog.kind === 'help' || 'anyGoal' in dialog;
+  if (!ui.dialogs.every(stays)) app.gate.swallowBurst();
+  ui.dialogs = ui.dialogs.filter(stays);
+  ui.answer = null;
+  app.say(`That goal is complete. Next: ${oneLine(app.view.project.goal, 200)}`, 'good');
 }
 
 /** The supervisor adds its tasks one by one. Whoever was looking at the newest goes on doing so. */
@@ -98,7 +120,7 @@ function followPanes(app: App, before: View): void {
   if (!ui.typing || isLive(view, ui.typing)) return;
   Object.assign(ui, { typing: null, focus: 'tasks' });
   app.gate.swallowBurst();
-  app.say('That terminal has ended, so the keyboard is back.');
+  if (!returnToReview(app)) app.say('That terminal has ended, so the keyboard is back.');
 }
 
 /** The status line is cleared too, since it tells the same news. */

@@ -1,4 +1,5 @@
 /** Editing the text field of the open dialog. */
+
 import { optionsOf } from '../../../state/model/question.ts';
 import type { Dialog } from '../dialog.ts';
 import { erase, type Field, insert, MOTION, move, moveRow } from '../draw/field.ts';
@@ -8,6 +9,7 @@ import { dialogWidth, GUTTER } from '../views/dialogs/box.ts';
 import { LABEL_WIDTH } from '../views/dialogs/form.ts';
 import type { App } from './app.ts';
 import { shownQuestion } from './inbox.ts';
+import { openReview } from './review.ts';
 
 export const FIELD_ACTIONS: Record<ActionIn<'field'>, (field: Field) => Field> = {
   'field.left': (field) => move(field, MOTION.left),
@@ -47,12 +49,16 @@ export function moveInField(app: App, dialog: Dialog, by: 1 | -1): boolean {
   const field = fieldOf(app, dialog);
   if (!field || dialog.kind === 'palette' || dialog.kind === 'find') return false;
   if (dialog.kind === 'inbox' && dialog.index < optionsOf(shownQuestion(app, dialog)).length) return false;
-  const moved = moveRow(field, by, dialogWidth(app.tty.size) - (dialog.kind === 'form' ? LABEL_WIDTH : GUTTER));
+  const width =
+    dialog.kind === 'comment'
+      ? openReview(app).fieldWidth
+      : dialogWidth(app.tty.size) - (dialog.kind === 'form' ? LABEL_WIDTH : GUTTER);
+  const moved = moveRow(field, by, width);
   if (moved) editField(app, dialog, () => moved);
   return moved !== null;
 }
 
 function fieldOf(app: App, dialog: Dialog): Field | undefined {
   if (dialog.kind === 'form') return dialog.fields[dialog.index];
-  return 'field' in dialog && modeOf(app.model) !== 'approval' ? dialog.field : undefined;
+  return 'field' in dialog && !['approval', 'review'].includes(modeOf(app.model)) ? dialog.field : undefined;
 }

@@ -49,7 +49,7 @@ function matchesIn(rows: Rows, text: string): Search['matches'] {
     'gi',
   );
   return Array.from({ length: rows.length }, (_, line) => {
-    const row = rowText(rows.at(line) ?? []);
+    const row = rows.textAt?.(line) ?? rowText(rows.at(line) ?? []);
     return [...row.matchAll(pattern)].map((match) => ({
       line,
       column: widthOf(row.slice(0, match.index)),

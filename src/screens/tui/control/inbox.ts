@@ -1,18 +1,25 @@
+import { posix } from 'node:path';
 import { invalid } from '../../../state/model/errors.ts';
 import { openQuestions, type Project } from '../../../state/model/project.ts';
 import { optionsOf, type Question } from '../../../state/model/question.ts';
-import type { InboxDialog } from '../dialog.ts';
+import { plural } from '../../../state/model/text.ts';
+import type { CommentDialog, InboxDialog } from '../dialog.ts';
 import { newField } from '../draw/field.ts';
+import { hasDiff, lineComments, reviewKey, unsentIn } from '../review.ts';
 import { inboxOf, waitingLanes } from '../selectors.ts';
+import { callsElsewhere } from '../views/inbox.ts';
 import type { App } from './app.ts';
 import { typeTo } from './panes.ts';
+import { showCallsElsewhere } from './projects.ts';
 import type { Order } from './report.ts';
+import { openReview } from './review.ts';
 
 /** At the first thing that waits, which may be a worker at a dialog of its own. */
 export function openFirstCall(app: App): void {
   const [open] = openQuestions(app.view.project);
   const [lane] = waitingLanes(app.view);
   if (!open && lane) typeTo(app, lane.pane);
+  else if (!open && callsElsewhere(app).length > 0) showCallsElsewhere(app);
   else openInbox(app, open ?? inboxOf(app.view.project)[0]);
 }
 
@@ -40,6 +47,10 @@ export function shownQuestion(app: App, dialog: InboxDialog): Question {
 export function stepInbox(app: App, dialog: InboxDialog, by: 1 | -1): void {
   const inbox = inboxOf(app.view.project);
   const next = inbox[inbox.findIndex(({ id }) => id === dialog.id) + by];
+  if (!next && by === 1 && callsElsewhere(app).length > 0) {
+    showCallsElsewhere(app);
+    return;
+  }
   if (!next) throw invalid(`This is the ${by === 1 ? 'last' : 'first'} question.`);
   app.close(dialog);
   openInbox(app, next);
@@ -51,14 +62,30 @@ export function answer(app: App, dialog: InboxDialog, text?: string): Promise<vo
   return settle(app, dialog, { type: 'question.answer', id: dialog.id, text: text ?? chosen });
 }
 
-export function approve(app: App, dialog: InboxDialog): Promise<void> {
-  return settle(app, dialog, { type: 'question.approve', id: dialog.id });
+export async function approve(app: App, dialog: InboxDialog): Promise<void> {
+  const send = (): Promise<void> => settle(app, dialog, { type: 'question.approve', id: dialog.id });
+  const unsent = unsentIn(app.ui.reviews.get(reviewKey(app.view.project, dialog.id))).length;
+  if (unsent === 0) return send();
+  // Enter and a second press of the same key must not be what drops them.
+  app.menu({
+    title: `Approve, and drop ${plural(unsent, 'unsent comment')}?`,
+    text: 'Comments reach the worker only when you reject the change.',
+    choices: [
+      { key: 'b', label: 'Back to the review' },
+      { key: 'n', label: 'Reject it, and send them', pick: () => reject(app, dialog) },
+      { key: 'a', label: 'Approve it without them', pick: send },
+    ],
+  });
 }
 
 /** A tool has no worker waiting to hear why. */
 export async function reject(app: App, dialog: InboxDialog): Promise<void> {
   if (shownQuestion(app, dialog).topic === 'tool')
     return settle(app, dialog, { type: 'question.reject', id: dialog.id });
+  if (hasDiff(shownQuestion(app, dialog))) {
+    const field = newField(openReview(app).review.drafts.get(null) ?? '', true);
+    return app.open({ kind: 'comment', line: null, field });
+  }
   app.prompt({
     title: 'Reject the change',
     text: 'Your comment goes to the worker as the reason for its next attempt.',
@@ -67,8 +94,48 @@ export async function reject(app: App, dialog: InboxDialog): Promise<void> {
   });
 }
 
+/** Sends the overall comment and those on lines together. All are kept if the host refuses. */
+export async function sendRejection(app: App, editor: CommentDialog): Promise<void> {
+  const { review, diff } = openReview(app);
+  const dialog = app.ui.dialogs.find((each) => each.kind === 'inbox');
+  const comment = editor.field.text.trim();
+  app.close(editor);
+  if (comment) review.drafts.set(null, comment);
+  else review.drafts.delete(null);
+  const draft = [...review.drafts.keys()].find((line) => line !== null);
+  if (draft !== undefined) {
+    review.line = draft;
+    const [edit, drop] = [app.keymap.label('review.comment'), app.keymap.label('review.delete')];
+    throw invalid(`Not sent: this line has a draft. Press ${edit} to finish it, or ${drop} to delete it.`);
+  }
+  const written = lineComments(diff, review);
+  const prefix = written.length > 0 ? await app.gate.during(app.options.folder.prefix()) : '';
+  const comments = written.map((each) => ({ ...each, path: posix.relative(`/${prefix}`, `/${each.path}`) }));
+  if (dialog) await settle(app, dialog, { type: 'question.reject', id: dialog.id, comment, comments });
+}
+
 /** Closes a question that another client settled, or that was withdrawn. */
 export function followInbox(app: App, before: Project): void {
+  const typed = app.ui.dialogs.flatMap((each) => (each.kind === 'comment' && each.field.text.trim()) || []);
+  closeIfSettled(app, before);
+  const unsent = app.ui.dialogs.some(({ kind }) => kind === 'comment') ? [] : typed;
+  const open = new Set(openQuestions(app.view.project).map(({ id }) => id));
+  for (const { id } of before.questions.filter((question) => !open.has(question.id))) {
+    unsent.push(...unsentIn(app.ui.reviews.get(reviewKey(before, id))));
+    app.ui.reviews.delete(reviewKey(before, id));
+  }
+  if (unsent.length === 0) return;
+  // A dialog, so that what the user wrote can still be read and copied.
+  app.gate.swallowBurst();
+  app.menu({
+    title: 'Your comments were not sent',
+    text: ['The change that they are about no longer waits for approval.', ...unsent].join('\n\n'),
+    choices: [{ key: 'c', label: 'Continue' }],
+    anyGoal: true,
+  });
+}
+
+function closeIfSettled(app: App, before: Project): void {
   const dialog = app.ui.dialogs.find((each) => each.kind === 'inbox');
   if (!dialog) return;
   const [was, is] = [before, app.view.project].map((project) => inboxOf(project).find(({ id }) => id === dialog.id));
@@ -87,10 +154,14 @@ async function settle(app: App, dialog: InboxDialog, order: Order): Promise<void
   const following = app.ui.dialogs.at(-1);
   // The answer may be all that a run still needed, and then its end is the news.
   const atRest = !app.view.run;
+  const key = reviewKey(app.view.project, dialog.id);
+  const review = app.ui.reviews.get(key);
+  app.ui.reviews.delete(key);
   try {
     await app.send(order);
     if (atRest) app.say(`Saved. Press ${app.keymap.label('run.toggle')} to run.`);
   } catch (error) {
+    if (review) app.ui.reviews.set(key, review);
     if (next && following) app.close(following);
     if (inboxOf(app.view.project).some(({ id }) => id === dialog.id)) app.open(dialog);
     throw error;

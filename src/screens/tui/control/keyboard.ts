@@ -20,7 +20,7 @@ export function onKey(app: App, key: KeyInput): unknown {
   if (mode === 'typing' && ui.typing) return sendToPane(app, ui.typing, key);
   if (dialog && key.text) return typeInto(app, dialog, key.text);
   // Esc and a letter typed in quick succession arrive as Alt with that letter.
-  if (/^alt\+.$/.test(key.name) && ['main', 'history', 'menu'].includes(mode)) {
+  if (/^alt\+.$/.test(key.name) && ['main', 'history', 'menu', 'review'].includes(mode)) {
     onKey(app, { ...key, name: 'escape' });
     return onKey(app, { ...key, name: key.name.slice(-1) });
   }

@@ -2,13 +2,15 @@ import type { MouseInput } from '../adapter/input.ts';
 import type { Dialog } from '../dialog.ts';
 import { clamp, contains } from '../draw/geometry.ts';
 import { contentOf, type Hit, hitTest, type Panel } from '../draw/scene.ts';
+import { modeOf } from '../keys/mode.ts';
 import type { Target } from '../target.ts';
 import type { App } from './app.ts';
 import { clickItem, scrollDialog } from './dialogs.ts';
 import { dispatch } from './keyboard.ts';
 import { focusPane, moveSelection, openTab, select } from './navigate.ts';
 import { leaveTyping, scrollPane, sendToPane, typeTo } from './panes.ts';
-import { chooseSnapshot, moveInHistory, scrollTab } from './scroll.ts';
+import { clickLine, showFile } from './review.ts';
+import { chooseSnapshot, moveInHistory, scrollTab, showFileInTab } from './scroll.ts';
 
 const WHEEL_LINES = 3;
 
@@ -20,6 +22,12 @@ export function onMouse(app: App, mouse: MouseInput): unknown {
   if (mouse.action === 'wheel') return (mouse.code & 2) === 0 && onWheel(app, dialog, hit, mouse.code & 1 ? 1 : -1);
   if (mouse.action !== 'press' || (mouse.code & 3) !== 0 || !hit.target) return undefined;
   app.ui.message = null;
+  // The review stays in view behind a comment or a search, and takes no clicks then.
+  if (hit.target.kind === 'action' && /^(review|approval)\./.test(hit.target.id) && dialog?.kind !== 'inbox')
+    return undefined;
+  const reviewing = modeOf(app.model) === 'review';
+  if (reviewing && hit.target.kind === 'line') return clickLine(app, hit.target.index);
+  if (reviewing && hit.target.kind === 'file') return showFile(app, hit.target.index);
   if (hit.target.kind === 'action' && (dialog || hit.target.id === 'typing.leave')) return dispatch(app, hit.target.id);
   if (dialog) return hit.target.kind === 'item' && clickItem(app, dialog, hit.target.index);
   return onClick(app, hit.target, hit.panel);
@@ -59,6 +67,7 @@ function onWheel(app: App, dialog: Dialog | undefined, { panel, target }: Hit, d
 function onClick(app: App, target: Target, panel: Panel): unknown {
   const { ui } = app;
   if (ui.typing) leaveTyping(app);
+  if (ui.dialogs.length > 0) return undefined;
   if (panel.target?.kind === 'tasks' || (panel.target?.kind === 'tabs' && target.kind !== 'tab'))
     ui.focus = panel.target.kind;
   switch (target.kind) {
@@ -68,6 +77,8 @@ function onClick(app: App, target: Target, panel: Panel): unknown {
       return select(app, target.id);
     case 'tab':
       return openTab(app, target.tab);
+    case 'file':
+      return showFileInTab(app, target.index);
     case 'version':
       return chooseSnapshot(app, target.version);
     case 'pane': {

@@ -2,10 +2,11 @@ import { invalid } from '../../../state/model/errors.ts';
 import type { Task } from '../../../state/model/task.ts';
 import type { Input } from '../adapter/input.ts';
 import { encodeForPane } from '../adapter/pane-input.ts';
-import { lanesOfTask, selectedTask } from '../selectors.ts';
+import { lanesOfTask } from '../selectors.ts';
 import { layoutOf } from '../views/layout.ts';
 import type { App } from './app.ts';
 import { focusPane, showTab } from './navigate.ts';
+import { returnToReview } from './shell.ts';
 
 /** Hands the keyboard to a pane. */
 export function typeTo(app: App, pane: string): void {
@@ -15,9 +16,11 @@ export function typeTo(app: App, pane: string): void {
   app.renderer.syncWithHost();
 }
 
-export function leaveTyping({ ui }: App): void {
+export function leaveTyping(app: App): void {
+  const { ui } = app;
   ui.typing = null;
   if (!ui.zoomed) ui.focus = 'tasks';
+  returnToReview(app);
 }
 
 export function sendToPane(app: App, pane: string, input: Input): void {
@@ -31,11 +34,6 @@ export async function reopenPane(app: App, task: Task): Promise<void> {
   const { pane } = await app.send({ type: 'pane.reopen', task_id: task.id });
   app.ui.reopened = pane;
   reveal(app, pane);
-}
-
-export async function openShell(app: App): Promise<void> {
-  const { pane } = await app.send({ type: 'pane.shell', task_id: selectedTask(app.model)?.id });
-  typeTo(app, pane);
 }
 
 export async function closePane(app: App): Promise<void> {

@@ -1,3 +1,4 @@
+import { currentEnd } from '../../../state/model/last-end.ts';
 import { oneLine } from '../../../state/model/text.ts';
 import type { Scene } from '../draw/scene.ts';
 import type { Model } from '../state.ts';
@@ -65,7 +66,7 @@ export class Renderer {
     tty.setHovering(model.frames.get(ui.typing ?? '')?.modes.mouse === 'any');
     const { run } = model.view;
     if (!run && !isWaiting(model)) return;
-    const since = Date.parse(run?.started_at ?? ui.consulting?.since ?? '') || 0;
+    const since = Date.parse(run?.started_at ?? (ui.consulting ?? ui.preparing)?.since ?? '') || 0;
     this.clock = setTimeout(() => this.request(), 1000 - (Math.abs(model.now - since) % 1000));
   }
 }
@@ -77,6 +78,6 @@ function windowTitle(model: Model): string {
       ? 'needs you'
       : run
         ? `running ${progressOf(model)}`
-        : project.last_end?.kind.replace('_user', ' you');
+        : currentEnd(project)?.kind.replace('_user', ' you');
   return oneLine(`cloop${state ? ` [${state.trim()}]` : ''}${project.goal && `: ${project.goal}`}`, 80);
 }

@@ -1,16 +1,27 @@
-import { invalid } from '../../../state/model/errors.ts';
-import { isFinished } from '../../../state/model/status.ts';
+import type { RunOptions } from '../../../machine/protocol.ts';
 import { listSome, plural } from '../../../state/model/text.ts';
-import { newField } from '../draw/field.ts';
+import { unsentIn } from '../review.ts';
 import { hasPlan } from '../selectors.ts';
 import type { App } from './app.ts';
 import { report } from './report.ts';
 import { withTrust } from './trust.ts';
 
+/** Those of every run that this workbench starts. */
+export function runOptions(app: App): Partial<RunOptions> {
+  return { clarify: true, wait: true, interactive: true, ...app.options.run };
+}
+
 /** With no plan yet it stops at the plan, unless told not to `review` it. Supervisor mode has none to stop at. */
-export async function startRun(app: App, review = true): Promise<void> {
-  const plan_only = review && !hasPlan(app.model) && !app.model.supervised;
-  const options = { clarify: true, wait: true, interactive: true, ...app.options.run, plan_only };
+export function startRun(app: App, review = true): Promise<void> {
+  return start(app, { ...runOptions(app), plan_only: review && !hasPlan(app.model) && !app.model.supervised });
+}
+
+/** A run in progress takes the task up by itself. */
+export async function runOneTask(app: App, only: number, options: Partial<RunOptions>): Promise<void> {
+  if (!app.view.run) await start(app, { ...runOptions(app), ...options, only });
+}
+
+async function start(app: App, options: Partial<RunOptions>): Promise<void> {
   await withTrust(app, async () => {
     app.ui.starting = true;
     try {
@@ -28,25 +39,6 @@ export async function pause(app: App, when: 'now' | 'after_tasks'): Promise<void
 export async function changeWorkers(app: App, by: 1 | -1): Promise<void> {
   const { message } = await app.send({ type: 'run.set_parallel', max_parallel: app.view.max_parallel + by });
   app.say(`${message}.`);
-}
-
-export function askForNextGoal(app: App): void {
-  const { goal } = app.view.project;
-  const finished = isFinished(app.view.project);
-  app.prompt({
-    title: finished ? 'What is the next goal?' : 'Change the goal',
-    text: finished
-      ? 'The finished plan is archived, and a new one is made.'
-      : 'The tasks that the plan already has stay as they are.',
-    example: 'What do you want built?',
-    field: newField(finished ? '' : goal, true),
-    async submit(text) {
-      if (text === '') throw invalid('Type a goal first.');
-      const { message } = await app.send({ type: 'goal.set', goal: text });
-      if (hasPlan(app.model)) app.say(message);
-      else app.attempt(() => startRun(app, !app.options.start));
-    },
-  });
 }
 
 export function reset(app: App): void {
@@ -71,6 +63,12 @@ async function runChecks(app: App): Promise<void> {
 }
 
 export function quit(app: App): void {
+  const unsent = [...app.ui.reviews.values()].flatMap(unsentIn).length;
+  if (unsent === 0 || app.ui.leaving) leave(app);
+  else app.confirm('Quit?', `That drops ${plural(unsent, 'unsent comment')} of a review.`, 'Quit', () => leave(app));
+}
+
+function leave(app: App): void {
   const detach = (): void =>
     app.finish({ farewell: app.view.run ? 'The run goes on. Come back to it with: cloop tui' : null });
   if (!app.view.run || app.ui.leaving) {

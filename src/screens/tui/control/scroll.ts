@@ -1,3 +1,5 @@
+import { invalid } from '../../../state/model/errors.ts';
+import type { Unit } from '../diff/read.ts';
 import { clamp } from '../draw/geometry.ts';
 import { layoutOf } from '../views/layout.ts';
 import { browsingOf } from '../views/tabs/history.ts';
@@ -22,6 +24,22 @@ export function scrollTab(app: App, by: number): void {
   if (!tabs) return;
   const { top, lastTop } = openPage(app.model, tab, tabs);
   app.ui.tabTop = tab === 'log' && top + by >= lastTop ? null : clamp(top + by, 0, lastTop);
+}
+
+export function jumpInDiff(app: App, unit: Unit, by: 1 | -1): void {
+  const { tab, tabs } = layoutOf(app.model);
+  if (!tabs) return;
+  const { starts, top, lastTop } = openPage(app.model, tab, tabs);
+  const rows = (starts?.[unit] ?? []).map((row) => Math.min(row, lastTop));
+  const row = by === 1 ? rows.find((each) => each > top) : rows.findLast((each) => each < top);
+  if (row === undefined && (by === 1 || top === 0))
+    throw invalid(`There is no ${unit} further ${by === 1 ? 'down' : 'up'}.`);
+  app.ui.tabTop = row ?? 0;
+}
+
+export function showFileInTab(app: App, file: number): void {
+  const { tab, tabs } = layoutOf(app.model);
+  if (tabs) app.ui.tabTop = openPage(app.model, tab, tabs).starts?.file[file] ?? 0;
 }
 
 export function chooseSnapshot({ ui }: App, version: number | null): void {

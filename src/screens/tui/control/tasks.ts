@@ -1,5 +1,6 @@
 import { invalid } from '../../../state/model/errors.ts';
 import { dependantsOf } from '../../../state/model/graph.ts';
+import { retryWarning } from '../../../state/model/status.ts';
 import type { Task } from '../../../state/model/task.ts';
 import { listSome } from '../../../state/model/text.ts';
 import { newField } from '../draw/field.ts';
@@ -39,7 +40,7 @@ export function retryWithNote(app: App): void {
   const task = chosenTask(app);
   app.prompt({
     title: `Retry task ${task.id} with a note`,
-    text: "The note goes into the worker's prompt.",
+    text: retryWarning(task) ?? "The note goes into the worker's prompt, and the judge reads it too.",
     example: 'What should it do differently?',
     field: newField(task.guidance ?? '', true),
     submit: (note) => report(app, { type: 'task.retry', task_id: task.id, note }, 'run'),

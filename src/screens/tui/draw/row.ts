@@ -16,6 +16,8 @@ export type Row = Segment[];
 export interface Rows {
   length: number;
   at(index: number): Row | undefined;
+  /** For a search, where a row's styles cost more than its text. */
+  textAt?(index: number): string;
 }
 
 /** Every text reaches the screen through here, which is what keeps it from steering the terminal. */

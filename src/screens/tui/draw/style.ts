@@ -10,6 +10,8 @@ export const STYLE = {
   warning: '33',
   attention: '1;35',
   selected: '7;36',
+  addedWord: '7;32',
+  removedWord: '7;31',
   match: '7',
   currentMatch: '1;7;33',
 } as const;

@@ -2,10 +2,20 @@
 
 import { MAX_PARALLEL } from '../../../state/model/limits.ts';
 import { outageLines } from '../../../state/model/outage.ts';
-import { changeOf, hasWorkToLand } from '../../../state/model/status.ts';
+import { changeOf, hasUnlandedWork, hasWorkToLand } from '../../../state/model/status.ts';
 import { isOpen, isSettled, type Task } from '../../../state/model/task.ts';
-import { hasPlan, inboxOf, lanesOfTask, selectedTask, waitingLanes, worksInPlace } from '../selectors.ts';
+import {
+  awaitedCalls,
+  doubtAbout,
+  hasTasks,
+  inboxOf,
+  lanesOfTask,
+  selectedTask,
+  waitingLanes,
+  worksInPlace,
+} from '../selectors.ts';
 import type { Model } from '../state.ts';
+import { callsElsewhere } from '../views/inbox.ts';
 import { layoutOf } from '../views/layout.ts';
 import { mainMode } from './mode.ts';
 import type { MainAction } from './table.ts';
@@ -13,7 +23,7 @@ import type { MainAction } from './table.ts';
 type Rule = (model: Model) => string | false | undefined;
 
 /** These look at what is already here, so they work without a host. */
-const LOCAL = /^(app|move|focus|find|tab)\.|^plan\.answer$|^run\.(toggle|interrupt)$/;
+const LOCAL = /^(app|move|focus|find|tab|diff)\.|^plan\.answer$|^run\.(toggle|interrupt)$/;
 
 export const STILL_CONNECTING = 'Still connecting.';
 
@@ -35,7 +45,7 @@ function ofTask(rule: (task: Task, model: Model) => ReturnType<Rule> = () => fal
 const unfinished = (task: Task, { keymap }: Model): ReturnType<Rule> =>
   task.status === 'done' && `Task ${task.id} is already done. Press ${keymap.label('task.retry')} to do it again.`;
 const stopping: Rule = ({ view }) => view.run?.state === 'stopping' && 'The run is already stopping.';
-const needsPlan: Rule = (model) => !hasPlan(model) && 'There is no plan yet.';
+const needsPlan: Rule = (model) => !hasTasks(model) && 'There is no plan yet.';
 const needsRest: Rule = ({ view, keymap }) =>
   view.run !== null && `A run is going. Press ${keymap.label('run.toggle')} to pause it first.`;
 const needsSearch: Rule = ({ ui, keymap }) =>
@@ -43,6 +53,11 @@ const needsSearch: Rule = ({ ui, keymap }) =>
 const needsHistory: Rule = (model) =>
   mainMode(model) !== 'history' &&
   `This works in the History tab. Press ${model.keymap.label('tab.history')} to open it.`;
+const needsDiff: Rule = (model) => {
+  const { tab, tabs } = layoutOf(model);
+  const key = model.keymap.label('tab.diff');
+  return !(tabs && (tab === 'diff' || tab === 'goal')) && `This works in a diff. Press ${key} to open the task's.`;
+};
 const needsPane: Rule = (model) => !layoutOf(model).current && 'No terminal is on screen.';
 const consulting: Rule = ({ ui, keymap }) => {
   if (ui.consulting) return `One call at a time. Under way: ${ui.consulting.doing}.`;
@@ -70,14 +85,25 @@ const RULES: Partial<Record<MainAction, Rule>> = {
       ? 'In place there is room for one worker.'
       : model.view.max_parallel >= MAX_PARALLEL && `${MAX_PARALLEL} workers is the most there can be.`,
   'run.fewer': ({ view }) => view.max_parallel <= 1 && 'One worker is the fewest there can be.',
-  'run.inbox': ({ view }) => inboxOf(view.project).length + waitingLanes(view).length === 0 && 'The inbox is empty.',
-  'run.goal': needsRest,
+  'run.inbox': (model) =>
+    inboxOf(model.view.project).length + waitingLanes(model.view).length + callsElsewhere(model).length === 0 &&
+    'The inbox is empty.',
+  'goal.queue': ({ view }) => Boolean(view.project.beside) && 'A goal that runs beside another has no queue.',
   'run.providers': ({ view, now }) => outageLines(view.project, now).length === 0 && 'No provider is being waited for.',
   'run.reset': (model) => needsPlan(model) || needsRest(model),
   'run.verify': (model) => needsPlan(model) || needsRest(model),
   'run.land': needsWorkToLand,
   'run.land_merge': needsWorkToLand,
   'task.open': (model) => layoutOf(model).focus !== 'terminal' && ofTask()(model),
+  'task.tell': ofTask(
+    (task, { keymap }) =>
+      !isOpen(task) &&
+      `Task ${task.id} has no worker to tell. Press ${keymap.label('task.note')} to retry it with a note.`,
+  ),
+  'task.accept': ofTask(
+    ({ id }, { view }) =>
+      !doubtAbout(view, id) && !hasUnlandedWork(view.project, id) && `Task ${id} has no change that a judge refused.`,
+  ),
   'task.skip': ofTask(
     (task, model) => unfinished(task, model) || (task.status === 'skipped' && `Task ${task.id} is already skipped.`),
   ),
@@ -85,7 +111,7 @@ const RULES: Partial<Record<MainAction, Rule>> = {
     (task) => task.status === 'pending' && task.steps.length === 0 && `Task ${task.id} has not been tried yet.`,
   ),
   'task.note': ofTask(),
-  'task.done': ofTask(unfinished),
+  'task.done': ofTask((task, model) => !hasUnlandedWork(model.view.project, task.id) && unfinished(task, model)),
   'task.fail': ofTask(
     (task, model) => unfinished(task, model) || (task.status === 'failed' && `Task ${task.id} has already failed.`),
   ),
@@ -114,6 +140,7 @@ const RULES: Partial<Record<MainAction, Rule>> = {
   'plan.redo': ({ view }) => view.project.redo.length === 0 && 'There is no edit to redo.',
   'plan.amend': (model) => needsPlan(model) || consulting(model),
   'plan.answer': ({ ui }) => !ui.answer && 'No answer is waiting.',
+  'plan.cancel': (model) => !model.ui.consulting && awaitedCalls(model).length === 0 && 'No call is being awaited.',
   'plan.draft': consulting,
   'plan.split': divisible,
   'plan.decompose': divisible,
@@ -146,6 +173,10 @@ const RULES: Partial<Record<MainAction, Rule>> = {
   'find.start': (model) => layoutOf(model).welcome !== undefined && needsPlan(model),
   'find.next': needsSearch,
   'find.previous': needsSearch,
+  'diff.next_file': needsDiff,
+  'diff.previous_file': needsDiff,
+  'diff.next_hunk': needsDiff,
+  'diff.previous_hunk': needsDiff,
   'history.mark': needsHistory,
   'history.restore': needsHistory,
 };

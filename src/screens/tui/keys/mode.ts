@@ -1,4 +1,5 @@
 import { kindOf } from '../../../state/model/question.ts';
+import { hasDiff } from '../review.ts';
 import type { Model } from '../state.ts';
 import { layoutOf } from '../views/layout.ts';
 import type { Mode } from './table.ts';
@@ -12,12 +13,14 @@ export function modeOf(model: Model): Mode {
     case 'menu':
     case 'answer':
     case 'help':
+    case 'evidence':
       return 'menu';
     case 'form':
       return 'form';
     case 'inbox': {
       const question = model.view.project.questions.find(({ id }) => id === dialog.id);
-      return question ? kindOf(question) : 'question';
+      if (!question) return 'question';
+      return hasDiff(question) ? 'review' : kindOf(question);
     }
     default:
       return 'prompt';

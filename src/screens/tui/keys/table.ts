@@ -2,7 +2,7 @@
 
 /** Where a key works. `MODES` says which of these are in force together. */
 export type Context =
-  'main' | 'history' | 'typing' | 'dialog' | 'pager' | 'steps' | 'form' | 'question' | 'approval' | 'field';
+  'main' | 'history' | 'typing' | 'dialog' | 'pager' | 'steps' | 'form' | 'question' | 'approval' | 'review' | 'field';
 
 export const MODES = {
   main: ['main'],
@@ -13,6 +13,7 @@ export const MODES = {
   form: ['dialog', 'field', 'steps', 'form'],
   question: ['dialog', 'field', 'steps', 'question'],
   approval: ['dialog', 'pager', 'steps', 'approval'],
+  review: ['dialog', 'pager', 'steps', 'approval', 'review'],
 } as const satisfies Record<string, readonly Context[]>;
 export type Mode = keyof typeof MODES;
 
@@ -29,7 +30,9 @@ const TABLE = [
       'run.more': [['+', '='], 'More workers'],
       'run.fewer': [['-'], 'Fewer workers'],
       'run.inbox': [['i'], 'Open the inbox, or type to a worker that waits'],
-      'run.goal': [['o'], 'Set the next goal, or change this one'],
+      'run.goal': [['o'], 'Set the next goal; in a run, queue it or run it beside'],
+      'goal.queue': [['Q'], 'See and edit the queued goals'],
+      'goal.do': [['D'], 'Do one thing now, with no plan'],
       'run.providers': [['w'], 'Stop waiting for a limited provider, and try it now'],
       'run.reset': [[], 'Reset the project: archive its progress and start over'],
       'run.verify': [['V'], "Rerun the checks on today's tree"],
@@ -42,10 +45,12 @@ const TABLE = [
     context: 'main',
     actions: {
       'task.open': [['enter'], 'Type to its worker, answer it or open it'],
+      'task.tell': [['c'], 'Tell its worker something, now'],
       'task.skip': [['s'], 'Skip the task'],
       'task.retry': [['r'], 'Retry the task'],
       'task.note': [['R'], 'Retry with a note to the worker'],
-      'task.done': [['m'], 'Mark the task done'],
+      'task.done': [['m'], 'Mark the task done, or land its work unverified'],
+      'task.accept': [['y'], 'Accept a change that only a judge refused'],
       'task.fail': [[], 'Fail the task, with a reason'],
       'task.take_over': [['T'], 'Take over: reopen a headless worker in its own UI'],
       'task.tag': [[], 'Tag the task'],
@@ -76,6 +81,7 @@ const TABLE = [
     actions: {
       'plan.amend': [['A'], 'Amend the plan in your own words, or ask about it'],
       'plan.answer': [['I'], 'Read the answer or the offer that is waiting'],
+      'plan.cancel': [['C'], 'Cancel the call that is awaited'],
       'plan.draft': [[], 'Draft a new task from a sentence, and add it'],
       'plan.split': [[], 'Split the task into smaller ones'],
       'plan.decompose': [[], 'Decompose the task into steps, and keep it as skipped'],
@@ -94,7 +100,7 @@ const TABLE = [
     context: 'main',
     actions: {
       'pane.reopen': [['t'], "Show the task's terminal, even a finished one"],
-      'pane.shell': [['!'], "Open a shell in the task's workspace"],
+      'pane.shell': [['!'], "Open a shell in the task's workspace, or on its waiting change"],
       'pane.close': [['X'], 'Close a shell or a finished terminal'],
       'pane.follow': [['f'], 'Follow the tail, or hold still'],
     },
@@ -138,6 +144,11 @@ const TABLE = [
       'tab.history': [['7'], 'History of the plan'],
       'tab.log': [['8'], 'Log of the run'],
       'tab.summary': [['9'], 'Summary of the run'],
+      'tab.goal': [['0'], "The whole goal's change"],
+      'diff.next_file': [['>'], 'Next file of the diff'],
+      'diff.previous_file': [['<'], 'Previous file of the diff'],
+      'diff.next_hunk': [['}'], 'Next hunk of the diff'],
+      'diff.previous_hunk': [['{'], 'Previous hunk of the diff'],
     },
   },
   {
@@ -152,6 +163,7 @@ const TABLE = [
     title: 'The workbench',
     context: 'main',
     actions: {
+      'app.projects': [['O'], 'Switch to another project'],
       'app.palette': [[':'], 'Command palette'],
       'app.help': [['?'], 'Help'],
       'app.redraw': [['ctrl+l'], 'Draw the screen again'],
@@ -194,6 +206,27 @@ const TABLE = [
     title: 'In an approval',
     context: 'approval',
     actions: { 'approval.approve': [['y'], 'Approve'], 'approval.reject': [['n'], 'Reject, with a comment'] },
+  },
+  {
+    title: 'In the review of a diff',
+    context: 'review',
+    actions: {
+      'review.comment': [['c'], 'Comment on the line, or edit its comment'],
+      'review.delete': [['d'], "Delete the line's comment"],
+      'review.next_comment': [['C'], 'Next comment'],
+      'review.next_file': [[']', '>'], 'Next file'],
+      'review.previous_file': [['[', '<'], 'Previous file'],
+      'review.next_hunk': [['}', 'l', 'right'], 'Next hunk'],
+      'review.previous_hunk': [['{', 'h', 'left'], 'Previous hunk'],
+      'review.page_down': [['space', 'ctrl+d'], 'A page down'],
+      'review.page_up': [['b', 'ctrl+u'], 'A page up'],
+      'review.top': [['g', 'home'], 'To the top'],
+      'review.bottom': [['G', 'end'], 'To the bottom'],
+      'review.find': [['/'], 'Search the diff'],
+      'review.evidence': [['e'], 'Read all the evidence and caveats'],
+      'review.zoom': [['z'], 'Give the diff the whole window'],
+      'review.shell': [['!'], 'Try the change in a shell'],
+    },
   },
   { title: 'In the task form', context: 'form', actions: { 'form.save': [['ctrl+s'], 'Save the task'] } },
   {

@@ -1,35 +1,138 @@
+/** A diff with line numbers and changed words marked. A row is styled only when it is asked for. */
 import { plural } from '../../../state/model/text.ts';
-import { fileOpenedBy, isNoise } from '../../diff-headers.ts';
-import { linesOf, type Row, seg, space } from '../draw/row.ts';
+import { changedWords, type Range } from '../diff/changed-words.ts';
+import type { ChangedFile, Diff, Line } from '../diff/read.ts';
+import { memo } from '../draw/memo.ts';
+import { clickable, type Row, type Rows, rowText, rowWidth, seg, space, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
-import { breakLine } from '../draw/width.ts';
+import { breakLine, graphemes, widthOf } from '../draw/width.ts';
 
-const SIGNS: Record<string, string> = { '+': STYLE.good, '-': STYLE.bad, '\\': STYLE.muted };
+export interface DiffRows extends Required<Rows> {
+  /** The first row of a line. One past the last line gives the length. */
+  rowOf(line: number): number;
+  lineAt(row: number): number;
+}
 
-/** A unified diff in colour, under a line that sums it up. */
-export function diffRows(diff: string, width: number): Row[] {
-  const rows: Row[] = [];
-  const count = { files: 0, '+': 0, '-': 0 };
-  const add = (text: string, style: string, lead: Row = []): void => {
-    for (const piece of breakLine(text, width - lead.length, false)) rows.push([...lead, seg(piece, style)]);
-  };
-  let inHunk = true;
-  for (const line of linesOf(diff)) {
-    const sign = line.charAt(0);
-    const file = fileOpenedBy(line);
-    if (file !== undefined) {
-      inHunk = false;
-      count.files++;
-      rows.push([]);
-      add(file, STYLE.strong);
-    } else if (line.startsWith('@@')) {
-      inHunk = true;
-      add(line, STYLE.accent);
-    } else if (inHunk) {
-      if (sign === '+' || sign === '-') count[sign]++;
-      add(line.slice(1), SIGNS[sign] ?? STYLE.plain, [seg(sign || ' ', SIGNS[sign])]);
-    } else if (!isNoise(line)) add(line, STYLE.muted);
+export interface Markup {
+  cursor: number;
+  /** Rows to show under a line. */
+  under: ReadonlyMap<number, Row[]>;
+}
+
+const LOOKS: Record<Line['kind'], { sign: string; style: string; marked?: string }> = {
+  added: { sign: '+', style: STYLE.good, marked: STYLE.addedWord },
+  removed: { sign: '-', style: STYLE.bad, marked: STYLE.removedWord },
+  same: { sign: ' ', style: STYLE.plain },
+  hunk: { sign: ' ', style: STYLE.accent },
+  note: { sign: ' ', style: STYLE.muted },
+  file: { sign: ' ', style: STYLE.strong },
+};
+
+/** The cursor's mark, the number and a space. The sign follows. */
+export function gutterOf({ digits }: Diff): number {
+  return digits + 2;
+}
+
+const wrapped = memo((diff: Diff, width: number) => {
+  const pieces = new Map<number, string[]>();
+  const starts = new Uint32Array(diff.lines.length + 1);
+  for (const [index, { kind, text }] of diff.lines.entries()) {
+    const parts = kind === 'file' || kind === 'hunk' ? [text] : breakLine(text, width - gutterOf(diff) - 1, false);
+    if (parts.length > 1) pieces.set(index, parts);
+    starts[index + 1] = (starts[index] ?? 0) + parts.length;
   }
-  const sum = [seg(`+${count['+']}`, STYLE.good), space(1), seg(`-${count['-']}`, STYLE.bad)];
-  return count.files === 0 ? rows : [[seg(`${plural(count.files, 'file')}  `, STYLE.muted), ...sum], ...rows];
+  return { pieces, starts };
+});
+
+export function diffRows(diff: Diff, width: number, markup?: Markup): DiffRows {
+  const { pieces, starts } = wrapped(diff, width);
+  const extras = [...(markup?.under ?? [])];
+  const rowOf = (line: number): number =>
+    extras.reduce((row, [at, rows]) => row + (at < line ? rows.length : 0), starts[line] ?? 0);
+  const lineAt = (row: number): number => {
+    let [low, high] = [0, diff.lines.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (rowOf(middle) <= row) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  };
+  const draw = (row: number, withMarks: boolean): Row => {
+    const index = lineAt(row);
+    const line = diff.lines[index];
+    if (!line) return [];
+    const parts = pieces.get(index) ?? [line.text];
+    const part = row - rowOf(index);
+    if (part >= parts.length) return markup?.under.get(index)?.[part - parts.length] ?? [];
+    const chosen = markup?.cursor === index;
+    const file = diff.files[line.file];
+    const drawn =
+      line.kind === 'file' && file
+        ? headingRow(file, chosen, width)
+        : [
+            gutter(diff, part === 0 ? line.number : null, chosen, part === 0),
+            ...codeRow(line, parts, part, withMarks ? changedWords(diff, index) : []),
+          ];
+    return markup ? clickable([...drawn, space(width - rowWidth(drawn))], { kind: 'line', index }) : drawn;
+  };
+  return {
+    length: rowOf(diff.lines.length),
+    at: (row) => draw(row, true),
+    textAt: (row) => rowText(draw(row, false)),
+    rowOf,
+    lineAt,
+  };
+}
+
+/** Such as `3 files  +10 -2`. */
+export function totalRow({ files }: Diff): Row {
+  const sum = (key: 'added' | 'removed'): number => files.reduce((total, file) => total + file[key], 0);
+  const total = { added: sum('added'), removed: sum('removed') };
+  return [seg(`${plural(files.length, 'file')}  `, STYLE.muted), ...countsOf(total)];
+}
+
+/** A file in a list. The start of its path gives way, since the end tells files apart. */
+export function fileRow(lead: Row, file: ChangedFile, tail: Row, width: number, style: string = STYLE.plain): Row {
+  const right = [...tail, ...countsOf(file)];
+  const path = endOf(file.path, width - rowWidth(lead) - rowWidth(right) - 1);
+  return spread([...lead, seg(path, style)], right, width);
+}
+
+function headingRow(file: ChangedFile, chosen: boolean, width: number): Row {
+  const counts = countsOf(file);
+  const name = [
+    chosen ? seg('▸─', STYLE.selected) : seg('──', STYLE.muted),
+    seg(` ${endOf(file.path, width - rowWidth(counts) - 6)} `, STYLE.strong),
+  ];
+  const rule = '─'.repeat(Math.max(0, width - rowWidth(name) - rowWidth(counts) - 1));
+  return [...name, seg(`${rule} `, STYLE.muted), ...counts];
+}
+
+function countsOf({ added, removed }: Pick<ChangedFile, 'added' | 'removed'>): Row {
+  return [seg(`+${added}`, STYLE.good), space(1), seg(`-${removed}`, STYLE.bad)];
+}
+
+function gutter({ digits }: Diff, number: number | null, chosen: boolean, first: boolean): Row[number] {
+  const text = `${chosen && first ? '▸' : ' '}${String(number ?? '').padStart(digits)} `;
+  return seg(text, chosen ? STYLE.selected : STYLE.muted);
+}
+
+function codeRow({ kind }: Line, parts: string[], part: number, marks: Range[]): Row {
+  const { sign, style, marked } = LOOKS[kind];
+  const text = parts[part] ?? '';
+  const offset = marks.length > 0 ? parts.slice(0, part).join('').length : 0;
+  const edges = [0, ...marks.flat().map((edge) => Math.max(0, edge - offset)), text.length];
+  const runs = edges.slice(1).map((to, index) => seg(text.slice(edges[index], to), index % 2 ? marked : style));
+  return [seg(part === 0 ? sign : ' ', style), ...runs.filter((run) => run.text !== '')];
+}
+
+function endOf(text: string, width: number): string {
+  let over = widthOf(text) - width;
+  if (over <= 0) return text;
+  for (const grapheme of graphemes(text)) {
+    if (over < 0) return `…${text.slice(grapheme.index)}`;
+    over -= grapheme.width;
+  }
+  return '…';
 }

@@ -1,8 +1,9 @@
 /** The keys that work now, the most useful first, as many as fit. */
 
 import { openQuestions } from '../../../state/model/project.ts';
+import type { Question } from '../../../state/model/question.ts';
 import { optionsOf } from '../../../state/model/question.ts';
-import { hasWorkToLand } from '../../../state/model/status.ts';
+import { hasUnlandedWork, hasWorkToLand } from '../../../state/model/status.ts';
 import { hasFailed } from '../../../state/model/task.ts';
 import { FORM_FIELDS } from '../../task-form.ts';
 import { clickable, join, type Row, rowWidth, seg, space, spread } from '../draw/row.ts';
@@ -10,8 +11,18 @@ import { STYLE } from '../draw/style.ts';
 import { whyNot } from '../keys/availability.ts';
 import { mainMode, modeOf } from '../keys/mode.ts';
 import type { ActionId, MainAction } from '../keys/table.ts';
-import { hasPlan, inboxOf, lanesOfTask, questionOfTask, selectedTask, waitingLanes } from '../selectors.ts';
+import { diffOf, reviewKey, takesComments } from '../review.ts';
+import {
+  hasPlan,
+  inboxOf,
+  isRefusedByJudge,
+  lanesOfTask,
+  questionOfTask,
+  selectedTask,
+  waitingLanes,
+} from '../selectors.ts';
 import type { Model } from '../state.ts';
+import { callsElsewhere } from './inbox.ts';
 import type { Layout } from './layout.ts';
 
 type Hint<Id = ActionId> = [id: Id, word: string];
@@ -51,7 +62,17 @@ function mainHints(model: Model, layout: Layout): Hints<MainAction> {
   const { ui } = model;
   const run = runHints(model);
   const zoom: Hint<MainAction> = ['focus.zoom', ui.zoomed ? 'unzoom' : 'zoom'];
-  if (layout.welcome) return [...run, ['plan.add', 'add a task'], ['run.goal', 'change the goal']];
+  const inDiff: Hints<MainAction> = [
+    ['diff.next_file', 'next file'],
+    ['diff.next_hunk', 'next hunk'],
+  ];
+  if (layout.welcome)
+    return [
+      ...run,
+      ['plan.add', 'add a task'],
+      ['goal.do', 'do one thing'],
+      ['run.goal', model.view.run ? 'another goal' : 'change the goal'],
+    ];
   if (ui.search) return [['find.next', 'next'], ['find.previous', 'previous'], ['focus.back', 'end the search'], zoom];
   if (mainMode(model) === 'history') {
     const browse: Hint<MainAction> = layout.focus === 'tabs' ? ['move.down', 'older'] : ['focus.next', 'browse'];
@@ -69,6 +90,7 @@ function mainHints(model: Model, layout: Layout): Hints<MainAction> {
     return [
       ...run,
       ['move.down', 'scroll'],
+      ...inDiff,
       ['tab.next', 'next tab'],
       ['find.start', 'search'],
       zoom,
@@ -92,7 +114,11 @@ function mainHints(model: Model, layout: Layout): Hints<MainAction> {
   return [
     ui.filter !== '' && ['focus.back', 'clear the filter'],
     ...run,
+    ...inDiff,
     ...taskHints(model),
+    model.others.length > 0 && ['app.projects', 'projects'],
+    Boolean(model.view.project.queue?.length) && ['goal.queue', 'queue'],
+    ['goal.do', 'do'],
     ['tab.next', 'next tab'],
     ['focus.next', 'focus'],
     zoom,
@@ -106,7 +132,12 @@ function runHints(model: Model): Hints<MainAction> {
   const inbox: Hint<MainAction> = ['run.inbox', lane ? `answer #${lane.task_id}` : 'inbox'];
   const land: Hint<MainAction> | false = hasWorkToLand(project) && ['run.land', 'land'];
   if (run) return [land, ['run.toggle', 'pause'], inbox];
-  if (project.status === 'complete' && model.link === 'online') return [['run.goal', 'next goal']];
+  if (project.status === 'complete' && model.link === 'online')
+    return [
+      Boolean(project.queue?.length) && ['run.toggle', 'start the queued goal'],
+      ['run.goal', 'next goal'],
+      inbox,
+    ];
   const begun = model.link === 'lost' || project.totals.steps > 0 || Boolean(project.loop?.log.length);
   const word = begun ? 'resume' : hasPlan(model) || model.supervised ? 'start' : 'plan';
   return [land, ['run.toggle', word], inbox];
@@ -121,10 +152,29 @@ function taskHints(model: Model): Hints<MainAction> {
     ['plan.add', 'add'],
   ];
   if (!task) return edit;
-  if (questionOfTask(model.view, task.id)) return [['task.open', 'answer'], skip, retry, ...edit];
+  const waits = hasUnlandedWork(model.view.project, task.id);
+  if (questionOfTask(model.view, task.id))
+    return [['task.open', 'answer'], waits && ['pane.shell', 'try it'], skip, retry, ...edit];
   if (lanesOfTask(model.view, task.id).length > 0)
-    return [['task.open', 'type to worker'], ['task.take_over', 'take over'], skip, retry, ...edit];
-  if (hasFailed(task)) return [retry, ['task.note', 'retry with a note'], skip, ['pane.reopen', 'terminal'], ...edit];
+    return [
+      ['task.open', 'type to worker'],
+      ['task.tell', 'tell'],
+      ['task.take_over', 'take over'],
+      skip,
+      retry,
+      ...edit,
+    ];
+  if (hasFailed(task))
+    return [
+      isRefusedByJudge(model.view, task) && ['task.accept', 'accept'],
+      retry,
+      ['task.note', 'retry with a note'],
+      skip,
+      waits && ['pane.shell', 'try it'],
+      waits && ['task.done', 'land as it is'],
+      ['pane.reopen', 'terminal'],
+      ...edit,
+    ];
   if (task.status === 'done')
     return [
       ['tab.diff', 'diff'],
@@ -141,7 +191,7 @@ function otherHints(model: Model): Hints {
   const cancel: Hint = ['dialog.cancel', 'cancel'];
   switch (dialog?.kind) {
     case undefined:
-      return [['typing.leave', 'take the keyboard back']];
+      return [['typing.leave', model.ui.awayFrom ? 'back to the review' : 'take the keyboard back']];
     case 'menu':
       return [['dialog.accept', 'choose'], cancel];
     case 'answer':
@@ -149,7 +199,14 @@ function otherHints(model: Model): Hints {
         ['pager.down', 'scroll'],
         ['dialog.cancel', dialog.offer ? 'later' : 'close'],
       ];
+    case 'comment':
+      return [
+        ['dialog.accept', dialog.line === null ? 'send' : 'save'],
+        ['field.newline', 'new line'],
+        ['dialog.cancel', 'back'],
+      ];
     case 'help':
+    case 'evidence':
       return [
         ['pager.down', 'scroll'],
         ['dialog.page_down', 'page'],
@@ -173,8 +230,9 @@ function otherHints(model: Model): Hints {
       const steps: Hints = [
         index > 0 && ['step.previous', 'back'],
         ['dialog.cancel', 'later'],
-        index < inbox.length - 1 && ['step.next', 'next'],
+        (index < inbox.length - 1 || callsElsewhere(model).length > 0) && ['step.next', 'next'],
       ];
+      if (question && modeOf(model) === 'review') return reviewHints(model, question, steps);
       if (modeOf(model) === 'approval')
         return [['approval.approve', 'approve'], ['approval.reject', 'reject'], ['pager.down', 'scroll'], ...steps];
       return [
@@ -182,7 +240,27 @@ function otherHints(model: Model): Hints {
         question && optionsOf(question).length > 0 && ['dialog.down', 'choose'],
         ['question.skip', 'skip'],
         ...steps,
+        Boolean(question?.context) && ['dialog.page_down', 'read on'],
       ];
     }
   }
+}
+
+/** Approving and rejecting are on the diff's frame. */
+function reviewHints({ ui, view }: Model, question: Question, steps: Hints): Hints {
+  const review = ui.reviews.get(reviewKey(view.project, question.id));
+  const commented = Boolean(review && (review.comments.has(review.line) || review.drafts.has(review.line)));
+  const { starts } = diffOf(question);
+  return [
+    takesComments(question) && ['review.comment', commented ? 'edit' : 'comment'],
+    commented && ['review.delete', 'delete'],
+    starts.file.length > 1 && ['review.next_file', 'file'],
+    starts.hunk.length > 1 && ['review.next_hunk', 'hunk'],
+    takesComments(question) && ['review.shell', 'try it'],
+    ['review.zoom', review?.zoomed ? 'unzoom' : 'zoom'],
+    ...steps,
+    ['review.find', 'search'],
+    ['review.evidence', 'evidence'],
+    Boolean(review?.comments.size) && ['review.next_comment', 'next comment'],
+  ];
 }

@@ -1,10 +1,11 @@
+import { currentEnd } from '../../../state/model/last-end.ts';
 import { phaseSchema } from '../../../state/model/project.ts';
-import { isSettled } from '../../../state/model/task.ts';
+import { tally } from '../../../state/model/status.ts';
 import { oneLine, plural } from '../../../state/model/text.ts';
 import { elapsed } from '../../words.ts';
 import { join, type Row, seg, space, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
-import { hasPlan, worksInPlace } from '../selectors.ts';
+import { awaitedCalls, hasPlan, hasTasks, isAnswered, worksInPlace } from '../selectors.ts';
 import type { Model } from '../state.ts';
 import { knownCost } from './words.ts';
 
@@ -14,14 +15,31 @@ export function headerRow(model: Model): Row {
   const { width } = model.size;
   const name = [seg(' cloop  ', STYLE.heading), seg(oneLine(model.view.project.goal), STYLE.strong)];
   if (model.view.project.goal === '') return name;
-  const state = model.view.run ? phases(model, width >= PHASES_FROM_WIDTH) : resting(model);
-  const mark = worksInPlace(model) ? [seg('IN PLACE', STYLE.warning)] : [];
-  return spread(name, [space(1), ...join([mark, state, figures(model)], space(3)), space(1)], width);
+  const wide = width >= PHASES_FROM_WIDTH;
+  const call = awaited(model);
+  // In a narrow window the call takes the place of the phase, which it implies, and of the run's own clock.
+  const crowded = !wide && call.length > 0;
+  const state = crowded ? [] : model.view.run ? phases(model, wide && call.length === 0) : resting(model);
+  const place = model.view.project.beside ? 'BESIDE' : worksInPlace(model) && 'IN PLACE';
+  const mark = place ? [seg(place, STYLE.warning)] : [];
+  const right = join([mark, state, call, figures(model, crowded)], space(3));
+  return spread(name, [space(1), ...right, space(1)], width);
+}
+
+/** The call that has been waited for longest. */
+function awaited(model: Model): Row {
+  const [call, ...more] = awaitedCalls(model);
+  if (!call) return [];
+  const others = more.length > 0 ? ` +${more.length}` : '';
+  return [
+    seg(`● ${call.purpose}`, STYLE.heading),
+    seg(` · ${call.provider} ${elapsed(call.since, model.now)}${others}`, STYLE.muted),
+  ];
 }
 
 export function progressOf({ view }: Model): string {
-  const { tasks } = view.project.plan;
-  return tasks.length === 0 ? '' : `${tasks.filter(isSettled).length}/${tasks.length}`;
+  const { done, skipped, total } = tally(view.project.plan.tasks);
+  return total === 0 ? '' : `${done}/${total}${skipped > 0 ? `, ${skipped} skipped` : ''}`;
 }
 
 function phases({ view }: Model, all: boolean): Row {
@@ -41,23 +59,25 @@ function phases({ view }: Model, all: boolean): Row {
 }
 
 function resting(model: Model): Row {
-  const { status, last_end, totals } = model.view.project;
+  const { status, totals } = model.view.project;
+  const last_end = currentEnd(model.view.project);
   if (model.link === 'lost') return [seg('HOST STOPPED', STYLE.bad)];
-  if (status === 'complete') return [seg('COMPLETE', STYLE.good)];
+  if (status === 'complete') return [seg(isAnswered(model.view.project) ? 'ANSWERED' : 'COMPLETE', STYLE.good)];
   if (status === 'failed') return [seg('FAILED', STYLE.bad)];
   if (last_end?.kind === 'needs_user') return [seg('NEEDS YOU', STYLE.attention)];
   const fresh = last_end?.kind === 'planned' || (!last_end && totals.steps === 0);
   if (fresh && hasPlan(model) && !model.supervised) return [seg('PLAN READY', STYLE.heading)];
-  return last_end || hasPlan(model) ? [seg('PAUSED', STYLE.warning)] : [];
+  return last_end || hasTasks(model) ? [seg('PAUSED', STYLE.warning)] : [];
 }
 
-function figures(model: Model): Row {
+function figures(model: Model, crowded: boolean): Row {
   const { view, now } = model;
   const parts = [
     progressOf(model),
-    view.max_parallel > 1 ? plural(view.max_parallel, 'worker') : '',
+    view.project.queue?.length ? `${view.project.queue.length} queued` : '',
+    view.max_parallel > 1 && !crowded ? plural(view.max_parallel, 'worker') : '',
     knownCost(view.project.totals.usage),
-    view.run ? elapsed(view.run.started_at, now) : '',
+    view.run && !crowded ? elapsed(view.run.started_at, now) : '',
   ].filter(Boolean);
   return parts.length > 0 ? [seg(parts.join('  '))] : [];
 }

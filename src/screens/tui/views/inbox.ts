@@ -1,4 +1,5 @@
 import { openQuestions } from '../../../state/model/project.ts';
+import type { ProjectEntry } from '../../../state/model/project-entry.ts';
 import { kindOf, type Question } from '../../../state/model/question.ts';
 import { waitWords } from '../../../state/model/status.ts';
 import { oneLine } from '../../../state/model/text.ts';
@@ -32,6 +33,12 @@ export function callsOf({ view }: Pick<Model, 'view'>): Call[] {
   ];
 }
 
+export function callsElsewhere({ others }: Pick<Model, 'others'>): (Call & { project: ProjectEntry })[] {
+  return others.flatMap((project) =>
+    project.needs.map((text) => ({ id: `${project.dir} ${text}`, who: `${project.name} needs you`, text, project })),
+  );
+}
+
 export function askerOf(question: Question): string {
   if (question.topic === 'tool') return 'A tool needs approval';
   const who = question.task_id === null ? 'The supervisor' : `#${question.task_id}`;
@@ -41,7 +48,7 @@ export function askerOf(question: Question): string {
 /** Shows what waits without taking the keyboard. */
 export function inboxPanel(model: Model, rect: Rect): Panel {
   const { width } = textArea(rect);
-  const calls = callsOf(model);
+  const calls = [...callsOf(model), ...callsElsewhere(model)];
   const most = calls.length === 1 ? 3 : 2;
   const blocks = calls.map(({ who, text }) => {
     const rows = prose(text, width);

@@ -1,11 +1,13 @@
 /** Where everything goes. Panels stand side by side in a wide window, stack in a narrow one and become tabs in a low one. */
+
 import type { PaneInfo } from '../../../machine/protocol.ts';
 import { openQuestions } from '../../../state/model/project.ts';
 import { clamp, type Rect, type Size, splitColumns, splitRows } from '../draw/geometry.ts';
 import type { Query } from '../query.ts';
-import { hasPlan, lanesOfTask, livePanes, selectedTask, waitingLanes } from '../selectors.ts';
+import { hasTasks, isAnswered, lanesOfTask, livePanes, selectedTask, waitingLanes } from '../selectors.ts';
 import { type Focus, type Model, RUN_TABS, TASK_TABS, type Tab } from '../state.ts';
 import { gridOf, type Tile } from './grid.ts';
+import { callsElsewhere } from './inbox.ts';
 import { waitRows } from './waits.ts';
 
 export const MINIMUM: Size = { width: 60, height: 16 };
@@ -51,7 +53,11 @@ export function fits({ width, height }: Size): boolean {
 export function layoutOf(model: Model): Layout {
   const { ui } = model;
   const chrome = chromeOf(model);
-  const begun = hasPlan(model) || Boolean(model.view.project.loop?.log.length);
+  if (isAnswered(model.view.project) && livePanes(model.view).length === 0) {
+    const tab = RUN_TABS.find((each) => each === ui.tab) ?? 'summary';
+    return { ...chrome, tabs: chrome.body, panes: [], tiles: [], tabOrder: [...RUN_TABS], tab, focus: 'tabs' };
+  }
+  const begun = hasTasks(model) || Boolean(model.view.project.loop?.log.length);
   if (!begun && livePanes(model.view).length === 0 && !RUN_TABS.some((tab) => tab === ui.tab)) {
     const tabOrder: Tab[] = ['details', ...RUN_TABS];
     return { ...chrome, welcome: chrome.body, panes: [], tiles: [], tabOrder, tab: 'details', focus: 'tasks' };
@@ -97,14 +103,14 @@ function chromeOf(model: Model): Pick<Layout, 'header' | 'banner' | 'body' | 'wa
   };
 }
 
-function sideOf({ view }: Model, body: Rect): Regions & { main: Rect } {
+function sideOf({ view, others }: Model, body: Rect): Regions & { main: Rect } {
   const count = view.project.plan.tasks.length;
   if (body.width < BESIDE_FROM_WIDTH) {
     const [tasks, main] = splitRows(body, 2 + clamp(count, 1, Math.max(2, Math.floor(body.height * 0.3))));
     return { tasks, main };
   }
   const [side, main] = splitColumns(body, clamp(Math.round(body.width * 0.33), 36, 52));
-  const waiting = openQuestions(view.project).length + waitingLanes(view).length;
+  const waiting = openQuestions(view.project).length + waitingLanes(view).length + callsElsewhere({ others }).length;
   if (waiting === 0 || side.height < INBOX_FROM_HEIGHT) return { tasks: side, main };
   const [tasks, inbox] = splitRows(side, side.height - Math.min(3 + 3 * waiting, Math.floor(side.height * 0.45)));
   return { tasks, inbox, main };

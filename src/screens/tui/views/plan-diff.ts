@@ -15,12 +15,10 @@ export function planDiffRows(diff: PlanDiff, width: number, inFull = false): Row
     ...(goal ? [[seg('~ Goal', STYLE.warning)], ...valueRows(goal, width)] : []),
     ...added.flatMap((task) => [...named('+', STYLE.good, task), ...(inFull ? specRows(task, width) : [])]),
     ...removed.flatMap((task) => named('-', STYLE.bad, task)),
-    ...changed
-      .toSorted(editsFirst)
-      .flatMap(({ task, fields }) => [
-        ...named('~', STYLE.warning, task),
-        ...fields.flatMap((field) => fieldRows(field, width)),
-      ]),
+    ...changed.flatMap(({ task, fields }) => [
+      ...named('~', STYLE.warning, task),
+      ...fields.flatMap((field) => fieldRows(field, width)),
+    ]),
     ...(reordered ? [[seg('~ The tasks stand in another order', STYLE.warning)]] : []),
   ];
 }
@@ -49,11 +47,6 @@ function specRows({ description, acceptance, checks, depends_on }: TaskSpec, wid
     ...checks.flatMap((check) => item('$ ', checkName(check))),
     ...item('after ', depends_on.join(', ')),
   ];
-}
-
-/** A status mostly changes through the run's progress, which is not what a snapshot was taken for. */
-function editsFirst(a: { fields: FieldDiff[] }, b: { fields: FieldDiff[] }): number {
-  return Number(a.fields[0]?.field === 'status') - Number(b.fields[0]?.field === 'status');
 }
 
 function fieldRows({ field, before, after }: FieldDiff, width: number): Row[] {

@@ -3,6 +3,8 @@ import { clip, prose, seg } from '../draw/row.ts';
 import type { Panel, Scene } from '../draw/scene.ts';
 import { STYLE } from '../draw/style.ts';
 import type { Model } from '../state.ts';
+import { reviewedQuestion, reviewLayout } from './approval/layout.ts';
+import { reviewPanels } from './approval/panels.ts';
 import { dialogPanel } from './dialogs/index.ts';
 import { footerRow } from './footer.ts';
 import { headerRow } from './header.ts';
@@ -19,17 +21,27 @@ import { welcomePanel } from './welcome.ts';
 export function sceneOf(model: Model): Scene {
   if (!fits(model.size)) return [tooSmall(model.size)];
   const layout = layoutOf(model);
-  const dialog = dialogPanel(model, layout.body);
-  const body = bodyPanels(model, layout, Boolean(dialog)).filter((panel) => panel !== undefined);
   const banner = clip([seg(model.banner ?? '', STYLE.warning)], model.size.width - 2);
   return [
-    ...(dialog ? withDialog(body, dialog, layout) : body),
+    ...middleOf(model, layout),
     { rect: layout.header, rows: [headerRow(model)] },
     ...(layout.banner ? [{ rect: layout.banner, padded: true, rows: [banner] }] : []),
     ...(layout.waits ? [{ rect: layout.waits, padded: true, rows: waitRows(model) }] : []),
     statusPanel(model, layout),
     { rect: layout.footer, padded: true, rows: [footerRow(model, layout)] },
   ];
+}
+
+/** A review takes the place of the panels, and stays in view under a dialog that it opens. */
+function middleOf(model: Model, layout: Layout): Panel[] {
+  const dialog = dialogPanel(model, layout.body);
+  const question = reviewedQuestion(model);
+  if (question) {
+    const review = reviewPanels(model, reviewLayout(model, question, layout.body));
+    return dialog ? [...review, { ...dialog, modal: true }] : review;
+  }
+  const body = bodyPanels(model, layout, Boolean(dialog)).filter((panel) => panel !== undefined);
+  return dialog ? withDialog(body, dialog, layout) : body;
 }
 
 /** A dialog as wide as the window would cut panels in two, so it takes their place, under the task list if it can. */

@@ -1,19 +1,20 @@
 /** The line above the footer: what just happened, or else where things stand and what to press. */
 
+import { currentEnd } from '../../../state/model/last-end.ts';
 import { narrate, type Tone } from '../../../state/model/narrate.ts';
 import { isOpen } from '../../../state/model/task.ts';
-import { plural } from '../../../state/model/text.ts';
+import { oneLine, plural } from '../../../state/model/text.ts';
 import { withoutCommand } from '../../words.ts';
 import type { FindDialog } from '../dialog.ts';
 import { drawField } from '../draw/field.ts';
 import type { Rect } from '../draw/geometry.ts';
-import { clip, prose, type Row, seg, spread } from '../draw/row.ts';
+import { clickable, prose, type Row, rowWidth, seg, spread } from '../draw/row.ts';
 import type { Panel } from '../draw/scene.ts';
 import { STYLE } from '../draw/style.ts';
 import { widthOf } from '../draw/width.ts';
-import { laneInPane } from '../selectors.ts';
+import { isAnswered, laneInPane } from '../selectors.ts';
 import type { Message, Model } from '../state.ts';
-import { callsOf } from './inbox.ts';
+import { callsElsewhere, callsOf } from './inbox.ts';
 import type { Layout } from './layout.ts';
 import { titleOf } from './panes.ts';
 import { TONES } from './words.ts';
@@ -26,7 +27,17 @@ export function statusPanel(model: Model, layout: Layout): Panel {
   if (dialog?.kind === 'find') return findPanel(dialog, layout.status);
   if (message && !givesWay(message, model)) return messagePanel(message.text, message.tone, layout);
   const width = layout.status.width - 2;
-  return { rect: layout.status, padded: true, rows: dialog ? [] : [clip(standing(model, layout, width), width)] };
+  const elsewhere = layout.inbox ? [] : needsElsewhere(model);
+  const room = width - (elsewhere.length > 0 ? rowWidth(elsewhere) + 1 : 0);
+  const rows = dialog ? [] : [spread(standing(model, layout, room), elsewhere, width)];
+  return { rect: layout.status, padded: true, rows };
+}
+
+function needsElsewhere(model: Model): Row {
+  const [name, ...more] = new Set(callsElsewhere(model).map(({ project }) => project.name));
+  if (!name) return [];
+  const text = more.length > 0 ? `${more.length + 1} projects need you` : `${oneLine(name, 20)} needs you`;
+  return clickable([seg(` ${text}`, STYLE.attention)], { kind: 'action', id: 'run.inbox' });
 }
 
 /** Once there is news and the message has had time to be read. A warning gets longer. */
@@ -67,7 +78,7 @@ function standing(model: Model, layout: Layout, width: number): Row {
     return [seg(`/${text}`, STYLE.accent), seg(`  match ${current + 1} of ${matches.length}`, STYLE.muted)];
   }
   if (layout.welcome) return [];
-  if (call && !layout.inbox && call.id !== ui.typing) {
+  if (call && !layout.inbox && call.id !== ui.typing && !ui.awayFrom) {
     const others = more.length > 0 ? [seg(`+${more.length} waiting`, STYLE.attention)] : [];
     return spread([seg(`${call.who}: `, STYLE.attention), seg(call.text)], others, width);
   }
@@ -93,10 +104,14 @@ function latest({ journal }: Model): Row {
 }
 
 function resting({ view, keymap }: Model): Row {
-  const { last_end, plan, status, totals } = view.project;
+  const { plan, status, totals } = view.project;
+  const last_end = currentEnd(view.project);
   const start = keymap.label('run.toggle');
   if (status === 'complete') {
-    return [seg('The run is complete. ', STYLE.good), seg(`Press ${keymap.label('run.goal')} for the next goal.`)];
+    return [
+      seg(isAnswered(view.project) ? 'Nothing needed changing. ' : 'The run is complete. ', STYLE.good),
+      seg(`Press ${keymap.label('run.goal')} for the next goal.`),
+    ];
   }
   if (last_end && last_end.kind !== 'planned') {
     const ended = seg(withoutCommand(last_end.message), last_end.kind === 'failed' ? STYLE.bad : STYLE.warning);

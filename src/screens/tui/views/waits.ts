@@ -1,4 +1,4 @@
-/** A line above the status line for each thing that takes a while: a provider's limit, and a call to a model. */
+/** A line above the status line for each thing that takes a while: a provider's limit, a call to a model, and a shell's set-up. */
 
 import { msLeft, outageLines } from '../../../state/model/outage.ts';
 import { formatDuration } from '../../../state/model/text.ts';
@@ -6,13 +6,20 @@ import { capitalised, elapsed } from '../../words.ts';
 import { clickable, type Row, seg, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
 import type { MainAction } from '../keys/table.ts';
+import { awaitedCalls } from '../selectors.ts';
 import type { Model } from '../state.ts';
 
 /** More providers than this share one line. */
 const MOST_OUTAGE_LINES = 2;
 
-export function isWaiting({ ui, view, now }: Model): boolean {
-  return ui.consulting !== null || outageLines(view.project, now).length > 0;
+export function isWaiting(model: Model): boolean {
+  const { ui, view, now } = model;
+  return (
+    ui.consulting !== null ||
+    ui.preparing !== null ||
+    awaitedCalls(model).length > 0 ||
+    outageLines(view.project, now).length > 0
+  );
 }
 
 export function waitRows(model: Model): Row[] {
@@ -23,11 +30,15 @@ export function waitRows(model: Model): Row[] {
   const rows = countdowns(model).map((text, index) =>
     line([seg(`! ${text}`, STYLE.warning)], index === 0 ? hint('run.providers', 'try now') : []),
   );
+  const underWay = (doing: string, since: string): Row => [
+    seg('● ', STYLE.accent),
+    seg(`${capitalised(doing)}… `),
+    seg(elapsed(since, now), STYLE.muted),
+  ];
+  if (ui.preparing)
+    rows.push(line(underWay(`setting up a copy of #${ui.preparing.task_id}'s change`, ui.preparing.since), []));
   if (ui.consulting) {
-    const { doing, since } = ui.consulting;
-    rows.push(
-      line([seg('● ', STYLE.accent), seg(`${capitalised(doing)}… `), seg(elapsed(since, now), STYLE.muted)], []),
-    );
+    rows.push(line(underWay(ui.consulting.doing, ui.consulting.since), hint('plan.cancel', 'cancel')));
   } else if (ui.answer && !ui.dialogs.includes(ui.answer)) {
     rows.push(line([seg(`? ${ui.answer.title}`, STYLE.attention)], hint('plan.answer', 'read')));
   }

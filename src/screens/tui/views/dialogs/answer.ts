@@ -26,7 +26,7 @@ const reading = memo(({ text, failed, changed, offer, scores = [] }: AnswerDialo
 export function answerPanel({ view }: Model, dialog: AnswerDialog, body: Rect): Panel {
   const width = dialogWidth(body);
   const buttons = dialog.choices.map(({ key, label }, index) =>
-    clickable([seg(key, STYLE.heading), seg(`  ${label}`)], { kind: 'item', index }),
+    clickable([seg(key ?? '', STYLE.heading), seg(`  ${label}`)], { kind: 'item', index }),
   );
   const below = buttons.length > 0 ? [[], join(buttons, space(5))] : [];
   const text = reading(dialog, view.project, width);

@@ -1,15 +1,18 @@
 import { findTask } from '../../../../state/model/project.ts';
 import { kindOf, optionsOf, type Question } from '../../../../state/model/question.ts';
-import type { InboxDialog } from '../../dialog.ts';
+import { plural } from '../../../../state/model/text.ts';
+import type { EvidenceDialog, InboxDialog } from '../../dialog.ts';
 import { clamp, type Rect } from '../../draw/geometry.ts';
 import { memo } from '../../draw/memo.ts';
 import { clickable, paragraphs, prose, type Row, seg } from '../../draw/row.ts';
 import type { Panel } from '../../draw/scene.ts';
 import { STYLE } from '../../draw/style.ts';
+import { hasDiff } from '../../review.ts';
 import { inboxOf } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
-import { diffRows } from '../diff.ts';
+import { evidenceRows } from '../approval/evidence.ts';
 import { askerOf } from '../inbox.ts';
+import { section } from '../tabs/tab.ts';
 import { type Content, dialogBox, dialogWidth, GUTTER, inputRows, itemRows } from './box.ts';
 
 const ANSWER_ROWS = 4;
@@ -17,27 +20,46 @@ const VERDICT_WORDS: Partial<Record<Question['topic'], [yes: string, no: string]
   tool: ['Let the supervisor run it', 'Refuse it'],
   red: ['Land over it, for this goal', 'Have the worker mend it'],
   secret: ['It is made up: commit it', 'Have the worker take it out'],
+  doubt: ['It is right: land it', 'It is not: send it back'],
   judge: ['Land it unjudged', 'Reject, with a comment'],
 };
 
-const reading = memo((text: string, diff: string | null, width: number): Row[] =>
-  paragraphs(prose(text, width, STYLE.strong), diff ? diffRows(diff, width) : []),
+/** The question leads, since what the worker said before it may run to pages. */
+const reading = memo((question: Question, width: number): Row[] =>
+  kindOf(question) === 'approval'
+    ? evidenceRows(question, width)
+    : paragraphs(
+        prose(question.text, width, STYLE.strong),
+        section('Before it asked', question.context?.trim() ? prose(question.context, width) : []),
+      ),
 );
 
+export function evidencePanel({ view }: Model, dialog: EvidenceDialog, body: Rect): Panel | undefined {
+  const question = view.project.questions.find(({ id }) => id === dialog.id);
+  if (!question) return undefined;
+  const width = dialogWidth(body);
+  const rows = reading(question, width);
+  const shown = Math.min(rows.length, body.height - 2);
+  const top = clamp(dialog.top, 0, rows.length - shown);
+  const scroll = { top, shown, total: rows.length };
+  return dialogBox(body, { title: 'Evidence', width, rows: rows.slice(top, top + shown), scroll });
+}
+
+/** An approval with a diff is drawn as a review instead. */
 export function questionPanel(model: Model, dialog: InboxDialog, body: Rect): Panel | undefined {
   const { project } = model.view;
   const inbox = inboxOf(project);
   const question = inbox.find(({ id }) => id === dialog.id);
-  if (!question) return undefined;
+  if (!question || hasDiff(question)) return undefined;
   const task = findTask(project, question.task_id ?? 0);
-  const width = question.diff ? dialogWidth(body, 124) : dialogWidth(body);
+  const width = dialogWidth(body);
   const answers =
     kindOf(question) === 'question'
       ? answerRows(question, dialog, width, body.height - 6)
-      : { rows: verdictRows(model, question) };
+      : { rows: [verdictRow(model, question)] };
 
   // The question scrolls; the ways to answer stay in view.
-  const text = reading(question.text, question.diff, width);
+  const text = reading(question, width);
   const shown = clamp(body.height - 3 - answers.rows.length, 1, text.length);
   const top = clamp(dialog.top, 0, text.length - shown);
   return dialogBox(body, {
@@ -69,9 +91,10 @@ function answerRows(
   return { rows: all.slice(top, top + room), cursor: index === options.length ? cursor : undefined };
 }
 
-function verdictRows({ keymap }: Model, { topic }: Question): Row[] {
-  const [yes, no] = VERDICT_WORDS[topic] ?? ['Approve', 'Reject, with a comment'];
+export function verdictRow({ keymap }: Model, { topic }: Question, comments = 0): Row {
+  const [yes, plain] = VERDICT_WORDS[topic] ?? ['Approve', 'Reject, with a comment'];
+  const no = comments > 0 ? `Reject, with ${plural(comments, 'comment')}` : plain;
   const button = (id: 'approval.approve' | 'approval.reject', label: string): Row =>
     clickable([seg(keymap.label(id), STYLE.heading), seg(`  ${label}`)], { kind: 'action', id });
-  return [[...button('approval.approve', yes), seg('     '), ...button('approval.reject', no)]];
+  return [...button('approval.approve', yes), seg('     '), ...button('approval.reject', no)];
 }

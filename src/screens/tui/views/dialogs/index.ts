@@ -1,17 +1,18 @@
 import type { MenuDialog, PromptDialog } from '../../dialog.ts';
-import type { Rect } from '../../draw/geometry.ts';
-import { paragraphs, prose, seg } from '../../draw/row.ts';
+import { clamp, type Rect } from '../../draw/geometry.ts';
+import { paragraphs, prose, seg, spread } from '../../draw/row.ts';
 import type { Panel } from '../../draw/scene.ts';
 import { STYLE } from '../../draw/style.ts';
 import type { Model } from '../../state.ts';
 import { answerPanel } from './answer.ts';
-import { dialogBox, dialogWidth, errorRows, inputRows, itemRows } from './box.ts';
+import { dialogBox, dialogWidth, errorRows, GUTTER, inputRows, itemRows } from './box.ts';
 import { formPanel } from './form.ts';
 import { helpPanel } from './help.ts';
-import { questionPanel } from './inbox.ts';
+import { evidencePanel, questionPanel } from './inbox.ts';
 import { palettePanel } from './palette.ts';
 
 const MENU_WIDTH = 68;
+const WIDE_MENU_WIDTH = 100;
 
 export function dialogPanel(model: Model, body: Rect): Panel | undefined {
   const dialog = model.ui.dialogs.at(-1);
@@ -30,18 +31,30 @@ export function dialogPanel(model: Model, body: Rect): Panel | undefined {
       return formPanel(dialog, body);
     case 'inbox':
       return questionPanel(model, dialog, body);
+    case 'evidence':
+      return evidencePanel(model, dialog, body);
     default:
       return undefined;
   }
 }
 
-function menuPanel({ title, text, choices, index }: MenuDialog, body: Rect): Panel {
-  const width = dialogWidth(body, MENU_WIDTH);
-  const items = choices.flatMap(({ key, label }, at) =>
-    itemRows([[seg(key, STYLE.heading), seg(`  ${label}`)]], at, at === index, width),
-  );
+/** Choices that do not fit scroll with the chosen one. */
+function menuPanel({ title, text, choices, index, wide }: MenuDialog, body: Rect): Panel {
+  const width = dialogWidth(body, wide ? WIDE_MENU_WIDTH : MENU_WIDTH);
+  const shown = Math.min(choices.length, body.height - 4);
+  const top = clamp(index - Math.floor(shown / 2), 0, choices.length - shown);
+  const items = choices.slice(top, top + shown).flatMap(({ key = ' ', label, aside }, y) => {
+    const end = aside ? [seg(aside, STYLE.attention)] : [];
+    const row = spread([seg(key, STYLE.heading), seg(`  ${label}`)], end, width - GUTTER);
+    return itemRows([row], top + y, top + y === index, width);
+  });
   const said = text ? prose(text, width).slice(0, body.height - items.length - 3) : [];
-  return dialogBox(body, { title, width, rows: paragraphs(said, items) });
+  return dialogBox(body, {
+    title,
+    width,
+    rows: paragraphs(said, items),
+    scroll: { top, shown, total: choices.length },
+  });
 }
 
 function promptPanel({ title, text, example, field, error }: PromptDialog, body: Rect): Panel {

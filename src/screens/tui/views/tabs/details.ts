@@ -21,6 +21,10 @@ export const details: TabView = {
         ],
         task.description ? prose(task.description, width) : [],
         section(
+          'Caveats',
+          task.caveats.flatMap((text) => hanging([seg('! ', STYLE.warning)], text, width)),
+        ),
+        section(
           'Criteria',
           task.acceptance.flatMap((text) => hanging([seg('• ', STYLE.muted)], text, width)),
         ),

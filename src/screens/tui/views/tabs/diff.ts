@@ -1,14 +1,39 @@
+/** The Diff tab has one task's change, and the Goal tab that of all the tasks that have landed. */
 import type { Command } from '../../../../machine/protocol.ts';
 import type { Task } from '../../../../state/model/task.ts';
+import { readDiff } from '../../diff/read.ts';
 import { memo } from '../../draw/memo.ts';
+import { clickable, type Row, rowText, space } from '../../draw/row.ts';
 import type { Query } from '../../query.ts';
 import { lanesOfTask, selectedTask } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
-import { diffRows } from '../diff.ts';
-import { note, notRunYet, stampOf, type TabView, withReply, withTask } from './tab.ts';
+import { diffRows, fileRow, totalRow } from '../diff.ts';
+import { note, notRunYet, type Page, stampOf, type TabView, withReply, withTask } from './tab.ts';
 
 const REFRESH_MS = 2000;
-const rowsOf = memo(diffRows);
+/** In a wider list, a file's counts would stand too far from its name. */
+const WIDEST_LIST = 64;
+
+const diffPage = memo((text: string, width: number): Page => {
+  const diff = readDiff(text);
+  const rows = diffRows(diff, width);
+  const listed = diff.files.length > 1 ? diff.files : [];
+  const lead = listed.length > 0 ? listed.length + 2 : 0;
+  const leadRow = (row: number): Row => {
+    const file = listed[row - 1];
+    if (!file) return row === 0 ? totalRow(diff) : [];
+    return clickable(fileRow([space(2)], file, [], Math.min(width, WIDEST_LIST)), { kind: 'file', index: row - 1 });
+  };
+  const rowsOf = (lines: number[]): number[] => lines.map((line) => lead + rows.rowOf(line));
+  return {
+    body: {
+      length: lead + rows.length,
+      at: (row) => (row < lead ? leadRow(row) : rows.at(row - lead)),
+      textAt: (row) => (row < lead ? rowText(leadRow(row)) : rows.textAt(row - lead)),
+    },
+    starts: { file: rowsOf(diff.starts.file), hunk: rowsOf(diff.starts.hunk) },
+  };
+});
 
 export const diff: TabView = {
   queries(model) {
@@ -19,13 +44,21 @@ export const diff: TabView = {
     withTask(model, width, (task) => {
       if (task.steps.length === 0) return notRunYet(model, task, 'diff', width);
       return withReply(model, queryFor(model, task), width, (reply) => {
-        if (reply.diff.trim() !== '') return { body: rowsOf(reply.diff, width) };
+        if (reply.diff.trim() !== '') return diffPage(reply.diff, width);
         return note(
           task.status === 'in_progress' ? 'The worker has changed nothing yet.' : 'This task changed nothing.',
           width,
         );
       });
     }),
+};
+
+export const goal: TabView = {
+  queries: (model) => [goalQuery(model)],
+  page: (model, { width }) =>
+    withReply(model, goalQuery(model), width, (reply) =>
+      reply.diff.trim() === '' ? note('No work has landed for this goal yet.', width) : diffPage(reply.diff, width),
+    ),
 };
 
 /** In a race, the diff of the worker whose pane was last focused. */
@@ -36,4 +69,8 @@ function queryFor(model: Model, task: Task): Query<Extract<Command, { type: 'tas
     command: { type: 'task.diff', task_id: task.id, lane: lane?.lane || undefined },
     stamp: `${stampOf(model, task)} ${lane ? Math.floor(model.now / REFRESH_MS) : ''}`,
   };
+}
+
+function goalQuery({ view: { project } }: Model): Query<{ type: 'goal.diff' }> {
+  return { command: { type: 'goal.diff' }, stamp: project.plan.tasks.flatMap(({ landed }) => landed ?? []).join() };
 }

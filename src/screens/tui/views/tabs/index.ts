@@ -10,7 +10,7 @@ import type { Layout } from '../layout.ts';
 import { highlightsOf } from '../panes.ts';
 import { attempts } from './attempts.ts';
 import { details } from './details.ts';
-import { diff } from './diff.ts';
+import { diff, goal } from './diff.ts';
 import { history } from './history.ts';
 import { log } from './log.ts';
 import { plan } from './plan.ts';
@@ -19,7 +19,18 @@ import { proof } from './proof.ts';
 import { summary } from './summary.ts';
 import type { Page, TabView } from './tab.ts';
 
-const VIEWS: Partial<Record<Tab, TabView>> = { details, diff, proof, prompt, attempts, plan, history, log, summary };
+const VIEWS: Partial<Record<Tab, TabView>> = {
+  details,
+  diff,
+  proof,
+  prompt,
+  attempts,
+  plan,
+  history,
+  log,
+  summary,
+  goal,
+};
 
 export function tabQueries(model: Model, { tabs, tab }: Layout): Query[] {
   return (tabs && VIEWS[tab]?.queries?.(model)) ?? [];
@@ -30,13 +41,13 @@ export function openPage(
   model: Model,
   tab: Tab,
   rect: Rect,
-): Required<Omit<Page, 'anchor'>> & { top: number; height: number; lastTop: number } {
+): Omit<Page, 'anchor'> & { head: Row[]; top: number; height: number; lastTop: number } {
   const area = textArea(rect);
-  const { head = [], body, anchor = 0 } = VIEWS[tab]?.page(model, area) ?? { body: [] };
+  const { head = [], body, anchor = 0, starts } = VIEWS[tab]?.page(model, area) ?? { body: [] };
   const height = Math.max(1, area.height - head.length);
   const lastTop = Math.max(0, body.length - height);
   const anchored = anchor < height - 1 ? 0 : anchor - Math.floor(height / 2);
-  return { head, body, top: clamp(model.ui.tabTop ?? anchored, 0, lastTop), height, lastTop };
+  return { head, body, starts, top: clamp(model.ui.tabTop ?? anchored, 0, lastTop), height, lastTop };
 }
 
 export function tabsPanel(model: Model, layout: Layout, rect: Rect, focused: boolean): Panel {
@@ -44,13 +55,14 @@ export function tabsPanel(model: Model, layout: Layout, rect: Rect, focused: boo
   const { search } = model.ui;
   const task =
     TASK_TABS.some((tab) => tab === layout.tab) && layout.tab !== 'details' ? selectedTask(model) : undefined;
+  const subject = task ? `#${task.id} ${task.title}` : layout.tab === 'goal' && 'All that has landed for the goal';
   const highlights = search && search.pane === null ? highlightsOf(search, top - head.length) : [];
   return {
     rect,
     frame: {
       tone: focused ? 'focus' : 'idle',
       title: tabNames(model, layout, labelRoom(rect)),
-      foot: task ? [seg(`#${task.id} ${task.title}`, STYLE.muted)] : [],
+      foot: subject ? [seg(subject, STYLE.muted)] : [],
       scroll: { top, shown: height, total: body.length },
     },
     padded: true,
@@ -73,9 +85,16 @@ function tabNames({ view }: Model, { tabOrder, tab: open }: Layout, room: number
   const name = (tab: Tab): Row =>
     tab === open ? link(tab, `[${word(tab)}]`, STYLE.heading) : link(tab, word(tab), STYLE.plain);
   const ofTask = tabOrder.slice(0, -RUN_TABS.length);
+  if (ofTask.length === 0) return join(RUN_TABS.map(name), space(2));
   const all = [...ofTask.map(name), [seg('│', STYLE.muted)], ...RUN_TABS.map(name)];
   const group = ofTask.includes(open)
     ? [...ofTask.map(name), link('plan', '›')]
     : [link('attempts', '‹'), ...RUN_TABS.map(name)];
-  return [join(all, space(2)), join(all, space(1))].find((row) => rowWidth(row) <= room) ?? join(group, space(1));
+  const tight = join(
+    [ofTask, RUN_TABS].map((tabs) => join(tabs.map(name), space(1))),
+    seg('│', STYLE.muted),
+  );
+  return (
+    [join(all, space(2)), join(all, space(1)), tight].find((row) => rowWidth(row) <= room) ?? join(group, space(1))
+  );
 }

@@ -1,6 +1,7 @@
 import type { Command, ResultOf } from '../../../../machine/protocol.ts';
 import type { Attempt } from '../../../../state/model/journal.ts';
 import type { Task } from '../../../../state/model/task.ts';
+import type { Unit } from '../../diff/read.ts';
 import type { Size } from '../../draw/geometry.ts';
 import { prose, type Row, type Rows, seg } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
@@ -14,6 +15,8 @@ export interface Page {
   body: Rows;
   /** The row to keep in view until the user scrolls. */
   anchor?: number;
+  /** In a diff, the rows at which its files and hunks start. */
+  starts?: Record<Unit, number[]>;
 }
 
 export interface TabView {

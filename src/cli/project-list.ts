@@ -1,0 +1,68 @@
+/** The user's projects, for a workbench that asks every few seconds. Only a file that has changed is read again. */
+import { readdirSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Layout, readProject } from '../host/services/project.ts';
+import { listProjects } from '../host/services/projects.ts';
+import type { Projects } from '../screens/tui/options.ts';
+import { CloopError } from '../state/model/errors.ts';
+import { entryOf, type ProjectEntry } from '../state/model/project-entry.ts';
+
+export class ProjectList implements Projects {
+  readonly current: string;
+  #others: ProjectEntry[] = [];
+  #registered: string | null = null;
+  readonly #times = new Map<string, number>();
+
+  constructor(private readonly layout: Layout) {
+    this.current = layout.folder;
+  }
+
+  all(): ProjectEntry[] {
+    return listProjects(this.layout.home);
+  }
+
+  others(): ProjectEntry[] {
+    const registered = this.#registry();
+    if (registered !== this.#registered) {
+      this.#registered = registered;
+      this.#times.clear();
+      this.#others = this.all().filter(({ dir }) => dir !== this.current);
+      return this.#others;
+    }
+    const now = this.#others.flatMap((entry) => this.#reread(entry) ?? []);
+    if (now.length !== this.#others.length || now.some((entry, index) => entry !== this.#others[index]))
+      this.#others = now;
+    return this.#others;
+  }
+
+  /** Changes when a project is added, and when another's host starts or leaves. */
+  #registry(): string {
+    const { privateDir } = this.layout;
+    const parent = dirname(privateDir);
+    const folders = timeOf(parent) ? readdirSync(parent).map((name) => join(parent, name)) : [];
+    return folders.map((folder) => folder !== privateDir && timeOf(folder)).join();
+  }
+
+  #reread(entry: ProjectEntry): ProjectEntry | null {
+    const { name, dir, beside } = entry;
+    const time = timeOf(join(dir, '.cloop', 'project.json'));
+    if (time === this.#times.get(dir)) return entry;
+    this.#times.set(dir, time);
+    try {
+      const now = time ? entryOf(readProject(dir).project, { name, dir, beside }) : null;
+      return JSON.stringify(now) === JSON.stringify(entry) ? entry : now;
+    } catch (error) {
+      if (error instanceof CloopError) return entry;
+      throw error;
+    }
+  }
+}
+
+/** Zero for what is gone or cannot be read. */
+function timeOf(path: string): number {
+  try {
+    return statSync(path).mtimeMs;
+  } catch {
+    return 0;
+  }
+}

@@ -1,0 +1,65 @@
+/** What the user says to a task, or decides over its judges and checks. */
+import { invalid } from '../../../state/model/errors.ts';
+import { hasUnlandedWork, retryWarning } from '../../../state/model/status.ts';
+import { plural } from '../../../state/model/text.ts';
+import { reviewKey, unsentIn } from '../review.ts';
+import { doubtAbout, lanesOfTask, questionOfTask } from '../selectors.ts';
+import type { App } from './app.ts';
+import { report } from './report.ts';
+import { runOneTask } from './run.ts';
+import { chosenTask } from './tasks.ts';
+
+export function tell(app: App): void {
+  const { id } = chosenTask(app);
+  const when = lanesOfTask(app.view, id).length > 0 ? 'Its worker hears it now' : 'Its next worker hears it';
+  const instead = questionOfTask(app.view, id) ? ' It takes the place of an answer to what the task asks.' : '';
+  app.prompt({
+    title: `Tell task ${id}`,
+    text: `${when}, and so does the judge. It outranks the criteria.${instead}`,
+    example: 'What should it know?',
+    async submit(text) {
+      if (text === '') throw invalid('Type something first.');
+      await report(app, { type: 'task.tell', task_id: id, text }, 'run');
+    },
+  });
+}
+
+export function accept(app: App): void {
+  const { id } = chosenTask(app);
+  const doubt = doubtAbout(app.view, id);
+  const key = reviewKey(app.view.project, doubt?.id ?? '');
+  const unsent = unsentIn(app.ui.reviews.get(key)).length;
+  const dropped = unsent > 0 ? ` This drops ${plural(unsent, 'unsent comment')}.` : '';
+  const text = `Its change lands without the judge's approval, and its proof says so.${dropped}`;
+  app.confirm(`Accept task ${id} over the judge?`, text, 'Land it', () => {
+    app.ui.reviews.delete(key);
+    return land(app, 'task.accept', id);
+  });
+}
+
+export async function markDone(app: App): Promise<void> {
+  const { id } = chosenTask(app);
+  const mark = (): Promise<void> => report(app, { type: 'task.done', task_id: id }, 'undo');
+  if (!hasUnlandedWork(app.view.project, id)) return mark();
+  app.menu({
+    title: `Mark task ${id} done`,
+    text: 'Its work is in no commit.',
+    choices: [
+      { key: 'l', label: 'Land the work as it is, unverified', pick: () => land(app, 'task.land', id) },
+      { key: 'm', label: 'Only mark it done, and leave the work out', pick: mark },
+    ],
+  });
+}
+
+export async function retry(app: App): Promise<void> {
+  const task = chosenTask(app);
+  const again = (): Promise<void> => report(app, { type: 'task.retry', task_id: task.id }, 'run');
+  const warning = retryWarning(task);
+  if (warning) app.confirm(`Retry task ${task.id}?`, warning, 'Try it again', again);
+  else await again();
+}
+
+async function land(app: App, type: 'task.accept' | 'task.land', task_id: number): Promise<void> {
+  await report(app, { type, task_id });
+  await runOneTask(app, task_id, { heal: false });
+}

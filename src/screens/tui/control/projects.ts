@@ -1,0 +1,71 @@
+/** The user's other projects: hearing what they need, and switching to one. */
+import { invalid } from '../../../state/model/errors.ts';
+import type { ProjectEntry } from '../../../state/model/project-entry.ts';
+import type { Choice } from '../dialog.ts';
+import { callsElsewhere } from '../views/inbox.ts';
+import { projectLabels } from '../views/projects.ts';
+import type { App } from './app.ts';
+import { announce } from './events.ts';
+
+const POLL_MS = 5000;
+
+/** What waits already is shown, and only what comes later rings. */
+export function watchProjects(app: App): void {
+  const { projects } = app.options;
+  if (!projects || app.poll) return;
+  app.others = projects.others();
+  app.poll = setInterval(() => refreshProjects(app), POLL_MS).unref();
+  app.invalidate();
+}
+
+export function refreshProjects(app: App): void {
+  const others = app.options.projects?.others();
+  if (!others || others === app.others) return;
+  const known = new Set(callsElsewhere(app).map(({ id }) => id));
+  app.others = others;
+  const call = callsElsewhere(app).find(({ id }) => !known.has(id));
+  if (call) announce(app, `${call.who}: ${call.text}`);
+  app.invalidate();
+}
+
+export function showProjects(app: App): void {
+  const { projects } = app.options;
+  if (!projects) throw invalid('This workbench is tied to one project, so it has no others to switch to.');
+  const choices = projectChoices(app, projects.all());
+  app.menu({ title: 'Projects', text: 'Switching stops no run.', choices, wide: true, anyGoal: true });
+}
+
+/** The open project goes last, so that Enter leads to another. */
+export function projectChoices(app: App, all: ProjectEntry[]): Choice[] {
+  const isHere = ({ dir }: ProjectEntry): boolean => dir === app.options.projects?.current;
+  const entries = [...all.filter((entry) => !isHere(entry)), ...all.filter(isHere)];
+  const labels = projectLabels(entries);
+  return entries.map((entry, index) => ({
+    key: index < 9 ? String(index + 1) : undefined,
+    label: labels[index] ?? entry.name,
+    aside: isHere(entry) ? 'open here' : entry.needs_you > 0 ? `needs you (${entry.needs_you})` : undefined,
+    pick: () => isHere(entry) || switchTo(app, entry, 'project'),
+  }));
+}
+
+/** The part of the inbox that belongs to other projects. */
+export function showCallsElsewhere(app: App): void {
+  app.menu({
+    title: 'Other projects need you',
+    text: "Choose one to go to that project's inbox. Switching stops no run.",
+    choices: callsElsewhere(app).map(({ project, text }, index) => ({
+      key: index < 9 ? String(index + 1) : undefined,
+      label: `${project.name}: ${text}`,
+      pick: () => switchTo(app, project, 'inbox'),
+    })),
+    wide: true,
+    anyGoal: true,
+  });
+}
+
+function switchTo(app: App, { dir }: ProjectEntry, at: 'project' | 'inbox'): void {
+  const { consulting, answer, reviews } = app.ui;
+  const leave = (): void => app.finish({ next: { dir, arrival: { at, reviews } } });
+  if (!consulting && !answer?.offer) leave();
+  else app.confirm('Switch projects?', "The supervisor's answer to your last request will be lost.", 'Switch', leave);
+}

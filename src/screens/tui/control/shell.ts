@@ -1,0 +1,63 @@
+/** The user's shell, and the way from a review to it and back. */
+import { invalid } from '../../../state/model/errors.ts';
+import { openQuestions } from '../../../state/model/project.ts';
+import type { Question } from '../../../state/model/question.ts';
+import { changeOf, hasUnlandedWork } from '../../../state/model/status.ts';
+import { takesComments } from '../review.ts';
+import { selectedTask } from '../selectors.ts';
+import type { App } from './app.ts';
+import { openInbox } from './inbox.ts';
+import { typeTo } from './panes.ts';
+import { withTrust } from './trust.ts';
+
+export function openShell(app: App): Promise<void> {
+  return withShell(app, selectedTask(app.model)?.id, (pane) => typeTo(app, pane));
+}
+
+/** The shell takes the review's place until the user lets go of its keyboard. */
+export function tryChange(app: App, question: Question): Promise<void> {
+  if (!takesComments(question)) throw invalid("This is not a worker's change, so there is no copy of it to try.");
+  const { ui } = app;
+  return withShell(app, question.task_id ?? undefined, (pane) => {
+    const { tab, zoomed } = ui;
+    Object.assign(ui, { dialogs: [], zoomed: true, awayFrom: { question: question.id, tab, zoomed } });
+    typeTo(app, pane);
+  });
+}
+
+/** False if the shell that had the keyboard was not opened from a review, or that review is over. */
+export function returnToReview(app: App): boolean {
+  const { ui } = app;
+  if (!ui.awayFrom) return false;
+  const { question: id, tab, zoomed } = ui.awayFrom;
+  Object.assign(ui, { awayFrom: null, tab, zoomed, focus: 'tasks' });
+  const question = openQuestions(app.view.project).find((each) => each.id === id);
+  openInbox(app, question);
+  return question !== undefined;
+}
+
+/** A copy of a waiting change can take minutes to set up. It is made once, and interrupts nobody when it is ready. */
+async function withShell(app: App, task_id: number | undefined, enter: (pane: string) => void): Promise<void> {
+  const { ui, view } = app;
+  const change = task_id !== undefined && hasUnlandedWork(view.project, task_id) && changeOf(view.project, task_id);
+  const key = change ? `${task_id} ${change.tree}` : null;
+  const open = view.panes.find(({ id, live }) => live && key !== null && id === ui.trials.get(key));
+  if (open) return enter(open.id);
+  if (ui.preparing) throw invalid(`A copy of the change of task ${ui.preparing.task_id} is still being set up.`);
+  const dialog = ui.dialogs.at(-1);
+  await withTrust(app, async () => {
+    if (key && task_id) ui.preparing = { task_id, since: new Date().toISOString() };
+    app.invalidate();
+    const { pane, notice } = await app.send({ type: 'pane.shell', task_id }).finally(() => {
+      ui.preparing = null;
+    });
+    if (app.closed) return;
+    if (key) ui.trials.set(key, pane);
+    if (ui.typing || ui.dialogs.at(-1) !== dialog) {
+      app.say(`The shell is ready. Press ${app.keymap.label('pane.shell')} on task ${task_id} to go to it.`);
+      return;
+    }
+    enter(pane);
+    if (notice) app.say(notice);
+  });
+}

@@ -1,0 +1,23 @@
+import type { Question } from '../../../../state/model/question.ts';
+import { hanging, paragraphs, prose, type Row, seg } from '../../draw/row.ts';
+import { STYLE } from '../../draw/style.ts';
+import { section } from '../tabs/tab.ts';
+
+/** The question, and what is known for and against the change. `tight` is for a few rows: caveats lead, with no headings. */
+export function evidenceRows({ text, topic, context, review }: Question, width: number, tight = false): Row[] {
+  const { evidence, summary = '', caveats = [], notes = [] } = review ?? {};
+  const asked = prose(text, width, STYLE.strong);
+  const doubts = caveats.flatMap((each) => hanging([seg('! ', STYLE.warning)], each, width, STYLE.warning));
+  const grounds = evidence && !text.includes(evidence) ? prose(evidence, width) : [];
+  const said = [context, summary].flatMap((each) => (each?.trim() ? prose(each, width) : []));
+  const noted = notes.flatMap((each) => hanging([seg('• ', STYLE.muted)], each, width));
+  // Any other topic's text is the reason for asking, and so matters most.
+  if (tight) return [...(topic === 'review' ? [doubts, asked] : [asked, doubts]), grounds, said, noted].flat();
+  return paragraphs(
+    asked,
+    section('Caveats and doubts', doubts),
+    section('Evidence', grounds),
+    section('The worker says', said),
+    section('Notes', noted),
+  );
+}
