@@ -1,49 +1,11 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { App } from '../../../src/screens/tui/control/app.ts';
+import { expect, test } from 'vitest';
 import { begin } from '../../../src/screens/tui/control/connection.ts';
 import { onJournal, onView } from '../../../src/screens/tui/control/events.ts';
-import { InputGate } from '../../../src/screens/tui/control/gate.ts';
-import { onKey } from '../../../src/screens/tui/control/keyboard.ts';
-import { rowText } from '../../../src/screens/tui/draw/row.ts';
-import { Keymap } from '../../../src/screens/tui/keys/keymap.ts';
-import { sceneOf } from '../../../src/screens/tui/views/screen.ts';
 import { failed } from '../../../src/state/model/errors.ts';
 import { NEW_LOOP } from '../../../src/state/model/loop.ts';
 import { caseScore, unscored } from '../../../src/state/model/score.ts';
 import { lane, modelOf, NOW, task } from './fixtures.ts';
-
-const textOf = (model) =>
-  sceneOf(model)
-    .flatMap(({ frame, rows }) => [frame?.title ?? [], ...rows].map(rowText))
-    .join('\n');
-const turn = () => new Promise((resolve) => setImmediate(resolve));
-
-/** The real controls, on a host that answers when the test says so. */
-function workbench(setup = {}, options = {}) {
-  const sent = [];
-  const waiting = [];
-  const tty = { size: { width: 80, height: 24 }, write() {} };
-  const app = new App({ run: {}, settings: { tui: {} }, ...options }, new Keymap(), tty, new InputGate(() => {}));
-  Object.assign(app.renderer, { request() {}, syncWithHost() {} });
-  const send = (command) => new Promise((resolve, reject) => sent.push(command) && waiting.push({ resolve, reject }));
-  Object.assign(app, { link: 'online', client: { send } });
-  onView(app, modelOf({ tasks: [task(1, { tags: ['db'] }), task(2)], ...setup }).view);
-  onTestFinished(() => app.gate.close());
-  const NAMES = { '\r': 'enter', '\x1b': 'escape', '\t': 'tab' };
-  return {
-    app,
-    sent,
-    screen: () => textOf(app.model),
-    async type(keys) {
-      for (const key of keys) app.attempt(() => onKey(app, { name: NAMES[key] ?? key, text: NAMES[key] ? '' : key }));
-      await turn();
-    },
-    async answer(value) {
-      waiting.shift()[value instanceof Error ? 'reject' : 'resolve'](value);
-      await turn();
-    },
-  };
-}
+import { textOf, workbench } from './workbench.ts';
 
 test.each([
   [':fail\rflaky\r', { type: 'task.fail', task_id: 1, reason: 'flaky' }],

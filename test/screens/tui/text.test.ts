@@ -1,9 +1,10 @@
 import fc from 'fast-check';
+import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { FORM_FIELDS, readForm } from '../../../src/screens/task-form.ts';
 import { drawField, erase, insert, MOTION, move, moveRow, newField } from '../../../src/screens/tui/draw/field.ts';
 import { clip, padTo, prose, rowText, rowWidth, seg } from '../../../src/screens/tui/draw/row.ts';
-import { breakLine, widthOf } from '../../../src/screens/tui/draw/width.ts';
+import { breakLine, graphemes, widthOf } from '../../../src/screens/tui/draw/width.ts';
 import { fieldsFor } from '../../../src/screens/tui/task-fields.ts';
 import { task } from './fixtures.ts';
 
@@ -70,4 +71,18 @@ test('the task form names the field that is wrong', () => {
   expect(typed(task(1), { 'Depends on': '2, x' })).toEqual({ index: 4, problem: 'Depends on: "x" is not a task id.' });
   expect(typed(task(1), { Minutes: '0' }).problem).toContain('above 0');
   expect(typed(task(1), { Checks: '{"run": }' }).problem).toContain('is JSON');
+});
+
+test('Latin, Cyrillic and CJK letters are measured as the library does', () => {
+  const codes = [
+    [0xa1, 0x500],
+    [0x3000, 0x3100],
+    [0x4e00, 0x4e40],
+    [0x9fc0, 0xa000],
+    [0xff00, 0xff70],
+  ];
+  const letters = codes.flatMap(([from, to]) =>
+    Array.from({ length: to - from }, (_, at) => String.fromCharCode(from + at)),
+  );
+  expect(letters.filter((letter) => [...graphemes(letter)][0].width !== stringWidth(letter))).toEqual([]);
 });

@@ -6,7 +6,6 @@ import { contentOf, hitTest } from '../../../src/screens/tui/draw/scene.ts';
 import { whyNot } from '../../../src/screens/tui/keys/availability.ts';
 import { RUN_TABS, TASK_TABS } from '../../../src/screens/tui/state.ts';
 import { fieldsFor } from '../../../src/screens/tui/task-fields.ts';
-import { diffRows } from '../../../src/screens/tui/views/diff.ts';
 import { graphOf } from '../../../src/screens/tui/views/graph.ts';
 import { layoutOf, MINIMUM } from '../../../src/screens/tui/views/layout.ts';
 import { sceneOf } from '../../../src/screens/tui/views/screen.ts';
@@ -184,13 +183,6 @@ test('the graph joins each task to those it depends on', () => {
   const draw = (each) => graphOf(each).map(({ task, left, right }) => `${left}${task.id}${right}`);
   expect(draw(tasks)).toEqual(['1', '├─2', '3 │', '4─╯', '5']);
   expect(draw([tasks[1], tasks[0]])).toEqual(['1', '2']);
-});
-
-test('a diff is summed up, and a removed line that looks like a header is still shown', () => {
-  const diff = 'diff --git a/a.sql b/a.sql\nindex 1..2\n--- a/a.sql\n+++ b/a.sql\n@@ -1 +1 @@\n--- note\n+new\n';
-  const rows = diffRows(diff, 40);
-  expect(rows.map(rowText)).toEqual(['1 file  +1 -1', '', 'a.sql', '@@ -1 +1 @@', '--- note', '+new']);
-  expect(rows.slice(-2).map((row) => row[1].style)).toEqual(['31', '32']);
 });
 
 test('Details shows a deadline, the criteria covered and annotations, when there are any', async () => {

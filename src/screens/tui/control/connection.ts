@@ -3,12 +3,14 @@
 import type { Client } from '../../../machine/protocol.ts';
 import { CloopError, invalid } from '../../../state/model/errors.ts';
 import { atRest } from '../../../state/model/status.ts';
+import { hasFailed } from '../../../state/model/task.ts';
 import { STILL_CONNECTING } from '../keys/availability.ts';
 import { hasPlan, hasTasks, inboxOf, waitingLanes } from '../selectors.ts';
 import { isUnderReview } from '../views/review.ts';
 import type { App } from './app.ts';
 import { onJournal, onRunEnded, onView } from './events.ts';
 import { openFirstCall } from './inbox.ts';
+import { select } from './navigate.ts';
 import { projectChoices, watchProjects } from './projects.ts';
 import { startRun } from './run.ts';
 
@@ -71,7 +73,11 @@ function openingTab(app: App): void {
   if (project.loop || isUnderReview(app.model)) app.ui.tab = 'plan';
   const hasEnded = project.last_end !== null && project.last_end.kind !== 'planned' && project.totals.steps > 0;
   const isWorthTelling = hasEnded || project.status === 'complete' || Boolean(project.goals_before?.length);
-  if (!run && isWorthTelling) app.ui.tab = 'summary';
+  if (run || !isWorthTelling) return;
+  app.ui.tab = 'summary';
+  // So that the footer offers what can be done about it.
+  const failure = project.plan.tasks.find(hasFailed);
+  if (failure) select(app, failure.id);
 }
 
 /** False if the folder has no project. */
@@ -129,6 +135,7 @@ function onLost(app: App): void {
   app.client = null;
   app.link = 'lost';
   app.ui.message = null;
+  app.ui.trials.clear();
   app.watches.forget();
   onView(app, { ...app.view, project: atRest(app.view.project), run: null, panes: [] });
   if (app.ui.leaving) app.finish();

@@ -49,7 +49,8 @@ export async function cancelCall(app: App): Promise<void> {
     await app.send({ type: 'supervisor.cancel' });
   } else if (app.view.run) {
     const text = 'The run is waiting for it, so ending it pauses the run. Tasks keep their files.';
-    app.confirm('End the call?', text, 'End it, and pause', () => pause(app, 'now'));
+    const end = { key: 'y', label: 'End it, and pause', pick: () => pause(app, 'now') };
+    app.menu({ title: 'End the call?', text, choices: [end, { key: 'n', label: 'Keep waiting' }] });
   } else await report(app, { type: 'supervisor.cancel' });
 }
 

@@ -114,15 +114,17 @@ export async function sendRejection(app: App, editor: CommentDialog): Promise<vo
   if (dialog) await settle(app, dialog, { type: 'question.reject', id: dialog.id, comment, comments });
 }
 
-/** Closes a question that another client settled, or that was withdrawn. */
+/** Closes a question that another client settled, or that was withdrawn, and hands back its unsent comments. */
 export function followInbox(app: App, before: Project): void {
   const typed = app.ui.dialogs.flatMap((each) => (each.kind === 'comment' && each.field.text.trim()) || []);
   closeIfSettled(app, before);
   const unsent = app.ui.dialogs.some(({ kind }) => kind === 'comment') ? [] : typed;
-  const open = new Set(openQuestions(app.view.project).map(({ id }) => id));
-  for (const { id } of before.questions.filter((question) => !open.has(question.id))) {
-    unsent.push(...unsentIn(app.ui.reviews.get(reviewKey(before, id))));
-    app.ui.reviews.delete(reviewKey(before, id));
+  const { project } = app.view;
+  const open = new Set(openQuestions(project).map(({ id }) => reviewKey(project, id)));
+  for (const [key, review] of app.ui.reviews) {
+    if (open.has(key) || ![before, project].some((each) => key.startsWith(reviewKey(each, '')))) continue;
+    unsent.push(...unsentIn(review));
+    app.ui.reviews.delete(key);
   }
   if (unsent.length === 0) return;
   // A dialog, so that what the user wrote can still be read and copied.

@@ -9,6 +9,14 @@ export interface Grapheme {
 /** ASCII, and the punctuation, arrows, lines and marks that the workbench draws with. Each takes one cell. */
 const NARROW = /^[\x20-\x7e·…‹›←-↓─-╿▸●○◌✓✗]*$/;
 
+/** Latin, Cyrillic, kana and ideographs, with no combining marks: each character stands alone, so none needs the segmenter. */
+const SEPARATE =
+  /^[\x20-\x7e\u00c0-\u024f\u0400-\u045f\u3001-\u3011\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uff01-\uff5e]*$/;
+const FIRST_WIDE = '\u3000';
+
+const MOST_REMEMBERED = 20_000;
+
+const widths = new Map<string, number>();
 let segmenter: Intl.Segmenter | undefined;
 
 export function isNarrow(text: string): boolean {
@@ -20,16 +28,30 @@ export function* graphemes(text: string): Generator<Grapheme> {
     for (let index = 0; index < text.length; index++) yield { text: text.charAt(index), index, width: 1 };
     return;
   }
+  if (SEPARATE.test(text)) {
+    for (let index = 0; index < text.length; index++) {
+      const letter = text.charAt(index);
+      yield { text: letter, index, width: letter < FIRST_WIDE ? 1 : 2 };
+    }
+    return;
+  }
   segmenter ??= new Intl.Segmenter();
   // Segmenting takes time quadratic in the length of the string, so a long one is taken in pieces.
   for (let start = 0; start < text.length; ) {
     const piece = [...segmenter.segment(text.slice(start, start + 512))];
     if (start + 512 < text.length && piece.length > 2) piece.length -= 2;
     for (const { segment } of piece) {
-      yield { text: segment, index: start, width: isNarrow(segment) ? 1 : Math.min(2, stringWidth(segment)) };
+      yield { text: segment, index: start, width: isNarrow(segment) ? 1 : cellsOf(segment) };
       start += segment.length;
     }
   }
+}
+
+function cellsOf(grapheme: string): number {
+  if (widths.size > MOST_REMEMBERED) widths.clear();
+  const width = widths.get(grapheme) ?? Math.min(2, stringWidth(grapheme));
+  widths.set(grapheme, width);
+  return width;
 }
 
 /** In cells. */

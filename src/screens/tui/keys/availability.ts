@@ -9,7 +9,9 @@ import {
   doubtAbout,
   hasTasks,
   inboxOf,
+  isAnswered,
   lanesOfTask,
+  questionOfTask,
   selectedTask,
   waitingLanes,
   worksInPlace,
@@ -58,6 +60,7 @@ const needsDiff: Rule = (model) => {
   const key = model.keymap.label('tab.diff');
   return !(tabs && (tab === 'diff' || tab === 'goal')) && `This works in a diff. Press ${key} to open the task's.`;
 };
+const needsTasks: Rule = ({ view }) => isAnswered(view.project) && 'The goal was answered, and needed no task.';
 const needsPane: Rule = (model) => !layoutOf(model).current && 'No terminal is on screen.';
 const consulting: Rule = ({ ui, keymap }) => {
   if (ui.consulting) return `One call at a time. Under way: ${ui.consulting.doing}.`;
@@ -100,10 +103,11 @@ const RULES: Partial<Record<MainAction, Rule>> = {
       !isOpen(task) &&
       `Task ${task.id} has no worker to tell. Press ${keymap.label('task.note')} to retry it with a note.`,
   ),
-  'task.accept': ofTask(
-    ({ id }, { view }) =>
-      !doubtAbout(view, id) && !hasUnlandedWork(view.project, id) && `Task ${id} has no change that a judge refused.`,
-  ),
+  'task.accept': ofTask(({ id }, { view, keymap }) => {
+    if (doubtAbout(view, id)) return false;
+    if (questionOfTask(view, id)) return `Task ${id} waits for you. Press ${keymap.label('task.open')} to see why.`;
+    return !hasUnlandedWork(view.project, id) && `Task ${id} has no change that a judge refused.`;
+  }),
   'task.skip': ofTask(
     (task, model) => unfinished(task, model) || (task.status === 'skipped' && `Task ${task.id} is already skipped.`),
   ),
@@ -173,6 +177,11 @@ const RULES: Partial<Record<MainAction, Rule>> = {
   'find.start': (model) => layoutOf(model).welcome !== undefined && needsPlan(model),
   'find.next': needsSearch,
   'find.previous': needsSearch,
+  'tab.details': needsTasks,
+  'tab.diff': needsTasks,
+  'tab.proof': needsTasks,
+  'tab.prompt': needsTasks,
+  'tab.attempts': needsTasks,
   'diff.next_file': needsDiff,
   'diff.previous_file': needsDiff,
   'diff.next_hunk': needsDiff,

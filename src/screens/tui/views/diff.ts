@@ -127,7 +127,8 @@ function codeRow({ kind }: Line, parts: string[], part: number, marks: Range[]):
   return [seg(part === 0 ? sign : ' ', style), ...runs.filter((run) => run.text !== '')];
 }
 
-function endOf(text: string, width: number): string {
+/** Starts with an ellipsis if it does not fit. */
+export function endOf(text: string, width: number): string {
   let over = widthOf(text) - width;
   if (over <= 0) return text;
   for (const grapheme of graphemes(text)) {

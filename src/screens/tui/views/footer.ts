@@ -15,6 +15,7 @@ import { diffOf, reviewKey, takesComments } from '../review.ts';
 import {
   hasPlan,
   inboxOf,
+  isAnswered,
   isRefusedByJudge,
   lanesOfTask,
   questionOfTask,
@@ -22,6 +23,7 @@ import {
   waitingLanes,
 } from '../selectors.ts';
 import type { Model } from '../state.ts';
+import { dialogPanel } from './dialogs/index.ts';
 import { callsElsewhere } from './inbox.ts';
 import type { Layout } from './layout.ts';
 
@@ -40,7 +42,9 @@ export function footerRow(model: Model, layout: Layout): Row {
       ]
     : [];
   const end = join(draw(model, always), space(GAP));
-  const hints = inMain ? mainHints(model, layout).filter((hint) => hint && !whyNot(hint[0], model)) : otherHints(model);
+  const hints = inMain
+    ? mainHints(model, layout).filter((hint) => hint && !whyNot(hint[0], model))
+    : otherHints(model, layout);
   let room = width - rowWidth(end);
   const fitting = draw(model, hints).filter((row) => {
     room -= rowWidth(row) + GAP;
@@ -86,6 +90,14 @@ function mainHints(model: Model, layout: Layout): Hints<MainAction> {
       ...run,
     ];
   }
+  if (isAnswered(model.view.project) && !layout.tasks && layout.tabs)
+    return [
+      ...run,
+      ['goal.do', 'do one thing'],
+      ['move.down', 'scroll'],
+      ['tab.next', 'next tab'],
+      ['find.start', 'search'],
+    ];
   if (layout.focus === 'tabs') {
     return [
       ...run,
@@ -186,7 +198,7 @@ function taskHints(model: Model): Hints<MainAction> {
   return [...edit, ['plan.amend', 'amend'], ['plan.delete', 'delete'], skip, retry, ['plan.undo', 'undo']];
 }
 
-function otherHints(model: Model): Hints {
+function otherHints(model: Model, { body }: Layout): Hints {
   const dialog = model.ui.dialogs.at(-1);
   const cancel: Hint = ['dialog.cancel', 'cancel'];
   switch (dialog?.kind) {
@@ -235,12 +247,13 @@ function otherHints(model: Model): Hints {
       if (question && modeOf(model) === 'review') return reviewHints(model, question, steps);
       if (modeOf(model) === 'approval')
         return [['approval.approve', 'approve'], ['approval.reject', 'reject'], ['pager.down', 'scroll'], ...steps];
+      const { shown = 0, total = 0 } = dialogPanel(model, body)?.frame?.scroll ?? {};
       return [
         ['dialog.accept', 'answer'],
         question && optionsOf(question).length > 0 && ['dialog.down', 'choose'],
         ['question.skip', 'skip'],
         ...steps,
-        Boolean(question?.context) && ['dialog.page_down', 'read on'],
+        total > shown && ['dialog.page_down', 'read on'],
       ];
     }
   }

@@ -79,8 +79,9 @@ export function highlightsOf({ matches, current }: Search, top: number): Highlig
   }));
 }
 
-export function titleOf({ view }: Model, { id, kind, task_id }: PaneInfo): string {
+export function titleOf({ view, ui }: Model, { id, kind, task_id }: PaneInfo): string {
   if (kind === 'checks') return 'Final verification';
+  if ([...ui.trials.values()].includes(id)) return `Shell in a copy of #${task_id}'s change`;
   if (kind === 'shell') return task_id === null ? 'Shell' : `Shell in the workspace of #${task_id}`;
   const racer = laneInPane(view, id)?.lane;
   return `#${task_id}${racer ? `.${racer}` : ''} ${findTask(view.project, task_id ?? 0)?.title ?? ''}`;

@@ -37,6 +37,8 @@ function middleOf(model: Model, layout: Layout): Panel[] {
   const dialog = dialogPanel(model, layout.body);
   const question = reviewedQuestion(model);
   if (question) {
+    if (dialog?.rect.width === layout.body.width && model.ui.dialogs.at(-1)?.kind === 'evidence')
+      return [{ ...dialog, rect: layout.body }];
     const review = reviewPanels(model, reviewLayout(model, question, layout.body));
     return dialog ? [...review, { ...dialog, modal: true }] : review;
   }

@@ -36,7 +36,7 @@ export function statusPanel(model: Model, layout: Layout): Panel {
 function needsElsewhere(model: Model): Row {
   const [name, ...more] = new Set(callsElsewhere(model).map(({ project }) => project.name));
   if (!name) return [];
-  const text = more.length > 0 ? `${more.length + 1} projects need you` : `${oneLine(name, 20)} needs you`;
+  const text = more.length > 0 ? `${more.length + 1} projects need you` : `${oneLine(name, 14)} needs you`;
   return clickable([seg(` ${text}`, STYLE.attention)], { kind: 'action', id: 'run.inbox' });
 }
 
@@ -107,6 +107,13 @@ function resting({ view, keymap }: Model): Row {
   const { plan, status, totals } = view.project;
   const last_end = currentEnd(view.project);
   const start = keymap.label('run.toggle');
+  if (view.project.beside && last_end?.once_landed?.kind === 'complete')
+    return [
+      seg('Its work is ready. ', STYLE.good),
+      seg(`Press ${keymap.label('run.land')} to land it on your branch.`),
+    ];
+  if (status === 'complete' && view.project.queue?.length)
+    return [seg('The goal is complete. ', STYLE.good), seg(`Press ${start} for the queued one.`)];
   if (status === 'complete') {
     return [
       seg(isAnswered(view.project) ? 'Nothing needed changing. ' : 'The run is complete. ', STYLE.good),

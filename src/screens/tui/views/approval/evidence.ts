@@ -16,7 +16,7 @@ export function evidenceRows({ text, topic, context, review }: Question, width: 
   return paragraphs(
     asked,
     section('Caveats and doubts', doubts),
-    section('Evidence', grounds),
+    section('Proof', grounds),
     section('The worker says', said),
     section('Notes', noted),
   );

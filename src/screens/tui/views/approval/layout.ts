@@ -15,6 +15,8 @@ import { type DiffRows, diffRows, gutterOf } from '../diff.ts';
 import { evidenceRows } from './evidence.ts';
 
 const BESIDE_FROM_WIDTH = 110;
+/** In a lower window, a comment being typed leaves room only for the diff. */
+const ROOMY_HEIGHT = 18;
 const FIELD_ROWS = 4;
 
 export interface ReviewLayout {
@@ -42,7 +44,8 @@ export function reviewLayout(model: Model, question: Question, body: Rect): Revi
   const review = model.ui.reviews.get(reviewKey(model.view.project, question.id)) ?? newReview(question);
   const editor = model.ui.dialogs.findLast((each) => each.kind === 'comment');
   const diff = diffOf(question);
-  const rects: ReviewLayout['rects'] = review.zoomed ? { diff: body } : rectsOf(question, diff, body);
+  const rects: ReviewLayout['rects'] =
+    review.zoomed || (editor && body.height < ROOMY_HEIGHT) ? { diff: body } : rectsOf(question, diff, body);
   const width = rects.diff.width - 3;
   const indent = gutterOf(diff);
   const fieldWidth = editor?.line === null ? textArea(rects.diff).width - GUTTER : width - indent - 2;

@@ -2,14 +2,14 @@
 import { findTask } from '../../../../state/model/project.ts';
 import { plural } from '../../../../state/model/text.ts';
 import { clamp, type Rect } from '../../draw/geometry.ts';
-import { clickable, clip, type Row, seg, slice, space } from '../../draw/row.ts';
+import { clickable, clip, join, type Row, seg, slice, space } from '../../draw/row.ts';
 import { type Panel, textArea } from '../../draw/scene.ts';
 import { STYLE } from '../../draw/style.ts';
 import { inboxOf } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
 import { inputRows } from '../dialogs/box.ts';
 import { verdictRow } from '../dialogs/inbox.ts';
-import { fileRow, totalRow } from '../diff.ts';
+import { endOf, fileRow, totalRow } from '../diff.ts';
 import { askerOf } from '../inbox.ts';
 import { evidenceRows } from './evidence.ts';
 import type { ReviewLayout } from './layout.ts';
@@ -27,17 +27,24 @@ export function reviewPanels(model: Model, layout: ReviewLayout): Panel[] {
   ].filter((panel) => panel !== undefined);
 }
 
-function diffPanel(model: Model, { question, review, rects, rows, top, height, editor, cursor }: ReviewLayout): Panel {
+function diffPanel(
+  model: Model,
+  { question, review, diff, rects, rows, top, height, editor, cursor }: ReviewLayout,
+): Panel {
   const { project } = model.view;
   const inbox = inboxOf(project);
   const task = findTask(project, question.task_id ?? 0);
   const count = review.comments.size;
+  const file = diff.lines[review.line]?.file ?? 0;
+  // With no list of files, the name stays in view once its heading has scrolled away.
+  const path = !rects.files && rows.rowOf(diff.starts.file[file] ?? 0) < top ? diff.files[file]?.path : undefined;
+  const place = inbox.length > 1 ? [seg(`${inbox.indexOf(question) + 1} of ${inbox.length}`)] : [];
   return {
     rect: rects.diff,
     frame: {
       tone: rects.overall ? 'idle' : 'focus',
       title: [seg(task ? `${askerOf(question)} · ${task.title}` : askerOf(question), STYLE.heading)],
-      aside: inbox.length > 1 ? [seg(`${inbox.indexOf(question) + 1} of ${inbox.length}`)] : [],
+      aside: join([path ? [seg(endOf(path, rects.diff.width / 2), STYLE.strong)] : [], place], space(2)),
       foot: editor ? [] : verdictRow(model, question, count),
       scroll: { top, shown: height, total: rows.length },
     },

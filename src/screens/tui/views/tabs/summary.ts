@@ -88,7 +88,7 @@ function endRows({ run, project }: View, width: number): Row[] {
 function countRows(model: Model): Row[] {
   const { project } = model.view;
   const { tasks } = project.plan;
-  const { failures, caveats, goals_before, queue } = summaryOf(project);
+  const { failures, caveats, goals_before } = summaryOf(project);
   const { done, skipped, total } = tally(tasks);
   const left = tasks.filter(isOpen).length;
   const parts: [count: number, text: string, style: string][] = [
@@ -98,10 +98,9 @@ function countRows(model: Model): Row[] {
     [skipped, `${skipped} skipped`, STYLE.plain],
     [caveats.length, plural(caveats.length, 'caveat'), STYLE.warning],
     [goals_before.length, plural(goals_before.length, 'earlier goal'), STYLE.plain],
-    [queue.length, `${queue.length} queued`, STYLE.plain],
   ];
   const shown = parts.map(([count, text, style]) => (count > 0 ? [seg(text, style)] : []));
-  const isNews = done < total || caveats.length + goals_before.length + queue.length > 0;
+  const isNews = done < total || caveats.length + goals_before.length > 0;
   return isNews ? [join(shown, seg(' · ', STYLE.muted))] : [];
 }
 
