@@ -26,7 +26,7 @@ export class ProjectList implements Projects {
     if (registered !== this.#registered) {
       this.#registered = registered;
       this.#times.clear();
-      this.#others = this.all().filter(({ dir }) => dir !== this.current);
+      this.#others = registered === '' ? [] : this.all().filter(({ dir }) => dir !== this.current);
       return this.#others;
     }
     const now = this.#others.flatMap((entry) => this.#reread(entry) ?? []);
@@ -35,12 +35,15 @@ export class ProjectList implements Projects {
     return this.#others;
   }
 
-  /** Changes when a project is added, and when another's host starts or leaves. */
+  /** Changes when a project is added, and when another's host starts or leaves. Empty if there is no other. */
   #registry(): string {
     const { privateDir } = this.layout;
     const parent = dirname(privateDir);
     const folders = timeOf(parent) ? readdirSync(parent).map((name) => join(parent, name)) : [];
-    return folders.map((folder) => folder !== privateDir && timeOf(folder)).join();
+    return folders
+      .filter((folder) => folder !== privateDir)
+      .map(timeOf)
+      .join();
   }
 
   #reread(entry: ProjectEntry): ProjectEntry | null {

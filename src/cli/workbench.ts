@@ -1,7 +1,6 @@
-import { relative } from 'node:path';
 import type { Attachment } from '../host/connect.ts';
 import { type Layout, previewOf, projectAbove } from '../host/services/project.ts';
-import { isRepository, repositoryAbove, type Setup } from '../host/services/setup.ts';
+import { isRepository, type Setup } from '../host/services/setup.ts';
 import { note } from '../screens/text/output.ts';
 import { runTui, type TuiOptions, type TuiResult } from '../screens/tui/index.ts';
 
@@ -21,11 +20,7 @@ export async function openWorkbench(
     preview: missing_agent ? undefined : previewOf(layout),
     create: async (goal, { git_init }) =>
       (await import('../host/services/init.ts')).initProject(layout, { goal, git_init }),
-    folder: {
-      path: layout.root,
-      isRepository: () => isRepository(layout),
-      prefix: async () => relative((await repositoryAbove(layout)) ?? layout.root, layout.root),
-    },
+    folder: { path: layout.root, isRepository: () => isRepository(layout) },
     missing_agent,
     settings: config,
     warnings,

@@ -29,7 +29,7 @@ async function openRemotely(remote: RemoteFolder, flags: RemoteFlags): Promise<T
   const { mode, folder, ...survey } = await remote.open();
   return runTui({
     ...survey,
-    folder: { path: folder.path, isRepository: async () => folder.is_repository, prefix: async () => folder.prefix },
+    folder: { path: folder.path, isRepository: async () => folder.is_repository },
     connect: () => remote.connect(),
     create: (goal, { git_init }) => remote.create(goal, git_init),
     start: flags.start ?? false,

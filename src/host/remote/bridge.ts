@@ -1,7 +1,7 @@
 /** The far end of `cloop tui --remote`: it joins ssh's stdio to the socket of the project's host. */
 import { createConnection } from 'node:net';
 import { homedir } from 'node:os';
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { PROTOCOL_VERSION } from '../../machine/protocol.ts';
 import { CloopError, failed, invalid } from '../../state/model/errors.ts';
@@ -10,7 +10,7 @@ import { type Attachment, connect } from '../connect.ts';
 import { refuseInsideWorker } from '../inside.ts';
 import { lockHolder } from '../lock.ts';
 import { folderLayout, projectAbove } from '../services/project.ts';
-import { isRepository, readSetup, repositoryAbove } from '../services/setup.ts';
+import { isRepository, readSetup } from '../services/setup.ts';
 import { jsonIn, MARK, type Reply, type Request, readLine, requestSchema } from './handshake.ts';
 
 export class Bridge {
@@ -66,11 +66,7 @@ export class Bridge {
     const { config, warnings, missing_agent } = readSetup(layout);
     this.#layout = layout;
     return {
-      folder: {
-        path: layout.root,
-        is_repository: await isRepository(layout),
-        prefix: relative((await repositoryAbove(layout)) ?? layout.root, layout.root),
-      },
+      folder: { path: layout.root, is_repository: await isRepository(layout) },
       mode: config.mode,
       missing_agent,
       warnings,

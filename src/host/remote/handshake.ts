@@ -23,7 +23,7 @@ export type Request = z.infer<typeof requestSchema>;
 
 export const replySchemas = {
   open: z.object({
-    folder: z.object({ path: z.string(), is_repository: z.boolean(), prefix: z.string().default('') }),
+    folder: z.object({ path: z.string(), is_repository: z.boolean() }),
     mode: configSchema.shape.mode,
     missing_agent: z.string().nullable(),
     warnings: z.array(z.string()),

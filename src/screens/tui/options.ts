@@ -29,12 +29,7 @@ export interface TuiOptions {
   preview?: Project;
   /** Creates the project for a goal typed in a new folder; then call `connect` again. */
   create(goal: string, options: { git_init: boolean }): Promise<void>;
-  folder: {
-    path: string;
-    isRepository(): Promise<boolean>;
-    /** The way to it from the top of its repository, where a diff's paths start. Empty if it is the top. */
-    prefix(): Promise<string>;
-  };
+  folder: { path: string; isRepository(): Promise<boolean> };
   /** Without them, the workbench stays in its one project. */
   projects?: Projects;
   /** The user has switched here from another project, which starts no run. */

@@ -81,7 +81,7 @@ test("an edit says what it affects, and never silently replaces another client's
 
 test('a plan of 5,000 tasks scrolls, filters and answers the mouse, the palette and ?', async () => {
   const app = open(planned(Array.from({ length: 5000 }, (_, index) => ({ title: `Job ${index + 1}.` }))));
-  await app.waitFor('1 of 5000');
+  await app.waitFor(/1 of 5000[\s\S]*p start/);
   app.type('j'.repeat(300));
   await app.waitFor('301 of 5000');
   app.press('G');

@@ -125,9 +125,9 @@ test('a queued goal is found by its words, wherever it stands by then', async ()
   await type('Q1e too\r');
   await answer(DONE);
   expect(sent).toEqual([
-    { type: 'goal.unqueue', place: 1 },
+    { type: 'goal.unqueue', place: 1, goal: 'Two' },
     { type: 'goal.queue', goal: 'Two too' },
-    { type: 'goal.unqueue', place: 1 },
+    { type: 'goal.unqueue', place: 1, goal: 'Two' },
   ]);
 });
 

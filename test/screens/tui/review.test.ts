@@ -10,8 +10,8 @@ import { approval, DIFF, shelved } from './changes.ts';
 import { displayOn, task } from './fixtures.ts';
 import { workbench } from './workbench.ts';
 
-const reviewing = (questions = [approval()], setup = {}, options = {}) =>
-  workbench({ tasks: [shelved(1), task(2)], project: { questions }, ...setup }, options);
+const reviewing = (questions = [approval()], setup = {}) =>
+  workbench({ tasks: [shelved(1), task(2)], project: { questions }, ...setup });
 const SHELL = { panes: [{ id: 'shell-1', kind: 'shell', task_id: 1, live: true }] };
 
 test('comments on lines go with the overall one, in the order of the diff', async () => {
@@ -33,11 +33,11 @@ test('comments on lines go with the overall one, in the order of the diff', asyn
   ]);
 });
 
-test("paths are sent from the project's folder, and a removed line under its old name", async () => {
+test('a comment on a removed line of a renamed file names the file as it was', async () => {
   const diff = 'diff --git a/app/a b/lib/b\nrename from app/a\nrename to lib/b\n@@ -1 +1 @@\n-one\n+two\n';
-  const { type, sent } = reviewing([approval({ diff })], {}, { folder: { prefix: async () => 'app' } });
+  const { type, sent } = reviewing([approval({ diff })]);
   await type('icOld\rjcNew\rn\r');
-  expect(sent[0].comments.map(({ path }) => path)).toEqual(['a', '../lib/b']);
+  expect(sent[0].comments.map(({ path }) => path)).toEqual(['app/a', 'lib/b']);
 });
 
 test('a comment is edited, deleted after a question, and kept through Esc and other questions', async () => {

@@ -23,7 +23,7 @@ export function workbench({ width = 80, height = 24, ...setup } = {}, options = 
   const results = [];
   let written = '';
   const tty = { size: { width, height }, write: (bytes) => (written += bytes), close() {} };
-  const defaults = { run: {}, settings: { tui: {} }, folder: { prefix: async () => '' } };
+  const defaults = { run: {}, settings: { tui: {} } };
   const app = new App({ ...defaults, ...options }, new Keymap(), tty, new InputGate(() => {}), (result) =>
     results.push(result),
   );

@@ -112,7 +112,7 @@ function offerQueued(app: App, goal: string): void {
   const requeue = async (text: string): Promise<void> => {
     place();
     await app.send({ type: 'goal.queue', goal: text });
-    await app.send({ type: 'goal.unqueue', place: place() });
+    await app.send({ type: 'goal.unqueue', place: place(), goal });
     showQueue(app);
   };
   const edit = (): void => askForGoal(app, 'Edit a queued goal', 'It goes to the end of the queue.', requeue, goal);
@@ -122,7 +122,11 @@ function offerQueued(app: App, goal: string): void {
     choices: [
       { key: 'e', label: 'Edit it', pick: edit },
       { key: 'l', label: 'Move it to the end', pick: () => requeue(goal) },
-      { key: 'd', label: 'Take it off the queue', pick: () => report(app, { type: 'goal.unqueue', place: place() }) },
+      {
+        key: 'd',
+        label: 'Take it off the queue',
+        pick: () => report(app, { type: 'goal.unqueue', place: place(), goal }),
+      },
     ],
     cancel: () => showQueue(app),
   });

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { invalid } from '../../../state/model/errors.ts';
 import { openQuestions, type Project } from '../../../state/model/project.ts';
 import { optionsOf, type Question } from '../../../state/model/question.ts';
@@ -108,9 +107,7 @@ export async function sendRejection(app: App, editor: CommentDialog): Promise<vo
     const [edit, drop] = [app.keymap.label('review.comment'), app.keymap.label('review.delete')];
     throw invalid(`Not sent: this line has a draft. Press ${edit} to finish it, or ${drop} to delete it.`);
   }
-  const written = lineComments(diff, review);
-  const prefix = written.length > 0 ? await app.gate.during(app.options.folder.prefix()) : '';
-  const comments = written.map((each) => ({ ...each, path: posix.relative(`/${prefix}`, `/${each.path}`) }));
+  const comments = lineComments(diff, review);
   if (dialog) await settle(app, dialog, { type: 'question.reject', id: dialog.id, comment, comments });
 }
 
