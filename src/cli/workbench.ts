@@ -8,7 +8,7 @@ import { runTui, type TuiOptions, type TuiResult } from '../screens/tui/index.ts
 export async function openWorkbench(
   layout: Layout,
   { config, warnings, missing_agent }: Setup,
-  options: Pick<TuiOptions, 'start' | 'run' | 'banner'>,
+  options: Pick<TuiOptions, 'start' | 'run' | 'banner' | 'projects' | 'arrival'>,
 ): Promise<TuiResult> {
   const connect = async (): Promise<Attachment | null> =>
     projectAbove(layout.folder)?.folder === layout.folder
