@@ -11,7 +11,7 @@ test("init's flags make the repository, and set the project's model, plan and ti
   project.reply('plan', { tasks: [task(1)] });
   project.ok('init', '--force', '--provider', 'command', '--max-minutes', '0.003');
   expect(project.exits(1, 'run').stdout).toContain('ran past its time limit of 180ms');
-  expect(project.json('goal')).toEqual({ goal: 'From the config' });
+  expect(project.json('goal')).toEqual({ goal: 'From the config', queue: [] });
 });
 
 test('in a terminal, --skip-clarify and --no-interactive keep init and run from asking', async () => {
