@@ -14,7 +14,13 @@ export async function trustQuestion(
 ): Promise<Required<Pick<Answer, 'title' | 'text' | 'choices'>>> {
   const { text, digest } = await app.send({ type: 'trust.pending' });
   const confirm = async (): Promise<void> => {
-    await app.send({ type: 'trust.confirm', digest });
+    try {
+      await app.send({ type: 'trust.confirm', digest });
+    } catch (error) {
+      if (!(error instanceof CloopError) || (await app.send({ type: 'trust.pending' })).digest === digest) throw error;
+      // Nothing was confirmed, so `again` is refused once more, and asks about the files as they are now.
+      app.say('The files changed while you were reading, so nothing was confirmed.', 'warning');
+    }
     app.attempt(again);
   };
   const choices = [
