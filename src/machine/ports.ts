@@ -142,9 +142,15 @@ export type PriceList = (model: string | undefined, input_tokens: number) => Pri
 /** Told all that has been used so far, whenever a model call has added to it. */
 export type OnSpend = (spend: Spend) => void;
 
-export interface SupervisorRequest {
-  purpose: string;
+export interface Prompt {
+  /** The whole text. */
   prompt: string;
+  /** The sections with which it begins, in order. Other calls begin with them too, so each is worth caching. */
+  shared?: readonly string[];
+}
+
+export interface SupervisorRequest extends Prompt {
+  purpose: string;
   /** The JSON Schema of the reply. Properties may be optional. */
   schema: Record<string, unknown>;
   /** The folder to read, if it is not the project's own. */

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { criticsOf, gatingJudges } from '../../machine/judges/panel.ts';
 import { policyOf } from '../../machine/policy.ts';
+import type { Prompt } from '../../machine/ports.ts';
 import { decidePrompt } from '../../machine/prompts/decide.ts';
 import type { Briefer } from '../../machine/prompts/render.ts';
 import { clarifyPrompt, planPrompt } from '../../machine/prompts/supervisor.ts';
@@ -10,6 +11,7 @@ import { workerPrompt } from '../../machine/prompts/worker.ts';
 import { type RunOptions, runOptionsSchema } from '../../machine/protocol.ts';
 import { loopOf } from '../../machine/supervisor/iterations.ts';
 import { type Overview, overviewOf } from '../../machine/supervisor/overview.ts';
+import { parse } from '../../providers/syntax/tree-sitter.ts';
 import { type Check, withSoundGuesses } from '../../state/model/check.ts';
 import type { Config } from '../../state/model/config.ts';
 import { inDependencyOrder } from '../../state/model/graph.ts';
@@ -83,7 +85,7 @@ async function forSupervisor(
   checks: Check[],
 ): Promise<PromptPreview[]> {
   const { policy, ports } = briefer;
-  const to = (purpose: string, prompt: string): PromptPreview => ({
+  const to = (purpose: string, { prompt }: Prompt): PromptPreview => ({
     heading: `To the supervisor, to ${purpose}`,
     prompt,
   });
@@ -94,10 +96,10 @@ async function forSupervisor(
       toolbox: ports.library.tools(),
       left: policy.loop.max_iterations,
     };
-    return [to('choose an action', decidePrompt(briefer, await look(layout, checks), situation))];
+    return [to('choose an action', decidePrompt(briefer, await look(layout, project, checks), situation))];
   }
   if (project.plan.tasks.length > 0 && !policy.replan) return [];
-  const overview = await look(layout, checks);
+  const overview = await look(layout, project, checks);
   const asks = policy.clarify && !project.skip_clarify && !project.clarified && project.plan.tasks.length === 0;
   return [
     ...(asks ? [to('clarify', clarifyPrompt(briefer, overview))] : []),
@@ -105,10 +107,10 @@ async function forSupervisor(
   ];
 }
 
-async function look(layout: Layout, checks: Check[]): Promise<Overview> {
+async function look(layout: Layout, { goal }: Project, checks: Check[]): Promise<Overview> {
   const home = mkdtempSync(join(tmpdir(), 'cloop-dry-run-'));
   try {
-    return await overviewOf(await readRepository(layout, home), checks);
+    return await overviewOf({ repository: await readRepository(layout, home), parse }, goal, checks);
   } finally {
     rmSync(home, { recursive: true, force: true });
   }

@@ -10,8 +10,11 @@ import type { Task } from '../../state/model/task.ts';
 import { listSome, trimMiddle } from '../../state/model/text.ts';
 import { allOver } from '../effects.ts';
 import type { Engine } from '../policy.ts';
+import answers from '../prompts/answers.md?raw';
 import template from '../prompts/judge.md?raw';
-import { render } from '../prompts/render.ts';
+import presentPlan from '../prompts/present-plan.md?raw';
+import { renderPrompt } from '../prompts/render.ts';
+import workShown from '../prompts/work.md?raw';
 import { consult, readerOf, reasonOf } from '../supervisor/consult.ts';
 import type { Judge } from './panel.ts';
 
@@ -69,18 +72,19 @@ export async function scoreAll(
   signal: AbortSignal,
 ): Promise<{ scores: CaseScore[]; halt?: RunEnd }> {
   const work = typeof subject === 'string' ? undefined : subject;
-  const view = work ? { task: viewOf(engine, work), spec: null } : { plan: subject === 'plan' };
+  const view = work ? { task: viewOf(engine, work), spec: null } : {};
+  const shared = [answers, subject === 'plan' ? presentPlan : workShown];
   let halt: RunEnd | undefined;
 
   async function score(judge: Judge, triesLeft = 1): Promise<CaseScore> {
-    const prompt = render(engine, template, {
+    const prompt = renderPrompt(engine, shared, template, {
       ...view,
       judge,
       lastVerdict: work?.earlier?.find(({ case_id }) => case_id === judge.name)?.metrics,
     });
     const read = readerOf(replySchema, (reply) => objectionTo(reply, judge));
     const asking = { by: judge.by, task: work?.task, dir: work?.dir };
-    const result = await consult(engine, { purpose: 'judge', prompt, shape, read, ...asking }, signal);
+    const result = await consult(engine, { purpose: 'judge', ...prompt, shape, read, ...asking }, signal);
     if ('value' in result) {
       const thresholds = new Map(Object.entries(judge.metrics));
       const metrics = result.value.metrics.map((each) => ({

@@ -1,9 +1,12 @@
 import { type Loop, outcomeOf } from '../../state/model/loop.ts';
 import { trimMiddle } from '../../state/model/text.ts';
 import type { Toolbox } from '../../state/model/tool.ts';
+import type { Prompt } from '../ports.ts';
 import type { Overview } from '../supervisor/overview.ts';
+import actions from './actions.md?raw';
+import answers from './answers.md?raw';
 import decide from './decide.md?raw';
-import { type Briefer, render } from './render.ts';
+import { type Briefer, renderPrompt } from './render.ts';
 
 /** How many outcomes are shown in full. The checkpoint has a line on each earlier one. */
 const RECENT = 3;
@@ -20,14 +23,14 @@ export function decidePrompt(
   briefer: Briefer,
   overview: Overview,
   { loop, checkpoint, toolbox, left }: Situation,
-): string {
+): Prompt {
   const project = briefer.ports.store.project();
   const tools = toolbox.tools.map(({ name, description, command, digest, confirmed, arguments: schema }) => {
     const callable = command !== null && (confirmed || project.approved_tools.includes(digest));
     return { name, description, usage: callable ? `Arguments: ${JSON.stringify(schema)}` : 'It cannot be called.' };
   });
-  return render(briefer, decide, {
-    ...overview,
+  return renderPrompt(briefer, [`${answers}\n${actions}`], decide, {
+    overview,
     iteration: (loop.log.at(-1)?.number ?? 0) + 1,
     left: left - 1,
     checkpoint: trimMiddle(checkpoint.replace(/^<!--.*-->\n+/m, '').trim(), 40_000),

@@ -5,16 +5,16 @@ import { goalAnswers } from '../../state/model/remarks.ts';
 import { setFieldsOf } from '../../state/model/task.ts';
 import { trimMiddle } from '../../state/model/text.ts';
 import type { Engine } from '../policy.ts';
-import type { Library, Store } from '../ports.ts';
-import briefing from './briefing.md?raw';
+import type { Library, Prompt, Store } from '../ports.ts';
+import answers from './answers.md?raw';
+import background from './background.md?raw';
 import changeFormat from './change-format.md?raw';
-import goodTasks from './good-tasks.md?raw';
-import presentPlan from './present-plan.md?raw';
+import goal from './goal.md?raw';
 import remarks from './remarks.md?raw';
 import repository from './repository.md?raw';
 import spec from './spec.md?raw';
 
-const PARTIALS = { briefing, changeFormat, goodTasks, presentPlan, remarks, repository, spec };
+const PARTIALS = { answers, changeFormat, goal, remarks, repository, spec };
 const LONGEST_SPEC = 100_000;
 
 /** As much of the engine as a prompt needs. A dry run has no more. */
@@ -23,9 +23,25 @@ export interface Briefer extends Pick<Engine, 'policy'> {
 }
 
 /** Fills a template from `view`, and from what every prompt says about the project. */
-export function render({ ports: { store, library }, policy }: Briefer, template: string, view: object): string {
+export function render(briefer: Briefer, template: string, view: object): string {
+  return fill(template, { ...projectView(briefer), ...view });
+}
+
+/**
+ * A prompt for the supervisor: the background, the `shared` templates, and then the call's `own`. A provider's cache
+ * serves only a common prefix, so `shared` goes from the most stable to the least, and holds nothing of one call alone.
+ */
+export function renderPrompt(briefer: Briefer, shared: readonly string[], own: string, view: object): Prompt {
+  const whole = { ...projectView(briefer), ...view };
+  const sections = [background, ...shared]
+    .map((template) => fill(template, whole).trim())
+    .flatMap((text) => (text ? `${text}\n\n` : []));
+  return { prompt: sections.join('') + fill(own, whole), shared: sections };
+}
+
+function projectView({ ports: { store, library }, policy }: Briefer): object {
   const project = store.project();
-  const common = {
+  return {
     goal: project.goal,
     instructions: [project.instructions, policy.instructions].filter(Boolean).join('\n\n'),
     outputDir: policy.output_dir,
@@ -35,7 +51,6 @@ export function render({ ports: { store, library }, policy }: Briefer, template:
     tasks: () => taskLines(project),
     nextId: project.counters.task + 1,
   };
-  return fill(template, { ...common, ...view });
 }
 
 export function fill(template: string, view: object): string {

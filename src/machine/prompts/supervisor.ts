@@ -1,19 +1,31 @@
 import { trimMiddle } from '../../state/model/text.ts';
+import type { Prompt } from '../ports.ts';
 import type { Overview } from '../supervisor/overview.ts';
+import answers from './answers.md?raw';
 import clarify from './clarify.md?raw';
 import correction from './correction.md?raw';
+import goodTasks from './good-tasks.md?raw';
 import plan from './plan.md?raw';
-import { type Briefer, fill, render } from './render.ts';
+import presentPlan from './present-plan.md?raw';
+import { type Briefer, fill, renderPrompt } from './render.ts';
 
-export function clarifyPrompt(briefer: Briefer, overview: Overview): string {
-  return render(briefer, clarify, overview);
+/** One section, since a request may have only four cache breakpoints. */
+const GUIDANCE = `${answers}\n${goodTasks}`;
+
+export function clarifyPrompt(briefer: Briefer, overview: Overview): Prompt {
+  return renderPrompt(briefer, [answers], clarify, { overview });
 }
 
-export function planPrompt(briefer: Briefer, overview: Overview): string {
+export function planPrompt(briefer: Briefer, overview: Overview): Prompt {
   const project = briefer.ports.store.project();
   const skipped = project.questions.filter(({ topic, status }) => topic === 'clarify' && status === 'skipped');
   const finished = project.plan.tasks.filter((task) => task.status === 'done').map((task) => task.title);
-  return render(briefer, plan, { ...overview, skipped, finished });
+  return renderPrompt(briefer, [GUIDANCE], plan, { overview, skipped, finished });
+}
+
+/** For a call that reviews or changes the present plan. */
+export function promptAboutPlan(briefer: Briefer, overview: Overview, template: string, view: object): Prompt {
+  return renderPrompt(briefer, [GUIDANCE, presentPlan], template, { overview, ...view });
 }
 
 export function correctionPrompt(prompt: string, reply: string, problem: string): string {

@@ -5,7 +5,7 @@ import { isOpen } from '../../state/model/task.ts';
 import { listSome, oneLine, trimMiddle } from '../../state/model/text.ts';
 import type { Engine } from '../policy.ts';
 import template from '../prompts/amend.md?raw';
-import { render } from '../prompts/render.ts';
+import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { ResultOf, Revised } from '../protocol.ts';
 import { demand } from '../supervisor/consult.ts';
 import { lookAround } from '../supervisor/overview.ts';
@@ -32,18 +32,10 @@ export async function amend(engine: Engine, message: string, signal: AbortSignal
   const { exchanges, offer: made } = store.project().amendment;
   // An offer is for the plan that it was made on.
   const waiting = made?.base_version === store.project().plan.version ? made : null;
-  const view = {
-    ...(await lookAround(engine.ports)),
-    exchanges,
-    offer: waiting && JSON.stringify(waiting.changes),
-    message,
-  };
+  const view = { exchanges, offer: waiting && JSON.stringify(waiting.changes), message };
+  const prompt = promptAboutPlan(engine, await lookAround(engine.ports), template, view);
   const read = changesReader(engine, shape);
-  const written = await demand(
-    engine,
-    { purpose: 'amend', prompt: render(engine, template, view), shape, read },
-    signal,
-  );
+  const written = await demand(engine, { purpose: 'amend', ...prompt, shape, read }, signal);
 
   const reason = `Amended: ${oneLine(message, 100)}`;
   const changes = changesOf(written);

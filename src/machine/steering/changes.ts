@@ -11,8 +11,8 @@ import { describeIssues } from '../../state/model/values.ts';
 import { inform } from '../effects.ts';
 import type { Engine } from '../policy.ts';
 import type { Store } from '../ports.ts';
-import { render } from '../prompts/render.ts';
 import template from '../prompts/revise.md?raw';
+import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { Revised } from '../protocol.ts';
 import { type Consultation, readerOf } from '../supervisor/consult.ts';
 import { lookAround } from '../supervisor/overview.ts';
@@ -71,9 +71,9 @@ export function changesReader<T extends Written>(
 
 /** Asks for changes that do what `request` says. */
 export async function revision(engine: Engine, purpose: string, request: string): Promise<Consultation<Revision>> {
-  const prompt = render(engine, template, { ...(await lookAround(engine.ports)), request });
+  const prompt = promptAboutPlan(engine, await lookAround(engine.ports), template, { request });
   const read = changesReader(engine, revisionShape);
-  return { purpose, prompt, shape: revisionShape, read, hurried: true };
+  return { purpose, ...prompt, shape: revisionShape, read, hurried: true };
 }
 
 /** Saves them as one version of the plan, and journals why each was made. */

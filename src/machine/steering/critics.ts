@@ -8,7 +8,7 @@ import { criticsOf } from '../judges/panel.ts';
 import type { Engine } from '../policy.ts';
 import type { SupervisorChoice } from '../ports.ts';
 import template from '../prompts/critique.md?raw';
-import { render } from '../prompts/render.ts';
+import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { ResultOf, Revised } from '../protocol.ts';
 import { type Consultation, consult, demand, readerOf, reasonOf } from '../supervisor/consult.ts';
 import { lookAround, type Overview } from '../supervisor/overview.ts';
@@ -124,8 +124,8 @@ function review(
   by: SupervisorChoice,
   rounds: string[] = [],
 ): Consultation<Review> {
-  const prompt = render(engine, template, { ...overview, brief, rounds });
-  return { purpose: 'critique', prompt, shape, read: readerOf(shape), by, hurried: true };
+  const prompt = promptAboutPlan(engine, overview, template, { brief, rounds });
+  return { purpose: 'critique', ...prompt, shape, read: readerOf(shape), by, hurried: true };
 }
 
 function findingLines(name: string, { findings }: Review): string[] {

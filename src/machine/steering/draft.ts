@@ -7,7 +7,7 @@ import { isOpen, isSettled, type Task, type TaskFields } from '../../state/model
 import { oneLine } from '../../state/model/text.ts';
 import type { Engine } from '../policy.ts';
 import template from '../prompts/draft.md?raw';
-import { render } from '../prompts/render.ts';
+import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { DraftRequest } from '../protocol.ts';
 import { demand, readerOf } from '../supervisor/consult.ts';
 import { lookAround } from '../supervisor/overview.ts';
@@ -27,14 +27,11 @@ interface Drafting<Reply> {
 export function draft(engine: Engine, request: DraftRequest, signal: AbortSignal): Promise<Proposal> {
   const project = engine.ports.store.project();
   const propose = async <Reply>({ shape, example, ...drafting }: Drafting<Reply>): Promise<Proposal> => {
-    const view = { ...(await lookAround(engine.ports)), request: drafting.request, example: JSON.stringify(example) };
+    const view = { request: drafting.request, example: JSON.stringify(example) };
+    const prompt = promptAboutPlan(engine, await lookAround(engine.ports), template, view);
     const changesIn = (reply: Reply): PlanChanges => planChangesSchema.parse(drafting.changes(reply));
     const read = readerOf(shape, (reply) => objectionTo(project, () => changesIn(reply)));
-    const reply = await demand(
-      engine,
-      { purpose: request.kind, prompt: render(engine, template, view), shape, read },
-      signal,
-    );
+    const reply = await demand(engine, { purpose: request.kind, ...prompt, shape, read }, signal);
     return { reason: drafting.reason(reply), changes: changesIn(reply), base_version: project.plan.version };
   };
   switch (request.kind) {

@@ -20,7 +20,7 @@ const shape = z.object({
 export async function clarify(engine: Engine, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
   const { store } = engine.ports;
   const prompt = clarifyPrompt(engine, await lookAround(engine.ports));
-  const result = await consult(engine, { purpose: 'clarify', prompt, shape, read: readerOf(shape) }, signal);
+  const result = await consult(engine, { purpose: 'clarify', ...prompt, shape, read: readerOf(shape) }, signal);
   if ('halt' in result) return result;
   if ('problem' in result) {
     warn(store, `Planning without clarifying questions. ${result.problem}`);

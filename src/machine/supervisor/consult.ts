@@ -5,6 +5,7 @@ import { describeIssues, isRecord } from '../../state/model/values.ts';
 import { inform } from '../effects.ts';
 import { causeOf } from '../endings.ts';
 import type { Engine } from '../policy.ts';
+import type { Prompt } from '../ports.ts';
 import { correctionPrompt } from '../prompts/supervisor.ts';
 import { type Asking, ask } from './ask.ts';
 import { extractJson } from './extract.ts';
@@ -13,9 +14,8 @@ const CORRECTIONS = 2;
 
 export type Reading<T> = { value: T } | { problem: string };
 
-export interface Consultation<T> extends Asking {
+export interface Consultation<T> extends Asking, Prompt {
   purpose: string;
-  prompt: string;
   /** The shape that the model is asked for. `read` may accept more. */
   shape: z.ZodType;
   read(reply: unknown): Reading<T>;
@@ -25,14 +25,15 @@ export interface Consultation<T> extends Asking {
 /** Asks the supervisor, and sends a wrong reply back with what is wrong. `halt` means it would not answer at all. */
 export async function consult<T>(
   engine: Engine,
-  { purpose, prompt, shape, read, dir, ...asking }: Consultation<T>,
+  { purpose, prompt, shared, shape, read, dir, ...asking }: Consultation<T>,
   signal: AbortSignal,
 ): Promise<Reading<T> | { halt: RunEnd }> {
   const { store, redact } = engine.ports;
   const schema = z.toJSONSchema(shape, { target: 'draft-7' });
+  const request = { purpose, shared: shared?.map((section) => redact(section)), schema, dir };
   let next = prompt;
   for (let round = 0; ; round++) {
-    const reply = await ask(engine, { purpose, prompt: redact(next), schema, dir }, asking, signal);
+    const reply = await ask(engine, { ...request, prompt: redact(next) }, asking, signal);
     if ('halt' in reply) return reply;
     const reading = readReply(redact(reply.text), prompt, read);
     if ('value' in reading || round === CORRECTIONS) return reading;

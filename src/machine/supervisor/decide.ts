@@ -45,7 +45,7 @@ export async function decide(run: RunScope, signal: AbortSignal): Promise<Decide
   };
   const prompt = decidePrompt(run, overview, situation);
   const read = (reply: unknown): Reading<Decision> => readDecision(reply, callableTools(ports));
-  const result = await consult(run, { purpose: 'supervise', prompt, shape: decisionShape, read }, signal);
+  const result = await consult(run, { purpose: 'supervise', ...prompt, shape: decisionShape, read }, signal);
   if ('halt' in result) return result;
   if ('problem' in result)
     return { halt: { kind: 'failed', message: `${reasonOf(result)} Try again with: cloop run` } };

@@ -38,7 +38,7 @@ export async function plan(engine: Engine, signal: AbortSignal): Promise<{ halt?
   const { replan } = engine.policy;
   skipUnanswered(store);
   const prompt = planPrompt(engine, await lookAround(engine.ports));
-  const result = await consult(engine, { purpose: 'plan', prompt, shape, read }, signal);
+  const result = await consult(engine, { purpose: 'plan', ...prompt, shape, read }, signal);
   if (!('value' in result) && replan && store.project().plan.tasks.length > 0)
     warn(store, 'The earlier plan is as it was, and `cloop run` goes on with it. For a new one: cloop run --replan');
   if ('halt' in result) return result;

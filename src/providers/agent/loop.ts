@@ -41,6 +41,8 @@ export interface Errand {
   model: string;
   system: string;
   prompt: string;
+  /** The sections at the start of the prompt that other errands have too. */
+  shared?: readonly string[];
   tools: readonly Tool[];
   exec: Executor;
   /** Added to the environment of its commands. */
@@ -53,6 +55,8 @@ export interface Errand {
   pane?: string;
   observer?: Observer;
   consent?: Consent;
+  /** Called with every piece of a reply. */
+  onReplying?(): void;
   /** May abort `signal`. Nothing more is started then, but a final answer is still the outcome. */
   onSpend?: OnSpend;
 }
@@ -156,9 +160,9 @@ class Agent {
   }
 
   async #stream(): Promise<{ draft: Draft; failure: unknown }> {
-    const { model, signal, observer, onSpend } = this.errand;
+    const { model, shared, signal, observer, onSpend, onReplying } = this.errand;
     const { system, prompt, exchanges } = this.#conversation;
-    const request = { model, system, prompt, exchanges, tools: this.#toolbox.specs };
+    const request = { model, system, prompt, shared, exchanges, tools: this.#toolbox.specs };
     const draft: Draft = { text: '', calls: [], native: [], tokens: null, started: false, stop: null };
     signal.throwIfAborted();
 
@@ -167,7 +171,11 @@ class Agent {
     const over = new AbortController();
     // The SDKs sleep between retries whatever the signal says, so the abort must not wait for them.
     const aborted = once(stop, 'abort', { signal: over.signal });
-    const streaming = this.wire.stream(request, draft, (kind, piece) => observer?.stream(kind, piece), stop);
+    const onText: OnText = (kind, piece) => {
+      onReplying?.();
+      observer?.stream(kind, piece);
+    };
+    const streaming = this.wire.stream(request, draft, onText, stop);
     const failure = await Promise.race([streaming, aborted]).then(
       () => new Error('the reply broke off'),
       (error: unknown) => error,

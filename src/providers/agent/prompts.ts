@@ -18,8 +18,9 @@ export function readerPrompt({ dir }: Executor): string {
   return render(reader, { dir });
 }
 
-export function supervisorPrompt(schema: object): string {
-  return render(supervisor, { schema: JSON.stringify(schema) });
+/** The same for every call: it precedes the prompt, so any difference would keep all of that out of the cache. */
+export function supervisorPrompt(): string {
+  return render(supervisor, {});
 }
 
 export function recapPrompt(task: string, steps: string, note: string): string {

@@ -5,8 +5,9 @@ import { oneLine } from '../../state/model/text.ts';
 import { runAgent } from '../agent/loop.ts';
 import { supervisorPrompt } from '../agent/prompts.ts';
 import { READING_TOOLS } from '../agent/tools/index.ts';
+import { waitForCache } from './cache-wait.ts';
 import { apiModel, missingKey } from './endpoint.ts';
-import { refuse, type SupervisorOptions, timeLimit, tooSlow } from './options.ts';
+import { refuse, type SupervisorOptions, timeLimit, tooSlow, withSchema } from './options.ts';
 
 const MAX_TURNS = 40;
 
@@ -14,26 +15,33 @@ const MAX_TURNS = 40;
 export async function askApi(
   name: ApiBackend,
   options: SupervisorOptions,
-  { prompt, schema, dir, onSpend }: SupervisorRequest,
+  { prompt, shared = [], schema, dir, onSpend }: SupervisorRequest,
   signal: AbortSignal,
 ): Promise<SupervisorReply> {
   const { config, root, apiKey } = options;
   const problem = missingKey(config, name, apiKey);
   if (problem) return refuse('setup', problem);
 
+  const model = apiModel(config, 'supervisor', name);
+  const onCached = shared.length > 0 ? await waitForCache([name, model, ...shared].join('\n'), signal) : undefined;
   const overdue = new AbortController();
   const timer = new AwakeTimer(timeLimit(config), () => overdue.abort()).run();
   const { outcome, spent } = await runAgent(options, {
     backend: name,
-    model: apiModel(config, 'supervisor', name),
-    system: supervisorPrompt(schema),
-    prompt,
+    model,
+    system: supervisorPrompt(),
+    prompt: withSchema(prompt, schema),
+    shared,
     tools: READING_TOOLS,
     exec: options.executorAt(dir ?? root),
     max_turns: MAX_TURNS,
     onSpend,
+    onReplying: onCached,
     signal: AbortSignal.any([signal, overdue.signal]),
-  }).finally(() => timer.hold());
+  }).finally(() => {
+    timer.hold();
+    onCached?.();
+  });
   // An answer is paid for, so it is returned even if its cost has just stopped the run.
   if (outcome.kind !== 'answered' && outcome.kind !== 'cut') signal.throwIfAborted();
 

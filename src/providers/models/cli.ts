@@ -8,7 +8,7 @@ import { Output } from '../clis/output.ts';
 import { withFolder } from '../clis/scratch.ts';
 import type { AgentCli } from '../clis/types.ts';
 import type { ProgramRequest, ProgramResult, RunProgram } from '../process/types.ts';
-import { refuse, type SupervisorOptions, timeLimit, tooSlow } from './options.ts';
+import { refuse, type SupervisorOptions, timeLimit, tooSlow, withSchema } from './options.ts';
 
 /** Asks an agent CLI, which may read the project and cannot change it. */
 export async function askCli(
@@ -21,9 +21,7 @@ export async function askCli(
   if ('problem' in located) return refuse('setup', located.problem);
   const cli: AgentCli = CLIS[name];
   const model = modelOf(config, 'supervisor', name);
-  const input = cli.takesSchema
-    ? prompt
-    : `${prompt}\n\nReply with JSON alone, in this schema:\n${JSON.stringify(schema)}`;
+  const input = cli.takesSchema ? prompt : withSchema(prompt, schema);
   const timeout_ms = timeLimit(config);
   const output = new Output(cli);
   const record = cli.supervisesOffRecord ? undefined : cli.record;

@@ -21,6 +21,10 @@ export function timeLimit(config: Config): number {
   return Math.min(Math.ceil(limit), LONGEST_TIMER_MS);
 }
 
+export function withSchema(prompt: string, schema: object): string {
+  return `${prompt}\n\nReply with JSON alone, in this schema:\n${JSON.stringify(schema)}`;
+}
+
 export function refuse(kind: Refusal['kind'], message: string, spend: Spend = NO_SPEND): SupervisorReply {
   return { refusal: { kind, message }, ...spend };
 }

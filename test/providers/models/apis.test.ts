@@ -30,7 +30,9 @@ describe.each(WIRES)('$name', (wire) => {
       model: 'big',
       cached_tokens: 0,
     });
-    expect(rig.requests).toMatchObject([{ prompt: 'Judge it.', body: { model: 'big', stream: true } }]);
+    expect(rig.requests).toMatchObject([
+      { prompt: expect.stringMatching(/^Judge it\.\n/), body: { model: 'big', stream: true } },
+    ]);
     expect(JSON.stringify(rig.requests[0].headers)).toContain('made-up-key');
   });
 

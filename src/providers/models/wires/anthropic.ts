@@ -9,12 +9,14 @@ import {
   type Exchange,
   type ModelRequest,
   type OnText,
+  sectionsOf,
   type ToolCall,
   tokenCount,
   type Wire,
 } from './types.ts';
 
-const CACHED = { cache_control: { type: 'ephemeral' } } as const;
+/** The API rejects a request with more. */
+const MOST_BREAKPOINTS = 4;
 const STOPS: Partial<Record<Anthropic.StopReason, Draft['stop']>> = {
   max_tokens: 'cut',
   model_context_window_exceeded: 'cut',
@@ -44,28 +46,32 @@ export function anthropicWire(connection: Connection): Wire {
   };
 }
 
-function bodyOf(
-  { model, system, prompt, tools, exchanges }: ModelRequest,
-  max_tokens: number,
-): Anthropic.MessageCreateParamsStreaming {
+function bodyOf(request: ModelRequest, max_tokens: number): Anthropic.MessageCreateParamsStreaming {
+  const { model, tools, exchanges } = request;
+  const { shared, own } = sectionsOf(request);
+  const system = textBlock(request.system);
+  const sections = shared.map(textBlock);
+  const prompt = [...sections, textBlock(own)];
+  const turns = exchanges.map((exchange) => ({ reply: replyOf(exchange), answer: answerTo(exchange) }));
   // The last mark caches this request for the next. The one before finds the last request's, however far back it is.
-  const user = (content: Said[], turn: number): Anthropic.MessageParam => ({
-    role: 'user',
-    content: content.map((block, index) =>
-      turn >= exchanges.length - 1 && index === content.length - 1 ? { ...block, ...CACHED } : block,
-    ),
-  });
+  const ends = [prompt, ...turns.map(({ answer }) => answer)].slice(-2).flatMap((blocks) => blocks.slice(-1));
+  for (const block of [system, ...sections, ...ends].slice(-MOST_BREAKPOINTS))
+    block.cache_control = { type: 'ephemeral' };
   return {
     model,
     max_tokens,
     stream: true,
-    system: [{ type: 'text', text: system, ...CACHED }],
+    system: [system],
     tools: tools.map(({ schema, ...tool }) => ({ ...tool, input_schema: { ...schema, type: 'object' } })),
     messages: [
-      user([{ type: 'text', text: prompt }], 0),
-      ...exchanges.flatMap((exchange, index) => [replyOf(exchange), user(answerTo(exchange), index + 1)]),
+      { role: 'user', content: prompt },
+      ...turns.flatMap(({ reply, answer }): Anthropic.MessageParam[] => [reply, { role: 'user', content: answer }]),
     ],
   };
+}
+
+function textBlock(text: string): Anthropic.TextBlockParam {
+  return { type: 'text', text };
 }
 
 function replyOf({ native, text }: Exchange): Anthropic.MessageParam {
@@ -86,7 +92,10 @@ async function read(events: AsyncIterable<Anthropic.MessageStreamEvent>, draft: 
   let reason = '';
   draft.started = true;
   for await (const event of events) {
-    if (event.type === 'message_start') count(event.message.usage, draft);
+    if (event.type === 'message_start') {
+      count(event.message.usage, draft);
+      onText('text', '');
+    }
     if (event.type === 'content_block_start') {
       const block = event.content_block;
       blocks.set(event.index, block);

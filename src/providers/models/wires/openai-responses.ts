@@ -7,6 +7,7 @@ import {
   type Exchange,
   type ModelRequest,
   type OnText,
+  sectionsOf,
   type Tokens,
   tokenCount,
   type Wire,
@@ -14,6 +15,8 @@ import {
 
 /** These may reject a request for reasoning that they do not have. */
 const WITHOUT_REASONING = /^(ft:)?(chat)?gpt-[34]/;
+/** From gpt-5.6 on, a prefix is cached only up to a breakpoint. Earlier models do not take one, and cache any prefix. */
+const WITH_BREAKPOINTS = /^gpt-(5\.([6-9]|\d\d)|[6-9])/;
 
 const usageSchema = z.object({
   input_tokens: tokenCount,
@@ -30,17 +33,29 @@ export function responsesStream({ responses }: OpenAI): Wire['stream'] {
     read(await responses.create(bodyOf(request), { signal }), draft, onText);
 }
 
-function bodyOf({ model, system, prompt, tools, exchanges }: ModelRequest): Body {
+function bodyOf(request: ModelRequest): Body {
+  const { model, system, prompt, tools, exchanges } = request;
+  const { shared, own } = sectionsOf(request);
+  const marked: OpenAI.Responses.ResponseInputText[] = [
+    ...shared.map((text) => ({ type: 'input_text', text, prompt_cache_breakpoint: { mode: 'explicit' } }) as const),
+    { type: 'input_text', text: own },
+  ];
+  const content = shared.length > 0 && WITH_BREAKPOINTS.test(model) ? marked : prompt;
   return {
     model,
     stream: true,
     // Nothing is kept on the server, so the reasoning travels with the conversation.
     store: false,
     include: WITHOUT_REASONING.test(model) ? [] : ['reasoning.encrypted_content'],
-    prompt_cache_key: createHash('sha256').update(system).update(prompt).digest('hex').slice(0, 32),
+    // Requests with one key are sent to one cache.
+    prompt_cache_key: createHash('sha256')
+      .update(system)
+      .update(shared[0] ?? prompt)
+      .digest('hex')
+      .slice(0, 32),
     instructions: system,
     tools: tools.map(({ schema, ...tool }) => ({ type: 'function', ...tool, parameters: schema, strict: false })),
-    input: [{ role: 'user', content: prompt }, ...exchanges.flatMap(itemsOf)],
+    input: [{ role: 'user', content }, ...exchanges.flatMap(itemsOf)],
   };
 }
 

@@ -43,6 +43,8 @@ export interface ModelRequest {
   model: string;
   system: string;
   prompt: string;
+  /** The sections at the start of the prompt that other conversations have too. */
+  shared?: readonly string[];
   tools: readonly ToolSpec[];
   exchanges: readonly Exchange[];
 }
@@ -75,6 +77,18 @@ export type OnText = (kind: 'text' | 'thinking', piece: string) => void;
 export interface Wire {
   stream(request: ModelRequest, draft: Draft, onText: OnText, signal: AbortSignal): Promise<void>;
   models(signal: AbortSignal): AsyncIterable<{ id: string }>;
+}
+
+/** The prompt, cut after each shared section. Redacting a secret that spans two makes them differ, and ends the cutting. */
+export function sectionsOf({ prompt, shared = [] }: ModelRequest): { shared: string[]; own: string } {
+  const found: string[] = [];
+  let own = prompt;
+  for (const section of shared) {
+    if (!own.startsWith(section)) break;
+    found.push(section);
+    own = own.slice(section.length);
+  }
+  return { shared: found, own };
 }
 
 /** The arguments of a call, if they are a JSON object. A call without arguments may have an empty text. */

@@ -1,0 +1,44 @@
+/** How much each file matters to a planner, judged by its path alone, since there may be 100,000 of them. */
+import { isCode, testRole } from '../../tamper/layout.ts';
+
+const NOT_THE_PRODUCT =
+  /(^|\/)(\.[^/]+|vendor|third[_-]party|node_modules|dist|generated|examples?|samples?|docs?|bench(marks?|es)?)\/|\.(min|pb|generated)\.\w+$/;
+const WEIGHTS = { source: 1, test: 0.15, other: 0.05 };
+/** What a word of the goal adds, shared among the files that have it in their path. A common word so adds little. */
+const GOAL_WORD_WEIGHT = 30;
+const FILLER = new Set('the and for with that this from into add make use when should not all new src lib'.split(' '));
+
+export interface RankedFile {
+  path: string;
+  kind: keyof typeof WEIGHTS;
+  weight: number;
+}
+
+/** In the order of `paths`. */
+export function rankFiles(paths: readonly string[], goal: string): RankedFile[] {
+  const matches = new Map<string, RankedFile[]>(
+    wordsOf(goal).flatMap((word) => (FILLER.has(word) ? [] : [[word, []]])),
+  );
+  const files = paths.map((path) => {
+    const kind = kindOf(path);
+    const file = { path, kind, weight: WEIGHTS[kind] };
+    for (const word of new Set(wordsOf(path))) matches.get(word)?.push(file);
+    return file;
+  });
+  for (const matching of matches.values())
+    for (const file of matching) file.weight += (WEIGHTS[file.kind] * GOAL_WORD_WEIGHT) / matching.length;
+  return files;
+}
+
+function kindOf(path: string): RankedFile['kind'] {
+  const role = testRole(path);
+  if (role) return role === 'data' ? 'other' : 'test';
+  return isCode(path) && !NOT_THE_PRODUCT.test(path) ? 'source' : 'other';
+}
+
+/** In lower case and without a plural's `s`, so that `RateLimits` matches `rate limit`. */
+function wordsOf(text: string): string[] {
+  return (text.match(/[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])/g) ?? [])
+    .filter((word) => word.length > 2)
+    .map((word) => word.toLowerCase().replace(/(?<=...[^is])s$/, ''));
+}
