@@ -3,6 +3,7 @@ import { flood, redraw } from './flood.mjs';
 import { graph } from './graph.mjs';
 import { history } from './history.mjs';
 import { idle } from './idle.mjs';
+import { prompts } from './prompts.mjs';
 import { proving } from './proving.mjs';
 import { queue, suite } from './queue.mjs';
 import { frame, start, status } from './start-up.mjs';
@@ -21,6 +22,7 @@ export const ROWS = {
   queue,
   suite,
   proving,
+  prompts,
   history,
   flood,
   redraw,
