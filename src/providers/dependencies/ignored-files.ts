@@ -24,7 +24,7 @@ export interface Folders {
 
 export interface Providing {
   provisions: readonly Provision[];
-  /** What git tracks in the workspace, which is never replaced. */
+  /** What git tracks at and under these paths and those given before, which is never replaced. */
   tracked: ReadonlyMap<string, unknown>;
   relocation: Relocation;
   /** Where a file that was changed here goes before it is replaced. */
@@ -38,8 +38,8 @@ export class IgnoredFiles {
     this.note = new Note(join(folders.stateDir, 'given.json'), givenSchema);
   }
 
-  isEmpty(): boolean {
-    return Object.keys(this.note.read() ?? {}).length === 0;
+  given(): string[] {
+    return Object.keys(this.note.read() ?? {});
   }
 
   /** Whether a file here is one of the user's. No change to `.gitignore` makes it a task's. */

@@ -6,7 +6,7 @@ import { codeOf, failed } from '../../../state/model/errors.ts';
 import type { Context } from '../context.ts';
 import { Cache } from '../plumbing/cache.ts';
 import { copyIndex, remedyAt, stampOf, withTempDir } from '../plumbing/disk.ts';
-import { nulTerminated } from '../plumbing/git.ts';
+import { nulTerminated, pathspecFor } from '../plumbing/git.ts';
 import { mergeTrees } from '../plumbing/git-merge.ts';
 import { mergeByPath } from '../plumbing/merge.ts';
 import { type Head, type RefMove, refTransaction, type Tip } from '../plumbing/refs.ts';
@@ -126,7 +126,9 @@ export class UserIndex {
     const { git, trees } = this.context;
     if (edits.length === 0) return true;
     const kept = new Set(pathsOf(edits.filter(({ to }) => to)));
-    const tagged = (await git.records(['ls-files', '-z', '-v'], { env })).filter((record) => kept.has(record.slice(2)));
+    const tagged = (await git.records(['ls-files', '-z', '-v', ...pathspecFor(kept)], { env })).filter((record) =>
+      kept.has(record.slice(2)),
+    );
     const args = ['update-index', '-z', '--index-info'];
     const options = { env, input: trees.indexInfo(edits) };
     const { code, stderr } = await git.attempt(args, options);

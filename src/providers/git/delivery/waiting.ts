@@ -1,13 +1,12 @@
 /** Which commits of a run's branch the user has yet to get, and how they go together with what the user has. */
 import type { Context } from '../context.ts';
 import { writeCommit } from '../plumbing/commit.ts';
-import { type Git, identityEnv } from '../plumbing/git.ts';
+import { type Git, identityEnv, PATHS_ON_COMMAND_LINE } from '../plumbing/git.ts';
 import { mergeTrees } from '../plumbing/git-merge.ts';
 import type { Head, Tip } from '../plumbing/refs.ts';
 
 const REFLOG_DEPTH = 1000;
 const SQUASH_CANDIDATES = 20;
-const PATHS_ON_COMMAND_LINE = 200;
 
 export interface LoggedCommit {
   id: string;

@@ -14,7 +14,7 @@ import {
   stampOf,
   withTempDir,
 } from './disk.ts';
-import { type Git, nulTerminated } from './git.ts';
+import { type Git, nulTerminated, pathspecFor } from './git.ts';
 import { Queue } from './queue.ts';
 import { type Delta, isRegular, parseDeltas, pathsOf, SUBMODULE_MODE, WRITE_TREE } from './trees.ts';
 import { listIgnored, listUntracked } from './untracked.ts';
@@ -66,9 +66,8 @@ export class Files {
   /** `known`, with just the paths at which `other` differs from it as they are now, ignored or not. */
   snapshotWhere(known: string, other: string): Promise<string> {
     return this.on(known, async () => {
-      const [changed, deltas] = await Promise.all([this.changed(), this.context.trees.diff(known, other)]);
-      const paths = new Set(pathsOf(deltas));
-      const wanted = changed.filter(({ path }) => paths.has(path));
+      const paths = await this.context.trees.differingPaths(known, other);
+      const wanted = (await this.changed(pathspecFor(paths))).filter(({ path }) => paths.has(path));
       return this.record(known, wanted, await this.presentFrom(known, other));
     });
   }
@@ -199,9 +198,9 @@ export class Files {
     return stampOf(dirname(this.index), basename(this.index));
   }
 
-  private async changed(): Promise<Delta[]> {
+  private async changed(pathspec: readonly string[] = []): Promise<Delta[]> {
     const [records, sparse] = await Promise.all([
-      this.git.records(['diff-files', '-z', '--raw', '--ignore-submodules=dirty']),
+      this.git.records(['diff-files', '-z', '--raw', '--ignore-submodules=dirty', ...pathspec]),
       this.sparse(),
     ]);
     return parseDeltas(records).filter(({ path, to }) => to || !sparse.has(path));

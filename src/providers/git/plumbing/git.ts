@@ -36,6 +36,8 @@ const NEUTRAL_CONFIG = [
   'maintenance.auto=false',
 ];
 
+export const PATHS_ON_COMMAND_LINE = 200;
+
 const NEUTRAL_ENV = { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
 
 /** Says who the user is, or where git and its config are installed. Any other `GIT_*` could point at other files. */
@@ -58,6 +60,12 @@ export function configArguments(config: readonly string[]): string[] {
 
 export function nulTerminated(records: readonly string[]): string {
   return records.map((record) => `${record}\0`).join('');
+}
+
+/** Spares git a look at every file, where the paths fit on a command line. The caller still has to pick them out. */
+export function pathspecFor(paths: ReadonlySet<string>): string[] {
+  const fits = paths.size <= PATHS_ON_COMMAND_LINE && ![...paths].some((path) => path.includes('\uFFFD'));
+  return fits ? ['--', ...paths] : [];
 }
 
 /** Runs git in one folder, without hooks and unmoved by the user's taste in output. */

@@ -78,7 +78,7 @@ export class Refs {
 
   /** Null if there is no such commit. */
   async tip(revision: string): Promise<Tip | null> {
-    const id = readRefFile(this.commonDir, revision);
+    const id = this.commitTrees.has(revision) ? revision : readRefFile(this.commonDir, revision);
     const known = id && this.commitTrees.get(id);
     if (id && known) return { commit: id, tree: known };
     const answer = await this.git.ask(['rev-parse', `${revision}^{commit}`, `${revision}^{tree}`, '--']);

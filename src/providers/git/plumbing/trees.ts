@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { failed } from '../../../state/model/errors.ts';
 import { Cache } from './cache.ts';
 import { withTempDir } from './disk.ts';
-import { type Git, nulTerminated } from './git.ts';
+import { type Git, nulTerminated, pathspecFor } from './git.ts';
 
 export interface Entry {
   mode: string;
@@ -21,6 +21,7 @@ export interface Delta extends Edit {
 }
 
 export const SUBMODULE_MODE = '160000';
+const FOLDER_MODE = '040000';
 
 /** Without the flag, a partial clone would fetch every file that it has left out. */
 export const WRITE_TREE = ['write-tree', '--missing-ok'];
@@ -58,6 +59,7 @@ function parseListed(record: string): [string, Entry] {
 export class Trees {
   readonly empty: string;
   private readonly deltas = new Cache<readonly Delta[]>(100);
+  private readonly folders = new Cache<ReadonlyMap<string, Entry>>(100);
   private readonly listings = new Cache<ReadonlyMap<string, Entry>>(4);
 
   constructor(
@@ -71,7 +73,12 @@ export class Trees {
   async diff(from: string, to: string): Promise<readonly Delta[]> {
     if (from === to) return [];
     const args = ['diff-tree', '-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
-    return this.deltas.get(`${from} ${to}`, async () => parseDeltas(await this.git.records([...args, from, to])));
+    // Both directions are often wanted, and one gives the other.
+    const [first, second] = from < to ? [from, to] : [to, from];
+    const deltas = await this.deltas.get(`${first} ${second}`, async () =>
+      parseDeltas(await this.git.records([...args, first, second])),
+    );
+    return first === from ? deltas : deltas.map((delta) => ({ path: delta.path, from: delta.to, to: delta.from }));
   }
 
   async patch(from: string, to: string): Promise<string> {
@@ -104,15 +111,24 @@ export class Trees {
     );
   }
 
-  entries(tree: string): Promise<ReadonlyMap<string, Entry>> {
-    return this.listings.get(tree, async () => {
-      const records = await this.git.records(['ls-tree', '-r', '-z', '--full-tree', tree]);
+  /** With `within`, it may leave out the files that are not at or under those paths. */
+  entries(tree: string, within?: ReadonlySet<string>): Promise<ReadonlyMap<string, Entry>> {
+    const args = ['ls-tree', '-r', '-z', '--full-tree', tree, ...(within ? pathspecFor(within) : [])];
+    return this.listings.get(args.join('\0'), async () => {
+      const records = await this.git.records(args);
       return new Map(records.map(parseListed));
     });
   }
 
+  /** It lists only the file's own folder. Null for a folder. */
   async entry(tree: string, path: string): Promise<Entry | null> {
-    return (await this.entries(tree)).get(path) ?? null;
+    const folder = path.includes('/') ? [path.slice(0, path.lastIndexOf('/') + 1)] : [];
+    const entries = await this.folders.get(`${tree} ${folder}`, async () => {
+      const records = await this.git.records(['ls-tree', '-z', '--full-tree', tree, '--', ...folder]);
+      return new Map(records.map(parseListed));
+    });
+    const entry = entries.get(path);
+    return entry && entry.mode !== FOLDER_MODE ? entry : null;
   }
 
   /** A file that is put where a folder was, or the other way round, replaces it. */

@@ -224,8 +224,9 @@ export class Worktree implements Checkout {
   private async provide(tree: string, refuge: string): Promise<void> {
     const { dependencies } = this.slot;
     const { inventory } = this.start;
-    if (inventory.files.length === 0 && dependencies.files.isEmpty()) return;
-    const tracked = await this.context.trees.entries(tree);
+    const paths = new Set([...inventory.files.map(({ path }) => path), ...dependencies.files.given()]);
+    if (paths.size === 0) return;
+    const tracked = await this.context.trees.entries(tree, paths);
     await dependencies.files.provide({
       provisions: inventory.files,
       tracked,
