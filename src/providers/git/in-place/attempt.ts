@@ -19,7 +19,7 @@ import { abandonOperations, unfinishedOperation } from '../plumbing/operations.t
 import type { Head } from '../plumbing/refs.ts';
 import { editedSubmodules, readSubmodules, whyUncommittable } from '../plumbing/submodules.ts';
 import { pathsOf } from '../plumbing/trees.ts';
-import { findUnsaved } from '../plumbing/unsaved.ts';
+import { findUnsaved, untilLaterThan } from '../plumbing/unsaved.ts';
 import { undoReset } from '../plumbing/worker-reset.ts';
 import { readTips, type UndoPlan, WorkerGitUndo } from './undo-worker-git.ts';
 
@@ -41,6 +41,7 @@ export async function markInPlace(user: UserCheckout, start: Start, head: Head):
   const permissions = user.files.permissionsOf(uncommitted);
   user.gitState.write(gitStateBefore({ start, ...tips, mid_operation, ignored, submodules, permissions }));
   user.index.backUp();
+  await untilLaterThan(user.gitState.file);
 }
 
 /** Saves first, then writes the files, the refs and the index in that order. Cut short anywhere, it can be repeated. */

@@ -1,6 +1,7 @@
 /** Finds what a worker wrote where no snapshot looks: in ignored files and installed packages. */
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { failed } from '../../../state/model/errors.ts';
 import { isPackageFolder } from '../../dependencies/ecosystems.ts';
 import { runErrand } from '../../process/errands.ts';
@@ -8,6 +9,7 @@ import { foldersOf } from './disk.ts';
 import { isDependencyName } from './untracked.ts';
 
 const PATHS_PER_CALL = 500;
+const COARSEST_TICK_MS = 2000;
 /** Tools keep their caches and generated clients under hidden names, beside the folders that hold packages. */
 const CACHE_IN_PACKAGES = /(^|\/)node_modules\/\.(?!(bin|pnpm|store|bun|deno)\/)|(^|\/)__pycache__\//;
 
@@ -35,6 +37,16 @@ export async function findUnsaved(top: string, untracked: readonly string[], mar
     else if (kindOf(folder) === 'packages' && !CACHE_IN_PACKAGES.test(path)) packages.add(folder);
   }
   return { files: [...files], packages: [...packages], bytecode: [...bytecode] };
+}
+
+/** A disk's clock moves in ticks, and what is written in the same one as `marker` would not count as later. */
+export async function untilLaterThan(marker: string): Promise<void> {
+  const written = statSync(marker).mtimeMs;
+  for (const deadline = performance.now() + COARSEST_TICK_MS; performance.now() < deadline; await sleep(1)) {
+    // This sets the time of its last change to the disk's present time, and changes nothing else.
+    chmodSync(marker, statSync(marker).mode);
+    if (statSync(marker).ctimeMs > written) return;
+  }
 }
 
 /** The files among `roots` and in them. It goes by the time of their last change, which no program can set back. */

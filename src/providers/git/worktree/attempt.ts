@@ -16,6 +16,7 @@ import { withChange, withWipedPutBack } from '../plumbing/attribution.ts';
 import { refugeIn, setAside } from '../plumbing/disk.ts';
 import { type Head, privateRef } from '../plumbing/refs.ts';
 import { editedSubmodules, readSubmodules, whyUncommittable } from '../plumbing/submodules.ts';
+import { untilLaterThan } from '../plumbing/unsaved.ts';
 import { readReflog, resetTargetIn, undoReset } from '../plumbing/worker-reset.ts';
 import { agentWorktrees, nestedGitDirs } from './only-copies.ts';
 import type { Slot } from './slot.ts';
@@ -28,6 +29,7 @@ export async function markWorktree(slot: Slot, change: Change, { commit, branch 
   const start = { slot: String(slot.number), started_at, ...change, files, head: commit, branch };
   const [ignored, submodules] = await Promise.all([slot.files.ignored(files), readSubmodules(slot.git)]);
   slot.gitState.write(gitStateBefore({ start, ignored, submodules }));
+  await untilLaterThan(slot.gitState.file);
   return start;
 }
 
