@@ -1,9 +1,9 @@
 /** Flags as config values that hold for one run. */
 import { environmentValues } from '../host/services/config-reading.ts';
 import type { RunOptions } from '../machine/protocol.ts';
-import { BACKENDS, type Backend, backendOf, backendSchema, type Config } from '../state/model/config.ts';
+import { agentOf, type Config } from '../state/model/config.ts';
 import { invalid } from '../state/model/errors.ts';
-import { oneLine } from '../state/model/text.ts';
+import { agentNamed } from '../state/model/profiles.ts';
 
 export interface SteeringFlags {
   maxParallel?: number;
@@ -42,7 +42,7 @@ export function steeringAlone(flags: SteeringFlags & { commit?: boolean }): Part
     config: {
       mode: flags.supervise ? 'supervise' : null,
       ...(flags.maxIterations && { loop: { max_iterations: flags.maxIterations } }),
-      router: { fallback: flags.fallback?.map((name) => backendIn('--fallback', name)) ?? null },
+      router: { fallback: flags.fallback ?? null },
       verify: { judges: flags.judges === false ? [] : null },
     },
   };
@@ -56,23 +56,25 @@ export function steeringOf(flags: SteeringFlags & ModelFlags, config: Config): P
 
 function modelsOf(flags: ModelFlags, config: Config): RunOptions['config'] {
   const { model, supervisorModel, cursorModel, claudeCodeModel } = flags;
-  const ofBoth = backendIn('--provider', flags.provider);
-  const ofWorker = backendIn('--worker-backend', flags.workerBackend) ?? ofBoth;
-  const ofSupervisor = backendIn('--supervisor-backend', flags.supervisorBackend) ?? ofBoth;
+  const agentIn = (flag: string, name: string | undefined): string | undefined =>
+    name ? agentNamed(config, name, `${flag}: there is no backend`) : undefined;
+  const ofBoth = agentIn('--provider', flags.provider);
+  const ofWorker = agentIn('--worker-backend', flags.workerBackend) ?? ofBoth;
+  const ofSupervisor = agentIn('--supervisor-backend', flags.supervisorBackend) ?? ofBoth;
   if (![ofWorker, ofSupervisor, model, supervisorModel, cursorModel, claudeCodeModel].some(Boolean)) return {};
 
   const sides = {
-    worker: ofWorker ?? backendOf(config, 'worker'),
-    supervisor: ofSupervisor ?? backendOf(config, 'supervisor'),
+    worker: ofWorker ?? agentOf(config, 'worker'),
+    supervisor: ofSupervisor ?? agentOf(config, 'supervisor'),
   };
   const named = ofBoth ?? config.provider;
   // `--model` is the provider's, and would be lost on a provider that neither side uses.
   const provider = model && !Object.values(sides).includes(named) ? sides.worker : named;
-  const ownModels: Partial<Record<Backend, string>> = { cursor: cursorModel, claudecode: claudeCodeModel };
+  const ownModels: Partial<Record<string, string>> = { cursor: cursorModel, claudecode: claudeCodeModel };
   const side = (name: keyof typeof sides, given?: string): object => {
     const backend = sides[name];
     // A model that the config chose for one backend means nothing to another.
-    const unset = backend === backendOf(config, name) ? null : '';
+    const unset = backend === agentOf(config, name) ? null : '';
     return { backend, model: given ?? ownModels[backend] ?? (backend === provider ? model : null) ?? unset };
   };
   return {
@@ -83,10 +85,4 @@ function modelsOf(flags: ModelFlags, config: Config): RunOptions['config'] {
     cursor: { model: cursorModel ?? null },
     claudecode: { model: claudeCodeModel ?? null },
   };
-}
-
-function backendIn(flag: string, name: string | undefined): Backend | undefined {
-  const { data } = backendSchema.safeParse(name);
-  if (data || !name) return data;
-  throw invalid(`${flag}: there is no backend called "${oneLine(name, 60)}". Use one of: ${BACKENDS.join(', ')}.`);
 }

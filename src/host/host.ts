@@ -57,7 +57,11 @@ export class Host {
   readonly #shutdown = new AbortController();
   readonly #ownPlan: OwnPlan;
   readonly #calls = new Set<AbortController>();
-  #configured: Pick<Config, 'max_parallel' | 'in_place'> = { max_parallel: 1, in_place: false };
+  #configured: Pick<Config, 'max_parallel' | 'in_place' | 'profiles'> = {
+    max_parallel: 1,
+    in_place: false,
+    profiles: {},
+  };
   #loadingWorld: Promise<World> | null = null;
   #world: World | null = null;
   #view: View | null = null;
@@ -207,6 +211,7 @@ export class Host {
         this.run?.policy.max_parallel ??
         (this.#configured.in_place ? 1 : this.#configured.max_parallel),
       in_place: this.run?.policy.in_place ?? this.#configured.in_place,
+      profiles: Object.keys(this.#configured.profiles),
       host_pid: process.pid,
     };
     return this.#view;

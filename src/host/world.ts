@@ -19,7 +19,7 @@ import { HostPanes } from './host-panes.ts';
 import { WORKER_VARIABLE } from './inside.ts';
 import { learningsOf, libraryOf } from './library.ts';
 import { projectChecks } from './project-checks.ts';
-import { allSecrets, apiKeys } from './setup/keys.ts';
+import { allSecrets } from './setup/keys.ts';
 
 export interface Wiring {
   ports: Ports;
@@ -74,12 +74,12 @@ export class World {
     const [git] = await Promise.all([opening, readSecrets()]);
     const default_timeout_ms = parseDuration(config.verify.timeout) ?? 0;
     const executorAt = (dir: string): Executor => readingExecutor(local, dir);
-    const agents = { config, root, run, scratch, redactor, executorAt, apiKey: apiKeys(layout.home, config) };
+    const agents = { config, root, run, scratch, redactor, executorAt };
     const ports: Ports = {
       store,
       library: libraryOf(layout, config),
       learnings: learningsOf(layout, config),
-      ...agentPorts({ ...agents, terminals, interactive }, secrets),
+      ...agentPorts({ ...agents, terminals, interactive }, layout.home, secrets),
       repository: git,
       runCheck: async (exec, check, pane, signal) =>
         withoutSecrets(await runCheck(exec, check, { pane, default_timeout_ms }, signal), (text) =>

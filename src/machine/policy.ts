@@ -1,4 +1,5 @@
-import { backendOf, type Config } from '../state/model/config.ts';
+import { agentOf, type Backend, backendBehind, type Config } from '../state/model/config.ts';
+import { agentNames } from '../state/model/profiles.ts';
 import type { Routing } from '../state/model/schedule.ts';
 import { parseDuration } from '../state/model/text.ts';
 import type { Usage } from '../state/model/usage.ts';
@@ -13,6 +14,8 @@ export interface Policy
   in_place: boolean;
   commit_style: Config['commit']['style'];
   supervisor: string;
+  /** The backend behind each name that an agent can have. */
+  backends: ReadonlyMap<string, Backend>;
   routing: Routing;
   supervise: boolean;
   /** For every prompt, after the project's own. */
@@ -61,8 +64,9 @@ export function policyOf({ config: _, prompt, ...options }: RunOptions, config: 
     max_parallel,
     isolate: !in_place && (options.isolate || max_parallel > 1),
     commit_style: config.commit.style,
-    supervisor: backendOf(config, 'supervisor'),
-    routing: { worker: backendOf(config, 'worker'), routes, fallback: router.fallback },
+    supervisor: agentOf(config, 'supervisor'),
+    backends: new Map(agentNames(config).map((name) => [name, backendBehind(config, name)])),
+    routing: { worker: agentOf(config, 'worker'), routes, fallback: router.fallback },
     supervise: config.mode === 'supervise',
     instructions: [loop.additional_prompt, prompt].filter(Boolean).join('\n\n').trim(),
     output_dir: config.paths.output_dir === '.' ? '' : config.paths.output_dir,

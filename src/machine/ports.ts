@@ -3,6 +3,7 @@
  * An expected failure is a value. A port throws `CloopError` only for what no retry of the task could mend.
  */
 
+import type { Readable } from 'node:stream';
 import type { Change, FileChange, Outside } from '../state/model/change.ts';
 import type { Check, ProjectCheck, Verdict } from '../state/model/check.ts';
 import type { Env } from '../state/model/env.ts';
@@ -18,6 +19,7 @@ import type { TestRun } from '../state/model/test-results.ts';
 import type { Toolbox } from '../state/model/tool.ts';
 import type { Price, Usage } from '../state/model/usage.ts';
 
+/** A profile's name goes wherever these say `backend`. */
 export interface Ports {
   store: Store;
   library: Library;
@@ -228,7 +230,7 @@ export interface Billing {
 }
 
 export interface Worker {
-  /** The backend, such as `claudecode`. */
+  /** The backend or profile, such as `claudecode`. */
   readonly name: string;
   /** Such as `claudecode (sonnet, headless)`. */
   readonly label: string;
@@ -271,13 +273,14 @@ export interface ProgramRequest {
   /** Added to cloop's own environment. Undefined removes a variable. */
   env?: Env;
   /** Without it, stdin is closed. */
-  input?: string;
+  input?: string | Readable;
   timeout_ms: number;
   /** What it may also write to in the sandbox. */
   writable?: readonly string[];
   /** Shows the output live. */
   pane?: string;
-  /** Gets stderr as it comes, unredacted. */
+  /** These get the output as it comes, unredacted. */
+  onStdout?(text: string): void;
   onStderr?(text: string): void;
 }
 

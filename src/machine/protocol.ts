@@ -261,6 +261,8 @@ export interface View {
   max_parallel: number;
   /** The run in progress works in the user's own files, or the config has the next one do so. */
   in_place: boolean;
+  /** The names of the config's profiles. */
+  profiles?: string[];
   host_pid: number;
 }
 

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
+import { agentPorts } from '../../src/host/agents.ts';
 import { CLIS } from '../../src/providers/clis/index.ts';
 import { localExecutor } from '../../src/providers/executors/local.ts';
 import { keysFromEnvironment } from '../../src/providers/models/endpoint.ts';
@@ -10,7 +11,6 @@ import { Processes } from '../../src/providers/process/processes.ts';
 import { createRunProgram } from '../../src/providers/process/run-program.ts';
 import { Panes } from '../../src/providers/terminal/panes.ts';
 import { markOf } from '../../src/providers/workers/conversations.ts';
-import { createWorkers } from '../../src/providers/workers/index.ts';
 import { configSchema } from '../../src/state/model/config.ts';
 import { Redactor } from '../../src/state/model/redact.ts';
 import { scratchDir, writeFiles } from './scratch.ts';
@@ -74,7 +74,7 @@ export function agents(
   const executorAt = (dir: string, env = {}, sandbox = null) =>
     localExecutor({ run, terminals: panes, scratch, secrets: env, sandbox }, { dir, env: () => ({}) });
   const options = { config, root, run, scratch, redactor, executorAt, apiKey: keysFromEnvironment(config) };
-  const workers = createWorkers({ ...options, terminals: panes, interactive });
+  const { workers } = agentPorts({ ...options, terminals: panes, interactive }, scratchDir(), {});
   const supervisor = createSupervisor(options);
 
   function start(prompt = 'Add the bucket.', env = {}, sandbox = null, conversation = null) {

@@ -8,15 +8,17 @@ import { requireConsent } from '../../screens/text/ask.ts';
 import { note, print, printJson, warn } from '../../screens/text/output.ts';
 import { accountLines } from '../../screens/text/setup.ts';
 import {
+  agentOf,
+  agentsIn,
   BACKENDS,
   type Backend,
-  backendOf,
-  backendSchema,
   backendsIn,
   type Config,
+  canonicalName,
   isApi,
 } from '../../state/model/config.ts';
 import { invalid } from '../../state/model/errors.ts';
+import { type Agent, agentNames, resolveAgent } from '../../state/model/profiles.ts';
 import { oneLine } from '../../state/model/text.ts';
 import { EXIT } from '../exit.ts';
 import type { JsonFlag } from '../project.ts';
@@ -34,7 +36,9 @@ const APIS = BACKENDS.filter(isApi);
 const NAME_AN_API = `cloop stores keys for ${APIS.join(', ')}. Name one, as in: cloop login openai --api-key`;
 
 export async function login(name: string | undefined, flags: Flags): Promise<number> {
-  const { layout, config, backend } = target(name);
+  const { layout, config, backend, name: agent } = target(name);
+  if (config.profile?.has_own_key && isApi(backend))
+    throw invalid(`${agent} takes its key from ${config[backend].api_key_env}. Set that variable.`);
   if (isApi(backend) || flags.apiKey) {
     if (flags.browser)
       throw invalid(`${backend} takes an API key. For a subscription, sign in to claudecode or codex.`);
@@ -42,17 +46,17 @@ export async function login(name: string | undefined, flags: Flags): Promise<num
     await takeKey(layout, config, name === undefined ? undefined : backend);
     return EXIT.ok;
   }
-  if (!isCli(backend)) throw invalid('The command provider has no sign-in. Name another, as in: cloop login codex');
+  if (!isCli(backend)) throw invalid(`The ${backend} provider has no sign-in. Name another, as in: cloop login codex`);
   await settleTrust(layout, flags);
   await runAccountCommand(layout, config, backend, flags.browser ? 'browser' : 'device', note);
-  return status(backend, {});
+  return status(agent, {});
 }
 
 export async function status(name: string | undefined, { json }: JsonFlag): Promise<number> {
   const layout = here();
-  const asked = name === undefined ? undefined : [named(name)];
   const { config } = await confirmedSettings(layout);
-  const needed = asked ?? backendsIn(config);
+  const asked = name === undefined ? undefined : [named(config, name)];
+  const needed = asked ?? agentsIn(config);
   const backends = asked ?? [...new Set([...needed, ...APIS.filter((api) => storedIn(layout.home, api))])];
   const accounts = await Promise.all(backends.map((backend) => accountOf(layout, config, backend)));
   if (json) printJson(accounts);
@@ -69,26 +73,32 @@ export async function logout(name: string | undefined, flags: Flags): Promise<nu
     if (process.env[config[backend].api_key_env]) warn(`${config[backend].api_key_env} is set, and is still used.`);
     return EXIT.ok;
   }
-  if (!isCli(backend)) throw invalid('The command provider has no sign-in. Name another, as in: cloop logout openai');
+  if (!isCli(backend))
+    throw invalid(`The ${backend} provider has no sign-in. Name another, as in: cloop logout openai`);
   if (name === undefined) await requireConsent(`Sign ${backend} out, for all its uses outside cloop too?`, flags.yes);
   await settleTrust(layout, flags);
   await runAccountCommand(layout, config, backend, null, note);
   return EXIT.ok;
 }
 
-function target(name: string | undefined): { layout: Layout; config: Config; backend: Backend } {
+function target(name: string | undefined): Agent & { layout: Layout } {
   const layout = here();
   refuseInsideWorker(layout);
   const { config } = readSetup(layout);
-  return { layout, config, backend: name === undefined ? backendOf(config, 'worker') : named(name) };
+  const agent = resolveAgent(
+    config,
+    'worker',
+    name === undefined ? agentOf(config, 'worker') : named(config, name),
+    process.env,
+  );
+  return { layout, ...agent, config: agent.config.profile ? agent.config : config };
 }
 
 /** The word is not repeated, since it may be a key. */
-function named(name: string): Backend {
-  const { data } = backendSchema.safeParse(name);
-  if (data) return data;
+function named(config: Config, name: string): string {
+  if (agentNames(config).includes(canonicalName(name))) return canonicalName(name);
   throw invalid(
-    `That is no backend. Use one of: ${BACKENDS.join(', ')}. A key is typed or piped in, never an argument.`,
+    `That is no backend. Use one of: ${agentNames(config).join(', ')}. A key is typed or piped in, never an argument.`,
   );
 }
 

@@ -1,13 +1,14 @@
 import type { Done } from '../../machine/protocol.ts';
 import { isAbandoned, tidy } from '../../machine/shelf.ts';
 import { applyEdit, type Edited } from '../../state/model/apply-edit.ts';
-import { BACKENDS, backendSchema } from '../../state/model/config.ts';
 import type { Edit } from '../../state/model/edit.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
 import { overtaken, touchedByChanges } from '../../state/model/overtaken.ts';
 import { diffPlans } from '../../state/model/plan-diff.ts';
+import { agentNamed } from '../../state/model/profiles.ts';
 import { findTask, type Project } from '../../state/model/project.ts';
 import { listSome } from '../../state/model/text.ts';
+import { configOrDefaults } from '../../state/store/config.ts';
 import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
 
@@ -34,7 +35,7 @@ export const editHandlers = {
 
 function edit(host: Host, command: Edit): Promise<Done> {
   refuseIfOvertaken(host, command);
-  refuseUnknownWorkers(command);
+  refuseUnknownWorkers(host, command);
   refuseUnknownCriteria(host.store.project(), command);
   if (command.type === 'task.race' && host.run?.policy.in_place) {
     throw invalid('A race needs workspaces, and this run works in place. Pause it first.');
@@ -91,9 +92,9 @@ function refuseIfOvertaken({ store }: Host, command: Edit): void {
   if (clash) throw failed(`${clash} ${since}`);
 }
 
-function refuseUnknownWorkers(command: Edit): void {
-  const unknown = workersNamedBy(command).find((name) => name && !backendSchema.safeParse(name).success);
-  if (unknown) throw invalid(`There is no worker called "${unknown}". The backends are: ${BACKENDS.join(', ')}.`);
+function refuseUnknownWorkers({ layout }: Host, command: Edit): void {
+  for (const name of new Set(workersNamedBy(command)))
+    if (name) agentNamed(configOrDefaults(layout), name, 'There is no worker');
 }
 
 function refuseUnknownCriteria({ spec }: Project, command: Edit): void {

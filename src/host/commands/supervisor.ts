@@ -2,8 +2,8 @@
 import { type Engine, policyOf } from '../../machine/policy.ts';
 import { runOptionsSchema } from '../../machine/protocol.ts';
 import { noticeSpecChange } from '../../machine/spec.ts';
-import { BACKENDS, backendSchema } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
+import { agentNamed } from '../../state/model/profiles.ts';
 import { plural } from '../../state/model/text.ts';
 import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
@@ -25,8 +25,7 @@ export const supervisorHandlers = {
 
   async 'plan.debate'(host, command) {
     const [name = '', ...model] = command.with.split(':');
-    const backend = backendSchema.safeParse(name).data;
-    if (!backend) throw invalid(`There is no backend called "${name}". Use one of: ${BACKENDS.join(', ')}.`);
+    const backend = agentNamed((await host.settings()).config, name);
     const by = { backend, model: model.join(':') || undefined };
     return consult(host, async (engine, signal) => (await criticising()).debate(engine, by, command.rounds, signal));
   },

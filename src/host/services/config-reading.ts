@@ -1,5 +1,5 @@
 /** The config alone. `setup.ts` also looks for the agents, which takes longer than `cloop status` may. */
-import { backendOf } from '../../state/model/config.ts';
+import { agentOf } from '../../state/model/config.ts';
 import { CloopError } from '../../state/model/errors.ts';
 import type { Configured } from '../../state/model/status.ts';
 import { loadConfig } from '../../state/store/config.ts';
@@ -12,7 +12,7 @@ export function configuredIn(layout: Layout, warn: (...warnings: string[]) => vo
   try {
     const { config, warnings } = loadConfig(layout);
     warn(...warnings);
-    return { provider: backendOf(config, 'worker'), in_place: config.in_place };
+    return { provider: agentOf(config, 'worker'), in_place: config.in_place };
   } catch (error) {
     if (!(error instanceof CloopError)) throw error;
     warn(error.message);

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { applyEdit } from '../../state/model/apply-edit.ts';
-import { BACKENDS, backendSchema } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
+import { agentNamed } from '../../state/model/profiles.ts';
 import { newProject, type Project, type ProjectSettings } from '../../state/model/project.ts';
 import type { Redactor } from '../../state/model/redact.ts';
 import { oneLine } from '../../state/model/text.ts';
@@ -40,11 +40,9 @@ export async function initProject(
     );
   const redactor = redactorFor(layout.home);
   const settings = redactor.data({ ...given, goal: given.goal.trim() });
-  const backend = provider === undefined ? undefined : backendSchema.safeParse(provider).data;
   if (!settings.goal) throw invalid('A project needs a goal. For example: cloop init "Add a health check endpoint"');
-  if (provider !== undefined && !backend)
-    throw invalid(`There is no provider called "${provider}". Use one of: ${BACKENDS.join(', ')}.`);
-  loadConfig(layout);
+  const { config: present } = loadConfig(layout);
+  const backend = provider === undefined ? undefined : agentNamed(present, provider, 'There is no provider');
 
   const lock = await lockSoon(layout);
   if (!lock)

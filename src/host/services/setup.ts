@@ -1,6 +1,7 @@
 import { type ApiKey, keysFromEnvironment } from '../../providers/models/endpoint.ts';
 import { missingAgent } from '../../providers/workers/availability.ts';
-import type { Config } from '../../state/model/config.ts';
+import { agentOf, type Config } from '../../state/model/config.ts';
+import { resolveAgent } from '../../state/model/profiles.ts';
 import { loadConfig, loadLayers, sourceOf } from '../../state/store/config.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { storedIn } from '../setup/keys.ts';
@@ -15,8 +16,9 @@ export interface Setup {
 export function readSetup(layout: Layout, overrides?: Record<string, unknown>): Setup {
   const { config, warnings } = loadConfig(layout, overrides);
   // That a key is stored is enough here, and opening the keychain is slow.
-  const anyKey: ApiKey = (api) => keysFromEnvironment(config)(api) ?? storedIn(layout.home, api) ?? undefined;
-  return { config, warnings, missing_agent: missingAgent(config, layout.root, anyKey) };
+  const agent = resolveAgent(config, 'worker', agentOf(config, 'worker'), process.env);
+  const anyKey: ApiKey = (api) => keysFromEnvironment(agent.config)(api) ?? storedIn(layout.home, api) ?? undefined;
+  return { config, warnings, missing_agent: missingAgent(agent, layout.root, anyKey) };
 }
 
 /** Some layer names a backend, so it is not merely the default. */

@@ -5,8 +5,9 @@ import { type CliName, isCli } from '../../providers/clis/index.ts';
 import { type CliCommand, cliLogin, cliLogout, probeCli } from '../../providers/clis/setup.ts';
 import type { LoginMethod } from '../../providers/clis/types.ts';
 import { baseUrl, keysFromEnvironment, missingKey } from '../../providers/models/endpoint.ts';
-import { type ApiBackend, type Backend, backendOf, type Config, isApi } from '../../state/model/config.ts';
+import { type ApiBackend, type Backend, backendOf, type Config, isApi, isBackend } from '../../state/model/config.ts';
 import { failed } from '../../state/model/errors.ts';
+import { resolveAgent } from '../../state/model/profiles.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { confirmedSettings } from '../trust/index.ts';
 import { apiKeys, storedIn } from './keys.ts';
@@ -14,7 +15,8 @@ import { apiKeys, storedIn } from './keys.ts';
 export { isCli };
 
 export interface Account {
-  backend: Backend;
+  /** Or a profile. */
+  backend: string;
   /** False for a program that is missing or does not run. */
   installed: boolean;
   version: string | null;
@@ -26,7 +28,17 @@ export interface Account {
   fix: string | null;
 }
 
-export async function accountOf(layout: Layout, config: Config, backend: Backend): Promise<Account> {
+export async function accountOf(layout: Layout, config: Config, name: string): Promise<Account> {
+  if (isBackend(name)) return standingOf(layout, config, name);
+  if (!config.profiles[name]) {
+    const fix = 'Confirm its settings with: cloop trust';
+    return { backend: name, installed: false, version: null, signed_in: null, detail: 'not confirmed', fix };
+  }
+  const agent = resolveAgent(config, 'worker', name, { ...process.env, ...(await confirmedSettings(layout)).secrets });
+  return { ...(await standingOf(layout, agent.config, agent.backend)), backend: name };
+}
+
+async function standingOf(layout: Layout, config: Config, backend: Backend): Promise<Account> {
   if (isApi(backend)) return apiAccount(layout, config, backend);
   if (!isCli(backend)) return commandAccount(layout, config);
   const probe = await probeCli(backend, { config, root: layout.root, env: (await confirmedSettings(layout)).secrets });

@@ -7,8 +7,9 @@ import { policyOf } from '../../machine/policy.ts';
 import { runOptionsSchema } from '../../machine/protocol.ts';
 import { Git } from '../../providers/git/plumbing/git.ts';
 import { openSandbox } from '../../providers/sandbox/index.ts';
-import { BACKENDS, backendsIn, type Config } from '../../state/model/config.ts';
+import { agentsIn, type Config } from '../../state/model/config.ts';
 import { CloopError, messageOf } from '../../state/model/errors.ts';
+import { agentNames } from '../../state/model/profiles.ts';
 import { listSome, oneLine, plural } from '../../state/model/text.ts';
 import { loadConfig } from '../../state/store/config.ts';
 import { credentialsPath, loadCredentials } from '../../state/store/credentials.ts';
@@ -59,15 +60,17 @@ export async function diagnose(layout: Layout, checkKeys: KeysCheck): Promise<Fi
   });
   if (!confirmed) return [...basics, { name: 'backends', ...warning('not looked at', 'Mend the faults above first.') }];
   const { config } = confirmed;
-  const used = backendsIn(config);
-  const backends = BACKENDS.filter((backend) => backend !== 'command' || used.includes(backend)).map((backend) =>
-    look(backend, async () => {
-      const { detail, fix } = await accountOf(layout, config, backend);
-      if (used.includes(backend)) return fix ? fault(detail, fix) : ok(detail);
-      // Ollama needs no key, which says nothing of whether it is there.
-      return fix || backend === 'ollama' ? { status: 'unused', detail, fix } : ok(detail);
-    }),
-  );
+  const used = agentsIn(config);
+  const backends = agentNames(config)
+    .filter((backend) => (backend !== 'command' && backend !== 'acp') || used.includes(backend))
+    .map((backend) =>
+      look(backend, async () => {
+        const { detail, fix } = await accountOf(layout, config, backend);
+        if (used.includes(backend)) return fix ? fault(detail, fix) : ok(detail);
+        // Ollama needs no key, which says nothing of whether it is there.
+        return fix || backend === 'ollama' ? { status: 'unused', detail, fix } : ok(detail);
+      }),
+    );
   const confined = config.sandbox ? [look('sandbox', () => sandbox(layout, config))] : [];
   const keys = look('keys', () => bindings(layout, config, checkKeys));
   return [...basics, ...(await Promise.all([keys, ...confined, ...backends]))];

@@ -5,6 +5,7 @@ import { Keychain } from '../../providers/keychain/index.ts';
 import { type ApiKey, keysFromEnvironment } from '../../providers/models/endpoint.ts';
 import type { ApiBackend, Config } from '../../state/model/config.ts';
 import { invalid } from '../../state/model/errors.ts';
+import { resolveAgent } from '../../state/model/profiles.ts';
 import { Redactor, secretsIn } from '../../state/model/redact.ts';
 import { type Secret, secretVariables } from '../../state/model/secrets.ts';
 import { configOrDefaults } from '../../state/store/config.ts';
@@ -17,6 +18,8 @@ const keychain = new Keychain();
 const fromKeychain = new Map<string, string>();
 
 export function apiKeys(home: string, config: Config): ApiKey {
+  // The stored key is another account's.
+  if (config.profile?.has_own_key) return keysFromEnvironment(config);
   return (backend) => keysFromEnvironment(config)(backend) ?? keyOf(loadCredentials(home)[backend]);
 }
 
@@ -39,10 +42,16 @@ export function redactorFor(home: string): Redactor {
 
 /** What is secret in a project, but for its `.env` files. */
 export function secretsOf({ home }: Layout, config: Config, env: Record<string, string>): Secret[] {
-  const keys = [config.anthropic, config.openai, config.ollama].map(({ api_key_env }) => ({
-    name: `${api_key_env} from the environment`,
-    value: process.env[api_key_env] ?? '',
-  }));
+  const profiles = Object.keys(config.profiles).map(
+    (name) => resolveAgent(config, 'worker', name, { ...process.env, ...env }).config,
+  );
+  const keys = [config, ...profiles].flatMap(({ anthropic, openai, ollama, profile }) => [
+    ...secretVariables(profile?.env ?? {}),
+    ...[anthropic, openai, ollama].map(({ api_key_env }) => ({
+      name: `${api_key_env} from the environment`,
+      value: profile?.env[api_key_env] ?? process.env[api_key_env] ?? '',
+    })),
+  ]);
   return [
     ...secretVariables(process.env),
     ...keys,

@@ -1,5 +1,5 @@
 /** Which judges and critics there are, and which of them are called. */
-import { backendSchema } from '../../state/model/config.ts';
+import { canonicalName } from '../../state/model/config.ts';
 import { invalid } from '../../state/model/errors.ts';
 import { parseReviewer, type Reviewer } from '../../state/model/reviewer.ts';
 import type { Engine, Policy } from '../policy.ts';
@@ -96,12 +96,12 @@ function find(known: readonly Known[], folder: Folder, name: string): Known {
 /** The first backend that a layer names, and the first model that was meant for it. */
 function modelFor(name: string, layers: readonly Partial<SupervisorChoice>[], policy: Policy): SupervisorChoice {
   const named = layers.find((layer) => layer.backend)?.backend ?? policy.supervisor;
-  const backend = backendSchema.safeParse(named).data;
+  const backend = policy.backends.get(canonicalName(named));
   if (!backend) throw invalid(`${name} names the backend "${named}", which does not exist. Correct its front matter.`);
   const fits = ({ backend: meant = named, model = '' }: Partial<SupervisorChoice>): boolean =>
     model !== '' &&
     model !== 'inherit' &&
     meant === named &&
     (backend === 'claudecode' || !CLAUDE_MODELS.includes(model));
-  return { backend, model: layers.find(fits)?.model };
+  return { backend: canonicalName(named), model: layers.find(fits)?.model };
 }

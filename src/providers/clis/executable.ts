@@ -26,7 +26,7 @@ export function locateCommand(config: Config, key: keyof Config['command'], root
   const path = findExecutable(name, root);
   if (path && hasWindowsShebang(path))
     return { problem: `${name} has Windows line endings, so its first line names no program. Save it with LF.` };
-  if (path) return { argv: [path, ...args] };
+  if (path) return { argv: [path, ...args], env: config.profile?.env };
   if (/\s/.test(name))
     return {
       problem: `command.${key} names no program called "${name}". Give arguments as a list: ${JSON.stringify(name.split(/\s+/))}`,

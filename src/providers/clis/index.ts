@@ -30,11 +30,13 @@ export function isCli(backend: Backend): backend is CliName {
 export function locateCli(config: Config, name: CliName, root: string): Located {
   const { binary, args } = config[name];
   const path = findExecutable(binary, root);
-  if (path) return { argv: [path, ...args] };
+  const env = config.profile?.env;
+  if (path) return { argv: [path, ...args], env };
 
   const inShell = !binary.includes('/') && findExecutable(binary, root, loginShellPath());
   // Its interpreter and its helpers are likely to be there too.
-  if (inShell) return { argv: [inShell, ...args], env: { PATH: `${process.env.PATH}${delimiter}${loginShellPath()}` } };
+  if (inShell)
+    return { argv: [inShell, ...args], env: { PATH: `${process.env.PATH}${delimiter}${loginShellPath()}`, ...env } };
 
   const { title, install } = CLIS[name];
   const elsewhere = `If you have it elsewhere, set ${name}.binary in .cloop/config.yaml.`;

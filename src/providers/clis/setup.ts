@@ -51,7 +51,11 @@ export async function probeCli(name: CliName, context: CliContext): Promise<CliP
   const located = locateCli(context.config, name, context.root);
   if ('problem' in located) return { ...blank, fix: located.problem };
 
-  const found = { ...blank, path: located.argv[0], from_login_shell: located.env !== undefined };
+  const found = {
+    ...blank,
+    path: located.argv[0],
+    from_login_shell: located.env?.PATH !== context.config.profile?.env.PATH,
+  };
   const { ok, stdout, stderr } = await queryOf(name, context)('--version');
   if (!ok) {
     const cause = oneLine(stderr || stdout, 200) || 'it gave no answer';
@@ -83,14 +87,18 @@ export function cliLogout(name: CliName, context: CliContext): CliCommand {
 }
 
 async function standingOf(name: CliName, context: CliContext, quick: boolean): Promise<Standing> {
-  return CLIS[name].account.standing(queryOf(name, context), { ...process.env, ...context.env }, quick);
+  return CLIS[name].account.standing(
+    queryOf(name, context),
+    { ...process.env, ...context.env, ...context.config.profile?.env },
+    quick,
+  );
 }
 
 /** Without the configured `args`, which are meant for a run. */
 function commandOf(name: CliName, context: CliContext, { args, env, hint }: AccountCommand): CliCommand {
   const located = locateCli(context.config, name, context.root);
   if ('problem' in located) throw failed(located.problem);
-  return { argv: [located.argv[0], ...args], env: { ...located.env, ...context.env, ...env }, hint: hint ?? null };
+  return { argv: [located.argv[0], ...args], env: { ...context.env, ...located.env, ...env }, hint: hint ?? null };
 }
 
 function queryOf(name: CliName, context: CliContext): Query {

@@ -23,13 +23,14 @@ export async function askCli(
   const model = modelOf(config, 'supervisor', name);
   const input = cli.takesSchema ? prompt : withSchema(prompt, schema);
   const timeout_ms = timeLimit(config);
+  const inherited = { ...process.env, ...located.env };
   const output = new Output(cli);
   const record = cli.supervisesOffRecord ? undefined : cli.record;
-  const meter = new Meter({ record, env: process.env, model, onSpend });
+  const meter = new Meter({ record, env: inherited, model, onSpend });
   meter.addStream(output.reader);
 
   const result = await withFolder(scratch, (folder) => {
-    const { args, env, conversation } = cli.supervisor({ model, schema, folder, env: process.env });
+    const { args, env, conversation } = cli.supervisor({ model, schema, folder, env: inherited });
     const request = {
       argv: [...located.argv, ...args],
       cwd: dir ?? root,

@@ -20,7 +20,16 @@ export async function askCommand(
   const result = await withFolder(scratch, async (folder) => {
     const env = { CLOOP_PURPOSE: request.purpose, CLOOP_SCHEMA_FILE: join(folder, 'schema.json') };
     await writeFile(env.CLOOP_SCHEMA_FILE, JSON.stringify(request.schema));
-    return run({ argv: located.argv, cwd: request.dir ?? root, env, input: request.prompt, timeout_ms }, signal);
+    return run(
+      {
+        argv: located.argv,
+        cwd: request.dir ?? root,
+        env: { ...located.env, ...env },
+        input: request.prompt,
+        timeout_ms,
+      },
+      signal,
+    );
   });
 
   if (result.exit_code === 0) return { text: result.stdout, ...UNKNOWN_SPEND };

@@ -9,7 +9,7 @@ const OLLAMA_URL = 'http://localhost:11434';
 export type ApiKey = (backend: ApiBackend) => string | undefined;
 
 export function keysFromEnvironment(config: Config): ApiKey {
-  return (backend) => process.env[config[backend].api_key_env] || undefined;
+  return (backend) => ({ ...process.env, ...config.profile?.env })[config[backend].api_key_env] || undefined;
 }
 
 export function apiModel(config: Config, side: 'supervisor' | 'worker', name: ApiBackend): string {

@@ -15,6 +15,7 @@ export function createSupervisor(options: SupervisorOptions): Supervisor {
   const name = backendOf(config, 'supervisor');
   if (name === 'command')
     return { label: name, reportsCost: false, ask: (request, signal) => askCommand(options, request, signal) };
+  if (name === 'acp') throw new Error('ACP');
   if (isCli(name)) {
     const model = modelOf(config, 'supervisor', name);
     return {

@@ -1,4 +1,4 @@
-import type { ProgramRequest as PortRequest, ProgramResult } from '../../machine/ports.ts';
+import type { ProgramRequest, ProgramResult } from '../../machine/ports.ts';
 
 /** A process that cloop started, with all that it starts in turn, in whatever session or group. */
 export interface Family {
@@ -14,12 +14,7 @@ export interface Families {
   start(): Family;
 }
 
-export interface ProgramRequest extends PortRequest {
-  /** Gets stdout as it comes, unredacted. */
-  onStdout?(text: string): void;
-}
-
-export type { ProgramResult };
+export type { ProgramRequest, ProgramResult };
 
 /** Runs a program without a terminal, and ends what it leaves behind. Once aborted, it rejects when all is gone. */
 export type RunProgram = (request: ProgramRequest, signal: AbortSignal) => Promise<ProgramResult>;

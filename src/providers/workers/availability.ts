@@ -1,15 +1,16 @@
-import { type ApiBackend, type Backend, backendOf, type Config, isApi } from '../../state/model/config.ts';
+import { type ApiBackend, type Backend, type Config, isApi } from '../../state/model/config.ts';
+import type { Agent } from '../../state/model/profiles.ts';
 import { type Located, locateCommand } from '../clis/executable.ts';
 import { locateCli } from '../clis/index.ts';
 import { type ApiKey, missingKey } from '../models/endpoint.ts';
 
 export function locateWorker(config: Config, backend: Exclude<Backend, ApiBackend>, root: string): Located {
+  if (backend === 'acp') return { problem: 'ACP' };
   return backend === 'command' ? locateCommand(config, 'worker', root) : locateCli(config, backend, root);
 }
 
 /** Why the project's worker cannot run, and how to get one. Null if it can. */
-export function missingAgent(config: Config, root: string, apiKey: ApiKey): string | null {
-  const backend = backendOf(config, 'worker');
+export function missingAgent({ backend, config }: Agent, root: string, apiKey: ApiKey): string | null {
   if (isApi(backend)) return missingKey(config, backend, apiKey);
   const located = locateWorker(config, backend, root);
   return 'problem' in located ? located.problem : null;

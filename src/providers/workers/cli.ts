@@ -9,7 +9,7 @@ import { render } from './render.ts';
 
 /** One attempt of an agent CLI, which may take several of its processes. */
 export async function runCli(agent: Agent, attempt: Attempt): Promise<WorkerResult> {
-  const env = { ...agent.env, ...attempt.exec.env, ...attempt.job.env };
+  const env = { ...attempt.exec.env, ...agent.env, ...attempt.job.env };
   const meter = new Meter({
     record: agent.cli.record,
     env: { ...process.env, ...env },

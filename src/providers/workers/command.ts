@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { WorkerEnding, WorkerResult } from '../../machine/ports.ts';
+import type { Env } from '../../state/model/env.ts';
 import { oneLine } from '../../state/model/text.ts';
 import type { Argv } from '../clis/executable.ts';
 import { UNKNOWN_SPEND } from '../clis/spend.ts';
@@ -14,10 +15,11 @@ const LOOK_BACK = 200;
 const NOT_DONE = /^\W*TASK_(FAILED|QUESTION)\b|[?？]$/;
 
 /** Runs the user's own program as a worker. */
-export async function runCommand(argv: Argv, attempt: Attempt): Promise<WorkerResult> {
+export async function runCommand(argv: Argv, attempt: Attempt, added?: Env): Promise<WorkerResult> {
   const { job, exec, terminal, signal } = attempt;
   const resultFile = join(attempt.folder, 'result.json');
   const env = {
+    ...added,
     CLOOP_PROMPT_FILE: attempt.promptFile,
     CLOOP_RESULT_FILE: resultFile,
     CLOOP_TASK_ID: String(job.task.id),

@@ -1,9 +1,8 @@
 import { basename, join } from 'node:path';
-import type { Worker, WorkerResult, Workers } from '../../machine/ports.ts';
-import { BACKENDS, type Backend, backendOf, backendSchema, isApi, modelOf } from '../../state/model/config.ts';
+import type { Worker, WorkerResult } from '../../machine/ports.ts';
+import { type Backend, isApi, modelOf } from '../../state/model/config.ts';
 import type { Env } from '../../state/model/env.ts';
-import { failed, invalid } from '../../state/model/errors.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { failed } from '../../state/model/errors.ts';
 import { NO_USAGE } from '../../state/model/usage.ts';
 import { type ApiWorkerOptions, apiWorker, isAttended } from '../agent/worker.ts';
 import type { Argv } from '../clis/executable.ts';
@@ -22,24 +21,16 @@ export interface WorkersOptions extends ApiWorkerOptions {
 
 type Runner = (attempt: Attempt) => Promise<WorkerResult>;
 
-export function createWorkers(options: WorkersOptions): Workers {
-  return { get: (name) => createWorker(name === null ? backendOf(options.config, 'worker') : named(name), options) };
-}
-
-function named(name: string): Backend {
-  const { data } = backendSchema.safeParse(name);
-  if (!data) throw invalid(`There is no worker called "${oneLine(name, 60)}". Use one of: ${BACKENDS.join(', ')}.`);
-  return data;
-}
-
-function createWorker(name: Backend, options: WorkersOptions): Worker {
+/** Throws if it is not set up. */
+export function createWorker(name: Backend, options: WorkersOptions): Worker {
   if (isApi(name)) return apiWorker(name, options);
+  if (name === 'acp') throw failed('ACP');
   const located = locateWorker(options.config, name, options.root);
   if ('problem' in located) throw failed(located.problem);
-  return isCli(name) ? cliWorker(name, located, options) : commandWorker(located.argv, options);
+  return isCli(name) ? cliWorker(name, located, options) : commandWorker(located, options);
 }
 
-function commandWorker(argv: Argv, options: WorkersOptions): Worker {
+function commandWorker({ argv, env }: { argv: Argv; env?: Env }, options: WorkersOptions): Worker {
   return {
     name: 'command',
     label: `command (${basename(argv[0])})`,
@@ -48,7 +39,7 @@ function commandWorker(argv: Argv, options: WorkersOptions): Worker {
     reportsCost: false,
     reportsAsItGoes: false,
     billing: async () => ({ route: 'unknown', text: 'whichever account the program uses' }),
-    run: inFolder('command', options, (attempt) => runCommand(argv, attempt)),
+    run: inFolder('command', options, (attempt) => runCommand(argv, attempt, env)),
   };
 }
 

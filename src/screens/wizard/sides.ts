@@ -16,6 +16,7 @@ const TITLES: Record<Backend, string> = {
   openai: 'OpenAI API',
   ollama: 'Ollama',
   command: 'Your own program',
+  acp: 'An ACP agent',
 };
 const ADDRESSES: Record<ApiBackend, string> = {
   anthropic: "Anthropic's own",

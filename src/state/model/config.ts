@@ -11,12 +11,16 @@ export const CONFIG_FORMAT = 1;
 
 const CLI_BACKENDS = ['claudecode', 'codex', 'copilot', 'cursor', 'gemini', 'opencode'] as const;
 const API_BACKENDS = ['anthropic', 'openai', 'ollama'] as const;
-export const BACKENDS = [...CLI_BACKENDS, ...API_BACKENDS, 'command'] as const;
+export const BACKENDS = [...CLI_BACKENDS, ...API_BACKENDS, 'command', 'acp'] as const;
 export type Backend = (typeof BACKENDS)[number];
 export type ApiBackend = (typeof API_BACKENDS)[number];
 
 export function isApi(name: string): name is ApiBackend {
   return API_BACKENDS.some((api) => api === name);
+}
+
+export function isBackend(name: string): name is Backend {
+  return BACKENDS.some((backend) => backend === name);
 }
 
 const ALIASES: Record<string, Backend> = { claude_code: 'claudecode', claude: 'claudecode', chatgpt: 'codex' };
@@ -25,6 +29,9 @@ export const backendSchema = z.preprocess(
   (name) => (typeof name === 'string' ? canonicalName(name) : name),
   z.enum(BACKENDS, { error: `expected one of ${BACKENDS.join(', ')}` }),
 );
+
+/** A backend or a profile. Whether it exists is known only once all layers are read. */
+const agent = z.string().min(1).transform(canonicalName);
 
 /** A backend under its own name, whichever of its names was used. */
 export function canonicalName(name: string): string {
@@ -48,9 +55,25 @@ const api = (key: string, context: number) => ({
   context_tokens: z.number().int().min(4000).default(context),
 });
 
+const profileSchema = z.object({
+  backend: backendSchema.default('claudecode'),
+  model: text,
+  command: z
+    .preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string().min(1)).min(1))
+    .optional(),
+  args: z.array(z.string().min(1)).optional(),
+  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable'), z.string()).default({}),
+  base_url: address.optional(),
+  api_key_env: z.string().min(1).optional(),
+});
+const profileName = z
+  .string()
+  .regex(/^\w[\w-]*$/, 'expected a name of letters, digits and dashes')
+  .refine((name) => !isBackend(canonicalName(name)), "a profile cannot have a backend's name");
+
 /** What can be set for all judges, and for one. */
 const judging = {
-  backend: backendSchema.optional(),
+  backend: agent.optional(),
   model: z.string().optional(),
   threshold: thresholdSchema.optional(),
 };
@@ -63,11 +86,11 @@ const allowance = z.number().nonnegative().default(0);
 
 export const configSchema = z.object({
   format: z.literal(CONFIG_FORMAT).default(CONFIG_FORMAT),
-  provider: backendSchema.default('claudecode'),
+  provider: agent.default('claudecode'),
   model: text,
-  supervisor: section({ backend: backendSchema.optional(), model: text, timeout: durationSchema.default('15m') }),
+  supervisor: section({ backend: agent.optional(), model: text, timeout: durationSchema.default('15m') }),
   worker: section({
-    backend: backendSchema.optional(),
+    backend: agent.optional(),
     model: text,
     mode: z.enum(['auto', 'interactive', 'headless']).default('auto'),
     permissions: z.enum(['auto', 'ask', 'full']).default('auto'),
@@ -86,6 +109,8 @@ export const configSchema = z.object({
   gemini: cli('gemini'),
   opencode: cli('opencode'),
   command: section({ worker: argv, model: argv }),
+  acp: section({ command: argv, model: text }),
+  profiles: z.record(profileName, profileSchema).default({}),
   max_parallel: z.number().int().min(1).max(MAX_PARALLEL).default(1),
   in_place: z.boolean().default(false),
   commit: section({ style: z.enum(['auto', 'conventional', 'plain']).default('auto') }),
@@ -109,8 +134,8 @@ export const configSchema = z.object({
   critics: z.array(z.string().min(1)).optional(),
   learnings: section({ enabled: z.boolean().default(true) }),
   router: section({
-    routes: z.record(z.string(), backendSchema).default({}),
-    fallback: z.array(backendSchema).default([]),
+    routes: z.record(z.string(), agent).default({}),
+    fallback: z.array(agent).default([]),
   }),
   budget: section({ daily_usd_limit: allowance, daily_token_limit: allowance }),
   prices: z.record(z.string(), priceSchema).default({}),
@@ -151,23 +176,41 @@ export const configSchema = z.object({
   notify: notifySchema,
   keys: z.record(z.string(), z.union([z.string(), z.array(z.string())])).default({}),
 });
-export type Config = z.infer<typeof configSchema>;
+export type Config = z.infer<typeof configSchema> & {
+  /** Set in the config that `resolveAgent` gives for a profile. */
+  profile?: { name: string; env: Record<string, string>; has_own_key: boolean };
+};
 
-export function backendOf(config: Config, side: 'supervisor' | 'worker'): Backend {
+/** The name of the backend or profile that serves a side. */
+export function agentOf(config: Config, side: 'supervisor' | 'worker'): string {
   return config[side].backend ?? config.provider;
 }
 
-/** The most specific model set for this backend on this side. Empty leaves the choice to the backend. */
-export function modelOf(config: Config, side: 'supervisor' | 'worker', backend: Backend): string {
-  const ofSide = backend === backendOf(config, side) ? config[side].model : '';
-  const ofProvider = backend === config.provider ? config.model : '';
-  return ofSide || ofProvider || (backend === 'command' ? '' : config[backend].model);
+export function backendOf(config: Config, side: 'supervisor' | 'worker'): Backend {
+  return backendBehind(config, agentOf(config, side));
 }
 
-/** The backends that the config sends work to. A task may name yet another. */
-export function backendsIn(config: Config): Backend[] {
+/** A profile that is still to be confirmed is not there, and stands for the default. */
+export function backendBehind({ profiles }: Config, name: string): Backend {
+  return isBackend(name) ? name : (profiles[name]?.backend ?? 'claudecode');
+}
+
+/** The most specific model set for this agent on this side. Empty leaves the choice to the backend. */
+export function modelOf(config: Config, side: 'supervisor' | 'worker', name: string): string {
+  const ofSide = name === agentOf(config, side) ? config[side].model : '';
+  const ofProvider = name === config.provider ? config.model : '';
+  const backend = backendBehind(config, name);
+  return ofSide || ofProvider || config.profiles[name]?.model || (backend === 'command' ? '' : config[backend].model);
+}
+
+/** The backends and profiles that the config sends work to. A task may name yet another. */
+export function agentsIn(config: Config): string[] {
   const { router, judge, verify } = config;
-  const sides = [backendOf(config, 'worker'), backendOf(config, 'supervisor')];
+  const sides = [agentOf(config, 'worker'), agentOf(config, 'supervisor')];
   const judges = [judge, ...verify.judges].flatMap(({ backend }) => backend ?? []);
   return [...new Set([...sides, ...router.fallback, ...Object.values(router.routes), ...judges])];
+}
+
+export function backendsIn(config: Config): Backend[] {
+  return [...new Set(agentsIn(config).map((name) => backendBehind(config, name)))];
 }

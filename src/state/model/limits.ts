@@ -1,5 +1,5 @@
 /** Kept apart from the schemas, so that reading a command line does not have to load them. */
-export const MAX_PARALLEL = 8;
+export const MAX_PARALLEL = 64;
 /** Workspaces from this number on hold a change for the user to try. A run never needs as many. */
 export const FIRST_TRIAL_SLOT = 1000;
 

@@ -23,8 +23,8 @@ export function findKey(name: string): ConfigKey {
     const schema = unwrapped(key.schema);
     if (schema instanceof z.ZodRecord) {
       // Such a name may have dots of its own.
-      const field = rest.length > 1 && fieldOf(schema.valueType, rest.at(-1) ?? '') ? 1 : 0;
-      const own = rest.splice(0, rest.length - field).join('.');
+      const field = rest.findIndex((word, index) => index > 0 && fieldOf(schema.valueType, word));
+      const own = rest.splice(0, field < 0 ? rest.length : field).join('.');
       if (own === '') throw unknownKey(name);
       key = { path: [...key.path, own], schema: schema.valueType, ownName: key.path.length };
     } else {

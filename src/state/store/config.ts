@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { CONFIG_FORMAT, type Config, configSchema } from '../model/config.ts';
+import { BACKENDS, CONFIG_FORMAT, type Config, canonicalName, configSchema } from '../model/config.ts';
 import { conform } from '../model/conform.ts';
 import { readTitled, withoutTitle } from '../model/document.ts';
 import { CloopError, invalid } from '../model/errors.ts';
@@ -50,11 +50,12 @@ export interface Layer {
   source: string;
   values: Values;
   warnings: string[];
+  where: Located['where'];
 }
 
 /** The global file, the project's file, the environment and `flags`. Later wins, key by key. */
 export function loadConfig(layout: Layout, flags: Values = {}): { config: Config; warnings: string[] } {
-  const layers = [...loadLayers(layout), flagsLayer(flags)];
+  const layers = withKnownAgents([...loadLayers(layout), flagsLayer(flags)]);
   return { config: configOf(layers), warnings: warningsOf(layers) };
 }
 
@@ -74,12 +75,40 @@ export function loadLayers(layout: Layout, scope: Scope = 'project'): Layer[] {
     const text = readText(configPath(layout, name));
     return text === null ? [] : [fileLayer(name, configPath(layout, name), text)];
   };
-  if (scope === 'global') return inFile('global');
-  return [
+  if (scope === 'global') return withKnownAgents(inFile('global'));
+  return withKnownAgents([
     ...inFile('global'),
     ...(layout.dir === layout.home ? [] : inFile('project')),
     ...environmentLayers(process.env),
-  ];
+  ]);
+}
+
+/** One layer may name a profile that another defines. Throws for a name that none does. */
+function withKnownAgents(layers: Layer[]): Layer[] {
+  const entries = (value: unknown): [string, unknown][] =>
+    Object.entries(typeof value === 'object' ? (value ?? {}) : {});
+  const known = [...BACKENDS, ...layers.flatMap(({ values }) => entries(values.profiles).map(([name]) => name))];
+  for (const { values, where } of layers) {
+    const within = (path: string[], ...field: string[]): [KeyPath, unknown][] =>
+      entries(valueAt(values, path)).map(([key, each]) => [
+        [...path, /^\d+$/.test(key) ? Number(key) : key, ...field],
+        valueAt(each, field),
+      ]);
+    const named: [KeyPath, unknown][] = [
+      ...[['provider'], ['supervisor', 'backend'], ['worker', 'backend'], ['judge', 'backend']].map(
+        (path): [KeyPath, unknown] => [path, valueAt(values, path)],
+      ),
+      ...within(['router', 'routes']),
+      ...within(['router', 'fallback']),
+      ...within(['verify', 'judges'], 'backend'),
+    ];
+    const [path] = named.find(([, name]) => typeof name === 'string' && !known.includes(canonicalName(name))) ?? [];
+    if (path)
+      throw invalid(
+        `${where(path)}: ${pathName(path)}: expected one of ${known.join(', ')}. Correct it and try again.`,
+      );
+  }
+  return layers;
 }
 
 export function flagsLayer(flags: Values): Layer {
@@ -133,7 +162,8 @@ function edited(layout: Layout, values: Values, scope: Scope): string {
       upTo.length - 1 === ownName ? written === upTo.at(-1) : bare(written) === bare(upTo.at(-1) ?? '');
     return editYaml(body, [{ path, value }], same);
   }, withoutTitle(text).body);
-  validated(readFile(next, path));
+  const below = scope === 'project' && layout.dir !== layout.home ? loadLayers(layout, 'global') : [];
+  withKnownAgents([...below, layerOf(scope, path, readFile(next, path))]);
   return next;
 }
 
@@ -161,6 +191,7 @@ function layerOf(name: Layer['name'], source: string, located: Located): Layer {
     name,
     source,
     values,
+    where: located.where,
     warnings: [...(located.warnings ?? []), ...unknownKeys(values, configSchema, [], located)],
   };
 }
@@ -202,7 +233,9 @@ function merge(under: Values, over: Values): Values {
 }
 
 function unknownKeys(values: unknown, schema: z.core.$ZodType, path: KeyPath, layer: Located): string[] {
-  const inner = schema instanceof z.ZodPrefault ? schema.unwrap() : schema;
+  const inner = schema instanceof z.ZodPrefault || schema instanceof z.ZodDefault ? schema.unwrap() : schema;
+  if (inner instanceof z.ZodRecord && isRecord(values))
+    return Object.entries(values).flatMap(([key, value]) => unknownKeys(value, inner.valueType, [...path, key], layer));
   if (!(inner instanceof z.ZodObject) || !isRecord(values)) return [];
   const known = new Map<string, z.core.$ZodType>(Object.entries(inner.shape));
   return Object.entries(values).flatMap(([key, value]) => {

@@ -17,12 +17,12 @@ test.each([
   const { workers, config, root } = agents(settings, files);
   expect(() => workers.get(null)).toThrow(CloopError);
   expect(() => workers.get(null)).toThrow(fix);
-  expect(missingAgent(config, root, noKey)).toMatch(fix);
+  expect(missingAgent({ backend: config.provider, config }, root, noKey)).toMatch(fix);
 });
 
 test('a task can name another worker, by any of its names', () => {
   const { workers, config, root } = agents({ provider: 'command', command: { worker: 'sh' }, claudecode }, files);
-  expect(missingAgent(config, root, noKey)).toBeNull();
+  expect(missingAgent({ backend: config.provider, config }, root, noKey)).toBeNull();
   expect(workers.get(null).label).toBe('command (sh)');
   expect(workers.get('claude_code').name).toBe('claudecode');
   expect(() => workers.get('clod')).toThrow('There is no worker called "clod". Use one of: claudecode, ');
