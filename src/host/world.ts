@@ -1,16 +1,21 @@
 import { rmSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { inform, warn } from '../machine/effects.ts';
 import type { Executor, Ports } from '../machine/ports.ts';
 import { recover } from '../machine/recover.ts';
 import { runCheck, runCommand, withoutSecrets } from '../providers/checks/run-check.ts';
-import { localExecutor, type Place, readingExecutor } from '../providers/executors/local.ts';
+import { type LocalOptions, localExecutor, type Place, readingExecutor } from '../providers/executors/local.ts';
+import type { Boxes } from '../providers/executors/remote/boxes.ts';
 import { type GitRepository, openRepository } from '../providers/git/index.ts';
 import { Processes } from '../providers/process/processes.ts';
 import { createRunProgram } from '../providers/process/run-program.ts';
 import type { RunProgram } from '../providers/process/types.ts';
 import { openSandbox } from '../providers/sandbox/index.ts';
 import { parse } from '../providers/syntax/tree-sitter.ts';
+import type { Config } from '../state/model/config.ts';
+import { digestOf } from '../state/model/digest.ts';
+import { invalid } from '../state/model/errors.ts';
 import type { Secret } from '../state/model/secrets.ts';
 import { parseDuration } from '../state/model/text.ts';
 import { agentPorts } from './agents.ts';
@@ -25,8 +30,8 @@ export interface Wiring {
   ports: Ports;
   /** The same repository, with what only commands need. */
   git: GitRepository;
-  /** Throws if the sandbox is on and cannot work. Call before any worker or check. */
-  probeSandbox(): Promise<void>;
+  /** Throws if programs cannot run where the config wants them to. Call before any worker or check. */
+  probeExecutor(policy: { in_place: boolean }): Promise<void>;
 }
 
 /** Wires the providers to the ports. */
@@ -37,6 +42,7 @@ export class World {
   readonly #run: RunProgram;
   readonly #scratch: string;
   #wiring: Wiring | null = null;
+  #boxes: Boxes | null = null;
 
   constructor(host: Host) {
     const { layout, redactor } = host;
@@ -62,11 +68,15 @@ export class World {
     const [run, scratch, terminals] = [this.#run, this.#scratch, this.panes.work];
     const sandbox = config.sandbox ? await openSandbox(layout, config.sandbox_writable) : null;
     const local = { run, terminals, scratch, secrets, sandbox };
+    await this.#boxes?.closeAll();
+    const boxes = await this.#boxesFor(config, local);
+    this.#boxes = boxes;
     const readSecrets = (): Promise<Secret[]> => allSecrets(layout, config, secrets, redactor);
     const opening = openRepository({
       root,
       home: layout.privateDir,
-      executorAt: (place: Place): Executor => localExecutor(local, place),
+      executorAt: (place: Place): Executor =>
+        boxes && place.workspace ? boxes.executorAt(place, place.workspace) : localExecutor(local, place),
       worktree: config.worktree,
       inform: (message) => inform(store, message),
       warn: (message) => warn(store, message),
@@ -93,10 +103,18 @@ export class World {
       sweep: () => this.#sweep(),
       redact: (text) => redactor.text(text),
       secrets: readSecrets,
+      closeBoxes: async () => boxes?.closeAll(),
       isAttended: () => this.#host.isAttended,
       now: () => new Date(),
     };
-    this.#wiring = { ports, git, probeSandbox: async () => sandbox?.probe(run, this.#host.signal) };
+    const probeExecutor = async ({ in_place }: { in_place: boolean }): Promise<void> => {
+      if (boxes && in_place)
+        throw invalid(
+          `executor.kind is ${config.executor.kind}, which needs a workspace. Do without --in-place, or set it to local.`,
+        );
+      await (boxes ? boxes.probe() : sandbox?.probe(run, this.#host.signal));
+    };
+    this.#wiring = { ports, git, probeExecutor };
     return this.#wiring;
   }
 
@@ -111,7 +129,23 @@ export class World {
 
   async close(): Promise<void> {
     await this.panes.close();
+    await this.#boxes?.closeAll();
     await this.processes.close();
+  }
+
+  async #boxesFor({ executor: { kind, ...settings } }: Config, local: LocalOptions): Promise<Boxes | null> {
+    if (kind === 'local') return null;
+    const { layout, store } = this.#host;
+    const { Boxes } = await import('../providers/executors/remote/boxes.ts');
+    // Two machines may share an engine, and have the project at the same path.
+    const project = digestOf(`${hostname()} ${layout.privateDir}`).slice(0, 12);
+    const about = {
+      root: layout.root,
+      project,
+      families: this.processes,
+      inform: (message: string) => inform(store, message),
+    };
+    return new Boxes({ ...local, ...about, settings: { kind, ...settings } });
   }
 
   async #sweep(): Promise<Date | null> {

@@ -48,6 +48,8 @@ export interface Ports {
   projectChecks(dir: string): ProjectCheck[];
   /** Ends whatever a dead host left running. Resolves with the time it all ended, if that is known. */
   sweep(): Promise<Date | null>;
+  /** Ends every box. */
+  closeBoxes(): Promise<void>;
   /** Someone has a client attached. */
   isAttended(): boolean;
   redact(text: string): string;
@@ -316,11 +318,13 @@ export interface PtyProcess {
 
 /** Starts programs for one workspace. Workers, checks, the set-up and commit hooks start in no other way. */
 export interface Executor {
-  /** The project's folder, as its programs see it. */
+  /** The project's folder. In a box, this and the lent folders are translated to and from its own paths. */
   readonly dir: string;
   /** What it adds to the environment of every program. */
   readonly env: Env;
   readonly sandboxed: boolean;
+  /** Set if its programs run in a box: a container, or a job on a cluster. */
+  readonly remote?: Remote;
   /**
    * Runs a program without a terminal, and ends what it leaves behind. Once aborted, it rejects when all is gone. The
    * set-up and commit hooks are `housekeeping`: they run outside the sandbox, and without the project's secrets.
@@ -337,6 +341,19 @@ export interface Executor {
   writeFile(path: string, text: string): Promise<void>;
   /** Resolves when all that it started is gone. */
   stopAll(): Promise<void>;
+}
+
+export interface Remote {
+  /** The box sees the workspace itself. Otherwise it has a copy, without the packages. */
+  readonly sharesFiles: boolean;
+  /** Aborts with a `LostBox`, with which `run` then rejects. The workspace keeps what was last fetched. */
+  readonly lost: AbortSignal;
+  /** Starts a box, unless a sound one is there. Gives its name, and that of what it is made from. */
+  ready(signal: AbortSignal): Promise<{ box: string; image: string }>;
+  /** Until the next `ready`, the box may be ended to make room. */
+  rest(): void;
+  /** For a path that travels where no translation looks, as on a program's stdin. */
+  pathOf(path: string): string;
 }
 
 // Files

@@ -87,8 +87,7 @@ export const repositoryHandlers = {
     host.atRest('verify', async (world) => {
       host.store.restoreIfWiped();
       const settings = await host.settings();
-      const { ports, probeSandbox } = await world.rewire(settings);
-      await probeSandbox();
+      const { ports, probeExecutor } = await world.rewire(settings);
       const project = host.store.project();
       if (task_id !== undefined && getTask(project, task_id).status !== 'done') {
         throw invalid(`Task ${task_id} is not done, so it has no proof to verify.`);
@@ -102,12 +101,13 @@ export const repositoryHandlers = {
       await clearCheckout(ports);
       const { commits, committed } = await pending(ports);
       const inPlace = (settings.config.in_place || project.in_place) && commits.length === 0;
+      await probeExecutor({ in_place: Boolean(inPlace) });
       const workspace = inPlace
         ? ports.repository.inPlace()
         : (await openWorkspaces(ports, { isolated: false, commit: committed }, host.signal)).get(0);
       const detects_checks = settings.config.verify.commands === undefined;
       const request = { workspace, runner: new CheckRunner(ports, 1), detects_checks, only: task_id };
-      const { report } = await reverify(ports, request, host.signal);
+      const { report } = await reverify(ports, request, host.signal).finally(ports.closeBoxes);
       const now = host.store.project();
       const failure = { kind: 'failed', message: 'Some checks have failed since.' } as const;
       if (!report.ok && now.status === 'complete') host.store.save({ ...now, last_end: failure });

@@ -31,10 +31,10 @@ export const runHandlers = {
       if (options.max_parallel !== undefined && !options.interactive) host.maxParallel = null;
       const policy = policyOf({ ...options, max_parallel: host.maxParallel ?? options.max_parallel }, settings.config);
       const [world, { startRun }] = await Promise.all([host.world(), import('../../machine/run/start.ts')]);
-      const { ports, git, probeSandbox } = await world.rewire(settings, options.interactive);
+      const { ports, git, probeExecutor } = await world.rewire(settings, options.interactive);
       // One that is unknown or unsound is better heard of now than after the plan has been paid for.
       criticsOf({ ports, policy });
-      if (!policy.plan_only) await refuseIfUnworkable(ports, policy).then(probeSandbox);
+      if (!policy.plan_only) await refuseIfUnworkable(ports, policy).then(() => probeExecutor(policy));
       if (host.closing) throw new HostLeft();
       const lock = policy.in_place && !policy.plan_only ? lockForInPlace(git) : null;
       if (policy.in_place) host.maxParallel = null;

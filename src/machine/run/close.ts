@@ -14,6 +14,7 @@ export async function close(run: RunScope, cause: RunEnd): Promise<RunEnd> {
   const { store, now } = run.ports;
   await run.inFlight.settled();
   await run.stopBackground();
+  await run.ports.closeBoxes();
   const end = await clearUp(run, cause).catch(endForError);
   // An error can leave an attempt open, for the next run to salvage.
   const project = withRunTime(withEnds(store.project(), now()), now());

@@ -1,5 +1,6 @@
 import { applyEdit } from '../../state/model/apply-edit.ts';
 import { checkName } from '../../state/model/check.ts';
+import { LostBox } from '../../state/model/errors.ts';
 import { patchTask } from '../../state/model/project.ts';
 import { nextSeats } from '../../state/model/schedule.ts';
 import { hasFailed } from '../../state/model/task.ts';
@@ -25,7 +26,11 @@ export async function verifyFinalTree(run: RunScope, context: RunContext, signal
   await run.stopBackground();
   await tidy(run.ports);
   const lease = await run.takeWorkspace();
-  const found = await examine(run, lease.workspace, signal).finally(lease.release);
+  const found = await examine(run, lease.workspace, signal)
+    .catch((error: unknown) =>
+      error instanceof LostBox ? examine(run, lease.workspace, signal) : Promise.reject(error),
+    )
+    .finally(lease.release);
   const grown = nextSeats(store.project(), [], context, context.now()).length > 0;
   if (store.project().loop ? sendsSupervisorBack(store, found, grown) : grown || addsRepair(run, found.regressions))
     return {};

@@ -37,7 +37,10 @@ export class WorkspacePool {
     const free = [...this.#warm].find((each) => !this.#holds.has(each));
     if (free !== undefined) return this.#preparing.get(free);
     const number = this.#unused();
-    const finish = (): void => void this.#preparing.delete(number);
+    const finish = (): void => {
+      this.#preparing.delete(number);
+      if (!this.#holds.has(number)) this.workspaces.get(number).exec.remote?.rest();
+    };
     this.#warm.add(number);
     this.#preparing.set(number, this.workspaces.get(number).files.latest('', signal).then(finish, finish));
     return this.#preparing.get(number);
@@ -56,6 +59,7 @@ export class WorkspacePool {
       const others = (this.#holds.get(number) ?? 1) - 1;
       if (others > 0) this.#holds.set(number, others);
       else this.#holds.delete(number);
+      if (others === 0) this.workspaces.get(number).exec.remote?.rest();
       this.#warm.delete(number);
       this.#warm.add(number);
     };

@@ -13,7 +13,7 @@ import { Assignment } from './assignment.ts';
 import { finishBaseline } from './baseline.ts';
 import { type TaskContext, taskChart } from './chart.ts';
 import { awaitTurn, commit, merge, recheck } from './land.ts';
-import { leave, recordFailure, recordQuestion, recordSetback, wrapUp } from './outcomes.ts';
+import { afterLoss, leave, recordFailure, recordQuestion, recordSetback, wrapUp } from './outcomes.ts';
 import { prepare } from './prepare.ts';
 import { PASS, REMARK, type Ruling } from './ruling.ts';
 import { onTheStack, stack } from './stack.ts';
@@ -39,12 +39,14 @@ export function taskLogic(run: RunScope): typeof taskChart {
       return job.isCurrent ? job.inFlight.track((async () => act(job, input, signal))()) : new Promise(() => {});
     });
   }
-  const stage = <Output>(act: (job: Assignment, signal: AbortSignal) => Promise<Output>): Effect<Output> =>
-    effect((job, _, signal) => act(job, signal));
+  const stage = (act: (job: Assignment, signal: AbortSignal) => Promise<Ruling>): Effect<Ruling> =>
+    effect((job, _, signal) => act(job, signal).catch((error: unknown) => afterLoss(job, error)));
   const gate = (rule: (job: Assignment, evidence: Evidence, signal: AbortSignal) => Promise<Ruling>): Effect<Ruling> =>
     effect((job, { evidence }, signal) => {
       if (!evidence) throw new Error(`${rule.name} was reached without evidence`);
-      return job.hasUnheardRemark ? REMARK : rule(job, evidence, signal);
+      return job.hasUnheardRemark
+        ? REMARK
+        : rule(job, evidence, signal).catch((error: unknown) => afterLoss(job, error));
     });
 
   return taskChart.provide({

@@ -37,6 +37,8 @@ export class Assignment {
   rewrites = 0;
   /** How often a check has, in this attempt. */
   roundsOfEdits = 0;
+  /** How often its box was lost. */
+  losses = 0;
   /** The step that this lane last ran a worker in, during this run. */
   step: number | null = null;
   /** The project's checks on its base, until it has taken their verdicts. */

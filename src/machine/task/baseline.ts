@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isEmpty } from '../../state/model/change.ts';
 import { type Check, checkName, passed, uniqueChecks } from '../../state/model/check.ts';
+import { LostBox } from '../../state/model/errors.ts';
 import { rebased } from '../../state/model/progress.ts';
 import type { RunEnd } from '../../state/model/project.ts';
 import type { CheckSite } from '../check-runner.ts';
@@ -104,7 +105,7 @@ function startBaseRun(job: Assignment): BaseRun {
         verdictsOf: (checks) => run.checks.runInOrder(checks, site, signal),
       }),
     )
-    .catch((error: unknown) => ({ end: endForError(error), verdicts: [] }))
+    .catch((error: unknown) => ({ end: error instanceof LostBox ? null : endForError(error), verdicts: [] }))
     .finally(() => {
       run.baseRuns.delete(tree);
       lease.release();

@@ -215,6 +215,7 @@ export const taskChart = blueprint.createMachine({
             },
             { guard: { type: 'ruled', params: 'ask' }, target: 'ask' },
             { guard: { type: 'ruled', params: 'remark' }, target: 'work' },
+            { guard: { type: 'ruled', params: 'lost' }, target: 'prepare' },
             { guard: { type: 'ruled', params: 'exempt' }, target: 'land' },
             { target: 'heal' },
           ],

@@ -1,6 +1,8 @@
 import type { AwakeTimer } from '../../state/model/awake-timer.ts';
+import { LostBox } from '../../state/model/errors.ts';
 import { findProgress, patchProgress } from '../../state/model/project.ts';
 import { oneLine } from '../../state/model/text.ts';
+import { NO_USAGE } from '../../state/model/usage.ts';
 import { learningsFor } from '../learning.ts';
 import { clearOutages, recordOutage, willPass } from '../outages.ts';
 import type { OnSpend, WorkerJob, WorkerResult } from '../ports.ts';
@@ -41,6 +43,9 @@ export async function launch(
   try {
     const request = { ...linkTo(job, countdown), attempt, prompt, onSpend, takeover: takeover.signal };
     result = await worker.run(request, workspace.exec, signal);
+  } catch (error) {
+    if (!(error instanceof LostBox)) throw error;
+    result = { ending: { kind: 'stopped' }, usage: NO_USAGE, exit_code: null };
   } finally {
     countdown.hold();
     clearTimeout(probe);

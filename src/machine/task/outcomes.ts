@@ -1,5 +1,6 @@
 /** Puts on record what the task chart has decided. */
 
+import { failed, LostBox } from '../../state/model/errors.ts';
 import type { Setback } from '../../state/model/progress.ts';
 import { addQuestion, findProgress, patchProgress, patchTask } from '../../state/model/project.ts';
 import { isOpen, lanesOf, withLesson } from '../../state/model/task.ts';
@@ -16,6 +17,7 @@ import type { Ruling } from './ruling.ts';
 /** Of a failing check's output, in the pane. */
 const SHOWN_LINES = 12;
 const LONGEST_FAILURE = 2000;
+const MOST_LOSSES = 3;
 
 export function recordSetback(job: Assignment, { ruling, evidence }: TaskContext): Tally {
   const { store, panes } = job.ports;
@@ -47,6 +49,19 @@ export function recordQuestion(job: Assignment, { ruling, evidence }: TaskContex
   const project = addQuestion(before, { ...ruling.question, diff, task_id, lane });
   panes.say(job.pane, `Waiting for you: ${ruling.question.text}`);
   store.save(project, ...askedIn(before, project));
+}
+
+/** Any other error is thrown again. So is a loss that keeps happening, since it then has a cause. */
+export function afterLoss(job: Assignment, error: unknown): Ruling {
+  if (!(error instanceof LostBox)) throw error;
+  if (++job.losses > MOST_LOSSES)
+    throw failed(
+      `The container or job of task ${job.task.id} keeps failing. ${error.message} Put that right, then: cloop run`,
+    );
+  const message = `#${job.task.id} lost its container or job, and goes on in another. ${error.message}`;
+  job.ports.panes.say(job.pane, message);
+  warn(job.ports.store, message);
+  return { kind: 'lost' };
 }
 
 /** The lane has failed for good, and with the last of its lanes, so has the task. */

@@ -14,6 +14,8 @@ export type Ruling = { evidence?: Evidence } & (
   | { kind: 'recheck' }
   /** The user has said something that the worker has yet to hear. That is no failure of the work. */
   | { kind: 'remark' }
+  /** The box that its programs ran in is gone. It goes on in another, from what was saved. */
+  | { kind: 'lost' }
   /** No further gate has anything to say about this change, so it goes to land. */
   | { kind: 'exempt' }
   | { kind: 'timeout'; setback: Setback }

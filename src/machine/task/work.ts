@@ -8,7 +8,7 @@ import { findProgress, type Project, patchProgress, patchTask } from '../../stat
 import { formatDuration, listSome, trimMiddle } from '../../state/model/text.ts';
 import { endForError } from '../endings.ts';
 import { type Hearing, hearWorker } from '../gates/claim.ts';
-import type { CaughtUp, Collected } from '../ports.ts';
+import type { CaughtUp, Collected, WorkerResult } from '../ports.ts';
 import { Meter, type MeterOptions } from '../spending.ts';
 import type { Assignment } from './assignment.ts';
 import { launch } from './launch.ts';
@@ -43,12 +43,15 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
   const countdown = new AwakeTimer(time.left_ms, () => overdue.abort());
   const told = new AbortController();
   job.run.interruptions.set(job.seat, () => told.abort());
-  const stop = AbortSignal.any([signal, overdue.signal, meter.signal, told.signal]);
-  const result = await launch(job, step, { countdown, onSpend: meter.count }, stop).finally(() => {
+  const lost = job.workspace.exec.remote?.lost;
+  const stop = AbortSignal.any([signal, overdue.signal, meter.signal, told.signal, ...(lost ? [lost] : [])]);
+  const launched = await launch(job, step, { countdown, onSpend: meter.count }, stop).finally(() => {
     job.run.interruptions.delete(job.seat);
     job.noteAttemptEnd();
     undoMeddling();
   });
+  // Whatever the worker said, the last of its files may not have arrived.
+  const result: WorkerResult = lost?.aborted ? { ...launched, ending: { kind: 'stopped' } } : launched;
   store.saveSoon(keepSpent(job, meter.close(result), meter.spent));
 
   const collected = await job.workspace.files.collect(job.ref, mark);
@@ -90,6 +93,7 @@ export async function work(job: Assignment, signal: AbortSignal): Promise<Ruling
       (text) => ({ type: 'notice', level: 'warning', message: `#${step.task_id} ${text}` }) as const,
     ),
   );
+  if (hearing.outcome === 'stopped' && !signal.aborted) lost?.throwIfAborted();
   if (uncommittable) return { kind: 'breach', setback: { reason: uncommittable } };
   if (hearing.outcome === 'stopped' && meter.signal.aborted && !signal.aborted)
     return { kind: 'halt', end: job.run.spendingLimit() ?? endForError(meter.signal.reason) };

@@ -100,6 +100,15 @@ export async function takeInventory(
   };
 }
 
+/** A virtualenv leads to a Python of this machine. Other packages can serve a container that has the same kernel. */
+export function inventoryFor({ remote }: Executor, inventory: Inventory): Inventory {
+  if (!remote) return inventory;
+  const isSound = ({ source }: PackageFolder): boolean =>
+    remote.sharesFiles && process.platform === 'linux' && !isVirtualenv(source);
+  const files = inventory.files.filter(({ how }) => how === 'copy');
+  return { ...inventory, files, python: null, packages: inventory.packages.filter(isSound) };
+}
+
 function activeVirtualenv(): string | null {
   const dir = process.env.VIRTUAL_ENV;
   return dir && isVirtualenv(dir) ? realpathSync(dir) : null;

@@ -38,6 +38,8 @@ const stateSchema = z.object({
     .object({ fingerprints: z.array(z.string()), filled: z.array(z.string()) })
     .nullable()
     .default(null),
+  /** Where they were installed, if not on this machine itself. */
+  box: z.object({ box: z.string(), image: z.string() }).optional(),
 });
 type State = z.infer<typeof stateSchema>;
 
@@ -95,6 +97,7 @@ export class Packages {
   /** True if a command ran, which may have left files. Only a failure of `worktree.setup` throws. */
   async install(installing: Installing): Promise<boolean> {
     const { inventory, setup, signal } = installing;
+    await this.followBox(signal);
     const installers = this.installers(inventory);
     const stale = inventory.packages.filter((folder) => !this.isCopied(folder));
     for (const folder of stale) await this.copy(folder, installers, installing);
@@ -124,6 +127,18 @@ export class Packages {
   /** The set-up command is to run again, since what it made may be gone. */
   forgetSetup(): void {
     this.update({ setup: null });
+  }
+
+  /** A new box lacks what the set-up put outside the workspace, and one of another kind cannot use the packages in it. */
+  private async followBox(signal: AbortSignal): Promise<void> {
+    const { exec, top, projectFolders } = this.options;
+    const [before, now] = [this.state().box, await exec.remote?.ready(signal)];
+    if (before?.box === now?.box) return;
+    if (exec.remote?.sharesFiles && before?.image === now?.image) return this.update({ box: now, setup: null });
+    // A `vendor` may be tracked.
+    for (const folder of packageFoldersIn(projectFolders).filter((each) => /(^|\/)(node_modules|\.venv)$/.test(each)))
+      await rm(join(top, folder), { recursive: true, force: true });
+    this.note.write({ ...stateSchema.parse({}), box: now });
   }
 
   private installers({ packages }: Inventory): Installer[] {

@@ -13,6 +13,8 @@ export interface Place {
   dir: string;
   /** What to change in the environment that its programs would otherwise inherit. */
   env(inherited: Env): Env;
+  /** Set for a workspace, whose programs may run elsewhere. */
+  workspace?: { top: string; objects: string; objectFormat: string };
 }
 
 export interface LocalOptions {
@@ -80,7 +82,7 @@ export function readingExecutor({ run, scratch }: Pick<LocalOptions, 'run' | 'sc
   return localExecutor({ run, scratch, terminals: { terminal }, secrets: {}, sandbox: null }, { dir, env: () => ({}) });
 }
 
-async function readSmallFile(path: string, maxBytes: number): Promise<string | null> {
+export async function readSmallFile(path: string, maxBytes: number): Promise<string | null> {
   try {
     const file = await stat(path);
     if (!file.isFile() || file.size > maxBytes) throw failed(`expected a file of at most ${maxBytes / 1e6} MB`);

@@ -3,9 +3,15 @@ import type { Agent } from '../../state/model/profiles.ts';
 import { type Located, locateCommand } from '../clis/executable.ts';
 import { locateCli } from '../clis/index.ts';
 import { type ApiKey, missingKey } from '../models/endpoint.ts';
+import { cliInBox, programInBox } from './in-box.ts';
 
 export function locateWorker(config: Config, backend: Exclude<Backend, ApiBackend>, root: string): Located {
   if (backend === 'acp') return { problem: 'ACP' };
+  if (config.executor.kind !== 'local') {
+    if (backend !== 'command') return cliInBox(config, backend);
+    const [name, ...args] = config.command.worker;
+    if (name) return programInBox([name, ...args], config, root);
+  }
   return backend === 'command' ? locateCommand(config, 'worker', root) : locateCli(config, backend, root);
 }
 

@@ -13,6 +13,7 @@ import type { Attempt } from './attempt.ts';
 import { locateWorker } from './availability.ts';
 import { runCli } from './cli.ts';
 import { runCommand } from './command.ts';
+import { bringProgram } from './in-box.ts';
 import { idleLimit } from './silence.ts';
 
 export interface WorkersOptions extends ApiWorkerOptions {
@@ -39,24 +40,46 @@ function commandWorker({ argv, env }: { argv: Argv; env?: Env }, options: Worker
     reportsCost: false,
     reportsAsItGoes: false,
     billing: async () => ({ route: 'unknown', text: 'whichever account the program uses' }),
-    run: inFolder('command', options, (attempt) => runCommand(argv, attempt, env)),
+    run: inFolder(
+      'command',
+      options,
+      withProgram(argv, (found, attempt) => runCommand(found, attempt, env)),
+    ),
   };
 }
 
 function cliWorker(name: CliName, located: { argv: Argv; env?: Env }, options: WorkersOptions): Worker {
   const { permissions } = options.config.worker;
   const cli = CLIS[name];
-  const interactive = isAttended(options) && cli.ui.listen !== undefined;
+  // In a box it has none of the user's settings, so its UI would open with its first-run dialogs.
+  const isLocal = options.config.executor.kind === 'local';
+  const interactive = isLocal && isAttended(options) && cli.ui.listen !== undefined;
   const agent = { ...located, cli, permissions, interactive, model: modelOf(options.config, 'worker', name) };
   return {
     name,
     label: `${name} (${[agent.model, interactive ? 'interactive' : 'headless'].filter(Boolean).join(', ')})`,
     permissions: cli.permissions[permissions],
-    canTakeOver: !interactive,
+    canTakeOver: isLocal && !interactive,
     reportsCost: cli.reportsCost,
-    reportsAsItGoes: cli.reportsAsItGoes,
-    billing: (env) => cliBilling(name, { config: options.config, root: options.root, env }),
-    run: inFolder(name, options, (attempt) => runCli(agent, attempt)),
+    reportsAsItGoes: cli.reportsAsItGoes && (isLocal || name === 'claudecode'),
+    billing: async (env) =>
+      isLocal
+        ? cliBilling(name, { config: options.config, root: options.root, env })
+        : { route: 'unknown', text: 'the account that its variables name' },
+    run: inFolder(
+      name,
+      options,
+      withProgram(agent.argv, (argv, attempt) => runCli({ ...agent, argv }, attempt)),
+    ),
+  };
+}
+
+function withProgram(argv: Argv, run: (argv: Argv, attempt: Attempt) => Promise<WorkerResult>): Runner {
+  return async (attempt) => {
+    const found = await bringProgram(argv, attempt);
+    if (found) return run(found, attempt);
+    const message = `${argv[0]} is not installed where the work runs. Add it to the image, or to the nodes, then run again.`;
+    return { ending: { kind: 'refused', refusal: { kind: 'setup', message } }, usage: NO_USAGE, exit_code: null };
   };
 }
 

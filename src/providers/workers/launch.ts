@@ -41,7 +41,7 @@ export function launchRequest({ agent, env, folder, job, exec }: Session, conver
     model,
     permissions,
     readOnly: job.read_only ?? false,
-    confined: exec.sandboxed,
+    confined: exec.sandboxed || exec.remote?.sharesFiles === true,
     env: { ...process.env, ...env },
     folder,
     conversation,

@@ -163,6 +163,15 @@ export const configSchema = z.object({
     restart_exit_code: z.number().int().min(1).max(255).default(75),
   }),
   worktree: section({ copy: list, link: list, setup: z.string().optional() }),
+  executor: section({
+    kind: z.enum(['local', 'container', 'nomad']).default('local'),
+    image: text,
+    program: text,
+    network: z.boolean().default(true),
+    args: list,
+    cpu: z.number().int().min(1).default(500),
+    memory: z.number().int().min(10).default(2048),
+  }),
   sandbox: z.boolean().default(false),
   sandbox_writable: list,
   tui: section({

@@ -16,6 +16,13 @@ export class CloopError extends Error {
   }
 }
 
+/** The container or job in which a workspace runs its programs is gone. That is no fault of the work. */
+export class LostBox extends CloopError {
+  constructor(reason: string) {
+    super('failed', reason);
+  }
+}
+
 export function invalid(message: string): CloopError {
   return new CloopError('invalid', message);
 }

@@ -3,9 +3,11 @@ import { initialTransition, transition } from 'xstate';
 import { getStateNodes } from 'xstate/graph';
 import { taskChart } from '../../../src/machine/task/chart.ts';
 
-const RULINGS = ['pass', 'setback', 'clash', 'timeout', 'breach', 'defer', 'ask', 'remark', 'halt'].map((kind) => ({
-  kind,
-}));
+const RULINGS = ['pass', 'setback', 'clash', 'timeout', 'breach', 'defer', 'ask', 'remark', 'lost', 'halt'].map(
+  (kind) => ({
+    kind,
+  }),
+);
 const OUTPUTS = {
   prepare: [...RULINGS, { kind: 'pass', claimed: true }],
   recordSetback: [

@@ -116,6 +116,8 @@ export function workerEmail(slot: number | null): string {
 
 const FIRST_PORT = 10_000;
 const PORTS_PER_SLOT = 100;
+const RUN_BLOCKS = 16;
+const PORTS_PER_SHARE = 20;
 const PORTS_PER_PROJECT = 2000;
 /** Keeps every range below the ports that systems hand out by themselves. */
 const PROJECT_RANGES = 11;
@@ -130,6 +132,12 @@ export function portOf(home: string, slot: number | null): string {
   const blocks = PORTS_PER_PROJECT / PORTS_PER_SLOT;
   // A run's workspaces count up from the start of the range, and those for trials down from its end.
   const block =
-    slot === null ? 0 : slot < FIRST_TRIAL_SLOT ? slot + 1 : blocks - 1 - ((slot - FIRST_TRIAL_SLOT) % blocks);
-  return String(FIRST_PORT + range * PORTS_PER_PROJECT + block * PORTS_PER_SLOT);
+    slot === null
+      ? 0
+      : slot < FIRST_TRIAL_SLOT
+        ? (slot % RUN_BLOCKS) + 1
+        : blocks - 1 - ((slot - FIRST_TRIAL_SLOT) % blocks);
+  // With more workspaces than blocks, each block is shared out.
+  const share = slot !== null && slot < FIRST_TRIAL_SLOT ? Math.floor(slot / RUN_BLOCKS) * PORTS_PER_SHARE : 0;
+  return String(FIRST_PORT + range * PORTS_PER_PROJECT + block * PORTS_PER_SLOT + share);
 }

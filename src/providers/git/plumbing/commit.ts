@@ -39,8 +39,12 @@ export async function withoutSweptIn(
   asked: { parent: string | null; tree: string },
   isForeign: (path: string) => boolean,
 ): Promise<Tip> {
-  const { trees, git, ownPaths } = context;
+  const { trees, ownPaths } = context;
   const tree = await trees.take(made.tree, asked.tree, ({ path }) => isForeign(path) || isWithin(path, ownPaths));
-  if (tree === made.tree) return made;
-  return writeCommit(context, tree, [asked.parent], await git.run(['log', '-1', '--format=%B', made.commit, '--']));
+  return tree === made.tree ? made : remade(context, { ...made, tree }, asked.parent);
+}
+
+/** A commit with the same message, made here: in the user's name, and signed if theirs are. */
+export async function remade(context: Context, { commit, tree }: Tip, parent: string | null): Promise<Tip> {
+  return writeCommit(context, tree, [parent], await context.git.run(['log', '-1', '--format=%B', commit, '--']));
 }

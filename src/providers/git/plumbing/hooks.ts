@@ -10,6 +10,7 @@ import { remedyAt, stampOf, withTempDir } from './disk.ts';
 import type { Files } from './files.ts';
 import { configArguments, type Git, withoutGitVariables } from './git.ts';
 import { branchName, type Head, type Tip } from './refs.ts';
+import { commitInBox } from './remote-commit.ts';
 import type { Swap } from './swap.ts';
 import { WRITE_TREE } from './trees.ts';
 
@@ -101,7 +102,8 @@ async function gitCommit(
     pane,
     housekeeping: true,
   };
-  return { ...(await exec.run(program, signal)), reachedMessage: messageStamp() !== before };
+  const result = await (exec.remote ? commitInBox(git, exec, program, signal) : exec.run(program, signal));
+  return { ...result, reachedMessage: messageStamp() !== before };
 }
 
 /** The change's tree with what the hooks did to its files. The user's uncommitted files are no part of that. */

@@ -3,8 +3,9 @@ import type { Checkout, Collected, Committed, EarlierWork, Merged, Opened, Stack
 import { type Change, isEmpty } from '../../../state/model/change.ts';
 import type { Verdict } from '../../../state/model/check.ts';
 import type { Env } from '../../../state/model/env.ts';
-import { CloopError } from '../../../state/model/errors.ts';
+import { CloopError, LostBox } from '../../../state/model/errors.ts';
 import type { Mark } from '../../../state/model/progress.ts';
+import { type Inventory, inventoryFor } from '../../dependencies/inventory.ts';
 import { type Context, projectPaths } from '../context.ts';
 import type { LineTip } from '../delivery/line.ts';
 import { readMark, workerIdentity } from '../plumbing/attempt.ts';
@@ -25,6 +26,7 @@ export class Worktree implements Checkout {
   readonly dir: string;
   readonly workerEnv: Env;
   private readonly context: Context;
+  private readonly inventory: Inventory;
   private readonly committer: Committer;
   private standing: LineTip | null = null;
   /** What the worker's base was built on. */
@@ -41,8 +43,9 @@ export class Worktree implements Checkout {
     this.dir = slot.dir;
     // A worker that adds a package expects uv to install it.
     this.workerEnv = { ...workerIdentity(slot.number), UV_NO_SYNC: process.env.UV_NO_SYNC };
+    this.inventory = inventoryFor(slot.exec, start.inventory);
     this.committer = new Committer(slot, start.line.makesCommits);
-    slot.inventory = start.inventory;
+    slot.inventory = this.inventory;
   }
 
   /** What the files were last built on. */
@@ -70,7 +73,8 @@ export class Worktree implements Checkout {
   }
 
   async showAsWorktree(): Promise<() => void> {
-    const { registration } = this.slot;
+    const { registration, exec } = this.slot;
+    if (exec.remote) return () => {};
     const { commit, tree } = this.tip;
     await registration.show(commit ?? (await this.context.refs.record(tree, [], 'No commit yet\n')));
     return () => registration.hide();
@@ -93,7 +97,7 @@ export class Worktree implements Checkout {
       await this.install(change.tree, pane, signal);
       return null;
     } catch (error) {
-      if (error instanceof CloopError) return error.message;
+      if (error instanceof CloopError && !(error instanceof LostBox)) return error.message;
       throw error;
     }
   }
@@ -135,8 +139,8 @@ export class Worktree implements Checkout {
   }
 
   missing(verdict: Verdict): string | null {
-    const { inventory, fromFiles, uncommitted } = this.start;
-    return this.slot.dependencies.missing(verdict, inventory, fromFiles ? [] : uncommitted);
+    const { fromFiles, uncommitted } = this.start;
+    return this.slot.dependencies.missing(verdict, this.inventory, fromFiles ? [] : uncommitted);
   }
 
   async merge(ref: string, change: Change, pane: string, signal: AbortSignal, stacking?: Stacking): Promise<Merged> {
@@ -223,7 +227,7 @@ export class Worktree implements Checkout {
 
   private async provide(tree: string, refuge: string): Promise<void> {
     const { dependencies } = this.slot;
-    const { inventory } = this.start;
+    const { inventory } = this;
     const paths = new Set([...inventory.files.map(({ path }) => path), ...dependencies.files.given()]);
     if (paths.size === 0) return;
     const tracked = await this.context.trees.entries(tree, paths);
@@ -237,8 +241,8 @@ export class Worktree implements Checkout {
 
   /** What a command leaves in the files is nobody's work. */
   private async install(tree: string, pane: string, signal: AbortSignal): Promise<void> {
-    const { slot } = this;
-    const { inventory, setup } = this.start;
+    const { slot, inventory } = this;
+    const { setup } = this.start;
     const { files, packages } = slot.dependencies;
     const installing = { inventory, setup, relocation: slot.dependencies.relocation(inventory), pane, signal };
     const ran = await packages.install(installing).catch((error: unknown) => {

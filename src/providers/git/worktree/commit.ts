@@ -1,7 +1,7 @@
 import type { Change } from '../../../state/model/change.ts';
 import { failed } from '../../../state/model/errors.ts';
 import { withChange } from '../plumbing/attribution.ts';
-import { runsUsersPrograms, withoutSweptIn, writeCommit } from '../plumbing/commit.ts';
+import { remade, runsUsersPrograms, withoutSweptIn, writeCommit } from '../plumbing/commit.ts';
 import { commitWithHooks, type HookedCommit, type HookedOutcome } from '../plumbing/hooks.ts';
 import type { Tip } from '../plumbing/refs.ts';
 import { importCommits } from './git-dir.ts';
@@ -50,7 +50,8 @@ export class Committer {
       await importCommits(context, slot.top, [outcome.commit], head.commit);
       const [uncommitted, isHidden] = [await context.trees.differingPaths(tree, before), slot.isHidden()];
       const isForeign = (path: string): boolean => uncommitted.has(path) || isHidden(path);
-      const commit = await withoutSweptIn(context, outcome, { parent: head.commit, tree }, isForeign);
+      const made = exec.remote ? await remade(context, outcome, head.commit) : outcome;
+      const commit = await withoutSweptIn(context, made, { parent: head.commit, tree }, isForeign);
       if (commit.tree === tree) return { kind: 'made', commit: commit.commit, tree };
       this.edited = { parent: head.commit, message, commit };
       return { kind: 'rewritten', change: await this.withEdits(change, { base: tree, tree: commit.tree }), output: '' };

@@ -87,6 +87,7 @@ export class Slot {
     this.rescueRef = `refs/cloop/rescued/${name}`;
     this.exec = context.executorAt({
       dir: this.dir,
+      workspace: { top, objects: join(context.commonDir, 'objects'), objectFormat: context.objectFormat },
       env: (inherited) => ({
         ...this.dependencies.env(this.inventory, inherited),
         CLOOP_PORT: portOf(home, number),

@@ -1,0 +1,78 @@
+/** All the boxes of one host. */
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import type { Executor } from '../../../machine/ports.ts';
+import type { Config } from '../../../state/model/config.ts';
+import type { Families } from '../../process/types.ts';
+import { containerEngine } from '../engines/container.ts';
+import type { Engine } from '../engines/engine.ts';
+import { nomadEngine } from '../engines/nomad.ts';
+import type { LocalOptions, Place } from '../local.ts';
+import { RemoteExecutor } from './executor.ts';
+import type { Home } from './files.ts';
+import { Session } from './session.ts';
+
+const ENGINES = { container: containerEngine, nomad: nomadEngine };
+
+export interface BoxesOptions extends LocalOptions {
+  settings: Config['executor'] & { kind: keyof typeof ENGINES };
+  root: string;
+  /** Names the project among all that use the engine. */
+  project: string;
+  families: Families;
+  inform(message: string): void;
+}
+
+export class Boxes {
+  readonly engine: Engine;
+  readonly #open = new Set<RemoteExecutor>();
+  /** No task has their workspace just now. */
+  readonly #resting = new Set<RemoteExecutor>();
+  readonly #told = new Set<string>();
+  #probing: Promise<string> | undefined;
+
+  constructor(private readonly options: BoxesOptions) {
+    const { settings, root, project } = options;
+    this.engine = ENGINES[settings.kind](settings, root, project);
+  }
+
+  executorAt(place: Place, workspace: Omit<Home, 'scratch'>): Executor {
+    return new RemoteExecutor(this.options, place, workspace, this);
+  }
+
+  /** Throws if the engine cannot work. It also ends what a dead host has left. */
+  probe(): Promise<string> {
+    this.#probing ??= this.engine.probe().then((image) => this.engine.sweep().then(() => image));
+    return this.#probing;
+  }
+
+  newScratch(): string {
+    return join(this.options.scratch, `box-${randomUUID().slice(0, 8)}`);
+  }
+
+  async open(executor: RemoteExecutor, home: Home, signal: AbortSignal): Promise<Session> {
+    const { project, families, inform } = this.options;
+    // Idle boxes could otherwise hold all the room for ever.
+    const onWait = (reason: string): void => {
+      if (!this.#told.has(reason)) inform(reason);
+      this.#told.add(reason);
+      for (const idle of this.#resting) void idle.close();
+      this.#resting.clear();
+    };
+    this.#open.add(executor);
+    await this.probe();
+    return Session.open({ engine: this.engine, project, home, families, onWait }, signal);
+  }
+
+  rest(executor: RemoteExecutor): void {
+    this.#resting.add(executor);
+  }
+
+  wake(executor: RemoteExecutor): void {
+    this.#resting.delete(executor);
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.#open].map((executor) => executor.close()));
+  }
+}

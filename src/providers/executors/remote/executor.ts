@@ -1,0 +1,227 @@
+/** Runs a workspace's programs in a box. The engine's own program carries their streams, so to a pane they are like any other. */
+import { statSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type {
+  Executor,
+  ProgramRequest,
+  ProgramResult,
+  PtyProcess,
+  PtyRequest,
+  Remote,
+} from '../../../machine/ports.ts';
+import type { Env } from '../../../state/model/env.ts';
+import { withFolder } from '../../clis/scratch.ts';
+import { type LocalOptions, type Place, readSmallFile } from '../local.ts';
+import type { Boxes } from './boxes.ts';
+import type { Home } from './files.ts';
+import type { Launched, Session } from './session.ts';
+import { quote } from './shell.ts';
+
+const TERMINAL = { TERM: 'xterm-256color', COLORTERM: 'truecolor' };
+const NO_EXIT_CODE = 'Its connection broke, so a program there gave no exit code.';
+
+export class RemoteExecutor implements Executor, Remote {
+  readonly dir: string;
+  readonly sandboxed = false;
+  readonly remote: Remote = this;
+  readonly #running = new Set<Pick<PtyProcess, 'end'>>();
+  #opening: Promise<Session> | null = null;
+  #session: Session | null = null;
+  #home: Home;
+  #inode = 0;
+  #programs = new Map<string, Promise<string | null>>();
+
+  constructor(
+    private readonly options: LocalOptions,
+    private readonly place: Place,
+    private readonly workspace: Omit<Home, 'scratch'>,
+    private readonly boxes: Boxes,
+  ) {
+    this.dir = place.dir;
+    this.#home = { ...workspace, scratch: boxes.newScratch() };
+  }
+
+  /** Nothing of the host's own environment goes in. */
+  get env(): Env {
+    return this.#envWith(this.options.secrets);
+  }
+
+  get sharesFiles(): boolean {
+    return this.boxes.engine.mounts;
+  }
+
+  get lost(): AbortSignal {
+    return this.#session?.channel.lost ?? new AbortController().signal;
+  }
+
+  pathOf(path: string): string {
+    return this.#session?.files.outward(path) ?? path;
+  }
+
+  async ready(signal: AbortSignal): Promise<{ box: string; image: string }> {
+    this.boxes.wake(this);
+    // A mount stays with a folder that was deleted and made again.
+    const isCurrent = !this.lost.aborted && statSync(this.workspace.top).ino === this.#inode;
+    if (this.#session && !isCurrent) await this.close();
+    return { box: (await this.#open(signal)).name, image: await this.boxes.probe() };
+  }
+
+  rest(): void {
+    this.boxes.rest(this);
+  }
+
+  async close(): Promise<void> {
+    const opening = this.#opening;
+    if (!opening) return;
+    [this.#opening, this.#session] = [null, null];
+    this.#home = { ...this.workspace, scratch: this.boxes.newScratch() };
+    this.#programs = new Map();
+    await (await opening.catch(() => null))?.close();
+  }
+
+  run(
+    { housekeeping, writable: _, ...request }: Parameters<Executor['run']>[0],
+    signal: AbortSignal,
+  ): Promise<ProgramResult> {
+    const stopper = new AbortController();
+    const env = { ...this.#envWith(housekeeping ? {} : this.options.secrets), ...request.env };
+    const result = this.#run({ ...request, env }, AbortSignal.any([signal, stopper.signal]));
+    const program = {
+      async end(): Promise<void> {
+        stopper.abort();
+        await Promise.allSettled([result]);
+      },
+    };
+    this.#running.add(program);
+    return result.finally(() => this.#running.delete(program));
+  }
+
+  spawnTerminal(pane: string, request: PtyRequest): PtyProcess {
+    const stopper = new AbortController();
+    let client: PtyProcess | undefined;
+    let typed = '';
+    const exited = this.#spawn(pane, request, stopper.signal, (started) => {
+      client = started;
+      if (typed) started.write(typed);
+    });
+    const program: PtyProcess = {
+      exited,
+      write(input) {
+        if (client) client.write(input);
+        else typed += input;
+      },
+      async end() {
+        stopper.abort();
+        await Promise.allSettled([exited]);
+      },
+    };
+    this.#running.add(program);
+    void Promise.allSettled([exited]).then(() => this.#running.delete(program));
+    return program;
+  }
+
+  which(name: string): Promise<string | null> {
+    const ask = async (): Promise<string | null> => {
+      const { channel, files } = await this.#open(new AbortController().signal);
+      const path = this.env.PATH ? `PATH=${quote(files.outward(this.env.PATH))}; ` : '';
+      return (await channel.run(`${path}command -v ${quote(name)} || :`)).toString().trim() || null;
+    };
+    const found = this.#programs.get(name) ?? ask();
+    this.#programs.set(name, found);
+    return found;
+  }
+
+  withFolder<T>(body: (folder: string) => Promise<T>): Promise<T> {
+    return withFolder(join(this.#home.scratch, 'lent'), body);
+  }
+
+  readFile(path: string, maxBytes: number): Promise<string | null> {
+    return readSmallFile(path, maxBytes);
+  }
+
+  writeFile(path: string, text: string): Promise<void> {
+    return writeFile(path, text, { mode: 0o600 });
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.all([...this.#running].map((program) => program.end()));
+    await this.#session?.settled();
+  }
+
+  #envWith(secrets: Env): Env {
+    // The user's git config is not in the box.
+    const { GIT_CONFIG_GLOBAL: _, ...own } = this.place.env(secrets);
+    return { LANG: 'C.UTF-8', ...secrets, ...own };
+  }
+
+  /** Once a box is lost, only `ready` starts another, since that one needs its packages installed. */
+  #open(signal: AbortSignal): Promise<Session> {
+    this.#opening ??= this.boxes.open(this, this.#home, signal).then(
+      (session) => {
+        this.#inode = statSync(this.workspace.top).ino;
+        this.#session = session;
+        return session;
+      },
+      (error: unknown) => {
+        this.#opening = null;
+        throw error;
+      },
+    );
+    return this.#opening;
+  }
+
+  async #run({ argv, cwd, env = {}, ...request }: ProgramRequest, signal: AbortSignal): Promise<ProgramResult> {
+    const session = await this.#open(signal);
+    const { channel, files } = session;
+    const launched = await session.launch({ argv, cwd, env, terminal: false });
+    const client = this.options.run(
+      { ...request, argv: launched.argv, cwd: '/' },
+      AbortSignal.any([signal, channel.lost]),
+    );
+    const [outcome] = await Promise.allSettled([client]);
+    const exit_code = await launched.finish().finally(() => session.settled());
+    if (outcome.status === 'rejected') throw outcome.reason;
+
+    const { stdout, output, problem, duration_ms } = outcome.value;
+    const timedOut = duration_ms >= request.timeout_ms && problem !== null;
+    if (exit_code === null && !timedOut) channel.lose(`${NO_EXIT_CODE} ${output.slice(-200)}`.trim());
+    channel.lost.throwIfAborted();
+    const ending = timedOut ? { exit_code: null, problem } : { exit_code, problem: null };
+    return { ...ending, stdout: files.inward(stdout), output: files.inward(output), duration_ms };
+  }
+
+  /** For a box that is lost it gives no exit code, and `lost` says why. */
+  async #spawn(
+    pane: string,
+    request: PtyRequest,
+    signal: AbortSignal,
+    onStart: (client: PtyProcess) => void,
+  ): PtyProcess['exited'] {
+    const { argv, cwd, env, onOutput, onSound } = request;
+    const session = await this.#open(signal);
+    const { channel, files } = session;
+    const unlessLost = <T>(step: Promise<T>): Promise<T | null> =>
+      step.catch((error: unknown) => (channel.lost.aborted ? null : Promise.reject(error)));
+    const launched: Launched | null = await unlessLost(
+      session.launch({ argv, cwd, env: { ...TERMINAL, ...this.env, ...env }, terminal: true }),
+    );
+    if (!launched) return { exit_code: null, signal: null };
+
+    const stop = AbortSignal.any([signal, channel.lost]);
+    if (!stop.aborted) {
+      const translated = onOutput && ((data: string): void => onOutput(files.inward(data)));
+      const client = this.options.terminals
+        .terminal(pane)
+        .spawn({ argv: launched.argv, cwd: '/', onOutput: translated, onSound });
+      const end = (): void => void unlessLost(launched.end()).then(() => client.end());
+      stop.addEventListener('abort', end);
+      onStart(client);
+      await client.exited.finally(() => stop.removeEventListener('abort', end));
+    }
+    const exit_code = await unlessLost(launched.finish());
+    await session.settled();
+    if (exit_code === null && !signal.aborted) channel.lose(NO_EXIT_CODE);
+    return { exit_code, signal: null };
+  }
+}
