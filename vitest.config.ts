@@ -20,7 +20,7 @@ export default defineConfig({
           // No test mocks a module, so files can share a process instead of each loading everything again.
           isolate: false,
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{e2e,real,browser,services,chaos,truth}/**', ...features],
+          exclude: ['test/{e2e,real,engines,browser,services,chaos,truth}/**', ...features],
           ...patience,
         },
       },
@@ -38,6 +38,16 @@ export default defineConfig({
       { test: { name: 'browser', include: ['test/browser/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'services', include: ['test/services/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], testTimeout: 180_000, ...built } },
+      {
+        test: {
+          name: 'engines',
+          include: ['test/engines/**/*.test.ts'],
+          globalSetup: [...built.globalSetup, 'test/engines/setup.ts'],
+          fileParallelism: false,
+          testTimeout: 400_000,
+          hookTimeout: 120_000,
+        },
+      },
       { test: { name: 'chaos', include: ['test/chaos/**/*.test.ts'], testTimeout: 0, ...built } },
       {
         test: {

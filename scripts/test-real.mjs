@@ -1,4 +1,4 @@
-// Runs the tests that drive the real agent CLIs. Arguments go to vitest.
+// Runs the tests that drive the real agent CLIs, or after `engines` the real Podman and Nomad. Arguments go to vitest.
 //
 // These programs reach for the network whatever they are told, and would use any sign-in they found. So they run in a
 // network namespace that has only loopback, with an empty environment and a scratch HOME.
@@ -19,6 +19,7 @@ const CLIS = [
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cloop-test-clis');
+const isEngines = process.argv[2] === 'engines';
 const systemPath = [process.env.PATH, '/usr/sbin', '/sbin'];
 
 function refuse(message) {
@@ -28,7 +29,9 @@ function refuse(message) {
 
 function sealed(argv, options) {
   const flags = process.getuid?.() === 0 ? '-n' : '-rn';
-  return spawnSync('unshare', [flags, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...argv], options);
+  // The engines leave processes and mounts behind, which end with these namespaces.
+  const own = isEngines ? ['--mount', '--pid', '--fork', '--mount-proc', '--kill-child'] : [];
+  return spawnSync('unshare', [flags, ...own, 'sh', '-c', 'ip link set lo up && "$@"; exit $?', 'sh', ...argv], options);
 }
 
 function requireSeal() {
@@ -57,11 +60,12 @@ function install({ name, version, setup }) {
   return join(prefix, 'node_modules', '.bin');
 }
 
+if (isEngines && process.getuid?.() !== 0) refuse('The engines need root, for their namespaces and cgroups.');
 requireSeal();
-const PATH = [...CLIS.map(install), dirname(process.execPath), ...systemPath].join(delimiter);
+const PATH = [...(isEngines ? CLIS.slice(0, 1) : CLIS).map(install), dirname(process.execPath), ...systemPath].join(delimiter);
 const HOME = mkdtempSync(join(tmpdir(), 'cloop-real-'));
-const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', 'real'];
-const { status } = sealed([...vitest, ...process.argv.slice(2)], {
+const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', isEngines ? 'engines' : 'real'];
+const { status } = sealed([...vitest, ...process.argv.slice(isEngines ? 3 : 2)], {
   cwd: root,
   env: { PATH, HOME, LANG: 'C.UTF-8', CLOOP_TEST_SEALED: '1' },
   stdio: 'inherit',
