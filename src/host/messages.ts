@@ -38,6 +38,7 @@ const patchSchema = z.object({
   panes: z.array(paneInfoSchema),
   max_parallel: z.number(),
   in_place: z.boolean().default(false),
+  profiles: z.array(z.string()).optional(),
   host_pid: z.number(),
 });
 export type Patch = z.infer<typeof patchSchema>;

@@ -1,6 +1,8 @@
 /** A task's fields as text to edit, and back. */
 
+import type { View } from '../machine/protocol.ts';
 import { type CheckSpec, checkOf, checkSpecSchema } from '../state/model/check.ts';
+import { BACKENDS } from '../state/model/config.ts';
 import { parseDeadline } from '../state/model/deadline.ts';
 import { invalid, messageOf } from '../state/model/errors.ts';
 import type { TaskFields, TaskSpec } from '../state/model/task.ts';
@@ -11,6 +13,8 @@ interface FormField {
   label: string;
   example: string;
   multiline?: true;
+  /** Its value is chosen from `workerChoices`. */
+  listsWorkers?: true;
   show(task: TaskSpec): string;
   read(text: string): TaskFields;
 }
@@ -66,6 +70,7 @@ export const FORM_FIELDS: readonly FormField[] = [
   {
     label: 'Worker',
     example: "The project's",
+    listsWorkers: true,
     show: (task) => task.worker ?? '',
     read: (text) => ({ worker: text || null }),
   },
@@ -94,6 +99,23 @@ export const FORM_FIELDS: readonly FormField[] = [
     read: (text) => ({ covers: items(text, /[\s,]/) }),
   },
 ];
+
+export interface WorkerChoice {
+  name: string;
+  /** `unknown`: a task names it, and the config no longer has it. */
+  kind: 'profile' | 'backend' | 'unknown';
+}
+
+/** The user's own profiles come first. `current` is always listed, so that opening a list never changes a task. */
+export function workerChoices({ profiles = [] }: Pick<View, 'profiles'>, current = ''): WorkerChoice[] {
+  const known = [
+    ...profiles.map((name): WorkerChoice => ({ name, kind: 'profile' })),
+    ...BACKENDS.map((name): WorkerChoice => ({ name, kind: 'backend' })),
+  ];
+  return current === '' || known.some(({ name }) => name === current)
+    ? known
+    : [{ name: current, kind: 'unknown' }, ...known];
+}
 
 /** What each field starts with, as a text field can hold it. */
 export function textsOf(task: TaskSpec | undefined): string[] {

@@ -3,6 +3,7 @@ import type { Edit } from './edit.ts';
 import { invalid } from './errors.ts';
 import { graphProblem } from './graph.ts';
 import { changedFields, type Snapshot } from './history.ts';
+import { MAX_RACERS } from './limits.ts';
 import type { PlanChanges } from './plan-changes.ts';
 import { getTask, type Project, patchTask, withTasks } from './project.ts';
 import { marked, reopened, retryTask, revised, settleInterrupted } from './revise.ts';
@@ -237,7 +238,7 @@ function mark(project: Project, id: number, as: 'skipped' | 'done', reason: stri
 }
 
 function race(project: Project, task: Task, workers: string[]): Edited {
-  if (workers.length < 2 || workers.length > 8) {
+  if (workers.length < 2 || workers.length > MAX_RACERS) {
     throw invalid('A race takes two to eight workers, such as: --workers claudecode,claudecode');
   }
   const next = patchTask(retryTask(project, task.id), task.id, () => ({ race: workers }));

@@ -13,3 +13,6 @@ export const MAX_DEPENDENCIES = 500_000;
 
 /** A timer that is set for longer fires at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The workers in one race, which counts as one task towards `MAX_PARALLEL`. */
+export const MAX_RACERS = 8;

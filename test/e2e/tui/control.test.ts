@@ -38,7 +38,7 @@ test('+ puts workers side by side, and x races them', async () => {
   app.press('+', '+', '+', '-');
   await app.waitFor('Up to 3 workers at once');
   app.press('x');
-  await app.waitFor('command, command');
+  await app.waitFor(/Start the race.*\n.*1 {2}command.*\n.*2 {2}command/);
   app.press('enter');
   await app.waitFor(/#1\.1 First.*#1\.2 First[\s\S]*#2 Second.*#3 Third/);
   await app.waitFor((screen) => screen.match(/working on 1/g)?.length === 2);

@@ -19,17 +19,8 @@ import { changeWorkers, pause, quit, reset, startRun, verifyAgain } from './run.
 import { jumpInDiff, moveBy } from './scroll.ts';
 import { openShell } from './shell.ts';
 import { amend, critique, debate, divide, draftTask, judge, merge, reorder, writeChecks } from './steer.ts';
-import {
-  annotate,
-  changeTags,
-  chosenTask,
-  failTask,
-  openTask,
-  race,
-  retryWithNote,
-  revert,
-  takeOver,
-} from './tasks.ts';
+import { annotate, changeTags, chosenTask, failTask, openTask, retryWithNote, revert, takeOver } from './tasks.ts';
+import { race, setWorker } from './workers.ts';
 
 const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'run.toggle': (app) => (app.link === 'lost' ? resume(app, true) : app.view.run ? pause(app, 'now') : startRun(app)),
@@ -60,7 +51,8 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'task.untag': (app) => changeTags(app, 'task.untag'),
   'task.annotate': annotate,
   'task.revert': revert,
-  'task.race': race,
+  'task.worker': (app) => setWorker(app, chosenTask(app)),
+  'task.race': (app) => race(app, chosenTask(app)),
   'task.restore': (app) => report(app, { type: 'task.restore', task_id: chosenTask(app).id }),
 
   'plan.add': (app) => openForm(app),

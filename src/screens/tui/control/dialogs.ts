@@ -17,6 +17,7 @@ import { editField, FIELD_ACTIONS, moveInField, typeInto } from './fields.ts';
 import { answer, approve, reject, sendRejection, shownQuestion, stepInbox } from './inbox.ts';
 import { cancelForm, saveForm } from './plan.ts';
 import { moveCursor, pageReview, putAwayComment, REVIEW_ACTIONS, saveComment, scrollReview } from './review.ts';
+import { pickWorkerInForm } from './workers.ts';
 
 export type DialogAction = Exclude<ActionId, MainAction | 'typing.leave'>;
 
@@ -70,14 +71,14 @@ export function pick(app: App, menu: MenuDialog | AnswerDialog, choice: Choice |
   return choice?.pick?.();
 }
 
-/** A click picks from a menu or the palette at once. An answer takes a second one, and a field none. */
+/** A click picks from a menu or the palette at once. An answer takes a second one. A field takes none, unless it has a list. */
 export function clickItem(app: App, dialog: Dialog, index: number): unknown {
   if (dialog.kind === 'answer') return pick(app, dialog, dialog.choices[index]);
   if (!('index' in dialog)) return undefined;
   const again = dialog.index === index;
   dialog.index = index;
   if (dialog.kind === 'inbox') return again && index < lastIndex(app, dialog) && accept(app, dialog);
-  return dialog.kind !== 'form' && accept(app, dialog);
+  return (dialog.kind !== 'form' || FORM_FIELDS[index]?.listsWorkers) && accept(app, dialog);
 }
 
 /** Text scrolls; a list moves its choice. */
@@ -128,6 +129,7 @@ function accept(app: App, dialog: Dialog): unknown {
     case 'comment':
       return dialog.line === null ? sendRejection(app, dialog) : saveComment(app, dialog, dialog.line);
     case 'form':
+      if (FORM_FIELDS[dialog.index]?.listsWorkers) return pickWorkerInForm(app, dialog);
       return FORM_FIELDS[dialog.index]?.multiline ? typeInto(app, dialog, '\n') : saveForm(app, dialog);
     case 'inbox': {
       if (modeOf(app.model) === 'question') return answer(app, dialog);

@@ -74,7 +74,8 @@ export function writeChecks(app: App): void {
 }
 
 export function debate(app: App): void {
-  const text = 'Name a backend, or backend:model. It reviews and the supervisor revises, for up to five rounds.';
+  const text =
+    'Name a profile, a backend, or backend:model. It reviews and the supervisor revises, for up to five rounds.';
   askFirst(app, { title: 'Debate the plan', text, example: 'codex' }, (name) =>
     revising(`debating with ${name}`, 'The debate is over', { type: 'plan.debate', with: name }),
   );

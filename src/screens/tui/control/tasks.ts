@@ -97,20 +97,6 @@ export async function takeOver(app: App): Promise<void> {
   typeTo(app, lane.pane);
 }
 
-export function race(app: App): void {
-  const task = chosenTask(app);
-  const started = app.journal.findLast((entry) => entry.type === 'step.started');
-  const usual = task.worker ?? started?.worker;
-  app.prompt({
-    title: `Race task ${task.id}`,
-    text: 'Name two or more workers; the same one may be named twice. The first to pass every check lands.',
-    example: 'claudecode, claudecode',
-    field: newField(task.race.join(', ') || (usual ? `${usual}, ${usual}` : '')),
-    submit: (text) =>
-      report(app, { type: 'task.race', task_id: task.id, workers: text.split(/[\s,]+/).filter(Boolean) }, 'run'),
-  });
-}
-
 export function revert(app: App): void {
   const { id } = chosenTask(app);
   const { tasks } = app.view.project.plan;

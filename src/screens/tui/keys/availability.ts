@@ -127,6 +127,7 @@ const RULES: Partial<Record<MainAction, Rule>> = {
   'task.tag': ofTask(),
   'task.untag': ofTask((task) => task.tags.length === 0 && `Task ${task.id} has no tags.`),
   'task.annotate': ofTask(),
+  'task.worker': ofTask(),
   'task.race': ofTask(unfinished),
   'task.revert': ofTask((task, model) =>
     task.status === 'done' && task.commit ? needsRest(model) : `Task ${task.id} has no commit to revert.`,

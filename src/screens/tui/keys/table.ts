@@ -57,6 +57,7 @@ const TABLE = [
       'task.untag': [[], 'Untag the task'],
       'task.annotate': [[], 'Annotate the task with a remark for its workers'],
       'task.revert': [['v'], "Revert the task's commit"],
+      'task.worker': [[], "Choose the task's worker: a profile or a backend"],
       'task.race': [['x'], 'Race several workers on the task'],
       'task.restore': [[], "Restore the task's shelved files"],
     },

@@ -229,12 +229,15 @@ function otherHints(model: Model, { body }: Layout): Hints {
     case 'find':
     case 'palette':
       return [['dialog.accept', dialog.kind === 'find' ? 'accept' : 'run'], cancel];
-    case 'form':
+    case 'form': {
+      const { multiline, listsWorkers } = FORM_FIELDS[dialog.index] ?? {};
       return [
-        [FORM_FIELDS[dialog.index]?.multiline ? 'form.save' : 'dialog.accept', 'save'],
+        listsWorkers && ['dialog.accept', 'choose from a list'],
+        [multiline || listsWorkers ? 'form.save' : 'dialog.accept', 'save'],
         ['step.next', 'next field'],
         cancel,
       ];
+    }
     case 'inbox': {
       const inbox = inboxOf(model.view.project);
       const index = inbox.findIndex(({ id }) => id === dialog.id);

@@ -1,9 +1,10 @@
 /** The dialogs that add, change and overrule tasks. */
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Command } from '../../../machine/protocol.ts';
 import { retryWarning } from '../../../state/model/status.ts';
 import type { Task } from '../../../state/model/task.ts';
-import { FORM_FIELDS, readForm, textsOf } from '../../task-form.ts';
+import { FORM_FIELDS, readForm, textsOf, workerChoices } from '../../task-form.ts';
 import { runAlone, runQuickTask } from '../actions.ts';
 import { useDesk } from '../desk.ts';
 import { Field, type FieldText, Modal, required, type Submit } from './modal.tsx';
@@ -28,16 +29,56 @@ export function TaskForm({ task, version }: { task?: Task; version?: number }): 
       task={task}
       submit={{ label: task ? 'Save' : 'Add', command }}
     >
-      {FORM_FIELDS.map(({ label, example, multiline }, index) => (
-        <Field
-          key={label}
-          name={`field-${index}`}
-          {...{ label, example, multiline }}
-          text={original[index]}
-          short={!multiline && index > 0}
-        />
-      ))}
+      {FORM_FIELDS.map(({ label, example, multiline, listsWorkers }, index) =>
+        listsWorkers ? (
+          <WorkerField key={label} name={`field-${index}`} {...{ label, example }} current={original[index] ?? ''} />
+        ) : (
+          <Field
+            key={label}
+            name={`field-${index}`}
+            {...{ label, example, multiline }}
+            text={original[index]}
+            short={!multiline && index > 0}
+          />
+        ),
+      )}
     </Modal>
+  );
+}
+
+interface WorkerFieldProps {
+  name: string;
+  label: string;
+  example: string;
+  current: string;
+}
+
+const WORKER_GROUPS = { unknown: 'Not in the config', profile: 'Profiles', backend: 'Backends' };
+
+function WorkerField({ name, label, example, current }: WorkerFieldProps): VNode {
+  const [chosen, setChosen] = useState(current);
+  const workers = workerChoices(useDesk().view, chosen);
+  return (
+    <div class="field short">
+      <label for={name}>{label}</label>
+      <select id={name} name={name} value={chosen} onChange={({ currentTarget }) => setChosen(currentTarget.value)}>
+        <option value="">{example}</option>
+        {Object.entries(WORKER_GROUPS).map(([group, title]) => {
+          const names = workers.filter(({ kind }) => kind === group).map((worker) => worker.name);
+          return (
+            names.length > 0 && (
+              <optgroup key={group} label={title}>
+                {names.map((each) => (
+                  <option key={each} value={each}>
+                    {each}
+                  </option>
+                ))}
+              </optgroup>
+            )
+          );
+        })}
+      </select>
+    </div>
   );
 }
 
