@@ -1,7 +1,7 @@
 /** What the workbench and the web page both say. */
-import type { LaneView } from '../machine/protocol.ts';
+import type { LaneView, View } from '../machine/protocol.ts';
 import type { Proof } from '../state/model/evidence.ts';
-import { formatDuration, oneLine } from '../state/model/text.ts';
+import { formatDuration, oneLine, plural } from '../state/model/text.ts';
 
 export const MEANINGS: Record<Proof, string> = {
   verified: 'Something that fails without its change passes with it.',
@@ -17,6 +17,16 @@ export const STAGES: Record<LaneView['stage'], string> = {
   land: 'landing',
   stopping: 'stopping',
 };
+
+/** Up to this many workers, those at work can be counted at a glance. */
+const COUNTABLE = 8;
+
+/** As `3 workers`, or `40 of 64 workers` while many are allowed and not all have a task. */
+export function workersAtOnce({ run, max_parallel }: View): string {
+  const busy = new Set(run?.lanes.map(({ task_id }) => task_id)).size;
+  const part = run && max_parallel > COUNTABLE && busy < max_parallel ? `${busy} of ` : '';
+  return `${part}${plural(max_parallel, 'worker')}`;
+}
 
 /** In whole seconds, as a clock ticks. */
 export function clock(ms: number): string {

@@ -83,7 +83,7 @@ export function withSteering(command: Command): Command {
   return command
     .option(
       '-j, --max-parallel <n>',
-      'run up to this many workers at once; more than one implies --isolate',
+      `run up to this many workers at once, at most ${MAX_PARALLEL}; more than one implies --isolate`,
       wholeNumber(1, MAX_PARALLEL),
     )
     .option('--isolate', 'start from your commits alone, without your uncommitted changes')

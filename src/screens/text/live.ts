@@ -1,5 +1,5 @@
 import { createLogUpdate } from 'log-update';
-import type { View } from '../../machine/protocol.ts';
+import type { LaneView, View } from '../../machine/protocol.ts';
 import { outageLines } from '../../state/model/outage.ts';
 import { findTask } from '../../state/model/project.ts';
 import { tally } from '../../state/model/status.ts';
@@ -40,15 +40,20 @@ export class LiveProgress {
   }
 
   #refresh(): void {
-    if (this.#clock) this.#draw(progressLines(this.view(), Date.now(), process.stderr.columns || 80).join('\n'));
+    const { columns, rows } = process.stderr;
+    if (this.#clock) this.#draw(progressLines(this.view(), Date.now(), columns || 80, rows || 24).join('\n'));
   }
 }
 
-function progressLines({ project, run }: View, now: number, width: number): string[] {
+/** They take at most half the terminal, so that the lines above them can still be read. */
+export function progressLines({ project, run }: View, now: number, width: number, height: number): string[] {
   if (!run) return [];
   const since = (time: string): string => formatDuration(Math.max(1000, now - Date.parse(time)));
   const { tasks } = project.plan;
-  const lanes = run.lanes.map((lane) => {
+  const room = Math.max(1, Math.floor(height / 2) - 1);
+  const outages = outageLines(project, now).slice(0, room - 1);
+  const [shown, hidden] = splitLanes(run.lanes, room - outages.length);
+  const lanes = shown.map((lane) => {
     const doing = lane.needs_you
       ? 'needs you: open cloop tui'
       : lane.activity || findTask(project, lane.task_id)?.title;
@@ -58,7 +63,20 @@ function progressLines({ project, run }: View, now: number, width: number): stri
   const done = tasks.length > 0 ? `, ${tally(tasks).done}/${tasks.length} done` : '';
   const total = `${state}${done}, ${since(run.started_at)}, ${formatCost(project.totals.usage)}. Ctrl+C pauses.`;
   return [
-    ...[...lanes, ...outageLines(project, now)].map((line) => oneLine(line, width - 1)),
+    ...[...lanes, ...(hidden.length > 0 ? [countsOf(hidden)] : []), ...outages].map((line) => oneLine(line, width - 1)),
     paintNotes.quiet(oneLine(total, width - 1)),
   ];
+}
+
+/** Those that get a line, and the rest, which share one. When not all fit, those that need the user come first. */
+function splitLanes(lanes: LaneView[], room: number): [shown: LaneView[], hidden: LaneView[]] {
+  if (lanes.length <= room) return [lanes, []];
+  const ranked = lanes.toSorted((a, b) => Number(b.needs_you) - Number(a.needs_you));
+  return [ranked.slice(0, room - 1), ranked.slice(room - 1)];
+}
+
+function countsOf(lanes: LaneView[]): string {
+  const words = lanes.map(({ needs_you, stage }) => (needs_you ? 'waiting for you' : STAGES[stage]));
+  const counts = [...new Set(words)].map((word) => `${words.filter((each) => each === word).length} ${word}`);
+  return `and ${lanes.length} more: ${counts.join(', ')}`;
 }

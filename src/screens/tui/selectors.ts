@@ -8,24 +8,28 @@ import type { Question } from '../../state/model/question.ts';
 import { VETO } from '../../state/model/score.ts';
 import { hasUnlandedWork, taskStates } from '../../state/model/status.ts';
 import type { Task } from '../../state/model/task.ts';
+import { STAGES } from '../words.ts';
 import { clamp } from './draw/geometry.ts';
 import { memo } from './draw/memo.ts';
 import type { Model } from './state.ts';
 
 export const statesOf = memo(taskStates);
 
-const filtered = memo((project: Project, filter: string): Task[] => {
+const filtered = memo((project: Project, filter: string, run: View['run']): Task[] => {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   if (words.length === 0) return project.plan.tasks;
   const states = statesOf(project);
+  const doing = (id: number): string[] =>
+    lanesOfTask({ run }, id).map(({ needs_you, stage }) => (needs_you ? 'needs you' : STAGES[stage]));
   return project.plan.tasks.filter(({ id, title, tags, status }) => {
-    const text = `#${id} ${title} ${tags.join(' ')} ${status} ${states.get(id)?.word}`.toLowerCase();
+    const text =
+      `#${id} ${title} ${tags.join(' ')} ${status} ${states.get(id)?.word} ${doing(id).join(' ')}`.toLowerCase();
     return words.every((word) => text.includes(word));
   });
 });
 
 export function listedTasks({ view, ui }: Model): Task[] {
-  return filtered(view.project, ui.filter);
+  return filtered(view.project, ui.filter, view.run);
 }
 
 const indexOf = memo((tasks: Task[], id: number | null): number => tasks.findIndex((task) => task.id === id));
@@ -41,7 +45,7 @@ export function selectedTask(model: Model): Task | undefined {
   return listedTasks(model)[selectedIndex(model)];
 }
 
-export function lanesOfTask({ run }: View, id: number | undefined): LaneView[] {
+export function lanesOfTask({ run }: Pick<View, 'run'>, id: number | undefined): LaneView[] {
   return run?.lanes.filter((lane) => lane.task_id === id) ?? [];
 }
 
@@ -51,6 +55,12 @@ export function laneInPane({ run }: View, pane: string | undefined): LaneView | 
 
 export function waitingLanes({ run }: View): LaneView[] {
   return run?.lanes.filter((lane) => lane.needs_you) ?? [];
+}
+
+/** The one after the pane last visited, so that a worker which is left waiting does not hide the others. */
+export function nextWaitingLane({ view, ui }: Pick<Model, 'view' | 'ui'>): LaneView | undefined {
+  const lanes = waitingLanes(view);
+  return lanes[(lanes.findIndex(({ pane }) => pane === ui.pane) + 1) % lanes.length];
 }
 
 /** By task, so that a pane keeps its place while others come and go. Shells come last. */

@@ -10,7 +10,7 @@ import type { Link } from './link.ts';
 import type { Route } from './route.ts';
 
 export type Dialog =
-  | { kind: 'add' | 'do' | 'goal' | 'another goal' | 'help' }
+  | { kind: 'add' | 'do' | 'goal' | 'another goal' | 'workers' | 'help' }
   /** `version` is the plan's when the dialog opened. */
   | { kind: 'edit'; task: Task; version: number }
   | { kind: 'retry' | 'tell' | 'accept'; task: Task }

@@ -1,5 +1,7 @@
 /** Kept apart from the schemas, so that reading a command line does not have to load them. */
 export const MAX_PARALLEL = 64;
+/** The workers in one race, which counts as one task towards `MAX_PARALLEL`. */
+export const MAX_RACERS = 8;
 /** Workspaces from this number on hold a change for the user to try. A run never needs as many. */
 export const FIRST_TRIAL_SLOT = 1000;
 
@@ -13,6 +15,3 @@ export const MAX_DEPENDENCIES = 500_000;
 
 /** A timer that is set for longer fires at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-/** The workers in one race, which counts as one task towards `MAX_PARALLEL`. */
-export const MAX_RACERS = 8;

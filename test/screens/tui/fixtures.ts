@@ -21,6 +21,15 @@ export function lane(task_id: number, fields = {}) {
   return { task_id, lane: 0, pane: `task-${task_id}`, ...facts, ...fields };
 }
 
+/** That many tasks at work, of which those in `waiting` need the user. */
+export function crowd(count: number, waiting: number[] = []) {
+  const ids = Array.from({ length: count }, (_, index) => index + 1);
+  return {
+    tasks: ids.map((id) => task(id, { status: 'in_progress' })),
+    lanes: ids.map((id) => lane(id, { needs_you: waiting.includes(id) })),
+  };
+}
+
 export function modelOf({ width = 80, height = 24, tasks = [task(1)], lanes = [], project = {}, ui = {} } = {}) {
   const base = newProject({ goal: 'Rate-limit the public API' }, new Date(NOW));
   return {
@@ -34,6 +43,7 @@ export function modelOf({ width = 80, height = 24, tasks = [task(1)], lanes = []
       run: lanes.length > 0 ? { started_at: lanes[0].started_at, state: 'running', lanes } : null,
       panes: lanes.map(({ pane, task_id }) => ({ id: pane, kind: 'task', task_id, live: true })),
       max_parallel: Math.max(1, lanes.length),
+      profiles: ['quick', 'work-account'],
       host_pid: 1,
     },
     supervised: Boolean(project.loop),

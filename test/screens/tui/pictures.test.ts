@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { keyOf } from '../../../src/screens/tui/query.ts';
 import { sceneOf } from '../../../src/screens/tui/views/screen.ts';
 import { approval, DIFF, entry, shelved } from './changes.ts';
-import { displayOn, lane, NOW, task } from './fixtures.ts';
+import { crowd, displayOn, lane, NOW, task } from './fixtures.ts';
 import { workbench } from './workbench.ts';
 
 const usage = { input_tokens: 90_000, output_tokens: 8000, cost_usd: 1.42, unpriced: 0 };
@@ -71,6 +71,11 @@ const SCREENS = [
   ['marking a failed task done', MORNING, 'jm'],
   ["the goal's change", MORNING, '0'],
   ['an answer', ANSWERED, ''],
+  ["the form's worker", {}, `e${'\t'.repeat(7)}`],
+  ['choosing a worker', {}, `e${'\t'.repeat(7)}\rj`],
+  ['a race', { tasks: [task(1, { worker: 'codex' })] }, 'x22'],
+  ['64 at work, on the third page', crowd(64, [11, 40]), '\x04\x04'],
+  ['the number of workers', crowd(64), ':number of workers\r'],
 ];
 
 test.each([

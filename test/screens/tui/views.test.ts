@@ -38,7 +38,7 @@ async function screenOf(model) {
 const situation = fc.record({
   width: fc.integer({ min: MINIMUM.width, max: 220 }),
   height: fc.integer({ min: MINIMUM.height, max: 70 }),
-  workers: fc.integer({ min: 0, max: 8 }),
+  workers: fc.integer({ min: 0, max: 64 }),
   asks: fc.boolean(),
   ui: fc.record({
     tab: fc.constantFrom(...TASK_TABS, ...RUN_TABS),
@@ -109,10 +109,10 @@ test('three workers stand side by side at 80x24, and eight all show in a large w
   expect(layoutOf(modelOf({ ...running(8), width: 160, height: 45 })).tiles).toHaveLength(8);
 });
 
-test("when not all panes fit, the selected task's does, and the rest are counted", async () => {
+test("when not all panes fit, the selected task's does, and its page is named", async () => {
   const { screen } = await screenOf(modelOf({ ...running(8), ui: { tab: 'terminal', selected: 8 } }));
   expect(screen()).toContain('╭ #8 Task number 8');
-  expect(screen()).toMatch(/\+\d more/);
+  expect(screen()).toMatch(/page 2\/2/);
 });
 
 test('a worker at a dialog of its own is flagged in the list, on its pane and in the inbox', async () => {

@@ -8,7 +8,15 @@ import { Keymap } from '../../../src/screens/tui/keys/keymap.ts';
 import { sceneOf } from '../../../src/screens/tui/views/screen.ts';
 import { modelOf, task } from './fixtures.ts';
 
-const NAMES = { '\r': 'enter', '\x1b': 'escape', '\t': 'tab', '\x1c': 'ctrl+\\', '\x15': 'ctrl+u' };
+const NAMES = {
+  '\r': 'enter',
+  '\x1b': 'escape',
+  '\t': 'tab',
+  '\x1c': 'ctrl+\\',
+  '\x15': 'ctrl+u',
+  '\x04': 'ctrl+d',
+  '\x13': 'ctrl+s',
+};
 
 export const textOf = (model) =>
   sceneOf(model)

@@ -9,7 +9,7 @@ export const GO_CONFIG = `provider: anthropic
 anthropic: {api_key: ${API_KEY}, model: large, base_url: "", top_p: 0.5}
 hooks: {post_task: make test, pre_task: "curl -H 'Authorization: Bearer abcdefghijk' localhost"}
 notify: {slack_webhook: "https://chat.example/hook/abcdef"}
-max_parallel: 64
+max_parallel: 100
 step_timeout: 10m0s
 budget: {daily_usd_limit: 2.5, monthly_usd: 0}
 `;

@@ -81,7 +81,7 @@ describe('from Go cloop', () => {
         provider: 'anthropic',
         anthropic: { model: 'large' },
         hooks: { post_task: 'make test' },
-        max_parallel: 8,
+        max_parallel: 64,
       },
       ...{ supervisor: { timeout: '10m0s' }, worker: { timeout: '10m0s' }, budget: { daily_usd_limit: 2.5 } },
     });

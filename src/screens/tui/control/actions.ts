@@ -9,13 +9,13 @@ import { cancelCall } from './consult.ts';
 import { nextMatch, startFind } from './find.ts';
 import { doNow, nextGoal, showQueue } from './goals.ts';
 import { openFirstCall } from './inbox.ts';
-import { back, cycleFocus, cycleTabs, openTab, toggleZoom } from './navigate.ts';
+import { back, cycleFocus, cycleTabs, openTab, toggleZoom, turnPage } from './navigate.ts';
 import { accept, markDone, retry, tell } from './overrule.ts';
 import { closePane, reopenPane, toggleFollow } from './panes.ts';
 import { deleteTask, markSnapshot, openForm, restoreSnapshot } from './plan.ts';
 import { showProjects } from './projects.ts';
 import { report } from './report.ts';
-import { changeWorkers, pause, quit, reset, startRun, verifyAgain } from './run.ts';
+import { askForWorkers, changeWorkers, pause, quit, reset, startRun, verifyAgain } from './run.ts';
 import { jumpInDiff, moveBy } from './scroll.ts';
 import { openShell } from './shell.ts';
 import { amend, critique, debate, divide, draftTask, judge, merge, reorder, writeChecks } from './steer.ts';
@@ -28,6 +28,7 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'run.interrupt': (app) => (app.view.run ? perform(app, 'run.toggle') : quit(app)),
   'run.more': (app) => changeWorkers(app, 1),
   'run.fewer': (app) => changeWorkers(app, -1),
+  'run.workers': askForWorkers,
   'run.inbox': openFirstCall,
   'run.goal': nextGoal,
   'goal.queue': showQueue,
@@ -83,6 +84,8 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'pane.shell': openShell,
   'pane.close': closePane,
   'pane.follow': toggleFollow,
+  'pane.next_page': (app) => turnPage(app, 1),
+  'pane.previous_page': (app) => turnPage(app, -1),
 
   'move.down': (app) => moveBy(app, 1, 'line'),
   'move.up': (app) => moveBy(app, -1, 'line'),

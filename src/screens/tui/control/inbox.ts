@@ -5,7 +5,7 @@ import { plural } from '../../../state/model/text.ts';
 import type { CommentDialog, InboxDialog } from '../dialog.ts';
 import { newField } from '../draw/field.ts';
 import { hasDiff, lineComments, reviewKey, unsentIn } from '../review.ts';
-import { inboxOf, waitingLanes } from '../selectors.ts';
+import { inboxOf, nextWaitingLane } from '../selectors.ts';
 import { callsElsewhere } from '../views/inbox.ts';
 import type { App } from './app.ts';
 import { typeTo } from './panes.ts';
@@ -16,7 +16,7 @@ import { openReview } from './review.ts';
 /** At the first thing that waits, which may be a worker at a dialog of its own. */
 export function openFirstCall(app: App): void {
   const [open] = openQuestions(app.view.project);
-  const [lane] = waitingLanes(app.view);
+  const lane = nextWaitingLane(app);
   if (!open && lane) typeTo(app, lane.pane);
   else if (!open && callsElsewhere(app).length > 0) showCallsElsewhere(app);
   else openInbox(app, open ?? inboxOf(app.view.project)[0]);

@@ -1,6 +1,6 @@
 /** Selection, focus and tabs. */
 import { clamp } from '../draw/geometry.ts';
-import { listedTasks, selectedIndex } from '../selectors.ts';
+import { listedTasks, selectedIndex, selectedTask } from '../selectors.ts';
 import { type Focus, TASK_TABS, type Tab } from '../state.ts';
 import { layoutOf } from '../views/layout.ts';
 import type { App } from './app.ts';
@@ -43,6 +43,16 @@ export function focusPane(app: App, id: string): void {
   const { reopened } = app.ui;
   if (pane?.kind === 'task' && pane.task_id !== null) select(app, pane.task_id);
   Object.assign(app.ui, { focus: 'terminal', pane: id, reopened });
+}
+
+/** Selects the first task of the next or the previous page of panes, which brings that page into view. */
+export function turnPage(app: App, by: 1 | -1): void {
+  const { pages, page, focus } = layoutOf(app.model);
+  const [pane] = around(pages, page + by) ?? [];
+  if (!pane) return;
+  focusPane(app, pane.id);
+  // A shell, or a task that the filter hides, stays in view only while its pane has the focus.
+  if (pane.kind === 'task' && selectedTask(app.model)?.id === pane.task_id) app.ui.focus = focus;
 }
 
 /** Round the task list, each terminal and the tabs. */

@@ -1,5 +1,7 @@
 import type { RunOptions } from '../../../machine/protocol.ts';
 import { listSome, plural } from '../../../state/model/text.ts';
+import { readSlots, SLOTS_HELP, stepSlots } from '../../slots.ts';
+import { newField } from '../draw/field.ts';
 import { unsentIn } from '../review.ts';
 import { hasPlan } from '../selectors.ts';
 import type { App } from './app.ts';
@@ -36,8 +38,23 @@ export async function pause(app: App, when: 'now' | 'after_tasks'): Promise<void
   await app.send({ type: 'run.pause', when });
 }
 
-export async function changeWorkers(app: App, by: 1 | -1): Promise<void> {
-  const { message } = await app.send({ type: 'run.set_parallel', max_parallel: app.view.max_parallel + by });
+export function changeWorkers(app: App, direction: 1 | -1): Promise<void> {
+  return setWorkers(app, stepSlots(app.view.max_parallel, direction));
+}
+
+export function askForWorkers(app: App): void {
+  app.prompt({
+    title: 'Workers at once',
+    text: SLOTS_HELP,
+    example: `Now ${app.view.max_parallel}`,
+    field: newField(),
+    anyGoal: true,
+    submit: (text) => setWorkers(app, readSlots(text)),
+  });
+}
+
+async function setWorkers(app: App, max_parallel: number): Promise<void> {
+  const { message } = await app.send({ type: 'run.set_parallel', max_parallel });
   app.say(`${message}.`);
 }
 

@@ -5,15 +5,20 @@ import { layoutOf } from '../views/layout.ts';
 import { browsingOf } from '../views/tabs/history.ts';
 import { openPage } from '../views/tabs/index.ts';
 import type { App } from './app.ts';
-import { moveSelection } from './navigate.ts';
+import { moveSelection, turnPage } from './navigate.ts';
 import { scrollPane } from './panes.ts';
 
-/** Moves in whatever has the focus. In the history, lines and ends choose a snapshot and pages scroll its diff. */
+/**
+ * Moves in whatever has the focus. In the task list, a page is one of the grid's while it has more.
+ * In the history, lines and ends choose a snapshot and pages scroll its diff.
+ */
 export function moveBy(app: App, direction: 1 | -1, unit: 'line' | 'page' | 'end'): void {
-  const { focus, tab, tabs, tasks, tiles, current } = layoutOf(app.model);
+  const { focus, tab, tabs, tasks, tiles, current, pages, page } = layoutOf(app.model);
   const rect = { tasks, tabs, terminal: tiles.find(({ pane }) => pane === current)?.rect }[focus];
   const by = direction * { line: 1, page: Math.max(1, (rect?.height ?? 0) - 4), end: Number.MAX_SAFE_INTEGER }[unit];
-  if (focus === 'tasks') moveSelection(app, by);
+  const turns = unit === 'page' && app.ui.filter === '' && pages[page + direction]?.[0]?.kind === 'task';
+  if (focus === 'tasks' && turns) turnPage(app, direction);
+  else if (focus === 'tasks') moveSelection(app, by);
   else if (focus === 'terminal') scrollPane(app, current?.id ?? '', by);
   else if (tab === 'history' && unit !== 'page') moveInHistory(app, by);
   else scrollTab(app, by);

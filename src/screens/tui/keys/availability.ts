@@ -62,6 +62,9 @@ const needsDiff: Rule = (model) => {
 };
 const needsTasks: Rule = ({ view }) => isAnswered(view.project) && 'The goal was answered, and needed no task.';
 const needsPane: Rule = (model) => !layoutOf(model).current && 'No terminal is on screen.';
+const needsPages: Rule = (model) =>
+  needsPane(model) || (layoutOf(model).pages.length < 2 && 'All the terminals are on this page.');
+const needsWorkspaces: Rule = (model) => worksInPlace(model) && 'In place there is room for one worker.';
 const consulting: Rule = ({ ui, keymap }) => {
   if (ui.consulting) return `One call at a time. Under way: ${ui.consulting.doing}.`;
   return ui.answer !== null && `An answer is waiting. Press ${keymap.label('plan.answer')} to read it first.`;
@@ -84,9 +87,11 @@ const RULES: Partial<Record<MainAction, Rule>> = {
     return stopping(model) || (model.view.run.state === 'draining' && 'The run already pauses after these tasks.');
   },
   'run.more': (model) =>
-    worksInPlace(model)
-      ? 'In place there is room for one worker.'
-      : model.view.max_parallel >= MAX_PARALLEL && `${MAX_PARALLEL} workers is the most there can be.`,
+    needsWorkspaces(model) ||
+    (model.view.max_parallel >= MAX_PARALLEL && `${MAX_PARALLEL} workers is the most there can be.`),
+  'run.workers': needsWorkspaces,
+  'pane.next_page': needsPages,
+  'pane.previous_page': needsPages,
   'run.fewer': ({ view }) => view.max_parallel <= 1 && 'One worker is the fewest there can be.',
   'run.inbox': (model) =>
     inboxOf(model.view.project).length + waitingLanes(model.view).length + callsElsewhere(model).length === 0 &&

@@ -29,6 +29,7 @@ const TABLE = [
       'run.interrupt': [['ctrl+c'], 'Pause; with no run, quit'],
       'run.more': [['+', '='], 'More workers'],
       'run.fewer': [['-'], 'Fewer workers'],
+      'run.workers': [[], 'Set the number of workers'],
       'run.inbox': [['i'], 'Open the inbox, or type to a worker that waits'],
       'run.goal': [['o'], 'Set the next goal; in a run, queue it or run it beside'],
       'goal.queue': [['Q'], 'See and edit the queued goals'],
@@ -104,6 +105,8 @@ const TABLE = [
       'pane.shell': [['!'], "Open a shell in the task's workspace, or on its waiting change"],
       'pane.close': [['X'], 'Close a shell or a finished terminal'],
       'pane.follow': [['f'], 'Follow the tail, or hold still'],
+      'pane.next_page': [[], 'Next page of terminals'],
+      'pane.previous_page': [[], 'Previous page of terminals'],
     },
   },
   {
@@ -117,7 +120,7 @@ const TABLE = [
     actions: {
       'move.down': [['j', 'down'], 'Next task, or scroll down'],
       'move.up': [['k', 'up'], 'Previous task, or scroll up'],
-      'move.page_down': [['pagedown', 'ctrl+d'], 'A page down'],
+      'move.page_down': [['pagedown', 'ctrl+d'], 'A page down; from the task list, of the terminals'],
       'move.page_up': [['pageup', 'ctrl+u'], 'A page up'],
       'move.top': [['g', 'home'], 'To the top'],
       'move.bottom': [['G', 'end'], 'To the bottom'],

@@ -18,9 +18,9 @@ import {
   isAnswered,
   isRefusedByJudge,
   lanesOfTask,
+  nextWaitingLane,
   questionOfTask,
   selectedTask,
-  waitingLanes,
 } from '../selectors.ts';
 import type { Model } from '../state.ts';
 import { dialogPanel } from './dialogs/index.ts';
@@ -127,6 +127,7 @@ function mainHints(model: Model, layout: Layout): Hints<MainAction> {
     ui.filter !== '' && ['focus.back', 'clear the filter'],
     ...run,
     ...inDiff,
+    ui.filter === '' && pageHint(layout),
     ...taskHints(model),
     model.others.length > 0 && ['app.projects', 'projects'],
     Boolean(model.view.project.queue?.length) && ['goal.queue', 'queue'],
@@ -138,9 +139,14 @@ function mainHints(model: Model, layout: Layout): Hints<MainAction> {
   ];
 }
 
+function pageHint({ pages, page }: Layout): Hint<MainAction> | false {
+  if (pages[page + 1]?.[0]?.kind === 'task') return ['move.page_down', 'next page'];
+  return page > 0 && ['move.page_up', 'previous page'];
+}
+
 function runHints(model: Model): Hints<MainAction> {
   const { run, project } = model.view;
-  const [lane] = openQuestions(project).length === 0 ? waitingLanes(model.view) : [];
+  const lane = openQuestions(project).length === 0 && nextWaitingLane(model);
   const inbox: Hint<MainAction> = ['run.inbox', lane ? `answer #${lane.task_id}` : 'inbox'];
   const land: Hint<MainAction> | false = hasWorkToLand(project) && ['run.land', 'land'];
   if (run) return [land, ['run.toggle', 'pause'], inbox];

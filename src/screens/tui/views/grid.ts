@@ -6,16 +6,48 @@ export interface Tile {
   rect: Rect;
 }
 
+export interface Grid {
+  tiles: Tile[];
+  /** The panes of every page, and which of the pages the tiles show. */
+  pages: PaneInfo[][];
+  page: number;
+}
+
+interface Capacity {
+  columns: number;
+  rows: number;
+}
+
+export const NO_GRID: Grid = { tiles: [], pages: [], page: 0 };
+
+/** Up to this many panes may shrink to `SMALLEST` to be seen together. More of them stay `READABLE`, and take pages. */
+export const FEW_PANES = 4;
 const SMALLEST: Size = { width: 26, height: 6 };
+const READABLE: Size = { width: 40, height: 7 };
 /** The shape that a pane is pulled towards: this many columns for each row. */
 const ASPECT = 2.6;
 
-/** As many panes as fit. With more than that, the page that holds the current one. */
-export function gridOf(area: Rect, panes: PaneInfo[], current: PaneInfo | undefined): Tile[] {
-  const most = { columns: Math.floor(area.width / SMALLEST.width), rows: Math.floor(area.height / SMALLEST.height) };
-  const perPage = Math.max(1, most.columns) * Math.max(1, most.rows);
-  const first = Math.floor((current ? panes.indexOf(current) : 0) / perPage) * perPage;
-  const page = panes.slice(first, first + perPage);
+/** The page that holds the current pane. */
+export function gridOf(area: Rect, panes: PaneInfo[], current: PaneInfo | undefined): Grid {
+  const [tight, roomy] = [capacityOf(area, SMALLEST), capacityOf(area, READABLE)];
+  const perPage = Math.max(roomy.columns * roomy.rows, Math.min(FEW_PANES, tight.columns * tight.rows));
+  const pages = Array.from({ length: Math.ceil(panes.length / perPage) }, (_, page) =>
+    panes.slice(page * perPage, (page + 1) * perPage),
+  );
+  const page = Math.floor((current ? panes.indexOf(current) : 0) / perPage);
+  const shown = pages[page] ?? [];
+  const crowded = panes.length > FEW_PANES && shown.length <= roomy.columns * roomy.rows;
+  return { tiles: tilesOf(area, shown, crowded ? roomy : tight), pages, page };
+}
+
+function capacityOf(area: Size, pane: Size): Capacity {
+  return {
+    columns: Math.max(1, Math.floor(area.width / pane.width)),
+    rows: Math.max(1, Math.floor(area.height / pane.height)),
+  };
+}
+
+function tilesOf(area: Rect, page: PaneInfo[], most: Capacity): Tile[] {
   const columns = bestColumns(area, page.length, most);
   const rows = Math.ceil(page.length / columns);
   return page.map((pane, index) => {
@@ -26,12 +58,12 @@ export function gridOf(area: Rect, panes: PaneInfo[], current: PaneInfo | undefi
   });
 }
 
-function bestColumns(area: Size, count: number, most: { columns: number; rows: number }): number {
+function bestColumns(area: Size, count: number, most: Capacity): number {
   let best = { columns: 1, score: 0 };
   for (let columns = 1; columns <= Math.min(count, most.columns); columns++) {
     const rows = Math.ceil(count / columns);
     const score = Math.min(area.width / columns - 2, (area.height / rows - 2) * ASPECT);
-    if (rows <= Math.max(1, most.rows) && score > best.score) best = { columns, score };
+    if (rows <= most.rows && score > best.score) best = { columns, score };
   }
   return best.columns;
 }

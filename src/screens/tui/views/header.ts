@@ -1,8 +1,8 @@
 import { currentEnd } from '../../../state/model/last-end.ts';
 import { phaseSchema } from '../../../state/model/project.ts';
 import { tally } from '../../../state/model/status.ts';
-import { oneLine, plural } from '../../../state/model/text.ts';
-import { elapsed } from '../../words.ts';
+import { oneLine } from '../../../state/model/text.ts';
+import { elapsed, workersAtOnce } from '../../words.ts';
 import { join, type Row, seg, space, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
 import { awaitedCalls, hasPlan, hasTasks, isAnswered, worksInPlace } from '../selectors.ts';
@@ -75,7 +75,7 @@ function figures(model: Model, crowded: boolean): Row {
   const parts = [
     progressOf(model),
     view.project.queue?.length ? `${view.project.queue.length} queued` : '',
-    view.max_parallel > 1 && !crowded ? plural(view.max_parallel, 'worker') : '',
+    view.max_parallel > 1 && !crowded ? workersAtOnce(view) : '',
     knownCost(view.project.totals.usage),
     view.run && !crowded ? elapsed(view.run.started_at, now) : '',
   ].filter(Boolean);

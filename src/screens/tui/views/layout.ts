@@ -6,7 +6,7 @@ import { clamp, type Rect, type Size, splitColumns, splitRows } from '../draw/ge
 import type { Query } from '../query.ts';
 import { hasTasks, isAnswered, lanesOfTask, livePanes, selectedTask, waitingLanes } from '../selectors.ts';
 import { type Focus, type Model, RUN_TABS, TASK_TABS, type Tab } from '../state.ts';
-import { gridOf, type Tile } from './grid.ts';
+import { FEW_PANES, type Grid, gridOf, NO_GRID } from './grid.ts';
 import { callsElsewhere } from './inbox.ts';
 import { waitRows } from './waits.ts';
 
@@ -19,7 +19,7 @@ const TERMINALS_SHARE = 0.6;
 /** A pane smaller than this fills the window while the user types in it. */
 const WORKABLE: Size = { width: 52, height: 10 };
 
-export interface Layout {
+export interface Layout extends Grid {
   header: Rect;
   banner?: Rect;
   body: Rect;
@@ -34,9 +34,8 @@ export interface Layout {
   tabBar?: Rect;
   terminals?: Rect;
   tabs?: Rect;
-  /** The panes that belong on screen, those that fit, and the one that keys act on. */
+  /** The panes that belong on screen, on any page, and the one that keys act on. */
   panes: PaneInfo[];
-  tiles: Tile[];
   current?: PaneInfo;
   /** What the UI state asks for, corrected for what is on screen. */
   tabOrder: Tab[];
@@ -55,12 +54,12 @@ export function layoutOf(model: Model): Layout {
   const chrome = chromeOf(model);
   if (isAnswered(model.view.project) && livePanes(model.view).length === 0) {
     const tab = RUN_TABS.find((each) => each === ui.tab) ?? 'summary';
-    return { ...chrome, tabs: chrome.body, panes: [], tiles: [], tabOrder: [...RUN_TABS], tab, focus: 'tabs' };
+    return { ...chrome, tabs: chrome.body, panes: [], ...NO_GRID, tabOrder: [...RUN_TABS], tab, focus: 'tabs' };
   }
   const begun = hasTasks(model) || Boolean(model.view.project.loop?.log.length);
   if (!begun && livePanes(model.view).length === 0 && !RUN_TABS.some((tab) => tab === ui.tab)) {
     const tabOrder: Tab[] = ['details', ...RUN_TABS];
-    return { ...chrome, welcome: chrome.body, panes: [], tiles: [], tabOrder, tab: 'details', focus: 'tasks' };
+    return { ...chrome, welcome: chrome.body, panes: [], ...NO_GRID, tabOrder, tab: 'details', focus: 'tasks' };
   }
   const split = terminalsAreBusy(model) && sideOf(model, chrome.body).main.height >= SPLIT_FROM_HEIGHT;
   const tabOrder = [...TASK_TABS.slice(split ? 1 : 0), ...RUN_TABS];
@@ -69,16 +68,17 @@ export function layoutOf(model: Model): Layout {
   const panes = regions.terminals ? panesOf(model) : [];
   const current = currentOf(model, panes);
   const focus = focusOf(ui.focus, Boolean(current), Boolean(regions.tabs));
-  const tiles = regions.terminals ? gridOf(regions.terminals, panes, current) : [];
+  const grid = regions.terminals ? gridOf(regions.terminals, panes, current) : NO_GRID;
   const common = { ...chrome, panes, current, tabOrder, tab, focus };
 
-  const typedIn = tiles.find(({ pane }) => pane.id === ui.typing)?.rect;
+  const typedIn = grid.tiles.find(({ pane }) => pane.id === ui.typing)?.rect;
   const cramped = typedIn && (typedIn.width < WORKABLE.width || typedIn.height < WORKABLE.height);
-  if (!ui.zoomed && !cramped) return { ...common, ...regions, tiles };
+  if (!ui.zoomed && !cramped) return { ...common, ...regions, ...grid };
   if (focus === 'terminal' && current) {
-    return { ...common, terminals: chrome.body, tiles: [{ pane: current, rect: chrome.body }] };
+    const alone = { tiles: [{ pane: current, rect: chrome.body }], pages: panes.map((pane) => [pane]) };
+    return { ...common, ...alone, page: panes.indexOf(current), terminals: chrome.body };
   }
-  return { ...common, tiles: [], [focus]: chrome.body };
+  return { ...common, ...NO_GRID, [focus]: chrome.body };
 }
 
 /** With nothing live, the terminal shown is the selected task's last one, which the host may have to rebuild. */
@@ -151,9 +151,24 @@ function panesOf(model: Model): PaneInfo[] {
 /** From the task list it is the selected task's pane; otherwise the one last focused. */
 function currentOf(model: Model, panes: PaneInfo[]): PaneInfo | undefined {
   const { ui, view } = model;
-  const own = ui.focus === 'terminal' ? [] : lanesOfTask(view, selectedTask(model)?.id).map((lane) => lane.pane);
-  const wanted = [ui.typing, ...own, ui.pane];
-  return wanted.map((id) => panes.find((pane) => pane.id === id)).find(Boolean) ?? panes[0];
+  const named = (id: string | null): PaneInfo | undefined => panes.find((pane) => pane.id === id);
+  const selected = selectedTask(model)?.id;
+  const own = lanesOfTask(view, selected).map((lane) => lane.pane);
+  // A race can span two pages, so of its panes the one last turned to comes first.
+  const ofTask = [own.find((id) => id === ui.pane) ?? null, ...own].map(named).find(Boolean);
+  const near = panes.length > FEW_PANES ? nearest(panes, selected ?? 0) : undefined;
+  const wanted = ui.focus === 'terminal' ? [named(ui.pane), near] : [ofTask, near, named(ui.pane)];
+  return [named(ui.typing), ...wanted].find(Boolean) ?? panes[0];
+}
+
+/** For a task with no live pane, a neighbour's, so that the grid does not jump to its first page when a task ends. */
+function nearest(panes: PaneInfo[], task: number): PaneInfo | undefined {
+  const ofTasks = panes.filter(({ kind }) => kind === 'task');
+  return (
+    ofTasks.find(({ task_id }) => task_id === task) ??
+    ofTasks.find(({ task_id }) => (task_id ?? 0) > task) ??
+    ofTasks.at(-1)
+  );
 }
 
 function focusOf(wanted: Focus, hasPane: boolean, hasTabs: boolean): Focus {

@@ -3,7 +3,7 @@ import { findTask } from '../../../state/model/project.ts';
 import { formatDuration, plural } from '../../../state/model/text.ts';
 import { elapsed } from '../../words.ts';
 import type { Rect } from '../draw/geometry.ts';
-import { prose, type Row, seg } from '../draw/row.ts';
+import { clickable, prose, type Row, rowWidth, seg } from '../draw/row.ts';
 import { type Frame, type Highlight, labelRoom, type Panel, textArea } from '../draw/scene.ts';
 import { STYLE } from '../draw/style.ts';
 import { widthOf } from '../draw/width.ts';
@@ -26,14 +26,24 @@ export function viewportOf({ ui }: Model, { pane, rect }: Tile): Viewport {
 
 export function terminalPanels(model: Model, layout: Layout, area: Rect, active: boolean): Panel[] {
   if (layout.tiles.length === 0) return [emptyPanel(model, area)];
-  const hidden = layout.panes.length - layout.tiles.length;
   return layout.tiles.map((tile) => {
     const isCurrent = tile.pane.id === layout.current?.id;
-    return panePanel(model, tile, active && isCurrent && layout.focus === 'terminal', isCurrent ? hidden : 0);
+    const paging = tile === layout.tiles.at(-1) ? pageLabel(layout) : [];
+    return panePanel(model, tile, active && isCurrent && layout.focus === 'terminal', paging);
   });
 }
 
-function panePanel(model: Model, { pane, rect }: Tile, focused: boolean, hidden: number): Panel {
+/** A click on it turns the page. */
+function pageLabel({ page, pages }: Layout): Row {
+  if (pages.length < 2) return [];
+  const word = pages.every((panes) => panes.length === 1) ? 'pane' : 'page';
+  return clickable([seg(`${word} ${page + 1}/${pages.length}`, STYLE.accent)], {
+    kind: 'action',
+    id: 'pane.next_page',
+  });
+}
+
+function panePanel(model: Model, { pane, rect }: Tile, focused: boolean, paging: Row): Panel {
   const { ui, view } = model;
   const picture = model.frames.get(pane.id);
   const typing = focused && ui.typing === pane.id;
@@ -49,8 +59,8 @@ function panePanel(model: Model, { pane, rect }: Tile, focused: boolean, hidden:
       ),
     ],
     aside: state,
-    foot: factsOf(model, pane, labelRoom(rect)),
-    footAside: hidden > 0 ? [seg(`+${hidden} more`, STYLE.accent)] : [],
+    foot: factsOf(model, pane, labelRoom(rect) - (paging.length > 0 ? rowWidth(paging) + 2 : 0)),
+    footAside: paging,
     scroll: held
       ? {
           top: picture.top - picture.oldest,

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Command } from '../../../machine/protocol.ts';
 import { isFinished } from '../../../state/model/status.ts';
+import { readSlots, SLOTS_HELP } from '../../slots.ts';
 import { ACTIONS, type Action } from '../actions.ts';
 import { type Dialog, useDesk } from '../desk.ts';
 import { ApproveAnyway } from './approval.tsx';
@@ -29,6 +30,8 @@ export function Dialogs({ dialog }: { dialog: Dialog }): VNode {
       return <Goal />;
     case 'another goal':
       return <AnotherGoal />;
+    case 'workers':
+      return <Workers />;
     case 'help':
       return <Help />;
   }
@@ -59,6 +62,20 @@ function AnotherGoal(): VNode {
         A queued goal starts when this one is complete. One that runs beside it starts now, on a branch of its own.
       </p>
       <Field name="goal" label="Goal" example="What do you want built?" multiline />
+    </Modal>
+  );
+}
+
+function Workers(): VNode {
+  const { max_parallel } = useDesk().view;
+  const command = (field: FieldText): Command => ({
+    type: 'run.set_parallel',
+    max_parallel: readSlots(field('slots')),
+  });
+  return (
+    <Modal title="Workers at once" submit={{ label: 'Save', command }}>
+      <p class="quiet">{SLOTS_HELP}</p>
+      <Field name="slots" label="Workers" example={`Now ${max_parallel}`} />
     </Modal>
   );
 }

@@ -6,7 +6,7 @@ import { tally } from '../../../state/model/status.ts';
 import { isSettled } from '../../../state/model/task.ts';
 import { oneLine, plural } from '../../../state/model/text.ts';
 import { formatCost } from '../../../state/model/usage.ts';
-import { capitalised } from '../../words.ts';
+import { capitalised, workersAtOnce } from '../../words.ts';
 import { ACTIONS } from '../actions.ts';
 import { isOwner, useDesk } from '../desk.ts';
 import { useNow } from '../hooks.ts';
@@ -64,6 +64,7 @@ export function Header(): VNode {
             <b>{done}</b> of {total} done{skipped > 0 && `, ${skipped} skipped`}
           </span>
           {!!project.queue?.length && <a href="#live">{plural(project.queue.length, 'goal')} queued</a>}
+          <Workers />
           <b>{formatCost(project.totals.usage)}</b>
           <b>
             <RunTime />
@@ -73,6 +74,24 @@ export function Header(): VNode {
       <Progress />
       <Outages />
     </header>
+  );
+}
+
+/** A button for those who may change the number. */
+function Workers(): VNode | null {
+  const { view, viewer, online, open } = useDesk();
+  if (view.in_place) return null;
+  if (viewer.scope !== 'control') return <span>{workersAtOnce(view)}</span>;
+  return (
+    <button
+      type="button"
+      class="subtle"
+      title="Change how many run at once"
+      disabled={!online}
+      onClick={() => open({ kind: 'workers' })}
+    >
+      {workersAtOnce(view)}
+    </button>
   );
 }
 

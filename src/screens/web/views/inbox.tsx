@@ -10,23 +10,38 @@ import { reviewHref, taskHref } from '../route.ts';
 import { Decision, ReviewFacts } from './approval.tsx';
 import { List, Prose } from './parts.tsx';
 
+/** More waiting workers than this share one card, which leaves the task list in view. */
+const MOST_CARDS = 3;
+
 /** All that waits for a person. */
 export function Inbox(): VNode {
   const { view } = useDesk();
+  const waiting = view.run?.lanes.filter((lane) => lane.needs_you) ?? [];
   return (
     <section class="inbox" aria-label="Inbox" aria-live="polite">
       {openQuestions(view.project).map((question) => (
         <QuestionCard key={question.id} question={question} />
       ))}
-      {view.run?.lanes
-        .filter((lane) => lane.needs_you)
-        .map(({ pane, task_id, held }) => (
+      {waiting.length > MOST_CARDS ? (
+        <div class="card call" tabIndex={-1}>
+          <h2>{waiting.length} workers need you</h2>
+          <p class="waiting-tasks">
+            {waiting.map(({ pane, task_id }) => (
+              <a key={pane} href={taskHref(task_id, 'terminal')}>
+                #{task_id}
+              </a>
+            ))}
+          </p>
+        </div>
+      ) : (
+        waiting.map(({ pane, task_id, held }) => (
           <div key={pane} class="card call" tabIndex={-1}>
             <h2>#{task_id} needs you</h2>
             <p>{waitWords(held)}</p>
             <a href={taskHref(task_id, 'terminal')}>Open its terminal</a>
           </div>
-        ))}
+        ))
+      )}
     </section>
   );
 }

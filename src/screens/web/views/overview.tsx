@@ -3,22 +3,15 @@ import { useDesk } from '../desk.ts';
 import { Goals } from './goals.tsx';
 import { Entries } from './log.tsx';
 import { Iterations } from './loop.tsx';
-import { Pane } from './pane.tsx';
 import { Summary } from './summary.tsx';
+import { Tiles } from './tiles.tsx';
 
 /** The terminals at work, or between runs what came of the last one. */
 export function Overview(): VNode {
   const { view, journal } = useDesk();
-  const panes = view.panes.filter(({ live, kind }) => live && kind !== 'shell');
   return (
     <>
-      {panes.length > 0 && (
-        <div class="tiles">
-          {panes.map((pane) => (
-            <Pane key={pane.id} pane={pane} tile={pane.kind === 'task'} />
-          ))}
-        </div>
-      )}
+      <Tiles />
       {!view.run && <Summary />}
       <Goals />
       {view.project.loop && <Iterations loop={view.project.loop} />}

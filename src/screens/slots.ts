@@ -1,0 +1,18 @@
+/** How many workers run at once, as the workbench and the web page set it. */
+import { invalid } from '../state/model/errors.ts';
+import { MAX_PARALLEL } from '../state/model/limits.ts';
+
+/** One at a time while that matters, and then in strides. */
+const STEPS = [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, MAX_PARALLEL];
+
+export const SLOTS_HELP = `From 1 to ${MAX_PARALLEL}. Lowering it stops no task that is at work.`;
+
+export function stepSlots(slots: number, direction: 1 | -1): number {
+  return (direction === 1 ? STEPS.find((step) => step > slots) : STEPS.findLast((step) => step < slots)) ?? slots;
+}
+
+export function readSlots(text: string): number {
+  const slots = /^\s*\d+\s*$/.test(text) ? Number(text) : 0;
+  if (slots < 1 || slots > MAX_PARALLEL) throw invalid(`Type a whole number from 1 to ${MAX_PARALLEL}.`);
+  return slots;
+}
