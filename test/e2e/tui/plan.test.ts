@@ -100,7 +100,7 @@ test('a plan of 5,000 tasks scrolls, filters and answers the mouse, the palette 
   app.press('?');
   await app.waitFor('Pause once the running tasks finish');
   app.press('pagedown', 'pagedown');
-  await app.waitFor('Delete the task');
+  await app.waitFor('Skip the task');
   app.press('q', 'q');
   expect((await app.exited).code).toBe(0);
 });
