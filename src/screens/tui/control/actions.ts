@@ -9,27 +9,18 @@ import { cancelCall } from './consult.ts';
 import { nextMatch, startFind } from './find.ts';
 import { doNow, nextGoal, showQueue } from './goals.ts';
 import { openFirstCall } from './inbox.ts';
-import { back, cycleFocus, cycleTabs, openTab, toggleZoom } from './navigate.ts';
+import { back, cycleFocus, cycleTabs, openTab, toggleZoom, turnPage } from './navigate.ts';
 import { accept, markDone, retry, tell } from './overrule.ts';
 import { closePane, reopenPane, toggleFollow } from './panes.ts';
 import { deleteTask, markSnapshot, openForm, restoreSnapshot } from './plan.ts';
 import { showProjects } from './projects.ts';
 import { report } from './report.ts';
-import { changeWorkers, pause, quit, reset, startRun, verifyAgain } from './run.ts';
+import { askForWorkers, changeWorkers, pause, quit, reset, startRun, verifyAgain } from './run.ts';
 import { jumpInDiff, moveBy } from './scroll.ts';
 import { openShell } from './shell.ts';
 import { amend, critique, debate, divide, draftTask, judge, merge, reorder, writeChecks } from './steer.ts';
-import {
-  annotate,
-  changeTags,
-  chosenTask,
-  failTask,
-  openTask,
-  race,
-  retryWithNote,
-  revert,
-  takeOver,
-} from './tasks.ts';
+import { annotate, changeTags, chosenTask, failTask, openTask, retryWithNote, revert, takeOver } from './tasks.ts';
+import { race, setWorker } from './workers.ts';
 
 const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'run.toggle': (app) => (app.link === 'lost' ? resume(app, true) : app.view.run ? pause(app, 'now') : startRun(app)),
@@ -37,6 +28,7 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'run.interrupt': (app) => (app.view.run ? perform(app, 'run.toggle') : quit(app)),
   'run.more': (app) => changeWorkers(app, 1),
   'run.fewer': (app) => changeWorkers(app, -1),
+  'run.workers': askForWorkers,
   'run.inbox': openFirstCall,
   'run.goal': nextGoal,
   'goal.queue': showQueue,
@@ -60,7 +52,8 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'task.untag': (app) => changeTags(app, 'task.untag'),
   'task.annotate': annotate,
   'task.revert': revert,
-  'task.race': race,
+  'task.worker': (app) => setWorker(app, chosenTask(app)),
+  'task.race': (app) => race(app, chosenTask(app)),
   'task.restore': (app) => report(app, { type: 'task.restore', task_id: chosenTask(app).id }),
 
   'plan.add': (app) => openForm(app),
@@ -91,6 +84,8 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'pane.shell': openShell,
   'pane.close': closePane,
   'pane.follow': toggleFollow,
+  'pane.next_page': (app) => turnPage(app, 1),
+  'pane.previous_page': (app) => turnPage(app, -1),
 
   'move.down': (app) => moveBy(app, 1, 'line'),
   'move.up': (app) => moveBy(app, -1, 'line'),
