@@ -9,12 +9,19 @@ import { changeOf } from '../state/model/status.ts';
 import type { Task } from '../state/model/task.ts';
 import type { Store } from './ports.ts';
 
+const EARLIER_ATTEMPTS = 6;
+
 /** For a change that passed every check, and that only a judge refused. */
 export function acceptOverJudges(store: Pick<Store, 'project' | 'attempts'>, task_id: number, by: string): Project {
   const project = store.project();
-  const { task, change } = unlanded(project, task_id);
-  const [last] = store.attempts(task.steps.slice(-1));
-  const scores = last?.evidence?.change.tree === change.tree ? last.evidence.judges : [];
+  const { task, change: latest } = unlanded(project, task_id);
+  // A later attempt may have been stopped before it came to the gates. What that did stays in the history of its ref.
+  const last = store
+    .attempts(task.steps.slice(-EARLIER_ATTEMPTS))
+    .findLast(({ evidence, setback }) => evidence || setback);
+  const change = last?.evidence?.change ?? latest;
+  const isInFiles = project.progress.some(({ serial, place }) => serial === task.serial && place !== 'shelf');
+  const scores = isInFiles && change.tree !== latest.tree ? [] : (last?.evidence?.judges ?? []);
   if (!last || !scores.some(({ final_status }) => final_status === FAILED))
     throw invalid(
       `No judge refused the latest change of task ${task_id}. See why it is not done: cloop task show ${task_id}\nTo land it all the same, unverified: cloop task done ${task_id} --land`,
@@ -45,7 +52,12 @@ function inHand(
   patch: Pick<Progress, 'change' | 'claim' | 'waiver'> & Partial<Progress>,
 ): Project {
   const lane = { task_id: task.id, lane: 0, serial: task.serial };
-  const project = patchTask(retryTask(before, task.id), task.id, () => ({ attempts: task.attempts, race: [] }));
+  // What the gates held against the work is no lesson, now that the user has overruled them.
+  const project = patchTask(retryTask(before, task.id), task.id, () => ({
+    attempts: task.attempts,
+    race: [],
+    lessons: [],
+  }));
   const earlier = findProgress(project, lane) ?? newProgress(lane, patch.change, project.counters.landing);
   const progress = { ...earlier, ...patch, remarks_heard: task.annotations.length };
   return { ...project, progress: [...dropProgress(project, lane).progress, progress] };

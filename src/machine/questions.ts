@@ -46,6 +46,7 @@ export function settleQuestion(store: Store, id: string, { status, text }: Settl
     status: status === 'answered' && !answer ? 'skipped' : status,
     answer,
     diff: null,
+    settled_at: new Date().toISOString(),
   };
   const next = { ...project, questions: project.questions.map((each) => (each === question ? settled : each)) };
   const happening = { type: 'question.settled', id: question.id, status: settled.status, answer } as const;

@@ -67,6 +67,9 @@ export function withApproval(
 export async function review(job: Assignment, evidence: Evidence): Promise<Ruling> {
   if (!job.run.policy.review || job.progress.waiver) return { kind: 'pass' };
   const diff = await job.ports.repository.diff(evidence.change);
+  // They have read this very diff for a judge that could not say.
+  if ((['doubt', 'judge'] as const).some((topic) => approvalOf(job, topic, subjectOf(diff))?.status === 'approved'))
+    return { kind: 'pass' };
   const text = `Task ${job.task.id} passed its checks (${[proofOf(evidence), groundsOf(evidence)].filter(Boolean).join(': ')}) and changes ${plural(evidence.files.length, 'file')}. Land it?`;
   return withApproval(job, evidence, {
     topic: 'review',

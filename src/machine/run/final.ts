@@ -73,7 +73,12 @@ function addsRepair(run: RunScope, regressions: readonly Regression[]): boolean 
   const declined = plan.tasks.filter((task) => task.repair && task.status === 'skipped');
   const names = new Set(declined.flatMap((task) => task.checks.map(checkName)));
   const open = regressions.filter(({ check }) => !names.has(checkName(check)));
-  const repairs = open.length > 0 && run.policy.heal && !repairFailed && repair_rounds < REPAIR_ROUNDS;
+  const repairs =
+    open.length > 0 &&
+    run.policy.heal &&
+    run.policy.only === undefined &&
+    !repairFailed &&
+    repair_rounds < REPAIR_ROUNDS;
   if (repairs) addRepairTask(run, open);
   return repairs;
 }
@@ -86,7 +91,7 @@ function addRepairTask({ ports: { store } }: RunScope, regressions: readonly Reg
     title:
       stale.length > 0 ? `Repair the regression in task ${listSome(stale)}` : "Repair the project's failing checks",
     description: [
-      'These checks fail on the finished project. Later work probably broke them. Make them pass again, without undoing what any task was for.',
+      'These checks fail on the finished project. Later work may have broken them. Make them pass, without undoing what any task was for.',
       ...broken.map(({ id, title, description }) => `Task ${id} was: ${title}\n${description}`.trim()),
       ...outputsOf(regressions),
     ].join('\n\n'),

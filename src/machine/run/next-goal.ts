@@ -1,7 +1,7 @@
 import { NEW_LOOP } from '../../state/model/loop.ts';
-import { type RunEnd, successorOf, withRunTime } from '../../state/model/project.ts';
-import { costOf } from '../../state/model/summary.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { type Project, type RunEnd, successorOf, withRunTime } from '../../state/model/project.ts';
+import { costOf, summarize } from '../../state/model/summary.ts';
+import { oneLine, plural } from '../../state/model/text.ts';
 import { deliver } from '../delivery.ts';
 import type { Halting } from './chart.ts';
 import type { RunScope } from './scope.ts';
@@ -15,7 +15,7 @@ export async function startNextGoal(run: RunScope, end: RunEnd): Promise<Halting
   if (goal === undefined) return { halt: end };
 
   const skip_clarify = finished.skip_clarify || !isAttended();
-  const outcome = { goal: finished.goal, outcome: end.message, cost: costOf(finished) };
+  const outcome = { goal: finished.goal, outcome: `${end.message}${leftToRead(finished)}`, cost: costOf(finished) };
   run.leaveGoal(finished);
   store.archive(
     {
@@ -31,4 +31,14 @@ export async function startNextGoal(run: RunScope, end: RunEnd): Promise<Halting
   );
   store.note({ type: 'notice', level: 'info', message: `${end.message} The next goal: ${oneLine(goal, 200)}` });
   return {};
+}
+
+function leftToRead(project: Project): string {
+  const { unproven, caveats } = summarize(project);
+  const unverified = unproven.filter(({ task }) => task.status === 'done').length;
+  const news = [
+    unverified > 0 && `${plural(unverified, 'task')} unverified`,
+    caveats.length > 0 && plural(caveats.length, 'caveat'),
+  ].filter(Boolean);
+  return news.length > 0 ? ` It has ${news.join(' and ')}, which \`cloop report --all\` shows.` : '';
 }

@@ -10,8 +10,8 @@ import { Silence } from './silence.ts';
 
 const LAST_LINES = 12;
 const LOOK_BACK = 200;
-/** A last line that takes back what exit 0 would claim. */
-const NOT_DONE = /^\W*TASK_(FAILED|QUESTION)\b|[?？]$/;
+/** A last line that makes a final message of what was printed. */
+const LAST_WORD = /^\W*TASK_(DONE|FAILED|QUESTION)\b|[?？]$/;
 
 /** Runs the user's own program as a worker. */
 export async function runCommand(argv: Argv, attempt: Attempt): Promise<WorkerResult> {
@@ -54,6 +54,6 @@ function endingOf(exit: Exit, printed: string[]): WorkerEnding {
     return { kind: 'crashed', message: [`The worker ${describeExit(exit)}.`, ...printed].join('\n') };
   }
   const last = printed.at(-1)?.trim() ?? '';
-  if (NOT_DONE.test(last)) return { kind: 'message', text: printed.join('\n'), denied_tools: [] };
+  if (LAST_WORD.test(last)) return { kind: 'message', text: printed.join('\n'), denied_tools: [] };
   return { kind: 'claim', claim: { kind: 'done', summary: '' } };
 }

@@ -25,6 +25,7 @@ export function reportMarkdown(report: Report): string {
   const blocks = [
     `# ${text(report.goal)}`,
     `Status: ${report.status}. ${tally}. ${costOf(report)}.`,
+    text(report.answer ?? ''),
     caveat(report),
     overview,
     list('Never passed, and so guarded nothing', report.never_green),

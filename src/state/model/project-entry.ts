@@ -1,6 +1,7 @@
 import { currentEnd } from './last-end.ts';
 import { openQuestions, type Project } from './project.ts';
 import { hasWorkToLand, waitingWorkers } from './status.ts';
+import { hasFailed } from './task.ts';
 import { oneLine } from './text.ts';
 
 /** One line of `cloop projects`. */
@@ -24,6 +25,7 @@ export function entryOf(project: Project, place: Pick<ProjectEntry, 'name' | 'di
       ({ task_id, text }) => `${task_id === null ? '' : `#${task_id} `}${oneLine(text, 300)}`,
     ),
     ...waitingWorkers(project).map((id) => `#${id} Its worker waits at a dialog of its own`),
+    ...plan.tasks.filter(hasFailed).map(({ id, result }) => `#${id} failed: ${oneLine(result ?? '', 300)}`),
     ...(hasWorkToLand(project) && !(place.beside && status === 'running') ? ['Finished work waits to land'] : []),
   ];
   const needs = waits.length === 0 && end?.kind === 'needs_user' ? [oneLine(end.message, 300)] : waits;

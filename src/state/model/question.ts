@@ -47,6 +47,7 @@ export const questionSchema = z.object({
   status: z.enum(['open', 'answered', 'skipped', 'approved', 'rejected']),
   /** The answer, or the comment on a rejection. */
   answer: z.string(),
+  settled_at: z.string().optional(),
 });
 export type Question = z.infer<typeof questionSchema>;
 export type QuestionDraft = Pick<Question, 'topic' | 'text'> & Partial<Omit<Question, 'id' | 'status' | 'answer'>>;

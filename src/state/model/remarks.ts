@@ -20,12 +20,15 @@ export interface LineComment {
 
 const NO_ANSWER = 'No answer. Use your own judgement, and do not ask this again.';
 
+/** In the order in which they were made, since a later one outranks an earlier. */
 export function remarksOn({ questions }: Project, task: Task): Remark[] {
-  return [
-    ...questions.filter(({ task_id }) => task_id === task.id).flatMap(remarkIn),
-    ...(task.guidance ? [{ text: task.guidance }] : []),
-    ...task.annotations.map(({ text }) => ({ text })),
+  const own = questions.filter(({ task_id }) => task_id === task.id);
+  const timed: (Remark & { time?: string })[] = [
+    ...own.flatMap((question) => remarkIn(question).map((remark) => ({ ...remark, time: question.settled_at }))),
+    ...notesOf(task),
+    ...task.annotations.map(({ text, time }) => ({ text, time })),
   ];
+  return timed.sort((a, b) => (a.time ?? '').localeCompare(b.time ?? '')).map(({ time: _, ...remark }) => remark);
 }
 
 /** What they have answered about the goal as a whole. */
@@ -33,6 +36,14 @@ export function goalAnswers({ questions }: Project): Question[] {
   return questions.filter(
     ({ topic, status }) => (topic === 'clarify' || topic === 'supervisor') && status === 'answered',
   );
+}
+
+function notesOf({ guidance, guided = [] }: Task): (Remark & { time?: string })[] {
+  const starts = [{ start: 0, time: undefined }, ...guided];
+  return starts.flatMap(({ start, time }, index) => {
+    const text = guidance?.slice(start, starts[index + 1]?.start).trim();
+    return text ? { text, time } : [];
+  });
 }
 
 function remarkIn({ topic, status, text, answer }: Question): Remark[] {

@@ -22,7 +22,7 @@ export interface TaskReport extends Omit<TaskJson, 'evidence'> {
 }
 
 /** A run as it is handed to someone who was not there. */
-export interface Report extends Pick<Project, 'goal' | 'status' | 'created_at' | 'updated_at' | 'totals'> {
+export interface Report extends Pick<Project, 'goal' | 'answer' | 'status' | 'created_at' | 'updated_at' | 'totals'> {
   format: typeof REPORT_FORMAT;
   /** The run's branch, if the last run left commits there that the user's lacked. */
   unlanded_on: string | null;
@@ -47,7 +47,7 @@ export interface Trend {
 }
 
 export function reportOf(project: Project, attempts: readonly Attempt[]): Report {
-  const { goal, status, created_at, updated_at, totals, plan } = project;
+  const { goal, answer, status, created_at, updated_at, totals, plan } = project;
   const byStep = new Map(attempts.map((attempt) => [attempt.step, attempt]));
   const tasks = tasksJson(project).map((json, index): TaskReport => {
     const own = json.steps.flatMap((step) => byStep.get(step) ?? []);
@@ -76,6 +76,7 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
   return {
     format: REPORT_FORMAT,
     goal,
+    answer,
     status,
     created_at,
     updated_at,

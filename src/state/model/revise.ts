@@ -81,6 +81,10 @@ export function retryTask(project: Project, id: number, guidance: string | null 
     ...reopened(task),
     ...(guidance && {
       guidance: [task.guidance, guidance].filter(Boolean).join('\n\n'),
+      guided: [
+        ...(task.guidance ? (task.guided ?? []) : []),
+        { time: new Date().toISOString(), start: task.guidance?.length ?? 0 },
+      ],
       ...withLesson(task, `The developer told the worker: ${guidance}`),
     }),
   }));

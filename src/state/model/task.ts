@@ -75,6 +75,8 @@ export const taskSchema = taskSpecSchema.extend({
   note: z.string().nullable(),
   /** What the user told the worker when asking for retries, oldest first. */
   guidance: z.string().nullable(),
+  /** When each note in it was given, and where in it that note starts. */
+  guided: z.array(z.object({ time: z.string(), start: z.number() })).optional(),
   /** Remarks that people left on it. Its workers read them. */
   annotations: z.array(z.object({ time: z.string(), author: z.string(), text: z.string() })),
   /** What went wrong on the way and what the user corrected, until a learning has been drawn from it. */

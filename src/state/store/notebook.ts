@@ -22,10 +22,19 @@ const CONTEXT_HEADER = `# User Context
 <!-- cloop format ${NOTEBOOK_FORMAT}. Your answers are added below. Whatever you write here goes into every later prompt. -->
 `;
 
-export function userNotes(project: Project, checkpoint: string, context: string): UserNotes {
+/** `earlier` gives the goals before this one. */
+export function userNotes(
+  project: Project,
+  checkpoint: string,
+  context: string,
+  earlier: () => Project[] = () => [],
+): UserNotes {
   const { theirs } = readCheckpoint(checkpoint);
-  // The answers of this project reach the prompts that they concern by another way.
-  const own = answered(project).reduce((text, each) => text.replace(entryOf(each).trim(), ''), normalised(context));
+  const without = (notes: string, goal: Project): string =>
+    answered(goal).reduce((text, each) => text.replace(entryOf(each).trim(), ''), notes);
+  // This goal's answers reach the prompts that they concern by another way, and an earlier goal's concern none.
+  const rest = without(normalised(context), project);
+  const own = rest.includes('**Question:**') ? earlier().reduce(without, rest) : rest;
   return {
     next_steps: theirs('next steps'),
     blockers: theirs('blockers'),

@@ -98,7 +98,7 @@ export class ProjectReader {
   }
 
   userNotes(project: Project): UserNotes {
-    return userNotes(project, this.notebook(CHECKPOINT_FILE), this.notebook(CONTEXT_FILE));
+    return userNotes(project, this.notebook(CHECKPOINT_FILE), this.notebook(CONTEXT_FILE), () => this.archived());
   }
 
   /** The goals before this one, oldest first, each as it stood when it was left. */

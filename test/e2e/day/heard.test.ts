@@ -25,7 +25,7 @@ test("a judge hears all that the user said, the worker's word and its own last v
   project.ok('run');
 
   for (const prompt of [project.prompt(1), project.asked('judge')[2]])
-    expect(prompt).toMatch(/outranks[\s\S]*Metres\?": Feet[\s\S]*First note[\s\S]*Second note[\s\S]*A remark/);
+    expect(prompt).toMatch(/outranks[\s\S]*Metres\?": Feet[\s\S]*A remark[\s\S]*First note[\s\S]*Second note/);
   expect(project.asked('judge')[2]).toMatch(/<summary>\nWrote it[\s\S]*Your last verdict[\s\S]*Scored 0\.5/);
 });
 
@@ -181,4 +181,29 @@ test("a task's pane has a line for each check, and none of a baseline's output",
   const log = await waitFor(() => project.read('.cloop/attempts/00001/terminal.log'), 'the log');
   expect(log).toMatch(/Check: echo pages of.*\(passed in/);
   expect(log).not.toContain('PAGES OF');
+});
+
+test("remarks are in the order in which they were made, and a printed summary is the worker's word", () => {
+  const project = planned([task(1)], { worker: `${HONEST}; printf 'Wrote it\\nCaveat: untried\\nTASK_DONE\\n'` });
+  project.ok('task', 'annotate', '1', 'Use tabs');
+  project.exits(4, 'run', '--review');
+  project.ok('reject', 'q1', 'No, spaces');
+  expect(project.ok('run').stdout).toContain('untried');
+  expect(project.prompt(1)).toMatch(/Use tabs[\s\S]*Rejecting an earlier version: No, spaces/);
+  expect(project.tasks()[0].result).toBe('Wrote it\nCaveat: untried');
+});
+
+test("one goal's answers are no orders for the next, and what the user wrote beside them is", () => {
+  const worker = `if [ -e "$HOME/asked-once" ]; then ${HONEST}; else touch "$HOME/asked-once"; echo 'TASK_QUESTION: Tabs?'; fi`;
+  const project = planned([task(1)], { worker });
+  project.exits(4, 'run');
+  project.ok('answer', 'q1', 'Only here');
+  project.ok('run');
+  project.sh('echo "We sail at dawn" >> .cloop/user_context.md');
+  project.ok('goal', 'Another');
+  project.ok('task', 'add', 'More', '--no-ai');
+  project.script('echo more > more.txt');
+  project.ok('run');
+  expect(project.prompt(1)).toContain('We sail at dawn');
+  expect(project.prompt(1)).not.toContain('Only here');
 });

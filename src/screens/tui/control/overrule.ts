@@ -30,7 +30,7 @@ export function accept(app: App): void {
   const key = reviewKey(app.view.project, doubt?.id ?? '');
   const unsent = unsentIn(app.ui.reviews.get(key)).length;
   const dropped = unsent > 0 ? ` This drops ${plural(unsent, 'unsent comment')}.` : '';
-  const text = `Its change lands without the judge's approval, and its proof says so.${dropped}`;
+  const text = `The change that the judge saw lands with no further review, and its proof says so.${dropped}`;
   app.confirm(`Accept task ${id} over the judge?`, text, 'Land it', () => {
     app.ui.reviews.delete(key);
     return land(app, 'task.accept', id);

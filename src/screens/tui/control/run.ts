@@ -1,4 +1,6 @@
 import type { RunOptions } from '../../../machine/protocol.ts';
+import { hasWorkToLand, taskStates } from '../../../state/model/status.ts';
+import { hasFailed } from '../../../state/model/task.ts';
 import { listSome, plural } from '../../../state/model/text.ts';
 import { unsentIn } from '../review.ts';
 import { hasPlan } from '../selectors.ts';
@@ -12,8 +14,15 @@ export function runOptions(app: App): Partial<RunOptions> {
 }
 
 /** With no plan yet it stops at the plan, unless told not to `review` it. Supervisor mode has none to stop at. */
-export function startRun(app: App, review = true): Promise<void> {
-  return start(app, { ...runOptions(app), plan_only: review && !hasPlan(app.model) && !app.model.supervised });
+export async function startRun(app: App, review = true): Promise<void> {
+  const { project } = app.view;
+  const failed = project.plan.tasks.filter(hasFailed).length;
+  const canGoOn = [...taskStates(project).values()].some(({ standing }) => standing === 'ready' || standing === 'asks');
+  if (failed === 0 || runOptions(app).retry_failed || canGoOn || hasWorkToLand(project) || app.model.supervised)
+    return start(app, { ...runOptions(app), plan_only: review && !hasPlan(app.model) && !app.model.supervised });
+  app.confirm(`Retry ${plural(failed, 'failed task')}?`, 'Nothing else is left to run.', 'Try again', () =>
+    start(app, { ...runOptions(app), retry_failed: true }),
+  );
 }
 
 /** A run in progress takes the task up by itself. */

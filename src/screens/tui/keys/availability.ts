@@ -106,6 +106,8 @@ const RULES: Partial<Record<MainAction, Rule>> = {
   'task.accept': ofTask(({ id }, { view, keymap }) => {
     if (doubtAbout(view, id)) return false;
     if (questionOfTask(view, id)) return `Task ${id} waits for you. Press ${keymap.label('task.open')} to see why.`;
+    if (lanesOfTask(view, id).length > 0)
+      return `A worker is at task ${id}. Press ${keymap.label('run.toggle')} to pause, and then accept what a judge refused.`;
     return !hasUnlandedWork(view.project, id) && `Task ${id} has no change that a judge refused.`;
   }),
   'task.skip': ofTask(

@@ -137,7 +137,7 @@ function nextSteps(view: View): [MainAction, string][] {
   const { tasks } = project.plan;
   const steps: [applies: boolean, MainAction, string][] = [
     [openQuestions(project).length > 0, 'run.inbox', 'Answer what waits in the inbox'],
-    [hasWorkToLand(project), 'run.land', "Land the work on the run's branch"],
+    [hasWorkToLand(project), 'run.land', 'Bring the work that waits to your branch'],
     [!project.loop && tasks.some(hasFailed), 'task.retry', 'Retry a failed task, once it is selected'],
     [
       tasks.some((task) => isRefusedByJudge(view, task)),
