@@ -25,7 +25,7 @@ test("a judge hears all that the user said, the worker's word and its own last v
   project.ok('run');
 
   for (const prompt of [project.prompt(1), project.asked('judge')[2]])
-    expect(prompt).toMatch(/outranks[\s\S]*Metres\?": Feet[\s\S]*A remark[\s\S]*First note[\s\S]*Second note/);
+    expect(prompt).toMatch(/outranks[\s\S]*Metres\?": Feet[\s\S]*First note[\s\S]*A remark[\s\S]*Second note/);
   expect(project.asked('judge')[2]).toMatch(/<summary>\nWrote it[\s\S]*Your last verdict[\s\S]*Scored 0\.5/);
 });
 
