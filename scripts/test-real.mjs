@@ -31,7 +31,11 @@ function sealed(argv, options) {
   const flags = process.getuid?.() === 0 ? '-n' : '-rn';
   // The engines leave processes and mounts behind, which end with these namespaces.
   const own = isEngines ? ['--mount', '--pid', '--fork', '--mount-proc', '--kill-child'] : [];
-  return spawnSync('unshare', [flags, ...own, 'sh', '-c', 'ip link set lo up && "$@"; exit $?', 'sh', ...argv], options);
+  return spawnSync(
+    'unshare',
+    [flags, ...own, 'sh', '-c', 'ip link set lo up && "$@"; exit $?', 'sh', ...argv],
+    options,
+  );
 }
 
 function requireSeal() {
@@ -62,7 +66,9 @@ function install({ name, version, setup }) {
 
 if (isEngines && process.getuid?.() !== 0) refuse('The engines need root, for their namespaces and cgroups.');
 requireSeal();
-const PATH = [...(isEngines ? CLIS.slice(0, 1) : CLIS).map(install), dirname(process.execPath), ...systemPath].join(delimiter);
+const PATH = [...(isEngines ? CLIS.slice(0, 1) : CLIS).map(install), dirname(process.execPath), ...systemPath].join(
+  delimiter,
+);
 const HOME = mkdtempSync(join(tmpdir(), 'cloop-real-'));
 const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', isEngines ? 'engines' : 'real'];
 const { status } = sealed([...vitest, ...process.argv.slice(isEngines ? 3 : 2)], {

@@ -50,6 +50,7 @@ export function steeringAlone(flags: SteeringFlags & { commit?: boolean }): Part
 
 /** For a run on this machine, whose host may have been started from another shell, with another environment. */
 export function steeringOf(flags: SteeringFlags & ModelFlags, config: Config): Partial<RunOptions> {
+  for (const name of flags.fallback ?? []) agentNamed(config, name, '--fallback: there is no backend');
   const steering = steeringAlone(flags);
   return { ...steering, config: { ...environmentValues(), ...modelsOf(flags, config), ...steering.config } };
 }

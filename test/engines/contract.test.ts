@@ -20,40 +20,59 @@ const never = new AbortController().signal;
 const isRunning = (word: string) => execFileSync('ps', ['-eo', 'args'], { encoding: 'utf8' }).includes(word);
 
 function open(kind: string) {
-  const [dir, scratch] = [scratchDir(), scratchDir()];
-  writeFiles(dir, { 'a.txt': 'one\r\n', '.gitignore': '.env\n', '.gitattributes': '* text=auto\n', '.env': 'A=1' });
-  execFileSync('sh', ['-c', 'git init -q; git add -A; git -c user.name=T -c user.email=t@example.com commit -qm Start'], { cwd: dir, stdio: 'pipe' });
+  const [origin, dir, scratch] = [scratchDir(), scratchDir(), scratchDir()];
+  writeFiles(origin, { 'a.txt': 'one\r\n', '.gitignore': '.env\n', '.gitattributes': '* text=auto\n', '.env': 'A=1' });
+  const commit = 'git init -q; git add -A; git -c user.name=T -c user.email=t@example.com commit -qm Start';
+  execFileSync('sh', ['-ec', `${commit}; git clone -q --shared . "$0"; cp a.txt .env "$0"`, dir], {
+    cwd: origin,
+    stdio: 'pipe',
+  });
   const [redactor, families] = [new Redactor(), new Processes({ dir: scratchDir(), env: {} })];
   const terminals = new Panes({ families, redactor });
   terminals.open('pane');
   const run = createRunProgram({ families, terminals, redactor });
   const options = { run, terminals, scratch, secrets: { SECRET: "it's $made `up`" }, sandbox: null };
   const settings = configSchema.parse({ executor: EXECUTORS[kind] }).executor;
-  const boxes = kind !== 'local' && new Boxes({ ...options, settings, root: dir, project: 'contract', families, inform() {} });
+  const boxes =
+    kind !== 'local' && new Boxes({ ...options, settings, root: dir, project: 'contract', families, inform() {} });
   const place = { dir, env: () => ({ CLOOP_PORT: '1234' }) };
-  const workspace = { top: dir, objects: join(dir, '.git/objects'), objectFormat: 'sha1' };
+  const workspace = { top: dir, objects: join(origin, '.git/objects'), objectFormat: 'sha1' };
   const exec = boxes ? boxes.executorAt(place, workspace) : localExecutor(options, place);
   onTestFinished(async () => {
     await terminals.closeAll();
     if (boxes) await boxes.closeAll();
     await families.close();
   });
-  const sh = (script: string, more = {}, signal = never) => exec.run({ argv: ['sh', '-c', script], cwd: dir, timeout_ms: 60_000, ...more }, signal);
+  const sh = (script: string, more = {}, signal = never) =>
+    exec.run({ argv: ['sh', '-c', script], cwd: dir, timeout_ms: 60_000, ...more }, signal);
   return { dir, exec, sh, terminals };
 }
 
 describe.for(Object.keys(EXECUTORS))('%s', (kind) => {
   test('runs programs with their input, variables and exit codes', async () => {
     const { sh, exec } = open(kind);
-    const result = await sh('cat; echo "$SECRET $CLOOP_PORT $MORE"; echo oops >&2; exit 7', { input: 'in\n', env: { MORE: 'a\nb' } });
-    expect(result).toMatchObject({ exit_code: 7, stdout: "in\nit's $made `up` 1234 a\nb\n", output: expect.stringContaining('oops') });
+    const result = await sh('cat; echo "$SECRET $CLOOP_PORT $MORE"; echo oops >&2; exit 7', {
+      input: 'in\n',
+      env: { MORE: 'a\nb' },
+    });
+    expect(result).toMatchObject({
+      exit_code: 7,
+      stdout: "in\nit's $made `up` 1234 a\nb\n",
+      output: expect.stringContaining('oops'),
+    });
     expect((await sh('echo "[$SECRET]"', { housekeeping: true })).stdout).toBe('[]\n');
     expect((await sh('kill -9 $$')).exit_code).not.toBe(0);
-    expect([await exec.which('git'), await exec.which('no-such-program')]).toEqual([expect.stringMatching(/git$/), null]);
+    expect([await exec.which('git'), await exec.which('no-such-program')]).toEqual([
+      expect.stringMatching(/git$/),
+      null,
+    ]);
 
     const input = new PassThrough();
     input.write('ping\n');
-    const talk = await sh('read a; echo $a; read b; echo $b', { input, onStdout: () => input.writable && input.end('pong\n') });
+    const talk = await sh('read a; echo $a; read b; echo $b', {
+      input,
+      onStdout: () => input.writable && input.end('pong\n'),
+    });
     expect(talk.stdout).toBe('ping\npong\n');
   });
 
@@ -76,9 +95,14 @@ describe.for(Object.keys(EXECUTORS))('%s', (kind) => {
   test('ends a program and all that it started: at its exit, its time limit and an abort', async () => {
     const { sh } = open(kind);
     expect((await sh('sleep 7001 & echo left')).exit_code).toBe(0);
-    expect(await sh('sleep 7002', { timeout_ms: 1500 })).toMatchObject({ exit_code: null, problem: expect.stringContaining('timed out') });
+    expect(await sh('sleep 7002', { timeout_ms: 1500 })).toMatchObject({
+      exit_code: null,
+      problem: expect.stringContaining('timed out'),
+    });
     const stopper = new AbortController();
-    await expect(sh('trap "" TERM; sleep 7003 & echo up; wait', { onStdout: () => stopper.abort() }, stopper.signal)).rejects.toThrow();
+    await expect(
+      sh('trap "" TERM; sleep 7003 & echo up; wait', { onStdout: () => stopper.abort() }, stopper.signal),
+    ).rejects.toThrow();
     expect(['sleep 7001', 'sleep 7002', 'sleep 7003'].filter(isRunning)).toEqual([]);
   });
 
@@ -88,12 +112,17 @@ describe.for(Object.keys(EXECUTORS))('%s', (kind) => {
     const onFrame = ({ lines }) => {
       screen = lines.map((spans) => spans.map(([, text]) => text).join('')).join('\n');
     };
-    const shows = (text: string) => waitFor(() => screen.includes(text), () => `${text} in:\n${screen}`);
-    const watch = terminals.watch('pane', { cols: 90, rows: 20, scroll: 0, typing: true }, onFrame);
-    const script = 'for size in "20 90" "30 100"; do until [ "$(stty size)" = "$size" ]; do sleep 0.1; done; echo "at $size"; done; read word; echo "$word" > typed; exit 3';
+    const shows = (text: string) =>
+      waitFor(
+        () => screen.includes(text),
+        () => `${text} in:\n${screen}`,
+      );
+    const watch = terminals.watch('pane', { cols: 90, rows: 20, top: null, typing: true }, onFrame);
+    const script =
+      'for size in "20 90" "30 100"; do until [ "$(stty size)" = "$size" ]; do sleep 0.1; done; echo "at $size"; done; read word; echo "$word" > typed; exit 3';
     const program = exec.spawnTerminal('pane', { argv: ['sh', '-c', script], cwd: dir });
     await shows('at 20 90');
-    watch.update({ cols: 100, rows: 30, scroll: 0, typing: true });
+    watch.update({ cols: 100, rows: 30, top: null, typing: true });
     await shows('at 30 100');
     program.write('tide\r');
     expect([(await program.exited).exit_code, readFileSync(join(dir, 'typed'), 'utf8')]).toEqual([3, 'tide\n']);

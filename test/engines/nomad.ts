@@ -61,7 +61,8 @@ export async function startNomad(dir: string, hidden: string) {
   for (const name of NODES)
     sh(`ip netns add ${name}; ip link add ${name} type veth peer name eth0 netns ${name}; ip link set ${name} master cluster up
       ip -n ${name} address add ${addressOf(name)}/24 dev eth0; ip -n ${name} link set eth0 up; ip -n ${name} link set lo up`);
-  const role = 'server {\n enabled = true\n bootstrap_expect = 1\n default_scheduler_config {\n scheduler_algorithm = "spread"\n }\n}';
+  const role =
+    'server {\n enabled = true\n bootstrap_expect = 1\n default_scheduler_config {\n scheduler_algorithm = "spread"\n }\n}';
   startAgent(dir, 'server', SERVER, role);
   await waitFor(() => nomadGet('status/leader').then(Boolean, () => false), 'a leader', 60_000);
   for (const name of NODES) startNode(dir, name, hidden);

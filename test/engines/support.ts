@@ -13,10 +13,19 @@ export const EXECUTORS = {
 export const BOXED = ['container', 'nomad'];
 
 /** Its worker is this script alone: a box has no folder in common with the test. */
-export function boxedProject(kind: string, tasks, { worker = 'echo $id > $id.txt', config = {}, env = {}, ...options } = {}) {
+export function boxedProject(
+  kind: string,
+  tasks,
+  { worker = 'echo $id > $id.txt', config = {}, env = {}, ...options } = {},
+) {
   const executor = { ...EXECUTORS[kind], ...config.executor };
-  const project = planned(tasks, { ...options, env: { ...inject('engines').env, ...env }, config: { ...config, executor } });
-  const script = (body: string) => writeFiles(project.home, { worker: `#!/bin/sh\nid=$CLOOP_TASK_ID attempt=$CLOOP_ATTEMPT\n${body}\n` });
+  const project = planned(tasks, {
+    ...options,
+    env: { ...inject('engines').env, ...env },
+    config: { ...config, executor },
+  });
+  const script = (body: string) =>
+    writeFiles(project.home, { worker: `#!/bin/sh\nid=$CLOOP_TASK_ID attempt=$CLOOP_ATTEMPT\n${body}\n` });
   script(worker);
   return { ...project, script };
 }

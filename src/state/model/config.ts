@@ -6,6 +6,7 @@ import { MAX_PARALLEL } from './limits.ts';
 import { thresholdSchema } from './reviewer.ts';
 import { parseDuration } from './text.ts';
 import { priceSchema } from './usage.ts';
+import { bare } from './values.ts';
 
 export const CONFIG_FORMAT = 1;
 
@@ -23,7 +24,7 @@ export function isBackend(name: string): name is Backend {
   return BACKENDS.some((backend) => backend === name);
 }
 
-const ALIASES: Record<string, Backend> = { claude_code: 'claudecode', claude: 'claudecode', chatgpt: 'codex' };
+const ALIASES: Record<string, Backend> = { claude: 'claudecode', chatgpt: 'codex' };
 
 export const backendSchema = z.preprocess(
   (name) => (typeof name === 'string' ? canonicalName(name) : name),
@@ -35,7 +36,8 @@ const agent = z.string().min(1).transform(canonicalName);
 
 /** A backend under its own name, whichever of its names was used. */
 export function canonicalName(name: string): string {
-  return Object.hasOwn(ALIASES, name) ? (ALIASES[name] ?? name) : name;
+  const names = [...BACKENDS.map((backend) => [backend, backend]), ...Object.entries(ALIASES)];
+  return names.find(([each = '']) => bare(each) === bare(name))?.[1] ?? name;
 }
 
 const text = z.string().default('');

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { Config } from '../../../state/model/config.ts';
 import { failed, LostBox } from '../../../state/model/errors.ts';
+import { oneLine } from '../../../state/model/text.ts';
 import { findExecutable } from '../../clis/executable.ts';
 import { type BoxRequest, call, type Engine } from './engine.ts';
 
@@ -61,7 +62,7 @@ export function nomadEngine(settings: Config['executor'], root: string, project:
       const said = Object.values(ended?.TaskStates ?? {}).flatMap(({ Events }) => Events?.slice(-2) ?? []);
       if (ended)
         throw new LostBox(
-          `Its job was ${ended.ClientStatus} before any work. ${said.map((each) => each.DisplayMessage).join('. ')}`,
+          `Its job was ${ended.ClientStatus} before any work. ${oneLine(said.map((each) => each.DisplayMessage).join('. '), 400)}`,
         );
       if (allocations.length === 0 && waited >= QUEUED_AFTER_MS)
         onWait('Waiting until Nomad has room for another job.');
@@ -138,7 +139,8 @@ function jobFor({ name, script }: BoxRequest, { cpu, memory }: Config['executor'
   const task = {
     Name: 'box',
     Driver: DRIVER,
-    Config: { command: '/bin/sh', args: ['-c', script] },
+    // Nomad would fill in what stands between these itself.
+    Config: { command: '/bin/sh', args: ['-c', script.replace(/([$%])\{/g, '$1$1{')] },
     Resources: { CPU: cpu, MemoryMB: memory },
     LogConfig: { Disabled: true },
   };
