@@ -20,6 +20,7 @@ const OWNERS = {
   lowdb: 'state/store',
   xstate: 'machine',
   undici: 'providers/http',
+  '@agentclientprotocol/sdk': 'providers/acp',
   openai: 'providers/models',
   '@anthropic-ai/sdk': 'providers/models',
 };

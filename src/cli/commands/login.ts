@@ -34,6 +34,7 @@ interface Flags {
 
 const APIS = BACKENDS.filter(isApi);
 const NAME_AN_API = `cloop stores keys for ${APIS.join(', ')}. Name one, as in: cloop login openai --api-key`;
+const OWN_SIGN_IN = 'An ACP agent signs in and out with its own command. To see how it stands: cloop login status';
 
 export async function login(name: string | undefined, flags: Flags): Promise<number> {
   const { layout, config, backend, name: agent } = target(name);
@@ -46,6 +47,7 @@ export async function login(name: string | undefined, flags: Flags): Promise<num
     await takeKey(layout, config, name === undefined ? undefined : backend);
     return EXIT.ok;
   }
+  if (backend === 'acp') throw invalid(OWN_SIGN_IN);
   if (!isCli(backend)) throw invalid(`The ${backend} provider has no sign-in. Name another, as in: cloop login codex`);
   await settleTrust(layout, flags);
   await runAccountCommand(layout, config, backend, flags.browser ? 'browser' : 'device', note);
@@ -73,6 +75,7 @@ export async function logout(name: string | undefined, flags: Flags): Promise<nu
     if (process.env[config[backend].api_key_env]) warn(`${config[backend].api_key_env} is set, and is still used.`);
     return EXIT.ok;
   }
+  if (backend === 'acp') throw invalid(OWN_SIGN_IN);
   if (!isCli(backend))
     throw invalid(`The ${backend} provider has no sign-in. Name another, as in: cloop logout openai`);
   if (name === undefined) await requireConsent(`Sign ${backend} out, for all its uses outside cloop too?`, flags.yes);

@@ -1,5 +1,7 @@
 /** Where the user stands with each backend, and signing in and out through a CLI's own command. */
 import { execa } from 'execa';
+import { locateAcp } from '../../providers/acp/locate.ts';
+import type { AcpProbe } from '../../providers/acp/probe.ts';
 import { locateCommand } from '../../providers/clis/executable.ts';
 import { type CliName, isCli } from '../../providers/clis/index.ts';
 import { type CliCommand, cliLogin, cliLogout, probeCli } from '../../providers/clis/setup.ts';
@@ -8,9 +10,12 @@ import { baseUrl, keysFromEnvironment, missingKey } from '../../providers/models
 import { type ApiBackend, type Backend, backendOf, type Config, isApi, isBackend } from '../../state/model/config.ts';
 import { failed } from '../../state/model/errors.ts';
 import { resolveAgent } from '../../state/model/profiles.ts';
+import { secretsIn } from '../../state/model/redact.ts';
+import { oneLine } from '../../state/model/text.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { confirmedSettings } from '../trust/index.ts';
 import { apiKeys, storedIn } from './keys.ts';
+import { withPrograms } from './programs.ts';
 
 export { isCli };
 
@@ -40,6 +45,7 @@ export async function accountOf(layout: Layout, config: Config, name: string): P
 
 async function standingOf(layout: Layout, config: Config, backend: Backend): Promise<Account> {
   if (isApi(backend)) return apiAccount(layout, config, backend);
+  if (backend === 'acp') return acpAccount(layout, config);
   if (!isCli(backend)) return commandAccount(layout, config);
   const probe = await probeCli(backend, { config, root: layout.root, env: (await confirmedSettings(layout)).secrets });
   const { version, signed_in, fix } = probe;
@@ -82,6 +88,34 @@ function apiAccount({ home }: Layout, config: Config, backend: ApiBackend): Acco
   }
   const fix = missingKey(config, backend, apiKey);
   return { ...account, signed_in: fix ? false : null, detail: `no key${at}`, fix };
+}
+
+/** Starts the config's ACP agent as a worker's would be started, and asks how it stands. */
+export async function probeAgent(layout: Layout, config: Config): Promise<AcpProbe> {
+  const { root } = layout;
+  const agent = locateAcp(config, root);
+  if ('problem' in agent) return { speaks: false, version: null, signed_in: null, models: [], fix: agent.problem };
+  const [{ probeAcp }, { secrets }] = await Promise.all([
+    import('../../providers/acp/probe.ts'),
+    confirmedSettings(layout),
+  ]);
+  return withPrograms(layout, async (means) => {
+    means.redactor.learn(secretsIn({ ...secrets, ...agent.env }));
+    const probe = await probeAcp({ ...agent, env: { ...secrets, ...agent.env } }, { ...means, root });
+    return { ...probe, fix: probe.fix && means.redactor.text(probe.fix) };
+  });
+}
+
+async function acpAccount(layout: Layout, config: Config): Promise<Account> {
+  const agent = locateAcp(config, layout.root);
+  const absent = { backend: 'acp', installed: false, version: null, signed_in: null };
+  if ('problem' in agent) return { ...absent, detail: 'no program', fix: agent.problem };
+  const { speaks, signed_in, fix, ...probe } = await probeAgent(layout, config);
+  if (!speaks && signed_in === null) return { ...absent, detail: 'does not answer as an ACP agent', fix };
+  const version = probe.version && oneLine(probe.version, 40);
+  const standing = signed_in === false ? 'not signed in' : fix ? 'opens no session' : 'answers over ACP';
+  const detail = `${[agent.title, version].filter(Boolean).join(' ')}, ${standing}`;
+  return { backend: 'acp', installed: true, version, signed_in, detail, fix };
 }
 
 function commandAccount({ root }: Layout, config: Config): Account {

@@ -1,10 +1,11 @@
 /** Looks at all that a run depends on. It calls no model and changes nothing in the project. */
 
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { criticsOf, gatingJudges } from '../../machine/judges/panel.ts';
 import { policyOf } from '../../machine/policy.ts';
 import { runOptionsSchema } from '../../machine/protocol.ts';
+import { installedAgents } from '../../providers/acp/known.ts';
 import { Git } from '../../providers/git/plumbing/git.ts';
 import { openSandbox } from '../../providers/sandbox/index.ts';
 import { agentsIn, type Config } from '../../state/model/config.ts';
@@ -73,7 +74,20 @@ export async function diagnose(layout: Layout, checkKeys: KeysCheck): Promise<Fi
     );
   const confined = config.sandbox ? [look('sandbox', () => sandbox(layout, config))] : [];
   const keys = look('keys', () => bindings(layout, config, checkKeys));
-  return [...basics, ...(await Promise.all([keys, ...confined, ...backends]))];
+  return [...basics, ...(await Promise.all([keys, ...confined, ...backends])), ...unusedAgents(layout, config)];
+}
+
+/** The well-known ACP agents that are installed, and that the config does not know of. */
+function unusedAgents({ root }: Layout, { acp, profiles }: Config): Finding[] {
+  const programs = [acp, ...Object.values(profiles)].map(({ command }) => basename(command?.[0] ?? ''));
+  return installedAgents(root)
+    .filter(({ name, command: [program = ''] }) => !programs.includes(program) && !Object.hasOwn(profiles, name))
+    .map(({ name, title }) => ({
+      name,
+      status: 'unused',
+      detail: `${title} is on the PATH. To use it over ACP, run: cloop configure`,
+      fix: null,
+    }));
 }
 
 async function look(name: string, check: () => Result | Promise<Result>): Promise<Finding> {

@@ -1,18 +1,20 @@
 /** What the wizards ask of the machine. Nothing is written before `save`. */
 import type { Executor } from '../../machine/ports.ts';
+import { installedAgents } from '../../providers/acp/known.ts';
 import { findExecutable } from '../../providers/clis/executable.ts';
 import { listCliModels } from '../../providers/clis/setup.ts';
 import { readingExecutor } from '../../providers/executors/local.ts';
 import { type ApiKey, keysFromEnvironment } from '../../providers/models/endpoint.ts';
 import { createSupervisor, listApiModels } from '../../providers/models/index.ts';
-import { type Choices, type Side, valuesOf } from '../../state/model/choices.ts';
+import { type AcpChoice, type Choices, nameOf, type Side, valuesOf } from '../../state/model/choices.ts';
 import { type ApiBackend, type Backend, type Config, isApi } from '../../state/model/config.ts';
 import { failed, invalid } from '../../state/model/errors.ts';
+import { resolveAgent } from '../../state/model/profiles.ts';
 import { configOf, configPath, layerAfter, loadLayers } from '../../state/store/config.ts';
 import { findKey, readValue } from '../../state/store/config-keys.ts';
 import type { Layout } from '../../state/store/layout.ts';
-import { type Item, unconfirmed, without } from '../trust/index.ts';
-import { type Account, accountOf, isCli, runAccountCommand } from './accounts.ts';
+import { confirmedSettings, type Item, unconfirmed, without } from '../trust/index.ts';
+import { type Account, accountOf, isCli, probeAgent, runAccountCommand } from './accounts.ts';
 import { editConfig } from './edit.ts';
 import { apiKeys, checkKey, storedIn, storeKey } from './keys.ts';
 import { withPrograms } from './programs.ts';
@@ -27,6 +29,7 @@ const TEST = {
 export class Guide {
   /** As it is now, less what the repository brought and nobody has confirmed. */
   readonly config: Config;
+  #acpAgents: AcpChoice[] | undefined;
 
   static async open(layout: Layout): Promise<Guide> {
     return new Guide(layout, await unconfirmed(layout));
@@ -54,6 +57,11 @@ export class Guide {
     return accountOf(this.layout, this.config, backend);
   }
 
+  acpAgents(): AcpChoice[] {
+    this.#acpAgents ??= installedAgents(this.layout.root);
+    return this.#acpAgents;
+  }
+
   keySource(api: ApiBackend): 'environment' | 'stored' | null {
     return keysFromEnvironment(this.config)(api) ? 'environment' : storedIn(this.layout.home, api) ? 'stored' : null;
   }
@@ -77,23 +85,33 @@ export class Guide {
     if (isCli(backend)) await runAccountCommand(this.layout, this.config, backend, 'device', say);
   }
 
-  async models(backend: Backend, choices: Choices): Promise<string[]> {
-    const config = this.#configFor(choices);
+  async models(side: Side, choices: Choices): Promise<string[]> {
+    const { backend } = choices[side];
+    const config = await this.#configOfSide(side, choices);
+    if (backend === 'acp') {
+      const { models, fix } = await probeAgent(this.layout, config);
+      if (fix) throw failed(fix);
+      return models;
+    }
     if (isApi(backend)) return listApiModels(config, backend, this.#keysFor(choices, config));
     return isCli(backend) ? listCliModels(backend, { config, root: this.layout.root }) : [];
   }
 
   /** Asks one side's model for a word, with read-only tools. Throws with the cause if it gives none. */
-  test(side: Side, choices: Choices, signal: AbortSignal): Promise<void> {
-    const chosen = this.#configFor(choices);
-    const config = { ...chosen, supervisor: { ...choices[side], timeout: '90s' } };
+  async test(side: Side, choices: Choices, signal: AbortSignal): Promise<void> {
+    const { backend, model } = choices[side];
+    const chosen = await this.#configOfSide(side, choices);
+    const config = {
+      ...chosen,
+      supervisor: { backend, model: model || (chosen.profile ? chosen[side].model : ''), timeout: '90s' },
+    };
     return withPrograms(this.layout, async (means) => {
       means.redactor.learn(Object.values(choices.keys));
       const executorAt = (dir: string): Executor => readingExecutor(means, dir);
       const options = { ...means, executorAt, config, root: this.layout.root, apiKey: this.#keysFor(choices, config) };
       const reply = await createSupervisor(options).ask(TEST, signal);
       if ('refusal' in reply) throw failed(means.redactor.text(reply.refusal.message));
-      if (reply.text.trim() === '') throw failed(`${choices[side].backend} gave an empty reply. Try another model.`);
+      if (reply.text.trim() === '') throw failed(`${nameOf(choices[side])} gave an empty reply. Try another model.`);
     });
   }
 
@@ -119,6 +137,14 @@ export class Guide {
     const waiting = this.waiting.filter(({ key }) => !(key in values));
     const files = choices.scope === 'global' ? [saved] : [...named('global'), without(saved, waiting)];
     return configOf([...files, ...named('environment')]);
+  }
+
+  /** The same, with the settings of that side's profile in place. */
+  async #configOfSide(side: Side, choices: Choices): Promise<Config> {
+    const [config, { profile }] = [this.#configFor(choices), choices[side]];
+    if (!profile) return config;
+    const { secrets } = await confirmedSettings(this.layout);
+    return resolveAgent(config, side, profile, { ...process.env, ...secrets }).config;
   }
 
   #keysFor({ keys }: Choices, config: Config): ApiKey {

@@ -1,5 +1,6 @@
 import type { Supervisor } from '../../machine/ports.ts';
 import { backendOf, modelOf } from '../../state/model/config.ts';
+import { acpSupervisor } from '../acp/index.ts';
 import { CLIS, isCli } from '../clis/index.ts';
 import { askApi } from './api.ts';
 import { askCli } from './cli.ts';
@@ -15,7 +16,7 @@ export function createSupervisor(options: SupervisorOptions): Supervisor {
   const name = backendOf(config, 'supervisor');
   if (name === 'command')
     return { label: name, reportsCost: false, ask: (request, signal) => askCommand(options, request, signal) };
-  if (name === 'acp') throw new Error('ACP');
+  if (name === 'acp') return acpSupervisor(options);
   if (isCli(name)) {
     const model = modelOf(config, 'supervisor', name);
     return {

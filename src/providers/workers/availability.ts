@@ -1,11 +1,12 @@
 import { type ApiBackend, type Backend, type Config, isApi } from '../../state/model/config.ts';
 import type { Agent } from '../../state/model/profiles.ts';
+import { locateAcp } from '../acp/locate.ts';
 import { type Located, locateCommand } from '../clis/executable.ts';
 import { locateCli } from '../clis/index.ts';
 import { type ApiKey, missingKey } from '../models/endpoint.ts';
 
 export function locateWorker(config: Config, backend: Exclude<Backend, ApiBackend>, root: string): Located {
-  if (backend === 'acp') return { problem: 'ACP' };
+  if (backend === 'acp') return locateAcp(config, root);
   return backend === 'command' ? locateCommand(config, 'worker', root) : locateCli(config, backend, root);
 }
 

@@ -5,7 +5,7 @@ import type { AgentCli } from '../clis/types.ts';
 import type { Attempt } from './attempt.ts';
 
 /** Some CLIs continue a conversation where it began, which by then may be another task's worktree. */
-export function markOf(cli: AgentCli, dir: string): string {
+export function markOf(cli: Pick<AgentCli, 'title'>, dir: string): string {
   return `@${createHash('sha256').update(`${cli.title}\n${dir}`).digest('hex').slice(0, 8)}`;
 }
 

@@ -4,6 +4,7 @@ import { type Backend, isApi, modelOf } from '../../state/model/config.ts';
 import type { Env } from '../../state/model/env.ts';
 import { failed } from '../../state/model/errors.ts';
 import { NO_USAGE } from '../../state/model/usage.ts';
+import { acpWorker } from '../acp/index.ts';
 import { type ApiWorkerOptions, apiWorker, isAttended } from '../agent/worker.ts';
 import type { Argv } from '../clis/executable.ts';
 import { CLIS, type CliName, isCli } from '../clis/index.ts';
@@ -24,7 +25,7 @@ type Runner = (attempt: Attempt) => Promise<WorkerResult>;
 /** Throws if it is not set up. */
 export function createWorker(name: Backend, options: WorkersOptions): Worker {
   if (isApi(name)) return apiWorker(name, options);
-  if (name === 'acp') throw failed('ACP');
+  if (name === 'acp') return acpWorker(options);
   const located = locateWorker(options.config, name, options.root);
   if ('problem' in located) throw failed(located.problem);
   return isCli(name) ? cliWorker(name, located, options) : commandWorker(located, options);

@@ -1,6 +1,19 @@
-import type { Choices, Side } from '../../state/model/choices.ts';
-import { type Backend, backendOf, backendSchema, type Config, isApi, modelOf } from '../../state/model/config.ts';
+import type { AcpChoice, Choices, Side } from '../../state/model/choices.ts';
+import {
+  agentOf,
+  type Backend,
+  backendOf,
+  backendSchema,
+  type Config,
+  isApi,
+  isBackend,
+  modelOf,
+} from '../../state/model/config.ts';
+import { offeredAgents, typedAgent } from './acp-agents.ts';
 import type { Answers, Guide } from './steps.ts';
+
+/** The answer for an ACP agent that is not on the list. No profile can have this name. */
+export const OTHER_AGENT = '(other)';
 
 /** The answers so far, with the present settings standing in for those that are still to come. */
 export class Draft {
@@ -30,17 +43,71 @@ export class Draft {
     );
   }
 
+  get acpAgents(): AcpChoice[] {
+    return offeredAgents(this.before, this.guide.acpAgents());
+  }
+
+  /** The name of one of `acpAgents`, or `OTHER_AGENT`. */
+  acpAnswer(side: Side): string {
+    const names = this.acpAgents.map(({ name }) => name);
+    const split = agentOf(this.before, 'supervisor') !== agentOf(this.before, 'worker');
+    const follows = side === 'supervisor' && this.backend('worker') === 'acp';
+    const configured = split || !follows ? agentOf(this.before, side) : undefined;
+    const wanted = [this.answers[`agent.${side}`], configured, follows ? this.acpAnswer('worker') : names[0]];
+    return wanted.find((name) => name === OTHER_AGENT || (name && names.includes(name))) ?? OTHER_AGENT;
+  }
+
+  /** What was typed for an agent that is not on the list. */
+  acpCommand(side: Side): string {
+    return this.answers[`command.${side}`] ?? (side === 'supervisor' ? this.acpCommand('worker') : '');
+  }
+
+  /** Null unless that side's backend is `acp`. */
+  acpAgent(side: Side): AcpChoice | null {
+    if (this.backend(side) !== 'acp') return null;
+    const [offered, answer] = [this.acpAgents, this.acpAnswer(side)];
+    const listed = offered.find(({ name }) => name === answer);
+    if (listed) return listed;
+    const command = wordsOf(this.acpCommand(side));
+    const worker = side === 'supervisor' ? this.acpAgent('worker') : null;
+    if (worker && worker.command.join('\0') === command.join('\0')) return worker;
+    const others = [...offered, ...(worker ? [worker] : [])].map(({ name }) => name);
+    return typedAgent(command, [...Object.keys(this.before.profiles), ...others]);
+  }
+
+  /** The backend, or the profile of an ACP agent. */
+  name(side: Side): string {
+    return this.acpAgent(side)?.name ?? this.backend(side);
+  }
+
   model(side: Side): string {
-    const [backend, before] = [this.backend(side), this.before];
-    const shared = side === 'supervisor' && backend === this.backend('worker') ? this.model('worker') : '';
-    return this.answers[`model.${side}.${backend}`] ?? (modelOf(before, side, backend) || shared);
+    const [name, before] = [this.name(side), this.before];
+    const shared = side === 'supervisor' && name === this.name('worker') ? this.model('worker') : '';
+    const configured = this.#isNew(name) ? '' : modelOf(before, side, name);
+    return this.answers[`model.${side}.${name}`] ?? (configured || shared);
+  }
+
+  #isNew(name: string): boolean {
+    return !isBackend(name) && !Object.hasOwn(this.before.profiles, name);
   }
 
   choices(): Choices {
     const before = this.before;
-    const chosen = (side: Side): Choices[Side] => ({ backend: this.backend(side), model: this.model(side) });
+    const chosen = (side: Side): Choices[Side] => ({
+      backend: this.backend(side),
+      model: this.model(side),
+      profile: this.acpAgent(side)?.name,
+    });
     const [worker, supervisor] = [chosen('worker'), chosen('supervisor')];
-    const choices: Choices = { scope: this.scope, worker, supervisor, addresses: {}, keys: {}, programs: {} };
+    const choices: Choices = {
+      scope: this.scope,
+      worker,
+      supervisor,
+      addresses: {},
+      keys: {},
+      programs: {},
+      profiles: {},
+    };
     for (const side of ['worker', 'supervisor'] as const) {
       const { backend } = choices[side];
       const [address, key, program] = [`address.${backend}`, `key.${backend}`, `program.${side}`].map(
@@ -50,6 +117,8 @@ export class Draft {
         choices.addresses[backend] = address;
       if (isApi(backend) && key) choices.keys[backend] = key;
       if (backend === 'command' && program && program !== this.program(side)) choices.programs[side] = wordsOf(program);
+      const agent = this.acpAgent(side);
+      if (agent && this.#isNew(agent.name)) choices.profiles[agent.name] = agent.command;
     }
     return choices;
   }
@@ -61,7 +130,7 @@ export class Draft {
 
   describe(side: Side, asConfigured = false): string {
     const { config } = this.guide;
-    const backend = asConfigured ? backendOf(config, side) : this.backend(side);
+    const backend = asConfigured ? agentOf(config, side) : this.name(side);
     const model = asConfigured ? modelOf(config, side, backend) : this.model(side);
     return model ? `${backend} (${model})` : backend;
   }

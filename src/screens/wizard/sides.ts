@@ -1,8 +1,9 @@
 import type { Side } from '../../state/model/choices.ts';
 import { type ApiBackend, BACKENDS, type Backend, backendSchema, isApi } from '../../state/model/config.ts';
 import { invalid, messageOf } from '../../state/model/errors.ts';
+import { listSome } from '../../state/model/text.ts';
 import { note } from '../text/output.ts';
-import { type Draft, wordsOf } from './draft.ts';
+import { type Draft, OTHER_AGENT, wordsOf } from './draft.ts';
 import type { Guide, Option, Standing, Step, Work } from './steps.ts';
 
 const TITLES: Record<Backend, string> = {
@@ -47,14 +48,15 @@ export class Sides {
     private readonly guide: Guide,
     private readonly draft: Draft,
   ) {
-    for (const backend of BACKENDS) void this.#probe(backend);
+    // An ACP agent is started only once it has been chosen.
+    for (const backend of BACKENDS) if (backend !== 'acp') void this.#probe(backend);
   }
 
   stepsOf(side: Side): Step[] {
     const backend = this.draft.backend(side);
     const accept = async (name: string, work: Work): Promise<void> => {
       const chosen = backendSchema.parse(name);
-      if (isApi(chosen) || chosen === 'command') return;
+      if (isApi(chosen) || chosen === 'command' || chosen === 'acp') return;
       work.say(`Looking at ${TITLES[chosen]}…`);
       const { installed, fix } = this.#accounts.get(chosen)?.installed
         ? { installed: true, fix: null }
@@ -64,6 +66,7 @@ export class Sides {
     const options = BACKENDS.map((each) => this.#backendOption(each));
     const which: Step = { kind: 'choice', id: side, ...SIDES[side], options, preset: backend, accept };
     if (backend === 'command') return [which, this.#programStep(side)];
+    if (backend === 'acp') return [which, ...this.#acpSteps(side), this.#modelStep(side)];
     const known = side === 'supervisor' && backend === this.draft.backend('worker');
     return [
       which,
@@ -83,7 +86,7 @@ export class Sides {
       this.#models.set(key, { names, status });
       this.onChange();
     };
-    this.guide.models(this.draft.backend(side), this.draft.choices()).then(
+    this.guide.models(side, this.draft.choices()).then(
       (names) => show(names, names.length > 0 ? undefined : 'It lists no models. Type / and a name.'),
       (error: unknown) => show([], `Could not list its models: ${messageOf(error)}`),
     );
@@ -93,6 +96,12 @@ export class Sides {
     const option = { value: backend, label: TITLES[backend] };
     const account = this.#accounts.get(backend);
     if (backend === 'command') return { ...option, detail: 'any executable' };
+    if (backend === 'acp') {
+      const titles = this.draft.acpAgents.map(({ title }) => title);
+      return titles.length > 0
+        ? { ...option, detail: listSome(titles), mark: 'ready' }
+        : { ...option, detail: 'any that speaks the protocol' };
+    }
     if (!account) return { ...option, detail: 'looking…' };
     if (isApi(backend) && account.signed_in === null) return { ...option, detail: account.detail };
     return {
@@ -116,6 +125,32 @@ export class Sides {
       preset: this.draft.program(side),
       accept: (line) => this.guide.checkProgram(wordsOf(line)[0] ?? 'Nothing'),
     };
+  }
+
+  #acpSteps(side: Side): Step[] {
+    const [agents, preset] = [this.draft.acpAgents, this.draft.acpAnswer(side)];
+    const which: Step = {
+      kind: 'choice',
+      id: `agent.${side}`,
+      stage: side,
+      title: `Which ACP agent is the ${side}?`,
+      options: [
+        ...agents.map(({ name, title, command }) => ({ value: name, label: title, detail: command.join(' ') })),
+        { value: OTHER_AGENT, label: 'Another', detail: 'give its command' },
+      ],
+      preset,
+    };
+    const command: Step = {
+      kind: 'text',
+      id: `command.${side}`,
+      stage: side,
+      title: 'Which command starts it?',
+      help: 'The one that makes it speak the Agent Client Protocol on stdin and stdout.',
+      example: 'my-agent --acp',
+      preset: this.draft.acpCommand(side),
+      accept: (line) => this.guide.checkProgram(wordsOf(line)[0] ?? 'Nothing'),
+    };
+    return [...(agents.length > 0 ? [which] : []), ...(preset === OTHER_AGENT ? [command] : [])];
   }
 
   #apiSteps(stage: Side, api: ApiBackend): Step[] {
@@ -181,11 +216,15 @@ export class Sides {
     const models = [...new Set([preset, ...names])].filter(Boolean).sort((a, b) => names.indexOf(a) - names.indexOf(b));
     return {
       kind: 'choice',
-      id: `model.${side}.${backend}`,
+      id: `model.${side}.${this.draft.name(side)}`,
       stage: side,
       title: `Which model does the ${side} use?`,
       options: [
-        { value: '', label: 'Default', detail: `the usual one for ${TITLES[backend]}` },
+        {
+          value: '',
+          label: 'Default',
+          detail: `the usual one for ${this.draft.acpAgent(side)?.title ?? TITLES[backend]}`,
+        },
         ...models.map((name) => ({ value: name, label: name })),
       ],
       open: true,
@@ -196,7 +235,13 @@ export class Sides {
 
   #listKey(side: Side): string {
     const backend = this.draft.backend(side);
-    return JSON.stringify([backend, this.draft.answers[`address.${backend}`], this.draft.answers[`key.${backend}`]]);
+    const { answers } = this.draft;
+    return JSON.stringify([
+      backend,
+      answers[`address.${backend}`],
+      answers[`key.${backend}`],
+      this.draft.acpAgent(side),
+    ]);
   }
 
   async #probe(backend: Backend): Promise<Standing> {

@@ -1,5 +1,5 @@
 /** The shapes that a wizard is made of. */
-import type { Choices, Side } from '../../state/model/choices.ts';
+import type { AcpChoice, Choices, Side } from '../../state/model/choices.ts';
 import type { ApiBackend, Backend, Config } from '../../state/model/config.ts';
 
 export interface Standing {
@@ -15,12 +15,14 @@ export interface Guide {
   configIn(scope: Choices['scope']): Config;
   path(scope: Choices['scope']): string;
   account(backend: Backend): Promise<Standing>;
+  /** The well-known ACP agents that are on the PATH. */
+  acpAgents(): AcpChoice[];
   keySource(api: ApiBackend): 'environment' | 'stored' | null;
   checkKey(key: string): void;
   checkAddress(api: ApiBackend, address: string, scope: Choices['scope']): void;
   checkProgram(program: string): void;
   signIn(backend: Backend, say: (hint: string) => void): Promise<void>;
-  models(backend: Backend, choices: Choices): Promise<string[]>;
+  models(side: Side, choices: Choices): Promise<string[]>;
   test(side: Side, choices: Choices, signal: AbortSignal): Promise<void>;
 }
 

@@ -1,0 +1,84 @@
+/** What cloop reads of an agent's messages. Agents differ in the details, so a part that is malformed is left out. */
+import * as z from 'zod';
+
+const optional = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
+const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
+  z.array(z.unknown()).transform((items) => items.flatMap((each) => item.safeParse(each).data ?? []));
+const text = optional(z.string());
+const tokens = z.number().nonnegative();
+
+export const greetingSchema = z.object({
+  protocolVersion: z.number(),
+  agentCapabilities: optional(z.object({ loadSession: optional(z.boolean()) })),
+  agentInfo: optional(z.object({ version: text })),
+});
+export type Greeting = z.infer<typeof greetingSchema>;
+
+const choice = z.object({ value: z.string() });
+const choices = listOf(
+  z.union([
+    choice.transform(({ value }) => [value]),
+    z.object({ options: listOf(choice) }).transform((group) => group.options.map(({ value }) => value)),
+  ]),
+);
+
+export const settingsSchema = z.object({
+  configOptions: optional(listOf(z.object({ id: z.string(), category: text, currentValue: text, options: choices }))),
+  /** How agents offered models before there were config options. Many still do. */
+  models: optional(z.object({ currentModelId: text, availableModels: listOf(z.object({ modelId: z.string() })) })),
+});
+export type Settings = z.infer<typeof settingsSchema>;
+
+export const newSessionSchema = settingsSchema.extend({ sessionId: z.string().min(1).max(1000) });
+
+export const replySchema = z.object({
+  stopReason: z.string(),
+  usage: optional(
+    z.object({
+      inputTokens: tokens,
+      outputTokens: tokens,
+      totalTokens: optional(tokens),
+      thoughtTokens: optional(tokens),
+      cachedReadTokens: optional(tokens),
+      cachedWriteTokens: optional(tokens),
+    }),
+  ),
+});
+export type Reply = z.infer<typeof replySchema>;
+
+const toolCall = z.object({
+  toolCallId: z.string(),
+  title: text,
+  kind: text,
+  status: text,
+  locations: optional(listOf(z.object({ path: z.string() }))),
+  content: optional(
+    listOf(z.object({ content: optional(z.object({ text })), path: text, oldText: text, newText: text })),
+  ),
+  rawInput: optional(z.record(z.string(), z.unknown())),
+});
+export type ToolCall = z.infer<typeof toolCall>;
+
+const update = z.discriminatedUnion('sessionUpdate', [
+  z.object({
+    sessionUpdate: z.enum(['agent_message_chunk', 'agent_thought_chunk']),
+    messageId: text,
+    content: z.object({ text: z.string() }),
+  }),
+  toolCall.extend({ sessionUpdate: z.enum(['tool_call', 'tool_call_update']) }),
+  z.object({ sessionUpdate: z.literal('plan'), entries: listOf(z.object({ content: z.string(), status: text })) }),
+  z.object({
+    sessionUpdate: z.literal('usage_update'),
+    cost: optional(z.object({ amount: z.number().nonnegative(), currency: z.string() })),
+  }),
+]);
+export type Update = z.infer<typeof update>;
+
+/** A kind of update that cloop has no use for does not fit. */
+export const updateNotification = z.object({ sessionId: z.string(), update });
+
+export const permissionRequest = z.object({
+  toolCall,
+  options: listOf(z.object({ optionId: z.string(), kind: z.string() })),
+});
+export type PermissionRequest = z.infer<typeof permissionRequest>;

@@ -1,0 +1,86 @@
+import type { Progress } from '../clis/types.ts';
+import type { ToolCall, Update } from './messages.ts';
+import { nameOf, outputOf, subjectOf, targetOf } from './tool-calls.ts';
+
+/** Copilot sends its own remarks as if the model had said them, each in one piece. */
+const REMARK = /^(Info|Warning): \S/;
+const MARKS = new Map([
+  ['completed', '[x]'],
+  ['in_progress', '[>]'],
+]);
+
+/** Where a turn is shown. */
+export interface View {
+  stream(kind: 'text' | 'thinking', piece: string): void;
+  show(progress: Progress): void;
+}
+
+interface Tracked {
+  call: ToolCall;
+  shown: boolean;
+  ended: boolean;
+}
+
+/** Follows the updates of one turn: shows them, and keeps the final message. */
+export class Transcript {
+  /** The pieces of the last message. A tool call or a thought ends a message. */
+  pieces: string[] = [];
+  readonly #calls = new Map<string, Tracked>();
+  #messageId: string | undefined;
+  #interrupted = false;
+  #plan = '';
+
+  constructor(private readonly view?: View) {}
+
+  get usedTools(): boolean {
+    return this.#calls.size > 0;
+  }
+
+  /** For an update of a tool call, it gives all that is known of the call by now. */
+  read(update: Update): ToolCall | null {
+    if ('toolCallId' in update) return this.track(update);
+    if (update.sessionUpdate === 'plan') this.#showPlan(update.entries);
+    if (update.sessionUpdate === 'agent_message_chunk') this.#say(update.content.text, update.messageId);
+    if (update.sessionUpdate === 'agent_thought_chunk') {
+      this.#interrupted = true;
+      this.view?.stream('thinking', update.content.text);
+    }
+    return null;
+  }
+
+  /** A call that is `awaited` waits for permission, and is shown with however little is known of it. */
+  track(update: ToolCall, awaited = false): ToolCall {
+    const known = this.#calls.get(update.toolCallId);
+    // What it said before a call was not its last word.
+    if (!known) this.pieces = [];
+    const given = Object.entries(update).filter(([, value]) => value !== undefined);
+    const call: ToolCall = { ...(known?.call ?? update), ...Object.fromEntries(given) };
+    const ended = call.status === 'completed' || call.status === 'failed';
+    // Some agents announce a call before they have its arguments.
+    const ready = awaited || ended || call.status === 'in_progress' || targetOf(call) !== undefined;
+    this.#calls.set(call.toolCallId, { call, shown: ready || Boolean(known?.shown), ended });
+    if (ready && !known?.shown) this.view?.show({ kind: 'tool', name: nameOf(call), subject: subjectOf(call) });
+    if (ended && !known?.ended)
+      this.view?.show({ kind: 'tool_result', text: outputOf(call), failed: call.status === 'failed' });
+    return call;
+  }
+
+  #say(text: string, messageId: string | undefined): void {
+    if (this.pieces.length === 0 && REMARK.test(text)) {
+      this.view?.show({ kind: 'notice', text });
+      return;
+    }
+    if (text.trim() !== '') {
+      if (this.#interrupted || (messageId && this.#messageId && messageId !== this.#messageId)) this.pieces = [];
+      [this.#interrupted, this.#messageId] = [false, messageId];
+    }
+    if (text !== '') this.pieces.push(text);
+    this.view?.stream('text', text);
+  }
+
+  #showPlan(entries: { content: string; status?: string }[]): void {
+    const plan = entries.map(({ content, status = '' }) => `${MARKS.get(status) ?? '[ ]'} ${content}`).join('\n');
+    if (plan !== this.#plan && plan !== '') this.view?.show({ kind: 'text', text: `Plan\n${plan}` });
+    this.#plan = plan;
+  }
+}
