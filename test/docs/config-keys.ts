@@ -24,6 +24,8 @@ export const KEYS = {
   'CLI.args': "Arguments before cloop's own",
   'command.worker': 'Any program [as the worker](providers.md#the-command-provider)',
   'command.model': 'Any program as the supervisor',
+  'acp.command': 'What starts an [ACP agent](acp.md)',
+  'acp.model': 'Its model, where it lets one be chosen',
   max_parallel: 'Workers at once (`-j`)',
   in_place: 'Have one worker edit [your own files](workspaces.md#working-in-place) (`--in-place`)',
   'commit.style': 'Whether [commit messages](git.md#commits) are Conventional Commits; `auto` follows the repository',

@@ -37,7 +37,7 @@ export async function work(setup: Setup, stage: Stage): Promise<WorkerResult> {
   const request: TurnRequest = {
     agent,
     start: (pipes, stop) => exec.run({ ...pipes, argv: agent.argv, cwd: exec.dir, env, writable }, stop),
-    // The session's folder.
+    // The session's folder, which must be the path that the agent itself sees.
     cwd: exec.dir,
     model: modelOf(config, 'worker', 'acp'),
     prompt: job.prompt,
