@@ -93,7 +93,15 @@ test("env.yaml is private and ignored, and Go cloop's list keeps its values", as
 
 test("the wizard's choices win over the global file, with no more keys than that takes", () => {
   const side = { backend: 'codex', model: '' };
-  const choices = { scope: 'project', worker: side, supervisor: side, addresses: {}, keys: {}, programs: {} };
+  const choices = {
+    scope: 'project',
+    worker: side,
+    supervisor: side,
+    addresses: {},
+    keys: {},
+    programs: {},
+    profiles: {},
+  };
   const written = (below) =>
     Object.entries(valuesOf(choices, configSchema.parse(below))).filter(([, value]) => value !== null);
   expect(written({})).toEqual([['provider', 'codex']]);
