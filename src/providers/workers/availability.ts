@@ -1,12 +1,13 @@
 import { type ApiBackend, type Backend, type Config, isApi } from '../../state/model/config.ts';
 import type { Agent } from '../../state/model/profiles.ts';
+import { locateAcp } from '../acp/locate.ts';
 import { type Located, locateCommand } from '../clis/executable.ts';
 import { locateCli } from '../clis/index.ts';
 import { type ApiKey, missingKey } from '../models/endpoint.ts';
 import { cliInBox, programInBox } from './in-box.ts';
 
 export function locateWorker(config: Config, backend: Exclude<Backend, ApiBackend>, root: string): Located {
-  if (backend === 'acp') return { problem: 'ACP' };
+  if (backend === 'acp') return locateAcp(config, root, { isWorker: true });
   if (config.executor.kind !== 'local') {
     if (backend !== 'command') return cliInBox(config, backend);
     const [name, ...args] = config.command.worker;
