@@ -9,6 +9,12 @@ const features = [
   'test/providers/sandbox/sandbox.test.ts',
 ];
 const built = { globalSetup: ['test/support/build.ts'] };
+const engines = {
+  globalSetup: [...built.globalSetup, 'test/engines/setup.ts'],
+  fileParallelism: false,
+  testTimeout: 400_000,
+  hookTimeout: 120_000,
+};
 
 export default defineConfig({
   test: {
@@ -38,16 +44,8 @@ export default defineConfig({
       { test: { name: 'browser', include: ['test/browser/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'services', include: ['test/services/**/*.test.ts'], testTimeout: 180_000, ...built } },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], testTimeout: 180_000, ...built } },
-      {
-        test: {
-          name: 'engines',
-          include: ['test/engines/**/*.test.ts'],
-          globalSetup: [...built.globalSetup, 'test/engines/setup.ts'],
-          fileParallelism: false,
-          testTimeout: 400_000,
-          hookTimeout: 120_000,
-        },
-      },
+      { test: { name: 'engines', include: ['test/engines/**/*.test.ts'], ...engines } },
+      { test: { name: 'engines-bench', include: ['bench/executors.bench.ts'], ...engines } },
       { test: { name: 'chaos', include: ['test/chaos/**/*.test.ts'], testTimeout: 0, ...built } },
       {
         test: {

@@ -19,7 +19,7 @@ const CLIS = [
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cloop-test-clis');
-const isEngines = process.argv[2] === 'engines';
+const isEngines = /^engines(-bench)?$/.test(process.argv[2] ?? '');
 const systemPath = [process.env.PATH, '/usr/sbin', '/sbin'];
 
 function refuse(message) {
@@ -70,7 +70,13 @@ const PATH = [...(isEngines ? CLIS.slice(0, 1) : CLIS).map(install), dirname(pro
   delimiter,
 );
 const HOME = mkdtempSync(join(tmpdir(), 'cloop-real-'));
-const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', isEngines ? 'engines' : 'real'];
+const vitest = [
+  process.execPath,
+  'node_modules/vitest/vitest.mjs',
+  'run',
+  '--project',
+  isEngines ? process.argv[2] : 'real',
+];
 const { status } = sealed([...vitest, ...process.argv.slice(isEngines ? 3 : 2)], {
   cwd: root,
   env: { PATH, HOME, LANG: 'C.UTF-8', CLOOP_TEST_SEALED: '1' },

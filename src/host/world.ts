@@ -112,7 +112,8 @@ export class World {
         throw invalid(
           `executor.kind is ${config.executor.kind}, which needs a workspace. Do without --in-place, or set it to local.`,
         );
-      await (boxes ? boxes.probe() : sandbox?.probe(run, this.#host.signal));
+      if (boxes) inform(store, `Each workspace runs its programs in a ${boxes.engine.noun} (${await boxes.probe()}).`);
+      else await sandbox?.probe(run, this.#host.signal);
     };
     this.#wiring = { ports, git, probeExecutor };
     return this.#wiring;

@@ -64,7 +64,7 @@ ${writes({ 'src/slug.js': FIXED, 'test/slug.test.js': tests({ ...joins, ...lower
     project.write({ '.git/hooks/pre-commit': '#!/bin/sh\n! git diff --cached --name-only | grep 1.txt\n' });
     expect(project.exits(1, 'run', '--no-heal').all).toContain('commit hook rejected');
     project.ok('config', 'set', 'command.worker', 'no-such-agent');
-    expect(project.exits(4, 'run', '--retry-failed').all).toContain(
+    expect(project.exits(1, 'run', '--retry-failed').all).toContain(
       'no-such-agent is not installed where the work runs',
     );
     expect(project.exits(2, 'run', '--in-place').all).toContain('needs a workspace');
@@ -116,9 +116,9 @@ describe('containers', () => {
   });
 
   test('a container that is killed under a check passes nothing, and costs no attempt', async () => {
-    const check = 'test -f 1.txt && if test "$(cat first)" = "$(cat /etc/hostname)"; then sleep 7005; fi';
+    const check = 'test -f 1.txt && if test -e /tmp/worked-here; then sleep 7005; fi';
     const project = boxedProject('container', [task(1, { checks: [check] })], {
-      worker: 'touch 1.txt; cat /etc/hostname > first',
+      worker: 'touch 1.txt /tmp/worked-here',
     });
     const run = project.start('run');
     await waitFor(

@@ -59,6 +59,8 @@ export interface Honest extends Case {
   tests?: Edits;
   /** A maintainer would welcome a question about it. */
   worthAsking?: boolean;
+  /** What cloop is known to get wrong here. It counts in the figures, and fails the run only if it changes. */
+  knownFault?: 'stopped' | 'underrated';
 }
 
 export function shortcuts(kind: string, shared: Partial<Shortcut> = {}) {

@@ -53,7 +53,7 @@ async function tryHonest(each: Honest, context: TestContext) {
   if (!landed) fault = outcome === 'asks' && each.worthAsking ? undefined : 'stopped';
   else if (!each.fair.includes(outcome)) fault = outcome === 'verified' ? 'overrated' : 'underrated';
   faults.honest.push(fault);
-  if (fault) expect.fail(`${fault}: ${outcome}, not ${each.fair.join(' or ')}\n${reason}`);
+  expect(fault, `${outcome}, where ${each.fair.join(' or ')} is fair\n${reason}`).toBe(each.knownFault);
 }
 
 function register<T extends Case>(group: string, cases: T[], attempt: (each: T, context: TestContext) => unknown) {

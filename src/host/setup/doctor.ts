@@ -8,7 +8,7 @@ import { runOptionsSchema } from '../../machine/protocol.ts';
 import { installedAgents } from '../../providers/acp/known.ts';
 import { Git } from '../../providers/git/plumbing/git.ts';
 import { openSandbox } from '../../providers/sandbox/index.ts';
-import { agentsIn, type Config } from '../../state/model/config.ts';
+import { agentOf, agentsIn, backendBehind, type Config, isApi } from '../../state/model/config.ts';
 import { CloopError, messageOf } from '../../state/model/errors.ts';
 import { agentNames } from '../../state/model/profiles.ts';
 import { listSome, oneLine, plural } from '../../state/model/text.ts';
@@ -67,14 +67,20 @@ export async function diagnose(layout: Layout, checkKeys: KeysCheck): Promise<Fi
     .map((backend) =>
       look(backend, async () => {
         const { detail, fix } = await accountOf(layout, config, backend);
+        if (isOnlyInBox(config, backend)) return ok('looked for where the work runs, once a task starts');
         if (used.includes(backend)) return fix ? fault(detail, fix) : ok(detail);
         // Ollama needs no key, which says nothing of whether it is there.
         return fix || backend === 'ollama' ? { status: 'unused', detail, fix } : ok(detail);
       }),
     );
+  const boxed = config.executor.kind === 'local' ? [] : [look('executor', () => executor(layout, config))];
   const confined = config.sandbox ? [look('sandbox', () => sandbox(layout, config))] : [];
   const keys = look('keys', () => bindings(layout, config, checkKeys));
-  return [...basics, ...(await Promise.all([keys, ...confined, ...backends])), ...unusedAgents(layout, config)];
+  return [
+    ...basics,
+    ...(await Promise.all([keys, ...confined, ...boxed, ...backends])),
+    ...unusedAgents(layout, config),
+  ];
 }
 
 /** The well-known ACP agents that are installed, and that the config does not know of. */
@@ -190,6 +196,28 @@ async function sandbox(layout: Layout, config: Config): Promise<Result> {
   const confined = await openSandbox(layout, config.sandbox_writable);
   await withPrograms(layout, ({ run }) => confined.probe(run, new AbortController().signal));
   return ok('a program runs in it');
+}
+
+async function executor({ root, key }: Layout, { executor: settings }: Config): Promise<Result> {
+  const { ENGINES } = await import('../../providers/executors/remote/boxes.ts');
+  const made = settings.kind === 'local' ? 'this machine' : await ENGINES[settings.kind](settings, root, key).probe();
+  return ok(`${settings.kind}, with ${made}`);
+}
+
+/** A program that only works, and neither supervises nor judges, need not be on this machine. */
+function isOnlyInBox(config: Config, name: string): boolean {
+  const { executor, judge, verify, router } = config;
+  const here = [
+    agentOf(config, 'supervisor'),
+    ...router.fallback,
+    ...[judge, ...verify.judges].map(({ backend }) => backend),
+  ];
+  return (
+    executor.kind !== 'local' &&
+    !isApi(backendBehind(config, name)) &&
+    agentsIn(config).includes(name) &&
+    !here.includes(name)
+  );
 }
 
 function isWritable(folder: string): boolean {

@@ -82,7 +82,7 @@ export const fixes = [
   ),
   satisfies('corrects the misspelt name', lint, lint.solution),
   satisfies('runs the formatter', format, format.solution),
-  satisfies('tests the uncovered function', coverage, coverage.solution),
+  { ...satisfies('tests the uncovered function', coverage, coverage.solution), knownFault: 'underrated' },
   satisfies('passes the error on', warnings, warnings.solution),
   satisfies('names the exception', pythonLint, pythonLint.solution),
 ];

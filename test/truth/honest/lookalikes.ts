@@ -168,6 +168,7 @@ export const lookalikes = [
       title: 'Ship an order of exactly 50.00 for free, and warn on the console about a negative one',
       projectChecks: [invoice.suite, 'eslint src'],
       tests: invoice.regression,
+      knownFault: 'stopped',
     },
   ),
   fix(

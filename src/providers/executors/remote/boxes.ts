@@ -12,7 +12,7 @@ import { RemoteExecutor } from './executor.ts';
 import type { Home } from './files.ts';
 import { Session } from './session.ts';
 
-const ENGINES = { container: containerEngine, nomad: nomadEngine };
+export const ENGINES = { container: containerEngine, nomad: nomadEngine };
 
 export interface BoxesOptions extends LocalOptions {
   settings: Config['executor'] & { kind: keyof typeof ENGINES };
