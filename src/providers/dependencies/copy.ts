@@ -18,6 +18,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { execa } from 'execa';
 import { putInPlace, withTempDir } from '../git/plumbing/disk.ts';
@@ -29,6 +30,8 @@ const CP_FLAGS = process.platform === 'darwin' ? [['-Rpc'], ['-Rp']] : [['-a', '
 /** Launchers, activation scripts, the hooks of editable installs, `.env` files, and the lists by which an uninstall deletes. */
 const HOLDS_PATHS =
   /(^|\/)(\.bin\/[^/]+|\.env(rc|\.[^/]*)?|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$|^(bin\/[^/]+|pyvenv\.cfg)$|site-packages\/([^/]+\.(pth|egg-link)|_[^/]*\.py|[^/]+\/(direct_url\.json|RECORD))$/;
+/** How many entries make a folder worth sharing out, and still fit on command lines. */
+const SHARED = { from: 50, to: 3000, among: 4 };
 const LONGEST_SCRIPT = 1_000_000;
 /** Older kernels read no more of a script's first line. */
 const LONGEST_SHEBANG = 127;
@@ -88,7 +91,10 @@ function copyFolder(source: string, { to, relocation, drafts, onFile }: Copy, si
 async function clone(from: string, to: string, cancelSignal?: AbortSignal): Promise<void> {
   let complaint = '';
   for (const flags of CP_FLAGS) {
-    const { failed, stderr, shortMessage } = await execa('cp', [...flags, from, to], { cancelSignal, reject: false });
+    const copies = await Promise.all(
+      sharesOf(from, to).map((operands) => execa('cp', [...flags, ...operands], { cancelSignal, reject: false })),
+    );
+    const { failed = false, stderr = '', shortMessage = '' } = copies.find((copy) => copy.failed) ?? {};
     // A read-only folder could be neither emptied nor removed.
     await execa('find', [to, '-type', 'd', '!', '-perm', '-700', '-exec', 'chmod', 'u+rwx', '{}', ';'], {
       reject: false,
@@ -99,6 +105,15 @@ async function clone(from: string, to: string, cancelSignal?: AbortSignal): Prom
     await rm(to, { recursive: true, force: true });
   }
   throw new Error(complaint);
+}
+
+/** The operands of each `cp` that is to run at once. One alone would leave most of the disk and the cores idle. */
+function sharesOf(from: string, to: string): string[][] {
+  const paths = readdirSync(from).map((name) => join(from, name));
+  if (paths.length < SHARED.from || paths.length > SHARED.to) return [[from, to]];
+  mkdirSync(to, { mode: statSync(from).mode | 0o700 });
+  const count = Math.min(availableParallelism(), SHARED.among);
+  return Array.from({ length: count }, (_, share) => [...paths.filter((_, index) => index % count === share), to]);
 }
 
 /** All but folders, by their paths from `dir`. Symlinks are not followed. */

@@ -139,7 +139,9 @@ export class UserIndex {
       if (input) await git.run(['update-index', flag, '-z', '--stdin'], { env, input });
     }
     // Until then, git's plumbing takes the new entries for modified files.
-    await git.attempt(['update-index', '-q', '--refresh'], { env });
+    const only = pathspecFor(kept);
+    if (kept.size > 0)
+      await git.attempt(only.length > 0 ? ['add', '--refresh', ...only] : ['update-index', '-q', '--refresh'], { env });
     return true;
   }
 

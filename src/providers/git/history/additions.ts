@@ -16,7 +16,7 @@ const PLAIN = [
 
 /** The added lines, by file. `revisions` are two trees, or `--root` and a commit. No attribute hides a file from it. */
 export async function addedLines(git: Git, ...revisions: string[]): Promise<Map<string, string>> {
-  const output = (await git.bytes(['diff-tree', '--no-commit-id', ...PLAIN, ...revisions])).toString();
+  const output = (await git.withoutIndex().bytes(['diff-tree', '--no-commit-id', ...PLAIN, ...revisions])).toString();
   // The list of files ends in an empty record, and its paths need no unquoting.
   const end = output.indexOf('\0\0');
   const records = [...output.slice(0, end + 1).matchAll(/:[^\0]* (\w)\d*\0([^\0]*)\0/g)];

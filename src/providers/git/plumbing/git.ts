@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Env } from '../../../state/model/env.ts';
 import { failed, messageOf } from '../../../state/model/errors.ts';
 import { defined } from '../../process/environment.ts';
@@ -97,6 +98,11 @@ export class Git {
   onIndex(file: string): Git {
     const whole = ['core.splitIndex=false', 'core.sparseCheckout=false', 'index.sparse=false'];
     return new Git(this.cwd, { ...this.env, GIT_INDEX_FILE: file }, whole, this.inherited);
+  }
+
+  /** For what compares trees alone. Git would load the index all the same, and in a large repository that takes longest. */
+  withoutIndex(): Git {
+    return this.onIndex(join(this.gitDir ?? this.cwd, 'cloop-no-index'));
   }
 
   /** For calls whose exit code is an answer. */

@@ -76,7 +76,7 @@ export class Trees {
     // Both directions are often wanted, and one gives the other.
     const [first, second] = from < to ? [from, to] : [to, from];
     const deltas = await this.deltas.get(`${first} ${second}`, async () =>
-      parseDeltas(await this.git.records([...args, first, second])),
+      parseDeltas(await this.git.withoutIndex().records([...args, first, second])),
     );
     return first === from ? deltas : deltas.map((delta) => ({ path: delta.path, from: delta.to, to: delta.from }));
   }
