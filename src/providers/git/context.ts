@@ -62,7 +62,7 @@ export async function openContext(
     warn,
     git,
     trees,
-    refs: new Refs(git, trees, location.commonDir),
+    refs: new Refs(git, trees),
     queue: new Queue(),
     ownPaths: new Set([`${location.prefix}.cloop`, relative(location.top, home)]),
     settings: once(() => readSettings(git)),

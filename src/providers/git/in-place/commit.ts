@@ -1,11 +1,11 @@
 import type { Committed } from '../../../machine/ports.ts';
 import { type Change, isEmpty } from '../../../state/model/change.ts';
 import { failed } from '../../../state/model/errors.ts';
-import { type Context, projectPaths } from '../context.ts';
+import { projectPaths } from '../context.ts';
 import type { UserCheckout } from '../delivery/user-checkout.ts';
 import { withoutUsersChanges } from '../plumbing/attribution.ts';
-import { runsUsersPrograms, withoutSweptIn, writeCommit } from '../plumbing/commit.ts';
-import { commitWithHooks, type HookedCommit, type HookedOutcome } from '../plumbing/hooks.ts';
+import { withoutSweptIn } from '../plumbing/commit.ts';
+import { commitWithHooks, type HookedCommit } from '../plumbing/hooks.ts';
 import { requireNoOperation } from '../plumbing/operations.ts';
 import type { Head, Tip } from '../plumbing/refs.ts';
 
@@ -30,7 +30,7 @@ export async function commitInPlace(user: UserCheckout, change: Change, details:
 
     await user.index.untilFree();
     const request = { ...details, git: context.git, files: user.files, change, head, tree };
-    const outcome = await ((await runsUsersPrograms(context)) ? commitWithHooks : commitPlainly)(context, request);
+    const outcome = await commitWithHooks(context, request);
     if (outcome.kind === 'overtaken') continue;
     if (outcome.kind !== 'made') return outcome;
     const made = await withoutUncommitted(user, outcome, request, now);
@@ -38,13 +38,6 @@ export async function commitInPlace(user: UserCheckout, change: Change, details:
     return { kind: 'committed', commit: made.commit };
   }
   throw failed('HEAD kept moving while cloop tried to commit. Stop whatever else is committing, then run cloop again.');
-}
-
-async function commitPlainly(context: Context, { head, tree, message, signal }: HookedCommit): Promise<HookedOutcome> {
-  const made = await writeCommit(context, tree, [head.commit], message);
-  signal.throwIfAborted();
-  const moved = await context.refs.move('HEAD', head.commit, made.commit, message.split('\n')[0] ?? '');
-  return moved ? { kind: 'made', ...made } : { kind: 'overtaken' };
 }
 
 async function commitPrivately(user: UserCheckout, change: Change, message: string): Promise<Committed> {

@@ -1,10 +1,11 @@
 /** Undoes what a worker did to HEAD, the branches and the stash. Git's reflogs say who did what. */
 
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { listSome } from '../../../state/model/text.ts';
 import type { Context } from '../context.ts';
 import type { GitStateBefore, Start } from '../plumbing/attempt.ts';
 import type { Git } from '../plumbing/git.ts';
-import { readTipFiles, reflogStamp } from '../plumbing/ref-files.ts';
 import { branchName, CLOOP_IDENTITY, type Head } from '../plumbing/refs.ts';
 import { type ReflogEntry, readReflog, resetTargetIn } from '../plumbing/worker-reset.ts';
 
@@ -45,9 +46,13 @@ export async function readTips(
   return { tips, stashes: stashes.map(({ commit, subject }) => ({ commit, subject })), reflog: reflogStamp(gitDir) };
 }
 
-async function listTips({ git, commonDir }: Context): Promise<Tips> {
-  const read = readTipFiles(commonDir);
-  if (read) return read;
+/** It differs once anyone has moved HEAD, even if they have moved it back. */
+function reflogStamp(gitDir: string): string | undefined {
+  const stats = statSync(join(gitDir, 'logs', 'HEAD'), { throwIfNoEntry: false });
+  return stats && `${stats.ino} ${stats.size}`;
+}
+
+async function listTips({ git }: Context): Promise<Tips> {
   const listing = await git.run(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/heads', STASH]);
   return Object.fromEntries(listing ? listing.split('\n').map((line) => line.split(' ')) : []);
 }

@@ -2,7 +2,6 @@ import type { Change } from '../../../state/model/change.ts';
 import { Cache } from './cache.ts';
 import { type Git, type GitOptions, identityEnv } from './git.ts';
 import { Queue } from './queue.ts';
-import { readHeadFile, readRefFile } from './ref-files.ts';
 import type { Trees } from './trees.ts';
 
 export interface Tip {
@@ -63,13 +62,9 @@ export class Refs {
   constructor(
     private readonly git: Git,
     private readonly trees: Trees,
-    private readonly commonDir: string,
   ) {}
 
   async head(git: Git = this.git): Promise<Head> {
-    const read = git.gitDir === undefined ? undefined : readHeadFile(git.gitDir, this.commonDir);
-    const known = read && this.commitTrees.get(read.commit);
-    if (read && known) return { ...read, tree: known };
     const answer = await git.ask(['rev-parse', 'HEAD', 'HEAD^{tree}', '--symbolic-full-name', 'HEAD', '--']);
     const [commit, tree, name] = answer?.split('\n') ?? [];
     if (commit && tree) return { ...this.noteTree({ commit, tree }), branch: name?.startsWith('refs/') ? name : null };
@@ -78,15 +73,14 @@ export class Refs {
 
   /** Null if there is no such commit. */
   async tip(revision: string): Promise<Tip | null> {
-    const id = this.commitTrees.has(revision) ? revision : readRefFile(this.commonDir, revision);
-    const known = id && this.commitTrees.get(id);
-    if (id && known) return { commit: id, tree: known };
+    const known = this.commitTrees.get(revision);
+    if (known) return { commit: revision, tree: known };
     const answer = await this.git.ask(['rev-parse', `${revision}^{commit}`, `${revision}^{tree}`, '--']);
     const [commit, tree] = answer?.split('\n') ?? [];
     return commit && tree && !commit.startsWith('-') ? this.noteTree({ commit, tree }) : null;
   }
 
-  /** A commit's tree never changes, so a ref at this one can be read without git from now on. */
+  /** A commit's tree never changes, so git need not be asked for it again. */
   noteTree({ commit, tree }: Tip): Tip {
     if (this.commitTrees.size >= KNOWN_COMMITS) this.commitTrees.clear();
     this.commitTrees.set(commit, tree);
