@@ -1,10 +1,10 @@
-import type { Billing, Ports, PriceList, Worker, Workers } from '../machine/ports.ts';
+import type { Billing, Ports, PriceList, Supervisor, Worker, Workers } from '../machine/ports.ts';
 import { baseUrl } from '../providers/models/endpoint.ts';
 import { createSupervisor } from '../providers/models/index.ts';
-import type { SupervisorOptions } from '../providers/models/options.ts';
+import { refuse, type SupervisorOptions } from '../providers/models/options.ts';
 import { createWorker, type WorkersOptions } from '../providers/workers/index.ts';
 import { agentOf, isApi } from '../state/model/config.ts';
-import { CloopError } from '../state/model/errors.ts';
+import { CloopError, failed } from '../state/model/errors.ts';
 import { type Agent, resolveAgent } from '../state/model/profiles.ts';
 import type { Price } from '../state/model/usage.ts';
 import { apiKeys } from './setup/keys.ts';
@@ -29,6 +29,7 @@ export function agentPorts(
   const workers: Workers = {
     get(written) {
       const agent = asAgent('worker', written ?? agentOf(config, 'worker'));
+      if (agent.problem) throw failed(agent.problem);
       const worker = createWorker(agent.backend, agent.options);
       return { ...worker, name: agent.name, label: labelOf(agent, worker) };
     },
@@ -46,7 +47,9 @@ export function agentPorts(
     supervisor({ backend, model }) {
       const agent = asAgent('supervisor', backend, model);
       const supervisor = createSupervisor(agent.options);
-      return { ...supervisor, label: labelOf(agent, supervisor) };
+      const { problem } = agent;
+      const ask: Supervisor['ask'] = problem ? async () => refuse('setup', problem) : supervisor.ask;
+      return { ...supervisor, ask, label: labelOf(agent, supervisor) };
     },
     workers,
     billing(backend) {

@@ -51,9 +51,14 @@ export class Ticket {
 
   /** Something that it was merged onto has dropped out, or has changed. */
   get isStale(): boolean {
-    if (!this.#below) return false;
+    return this.watchBelow()();
+  }
+
+  /** `isStale` for what it is merged onto now, whatever becomes of this ticket. */
+  watchBelow(): () => boolean {
+    if (!this.#below) return () => false;
     const { ticket, tree } = this.#below;
-    return ticket.fate === 'dropped' || ticket.#tree !== tree || (ticket.fate === 'queued' && ticket.isStale);
+    return () => ticket.fate === 'dropped' || ticket.#tree !== tree || (ticket.fate === 'queued' && ticket.isStale);
   }
 
   /** Waits until those ahead are merged. Gives the tree of the last of them, if any, and takes the tree made from that. */

@@ -19,7 +19,7 @@ export function acceptOverJudges(store: Pick<Store, 'project' | 'attempts'>, tas
   const last = store
     .attempts(task.steps.slice(-EARLIER_ATTEMPTS))
     .findLast(({ evidence, setback }) => evidence || setback);
-  const change = last?.evidence?.change ?? latest;
+  const change = last?.evidence?.unmerged ?? last?.evidence?.change ?? latest;
   const isInFiles = project.progress.some(({ serial, place }) => serial === task.serial && place !== 'shelf');
   const scores = isInFiles && change.tree !== latest.tree ? [] : (last?.evidence?.judges ?? []);
   if (!last || !scores.some(({ final_status }) => final_status === FAILED))
@@ -59,6 +59,6 @@ function inHand(
     lessons: [],
   }));
   const earlier = findProgress(project, lane) ?? newProgress(lane, patch.change, project.counters.landing);
-  const progress = { ...earlier, ...patch, remarks_heard: task.annotations.length };
+  const progress = { ...earlier, unmerged: undefined, ...patch, remarks_heard: task.annotations.length };
   return { ...project, progress: [...dropProgress(project, lane).progress, progress] };
 }

@@ -393,6 +393,8 @@ export type Merged = { kind: 'merged'; change: Change } | { kind: 'conflict'; fi
 export interface Stacking {
   /** A tree that is expected to land first, and stands in for what has landed. No commit can be made on it. */
   onto: string | null;
+  /** The change to merge if the base is to be another than that which it has now. */
+  unmerged: Change;
   /** Called before the files are written, which can take long. */
   onMerged(tree: string): void;
 }

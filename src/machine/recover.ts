@@ -1,4 +1,4 @@
-import { type Progress, rebased } from '../state/model/progress.ts';
+import { type Progress, rebased, withoutMerge } from '../state/model/progress.ts';
 import { findTask, type Project, patchProgress, withRunTime } from '../state/model/project.ts';
 import { atRest } from '../state/model/status.ts';
 import { NO_USAGE, tokensOf } from '../state/model/usage.ts';
@@ -27,7 +27,7 @@ export async function recover(ports: RecoveryPorts): Promise<void> {
 
   const project = store.project();
   if (project.status !== 'running') return;
-  store.save(atRest(project), {
+  store.save(atRest({ ...project, progress: project.progress.map(withoutMerge) }), {
     type: 'notice',
     level: 'warning',
     message: 'The last run was cut short. Its work has been recovered.',

@@ -1,5 +1,5 @@
 import { isEmpty } from '../state/model/change.ts';
-import { type Lane, laneName, type Progress, sameLane } from '../state/model/progress.ts';
+import { type Lane, laneName, type Progress, sameLane, withoutMerge } from '../state/model/progress.ts';
 import { dropProgress, findTask, type Project, patchProgress, patchTask } from '../state/model/project.ts';
 import { lanesOf } from '../state/model/task.ts';
 import { listSome } from '../state/model/text.ts';
@@ -41,7 +41,7 @@ export async function clearCheckout(ports: ShelfPorts): Promise<void> {
 /** Shelves abandoned work and closes its record. Its task keeps the change, for `cloop task restore`. */
 export async function retire(ports: ShelfPorts, progress: Progress): Promise<void> {
   const { store, repository } = ports;
-  const { task_id, change, place, serial } = progress;
+  const { task_id, change, place, serial } = withoutMerge(progress);
   const owner = findTask(store.project(), task_id);
   const task = owner?.serial === serial ? owner : undefined;
   // Files that the user asked to have back, or called done, are now theirs.

@@ -21,7 +21,9 @@ export const steeringHandlers = {
     await saveEdit(host, { project: told, reason: `Told task ${task_id} something` });
     const reached = host.run?.interrupt(task_id);
     return {
-      message: reached ? `Told the worker of task ${task_id}` : `The next worker of task ${task_id} will be told`,
+      message: reached
+        ? `Told the worker of task ${task_id}`
+        : `Task ${task_id} will not land before a worker has heard that`,
     };
   },
 

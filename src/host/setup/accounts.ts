@@ -7,7 +7,7 @@ import { type CliName, isCli } from '../../providers/clis/index.ts';
 import { type CliCommand, cliLogin, cliLogout, probeCli } from '../../providers/clis/setup.ts';
 import type { LoginMethod } from '../../providers/clis/types.ts';
 import { baseUrl, keysFromEnvironment, missingKey } from '../../providers/models/endpoint.ts';
-import { type ApiBackend, type Backend, backendOf, type Config, isApi, isBackend } from '../../state/model/config.ts';
+import { type ApiBackend, agentOf, type Backend, type Config, isApi, isBackend } from '../../state/model/config.ts';
 import { failed } from '../../state/model/errors.ts';
 import { resolveAgent } from '../../state/model/profiles.ts';
 import { secretsIn } from '../../state/model/redact.ts';
@@ -40,6 +40,15 @@ export async function accountOf(layout: Layout, config: Config, name: string): P
     return { backend: name, installed: false, version: null, signed_in: null, detail: 'not confirmed', fix };
   }
   const agent = resolveAgent(config, 'worker', name, { ...process.env, ...(await confirmedSettings(layout)).secrets });
+  if (agent.problem)
+    return {
+      backend: name,
+      installed: true,
+      version: null,
+      signed_in: false,
+      detail: 'lacks a variable',
+      fix: agent.problem,
+    };
   return { ...(await standingOf(layout, agent.config, agent.backend)), backend: name };
 }
 
@@ -75,7 +84,8 @@ export async function runAccountCommand(
 
 function apiAccount({ home }: Layout, config: Config, backend: ApiBackend): Account {
   const account = { backend, installed: true, version: null };
-  const [apiKey, stored, url] = [apiKeys(home, config), storedIn(home, backend), baseUrl(config, backend)];
+  const [apiKey, url] = [apiKeys(home, config), baseUrl(config, backend)];
+  const stored = config.profile?.has_own_key ? null : storedIn(home, backend);
   const at = url ? `, at ${new URL(url).origin}` : '';
   if (keysFromEnvironment(config)(backend)) {
     const detail = `key from ${config[backend].api_key_env}${stored ? ', which wins over the stored one' : ''}${at}`;
@@ -119,7 +129,7 @@ async function acpAccount(layout: Layout, config: Config): Promise<Account> {
 }
 
 function commandAccount({ root }: Layout, config: Config): Account {
-  const serves = (side: 'worker' | 'supervisor'): boolean => backendOf(config, side) === 'command';
+  const serves = (side: 'worker' | 'supervisor'): boolean => !config.profile && agentOf(config, side) === 'command';
   const keys = [
     ...(serves('worker') || !serves('supervisor') ? ['worker' as const] : []),
     ...(serves('supervisor') ? ['model' as const] : []),

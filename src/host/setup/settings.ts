@@ -23,7 +23,7 @@ import { redactorFor } from './keys.ts';
 
 export { configPath, loadEnv };
 
-const SECRET_KEY = /(secret|token|password|webhook)$|^notify\.headers\./;
+const SECRET_KEY = /(secret|token|password|webhook)$|^notify\.headers\.|^profiles\..+\.env\..*key$/i;
 /** Such as `${HOOK}` or `Bearer ${TOKEN}`, which names a secret and does not hold it. */
 const REFERENCE = /^(\w+ )?\$(\w+|\{\w+\})$/;
 

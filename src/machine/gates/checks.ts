@@ -44,14 +44,14 @@ export function applicable(specs: readonly CheckSpec[], files: readonly string[]
 
 /** Gate 2: the task's own checks. */
 export async function taskChecks(job: Assignment, signal: AbortSignal): Promise<Ruling> {
-  const { change, claim, waiver } = job.progress;
+  const { change, unmerged, claim, waiver } = job.progress;
   if (waiver?.of === 'checks') return landAsItIs(job, waiver.by);
   const files = (await job.ports.repository.changedFiles(change)).map((file) => file.path);
   const checks = applicable(job.task.checks, files);
-  if (!job.unmerged) await job.baseline(checks, signal);
+  if (!job.isMerged) await job.baseline(checks, signal);
   const found = await mustPass(job, checks, signal);
   const { records } = found;
-  const blank: Evidence = { change, files, summary: claim?.summary, checks: [], judges: [], notes: [] };
+  const blank: Evidence = { change, unmerged, files, summary: claim?.summary, checks: [], judges: [], notes: [] };
   const ruling = ruleOn(job, blank, found);
   if (ruling.kind === 'pass' && stillStands(job, blank)) return { ...ruling, kind: 'exempt' };
   if (ruling.kind !== 'setback') return ruling;
@@ -69,14 +69,14 @@ export async function projectChecks(job: Assignment, evidence: Evidence, signal:
   const ruling = ruleOn(
     job,
     evidence,
-    await mustStayGreen(job, 'project', checks, signal, { secondChance: !job.unmerged }),
+    await mustStayGreen(job, 'project', checks, signal, { secondChance: !job.isMerged }),
   );
   if (ruling.kind !== 'pass' || !ruling.evidence) return ruling;
   // A red base may be the fault of a change ahead, which will then drop out.
   await job.ticket?.aheadPassed(signal);
   if (job.ticket?.isStale) return RECHECK;
   job.ticket?.pass();
-  return job.unmerged ? { kind: 'pass', evidence: await withVerdictsOnBase(job, ruling.evidence, signal) } : ruling;
+  return job.isMerged ? { kind: 'pass', evidence: await withVerdictsOnBase(job, ruling.evidence, signal) } : ruling;
 }
 
 /** For a base that is not the worker's. The project's checks have mostly run there, for the change ahead. */

@@ -45,8 +45,10 @@ export class Assignment {
   baseRun: BaseRun | null = null;
   /** Its latest place in the merge queue. */
   ticket: Ticket | null = null;
-  /** Set while its change stands on another base than the worker's. */
-  unmerged: Pick<Progress, 'change' | 'baseline'> | null = null;
+  /** The verdicts on the worker's base, while its change stands on another. */
+  ownBaseline: Progress['baseline'] = {};
+  /** Whether a change that was beneath it in the gates has since dropped out or changed. */
+  areGatesStale: () => boolean = () => false;
   /** This attempt goes through the gates on the worker's base. */
   isAlone = false;
   /** See `CheckSite.redSince`. */
@@ -102,6 +104,11 @@ export class Assignment {
   get hasUnheardRemark(): boolean {
     const { length } = this.task.annotations;
     return (findProgress(this.ports.store.project(), this.seat)?.remarks_heard ?? length) < length;
+  }
+
+  /** Its change stands on another base than the worker's. */
+  get isMerged(): boolean {
+    return this.progress.unmerged !== undefined;
   }
 
   get lease(): Lease {

@@ -80,6 +80,7 @@ const blueprint = setup({
   guards: {
     passes: (_, ruling: Ruling) => ruling.kind === 'pass',
     needsRecheck: (_, ruling: Ruling) => ruling.kind === 'recheck',
+    outdated: (_, ruling: Ruling) => ruling.kind === 'outdated',
     claimed: (_, prepared: Prepared) => prepared.kind === 'pass' && prepared.claimed === true,
     objected: ({ context }) => context.ruling.kind !== 'pass',
     builds: ({ context }) => context.builds,
@@ -130,6 +131,12 @@ function repeatable<const Src extends Stage, const Next extends string, const Ag
   const back = { guard: { type: 'needsRecheck', params: outputOf<Ruling> }, target: again, reenter: true } as const;
   return { invoke: { ...invoke, onDone: [back, ...invoke.onDone] } } as const;
 }
+
+const merging = repeatable('merge', 'recheck', 'merge').invoke;
+const backToGates = {
+  guard: { type: 'outdated', params: outputOf<Ruling> },
+  target: '#task.active.verify.stack',
+} as const;
 
 /** One lane of one task: prepare → work → verify → land, with heal leading back. */
 export const taskChart = blueprint.createMachine({
@@ -197,7 +204,7 @@ export const taskChart = blueprint.createMachine({
           entry: { type: 'show', params: 'land' },
           initial: 'merge',
           states: {
-            merge: repeatable('merge', 'recheck', 'merge'),
+            merge: { invoke: { ...merging, onDone: [backToGates, ...merging.onDone] } },
             recheck: repeatable('recheck', 'turn', 'merge'),
             turn: repeatable('turn', 'commit', 'merge'),
             commit: repeatable('commit', 'landed', 'merge'),

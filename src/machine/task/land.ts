@@ -2,7 +2,7 @@ import { isEmpty } from '../../state/model/change.ts';
 import { causeIn, uniqueChecks } from '../../state/model/check.ts';
 import { commitMessage } from '../../state/model/commit-message.ts';
 import { caveatsOf, type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/evidence.ts';
-import type { Setback } from '../../state/model/progress.ts';
+import { type Setback, withoutMerge } from '../../state/model/progress.ts';
 import type { Landing } from '../../state/model/project.ts';
 import { listSome, trimMiddle } from '../../state/model/text.ts';
 import { deliver } from '../delivery.ts';
@@ -31,6 +31,7 @@ const REFUSALS = {
 
 /** Puts the change on top of all that has landed since its base, and of all that is ahead of it in the queue. */
 export async function merge(job: Assignment, _evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
+  if (job.areGatesStale()) return { kind: 'outdated' };
   const merged = await mergeInQueue(job, signal);
   return merged.kind === 'conflict' ? onceCertain(job, await clash(job, conflictIn(merged.files)), signal) : PASS;
 }
@@ -212,5 +213,5 @@ function conflictIn(files: readonly string[]): Setback {
 }
 
 async function clash(job: Assignment, setback: Setback): Promise<Ruling> {
-  return { kind: 'clash', setback: { ...setback, diff: await job.earlierDiff(job.progress.change) } };
+  return { kind: 'clash', setback: { ...setback, diff: await job.earlierDiff(withoutMerge(job.progress).change) } };
 }

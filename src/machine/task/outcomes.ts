@@ -1,8 +1,8 @@
 /** Puts on record what the task chart has decided. */
 
 import { failed, LostBox } from '../../state/model/errors.ts';
-import type { Setback } from '../../state/model/progress.ts';
-import { addQuestion, findProgress, patchProgress, patchTask } from '../../state/model/project.ts';
+import { type Setback, withoutMerge } from '../../state/model/progress.ts';
+import { addQuestion, findProgress, openQuestions, patchProgress, patchTask } from '../../state/model/project.ts';
 import { isOpen, lanesOf, withLesson } from '../../state/model/task.ts';
 import { trimMiddle } from '../../state/model/text.ts';
 import { warn } from '../effects.ts';
@@ -102,6 +102,10 @@ export async function leave(job: Assignment): Promise<void> {
   try {
     await job.inFlight.settled();
     job.ticket?.leave('dropped');
+    const left = findProgress(store.project(), job.seat);
+    // A comment on the diff of an open question goes by that diff's lines.
+    const isAsked = openQuestions(store.project()).some(({ task_id }) => task_id === job.seat.task_id);
+    if (left?.unmerged && !isAsked) job.update(withoutMerge(left));
     await job.run.shelving(async () => {
       const progress = findProgress(store.project(), job.seat);
       if (progress && !progress.attempt && isAbandoned(store.project(), progress)) await retire(job.ports, progress);

@@ -1,5 +1,5 @@
 import { failed } from '../../state/model/errors.ts';
-import { newProgress, rebased, sameLane } from '../../state/model/progress.ts';
+import { newProgress, rebased, sameLane, withoutMerge } from '../../state/model/progress.ts';
 import { findProgress, patchTask } from '../../state/model/project.ts';
 import { marked } from '../../state/model/revise.ts';
 import { listSome } from '../../state/model/text.ts';
@@ -24,7 +24,8 @@ export async function prepare(job: Assignment, signal: AbortSignal): Promise<Pre
   // An agent CLI continues a conversation only in the folder in which it began.
   if (!job.run.leases.has(job.seat))
     await job.takeWorkspace(findProgress(store.project(), job.seat)?.workspace ?? undefined);
-  job.unmerged = null;
+  const saved = findProgress(store.project(), job.seat);
+  if (saved?.unmerged) job.update(withoutMerge(saved));
   const opened = await openWorkspace(job, signal);
   if (opened.kind === 'entangled') return { kind: 'ask', question: askWhoseEdits(job.seat.task_id, opened) };
   await takeUp(job, opened);

@@ -21,29 +21,31 @@ export async function stack(job: Assignment, signal: AbortSignal): Promise<Rulin
     job.isAlone = merged.kind === 'conflict' || isEmpty(merged.change);
   }
   if (job.isAlone) await unstack(job, signal);
+  job.areGatesStale = job.ticket?.watchBelow() ?? (() => false);
   return PASS;
 }
 
 /** Puts the change on top of all that has landed, and of all that is ahead of it. */
 export async function mergeInQueue(job: Assignment, signal: AbortSignal): Promise<Merged> {
-  const { change, baseline } = job.progress;
+  const { change, baseline, unmerged = change } = job.progress;
   const place = await ticketOf(job).place(signal);
-  const merged = await job.workspace.files.merge(job.ref, change, job.pane, signal, place);
+  const merged = await job.workspace.files.merge(job.ref, change, job.pane, signal, { ...place, unmerged });
   if (merged.kind === 'merged' && merged.change.base !== change.base) {
-    job.unmerged ??= { change, baseline };
-    job.update(rebased(job.progress, merged.change));
+    if (!job.isMerged) job.ownBaseline = baseline;
+    // What checks and hooks had edited since is to be edited again.
+    else [job.roundsOfEdits, job.rewrites] = [0, 0];
+    job.update({ ...rebased(job.progress, merged.change), unmerged });
   }
   return merged;
 }
 
 /** Leaves the queue, with the change and the files as the worker left them. */
 export async function unstack(job: Assignment, signal: AbortSignal): Promise<void> {
-  const { unmerged } = job;
+  const { unmerged } = job.progress;
   job.ticket?.leave('dropped');
   if (!unmerged) return;
-  await job.workspace.files.unmerge(job.ref, unmerged.change, job.pane, signal);
-  job.update(unmerged);
-  job.unmerged = null;
+  await job.workspace.files.unmerge(job.ref, unmerged, job.pane, signal);
+  job.update({ change: unmerged, baseline: job.ownBaseline, unmerged: undefined });
   job.roundsOfEdits = 0;
 }
 
@@ -55,7 +57,7 @@ export async function onTheStack(
 ): Promise<Ruling> {
   const ruling = job.isAlone ? await rule(signal) : await ticketOf(job).unlessStale(signal, rule);
   if (!ruling) return RECHECK;
-  if (!job.unmerged || (ruling.kind !== 'setback' && ruling.kind !== 'breach')) return ruling;
+  if (!job.isMerged || (ruling.kind !== 'setback' && ruling.kind !== 'breach')) return ruling;
   job.ports.panes.say(job.pane, 'That failed on top of other work, so the change is checked by itself');
   job.isAlone = true;
   return RECHECK;

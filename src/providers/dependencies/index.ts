@@ -99,7 +99,10 @@ export class Dependencies {
       return `it ran in a workspace, which has no ../${beside} beside it as your checkout does. Name that folder by its full path, or run with --in-place.`;
     const { failure } = this.packages;
     if (failure) return `${failure}. Install the packages in your own checkout, or set worktree.setup.`;
-    return notInstalled(verdict, exec.dir);
+    const lack = notInstalled(verdict, exec.dir);
+    return lack && exec.remote
+      ? `${lack} It is the image or the node that has to have it, or else worktree.setup has to install it.`
+      : lack;
   }
 }
 

@@ -10,7 +10,7 @@ import { foldersOf, isWithin } from '../git/plumbing/disk.ts';
 import { CACHE_MARKERS, isDependencyName, isLinkedWorktree, onlyIgnored } from '../git/plumbing/untracked.ts';
 import { liesIn } from '../paths.ts';
 import { entriesUnder } from './copy.ts';
-import { installStamp, isPackageFolder } from './ecosystems.ts';
+import { installStamp, isPackageFolder, VENV } from './ecosystems.ts';
 import { isVirtualenv, managedVirtualenv, type SharedPython, sharedPython } from './python.ts';
 
 const MB = 1_000_000;
@@ -43,6 +43,8 @@ export interface Inventory {
   tooLarge: string[];
   /** Packages that `worktree.setup` keeps from being copied. */
   withheld: string[];
+  /** Packages that a box could not use, and so installs for itself. */
+  notCopied?: string[];
 }
 
 export const NOTHING_TO_GIVE: Inventory = { files: [], packages: [], python: null, tooLarge: [], withheld: [] };
@@ -105,8 +107,11 @@ export function inventoryFor({ remote }: Executor, inventory: Inventory): Invent
   if (!remote) return inventory;
   const isSound = ({ source }: PackageFolder): boolean =>
     remote.sharesFiles && process.platform === 'linux' && !isVirtualenv(source);
+  const notCopied = inventory.packages.flatMap((folder) =>
+    isSound(folder) ? [] : isVirtualenv(folder.source) ? VENV : (folder.path ?? []),
+  );
   const files = inventory.files.filter(({ how }) => how === 'copy');
-  return { ...inventory, files, python: null, packages: inventory.packages.filter(isSound) };
+  return { ...inventory, files, python: null, packages: inventory.packages.filter(isSound), notCopied };
 }
 
 function activeVirtualenv(): string | null {

@@ -199,7 +199,8 @@ export class Packages {
     const isThere = folder === null || users.length > 0 || existsSync(join(top, folder));
     if ((this.fits(lock) && isThere) || this.failures.get(lock)?.fingerprint === wanted) return false;
     // Without a lock file, packages are installed only where the user or a worker has installed some.
-    if (installer.unlocked && users.length === 0 && !this.state().fit[lock]) return false;
+    const usersHave = users.length > 0 || inventory.notCopied?.some((path) => folder?.endsWith(path));
+    if (installer.unlocked && !usersHave && !this.state().fit[lock]) return false;
     const isShared = folder === null || (folder.endsWith(VENV) && Boolean(inventory.python?.sources.length));
     if (isShared && wanted === wantedBy(userTop, lock)) return false;
 

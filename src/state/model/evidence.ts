@@ -37,6 +37,8 @@ export type Basis = z.infer<typeof basisSchema>;
 /** What the gates found in one attempt. That of a done task's last attempt is its proof. */
 export const evidenceSchema = z.object({
   change: changeSchema,
+  /** See `Progress.unmerged`. */
+  unmerged: changeSchema.optional(),
   files: z.array(z.string()),
   /** What the worker said of it. */
   summary: z.string().optional(),

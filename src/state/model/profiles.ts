@@ -22,6 +22,8 @@ export interface Agent {
   backend: Backend;
   /** As if it named that backend for this side, and had the profile's settings in the backend's own section. */
   config: Config;
+  /** Why it cannot be used. With an empty key, a CLI would fall back on another account. */
+  problem?: string;
 }
 
 /** `inherited` gives the variables that a profile's values refer to. */
@@ -47,7 +49,18 @@ export function resolveAgent(config: Config, side: Side, written: string, inheri
     return { binary, args: [...first, ...(args ?? (command ? [] : config[backend].args))] };
   };
   const own = { name, env, has_own_key: profile.api_key_env !== undefined };
-  return { name, backend, config: { ...plain, [backend]: { ...config[backend], ...section() }, profile: own } };
+  const [unset] = Object.values(profile.env).flatMap((value) =>
+    [...value.matchAll(/\$\{(\w+)\}/g)].flatMap(([, each = '']) => (inherited[each] ? [] : each)),
+  );
+  const problem =
+    unset &&
+    `The profile ${name} needs the variable ${unset}, which is not set. Set it, or add it with: cloop env set ${unset}`;
+  return {
+    name,
+    backend,
+    problem,
+    config: { ...plain, [backend]: { ...config[backend], ...section() }, profile: own },
+  };
 }
 
 /** As a shell would, for a leading `~` and for `${NAME}`. A key can so stay out of the config. */

@@ -39,6 +39,11 @@ export const progressSchema = z.object({
   lane: z.number(),
   serial: z.number(),
   change: changeSchema,
+  /**
+   * The worker's own, while `change` stands on another base. Only this is whole: `change` lacks any edit that a change ahead
+   * of it has made too, and that one may never land.
+   */
+  unmerged: changeSchema.optional(),
   /** `checkout`: in the user's files. `restored`: there because the user asked. `shelf`: only under its ref. */
   place: z.enum(['checkout', 'restored', 'shelf']),
   /** The number of the workspace that it was last in. */
@@ -117,4 +122,10 @@ export function newProgress(
 /** The change, after others have had their hands on its base. Verdicts on the old base say nothing about a new one. */
 export function rebased(progress: Progress, change: Change): Pick<Progress, 'change' | 'baseline'> {
   return { change, baseline: change.base === progress.change.base ? progress.baseline : {} };
+}
+
+/** With the change as its worker left it. */
+export function withoutMerge(progress: Progress): Progress {
+  const { unmerged } = progress;
+  return unmerged ? { ...progress, ...rebased(progress, unmerged), unmerged: undefined } : progress;
 }

@@ -30,7 +30,7 @@ export function pathName(path: KeyPath): string {
 }
 
 export function describeIssue(issue: z.core.$ZodIssue): string {
-  const message = issue.message
+  const message = ((issue.code === 'invalid_key' && issue.issues[0]) || issue).message
     .replace(/^Invalid (input|option): /, '')
     .replace('received undefined', 'but it is missing');
   return issue.path.length > 0 ? `${pathName(issue.path)}: ${message}` : message;

@@ -39,7 +39,7 @@ test('a second account stands in while the first is at its limit, and each has i
   });
   project.ok('run');
   expect(project.readHome('accounts')).toBe('1 first \n1 second \n');
-  expect(project.ok('cost').stdout).toMatch(/second.*\$2\.00/);
+  expect(project.ok('cost').stdout).toMatch(/\$2\.00.*second/);
   expect(project.tasks()).toMatchObject([{ proof: 'verified', attempts: 1 }]);
 });
 
@@ -65,6 +65,13 @@ test('a name that no layer defines is refused with those that exist', () => {
   expect(project.ok('config', 'get', 'profiles.work.env.ACCOUNT').stdout).toContain('007');
   expect(project.exits(2, 'config', 'set', 'provider', 'wrok').stderr).toMatch(/expected one of claudecode.*, work/);
   expect(project.exits(2, 'task', 'edit', '1', '--worker', 'wrok').stderr).toMatch(/no worker called "wrok".*, work/);
+  project.ok('config', 'set', '--global', 'profiles.work.env.MY_TOKEN', 'made-up-token');
+  expect(project.ok('config', 'list').stdout).not.toContain('made-up-token');
+  expect(project.exits(2, 'config', 'set', 'profiles.work.env.MY_TOKEN', 'made-up-token').stderr).toContain(
+    'cloop env set',
+  );
+  project.ok('config', 'set', 'profiles.work.env.MY_TOKEN', '$'.concat('{ABSENT}'));
+  expect(project.exits(1, 'run').all).toContain('needs the variable ABSENT');
   project.write({ '.cloop/config.yaml': 'profiles:\n  codex: { model: x }\n' });
   expect(project.exits(2, 'run').stderr).toContain('config.yaml:2');
 });

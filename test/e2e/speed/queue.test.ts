@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { HONEST, planned, task } from '../../support/project.ts';
+import { writeFiles } from '../../support/scratch.ts';
 import { waitFor } from '../../support/wait.ts';
 
 /** It notes the tasks' files that it sees. With any, it waits until the test lets it go on. */
@@ -110,4 +111,43 @@ test('the next workspace is prepared while the first task works', async () => {
   project.release('work');
   expect(await run.exited, run.output()).toBe(0);
   expect(project.readHome('set-up')).toBe('slot-0\nslot-1\n');
+});
+
+test.for(['drops out', 'is skipped after a crash'])(
+  'an edit that a change shares with one ahead still lands if that one %s',
+  async (fate) => {
+    const { project, run } = await threeQueued({
+      verdict: 'test ! -e 1.txt',
+      worker: `${HONEST}; [ $id = 3 ] || echo both > shared`,
+      flags: ['--no-heal'],
+    });
+    if (fate !== 'drops out') run.signal('SIGKILL');
+    project.release('suite');
+    await run.exited;
+    if (fate !== 'drops out') {
+      project.ok('task', 'skip', '1');
+      project.ok('run', '-j', '3');
+    }
+    expect(project.sh(`git show --format= --name-only ${project.tasks()[1].commit}`)).toBe('2.txt\nshared');
+  },
+);
+
+test('a proof that was made on top of a change which a judge then refuses is made again', async () => {
+  const project = planned([task(1), task(2, { checks: ['test ! -e 1.txt || test -e 2.txt'] })], {
+    worker: `hold $id; ${HONEST}`,
+    config: { verify: { judges: ['acceptance'] } },
+  });
+  writeFiles(project.home, {
+    model: `#!/bin/sh
+cat > /dev/null; score=1; if [ ! -e 2.txt ]; then touch ~/judging-1; until [ -e ~/judged-2 ]; do sleep 0.05; done; fi
+[ -e 2.txt ] && touch ~/judged-2 || score=0
+echo '{"metrics":[{"metric_name":"met","score":'$score',"justification":"So"}]}'`,
+  });
+  const run = project.start('run', '-j', '2', '--no-heal');
+  for (const id of '12') await project.held(id);
+  project.release('1');
+  await waitFor(() => project.readHome('judging-1') !== null, 'the first judge');
+  project.release('2');
+  expect(await run.exited, run.output()).toBe(1);
+  expect(project.tasks()).toMatchObject([{ status: 'failed' }, { status: 'done', proof: 'reviewed' }]);
 });

@@ -22,7 +22,7 @@ test('p, P and Ctrl+C pause; s, r, R and m act on a running task at once', async
   await app.waitFor(/1 First +pending/);
   app.press('m', 'j', 'R');
   app.type('try a queue\r');
-  await app.waitFor(/1 First +unverified[\s\S]*│- try a queue/);
+  await app.waitFor(/1 First +unverified[\s\S]*│try a queue/);
 
   app.press('P');
   await app.waitFor('Pausing once the running tasks finish');

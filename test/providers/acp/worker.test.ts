@@ -44,7 +44,7 @@ test('a turn shows in the pane, and only its last message is the claim', async (
     usage: { input_tokens: 0, cost_usd: 0, unpriced: 1 },
   });
   const { text } = await rig.log();
-  for (const shown of ['A banner', 'Let me see.', '[>] Write it\n[ ] Test it', '● Run touch made\n  It is made'])
+  for (const shown of ['A banner', 'Let me see.', '[>] Write it\n[ ] Test it', '● Run touch made', '  It is made'])
     expect(text).toContain(shown);
   expect(activity).toContain('Run touch made');
   expect(rig.has('made')).toBe(true);

@@ -56,7 +56,7 @@ export function containerEngine(settings: Config['executor'], root: string, proj
       if (problem) {
         await stop();
         throw failed(
-          `No container could be started from ${image}: ${problem}\nThe image needs a shell. See also executor.args.`,
+          `No container could be started from ${image}: ${problem}\nCheck executor.args, and that the image has a shell.`,
         );
       }
       return {

@@ -1,8 +1,9 @@
 /** A box gets a git directory of its own, made after the workspace's. No git of the host's ever reads what is written there. */
 import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readLine, stampOf } from '../../git/plumbing/disk.ts';
+import { filesUnder, readLine, stampOf } from '../../git/plumbing/disk.ts';
 import { Git } from '../../git/plumbing/git.ts';
+import { hookBehind } from '../../git/worktree/git-dir.ts';
 import type { Home } from './files.ts';
 
 /** Changes whenever the workspace's git directory is made anew. */
@@ -44,6 +45,10 @@ export async function writeBoxGitDir(home: Home, dir: string, alternates: string
   for (const folder of ['hooks', 'info']) {
     rmSync(join(dir, folder), { recursive: true, force: true });
     cpSync(join(own, folder), join(dir, folder), { recursive: true, dereference: true });
+  }
+  for (const hook of filesUnder(join(dir, 'hooks')).map((name) => join(dir, 'hooks', name))) {
+    const users = hookBehind(hook);
+    if (users && existsSync(users)) copyFileSync(users, hook);
   }
   return head;
 }

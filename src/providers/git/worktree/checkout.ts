@@ -146,7 +146,7 @@ export class Worktree implements Checkout {
   async merge(ref: string, change: Change, pane: string, signal: AbortSignal, stacking?: Stacking): Promise<Merged> {
     const { tip, base: landed } = await this.newest();
     const base = stacking?.onto ?? landed;
-    const merged = await this.onto(base, change);
+    const merged = await this.onto(base, base === change.base ? change : (stacking?.unmerged ?? change));
     if (merged.kind === 'conflict') return merged;
     stacking?.onMerged(merged.change.tree);
     this.landedBase = stacking?.onto ? landed : null;

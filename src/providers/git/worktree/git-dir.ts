@@ -8,6 +8,7 @@ import {
   existsSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   realpathSync,
   rmSync,
   statSync,
@@ -175,6 +176,12 @@ function copyHooks(origin: Origin, top: string, hooksPath: string | null): strin
       writeFileSync(to, `#!/bin/sh\nexec '${from.replaceAll("'", `'\\''`)}' "$@"\n`, { mode: statSync(from).mode });
   }
   return hooksPath && own;
+}
+
+/** The user's hook that one of a workspace's only calls, if it is such a one. */
+export function hookBehind(file: string): string | null {
+  const called = /^#!\/bin\/sh\nexec '(.*)' "\$@"\n$/.exec(readFileSync(file, 'utf8'))?.[1];
+  return called?.replaceAll(`'\\''`, "'") ?? null;
 }
 
 /** Writes a file to stand in for the user's global config. It includes theirs, and takes what `git config --global` sets. */

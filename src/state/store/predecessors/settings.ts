@@ -1,6 +1,6 @@
 /** Carries a predecessor's config over key by key, so that one odd value does not cost the others. */
 import * as z from 'zod';
-import { configSchema } from '../../model/config.ts';
+import { canonicalName, configSchema, isBackend } from '../../model/config.ts';
 import { conform } from '../../model/conform.ts';
 import { readTitled } from '../../model/document.ts';
 import { invalid } from '../../model/errors.ts';
@@ -72,6 +72,11 @@ export function carryOver(values: Map<string, unknown>, translate: Translate): C
 
 /** The setting as cloop's config takes it, or none. */
 function fit({ key, value }: Setting): Setting[] {
+  if (key === 'provider' || key.endsWith('.backend')) {
+    // Neither predecessor has profiles, so any other name is a backend that cloop lacks.
+    value = canonicalName(String(value));
+    if (!isBackend(String(value))) return [];
+  }
   const path = key.split('.');
   const at = (root: unknown): unknown => path.reduce((each, name) => (isRecord(each) ? each[name] : undefined), root);
   const alone = path.reduceRight((inner, name) => ({ [name]: inner }), value);
