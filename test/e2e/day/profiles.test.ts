@@ -54,7 +54,7 @@ test('an API profile has its own server, model and key, and is never lent the st
   expect(await run.exited, run.output()).toBe(0);
   expect(mock.requests[0]).toMatchObject({
     body: { model: 'claude-haiku-4-5' },
-    headers: { 'x-api-key': 'made-up-second-key' },
+    headers: { authorization: 'Bearer made-up-second-key' },
   });
 });
 
