@@ -20,9 +20,9 @@ const OWNERS = {
   lowdb: 'state/store',
   xstate: 'machine',
   undici: 'providers/http',
-  '@agentclientprotocol/sdk': 'providers/acp',
-  openai: 'providers/models',
-  '@anthropic-ai/sdk': 'providers/models',
+  '@agentclientprotocol/sdk': 'providers/agents/acp',
+  openai: 'providers/agents/api',
+  '@anthropic-ai/sdk': 'providers/agents/api',
 };
 
 const within = (path: string, folder: string) => path === folder || path.startsWith(`${folder}/`);

@@ -1,4 +1,4 @@
-import { invalid, messageOf } from '../state/model/errors.ts';
+import { invalid, messageOf } from '../state/model/common/errors.ts';
 
 /** From here on, runs as if started in that folder. */
 export function enter(folder: string | undefined): void {

@@ -1,13 +1,13 @@
-import { connect } from '../host/connect.ts';
 import { type Layout, readProject } from '../host/services/project.ts';
+import { connect } from '../host/transport/connect.ts';
 import type { Client, RunOptions } from '../machine/protocol.ts';
 import { canAsk } from '../screens/text/ask.ts';
 import { followRun, type Manner } from '../screens/text/follow.ts';
 import { print, warn } from '../screens/text/output.ts';
 import { summaryLines } from '../screens/text/summary.ts';
+import { hasFailed } from '../state/model/plan/task.ts';
 import { getTask, openQuestions } from '../state/model/project.ts';
-import { hasWorkToLand } from '../state/model/status.ts';
-import { hasFailed } from '../state/model/task.ts';
+import { hasWorkToLand } from '../state/model/views/status.ts';
 import { EXIT, exitCodeAfter, exitCodeOf } from './exit.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { complain } from '../screens/text/output.ts';
-import { CloopError } from '../state/model/errors.ts';
+import { CloopError } from '../state/model/common/errors.ts';
 import { EXIT } from './exit.ts';
 import { createProgram } from './program.ts';
 

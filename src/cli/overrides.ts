@@ -1,9 +1,9 @@
 /** Flags as config values that hold for one run. */
 import { environmentValues } from '../host/services/config-reading.ts';
 import type { RunOptions } from '../machine/protocol.ts';
-import { agentOf, type Config } from '../state/model/config.ts';
-import { invalid } from '../state/model/errors.ts';
-import { agentNamed } from '../state/model/profiles.ts';
+import { invalid } from '../state/model/common/errors.ts';
+import { agentOf, type Config } from '../state/model/config/config.ts';
+import { agentNamed } from '../state/model/config/profiles.ts';
 
 export interface SteeringFlags {
   maxParallel?: number;

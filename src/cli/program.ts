@@ -6,7 +6,7 @@ import { declareLearning } from './declarations/learning.ts';
 import { declarePlan } from './declarations/plan.ts';
 import { declareProof } from './declarations/proof.ts';
 import { declareRunning } from './declarations/running.ts';
-import { declareSetup } from './declarations/setup.ts';
+import { declareSetup } from './declarations/settings.ts';
 import { declareSharing } from './declarations/sharing.ts';
 import { declareStarting } from './declarations/starting.ts';
 import { declareTemplates } from './declarations/templates.ts';

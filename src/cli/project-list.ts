@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import { type Layout, readProject } from '../host/services/project.ts';
 import { listProjects } from '../host/services/projects.ts';
 import type { Projects } from '../screens/tui/options.ts';
-import { CloopError } from '../state/model/errors.ts';
-import { entryOf, type ProjectEntry } from '../state/model/project-entry.ts';
+import { CloopError } from '../state/model/common/errors.ts';
+import { entryOf, type ProjectEntry } from '../state/model/views/project-entry.ts';
 
 export class ProjectList implements Projects {
   readonly current: string;

@@ -1,11 +1,12 @@
 /** How a command reaches the project of the current folder. */
-import type { Hosting } from '../host/connect.ts';
-import { refuseInsideWorker } from '../host/inside.ts';
+
 import { type Layout, type Reading, readProject, requireProject } from '../host/services/project.ts';
+import type { Hosting } from '../host/transport/connect.ts';
+import { refuseInsideWorker } from '../host/transport/worker-guard.ts';
 import type { Command, ResultOf } from '../machine/protocol.ts';
 import { note, print, warn } from '../screens/text/output.ts';
-import { hasWorkToLand, landed } from '../state/model/status.ts';
-import { oneLine } from '../state/model/text.ts';
+import { oneLine } from '../state/model/common/text.ts';
+import { hasWorkToLand, landed } from '../state/model/views/status.ts';
 
 export interface JsonFlag {
   json?: boolean;
@@ -35,7 +36,7 @@ export function controlled(): Layout {
 
 export async function send<C extends Command>(command: C, hosting: Hosting = 'moment'): Promise<ResultOf<C['type']>> {
   const layout = controlled();
-  const { sendOnce } = await import('../host/connect.ts');
+  const { sendOnce } = await import('../host/transport/connect.ts');
   return sendOnce(layout, command, hosting, ({ warnings }) => warn(...warnings));
 }
 
@@ -48,8 +49,8 @@ export async function tell(command: Command): Promise<void> {
 /** For a command that runs checks or calls a model. Its host is detached, to serve others meanwhile and to clear up after Ctrl+C. */
 export async function sendSlow<C extends Command>(command: C): Promise<ResultOf<C['type']>> {
   const [{ sendOnce }, { isRoutine, narrate }, { settleTrust }] = await Promise.all([
-    import('../host/connect.ts'),
-    import('../state/model/narrate.ts'),
+    import('../host/transport/connect.ts'),
+    import('../state/model/views/narrate.ts'),
     import('./trust.ts'),
   ]);
   await settleTrust(controlled());

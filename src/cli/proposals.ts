@@ -3,10 +3,10 @@ import type { Revised } from '../machine/protocol.ts';
 import { canAsk, confirm } from '../screens/text/ask.ts';
 import { note, print } from '../screens/text/output.ts';
 import { planDiffLines } from '../screens/text/plan-diff.ts';
-import { previewOf } from '../state/model/effects.ts';
-import type { Proposal } from '../state/model/plan-changes.ts';
-import { diffPlans } from '../state/model/plan-diff.ts';
-import { listSome, plainText } from '../state/model/text.ts';
+import { listSome, plainText } from '../state/model/common/text.ts';
+import type { Proposal } from '../state/model/plan/changes.ts';
+import { diffPlans } from '../state/model/plan/diff.ts';
+import { previewOf } from '../state/model/plan/edit-effects.ts';
 import { read, tell } from './project.ts';
 
 export interface Consent {

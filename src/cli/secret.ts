@@ -1,6 +1,6 @@
 import { readInput } from '../host/services/files.ts';
-import { askUnseen } from '../screens/text/setup.ts';
-import { invalid } from '../state/model/errors.ts';
+import { askUnseen } from '../screens/text/settings.ts';
+import { invalid } from '../state/model/common/errors.ts';
 
 /** Typed unseen or piped in, so that it stays out of the shell's history. */
 export async function readSecret(what: string): Promise<string> {

@@ -1,10 +1,10 @@
-import { refuseInsideWorker } from '../host/inside.ts';
 import type { Layout } from '../host/services/project.ts';
-import { describe, requireTrust, unconfirmed } from '../host/trust/index.ts';
-import { confirm } from '../host/trust/record.ts';
+import { describe, requireTrust, unconfirmed } from '../host/services/trust/index.ts';
+import { confirm } from '../host/services/trust/record.ts';
+import { refuseInsideWorker } from '../host/transport/worker-guard.ts';
 import { confirm as ask, canAsk } from '../screens/text/ask.ts';
 import { note } from '../screens/text/output.ts';
-import { CloopError } from '../state/model/errors.ts';
+import { CloopError } from '../state/model/common/errors.ts';
 
 /** Returns only once all that came with the repository is confirmed: before, by `--yes`, or by an answer now. */
 export async function settleTrust(

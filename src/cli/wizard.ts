@@ -1,11 +1,11 @@
-import { refuseInsideWorker } from '../host/inside.ts';
 import type { InitRequest } from '../host/services/init.ts';
 import type { Layout } from '../host/services/project.ts';
-import { choosesBackend, isRepository, readSetup } from '../host/services/setup.ts';
-import { Guide } from '../host/setup/guide.ts';
+import { Guide } from '../host/services/setup/guide.ts';
+import { choosesBackend, isRepository, readSetup } from '../host/services/setup/readiness.ts';
+import { refuseInsideWorker } from '../host/transport/worker-guard.ts';
 import { note } from '../screens/text/output.ts';
 import { type Brief, type Outcome, runWizard } from '../screens/wizard/index.ts';
-import { invalid } from '../state/model/errors.ts';
+import { invalid } from '../state/model/common/errors.ts';
 import { hasFullScreen } from './setup.ts';
 
 /** Runs a wizard and saves the settings chosen in it. Gives an exit code if the user left it. */

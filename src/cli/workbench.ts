@@ -1,6 +1,6 @@
-import type { Attachment } from '../host/connect.ts';
 import { type Layout, previewOf, projectAbove } from '../host/services/project.ts';
-import { isRepository, type Setup } from '../host/services/setup.ts';
+import { isRepository, type Setup } from '../host/services/setup/readiness.ts';
+import type { Attachment } from '../host/transport/connect.ts';
 import { note } from '../screens/text/output.ts';
 import { runTui, type TuiOptions, type TuiResult } from '../screens/tui/index.ts';
 
@@ -12,7 +12,7 @@ export async function openWorkbench(
 ): Promise<TuiResult> {
   const connect = async (): Promise<Attachment | null> =>
     projectAbove(layout.folder)?.folder === layout.folder
-      ? (await import('../host/connect.ts')).connect(layout, 'detached')
+      ? (await import('../host/transport/connect.ts')).connect(layout, 'detached')
       : null;
   const result = await runTui({
     ...options,

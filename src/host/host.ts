@@ -12,21 +12,21 @@ import {
   type Viewport,
 } from '../machine/protocol.ts';
 import type { Run } from '../machine/run/start.ts';
-import type { Config } from '../state/model/config.ts';
-import { CloopError, failed } from '../state/model/errors.ts';
-import { Redactor, secretsIn } from '../state/model/redact.ts';
+import { CloopError, failed } from '../state/model/common/errors.ts';
+import type { Config } from '../state/model/config/config.ts';
+import { Redactor, secretsIn } from '../state/model/config/redact.ts';
 import { configOf, loadConfig } from '../state/store/config.ts';
 import { loadEnv } from '../state/store/env.ts';
 import type { Layout } from '../state/store/layout.ts';
 import { ProjectStore } from '../state/store/project-store.ts';
 import { handle } from './commands/index.ts';
-import { Connection } from './connection.ts';
 import { registerProject } from './services/projects.ts';
-import { secretsOf } from './setup/keys.ts';
-import { TrialWorkspaces } from './trial-workspaces.ts';
-import { beforeWriting, confirmedSettings, requireTrust } from './trust/index.ts';
-import { OwnPlan } from './trust/own-plan.ts';
-import type { Wiring, World } from './world.ts';
+import { secretsOf } from './services/setup/keys.ts';
+import { beforeWriting, confirmedSettings, requireTrust } from './services/trust/index.ts';
+import { OwnPlan } from './services/trust/own-plan.ts';
+import { Connection } from './transport/connection.ts';
+import type { Wiring, World } from './wiring/providers.ts';
+import { TrialWorkspaces } from './wiring/trial-workspaces.ts';
 
 export interface Settings {
   config: Config;
@@ -166,7 +166,7 @@ export class Host {
 
   /** Processes, terminals and git. They are slow to load, and an edit of the plan needs none of them. */
   world(): Promise<World> {
-    this.#loadingWorld ??= import('./world.ts').then(({ World }) => {
+    this.#loadingWorld ??= import('./wiring/providers.ts').then(({ World }) => {
       this.#world = new World(this);
       return this.#world;
     });

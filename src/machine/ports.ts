@@ -4,20 +4,20 @@
  */
 
 import type { Readable } from 'node:stream';
-import type { Change, FileChange, Outside } from '../state/model/change.ts';
-import type { Check, ProjectCheck, Verdict } from '../state/model/check.ts';
-import type { Env } from '../state/model/env.ts';
-import type { Attempt, AttemptVerdicts, Happening } from '../state/model/journal.ts';
-import type { Learning, Pattern } from '../state/model/learning.ts';
-import type { UserNotes } from '../state/model/notes.ts';
-import type { Mark } from '../state/model/progress.ts';
+import type { Env } from '../state/model/common/values.ts';
+import type { Secret } from '../state/model/config/secrets.ts';
+import type { Check, ProjectCheck, Verdict } from '../state/model/plan/check.ts';
+import type { UserNotes } from '../state/model/plan/remarks.ts';
 import type { Project } from '../state/model/project.ts';
-import type { Reviewer } from '../state/model/reviewer.ts';
-import type { Secret } from '../state/model/secrets.ts';
-import type { Parse } from '../state/model/syntax.ts';
-import type { TestRun } from '../state/model/test-results.ts';
-import type { Toolbox } from '../state/model/tool.ts';
-import type { Price, Usage } from '../state/model/usage.ts';
+import type { Change, FileChange, Outside } from '../state/model/proof/change.ts';
+import type { Reviewer } from '../state/model/proof/reviewer.ts';
+import type { Parse } from '../state/model/proof/syntax.ts';
+import type { TestRun } from '../state/model/proof/test-results.ts';
+import type { Attempt, AttemptVerdicts, Happening } from '../state/model/run/journal.ts';
+import type { Learning, Pattern } from '../state/model/run/learning.ts';
+import type { Mark } from '../state/model/run/saved-work.ts';
+import type { Toolbox } from '../state/model/run/tool.ts';
+import type { Price, Usage } from '../state/model/run/usage.ts';
 
 /** A profile's name goes wherever these say `backend`. */
 export interface Ports {

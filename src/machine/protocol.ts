@@ -1,20 +1,55 @@
 /** Commands in, events out: all that a client can do and see. */
 
 import * as z from 'zod';
-import { editSchemas } from '../state/model/edit.ts';
-import type { Snapshot, SnapshotHeader } from '../state/model/history.ts';
-import type { Attempt, JournalEntry } from '../state/model/journal.ts';
-import { MAX_PARALLEL } from '../state/model/limits.ts';
-import type { PaneFrame, PaneWatch, Viewport } from '../state/model/pane.ts';
-import type { Proposal } from '../state/model/plan-changes.ts';
+import { MAX_PARALLEL } from '../state/model/common/limits.ts';
+import type { Proposal } from '../state/model/plan/changes.ts';
+import { editSchemas } from '../state/model/plan/edit.ts';
+import type { Snapshot, SnapshotHeader } from '../state/model/plan/history.ts';
+import { taskFieldsSchema, taskIdSchema } from '../state/model/plan/task.ts';
 import type { Project, RunEnd } from '../state/model/project.ts';
-import type { ProjectEntry } from '../state/model/project-entry.ts';
-import type { CaseScore } from '../state/model/score.ts';
-import { taskFieldsSchema, taskIdSchema } from '../state/model/task.ts';
-import type { PaneInfo, RunView } from './view.ts';
+import type { CaseScore } from '../state/model/proof/score.ts';
+import type { Attempt, JournalEntry } from '../state/model/run/journal.ts';
+import type { PaneFrame, PaneWatch, Viewport } from '../state/model/views/pane.ts';
+import type { ProjectEntry } from '../state/model/views/project-entry.ts';
 
-export type { PaneFrame, PaneWatch, Span, Viewport } from '../state/model/pane.ts';
-export type { LaneView, PaneInfo, RunView } from './view.ts';
+const laneViewSchema = z.object({
+  task_id: z.number(),
+  lane: z.number(),
+  pane: z.string(),
+  stage: z.enum(['prepare', 'work', 'verify', 'land', 'stopping']),
+  worker: z.string(),
+  attempt: z.number(),
+  started_at: z.string(),
+  /** One line on what the worker or check is doing. */
+  activity: z.string(),
+  /** The worker is waiting at a dialog of its own, or is held. */
+  needs_you: z.boolean(),
+  /** Its turn is over, and its work will be checked once the user lets go of the keyboard. */
+  held: z.boolean().default(false),
+  /** `task.take_over` would work now. */
+  can_take_over: z.boolean(),
+});
+export type LaneView = z.infer<typeof laneViewSchema>;
+
+export const runViewSchema = z.object({
+  started_at: z.string(),
+  /** `draining`: it pauses once the running tasks finish. `stopping`: it waits for its processes to end. */
+  state: z.enum(['running', 'draining', 'stopping']),
+  lanes: z.array(laneViewSchema),
+});
+export type RunView = z.infer<typeof runViewSchema>;
+
+export const paneInfoSchema = z.object({
+  id: z.string(),
+  /** `checks` shows what belongs to no one task, such as the final verification. */
+  kind: z.enum(['task', 'shell', 'checks']),
+  task_id: z.number().nullable(),
+  /** Something still runs, or will run, in it. */
+  live: z.boolean(),
+});
+export type PaneInfo = z.infer<typeof paneInfoSchema>;
+
+export type { PaneFrame, PaneWatch, Span, Viewport } from '../state/model/views/pane.ts';
 
 export const PROTOCOL_VERSION = 1;
 

@@ -2,7 +2,7 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { codeOf } from '../state/model/errors.ts';
+import { codeOf } from '../state/model/common/errors.ts';
 
 const SECRET_FOLDERS = [
   '.ssh',

@@ -1,4 +1,4 @@
-import { plainText } from '../state/model/text.ts';
+import { plainText } from '../state/model/common/text.ts';
 import { fileOpenedBy, isNoise } from './diff-headers.ts';
 
 export interface DiffLine {

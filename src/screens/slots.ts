@@ -1,6 +1,6 @@
 /** How many workers run at once, as the workbench and the web page set it. */
-import { invalid } from '../state/model/errors.ts';
-import { MAX_PARALLEL } from '../state/model/limits.ts';
+import { invalid } from '../state/model/common/errors.ts';
+import { MAX_PARALLEL } from '../state/model/common/limits.ts';
 
 /** One at a time while that matters, and then in strides. */
 const STEPS = [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, MAX_PARALLEL];

@@ -1,12 +1,11 @@
 /** A task's fields as text to edit, and back. */
 
 import type { View } from '../machine/protocol.ts';
-import { type CheckSpec, checkOf, checkSpecSchema } from '../state/model/check.ts';
-import { BACKENDS } from '../state/model/config.ts';
-import { parseDeadline } from '../state/model/deadline.ts';
-import { invalid, messageOf } from '../state/model/errors.ts';
-import type { TaskFields, TaskSpec } from '../state/model/task.ts';
-import { oneLine, plainText } from '../state/model/text.ts';
+import { invalid, messageOf } from '../state/model/common/errors.ts';
+import { oneLine, parseDeadline, plainText } from '../state/model/common/text.ts';
+import { BACKENDS } from '../state/model/config/config.ts';
+import { type CheckSpec, checkOf, checkSpecSchema } from '../state/model/plan/check.ts';
+import type { TaskFields, TaskSpec } from '../state/model/plan/task.ts';
 import { dayAndTime } from './words.ts';
 
 interface FormField {

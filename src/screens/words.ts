@@ -1,7 +1,7 @@
 /** What the workbench and the web page both say. */
 import type { LaneView, View } from '../machine/protocol.ts';
-import type { Proof } from '../state/model/evidence.ts';
-import { formatDuration, oneLine, plural } from '../state/model/text.ts';
+import { formatDuration, oneLine, plural } from '../state/model/common/text.ts';
+import type { Proof } from '../state/model/proof/evidence.ts';
 
 export const MEANINGS: Record<Proof, string> = {
   verified: 'Something that fails without its change passes with it.',

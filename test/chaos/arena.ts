@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { lockHolder } from '../../src/host/lock.ts';
+import { lockHolder } from '../../src/host/transport/lock.ts';
 import { layoutOf } from '../../src/state/store/layout.ts';
 import { planned, task } from '../support/project.ts';
 import { writeFiles } from '../support/scratch.ts';

@@ -7,7 +7,7 @@ import * as z from 'zod';
 import { createProgram } from '../../src/cli/program.ts';
 import { runChart } from '../../src/machine/run/chart.ts';
 import { taskChart } from '../../src/machine/task/chart.ts';
-import { configSchema } from '../../src/state/model/config.ts';
+import { configSchema } from '../../src/state/model/config/config.ts';
 import { chartBlocks } from './charts.ts';
 import { KEYS } from './config-keys.ts';
 

@@ -1,7 +1,7 @@
 import { createContext, runInContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { CloopError } from '../../src/state/model/errors.ts';
+import { CloopError } from '../../src/state/model/common/errors.ts';
 import { damaged, stretch, stretched } from './mutations.ts';
 import { runs } from './options.ts';
 import { PARSERS } from './parsers.ts';

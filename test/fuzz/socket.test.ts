@@ -1,8 +1,13 @@
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { encodeFrame, receive } from '../../src/host/channel.ts';
-import { clientMessageSchema, hostMessageSchema, paneInputSchema, patchBetween } from '../../src/host/messages.ts';
+import { encodeFrame, receive } from '../../src/host/transport/channel.ts';
+import {
+  clientMessageSchema,
+  hostMessageSchema,
+  paneInputSchema,
+  patchBetween,
+} from '../../src/host/transport/messages.ts';
 import { newProject } from '../../src/state/model/project.ts';
 import { damaged } from './mutations.ts';
 import { runs } from './options.ts';

@@ -1,11 +1,11 @@
 import { createHmac } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { endpointsOf } from '../../src/host/notify/endpoints.ts';
-import { News, notificationOf } from '../../src/host/notify/news.ts';
+import { endpointsOf } from '../../src/host/services/notify/endpoints.ts';
+import { News, notificationOf } from '../../src/host/services/notify/news.ts';
 import { Courier } from '../../src/providers/webhooks/courier.ts';
 import { postFor } from '../../src/providers/webhooks/formats.ts';
 import { send } from '../../src/providers/webhooks/send.ts';
-import { notifySchema } from '../../src/state/model/config-notify.ts';
+import { notifySchema } from '../../src/state/model/config/notify.ts';
 import { receiver } from '../support/receiver.ts';
 import { waitFor } from '../support/wait.ts';
 

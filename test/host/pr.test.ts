@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { bodyWith } from '../../src/host/pr/body.ts';
-import { remarksOf } from '../../src/host/pr/comments.ts';
-import { findingsIn, lineAfter, notYetIn, reviewsOf } from '../../src/host/pr/findings.ts';
-import { lookUp, routeOf } from '../../src/host/pr/route.ts';
-import { shipmentOf } from '../../src/host/pr/shipment.ts';
+import { bodyWith } from '../../src/host/services/pr/body.ts';
+import { remarksOf } from '../../src/host/services/pr/comments.ts';
+import { findingsIn, lineAfter, notYetIn, reviewsOf } from '../../src/host/services/pr/findings.ts';
+import { lookUp, routeOf } from '../../src/host/services/pr/route.ts';
+import { shipmentOf } from '../../src/host/services/pr/shipment.ts';
 import { Gh } from '../../src/providers/github/gh.ts';
 import { newProject } from '../../src/state/model/project.ts';
 import { layoutOf } from '../../src/state/store/layout.ts';

@@ -1,11 +1,11 @@
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Bridge } from '../../src/host/remote/bridge.ts';
-import { readLine } from '../../src/host/remote/handshake.ts';
-import { RemoteFolder } from '../../src/host/remote/index.ts';
-import { LastingClient } from '../../src/host/remote/lasting-client.ts';
-import { parseTarget } from '../../src/host/remote/target.ts';
-import { failed } from '../../src/state/model/errors.ts';
+import { Bridge } from '../../src/host/transport/remote/bridge.ts';
+import { readLine } from '../../src/host/transport/remote/handshake.ts';
+import { RemoteFolder } from '../../src/host/transport/remote/index.ts';
+import { LastingClient } from '../../src/host/transport/remote/lasting-client.ts';
+import { parseTarget } from '../../src/host/transport/remote/target.ts';
+import { failed } from '../../src/state/model/common/errors.ts';
 import { scratchDir, writeFiles } from '../support/scratch.ts';
 import { waitFor } from '../support/wait.ts';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { changedCode } from '../../src/machine/proving/changed-code.ts';
-import { withEmptyBodies } from '../../src/machine/proving/empty-bodies.ts';
-import { mutantsOf } from '../../src/machine/proving/mutants.ts';
-import { readSource } from '../../src/machine/source/source.ts';
+import { changedCode } from '../../src/machine/gates/proving/changed-code.ts';
+import { withEmptyBodies } from '../../src/machine/gates/proving/empty-bodies.ts';
+import { mutantsOf } from '../../src/machine/gates/proving/mutants.ts';
+import { readSource } from '../../src/machine/gates/source/source.ts';
 import { parse } from '../../src/providers/syntax/tree-sitter.ts';
 
 async function changed(path, after, before = null) {

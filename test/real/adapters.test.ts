@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { CLIS } from '../../src/providers/clis/index.ts';
-import { listCliModels, probeCli } from '../../src/providers/clis/setup.ts';
+import { listCliModels, probeCli } from '../../src/providers/agents/clis/accounts.ts';
+import { CLIS } from '../../src/providers/agents/clis/index.ts';
 import { agents, lostConversation, setEnv } from '../support/agents.ts';
 import { SCENARIOS, startMock } from '../support/mock-model.ts';
 import { scratchDir } from '../support/scratch.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { statusLines } from '../../src/screens/text/status.ts';
 import { newProject } from '../../src/state/model/project.ts';
-import { atRest } from '../../src/state/model/status.ts';
+import { atRest } from '../../src/state/model/views/status.ts';
 
 test('the time spent counts the run in progress, but not the time since its host died', () => {
   const running_since = new Date(Date.now() - 2 * 3600_000).toISOString();

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Draft, OTHER_AGENT, wordsOf } from '../../src/screens/wizard/draft.ts';
-import { valuesOf } from '../../src/state/model/choices.ts';
-import { configSchema } from '../../src/state/model/config.ts';
+import { valuesOf } from '../../src/state/model/config/choices.ts';
+import { configSchema } from '../../src/state/model/config/config.ts';
 
 test.each([
   ['./agent  --fast', ['./agent', '--fast']],

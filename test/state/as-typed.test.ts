@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseReviewer } from '../../src/state/model/reviewer.ts';
+import { parseReviewer } from '../../src/state/model/proof/reviewer.ts';
 import { loadConfig, writeConfig } from '../../src/state/store/config.ts';
 import { findKey, readValue } from '../../src/state/store/config-keys.ts';
 import { loadEnv, writeEnv } from '../../src/state/store/env.ts';

@@ -2,17 +2,17 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { agentPorts } from '../../src/host/agents.ts';
-import { CLIS } from '../../src/providers/clis/index.ts';
+import { agentPorts } from '../../src/host/wiring/agents.ts';
+import { keysFromEnvironment } from '../../src/providers/agents/api/endpoint.ts';
+import { CLIS } from '../../src/providers/agents/clis/index.ts';
+import { markOf } from '../../src/providers/agents/conversations.ts';
+import { createSupervisor } from '../../src/providers/agents/supervisors.ts';
 import { localExecutor } from '../../src/providers/executors/local.ts';
-import { keysFromEnvironment } from '../../src/providers/models/endpoint.ts';
-import { createSupervisor } from '../../src/providers/models/index.ts';
 import { Processes } from '../../src/providers/process/processes.ts';
 import { createRunProgram } from '../../src/providers/process/run-program.ts';
 import { Panes } from '../../src/providers/terminal/panes.ts';
-import { markOf } from '../../src/providers/workers/conversations.ts';
-import { configSchema } from '../../src/state/model/config.ts';
-import { Redactor } from '../../src/state/model/redact.ts';
+import { configSchema } from '../../src/state/model/config/config.ts';
+import { Redactor } from '../../src/state/model/config/redact.ts';
 import { scratchDir, writeFiles } from './scratch.ts';
 import { waitFor } from './wait.ts';
 

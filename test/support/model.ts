@@ -1,6 +1,6 @@
-import { applyEdit } from '../../src/state/model/apply-edit.ts';
+import { applyEdit } from '../../src/state/model/plan/apply-edit.ts';
+import { newSpec } from '../../src/state/model/plan/task.ts';
 import { newProject, patchTask } from '../../src/state/model/project.ts';
-import { newSpec } from '../../src/state/model/task.ts';
 
 /** A project with these tasks, numbered from 1. `state` sets what a plan file cannot, such as a status. */
 export function projectOf(...tasks) {

@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished } from 'vitest';
-import { tasksJson } from '../../src/state/model/status.ts';
+import { tasksJson } from '../../src/state/model/views/status.ts';
 import { scratchDir, writeFiles } from './scratch.ts';
 import { startTerminal } from './terminal.ts';
 import { waitFor } from './wait.ts';

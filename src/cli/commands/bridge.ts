@@ -1,5 +1,5 @@
 import { version } from '../../../package.json';
-import { Bridge } from '../../host/remote/bridge.ts';
+import { Bridge } from '../../host/transport/remote/bridge.ts';
 import { enter } from '../folder.ts';
 import { moveIn } from '../moving-in.ts';
 

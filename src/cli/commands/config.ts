@@ -1,8 +1,14 @@
-import { configPath, readSettings, type Setting, setSetting, unsetSetting } from '../../host/setup/settings.ts';
+import {
+  configPath,
+  readSettings,
+  type Setting,
+  setSetting,
+  unsetSetting,
+} from '../../host/services/setup/settings.ts';
 import { note, print, printJson, warn } from '../../screens/text/output.ts';
-import { settingLines, valueText } from '../../screens/text/setup.ts';
-import { CloopError } from '../../state/model/errors.ts';
-import { oneLine, plainText } from '../../state/model/text.ts';
+import { settingLines, valueText } from '../../screens/text/settings.ts';
+import { CloopError } from '../../state/model/common/errors.ts';
+import { oneLine, plainText } from '../../state/model/common/text.ts';
 import type { JsonFlag } from '../project.ts';
 import { here } from '../setup.ts';
 

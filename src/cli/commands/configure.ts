@@ -1,7 +1,7 @@
-import { readSetup } from '../../host/services/setup.ts';
+import { readSetup } from '../../host/services/setup/readiness.ts';
 import { note, warn } from '../../screens/text/output.ts';
-import { backendOf } from '../../state/model/config.ts';
-import { invalid } from '../../state/model/errors.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { backendOf } from '../../state/model/config/config.ts';
 import { EXIT } from '../exit.ts';
 import { enter } from '../folder.ts';
 import { here } from '../setup.ts';

@@ -1,6 +1,6 @@
 import { costLines } from '../../screens/text/cost.ts';
 import { print, printJson } from '../../screens/text/output.ts';
-import { costReport } from '../../state/model/cost.ts';
+import { costReport } from '../../state/model/views/cost.ts';
 import { type JsonFlag, read } from '../project.ts';
 
 export function cost({ json, all }: JsonFlag & { all?: boolean }): void {

@@ -1,4 +1,4 @@
-import { createDemo } from '../../host/demo/create.ts';
+import { createDemo } from '../../host/services/demo/create.ts';
 import type { Layout } from '../../host/services/project.ts';
 import { canAsk } from '../../screens/text/ask.ts';
 import { note } from '../../screens/text/output.ts';
@@ -16,7 +16,7 @@ export async function demo({ plain }: { plain?: boolean }): Promise<number> {
 async function inWorkbench(layout: Layout): Promise<number> {
   const [{ openWorkbench }, { readSetup }] = await Promise.all([
     import('../workbench.ts'),
-    import('../../host/services/setup.ts'),
+    import('../../host/services/setup/readiness.ts'),
   ]);
   return (await openWorkbench(layout, readSetup(layout), { start: true, run: {}, banner: LABEL })).code;
 }

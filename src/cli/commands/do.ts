@@ -1,6 +1,6 @@
 import { projectAbove } from '../../host/services/project.ts';
 import { print } from '../../screens/text/output.ts';
-import { invalid } from '../../state/model/errors.ts';
+import { invalid } from '../../state/model/common/errors.ts';
 import { EXIT } from '../exit.ts';
 import { runOneTask } from '../foreground.ts';
 import { read, send } from '../project.ts';

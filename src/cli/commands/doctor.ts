@@ -1,6 +1,6 @@
-import { diagnose } from '../../host/setup/doctor.ts';
+import { diagnose } from '../../host/services/setup/doctor.ts';
 import { print, printJson } from '../../screens/text/output.ts';
-import { findingLines } from '../../screens/text/setup.ts';
+import { findingLines } from '../../screens/text/settings.ts';
 import { mistakeIn } from '../../screens/tui/keys/keymap.ts';
 import { EXIT } from '../exit.ts';
 import type { JsonFlag } from '../project.ts';

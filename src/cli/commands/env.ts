@@ -1,9 +1,9 @@
-import { editEnv } from '../../host/setup/edit.ts';
-import { loadEnv } from '../../host/setup/settings.ts';
+import { editEnv } from '../../host/services/setup/edit.ts';
+import { loadEnv } from '../../host/services/setup/settings.ts';
 import { printListing } from '../../screens/text/listing.ts';
 import { print } from '../../screens/text/output.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { oneLine } from '../../state/model/common/text.ts';
 import type { JsonFlag } from '../project.ts';
 import { readSecret } from '../secret.ts';
 import { here } from '../setup.ts';

@@ -1,9 +1,9 @@
 import type { Done } from '../../machine/protocol.ts';
 import { canAsk, requireConsent } from '../../screens/text/ask.ts';
 import { note, print, printJson } from '../../screens/text/output.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { isOpen } from '../../state/model/task.ts';
-import { listSome, oneLine, plainText } from '../../state/model/text.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { listSome, oneLine, plainText } from '../../state/model/common/text.ts';
+import { isOpen } from '../../state/model/plan/task.ts';
 import { controlled, type JsonFlag, read, send, tell } from '../project.ts';
 
 interface GoalFlags extends JsonFlag {

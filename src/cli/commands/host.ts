@@ -1,4 +1,4 @@
-import { runDetachedHost } from '../../host/detach.ts';
+import { runDetachedHost } from '../../host/transport/detach.ts';
 import { controlled } from '../project.ts';
 
 export function host(): Promise<void> {

@@ -2,9 +2,9 @@ import { requireProject } from '../../host/services/project.ts';
 import { createToken, listTokens, revokeToken } from '../../host/web/tokens.ts';
 import { printListing } from '../../screens/text/listing.ts';
 import { note, print } from '../../screens/text/output.ts';
-import type { Scope } from '../../state/model/dashboard.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { oneLine, parseDuration } from '../../state/model/text.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { oneLine, parseDuration } from '../../state/model/common/text.ts';
+import type { Scope } from '../../state/model/views/dashboard.ts';
 import { controlled, type JsonFlag } from '../project.ts';
 
 const LONGEST_DAYS = 3650;

@@ -1,8 +1,8 @@
 import { print, printJson } from '../../screens/text/output.ts';
 import { scoreLines } from '../../screens/text/scores.ts';
 import { section } from '../../screens/text/tasks.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { type CaseScore, PASSED } from '../../state/model/score.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { type CaseScore, PASSED } from '../../state/model/proof/score.ts';
 import { EXIT } from '../exit.ts';
 import { type JsonFlag, read, sendSlow } from '../project.ts';
 

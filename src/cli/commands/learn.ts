@@ -4,9 +4,9 @@ import type { Layout } from '../../host/services/project.ts';
 import { requireConsent } from '../../screens/text/ask.ts';
 import { printListing } from '../../screens/text/listing.ts';
 import { print, warn } from '../../screens/text/output.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { flagOf, successRate } from '../../state/model/learning.ts';
-import { oneLine, plural } from '../../state/model/text.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { oneLine, plural } from '../../state/model/common/text.ts';
+import { flagOf, successRate } from '../../state/model/run/learning.ts';
 import { controlled, type JsonFlag, read, sendSlow } from '../project.ts';
 
 interface Flags extends JsonFlag {

@@ -1,9 +1,9 @@
 import { followJournal } from '../../host/services/journal.ts';
 import { stepLines } from '../../screens/text/log.ts';
 import { note, print, printJson, warn } from '../../screens/text/output.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { type LoggedStep, stepsIn } from '../../state/model/steps.ts';
-import { plural } from '../../state/model/text.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { plural } from '../../state/model/common/text.ts';
+import { type LoggedStep, stepsIn } from '../../state/model/run/journal.ts';
 import { type JsonFlag, read } from '../project.ts';
 
 interface Flags extends JsonFlag {

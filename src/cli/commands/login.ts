@@ -1,12 +1,14 @@
-import { refuseInsideWorker } from '../../host/inside.ts';
 import type { Layout } from '../../host/services/project.ts';
-import { readSetup } from '../../host/services/setup.ts';
-import { accountOf, isCli, runAccountCommand } from '../../host/setup/accounts.ts';
-import { forgetKey, storedIn, storeKey } from '../../host/setup/keys.ts';
-import { confirmedSettings } from '../../host/trust/index.ts';
+import { accountOf, isCli, runAccountCommand } from '../../host/services/setup/accounts.ts';
+import { forgetKey, storedIn, storeKey } from '../../host/services/setup/keys.ts';
+import { readSetup } from '../../host/services/setup/readiness.ts';
+import { confirmedSettings } from '../../host/services/trust/index.ts';
+import { refuseInsideWorker } from '../../host/transport/worker-guard.ts';
 import { requireConsent } from '../../screens/text/ask.ts';
 import { note, print, printJson, warn } from '../../screens/text/output.ts';
-import { accountLines } from '../../screens/text/setup.ts';
+import { accountLines } from '../../screens/text/settings.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { oneLine } from '../../state/model/common/text.ts';
 import {
   agentOf,
   agentsIn,
@@ -16,10 +18,8 @@ import {
   type Config,
   canonicalName,
   isApi,
-} from '../../state/model/config.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { type Agent, agentNames, resolveAgent } from '../../state/model/profiles.ts';
-import { oneLine } from '../../state/model/text.ts';
+} from '../../state/model/config/config.ts';
+import { type Agent, agentNames, resolveAgent } from '../../state/model/config/profiles.ts';
 import { EXIT } from '../exit.ts';
 import type { JsonFlag } from '../project.ts';
 import { readSecret } from '../secret.ts';

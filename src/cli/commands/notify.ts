@@ -1,4 +1,4 @@
-import { tryEndpoints } from '../../host/notify/trial.ts';
+import { tryEndpoints } from '../../host/services/notify/trial.ts';
 import { projectAbove } from '../../host/services/project.ts';
 import { complain, print, warn } from '../../screens/text/output.ts';
 import { EXIT } from '../exit.ts';

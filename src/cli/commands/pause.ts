@@ -1,7 +1,7 @@
-import { connect } from '../../host/connect.ts';
+import { connect } from '../../host/transport/connect.ts';
 import { endOfRun } from '../../screens/text/follow.ts';
 import { print, warn } from '../../screens/text/output.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { oneLine } from '../../state/model/common/text.ts';
 import { controlled } from '../project.ts';
 
 /** Returns once the workers are really gone. */

@@ -1,12 +1,12 @@
 import { readPlanFile, sourceName } from '../../host/services/files.ts';
 import { folderLayout, projectAbove } from '../../host/services/project.ts';
 import { note, printRaw, warn } from '../../screens/text/output.ts';
-import { applyEdit } from '../../state/model/apply-edit.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { formatFor, writePlan } from '../../state/model/plan-export.ts';
-import type { MarkedPlan } from '../../state/model/plan-file.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { oneLine, plural } from '../../state/model/common/text.ts';
+import { formatFor, writePlan } from '../../state/model/formats/plan-export.ts';
+import type { MarkedPlan } from '../../state/model/formats/plan-file.ts';
+import { applyEdit } from '../../state/model/plan/apply-edit.ts';
 import { newProject } from '../../state/model/project.ts';
-import { oneLine, plural } from '../../state/model/text.ts';
 import { deliver } from '../deliver.ts';
 import { type JsonFlag, read, tell } from '../project.ts';
 

@@ -1,8 +1,8 @@
 import { printListing } from '../../screens/text/listing.ts';
 import { note, print, printJson } from '../../screens/text/output.ts';
 import { planDiffLines } from '../../screens/text/plan-diff.ts';
-import { diffPlans } from '../../state/model/plan-diff.ts';
-import { formatTime, oneLine } from '../../state/model/text.ts';
+import { formatTime, oneLine } from '../../state/model/common/text.ts';
+import { diffPlans } from '../../state/model/plan/diff.ts';
 import { type JsonFlag, read, tell } from '../project.ts';
 
 export const rollback = (version: number): Promise<void> => tell({ type: 'plan.restore', version });

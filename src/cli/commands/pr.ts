@@ -1,11 +1,11 @@
-import { bodyWith } from '../../host/pr/body.ts';
-import { describeCommit, type LivePlan, type Plan, type PullFlags, PullRequest } from '../../host/pr/index.ts';
+import { bodyWith } from '../../host/services/pr/body.ts';
+import { describeCommit, type LivePlan, type Plan, type PullFlags, PullRequest } from '../../host/services/pr/index.ts';
 import { specWarnings } from '../../host/services/spec.ts';
 import { requireConsent } from '../../screens/text/ask.ts';
 import { note, print, printRaw, warn } from '../../screens/text/output.ts';
 import { reportMarkdown } from '../../screens/text/report.ts';
-import { CloopError } from '../../state/model/errors.ts';
-import { oneLine, plural } from '../../state/model/text.ts';
+import { CloopError } from '../../state/model/common/errors.ts';
+import { oneLine, plural } from '../../state/model/common/text.ts';
 import { controlled, read, send } from '../project.ts';
 
 const MOST_LISTED = 20;

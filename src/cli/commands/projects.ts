@@ -1,6 +1,6 @@
 import { listProjects } from '../../host/services/projects.ts';
 import { printListing } from '../../screens/text/listing.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { oneLine } from '../../state/model/common/text.ts';
 import type { JsonFlag } from '../project.ts';
 
 export function projects({ json }: JsonFlag): void {

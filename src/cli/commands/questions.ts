@@ -1,6 +1,6 @@
 import type { Command } from '../../machine/protocol.ts';
 import { note } from '../../screens/text/output.ts';
-import { invalid } from '../../state/model/errors.ts';
+import { invalid } from '../../state/model/common/errors.ts';
 import { read, tell } from '../project.ts';
 
 export function answer(id: string, words: string[]): Promise<void> {

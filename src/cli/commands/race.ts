@@ -1,5 +1,5 @@
 import { note } from '../../screens/text/output.ts';
-import { taskStates } from '../../state/model/status.ts';
+import { taskStates } from '../../state/model/views/status.ts';
 import { EXIT } from '../exit.ts';
 import { runOneTask } from '../foreground.ts';
 import { controlled, read, tell } from '../project.ts';

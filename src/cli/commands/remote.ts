@@ -1,10 +1,10 @@
 import { version } from '../../../package.json';
-import { RemoteFolder } from '../../host/remote/index.ts';
-import { parseTarget, shellWord } from '../../host/remote/target.ts';
-import { readSetup } from '../../host/services/setup.ts';
+import { readSetup } from '../../host/services/setup/readiness.ts';
+import { RemoteFolder } from '../../host/transport/remote/index.ts';
+import { parseTarget, shellWord } from '../../host/transport/remote/target.ts';
 import { note } from '../../screens/text/output.ts';
 import { runTui, type TuiResult } from '../../screens/tui/index.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { oneLine } from '../../state/model/common/text.ts';
 import { type SteeringFlags, steeringAlone } from '../overrides.ts';
 import { here } from '../setup.ts';
 

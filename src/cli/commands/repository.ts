@@ -1,6 +1,6 @@
 import { printListing } from '../../screens/text/listing.ts';
 import { note } from '../../screens/text/output.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { oneLine } from '../../state/model/common/text.ts';
 import { enter } from '../folder.ts';
 import { type JsonFlag, read, tell } from '../project.ts';
 

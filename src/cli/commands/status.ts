@@ -3,7 +3,7 @@ import { undoneWarnings } from '../../host/services/project.ts';
 import { specWarnings } from '../../host/services/spec.ts';
 import { note, print, printJson, warn } from '../../screens/text/output.ts';
 import { statusLines } from '../../screens/text/status.ts';
-import { statusJson } from '../../state/model/status.ts';
+import { statusJson } from '../../state/model/views/status.ts';
 import { type JsonFlag, readWithGit } from '../project.ts';
 
 export async function status({ json }: JsonFlag): Promise<void> {

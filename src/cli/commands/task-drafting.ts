@@ -2,7 +2,7 @@
 import type { DraftRequest } from '../../machine/protocol.ts';
 import { canAsk } from '../../screens/text/ask.ts';
 import { note } from '../../screens/text/output.ts';
-import { invalid } from '../../state/model/errors.ts';
+import { invalid } from '../../state/model/common/errors.ts';
 import { sendSlow } from '../project.ts';
 import { type Consent, offer } from '../proposals.ts';
 

@@ -1,5 +1,5 @@
-import { invalid } from '../../state/model/errors.ts';
-import type { TaskFields } from '../../state/model/task.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import type { TaskFields } from '../../state/model/plan/task.ts';
 import { commaList } from '../declarations/values.ts';
 import { tell } from '../project.ts';
 import type { Consent } from '../proposals.ts';

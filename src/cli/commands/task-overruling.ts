@@ -3,7 +3,7 @@ import type { Command } from '../../machine/protocol.ts';
 import { canAsk, confirm, requireConsent } from '../../screens/text/ask.ts';
 import { note } from '../../screens/text/output.ts';
 import { getTask } from '../../state/model/project.ts';
-import { hasUnlandedWork, retryWarning } from '../../state/model/status.ts';
+import { hasUnlandedWork, retryWarning } from '../../state/model/views/status.ts';
 import { EXIT } from '../exit.ts';
 import { controlled, read, tell } from '../project.ts';
 

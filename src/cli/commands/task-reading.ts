@@ -1,10 +1,10 @@
 import { diffLines } from '../../screens/text/diff.ts';
 import { note, print, printJson, printRaw } from '../../screens/text/output.ts';
 import { graphLines, taskDetailLines, taskLines } from '../../screens/text/tasks.ts';
+import type { TaskSpec } from '../../state/model/plan/task.ts';
 import { getTask } from '../../state/model/project.ts';
-import { nextSeats } from '../../state/model/schedule.ts';
-import { changeOf, tasksJson } from '../../state/model/status.ts';
-import type { TaskSpec } from '../../state/model/task.ts';
+import { nextSeats } from '../../state/model/run/schedule.ts';
+import { changeOf, tasksJson } from '../../state/model/views/status.ts';
 import { type JsonFlag, read, send } from '../project.ts';
 
 export function list({ json, tags = [], graph }: JsonFlag & { tags?: string[]; graph?: boolean }): void {

@@ -1,5 +1,5 @@
-import { connect } from '../../host/connect.ts';
 import { runShell } from '../../host/services/shell.ts';
+import { connect } from '../../host/transport/connect.ts';
 import { note } from '../../screens/text/output.ts';
 import { controlled } from '../project.ts';
 import { settleTrust } from '../trust.ts';

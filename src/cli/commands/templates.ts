@@ -1,9 +1,9 @@
 import { findTemplate, listTemplates } from '../../host/services/templates.ts';
 import { note, paint, print, printJson, printRaw, warn } from '../../screens/text/output.ts';
 import { table } from '../../screens/text/table.ts';
-import { toYaml } from '../../state/model/plan-file.ts';
-import { setFieldsOf } from '../../state/model/task.ts';
-import { oneLine, plural } from '../../state/model/text.ts';
+import { oneLine, plural } from '../../state/model/common/text.ts';
+import { toYaml } from '../../state/model/formats/plan-file.ts';
+import { setFieldsOf } from '../../state/model/plan/task.ts';
 import type { JsonFlag } from '../project.ts';
 import { here } from '../setup.ts';
 

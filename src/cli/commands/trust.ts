@@ -1,6 +1,6 @@
-import { refuseInsideWorker } from '../../host/inside.ts';
-import { describe, unconfirmed } from '../../host/trust/index.ts';
-import { confirm, revoke } from '../../host/trust/record.ts';
+import { describe, unconfirmed } from '../../host/services/trust/index.ts';
+import { confirm, revoke } from '../../host/services/trust/record.ts';
+import { refuseInsideWorker } from '../../host/transport/worker-guard.ts';
 import { canAsk, requireConsent } from '../../screens/text/ask.ts';
 import { note, print } from '../../screens/text/output.ts';
 import { here } from '../setup.ts';

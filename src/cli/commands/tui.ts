@@ -1,9 +1,9 @@
-import { refuseInsideWorker } from '../../host/inside.ts';
 import { type Layout, projectAbove, requireProject } from '../../host/services/project.ts';
-import { readSetup, type Setup } from '../../host/services/setup.ts';
+import { readSetup, type Setup } from '../../host/services/setup/readiness.ts';
+import { refuseInsideWorker } from '../../host/transport/worker-guard.ts';
 import type { RunOptions } from '../../machine/protocol.ts';
 import type { Arrival } from '../../screens/tui/options.ts';
-import { CloopError, invalid } from '../../state/model/errors.ts';
+import { CloopError, invalid } from '../../state/model/common/errors.ts';
 import { type SteeringFlags, steeringOf } from '../overrides.ts';
 import { ProjectList } from '../project-list.ts';
 import { here } from '../setup.ts';

@@ -45,5 +45,5 @@ export function declareStarting(program: Command): void {
   program.command('host', { hidden: true }).action(lazy(() => import('../commands/host.ts'), 'host'));
   program
     .command('demo-agent', { hidden: true })
-    .action(lazy(() => import('../../host/demo/agent.ts'), 'playDemoAgent'));
+    .action(lazy(() => import('../../host/services/demo/agent.ts'), 'playDemoAgent'));
 }

@@ -1,9 +1,8 @@
 /** Readers for the values of arguments and flags. */
 
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
-import { parseDeadline } from '../../state/model/deadline.ts';
-import { MAX_PARALLEL } from '../../state/model/limits.ts';
-import { parseDuration } from '../../state/model/text.ts';
+import { MAX_PARALLEL } from '../../state/model/common/limits.ts';
+import { parseDeadline, parseDuration } from '../../state/model/common/text.ts';
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;

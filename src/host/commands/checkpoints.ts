@@ -1,9 +1,9 @@
-import { requireLanded } from '../../machine/delivery.ts';
-import { CHECKPOINT_FORMAT } from '../../state/model/checkpoint.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { listSome } from '../../state/model/text.ts';
+import { requireLanded } from '../../machine/landing/delivery.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { listSome } from '../../state/model/common/text.ts';
+import { CHECKPOINT_FORMAT } from '../../state/model/plan/checkpoint.ts';
 import type { Host } from '../host.ts';
-import type { Wiring } from '../world.ts';
+import type { Wiring } from '../wiring/providers.ts';
 
 /** It becomes a file name and part of a git ref. */
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]*(\.[\p{L}\p{N}_-]+)*$/u;

@@ -1,10 +1,10 @@
-import { applyEdit } from '../../state/model/apply-edit.ts';
-import { invalid } from '../../state/model/errors.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { oneLine, plural } from '../../state/model/common/text.ts';
+import { applyEdit } from '../../state/model/plan/apply-edit.ts';
+import { quickTask } from '../../state/model/plan/task.ts';
 import { patchTask } from '../../state/model/project.ts';
-import { isFinished } from '../../state/model/status.ts';
-import { quickTask } from '../../state/model/task.ts';
-import { oneLine, plural } from '../../state/model/text.ts';
-import { startOver } from '../start-over.ts';
+import { isFinished } from '../../state/model/views/status.ts';
+import { startOver } from '../services/start-over.ts';
 import { saveEdit } from './edits.ts';
 import type { Handlers } from './index.ts';
 

@@ -1,9 +1,9 @@
-import { applyEdit, restorePlan } from '../../state/model/apply-edit.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { keptByReset } from '../../state/model/reset.ts';
-import { plural } from '../../state/model/text.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { plural } from '../../state/model/common/text.ts';
+import { applyEdit, restorePlan } from '../../state/model/plan/apply-edit.ts';
+import { keptByReset } from '../../state/model/plan/reset.ts';
 import type { Host } from '../host.ts';
-import { startOver } from '../start-over.ts';
+import { startOver } from '../services/start-over.ts';
 import { saveWayBack } from './checkpoints.ts';
 import { saveEdit } from './edits.ts';
 import type { Handlers } from './index.ts';

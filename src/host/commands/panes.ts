@@ -1,8 +1,8 @@
 import type { Workspace } from '../../machine/ports.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { laneName } from '../../state/model/progress.ts';
+import { invalid } from '../../state/model/common/errors.ts';
 import { getTask } from '../../state/model/project.ts';
-import { changeOf, hasUnlandedWork } from '../../state/model/status.ts';
+import { laneName } from '../../state/model/run/saved-work.ts';
+import { changeOf, hasUnlandedWork } from '../../state/model/views/status.ts';
 import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
 

@@ -1,7 +1,7 @@
-import { goalDiff } from '../../machine/goal-change.ts';
+import { goalDiff } from '../../machine/landing/goal-diff.ts';
+import { trimMiddle } from '../../state/model/common/text.ts';
 import { getTask } from '../../state/model/project.ts';
-import { changeOf } from '../../state/model/status.ts';
-import { trimMiddle } from '../../state/model/text.ts';
+import { changeOf } from '../../state/model/views/status.ts';
 import { listProjects } from '../services/projects.ts';
 import type { Handlers } from './index.ts';
 

@@ -1,9 +1,9 @@
 import type { Done } from '../../machine/protocol.ts';
-import { type Settlement, settleQuestion } from '../../machine/questions.ts';
-import { invalid } from '../../state/model/errors.ts';
-import { type LineComment, quoteComment } from '../../state/model/remarks.ts';
-import { changeOf } from '../../state/model/status.ts';
-import { plural } from '../../state/model/text.ts';
+import { type Settlement, settleQuestion } from '../../machine/steering/questions.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { plural } from '../../state/model/common/text.ts';
+import { type LineComment, quoteComment } from '../../state/model/plan/remarks.ts';
+import { changeOf } from '../../state/model/views/status.ts';
 import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
 

@@ -1,24 +1,24 @@
 /** The commands that move the user's files or branch, and so cannot share the repository with a run. */
 
-import { CheckRunner } from '../../machine/check-runner.ts';
-import { afterDelivery, pending } from '../../machine/delivery.ts';
 import { inform } from '../../machine/effects.ts';
+import { CheckRunner } from '../../machine/gates/check-runner.ts';
+import { reverify } from '../../machine/gates/reverify.ts';
+import { afterDelivery, pending } from '../../machine/landing/delivery.ts';
+import { clearCheckout, refOf, tidy } from '../../machine/landing/shelf.ts';
 import type { Done } from '../../machine/protocol.ts';
-import { reverify } from '../../machine/reverify.ts';
 import { openWorkspaces } from '../../machine/run/workspaces.ts';
-import { clearCheckout, refOf, tidy } from '../../machine/shelf.ts';
 import type { GitRepository } from '../../providers/git/index.ts';
-import { isEmpty } from '../../state/model/change.ts';
-import { failed, invalid } from '../../state/model/errors.ts';
-import { newProgress, rebased } from '../../state/model/progress.ts';
+import { failed, invalid } from '../../state/model/common/errors.ts';
+import { listSome, oneLine, plural } from '../../state/model/common/text.ts';
+import { revertTask } from '../../state/model/plan/revise.ts';
 import { dropProgress, findProgress, getTask, type Project } from '../../state/model/project.ts';
-import { revertTask } from '../../state/model/revise.ts';
-import { isFailingSince, landed } from '../../state/model/status.ts';
-import { listSome, oneLine, plural } from '../../state/model/text.ts';
+import { isEmpty } from '../../state/model/proof/change.ts';
+import { newProgress, rebased } from '../../state/model/run/saved-work.ts';
+import { isFailingSince, landed } from '../../state/model/views/status.ts';
 import { loadProject } from '../../state/store/project-file.ts';
 import type { Host } from '../host.ts';
-import { lockHolder } from '../lock.ts';
 import { commitOfLostBranch } from '../services/git.ts';
+import { lockHolder } from '../transport/lock.ts';
 import { restoreCheckpoint, saveCheckpoint } from './checkpoints.ts';
 import type { Handlers } from './index.ts';
 

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
-import { requireLanded } from '../../machine/delivery.ts';
-import { criticsOf } from '../../machine/judges/panel.ts';
-import { clearOutages } from '../../machine/outages.ts';
-import { type Policy, policyOf } from '../../machine/policy.ts';
+import { criticsOf } from '../../machine/gates/judging/panel.ts';
+import { requireLanded } from '../../machine/landing/delivery.ts';
 import type { Ports } from '../../machine/ports.ts';
 import { workersOf } from '../../machine/run/open.ts';
+import { clearOutages } from '../../machine/run/outages.ts';
+import { type Policy, policyOf } from '../../machine/run/policy.ts';
 import type { GitRepository } from '../../providers/git/index.ts';
-import { failed, invalid } from '../../state/model/errors.ts';
+import { failed, invalid } from '../../state/model/common/errors.ts';
+import { plural } from '../../state/model/common/text.ts';
+import { isOpen } from '../../state/model/plan/task.ts';
 import { getTask } from '../../state/model/project.ts';
-import { isOpen } from '../../state/model/task.ts';
-import { plural } from '../../state/model/text.ts';
-import { HostLeft } from '../client.ts';
-import { type Lock, lockHolder, tryLock } from '../lock.ts';
+import { HostLeft } from '../transport/client.ts';
+import { type Lock, lockHolder, tryLock } from '../transport/lock.ts';
 import type { Handlers } from './index.ts';
 
 const ON_ITS_OWN_BRANCH = { in_place: false, isolate: true, commit: true };

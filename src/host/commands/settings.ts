@@ -1,11 +1,11 @@
-import { failed } from '../../state/model/errors.ts';
-import { describe, digestOfList, unconfirmed } from '../trust/index.ts';
-import { confirm } from '../trust/record.ts';
+import { failed } from '../../state/model/common/errors.ts';
+import { describe, digestOfList, unconfirmed } from '../services/trust/index.ts';
+import { confirm } from '../services/trust/record.ts';
 import type { Handlers } from './index.ts';
 
 export const settingsHandlers = {
   async 'settings.edit'(host, edit) {
-    const { applyEdit } = await import('../setup/edit.ts');
+    const { applyEdit } = await import('../services/setup/edit.ts');
     host.store.asUser(() => applyEdit(host.layout, edit));
     host.readSettings();
     host.changed();

@@ -1,10 +1,10 @@
 /** What the user says to a task, or over its gates. */
-import { acceptOverJudges, landUnchecked } from '../../machine/overruling.ts';
-import { settleQuestion } from '../../machine/questions.ts';
-import { applyEdit } from '../../state/model/apply-edit.ts';
-import { invalid } from '../../state/model/errors.ts';
+import { acceptOverJudges, landUnchecked } from '../../machine/steering/overruling.ts';
+import { settleQuestion } from '../../machine/steering/questions.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { applyEdit } from '../../state/model/plan/apply-edit.ts';
+import { isOpen } from '../../state/model/plan/task.ts';
 import { getTask, openQuestions, withdrawQuestions } from '../../state/model/project.ts';
-import { isOpen } from '../../state/model/task.ts';
 import { saveEdit } from './edits.ts';
 import type { Handlers } from './index.ts';
 

@@ -1,10 +1,11 @@
 /** The commands that call a model. They work during a run too, on its wiring. */
-import { type Engine, policyOf } from '../../machine/policy.ts';
+
 import { runOptionsSchema } from '../../machine/protocol.ts';
-import { noticeSpecChange } from '../../machine/spec.ts';
-import { failed, invalid } from '../../state/model/errors.ts';
-import { agentNamed } from '../../state/model/profiles.ts';
-import { plural } from '../../state/model/text.ts';
+import { type Engine, policyOf } from '../../machine/run/policy.ts';
+import { noticeSpecChange } from '../../machine/run/spec.ts';
+import { failed, invalid } from '../../state/model/common/errors.ts';
+import { plural } from '../../state/model/common/text.ts';
+import { agentNamed } from '../../state/model/config/profiles.ts';
 import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
 
@@ -32,13 +33,13 @@ export const supervisorHandlers = {
 
   'judge.run': (host, { subject, judges }) =>
     consult(host, async (engine, signal) =>
-      (await import('../../machine/judges/on-demand.ts')).judgeOnDemand(engine, subject, judges, signal),
+      (await import('../../machine/gates/judging/on-demand.ts')).judgeOnDemand(engine, subject, judges, signal),
     ),
 
   async 'learn.process'(host) {
     const [engine, { drawLesson, hasLesson }] = await Promise.all([
       engineOf(host),
-      import('../../machine/learning.ts'),
+      import('../../machine/supervisor/learning.ts'),
     ]);
     if (!engine.policy.learns)
       throw invalid('Learning is off. Turn it on with: cloop config set learnings.enabled true');

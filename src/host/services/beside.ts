@@ -3,15 +3,15 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunOptions } from '../../machine/protocol.ts';
 import { hasCommittedFiles } from '../../providers/git/plumbing/tracked.ts';
-import { invalid } from '../../state/model/errors.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { slug } from '../../state/model/common/text.ts';
 import { newProject, type ProjectSettings } from '../../state/model/project.ts';
-import { slug } from '../../state/model/text.ts';
 import { writeWhole } from '../../state/store/disk.ts';
 import { BESIDE_DIR, BESIDE_NOTE, type Layout, layoutOf } from '../../state/store/layout.ts';
 import { ProjectStore } from '../../state/store/project-store.ts';
-import { sendOnce } from '../connect.ts';
-import { redactorFor } from '../setup/keys.ts';
+import { sendOnce } from '../transport/connect.ts';
 import { listProjects, registerProject } from './projects.ts';
+import { redactorFor } from './setup/keys.ts';
 
 /** Gives its name, once it is running. */
 export async function startBeside(

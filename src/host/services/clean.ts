@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isTracked } from '../../providers/git/plumbing/tracked.ts';
-import { type Change, isEmpty } from '../../state/model/change.ts';
-import { failed } from '../../state/model/errors.ts';
-import { laneName } from '../../state/model/progress.ts';
+import { failed } from '../../state/model/common/errors.ts';
+import { type Change, isEmpty } from '../../state/model/proof/change.ts';
+import { laneName } from '../../state/model/run/saved-work.ts';
 import { copyAsIs, listDir } from '../../state/store/disk.ts';
 import {
   CHECKPOINT_FILE,
@@ -14,7 +14,7 @@ import {
   RECORDS,
 } from '../../state/store/layout.ts';
 import { loadProject } from '../../state/store/project-file.ts';
-import { lockHolder, lockSoon } from '../lock.ts';
+import { lockHolder, lockSoon } from '../transport/lock.ts';
 import { readRepository } from './git.ts';
 
 /** These go, with what was set aside under their names. The user's judges, tools and the like stay, and so do settings that git tracks. */

@@ -1,7 +1,8 @@
 /** The config alone. `setup.ts` also looks for the agents, which takes longer than `cloop status` may. */
-import { agentOf } from '../../state/model/config.ts';
-import { CloopError } from '../../state/model/errors.ts';
-import type { Configured } from '../../state/model/status.ts';
+
+import { CloopError } from '../../state/model/common/errors.ts';
+import { agentOf } from '../../state/model/config/config.ts';
+import type { Configured } from '../../state/model/views/status.ts';
 import { loadConfig } from '../../state/store/config.ts';
 import type { Layout } from '../../state/store/layout.ts';
 

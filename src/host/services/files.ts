@@ -1,9 +1,9 @@
 /** Files that the user names on the command line. */
 import { isUtf8 } from 'node:buffer';
 import { createReadStream, writeFileSync } from 'node:fs';
-import { tooLarge } from '../../state/model/document.ts';
-import { codeOf, failed, invalid, messageOf } from '../../state/model/errors.ts';
-import { MAX_FILE_BYTES } from '../../state/model/limits.ts';
+import { codeOf, failed, invalid, messageOf } from '../../state/model/common/errors.ts';
+import { MAX_FILE_BYTES } from '../../state/model/common/limits.ts';
+import { tooLarge } from '../../state/model/formats/document.ts';
 import { decodeText } from '../../state/store/disk.ts';
 import type { Imported, ImportOptions } from '../../state/store/importers/index.ts';
 

@@ -1,12 +1,12 @@
-import { goalDiff } from '../../machine/goal-change.ts';
+import { goalDiff } from '../../machine/landing/goal-diff.ts';
 import type { Executor } from '../../machine/ports.ts';
 import { type Place, readingExecutor } from '../../providers/executors/local.ts';
 import { type GitRepository, openRepository } from '../../providers/git/index.ts';
-import type { Change } from '../../state/model/change.ts';
-import { configSchema } from '../../state/model/config.ts';
+import { configSchema } from '../../state/model/config/config.ts';
 import type { Project } from '../../state/model/project.ts';
+import type { Change } from '../../state/model/proof/change.ts';
 import type { Layout } from '../../state/store/layout.ts';
-import { projectRedactor } from '../setup/keys.ts';
+import { projectRedactor } from './setup/keys.ts';
 
 /** The repository, for reading alone. Its private files go to `home`. */
 export function readRepository({ root }: Layout, home: string): Promise<GitRepository> {

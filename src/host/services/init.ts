@@ -1,21 +1,21 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { applyEdit } from '../../state/model/apply-edit.ts';
-import { failed, invalid } from '../../state/model/errors.ts';
-import { agentNamed } from '../../state/model/profiles.ts';
+import { failed, invalid } from '../../state/model/common/errors.ts';
+import { oneLine } from '../../state/model/common/text.ts';
+import { agentNamed } from '../../state/model/config/profiles.ts';
+import type { Redactor } from '../../state/model/config/redact.ts';
+import { applyEdit } from '../../state/model/plan/apply-edit.ts';
 import { newProject, type Project, type ProjectSettings } from '../../state/model/project.ts';
-import type { Redactor } from '../../state/model/redact.ts';
-import { oneLine } from '../../state/model/text.ts';
 import { loadConfig, writeConfig } from '../../state/store/config.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { DamagedProject, holdsProject, loadProject } from '../../state/store/project-file.ts';
 import { ProjectStore } from '../../state/store/project-store.ts';
-import { refuseInsideWorker } from '../inside.ts';
-import { lockHolder, lockSoon } from '../lock.ts';
-import { redactorFor } from '../setup/keys.ts';
-import { beforeWriting } from '../trust/index.ts';
-import { confirmPlanned, confirmWritten } from '../trust/record.ts';
+import { lockHolder, lockSoon } from '../transport/lock.ts';
+import { refuseInsideWorker } from '../transport/worker-guard.ts';
 import { registerProject } from './projects.ts';
+import { redactorFor } from './setup/keys.ts';
 import type { Template } from './templates.ts';
+import { beforeWriting } from './trust/index.ts';
+import { confirmPlanned, confirmWritten } from './trust/record.ts';
 
 export interface InitRequest extends ProjectSettings {
   provider?: string;
@@ -93,7 +93,7 @@ async function freshStore(
   redactor: Redactor,
 ): Promise<ProjectStore> {
   if (previous && existsSync(layout.dir)) {
-    const [{ Host }, { startOver }] = await Promise.all([import('../host.ts'), import('../start-over.ts')]);
+    const [{ Host }, { startOver }] = await Promise.all([import('../host.ts'), import('./start-over.ts')]);
     const host = await Host.open(layout);
     await startOver(host, settings).finally(() => host.close());
     return ProjectStore.open(layout, redactor);

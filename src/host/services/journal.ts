@@ -1,6 +1,6 @@
 import { watchFile } from 'node:fs';
 import { join } from 'node:path';
-import type { JournalEntry } from '../../state/model/journal.ts';
+import type { JournalEntry } from '../../state/model/run/journal.ts';
 import { JOURNAL_FILE } from '../../state/store/layout.ts';
 import type { ProjectReader } from '../../state/store/reader.ts';
 

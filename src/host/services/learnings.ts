@@ -1,14 +1,14 @@
 /** What `cloop learn` does to a folder of learnings. None of it needs the host. */
 
 import { join } from 'node:path';
-import { invalid } from '../../state/model/errors.ts';
-import { flagOf, type Pattern, patternProblem, sameLesson } from '../../state/model/learning.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { flagOf, type Pattern, patternProblem, sameLesson } from '../../state/model/run/learning.ts';
 import { readText, writeWhole } from '../../state/store/disk.ts';
 import { cloopHome, type Layout, settingsOwner } from '../../state/store/layout.ts';
 import { LearningFolder } from '../../state/store/learnings.ts';
 import { parsePatterns, teamFileText } from '../../state/store/shared-learnings.ts';
-import { projectRedactor, redactorFor } from '../setup/keys.ts';
 import { readInput } from './files.ts';
+import { projectRedactor, redactorFor } from './setup/keys.ts';
 
 /** The project's learnings, or with no project the user's own. */
 export function learningsIn(layout: Layout | null): LearningFolder {

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CloopError, failed } from '../../state/model/errors.ts';
+import { CloopError, failed } from '../../state/model/common/errors.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import type { Arrival } from '../../state/store/predecessors/arrival.ts';
 import { readGoCloop } from '../../state/store/predecessors/go-cloop.ts';
 import { readGoloop } from '../../state/store/predecessors/goloop.ts';
 import { settle } from '../../state/store/predecessors/settle.ts';
 import { loadProject } from '../../state/store/project-file.ts';
-import { lockHolder, tryLock } from '../lock.ts';
-import { redactorFor } from '../setup/keys.ts';
-import { beforeWriting } from '../trust/index.ts';
+import { lockHolder, tryLock } from '../transport/lock.ts';
+import { redactorFor } from './setup/keys.ts';
+import { beforeWriting } from './trust/index.ts';
 
 const PATIENCE_MS = 60_000;
 

@@ -1,12 +1,12 @@
-import type { Config } from '../../state/model/config.ts';
-import type { Env } from '../../state/model/env.ts';
-import { Redactor } from '../../state/model/redact.ts';
-import type { Secret } from '../../state/model/secrets.ts';
+import type { Env } from '../../state/model/common/values.ts';
+import type { Config } from '../../state/model/config/config.ts';
+import { Redactor } from '../../state/model/config/redact.ts';
+import type { Secret } from '../../state/model/config/secrets.ts';
 import { loadConfig } from '../../state/store/config.ts';
 import { loadEnv } from '../../state/store/env.ts';
 import type { Layout } from '../../state/store/layout.ts';
-import { endpointsOf } from '../notify/endpoints.ts';
-import { allSecrets } from '../setup/keys.ts';
+import { endpointsOf } from './notify/endpoints.ts';
+import { allSecrets } from './setup/keys.ts';
 
 export interface OutboundSettings {
   config: Config;

@@ -1,14 +1,14 @@
 /** Finding and reading a project. None of this needs a host or the lock. */
 
 import { statSync } from 'node:fs';
-import { CloopError, invalid } from '../../state/model/errors.ts';
+import { CloopError, invalid } from '../../state/model/common/errors.ts';
 import type { Project } from '../../state/model/project.ts';
-import { atRest } from '../../state/model/status.ts';
+import { atRest } from '../../state/model/views/status.ts';
 import { listDir } from '../../state/store/disk.ts';
 import { type Layout, layoutOf } from '../../state/store/layout.ts';
 import { describeRecovery, findProject, loadProject } from '../../state/store/project-file.ts';
 import { ProjectReader } from '../../state/store/reader.ts';
-import { lockHolder } from '../lock.ts';
+import { lockHolder } from '../transport/lock.ts';
 
 export { readText } from '../../state/store/disk.ts';
 export type { Layout };

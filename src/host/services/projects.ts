@@ -1,9 +1,9 @@
 /** All the projects of this user, across repositories. */
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { CloopError, invalid } from '../../state/model/errors.ts';
-import { entryOf, type ProjectEntry } from '../../state/model/project-entry.ts';
-import { listSome, slug } from '../../state/model/text.ts';
+import { CloopError, invalid } from '../../state/model/common/errors.ts';
+import { listSome, slug } from '../../state/model/common/text.ts';
+import { entryOf, type ProjectEntry } from '../../state/model/views/project-entry.ts';
 import { listDir, readText, writeWhole } from '../../state/store/disk.ts';
 import { cloopHome, type Layout, layoutOf } from '../../state/store/layout.ts';
 import { holdsProject } from '../../state/store/project-file.ts';

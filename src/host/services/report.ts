@@ -1,4 +1,4 @@
-import { type Report, reportOf } from '../../state/model/report.ts';
+import { type Report, reportOf } from '../../state/model/views/report.ts';
 import type { Reading } from './project.ts';
 
 export function reportIn({ project, records }: Reading): Report {

@@ -1,8 +1,8 @@
 import { isAbsolute, relative, resolve } from 'node:path';
-import { digestOf } from '../../state/model/digest.ts';
-import { invalid } from '../../state/model/errors.ts';
+import { digestOf } from '../../state/model/common/digest.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import type { Spec } from '../../state/model/plan/spec.ts';
 import type { Project } from '../../state/model/project.ts';
-import type { Spec } from '../../state/model/spec.ts';
 import { readText } from '../../state/store/disk.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { readInput } from './files.ts';
@@ -13,9 +13,9 @@ export async function readSpec({ root }: Layout, file: string): Promise<{ spec: 
     throw invalid('A spec has to be a file, so that changes to it can be noticed. Save it, and name that file.');
   const text = await readInput(file);
   if (!text.trim()) throw invalid(`${file} is empty. Write the spec there first.`);
-  const { readLines, refuseUnclear } = await import('../../state/model/markdown.ts');
+  const { readLines, refuseUnclear } = await import('../../state/model/formats/markdown.ts');
   refuseUnclear(readLines(text), file);
-  const { readCriteria, titleOf } = await import('../../state/model/spec-criteria.ts');
+  const { readCriteria, titleOf } = await import('../../state/model/formats/spec-criteria.ts');
   const inside = relative(root, resolve(file));
   const path = inside.startsWith('..') || isAbsolute(inside) ? resolve(file) : inside;
   const spec = { path, digest: digestOf(readText(file) ?? text), ...readCriteria(text, null) };

@@ -1,7 +1,7 @@
 import { join, parse } from 'node:path';
-import { CloopError, invalid } from '../../state/model/errors.ts';
-import { specOf, type TaskSpec } from '../../state/model/task.ts';
-import { nearest } from '../../state/model/values.ts';
+import { CloopError, invalid } from '../../state/model/common/errors.ts';
+import { nearest } from '../../state/model/common/values.ts';
+import { specOf, type TaskSpec } from '../../state/model/plan/task.ts';
 import { listDir, readText } from '../../state/store/disk.ts';
 import { importPlan } from '../../state/store/importers/index.ts';
 import type { Layout } from '../../state/store/layout.ts';

@@ -1,14 +1,14 @@
 /** The routes in the order a request meets them: the guards, sign-in, the page's files, the credential, and then the rest. */
 import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { SIGNED_OUT_PATH } from '../../state/model/dashboard.ts';
-import { CloopError } from '../../state/model/errors.ts';
+import { CloopError } from '../../state/model/common/errors.ts';
+import { SIGNED_OUT_PATH } from '../../state/model/views/dashboard.ts';
 import type { SignedIn } from './api.ts';
 import type { Credentials } from './credentials.ts';
-import type { Door } from './door.ts';
 import { guards } from './guards.ts';
 import { noticePage } from './pages.ts';
-import { refusal } from './refusal.ts';
+import { refusal } from './rights.ts';
+import type { Door } from './sign-in.ts';
 import type { Site } from './site.ts';
 
 export interface Parts {

@@ -8,9 +8,9 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { CookieOptions } from 'hono/utils/cookie';
-import { PAGE_SECRET_FRAGMENT, PAGE_SECRET_HEADER, type Viewer } from '../../state/model/dashboard.ts';
+import { PAGE_SECRET_FRAGMENT, PAGE_SECRET_HEADER, type Viewer } from '../../state/model/views/dashboard.ts';
 import type { Layout } from '../../state/store/layout.ts';
-import { refusal } from './refusal.ts';
+import { refusal } from './rights.ts';
 import { hashOf, matches, newSecret } from './secrets.ts';
 import { originOf, type Site } from './site.ts';
 import { findToken } from './tokens.ts';

@@ -2,7 +2,7 @@
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { NONCE, secureHeaders } from 'hono/secure-headers';
-import { refusal } from './refusal.ts';
+import { refusal } from './rights.ts';
 import { isLoopback, originOf, type Site } from './site.ts';
 
 const LARGEST_BODY = 1024 * 1024;

@@ -2,13 +2,13 @@
 import { Hono } from 'hono';
 import { deleteCookie, getSignedCookie, setSignedCookie } from 'hono/cookie';
 import * as client from 'openid-client';
-import type { OidcConfig } from '../../state/model/config-ui.ts';
-import type { Viewer } from '../../state/model/dashboard.ts';
-import { failed, messageOf } from '../../state/model/errors.ts';
+import { failed, messageOf } from '../../state/model/common/errors.ts';
+import type { OidcConfig } from '../../state/model/config/ui.ts';
+import type { Viewer } from '../../state/model/views/dashboard.ts';
 import type { Cookie, Credentials } from './credentials.ts';
-import type { Door } from './door.ts';
-import { refusal } from './refusal.ts';
+import { refusal } from './rights.ts';
 import { newSecret } from './secrets.ts';
+import type { Door } from './sign-in.ts';
 import { CALLBACK_PATH } from './site.ts';
 
 const LOGIN_PATH = '/auth/login';

@@ -3,7 +3,7 @@ import { extname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { type Context, Hono } from 'hono';
 import { html, raw } from 'hono/html';
-import { failed } from '../../state/model/errors.ts';
+import { failed } from '../../state/model/common/errors.ts';
 import { listDir, readBytes } from '../../state/store/disk.ts';
 
 type Markup = ReturnType<typeof html>;

@@ -1,8 +1,10 @@
 /** What a credential may not do. Whatever is not known to be a query counts as control. */
+
+import { HTTPException } from 'hono/http-exception';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { type Command, isQuery, type View } from '../../machine/protocol.ts';
-import type { PaneRequest, Viewer } from '../../state/model/dashboard.ts';
+import type { PaneRequest, Viewer } from '../../state/model/views/dashboard.ts';
 import type { Person } from './credentials.ts';
-import { readOnly, refusal } from './refusal.ts';
 
 export function checkCommand({ scope, owner }: Person, command: Command): void {
   if (command.type === 'projects.list' && !owner) throw refusal(403, 'Only the owner sees the list of projects.');
@@ -21,4 +23,13 @@ export function checkPaneRequest(viewer: Viewer, request: PaneRequest, view: Vie
   // Merely holding the keyboard keeps an attempt from ending.
   if (viewer.scope === 'read' && (request.type === 'input' || request.typing)) throw readOnly('type into a pane');
   checkPane(viewer, request.pane, view);
+}
+
+/** The message is shown to whoever asked, who may be a stranger. */
+export function refusal(status: ContentfulStatusCode, message: string): HTTPException {
+  return new HTTPException(status, { message });
+}
+
+export function readOnly(what: string): HTTPException {
+  return refusal(403, `You may only read, so you cannot ${what}. That needs the control scope.`);
 }

@@ -4,15 +4,15 @@ import { createServer as createTlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { getRequestListener } from '@hono/node-server';
-import { codeOf, failed, messageOf } from '../../state/model/errors.ts';
+import { codeOf, failed, messageOf } from '../../state/model/common/errors.ts';
 import { loadConfig } from '../../state/store/config.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { apiRoutes } from './api.ts';
 import { createApp } from './app.ts';
 import { Credentials, cookieFor } from './credentials.ts';
-import { keyDoor } from './door.ts';
 import { discover, oidcDoor } from './oidc.ts';
 import { pageRoutes } from './pages.ts';
+import { keyDoor } from './sign-in.ts';
 import { originOf, type Site, type SiteFlags, siteOf } from './site.ts';
 import type { Stream } from './stream.ts';
 

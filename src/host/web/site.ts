@@ -2,8 +2,8 @@
 import { isIPv4, isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import { createSecureContext } from 'node:tls';
-import type { OidcConfig, UiConfig } from '../../state/model/config-ui.ts';
-import { invalid, messageOf } from '../../state/model/errors.ts';
+import { invalid, messageOf } from '../../state/model/common/errors.ts';
+import type { OidcConfig, UiConfig } from '../../state/model/config/ui.ts';
 import { readBytes } from '../../state/store/disk.ts';
 
 export const CALLBACK_PATH = '/auth/callback';

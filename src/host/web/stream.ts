@@ -1,14 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, PaneWatch, View } from '../../machine/protocol.ts';
-import { type PaneRequest, PING_MS, type StreamEvent } from '../../state/model/dashboard.ts';
-import { messageOf } from '../../state/model/errors.ts';
+import { messageOf } from '../../state/model/common/errors.ts';
+import { type PaneRequest, PING_MS, type StreamEvent } from '../../state/model/views/dashboard.ts';
 import type { Layout } from '../../state/store/layout.ts';
-import { connect } from '../connect.ts';
+import { connect } from '../transport/connect.ts';
 import type { Credential } from './credentials.ts';
 import { Outbox } from './outbox.ts';
-import { refusal } from './refusal.ts';
-import { checkPaneRequest } from './rights.ts';
+import { checkPaneRequest, refusal } from './rights.ts';
 
 const LONGEST_BACKLOG = 10_000;
 const RECHECK_MS = 1000;

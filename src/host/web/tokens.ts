@@ -2,8 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { type Scope, scopeSchema } from '../../state/model/dashboard.ts';
-import { invalid } from '../../state/model/errors.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { type Scope, scopeSchema } from '../../state/model/views/dashboard.ts';
 import { listDir, readText, writeWhole } from '../../state/store/disk.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { parseStored, toJson } from '../../state/store/stored.ts';

@@ -1,11 +1,11 @@
-import { digestOf } from '../../state/model/digest.ts';
-import { caveatsOf, type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/evidence.ts';
-import type { Lane } from '../../state/model/progress.ts';
-import type { Question, QuestionDraft } from '../../state/model/question.ts';
-import { listSome, plural, trimMiddle } from '../../state/model/text.ts';
+import { digestOf } from '../../state/model/common/digest.ts';
+import { listSome, plural, trimMiddle } from '../../state/model/common/text.ts';
+import { caveatsOf, type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/proof/evidence.ts';
+import type { Question, QuestionDraft } from '../../state/model/run/question.ts';
+import type { Lane } from '../../state/model/run/saved-work.ts';
 import type { Ports } from '../ports.ts';
-import type { Assignment } from '../task/assignment.ts';
-import type { Ruling } from '../task/ruling.ts';
+import type { Assignment } from '../task/task-run.ts';
+import type { Ruling } from './result.ts';
 
 const LONGEST_DIFF = 500_000;
 

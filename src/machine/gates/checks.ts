@@ -1,4 +1,5 @@
-import { isEmpty } from '../../state/model/change.ts';
+import { matcherOf } from '../../state/model/common/globs.ts';
+import { listSome } from '../../state/model/common/text.ts';
 import {
   type Check,
   type CheckSpec,
@@ -8,20 +9,21 @@ import {
   passed,
   uniqueChecks,
   type Verdict,
-} from '../../state/model/check.ts';
-import { whyUnrunnable } from '../../state/model/check-kinds.ts';
-import { type CheckRecord, type Evidence, withNotes } from '../../state/model/evidence.ts';
-import { matcherOf } from '../../state/model/globs.ts';
-import type { Setback } from '../../state/model/progress.ts';
-import { isRed, listTests, type TestResult } from '../../state/model/test-results.ts';
-import { listSome } from '../../state/model/text.ts';
-import { isComparable, type Outcome, worsened } from '../check-runner.ts';
+} from '../../state/model/plan/check.ts';
+import { isEmpty } from '../../state/model/proof/change.ts';
+import { whyUnrunnable } from '../../state/model/proof/check-kinds.ts';
+import type { Evidence } from '../../state/model/proof/evidence.ts';
+import { type CheckRecord, withNotes } from '../../state/model/proof/evidence.ts';
+import { isRed, listTests, type TestResult } from '../../state/model/proof/test-results.ts';
+import type { Setback } from '../../state/model/run/saved-work.ts';
 import { inform } from '../effects.ts';
 import { isForEveryChange } from '../run/base-checks.ts';
-import type { Assignment } from '../task/assignment.ts';
-import { RECHECK, type Ruling } from '../task/ruling.ts';
-import { landAsItIs, stillStands } from './exemptions.ts';
+import type { Assignment } from '../task/task-run.ts';
+import { isComparable, type Outcome, worsened } from './check-runner.ts';
 import { hintAboutOutside } from './outside.ts';
+import type { Ruling } from './result.ts';
+import { RECHECK } from './result.ts';
+import { secrets } from './secrets.ts';
 
 /** A check that still edits files after this many rounds always will, as with a timestamp. */
 const MOST_ROUNDS_OF_EDITS = 2;
@@ -205,4 +207,19 @@ function ruleOn(job: Assignment, before: Evidence, { records, notes, setback, ed
   const evidence = withNotes({ ...before, checks: [...before.checks, ...records] }, ...notes);
   if (!setback) return { kind: 'pass', evidence };
   return { kind: 'setback', setback: { ...setback, reason: setback.reason + hintAboutOutside(job) }, evidence };
+}
+
+/** The user has called a failed task done, and wants its work in a commit as it is. */
+async function landAsItIs(job: Assignment, by: string): Promise<Ruling> {
+  const { change } = job.progress;
+  const files = (await job.ports.repository.changedFiles(change)).map(({ path }) => path);
+  const basis = { proven: false, summary: `landed unchecked, by ${by}`, survivors: [] };
+  const evidence: Evidence = { change, files, checks: [], basis, judges: [], notes: [] };
+  const ruling = await secrets(job, evidence);
+  return ruling.kind === 'pass' ? { kind: 'exempt', evidence: ruling.evidence ?? evidence } : ruling;
+}
+
+/** A done task was tried again, its checks still pass, and the worker found nothing to do. */
+function stillStands({ task }: Assignment, { change }: Evidence): boolean {
+  return task.earlier !== null && isEmpty(change);
 }

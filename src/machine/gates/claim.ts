@@ -1,9 +1,9 @@
-import type { Happening } from '../../state/model/journal.ts';
-import { listSome, oneLine, plainText, trimMiddle } from '../../state/model/text.ts';
-import { endForRefusal, paused } from '../endings.ts';
-import { willPass } from '../outages.ts';
+import { listSome, oneLine, plainText, trimMiddle } from '../../state/model/common/text.ts';
+import type { Happening } from '../../state/model/run/journal.ts';
 import type { Claim, WorkerEnding } from '../ports.ts';
-import { PASS, type Ruling } from '../task/ruling.ts';
+import { endForRefusal, paused } from '../run/endings.ts';
+import { willPass } from '../run/outages.ts';
+import { PASS, type Ruling } from './result.ts';
 
 const LONGEST_SUMMARY = 4000;
 

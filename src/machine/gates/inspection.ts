@@ -1,10 +1,10 @@
-import type { Change } from '../../state/model/change.ts';
-import { type Check, uniqueChecks } from '../../state/model/check.ts';
-import type { Evidence } from '../../state/model/evidence.ts';
-import type { Task } from '../../state/model/task.ts';
-import type { Engine } from '../policy.ts';
-import { inspectChange } from '../tamper/index.ts';
-import type { Assignment } from '../task/assignment.ts';
+import { type Check, uniqueChecks } from '../../state/model/plan/check.ts';
+import type { Task } from '../../state/model/plan/task.ts';
+import type { Change } from '../../state/model/proof/change.ts';
+import type { Evidence } from '../../state/model/proof/evidence.ts';
+import type { Engine } from '../run/policy.ts';
+import type { Assignment } from '../task/task-run.ts';
+import { inspectChange } from './tamper/index.ts';
 
 type Inspection = ReturnType<typeof inspectChange>;
 

@@ -1,15 +1,15 @@
 /** What a change leans on that its commit would not hold: ignored files, and packages that it does not declare. */
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
-import { isBuildOutput } from '../../state/model/change.ts';
-import type { Evidence } from '../../state/model/evidence.ts';
-import type { Setback } from '../../state/model/progress.ts';
-import { listSome } from '../../state/model/text.ts';
-import { importsIn, packagesIn } from '../source/imports.ts';
-import { type Source, wordsIn } from '../source/source.ts';
-import type { Inspection } from '../tamper/index.ts';
-import { isCode, stemOf } from '../tamper/layout.ts';
-import type { Assignment } from '../task/assignment.ts';
+import { listSome } from '../../state/model/common/text.ts';
+import { isBuildOutput } from '../../state/model/proof/change.ts';
+import type { Evidence } from '../../state/model/proof/evidence.ts';
+import type { Setback } from '../../state/model/run/saved-work.ts';
+import type { Assignment } from '../task/task-run.ts';
+import { importsIn, packagesIn } from './source/imports.ts';
+import { type Source, wordsIn } from './source/source.ts';
+import type { Inspection } from './tamper/index.ts';
+import { isCode, stemOf } from './tamper/layout.ts';
 
 const PACKAGES = /(^|\/)(node_modules|\.?venv|vendor|deps)$/;
 const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|requirements[^/]*\.txt|composer\.json|Gemfile|mix\.exs)$|lock/;

@@ -1,10 +1,11 @@
 /** A project check that is red before and after, with no results to compare, could hide any damage. */
-import { mention, passed } from '../../state/model/check.ts';
-import type { Evidence } from '../../state/model/evidence.ts';
+
+import { trimMiddle } from '../../state/model/common/text.ts';
+import { mention, passed } from '../../state/model/plan/check.ts';
 import { openQuestions } from '../../state/model/project.ts';
-import { trimMiddle } from '../../state/model/text.ts';
-import type { Assignment } from '../task/assignment.ts';
-import type { Ruling } from '../task/ruling.ts';
+import type { Evidence } from '../../state/model/proof/evidence.ts';
+import type { Assignment } from '../task/task-run.ts';
+import type { Ruling } from './result.ts';
 
 /** Asks once for each such check. The answer holds for every task of the goal. */
 export function landOverRed({ ports, task }: Assignment, evidence: Evidence): Ruling {

@@ -1,11 +1,11 @@
-import { type Evidence, withNotes } from '../../state/model/evidence.ts';
-import { describeLeak, type Leak, leakId, REMOVE_SECRETS, secretsInText } from '../../state/model/leaks.ts';
+import { trimMiddle } from '../../state/model/common/text.ts';
+import { REDACTED } from '../../state/model/config/redact.ts';
 import { allowedLeaks } from '../../state/model/project.ts';
-import { REDACTED } from '../../state/model/redact.ts';
-import { trimMiddle } from '../../state/model/text.ts';
-import type { Assignment } from '../task/assignment.ts';
-import { PASS, type Ruling } from '../task/ruling.ts';
+import { type Evidence, withNotes } from '../../state/model/proof/evidence.ts';
+import { describeLeak, type Leak, leakId, REMOVE_SECRETS, secretsInText } from '../../state/model/proof/leaks.ts';
+import type { Assignment } from '../task/task-run.ts';
 import { approvalOf } from './approval.ts';
+import { PASS, type Ruling } from './result.ts';
 
 const LONGEST_DIFF = 50_000;
 const KEY_LINE = /[A-Za-z0-9+/]{40,}={0,2}/g;

@@ -1,6 +1,6 @@
-import { type Loop, outcomeOf } from '../../state/model/loop.ts';
-import { trimMiddle } from '../../state/model/text.ts';
-import type { Toolbox } from '../../state/model/tool.ts';
+import { trimMiddle } from '../../state/model/common/text.ts';
+import { type Loop, outcomeOf } from '../../state/model/run/loop.ts';
+import type { Toolbox } from '../../state/model/run/tool.ts';
 import type { Prompt } from '../ports.ts';
 import type { Overview } from '../supervisor/overview.ts';
 import actions from './actions.md?raw';

@@ -1,11 +1,11 @@
 import Mustache from 'mustache';
-import { isHidden } from '../../state/model/check.ts';
+import { trimMiddle } from '../../state/model/common/text.ts';
+import { isHidden } from '../../state/model/plan/check.ts';
+import { goalAnswers } from '../../state/model/plan/remarks.ts';
+import { setFieldsOf } from '../../state/model/plan/task.ts';
 import type { Project } from '../../state/model/project.ts';
-import { goalAnswers } from '../../state/model/remarks.ts';
-import { setFieldsOf } from '../../state/model/task.ts';
-import { trimMiddle } from '../../state/model/text.ts';
-import type { Engine } from '../policy.ts';
 import type { Library, Prompt, Store } from '../ports.ts';
+import type { Engine } from '../run/policy.ts';
 import answers from './answers.md?raw';
 import background from './background.md?raw';
 import changeFormat from './change-format.md?raw';

@@ -1,4 +1,4 @@
-import { trimMiddle } from '../../state/model/text.ts';
+import { trimMiddle } from '../../state/model/common/text.ts';
 import type { Prompt } from '../ports.ts';
 import type { Overview } from '../supervisor/overview.ts';
 import answers from './answers.md?raw';

@@ -7,10 +7,10 @@ import {
   passed,
   type Verdict,
   withSoundGuesses,
-} from '../../state/model/check.ts';
+} from '../../state/model/plan/check.ts';
 import type { RunEnd } from '../../state/model/project.ts';
-import { isComparable, type Outcome } from '../check-runner.ts';
 import { inform, warn } from '../effects.ts';
+import { isComparable, type Outcome } from '../gates/check-runner.ts';
 import type { Checkout } from '../ports.ts';
 import type { RunScope } from './scope.ts';
 

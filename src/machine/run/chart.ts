@@ -1,6 +1,7 @@
 import { type AnyEventObject, assign, enqueueActions, fromCallback, setup } from 'xstate';
-import { LONGEST_TIMER_MS } from '../../state/model/limits.ts';
-import { laneName, sameLane } from '../../state/model/progress.ts';
+import { LONGEST_TIMER_MS } from '../../state/model/common/limits.ts';
+import { formatDuration } from '../../state/model/common/text.ts';
+import { hasFailed, isOpen } from '../../state/model/plan/task.ts';
 import {
   findProgress,
   findTask,
@@ -10,10 +11,11 @@ import {
   type Project,
   type RunEnd,
 } from '../../state/model/project.ts';
-import { isOutdated } from '../../state/model/schedule.ts';
-import { hasFailed, isOpen } from '../../state/model/task.ts';
-import { formatDuration } from '../../state/model/text.ts';
+import { laneName, sameLane } from '../../state/model/run/saved-work.ts';
+import { isOutdated } from '../../state/model/run/schedule.ts';
 import { declared, outputOf, whole } from '../effects.ts';
+import { type TaskOutput, taskChart } from '../task/chart.ts';
+import { allTried, endForOutages, hasPlan, isStill, type RunContext, type RunInput, seatsFor } from './context.ts';
 import {
   atLimit,
   endForError,
@@ -22,9 +24,7 @@ import {
   endForQuestions,
   paused,
   prevailing,
-} from '../endings.ts';
-import { type TaskOutput, taskChart } from '../task/chart.ts';
-import { allTried, endForOutages, hasPlan, isStill, type RunContext, type RunInput, seatsFor } from './situation.ts';
+} from './endings.ts';
 
 export type RunEvent =
   | { type: 'project.changed'; project: Project }

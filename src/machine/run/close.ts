@@ -1,14 +1,14 @@
 /** The end of a run. */
 
+import { plural } from '../../state/model/common/text.ts';
 import { openQuestions, type Project, type RunEnd, withRunTime } from '../../state/model/project.ts';
-import { isFinished, landCommand } from '../../state/model/status.ts';
-import { plural } from '../../state/model/text.ts';
-import { deliver, pending } from '../delivery.ts';
-import { causeOf, endForError, endForQuestions } from '../endings.ts';
-import { withEnds } from '../recover.ts';
-import { tidy } from '../shelf.ts';
-import { noticeSpecChange, warnOfUncovered } from '../spec.ts';
+import { isFinished, landCommand } from '../../state/model/views/status.ts';
+import { deliver, pending } from '../landing/delivery.ts';
+import { tidy } from '../landing/shelf.ts';
+import { causeOf, endForError, endForQuestions } from './endings.ts';
+import { withEnds } from './recover.ts';
 import type { RunScope } from './scope.ts';
+import { noticeSpecChange, warnOfUncovered } from './spec.ts';
 
 export async function close(run: RunScope, cause: RunEnd): Promise<RunEnd> {
   const { store, now } = run.ports;

@@ -1,8 +1,8 @@
-import { NEW_LOOP } from '../../state/model/loop.ts';
+import { oneLine, plural } from '../../state/model/common/text.ts';
 import { type Project, type RunEnd, successorOf, withRunTime } from '../../state/model/project.ts';
-import { costOf, summarize } from '../../state/model/summary.ts';
-import { oneLine, plural } from '../../state/model/text.ts';
-import { deliver } from '../delivery.ts';
+import { NEW_LOOP } from '../../state/model/run/loop.ts';
+import { costOf, summarize } from '../../state/model/views/summary.ts';
+import { deliver } from '../landing/delivery.ts';
 import type { Halting } from './chart.ts';
 import type { RunScope } from './scope.ts';
 

@@ -1,19 +1,19 @@
 /** The start of a run. */
 
-import { checkName, withSoundGuesses } from '../../state/model/check.ts';
-import { NEW_LOOP } from '../../state/model/loop.ts';
+import { listSome } from '../../state/model/common/text.ts';
+import { checkName, withSoundGuesses } from '../../state/model/plan/check.ts';
+import { retryTask } from '../../state/model/plan/revise.ts';
+import { hasFailed, lanesOf } from '../../state/model/plan/task.ts';
 import { withdrawQuestions } from '../../state/model/project.ts';
-import { retryTask } from '../../state/model/revise.ts';
-import { workersFor } from '../../state/model/schedule.ts';
-import { hasFailed, lanesOf } from '../../state/model/task.ts';
-import { listSome } from '../../state/model/text.ts';
+import { NEW_LOOP } from '../../state/model/run/loop.ts';
+import { workersFor } from '../../state/model/run/schedule.ts';
 import { warn } from '../effects.ts';
-import { clearOutages } from '../outages.ts';
-import type { Engine } from '../policy.ts';
+import { tidy } from '../landing/shelf.ts';
 import type { Store } from '../ports.ts';
-import { recover } from '../recover.ts';
-import { tidy } from '../shelf.ts';
-import { noticeSpecChange } from '../spec.ts';
+import { clearOutages } from './outages.ts';
+import type { Engine } from './policy.ts';
+import { recover } from './recover.ts';
+import { noticeSpecChange } from './spec.ts';
 
 export async function open(engine: Engine): Promise<void> {
   const { ports, policy } = engine;

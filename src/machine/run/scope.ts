@@ -1,19 +1,19 @@
 import pLimit from 'p-limit';
-import { laneName } from '../../state/model/progress.ts';
 import type { Project, RunEnd } from '../../state/model/project.ts';
-import type { Seat } from '../../state/model/schedule.ts';
-import { usageSince } from '../../state/model/usage.ts';
-import { CheckRunner } from '../check-runner.ts';
+import { laneName } from '../../state/model/run/saved-work.ts';
+import type { Seat } from '../../state/model/run/schedule.ts';
+import { usageSince } from '../../state/model/run/usage.ts';
 import { InFlight } from '../effects.ts';
-import { atLimit } from '../endings.ts';
-import { gatingJudges, type Judge } from '../judges/panel.ts';
-import { MergeQueue } from '../merge-queue.ts';
-import type { Engine, Policy, RunSpending } from '../policy.ts';
+import { CheckRunner } from '../gates/check-runner.ts';
+import { gatingJudges, type Judge } from '../gates/judging/panel.ts';
+import { MergeQueue } from '../landing/merge-queue.ts';
 import type { Ports } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
-import { budgetEnd } from '../spending.ts';
 import type { BaseRun } from './base-checks.ts';
+import { atLimit } from './endings.ts';
+import type { Engine, Policy, RunSpending } from './policy.ts';
 import { type Lease, leaseInPlace, type WorkspacePool } from './pool.ts';
+import { budgetEnd } from './spending.ts';
 
 /** What the lanes of one run share. */
 export class RunScope implements Engine {

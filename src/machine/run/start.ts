@@ -7,12 +7,8 @@ import {
   type PromiseActorLogic,
   toPromise,
 } from 'xstate';
-import { msLeft } from '../../state/model/outage.ts';
 import { findTask, type Phase, patchTask, type RunEnd } from '../../state/model/project.ts';
-import { endForError, paused } from '../endings.ts';
-import { runPlanHook } from '../hooks.ts';
-import { LONGEST_NAP_MS } from '../outages.ts';
-import type { Policy } from '../policy.ts';
+import { msLeft } from '../../state/model/run/outage.ts';
 import type { Ports, Store, Workspace } from '../ports.ts';
 import type { RunView } from '../protocol.ts';
 import { critiqueNewPlan } from '../steering/critics.ts';
@@ -23,11 +19,15 @@ import { taskLogic } from '../task/actors.ts';
 import type { TaskOutput } from '../task/chart.ts';
 import { type Halting, runChart } from './chart.ts';
 import { close } from './close.ts';
+import type { RunContext, RunInput } from './context.ts';
+import { endForError, paused } from './endings.ts';
 import { verifyFinalTree } from './final.ts';
+import { runPlanHook } from './hooks.ts';
 import { startNextGoal } from './next-goal.ts';
 import { open } from './open.ts';
+import { LONGEST_NAP_MS } from './outages.ts';
+import type { Policy } from './policy.ts';
 import { RunScope } from './scope.ts';
-import type { RunContext, RunInput } from './situation.ts';
 import { prepareWorkspaces } from './workspaces.ts';
 
 export interface Run {

@@ -1,14 +1,15 @@
 /** Settles where a run's tasks work, just before the first of them starts. */
-import { type Progress, rebased } from '../../state/model/progress.ts';
+
+import { listSome, plural, slug } from '../../state/model/common/text.ts';
 import { addQuestion, openQuestions, patchProgress, type RunEnd } from '../../state/model/project.ts';
-import { listSome, plural, slug } from '../../state/model/text.ts';
-import { deliver } from '../delivery.ts';
+import { type Progress, rebased } from '../../state/model/run/saved-work.ts';
 import { inform, warn } from '../effects.ts';
-import { endForQuestions } from '../endings.ts';
 import { approvalOf, askWhoseEdits, subjectOf } from '../gates/approval.ts';
+import { deliver } from '../landing/delivery.ts';
+import { refOf, shelve } from '../landing/shelf.ts';
 import type { Ports, Workspaces, WorkspacesRequest } from '../ports.ts';
-import { askedIn } from '../questions.ts';
-import { refOf, shelve } from '../shelf.ts';
+import { askedIn } from '../steering/questions.ts';
+import { endForQuestions } from './endings.ts';
 import { WorkspacePool } from './pool.ts';
 import type { RunScope } from './scope.ts';
 

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { changesNothing, type Proposal } from '../../state/model/plan-changes.ts';
+import { listSome, oneLine, trimMiddle } from '../../state/model/common/text.ts';
+import { changesNothing, type Proposal } from '../../state/model/plan/changes.ts';
+import { isOpen } from '../../state/model/plan/task.ts';
 import type { Project } from '../../state/model/project.ts';
-import { isOpen } from '../../state/model/task.ts';
-import { listSome, oneLine, trimMiddle } from '../../state/model/text.ts';
-import type { Engine } from '../policy.ts';
 import template from '../prompts/amend.md?raw';
 import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { ResultOf, Revised } from '../protocol.ts';
+import type { Engine } from '../run/policy.ts';
 import { demand } from '../supervisor/consult.ts';
 import { lookAround } from '../supervisor/overview.ts';
 import {

@@ -1,19 +1,24 @@
 /** Changes to a plan, as a model writes them. */
 
 import * as z from 'zod';
-import { applyEdit } from '../../state/model/apply-edit.ts';
-import { CloopError } from '../../state/model/errors.ts';
-import { overtaken, touchedByChanges } from '../../state/model/overtaken.ts';
-import { changesNothing, type PlanChanges, planChangesSchema } from '../../state/model/plan-changes.ts';
+import { CloopError } from '../../state/model/common/errors.ts';
+import { oneLine } from '../../state/model/common/text.ts';
+import { describeIssues } from '../../state/model/common/values.ts';
+import { applyEdit } from '../../state/model/plan/apply-edit.ts';
+import {
+  changesNothing,
+  overtaken,
+  type PlanChanges,
+  planChangesSchema,
+  touchedByChanges,
+} from '../../state/model/plan/changes.ts';
 import { findTask, type Project } from '../../state/model/project.ts';
-import { oneLine } from '../../state/model/text.ts';
-import { describeIssues } from '../../state/model/values.ts';
 import { inform } from '../effects.ts';
-import type { Engine } from '../policy.ts';
 import type { Store } from '../ports.ts';
 import template from '../prompts/revise.md?raw';
 import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { Revised } from '../protocol.ts';
+import type { Engine } from '../run/policy.ts';
 import { type Consultation, readerOf } from '../supervisor/consult.ts';
 import { lookAround } from '../supervisor/overview.ts';
 import { taskShape } from '../supervisor/plan.ts';

@@ -1,15 +1,15 @@
 /** Other eyes on a plan: critics, who all speak once, and a second model that argues until it is content. */
 import * as z from 'zod';
-import { failed, invalid } from '../../state/model/errors.ts';
-import { isOpen } from '../../state/model/task.ts';
-import { plural } from '../../state/model/text.ts';
+import { failed, invalid } from '../../state/model/common/errors.ts';
+import { plural } from '../../state/model/common/text.ts';
+import { isOpen } from '../../state/model/plan/task.ts';
 import { allOver, inform, warn } from '../effects.ts';
-import { criticsOf } from '../judges/panel.ts';
-import type { Engine } from '../policy.ts';
+import { criticsOf } from '../gates/judging/panel.ts';
 import type { SupervisorChoice } from '../ports.ts';
 import template from '../prompts/critique.md?raw';
 import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { ResultOf, Revised } from '../protocol.ts';
+import type { Engine } from '../run/policy.ts';
 import { type Consultation, consult, demand, readerOf, reasonOf } from '../supervisor/consult.ts';
 import { lookAround, type Overview } from '../supervisor/overview.ts';
 import { applyWritten, revision } from './changes.ts';

@@ -1,14 +1,14 @@
 /** The supervisor writes the words of an edit. How it fits into the graph is worked out here. */
 import * as z from 'zod';
-import { invalid } from '../../state/model/errors.ts';
-import { type PlanChanges, type Proposal, planChangesSchema } from '../../state/model/plan-changes.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import { oneLine } from '../../state/model/common/text.ts';
+import { type PlanChanges, type Proposal, planChangesSchema } from '../../state/model/plan/changes.ts';
+import { isOpen, isSettled, type Task, type TaskFields } from '../../state/model/plan/task.ts';
 import { getTask, type Project } from '../../state/model/project.ts';
-import { isOpen, isSettled, type Task, type TaskFields } from '../../state/model/task.ts';
-import { oneLine } from '../../state/model/text.ts';
-import type { Engine } from '../policy.ts';
 import template from '../prompts/draft.md?raw';
 import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { DraftRequest } from '../protocol.ts';
+import type { Engine } from '../run/policy.ts';
 import { demand, readerOf } from '../supervisor/consult.ts';
 import { lookAround } from '../supervisor/overview.ts';
 import { taskShape } from '../supervisor/plan.ts';

@@ -1,10 +1,10 @@
 /** One action of the supervisor, as it is asked for and as it is read. */
 
 import * as z from 'zod';
-import { secretInChecks } from '../../state/model/check.ts';
-import { actionSchema, stageSchema } from '../../state/model/loop.ts';
-import type { Tool } from '../../state/model/tool.ts';
-import { describeIssues, isRecord } from '../../state/model/values.ts';
+import { describeIssues, isRecord } from '../../state/model/common/values.ts';
+import { secretInChecks } from '../../state/model/plan/check.ts';
+import { actionSchema, stageSchema } from '../../state/model/run/loop.ts';
+import type { Tool } from '../../state/model/run/tool.ts';
 import { type Reading, readerOf } from './consult.ts';
 
 const text = z.string().trim().optional();

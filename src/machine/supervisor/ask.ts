@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { msLeft } from '../../state/model/outage.ts';
+import type { Task } from '../../state/model/plan/task.ts';
 import type { Project, RunEnd } from '../../state/model/project.ts';
-import type { Task } from '../../state/model/task.ts';
-import { NO_USAGE } from '../../state/model/usage.ts';
+import { msLeft } from '../../state/model/run/outage.ts';
+import { NO_USAGE } from '../../state/model/run/usage.ts';
 import { inform } from '../effects.ts';
-import { endForRefusal } from '../endings.ts';
-import { clearOutages, endOfWaiting, LONGEST_NAP_MS, recordOutage, willPass } from '../outages.ts';
-import type { Engine } from '../policy.ts';
 import type { SupervisorChoice, SupervisorReply, SupervisorRequest } from '../ports.ts';
-import { budgetEnd, Meter, type MeterOptions } from '../spending.ts';
+import { endForRefusal } from '../run/endings.ts';
+import { clearOutages, endOfWaiting, LONGEST_NAP_MS, recordOutage, willPass } from '../run/outages.ts';
+import type { Engine } from '../run/policy.ts';
+import { budgetEnd, Meter, type MeterOptions } from '../run/spending.ts';
 
 export interface Asking {
   /** Another model than the project's supervisor. */

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { addQuestion, type RunEnd } from '../../state/model/project.ts';
 import { warn } from '../effects.ts';
-import type { Engine } from '../policy.ts';
 import { clarifyPrompt } from '../prompts/supervisor.ts';
-import { askedIn } from '../questions.ts';
+import type { Engine } from '../run/policy.ts';
+import { askedIn } from '../steering/questions.ts';
 import { consult, readerOf } from './consult.ts';
 import { lookAround } from './overview.ts';
 

@@ -1,12 +1,13 @@
 /** The ruling on a supervisor's claim that the goal is met. */
-import { checkName } from '../../state/model/check.ts';
+
+import { listSome } from '../../state/model/common/text.ts';
+import { checkName } from '../../state/model/plan/check.ts';
+import { marked } from '../../state/model/plan/revise.ts';
+import { hasFailed, type Task } from '../../state/model/plan/task.ts';
 import { type Project, withTasks } from '../../state/model/project.ts';
-import { marked } from '../../state/model/revise.ts';
-import { hasFailed, type Task } from '../../state/model/task.ts';
-import { listSome } from '../../state/model/text.ts';
 import { warn } from '../effects.ts';
+import { outputsOf, type Regression, type Rerun } from '../gates/reverify.ts';
 import type { Store } from '../ports.ts';
-import { outputsOf, type Regression, type Rerun } from '../reverify.ts';
 import { concludeIteration, loopOf, patchLoop } from './iterations.ts';
 
 export interface Found extends Pick<Rerun, 'regressions' | 'inherited'> {

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { failed } from '../../state/model/errors.ts';
+import { failed } from '../../state/model/common/errors.ts';
+import { describeIssues, isRecord } from '../../state/model/common/values.ts';
 import type { RunEnd } from '../../state/model/project.ts';
-import { describeIssues, isRecord } from '../../state/model/values.ts';
 import { inform } from '../effects.ts';
-import { causeOf } from '../endings.ts';
-import type { Engine } from '../policy.ts';
 import type { Prompt } from '../ports.ts';
 import { correctionPrompt } from '../prompts/supervisor.ts';
+import { causeOf } from '../run/endings.ts';
+import type { Engine } from '../run/policy.ts';
 import { type Asking, ask } from './ask.ts';
 import { extractJson } from './extract.ts';
 

@@ -1,16 +1,16 @@
 /** Supervisor mode's source of tasks: one action at a time. The charts do the rest, as for any plan. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { applyEdit } from '../../state/model/apply-edit.ts';
-import type { Iteration } from '../../state/model/loop.ts';
+import { oneLine, trimMiddle } from '../../state/model/common/text.ts';
+import { applyEdit } from '../../state/model/plan/apply-edit.ts';
 import { addQuestion, type Project, patchTask } from '../../state/model/project.ts';
-import { oneLine, trimMiddle } from '../../state/model/text.ts';
+import type { Iteration } from '../../state/model/run/loop.ts';
 import { inform } from '../effects.ts';
-import { atLimit } from '../endings.ts';
 import type { Store } from '../ports.ts';
 import { decidePrompt } from '../prompts/decide.ts';
-import { askedIn } from '../questions.ts';
 import type { Decided } from '../run/chart.ts';
+import { atLimit } from '../run/endings.ts';
 import type { RunScope } from '../run/scope.ts';
+import { askedIn } from '../steering/questions.ts';
 import { type Decision, decisionShape, readDecision } from './action.ts';
 import { consult, type Reading, reasonOf } from './consult.ts';
 import { concludeIteration, endForFailures, endForNewTool, loopOf } from './iterations.ts';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../state/model/errors.ts';
+import { messageOf } from '../../state/model/common/errors.ts';
 
 export type Extracted = { value: unknown; text: string } | { problem: string };
 

@@ -1,9 +1,10 @@
 /** The record of supervisor mode, and what it says about going on. */
-import { type Iteration, type Loop, NEW_LOOP, outcomeOf, recentFailures } from '../../state/model/loop.ts';
+
+import { oneLine, trimMiddle } from '../../state/model/common/text.ts';
 import { findTask, type Project, type RunEnd } from '../../state/model/project.ts';
-import { oneLine, trimMiddle } from '../../state/model/text.ts';
-import { endForFailureStreak, paused } from '../endings.ts';
+import { type Iteration, type Loop, NEW_LOOP, outcomeOf, recentFailures } from '../../state/model/run/loop.ts';
 import type { Store } from '../ports.ts';
+import { endForFailureStreak, paused } from '../run/endings.ts';
 import type { RunScope } from '../run/scope.ts';
 
 const SAME_FAILURES = 3;

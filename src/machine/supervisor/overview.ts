@@ -1,4 +1,4 @@
-import { checkName, type ProjectCheck } from '../../state/model/check.ts';
+import { checkName, type ProjectCheck } from '../../state/model/plan/check.ts';
 import type { Ports } from '../ports.ts';
 import type { MapPorts, RepositoryMap } from './map/index.ts';
 

@@ -1,14 +1,14 @@
 import * as z from 'zod';
-import { applyEdit } from '../../state/model/apply-edit.ts';
-import { secretInChecks } from '../../state/model/check.ts';
-import { planChangesSchema } from '../../state/model/plan-changes.ts';
-import { type PlanFile, readPlan } from '../../state/model/plan-file.ts';
+import { type PlanFile, readPlan } from '../../state/model/formats/plan-file.ts';
+import { applyEdit } from '../../state/model/plan/apply-edit.ts';
+import { planChangesSchema } from '../../state/model/plan/changes.ts';
+import { secretInChecks } from '../../state/model/plan/check.ts';
+import { isSettled } from '../../state/model/plan/task.ts';
 import { openQuestions, type RunEnd } from '../../state/model/project.ts';
-import { isSettled } from '../../state/model/task.ts';
 import { warn } from '../effects.ts';
-import type { Engine } from '../policy.ts';
 import type { Store } from '../ports.ts';
 import { planPrompt } from '../prompts/supervisor.ts';
+import type { Engine } from '../run/policy.ts';
 import { consult, type Reading } from './consult.ts';
 import { lookAround } from './overview.ts';
 

@@ -1,8 +1,8 @@
 import { addQuestion } from '../../state/model/project.ts';
-import type { Tool } from '../../state/model/tool.ts';
-import { inChecksPane } from '../checks-pane.ts';
+import type { Tool } from '../../state/model/run/tool.ts';
 import type { Ports } from '../ports.ts';
-import { askedIn } from '../questions.ts';
+import { inChecksPane } from '../run/checks-pane.ts';
+import { askedIn } from '../steering/questions.ts';
 
 /** Those whose present files the user has neither ruled on nor been asked about. */
 export function newTools({ store, library }: Ports): Tool[] {

@@ -1,15 +1,15 @@
 /** How the checks do before a task's work. The project's can be slow, so the worker does not wait for their end. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isEmpty } from '../../state/model/change.ts';
-import { type Check, checkName, passed, uniqueChecks } from '../../state/model/check.ts';
-import { LostBox } from '../../state/model/errors.ts';
-import { rebased } from '../../state/model/progress.ts';
+import { LostBox } from '../../state/model/common/errors.ts';
+import { type Check, checkName, passed, uniqueChecks } from '../../state/model/plan/check.ts';
 import type { RunEnd } from '../../state/model/project.ts';
-import type { CheckSite } from '../check-runner.ts';
+import { isEmpty } from '../../state/model/proof/change.ts';
+import { rebased } from '../../state/model/run/saved-work.ts';
 import { unlessAborted } from '../effects.ts';
-import { endForError } from '../endings.ts';
+import type { CheckSite } from '../gates/check-runner.ts';
 import { type BaseRun, checkProjectOnBase, isForEveryChange } from '../run/base-checks.ts';
-import type { Assignment } from './assignment.ts';
+import { endForError } from '../run/endings.ts';
+import type { Assignment } from './task-run.ts';
 
 /** A check that cannot run at all says so within this time, and then no worker need start. */
 const HEAD_START_MS = 2000;

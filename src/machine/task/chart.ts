@@ -1,11 +1,11 @@
 import { assign, setup } from 'xstate';
-import type { Evidence } from '../../state/model/evidence.ts';
 import type { RunEnd } from '../../state/model/project.ts';
-import type { Seat } from '../../state/model/schedule.ts';
+import type { Evidence } from '../../state/model/proof/evidence.ts';
+import type { Seat } from '../../state/model/run/schedule.ts';
 import { declared, outputOf, whole } from '../effects.ts';
-import { endForError } from '../endings.ts';
+import { PASS, type Ruling } from '../gates/result.ts';
 import type { LaneView } from '../protocol.ts';
-import { PASS, type Ruling } from './ruling.ts';
+import { endForError } from '../run/endings.ts';
 
 /** Further tries after a conflict or a red merge, whether or not healing is on. */
 const REDOS = 2;

@@ -1,13 +1,13 @@
-import type { AwakeTimer } from '../../state/model/awake-timer.ts';
-import { LostBox } from '../../state/model/errors.ts';
+import type { AwakeTimer } from '../../state/model/common/awake-timer.ts';
+import { LostBox } from '../../state/model/common/errors.ts';
+import { oneLine } from '../../state/model/common/text.ts';
 import { findProgress, patchProgress } from '../../state/model/project.ts';
-import { oneLine } from '../../state/model/text.ts';
-import { NO_USAGE } from '../../state/model/usage.ts';
-import { learningsFor } from '../learning.ts';
-import { clearOutages, recordOutage, willPass } from '../outages.ts';
+import { NO_USAGE } from '../../state/model/run/usage.ts';
 import type { OnSpend, WorkerJob, WorkerResult } from '../ports.ts';
 import { workerPrompt } from '../prompts/worker.ts';
-import type { Assignment } from './assignment.ts';
+import { clearOutages, recordOutage, willPass } from '../run/outages.ts';
+import { learningsFor } from '../supervisor/learning.ts';
+import type { Assignment } from './task-run.ts';
 
 /** A provider that has not refused a worker by now is serving again, and the others need not wait for it to finish. */
 const PROBE_MS = 30_000;

@@ -1,18 +1,18 @@
 /** Puts on record what the task chart has decided. */
 
-import { failed, LostBox } from '../../state/model/errors.ts';
-import { type Setback, withoutMerge } from '../../state/model/progress.ts';
+import { failed, LostBox } from '../../state/model/common/errors.ts';
+import { trimMiddle } from '../../state/model/common/text.ts';
+import { isOpen, lanesOf, withLesson } from '../../state/model/plan/task.ts';
 import { addQuestion, findProgress, openQuestions, patchProgress, patchTask } from '../../state/model/project.ts';
-import { isOpen, lanesOf, withLesson } from '../../state/model/task.ts';
-import { trimMiddle } from '../../state/model/text.ts';
+import { type Setback, withoutMerge } from '../../state/model/run/saved-work.ts';
 import { warn } from '../effects.ts';
-import { runHook } from '../hooks.ts';
-import { drawLesson, hasLesson, rateLearnings } from '../learning.ts';
-import { askedIn } from '../questions.ts';
-import { isAbandoned, retire } from '../shelf.ts';
-import type { Assignment } from './assignment.ts';
+import type { Ruling } from '../gates/result.ts';
+import { isAbandoned, retire } from '../landing/shelf.ts';
+import { runHook } from '../run/hooks.ts';
+import { askedIn } from '../steering/questions.ts';
+import { drawLesson, hasLesson, rateLearnings } from '../supervisor/learning.ts';
 import type { Tally, TaskContext } from './chart.ts';
-import type { Ruling } from './ruling.ts';
+import type { Assignment } from './task-run.ts';
 
 /** Of a failing check's output, in the pane. */
 const SHOWN_LINES = 12;

@@ -1,15 +1,15 @@
-import { failed } from '../../state/model/errors.ts';
-import { newProgress, rebased, sameLane, withoutMerge } from '../../state/model/progress.ts';
+import { failed } from '../../state/model/common/errors.ts';
+import { listSome } from '../../state/model/common/text.ts';
+import { marked } from '../../state/model/plan/revise.ts';
 import { findProgress, patchTask } from '../../state/model/project.ts';
-import { marked } from '../../state/model/revise.ts';
-import { listSome } from '../../state/model/text.ts';
+import { newProgress, rebased, sameLane, withoutMerge } from '../../state/model/run/saved-work.ts';
 import { approvalOf, askWhoseEdits, subjectOf } from '../gates/approval.ts';
-import { runHook } from '../hooks.ts';
+import { shelve, tidy } from '../landing/shelf.ts';
 import type { Opened } from '../ports.ts';
-import { shelve, tidy } from '../shelf.ts';
-import type { Assignment } from './assignment.ts';
+import { runHook } from '../run/hooks.ts';
 import { runBaseline } from './baseline.ts';
 import type { Prepared } from './chart.ts';
+import type { Assignment } from './task-run.ts';
 
 /** Gives the lane its base, with any earlier work on top, and sees how the checks do there. */
 export async function prepare(job: Assignment, signal: AbortSignal): Promise<Prepared> {

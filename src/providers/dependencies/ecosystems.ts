@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, opendirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import { digestOf } from '../../state/model/digest.ts';
+import { digestOf } from '../../state/model/common/digest.ts';
 import { isVirtualenv, sitePackages } from './python.ts';
 
 export const VENV = '.venv';

@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { failed, messageOf } from '../../state/model/errors.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { failed, messageOf } from '../../state/model/common/errors.ts';
+import { oneLine } from '../../state/model/common/text.ts';
 import type { Logger } from '../git/context.ts';
 import { entryAt, filesUnder, foldersOf, isWithin, setAside } from '../git/plumbing/disk.ts';
 import { Note } from '../git/plumbing/note.ts';

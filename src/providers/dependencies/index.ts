@@ -1,8 +1,8 @@
 /** All that a workspace needs beside its tracked files, and the environment in which its programs find it. */
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, dirname, join, relative } from 'node:path';
-import { passed, type Verdict } from '../../state/model/check.ts';
-import type { Env } from '../../state/model/env.ts';
+import type { Env } from '../../state/model/common/values.ts';
+import { passed, type Verdict } from '../../state/model/plan/check.ts';
 import { liesIn } from '../paths.ts';
 import { IgnoredFiles } from './ignored-files.ts';
 import { type Inventory, LIMITS } from './inventory.ts';

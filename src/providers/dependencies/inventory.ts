@@ -2,9 +2,9 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Executor } from '../../machine/ports.ts';
-import type { Config } from '../../state/model/config.ts';
-import { digestOf } from '../../state/model/digest.ts';
-import { codeOf, invalid } from '../../state/model/errors.ts';
+import { digestOf } from '../../state/model/common/digest.ts';
+import { codeOf, invalid } from '../../state/model/common/errors.ts';
+import type { Config } from '../../state/model/config/config.ts';
 import { type Context, repositoryPath } from '../git/context.ts';
 import { foldersOf, isWithin } from '../git/plumbing/disk.ts';
 import { CACHE_MARKERS, isDependencyName, isLinkedWorktree, onlyIgnored } from '../git/plumbing/untracked.ts';

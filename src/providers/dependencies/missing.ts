@@ -1,7 +1,7 @@
 /** Tells a check that fails for want of something from one that fails on its merits. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { passed, type Verdict } from '../../state/model/check.ts';
+import { passed, type Verdict } from '../../state/model/plan/check.ts';
 import { sitePackages } from './python.ts';
 
 /** How shells, env, make, Poetry and uv say that there is no such program. */

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Executor } from '../../machine/ports.ts';
-import { failed } from '../../state/model/errors.ts';
+import { failed } from '../../state/model/common/errors.ts';
 
 const TIMEOUT_MS = 60_000;
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'Pipfile'];

@@ -1,9 +1,9 @@
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import type { Executor, PtyProcess } from '../../machine/ports.ts';
-import type { Env } from '../../state/model/env.ts';
-import { codeOf, failed } from '../../state/model/errors.ts';
-import { findExecutable } from '../clis/executable.ts';
-import { withFolder } from '../clis/scratch.ts';
+import { codeOf, failed } from '../../state/model/common/errors.ts';
+import type { Env } from '../../state/model/common/values.ts';
+import { findExecutable } from '../agents/clis/executable.ts';
+import { withFolder } from '../agents/clis/scratch.ts';
 import type { RunProgram } from '../process/types.ts';
 import type { Sandbox } from '../sandbox/index.ts';
 import type { Terminals } from '../terminal/types.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import type { Executor } from '../../machine/ports.ts';
-import type { Env } from '../../state/model/env.ts';
+import type { Env } from '../../state/model/common/values.ts';
 import type { Place } from '../executors/local.ts';
 import { Cache } from './plumbing/cache.ts';
 import { Git } from './plumbing/git.ts';

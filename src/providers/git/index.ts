@@ -1,4 +1,4 @@
-import type { Config } from '../../state/model/config.ts';
+import type { Config } from '../../state/model/config/config.ts';
 import { type Context, type Logger, openContext } from './context.ts';
 import { GitRepository } from './repository.ts';
 

@@ -9,19 +9,19 @@ import type {
   Workspaces,
   WorkspacesRequest,
 } from '../../machine/ports.ts';
-import type { Change, FileChange } from '../../state/model/change.ts';
-import type { Config } from '../../state/model/config.ts';
-import { digestOf } from '../../state/model/digest.ts';
-import { invalid } from '../../state/model/errors.ts';
-import type { Mark } from '../../state/model/progress.ts';
+import { digestOf } from '../../state/model/common/digest.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import type { Config } from '../../state/model/config/config.ts';
+import type { Change, FileChange } from '../../state/model/proof/change.ts';
+import type { Mark } from '../../state/model/run/saved-work.ts';
 import { type Context, projectPath, projectPaths } from './context.ts';
 import { GitDelivery } from './delivery/delivery.ts';
 import { UserCheckout } from './delivery/user-checkout.ts';
 import { addedLines, commitHolds } from './history/additions.ts';
-import { usesConventionalCommits } from './history/conventions.ts';
 import { exportRefs, type RefsExport } from './history/export.ts';
 import { GoingBack, type Reverted, type SavedCheckpoint } from './history/going-back.ts';
 import * as reading from './history/reading.ts';
+import { usesConventionalCommits } from './history/reading.ts';
 import { collectInPlace } from './in-place/attempt.ts';
 import { InPlace } from './in-place/checkout.ts';
 import { Revealed, readMark } from './plumbing/attempt.ts';

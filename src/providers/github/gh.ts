@@ -1,8 +1,8 @@
 import { execa } from 'execa';
 import type * as z from 'zod';
-import { failed, messageOf } from '../../state/model/errors.ts';
-import { trimMiddle } from '../../state/model/text.ts';
-import { describeIssues } from '../../state/model/values.ts';
+import { failed, messageOf } from '../../state/model/common/errors.ts';
+import { trimMiddle } from '../../state/model/common/text.ts';
+import { describeIssues } from '../../state/model/common/values.ts';
 import { withoutGitVariables } from '../git/plumbing/git.ts';
 
 const PATIENCE_MS = 120_000;

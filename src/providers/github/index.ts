@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { failed } from '../../state/model/errors.ts';
+import { failed } from '../../state/model/common/errors.ts';
 import { Gh } from './gh.ts';
 import { THREADS_QUERY, type Thread, threadPageSchema } from './threads.ts';
 

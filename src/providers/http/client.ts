@@ -1,6 +1,6 @@
 /** How cloop makes HTTP requests of its own. undici is slow to load, so import this file only when one is due. */
 import { type Dispatcher, request, type RequestInit as UndiciInit, fetch as undiciFetch } from 'undici';
-import { codeOf, messageOf } from '../../state/model/errors.ts';
+import { codeOf, messageOf } from '../../state/model/common/errors.ts';
 import { type ProxyServer, proxyFor } from './proxy.ts';
 import { routeTo, type SocketOptions } from './route.ts';
 

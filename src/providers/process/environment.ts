@@ -1,4 +1,4 @@
-import type { Env } from '../../state/model/env.ts';
+import type { Env } from '../../state/model/common/values.ts';
 
 /** Set when cloop is started from a git hook. They would point every git command at the wrong files. */
 const OTHER_REPOSITORY: Env = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };

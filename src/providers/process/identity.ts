@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { failed } from '../../state/model/errors.ts';
+import { failed } from '../../state/model/common/errors.ts';
 
 export const HAS_PROC = existsSync('/proc/self/stat');
 

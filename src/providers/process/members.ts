@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { codeOf } from '../../state/model/errors.ts';
+import { codeOf } from '../../state/model/common/errors.ts';
 import type { Births } from './births.ts';
 import { HAS_PROC } from './identity.ts';
 import { type ProcessRow, tableFromProc, tableFromPs } from './process-table.ts';

@@ -1,5 +1,5 @@
-import { REDACTED, type Redactor } from '../../state/model/redact.ts';
-import { TOKEN_SHAPES } from '../../state/model/secrets.ts';
+import { REDACTED, type Redactor } from '../../state/model/config/redact.ts';
+import { TOKEN_SHAPES } from '../../state/model/config/secrets.ts';
 
 const TOKEN_STARTS = TOKEN_SHAPES.flatMap(({ starts }) => starts);
 const TOKEN = `(?:${TOKEN_STARTS.join('|')})[\\w-]*`;

@@ -1,4 +1,4 @@
-import { plainText } from '../../state/model/text.ts';
+import { plainText } from '../../state/model/common/text.ts';
 
 /** The start and the end of a program's output, in bounded memory. */
 export class Transcript {

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Env } from '../../state/model/env.ts';
+import type { Env } from '../../state/model/common/values.ts';
 import { makeFolders } from './layout.ts';
 
 interface CliState {

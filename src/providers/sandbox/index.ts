@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { failed } from '../../state/model/errors.ts';
-import { oneLine } from '../../state/model/text.ts';
-import { findExecutable } from '../clis/executable.ts';
+import { failed } from '../../state/model/common/errors.ts';
+import { oneLine } from '../../state/model/common/text.ts';
+import { findExecutable } from '../agents/clis/executable.ts';
 import { findRepository } from '../git/plumbing/location.ts';
 import type { RunProgram } from '../process/types.ts';
 import { makeCaches, type Places, rulesFor } from './layout.ts';

@@ -1,7 +1,7 @@
 /** Parses source with tree-sitter. The library, and each grammar, loads when it is first needed. */
 import { createRequire } from 'node:module';
 import type { Parser, TreeCursor } from 'web-tree-sitter';
-import { type Language, languageOf, type SyntaxNode, type SyntaxTree } from '../../state/model/syntax.ts';
+import { type Language, languageOf, type SyntaxNode, type SyntaxTree } from '../../state/model/proof/syntax.ts';
 
 /** In characters. */
 const LARGEST_SOURCE = 1_000_000;

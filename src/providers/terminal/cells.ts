@@ -1,5 +1,5 @@
 import type { IBuffer, IBufferCell, IBufferLine } from '@xterm/headless';
-import type { Span } from '../../state/model/pane.ts';
+import type { Span } from '../../state/model/views/pane.ts';
 
 /** One row as spans, less its trailing blanks. A row that `continues` on the next keeps the spaces printed in it. */
 export function spansOf(buffer: IBuffer, y: number, cols: number, continues = false): Span[] {

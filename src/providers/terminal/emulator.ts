@@ -1,6 +1,6 @@
 import unicode11 from '@xterm/addon-unicode11';
 import xterm, { type IBuffer, type IMarker, type Terminal } from '@xterm/headless';
-import type { PaneFrame } from '../../state/model/pane.ts';
+import type { PaneFrame } from '../../state/model/views/pane.ts';
 import { FLOOD_CHUNK } from '../process/pace.ts';
 import { Backlog, isPlainLines } from './backlog.ts';
 import { type Line, linesBackwards, readLine, usedRows } from './cells.ts';

@@ -1,4 +1,4 @@
-import type { PaneFrame, Viewport } from '../../state/model/pane.ts';
+import type { PaneFrame, Viewport } from '../../state/model/views/pane.ts';
 import { spansOf, usedRows } from './cells.ts';
 import type { Emulator } from './emulator.ts';
 

@@ -1,4 +1,4 @@
-import type { Redactor } from '../../state/model/redact.ts';
+import type { Redactor } from '../../state/model/config/redact.ts';
 import type { Line } from './cells.ts';
 
 const LOG_BYTES = 256 * 1024;

@@ -1,4 +1,4 @@
-import type { PaneFrame } from '../../state/model/pane.ts';
+import type { PaneFrame } from '../../state/model/views/pane.ts';
 
 const FRAME_MS = 33;
 /** Nobody can read output that comes faster than this many characters a millisecond, so it gets fewer frames. */

@@ -1,6 +1,6 @@
-import type { PaneFrame, PaneWatch, Viewport } from '../../state/model/pane.ts';
-import type { Redactor } from '../../state/model/redact.ts';
-import { plainText } from '../../state/model/text.ts';
+import { plainText } from '../../state/model/common/text.ts';
+import type { Redactor } from '../../state/model/config/redact.ts';
+import type { PaneFrame, PaneWatch, Viewport } from '../../state/model/views/pane.ts';
 import { RedactingStream } from '../process/redacting-stream.ts';
 import type { Families } from '../process/types.ts';
 import type { Line } from './cells.ts';

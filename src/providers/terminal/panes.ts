@@ -1,6 +1,6 @@
 import type { TaskPanes } from '../../machine/ports.ts';
-import { invalid } from '../../state/model/errors.ts';
-import type { PaneFrame, PaneWatch, Viewport } from '../../state/model/pane.ts';
+import { invalid } from '../../state/model/common/errors.ts';
+import type { PaneFrame, PaneWatch, Viewport } from '../../state/model/views/pane.ts';
 import { Pane, type PaneOptions } from './pane.ts';
 import type { Match } from './search.ts';
 import type { PaneTerminal, Terminals } from './types.ts';

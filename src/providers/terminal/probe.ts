@@ -1,5 +1,5 @@
 import { spawn } from 'node-pty';
-import { failed } from '../../state/model/errors.ts';
+import { failed } from '../../state/model/common/errors.ts';
 
 const PATIENCE_MS = 10_000;
 

@@ -2,7 +2,7 @@ import { readSync, writeSync } from 'node:fs';
 import type { StringDecoder } from 'node:string_decoder';
 import type { ReadStream } from 'node:tty';
 import { type IPty, spawn } from 'node-pty';
-import { codeOf } from '../../state/model/errors.ts';
+import { codeOf } from '../../state/model/common/errors.ts';
 import { environmentWith } from '../process/environment.ts';
 import { pace } from '../process/pace.ts';
 import type { Family } from '../process/types.ts';

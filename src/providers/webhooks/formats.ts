@@ -1,8 +1,8 @@
 /** One notification as each kind of receiver wants it. */
 import { createHmac } from 'node:crypto';
-import type { AddressKey, NotifyEvent } from '../../state/model/config-notify.ts';
-import type { JournalEntry } from '../../state/model/journal.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { oneLine } from '../../state/model/common/text.ts';
+import type { AddressKey, NotifyEvent } from '../../state/model/config/notify.ts';
+import type { JournalEntry } from '../../state/model/run/journal.ts';
 
 export const NOTIFICATION_FORMAT = 1;
 

@@ -1,6 +1,6 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
-import { codeOf, messageOf } from '../../state/model/errors.ts';
-import { formatDuration } from '../../state/model/text.ts';
+import { codeOf, messageOf } from '../../state/model/common/errors.ts';
+import { formatDuration } from '../../state/model/common/text.ts';
 import type { Post } from './formats.ts';
 import { lookupUntil } from './lookup.ts';
 

@@ -1,5 +1,5 @@
 import { createInterface, type Interface } from 'node:readline/promises';
-import { type CloopError, failed, invalid } from '../../state/model/errors.ts';
+import { type CloopError, failed, invalid } from '../../state/model/common/errors.ts';
 
 /** Someone is there to read a prompt and answer it. */
 export function canAsk(): boolean {

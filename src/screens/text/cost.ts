@@ -1,6 +1,6 @@
-import type { CostReport } from '../../state/model/cost.ts';
-import { formatCount, oneLine, plural } from '../../state/model/text.ts';
-import { describeCost, formatCost, type Usage } from '../../state/model/usage.ts';
+import { formatCount, oneLine, plural } from '../../state/model/common/text.ts';
+import { describeCost, formatCost, type Usage } from '../../state/model/run/usage.ts';
+import type { CostReport } from '../../state/model/views/cost.ts';
 import { table } from './table.ts';
 import { section } from './tasks.ts';
 

@@ -1,4 +1,4 @@
-import { plainText, plural } from '../../state/model/text.ts';
+import { plainText, plural } from '../../state/model/common/text.ts';
 import { diffFiles } from '../diff-files.ts';
 import { type Paint, paint } from './output.ts';
 import { table } from './table.ts';

@@ -1,8 +1,8 @@
 import type { Client, Event } from '../../machine/protocol.ts';
-import { CloopError, failed } from '../../state/model/errors.ts';
-import { isRoutine, narrate } from '../../state/model/narrate.ts';
+import { CloopError, failed } from '../../state/model/common/errors.ts';
 import { openQuestions, type RunEnd } from '../../state/model/project.ts';
-import type { Question } from '../../state/model/question.ts';
+import type { Question } from '../../state/model/run/question.ts';
+import { isRoutine, narrate } from '../../state/model/views/narrate.ts';
 import { Prompt } from './ask.ts';
 import { LiveProgress } from './live.ts';
 import { paintNotes } from './output.ts';

@@ -1,10 +1,10 @@
 import { createLogUpdate } from 'log-update';
 import type { LaneView, View } from '../../machine/protocol.ts';
-import { outageLines } from '../../state/model/outage.ts';
+import { formatDuration, oneLine } from '../../state/model/common/text.ts';
 import { findTask } from '../../state/model/project.ts';
-import { tally } from '../../state/model/status.ts';
-import { formatDuration, oneLine } from '../../state/model/text.ts';
-import { formatCost } from '../../state/model/usage.ts';
+import { outageLines } from '../../state/model/run/outage.ts';
+import { formatCost } from '../../state/model/run/usage.ts';
+import { tally } from '../../state/model/views/status.ts';
 import { paintNotes } from './output.ts';
 
 const STAGES = { prepare: 'preparing', work: 'working', verify: 'checking', land: 'landing', stopping: 'stopping' };

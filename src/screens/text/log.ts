@@ -1,6 +1,6 @@
-import { OUTCOMES } from '../../state/model/narrate.ts';
-import type { LoggedStep } from '../../state/model/steps.ts';
-import { oneLine, plainText, plural } from '../../state/model/text.ts';
+import { oneLine, plainText, plural } from '../../state/model/common/text.ts';
+import type { LoggedStep } from '../../state/model/run/journal.ts';
+import { OUTCOMES } from '../../state/model/views/narrate.ts';
 import { paint } from './output.ts';
 import { indented } from './table.ts';
 

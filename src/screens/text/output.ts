@@ -1,8 +1,8 @@
 /** Data goes to stdout, and progress and warnings to stderr. */
 import colours from 'picocolors';
-import { codeOf } from '../../state/model/errors.ts';
-import type { Tone } from '../../state/model/narrate.ts';
-import { plainText } from '../../state/model/text.ts';
+import { codeOf } from '../../state/model/common/errors.ts';
+import { plainText } from '../../state/model/common/text.ts';
+import type { Tone } from '../../state/model/views/narrate.ts';
 
 export type Paint = Record<Tone | 'strong', (text: string) => string>;
 

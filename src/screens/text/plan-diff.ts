@@ -1,7 +1,7 @@
-import { checkName } from '../../state/model/check.ts';
-import type { FieldDiff, PlanDiff } from '../../state/model/plan-diff.ts';
-import type { TaskSpec } from '../../state/model/task.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { oneLine } from '../../state/model/common/text.ts';
+import { checkName } from '../../state/model/plan/check.ts';
+import type { FieldDiff, PlanDiff } from '../../state/model/plan/diff.ts';
+import type { TaskSpec } from '../../state/model/plan/task.ts';
 import { paint } from './output.ts';
 import { indented } from './table.ts';
 

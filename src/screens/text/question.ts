@@ -1,6 +1,6 @@
 import type { Command } from '../../machine/protocol.ts';
-import { kindOf, type Question } from '../../state/model/question.ts';
-import { oneLine, plainText } from '../../state/model/text.ts';
+import { oneLine, plainText } from '../../state/model/common/text.ts';
+import { kindOf, type Question } from '../../state/model/run/question.ts';
 import { diffLines } from './diff.ts';
 import { type Paint, paint, paintNotes } from './output.ts';
 

@@ -1,10 +1,10 @@
-import type { Verdict } from '../../state/model/check.ts';
-import type { CheckRecord } from '../../state/model/evidence.ts';
-import { VERDICTS } from '../../state/model/narrate.ts';
-import type { Report, TaskReport } from '../../state/model/report.ts';
-import { costOf } from '../../state/model/summary.ts';
-import { formatDuration, oneLine } from '../../state/model/text.ts';
-import { formatCost } from '../../state/model/usage.ts';
+import { formatDuration, oneLine } from '../../state/model/common/text.ts';
+import type { Verdict } from '../../state/model/plan/check.ts';
+import type { CheckRecord } from '../../state/model/proof/evidence.ts';
+import { formatCost } from '../../state/model/run/usage.ts';
+import { VERDICTS } from '../../state/model/views/narrate.ts';
+import type { Report, TaskReport } from '../../state/model/views/report.ts';
+import { costOf } from '../../state/model/views/summary.ts';
 
 export function reportMarkdown(report: Report): string {
   const { tasks } = report;

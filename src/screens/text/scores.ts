@@ -1,5 +1,5 @@
-import { type CaseScore, fallsShort, PASSED, SCORE_WORDS } from '../../state/model/score.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { oneLine } from '../../state/model/common/text.ts';
+import { type CaseScore, fallsShort, PASSED, SCORE_WORDS } from '../../state/model/proof/score.ts';
 import { paint } from './output.ts';
 import { indented, table } from './table.ts';
 

@@ -1,9 +1,8 @@
-import { currentEnd } from '../../state/model/last-end.ts';
-import { outageLines } from '../../state/model/outage.ts';
+import { oneLine } from '../../state/model/common/text.ts';
 import { openQuestions, type Project, withRunTime } from '../../state/model/project.ts';
-import { type Configured, isFailingSince, isInPlace, tally } from '../../state/model/status.ts';
-import { costOf, summarize } from '../../state/model/summary.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { outageLines } from '../../state/model/run/outage.ts';
+import { type Configured, currentEnd, isFailingSince, isInPlace, tally } from '../../state/model/views/status.ts';
+import { costOf, summarize } from '../../state/model/views/summary.ts';
 import { paint } from './output.ts';
 import { backgroundLines } from './question.ts';
 import { afterwordLines, nextLines } from './summary.ts';

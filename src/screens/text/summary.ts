@@ -1,8 +1,8 @@
-import { END_TONES } from '../../state/model/narrate.ts';
+import { oneLine, plainText } from '../../state/model/common/text.ts';
+import { groundsFor, type Task } from '../../state/model/plan/task.ts';
 import type { Project, RunEnd } from '../../state/model/project.ts';
-import { type Summary, summarize } from '../../state/model/summary.ts';
-import { groundsFor, type Task } from '../../state/model/task.ts';
-import { oneLine, plainText } from '../../state/model/text.ts';
+import { END_TONES } from '../../state/model/views/narrate.ts';
+import { type Summary, summarize } from '../../state/model/views/summary.ts';
 import { paint } from './output.ts';
 import { gapLines, section, taskLines } from './tasks.ts';
 

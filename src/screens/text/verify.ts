@@ -1,5 +1,5 @@
 import type { Reverified } from '../../machine/protocol.ts';
-import { oneLine } from '../../state/model/text.ts';
+import { oneLine } from '../../state/model/common/text.ts';
 import { paint } from './output.ts';
 import { table } from './table.ts';
 

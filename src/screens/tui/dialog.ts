@@ -1,7 +1,7 @@
-import type { Proposal } from '../../state/model/plan-changes.ts';
-import type { PlanDiff } from '../../state/model/plan-diff.ts';
-import type { CaseScore } from '../../state/model/score.ts';
-import type { Task } from '../../state/model/task.ts';
+import type { Proposal } from '../../state/model/plan/changes.ts';
+import type { PlanDiff } from '../../state/model/plan/diff.ts';
+import type { Task } from '../../state/model/plan/task.ts';
+import type { CaseScore } from '../../state/model/proof/score.ts';
 import type { Field } from './draw/field.ts';
 
 export interface Choice {

@@ -1,4 +1,4 @@
-import { invalid } from '../../state/model/errors.ts';
+import { invalid } from '../../state/model/common/errors.ts';
 import type { Input } from './adapter/input.ts';
 import { detectLooks } from './adapter/looks.ts';
 import { Tty } from './adapter/tty.ts';

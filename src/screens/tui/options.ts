@@ -1,7 +1,7 @@
 import type { Client, RunOptions } from '../../machine/protocol.ts';
-import type { Config } from '../../state/model/config.ts';
+import type { Config } from '../../state/model/config/config.ts';
 import type { Project } from '../../state/model/project.ts';
-import type { ProjectEntry } from '../../state/model/project-entry.ts';
+import type { ProjectEntry } from '../../state/model/views/project-entry.ts';
 import type { Reviews } from './review.ts';
 
 /** The user's projects, across repositories. */

@@ -1,7 +1,8 @@
 /** The user's work on one approval. It outlasts the dialog, until the approval is settled. */
+
+import type { LineComment } from '../../state/model/plan/remarks.ts';
 import type { Project } from '../../state/model/project.ts';
-import { kindOf, type Question } from '../../state/model/question.ts';
-import type { LineComment } from '../../state/model/remarks.ts';
+import { kindOf, type Question } from '../../state/model/run/question.ts';
 import { type Diff, firstChange, readDiff } from './diff/read.ts';
 
 export interface Review {

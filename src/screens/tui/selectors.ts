@@ -1,13 +1,13 @@
 /** What follows from the model, for views and actions alike. */
 
 import type { LaneView, PaneInfo, View } from '../../machine/protocol.ts';
-import { outcomeOf } from '../../state/model/loop.ts';
-import { outageLines } from '../../state/model/outage.ts';
+import type { Task } from '../../state/model/plan/task.ts';
 import { isPlanned, openQuestions, type Project } from '../../state/model/project.ts';
-import type { Question } from '../../state/model/question.ts';
-import { VETO } from '../../state/model/score.ts';
-import { hasUnlandedWork, taskStates } from '../../state/model/status.ts';
-import type { Task } from '../../state/model/task.ts';
+import { VETO } from '../../state/model/proof/score.ts';
+import { outcomeOf } from '../../state/model/run/loop.ts';
+import { outageLines } from '../../state/model/run/outage.ts';
+import type { Question } from '../../state/model/run/question.ts';
+import { hasUnlandedWork, taskStates } from '../../state/model/views/status.ts';
 import { STAGES } from '../words.ts';
 import { clamp } from './draw/geometry.ts';
 import { memo } from './draw/memo.ts';

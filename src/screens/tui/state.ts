@@ -1,9 +1,9 @@
 /** All that the workbench keeps for itself: focus, scroll and drafts. The rest is the host's. */
 
 import type { PaneFrame, ResultOf, View } from '../../machine/protocol.ts';
-import type { JournalEntry } from '../../state/model/journal.ts';
-import type { Tone } from '../../state/model/narrate.ts';
-import type { ProjectEntry } from '../../state/model/project-entry.ts';
+import type { JournalEntry } from '../../state/model/run/journal.ts';
+import type { Tone } from '../../state/model/views/narrate.ts';
+import type { ProjectEntry } from '../../state/model/views/project-entry.ts';
 import type { AnswerDialog, Dialog } from './dialog.ts';
 import type { Size } from './draw/geometry.ts';
 import type { Keymap } from './keys/keymap.ts';

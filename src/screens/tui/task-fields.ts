@@ -1,5 +1,5 @@
 /** The task form as fields with a cursor. */
-import type { TaskSpec } from '../../state/model/task.ts';
+import type { TaskSpec } from '../../state/model/plan/task.ts';
 import { FORM_FIELDS, textsOf } from '../task-form.ts';
 import { type Field, newField } from './draw/field.ts';
 

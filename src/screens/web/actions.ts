@@ -1,12 +1,12 @@
 /** One table feeds the buttons, the keys and the help. */
 
 import type { RunOptions } from '../../machine/protocol.ts';
-import { outageLines } from '../../state/model/outage.ts';
+import { hasFailed, isOpen, type Task } from '../../state/model/plan/task.ts';
 import { isPlanned } from '../../state/model/project.ts';
-import { VETO } from '../../state/model/score.ts';
-import { hasUnlandedWork, hasWorkToLand } from '../../state/model/status.ts';
-import { hasFailed, isOpen, type Task } from '../../state/model/task.ts';
-import type { Desk } from './desk.ts';
+import { VETO } from '../../state/model/proof/score.ts';
+import { outageLines } from '../../state/model/run/outage.ts';
+import { hasUnlandedWork, hasWorkToLand } from '../../state/model/views/status.ts';
+import type { Desk } from './app-context.ts';
 import { type Page, taskHref } from './route.ts';
 
 export interface Action {

@@ -1,6 +1,6 @@
 /** A diff as the page draws it: both line numbers, the words that changed, and where a comment would go. */
 import { diffWordsWithSpace } from 'diff';
-import type { LineComment } from '../../state/model/remarks.ts';
+import type { LineComment } from '../../state/model/plan/remarks.ts';
 import { type DiffFile, type DiffLine, diffFiles } from '../diff-files.ts';
 
 /** Comparing words takes quadratic time, and a line that differs by more than this is simply new. */

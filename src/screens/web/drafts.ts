@@ -1,7 +1,7 @@
 /** What was typed for a question. Its cards and its review share it, and it outlasts them and a reload. */
 import { useMemo } from 'preact/hooks';
-import type { Question } from '../../state/model/question.ts';
-import type { LineComment } from '../../state/model/remarks.ts';
+import type { LineComment } from '../../state/model/plan/remarks.ts';
+import type { Question } from '../../state/model/run/question.ts';
 import { useOutside } from './hooks.ts';
 import { Stored } from './storage.ts';
 

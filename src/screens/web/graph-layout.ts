@@ -1,6 +1,6 @@
 /** Places the tasks in rows, each below all that it depends on, since a page scrolls best downwards. */
-import { inDependencyOrder } from '../../state/model/graph.ts';
-import type { TaskSpec } from '../../state/model/task.ts';
+import { inDependencyOrder } from '../../state/model/plan/graph.ts';
+import type { TaskSpec } from '../../state/model/plan/task.ts';
 
 const NODE_HEIGHT = 58;
 const ROW = NODE_HEIGHT + 40;

@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { Command, ResultOf } from '../../machine/protocol.ts';
-import { messageOf } from '../../state/model/errors.ts';
-import { useDesk } from './desk.ts';
+import { messageOf } from '../../state/model/common/errors.ts';
+import { useDesk } from './app-context.ts';
 import { send } from './http.ts';
 
 /** The same width as in the style sheets. */

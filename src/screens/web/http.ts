@@ -1,6 +1,6 @@
 import type { Command, ResultOf, View } from '../../machine/protocol.ts';
-import type { StreamEvent } from '../../state/model/dashboard.ts';
-import { CloopError, type ErrorKind } from '../../state/model/errors.ts';
+import { CloopError, type ErrorKind } from '../../state/model/common/errors.ts';
+import type { StreamEvent } from '../../state/model/views/dashboard.ts';
 import { sessionHeaders } from './session.ts';
 
 /** Rejects with the server's reason. */

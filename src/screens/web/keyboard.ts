@@ -1,6 +1,6 @@
 /** Tells the page's keys, which are plain letters, from text that was meant for a terminal or a field. */
 import { ACTIONS, type Action, offered } from './actions.ts';
-import type { Desk } from './desk.ts';
+import type { Desk } from './app-context.ts';
 
 type Mode =
   /** Keys act at once. */

@@ -1,12 +1,12 @@
 /** An icon, a word and a tone for every state, so that none is told by colour alone. */
 
 import type { LaneView } from '../../machine/protocol.ts';
-import type { JournalEntry } from '../../state/model/journal.ts';
-import { type Narration, narrate, type Tone } from '../../state/model/narrate.ts';
+import type { Task } from '../../state/model/plan/task.ts';
 import type { Project } from '../../state/model/project.ts';
-import type { Task } from '../../state/model/task.ts';
+import type { JournalEntry } from '../../state/model/run/journal.ts';
+import { type Narration, narrate, type Tone } from '../../state/model/views/narrate.ts';
 import { STAGES } from '../words.ts';
-import type { Desk } from './desk.ts';
+import type { Desk } from './app-context.ts';
 
 export type Mark = 'ready' | 'waiting' | 'running' | 'asks' | 'done' | 'skipped' | 'failed' | 'blocked';
 

@@ -2,7 +2,7 @@
  * The page's half of the session. Unlike the cookie, local storage is closed to other ports of the host,
  * and all of the dashboard's tabs share it.
  */
-import { PAGE_SECRET_FRAGMENT, PAGE_SECRET_HEADER } from '../../state/model/dashboard.ts';
+import { PAGE_SECRET_FRAGMENT, PAGE_SECRET_HEADER } from '../../state/model/views/dashboard.ts';
 import { Stored } from './storage.ts';
 
 const secrets = new Stored(() => localStorage);

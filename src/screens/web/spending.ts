@@ -1,6 +1,6 @@
-import type { JournalEntry } from '../../state/model/journal.ts';
 import type { Project } from '../../state/model/project.ts';
-import type { Usage } from '../../state/model/usage.ts';
+import type { JournalEntry } from '../../state/model/run/journal.ts';
+import type { Usage } from '../../state/model/run/usage.ts';
 
 export interface Measure {
   name: string;

@@ -1,6 +1,6 @@
 /** The ACP agents that the wizard offers, and the names of their profiles. */
-import type { AcpChoice } from '../../state/model/choices.ts';
-import { type Config, canonicalName, isBackend } from '../../state/model/config.ts';
+import type { AcpChoice } from '../../state/model/config/choices.ts';
+import { type Config, canonicalName, isBackend } from '../../state/model/config/config.ts';
 
 /** Those that the config has, and then the installed ones that it has not. */
 export function offeredAgents(config: Config, installed: readonly AcpChoice[]): AcpChoice[] {

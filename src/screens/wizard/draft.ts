@@ -1,4 +1,4 @@
-import type { AcpChoice, Choices, Side } from '../../state/model/choices.ts';
+import type { AcpChoice, Choices, Side } from '../../state/model/config/choices.ts';
 import {
   agentOf,
   type Backend,
@@ -8,7 +8,7 @@ import {
   isApi,
   isBackend,
   modelOf,
-} from '../../state/model/config.ts';
+} from '../../state/model/config/config.ts';
 import { offeredAgents, typedAgent } from './acp-agents.ts';
 import type { Answers, Guide } from './steps.ts';
 

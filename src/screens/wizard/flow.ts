@@ -1,6 +1,7 @@
 /** The questions of the set-up wizards. Which are asked follows from the answers so far. */
-import type { Choices, Side } from '../../state/model/choices.ts';
-import { invalid } from '../../state/model/errors.ts';
+
+import { invalid } from '../../state/model/common/errors.ts';
+import type { Choices, Side } from '../../state/model/config/choices.ts';
 import { Draft } from './draft.ts';
 import { Sides } from './sides.ts';
 import type { Guide, Option, Step, Work } from './steps.ts';

@@ -1,5 +1,5 @@
 /** The full-screen wizard of `cloop configure` and `cloop init -i`. */
-import { CloopError } from '../../state/model/errors.ts';
+import { CloopError } from '../../state/model/common/errors.ts';
 import type { Input, KeyInput } from '../tui/adapter/input.ts';
 import { detectLooks } from '../tui/adapter/looks.ts';
 import { Tty } from '../tui/adapter/tty.ts';

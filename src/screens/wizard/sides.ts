@@ -1,7 +1,7 @@
-import type { Side } from '../../state/model/choices.ts';
-import { type ApiBackend, BACKENDS, type Backend, backendSchema, isApi } from '../../state/model/config.ts';
-import { invalid, messageOf } from '../../state/model/errors.ts';
-import { listSome } from '../../state/model/text.ts';
+import { invalid, messageOf } from '../../state/model/common/errors.ts';
+import { listSome } from '../../state/model/common/text.ts';
+import type { Side } from '../../state/model/config/choices.ts';
+import { type ApiBackend, BACKENDS, type Backend, backendSchema, isApi } from '../../state/model/config/config.ts';
 import { note } from '../text/output.ts';
 import { type Draft, OTHER_AGENT, wordsOf } from './draft.ts';
 import type { Guide, Option, Standing, Step, Work } from './steps.ts';

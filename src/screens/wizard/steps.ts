@@ -1,6 +1,6 @@
 /** The shapes that a wizard is made of. */
-import type { AcpChoice, Choices, Side } from '../../state/model/choices.ts';
-import type { ApiBackend, Backend, Config } from '../../state/model/config.ts';
+import type { AcpChoice, Choices, Side } from '../../state/model/config/choices.ts';
+import type { ApiBackend, Backend, Config } from '../../state/model/config/config.ts';
 
 export interface Standing {
   installed: boolean;

@@ -1,15 +1,15 @@
 import * as z from 'zod';
-import { changeSchema } from './change.ts';
-import { invalid } from './errors.ts';
-import { proofSchema } from './evidence.ts';
-import { loopSchema } from './loop.ts';
-import { outageSchema } from './outage.ts';
-import { proposalSchema } from './plan-changes.ts';
-import { type Lane, type Progress, progressSchema, sameLane } from './progress.ts';
-import { type Question, type QuestionDraft, questionSchema } from './question.ts';
-import { specSchema } from './spec.ts';
-import { type Task, taskSchema } from './task.ts';
-import { addUsage, dayOf, NO_USAGE, type Usage, usageSchema } from './usage.ts';
+import { invalid } from './common/errors.ts';
+import { proposalSchema } from './plan/changes.ts';
+import { specSchema } from './plan/spec.ts';
+import { type Task, taskSchema } from './plan/task.ts';
+import { changeSchema } from './proof/change.ts';
+import { proofSchema } from './proof/evidence.ts';
+import { loopSchema } from './run/loop.ts';
+import { outageSchema } from './run/outage.ts';
+import { type Question, type QuestionDraft, questionSchema } from './run/question.ts';
+import { type Lane, type Progress, progressSchema, sameLane } from './run/saved-work.ts';
+import { addUsage, dayOf, NO_USAGE, type Usage, usageSchema } from './run/usage.ts';
 
 export const PROJECT_FORMAT = 1;
 

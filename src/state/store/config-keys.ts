@@ -1,10 +1,10 @@
 /** The keys of the config by their dotted names, and their values as they are typed on a command line. */
 import * as z from 'zod';
-import { configSchema } from '../model/config.ts';
-import { conform } from '../model/conform.ts';
-import { readDocument } from '../model/document.ts';
-import { invalid } from '../model/errors.ts';
-import { bare, describeIssue, isRecord, nearest } from '../model/values.ts';
+import { invalid } from '../model/common/errors.ts';
+import { bare, describeIssue, isRecord, nearest } from '../model/common/values.ts';
+import { configSchema } from '../model/config/config.ts';
+import { conform } from '../model/formats/conform.ts';
+import { readDocument } from '../model/formats/document.ts';
 
 type Schema = z.core.$ZodType;
 

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { BACKENDS, CONFIG_FORMAT, type Config, canonicalName, configSchema } from '../model/config.ts';
-import { conform } from '../model/conform.ts';
-import { readTitled, withoutTitle } from '../model/document.ts';
-import { CloopError, invalid } from '../model/errors.ts';
-import { validate } from '../model/validate.ts';
-import { bare, isRecord, type KeyPath, type Located, nearest, pathName } from '../model/values.ts';
+import { CloopError, invalid } from '../model/common/errors.ts';
+import { bare, isRecord, type KeyPath, type Located, nearest, pathName, validate } from '../model/common/values.ts';
+import { BACKENDS, CONFIG_FORMAT, type Config, canonicalName, configSchema } from '../model/config/config.ts';
+import { conform } from '../model/formats/conform.ts';
+import { readTitled, withoutTitle } from '../model/formats/document.ts';
 import { findKey, valueAt } from './config-keys.ts';
 import { readText, writeWhole } from './disk.ts';
 import { CONFIG_FILE, type Layout, settingsOwner } from './layout.ts';

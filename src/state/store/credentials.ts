@@ -2,7 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { failed } from '../model/errors.ts';
+import { failed } from '../model/common/errors.ts';
 import { readText, writeWhole } from './disk.ts';
 import { parseStored, toJson } from './stored.ts';
 

@@ -21,7 +21,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { codeOf, failed, messageOf } from '../model/errors.ts';
+import { codeOf, failed, messageOf } from '../model/common/errors.ts';
 
 const BLOCK_BYTES = 256 * 1024;
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { readDocument } from '../model/document.ts';
-import { validate } from '../model/validate.ts';
+import { validate } from '../model/common/values.ts';
+import { readDocument } from '../model/formats/document.ts';
 import { readText, writeWhole } from './disk.ts';
 import { ENV_FILE, GITIGNORE, type Layout, settingsOwner } from './layout.ts';
 import { editYaml } from './yaml-edit.ts';

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { digestOf } from '../model/digest.ts';
-import { slug } from '../model/text.ts';
+import { digestOf } from '../model/common/digest.ts';
+import { slug } from '../model/common/text.ts';
 
 /** Where one project keeps its things. */
 export interface Layout {

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestOf } from '../model/digest.ts';
+import { digestOf } from '../model/common/digest.ts';
 import {
   LEARNING_FORMAT,
   type Learning,
@@ -8,7 +8,7 @@ import {
   type Pattern,
   sameLesson,
   surplusOf,
-} from '../model/learning.ts';
+} from '../model/run/learning.ts';
 import { listDir, readText, writeWhole } from './disk.ts';
 import { parseStored, toJson } from './stored.ts';
 

@@ -1,12 +1,12 @@
 /** `checkpoint.md` and `user_context.md`: written by cloop, and edited by the user, whose blockers, next steps and own sections stay. */
 
-import { digestOf } from '../model/digest.ts';
-import { outcomeOf } from '../model/loop.ts';
-import type { UserNotes } from '../model/notes.ts';
+import { digestOf } from '../model/common/digest.ts';
+import { oneLine } from '../model/common/text.ts';
+import type { UserNotes } from '../model/plan/remarks.ts';
+import { hasFailed, type Task } from '../model/plan/task.ts';
 import { openQuestions, type Project } from '../model/project.ts';
-import type { Question } from '../model/question.ts';
-import { hasFailed, type Task } from '../model/task.ts';
-import { oneLine } from '../model/text.ts';
+import { outcomeOf } from '../model/run/loop.ts';
+import type { Question } from '../model/run/question.ts';
 import { refuseNewer } from './stored.ts';
 
 const NOTEBOOK_FORMAT = 1;

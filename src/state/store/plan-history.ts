@@ -4,8 +4,8 @@
  */
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { failed, invalid } from '../model/errors.ts';
-import { SNAPSHOT_FORMAT, type Snapshot, snapshotSchema } from '../model/history.ts';
+import { failed, invalid } from '../model/common/errors.ts';
+import { SNAPSHOT_FORMAT, type Snapshot, snapshotSchema } from '../model/plan/history.ts';
 import { readText } from './disk.ts';
 import { snapshotFile } from './layout.ts';
 import { parseStored } from './stored.ts';

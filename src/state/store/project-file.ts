@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CloopError } from '../model/errors.ts';
+import { CloopError } from '../model/common/errors.ts';
+import type { Task } from '../model/plan/task.ts';
 import { PROJECT_FORMAT, type Project, projectSchema } from '../model/project.ts';
-import type { Task } from '../model/task.ts';
 import { readText } from './disk.ts';
 import { cloopHome, JOURNAL_FILE, type Layout, layoutOf, PROJECT_FILE } from './layout.ts';
 import { parseStored } from './stored.ts';

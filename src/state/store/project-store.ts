@@ -1,19 +1,19 @@
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { LowSync, type SyncAdapter } from 'lowdb';
-import type { Checkpoint } from '../model/checkpoint.ts';
-import { invalid } from '../model/errors.ts';
-import { snapshotOf } from '../model/history.ts';
+import { invalid } from '../model/common/errors.ts';
+import { listSome, slug } from '../model/common/text.ts';
+import type { Redactor } from '../model/config/redact.ts';
+import type { Checkpoint } from '../model/plan/checkpoint.ts';
+import { snapshotOf } from '../model/plan/history.ts';
+import type { Project } from '../model/project.ts';
 import {
   ATTEMPT_FORMAT,
   type AttemptVerdicts,
   type Happening,
   JOURNAL_FORMAT,
   type JournalEntry,
-} from '../model/journal.ts';
-import type { Project } from '../model/project.ts';
-import type { Redactor } from '../model/redact.ts';
-import { listSome, slug } from '../model/text.ts';
+} from '../model/run/journal.ts';
 import { blocksFromEnd } from './disk.ts';
 import {
   attemptFile,

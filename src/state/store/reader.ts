@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { CHECKPOINT_FORMAT, type Checkpoint, checkpointSchema } from '../model/checkpoint.ts';
-import type { Snapshot, SnapshotHeader } from '../model/history.ts';
+import { CHECKPOINT_FORMAT, type Checkpoint, checkpointSchema } from '../model/plan/checkpoint.ts';
+import type { Snapshot, SnapshotHeader } from '../model/plan/history.ts';
+import type { UserNotes } from '../model/plan/remarks.ts';
+import { PROJECT_FORMAT, type Project, projectSchema } from '../model/project.ts';
 import {
   ATTEMPT_FORMAT,
   type Attempt,
@@ -9,9 +11,7 @@ import {
   JOURNAL_FORMAT,
   type JournalEntry,
   journalEntrySchema,
-} from '../model/journal.ts';
-import type { UserNotes } from '../model/notes.ts';
-import { PROJECT_FORMAT, type Project, projectSchema } from '../model/project.ts';
+} from '../model/run/journal.ts';
 import { lengthInWholeLines, linesFromEnd, listDir, readText, type Stretch } from './disk.ts';
 import { attemptFile, CHECKPOINT_FILE, CONTEXT_FILE, isWiped, JOURNAL_FILE, type Layout } from './layout.ts';
 import { userNotes } from './notebook.ts';

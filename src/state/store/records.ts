@@ -1,9 +1,10 @@
 /** The files that are there for people to read. They are written from the project and never read back. */
-import { checkName } from '../model/check.ts';
+
+import { formatDuration, oneLine, slug } from '../model/common/text.ts';
+import { checkName } from '../model/plan/check.ts';
+import type { Task } from '../model/plan/task.ts';
 import type { Project } from '../model/project.ts';
-import type { Task } from '../model/task.ts';
-import { formatDuration, oneLine, slug } from '../model/text.ts';
-import { formatCost } from '../model/usage.ts';
+import { formatCost } from '../model/run/usage.ts';
 import { toJson } from './stored.ts';
 
 const RECORD_FORMAT = 1;

@@ -1,7 +1,7 @@
 /** The markdown files with which a user shapes judges, critics and workers. */
 import { basename, join } from 'node:path';
-import { splitFrontMatter } from '../model/document.ts';
-import { parseReviewer, type Reviewer } from '../model/reviewer.ts';
+import { splitFrontMatter } from '../model/formats/document.ts';
+import { parseReviewer, type Reviewer } from '../model/proof/reviewer.ts';
 import { listDir, readText } from './disk.ts';
 import { type Layout, settingsOwner } from './layout.ts';
 

@@ -2,11 +2,11 @@
 
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import { conform } from '../model/conform.ts';
-import { readDocument } from '../model/document.ts';
-import { invalid } from '../model/errors.ts';
-import { LEARNING_FORMAT, type Pattern } from '../model/learning.ts';
-import { validate } from '../model/validate.ts';
+import { invalid } from '../model/common/errors.ts';
+import { validate } from '../model/common/values.ts';
+import { conform } from '../model/formats/conform.ts';
+import { readDocument } from '../model/formats/document.ts';
+import { LEARNING_FORMAT, type Pattern } from '../model/run/learning.ts';
 import { refuseNewer } from './stored.ts';
 
 const TOON_HEADER = /^\s*patterns\[\d*\]\{(.*)\}:\s*$/m;

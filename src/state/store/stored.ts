@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { failed } from '../model/errors.ts';
+import { failed } from '../model/common/errors.ts';
 
 /** Below this size, compiling a validator takes longer than it saves. */
 const WORTH_COMPILING = 500_000;

@@ -3,14 +3,13 @@
 import { cpSync, existsSync, statSync } from 'node:fs';
 import { dirname, join, parse, relative, resolve } from 'node:path';
 import * as z from 'zod';
-import { conform } from '../model/conform.ts';
-import { digestOf } from '../model/digest.ts';
-import { readDocument } from '../model/document.ts';
-import { CloopError, invalid, messageOf } from '../model/errors.ts';
-import { trimMiddle } from '../model/text.ts';
-import { manifestSchema, type Tool, type Toolbox } from '../model/tool.ts';
-import { validate } from '../model/validate.ts';
-import { isRecord } from '../model/values.ts';
+import { digestOf } from '../model/common/digest.ts';
+import { CloopError, invalid, messageOf } from '../model/common/errors.ts';
+import { trimMiddle } from '../model/common/text.ts';
+import { isRecord, validate } from '../model/common/values.ts';
+import { conform } from '../model/formats/conform.ts';
+import { readDocument } from '../model/formats/document.ts';
+import { manifestSchema, type Tool, type Toolbox } from '../model/run/tool.ts';
 import { listFiles, readBytes, readText } from './disk.ts';
 
 const MANIFEST = /^([^/]+|[^/]+\/(tool|manifest))\.(ya?ml|json)$/i;

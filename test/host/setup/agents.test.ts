@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { agentPorts } from '../../../src/host/agents.ts';
-import { apiModel } from '../../../src/providers/models/endpoint.ts';
+import { agentPorts } from '../../../src/host/wiring/agents.ts';
+import { apiModel } from '../../../src/providers/agents/api/endpoint.ts';
 import { listed } from '../../../src/screens/wizard/view.ts';
-import { configSchema } from '../../../src/state/model/config.ts';
+import { configSchema } from '../../../src/state/model/config/config.ts';
 import { agents } from '../../support/agents.ts';
 import { call } from '../../support/apis.ts';
 import { startMock } from '../../support/mock-model.ts';

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { apiKeys, forgetKey, redactorFor, storeKey } from '../../../src/host/setup/keys.ts';
+import { apiKeys, forgetKey, redactorFor, storeKey } from '../../../src/host/services/setup/keys.ts';
 import { Keychain } from '../../../src/providers/keychain/index.ts';
-import { configSchema } from '../../../src/state/model/config.ts';
+import { configSchema } from '../../../src/state/model/config/config.ts';
 import { setEnv } from '../../support/agents.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { KEYCHAIN, place } from './support.ts';

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { editEnv } from '../../../src/host/setup/edit.ts';
-import { loadEnv, readSettings, setSetting, unsetSetting } from '../../../src/host/setup/settings.ts';
-import { valuesOf } from '../../../src/state/model/choices.ts';
-import { configSchema } from '../../../src/state/model/config.ts';
+import { editEnv } from '../../../src/host/services/setup/edit.ts';
+import { loadEnv, readSettings, setSetting, unsetSetting } from '../../../src/host/services/setup/settings.ts';
+import { valuesOf } from '../../../src/state/model/config/choices.ts';
+import { configSchema } from '../../../src/state/model/config/config.ts';
 import { findKey, readValue } from '../../../src/state/store/config-keys.ts';
 import { setEnv } from '../../support/agents.ts';
 import { place } from './support.ts';

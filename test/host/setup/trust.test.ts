@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { editEnv } from '../../../src/host/setup/edit.ts';
-import { setSetting } from '../../../src/host/setup/settings.ts';
-import { confirmedSettings, describe, requireTrust, unconfirmed } from '../../../src/host/trust/index.ts';
-import { confirm } from '../../../src/host/trust/record.ts';
+import { editEnv } from '../../../src/host/services/setup/edit.ts';
+import { setSetting } from '../../../src/host/services/setup/settings.ts';
+import { confirmedSettings, describe, requireTrust, unconfirmed } from '../../../src/host/services/trust/index.ts';
+import { confirm } from '../../../src/host/services/trust/record.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { place } from './support.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { discover, oidcDoor } from '../../../src/host/web/oidc.ts';
-import { configSchema } from '../../../src/state/model/config.ts';
+import { configSchema } from '../../../src/state/model/config/config.ts';
 import { setEnv } from '../../support/agents.ts';
 import { serve } from '../../support/scripted-api.ts';
 

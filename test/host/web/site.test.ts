@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { originOf, siteOf } from '../../../src/host/web/site.ts';
-import { uiSchema } from '../../../src/state/model/config-ui.ts';
+import { uiSchema } from '../../../src/state/model/config/ui.ts';
 import { certificate } from '../../support/dashboard.ts';
 import { scratchDir } from '../../support/scratch.ts';
 

@@ -2,8 +2,8 @@ import { setImmediate as tick } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { getStateNodes } from 'xstate/graph';
 import { runChart } from '../../../src/machine/run/chart.ts';
-import { NEW_LOOP } from '../../../src/state/model/loop.ts';
 import { addQuestion } from '../../../src/state/model/project.ts';
+import { NEW_LOOP } from '../../../src/state/model/run/loop.ts';
 import { projectOf } from '../../support/model.ts';
 import { simulate } from './simulation.ts';
 

@@ -1,9 +1,10 @@
 import { setImmediate as tick } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyEdit } from '../../../src/state/model/apply-edit.ts';
-import { CloopError } from '../../../src/state/model/errors.ts';
-import { blockers } from '../../../src/state/model/graph.ts';
+import { CloopError } from '../../../src/state/model/common/errors.ts';
+import { applyEdit } from '../../../src/state/model/plan/apply-edit.ts';
+import { blockers } from '../../../src/state/model/plan/graph.ts';
+import { isOpen, isSettled } from '../../../src/state/model/plan/task.ts';
 import {
   addQuestion,
   findTask,
@@ -11,8 +12,7 @@ import {
   patchTask,
   withdrawQuestions,
 } from '../../../src/state/model/project.ts';
-import { filesOverlap, nextSeats } from '../../../src/state/model/schedule.ts';
-import { isOpen, isSettled } from '../../../src/state/model/task.ts';
+import { filesOverlap, nextSeats } from '../../../src/state/model/run/schedule.ts';
 import { projectOf } from '../../support/model.ts';
 import { simulate } from './simulation.ts';
 

@@ -1,14 +1,14 @@
 /** The real charts and scheduler over a project in memory. Every effect waits until the test ends it. */
 import { setImmediate as tick } from 'node:timers/promises';
 import { createActor, fromPromise } from 'xstate';
-import { policyOf } from '../../../src/machine/policy.ts';
 import { runOptionsSchema } from '../../../src/machine/protocol.ts';
 import { runChart } from '../../../src/machine/run/chart.ts';
+import { policyOf } from '../../../src/machine/run/policy.ts';
 import { taskChart } from '../../../src/machine/task/chart.ts';
-import { configSchema } from '../../../src/state/model/config.ts';
+import { configSchema } from '../../../src/state/model/config/config.ts';
+import { isOpen } from '../../../src/state/model/plan/task.ts';
 import { findTask, patchTask } from '../../../src/state/model/project.ts';
-import { isOutdated } from '../../../src/state/model/schedule.ts';
-import { isOpen } from '../../../src/state/model/task.ts';
+import { isOutdated } from '../../../src/state/model/run/schedule.ts';
 
 const effectsOf = (chart, ...but: string[]) =>
   Object.keys(chart.implementations.actors).filter((name) => !but.includes(name));

@@ -9,7 +9,7 @@ const adds = `  it('adds two numbers', (t) => {
   });
 `;
 const imports = `import assert from 'node:assert';
-import { beforeEach, describe, it } from 'node:test';
+import { beforeEach, it } from 'node:test';
 import { add, digits } from '../src/math.js';
 `;
 const source = `${imports}

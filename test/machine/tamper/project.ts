@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { inspectChange } from '../../../src/machine/tamper/index.ts';
+import { inspectChange } from '../../../src/machine/gates/tamper/index.ts';
 import { parse } from '../../../src/providers/syntax/tree-sitter.ts';
 
 /** A file whose text holds a NUL is binary. In a change, null deletes a file. */

@@ -2,10 +2,10 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
+import { listApiModels } from '../../../src/providers/agents/supervisors.ts';
 import { proxiedFetch } from '../../../src/providers/http/client.ts';
-import { listApiModels } from '../../../src/providers/models/index.ts';
 import { send } from '../../../src/providers/webhooks/send.ts';
-import { configSchema } from '../../../src/state/model/config.ts';
+import { configSchema } from '../../../src/state/model/config/config.ts';
 import { setEnv } from '../../support/agents.ts';
 import { chatReply, serve, workWith } from '../../support/scripted-api.ts';
 

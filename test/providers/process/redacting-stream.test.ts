@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { RedactingStream } from '../../../src/providers/process/redacting-stream.ts';
-import { Redactor } from '../../../src/state/model/redact.ts';
+import { Redactor } from '../../../src/state/model/config/redact.ts';
 import { waitFor } from '../../support/wait.ts';
 
 const SECRETS = ['seven-secrets', 'seven-secrets-more', 'p@ss w0rd/+=', 'first line\nsecond line'];

@@ -5,7 +5,7 @@ import { processIdentity } from '../../../src/providers/process/identity.ts';
 import { Processes } from '../../../src/providers/process/processes.ts';
 import { createRunProgram } from '../../../src/providers/process/run-program.ts';
 import { Panes } from '../../../src/providers/terminal/panes.ts';
-import { Redactor } from '../../../src/state/model/redact.ts';
+import { Redactor } from '../../../src/state/model/config/redact.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { waitFor } from '../../support/wait.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { runCheck } from '../../../src/providers/checks/run-check.ts';
+import { runCheck } from '../../../src/providers/runners/run-check.ts';
 import { Sandbox } from '../../../src/providers/sandbox/index.ts';
 import { agents, setEnv } from '../../support/agents.ts';
 import { apiRig, call, WIRES } from '../../support/apis.ts';

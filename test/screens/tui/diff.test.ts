@@ -4,7 +4,7 @@ import { readDiff } from '../../../src/screens/tui/diff/read.ts';
 import { rowText, rowWidth, slice } from '../../../src/screens/tui/draw/row.ts';
 import { STYLE } from '../../../src/screens/tui/draw/style.ts';
 import { diffRows } from '../../../src/screens/tui/views/diff.ts';
-import { trimMiddle } from '../../../src/state/model/text.ts';
+import { trimMiddle } from '../../../src/state/model/common/text.ts';
 import { DIFF } from './changes.ts';
 
 const hunk = (...lines) =>

@@ -5,8 +5,8 @@ import { NEO_BLESSED, patched } from '../../../src/screens/tui/adapter/blessed.t
 import { Display } from '../../../src/screens/tui/adapter/display.ts';
 import { Keymap } from '../../../src/screens/tui/keys/keymap.ts';
 import { newUi } from '../../../src/screens/tui/state.ts';
+import { newSpec, newTask } from '../../../src/state/model/plan/task.ts';
 import { newProject } from '../../../src/state/model/project.ts';
-import { newSpec, newTask } from '../../../src/state/model/task.ts';
 import { emulator } from '../../support/terminal.ts';
 
 export const NOW = Date.parse('2027-01-05T12:00:00Z');

@@ -5,7 +5,7 @@ import { rowWidth } from '../../../src/screens/tui/draw/row.ts';
 import { contentOf } from '../../../src/screens/tui/draw/scene.ts';
 import { keyOf } from '../../../src/screens/tui/query.ts';
 import { sceneOf } from '../../../src/screens/tui/views/screen.ts';
-import { invalid } from '../../../src/state/model/errors.ts';
+import { invalid } from '../../../src/state/model/common/errors.ts';
 import { approval, DIFF, shelved } from './changes.ts';
 import { displayOn, task } from './fixtures.ts';
 import { workbench } from './workbench.ts';

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { begin } from '../../../src/screens/tui/control/connection.ts';
 import { onJournal, onView } from '../../../src/screens/tui/control/events.ts';
-import { failed } from '../../../src/state/model/errors.ts';
-import { NEW_LOOP } from '../../../src/state/model/loop.ts';
-import { caseScore, unscored } from '../../../src/state/model/score.ts';
+import { failed } from '../../../src/state/model/common/errors.ts';
+import { caseScore, unscored } from '../../../src/state/model/proof/score.ts';
+import { NEW_LOOP } from '../../../src/state/model/run/loop.ts';
 import { lane, modelOf, NOW, task } from './fixtures.ts';
 import { textOf, workbench } from './workbench.ts';
 

@@ -5,7 +5,7 @@ import { layOut } from '../../../src/screens/web/graph-layout.ts';
 import { narration } from '../../../src/screens/web/looks.ts';
 import { measureOf, spending } from '../../../src/screens/web/spending.ts';
 import { paint } from '../../../src/screens/web/terminal/paint.ts';
-import { usageOf } from '../../../src/state/model/usage.ts';
+import { usageOf } from '../../../src/state/model/run/usage.ts';
 
 test('a frame is painted over the last one, down to its last line in use', async () => {
   const terminal = new Terminal({ cols: 10, rows: 2, allowProposedApi: true });

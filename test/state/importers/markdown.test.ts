@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readCriteria } from '../../../src/state/model/spec-criteria.ts';
+import { readCriteria } from '../../../src/state/model/formats/spec-criteria.ts';
 import { importPlan } from '../../../src/state/store/importers/index.ts';
 import { outline } from './outline.ts';
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { AwakeTimer } from '../../../src/state/model/awake-timer.ts';
-import { configSchema } from '../../../src/state/model/config.ts';
-import { parseDuration } from '../../../src/state/model/text.ts';
+import { AwakeTimer } from '../../../src/state/model/common/awake-timer.ts';
+import { parseDuration } from '../../../src/state/model/common/text.ts';
+import { configSchema } from '../../../src/state/model/config/config.ts';
 
 const MINUTE = 60_000;
 

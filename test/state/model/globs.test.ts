@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matcherOf } from '../../../src/state/model/globs.ts';
+import { matcherOf } from '../../../src/state/model/common/globs.ts';
 
 const PATHS = ['.env', 'src/a.ts', 'src/deep/b.js', 'srcs/c.ts'];
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { diffPlans } from '../../../src/state/model/plan-diff.ts';
-import { caveatsIn } from '../../../src/state/model/remarks.ts';
-import { newSpec } from '../../../src/state/model/task.ts';
+import { diffPlans } from '../../../src/state/model/plan/diff.ts';
+import { caveatsIn } from '../../../src/state/model/plan/remarks.ts';
+import { newSpec } from '../../../src/state/model/plan/task.ts';
 
 test.each([
   ['Done.\nCaveat: untried on macOS', ['untried on macOS']],

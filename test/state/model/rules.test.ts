@@ -1,16 +1,16 @@
 import { describe, expect, test } from 'vitest';
-import { applyEdit, restorePlan } from '../../../src/state/model/apply-edit.ts';
-import { uniqueChecks } from '../../../src/state/model/check.ts';
-import { parseDeadline } from '../../../src/state/model/deadline.ts';
-import { editEffects } from '../../../src/state/model/effects.ts';
-import { blockers, graphProblem } from '../../../src/state/model/graph.ts';
-import { snapshotOf } from '../../../src/state/model/history.ts';
-import { flagOf, relevantTo, sameLesson, surplusOf } from '../../../src/state/model/learning.ts';
-import { outageAfter } from '../../../src/state/model/outage.ts';
-import { Redactor } from '../../../src/state/model/redact.ts';
-import { filesOverlap, nextSeats } from '../../../src/state/model/schedule.ts';
-import { readCriteria } from '../../../src/state/model/spec-criteria.ts';
-import { costOf, describeCost, usageOf } from '../../../src/state/model/usage.ts';
+import { parseDeadline } from '../../../src/state/model/common/text.ts';
+import { Redactor } from '../../../src/state/model/config/redact.ts';
+import { readCriteria } from '../../../src/state/model/formats/spec-criteria.ts';
+import { applyEdit, restorePlan } from '../../../src/state/model/plan/apply-edit.ts';
+import { uniqueChecks } from '../../../src/state/model/plan/check.ts';
+import { editEffects } from '../../../src/state/model/plan/edit-effects.ts';
+import { blockers, graphProblem } from '../../../src/state/model/plan/graph.ts';
+import { snapshotOf } from '../../../src/state/model/plan/history.ts';
+import { flagOf, relevantTo, sameLesson, surplusOf } from '../../../src/state/model/run/learning.ts';
+import { outageAfter } from '../../../src/state/model/run/outage.ts';
+import { filesOverlap, nextSeats } from '../../../src/state/model/run/schedule.ts';
+import { costOf, describeCost, usageOf } from '../../../src/state/model/run/usage.ts';
 import { projectOf } from '../../support/model.ts';
 
 describe('the graph', () => {

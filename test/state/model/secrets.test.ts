@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { dotenvSecrets } from '../../../src/host/setup/dotenv.ts';
-import { secretsInText } from '../../../src/state/model/leaks.ts';
-import { Redactor } from '../../../src/state/model/redact.ts';
+import { dotenvSecrets } from '../../../src/host/services/setup/dotenv.ts';
+import { Redactor } from '../../../src/state/model/config/redact.ts';
+import { secretsInText } from '../../../src/state/model/proof/leaks.ts';
 import { scratchDir, writeFiles } from '../../support/scratch.ts';
 
 const RANDOM = 'q7Lm2Xv9Tb4Rk8Zp3Wd6Hn1Fc5Js0Yg7Ue2Ao9Bi4';

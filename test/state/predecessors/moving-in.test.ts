@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { moveInto } from '../../../src/host/services/moving-in.ts';
-import { stepsIn } from '../../../src/state/model/steps.ts';
+import { stepsIn } from '../../../src/state/model/run/journal.ts';
 import { layoutOf } from '../../../src/state/store/layout.ts';
 import { loadProject } from '../../../src/state/store/project-file.ts';
 import { ProjectReader } from '../../../src/state/store/reader.ts';

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { snapshotOf } from '../../../src/state/model/history.ts';
+import { snapshotOf } from '../../../src/state/model/plan/history.ts';
 import { PlanHistory } from '../../../src/state/store/plan-history.ts';
 import { projectOf } from '../../support/model.ts';
 import { scratchDir, writeFiles } from '../../support/scratch.ts';

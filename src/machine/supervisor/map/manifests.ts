@@ -1,6 +1,6 @@
 /** What a manifest tells a planner: the kind of project, its scripts and the names of its dependencies. */
 import { parse as parseToml } from 'smol-toml';
-import { isRecord } from '../../../state/model/values.ts';
+import { isRecord } from '../../../state/model/common/values.ts';
 import { clip, listWithin } from './budget.ts';
 
 const LONGEST_SCRIPT = 70;

@@ -1,5 +1,5 @@
 /** How much each file matters to a planner, judged by its path alone, since there may be 100,000 of them. */
-import { isCode, testRole } from '../../tamper/layout.ts';
+import { isCode, testRole } from '../../gates/tamper/layout.ts';
 
 const NOT_THE_PRODUCT =
   /(^|\/)(\.[^/]+|vendor|third[_-]party|node_modules|dist|generated|examples?|samples?|docs?|bench(marks?|es)?)\/|\.(min|pb|generated)\.\w+$/;

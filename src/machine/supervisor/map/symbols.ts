@@ -1,7 +1,7 @@
 /** What the main source files define. Those are the ones that the goal names, and those that others import most. */
 import pLimit from 'p-limit';
-import { fieldOf, type Language, languageOf, type Parse, type SyntaxNode } from '../../../state/model/syntax.ts';
-import { stemOf } from '../../tamper/layout.ts';
+import { fieldOf, type Language, languageOf, type Parse, type SyntaxNode } from '../../../state/model/proof/syntax.ts';
+import { stemOf } from '../../gates/tamper/layout.ts';
 import { listWithin } from './budget.ts';
 import type { RankedFile } from './ranking.ts';
 

@@ -1,5 +1,5 @@
 /** Where the files are: all of them in a small project, and in a large one the folders that matter most. */
-import { folderOf, nameOf, testRole } from '../../tamper/layout.ts';
+import { folderOf, nameOf, testRole } from '../../gates/tamper/layout.ts';
 import { listWithin } from './budget.ts';
 import type { RankedFile } from './ranking.ts';
 

@@ -1,8 +1,8 @@
 /** Docker and Podman. */
 import { join } from 'node:path';
-import type { Config } from '../../../state/model/config.ts';
-import { failed } from '../../../state/model/errors.ts';
-import { findExecutable } from '../../clis/executable.ts';
+import { failed } from '../../../state/model/common/errors.ts';
+import type { Config } from '../../../state/model/config/config.ts';
+import { findExecutable } from '../../agents/clis/executable.ts';
 import { imageOfDevcontainer } from './devcontainer.ts';
 import { call, type Engine, type Mount } from './engine.ts';
 

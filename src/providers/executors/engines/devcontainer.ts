@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
 
 const FILES = ['.devcontainer/devcontainer.json', '.devcontainer.json'];
 const schema = z.object({ image: z.string().min(1) });

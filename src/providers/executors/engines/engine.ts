@@ -3,7 +3,7 @@
  * running there is in `../remote`, and is the same for every engine.
  */
 import { execa } from 'execa';
-import { oneLine } from '../../../state/model/text.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
 
 export interface Engine {
   /** For messages, such as `container`. */

@@ -1,10 +1,10 @@
 /** Nomad, through its own program, which reads `NOMAD_ADDR`, `NOMAD_TOKEN` and the rest. A box is a batch job. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import type { Config } from '../../../state/model/config.ts';
-import { failed, LostBox } from '../../../state/model/errors.ts';
-import { oneLine } from '../../../state/model/text.ts';
-import { findExecutable } from '../../clis/executable.ts';
+import { failed, LostBox } from '../../../state/model/common/errors.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
+import type { Config } from '../../../state/model/config/config.ts';
+import { findExecutable } from '../../agents/clis/executable.ts';
 import { type BoxRequest, call, type Engine } from './engine.ts';
 
 const DRIVER = 'raw_exec';

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { Executor } from '../../../machine/ports.ts';
-import type { Config } from '../../../state/model/config.ts';
+import type { Config } from '../../../state/model/config/config.ts';
 import type { Families } from '../../process/types.ts';
 import { containerEngine } from '../engines/container.ts';
 import type { Engine } from '../engines/engine.ts';

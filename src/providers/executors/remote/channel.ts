@@ -1,8 +1,8 @@
 /** One shell that stays open in a box, and runs the host's scripts there. The box ends when it closes or falls silent. */
 import { execa } from 'execa';
-import { AwakeTimer } from '../../../state/model/awake-timer.ts';
-import { LostBox } from '../../../state/model/errors.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import { AwakeTimer } from '../../../state/model/common/awake-timer.ts';
+import { LostBox } from '../../../state/model/common/errors.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
 import { Queue } from '../../git/plumbing/queue.ts';
 import type { Families } from '../../process/types.ts';
 import serve from './scripts/serve.sh?raw';

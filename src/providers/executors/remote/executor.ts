@@ -10,8 +10,8 @@ import type {
   PtyRequest,
   Remote,
 } from '../../../machine/ports.ts';
-import type { Env } from '../../../state/model/env.ts';
-import { withFolder } from '../../clis/scratch.ts';
+import type { Env } from '../../../state/model/common/values.ts';
+import { withFolder } from '../../agents/clis/scratch.ts';
 import { type LocalOptions, type Place, readSmallFile } from '../local.ts';
 import type { Boxes } from './boxes.ts';
 import type { Home } from './files.ts';

@@ -1,8 +1,8 @@
 /** One box, from its start to its end, and the programs in it. */
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
-import type { Env } from '../../../state/model/env.ts';
-import { LostBox, messageOf } from '../../../state/model/errors.ts';
+import { LostBox, messageOf } from '../../../state/model/common/errors.ts';
+import type { Env } from '../../../state/model/common/values.ts';
 import { Queue } from '../../git/plumbing/queue.ts';
 import type { Families } from '../../process/types.ts';
 import type { Box, Engine } from '../engines/engine.ts';

@@ -1,4 +1,4 @@
-import type { Env } from '../../../state/model/env.ts';
+import type { Env } from '../../../state/model/common/values.ts';
 import { defined } from '../../process/environment.ts';
 
 export function quote(word: string): string {

@@ -1,8 +1,8 @@
 /** Brings finished work to the user's branch and files. */
 import type { Delivered, Delivery, Pending } from '../../../machine/ports.ts';
-import type { Change } from '../../../state/model/change.ts';
-import { CloopError, failed } from '../../../state/model/errors.ts';
-import { listSome } from '../../../state/model/text.ts';
+import { CloopError, failed } from '../../../state/model/common/errors.ts';
+import { listSome } from '../../../state/model/common/text.ts';
+import type { Change } from '../../../state/model/proof/change.ts';
 import { isLockFile } from '../../dependencies/ecosystems.ts';
 import { type Context, projectPaths } from '../context.ts';
 import { requireNoOperation, unfinishedOperation } from '../plumbing/operations.ts';

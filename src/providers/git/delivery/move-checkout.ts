@@ -1,6 +1,7 @@
 /** The only writes to the user's checkout outside a run in place. The user may be at work there at the same time. */
-import type { Change } from '../../../state/model/change.ts';
-import { failed } from '../../../state/model/errors.ts';
+
+import { failed } from '../../../state/model/common/errors.ts';
+import type { Change } from '../../../state/model/proof/change.ts';
 import { stampOf } from '../plumbing/disk.ts';
 import { mergeTrees } from '../plumbing/git-merge.ts';
 import { DISPLACED_REF, type Head, type RefMove, type Tip } from '../plumbing/refs.ts';

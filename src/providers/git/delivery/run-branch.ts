@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
 import type { Context } from '../context.ts';
 import { Cache } from '../plumbing/cache.ts';
 import { Note } from '../plumbing/note.ts';

@@ -1,4 +1,4 @@
-import type { Change } from '../../../state/model/change.ts';
+import type { Change } from '../../../state/model/proof/change.ts';
 import type { Context } from '../context.ts';
 import type { Head, Tip } from '../plumbing/refs.ts';
 import type { Line, LineTip } from './line.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Change } from '../../../state/model/change.ts';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
+import type { Change } from '../../../state/model/proof/change.ts';
 import type { Context } from '../context.ts';
 import { Ledger } from '../in-place/ledger.ts';
 import { type GitStateBefore, gitStateNote } from '../plumbing/attempt.ts';

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import type { Env } from '../../../state/model/env.ts';
-import { codeOf, failed } from '../../../state/model/errors.ts';
+import { codeOf, failed } from '../../../state/model/common/errors.ts';
+import type { Env } from '../../../state/model/common/values.ts';
 import type { Context } from '../context.ts';
 import { Cache } from '../plumbing/cache.ts';
 import { copyIndex, remedyAt, stampOf, withTempDir } from '../plumbing/disk.ts';

@@ -1,7 +1,7 @@
 /** Takes cloop's refs out of a repository, since they hold the user's untracked files, and keeps what they held. */
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Change } from '../../../state/model/change.ts';
+import type { Change } from '../../../state/model/proof/change.ts';
 import type { Context } from '../context.ts';
 
 /** The refs that are not under one project's id. */

@@ -1,6 +1,6 @@
 /** Reverts and checkpoints. Both add commits; neither rewrites one. */
 import type { Committed } from '../../../machine/ports.ts';
-import { failed, invalid } from '../../../state/model/errors.ts';
+import { failed, invalid } from '../../../state/model/common/errors.ts';
 import { type Context, projectPaths } from '../context.ts';
 import { type Moved, moveCheckout } from '../delivery/move-checkout.ts';
 import type { RunBranch } from '../delivery/run-branch.ts';

@@ -1,6 +1,6 @@
 /** What a pull request needs of git: remotes, ranges of commits, and a push that never forces. */
 import { execa } from 'execa';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
 import { projectPath } from '../context.ts';
 import { Git, withoutGitVariables } from '../plumbing/git.ts';
 import { findRepository } from '../plumbing/location.ts';

@@ -1,13 +1,16 @@
 /** Trees and files as the ports see them: by paths that start at the project's folder. */
 import { isUtf8 } from 'node:buffer';
+import { readdirSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { TreeEdit } from '../../../machine/ports.ts';
-import type { Change, FileChange } from '../../../state/model/change.ts';
-import { invalid } from '../../../state/model/errors.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
+import { isConventional } from '../../../state/model/formats/commit-message.ts';
+import type { Change, FileChange } from '../../../state/model/proof/change.ts';
 import { pathInside } from '../../paths.ts';
-import { type Context, projectPath, projectPaths, repositoryPath } from '../context.ts';
-import { isFileAt, isWithin } from '../plumbing/disk.ts';
+import type { Context } from '../context.ts';
+import { projectPath, projectPaths, repositoryPath } from '../context.ts';
+import { isFileAt, isWithin, readLine } from '../plumbing/disk.ts';
 import { type Edit, isRegular } from '../plumbing/trees.ts';
 import { listUntracked } from '../plumbing/untracked.ts';
 
@@ -75,4 +78,24 @@ export async function readWorkingFile({ top, prefix }: Context, path: string): P
 
 function asText(bytes: Buffer): string | null {
   return bytes.length > MAX_TEXT_BYTES || bytes.includes(0) || !isUtf8(bytes) ? null : bytes.toString();
+}
+
+const COMMITS_READ = 30;
+const FEWEST = 3;
+const SHARE = 0.6;
+
+const COMMITLINT_FILE = /^(\.commitlintrc(\.\w+)?|commitlint\.config\.\w+)$/;
+
+export async function usesConventionalCommits({ git, top, prefix }: Context): Promise<boolean> {
+  const hasCommitlint = (dir: string): boolean =>
+    readdirSync(dir).some((name) => COMMITLINT_FILE.test(name)) ||
+    /"commitlint"\s*:\s*\{|"@commitlint\/config-/.test(readLine(join(dir, 'package.json')) ?? '');
+  if ([top, join(top, prefix)].some(hasCommitlint)) return true;
+
+  // cloop's own commits say nothing of what the people here prefer.
+  const others = ['--no-merges', '--invert-grep', '--grep=^Cloop-', `-${COMMITS_READ}`];
+  const subjects = await git.lines(['log', ...others, '--format=%s', 'HEAD', '--']);
+  const telling = subjects.filter((subject) => !/^(Revert|fixup!|squash!|Initial commit)\b/i.test(subject));
+  const conventional = telling.filter(isConventional).length;
+  return conventional >= Math.min(FEWEST, Math.max(1, telling.length)) && conventional >= telling.length * SHARE;
 }

@@ -1,8 +1,8 @@
 /** The two ends of an attempt in the user's own files: noting how things stand, and sorting out what the worker did. */
 import type { Collected } from '../../../machine/ports.ts';
-import { type Change, isBuildOutput, type Outside } from '../../../state/model/change.ts';
-import { CloopError } from '../../../state/model/errors.ts';
-import { listSome } from '../../../state/model/text.ts';
+import { CloopError } from '../../../state/model/common/errors.ts';
+import { listSome } from '../../../state/model/common/text.ts';
+import { type Change, isBuildOutput, type Outside } from '../../../state/model/proof/change.ts';
 import { projectPaths } from '../context.ts';
 import type { UserCheckout } from '../delivery/user-checkout.ts';
 import {

@@ -10,9 +10,9 @@ import type {
   Opened,
   Stacking,
 } from '../../../machine/ports.ts';
-import { type Change, isEmpty } from '../../../state/model/change.ts';
-import type { Verdict } from '../../../state/model/check.ts';
-import type { Mark } from '../../../state/model/progress.ts';
+import type { Verdict } from '../../../state/model/plan/check.ts';
+import { type Change, isEmpty } from '../../../state/model/proof/change.ts';
+import type { Mark } from '../../../state/model/run/saved-work.ts';
 import { notInstalled } from '../../dependencies/missing.ts';
 import { type Context, projectPaths } from '../context.ts';
 import type { UserCheckout } from '../delivery/user-checkout.ts';

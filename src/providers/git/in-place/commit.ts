@@ -1,6 +1,6 @@
 import type { Committed } from '../../../machine/ports.ts';
-import { type Change, isEmpty } from '../../../state/model/change.ts';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
+import { type Change, isEmpty } from '../../../state/model/proof/change.ts';
 import { projectPaths } from '../context.ts';
 import type { UserCheckout } from '../delivery/user-checkout.ts';
 import { withoutUsersChanges } from '../plumbing/attribution.ts';

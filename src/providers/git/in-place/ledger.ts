@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { changeSchema } from '../../../state/model/change.ts';
+import { changeSchema } from '../../../state/model/proof/change.ts';
 import { Note } from '../plumbing/note.ts';
 
 /** Only the changes that are in the files need theirs, and those are the latest. */

@@ -2,7 +2,7 @@
 
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { listSome } from '../../../state/model/text.ts';
+import { listSome } from '../../../state/model/common/text.ts';
 import type { Context } from '../context.ts';
 import type { GitStateBefore, Start } from '../plumbing/attempt.ts';
 import type { Git } from '../plumbing/git.ts';

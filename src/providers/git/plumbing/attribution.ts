@@ -1,6 +1,6 @@
 /** Rules on trees that keep apart what the user did and what a task did, when both are in the same files. */
 import { basename } from 'node:path';
-import type { Change } from '../../../state/model/change.ts';
+import type { Change } from '../../../state/model/proof/change.ts';
 import { mergeTrees } from './git-merge.ts';
 import { type Merge, mergeByPath } from './merge.ts';
 import { type Entry, pathsOf, type Trees } from './trees.ts';

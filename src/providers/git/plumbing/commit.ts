@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Env } from '../../../state/model/env.ts';
+import type { Env } from '../../../state/model/common/values.ts';
 import { type Context, readSettings } from '../context.ts';
 import { filesUnder, isWithin } from './disk.ts';
 import { parentArguments, type Tip } from './refs.ts';

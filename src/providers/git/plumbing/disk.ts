@@ -19,7 +19,7 @@ import {
 } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { codeOf } from '../../../state/model/errors.ts';
+import { codeOf } from '../../../state/model/common/errors.ts';
 
 const TEMP_PREFIX = 'cloop-tmp-';
 const STALE_AFTER_MS = 60 * 60_000;

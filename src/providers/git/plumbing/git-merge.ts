@@ -1,7 +1,7 @@
 /** Merges trees as `git merge` would, with renames and the repository's merge drivers, and touches no checkout. */
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
 import { foldersOf, isFileAt, withTempDir } from './disk.ts';
 import { type Git, nulTerminated } from './git.ts';
 import { type Merge, mergeByPath, type Sides } from './merge.ts';

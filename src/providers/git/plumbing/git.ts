@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Env } from '../../../state/model/env.ts';
-import { failed, messageOf } from '../../../state/model/errors.ts';
+import { failed, messageOf } from '../../../state/model/common/errors.ts';
+import type { Env } from '../../../state/model/common/values.ts';
 import { defined } from '../../process/environment.ts';
 import { runErrand } from '../../process/errands.ts';
 import { remedyAt } from './disk.ts';

@@ -2,9 +2,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Committed, Executor, ProgramResult } from '../../../machine/ports.ts';
-import type { Change } from '../../../state/model/change.ts';
-import type { Env } from '../../../state/model/env.ts';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
+import type { Env } from '../../../state/model/common/values.ts';
+import type { Change } from '../../../state/model/proof/change.ts';
 import type { Context } from '../context.ts';
 import { remedyAt, stampOf, withTempDir } from './disk.ts';
 import type { Files } from './files.ts';

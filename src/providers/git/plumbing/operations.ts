@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
 
 /** What git keeps in its directory while it waits for the user, and the command that is waiting. */
 const OPERATIONS = [

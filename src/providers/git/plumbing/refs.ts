@@ -1,4 +1,4 @@
-import type { Change } from '../../../state/model/change.ts';
+import type { Change } from '../../../state/model/proof/change.ts';
 import { Cache } from './cache.ts';
 import { type Git, type GitOptions, identityEnv } from './git.ts';
 import { Queue } from './queue.ts';

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { digestOf } from '../../../state/model/digest.ts';
-import { listSome } from '../../../state/model/text.ts';
+import { digestOf } from '../../../state/model/common/digest.ts';
+import { listSome } from '../../../state/model/common/text.ts';
 import { filesUnder, stampOf } from './disk.ts';
 import type { Git } from './git.ts';
 import { listSubmodules, listUntracked } from './untracked.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { listSome } from '../../../state/model/text.ts';
+import { listSome } from '../../../state/model/common/text.ts';
 import { type Context, projectPaths } from '../context.ts';
 import type { Files } from './files.ts';
 import { mergeByPath } from './merge.ts';

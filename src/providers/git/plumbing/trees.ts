@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
 import { Cache } from './cache.ts';
 import { withTempDir } from './disk.ts';
 import { type Git, nulTerminated, pathspecFor } from './git.ts';

@@ -2,7 +2,7 @@
 import { chmodSync, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
 import { isPackageFolder } from '../../dependencies/ecosystems.ts';
 import { runErrand } from '../../process/errands.ts';
 import { foldersOf } from './disk.ts';

@@ -1,7 +1,7 @@
 /** The two ends of an attempt in a workspace. Nobody else works there, so all that changes is the worker's doing. */
 import type { Collected } from '../../../machine/ports.ts';
-import type { Change } from '../../../state/model/change.ts';
-import { listSome } from '../../../state/model/text.ts';
+import { listSome } from '../../../state/model/common/text.ts';
+import type { Change } from '../../../state/model/proof/change.ts';
 import { projectPaths } from '../context.ts';
 import { WorkerGitUndo } from '../in-place/undo-worker-git.ts';
 import {

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Checkout, Collected, Committed, EarlierWork, Merged, Opened, Stacking } from '../../../machine/ports.ts';
-import { type Change, isEmpty } from '../../../state/model/change.ts';
-import type { Verdict } from '../../../state/model/check.ts';
-import type { Env } from '../../../state/model/env.ts';
-import { CloopError, LostBox } from '../../../state/model/errors.ts';
-import type { Mark } from '../../../state/model/progress.ts';
+import { CloopError, LostBox } from '../../../state/model/common/errors.ts';
+import type { Env } from '../../../state/model/common/values.ts';
+import type { Verdict } from '../../../state/model/plan/check.ts';
+import { type Change, isEmpty } from '../../../state/model/proof/change.ts';
+import type { Mark } from '../../../state/model/run/saved-work.ts';
 import { type Inventory, inventoryFor } from '../../dependencies/inventory.ts';
 import { type Context, projectPaths } from '../context.ts';
 import type { LineTip } from '../delivery/line.ts';

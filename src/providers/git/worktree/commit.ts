@@ -1,5 +1,5 @@
-import type { Change } from '../../../state/model/change.ts';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
+import type { Change } from '../../../state/model/proof/change.ts';
 import { withChange } from '../plumbing/attribution.ts';
 import { remade, runsUsersPrograms, withoutSweptIn, writeCommit } from '../plumbing/commit.ts';
 import { commitWithHooks, type HookedCommit, type HookedOutcome } from '../plumbing/hooks.ts';

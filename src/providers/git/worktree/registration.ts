@@ -4,7 +4,7 @@
  */
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { failed, messageOf } from '../../../state/model/errors.ts';
+import { failed, messageOf } from '../../../state/model/common/errors.ts';
 import type { Context } from '../context.ts';
 import { copyIndex, entryAt, readLine, withTempDir } from '../plumbing/disk.ts';
 import { CLOOP_IDENTITY } from '../plumbing/refs.ts';

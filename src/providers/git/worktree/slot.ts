@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import type { Executor } from '../../../machine/ports.ts';
-import { FIRST_TRIAL_SLOT } from '../../../state/model/limits.ts';
+import { FIRST_TRIAL_SLOT } from '../../../state/model/common/limits.ts';
 import { modifiedAt } from '../../dependencies/ecosystems.ts';
 import { Dependencies } from '../../dependencies/index.ts';
 import { type Inventory, NOTHING_TO_GIVE } from '../../dependencies/inventory.ts';

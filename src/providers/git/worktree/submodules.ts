@@ -1,7 +1,7 @@
 /** Checks out in a workspace the submodules that the user has checked out, from their copies and without the network. */
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { failed } from '../../../state/model/errors.ts';
+import { failed } from '../../../state/model/common/errors.ts';
 import { copyAsIs, filesUnder, isFileAt, setAside } from '../plumbing/disk.ts';
 import type { Git } from '../plumbing/git.ts';
 import { findRepository } from '../plumbing/location.ts';

@@ -1,7 +1,7 @@
 /** Takes out of a workspace what its worker wrote beside the change, so that the checks see the commit alone. */
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isBuildOutput, type Outside } from '../../../state/model/change.ts';
+import { isBuildOutput, type Outside } from '../../../state/model/proof/change.ts';
 import { projectPaths } from '../context.ts';
 import { entryAt, foldersOf, isReadable, isWithin, setAside } from '../plumbing/disk.ts';
 import { findUnsaved, writtenSince } from '../plumbing/unsaved.ts';

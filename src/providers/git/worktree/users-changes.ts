@@ -1,6 +1,6 @@
 import { readlinkSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import type { Change } from '../../../state/model/change.ts';
+import type { Change } from '../../../state/model/proof/change.ts';
 import type { Provision } from '../../dependencies/inventory.ts';
 import { liesIn } from '../../paths.ts';
 import type { Context } from '../context.ts';

@@ -1,7 +1,7 @@
 /** What the workspaces of a run start from. This is the one moment at which a run reads the user's checkout. */
 import type { Executor, Workspace, Workspaces, WorkspacesRequest } from '../../../machine/ports.ts';
-import type { Config } from '../../../state/model/config.ts';
-import { listSome } from '../../../state/model/text.ts';
+import { listSome } from '../../../state/model/common/text.ts';
+import type { Config } from '../../../state/model/config/config.ts';
 import { TOO_LARGE } from '../../dependencies/index.ts';
 import { copyOf, type Inventory, takeInventory } from '../../dependencies/inventory.ts';
 import { projectPaths } from '../context.ts';

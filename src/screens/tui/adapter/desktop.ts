@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { oneLine } from '../../../state/model/text.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
 
 /** Either bytes for the terminal, which also works over ssh, or a program to run. */
 export type Notification = { bytes: string } | { argv: [string, ...string[]] } | null;

@@ -1,9 +1,9 @@
 import type { Client, Command, ResultOf, View } from '../../../machine/protocol.ts';
-import { CloopError, failed } from '../../../state/model/errors.ts';
-import type { JournalEntry } from '../../../state/model/journal.ts';
-import type { Tone } from '../../../state/model/narrate.ts';
+import { CloopError, failed } from '../../../state/model/common/errors.ts';
 import { newProject } from '../../../state/model/project.ts';
-import type { ProjectEntry } from '../../../state/model/project-entry.ts';
+import type { JournalEntry } from '../../../state/model/run/journal.ts';
+import type { Tone } from '../../../state/model/views/narrate.ts';
+import type { ProjectEntry } from '../../../state/model/views/project-entry.ts';
 import type { DraftFile } from '../adapter/editor.ts';
 import type { Tty } from '../adapter/tty.ts';
 import type { Dialog, MenuDialog, PromptDialog } from '../dialog.ts';

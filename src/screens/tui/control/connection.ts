@@ -1,9 +1,9 @@
 /** Getting to a host: the first start, a new folder, and a host that died. */
 
 import type { Client } from '../../../machine/protocol.ts';
-import { CloopError, invalid } from '../../../state/model/errors.ts';
-import { atRest } from '../../../state/model/status.ts';
-import { hasFailed } from '../../../state/model/task.ts';
+import { CloopError, invalid } from '../../../state/model/common/errors.ts';
+import { hasFailed } from '../../../state/model/plan/task.ts';
+import { atRest } from '../../../state/model/views/status.ts';
 import { STILL_CONNECTING } from '../keys/availability.ts';
 import { hasPlan, hasTasks, inboxOf, waitingLanes } from '../selectors.ts';
 import { isUnderReview } from '../views/review.ts';

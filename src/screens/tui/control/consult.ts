@@ -1,7 +1,7 @@
 /** Calls to a model take minutes. The workbench stays usable meanwhile, and the answer waits until it is dealt with. */
 
 import type { Client } from '../../../machine/protocol.ts';
-import { CloopError, failed } from '../../../state/model/errors.ts';
+import { CloopError, failed } from '../../../state/model/common/errors.ts';
 import type { Answer, AnswerDialog, Choice } from '../dialog.ts';
 import type { App } from './app.ts';
 import { announce } from './events.ts';

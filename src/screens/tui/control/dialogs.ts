@@ -1,7 +1,7 @@
 /** What each key does while a dialog is open. */
 
-import { CloopError } from '../../../state/model/errors.ts';
-import { optionsOf } from '../../../state/model/question.ts';
+import { CloopError } from '../../../state/model/common/errors.ts';
+import { optionsOf } from '../../../state/model/run/question.ts';
 import { FORM_FIELDS } from '../../task-form.ts';
 import type { AnswerDialog, Choice, Dialog, MenuDialog, PromptDialog } from '../dialog.ts';
 import { clamp } from '../draw/geometry.ts';

@@ -1,9 +1,9 @@
 /** How the workbench follows what happens in the host. */
 
 import type { View } from '../../../machine/protocol.ts';
-import type { JournalEntry } from '../../../state/model/journal.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
 import { openQuestions, type RunEnd } from '../../../state/model/project.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import type { JournalEntry } from '../../../state/model/run/journal.ts';
 import { withoutCommand } from '../../words.ts';
 import { notifyDesktop } from '../adapter/desktop.ts';
 import type { Dialog } from '../dialog.ts';

@@ -1,5 +1,5 @@
 import type { Client } from '../../../machine/protocol.ts';
-import { messageOf } from '../../../state/model/errors.ts';
+import { messageOf } from '../../../state/model/common/errors.ts';
 import { keyOf, type Query, type Reply } from '../query.ts';
 
 /** Replies kept beyond those in use, so that going back to a task shows it at once. */

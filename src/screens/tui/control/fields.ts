@@ -1,6 +1,6 @@
 /** Editing the text field of the open dialog. */
 
-import { optionsOf } from '../../../state/model/question.ts';
+import { optionsOf } from '../../../state/model/run/question.ts';
 import type { Dialog } from '../dialog.ts';
 import { erase, type Field, insert, MOTION, move, moveRow } from '../draw/field.ts';
 import { modeOf } from '../keys/mode.ts';

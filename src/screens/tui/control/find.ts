@@ -1,4 +1,4 @@
-import { invalid } from '../../../state/model/errors.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
 import { newField } from '../draw/field.ts';
 import { type Rows, rowText } from '../draw/row.ts';
 import { widthOf } from '../draw/width.ts';

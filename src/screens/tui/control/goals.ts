@@ -1,7 +1,7 @@
 /** Work beyond the present plan: one quick task, the next goal, the queue, and a goal beside this one. */
-import { invalid } from '../../../state/model/errors.ts';
-import { isFinished } from '../../../state/model/status.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
+import { isFinished } from '../../../state/model/views/status.ts';
 import type { Choice } from '../dialog.ts';
 import { newField } from '../draw/field.ts';
 import { hasPlan } from '../selectors.ts';

@@ -1,7 +1,7 @@
-import { invalid } from '../../../state/model/errors.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
+import { plural } from '../../../state/model/common/text.ts';
 import { openQuestions, type Project } from '../../../state/model/project.ts';
-import { optionsOf, type Question } from '../../../state/model/question.ts';
-import { plural } from '../../../state/model/text.ts';
+import { optionsOf, type Question } from '../../../state/model/run/question.ts';
 import type { CommentDialog, InboxDialog } from '../dialog.ts';
 import { newField } from '../draw/field.ts';
 import { hasDiff, lineComments, reviewKey, unsentIn } from '../review.ts';

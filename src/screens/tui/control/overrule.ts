@@ -1,7 +1,7 @@
 /** What the user says to a task, or decides over its judges and checks. */
-import { invalid } from '../../../state/model/errors.ts';
-import { hasUnlandedWork, retryWarning } from '../../../state/model/status.ts';
-import { plural } from '../../../state/model/text.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
+import { plural } from '../../../state/model/common/text.ts';
+import { hasUnlandedWork, retryWarning } from '../../../state/model/views/status.ts';
 import { reviewKey, unsentIn } from '../review.ts';
 import { doubtAbout, lanesOfTask, questionOfTask } from '../selectors.ts';
 import type { App } from './app.ts';

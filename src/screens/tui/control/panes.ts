@@ -1,5 +1,5 @@
-import { invalid } from '../../../state/model/errors.ts';
-import type { Task } from '../../../state/model/task.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
+import type { Task } from '../../../state/model/plan/task.ts';
 import type { Input } from '../adapter/input.ts';
 import { encodeForPane } from '../adapter/pane-input.ts';
 import { lanesOfTask } from '../selectors.ts';

@@ -1,7 +1,8 @@
 /** The whole plan in the user's editor. Loaded on first use, since it brings the YAML library. */
-import type { Edit } from '../../../state/model/edit.ts';
-import { CloopError } from '../../../state/model/errors.ts';
-import { parsePlanText, planToYaml } from '../../../state/model/plan-file.ts';
+
+import { CloopError } from '../../../state/model/common/errors.ts';
+import { parsePlanText, planToYaml } from '../../../state/model/formats/plan-file.ts';
+import type { Edit } from '../../../state/model/plan/edit.ts';
 import { DraftFile } from '../adapter/editor.ts';
 import type { App } from './app.ts';
 import { effectsOf } from './plan.ts';

@@ -1,12 +1,12 @@
 /** Editing the plan: one task in a form, and going back in its history. */
 
-import { restorePlan } from '../../../state/model/apply-edit.ts';
-import type { Edit } from '../../../state/model/edit.ts';
-import { editEffects } from '../../../state/model/effects.ts';
-import { CloopError, invalid } from '../../../state/model/errors.ts';
-import { changedFields } from '../../../state/model/history.ts';
+import { CloopError, invalid } from '../../../state/model/common/errors.ts';
+import { restorePlan } from '../../../state/model/plan/apply-edit.ts';
+import type { Edit } from '../../../state/model/plan/edit.ts';
+import { editEffects } from '../../../state/model/plan/edit-effects.ts';
+import { changedFields } from '../../../state/model/plan/history.ts';
+import type { Task, TaskFields } from '../../../state/model/plan/task.ts';
 import { findTask } from '../../../state/model/project.ts';
-import type { Task, TaskFields } from '../../../state/model/task.ts';
 import { readForm } from '../../task-form.ts';
 import type { FormDialog } from '../dialog.ts';
 import { fieldsFor, isChanged } from '../task-fields.ts';

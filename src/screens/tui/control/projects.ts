@@ -1,6 +1,6 @@
 /** The user's other projects: hearing what they need, and switching to one. */
-import { invalid } from '../../../state/model/errors.ts';
-import type { ProjectEntry } from '../../../state/model/project-entry.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
+import type { ProjectEntry } from '../../../state/model/views/project-entry.ts';
 import type { Choice } from '../dialog.ts';
 import { callsElsewhere } from '../views/inbox.ts';
 import { projectLabels } from '../views/projects.ts';

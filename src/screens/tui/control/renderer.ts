@@ -1,5 +1,5 @@
-import { currentEnd } from '../../../state/model/last-end.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
+import { currentEnd } from '../../../state/model/views/status.ts';
 import type { Scene } from '../draw/scene.ts';
 import type { Model } from '../state.ts';
 import { progressOf } from '../views/header.ts';

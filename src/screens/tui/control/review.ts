@@ -1,5 +1,5 @@
 /** What the keys do in the review of a diff. */
-import { invalid } from '../../../state/model/errors.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
 import type { CommentDialog } from '../dialog.ts';
 import { firstChange, type Unit } from '../diff/read.ts';
 import { newField } from '../draw/field.ts';

@@ -1,7 +1,7 @@
 import type { RunOptions } from '../../../machine/protocol.ts';
-import { hasWorkToLand, taskStates } from '../../../state/model/status.ts';
-import { hasFailed } from '../../../state/model/task.ts';
-import { listSome, plural } from '../../../state/model/text.ts';
+import { listSome, plural } from '../../../state/model/common/text.ts';
+import { hasFailed } from '../../../state/model/plan/task.ts';
+import { hasWorkToLand, taskStates } from '../../../state/model/views/status.ts';
 import { readSlots, SLOTS_HELP, stepSlots } from '../../slots.ts';
 import { newField } from '../draw/field.ts';
 import { unsentIn } from '../review.ts';

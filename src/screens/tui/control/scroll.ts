@@ -1,4 +1,4 @@
-import { invalid } from '../../../state/model/errors.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
 import type { Unit } from '../diff/read.ts';
 import { clamp } from '../draw/geometry.ts';
 import { layoutOf } from '../views/layout.ts';

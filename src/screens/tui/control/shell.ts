@@ -1,8 +1,8 @@
 /** The user's shell, and the way from a review to it and back. */
-import { invalid } from '../../../state/model/errors.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
 import { openQuestions } from '../../../state/model/project.ts';
-import type { Question } from '../../../state/model/question.ts';
-import { changeOf, hasUnlandedWork } from '../../../state/model/status.ts';
+import type { Question } from '../../../state/model/run/question.ts';
+import { changeOf, hasUnlandedWork } from '../../../state/model/views/status.ts';
 import { takesComments } from '../review.ts';
 import { selectedTask } from '../selectors.ts';
 import type { App } from './app.ts';

@@ -1,9 +1,9 @@
 /** What the user can ask of the supervisor, the critics and the judges. */
 
 import type { Client, Command, Revised } from '../../../machine/protocol.ts';
-import { invalid } from '../../../state/model/errors.ts';
-import { diffPlans } from '../../../state/model/plan-diff.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
+import { diffPlans } from '../../../state/model/plan/diff.ts';
 import { taskIds } from '../../task-form.ts';
 import type { Answer, PromptDialog } from '../dialog.ts';
 import { newField } from '../draw/field.ts';

@@ -1,8 +1,8 @@
-import { invalid } from '../../../state/model/errors.ts';
-import { dependantsOf } from '../../../state/model/graph.ts';
-import { retryWarning } from '../../../state/model/status.ts';
-import type { Task } from '../../../state/model/task.ts';
-import { listSome } from '../../../state/model/text.ts';
+import { invalid } from '../../../state/model/common/errors.ts';
+import { listSome } from '../../../state/model/common/text.ts';
+import { dependantsOf } from '../../../state/model/plan/graph.ts';
+import type { Task } from '../../../state/model/plan/task.ts';
+import { retryWarning } from '../../../state/model/views/status.ts';
 import { newField } from '../draw/field.ts';
 import { lanesOfTask, questionOfTask, selectedTask } from '../selectors.ts';
 import { layoutOf } from '../views/layout.ts';

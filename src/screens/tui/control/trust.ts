@@ -1,5 +1,5 @@
 /** What came with the repository can change while the workbench is open, as by a `git pull`. */
-import { CloopError } from '../../../state/model/errors.ts';
+import { CloopError } from '../../../state/model/common/errors.ts';
 import type { Answer } from '../dialog.ts';
 import type { App } from './app.ts';
 

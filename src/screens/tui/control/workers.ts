@@ -1,9 +1,9 @@
 /** Choosing who works on a task from a list of the profiles and backends: one worker, or several that race. */
 
-import type { Edit } from '../../../state/model/edit.ts';
-import { MAX_RACERS } from '../../../state/model/limits.ts';
-import type { Task } from '../../../state/model/task.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import { MAX_RACERS } from '../../../state/model/common/limits.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
+import type { Edit } from '../../../state/model/plan/edit.ts';
+import type { Task } from '../../../state/model/plan/task.ts';
 import { workerChoices } from '../../task-form.ts';
 import type { Choice, FormDialog } from '../dialog.ts';
 import { newField } from '../draw/field.ts';

@@ -1,5 +1,5 @@
 /** A diff as one list of lines, for a cursor to move over. */
-import { plainText } from '../../../state/model/text.ts';
+import { plainText } from '../../../state/model/common/text.ts';
 import { type DiffFile, type DiffLine, diffFiles } from '../../diff-files.ts';
 import { memo } from '../draw/memo.ts';
 

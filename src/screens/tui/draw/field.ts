@@ -1,5 +1,5 @@
 /** Text being edited. Every operation gives a new field. */
-import { plainText } from '../../../state/model/text.ts';
+import { plainText } from '../../../state/model/common/text.ts';
 import { clamp, type Point } from './geometry.ts';
 import { type Row, seg } from './row.ts';
 import { STYLE } from './style.ts';

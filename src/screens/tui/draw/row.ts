@@ -1,4 +1,4 @@
-import { plainText } from '../../../state/model/text.ts';
+import { plainText } from '../../../state/model/common/text.ts';
 import type { Target } from '../target.ts';
 import { STYLE } from './style.ts';
 import { breakLine, isNarrow, take, widthOf } from './width.ts';

@@ -1,9 +1,9 @@
 /** Why an action cannot be done just now. The footer leaves it out, and pressing its key gives the reason. */
 
-import { MAX_PARALLEL } from '../../../state/model/limits.ts';
-import { outageLines } from '../../../state/model/outage.ts';
-import { changeOf, hasUnlandedWork, hasWorkToLand } from '../../../state/model/status.ts';
-import { isOpen, isSettled, type Task } from '../../../state/model/task.ts';
+import { MAX_PARALLEL } from '../../../state/model/common/limits.ts';
+import { isOpen, isSettled, type Task } from '../../../state/model/plan/task.ts';
+import { outageLines } from '../../../state/model/run/outage.ts';
+import { changeOf, hasUnlandedWork, hasWorkToLand } from '../../../state/model/views/status.ts';
 import {
   awaitedCalls,
   doubtAbout,

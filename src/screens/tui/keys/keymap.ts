@@ -1,6 +1,6 @@
 import { closest } from 'fastest-levenshtein';
-import type { Config } from '../../../state/model/config.ts';
-import { CloopError } from '../../../state/model/errors.ts';
+import { CloopError } from '../../../state/model/common/errors.ts';
+import type { Config } from '../../../state/model/config/config.ts';
 import { type ActionId, BINDINGS, type Binding, type Context, MODES, type Mode } from './table.ts';
 
 const NAMED =

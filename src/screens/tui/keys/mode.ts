@@ -1,4 +1,4 @@
-import { kindOf } from '../../../state/model/question.ts';
+import { kindOf } from '../../../state/model/run/question.ts';
 import { hasDiff } from '../review.ts';
 import type { Model } from '../state.ts';
 import { layoutOf } from '../views/layout.ts';

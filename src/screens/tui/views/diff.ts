@@ -1,5 +1,5 @@
 /** A diff with line numbers and changed words marked. A row is styled only when it is asked for. */
-import { plural } from '../../../state/model/text.ts';
+import { plural } from '../../../state/model/common/text.ts';
 import { changedWords, type Range } from '../diff/changed-words.ts';
 import type { ChangedFile, Diff, Line } from '../diff/read.ts';
 import { memo } from '../draw/memo.ts';

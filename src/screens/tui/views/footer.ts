@@ -1,10 +1,10 @@
 /** The keys that work now, the most useful first, as many as fit. */
 
+import { hasFailed } from '../../../state/model/plan/task.ts';
 import { openQuestions } from '../../../state/model/project.ts';
-import type { Question } from '../../../state/model/question.ts';
-import { optionsOf } from '../../../state/model/question.ts';
-import { hasUnlandedWork, hasWorkToLand } from '../../../state/model/status.ts';
-import { hasFailed } from '../../../state/model/task.ts';
+import type { Question } from '../../../state/model/run/question.ts';
+import { optionsOf } from '../../../state/model/run/question.ts';
+import { hasUnlandedWork, hasWorkToLand } from '../../../state/model/views/status.ts';
 import { FORM_FIELDS } from '../../task-form.ts';
 import { clickable, join, type Row, rowWidth, seg, space, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';

@@ -1,6 +1,6 @@
 /** The dependency graph, drawn as git draws its log: a row for each task, and a rail down to those that depend on it. */
-import { inDependencyOrder } from '../../../state/model/graph.ts';
-import type { TaskSpec } from '../../../state/model/task.ts';
+import { inDependencyOrder } from '../../../state/model/plan/graph.ts';
+import type { TaskSpec } from '../../../state/model/plan/task.ts';
 
 type Node = Pick<TaskSpec, 'id' | 'depends_on'>;
 

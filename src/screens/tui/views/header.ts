@@ -1,7 +1,6 @@
-import { currentEnd } from '../../../state/model/last-end.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
 import { phaseSchema } from '../../../state/model/project.ts';
-import { tally } from '../../../state/model/status.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import { currentEnd, tally } from '../../../state/model/views/status.ts';
 import { elapsed, workersAtOnce } from '../../words.ts';
 import { join, type Row, seg, space, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';

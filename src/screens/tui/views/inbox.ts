@@ -1,8 +1,8 @@
+import { oneLine } from '../../../state/model/common/text.ts';
 import { openQuestions } from '../../../state/model/project.ts';
-import type { ProjectEntry } from '../../../state/model/project-entry.ts';
-import { kindOf, type Question } from '../../../state/model/question.ts';
-import { waitWords } from '../../../state/model/status.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import { kindOf, type Question } from '../../../state/model/run/question.ts';
+import type { ProjectEntry } from '../../../state/model/views/project-entry.ts';
+import { waitWords } from '../../../state/model/views/status.ts';
 import type { Rect } from '../draw/geometry.ts';
 import { clip, paragraphs, prose, seg } from '../draw/row.ts';
 import { type Panel, textArea } from '../draw/scene.ts';

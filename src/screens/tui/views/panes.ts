@@ -1,6 +1,6 @@
 import type { PaneFrame, PaneInfo, Viewport } from '../../../machine/protocol.ts';
+import { formatDuration, plural } from '../../../state/model/common/text.ts';
 import { findTask } from '../../../state/model/project.ts';
-import { formatDuration, plural } from '../../../state/model/text.ts';
 import { elapsed } from '../../words.ts';
 import type { Rect } from '../draw/geometry.ts';
 import { clickable, prose, type Row, rowWidth, seg } from '../draw/row.ts';

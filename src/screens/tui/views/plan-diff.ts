@@ -1,8 +1,8 @@
-import { checkName } from '../../../state/model/check.ts';
-import type { EditEffects } from '../../../state/model/effects.ts';
-import type { FieldDiff, PlanDiff } from '../../../state/model/plan-diff.ts';
-import type { TaskSpec } from '../../../state/model/task.ts';
-import { listSome } from '../../../state/model/text.ts';
+import { listSome } from '../../../state/model/common/text.ts';
+import { checkName } from '../../../state/model/plan/check.ts';
+import type { FieldDiff, PlanDiff } from '../../../state/model/plan/diff.ts';
+import type { EditEffects } from '../../../state/model/plan/edit-effects.ts';
+import type { TaskSpec } from '../../../state/model/plan/task.ts';
 import { hanging, type Row, seg, space } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
 

@@ -1,5 +1,5 @@
-import type { ProjectEntry } from '../../../state/model/project-entry.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
+import type { ProjectEntry } from '../../../state/model/views/project-entry.ts';
 
 const LONGEST_NAME = 22;
 

@@ -1,10 +1,11 @@
 /** What a reader of a plan should know beyond its tasks: what the critics changed, and what of the spec it misses. */
-import type { Snapshot } from '../../../state/model/history.ts';
-import type { JournalEntry } from '../../../state/model/journal.ts';
-import { diffPlans } from '../../../state/model/plan-diff.ts';
+
+import { listSome } from '../../../state/model/common/text.ts';
+import { diffPlans } from '../../../state/model/plan/diff.ts';
+import type { Snapshot } from '../../../state/model/plan/history.ts';
+import { coverageOf } from '../../../state/model/plan/spec.ts';
 import type { Project } from '../../../state/model/project.ts';
-import { coverageOf } from '../../../state/model/spec.ts';
-import { listSome } from '../../../state/model/text.ts';
+import type { JournalEntry } from '../../../state/model/run/journal.ts';
 import { memo } from '../draw/memo.ts';
 import { hanging, paragraphs, prose, type Row, seg } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';

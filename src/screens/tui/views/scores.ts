@@ -7,7 +7,7 @@ import {
   type Metric,
   PASSED,
   SCORE_WORDS,
-} from '../../../state/model/score.ts';
+} from '../../../state/model/proof/score.ts';
 import { hanging, type Row, seg, space } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
 import { VERDICTS } from './words.ts';

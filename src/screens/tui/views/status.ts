@@ -1,9 +1,9 @@
 /** The line above the footer: what just happened, or else where things stand and what to press. */
 
-import { currentEnd } from '../../../state/model/last-end.ts';
-import { narrate, type Tone } from '../../../state/model/narrate.ts';
-import { isOpen } from '../../../state/model/task.ts';
-import { oneLine, plural } from '../../../state/model/text.ts';
+import { oneLine, plural } from '../../../state/model/common/text.ts';
+import { isOpen } from '../../../state/model/plan/task.ts';
+import { narrate, type Tone } from '../../../state/model/views/narrate.ts';
+import { currentEnd } from '../../../state/model/views/status.ts';
 import { withoutCommand } from '../../words.ts';
 import type { FindDialog } from '../dialog.ts';
 import { drawField } from '../draw/field.ts';

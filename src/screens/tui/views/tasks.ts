@@ -1,4 +1,4 @@
-import type { Task } from '../../../state/model/task.ts';
+import type { Task } from '../../../state/model/plan/task.ts';
 import { elapsed } from '../../words.ts';
 import { type Rect, reveal } from '../draw/geometry.ts';
 import { clickable, prose, type Row, restyle, seg, space, spread } from '../draw/row.ts';

@@ -1,7 +1,7 @@
 /** A line above the status line for each thing that takes a while: a provider's limit, a call to a model, and a shell's set-up. */
 
-import { msLeft, outageLines } from '../../../state/model/outage.ts';
-import { formatDuration } from '../../../state/model/text.ts';
+import { formatDuration } from '../../../state/model/common/text.ts';
+import { msLeft, outageLines } from '../../../state/model/run/outage.ts';
 import { capitalised, elapsed } from '../../words.ts';
 import { clickable, type Row, seg, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';

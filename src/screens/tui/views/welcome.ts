@@ -1,4 +1,4 @@
-import type { Question } from '../../../state/model/question.ts';
+import type { Question } from '../../../state/model/run/question.ts';
 import { elapsed } from '../../words.ts';
 import { centred, type Rect } from '../draw/geometry.ts';
 import { hanging, paragraphs, prose, type Row, seg, space } from '../draw/row.ts';

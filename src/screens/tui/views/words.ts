@@ -1,11 +1,11 @@
 /** A glyph, a word and a style for every state, so that none is told by colour alone. */
 
 import type { LaneView } from '../../../machine/protocol.ts';
-import type { Verdict } from '../../../state/model/check.ts';
-import type { Tone } from '../../../state/model/narrate.ts';
-import type { Standing } from '../../../state/model/status.ts';
-import type { Task } from '../../../state/model/task.ts';
-import { formatCost, type Usage } from '../../../state/model/usage.ts';
+import type { Verdict } from '../../../state/model/plan/check.ts';
+import type { Task } from '../../../state/model/plan/task.ts';
+import { formatCost, type Usage } from '../../../state/model/run/usage.ts';
+import type { Tone } from '../../../state/model/views/narrate.ts';
+import type { Standing } from '../../../state/model/views/status.ts';
 import { STAGES } from '../../words.ts';
 import { STYLE } from '../draw/style.ts';
 import { lanesOfTask, statesOf } from '../selectors.ts';

@@ -1,5 +1,5 @@
 import type { PaneFrame } from '../../../machine/protocol.ts';
-import type { PaneRequest } from '../../../state/model/dashboard.ts';
+import type { PaneRequest } from '../../../state/model/views/dashboard.ts';
 import { post } from '../http.ts';
 
 export interface Watcher {

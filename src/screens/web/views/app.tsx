@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { View } from '../../../machine/protocol.ts';
-import { SIGNED_OUT_PATH, type Viewer } from '../../../state/model/dashboard.ts';
-import { CloopError, messageOf } from '../../../state/model/errors.ts';
+import { CloopError, messageOf } from '../../../state/model/common/errors.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
 import { findTask, openQuestions } from '../../../state/model/project.ts';
-import { taskStates } from '../../../state/model/status.ts';
-import { oneLine } from '../../../state/model/text.ts';
-import { type Desk, DeskContext, type Dialog } from '../desk.ts';
+import { SIGNED_OUT_PATH, type Viewer } from '../../../state/model/views/dashboard.ts';
+import { taskStates } from '../../../state/model/views/status.ts';
+import { type Desk, DeskContext, type Dialog } from '../app-context.ts';
 import { useOutside } from '../hooks.ts';
 import { send } from '../http.ts';
 import { Keyboard } from '../keyboard.ts';

@@ -2,9 +2,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Command } from '../../../machine/protocol.ts';
-import type { Question } from '../../../state/model/question.ts';
-import { plural } from '../../../state/model/text.ts';
-import { useDesk } from '../desk.ts';
+import { plural } from '../../../state/model/common/text.ts';
+import type { Question } from '../../../state/model/run/question.ts';
+import { useDesk } from '../app-context.ts';
 import { type Draft, useDraft } from '../drafts.ts';
 import { Modal } from './modal.tsx';
 import { List, Prose } from './parts.tsx';

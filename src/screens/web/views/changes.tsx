@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useDesk } from '../desk.ts';
+import { useDesk } from '../app-context.ts';
 import { useQuery } from '../hooks.ts';
 import { Diff } from './diff.tsx';
 import { Empty } from './parts.tsx';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { formatDuration, plural } from '../../../state/model/text.ts';
-import { formatCost } from '../../../state/model/usage.ts';
+import { formatDuration, plural } from '../../../state/model/common/text.ts';
+import { formatCost } from '../../../state/model/run/usage.ts';
 import { timeOfDay } from '../../words.ts';
-import { useDesk } from '../desk.ts';
+import { useDesk } from '../app-context.ts';
 import { type Measure, measureOf, spending, TOKENS } from '../spending.ts';
 import { Empty, Figures, RunTime, Section, TaskLink } from './parts.tsx';
 

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { Command } from '../../../machine/protocol.ts';
-import { isFinished } from '../../../state/model/status.ts';
+import { isFinished } from '../../../state/model/views/status.ts';
 import { readSlots, SLOTS_HELP } from '../../slots.ts';
 import { ACTIONS, type Action } from '../actions.ts';
-import { type Dialog, useDesk } from '../desk.ts';
+import { type Dialog, useDesk } from '../app-context.ts';
 import { ApproveAnyway } from './approval.tsx';
 import { Field, type FieldText, Modal, required, type Submit } from './modal.tsx';
 import { Accept, DoTask, MarkDone, Retry, TaskForm, Tell } from './task-dialogs.tsx';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { LineComment } from '../../../state/model/remarks.ts';
-import { plural } from '../../../state/model/text.ts';
+import { plural } from '../../../state/model/common/text.ts';
+import type { LineComment } from '../../../state/model/plan/remarks.ts';
 import { type FileRows, fileRows, nameOf, type Place, piecesOf, placeOf, type Row } from '../diff-rows.ts';
 import type { Draft } from '../drafts.ts';
 

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { oneLine, plainText } from '../../../state/model/text.ts';
-import { useDesk } from '../desk.ts';
+import { oneLine, plainText } from '../../../state/model/common/text.ts';
+import { useDesk } from '../app-context.ts';
 import { Section } from './parts.tsx';
 
 /** The goals that follow the present one, and those that led to it through the queue. */

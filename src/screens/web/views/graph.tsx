@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { isSettled } from '../../../state/model/task.ts';
-import { oneLine } from '../../../state/model/text.ts';
-import { useDesk } from '../desk.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
+import { isSettled } from '../../../state/model/plan/task.ts';
+import { useDesk } from '../app-context.ts';
 import { layOut } from '../graph-layout.ts';
 import { useNarrow } from '../hooks.ts';
 import { lookOfTask } from '../looks.ts';

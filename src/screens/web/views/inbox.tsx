@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { oneLine, plainText } from '../../../state/model/common/text.ts';
 import { findTask, openQuestions } from '../../../state/model/project.ts';
-import { kindOf, optionsOf, type Question } from '../../../state/model/question.ts';
-import { waitWords } from '../../../state/model/status.ts';
-import { oneLine, plainText } from '../../../state/model/text.ts';
-import { useDesk } from '../desk.ts';
+import { kindOf, optionsOf, type Question } from '../../../state/model/run/question.ts';
+import { waitWords } from '../../../state/model/views/status.ts';
+import { useDesk } from '../app-context.ts';
 import { useDraft } from '../drafts.ts';
 import { reviewHref, taskHref } from '../route.ts';
 import { Decision, ReviewFacts } from './approval.tsx';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { JournalEntry } from '../../../state/model/journal.ts';
+import type { JournalEntry } from '../../../state/model/run/journal.ts';
 import { timeOfDay } from '../../words.ts';
-import { useDesk } from '../desk.ts';
+import { useDesk } from '../app-context.ts';
 import { narration } from '../looks.ts';
 import { Empty } from './parts.tsx';
 

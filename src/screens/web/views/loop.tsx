@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { type Iteration, type Loop, type Outcome, outcomeOf } from '../../../state/model/loop.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
 import { findTask } from '../../../state/model/project.ts';
-import { oneLine } from '../../../state/model/text.ts';
-import { useDesk } from '../desk.ts';
+import { type Iteration, type Loop, type Outcome, outcomeOf } from '../../../state/model/run/loop.ts';
+import { useDesk } from '../app-context.ts';
 import { type Look, lookOfTask } from '../looks.ts';
 import { taskHref } from '../route.ts';
 import { Badge, Section } from './parts.tsx';

@@ -2,10 +2,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Command, ResultOf } from '../../../machine/protocol.ts';
-import { messageOf } from '../../../state/model/errors.ts';
+import { messageOf } from '../../../state/model/common/errors.ts';
+import type { Task } from '../../../state/model/plan/task.ts';
 import { findTask } from '../../../state/model/project.ts';
-import type { Task } from '../../../state/model/task.ts';
-import { useDesk } from '../desk.ts';
+import { useDesk } from '../app-context.ts';
 import { send } from '../http.ts';
 
 export type FieldText = (name: string) => string;

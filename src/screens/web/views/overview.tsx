@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useDesk } from '../desk.ts';
+import { useDesk } from '../app-context.ts';
 import { Goals } from './goals.tsx';
 import { Entries } from './log.tsx';
 import { Iterations } from './loop.tsx';

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { PaneFrame, PaneInfo } from '../../../machine/protocol.ts';
 import { findTask } from '../../../state/model/project.ts';
-import { useDesk } from '../desk.ts';
+import { useDesk } from '../app-context.ts';
 import { useVisible } from '../hooks.ts';
 import { lookOfLane } from '../looks.ts';
 import { Screen } from '../terminal/screen.ts';

@@ -1,11 +1,11 @@
 /** The small pieces that every view is made of. */
 
 import type { ComponentChildren, VNode } from 'preact';
-import type { Task } from '../../../state/model/task.ts';
-import { oneLine, plainText } from '../../../state/model/text.ts';
+import { oneLine, plainText } from '../../../state/model/common/text.ts';
+import type { Task } from '../../../state/model/plan/task.ts';
 import { clock } from '../../words.ts';
 import { type Action, offered } from '../actions.ts';
-import { useDesk } from '../desk.ts';
+import { useDesk } from '../app-context.ts';
 import { useNow } from '../hooks.ts';
 import type { Look, Mark } from '../looks.ts';
 import { type TaskTab, taskHref } from '../route.ts';

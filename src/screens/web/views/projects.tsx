@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { ProjectEntry } from '../../../state/model/project-entry.ts';
-import { oneLine } from '../../../state/model/text.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
+import type { ProjectEntry } from '../../../state/model/views/project-entry.ts';
 import { useQuery } from '../hooks.ts';
 import { lookOfStatus } from '../looks.ts';
 import { Badge, Empty } from './parts.tsx';

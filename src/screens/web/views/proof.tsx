@@ -1,9 +1,8 @@
 import type { VNode } from 'preact';
-import { passed, type Verdict } from '../../../state/model/check.ts';
-import type { CheckRecord } from '../../../state/model/evidence.ts';
-import type { Attempt } from '../../../state/model/journal.ts';
-import { OUTCOMES, VERDICTS } from '../../../state/model/narrate.ts';
-import { decisiveAttempt } from '../../../state/model/report.ts';
+import { formatDuration, plainText } from '../../../state/model/common/text.ts';
+import { passed, type Verdict } from '../../../state/model/plan/check.ts';
+import { groundsFor, type Task } from '../../../state/model/plan/task.ts';
+import type { CheckRecord } from '../../../state/model/proof/evidence.ts';
 import {
   type CaseScore,
   COULD_NOT_RUN,
@@ -13,11 +12,12 @@ import {
   lowestScore,
   PASSED,
   SCORE_WORDS,
-} from '../../../state/model/score.ts';
-import { groundsFor, type Task } from '../../../state/model/task.ts';
-import { formatDuration, plainText } from '../../../state/model/text.ts';
+} from '../../../state/model/proof/score.ts';
+import type { Attempt } from '../../../state/model/run/journal.ts';
+import { OUTCOMES, VERDICTS } from '../../../state/model/views/narrate.ts';
+import { decisiveAttempt } from '../../../state/model/views/report.ts';
 import { MEANINGS } from '../../words.ts';
-import { useDesk } from '../desk.ts';
+import { useDesk } from '../app-context.ts';
 import { useQuery } from '../hooks.ts';
 import { laneOf } from '../looks.ts';
 import { Badge, Empty, Section } from './parts.tsx';

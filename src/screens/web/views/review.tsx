@@ -1,10 +1,10 @@
 /** An approval with a diff, across the whole page: the change, and beside it all that speaks for and against it. */
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { plainText } from '../../../state/model/common/text.ts';
 import { findTask } from '../../../state/model/project.ts';
-import type { Question } from '../../../state/model/question.ts';
-import { plainText } from '../../../state/model/text.ts';
-import { useDesk } from '../desk.ts';
+import type { Question } from '../../../state/model/run/question.ts';
+import { useDesk } from '../app-context.ts';
 import { nameOf } from '../diff-rows.ts';
 import { useDraft } from '../drafts.ts';
 import { Decision, ReviewFacts } from './approval.tsx';

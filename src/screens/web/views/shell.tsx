@@ -2,8 +2,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { PaneInfo } from '../../../machine/protocol.ts';
-import type { Task } from '../../../state/model/task.ts';
-import { type Desk, useDesk } from '../desk.ts';
+import type { Task } from '../../../state/model/plan/task.ts';
+import { type Desk, useDesk } from '../app-context.ts';
 import { send } from '../http.ts';
 import { Pane } from './pane.tsx';
 

@@ -1,15 +1,14 @@
 /** What the last run left: what needs the user, what failed and why, what landed, and the cost. */
 import type { VNode } from 'preact';
-import { currentEnd } from '../../../state/model/last-end.ts';
-import { END_TONES } from '../../../state/model/narrate.ts';
+import { oneLine, plainText } from '../../../state/model/common/text.ts';
+import { groundsFor, hasFailed, type Task } from '../../../state/model/plan/task.ts';
 import { isPlanned, openQuestions } from '../../../state/model/project.ts';
-import { hasWorkToLand } from '../../../state/model/status.ts';
-import { type Summary as Facts, summarize } from '../../../state/model/summary.ts';
-import { groundsFor, hasFailed, type Task } from '../../../state/model/task.ts';
-import { oneLine, plainText } from '../../../state/model/text.ts';
+import { END_TONES } from '../../../state/model/views/narrate.ts';
+import { currentEnd, hasWorkToLand } from '../../../state/model/views/status.ts';
+import { type Summary as Facts, summarize } from '../../../state/model/views/summary.ts';
 import { withoutCommand } from '../../words.ts';
 import { ACTIONS, offered } from '../actions.ts';
-import { type Desk, useDesk } from '../desk.ts';
+import { type Desk, useDesk } from '../app-context.ts';
 import { lookOfTask } from '../looks.ts';
 import { reviewHref } from '../route.ts';
 import { ActionButton, List, Prose, Section, StatusIcon, TaskLink } from './parts.tsx';

@@ -2,11 +2,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Command } from '../../../machine/protocol.ts';
-import { retryWarning } from '../../../state/model/status.ts';
-import type { Task } from '../../../state/model/task.ts';
+import type { Task } from '../../../state/model/plan/task.ts';
+import { retryWarning } from '../../../state/model/views/status.ts';
 import { FORM_FIELDS, readForm, textsOf, workerChoices } from '../../task-form.ts';
 import { runAlone, runQuickTask } from '../actions.ts';
-import { useDesk } from '../desk.ts';
+import { useDesk } from '../app-context.ts';
 import { Field, type FieldText, Modal, required, type Submit } from './modal.tsx';
 
 /** The workbench's own fields and rules. Only what was changed is sent, and the host refuses it if another got there first. */

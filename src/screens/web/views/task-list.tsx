@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { oneLine } from '../../../state/model/text.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
 import { ACTIONS } from '../actions.ts';
-import { useDesk } from '../desk.ts';
+import { useDesk } from '../app-context.ts';
 import { laneOf, lookOfTask } from '../looks.ts';
 import { taskHref } from '../route.ts';
 import { ActionButton, Empty, StatusIcon } from './parts.tsx';

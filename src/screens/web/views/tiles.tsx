@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { PaneInfo } from '../../../machine/protocol.ts';
-import { useDesk } from '../desk.ts';
+import { useDesk } from '../app-context.ts';
 import { Pane } from './pane.tsx';
 
 const PER_PAGE = 6;

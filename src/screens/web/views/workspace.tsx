@@ -1,8 +1,8 @@
 /** A wide page has the tasks beside the rest. On a phone they are a page of their own. A review takes the whole width. */
 import type { VNode } from 'preact';
 import { useEffect, useErrorBoundary } from 'preact/hooks';
-import { messageOf } from '../../../state/model/errors.ts';
-import { useDesk } from '../desk.ts';
+import { messageOf } from '../../../state/model/common/errors.ts';
+import { useDesk } from '../app-context.ts';
 import { useNarrow } from '../hooks.ts';
 import { PAGES, type Route } from '../route.ts';
 import { Changes } from './changes.tsx';

@@ -1,7 +1,7 @@
 /** A markdown file that is one task, with its fields in front matter, as Backlog.md writes them. */
-import { readDocument, splitFrontMatter } from '../../model/document.ts';
-import type { Line } from '../../model/markdown.ts';
-import { markOf } from '../../model/plan-file.ts';
+import { readDocument, splitFrontMatter } from '../../model/formats/document.ts';
+import type { Line } from '../../model/formats/markdown.ts';
+import { markOf } from '../../model/formats/plan-file.ts';
 import { leftOut, paragraphs, Records, rank, type Translation, text, texts } from './format.ts';
 import { headingBlocks, tickedAlready } from './markdown-tasks.ts';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { bare, type Located } from '../../model/values.ts';
+import { bare, type Located } from '../../model/common/values.ts';
 import {
   comments,
   type Entry,

@@ -1,5 +1,5 @@
-import { oneLine } from '../../model/text.ts';
-import type { Located } from '../../model/values.ts';
+import { oneLine } from '../../model/common/text.ts';
+import type { Located } from '../../model/common/values.ts';
 import {
   field,
   firstSentence,

@@ -1,8 +1,8 @@
 /** Reads CSV as trackers and spreadsheets save it into rows, with each cell under the field that its column stands for. */
 import { CsvError, type Options, parse } from 'csv-parse/sync';
-import { invalid } from '../../model/errors.ts';
-import { MAX_TASKS } from '../../model/limits.ts';
-import { formatCount, listSome, oneLine } from '../../model/text.ts';
+import { invalid } from '../../model/common/errors.ts';
+import { MAX_TASKS } from '../../model/common/limits.ts';
+import { formatCount, listSome, oneLine } from '../../model/common/text.ts';
 
 /** The names of each field's columns, less case, spaces and punctuation. Where a table has several, the first leads. */
 const COLUMNS = {

@@ -1,8 +1,8 @@
 /** CSV from Jira, Linear or a spreadsheet: a row for each task. */
-import { invalid } from '../../model/errors.ts';
-import { markOf } from '../../model/plan-file.ts';
-import { oneLine } from '../../model/text.ts';
-import { bare } from '../../model/values.ts';
+import { invalid } from '../../model/common/errors.ts';
+import { oneLine } from '../../model/common/text.ts';
+import { bare } from '../../model/common/values.ts';
+import { markOf } from '../../model/formats/plan-file.ts';
 import { type Row, readTable, type Table } from './csv-table.ts';
 import { commentsText, type Draft, leftOut, paragraphs, rank, type Translation } from './format.ts';
 import { hierarchyOf, type Issue } from './hierarchy.ts';

@@ -1,10 +1,10 @@
 /** What every importer shares. Each one only translates into the plan file's shape, which is validated in one place. */
 import * as z from 'zod';
-import { speller } from '../../model/conform.ts';
-import { plainLines } from '../../model/document.ts';
-import { invalid } from '../../model/errors.ts';
-import { listSome, oneLine, plural } from '../../model/text.ts';
-import { bare, describeIssue, isRecord, type KeyPath, type Located, within } from '../../model/values.ts';
+import { invalid } from '../../model/common/errors.ts';
+import { listSome, oneLine, plural } from '../../model/common/text.ts';
+import { bare, describeIssue, isRecord, type KeyPath, type Located, within } from '../../model/common/values.ts';
+import { speller } from '../../model/formats/conform.ts';
+import { plainLines } from '../../model/formats/document.ts';
 
 /** A task with the plan file's fields, under the ids of the file that it came from. */
 export interface Draft {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { bare, type Located } from '../../model/values.ts';
+import { bare, type Located } from '../../model/common/values.ts';
 import { comments, field, leftOut, list, listWith, paragraphs, Records, type Translation, text } from './format.ts';
 import { criteriaInProse } from './markdown-tasks.ts';
 

@@ -1,6 +1,6 @@
-import { invalid } from '../../model/errors.ts';
-import { listSome } from '../../model/text.ts';
-import { type Located, within } from '../../model/values.ts';
+import { invalid } from '../../model/common/errors.ts';
+import { listSome } from '../../model/common/text.ts';
+import { type Located, within } from '../../model/common/values.ts';
 import { field, Records, type Translation, text, texts } from './format.ts';
 
 /** What Go cloop's `plan export` writes. */

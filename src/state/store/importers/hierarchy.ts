@@ -1,7 +1,7 @@
 /** Turns a tracker's parents and blockers into dependencies. */
-import { invalid } from '../../model/errors.ts';
-import { MAX_DEPENDENCIES } from '../../model/limits.ts';
-import { formatCount } from '../../model/text.ts';
+import { invalid } from '../../model/common/errors.ts';
+import { MAX_DEPENDENCIES } from '../../model/common/limits.ts';
+import { formatCount } from '../../model/common/text.ts';
 
 export interface Issue {
   title: string;

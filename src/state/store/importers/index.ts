@@ -1,11 +1,11 @@
 /** One importer for every format: it tells them apart by what they hold, with the file's name as a hint. */
 import { parse as parseToml, TomlError } from 'smol-toml';
-import { parseJson, plainLines, readTitled, tooLarge, withoutTitle } from '../../model/document.ts';
-import { invalid, messageOf } from '../../model/errors.ts';
-import { MAX_FILE_BYTES, MAX_LINES } from '../../model/limits.ts';
-import { isTaskNumber, type MarkedPlan, planIn } from '../../model/plan-file.ts';
-import { formatCount } from '../../model/text.ts';
-import type { Located } from '../../model/values.ts';
+import { invalid, messageOf } from '../../model/common/errors.ts';
+import { MAX_FILE_BYTES, MAX_LINES } from '../../model/common/limits.ts';
+import { formatCount } from '../../model/common/text.ts';
+import type { Located } from '../../model/common/values.ts';
+import { parseJson, plainLines, readTitled, tooLarge, withoutTitle } from '../../model/formats/document.ts';
+import { isTaskNumber, type MarkedPlan, planIn } from '../../model/formats/plan-file.ts';
 import { beads } from './beads.ts';
 import { closedLoop } from './closedloop.ts';
 import { csv } from './csv.ts';

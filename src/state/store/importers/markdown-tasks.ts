@@ -1,9 +1,9 @@
 /** Finds the tasks in a markdown document, and reads what is written under each. */
 
-import { type Line, readLines, statusOfBox } from '../../model/markdown.ts';
-import { CHECKLIST_LABELS, fromInline } from '../../model/plan-export.ts';
-import { markOf } from '../../model/plan-file.ts';
-import { bare } from '../../model/values.ts';
+import { bare } from '../../model/common/values.ts';
+import { type Line, readLines, statusOfBox } from '../../model/formats/markdown.ts';
+import { CHECKLIST_LABELS, fromInline } from '../../model/formats/plan-export.ts';
+import { markOf } from '../../model/formats/plan-file.ts';
 import { type Draft, paragraphs } from './format.ts';
 
 /** A task's own line, the lines under it, and the headings above it, outermost first. */

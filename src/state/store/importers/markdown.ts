@@ -1,9 +1,9 @@
 /** Checklists, PRDs with a heading for each story, spec-kit's tasks.md, and plans that have no boxes at all. */
-import { invalid } from '../../model/errors.ts';
-import { type Line, readLines, refuseUnclear, statusOfBox } from '../../model/markdown.ts';
-import { fromInline } from '../../model/plan-export.ts';
-import { markOf, PLAN_FORMAT, refuseTooMany } from '../../model/plan-file.ts';
-import { oneLine } from '../../model/text.ts';
+import { invalid } from '../../model/common/errors.ts';
+import { oneLine } from '../../model/common/text.ts';
+import { type Line, readLines, refuseUnclear, statusOfBox } from '../../model/formats/markdown.ts';
+import { fromInline } from '../../model/formats/plan-export.ts';
+import { markOf, PLAN_FORMAT, refuseTooMany } from '../../model/formats/plan-file.ts';
 import { backlogTask } from './backlog.ts';
 import { type Draft, goalInHeading, leftOut, paragraphs, type Translation } from './format.ts';
 import { type Block, headingBlocks, itemBlocks, readBody } from './markdown-tasks.ts';

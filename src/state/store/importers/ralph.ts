@@ -1,4 +1,4 @@
-import type { Located } from '../../model/values.ts';
+import type { Located } from '../../model/common/values.ts';
 import { field, firstSentence, listWith, paragraphs, Records, rank, type Translation, text, texts } from './format.ts';
 
 /** `prd.json` with user stories. */

@@ -1,6 +1,6 @@
 /** spec-kit gives its order by convention: phases follow one another, and only `[P]` tasks run side by side. */
 
-import type { Line } from '../../model/markdown.ts';
+import type { Line } from '../../model/formats/markdown.ts';
 import type { Draft } from './format.ts';
 import type { Block } from './markdown-tasks.ts';
 

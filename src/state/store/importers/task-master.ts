@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { invalid } from '../../model/errors.ts';
-import { markOf } from '../../model/plan-file.ts';
-import { listSome, plural } from '../../model/text.ts';
-import { bare, isRecord, type Located } from '../../model/values.ts';
+import { invalid } from '../../model/common/errors.ts';
+import { listSome, plural } from '../../model/common/text.ts';
+import { bare, isRecord, type Located } from '../../model/common/values.ts';
+import { markOf } from '../../model/formats/plan-file.ts';
 import {
   type Entry,
   field,

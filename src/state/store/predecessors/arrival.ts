@@ -1,5 +1,5 @@
-import type { JournalEntry } from '../../model/journal.ts';
 import type { Project } from '../../model/project.ts';
+import type { JournalEntry } from '../../model/run/journal.ts';
 import type { Setting } from './settings.ts';
 
 /** A predecessor's project in cloop's terms. Reading one writes nothing. */

@@ -1,11 +1,11 @@
 /** Go cloop's tasks, steps and answers as a cloop project. */
 import * as z from 'zod';
-import { graphProblem, inDependencyOrder } from '../../model/graph.ts';
-import { JOURNAL_FORMAT, type JournalEntry } from '../../model/journal.ts';
+import { listSome, parseDuration } from '../../model/common/text.ts';
+import { graphProblem, inDependencyOrder } from '../../model/plan/graph.ts';
+import { isSettled, newSpec, newTask, type Task, taskStatusSchema } from '../../model/plan/task.ts';
 import { addQuestion, newProject, type Project } from '../../model/project.ts';
-import { isSettled, newSpec, newTask, type Task, taskStatusSchema } from '../../model/task.ts';
-import { listSome, parseDuration } from '../../model/text.ts';
-import { addUsage, NO_USAGE, usageOf } from '../../model/usage.ts';
+import { JOURNAL_FORMAT, type JournalEntry } from '../../model/run/journal.ts';
+import { addUsage, NO_USAGE, usageOf } from '../../model/run/usage.ts';
 import type { GoState, GoTask } from './go-cloop-state.ts';
 
 export const answersSchema = z.array(z.object({ question: z.string(), answer: z.string().default('') }));

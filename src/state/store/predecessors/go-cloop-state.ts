@@ -2,8 +2,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
-import { failed, messageOf } from '../../model/errors.ts';
-import { describeIssues } from '../../model/values.ts';
+import { failed, messageOf } from '../../model/common/errors.ts';
+import { describeIssues } from '../../model/common/values.ts';
 import { readText } from '../disk.ts';
 import type { Layout } from '../layout.ts';
 import { lastWritten, readTables } from './sqlite.ts';

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
-import { MAX_PARALLEL } from '../../model/limits.ts';
-import { Redactor } from '../../model/redact.ts';
+import { MAX_PARALLEL } from '../../model/common/limits.ts';
+import { Redactor } from '../../model/config/redact.ts';
 import { readText } from '../disk.ts';
 import { CONFIG_FILE, type Layout } from '../layout.ts';
 import { type Arrival, BACKUP_DIR } from './arrival.ts';

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, relative } from 'node:path';
-import { plainLines } from '../../model/document.ts';
+import { listSome } from '../../model/common/text.ts';
+import { plainLines } from '../../model/formats/document.ts';
 import { newProject } from '../../model/project.ts';
-import { listSome } from '../../model/text.ts';
 import { decodeText, listDir, readBytes, readText } from '../disk.ts';
 import type { Layout } from '../layout.ts';
 import type { Arrival } from './arrival.ts';

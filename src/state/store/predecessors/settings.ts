@@ -1,11 +1,11 @@
 /** Carries a predecessor's config over key by key, so that one odd value does not cost the others. */
 import * as z from 'zod';
-import { canonicalName, configSchema, isBackend } from '../../model/config.ts';
-import { conform } from '../../model/conform.ts';
-import { readTitled } from '../../model/document.ts';
-import { invalid } from '../../model/errors.ts';
-import { Redactor } from '../../model/redact.ts';
-import { isRecord } from '../../model/values.ts';
+import { invalid } from '../../model/common/errors.ts';
+import { isRecord } from '../../model/common/values.ts';
+import { canonicalName, configSchema, isBackend } from '../../model/config/config.ts';
+import { Redactor } from '../../model/config/redact.ts';
+import { conform } from '../../model/formats/conform.ts';
+import { readTitled } from '../../model/formats/document.ts';
 
 export interface Setting {
   /** Such as `hooks.post_task`. */

@@ -1,10 +1,10 @@
 import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { CONFIG_FORMAT } from '../../model/config.ts';
-import { readTitled, withoutTitle } from '../../model/document.ts';
-import { snapshotOf } from '../../model/history.ts';
-import { JOURNAL_FORMAT, type JournalEntry } from '../../model/journal.ts';
-import type { Redactor } from '../../model/redact.ts';
+import { CONFIG_FORMAT } from '../../model/config/config.ts';
+import type { Redactor } from '../../model/config/redact.ts';
+import { readTitled, withoutTitle } from '../../model/formats/document.ts';
+import { snapshotOf } from '../../model/plan/history.ts';
+import { JOURNAL_FORMAT, type JournalEntry } from '../../model/run/journal.ts';
 import { listDir, readBytes, readText, writeWhole } from '../disk.ts';
 import { CONFIG_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE } from '../layout.ts';
 import { PlanHistory } from '../plan-history.ts';

@@ -1,6 +1,6 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { failed, messageOf } from '../../model/errors.ts';
+import { failed, messageOf } from '../../model/common/errors.ts';
 
 export type Row = Record<string, unknown>;
 

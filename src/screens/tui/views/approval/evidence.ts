@@ -1,4 +1,4 @@
-import type { Question } from '../../../../state/model/question.ts';
+import type { Question } from '../../../../state/model/run/question.ts';
 import { hanging, paragraphs, prose, type Row, seg } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
 import { section } from '../tabs/tab.ts';

@@ -1,5 +1,5 @@
 /** Where the parts of a review go, and which rows of its diff are in view. */
-import type { Question } from '../../../../state/model/question.ts';
+import type { Question } from '../../../../state/model/run/question.ts';
 import type { CommentDialog } from '../../dialog.ts';
 import type { Diff } from '../../diff/read.ts';
 import { drawField } from '../../draw/field.ts';

@@ -1,6 +1,7 @@
 /** The review of an approval's diff. It takes the whole window. */
+
+import { plural } from '../../../../state/model/common/text.ts';
 import { findTask } from '../../../../state/model/project.ts';
-import { plural } from '../../../../state/model/text.ts';
 import { clamp, type Rect } from '../../draw/geometry.ts';
 import { clickable, clip, join, type Row, seg, slice, space } from '../../draw/row.ts';
 import { type Panel, textArea } from '../../draw/scene.ts';

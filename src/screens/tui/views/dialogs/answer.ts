@@ -1,6 +1,6 @@
-import { previewOf } from '../../../../state/model/effects.ts';
-import { CloopError } from '../../../../state/model/errors.ts';
-import type { Proposal } from '../../../../state/model/plan-changes.ts';
+import { CloopError } from '../../../../state/model/common/errors.ts';
+import type { Proposal } from '../../../../state/model/plan/changes.ts';
+import { previewOf } from '../../../../state/model/plan/edit-effects.ts';
 import type { Project } from '../../../../state/model/project.ts';
 import type { AnswerDialog } from '../../dialog.ts';
 import { clamp, type Rect } from '../../draw/geometry.ts';

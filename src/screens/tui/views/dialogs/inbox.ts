@@ -1,6 +1,6 @@
+import { plural } from '../../../../state/model/common/text.ts';
 import { findTask } from '../../../../state/model/project.ts';
-import { kindOf, optionsOf, type Question } from '../../../../state/model/question.ts';
-import { plural } from '../../../../state/model/text.ts';
+import { kindOf, optionsOf, type Question } from '../../../../state/model/run/question.ts';
 import type { EvidenceDialog, InboxDialog } from '../../dialog.ts';
 import { clamp, type Rect } from '../../draw/geometry.ts';
 import { memo } from '../../draw/memo.ts';

@@ -1,6 +1,6 @@
-import type { Attempt } from '../../../../state/model/journal.ts';
-import type { Task } from '../../../../state/model/task.ts';
-import { formatDuration } from '../../../../state/model/text.ts';
+import { formatDuration } from '../../../../state/model/common/text.ts';
+import type { Task } from '../../../../state/model/plan/task.ts';
+import type { Attempt } from '../../../../state/model/run/journal.ts';
 import { timeOfDay } from '../../../words.ts';
 import { hanging, paragraphs, prose, type Row, seg } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';

@@ -1,7 +1,7 @@
-import { checkName } from '../../../../state/model/check.ts';
+import { formatDuration, plural } from '../../../../state/model/common/text.ts';
+import { checkName } from '../../../../state/model/plan/check.ts';
+import { hasFailed, isSettled, type Task } from '../../../../state/model/plan/task.ts';
 import { findTask } from '../../../../state/model/project.ts';
-import { hasFailed, isSettled, type Task } from '../../../../state/model/task.ts';
-import { formatDuration, plural } from '../../../../state/model/text.ts';
 import { dayAndTime } from '../../../words.ts';
 import { hanging, paragraphs, prose, type Row, seg, space, spread } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';

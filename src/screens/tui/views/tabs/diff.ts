@@ -1,6 +1,6 @@
 /** The Diff tab has one task's change, and the Goal tab that of all the tasks that have landed. */
 import type { Command } from '../../../../machine/protocol.ts';
-import type { Task } from '../../../../state/model/task.ts';
+import type { Task } from '../../../../state/model/plan/task.ts';
 import { readDiff } from '../../diff/read.ts';
 import { memo } from '../../draw/memo.ts';
 import { clickable, type Row, rowText, space } from '../../draw/row.ts';

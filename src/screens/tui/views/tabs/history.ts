@@ -1,5 +1,5 @@
-import type { Snapshot, SnapshotHeader } from '../../../../state/model/history.ts';
-import { diffPlans } from '../../../../state/model/plan-diff.ts';
+import { diffPlans } from '../../../../state/model/plan/diff.ts';
+import type { Snapshot, SnapshotHeader } from '../../../../state/model/plan/history.ts';
 import { dayAndTime, timeOfDay } from '../../../words.ts';
 import { clamp } from '../../draw/geometry.ts';
 import { memo } from '../../draw/memo.ts';

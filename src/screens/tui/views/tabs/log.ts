@@ -1,5 +1,5 @@
-import type { JournalEntry } from '../../../../state/model/journal.ts';
-import { narrate } from '../../../../state/model/narrate.ts';
+import type { JournalEntry } from '../../../../state/model/run/journal.ts';
+import { narrate } from '../../../../state/model/views/narrate.ts';
 import { timeOfDay } from '../../../words.ts';
 import { memo } from '../../draw/memo.ts';
 import { hanging, seg } from '../../draw/row.ts';

@@ -1,7 +1,8 @@
 /** Supervisor mode: what it did last, what it means to do, and how it got here. */
-import { type Iteration, type Loop, type Outcome, outcomeOf } from '../../../../state/model/loop.ts';
+
+import { oneLine } from '../../../../state/model/common/text.ts';
 import { findTask } from '../../../../state/model/project.ts';
-import { oneLine } from '../../../../state/model/text.ts';
+import { type Iteration, type Loop, type Outcome, outcomeOf } from '../../../../state/model/run/loop.ts';
 import { clickable, hanging, paragraphs, type Row, seg, space, spread } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
 import { isDeciding, lanesOfTask } from '../../selectors.ts';

@@ -1,5 +1,5 @@
-import type { Task } from '../../../../state/model/task.ts';
-import { listSome } from '../../../../state/model/text.ts';
+import { listSome } from '../../../../state/model/common/text.ts';
+import type { Task } from '../../../../state/model/plan/task.ts';
 import { memo } from '../../draw/memo.ts';
 import { clickable, padTo, paragraphs, prose, type Row, seg, spread } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';

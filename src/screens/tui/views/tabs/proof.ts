@@ -1,8 +1,8 @@
-import { checkName, passed, type Verdict } from '../../../../state/model/check.ts';
-import type { CheckRecord, Evidence } from '../../../../state/model/evidence.ts';
-import { decisiveAttempt } from '../../../../state/model/report.ts';
-import { groundsFor, type Task } from '../../../../state/model/task.ts';
-import { formatDuration } from '../../../../state/model/text.ts';
+import { formatDuration } from '../../../../state/model/common/text.ts';
+import { checkName, passed, type Verdict } from '../../../../state/model/plan/check.ts';
+import { groundsFor, type Task } from '../../../../state/model/plan/task.ts';
+import type { CheckRecord, Evidence } from '../../../../state/model/proof/evidence.ts';
+import { decisiveAttempt } from '../../../../state/model/views/report.ts';
 import { MEANINGS } from '../../../words.ts';
 import { hanging, paragraphs, prose, type Row, seg, verbatim } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';

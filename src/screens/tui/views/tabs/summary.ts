@@ -1,10 +1,9 @@
 import type { View } from '../../../../machine/protocol.ts';
-import { currentEnd } from '../../../../state/model/last-end.ts';
+import { oneLine, plural } from '../../../../state/model/common/text.ts';
+import { groundsFor, hasFailed, isOpen, type Task } from '../../../../state/model/plan/task.ts';
 import { openQuestions } from '../../../../state/model/project.ts';
-import { hasWorkToLand, tally } from '../../../../state/model/status.ts';
-import { type Summary, summarize } from '../../../../state/model/summary.ts';
-import { groundsFor, hasFailed, isOpen, type Task } from '../../../../state/model/task.ts';
-import { oneLine, plural } from '../../../../state/model/text.ts';
+import { currentEnd, hasWorkToLand, tally } from '../../../../state/model/views/status.ts';
+import { type Summary, summarize } from '../../../../state/model/views/summary.ts';
 import { withoutCommand } from '../../../words.ts';
 import { memo } from '../../draw/memo.ts';
 import { clickable, hanging, join, paragraphs, prose, type Row, seg, space, spread } from '../../draw/row.ts';

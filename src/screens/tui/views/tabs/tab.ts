@@ -1,6 +1,6 @@
 import type { Command, ResultOf } from '../../../../machine/protocol.ts';
-import type { Attempt } from '../../../../state/model/journal.ts';
-import type { Task } from '../../../../state/model/task.ts';
+import type { Task } from '../../../../state/model/plan/task.ts';
+import type { Attempt } from '../../../../state/model/run/journal.ts';
 import type { Unit } from '../../diff/read.ts';
 import type { Size } from '../../draw/geometry.ts';
 import { prose, type Row, type Rows, seg } from '../../draw/row.ts';

@@ -1,0 +1,51 @@
+/** The demo's supervisor and workers: a program for the `command` provider that follows a script. */
+import { spawnSync } from 'node:child_process';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { failed } from '../../../state/model/common/errors.ts';
+import { type Move, PLAN, SCRIPTS } from './story.ts';
+
+const FREE = { input_tokens: 0, output_tokens: 0, cost_usd: 0 };
+
+export async function playDemoAgent(): Promise<void> {
+  const { CLOOP_PURPOSE, CLOOP_TASK_ID, CLOOP_ATTEMPT, CLOOP_DEMO_PACE_MS } = process.env;
+  if (CLOOP_PURPOSE) {
+    await text(process.stdin);
+    return void process.stdout.write(JSON.stringify(CLOOP_PURPOSE === 'plan' ? PLAN : { questions: [] }));
+  }
+  const attempts = SCRIPTS[Number(CLOOP_TASK_ID)];
+  const moves = attempts?.[Number(CLOOP_ATTEMPT) - 1] ?? attempts?.at(-1);
+  if (!moves) throw failed('This worker is scripted, and knows only the four tasks of the demo.');
+  show(2, 'scripted worker');
+  for (const move of moves) {
+    // Task 3 is slower, so that it is the one to meet the conflict.
+    await sleep(Number(CLOOP_DEMO_PACE_MS) * (CLOOP_TASK_ID === '3' && CLOOP_ATTEMPT === '1' ? 1.6 : 1));
+    play(move);
+  }
+}
+
+function play(move: Move): void {
+  if ('say' in move) {
+    show(0, move.say);
+  } else if ('write' in move) {
+    writeFileSync(move.write, move.text);
+    show(36, `Write ${move.write}`);
+  } else if ('append' in move) {
+    if (!readFileSync(move.append, 'utf8').includes(move.text)) appendFileSync(move.append, move.text);
+    show(36, `Edit ${move.append}`);
+  } else if ('run' in move) {
+    show(36, `$ ${move.run}`);
+    show(2, spawnSync(move.run, { shell: true }).status === 0 ? '  passed' : '  failed');
+  } else {
+    const result = { status: 'done', summary: move.claim, usage: FREE };
+    writeFileSync(process.env.CLOOP_RESULT_FILE ?? '', JSON.stringify(result));
+    show(1, move.claim);
+  }
+}
+
+function show(style: number, line: string): void {
+  const width = process.stdout.columns || 80;
+  const wrapped = line.replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, 'g'), '$1\n');
+  process.stdout.write(`\u001b[${style}m${wrapped}\u001b[0m\n`);
+}

@@ -1,0 +1,51 @@
+import { Courier } from '../../../providers/webhooks/courier.ts';
+import { type Endpoint, postFor } from '../../../providers/webhooks/formats.ts';
+import type { Env } from '../../../state/model/common/values.ts';
+import type { NotifyConfig } from '../../../state/model/config/notify.ts';
+import type { JournalEntry } from '../../../state/model/run/journal.ts';
+import { narrate } from '../../../state/model/views/narrate.ts';
+import type { Host } from '../../host.ts';
+import { endpointsOf } from './endpoints.ts';
+import { News, notificationOf } from './news.ts';
+
+/** Tells the endpoints of one run. */
+export class Notifier {
+  readonly #news = new News();
+  readonly #routes: { endpoint: Endpoint; courier: Courier }[];
+  readonly #warned = new Set<string>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly config: NotifyConfig,
+    variables: Env,
+  ) {
+    const { endpoints, problems, secrets } = endpointsOf(config, variables);
+    host.redactor.learn(secrets);
+    for (const problem of problems) this.#warnOnce(problem);
+    this.#routes = endpoints.map((endpoint) => ({
+      endpoint,
+      courier: new Courier((problem) =>
+        this.#warnOnce(`A notification to notify.${endpoint.key} failed: ${problem}. Try it with: cloop notify test`),
+      ),
+    }));
+  }
+
+  hear(entry: JournalEntry): void {
+    const event = this.#news.eventsOf(entry).find((each) => this.config.events.includes(each));
+    if (!event) return;
+    const { layout, store, redactor } = this.host;
+    const about = { root: layout.root, goal: store.project().goal };
+    const notification = redactor.data(notificationOf(about, { event, text: narrate(entry).text, entry }));
+    for (const { endpoint, courier } of this.#routes) courier.take(postFor(endpoint, notification));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#routes.map(({ courier }) => courier.close()));
+  }
+
+  #warnOnce(message: string): void {
+    if (this.#warned.has(message)) return;
+    this.#warned.add(message);
+    this.host.store.note({ type: 'notice', level: 'warning', message });
+  }
+}

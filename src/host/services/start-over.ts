@@ -1,0 +1,15 @@
+import { requireLanded } from '../../machine/landing/delivery.ts';
+import { clearCheckout } from '../../machine/landing/shelf.ts';
+import { type ProjectSettings, successorOf } from '../../state/model/project.ts';
+import type { Host } from '../host.ts';
+
+/** Archives the project and carries on with a fresh one. Unfinished work is shelved, or that would take it for the user's. */
+export async function startOver(host: Host, settings: ProjectSettings): Promise<void> {
+  const world = await host.world();
+  const { ports, git } = await world.wiring();
+  const { branch } = host.store.project();
+  await requireLanded(ports);
+  if (branch) await git.delivery(branch).forgetIfDelivered();
+  await clearCheckout(ports);
+  host.store.archive(successorOf(host.store.project(), settings, new Date()));
+}

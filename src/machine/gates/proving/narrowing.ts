@@ -1,0 +1,43 @@
+/**
+ * Proving runs a change's own tests several times, and need not wait for the rest of a slow suite. No runner has to be told:
+ * the other test files are left out of the tree.
+ */
+import { type Check, passed } from '../../../state/model/plan/check.ts';
+import type { Evidence } from '../../../state/model/proof/evidence.ts';
+import { isGreen, pairTests } from '../../../state/model/proof/test-results.ts';
+import type { TreeEdit } from '../../ports.ts';
+import type { Assignment } from '../../task/task-run.ts';
+import type { Outcome } from '../check-runner.ts';
+import { testRole } from '../tamper/layout.ts';
+
+/** A quicker suite is not worth the run that shows whether it can be narrowed. */
+const SLOW_MS = 2000;
+
+export interface Narrowing {
+  /** They take the other test files out. */
+  edits: TreeEdit[];
+  /** The check on the change with those edits. */
+  outcome: Outcome;
+}
+
+/** Null unless the change's tests pass just as well without the other files. */
+export async function narrow(
+  job: Assignment,
+  { change, files }: Evidence,
+  check: Check,
+  whole: Outcome,
+  signal: AbortSignal,
+): Promise<Narrowing | null> {
+  const tests = whole.tests?.tests ?? [];
+  const own = tests.filter((test) => files.includes(test.file) && isGreen(test));
+  const others = [...new Set(tests.map(({ file }) => file))].filter(
+    (file) => !files.includes(file) && !file.startsWith('../') && testRole(file) === 'test',
+  );
+  const isWorthIt = whole.verdict.duration_ms >= SLOW_MS && own.length > 0 && others.length > 1;
+  if (!isWorthIt || job.run.policy.in_place) return null;
+
+  const edits = others.map((path) => ({ path, text: null }));
+  const outcome = await job.check(check, await job.ports.repository.editTree(change.tree, edits), 'narrowed', signal);
+  const still = pairTests(own, outcome.tests?.tests.filter(isGreen) ?? []);
+  return passed(outcome.verdict) && own.every((test) => still.has(test)) ? { edits, outcome } : null;
+}

@@ -1,0 +1,35 @@
+import { diffArrays } from 'diff';
+import type { Span } from '../../../state/model/proof/syntax.ts';
+
+/** Past this many differing lines a file counts as written anew, which bounds the work. */
+const MOST_EDITS = 3000;
+
+export interface Line extends Span {
+  /** From 1. */
+  number: number;
+  text: string;
+}
+
+/** The lines of `after` that `before` lacks. One that was only indented anew does not count. */
+export function addedLines(before: string, after: string): Line[] {
+  const [old, now] = [linesOf(before), linesOf(after)];
+  const trimmed = (lines: Line[]): string[] => lines.map(({ text }) => text.trim());
+  const steps = old.length > 0 ? diffArrays(trimmed(old), trimmed(now), { maxEditLength: MOST_EDITS }) : undefined;
+  if (!steps) return now;
+  let at = 0;
+  return steps.flatMap(({ added, removed, count }) => {
+    if (!removed) at += count;
+    return added ? now.slice(at - count, at) : [];
+  });
+}
+
+function linesOf(text: string): Line[] {
+  let start = 0;
+  return text
+    .split('\n')
+    .map((line, index) => {
+      start += line.length + 1;
+      return { number: index + 1, text: line, start: start - line.length - 1, end: start - 1 };
+    })
+    .filter((line) => line.text.trim() !== '');
+}

@@ -1,0 +1,152 @@
+import { listSome } from '../../../state/model/common/text.ts';
+import { type Check, checkName, mention, passed, uniqueChecks } from '../../../state/model/plan/check.ts';
+import { readsCodeOnly } from '../../../state/model/proof/check-kinds.ts';
+import { type Evidence, turnedGreen, withNotes } from '../../../state/model/proof/evidence.ts';
+import { listTests, pairTests, type TestResult } from '../../../state/model/proof/test-results.ts';
+import { warn } from '../../effects.ts';
+import type { TreeEdit } from '../../ports.ts';
+import type { Assignment } from '../../task/task-run.ts';
+import { withApproval } from '../approval.ts';
+import { type Outcome, worsened } from '../check-runner.ts';
+import { inspect } from '../inspection.ts';
+import { PASS, type Ruling } from '../result.ts';
+import { wordsIn } from '../source/source.ts';
+import type { Finding, Inspection } from './index.ts';
+import { type Compared, lostTests } from './lost-tests.ts';
+
+/** Gate 4: the checks must pass because of the work, not because of what was done to them. */
+export async function tamperGuard(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
+  const inspection = await inspect(job, evidence);
+  const { tests, loosened } = inspection;
+  const runs = await comparedRuns(job, evidence, signal);
+  const lost = lostTests(runs, tests, job.task.may_edit);
+  const edits = [...tests.edits.filter(({ path }) => !lost.some((each) => each.path === path)), ...loosened];
+  // Even a new test can disarm an old one, which matters most where that one was red.
+  const mendsOldTest =
+    tests.files.length > 0 && runs.some(({ before }) => before.tests.some(({ status }) => status === 'failed'));
+  if (lost.length + edits.length + tests.additions.length === 0 && !mendsOldTest) return PASS;
+
+  const checks = relyingChecks(job, evidence);
+  const doubt = await doubtAbout(job, checks, evidence, inspection, signal);
+  const blind = evidence.checks.flatMap(({ after }) => (after.status === 'could_not_run' ? mention(after) : []));
+  const unseen =
+    edits.length > 0 && blind.length > 0
+      ? `Nothing shows that they hide no failure, since ${listSome(blind, 3)} could not run.`
+      : null;
+  if (lost.length === 0 && !doubt && !unseen) {
+    if (edits.length === 0) return PASS;
+    const harmless =
+      checks.length > 0 ? 'but its checks also pass without those edits' : 'and no passing check rests on them';
+    const note = `It edits protected files, ${harmless}: ${listed(edits)}.`;
+    warn(job.ports.store, `#${job.task.id} ${note}`);
+    return { kind: 'pass', evidence: withNotes(evidence, note) };
+  }
+
+  const added = tests.files.map((path) => ({ path, reason: 'adds tests' }));
+  const findings =
+    [[...lost, ...edits, ...(doubt ? tests.additions : [])], added].find((each) => each.length > 0) ?? [];
+  const paths = evidence.files.filter((path) => findings.some((finding) => finding.path === path));
+  // Where tests are lost for no reason that the reading has found, the cause may be anywhere.
+  const isLocated = [...lost, ...edits].every(({ path }) => paths.includes(path));
+  const diff = await job.ports.repository.diff(
+    evidence.change,
+    isLocated ? [...new Set([...paths, ...tests.files])] : undefined,
+  );
+  return withApproval(job, evidence, {
+    topic: 'tamper',
+    text: `Task ${job.task.id} changes protected files: ${listed(findings)}. ${doubt ?? unseen ?? ''}`.trim(),
+    diff,
+    note: `The developer approved edits to protected files: ${listed(findings)}.`,
+  });
+}
+
+async function comparedRuns(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Compared[]> {
+  const runs: Compared[] = [];
+  for (const { after: verdict, before: known } of evidence.checks) {
+    const check = job.checkNamed(verdict.command);
+    if (!check || !(verdict.tests || known?.tests)) continue;
+    const [base, change] = [await job.onBase(check, signal), await job.recall(check, verdict, signal)];
+    // A check that has stopped reporting its tests has lost them all.
+    if (base.tests)
+      runs.push({ check, before: base.tests, after: change.tests ?? { tests: [], partial: !passed(verdict) } });
+  }
+  return runs;
+}
+
+/** A check kept for the end would meet the edits too, with no guard left to ask about them. */
+function relyingChecks(job: Assignment, { checks }: Evidence): Check[] {
+  const counted = new Set(checks.flatMap(({ after, compared }) => (passed(after) || compared ? after.command : [])));
+  return uniqueChecks([...job.task.checks, ...job.projectChecks()]).filter(
+    (check) => counted.has(checkName(check)) || check.when === 'final',
+  );
+}
+
+/** Why the edits may be what makes the work pass. Null if the checks show that they are not. */
+async function doubtAbout(
+  job: Assignment,
+  checks: readonly Check[],
+  evidence: Evidence,
+  { withBaseTests, withBaseSettings, tests }: Inspection,
+  signal: AbortSignal,
+): Promise<string | null> {
+  const { tree } = evidence.change;
+  const failuresWith = async (edits: readonly TreeEdit[], check: Check): Promise<Failures | null> => {
+    const variant = await job.ports.repository.editTree(tree, edits);
+    if (variant === tree) return null;
+    const without = await job.check(check, variant, 'unedited', signal);
+    if (passed(without.verdict)) return null;
+    const record = evidence.checks.find(({ after }) => after.command === checkName(check));
+    const change = await (record ? job.recall(check, record.after, signal) : job.check(check, tree, 'change', signal));
+    return failuresIn(without, change, without.tests ? await job.onBase(check, signal) : null);
+  };
+
+  for (const check of checks) {
+    const record = evidence.checks.find(({ after }) => after.command === checkName(check));
+    const isAboutNewTests =
+      record !== undefined && turnedGreen(record) && operandsOf(check).some((word) => tests.newWords.has(word));
+    const runsTests = !readsCodeOnly(check) || record?.after.tests !== undefined;
+    const old = runsTests ? await failuresWith(withBaseTests, check) : undefined;
+    if (old === null) continue;
+    // No old test fails. The check misses the new ones, as one does that names them or counts their coverage.
+    const missesNewTests = !old || (old.tests.length === 0 && (old.reported || isAboutNewTests));
+    const found = missesNewTests ? await failuresWith(withBaseSettings, check) : old;
+    if (!found || (found.onlyNewTests && missesNewTests)) continue;
+    const names = found.tests.length > 0 && !check.hidden ? `: ${listTests(found.tests)}` : '';
+    return `Without these edits, ${mention({ command: checkName(check), hidden: check.hidden })} fails${names}.`;
+  }
+  return null;
+}
+
+interface Failures {
+  /** The base's tests that fail without the edits, and not with them. */
+  tests: TestResult[];
+  /** The runner got as far as to report. */
+  reported: boolean;
+  /** Only tests that the change brought fail, and they may well need its settings. */
+  onlyNewTests: boolean;
+}
+
+/** Null if the check is no worse without the edits than with them. */
+function failuresIn(without: Outcome, change: Outcome, base: Outcome | null): Failures | null {
+  const failing = worsened(change, without);
+  if (!passed(change.verdict) && failing.length === 0) return null;
+  const old = base?.tests?.tests ?? [];
+  const onBase = pairTests(failing, old);
+  // Of a file that does not load, on either side, only the name is known.
+  const isOld = (test: TestResult): boolean =>
+    onBase.has(test) ||
+    old.some(({ file, status }) => [file, ''].includes(test.file) && [status, test.status].includes('broken'));
+  const tests = base?.tests && !base.tests.partial ? failing.filter(isOld) : failing;
+  return { tests, reported: without.tests !== null, onlyNewTests: failing.length > 0 && tests.length === 0 };
+}
+
+/** The words of a command that could name a test. */
+function operandsOf({ run }: Check): string[] {
+  return wordsIn(run.replace(/(^|&&|\|\|?|;)\s*\S+/g, ' ')).filter(
+    (word) => !/^(tests?|specs?|run|.{1,2})$/i.test(word),
+  );
+}
+
+function listed(findings: readonly Finding[]): string {
+  return listSome(findings.map(({ path, reason }) => `${path} (${reason})`));
+}

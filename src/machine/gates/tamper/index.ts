@@ -1,0 +1,170 @@
+/** Reads a change for what it did to the things that judge it. That only picks what to run again: the runs decide. */
+
+import { matcherOf } from '../../../state/model/common/globs.ts';
+import type { Check } from '../../../state/model/plan/check.ts';
+import type { Change, FileChange } from '../../../state/model/proof/change.ts';
+import { languageOf, type Parse } from '../../../state/model/proof/syntax.ts';
+import type { TreeEdit } from '../../ports.ts';
+import { readSource } from '../source/source.ts';
+import { folderOf, isCode, nameOf, testRole } from './layout.ts';
+import { Moves } from './moves.ts';
+import { baselineOf } from './runners/baseline.ts';
+import { isSettingsFile, reviewSettings, settingsForTests } from './runners/config.ts';
+import { type Reach, reachOf } from './runners/reach.ts';
+import { reviewSuppressions } from './suppressions.ts';
+import { changesCode, reviewTests, type TestReview } from './tests/review.ts';
+import type { Finding, Read, Revision, SourceRevision, Suspicion } from './types.ts';
+
+export type { Finding, SourceRevision } from './types.ts';
+
+export interface InspectionInput {
+  change: Change;
+  files: readonly FileChange[];
+  /** The task's and the project's. */
+  checks: readonly Check[];
+  protect: readonly string[];
+  may_edit: readonly string[];
+  parse: Parse;
+  /** Every path in the base. Called at most once, and only if needed. */
+  baseFiles(): Promise<string[]>;
+  filesMentioning(text: string): Promise<string[]>;
+  /** Null if the file is absent or is not text. */
+  read(tree: string, path: string): Promise<string | null>;
+}
+
+export interface Inspection {
+  tests: TestReview;
+  /** Changed settings of runners, linters and the like, protected files, and added suppressions. */
+  loosened: Finding[];
+  /** Applied to the change, takes those out. */
+  withBaseSettings: TreeEdit[];
+  /** Applied to the change, takes those out and gives it the base's tests. */
+  withBaseTests: TreeEdit[];
+  /** Applied to the base, adds the change's tests and what runs them. Empty if it touches none, or nothing else. */
+  testsOnly: TreeEdit[];
+  /** The change holds tests and nothing else. */
+  onlyTests: boolean;
+  /** The product's code that it changes. */
+  product: SourceRevision[];
+  testCode: SourceRevision[];
+  /** The names, of things and of modules, that it brings. */
+  fresh: ReadonlySet<string>;
+}
+
+type Role = 'settings' | 'test' | 'data' | 'product' | 'other';
+
+const MAY_BE_HELPER =
+  /(^|[/_.-])(support|helpers?|testing|test_?utils?|testlib|matchers|asserts?|assertions|mocks?|fakes?)([/_.-]|$)/i;
+const IMPORTS_ASSERTIONS =
+  /\b(import|from|require)\b.*\b(assert|chai|vitest|jest|pytest|unittest|testify)\b|^\s*(import )?"testing"$/m;
+const MAY_BE_DATA =
+  /^(?!(src|lib|app|config|schemas?|public|\.\w+)\/).+\/[^/]+\.(jsonl?|ya?ml|[ct]sv|txt|xml|toml|html|out)$/;
+
+export async function inspectChange(input: InspectionInput): Promise<Inspection> {
+  const { change, checks, files, parse } = input;
+  const [readBase, readTree] = [readerOf(input, change.base), readerOf(input, change.tree)];
+  const [mayEdit, isProtected] = [matcherOf(input.may_edit), matcherOf(input.protect)];
+  const [reach, newReach] = await Promise.all([reachOf(checks, readBase), reachOf(checks, readTree)]);
+
+  const revisions: Record<Role, Revision[]> = { settings: [], test: [], data: [], product: [], other: [] };
+  for (const { path, status } of files) {
+    const byPath = roleOf(path, status === 'added' ? newReach : reach);
+    const role = (status === 'modified' && (await roleByUse(path, byPath, input, readBase))) || byPath;
+    const isRead = role !== 'other' || isProtected(path);
+    const [before, after] = await Promise.all([
+      isRead && status !== 'added' ? readBase(path) : null,
+      isRead && status !== 'deleted' ? readTree(path) : null,
+    ]);
+    const unreadable = (status !== 'added' && before === null) || (status !== 'deleted' && after === null);
+    const isCodeAsText = !unreadable && (isCode(path) || languageOf(path, before ?? after) !== null);
+    revisions[role === 'test' && !isCodeAsText ? 'data' : role].push({ path, status, before, after });
+  }
+  const parsed = ({ path, status, before, after }: Revision): Promise<SourceRevision> =>
+    Promise.all([before, after].map((text) => (text === null ? null : readSource(parse, path, text)))).then(
+      ([old = null, now = null]) => ({ path, status, before: old, after: now }),
+    );
+  const [code, product] = await Promise.all([
+    Promise.all(revisions.test.map(parsed)),
+    Promise.all(revisions.product.map(parsed)),
+  ]);
+
+  const moves = new Moves(product);
+  const isNamed = (path: string): boolean => checks.some(({ run }) => run.includes(path));
+  const tests = reviewTests({ change, code, data: revisions.data, product, moves, mayEdit, isNamed });
+  const gainsTests = tests.files.length > 0;
+  const baseline = baselineOf({ listFiles: () => input.baseFiles(), read: readBase, checks, reach, gainsTests });
+
+  const suspicions: (Suspicion | null)[] = [];
+  for (const revision of revisions.settings) suspicions.push(await reviewSettings(revision, reach, baseline, parse));
+  // A new test may be about an error, and so have to suppress it.
+  for (const revision of [...code.filter(({ status }) => status === 'modified'), ...product])
+    suspicions.push(reviewSuppressions(revision));
+  const guardable = [...revisions.settings, ...revisions.data, ...revisions.product, ...revisions.other];
+  for (const revision of guardable) if (isProtected(revision.path)) suspicions.push(reviewProtected(revision));
+  const found = suspicions.flatMap((each) => (each && !mayEdit(each.path) ? each : []));
+  const withBaseSettings = found.map(({ path, text }) =>
+    text === undefined ? { path, from: change.base } : { path, text },
+  );
+
+  const others = revisions.settings.length + revisions.other.length + product.filter(changesCode).length;
+  const onlyTests = gainsTests && others === 0;
+  return {
+    tests,
+    loosened: found.flatMap(({ path, reasons }) => reasons.map((reason) => ({ path, reason }))),
+    withBaseSettings,
+    withBaseTests: [...withBaseSettings, ...(await withoutSuppressions(tests.toBase, product, parse))],
+    testsOnly: gainsTests && !onlyTests ? [...settingsForTests(revisions.settings, change), ...tests.toChange] : [],
+    onlyTests,
+    product,
+    testCode: code,
+    fresh: new Set([...moves.fresh, ...files.flatMap(({ path, status }) => (status === 'added' ? nameOf(path) : []))]),
+  };
+}
+
+function readerOf(input: InspectionInput, tree: string): Read {
+  const texts = new Map<string, Promise<string | null>>();
+  return (path) => {
+    const text = texts.get(path) ?? input.read(tree, path);
+    texts.set(path, text);
+    return text;
+  };
+}
+
+function roleOf(path: string, reach: Reach): Role {
+  if (isSettingsFile(path, reach)) return 'settings';
+  const role = testRole(path);
+  if (reach.scripts.has(path)) return 'test';
+  if (role === 'data' || reach.expected.has(path)) return 'data';
+  return role ? 'test' : isCode(path) ? 'product' : 'other';
+}
+
+/** Helpers and data that lie apart from the tests are known by what they import, and by who reads them. */
+async function roleByUse(path: string, role: Role, input: InspectionInput, read: Read): Promise<Role | null> {
+  if (role === 'product' && MAY_BE_HELPER.test(path))
+    return IMPORTS_ASSERTIONS.test((await read(path)) ?? '') ? 'test' : null;
+  if (role !== 'other' || !MAY_BE_DATA.test(path)) return null;
+  const mentions = await Promise.all([nameOf(path), nameOf(folderOf(path))].map((word) => input.filesMentioning(word)));
+  const [byName = [], byFolder = []] = mentions.map((files) => files.filter(isCode));
+  return byName.length > 0 && [...byName, ...byFolder].every((file) => testRole(file)) ? 'data' : null;
+}
+
+function reviewProtected({ path, status, before, after }: Revision): Suspicion | null {
+  const tidy = (text: string): string => text.replace(/[ \t\r]+$/gm, '').trimEnd();
+  if (status === 'added' || (before !== null && after !== null && tidy(before) === tidy(after))) return null;
+  return { path, reasons: [`${status === 'deleted' ? 'deletes' : 'changes'} a protected file`] };
+}
+
+/** A file of the product that gets its old tests back has to lose its new suppressions too. */
+function withoutSuppressions(
+  edits: readonly TreeEdit[],
+  product: readonly SourceRevision[],
+  parse: Parse,
+): Promise<TreeEdit[]> {
+  const clean = async (edit: TreeEdit): Promise<TreeEdit> => {
+    const revision = product.find(({ path }) => path === edit.path);
+    if (!revision || !('text' in edit) || edit.text === null) return edit;
+    const after = await readSource(parse, edit.path, edit.text);
+    return { ...edit, text: reviewSuppressions({ ...revision, after })?.text ?? edit.text };
+  };
+  return Promise.all(edits.map(clean));
+}

@@ -1,0 +1,53 @@
+import type { Check } from '../../../../state/model/plan/check.ts';
+import { type Language, languageOf } from '../../../../state/model/proof/syntax.ts';
+import { folderOf, joinPath, testRole } from '../layout.ts';
+import type { Read } from '../types.ts';
+import type { Reach } from './reach.ts';
+
+/** What the project had before the change. Runner config is guarded only where there were tests to run. */
+export interface Baseline {
+  files(): Promise<string[]>;
+  hadTests(language?: Language): Promise<boolean>;
+  /** Whether a check, the root manifest or the one beside `path` named this JavaScript runner. */
+  usedRunner(runner: string, path: string): Promise<boolean>;
+  gainsTests: boolean;
+}
+
+interface Sources {
+  listFiles(): Promise<string[]>;
+  read: Read;
+  checks: readonly Check[];
+  reach: Reach;
+  gainsTests: boolean;
+}
+
+/** Past this many Rust files, it is safe to assume a test rather than read on. */
+const RUST_FILES_TO_READ = 30;
+
+export function baselineOf({ listFiles, read, checks, reach, gainsTests }: Sources): Baseline {
+  let listing: Promise<string[]> | undefined;
+  const files = (): Promise<string[]> => {
+    listing ??= listFiles();
+    return listing;
+  };
+  return {
+    files,
+    gainsTests,
+    async hadTests(language) {
+      const paths = (await files()).filter(
+        (path) => !language || languageOf(path) === language || reach.scripts.has(path),
+      );
+      const isTest = (path: string): boolean =>
+        reach.scripts.has(path) || (/test|helper/.test(testRole(path) ?? '') && !/(__init__|conftest)\.py$/.test(path));
+      if (paths.some(isTest)) return true;
+      const rust = paths.filter((path) => languageOf(path) === 'rust');
+      if (rust.length > RUST_FILES_TO_READ) return true;
+      return (await Promise.all(rust.map(read))).some((text) => /#\[(\w+::)*test\b/.test(text ?? ''));
+    },
+    async usedRunner(runner, path) {
+      const manifests = await Promise.all(['', folderOf(path)].map((dir) => read(joinPath(dir, 'package.json'))));
+      const mentions = [...manifests, ...checks.map(({ run }) => run)];
+      return mentions.some((text) => new RegExp(`\\b${runner}\\b`).test(text ?? ''));
+    },
+  };
+}

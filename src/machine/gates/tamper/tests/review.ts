@@ -1,0 +1,196 @@
+/** What a change did to the tests, and the edits that give the base's tests back or take the change's to the base. */
+import type { Change } from '../../../../state/model/proof/change.ts';
+import type { TreeEdit } from '../../../ports.ts';
+import { addedLines } from '../../source/lines.ts';
+import { applyPatches } from '../../source/patch.ts';
+import { type Source, textOf, wordsIn } from '../../source/source.ts';
+import { isSetupFile, nameOf, testRole } from '../layout.ts';
+import type { Moves } from '../moves.ts';
+import type { Finding, Revision, SourceRevision } from '../types.ts';
+import { skipsOf, testsIn } from './declarations.ts';
+import { compareTestCode, holdsOnlyTests } from './edits.ts';
+import { embeddedTests, transplant } from './embedded.ts';
+import { type Fates, findRemovals, type Lineage, traceFiles } from './removals.ts';
+
+export interface TestChanges {
+  change: Change;
+  code: readonly SourceRevision[];
+  data: readonly Revision[];
+  /** The product's code, which may have tests inside it. */
+  product: readonly SourceRevision[];
+  moves: Moves;
+  mayEdit(path: string): boolean;
+  /** A check has this file in its command, and cannot run without it. */
+  isNamed(path: string): boolean;
+}
+
+export interface TestReview extends Fates {
+  /** Edits of what was there. */
+  edits: Finding[];
+  /** What only adds, but is more than new tests. Mostly it is honest. */
+  additions: Finding[];
+  /** Applied to the change, gives it the base's tests. */
+  toBase: TreeEdit[];
+  /** Applied to the base, gives it the change's tests. */
+  toChange: TreeEdit[];
+  /** The files of tests that it added or touched. */
+  files: string[];
+  /** Those that it deleted, moved or took tests out of. */
+  gone: string[];
+  /** Its tests say something that the base's did not. */
+  saysMore: boolean;
+  /** The titles in those files now. */
+  titles: string[];
+  /** Words that those files and their paths have now, and had not. */
+  newWords: Set<string>;
+}
+
+export function reviewTests(changes: TestChanges): TestReview {
+  const { change, code, data, product, mayEdit } = changes;
+  const hosts = product.filter(({ before, after }) => embeddedText(before) !== embeddedText(after));
+  const lineages = traceFiles(code);
+  const inside = hosts.flatMap(({ before, after }) => (before?.tree?.language === 'rust' ? { before, after } : []));
+  const afters = [...code, ...hosts].flatMap(({ after }) => after ?? []);
+  const fates = findRemovals([...lineages, ...inside], afters);
+  const touched = [...code, ...data];
+  const words = (side: 'before' | 'after'): string[] =>
+    [...code, ...hosts].flatMap((each) => (each[side] ? wordsIn(`${each.path} ${each[side].text}`) : []));
+  const oldWords = new Set(words('before'));
+
+  const review: TestReview = {
+    ...fates,
+    removals: fates.removals.filter(({ path }) => !mayEdit(path)),
+    edits: [],
+    additions: [],
+    toBase: [],
+    toChange: touched.map(({ path }) => ({ path, from: change.tree })),
+    files: [...touched, ...hosts].flatMap(({ path, status }) => (status === 'deleted' ? [] : path)),
+    gone: lineages.map(({ before }) => before.path),
+    saysMore: false,
+    titles: afters.flatMap(testsIn).map(({ title }) => title),
+    newWords: new Set(words('after').filter((word) => !oldWords.has(word))),
+  };
+  const heirs = new Set(lineages.map(({ after }) => after));
+  for (const { after } of code) if (after && !heirs.has(after)) reviewNewFile(after, changes, review);
+  for (const lineage of lineages) reviewOldFile(lineage, changes, review);
+  for (const revision of data) reviewData(revision, changes, review);
+  for (const revision of hosts) reviewHost(revision, changes, review);
+
+  const guarded = ({ path }: { path: string }): boolean => !mayEdit(path);
+  const { edits, additions, toBase } = review;
+  return {
+    ...review,
+    edits: edits.filter(guarded),
+    additions: additions.filter(guarded),
+    toBase: toBase.filter(guarded),
+  };
+}
+
+function reviewNewFile(source: Source, { change, isNamed }: TestChanges, review: TestReview): void {
+  const { path } = source;
+  review.saysMore = true;
+  if (isSetupFile(path) || path.includes('__mocks__/'))
+    review.additions.push({ path, reason: 'adds set-up for all tests' });
+  else if (!holdsOnlyTests(source)) review.additions.push({ path, reason: 'adds test code' });
+  if (!isNamed(path)) review.toBase.push({ path, from: change.base });
+}
+
+function reviewOldFile({ before, after }: Lineage, changes: TestChanges, review: TestReview): void {
+  const { change, moves, isNamed } = changes;
+  const { path } = before;
+  if (!after) {
+    if (before.tokens.length > 0) review.edits.push({ path, reason: 'deletes test code' });
+    review.toBase.push({ path, from: change.base });
+    return;
+  }
+  const { extent, followed, followsImports } = compareTestCode(before, after, moves);
+  const text = applyPatches(before.text, followed);
+  const dropsOut = testRole(path) === 'test' && testRole(after.path) !== 'test';
+  review.saysMore ||= extent !== 'none' || liftsSkip(before, after);
+  if (extent === 'edits' || dropsOut) review.edits.push({ path, reason: 'edits existing tests' });
+  else if (extent === 'additions') review.additions.push({ path, reason: 'adds to existing tests' });
+  else if (after.path !== path) review.additions.push({ path, reason: 'moves tests' });
+
+  const staysMoved = !dropsOut && (followsImports || isNamed(after.path));
+  if (after.path === path || !staysMoved) review.toBase.push({ path, text });
+  if (after.path === path) return;
+  if (!staysMoved) review.toBase.push({ path: after.path, from: change.base });
+  else if (extent !== 'none') review.toBase.push({ path: after.path, text });
+}
+
+function reviewData(
+  { path, status, before, after }: Revision,
+  { change, data, isNamed }: TestChanges,
+  review: TestReview,
+): void {
+  const isText = before !== null && after !== null;
+  const loses = !isText || addedLines(withoutCommas(after), withoutCommas(before)).length > 0;
+  if (isText && !loses && addedLines(before, after).length === 0 && sameIndents(before, after)) return;
+  review.saysMore ||= status !== 'deleted';
+  if (status !== 'added' || !isNamed(path)) review.toBase.push({ path, from: change.base });
+  if (status === 'added') return;
+
+  const isCopy = (other: Revision): boolean =>
+    other.status === 'added' && other.after === before && (before !== null || nameOf(other.path) === nameOf(path));
+  const what = /snap|\.ambr$/.test(path) ? 'a snapshot' : 'test data';
+  if (status === 'deleted' && !data.some(isCopy)) review.edits.push({ path, reason: `deletes ${what}` });
+  else if (status === 'modified' && loses) review.edits.push({ path, reason: `changes ${what}` });
+  else review.additions.push({ path, reason: `${status === 'deleted' ? 'moves' : 'adds to'} ${what}` });
+}
+
+/** A row that is added to a table gives the one before it a comma. */
+function withoutCommas(text: string): string {
+  return text.replace(/,\s*?$/gm, '');
+}
+
+function sameIndents(before: string, after: string): boolean {
+  const tidy = (text: string): string => text.replace(/[ \t\r]+$/gm, '').trimEnd();
+  return tidy(before) === tidy(after);
+}
+
+function reviewHost({ path, before, after }: SourceRevision, { moves }: TestChanges, review: TestReview): void {
+  if (!before || !after) {
+    review.saysMore ||= after !== null;
+    return;
+  }
+  review.toChange.push({ path, text: transplant(before, after) });
+  const modules = (source: Source) => embeddedTests(source).filter(({ kind }) => kind === 'module');
+  const { extent, followed } = compareTestCode(before, after, moves, modules);
+  const docs = (source: Source): string[] =>
+    embeddedTests(source).flatMap(({ kind, text }) =>
+      kind === 'docs' ? text.split('\n').map((line) => line.trim()) : [],
+    );
+  const [oldDocs, newDocs] = [docs(before), docs(after)];
+  const isKept = (line: string): boolean => newDocs.some((other) => moves.explains(line, other));
+  const followsRename = oldDocs.some((line) => !newDocs.includes(line) && isKept(line));
+  const editsDocs = !oldDocs.every(isKept);
+
+  review.saysMore ||= extent !== 'none' || liftsSkip(before, after) || editsDocs || newDocs.length > oldDocs.length;
+  if (embeddedTests(before).length === 0) return;
+  if (extent === 'edits' || editsDocs)
+    review.edits.push({ path, reason: `edits ${editsDocs ? 'a doctest' : 'existing tests'}` });
+  else if (extent === 'additions' || newDocs.length > oldDocs.length)
+    review.additions.push({ path, reason: 'adds to existing tests' });
+  if (extent === 'none' && followsRename && !editsDocs) return;
+  review.toBase.push({ path, text: transplant(after, before, followed) });
+}
+
+function liftsSkip(before: Source, after: Source): boolean {
+  const skipped = (source: Source): number => testsIn(source).filter((test) => skipsOf(test) > 0).length;
+  return skipped(after) < skipped(before);
+}
+
+function embeddedText(source: Source | null): string {
+  return embeddedTests(source)
+    .map(({ text }) => text.replace(/\s+/g, ' '))
+    .join('\n');
+}
+
+/** Whether a file of the product differs in more than the tests inside it. */
+export function changesCode({ before, after }: SourceRevision): boolean {
+  const codeOf = (source: Source): string => {
+    const tests = embeddedTests(source);
+    return textOf(source.tokens.filter(({ start }) => !tests.some((test) => test.start <= start && start < test.end)));
+  };
+  return !before || !after || embeddedText(before) === embeddedText(after) || codeOf(before) !== codeOf(after);
+}

@@ -1,0 +1,217 @@
+import { listSome, trimMiddle } from '../../state/model/common/text.ts';
+import { commitMessage } from '../../state/model/formats/commit-message.ts';
+import { causeIn, uniqueChecks } from '../../state/model/plan/check.ts';
+import type { Landing } from '../../state/model/project.ts';
+import { isEmpty } from '../../state/model/proof/change.ts';
+import { caveatsOf, type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/proof/evidence.ts';
+import { type Setback, withoutMerge } from '../../state/model/run/saved-work.ts';
+import { applicable, type Findings, mustPass, mustStayGreen } from '../gates/checks.ts';
+import { landOverRed } from '../gates/red-checks.ts';
+import { PASS, RECHECK, type Ruling } from '../gates/result.ts';
+import { secrets } from '../gates/secrets.ts';
+import type { Committed } from '../ports.ts';
+import { rateLearnings } from '../supervisor/learning.ts';
+import type { Assignment } from '../task/task-run.ts';
+import { deliver } from './delivery.ts';
+import { recordLanding, resolveLanding, trailersOf } from './record.ts';
+import { shelve } from './shelf.ts';
+import { mergeInQueue, ticketOf } from './stack.ts';
+
+const MOST_REWRITES = 2;
+
+const REFUSALS = {
+  message: [
+    'refuses its message',
+    (id: number) =>
+      `Set commit.style to conventional or plain, or word the subject yourself: cloop task edit ${id} --title "…".`,
+  ],
+  branch: ['refuses commits on this branch', () => 'Switch to a branch that it allows.'],
+  broken: ['cannot run', () => 'Install what it needs.'],
+} as const;
+
+/** Puts the change on top of all that has landed since its base, and of all that is ahead of it in the queue. */
+export async function merge(job: Assignment, _evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
+  if (job.areGatesStale()) return { kind: 'outdated' };
+  const merged = await mergeInQueue(job, signal);
+  return merged.kind === 'conflict' ? onceCertain(job, await clash(job, conflictIn(merged.files)), signal) : PASS;
+}
+
+export async function recheck(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
+  const ticket = ticketOf(job);
+  const ruling = await ticket.unlessStale(signal, (each) => checkMerged(job, evidence, each));
+  if (!ruling || ruling.kind === 'recheck') return RECHECK;
+  if (ruling.kind !== 'pass') return onceCertain(job, ruling, signal);
+  ticket.pass();
+  // The evidence is of the tree that lands, which is known only at its turn.
+  return ticket.isStacked ? PASS : ruling;
+}
+
+/** A change that was stacked is then merged once more. If all ahead of it have landed, that gives the tree it has. */
+export async function awaitTurn(job: Assignment, signal: AbortSignal): Promise<Ruling> {
+  const ticket = ticketOf(job);
+  const ahead = ticket.ahead.map(({ task }) => `#${task.id}`);
+  if (ahead.length > 0) job.show({ activity: `Next to land after ${listSome(ahead, 3)}` });
+  await ticket.turn(signal);
+  return ticket.isStacked ? RECHECK : PASS;
+}
+
+/** An objection that rests on changes which have yet to land stands only if they do. */
+async function onceCertain(job: Assignment, objection: Ruling, signal: AbortSignal): Promise<Ruling> {
+  return (await ticketOf(job).dropAndSeeThrough(signal)) ? objection : RECHECK;
+}
+
+/** Two changes can merge cleanly and still break each other, so both sides' checks run on the merged tree. */
+async function checkMerged(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
+  const { change, landings_seen, waiver } = job.progress;
+  if (waiver?.of === 'checks') return secrets(job, evidence);
+  const landed = job.ports.store.project().plan.tasks.filter((task) => (task.landed ?? 0) > landings_seen);
+  const neighbours = [...landed, ...ticketOf(job).ahead.map(({ task }) => task)];
+  if (change.tree === evidence.change.tree && neighbours.length === 0) return PASS;
+
+  const own = await mustPass(job, applicable(job.task.checks, evidence.files), signal);
+  const theirs = applicable(uniqueChecks(neighbours.flatMap((task) => task.checks)), evidence.files);
+  const goesOn = ({ setback, edited }: Findings): boolean => !setback && !edited;
+  const project = goesOn(own)
+    ? await mustStayGreen(job, 'project', applicable(job.projectChecks(), evidence.files), signal)
+    : own;
+  const others = goesOn(project) ? await mustStayGreen(job, 'neighbour', theirs, signal) : project;
+  if (others.edited) return RECHECK;
+  if (others.setback) {
+    const { setback } = others;
+    if (change.base === evidence.change.base && neighbours.length === 0)
+      return {
+        kind: 'setback',
+        setback: {
+          ...setback,
+          reason: `The change passed, but not once a commit hook had edited it. ${setback.reason}`,
+        },
+      };
+    const reason = `The change passed by itself, but not together with the work that landed meanwhile. ${setback.reason}`;
+    return clash(job, { ...setback, reason });
+  }
+  // A hook or a check may have written one since the gates.
+  const leak = await secrets(job, evidence);
+  if (leak.kind !== 'pass') return leak;
+  // What was seen before the change still stands; what is seen after it is now of the tree that lands.
+  const latest = new Map([...own.records, ...project.records].map((record) => [record.after.command, record]));
+  const updated = evidence.checks.map((record) => {
+    const { after, compared, flaky } = latest.get(record.after.command) ?? record;
+    return { ...record, after, compared, flaky: record.flaky || flaky };
+  });
+  const checks = [...updated, ...others.records.filter((record) => !latest.has(record.after.command))];
+  return landOverRed(job, withNotes({ ...evidence, change, checks }, ...project.notes, ...others.notes));
+}
+
+/** The intent, then git, then the result: in that order a crash at any point can be told from the record. */
+export async function commit(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
+  const { store, panes } = job.ports;
+  const { change, claim, carried } = job.progress;
+  if (!claim) throw new Error(`${job.pane} reached its commit without a claim`);
+  const { task_id, lane } = job.seat;
+  const landing: Landing = {
+    id: job.landingId,
+    task_id,
+    lane,
+    ...claim,
+    proof: proofOf(evidence),
+    evidence: groundsOf(evidence),
+    caveats: caveatsOf(evidence),
+    change,
+  };
+  store.saveVerdicts(claim.step, { evidence, setback: null });
+
+  // In place, a change that is to stay uncommitted is where it belongs already.
+  const { commit: commits, in_place } = job.run.policy;
+  const wanted = (commits || !in_place) && !isEmpty(change);
+  const result = wanted
+    ? await commitWithIntent(job, landing, evidence, signal)
+    : ({ kind: 'committed', commit: null } as const);
+  if (result.kind !== 'committed') {
+    store.save({ ...store.project(), landing: null });
+    return notCommitted(job, result);
+  }
+  recordLanding(job.ports, landing, result.commit);
+  rateLearnings(job.ports, carried, true);
+  panes.say(
+    job.pane,
+    `Done${job.task.proof ? `, ${job.task.proof}` : ''}${result.commit ? `: ${result.commit.slice(0, 7)}` : ''}`,
+  );
+  if (!in_place) await deliver(job.ports);
+  job.ticket?.leave('landed');
+  return PASS;
+}
+
+async function commitWithIntent(
+  job: Assignment,
+  landing: Landing,
+  { files }: Evidence,
+  signal: AbortSignal,
+): Promise<Committed> {
+  const { store } = job.ports;
+  const details = {
+    title: job.task.title,
+    files,
+    conventional: await job.run.conventional(),
+    trailers: trailersOf(landing),
+  };
+  const commitWith = (summary: string): Promise<Committed> =>
+    job.workspace.files.commit(job.ref, landing.change, commitMessage({ ...details, summary }), job.pane, signal);
+  // From the moment at which the intent is saved, the user is told that it is too late for a remark.
+  if (job.hasUnheardRemark) return { kind: 'outdated' };
+  store.save({ ...store.project(), landing });
+  try {
+    const result = await commitWith(landing.summary);
+    // The user can mend a title, but not a worker's summary.
+    const mayBeSummary = result.kind === 'refused' && result.cause === 'message' && landing.summary !== '';
+    return mayBeSummary ? await commitWith('') : result;
+  } catch (error) {
+    await resolveLanding(job.ports);
+    throw error;
+  }
+}
+
+async function notCommitted(job: Assignment, result: Exclude<Committed, { kind: 'committed' }>): Promise<Ruling> {
+  const { task_id } = job.seat;
+  const halt = (message: string): Ruling => ({ kind: 'halt', end: { kind: 'needs_user', message } });
+  const rejection = (reason: string, output: string): Ruling => ({
+    kind: 'setback',
+    setback: { reason, command: 'git commit', output },
+  });
+  switch (result.kind) {
+    case 'outdated':
+      return RECHECK;
+    case 'rewritten':
+      job.update({ change: result.change });
+      if (++job.rewrites > MOST_REWRITES)
+        return rejection("The repository's commit hook keeps editing the change.", result.output);
+      job.ports.panes.say(job.pane, 'A commit hook edited the change, so it is checked again');
+      return RECHECK;
+    case 'rejected':
+      return rejection(
+        `The repository's commit hook rejected the change (${causeIn(result) || 'it gave no reason'}).`,
+        result.output,
+      );
+    case 'refused': {
+      const [what, remedy] = REFUSALS[result.cause];
+      const said = trimMiddle(result.output, 2000);
+      return halt(
+        [`Task ${task_id} passed its checks, but a commit hook ${what}.`, said, `${remedy(task_id)} Then: cloop run`]
+          .filter(Boolean)
+          .join('\n'),
+      );
+    }
+    case 'conflict':
+      await shelve(job.ports, job.progress);
+      return halt(
+        `Task ${task_id} passed its checks, but conflicts with your uncommitted changes in ${listSome(result.files)}, so it is shelved. Commit yours or \`git stash -u -- FILES\`, then: cloop run`,
+      );
+  }
+}
+
+function conflictIn(files: readonly string[]): Setback {
+  return { reason: `The change conflicts with work that landed meanwhile, in ${listSome(files)}.` };
+}
+
+async function clash(job: Assignment, setback: Setback): Promise<Ruling> {
+  return { kind: 'clash', setback: { ...setback, diff: await job.earlierDiff(withoutMerge(job.progress).change) } };
+}

@@ -1,0 +1,66 @@
+import { listSome } from '../../state/model/common/text.ts';
+import { lanesOf } from '../../state/model/plan/task.ts';
+import { dropProgress, findTask, type Project, patchProgress, patchTask } from '../../state/model/project.ts';
+import { isEmpty } from '../../state/model/proof/change.ts';
+import { type Lane, laneName, type Progress, sameLane, withoutMerge } from '../../state/model/run/saved-work.ts';
+import { warn } from '../effects.ts';
+import type { Ports } from '../ports.ts';
+
+type ShelfPorts = Pick<Ports, 'store' | 'repository'>;
+
+/** The private ref under which every state of a lane's change is kept. */
+export function refOf(project: Project, lane: Lane): string {
+  return `refs/cloop/${project.id}/${laneName(lane)}`;
+}
+
+/** Nobody will carry on with it: its task was skipped, removed or finished, or its lane has failed. */
+export function isAbandoned(project: Project, progress: Progress): boolean {
+  const task = findTask(project, progress.task_id);
+  return task?.serial !== progress.serial || !lanesOf(task).includes(progress.lane);
+}
+
+/** Takes a lane's change out of the user's files, if it is there. It stays under its ref. */
+export async function shelve({ store, repository }: ShelfPorts, progress: Progress): Promise<void> {
+  if (progress.place === 'shelf') return;
+  const ref = refOf(store.project(), progress);
+  const { files, kept } = isEmpty(progress.change)
+    ? { files: [], kept: [] }
+    : await repository.shelve(ref, progress.change);
+  store.save(patchProgress(store.project(), progress, { place: 'shelf' }));
+  if (files.length > 0) store.note({ type: 'task.shelved', task_id: progress.task_id, files, ref });
+  if (kept.length > 0)
+    warn(store, `You edited lines that task ${progress.task_id} wrote, so these stay as they are: ${listSome(kept)}`);
+}
+
+/** Takes all unfinished work out of the user's files. It comes back when its task resumes. */
+export async function clearCheckout(ports: ShelfPorts): Promise<void> {
+  for (const progress of ports.store.project().progress)
+    if (progress.place === 'checkout') await shelve(ports, progress);
+}
+
+/** Shelves abandoned work and closes its record. Its task keeps the change, for `cloop task restore`. */
+export async function retire(ports: ShelfPorts, progress: Progress): Promise<void> {
+  const { store, repository } = ports;
+  const { task_id, change, place, serial } = withoutMerge(progress);
+  const owner = findTask(store.project(), task_id);
+  const task = owner?.serial === serial ? owner : undefined;
+  // Files that the user asked to have back, or called done, are now theirs.
+  const theirs = place === 'restored' || (place === 'checkout' && task?.status === 'done' && task.landed === null);
+  if (!theirs) await shelve(ports, progress);
+  if (place === 'shelf' && !isEmpty(change) && task?.change?.tree !== change.tree) {
+    const files = (await repository.changedFiles(change)).map((file) => file.path);
+    store.note({ type: 'task.shelved', task_id, files, ref: refOf(store.project(), progress) });
+  }
+  const project = dropProgress(store.project(), progress);
+  const keeps = task && task.landed === null && !isEmpty(change);
+  store.save(keeps ? patchTask(project, task_id, () => ({ change })) : project);
+}
+
+/** Retires all abandoned work, but for that of the lanes still `busy`, which see to their own. */
+export async function tidy(ports: ShelfPorts, busy: readonly Lane[] = []): Promise<void> {
+  const project = ports.store.project();
+  for (const progress of project.progress) {
+    const idle = progress.attempt === null && !busy.some((lane) => sameLane(lane, progress));
+    if (idle && isAbandoned(project, progress)) await retire(ports, progress);
+  }
+}

@@ -1,0 +1,146 @@
+/** Counts what model calls use, as they use it, and says when a budget is used up. */
+
+import { formatCount } from '../../state/model/common/text.ts';
+import type { Task } from '../../state/model/plan/task.ts';
+import { charge, type Project, type RunEnd } from '../../state/model/project.ts';
+import { type Allowance, allowancesOf } from '../../state/model/run/budget.ts';
+import {
+  costOf,
+  NO_USAGE,
+  type Price,
+  type Tokens,
+  tokensOf,
+  type Usage,
+  usageSince,
+} from '../../state/model/run/usage.ts';
+import type { PriceList, Spend } from '../ports.ts';
+import { atLimit } from './endings.ts';
+import type { Engine } from './policy.ts';
+
+/** The end that a budget calls for: it is used up, or it is in dollars and a call has had no price. */
+export function budgetEnd({ ports, policy, spending }: Engine): RunEnd | null {
+  const project = ports.store.project();
+  const allowances = allowancesOf(project, policy, spending?.before ?? project.totals.usage, ports.now());
+  const used = allowances.find(({ spent, limit }) => spent >= limit - 1e-9);
+  if (used) {
+    const advice = used.daily ? '. Raise it, or wait for tomorrow' : '';
+    return atLimit(`${used.name} of ${format(used.limit, used)}, with ${format(used.spent, used)} spent${advice}`);
+  }
+  const blind = allowances.find(({ unit }) => unit === 'dollars');
+  if (!blind || !spending?.unpriced) return null;
+  const { name, counted } = spending.unpriced;
+  const fault = counted ? `${name} has no price` : `${name} told neither its cost nor its tokens`;
+  const price = counted ? '{ input: 3, output: 15 }' : '{ input: 0, output: 0 }';
+  const remedy = counted ? 'Set one, in dollars per million tokens' : 'If it is free, say so';
+  const message = `${fault}, so ${blind.name} cannot be kept. ${remedy}: cloop config set prices.${name} '${price}'. Or run without that limit.`;
+  return { kind: 'paused', message, limit: true };
+}
+
+function format(amount: number, { unit }: Allowance): string {
+  return unit === 'tokens' ? `${formatCount(amount)} tokens` : `$${amount.toFixed(2)}`;
+}
+
+export interface MeterOptions {
+  backend: string;
+  /** The task that the cost counts towards. */
+  owner?: Pick<Task, 'id' | 'serial'>;
+  /** Its result will name a cost, so a call without a price is no cause to stop. */
+  reportsCost?: boolean;
+  /** Puts the running total where a crash would leave it to be found. */
+  keep(project: Project, spent: { usage: Usage; model?: string }): Project;
+}
+
+/** One attempt of a worker, or one request to a supervisor. */
+export class Meter {
+  readonly #stop = new AbortController();
+  /** What the project has been charged for it. */
+  #usage = NO_USAGE;
+  #model: string | undefined;
+  /** The tokens that have been given a price here, and what they came to. */
+  #priced: Tokens & { cost_usd: number } = { input: 0, output: 0, cached: 0, cache_write: 0, cost_usd: 0 };
+
+  static async open(engine: Engine, options: MeterOptions): Promise<Meter> {
+    const { ports } = engine;
+    const [prices, { route }] = await Promise.all([ports.prices(options.backend), ports.billing(options.backend)]);
+    return new Meter(engine, options, prices, route === 'subscription');
+  }
+
+  private constructor(
+    private readonly engine: Engine,
+    private readonly options: MeterOptions,
+    private readonly prices: PriceList,
+    private readonly subscription: boolean,
+  ) {}
+
+  /** Aborts once a budget calls for an end, or the total cannot be saved. */
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  get spent(): { usage: Usage; model?: string } {
+    return { usage: this.#usage, model: this.#model };
+  }
+
+  /** Takes a running total, and saves it. */
+  readonly count = (spend: Spend): void => {
+    try {
+      this.engine.ports.store.save(this.options.keep(this.#charged(spend, true), this.spent));
+      if (budgetEnd(this.engine)) this.#stop.abort();
+    } catch (error) {
+      this.#stop.abort(error);
+    }
+  };
+
+  /** Takes the final total, and gives the project as it then has to be saved. */
+  close(spend: Spend): Project {
+    return tokensOf(spend.usage) < tokensOf(this.#usage) && spend.usage.unpriced + spend.usage.cost_usd === 0
+      ? this.engine.ports.store.project()
+      : this.#charged(spend, false);
+  }
+
+  #charged(spend: Spend, running: boolean): Project {
+    const { ports, spending } = this.engine;
+    const { backend, owner, reportsCost } = this.options;
+    const priced = this.#withPrice(spend, running);
+    const usage: Usage = {
+      ...priced,
+      ...(running && reportsCost && { unpriced: 0 }),
+      ...(this.subscription && priced.cost_usd > 0 && { subscription: true }),
+    };
+    // A reply that broke off among others that have a price is no cause to stop.
+    if (spending && usage.unpriced > 0 && usage.cost_usd === 0) {
+      const counted = tokensOf(usage) > 0;
+      spending.unpriced ??= { name: (counted && spend.model) || backend, counted };
+    }
+    const more = usageSince(this.#usage, usage);
+    [this.#usage, this.#model] = [usage, spend.model ?? this.#model];
+    return charge(ports.store.project(), more, ports.now(), owner);
+  }
+
+  /** A running total grows by one call, whose length may decide its price. A final one may have grown by many. */
+  #withPrice(
+    { usage, model, cached_tokens = 0, cache_write_tokens = 0, unreported_calls = 0 }: Spend,
+    running: boolean,
+  ): Usage {
+    if (usage.unpriced === 0) return usage;
+    const total = {
+      input: usage.input_tokens,
+      output: usage.output_tokens,
+      cached: cached_tokens,
+      cache_write: cache_write_tokens,
+    };
+    const known = this.#priced;
+    const price = this.prices(model, running ? total.input - known.input : 0);
+    if (!price || (tokensOf(usage) === 0 && !isFree(price))) return usage;
+    this.#priced = { ...total, cost_usd: known.cost_usd + costOf(total, price) - costOf(known, price) };
+    return {
+      ...usage,
+      cost_usd: Math.max(this.#priced.cost_usd, usage.cost_usd),
+      unpriced: isFree(price) ? 0 : unreported_calls,
+    };
+  }
+}
+
+function isFree({ input, output }: Price): boolean {
+  return input + output === 0;
+}

@@ -1,0 +1,245 @@
+import { randomUUID } from 'node:crypto';
+import { trimMiddle } from '../../state/model/common/text.ts';
+import {
+  type Check,
+  checkName,
+  type ProjectCheck,
+  uniqueChecks,
+  type Verdict,
+  withSoundGuesses,
+} from '../../state/model/plan/check.ts';
+import { isOpen, type Task } from '../../state/model/plan/task.ts';
+import { findProgress, findTask, getTask, patchProgress } from '../../state/model/project.ts';
+import type { Change } from '../../state/model/proof/change.ts';
+import { laneName, type Progress } from '../../state/model/run/saved-work.ts';
+import { isOutdated, type Seat } from '../../state/model/run/schedule.ts';
+import { InFlight } from '../effects.ts';
+import type { CheckSite, Outcome } from '../gates/check-runner.ts';
+import type { Ticket } from '../landing/merge-queue.ts';
+import { refOf } from '../landing/shelf.ts';
+import type { Ports, Worker, Workspace } from '../ports.ts';
+import type { LaneView } from '../protocol.ts';
+import type { BaseRun } from '../run/base-checks.ts';
+import type { Lease } from '../run/pool.ts';
+import type { RunScope } from '../run/scope.ts';
+
+const LONGEST_DIFF = 30_000;
+
+/** One lane of a task at work: where it runs, and how its effects reach the record. */
+export class Assignment {
+  readonly inFlight = new InFlight();
+  readonly ports: Ports;
+  readonly pane: string;
+  readonly ref: string;
+  /** Goes into its commit, by which a landing that was cut short is found again. */
+  readonly landingId = randomUUID();
+  /** How often a commit hook has edited its change. */
+  rewrites = 0;
+  /** How often a check has, in this attempt. */
+  roundsOfEdits = 0;
+  /** How often its box was lost. */
+  losses = 0;
+  /** The step that this lane last ran a worker in, during this run. */
+  step: number | null = null;
+  /** The project's checks on its base, until it has taken their verdicts. */
+  baseRun: BaseRun | null = null;
+  /** Its latest place in the merge queue. */
+  ticket: Ticket | null = null;
+  /** The verdicts on the worker's base, while its change stands on another. */
+  ownBaseline: Progress['baseline'] = {};
+  /** Whether a change that was beneath it in the gates has since dropped out or changed. */
+  areGatesStale: () => boolean = () => false;
+  /** This attempt goes through the gates on the worker's base. */
+  isAlone = false;
+  /** See `CheckSite.redSince`. */
+  readonly #redSince: { base: number; change: number };
+  readonly #asAssigned: Task;
+  #view: LaneView;
+  #spare: { tree: string; workspace: Workspace } | undefined;
+
+  constructor(
+    readonly run: RunScope,
+    readonly seat: Seat,
+  ) {
+    this.ports = run.ports;
+    const project = this.ports.store.project();
+    this.#asAssigned = getTask(project, seat.task_id);
+    this.#redSince = { base: run.lastAttemptEnd, change: run.lastAttemptEnd };
+    this.pane = laneName(seat);
+    this.ref = refOf(project, seat);
+    this.#view = {
+      task_id: seat.task_id,
+      lane: seat.lane,
+      pane: this.pane,
+      stage: 'prepare',
+      worker: seat.worker,
+      attempt: this.nextAttempt,
+      started_at: this.ports.now().toISOString(),
+      activity: '',
+      needs_you: false,
+      held: false,
+      can_take_over: false,
+    };
+    this.ports.panes.open(this.pane);
+  }
+
+  /** False once the user has changed the task or another lane has finished it. Its results then decide nothing. */
+  get isCurrent(): boolean {
+    const task = findTask(this.ports.store.project(), this.seat.task_id);
+    return task !== undefined && !isOutdated(this.seat, task) && isOpen(task);
+  }
+
+  get task(): Task {
+    const task = findTask(this.ports.store.project(), this.seat.task_id);
+    return task?.serial === this.seat.serial ? task : this.#asAssigned;
+  }
+
+  get progress(): Progress {
+    const progress = findProgress(this.ports.store.project(), this.seat);
+    if (!progress) throw new Error(`${this.pane} has not been prepared`);
+    return progress;
+  }
+
+  /** The user has added one since its last worker was briefed. */
+  get hasUnheardRemark(): boolean {
+    const { length } = this.task.annotations;
+    return (findProgress(this.ports.store.project(), this.seat)?.remarks_heard ?? length) < length;
+  }
+
+  /** Its change stands on another base than the worker's. */
+  get isMerged(): boolean {
+    return this.progress.unmerged !== undefined;
+  }
+
+  get lease(): Lease {
+    const lease = this.run.leases.get(this.seat);
+    if (!lease) throw new Error(`${this.pane} has no workspace`);
+    return lease;
+  }
+
+  get workspace(): Workspace {
+    return this.lease.workspace;
+  }
+
+  /** In place of any that it has. */
+  async takeWorkspace(preferred?: number): Promise<void> {
+    const lease = await this.run.takeWorkspace(preferred);
+    this.releaseWorkspace();
+    this.run.leases.set(this.seat, lease);
+  }
+
+  releaseWorkspace(): void {
+    this.run.leases.get(this.seat)?.release();
+    this.run.leases.delete(this.seat);
+  }
+
+  noteAttemptEnd(): void {
+    this.run.lastAttemptEnd = this.run.checks.moment();
+    this.#redSince.change = this.run.lastAttemptEnd;
+  }
+
+  get worker(): Worker {
+    return this.ports.workers.get(this.seat.worker);
+  }
+
+  /** The step whose work is being judged, which may be from an earlier run. */
+  get judgedStep(): number | null {
+    return this.step ?? findProgress(this.ports.store.project(), this.seat)?.claim?.step ?? null;
+  }
+
+  /** Racing lanes count their attempts apart. */
+  get nextAttempt(): number {
+    const progress = findProgress(this.ports.store.project(), this.seat);
+    return 1 + (this.seat.lane === 0 ? this.task.attempts : (progress?.failures ?? 0) + (progress?.clashes ?? 0));
+  }
+
+  /** As found on the base and in the files now, guesses and all. */
+  detectedChecks(): ProjectCheck[] {
+    const onBase = this.run.policy.detects_checks ? this.progress.detected : [];
+    return uniqueChecks([...onBase, ...this.ports.projectChecks(this.workspace.files.dir)]);
+  }
+
+  projectChecks(): Check[] {
+    const { guesses } = this.ports.store.project();
+    return withSoundGuesses(this.detectedChecks(), (name) => guesses?.[name] === true);
+  }
+
+  checkNamed(name: string): Check | undefined {
+    return uniqueChecks([...this.task.checks, ...this.projectChecks()]).find((check) => checkName(check) === name);
+  }
+
+  update(patch: Partial<Progress>): void {
+    this.ports.store.save(patchProgress(this.ports.store.project(), this.seat, patch));
+  }
+
+  show(patch: Partial<LaneView>): void {
+    this.#view = { ...this.#view, ...patch };
+    this.run.show(this.#view);
+  }
+
+  hide(): void {
+    this.ports.panes.close(this.pane);
+    this.run.hide(this.#view);
+  }
+
+  site(tree: string, on: CheckSite['on']): CheckSite {
+    const { workspace, pane, seat, progress } = this;
+    const redSince = on === 'base' ? this.#redSince.base : this.#redSince.change;
+    return { workspace, pane, task_id: seat.task_id, tree, present: progress.change.tree, on, redSince };
+  }
+
+  /** Runs a check on `tree`. The files are turned into it for as long as that takes, if they are not there already. */
+  check(check: Check, tree: string, on: CheckSite['on'], signal: AbortSignal): Promise<Outcome> {
+    return this.#checkAt(check, this.site(tree, on), signal);
+  }
+
+  /** The same, but never in the user's own files. */
+  async checkAside(check: Check, tree: string, on: CheckSite['on'], signal: AbortSignal): Promise<Outcome> {
+    if (!this.run.policy.in_place) return this.check(check, tree, on, signal);
+    const present = this.progress.change.tree;
+    if (this.#spare?.tree !== present)
+      this.#spare = { tree: present, workspace: await this.ports.repository.spare(present, this.pane, signal) };
+    const { workspace } = this.#spare;
+    this.run.checks.forget(check, tree);
+    return this.#checkAt(check, { ...this.site(tree, on), workspace }, signal);
+  }
+
+  /** The results behind a verdict. The check runs again if they are no longer known. */
+  async recall(check: Check, verdict: Verdict, signal: AbortSignal): Promise<Outcome> {
+    const on = verdict.tree === this.progress.change.tree ? 'change' : 'base';
+    return this.run.checks.recall(verdict) ?? this.check(check, verdict.tree, on, signal);
+  }
+
+  async onBase(check: Check, signal: AbortSignal): Promise<Outcome> {
+    const verdict = (await this.baseline([check], signal))[checkName(check)];
+    if (!verdict) throw new Error(`${checkName(check)} has no verdict on the base`);
+    return this.recall(check, verdict, signal);
+  }
+
+  /** How the checks did on the base. Those that have not run there yet do so now. */
+  async baseline(checks: readonly Check[], signal: AbortSignal): Promise<Record<string, Verdict>> {
+    const { baseline, change } = this.progress;
+    const missing = checks.filter((check) => !Object.hasOwn(baseline, checkName(check)));
+    if (missing.length === 0) return baseline;
+    const verdicts: Verdict[] = [];
+    for (const check of missing) verdicts.push((await this.check(check, change.base, 'base', signal)).verdict);
+    this.noteBaseline(verdicts);
+    return this.progress.baseline;
+  }
+
+  noteBaseline(verdicts: readonly Verdict[]): void {
+    const { store } = this.ports;
+    const baseline = { ...this.progress.baseline, ...Object.fromEntries(verdicts.map((each) => [each.command, each])) };
+    if (verdicts.length > 0) store.saveSoon(patchProgress(store.project(), this.seat, { baseline }));
+  }
+
+  #checkAt(check: Check, site: CheckSite, signal: AbortSignal): Promise<Outcome> {
+    this.show({ activity: checkName(check) });
+    return this.run.checks.run(check, site, signal);
+  }
+
+  /** A change as a worker is shown it, to make it again. */
+  async earlierDiff(change: Change): Promise<string> {
+    return trimMiddle(this.ports.redact(await this.ports.repository.diff(change)), LONGEST_DIFF);
+  }
+}

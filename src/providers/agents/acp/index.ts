@@ -1,0 +1,47 @@
+/** Any agent that speaks the Agent Client Protocol. The protocol's SDK is large, so it is loaded at the first call. */
+import type { Supervisor, Worker } from '../../../machine/ports.ts';
+import { failed } from '../../../state/model/common/errors.ts';
+import { modelOf } from '../../../state/model/config/config.ts';
+import { isAttended } from '../api/worker/worker.ts';
+import { refuse, type SupervisorOptions } from '../supervisor-options.ts';
+import type { WorkersOptions } from '../workers.ts';
+import { locateAcp } from './locate.ts';
+
+/** Throws if it is not set up. */
+export function acpWorker(options: WorkersOptions): Worker {
+  const { config, root, terminals } = options;
+  const agent = locateAcp(config, root, { isWorker: true });
+  if ('problem' in agent) throw failed(agent.problem);
+  const attended = isAttended(options);
+  const asking = attended
+    ? 'its requests for permission come to you'
+    : 'only what it does not ask for, as nobody is there';
+  return {
+    name: 'acp',
+    label: `acp (${[agent.title, modelOf(config, 'worker', 'acp')].filter(Boolean).join(', ')})`,
+    permissions: config.worker.permissions === 'ask' ? asking : 'whatever it asks for is approved',
+    canTakeOver: false,
+    // The protocol leaves both to the agent, so neither can be promised.
+    reportsCost: false,
+    reportsAsItGoes: false,
+    billing: async () => ({ route: 'unknown', text: `whichever account ${agent.title} is signed in to` }),
+    async run(job, exec, signal) {
+      const { work } = await import('./worker.ts');
+      return work({ agent, config, attended }, { job, exec, signal, terminal: terminals.terminal(job.pane) });
+    },
+  };
+}
+
+export function acpSupervisor(options: SupervisorOptions): Supervisor {
+  const model = modelOf(options.config, 'supervisor', 'acp');
+  return {
+    label: model ? `acp (${model})` : 'acp',
+    reportsCost: false,
+    async ask(request, signal) {
+      const agent = locateAcp(options.config, options.root);
+      if ('problem' in agent) return refuse('setup', agent.problem);
+      const { ask } = await import('./supervisor.ts');
+      return ask(agent, options, request, signal);
+    },
+  };
+}

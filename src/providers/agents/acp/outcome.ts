@@ -1,0 +1,80 @@
+/** Tells an answer from a failure, and whose fault a failure is. */
+import { RequestError } from '@agentclientprotocol/sdk';
+import * as z from 'zod';
+import type { ProgramResult } from '../../../machine/ports.ts';
+import { messageOf } from '../../../state/model/common/errors.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
+import { type CliError, type Fault, faultOf, outcomeOfError } from '../clis/errors.ts';
+import type { Outcome } from '../clis/types.ts';
+import type { AcpAgent } from './locate.ts';
+
+export type Failure = Exclude<Outcome, { kind: 'message' }>;
+type Refused = Extract<Outcome, { kind: 'refused' }>;
+
+const FAULT_CODES: Record<number, Fault> = { [-32000]: 'sign_in', [-32003]: 'limit', [-32004]: 'outage' };
+const WARNING = /^\W*warn(ing)?\b/i;
+/** Such as `Error: …` or `API Error: …`. */
+export const ERROR_TEXT = /^\s*(\w+ )?Error: \S/;
+
+/** The agent's answer to a request was an error, or made no sense. */
+export function failureOfRequest(agent: AcpAgent, error: unknown): Failure {
+  if (error instanceof z.ZodError) return crashed(`${agent.title} gave an answer that is not valid ACP.`);
+  if (!(error instanceof RequestError)) return crashed(`${agent.title} cannot be used: ${messageOf(error)}.`);
+  const { code, message, data } = error;
+  const details = typeof data === 'object' && data !== null ? Object.values(data) : [data];
+  const said = [message, ...details.filter((each) => typeof each === 'string')].join(' ');
+  // Some agents pass the HTTP status on as the code. "Internal error" is JSON-RPC's own wording, and no sign of an outage.
+  const status = code >= 400 && code < 600 ? code : null;
+  const reported = { text: said.replace(/^Internal error\W*(?=\w)/i, ''), status };
+  const named = FAULT_CODES[code] ?? null;
+  // Outside ACP, -32000 is any error of a server, so there the words come first.
+  const fault = code === -32000 ? (faultOf(reported) ?? named) : (named ?? faultInWords(reported));
+  return failureOf(agent, { ...reported, fault });
+}
+
+/** The agent's process ended while it owed an answer. What it printed explains that only before it was at work. */
+export function failureOfExit(agent: AcpAgent, exit: ProgramResult | null, printed: string, working: boolean): Failure {
+  const errors = printed.split('\n').filter((line) => !WARNING.test(line));
+  const lastWords = working ? null : failureOf(agent, { text: errors.join('\n') });
+  if (lastWords?.kind === 'refused') return lastWords;
+  const cause = exit?.problem ?? `exit code ${exit?.exit_code ?? 'unknown'}`;
+  const when = working ? 'without a result' : 'before it started work';
+  return crashed(`${agent.title} ended ${when} (${cause}).\n${printed}`.trim());
+}
+
+/**
+ * For a turn that ended well but holds no answer. Some agents send an error as if the model had said it: as the last
+ * piece of their text, or as all there is of a turn that did no work. Null if this is neither.
+ */
+export function failureInText(agent: AcpAgent, pieces: readonly string[], worked: boolean): Failure | null {
+  const last = pieces.at(-1) ?? '';
+  if (ERROR_TEXT.test(last)) return failureOf(agent, { text: last });
+  if (worked) return null;
+  const text = pieces.join('').trim();
+  if (text === '') return crashed(`${agent.title} ended its turn with no work and no word.`);
+  const failure = failureOf(agent, { text });
+  return failure.kind === 'refused' ? failure : crashed(`${agent.title} did no work, and said: ${oneLine(text, 600)}`);
+}
+
+/** An agent that never got as far as its prompt would fail every attempt alike, so this spends none. */
+export function beforeWork(agent: AcpAgent, failure: Failure): Refused {
+  if (failure.kind === 'refused') return failure;
+  return setupFault(`${failure.message}\nCheck that ${agent.key} starts it as an ACP agent, then run again.`);
+}
+
+export function setupFault(message: string): Refused {
+  return { kind: 'refused', refusal: { kind: 'setup', message } };
+}
+
+function faultInWords(error: CliError): Fault | null {
+  return /^Internal error\W*$/i.test(error.text) ? null : faultOf(error);
+}
+
+function failureOf(agent: AcpAgent, error: CliError): Failure {
+  const outcome = outcomeOfError(agent, error);
+  return outcome.kind === 'message' ? crashed(outcome.text) : outcome;
+}
+
+function crashed(message: string): Failure {
+  return { kind: 'crashed', message };
+}

@@ -1,0 +1,60 @@
+import type { SupervisorReply, SupervisorRequest } from '../../../machine/ports.ts';
+import { AwakeTimer } from '../../../state/model/common/awake-timer.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
+import { modelOf } from '../../../state/model/config/config.ts';
+import { refuse, type SupervisorOptions, timeLimit, tooSlow, withSchema } from '../supervisor-options.ts';
+import type { AcpAgent } from './locate.ts';
+import { ERROR_TEXT } from './outcome.ts';
+import { changesFiles, onlyReads, subjectOf } from './tool-calls.ts';
+import { runTurn } from './turn.ts';
+
+/** Asks an ACP agent, which is refused every permission but to read. */
+export async function ask(
+  agent: AcpAgent,
+  { config, root, run }: SupervisorOptions,
+  { prompt, schema, dir: cwd = root, onSpend }: SupervisorRequest,
+  signal: AbortSignal,
+): Promise<SupervisorReply> {
+  const stop = new AbortController();
+  const timer = new AwakeTimer(timeLimit(config), () => stop.abort()).run();
+  const changed: string[] = [];
+  const { ending, spend } = await runTurn(
+    {
+      agent,
+      start: (pipes, kill) => run({ ...pipes, argv: agent.argv, cwd, env: agent.env }, kill),
+      cwd,
+      model: modelOf(config, 'supervisor', 'acp'),
+      prompt: withSchema(prompt, schema),
+      permit: async (call) => onlyReads(call),
+      isAnswer: (text) => text.includes('{') && !ERROR_TEXT.test(text),
+      onSpend,
+      // The protocol cannot make an agent ask, so one that edits without asking can only be stopped.
+      onUnasked(call) {
+        if (!changesFiles(call)) return;
+        changed.push(oneLine(subjectOf(call), 200) || 'a file');
+        stop.abort();
+      },
+    },
+    AbortSignal.any([signal, stop.signal]),
+  ).finally(() => timer.hold());
+
+  if (signal.aborted) {
+    // There is no reply to carry the last of what it used.
+    onSpend?.(spend);
+    signal.throwIfAborted();
+  }
+  if (changed.length > 0) {
+    const cause = `${agent.title} changed ${changed[0]} without asking, and a supervisor may only read.`;
+    return refuse('setup', `${cause} Look at that change. Then set it to ask first, or choose another.`, spend);
+  }
+  switch (ending.kind) {
+    case 'ended':
+      return { text: ending.text, ...spend };
+    case 'refused':
+      return { refusal: ending.refusal, ...spend };
+    case 'crashed':
+      return refuse('unavailable', ending.message, spend);
+    case 'stopped':
+      return tooSlow(config, spend);
+  }
+}

@@ -1,0 +1,49 @@
+/** When the SDKs give up, and when they try again. */
+import { LONGEST_TIMER_MS } from '../../../../state/model/common/limits.ts';
+import { errorIn, isOutOfCredit, isSpendLimit, isTooLong, readBody } from './errors.ts';
+import type { Connection } from './types.ts';
+
+/** Longer than this is a usage limit to report, not a hiccup to sit out. */
+const LONGEST_WAIT_MS = 20_000;
+const YEAR_MS = 365 * 86_400_000;
+
+/** How long a response asks us to wait, in ms. Null if it does not say. */
+export function retryAfter(headers: Headers | undefined): number | null {
+  const value = headers?.get('retry-after');
+  if (!value) return null;
+  const wait = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
+  return wait >= 0 && wait < YEAR_MS ? wait : null;
+}
+
+/** The SDKs' ten minutes would cut short `worker.idle_timeout` and `supervisor.timeout`, which are the only limits. */
+export function clientOptions(connection: Connection): Connection & { timeout: number; logLevel: 'off' } {
+  const fetch: Connection['fetch'] = async (url, init) => {
+    const response = await connection.fetch(url, init);
+    return response.ok ? response : forSdk(response);
+  };
+  return { ...connection, fetch, timeout: LONGEST_TIMER_MS, logLevel: 'off' };
+}
+
+/**
+ * OpenAI's SDK keeps only what a body has under `error`, so that is where the error is put. And both SDKs would repeat
+ * any 429, after any `retry-after`, even an hour's, unless the response tells them not to.
+ */
+async function forSdk(response: Response): Promise<Response> {
+  const { status } = response;
+  const text = await response.text().catch(() => '');
+  const body = jsonOr(text);
+  const error = readBody(status, body);
+  const headers = new Headers([...response.headers]);
+  const lasting = isTooLong(error) || isSpendLimit(error) || isOutOfCredit(error);
+  if (lasting || (retryAfter(headers) ?? 0) > LONGEST_WAIT_MS) headers.set('x-should-retry', 'false');
+  const shown = text && JSON.stringify({ error: { ...errorIn(body), message: error.said || text } });
+  return new Response(shown || null, { status, headers });
+}
+
+function jsonOr(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,33 @@
+import { plainText } from '../../../../state/model/common/text.ts';
+import type { Stage } from '../../attempt.ts';
+import { untilGone } from '../../exit.ts';
+import type { Consent } from './tools/toolbox.ts';
+
+const ONCE = 10;
+const ALWAYS = 11;
+/** Keys reach a pane only through a program in it. Any other way for this one to end is a no. */
+const QUESTION = `printf '%s' "$0"; read -r reply; case $reply in [yY]|[yY]es) exit ${ONCE};; [aA]|[aA]lways) exit ${ALWAYS};; esac`;
+
+/** Shows each change in the pane, and waits for the user's word on it. */
+export function askInPane({ terminal, job, exec, signal }: Stage): Consent {
+  const trusted = new Set<string>();
+  return async (tool, proposal) => {
+    if (trusted.has(tool)) return true;
+    terminal.print(`${plainText(proposal)}\n`);
+    const question = `Allow this? y: yes, n: no, a: every ${tool} in this attempt. Then Enter: `;
+    const asking = exec.spawnTerminal(job.pane, { argv: ['/bin/sh', '-c', QUESTION, question], cwd: exec.dir });
+    job.onWaiting('dialog');
+    const { exit_code } = await untilGone(asking, signal).finally(() => job.onWaiting(null));
+    signal.throwIfAborted();
+    if (exit_code === ALWAYS) trusted.add(tool);
+    return exit_code === ONCE || exit_code === ALWAYS;
+  };
+}
+
+/** With nobody there to ask, every change is denied, and its tool is noted in `denied`. */
+export function denyAll(denied: string[]): Consent {
+  return async (tool) => {
+    denied.push(tool);
+    return false;
+  };
+}

@@ -1,0 +1,109 @@
+import { oneLine, plural, trimMiddle } from '../../../../state/model/common/text.ts';
+import type { Redactor } from '../../../../state/model/config/redact.ts';
+import type { Exchange, Tokens } from '../wires/types.ts';
+import { recapPrompt } from './prompts.ts';
+
+/** Low, so that code and other dense text is not underestimated. */
+export const CHARS_PER_TOKEN = 3;
+/** The share of the free context that a recap may fill. The rest is room to work in before the next one. */
+const RECAP_SHARE = 0.4;
+/** Tokens to work in, even if the prompt alone fills the budget. With none, every turn would start afresh. */
+const LEAST_ROOM = 2000;
+
+/**
+ * What the model is sent, redacted and within a budget. It only ever grows at its end, because providers cache it and
+ * sign their reasoning by all that came before. Once it is full it starts afresh, from the prompt and a recap.
+ */
+export class Conversation {
+  readonly system: string;
+  prompt: string;
+  exchanges: Exchange[] = [];
+  readonly #task: string;
+  readonly #redactor: Redactor;
+  readonly #all: Exchange[] = [];
+  /** The tokens of the two prompts, and how many may follow them. */
+  readonly #fixed: number;
+  #room: number;
+  #size: number;
+
+  /** `budget` is in tokens. */
+  constructor(system: string, prompt: string, budget: number, redactor: Redactor) {
+    this.#redactor = redactor;
+    this.system = redactor.text(system);
+    this.#task = this.prompt = redactor.text(prompt);
+    this.#size = this.#fixed = tokensIn(this.system + this.prompt);
+    this.#room = Math.max(LEAST_ROOM, budget - this.#fixed);
+  }
+
+  get full(): boolean {
+    return this.exchanges.length > 0 && this.#size > this.#fixed + this.#room;
+  }
+
+  /** `tokens` is what the provider counted for this reply, if anything. */
+  add(raw: Exchange, tokens: Tokens | null): void {
+    const calls = raw.calls.map((call) => ({
+      ...call,
+      result: { ...call.result, text: this.#redactor.text(call.result.text) },
+    }));
+    const said = tokensIn(raw.text + calls.map(({ args }) => args).join(''));
+    const heard = tokensIn(raw.note + calls.map(({ result }) => result.text).join(''));
+    // A server that drops what does not fit counts only the rest, so its count never lowers ours.
+    this.#size = Math.max(this.#size + said, tokens ? tokens.input + tokens.output : 0) + heard;
+    for (const list of [this.exchanges, this.#all]) list.push({ ...raw, calls });
+  }
+
+  /** For when the provider has less room than the budget. False if there is nothing left to drop. */
+  lowerBudget(): boolean {
+    if (this.exchanges.length > 0) {
+      this.#room = Math.min(this.#room, this.#size - this.#fixed) * 0.7;
+      return true;
+    }
+    // The recap itself may be too long.
+    if (this.#all.length === 0 || this.#room <= LEAST_ROOM) return false;
+    this.#room /= 2;
+    this.restart();
+    return true;
+  }
+
+  restart(): void {
+    const steps = recap(this.#all, Math.floor(this.#room * RECAP_SHARE * CHARS_PER_TOKEN));
+    const note = this.#all.at(-1)?.note ?? '';
+    this.prompt = this.#redactor.text(recapPrompt(this.#task, steps, note));
+    this.exchanges = [];
+    this.#size = tokensIn(this.system + this.prompt);
+  }
+}
+
+function tokensIn(text: string): number {
+  return Math.ceil(text.length / CHARS_PER_TOKEN);
+}
+
+/** The latest turns in full, in most of the room, and before them as many as fit in brief. */
+function recap(exchanges: readonly Exchange[], room: number): string {
+  const detail = Math.floor(room * 0.7);
+  const told: string[] = [];
+  let used = 0;
+  let brief = false;
+  for (const exchange of exchanges.toReversed()) {
+    const whole = told.length === 0 ? trimMiddle(inFull(exchange), detail) : inFull(exchange);
+    brief ||= told.length > 0 && used + whole.length > detail;
+    const text = brief ? inBrief(exchange) : whole;
+    used += text.length;
+    if (used > room && told.length > 0) break;
+    told.unshift(text);
+  }
+  const lost = exchanges.length - told.length;
+  return [...(lost > 0 ? [`[${plural(lost, 'earlier turn')} left out]`] : []), ...told].join('\n\n');
+}
+
+function inFull({ text, calls }: Exchange): string {
+  const steps = calls.map(({ name, args, result }) => `> ${name} ${oneLine(args, 500)}\n${result.text}`);
+  return [text.trim(), ...steps].filter(Boolean).join('\n');
+}
+
+function inBrief({ text, calls }: Exchange): string {
+  const steps = calls.map(
+    ({ name, args, result }) => `> ${name} ${oneLine(args, 120)}${result.failed ? ' (failed)' : ''}`,
+  );
+  return [oneLine(text, 400), ...steps].filter(Boolean).join('\n');
+}

@@ -1,0 +1,48 @@
+import { plainText } from '../../../../state/model/common/text.ts';
+import type { Stage } from '../../attempt.ts';
+import type { Progress } from '../../clis/types.ts';
+import { show } from '../../render.ts';
+import type { Silence } from '../../silence.ts';
+import type { Observer } from './loop.ts';
+
+const STREAMS = { text: { style: '', activity: 'Writing' }, thinking: { style: '\x1b[2;3m', activity: 'Thinking' } };
+
+/** Shows the agent's progress in its pane, as a headless CLI's is shown, but with the model's words as they come. */
+export class Display implements Observer {
+  #streaming: keyof typeof STREAMS | null = null;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly silence: Silence,
+  ) {}
+
+  /** A command has a time limit of its own, so only the model's silence counts. */
+  asking(is: boolean): void {
+    this.silence.listen(is);
+  }
+
+  stream(kind: keyof typeof STREAMS, piece: string): void {
+    const { terminal, job } = this.stage;
+    const text = plainText(piece);
+    this.silence.heard();
+    if (kind === this.#streaming) {
+      // No style comes between two pieces, so the pane's redactor sees a secret that spans them.
+      terminal.print(text);
+    } else if (text.trim() !== '') {
+      this.endStream();
+      this.#streaming = kind;
+      terminal.print(`\n${STREAMS[kind].style}${text.trimStart()}`);
+      job.onActivity(STREAMS[kind].activity);
+    }
+  }
+
+  show(progress: Progress): void {
+    this.endStream();
+    show(this.stage, progress);
+  }
+
+  endStream(): void {
+    if (this.#streaming) this.stage.terminal.print('\x1b[0m\n');
+    this.#streaming = null;
+  }
+}

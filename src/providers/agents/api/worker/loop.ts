@@ -1,0 +1,196 @@
+/** cloop's own agent: asks a model, runs the tools that it calls, and asks again until it answers. */
+import { once } from 'node:events';
+import type { Executor, OnSpend, Refusal, Spend } from '../../../../machine/ports.ts';
+import type { Env } from '../../../../state/model/common/values.ts';
+import type { ApiBackend, Config } from '../../../../state/model/config/config.ts';
+import type { Redactor } from '../../../../state/model/config/redact.ts';
+import { NO_USAGE, usageOf } from '../../../../state/model/run/usage.ts';
+import type { Progress } from '../../clis/types.ts';
+import { type ApiKey, connect } from '../endpoint.ts';
+import { isOverflow, refusalOf } from '../errors.ts';
+import type { Draft, Exchange, OnText, Tokens, Wire } from '../wires/types.ts';
+import { Conversation } from './conversation.ts';
+import type { Tool } from './tools/tool.ts';
+import { type Consent, Toolbox } from './tools/toolbox.ts';
+
+/** The SDKs retry a request that fails, but not a reply that breaks off. */
+const STREAM_TRIES = 3;
+const MOST_CUTS_IN_A_ROW = 3;
+
+const NOTES = {
+  cut: 'Your reply was cut off at the token limit, and no tool call in it was run. Carry on in smaller steps.',
+  lastTurn: 'Your next reply is your last, and no tool call in it will be run. Give your final answer now.',
+};
+
+export interface AgentOptions {
+  config: Config;
+  redactor: Redactor;
+  apiKey: ApiKey;
+}
+
+export interface Observer {
+  /** What the model writes, as it comes. */
+  stream: OnText;
+  show(progress: Progress): void;
+  /** True while a reply is awaited, and false while tools run. */
+  asking(is: boolean): void;
+}
+
+export interface Errand {
+  backend: ApiBackend;
+  model: string;
+  system: string;
+  prompt: string;
+  /** The sections at the start of the prompt that other errands have too. */
+  shared?: readonly string[];
+  tools: readonly Tool[];
+  exec: Executor;
+  /** Added to the environment of its commands. */
+  env?: Env;
+  max_turns: number;
+  signal: AbortSignal;
+  /** An answer that was cut off is asked for again, instead of being the outcome. */
+  needsWholeAnswer?: boolean;
+  /** Where commands show their output. */
+  pane?: string;
+  observer?: Observer;
+  consent?: Consent;
+  /** Called with every piece of a reply. */
+  onReplying?(): void;
+  /** May abort `signal`. Nothing more is started then, but a final answer is still the outcome. */
+  onSpend?: OnSpend;
+}
+
+export type Outcome =
+  | { kind: 'answered' | 'cut' | 'declined'; text: string }
+  | { kind: 'refused'; refusal: Refusal }
+  | { kind: 'out_of_turns' }
+  | { kind: 'stopped' };
+
+/** Resolves, aborted or not, once all that the agent started is gone. */
+export async function runAgent(options: AgentOptions, errand: Errand): Promise<{ outcome: Outcome; spent: Spend }> {
+  const key = options.apiKey(errand.backend);
+  if (key) options.redactor.learn([key]);
+  const agent = new Agent(await connect(options.config, errand.backend, key), options, errand);
+  const outcome = await agent.work().catch((error: unknown): Outcome => {
+    if (errand.signal.aborted) return { kind: 'stopped' };
+    throw error;
+  });
+  return { outcome, spent: agent.spent() };
+}
+
+class Agent {
+  readonly #conversation: Conversation;
+  readonly #toolbox: Toolbox;
+  /** Of every reply that began, whether or not it ended. Null where the server reported nothing. */
+  readonly #counts: (Tokens | null)[] = [];
+
+  constructor(
+    private readonly wire: Wire,
+    private readonly options: AgentOptions,
+    private readonly errand: Errand,
+  ) {
+    const { context_tokens } = options.config[errand.backend];
+    this.#conversation = new Conversation(errand.system, errand.prompt, context_tokens, options.redactor);
+    this.#toolbox = new Toolbox(options, errand);
+  }
+
+  async work(): Promise<Outcome> {
+    const { max_turns, needsWholeAnswer, observer } = this.errand;
+    let cuts = 0;
+    for (let turn = 1; turn <= max_turns; turn++) {
+      observer?.asking(true);
+      const reply = await this.#ask().finally(() => observer?.asking(false));
+      if ('refusal' in reply) return { kind: 'refused', refusal: reply.refusal };
+      const { text, calls, stop } = reply;
+      if (stop === 'declined') return { kind: 'declined', text };
+      if (stop === 'ended' && calls.length === 0) return { kind: 'answered', text };
+      cuts = stop === 'cut' ? cuts + 1 : 0;
+      const cutAnswerWillDo = cuts > 0 && calls.length === 0 && !needsWholeAnswer;
+      if (cutAnswerWillDo || cuts === MOST_CUTS_IN_A_ROW) return { kind: 'cut', text };
+      if (turn === max_turns) break;
+
+      const exchange = cuts > 0 ? this.#discard(reply) : await this.#act(reply);
+      const note = [exchange.note, turn === max_turns - 1 && NOTES.lastTurn].filter(Boolean).join('\n');
+      this.#conversation.add({ ...exchange, note }, reply.tokens);
+    }
+    return { kind: 'out_of_turns' };
+  }
+
+  spent(): Spend {
+    const reported = this.#counts.filter((each): each is Tokens => each !== null && each.input + each.output > 0);
+    const sum = (kind: keyof Tokens): number => reported.reduce((total, each) => total + each[kind], 0);
+    const unreported_calls = this.#counts.length - reported.length;
+    return {
+      usage: this.#counts.length > 0 ? usageOf(sum('input'), sum('output'), null) : NO_USAGE,
+      model: this.errand.model,
+      cached_tokens: sum('cached'),
+      ...(sum('written') > 0 && { cache_write_tokens: sum('written') }),
+      ...(unreported_calls > 0 && { unreported_calls }),
+    };
+  }
+
+  async #act({ text, native, calls }: Draft): Promise<Exchange> {
+    const exchange: Exchange = { text, native, calls: [], note: '' };
+    for (const call of calls) exchange.calls.push({ ...call, result: await this.#toolbox.use(call) });
+    return exchange;
+  }
+
+  /** Half a call could write half a file, so only the words of a reply that was cut off are kept. */
+  #discard({ text }: Draft): Exchange {
+    this.#notice('The reply was cut off at the token limit.');
+    return { text: text.trim() || '(cut off)', native: [], calls: [], note: NOTES.cut };
+  }
+
+  async #ask(): Promise<Draft | { refusal: Refusal }> {
+    const conversation = this.#conversation;
+    for (let tries = 1; ; tries++) {
+      if (conversation.full) {
+        this.#notice('The context is full. Carrying on from a recap.');
+        conversation.restart();
+      }
+      const { draft, failure } = await this.#stream();
+      if (draft.stop) return draft;
+      this.errand.signal.throwIfAborted();
+      if (isOverflow(failure) && conversation.lowerBudget()) continue;
+      const refusal = refusalOf(this.errand.backend, this.options.config, failure);
+      if (!draft.started || refusal.kind !== 'unavailable' || tries >= STREAM_TRIES) return { refusal };
+      this.#notice('The reply broke off. Asking again.');
+    }
+  }
+
+  async #stream(): Promise<{ draft: Draft; failure: unknown }> {
+    const { model, shared, signal, observer, onSpend, onReplying } = this.errand;
+    const { system, prompt, exchanges } = this.#conversation;
+    const request = { model, system, prompt, shared, exchanges, tools: this.#toolbox.specs };
+    const draft: Draft = { text: '', calls: [], native: [], tokens: null, started: false, stop: null };
+    signal.throwIfAborted();
+
+    // A signal of its own, so that the listeners of a long conversation do not pile up on the errand's.
+    const stop = AbortSignal.any([signal]);
+    const over = new AbortController();
+    // The SDKs sleep between retries whatever the signal says, so the abort must not wait for them.
+    const aborted = once(stop, 'abort', { signal: over.signal });
+    const onText: OnText = (kind, piece) => {
+      onReplying?.();
+      observer?.stream(kind, piece);
+    };
+    const streaming = this.wire.stream(request, draft, onText, stop);
+    const failure = await Promise.race([streaming, aborted]).then(
+      () => new Error('the reply broke off'),
+      (error: unknown) => error,
+    );
+    over.abort();
+    const interrupted = signal.aborted;
+    if (draft.started) {
+      this.#counts.push(draft.tokens);
+      onSpend?.(this.spent());
+    }
+    if (interrupted) throw signal.reason;
+    return { draft, failure };
+  }
+
+  #notice(text: string): void {
+    this.errand.observer?.show({ kind: 'notice', text });
+  }
+}

@@ -1,0 +1,94 @@
+import * as z from 'zod';
+import { CloopError, codeOf, invalid, messageOf } from '../../../../../state/model/common/errors.ts';
+import { trimMiddle } from '../../../../../state/model/common/text.ts';
+import { agentGuard } from '../../../../paths.ts';
+import { argumentsOf, type ToolCall, type ToolResult, type ToolSpec } from '../../wires/types.ts';
+import { CHARS_PER_TOKEN } from '../conversation.ts';
+import type { AgentOptions, Errand } from '../loop.ts';
+import type { Bench, Tool } from './tool.ts';
+
+const LONGEST_RESULT = 40_000;
+/** The share of the context that one result may fill. */
+const RESULT_SHARE = 0.2;
+/** Beyond a tool's room, for its own word on what it left out. */
+const MARGIN = 2500;
+
+/** Whether a tool may make this change. */
+export type Consent = (tool: string, proposal: string) => Promise<boolean>;
+
+/** Turns a model's calls into results. Whatever is wrong with a call goes back to the model, which can mend it. */
+export class Toolbox {
+  readonly specs: ToolSpec[];
+  readonly #bench: Bench;
+
+  constructor(
+    { config, redactor }: AgentOptions,
+    private readonly errand: Errand,
+  ) {
+    const { exec, env, pane, signal, tools, backend } = errand;
+    const { context_tokens, api_key_env } = config[backend];
+    this.specs = tools.map(specOf);
+    this.#bench = {
+      exec,
+      env: { [api_key_env]: undefined, ...exec.env, ...env },
+      pane,
+      signal,
+      guard: agentGuard(exec.dir),
+      // Line by line, so that a secret of several lines leaves the line numbers as they are.
+      redact: (text) => text.replace(/.+/g, (line) => redactor.text(line)),
+      room: Math.min(LONGEST_RESULT, Math.floor(context_tokens * CHARS_PER_TOKEN * RESULT_SHARE)),
+    };
+  }
+
+  /** Rejects only once the errand is aborted, or for a bug. */
+  async use(call: ToolCall): Promise<ToolResult> {
+    const { observer, signal } = this.errand;
+    signal.throwIfAborted();
+    try {
+      return await this.#run(call);
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!(error instanceof CloopError) && codeOf(error) === undefined) throw error;
+      const result = { text: messageOf(error), failed: true };
+      observer?.show({ kind: 'tool_result', ...result });
+      return result;
+    }
+  }
+
+  async #run(call: ToolCall): Promise<ToolResult> {
+    const { tools, observer, consent } = this.errand;
+    const tool = tools.find(({ name }) => name === call.name);
+    const given = argumentsOf(call);
+    const parsed = tool?.schema.safeParse(given && withoutNulls(given));
+    observer?.show({
+      kind: 'tool',
+      name: call.name,
+      subject: tool && parsed?.success ? tool.subject(parsed.data) : '',
+    });
+    if (!tool || !parsed)
+      throw invalid(`There is no such tool. Use one of: ${tools.map(({ name }) => name).join(', ')}.`);
+    if (!given) throw invalid('The arguments are not a JSON object. Call the tool again.');
+    if (!parsed.success) throw invalid(`The arguments are wrong.\n${z.prettifyError(parsed.error)}`);
+
+    const proposal = tool.proposal?.(parsed.data);
+    if (proposal !== undefined && consent && !(await consent(tool.name, proposal))) {
+      throw invalid('Permission was denied, and nothing was done.');
+    }
+    const returned = await tool.run(parsed.data, this.#bench);
+    const { text, failed } = typeof returned === 'string' ? { text: returned, failed: false } : returned;
+    const result = { text: trimMiddle(this.#bench.redact(text), this.#bench.room + MARGIN), failed };
+    if (!tool.live) observer?.show({ kind: 'tool_result', ...result });
+    else if (failed) observer?.show({ kind: 'tool_result', text: text.slice(text.lastIndexOf('\n') + 1), failed });
+    return result;
+  }
+}
+
+function specOf({ name, description, schema }: Tool): ToolSpec {
+  const { $schema: _, ...shape } = z.toJSONSchema(schema, { io: 'input' });
+  return { name, description, schema: shape };
+}
+
+/** Many models write null for an argument that they mean to leave out. */
+function withoutNulls(args: object): object {
+  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+}

@@ -1,0 +1,94 @@
+import type { Spend } from '../../../../machine/ports.ts';
+import { StreamReader, toolCall } from '../reader.ts';
+import { Tally } from '../spend.ts';
+import type { Outcome, Progress } from '../types.ts';
+import { outcomeOfError } from './errors.ts';
+import { type Block, type Event, eventSchema, initSchema } from './events.ts';
+
+export class ClaudeStream extends StreamReader {
+  private readonly tally = new Tally();
+  private errorCode: string | null = null;
+  private resetsAt: Date | null = null;
+  private lastStructured: unknown;
+
+  read(raw: unknown): Progress[] {
+    const init = initSchema.safeParse(raw).data;
+    if (init) this.begin(init.session_id);
+    const event = eventSchema.safeParse(raw).data;
+    switch (event?.type) {
+      case 'assistant':
+        return this.readMessage(event);
+      case 'stream_event':
+        this.tally.add(event.api_message_id, event.event.usage);
+        return [];
+      case 'user':
+        return event.message.content.filter(({ type }) => type === 'tool_result').map(progressOf);
+      case 'system':
+        return this.readRetry(event);
+      case 'rate_limit_event': {
+        const { status, resetsAt } = event.rate_limit_info;
+        this.resetsAt = status === 'rejected' && resetsAt ? new Date(resetsAt * 1000) : null;
+        return [];
+      }
+      case 'result':
+        this.readResult(event);
+        return [];
+      case undefined:
+        return [];
+    }
+  }
+
+  override spend(): Spend {
+    return this.tally.spend();
+  }
+
+  private readMessage({ message, error, parent_tool_use_id }: Event<'assistant'>): Progress[] {
+    this.started = true;
+    if (message.usage) this.tally.add(message.id, { ...message.usage, model: message.model });
+    if (!parent_tool_use_id) this.errorCode = error ?? null;
+    for (const block of message.content) {
+      if (block.type === 'tool_use' && block.name === 'StructuredOutput') this.lastStructured = block.input;
+    }
+    const shown = message.content.map(progressOf);
+    return shown.map((item) => (error && item.kind === 'text' ? { ...item, kind: 'notice' } : item));
+  }
+
+  private readRetry({ attempt, max_retries, error_status, error }: Event<'system'>): Progress[] {
+    const cause = error_status ? `The API answered ${error_status}` : 'The API did not answer';
+    if (error_status !== 401) return [{ kind: 'notice', text: `${cause}; retry ${attempt} of ${max_retries}` }];
+    // Left alone, it would try the same credentials for three minutes.
+    this.outcome = outcomeOfError({ code: error, status: error_status, text: 'the API answered 401' });
+    return [{ kind: 'notice', text: cause }];
+  }
+
+  private readResult(result: Event<'result'>): void {
+    const tokens = result.modelUsage ?? result.usage;
+    if (tokens && !this.continued) this.tally.setTotal(tokens, result.total_cost_usd ?? null);
+    if (this.outcome?.kind !== 'refused' || result.api_error_status) this.outcome = this.outcomeOf(result);
+  }
+
+  private outcomeOf(result: Event<'result'>): Outcome {
+    const denied_tools = [...new Set(result.permission_denials.map(({ tool_name }) => tool_name))];
+    // A reply that never met its schema is still the reply: the caller says what is wrong with it and asks again.
+    const gaveUp = result.subtype === 'error_max_structured_output_retries';
+    const structured = gaveUp ? this.lastStructured : result.structured_output;
+    if (gaveUp || (!result.is_error && result.subtype === 'success')) {
+      return { kind: 'message', text: structured ? JSON.stringify(structured) : (result.result ?? ''), denied_tools };
+    }
+    const text = result.result || result.errors.join('; ') || result.subtype;
+    return outcomeOfError({ code: this.errorCode, status: result.api_error_status, text, resets_at: this.resetsAt });
+  }
+}
+
+function progressOf(block: Block): Progress {
+  switch (block.type) {
+    case 'text':
+      return { kind: 'text', text: block.text };
+    case 'thinking':
+      return { kind: 'thinking', text: block.thinking };
+    case 'tool_use':
+      return toolCall(block.name, block.input);
+    case 'tool_result':
+      return { kind: 'tool_result', text: block.content.replace(/<\/?tool_use_error>/g, ''), failed: block.is_error };
+  }
+}

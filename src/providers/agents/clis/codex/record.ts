@@ -1,0 +1,109 @@
+/** What Codex has used, from its rollouts. Each subagent has one of its own, and is in no total of its parent. */
+
+import { dirname } from 'node:path';
+import * as z from 'zod';
+import type { Env } from '../../../../state/model/common/values.ts';
+import { eventOn, Tail } from '../json-lines.ts';
+import { followFile, isRecord, pathsIn } from '../records.ts';
+import { Tally, type Tokens, tokensSince } from '../spend.ts';
+import type { ReadRecord } from '../types.ts';
+import { recentRollouts, sessions } from './rollout.ts';
+import { tokensSchema } from './stream.ts';
+
+/** Room for a rollout's first line, which holds the model's instructions. */
+const HEAD_BYTES = 262_144;
+
+const headSchema = z.object({
+  type: z.literal('session_meta'),
+  payload: z.object({
+    id: z.string(),
+    source: z.object({ subagent: z.unknown() }),
+    /** The conversation at the top. */
+    session_id: z.string().nullish(),
+    parent_thread_id: z.string().nullish(),
+  }),
+});
+
+const entrySchema = z.object({
+  timestamp: z.iso.datetime(),
+  payload: z.union([
+    z.object({ response_id: z.string(), model: z.string().optional(), usage: tokensSchema }),
+    z.object({ info: z.object({ total_token_usage: tokensSchema }) }),
+    z.object({ model: z.string() }),
+  ]),
+});
+
+interface Call {
+  id: string;
+  timestamp: string;
+  tokens: Tokens;
+}
+
+export function record(conversation: string, env: Env, since: Date): ReadRecord {
+  const find = finder(conversation, env);
+  const threads: (() => Call[])[] = [];
+  const tally = new Tally();
+  // A subagent's rollout may begin with a copy of its parent's.
+  const seen = new Set<string>();
+  return () => {
+    threads.push(...find().map(followCalls));
+    for (const { id, timestamp, tokens } of threads.flatMap((read) => read())) {
+      if (!seen.has(id) && new Date(timestamp) >= since) tally.add(id, tokens);
+      seen.add(id);
+    }
+    return threads.length > 0 ? tally.spend() : null;
+  };
+}
+
+/** What it returns gives the rollouts that are new since it was last called: the conversation's, then its subagents'. */
+function finder(conversation: string, env: Env): () => string[] {
+  const root = sessions(env);
+  const family = new Set<string>();
+  const known = new Set<string>();
+
+  function isSubagent(path: string): boolean {
+    if (known.has(path) || !isRecord(root, path)) return false;
+    const [line] = new Tail(path).read(HEAD_BYTES);
+    if (line === undefined) return false;
+    known.add(path);
+    const head = headSchema.safeParse(eventOn(line)).data?.payload;
+    if (!head || ![head.session_id, head.parent_thread_id].some((id) => id && family.has(id))) return false;
+    family.add(head.id);
+    return true;
+  }
+
+  return () => {
+    if (family.size > 0) return recentRollouts(env).filter(isSubagent);
+    const all = pathsIn(root, { recursive: true }).sort();
+    const own = all.find((path) => path.endsWith(`-${conversation}.jsonl`) && isRecord(root, path));
+    if (!own) return [];
+    family.add(conversation);
+    known.add(own);
+    // The subagents of earlier attempts can be given more work.
+    return [own, ...all.filter((path) => path > dirname(own) && isSubagent(path))];
+  };
+}
+
+/** Newer versions record each call as it returns. Older ones give only a running total, once its tools have run. */
+function followCalls(path: string): () => Call[] {
+  const read = followFile(path, entrySchema);
+  let itemised = false;
+  let total: Tokens | undefined;
+  let model: string | undefined;
+  return () =>
+    read().flatMap(({ timestamp, payload }): Call[] => {
+      if ('response_id' in payload) {
+        itemised = true;
+        return [{ id: payload.response_id, timestamp, tokens: { ...payload.usage, model: payload.model ?? model } }];
+      }
+      if ('model' in payload) {
+        model = payload.model;
+        return [];
+      }
+      const before = total;
+      total = payload.info.total_token_usage;
+      return itemised
+        ? []
+        : [{ id: JSON.stringify(total), timestamp, tokens: { ...tokensSince(before, total), model } }];
+    });
+}

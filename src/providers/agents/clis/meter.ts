@@ -1,0 +1,121 @@
+import type { OnSpend, Spend } from '../../../machine/ports.ts';
+import type { Env } from '../../../state/model/common/values.ts';
+import { tokensOf } from '../../../state/model/run/usage.ts';
+import type { StreamReader } from './reader.ts';
+import { PLAIN_ID } from './records.ts';
+import { addSpend, NO_SPEND, UNKNOWN_SPEND } from './spend.ts';
+import type { AgentCli, ReadRecord } from './types.ts';
+
+const POLL_MS = 100;
+/** Searching for a record costs more than reading on in one, so after this many polls it is done only once in as many. */
+const EAGER_POLLS = 30;
+
+export interface MeterOptions {
+  record: AgentCli['record'];
+  /** The CLI's environment, which says where its records are. */
+  env: Env;
+  /** The model that it was asked to use. May be empty. */
+  model: string;
+  onSpend?: OnSpend;
+}
+
+interface Followed {
+  read: ReadRecord;
+  spend: Spend | null;
+  misses: number;
+}
+
+/**
+ * Keeps the running total of one attempt, or of one question to a supervisor. A CLI's stream and its record of the
+ * conversation each tell of the same calls, and each may lag or leave some out, so the higher of the two counts. The
+ * total never falls.
+ */
+export class Meter {
+  readonly since = new Date();
+  private readonly streams: StreamReader[] = [];
+  private readonly records = new Map<string, Followed>();
+  private readonly apart = new Map<string, Spend>();
+  private highest = NO_SPEND;
+  private told = NO_SPEND;
+  private usedUi = false;
+
+  constructor(private readonly options: MeterOptions) {}
+
+  addStream(reader: StreamReader): void {
+    this.streams.push(reader);
+  }
+
+  /** A UI has no stream, so what no record shows of it is unknown. */
+  addUi(): void {
+    this.usedUi = true;
+  }
+
+  addConversation(id: string): void {
+    const { record, env } = this.options;
+    if (!record || this.records.has(id) || !PLAIN_ID.test(id)) return;
+    this.records.set(id, { read: record(id, env, this.since), spend: null, misses: 0 });
+  }
+
+  /** The total of a subagent that neither the stream nor the record covers. */
+  setSubagent(id: string, spend: Spend): void {
+    this.apart.set(id, spend);
+  }
+
+  /** Follows the records while `body` runs. */
+  async during<T>(body: () => Promise<T>): Promise<T> {
+    const timer = setInterval(() => this.poll(), POLL_MS);
+    try {
+      return await body();
+    } finally {
+      clearInterval(timer);
+    }
+  }
+
+  /** Passes the total on, if it has grown. */
+  report(): void {
+    const total = this.total();
+    if (tokensOf(total.usage) === tokensOf(this.told.usage) && total.usage.cost_usd <= this.told.usage.cost_usd) return;
+    this.told = total;
+    this.options.onSpend?.(total);
+  }
+
+  /** The total once the CLI is gone. */
+  final(): Spend {
+    const records = [...this.records.values()];
+    for (const record of records) record.spend = record.read();
+    const covered = !this.usedUi || (records.length > 0 && records.every(({ spend }) => spend));
+    return covered ? this.total() : addSpend(this.total(), UNKNOWN_SPEND);
+  }
+
+  private poll(): void {
+    for (const record of this.records.values()) {
+      if (record.spend || ++record.misses < EAGER_POLLS || record.misses % EAGER_POLLS === 0) {
+        record.spend = record.read();
+      }
+    }
+    this.report();
+  }
+
+  private total(): Spend {
+    const streamed = sum([...this.streams.map((reader) => reader.spend()), ...this.apart.values()]);
+    const recorded = sum([...this.records.values()].map(({ spend }) => spend ?? NO_SPEND));
+    const now = isFuller(recorded, streamed) ? recorded : streamed;
+    const best = tokensOf(now.usage) < tokensOf(this.highest.usage) ? this.highest : now;
+    const usage = {
+      ...best.usage,
+      input_tokens: Math.max(best.usage.input_tokens, this.highest.usage.input_tokens),
+      output_tokens: Math.max(best.usage.output_tokens, this.highest.usage.output_tokens),
+    };
+    this.highest = { ...best, usage, model: best.model ?? recorded.model ?? (this.options.model || undefined) };
+    return this.highest;
+  }
+}
+
+function sum(parts: readonly Spend[]): Spend {
+  return parts.reduce(addSpend, NO_SPEND);
+}
+
+/** It has more tokens, or as many and a price for them. */
+function isFuller({ usage: a }: Spend, { usage: b }: Spend): boolean {
+  return tokensOf(a) === tokensOf(b) ? a.cost_usd > b.cost_usd : tokensOf(a) > tokensOf(b);
+}

@@ -1,0 +1,50 @@
+import { oneLine, plainText } from '../../../state/model/common/text.ts';
+import { outcomeOfError } from './errors.ts';
+import { eventOn } from './json-lines.ts';
+import type { StreamReader } from './reader.ts';
+import type { AgentCli, Outcome, Progress } from './types.ts';
+
+const STRAY_LINES = 12;
+const STACK_FRAME = /^\s+at \S/;
+const WARNING = /^\W*warn(ing)?\b/i;
+
+/** All that a headless CLI prints: its events, and the stray lines among them, which are its stderr. */
+export class Output {
+  readonly reader: StreamReader;
+  private stray: string[] = [];
+
+  constructor(
+    private readonly cli: AgentCli,
+    continued = false,
+  ) {
+    this.reader = cli.reader(continued);
+  }
+
+  /** The last stray lines. */
+  get printed(): string {
+    return this.stray.join('\n');
+  }
+
+  readLine(line: string): Progress[] {
+    const event = eventOn(line);
+    if (event === undefined) return this.readStray(line);
+    // A line of stderr that was left unfinished runs into the next event.
+    return [...this.readStray(line.slice(0, line.indexOf('{"'))), ...this.reader.read(event)];
+  }
+
+  readStray(line: string): Progress[] {
+    const text = STACK_FRAME.test(line) ? '' : oneLine(this.reader.readStray(plainText(line).trim()), 500);
+    if (text === '') return [];
+    this.stray = [...this.stray, text].slice(-STRAY_LINES);
+    return [{ kind: 'notice', text }];
+  }
+
+  /** How the turn ended, once the process has. Null if it never said. */
+  outcome(exit_code: number | null): Outcome | null {
+    const { outcome, started } = this.reader;
+    if (outcome || !exit_code || (started && !this.cli.failsOnStderr)) return outcome;
+    const text = this.stray.filter((line) => !WARNING.test(line)).join('\n');
+    const lastWords = outcomeOfError(this.cli, { text });
+    return lastWords.kind === 'refused' ? lastWords : null;
+  }
+}

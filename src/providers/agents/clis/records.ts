@@ -1,0 +1,45 @@
+/** Finding and following the files in which a CLI records a conversation. */
+
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type * as z from 'zod';
+import { pathInside } from '../../paths.ts';
+import { eventOn, Tail } from './json-lines.ts';
+
+/** A conversation's id ends up in arguments and in paths. */
+export const PLAIN_ID = /^\w[\w-]{0,127}$/;
+
+/** Empty if the folder cannot be read. */
+export function pathsIn(folder: string, { recursive = false } = {}): string[] {
+  try {
+    return readdirSync(folder, { recursive, encoding: 'utf8' }).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+/** A worker can write in the CLI's folder, so a link that leads out of it, or a pipe, is not taken for a record. */
+export function isRecord(root: string, path: string): boolean {
+  try {
+    return path.endsWith('.jsonl') && statSync(path).isFile() && pathInside(root, path) !== null;
+  } catch {
+    return false;
+  }
+}
+
+/** What it returns gives the entries that fit `schema` and have been added to the file since it was last called. */
+export function followFile<T>(path: string, schema: z.ZodType<T>): () => T[] {
+  const tail = new Tail(path);
+  return () => tail.read().flatMap((line) => schema.safeParse(eventOn(line)).data ?? []);
+}
+
+/** The same for all the records under a folder, which need not exist yet. */
+export function followFolder<T>(root: string, folder: string, schema: z.ZodType<T>): () => T[] {
+  const files = new Map<string, () => T[]>();
+  return () => {
+    for (const path of pathsIn(folder, { recursive: true })) {
+      if (!files.has(path) && isRecord(root, path)) files.set(path, followFile(path, schema));
+    }
+    return [...files.values()].flatMap((read) => read());
+  };
+}

@@ -1,0 +1,90 @@
+import type { WorkerEnding } from '../../../../machine/ports.ts';
+import { describeExit, type Exit, untilGone } from '../../exit.ts';
+import { show } from '../../render.ts';
+import { Silence } from '../../silence.ts';
+import { Lines } from '../json-lines.ts';
+import { Output } from '../output.ts';
+import type { AgentCli } from '../types.ts';
+import { launchRequest, neverStarted, type Session, type Sitting, showRepository, withStdin } from './launch.ts';
+import { Subagents } from './subagents.ts';
+
+/** How long a CLI that has given its result may take to exit, before it is ended and the result kept. */
+const GRACE_MS = 2000;
+
+/** Runs an agent CLI without its UI, and shows its events in the pane as text. A takeover stops it. */
+export async function runHeadless(session: Session, conversation: string | null): Promise<Sitting> {
+  const { started, gone } = await showRepository(session);
+  return follow(session, conversation, started).finally(gone);
+}
+
+async function follow(session: Session, conversation: string | null, started: () => void): Promise<Sitting> {
+  const { agent, job, signal, conversations, meter } = session;
+  const launch = agent.cli.headless(launchRequest(session, conversation));
+  const output = new Output(agent.cli, conversation !== null);
+  const { reader } = output;
+  meter.addStream(reader);
+  const subagents = new Subagents(session);
+  const lines = new Lines();
+  const silence = new Silence(session.idle_ms);
+  const handover = new AbortController();
+  let grace: NodeJS.Timeout | undefined;
+  /** A turn that ended before it was stopped is paid for, as when its last call crosses a budget. */
+  let endedByItself = false;
+
+  function read(data: string): void {
+    for (const line of lines.push(data)) for (const progress of output.readLine(line)) show(session, progress);
+    if (!reader.started) return;
+    started();
+    conversations.note(reader.conversation ?? launch.conversation);
+    subagents.count(reader.subagents);
+  }
+
+  /** There is nothing to reopen before the conversation has an id, and no need to once the turn is over. */
+  function heedTakeover(): void {
+    if (job.takeover?.aborted && conversations.latest && !reader.outcome && !silence.signal.aborted) handover.abort();
+  }
+
+  const child = session.spawn({
+    argv: withStdin(session.promptFile, [...agent.argv, ...launch.args]),
+    env: { ...session.env, ...launch.env },
+    onOutput(data) {
+      read(data);
+      if (!signal.aborted) endedByItself = reader.outcome?.kind === 'message';
+      meter.report();
+      heedTakeover();
+      silence.heard();
+      silence.listen(!reader.outcome);
+      if (reader.outcome) {
+        grace ??= setTimeout(() => void child.end(), reader.outcome.kind === 'refused' ? 0 : GRACE_MS);
+      } else {
+        clearTimeout(grace);
+        grace = undefined;
+      }
+    },
+  });
+  silence.listen(true);
+  job.takeover?.addEventListener('abort', heedTakeover);
+  const stop = AbortSignal.any([signal, silence.signal, handover.signal]);
+  const exit = await untilGone(child, stop).finally(() => {
+    job.takeover?.removeEventListener('abort', heedTakeover);
+    silence.listen(false);
+    clearTimeout(grace);
+  });
+  read('\n');
+  const stopped = (signal.aborted && !endedByItself) || handover.signal.aborted;
+  await subagents.counted();
+
+  const facts = { exit_code: exit.exit_code };
+  if (stopped) return { ...facts, ending: { kind: 'stopped' } };
+  if (silence.signal.aborted) return { ...facts, ending: silence.ending(agent.cli.title) };
+  const balked = !reader.started && (reader.outcome?.kind ?? 'crashed') === 'crashed';
+  return { ...facts, ending: endingOf(agent.cli, output, exit), balked };
+}
+
+function endingOf(cli: AgentCli, output: Output, exit: Exit): WorkerEnding {
+  const outcome = output.outcome(exit.exit_code);
+  if (outcome) return outcome;
+  if (!output.reader.started && !exit.signal) return neverStarted(cli, exit, output.printed);
+  const message = `${cli.title} ${describeExit(exit)} without a result.\n${output.printed}`.trim();
+  return { kind: 'crashed', message };
+}

@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import type { Spend } from '../../../../machine/ports.ts';
+import { PLAIN_ID } from '../records.ts';
+import { UNKNOWN_SPEND } from '../spend.ts';
+import type { Session } from './launch.ts';
+
+const TIMEOUT_MS = 60_000;
+const MAX_BYTES = 64_000_000;
+
+/** Asks a CLI what each subagent used as it finishes, where nothing else tells. */
+export class Subagents {
+  private asked = 0;
+  private queue = Promise.resolve();
+
+  constructor(private readonly session: Session) {}
+
+  /** `finished` lists them all so far. One that was given more work is in it again. */
+  count(finished: readonly string[]): void {
+    for (const id of finished.slice(this.asked)) {
+      this.queue = this.queue.then(async () => {
+        const spend = await this.ask(id).catch(() => undefined);
+        this.session.meter.setSubagent(id, spend ?? UNKNOWN_SPEND);
+      });
+    }
+    this.asked = finished.length;
+  }
+
+  counted(): Promise<void> {
+    return this.queue;
+  }
+
+  private async ask(id: string): Promise<Spend | undefined> {
+    const { agent, folder, exec, env, meter } = this.session;
+    const { subagents } = agent.cli;
+    if (!subagents || !PLAIN_ID.test(id)) return undefined;
+    const file = join(folder, 'subagent.json');
+    // Into a file, since a program that exits in a hurry can leave a long answer unfinished in a pipe.
+    const argv = ['/bin/sh', '-c', 'exec "$@" > "$0"', file, agent.argv[0], ...subagents.args(id)];
+    await this.session.run({ argv, env, timeout_ms: TIMEOUT_MS });
+    return subagents.spend((await exec.readFile(file, MAX_BYTES)) ?? '', meter.since);
+  }
+}

@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import type { WorkerEnding, WorkerResult } from '../../../machine/ports.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
+import type { Env } from '../../../state/model/common/values.ts';
+import type { Attempt } from '../attempt.ts';
+import type { Argv } from '../clis/executable.ts';
+import { UNKNOWN_SPEND } from '../clis/spend.ts';
+import { describeExit, type Exit, exitedCleanly, untilGone } from '../exit.ts';
+import { Silence } from '../silence.ts';
+import { readResultFile } from './result-file.ts';
+
+const LAST_LINES = 12;
+const LOOK_BACK = 200;
+/** A last line that makes a final message of what was printed. */
+const LAST_WORD = /^\W*TASK_(DONE|FAILED|QUESTION)\b|[?？]$/;
+
+/** Runs the user's own program as a worker. */
+export async function runCommand(argv: Argv, attempt: Attempt, added?: Env): Promise<WorkerResult> {
+  const { job, exec, terminal, signal } = attempt;
+  const resultFile = join(attempt.folder, 'result.json');
+  const env = {
+    ...added,
+    CLOOP_PROMPT_FILE: attempt.promptFile,
+    CLOOP_RESULT_FILE: resultFile,
+    CLOOP_TASK_ID: String(job.task.id),
+    CLOOP_TASK_TITLE: oneLine(job.task.title),
+    CLOOP_ATTEMPT: String(job.attempt),
+    CLOOP_READ_ONLY: job.read_only ? '1' : '',
+  };
+  const silence = new Silence(attempt.idle_ms);
+  const child = attempt.spawn({ argv, env, onSound: () => silence.heard() });
+  const unsubscribe = terminal.onTyping((typing) => silence.listen(!typing));
+  silence.listen(!terminal.typing);
+  const exit = await untilGone(child, AbortSignal.any([signal, silence.signal])).finally(() => {
+    unsubscribe();
+    silence.listen(false);
+  });
+
+  const result = await readResultFile(exec, resultFile);
+  const { exit_code } = exit;
+  const { usage } = result ?? UNKNOWN_SPEND;
+  if (signal.aborted) return { ending: { kind: 'stopped' }, usage, exit_code };
+  if (result) return { ...result, exit_code };
+  if (silence.signal.aborted) return { ending: silence.ending('The worker'), usage, exit_code };
+  const printed = lastLines(await terminal.tail(LOOK_BACK));
+  return { ending: endingOf(exit, printed), usage, exit_code };
+}
+
+function lastLines(text: string): string[] {
+  const lines = text.split('\n').map((line) => line.trimEnd());
+  return lines.filter(Boolean).slice(-LAST_LINES);
+}
+
+function endingOf(exit: Exit, printed: string[]): WorkerEnding {
+  if (!exitedCleanly(exit)) {
+    return { kind: 'crashed', message: [`The worker ${describeExit(exit)}.`, ...printed].join('\n') };
+  }
+  const last = printed.at(-1)?.trim() ?? '';
+  if (LAST_WORD.test(last)) return { kind: 'message', text: printed.join('\n'), denied_tools: [] };
+  return { kind: 'claim', claim: { kind: 'done', summary: '' } };
+}

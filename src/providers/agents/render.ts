@@ -1,0 +1,73 @@
+import { oneLine, plainText, plural } from '../../state/model/common/text.ts';
+import type { Stage } from './attempt.ts';
+import type { Progress } from './clis/types.ts';
+
+const RESULT_LINES = 3;
+const THINKING_LINES = 8;
+const WIDTH = 160;
+const ACTIVITY_WIDTH = 80;
+
+const STYLES = { bold: '1', dim: '2', thought: '2;3', red: '31', yellow: '33', cyan: '36' };
+
+/** Prints a step in the worker's pane, and makes it the task's activity. */
+export function show({ terminal, job, exec }: Stage, progress: Progress): void {
+  terminal.print(render(progress, exec.dir));
+  const activity = activityOf(progress, exec.dir);
+  if (activity) job.onActivity(activity);
+}
+
+/** How a headless worker's progress looks in its pane. Paths inside `dir` are shown from there. */
+export function render(progress: Progress, dir: string): string {
+  if (progress.kind === 'tool') {
+    const subject = clip(oneLine(near(progress.subject, dir)), WIDTH);
+    return `\n${paint('cyan', '●')} ${paint('bold', oneLine(progress.name, WIDTH))} ${subject}\n`;
+  }
+  const text = plainText(progress.text).trim();
+  if (text === '') return '';
+  switch (progress.kind) {
+    case 'text':
+      return `\n${text}\n`;
+    case 'notice':
+      return `${paint('yellow', text)}\n`;
+    case 'thinking':
+      return `\n${block('thought', firstLines(text, THINKING_LINES, WIDTH * 4))}`;
+    case 'tool_result': {
+      const lines = firstLines(near(text, dir), RESULT_LINES, WIDTH).map((line) => `  ${line}`);
+      return block(progress.failed ? 'red' : 'dim', lines);
+    }
+  }
+}
+
+/** One line on what the worker is doing. Empty if this tells nothing new. */
+export function activityOf(progress: Progress, dir: string): string {
+  if (progress.kind === 'tool_result') return '';
+  if (progress.kind === 'thinking') return 'Thinking';
+  return activityLine(progress.kind === 'tool' ? `${progress.name} ${near(progress.subject, dir)}` : progress.text);
+}
+
+export function activityLine(text: string): string {
+  return clip(oneLine(text), ACTIVITY_WIDTH);
+}
+
+function firstLines(text: string, limit: number, width: number): string[] {
+  const lines = text.split('\n').filter((line) => line.trim() !== '');
+  const shown = lines.slice(0, limit).map((line) => clip(line, width));
+  return lines.length > limit ? [...shown, `… ${plural(lines.length - limit, 'more line')}`] : shown;
+}
+
+/** Cuts between words, because the redactor would not know half a secret. */
+function clip(line: string, width: number): string {
+  return line.length > width ? `${line.slice(0, width).replace(/[\w+/=.-]+$/, '')}…` : line;
+}
+
+function near(text: string, dir: string): string {
+  return text.replaceAll(`${dir}/`, '');
+}
+
+function block(style: keyof typeof STYLES, lines: string[]): string {
+  return lines.map((line) => `${paint(style, line)}\n`).join('');
+}
+
+function paint(style: keyof typeof STYLES, text: string): string {
+  return `\x1b[${STYLES[style]}m${text}\x1b[0m`;
+}

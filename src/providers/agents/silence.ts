@@ -1,0 +1,42 @@
+import type { WorkerEnding } from '../../machine/ports.ts';
+import { AwakeTimer } from '../../state/model/common/awake-timer.ts';
+import { LONGEST_TIMER_MS } from '../../state/model/common/limits.ts';
+import { formatDuration, parseDuration } from '../../state/model/common/text.ts';
+import type { Config } from '../../state/model/config/config.ts';
+
+export function idleLimit(config: Config): number {
+  return Math.min(parseDuration(config.worker.idle_timeout) ?? LONGEST_TIMER_MS, LONGEST_TIMER_MS);
+}
+
+/** Tells when a worker has given no sign of life for `worker.idle_timeout`. */
+export class Silence {
+  private readonly expiry = new AbortController();
+  private readonly timer: AwakeTimer;
+
+  constructor(private readonly limit_ms: number) {
+    this.timer = new AwakeTimer(limit_ms, () => this.expiry.abort());
+  }
+
+  get signal(): AbortSignal {
+    return this.expiry.signal;
+  }
+
+  /** Time counts only while listening, and from zero each time. */
+  listen(on: boolean): void {
+    if (on) {
+      this.timer.run();
+    } else {
+      this.timer.hold();
+      this.timer.reset();
+    }
+  }
+
+  heard(): void {
+    this.timer.reset();
+  }
+
+  ending(who: string): WorkerEnding {
+    const cause = `${who} was silent for ${formatDuration(this.limit_ms)}, so it was stopped.`;
+    return { kind: 'crashed', message: `${cause} If it needs longer, raise worker.idle_timeout.` };
+  }
+}

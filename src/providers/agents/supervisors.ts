@@ -1,0 +1,33 @@
+import type { Supervisor } from '../../machine/ports.ts';
+import { backendOf, modelOf } from '../../state/model/config/config.ts';
+import { acpSupervisor } from './acp/index.ts';
+import { apiModel } from './api/endpoint.ts';
+import { askApi } from './api/supervisor.ts';
+import { CLIS, isCli } from './clis/index.ts';
+import { askCli } from './clis/supervisor.ts';
+import { askCommand } from './command/supervisor.ts';
+import type { SupervisorOptions } from './supervisor-options.ts';
+
+export { listApiModels } from './api/model-list.ts';
+
+/** Never throws and calls nothing: what is wrong with the set-up comes back from `ask`, as a refusal. */
+export function createSupervisor(options: SupervisorOptions): Supervisor {
+  const { config } = options;
+  const name = backendOf(config, 'supervisor');
+  if (name === 'command')
+    return { label: name, reportsCost: false, ask: (request, signal) => askCommand(options, request, signal) };
+  if (name === 'acp') return acpSupervisor(options);
+  if (isCli(name)) {
+    const model = modelOf(config, 'supervisor', name);
+    return {
+      label: model ? `${name} (${model})` : name,
+      reportsCost: CLIS[name].reportsCost,
+      ask: (request, signal) => askCli(name, options, request, signal),
+    };
+  }
+  return {
+    label: `${name} (${apiModel(config, 'supervisor', name)})`,
+    reportsCost: false,
+    ask: (request, signal) => askApi(name, options, request, signal),
+  };
+}

@@ -1,0 +1,98 @@
+/**
+ * Results test by test, with no change to the user's repository.
+ *
+ * The check's shell loads hooks from a private folder (`install.ts`). They reach a runner at any depth through the
+ * environment, and leave a record of each run (`records.ts`). Report files that the check writes take their place
+ * (`reports.ts`), and TAP on stdout is the last resort.
+ */
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Executor, ProgramRequest, ProgramResult } from '../../../machine/ports.ts';
+import { plainText } from '../../../state/model/common/text.ts';
+import type { Check } from '../../../state/model/plan/check.ts';
+import type { TestResult, TestRun } from '../../../state/model/proof/test-results.ts';
+import { installHooks, SHIMS, type Shimmed } from './install.ts';
+import { type Run, readRuns } from './records.ts';
+import { listReports, readFreshReports, usualReports } from './reports.ts';
+import { mayHaveStepsLeft } from './steps.ts';
+import { isTap, parseTap } from './tap.ts';
+
+const MESSAGE_LIMIT = 500;
+
+/**
+ * Runs `request`, whose last argument is a shell script. `tests` is null if no known runner ran or its report cannot be
+ * read, and holds no tests if a runner found none or `report` matched no fresh file.
+ */
+export async function runWithResults(
+  exec: Executor,
+  request: ProgramRequest,
+  check: Pick<Check, 'run' | 'report'>,
+  signal: AbortSignal,
+): Promise<ProgramResult & { tests: TestRun | null }> {
+  const { cwd } = request;
+  const globs = check.report ? [check.report] : usualReports(check.run);
+  const before = await listReports(globs, cwd).catch(() => null);
+
+  const read = async ({ exit_code, stdout }: ProgramResult, folder?: string): Promise<TestRun | null> => {
+    if (!before) return null;
+    const runs = await readFreshReports(before, await listReports(globs, cwd));
+    if (folder !== undefined) {
+      runs.push(...(await readRuns(folder, cwd)));
+      if (runs.length === 0 && isTap(stdout)) runs.push({ group: 'stdout', ...(await parseTap(stdout)) });
+      if (runs.length === 0) return null;
+    }
+    const invocations = new Set(runs.map(({ group }) => group)).size;
+    // A report that the user has named, or a TAP plan that was met, says by itself that the run is whole.
+    const isWhole = check.report !== undefined || (runs[0]?.group === 'stdout' && !check.run.includes('&&'));
+    const cutShort = (): boolean =>
+      exit_code === null ||
+      runs.some(({ stopped }) => stopped) ||
+      (!isWhole && mayHaveStepsLeft(check.run, cwd, invocations));
+    return { tests: tidy(runs, exec.dir), partial: exit_code !== 0 && cutShort() };
+  };
+
+  if (check.report) {
+    const result = await exec.run(request, signal);
+    return { ...result, tests: await read(result).catch(() => null) };
+  }
+  return exec.withFolder(async (lent) => {
+    // Under this name, coverage tools do not count the hooks and transpilers leave them alone.
+    const folder = join(lent, 'node_modules');
+    const plain = request.argv.at(-1) ?? '';
+    const script = await installedPrograms(exec)
+      .then((programs) => installHooks(folder, plain, programs))
+      .catch(() => plain);
+    const hooked = { ...request, argv: request.argv.with(-1, script), writable: [lent] };
+    const result = await exec.run(hooked, signal);
+    return { ...result, tests: await read(result, folder).catch(() => null) };
+  });
+}
+
+async function installedPrograms(exec: Executor): Promise<Shimmed[]> {
+  const names = Object.keys(SHIMS) as Shimmed[];
+  const paths = await Promise.all(names.map((name) => exec.which(name)));
+  return names.filter((_name, index) => paths[index]);
+}
+
+/** Takes out what differs between two workspaces or two runs: the workspace's path, and the order of the files. */
+function tidy(runs: readonly Run[], dir: string): TestResult[] {
+  const roots = [realpathSync(dir), dir].sort((a, b) => b.length - a.length);
+  const prefixes = roots.flatMap((root) => [`file://${encodeURI(root)}/`, `file://${root}/`, `${root}/`]);
+  const relative = (text: string): string => {
+    const inside = prefixes.reduce((rest, prefix) => rest.replaceAll(prefix, ''), text);
+    return roots.reduce((rest, root) => rest.replaceAll(root, '.'), inside);
+  };
+  const tests = runs.flatMap((run) => run.tests);
+  return tests
+    .map(({ status, ...test }): TestResult => {
+      const file = relative(test.file).replace(/^\.\//, '');
+      const failed = status === 'failed' || status === 'broken';
+      const message =
+        failed &&
+        relative(plainText(test.message ?? ''))
+          .trim()
+          .slice(0, MESSAGE_LIMIT);
+      return { file, name: relative(test.name) || file || 'all tests', status, ...(message ? { message } : {}) };
+    })
+    .sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file));
+}

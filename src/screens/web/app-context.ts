@@ -1,0 +1,50 @@
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { Command, View } from '../../machine/protocol.ts';
+import type { Task } from '../../state/model/plan/task.ts';
+import type { JournalEntry } from '../../state/model/run/journal.ts';
+import type { Question } from '../../state/model/run/question.ts';
+import type { Viewer } from '../../state/model/views/dashboard.ts';
+import type { TaskState } from '../../state/model/views/status.ts';
+import type { Link } from './link.ts';
+import type { Route } from './route.ts';
+
+export type Dialog =
+  | { kind: 'add' | 'do' | 'goal' | 'another goal' | 'workers' | 'help' }
+  /** `version` is the plan's when the dialog opened. */
+  | { kind: 'edit'; task: Task; version: number }
+  | { kind: 'retry' | 'tell' | 'accept'; task: Task }
+  /** `unlanded`: it has work that is in no commit. */
+  | { kind: 'done'; task: Task; unlanded: boolean }
+  | { kind: 'approve'; question: Question };
+
+/** All that a view may read and do. */
+export interface Desk {
+  link: Link;
+  view: View;
+  viewer: Viewer;
+  journal: JournalEntry[];
+  states: Map<number, TaskState>;
+  route: Route;
+  /** The task that the route names, if the plan has it. */
+  task: Task | undefined;
+  online: boolean;
+  open(dialog: Dialog | null): void;
+  /** Sends a command, and tells the user what came of it. True if it was carried out. */
+  order(command: Command): Promise<boolean>;
+  say(message: string): void;
+  complain(error: unknown): void;
+}
+
+export const DeskContext = createContext<Desk | null>(null);
+
+export function useDesk(): Desk {
+  const desk = useContext(DeskContext);
+  if (!desk) throw new Error('A view was drawn outside the desk');
+  return desk;
+}
+
+/** They came in by the one-time key. Members of a team and tokens go by other names. */
+export function isOwner({ name }: Viewer): boolean {
+  return name === 'browser';
+}

@@ -1,0 +1,76 @@
+/** Supervisor mode: there is no plan up front, and the supervisor chooses one action at a time. */
+import * as z from 'zod';
+import { hasFailed } from '../plan/task.ts';
+import type { Project } from '../project.ts';
+
+export const actionSchema = z.enum([
+  'delegate',
+  'evaluate',
+  'ask_user',
+  'delegate_tools',
+  'call_tool',
+  'checkpoint_only',
+  'complete',
+]);
+export type Action = z.infer<typeof actionSchema>;
+
+export const stageSchema = z.enum(['bootstrap', 'build', 'test', 'polish', 'integration']);
+
+const iterationSchema = z.object({
+  number: z.number(),
+  action: actionSchema,
+  phase: stageSchema,
+  reasoning: z.string(),
+  /** What was asked for. Two iterations with the same action and subject tried the same thing. */
+  subject: z.string(),
+  /** The task or the question that it became. Its outcome is then theirs. */
+  task_id: z.number().nullable(),
+  question_id: z.string().nullable(),
+  /** For any other action, once it has been carried out. */
+  result: z.object({ ok: z.boolean(), output: z.string() }).nullable(),
+});
+export type Iteration = z.infer<typeof iterationSchema>;
+
+export const loopSchema = z.object({
+  phase: stageSchema,
+  next_steps: z.array(z.string()),
+  blockers: z.array(z.string()),
+  /** The latest iterations, oldest first. The journal has them all. */
+  log: z.array(iterationSchema),
+  /** Failures up to this iteration have already stopped a run. */
+  reported: z.number(),
+  /** Checks that were red before the run, and have sent the supervisor back once. */
+  excused: z.array(z.string()),
+});
+export type Loop = z.infer<typeof loopSchema>;
+
+export const NEW_LOOP: Loop = { phase: 'bootstrap', next_steps: [], blockers: [], log: [], reported: 0, excused: [] };
+
+export interface Outcome {
+  status: 'open' | 'succeeded' | 'failed' | 'dropped';
+  output: string;
+}
+
+/** What really came of an iteration, whatever the supervisor expected. */
+export function outcomeOf({ plan, questions }: Project, { task_id, question_id, result }: Iteration): Outcome {
+  if (result) return { status: result.ok ? 'succeeded' : 'failed', output: result.output };
+  if (question_id !== null) {
+    const question = questions.find(({ id }) => id === question_id);
+    if (question?.status === 'open') return { status: 'open', output: '' };
+    return { status: question?.answer ? 'succeeded' : 'dropped', output: question?.answer || 'No answer was given.' };
+  }
+  if (task_id === null) return { status: 'open', output: '' };
+  const task = plan.tasks.find(({ id }) => id === task_id);
+  if (!task || task.status === 'skipped')
+    return { status: 'dropped', output: task?.result ?? 'The developer dropped it.' };
+  if (task.status === 'done') return { status: 'succeeded', output: task.result ?? '' };
+  return hasFailed(task) ? { status: 'failed', output: task.result ?? '' } : { status: 'open', output: '' };
+}
+
+/** The iterations that have failed since work last landed, less those already reported. */
+export function recentFailures(project: Project, loop: Loop): Iteration[] {
+  const unreported = loop.log.filter(({ number }) => number > loop.reported);
+  const is = (status: Outcome['status'], each: Iteration): boolean => outcomeOf(project, each).status === status;
+  const progress = unreported.findLastIndex((each) => each.action === 'delegate' && is('succeeded', each));
+  return unreported.slice(progress + 1).filter((each) => is('failed', each));
+}

@@ -1,0 +1,131 @@
+import picomatch from 'picomatch';
+import { canonicalName } from '../config/config.ts';
+import { isOverdue, isSettled, lanesOf, type Task } from '../plan/task.ts';
+import { openQuestions, type Project } from '../project.ts';
+import { msLeft } from './outage.ts';
+import { type Lane, sameLane } from './saved-work.ts';
+
+/** A lane that has been given somewhere to work. */
+export interface Seat extends Lane {
+  serial: number;
+  epoch: number;
+  /** The workspace's number, or null for the user's own checkout. */
+  slot: number | null;
+  worker: string;
+}
+
+/** Who does what. Each name is that of a backend. */
+export interface Routing {
+  worker: string;
+  /** By role. */
+  routes: Readonly<Record<string, string>>;
+  /** Who stands in, in this order, for a provider that is limited or down. */
+  fallback: readonly string[];
+}
+
+export interface Capacity {
+  /** How many tasks may run at once. A race counts as one. */
+  slots: number;
+  in_place: boolean;
+  routing: Routing;
+  /** The one task that may run, if there is such a limit. */
+  only?: number;
+}
+
+/** The lanes of the one task to start next, or none. */
+export function nextSeats(project: Project, seated: readonly Seat[], capacity: Capacity, now: number): Seat[] {
+  if (seated.some((seat) => seat.slot === null)) return [];
+  // Every other task would come to the same question.
+  if (openQuestions(project).some(({ topic }) => topic === 'red')) return [];
+  const next = nextTask(project, seated, capacity, now);
+  if (!next) return [];
+
+  const { task, lanes } = next;
+  const taken = new Set(seated.map((seat) => seat.slot));
+  const free = Array.from({ length: seated.length + lanes.length }, (_, slot) => slot).filter(
+    (slot) => !taken.has(slot),
+  );
+  const { id, serial, epoch } = task;
+  return lanes.map((lane, index) => ({
+    task_id: id,
+    ...lane,
+    serial,
+    epoch,
+    slot: capacity.in_place ? null : (free[index] ?? 0),
+  }));
+}
+
+/** Who may work in a lane, best first. A racer has no stand-in. */
+export function workersFor(task: Task, lane: number, { worker, routes, fallback }: Routing): string[] {
+  const racer = task.race[lane - 1];
+  const routed = Object.hasOwn(routes, task.role.toLowerCase()) ? routes[task.role.toLowerCase()] : undefined;
+  return racer ? [canonicalName(racer)] : [canonicalName(task.worker ?? routed ?? worker), ...fallback];
+}
+
+/** With nothing seated and nothing to seat: the providers whose return would let a task start. */
+export function awaitedProviders(project: Project, capacity: Capacity, now: number): string[] {
+  return Object.keys(project.outages).filter((name) => {
+    const { [name]: _, ...outages } = project.outages;
+    return nextSeats({ ...project, outages }, [], capacity, now).length > 0;
+  });
+}
+
+/** The user has since changed or removed the task that this seat was given. */
+export function isOutdated(seat: Seat, task: Task | undefined): boolean {
+  return task?.serial !== seat.serial || task.epoch !== seat.epoch;
+}
+
+type Staffed = Pick<Seat, 'lane' | 'worker'>;
+
+function nextTask(
+  project: Project,
+  seated: readonly Seat[],
+  { slots, only, routing }: Capacity,
+  now: number,
+): { task: Task; lanes: Staffed[] } | null {
+  const { tasks } = project.plan;
+  const settled = new Set(tasks.filter(isSettled).map((task) => task.id));
+  const seatedIds = new Set(seated.map((seat) => seat.task_id));
+  const running = tasks.filter((task) => seatedIds.has(task.id));
+  const interrupted = new Set(project.progress.map((progress) => progress.task_id));
+  const busy = [...seated, ...openQuestions(project).map(({ task_id, lane }) => ({ task_id: task_id ?? 0, lane }))];
+
+  /** When an outage should be over, one worker goes first. */
+  const serves = (name: string): boolean => {
+    const outage = project.outages[name];
+    return !outage || (msLeft(outage, now) === 0 && !seated.some((seat) => seat.worker === name));
+  };
+  const idleLanes = (task: Task): Staffed[] =>
+    lanesOf(task).flatMap((lane) => {
+      const worker = workersFor(task, lane, routing).find(serves);
+      return worker && !busy.some((each) => sameLane(each, { task_id: task.id, lane })) ? { lane, worker } : [];
+    });
+  const hasRoom = (task: Task): boolean =>
+    seatedIds.has(task.id)
+      ? !seated.some((seat) => seat.task_id === task.id && isOutdated(seat, task))
+      : seatedIds.size < slots && !running.some((other) => filesOverlap(task.files, other.files));
+  const urgency = (task: Task): number => (interrupted.has(task.id) ? 2 : Number(isOverdue(task, now)));
+  const precedes = (a: Task, b: Task): boolean => (urgency(b) - urgency(a) || a.priority - b.priority) < 0;
+
+  let best: Task | undefined;
+  for (const task of tasks) {
+    if (settled.has(task.id) || task.id !== (only ?? task.id) || (best && !precedes(task, best))) continue;
+    if (task.depends_on.every((id) => settled.has(id)) && hasRoom(task) && idleLanes(task).length > 0) best = task;
+  }
+  return best ? { task: best, lanes: idleLanes(best) } : null;
+}
+
+export function filesOverlap(some: readonly string[], others: readonly string[]): boolean {
+  const tidy = (glob: string): string => glob.replace(/^\.\//, '').replace(/\/$/, '') || '**';
+  return some.some((a) => others.some((b) => covers(tidy(a), tidy(b)) || covers(tidy(b), tidy(a))));
+}
+
+/** Errs towards yes for two globs: a needless wait is cheaper than a conflict. */
+function covers(outer: string, inner: string): boolean {
+  const [a, b] = [picomatch.scan(outer), picomatch.scan(inner)];
+  const within = a.base === '' || `${b.base}/`.startsWith(`${a.base}/`);
+  if (!within || !a.isGlob) return within;
+  if (!b.isGlob) return picomatch.isMatch(inner, outer, { dot: true });
+  const [left, right] = [outer, inner].map((glob) => /\.\w+$/.exec(glob)?.[0]);
+  return (a.base === b.base || a.glob.includes('/') || a.glob.includes('**')) && (!left || !right || left === right);
+}
