@@ -25,7 +25,7 @@ import { secretsOf } from './services/setup/keys.ts';
 import { beforeWriting, confirmedSettings, requireTrust } from './services/trust/index.ts';
 import { OwnPlan } from './services/trust/own-plan.ts';
 import { Connection } from './transport/connection.ts';
-import type { Wiring, World } from './wiring/providers.ts';
+import type { Providers, Wiring } from './wiring/providers.ts';
 import { TrialWorkspaces } from './wiring/trial-workspaces.ts';
 
 export interface Settings {
@@ -62,15 +62,15 @@ export class Host {
     in_place: false,
     profiles: {},
   };
-  #loadingWorld: Promise<World> | null = null;
-  #world: World | null = null;
+  #loadingProviders: Promise<Providers> | null = null;
+  #providers: Providers | null = null;
   #view: View | null = null;
 
   static async open(layout: Layout): Promise<Host> {
     await beforeWriting(layout);
     const host = new Host(layout);
     registerProject(layout);
-    if (host.store.project().status === 'running') await (await host.world()).recover();
+    if (host.store.project().status === 'running') await (await host.providers()).recover();
     return host;
   }
 
@@ -124,10 +124,10 @@ export class Host {
   /** The run's wiring. With no run, one from the settings as they are now, which come with it. */
   wiringToRun(): Promise<Wiring & { settings?: Settings }> {
     return this.exclusively(async () => {
-      const world = await this.world();
-      if (this.run) return world.wiring();
+      const providers = await this.providers();
+      if (this.run) return providers.wiring();
       const settings = await this.settings();
-      return { ...(await world.rewire(settings)), settings };
+      return { ...(await providers.rewire(settings)), settings };
     });
   }
 
@@ -165,12 +165,12 @@ export class Host {
   }
 
   /** Processes, terminals and git. They are slow to load, and an edit of the plan needs none of them. */
-  world(): Promise<World> {
-    this.#loadingWorld ??= import('./wiring/providers.ts').then(({ World }) => {
-      this.#world = new World(this);
-      return this.#world;
+  providers(): Promise<Providers> {
+    this.#loadingProviders ??= import('./wiring/providers.ts').then(({ Providers }) => {
+      this.#providers = new Providers(this);
+      return this.#providers;
     });
-    return this.#loadingWorld;
+    return this.#loadingProviders;
   }
 
   /** One at a time for whatever moves the user's files outside a run, starting a run included. */
@@ -179,13 +179,13 @@ export class Host {
   }
 
   /** The same for what cannot be done during a run. `what` completes "Pause it before you". */
-  atRest<T>(what: string, act: (world: World) => Promise<T>): Promise<T> {
+  atRest<T>(what: string, act: (providers: Providers) => Promise<T>): Promise<T> {
     return this.exclusively(async () => {
       if (this.run) throw failed(`A run is in progress. Pause it before you ${what}: cloop pause`);
-      const world = await this.world();
+      const providers = await this.providers();
       // A command that was killed half way may have left the files at another tree.
-      await world.recover();
-      return act(world);
+      await providers.recover();
+      return act(providers);
     });
   }
 
@@ -205,7 +205,7 @@ export class Host {
     this.#view ??= {
       project: this.store.project(),
       run: this.run?.view() ?? null,
-      panes: this.#world?.panes.list() ?? [],
+      panes: this.#providers?.panes.list() ?? [],
       max_parallel:
         this.maxParallel ??
         this.run?.policy.max_parallel ??
@@ -260,11 +260,13 @@ export class Host {
   }
 
   async isWorker(pid: number, inside: string | null): Promise<boolean> {
-    return inside === this.layout.key || (pid !== process.pid && ((await this.#world?.processes.owns(pid)) ?? false));
+    return (
+      inside === this.layout.key || (pid !== process.pid && ((await this.#providers?.processes.owns(pid)) ?? false))
+    );
   }
 
   watch(pane: string, viewport: Viewport, onFrame: (frame: PaneFrame) => void): PaneWatch | null {
-    return this.#world?.panes.watch(pane, viewport, onFrame) ?? null;
+    return this.#providers?.panes.watch(pane, viewport, onFrame) ?? null;
   }
 
   /** Pauses any run, answers what was asked, and leaves no process behind. */
@@ -274,7 +276,7 @@ export class Host {
       this.run?.pause('now');
       await this.#requests.settled();
     }
-    await this.#world?.close();
+    await this.#providers?.close();
     for (const connection of this.#connections) connection.dismiss();
   }
 

@@ -13,7 +13,7 @@ import type { Change, FileChange, Outside } from '../state/model/proof/change.ts
 import type { Reviewer } from '../state/model/proof/reviewer.ts';
 import type { Parse } from '../state/model/proof/syntax.ts';
 import type { TestRun } from '../state/model/proof/test-results.ts';
-import type { Attempt, AttemptVerdicts, Happening } from '../state/model/run/journal.ts';
+import type { Attempt, AttemptVerdicts, JournalEvent } from '../state/model/run/journal.ts';
 import type { Learning, Pattern } from '../state/model/run/learning.ts';
 import type { Mark } from '../state/model/run/saved-work.ts';
 import type { Toolbox } from '../state/model/run/tool.ts';
@@ -66,14 +66,14 @@ export type CheckResult = Omit<Verdict, 'tree' | 'tests'> & { tests: TestRun | n
 export interface Store {
   project(): Project;
   /** Saves the next state of the project, then journals what happened. */
-  save(project: Project, ...happenings: Happening[]): void;
+  save(project: Project, ...events: JournalEvent[]): void;
   /** For a step of a run that would simply be taken again after a crash. It reaches the disk with the next save, or soon. */
   saveSoon(project: Project): void;
   /** Saves an edit of the plan as its next version, with a history snapshot. */
   saveEdit(project: Project, author: string, reason: string): void;
   /** Keeps the project, or `finished` in its stead, under `archive/`, and carries on with the next. */
   archive(next: Project, finished?: Project): void;
-  note(happening: Happening): void;
+  note(event: JournalEvent): void;
   userNotes(project: Project): UserNotes;
   notebook(name: 'checkpoint.md'): string;
   attempts(steps: readonly number[]): Attempt[];
@@ -197,7 +197,7 @@ export interface WorkerResult extends Spend {
 /** `dialog`: at one of its own, or interrupted. `held`: its turn is over, but the user still has the keyboard. */
 export type Wait = 'dialog' | 'held';
 
-export interface WorkerJob {
+export interface WorkerRequest {
   task: { id: number; title: string };
   attempt: number;
   /** It is only to look. cloop compares the files afterwards, whether or not the worker can be held to that. */
@@ -247,7 +247,7 @@ export interface Worker {
   /** `env` is what the project adds to its environment. Never rejects. */
   billing(env?: Env): Promise<Billing>;
   /** Resolves, aborted or not, only when the worker and all that it started are gone. */
-  run(job: WorkerJob, exec: Executor, signal: AbortSignal): Promise<WorkerResult>;
+  run(job: WorkerRequest, exec: Executor, signal: AbortSignal): Promise<WorkerResult>;
 }
 
 export interface Workers {
@@ -510,7 +510,7 @@ export interface Delivery {
 
 export interface Repository {
   /** The user's own checkout. */
-  inPlace(): Workspace;
+  userCheckout(): Workspace;
   /** Reads the user's checkout, and changes nothing in it. */
   workspaces(request: WorkspacesRequest, signal: AbortSignal): Promise<Workspaces>;
   /** A workspace that holds `tree`, for what a run in place must not try on the user's files, or for the user to try. */

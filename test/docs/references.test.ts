@@ -48,12 +48,12 @@ With no terminal nothing prompts, and what would ask for confirmation needs \`--
 
 test('docs/configuration.md lists every key', async () => {
   const defaults = configSchema.parse({});
-  const families = { API: 'api_key_env', CLI: 'binary' };
+  const processTrees = { API: 'api_key_env', CLI: 'binary' };
   const members = (family: string) =>
-    Object.keys(defaults).filter((name) => defaults[name]?.[families[family]] !== undefined);
+    Object.keys(defaults).filter((name) => defaults[name]?.[processTrees[family]] !== undefined);
   const rows = new Map();
   const visit = (schema, path: string[], value) => {
-    const family = Object.keys(families).find((each) => members(each).includes(path[0]));
+    const family = Object.keys(processTrees).find((each) => members(each).includes(path[0]));
     const key = [path.join('.'), [family, ...path.slice(1)].join('.')].find((each) => each in KEYS);
     if (!key && schema.properties)
       return Object.entries(schema.properties).map(([name, child]) => visit(child, [...path, name], value[name]));

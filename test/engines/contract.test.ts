@@ -27,21 +27,22 @@ function open(kind: string) {
     cwd: origin,
     stdio: 'pipe',
   });
-  const [redactor, families] = [new Redactor(), new Processes({ dir: scratchDir(), env: {} })];
-  const terminals = new Panes({ families, redactor });
+  const [redactor, processTrees] = [new Redactor(), new Processes({ dir: scratchDir(), env: {} })];
+  const terminals = new Panes({ processTrees: processTrees, redactor });
   terminals.open('pane');
-  const run = createRunProgram({ families, terminals, redactor });
+  const run = createRunProgram({ processTrees: processTrees, terminals, redactor });
   const options = { run, terminals, scratch, secrets: { SECRET: "it's $made `up`" }, sandbox: null };
   const settings = configSchema.parse({ executor: EXECUTORS[kind] }).executor;
   const boxes =
-    kind !== 'local' && new Boxes({ ...options, settings, root: dir, project: 'contract', families, inform() {} });
+    kind !== 'local' &&
+    new Boxes({ ...options, settings, root: dir, project: 'contract', processTrees: processTrees, inform() {} });
   const place = { dir, env: () => ({ CLOOP_PORT: '1234' }) };
   const workspace = { top: dir, objects: join(origin, '.git/objects'), objectFormat: 'sha1' };
   const exec = boxes ? boxes.executorAt(place, workspace) : localExecutor(options, place);
   onTestFinished(async () => {
     await terminals.closeAll();
     if (boxes) await boxes.closeAll();
-    await families.close();
+    await processTrees.close();
   });
   const sh = (script: string, more = {}, signal = never) =>
     exec.run({ argv: ['sh', '-c', script], cwd: dir, timeout_ms: 60_000, ...more }, signal);

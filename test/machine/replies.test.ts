@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hearWorker, readClaim } from '../../src/machine/gates/claim.ts';
+import { checkClaim, readClaim } from '../../src/machine/gates/claim.ts';
 import { readDecision } from '../../src/machine/supervisor/action.ts';
 import { extractJson } from '../../src/machine/supervisor/extract.ts';
 
@@ -18,7 +18,7 @@ test.for([
 
 test('success with every tool denied is blocked on permission, and names the setting', () => {
   const ending = { kind: 'message', text: 'TASK_DONE', denied_tools: ['Write'] };
-  const { outcome, ruling } = hearWorker(ending, { idle: true, timeout: null, output: '' }, String);
+  const { outcome, ruling } = checkClaim(ending, { idle: true, timeout: null, output: '' }, String);
   expect(outcome).toBe('refused');
   expect(ruling.end).toMatchObject({
     kind: 'needs_user',

@@ -61,16 +61,16 @@ export function agents(
   writeFiles(root, files);
   const config = configSchema.parse(settings);
   const redactor = new Redactor();
-  const families = new Processes({ dir: scratchDir(), env: {} });
-  const panes = new Panes({ families, redactor });
-  onTestFinished(() => panes.closeAll().then(() => families.close()));
+  const processTrees = new Processes({ dir: scratchDir(), env: {} });
+  const panes = new Panes({ processTrees: processTrees, redactor });
+  onTestFinished(() => panes.closeAll().then(() => processTrees.close()));
   panes.open(PANE);
 
   let screen = '';
   const watch = panes.watch(PANE, { ...VIEWPORT, typing: false }, ({ lines }) => {
     screen = lines.map((spans) => spans.map(([, text]) => text).join('')).join('\n');
   });
-  const run = createRunProgram({ families, terminals: panes, redactor });
+  const run = createRunProgram({ processTrees: processTrees, terminals: panes, redactor });
   const executorAt = (dir: string, env = {}, sandbox = null) =>
     localExecutor({ run, terminals: panes, scratch, secrets: env, sandbox }, { dir, env: () => ({}) });
   const options = { config, root, run, scratch, redactor, executorAt, apiKey: keysFromEnvironment(config) };

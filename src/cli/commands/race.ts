@@ -11,7 +11,7 @@ export async function race(task_id: number, { workers }: { workers: string[] }):
   await tell({ type: 'task.race', task_id, workers });
   const { layout, project } = read();
   if (project.status === 'running') return EXIT.ok;
-  if (taskStates(project).get(task_id)?.standing !== 'ready') {
+  if (taskStates(project).get(task_id)?.display !== 'ready') {
     note('The race starts once the tasks before it are done. Continue with: cloop run');
     return EXIT.ok;
   }

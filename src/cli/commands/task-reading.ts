@@ -3,7 +3,7 @@ import { note, print, printJson, printRaw } from '../../screens/text/output.ts';
 import { graphLines, taskDetailLines, taskLines } from '../../screens/text/tasks.ts';
 import type { TaskSpec } from '../../state/model/plan/task.ts';
 import { getTask } from '../../state/model/project.ts';
-import { nextSeats } from '../../state/model/run/schedule.ts';
+import { nextPlacements } from '../../state/model/run/schedule.ts';
 import { changeOf, tasksJson } from '../../state/model/views/status.ts';
 import { type JsonFlag, read, send } from '../project.ts';
 
@@ -25,7 +25,7 @@ export function list({ json, tags = [], graph }: JsonFlag & { tags?: string[]; g
 export function next(flags: JsonFlag): void {
   const { project } = read();
   const running = project.plan.tasks.filter(({ status }) => status === 'in_progress');
-  const seated = running.map(({ id, serial, epoch }, slot) => ({
+  const placed = running.map(({ id, serial, epoch }, slot) => ({
     task_id: id,
     lane: 0,
     serial,
@@ -33,9 +33,9 @@ export function next(flags: JsonFlag): void {
     slot,
     worker: '',
   }));
-  const capacity = { slots: seated.length + 1, in_place: false, routing: { worker: 'any', routes: {}, fallback: [] } };
-  const [seat] = nextSeats({ ...project, outages: {} }, seated, capacity, Date.now());
-  if (seat) show(seat.task_id, flags);
+  const capacity = { slots: placed.length + 1, in_place: false, routing: { worker: 'any', routes: {}, fallback: [] } };
+  const [placement] = nextPlacements({ ...project, outages: {} }, placed, capacity, Date.now());
+  if (placement) show(placement.task_id, flags);
   else if (flags.json) printJson(null);
   else note('No task is ready to start. See why with: cloop task list');
 }

@@ -59,8 +59,8 @@ export async function saveEdit(
     }
   }
   host.store.saveEdit(project, host.author, reason, stacks);
-  if (!host.run && project.progress.some((progress) => isAbandoned(project, progress))) {
-    await host.exclusively(async () => (host.run ? undefined : tidy((await (await host.world()).wiring()).ports)));
+  if (!host.run && project.progress.some((saved) => isAbandoned(project, saved))) {
+    await host.exclusively(async () => (host.run ? undefined : tidy((await (await host.providers()).wiring()).ports)));
   }
   return { message: reason };
 }
@@ -88,8 +88,8 @@ function refuseIfOvertaken({ store }: Host, command: Edit): void {
     command.type === 'plan.change'
       ? touchedByChanges(command.changes)
       : [{ id: command.task_id, fields: 'fields' in command ? command.fields : undefined }];
-  const clash = overtaken(base.tasks, store.project(), touched);
-  if (clash) throw failed(`${clash} ${since}`);
+  const conflict = overtaken(base.tasks, store.project(), touched);
+  if (conflict) throw failed(`${conflict} ${since}`);
 }
 
 function refuseUnknownWorkers({ layout }: Host, command: Edit): void {

@@ -36,8 +36,8 @@ export const historyHandlers = {
     saveEdit(host, restorePlan(host.store.project(), host.store.snapshot(version), `Restored the plan of v${version}`)),
 
   'project.reset': (host) =>
-    host.atRest('reset the project', async (world) => {
-      const way = await saveWayBack(host, await world.wiring(), 'before-reset');
+    host.atRest('reset the project', async (providers) => {
+      const way = await saveWayBack(host, await providers.wiring(), 'before-reset');
       const project = host.store.project();
       const tasks = keptByReset(project);
       const reason = `Cleared the progress${tasks.length > 0 ? `, and set ${plural(tasks.length, 'task')} back to pending` : ''}`;

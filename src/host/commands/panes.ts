@@ -14,13 +14,13 @@ export const paneHandlers = {
     if (waiting) {
       const { workspace, release } = await host.trials.open(waiting);
       const place = { dir: workspace.files.dir, env: workspace.exec.env };
-      const pane = (await host.world()).panes.openShell(place, () => task_id, release);
+      const pane = (await host.providers()).panes.openShell(place, () => task_id, release);
       return { pane, notice: trialWords(task_id, workspace) };
     }
     const env = workspace?.exec.env ?? (await host.settingsAnyway()).secrets;
     const dir = workspace?.files.dir ?? host.layout.root;
     const occupant = workspace && !host.run?.policy.in_place ? () => occupantOf(host, dir) : () => null;
-    return { pane: (await host.world()).panes.openShell({ dir, env }, occupant) };
+    return { pane: (await host.providers()).panes.openShell({ dir, env }, occupant) };
   },
 
   async 'task.workspace'(host, { task_id }) {
@@ -36,12 +36,12 @@ export const paneHandlers = {
   },
 
   async 'pane.close'(host, { pane }) {
-    await (await host.world()).panes.remove(pane);
+    await (await host.providers()).panes.remove(pane);
     return { message: 'Closed the pane' };
   },
 
   async 'pane.reopen'(host, { task_id }) {
-    const { panes } = await host.world();
+    const { panes } = await host.providers();
     const existing = panes.list().find((pane) => pane.kind === 'task' && pane.task_id === task_id);
     if (existing) return { pane: existing.id };
     const logs = getTask(host.store.project(), task_id)
@@ -53,7 +53,7 @@ export const paneHandlers = {
     return { pane };
   },
 
-  'pane.search': async (host, { pane, text }) => (await host.world()).panes.search(pane, text),
+  'pane.search': async (host, { pane, text }) => (await host.providers()).panes.search(pane, text),
 } satisfies Handlers;
 
 function trialWords(task_id: number, { exec }: Workspace): string {

@@ -12,14 +12,14 @@ export const queryHandlers = {
     const project = host.store.project();
     const recorded = changeOf(project, task_id, lane);
     if (!recorded) return { diff: '' };
-    const { git } = await (await host.world()).wiring();
+    const { git } = await (await host.providers()).wiring();
     const working = project.progress.find((each) => each.change === recorded && each.attempt !== null);
     const workspace = working && host.run?.workspaceOf(task_id, working.lane);
     const change = workspace ? await git.peek(workspace.files.dir, recorded.base) : recorded;
     return { diff: trimMiddle(await git.diff(change), LONGEST_DIFF) };
   },
   async 'goal.diff'(host) {
-    const { git } = await (await host.world()).wiring();
+    const { git } = await (await host.providers()).wiring();
     return { diff: trimMiddle(await goalDiff(git, host.store.project()), LONGEST_DIFF) };
   },
   'projects.list': ({ layout }) => listProjects(layout.home),

@@ -26,7 +26,7 @@ async function quote(host: Host, id: string, comment: LineComment): Promise<stri
   const question = project.questions.find((each) => each.id === id.toLowerCase());
   const change = question?.task_id ? changeOf(project, question.task_id, question.lane) : null;
   if (!change) throw invalid(`${id} is about no change, so it has no lines to comment on.`);
-  const { git } = await (await host.world()).wiring();
+  const { git } = await (await host.providers()).wiring();
   const { line, old } = comment;
   const fromDiff = git.projectPathOf(comment.path);
   const path = (await git.changedFiles(change)).some((file) => file.path === fromDiff) ? fromDiff : comment.path;

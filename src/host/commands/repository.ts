@@ -11,9 +11,9 @@ import type { GitRepository } from '../../providers/git/index.ts';
 import { failed, invalid } from '../../state/model/common/errors.ts';
 import { listSome, oneLine, plural } from '../../state/model/common/text.ts';
 import { revertTask } from '../../state/model/plan/revise.ts';
-import { dropProgress, findProgress, getTask, type Project } from '../../state/model/project.ts';
+import { dropSavedWork, findSavedWork, getTask, type Project } from '../../state/model/project.ts';
 import { isEmpty } from '../../state/model/proof/change.ts';
-import { newProgress, rebased } from '../../state/model/run/saved-work.ts';
+import { newSavedWork, rebased } from '../../state/model/run/saved-work.ts';
 import { isFailingSince, landed } from '../../state/model/views/status.ts';
 import { loadProject } from '../../state/store/project-file.ts';
 import type { Host } from '../host.ts';
@@ -24,19 +24,18 @@ import type { Handlers } from './index.ts';
 
 export const repositoryHandlers = {
   'task.restore': (host, { task_id }) =>
-    host.atRest('restore a task', async (world) => {
-      const { ports, git } = await world.wiring();
+    host.atRest('restore a task', async (providers) => {
+      const { ports, git } = await providers.wiring();
       await tidy(ports);
       const project = host.store.project();
       const task = getTask(project, task_id);
       const lane = { task_id, lane: 0, serial: task.serial };
-      const progress = findProgress(project, lane);
-      const shelved = progress?.change ?? task.change;
+      const saved = findSavedWork(project, lane);
+      const shelved = saved?.change ?? task.change;
       if (task.landed !== null)
         throw invalid(`Task ${task_id} is done, so nothing of it is shelved. See it with: cloop task diff ${task_id}`);
       if (!shelved || isEmpty(shelved)) throw invalid(`Task ${task_id} has no shelved change.`);
-      if (progress && progress.place !== 'shelf')
-        throw invalid(`The change of task ${task_id} is in your files already.`);
+      if (saved && saved.place !== 'shelf') throw invalid(`The change of task ${task_id} is in your files already.`);
 
       const merged = await git.unshelve(refOf(project, lane), shelved);
       if (merged.kind === 'conflict') {
@@ -45,9 +44,9 @@ export const repositoryHandlers = {
         );
       }
       const { change } = merged;
-      const earlier = progress ?? newProgress(lane, change, project.counters.landing);
+      const earlier = saved ?? newSavedWork(lane, change, project.counters.landing);
       const restored = { ...earlier, ...rebased(earlier, change), place: 'restored' } as const;
-      const rest = dropProgress(host.store.project(), lane);
+      const rest = dropSavedWork(host.store.project(), lane);
       host.store.save({ ...rest, progress: [...rest.progress, restored] });
       const files = (await git.changedFiles(change)).map((file) => file.path);
       return {
@@ -56,8 +55,8 @@ export const repositoryHandlers = {
     }),
 
   'task.revert': (host, { task_id }) =>
-    host.atRest('revert a task', async (world) => {
-      const { git } = await world.wiring();
+    host.atRest('revert a task', async (providers) => {
+      const { git } = await providers.wiring();
       const { branch } = host.store.project();
       const { commit, title, status } = getTask(host.store.project(), task_id);
       if (status !== 'done') throw invalid(`Task ${task_id} is not done, so there is nothing to revert.`);
@@ -84,10 +83,10 @@ export const repositoryHandlers = {
     }),
 
   'proof.verify': (host, { task_id }) =>
-    host.atRest('verify', async (world) => {
+    host.atRest('verify', async (providers) => {
       host.store.restoreIfWiped();
       const settings = await host.settings();
-      const { ports, probeExecutor } = await world.rewire(settings);
+      const { ports, probeExecutor } = await providers.rewire(settings);
       const project = host.store.project();
       if (task_id !== undefined && getTask(project, task_id).status !== 'done') {
         throw invalid(`Task ${task_id} is not done, so it has no proof to verify.`);
@@ -103,7 +102,7 @@ export const repositoryHandlers = {
       const inPlace = (settings.config.in_place || project.in_place) && commits.length === 0;
       await probeExecutor({ in_place: Boolean(inPlace) });
       const workspace = inPlace
-        ? ports.repository.inPlace()
+        ? ports.repository.userCheckout()
         : (await openWorkspaces(ports, { isolated: false, commit: committed }, host.signal)).get(0);
       const detects_checks = settings.config.verify.commands === undefined;
       const request = { workspace, runner: new CheckRunner(ports, 1), detects_checks, only: task_id };
@@ -122,8 +121,8 @@ export const repositoryHandlers = {
     host.run?.policy.in_place === false ? land(host, merge) : host.atRest('land its work', () => land(host, merge)),
 
   'worktrees.clean': (host) =>
-    host.atRest('remove its worktrees', async (world) => {
-      const { git } = await world.wiring();
+    host.atRest('remove its worktrees', async (providers) => {
+      const { git } = await providers.wiring();
       const count = (await git.worktrees()).length;
       const saved = await git.removeWorktrees();
       const rescue = saved.length > 0 ? `. What only they held is now in ${saved.join(', ')}` : '';
@@ -131,18 +130,18 @@ export const repositoryHandlers = {
     }),
 
   'checkpoint.save': (host, { name }) =>
-    host.atRest('save a checkpoint', async (world) => ({
-      message: `Saved checkpoint ${await saveCheckpoint(host, await world.wiring(), name)}`,
+    host.atRest('save a checkpoint', async (providers) => ({
+      message: `Saved checkpoint ${await saveCheckpoint(host, await providers.wiring(), name)}`,
     })),
 
   'checkpoint.restore': (host, { name }) =>
-    host.atRest('restore a checkpoint', async (world) => ({
-      message: await restoreCheckpoint(host, await world.wiring(), name),
+    host.atRest('restore a checkpoint', async (providers) => ({
+      message: await restoreCheckpoint(host, await providers.wiring(), name),
     })),
 } satisfies Handlers;
 
 async function land(host: Host, markers: boolean): Promise<Done> {
-  const { git } = await (await host.world()).wiring();
+  const { git } = await (await host.providers()).wiring();
   const main = host.layout.beside && loadProject(host.layout.beside)?.project;
   if (main?.in_place && main.status === 'running' && lockHolder(host.layout.beside ?? host.layout))
     throw failed('The main goal is being worked on in place, in the files that this would change. Pause it first.');

@@ -30,8 +30,8 @@ export const runHandlers = {
       // The TUI sends its -j with every start, and that must not undo its own + and -.
       if (options.max_parallel !== undefined && !options.interactive) host.maxParallel = null;
       const policy = policyOf({ ...options, max_parallel: host.maxParallel ?? options.max_parallel }, settings.config);
-      const [world, { startRun }] = await Promise.all([host.world(), import('../../machine/run/start.ts')]);
-      const { ports, git, probeExecutor } = await world.rewire(settings, options.interactive);
+      const [providers, { startRun }] = await Promise.all([host.providers(), import('../../machine/run/start.ts')]);
+      const { ports, git, probeExecutor } = await providers.rewire(settings, options.interactive);
       // One that is unknown or unsound is better heard of now than after the plan has been paid for.
       criticsOf({ ports, policy });
       if (!policy.plan_only) await refuseIfUnworkable(ports, policy).then(() => probeExecutor(policy));

@@ -17,7 +17,7 @@ import type { Config } from '../../state/model/config/config.ts';
 import { type Check, withSoundGuesses } from '../../state/model/plan/check.ts';
 import { inDependencyOrder } from '../../state/model/plan/graph.ts';
 import { hasFailed, isOpen } from '../../state/model/plan/task.ts';
-import { findProgress, newProject, type Project } from '../../state/model/project.ts';
+import { findSavedWork, newProject, type Project } from '../../state/model/project.ts';
 import { type Learning, relevantTo } from '../../state/model/run/learning.ts';
 import { workersFor } from '../../state/model/run/schedule.ts';
 import type { Layout } from '../../state/store/layout.ts';
@@ -74,7 +74,7 @@ function forWorkers(briefer: Briefer, projectChecks: Check[], learnings: Learnin
         worker: workersFor(task, 0, routing)[0] ?? '',
         projectChecks,
         learnings: relevantTo(task, learnings),
-        progress: findProgress(project, { task_id: task.id, lane: 0 }),
+        saved: findSavedWork(project, { task_id: task.id, lane: 0 }),
       }),
     }));
 }

@@ -5,8 +5,8 @@ import type { Host } from '../host.ts';
 
 /** Archives the project and carries on with a fresh one. Unfinished work is shelved, or that would take it for the user's. */
 export async function startOver(host: Host, settings: ProjectSettings): Promise<void> {
-  const world = await host.world();
-  const { ports, git } = await world.wiring();
+  const providers = await host.providers();
+  const { ports, git } = await providers.wiring();
   const { branch } = host.store.project();
   await requireLanded(ports);
   if (branch) await git.delivery(branch).forgetIfDelivered();

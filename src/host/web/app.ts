@@ -8,29 +8,29 @@ import type { Credentials } from './credentials.ts';
 import { guards } from './guards.ts';
 import { noticePage } from './pages.ts';
 import { refusal } from './rights.ts';
-import type { Door } from './sign-in.ts';
+import type { SignIn } from './sign-in.ts';
 import type { Site } from './site.ts';
 
 export interface Parts {
   site: Site;
   credentials: Credentials;
-  door: Door;
+  signIn: SignIn;
   api: Hono<SignedIn>;
   page: Hono;
   onBug(error: Error): void;
 }
 
-export function createApp({ site, credentials, door, api, page, onBug }: Parts): Hono<SignedIn> {
+export function createApp({ site, credentials, signIn, api, page, onBug }: Parts): Hono<SignedIn> {
   const app = new Hono<SignedIn>();
   app.use(...guards(site));
   app.use(credentials.handOverPageSecret);
-  app.route('/', door.routes);
+  app.route('/', signIn.routes);
   app.get(SIGNED_OUT_PATH, () => {
-    throw refusal(401, door.advice);
+    throw refusal(401, signIn.advice);
   });
 
   app.on('GET', ['/', '/assets/*'], (c, next) => {
-    if (!credentials.mayLoadPage(c)) throw refusal(401, door.advice);
+    if (!credentials.mayLoadPage(c)) throw refusal(401, signIn.advice);
     return next();
   });
   app.route('/', page);
@@ -39,7 +39,7 @@ export function createApp({ site, credentials, door, api, page, onBug }: Parts):
     const credential = credentials.of(c);
     if (!credential) {
       const forScripts = c.req.path.startsWith('/api/') ? ' A script sends "Authorization: Bearer TOKEN".' : '';
-      throw refusal(401, door.advice + forScripts);
+      throw refusal(401, signIn.advice + forScripts);
     }
     // A browser adds the cookie by itself, so only Origin shows that our own page asked.
     if (credential.kind === 'cookie' && c.req.method === 'POST' && !c.req.header('origin')) {
@@ -62,7 +62,7 @@ export function createApp({ site, credentials, door, api, page, onBug }: Parts):
   ): Response | Promise<Response> => {
     if (status === 401) c.header('WWW-Authenticate', 'Bearer');
     return c.req.header('accept')?.includes('text/html')
-      ? c.html(noticePage(c, message, status === 401 || status === 403 ? door.signInUrl : null), status)
+      ? c.html(noticePage(c, message, status === 401 || status === 403 ? signIn.signInUrl : null), status)
       : c.json({ error: message, kind }, status);
   };
   app.notFound((c) => answer(c, refusal(404, 'There is nothing at this address.')));

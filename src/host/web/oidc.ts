@@ -8,7 +8,7 @@ import type { Viewer } from '../../state/model/views/dashboard.ts';
 import type { Cookie, Credentials } from './credentials.ts';
 import { refusal } from './rights.ts';
 import { newSecret } from './secrets.ts';
-import type { Door } from './sign-in.ts';
+import type { SignIn } from './sign-in.ts';
 import { CALLBACK_PATH } from './site.ts';
 
 const LOGIN_PATH = '/auth/login';
@@ -41,12 +41,12 @@ export async function discover(config: OidcConfig): Promise<Provider> {
 }
 
 /** `pending` carries a sign-in's secrets to its end, so a stranger who begins a million costs no memory. */
-export function oidcDoor(
+export function oidcSignIn(
   { config, server }: Provider,
   origin: string,
   credentials: Credentials,
   pending: Cookie,
-): Door {
+): SignIn {
   const signingKey = newSecret();
   const redirect_uri = origin + CALLBACK_PATH;
   const routes = new Hono();

@@ -10,9 +10,9 @@ import type { Layout } from '../../state/store/layout.ts';
 import { apiRoutes } from './api.ts';
 import { createApp } from './app.ts';
 import { Credentials, cookieFor } from './credentials.ts';
-import { discover, oidcDoor } from './oidc.ts';
+import { discover, oidcSignIn } from './oidc.ts';
 import { pageRoutes } from './pages.ts';
-import { keyDoor } from './sign-in.ts';
+import { keySignIn } from './sign-in.ts';
 import { originOf, type Site, type SiteFlags, siteOf } from './site.ts';
 import type { Stream } from './stream.ts';
 
@@ -43,17 +43,17 @@ export async function startDashboard(layout: Layout, options: DashboardOptions):
   const server = await listen(wanted);
   const site = { ...wanted, port: (server.address() as AddressInfo).port };
   const credentials = new Credentials(layout, site);
-  const door = provider
-    ? oidcDoor(provider, originOf(site), credentials, cookieFor(site, 'sign-in'))
-    : keyDoor(originOf(site), credentials, options.onNextAddress);
+  const signIn = provider
+    ? oidcSignIn(provider, originOf(site), credentials, cookieFor(site, 'sign-in'))
+    : keySignIn(originOf(site), credentials, options.onNextAddress);
   const streams = new Map<string, Stream>();
   const onBug = (error: Error): void => options.warn(`This is a bug in cloop. ${error.stack}`);
-  const app = createApp({ site, credentials, door, api: apiRoutes(layout, streams), page, onBug });
+  const app = createApp({ site, credentials, signIn, api: apiRoutes(layout, streams), page, onBug });
   // The sign-in library needs the real Response class, which the adapter would replace with its own.
   server.on('request', getRequestListener(app.fetch, { overrideGlobalObjects: false }));
 
   return {
-    address: door.address(),
+    address: signIn.address(),
     signIn: provider !== null,
     close() {
       for (const stream of streams.values()) stream.close();

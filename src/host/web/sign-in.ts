@@ -4,7 +4,7 @@ import { refusal } from './rights.ts';
 import { hashOf, matches, newSecret } from './secrets.ts';
 
 /** How a browser comes by a session. */
-export interface Door {
+export interface SignIn {
   /** The only routes that need no credential. */
   routes: Hono;
   /** The address to open just now. */
@@ -19,7 +19,7 @@ const OWNER = { name: 'browser', scope: 'control', owner: true } as const;
 const SESSION_HOURS = 24 * 30;
 
 /** For the owner alone. A key opens one session; `onNext` then gets the address for another browser. */
-export function keyDoor(origin: string, credentials: Credentials, onNext: (address: string) => void): Door {
+export function keySignIn(origin: string, credentials: Credentials, onNext: (address: string) => void): SignIn {
   let key = newSecret();
   const address = (): string => `${origin}/?key=${key}`;
   const advice = 'Open the newest address that cloop ui printed.';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, PaneWatch, View } from '../../machine/protocol.ts';
 import { messageOf } from '../../state/model/common/errors.ts';
-import { type PaneRequest, PING_MS, type StreamEvent } from '../../state/model/views/dashboard.ts';
+import { type DashboardEvent, type PaneRequest, PING_MS } from '../../state/model/views/dashboard.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { connect } from '../transport/connect.ts';
 import type { Credential } from './credentials.ts';
@@ -20,7 +20,7 @@ const ONLOOKER = { cols: 100, rows: 30, passive: true };
 /** One reader of `/api/events`: a client of whichever process is the project's host just now. */
 export class Stream {
   readonly id = randomUUID();
-  readonly #outbox = new Outbox<StreamEvent<View>>(LONGEST_BACKLOG);
+  readonly #outbox = new Outbox<DashboardEvent<View>>(LONGEST_BACKLOG);
   readonly #watches = new Map<string, PaneWatch>();
   readonly #ending = new AbortController();
   #client: Client | null = null;
@@ -35,7 +35,7 @@ export class Stream {
     void this.#stayAttached(layout);
   }
 
-  async *events(): AsyncGenerator<StreamEvent<View>> {
+  async *events(): AsyncGenerator<DashboardEvent<View>> {
     let sent: View['project'] | null = null;
     for await (const event of this.#outbox) {
       if (event.type === 'view') {

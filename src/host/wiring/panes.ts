@@ -18,8 +18,8 @@ export class HostPanes {
 
   constructor(layout: Layout, workers: Processes, redactor: Redactor, onChange: () => void) {
     this.#shellProcesses = new Processes({ dir: join(layout.privateDir, 'shells'), env: {} });
-    this.work = new Panes({ families: workers, redactor });
-    this.#shells = new Panes({ families: this.#shellProcesses, redactor });
+    this.work = new Panes({ processTrees: workers, redactor });
+    this.#shells = new Panes({ processTrees: this.#shellProcesses, redactor });
     this.work.onChange(onChange);
     this.#shells.onChange(onChange);
   }

@@ -35,7 +35,7 @@ export interface Wiring {
 }
 
 /** Wires the providers to the ports. */
-export class World {
+export class Providers {
   readonly processes: Processes;
   readonly panes: HostPanes;
   readonly #host: Host;
@@ -58,7 +58,7 @@ export class World {
       if (project.id !== id) void this.panes.clear();
       ({ id } = project);
     });
-    this.#run = createRunProgram({ families: this.processes, terminals: this.panes.work, redactor });
+    this.#run = createRunProgram({ processTrees: this.processes, terminals: this.panes.work, redactor });
   }
 
   /** Wires everything anew for these settings. Not during a run, whose wiring must stay the only one. */
@@ -143,7 +143,7 @@ export class World {
     const about = {
       root: layout.root,
       project,
-      families: this.processes,
+      processTrees: this.processes,
       inform: (message: string) => inform(store, message),
     };
     return new Boxes({ ...local, ...about, settings: { kind, ...settings } });

@@ -4,8 +4,8 @@ import { caveatsOf, type Evidence, groundsOf, proofOf, withNotes } from '../../s
 import type { Question, QuestionDraft } from '../../state/model/run/question.ts';
 import type { Lane } from '../../state/model/run/saved-work.ts';
 import type { Ports } from '../ports.ts';
-import type { Assignment } from '../task/task-run.ts';
-import type { Ruling } from './result.ts';
+import type { TaskRun } from '../task/task-run.ts';
+import type { GateResult } from './result.ts';
 
 const LONGEST_DIFF = 500_000;
 
@@ -24,14 +24,14 @@ export function subjectOf(diff: string, { context = true } = {}): string {
 
 /** What the user has already said about exactly this. */
 export function approvalOf(
-  { ports, seat }: { ports: Pick<Ports, 'store'>; seat: Pick<Lane, 'task_id'> },
+  { ports, placement }: { ports: Pick<Ports, 'store'>; placement: Pick<Lane, 'task_id'> },
   topic: Question['topic'],
   ...subjects: string[]
 ): Question | undefined {
   const { questions } = ports.store.project();
   return questions.findLast(
     (each) =>
-      each.task_id === seat.task_id &&
+      each.task_id === placement.task_id &&
       each.topic === topic &&
       subjects.some((one) => one === each.subject || one === each.moved_subject),
   );
@@ -45,18 +45,18 @@ export function askWhoseEdits(task_id: number, { files, diff }: { files: string[
 
 /** Passes only with the user's approval of this very diff. One they have rejected fails without asking them again. */
 export function withApproval(
-  job: Assignment,
+  taskRun: TaskRun,
   evidence: Evidence,
   { topic, text, diff, note }: { topic: Question['topic']; text: string; diff: string; note: string },
-): Ruling {
+): GateResult {
   const subject = subjectOf(diff);
-  const moved_subject = `${job.progress.claim?.step} ${subjectOf(diff, { context: false })}`;
-  const decision = approvalOf(job, topic, subject, moved_subject);
+  const moved_subject = `${taskRun.saved.claim?.step} ${subjectOf(diff, { context: false })}`;
+  const decision = approvalOf(taskRun, topic, subject, moved_subject);
   if (decision?.status === 'approved') return { kind: 'pass', evidence: withNotes(evidence, note) };
   if (decision?.status !== 'rejected') {
     const { summary = '', notes } = evidence;
     const review = { evidence: groundsOf(evidence), summary, caveats: caveatsOf(evidence), notes };
-    const shown = trimMiddle(job.ports.redact(diff), LONGEST_DIFF);
+    const shown = trimMiddle(taskRun.ports.redact(diff), LONGEST_DIFF);
     return { kind: 'ask', question: { topic, text, subject, moved_subject, review, diff: shown } };
   }
   const comment = decision.answer ? ` Their comment: ${decision.answer}` : '';
@@ -64,14 +64,14 @@ export function withApproval(
 }
 
 /** With `--review`, the last gate is the user. */
-export async function review(job: Assignment, evidence: Evidence): Promise<Ruling> {
-  if (!job.run.policy.review || job.progress.waiver) return { kind: 'pass' };
-  const diff = await job.ports.repository.diff(evidence.change);
+export async function review(taskRun: TaskRun, evidence: Evidence): Promise<GateResult> {
+  if (!taskRun.run.policy.review || taskRun.saved.waiver) return { kind: 'pass' };
+  const diff = await taskRun.ports.repository.diff(evidence.change);
   // They have read this very diff for a judge that could not say.
-  if ((['doubt', 'judge'] as const).some((topic) => approvalOf(job, topic, subjectOf(diff))?.status === 'approved'))
+  if ((['doubt', 'judge'] as const).some((topic) => approvalOf(taskRun, topic, subjectOf(diff))?.status === 'approved'))
     return { kind: 'pass' };
-  const text = `Task ${job.task.id} passed its checks (${[proofOf(evidence), groundsOf(evidence)].filter(Boolean).join(': ')}) and changes ${plural(evidence.files.length, 'file')}. Land it?`;
-  return withApproval(job, evidence, {
+  const text = `Task ${taskRun.task.id} passed its checks (${[proofOf(evidence), groundsOf(evidence)].filter(Boolean).join(': ')}) and changes ${plural(evidence.files.length, 'file')}. Land it?`;
+  return withApproval(taskRun, evidence, {
     topic: 'review',
     text,
     diff,

@@ -9,11 +9,11 @@ import {
   type TestResult,
   type TestRun,
 } from '../../state/model/proof/test-results.ts';
-import type { Happening } from '../../state/model/run/journal.ts';
+import type { JournalEvent } from '../../state/model/run/journal.ts';
 import { inform, unlessAborted, warn } from '../effects.ts';
 import type { Ports, Workspace } from '../ports.ts';
 
-type CheckRan = Extract<Happening, { type: 'check.ran' }>;
+type CheckRan = Extract<JournalEvent, { type: 'check.ran' }>;
 
 /** Where a check runs, and on whose behalf. */
 export interface CheckSite extends Pick<CheckRan, 'task_id'> {

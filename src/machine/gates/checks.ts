@@ -18,10 +18,10 @@ import { isRed, listTests, type TestResult } from '../../state/model/proof/test-
 import type { Setback } from '../../state/model/run/saved-work.ts';
 import { inform } from '../effects.ts';
 import { isForEveryChange } from '../run/base-checks.ts';
-import type { Assignment } from '../task/task-run.ts';
+import type { TaskRun } from '../task/task-run.ts';
 import { isComparable, type Outcome, worsened } from './check-runner.ts';
 import { hintAboutOutside } from './outside.ts';
-import type { Ruling } from './result.ts';
+import type { GateResult } from './result.ts';
 import { RECHECK } from './result.ts';
 import { secrets } from './secrets.ts';
 
@@ -45,58 +45,63 @@ export function applicable(specs: readonly CheckSpec[], files: readonly string[]
 }
 
 /** Gate 2: the task's own checks. */
-export async function taskChecks(job: Assignment, signal: AbortSignal): Promise<Ruling> {
-  const { change, unmerged, claim, waiver } = job.progress;
-  if (waiver?.of === 'checks') return landAsItIs(job, waiver.by);
-  const files = (await job.ports.repository.changedFiles(change)).map((file) => file.path);
-  const checks = applicable(job.task.checks, files);
-  if (!job.isMerged) await job.baseline(checks, signal);
-  const found = await mustPass(job, checks, signal);
+export async function taskChecks(taskRun: TaskRun, signal: AbortSignal): Promise<GateResult> {
+  const { change, unmerged, claim, waiver } = taskRun.saved;
+  if (waiver?.of === 'checks') return landAsItIs(taskRun, waiver.by);
+  const files = (await taskRun.ports.repository.changedFiles(change)).map((file) => file.path);
+  const checks = applicable(taskRun.task.checks, files);
+  if (!taskRun.isMerged) await taskRun.baseline(checks, signal);
+  const found = await mustPass(taskRun, checks, signal);
   const { records } = found;
   const blank: Evidence = { change, unmerged, files, summary: claim?.summary, checks: [], judges: [], notes: [] };
-  const ruling = ruleOn(job, blank, found);
-  if (ruling.kind === 'pass' && stillStands(job, blank)) return { ...ruling, kind: 'exempt' };
-  if (ruling.kind !== 'setback') return ruling;
+  const result = resultFor(taskRun, blank, found);
+  if (result.kind === 'pass' && stillStands(taskRun, blank)) return { ...result, kind: 'exempt' };
+  if (result.kind !== 'setback') return result;
 
-  const hopeless = whyHopeless(job, checks[records.length - 1], records.at(-1));
-  if (hopeless) return { ...ruling, kind: 'breach', setback: { reason: hopeless } };
+  const hopeless = whyHopeless(taskRun, checks[records.length - 1], records.at(-1));
+  if (hopeless) return { ...result, kind: 'breach', setback: { reason: hopeless } };
   const idle = isEmpty(change) ? 'The worker changed nothing. ' : '';
-  return { ...ruling, setback: { ...ruling.setback, reason: idle + ruling.setback.reason } };
+  return { ...result, setback: { ...result.setback, reason: idle + result.setback.reason } };
 }
 
 /** Gate 3: the project's checks. */
-export async function projectChecks(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
+export async function projectChecks(taskRun: TaskRun, evidence: Evidence, signal: AbortSignal): Promise<GateResult> {
   const own = new Set(evidence.checks.map((record) => record.after.command));
-  const checks = applicable(job.projectChecks(), evidence.files).filter((check) => !own.has(checkName(check)));
-  const ruling = ruleOn(
-    job,
+  const checks = applicable(taskRun.projectChecks(), evidence.files).filter((check) => !own.has(checkName(check)));
+  const result = resultFor(
+    taskRun,
     evidence,
-    await mustStayGreen(job, 'project', checks, signal, { secondChance: !job.isMerged }),
+    await mustStayGreen(taskRun, 'project', checks, signal, { secondChance: !taskRun.isMerged }),
   );
-  if (ruling.kind !== 'pass' || !ruling.evidence) return ruling;
+  if (result.kind !== 'pass' || !result.evidence) return result;
   // A red base may be the fault of a change ahead, which will then drop out.
-  await job.ticket?.aheadPassed(signal);
-  if (job.ticket?.isStale) return RECHECK;
-  job.ticket?.pass();
-  return job.isMerged ? { kind: 'pass', evidence: await withVerdictsOnBase(job, ruling.evidence, signal) } : ruling;
+  await taskRun.ticket?.aheadPassed(signal);
+  if (taskRun.ticket?.isStale) return RECHECK;
+  taskRun.ticket?.pass();
+  return taskRun.isMerged
+    ? { kind: 'pass', evidence: await withVerdictsOnBase(taskRun, result.evidence, signal) }
+    : result;
 }
 
 /** For a base that is not the worker's. The project's checks have mostly run there, for the change ahead. */
-async function withVerdictsOnBase(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Evidence> {
-  const checks = [...applicable(job.task.checks, evidence.files), ...job.projectChecks().filter(isForEveryChange)];
-  const baseline = await job.baseline(uniqueChecks(checks), signal);
+async function withVerdictsOnBase(taskRun: TaskRun, evidence: Evidence, signal: AbortSignal): Promise<Evidence> {
+  const checks = [
+    ...applicable(taskRun.task.checks, evidence.files),
+    ...taskRun.projectChecks().filter(isForEveryChange),
+  ];
+  const baseline = await taskRun.baseline(uniqueChecks(checks), signal);
   return {
     ...evidence,
     checks: evidence.checks.map((record) => ({ ...record, before: baseline[record.after.command] ?? null })),
   };
 }
 
-export async function mustPass(job: Assignment, checks: readonly Check[], signal: AbortSignal): Promise<Findings> {
+export async function mustPass(taskRun: TaskRun, checks: readonly Check[], signal: AbortSignal): Promise<Findings> {
   const records: CheckRecord[] = [];
   for (const check of checks) {
-    const { verdict, tests } = await job.check(check, job.progress.change.tree, 'change', signal);
-    if (await takeInEdits(job, check, verdict, signal)) return { records, notes: [], setback: null, edited: true };
-    const before = job.progress.baseline[verdict.command] ?? null;
+    const { verdict, tests } = await taskRun.check(check, taskRun.saved.change.tree, 'change', signal);
+    if (await takeInEdits(taskRun, check, verdict, signal)) return { records, notes: [], setback: null, edited: true };
+    const before = taskRun.saved.baseline[verdict.command] ?? null;
     records.push({ scope: 'task', before, after: verdict, flaky: false, tests_only: null });
     if (!passed(verdict))
       return { records, notes: [], setback: setbackFor(verdict, 'The check', tests?.tests.filter(isRed)) };
@@ -106,7 +111,7 @@ export async function mustPass(job: Assignment, checks: readonly Check[], signal
 
 /** A check that was red on the base fails the task only by a test that did not fail there. Each failure gets a second run. */
 export async function mustStayGreen(
-  job: Assignment,
+  taskRun: TaskRun,
   scope: CheckRecord['scope'],
   checks: readonly Check[],
   signal: AbortSignal,
@@ -114,22 +119,22 @@ export async function mustStayGreen(
 ): Promise<Findings> {
   const findings: Findings = { records: [], notes: [], setback: null };
   for (const check of checks) {
-    const { tree } = job.progress.change;
-    const first = await job.check(check, tree, 'change', signal);
-    if (await takeInEdits(job, check, first.verdict, signal)) return { ...findings, edited: true };
+    const { tree } = taskRun.saved.change;
+    const first = await taskRun.check(check, tree, 'change', signal);
+    if (await takeInEdits(taskRun, check, first.verdict, signal)) return { ...findings, edited: true };
     const record = { scope, after: first.verdict, flaky: first.flaky !== undefined, tests_only: null };
     if (passed(first.verdict)) {
       if (first.flaky) findings.notes.push(flakyNote(first.verdict, first.flaky));
-      findings.records.push({ ...record, before: job.progress.baseline[checkName(check)] ?? null });
+      findings.records.push({ ...record, before: taskRun.saved.baseline[checkName(check)] ?? null });
       continue;
     }
 
-    const base = await job.onBase(check, signal);
+    const base = await taskRun.onBase(check, signal);
     const isWorse = (outcome: Outcome): boolean =>
       !passed(outcome.verdict) && (passed(base.verdict) || worsened(base, outcome).length > 0);
     const last =
       isWorse(first) && secondChance
-        ? await job.run.checks.runTwice(check, job.site(tree, 'change'), signal, first)
+        ? await taskRun.run.checks.runTwice(check, taskRun.site(tree, 'change'), signal, first)
         : first;
     const { verdict, flaky } = last;
     const compared = !passed(verdict) && isComparable(base) && isComparable(last);
@@ -147,29 +152,31 @@ export async function mustStayGreen(
 }
 
 /** A formatter or a generator has made the files what the commit should hold. True if the change now has its edits. */
-async function takeInEdits(job: Assignment, check: Check, verdict: Verdict, signal: AbortSignal): Promise<boolean> {
-  const { change } = job.progress;
-  if (!verdict.left || isEmpty(change) || job.roundsOfEdits >= MOST_ROUNDS_OF_EDITS) return false;
+async function takeInEdits(taskRun: TaskRun, check: Check, verdict: Verdict, signal: AbortSignal): Promise<boolean> {
+  const { change } = taskRun.saved;
+  if (!verdict.left || isEmpty(change) || taskRun.roundsOfEdits >= MOST_ROUNDS_OF_EDITS) return false;
   // Among the user's own files, only a run somewhere else can tell the check's edits from theirs.
-  const { left } = job.run.policy.in_place
-    ? (await job.checkAside(check, change.tree, 'change', signal)).verdict
+  const { left } = taskRun.run.policy.in_place
+    ? (await taskRun.checkAside(check, change.tree, 'change', signal)).verdict
     : verdict;
   if (!left) return false;
 
-  job.roundsOfEdits++;
+  taskRun.roundsOfEdits++;
   const edited = { base: change.base, tree: left };
-  await job.workspace.files.takeIn(job.ref, change.tree, edited);
-  job.update({ change: edited });
-  const files = (await job.ports.repository.changedFiles({ base: change.tree, tree: left })).map(({ path }) => path);
+  await taskRun.workspace.files.takeIn(taskRun.ref, change.tree, edited);
+  taskRun.update({ change: edited });
+  const files = (await taskRun.ports.repository.changedFiles({ base: change.tree, tree: left })).map(
+    ({ path }) => path,
+  );
   inform(
-    job.ports.store,
-    `#${job.task.id} \`${verdict.command}\` edited ${listSome(files)}. That joins the change, which is checked again.`,
+    taskRun.ports.store,
+    `#${taskRun.task.id} \`${verdict.command}\` edited ${listSome(files)}. That joins the change, which is checked again.`,
   );
   return true;
 }
 
 /** A check that no worker could satisfy is not worth a second attempt. */
-function whyHopeless({ task }: Assignment, check: Check | undefined, record: CheckRecord | undefined): string | null {
+function whyHopeless({ task }: TaskRun, check: Check | undefined, record: CheckRecord | undefined): string | null {
   const found = check && record?.before && whyUnrunnable(check, record.before, record.after);
   const isToBeWritten =
     found?.program?.includes('/') && `${task.title} ${task.description}`.includes(found.program.replace(/^\.\//, ''));
@@ -202,24 +209,24 @@ function setbackFor(verdict: Verdict, lead: string, failing: readonly TestResult
   return { reason: `${lead} \`${command}\` ${how}.${names}`, command, output };
 }
 
-function ruleOn(job: Assignment, before: Evidence, { records, notes, setback, edited }: Findings): Ruling {
+function resultFor(taskRun: TaskRun, before: Evidence, { records, notes, setback, edited }: Findings): GateResult {
   if (edited) return RECHECK;
   const evidence = withNotes({ ...before, checks: [...before.checks, ...records] }, ...notes);
   if (!setback) return { kind: 'pass', evidence };
-  return { kind: 'setback', setback: { ...setback, reason: setback.reason + hintAboutOutside(job) }, evidence };
+  return { kind: 'setback', setback: { ...setback, reason: setback.reason + hintAboutOutside(taskRun) }, evidence };
 }
 
 /** The user has called a failed task done, and wants its work in a commit as it is. */
-async function landAsItIs(job: Assignment, by: string): Promise<Ruling> {
-  const { change } = job.progress;
-  const files = (await job.ports.repository.changedFiles(change)).map(({ path }) => path);
+async function landAsItIs(taskRun: TaskRun, by: string): Promise<GateResult> {
+  const { change } = taskRun.saved;
+  const files = (await taskRun.ports.repository.changedFiles(change)).map(({ path }) => path);
   const basis = { proven: false, summary: `landed unchecked, by ${by}`, survivors: [] };
   const evidence: Evidence = { change, files, checks: [], basis, judges: [], notes: [] };
-  const ruling = await secrets(job, evidence);
-  return ruling.kind === 'pass' ? { kind: 'exempt', evidence: ruling.evidence ?? evidence } : ruling;
+  const result = await secrets(taskRun, evidence);
+  return result.kind === 'pass' ? { kind: 'exempt', evidence: result.evidence ?? evidence } : result;
 }
 
 /** A done task was tried again, its checks still pass, and the worker found nothing to do. */
-function stillStands({ task }: Assignment, { change }: Evidence): boolean {
+function stillStands({ task }: TaskRun, { change }: Evidence): boolean {
   return task.earlier !== null && isEmpty(change);
 }

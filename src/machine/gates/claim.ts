@@ -1,15 +1,15 @@
 import { listSome, oneLine, plainText, trimMiddle } from '../../state/model/common/text.ts';
-import type { Happening } from '../../state/model/run/journal.ts';
+import type { JournalEvent } from '../../state/model/run/journal.ts';
 import type { Claim, WorkerEnding } from '../ports.ts';
 import { endForRefusal, paused } from '../run/endings.ts';
 import { willPass } from '../run/outages.ts';
-import { PASS, type Ruling } from './result.ts';
+import { type GateResult, PASS } from './result.ts';
 
 const LONGEST_SUMMARY = 4000;
 
-export interface Hearing {
-  outcome: Extract<Happening, { type: 'step.ended' }>['outcome'];
-  ruling: Ruling;
+export interface ClaimResult {
+  outcome: Extract<JournalEvent, { type: 'step.ended' }>['outcome'];
+  result: GateResult;
   summary: string;
   warnings: string[];
 }
@@ -44,52 +44,52 @@ export function readClaim(message: string, idle: boolean): Claim {
 }
 
 /** Gate 1. A worker's word can fail a task or put it on hold, but at best it only opens the next gate. */
-export function hearWorker(
+export function checkClaim(
   ending: WorkerEnding,
   { idle, timeout, output }: Circumstances,
   redact: (text: string) => string,
-): Hearing {
+): ClaimResult {
   const clean = (text: string): string => trimMiddle(redact(plainText(text)).trim(), LONGEST_SUMMARY);
-  const heard = (outcome: Hearing['outcome'], ruling: Ruling, summary = ''): Hearing => ({
+  const resultOf = (outcome: ClaimResult['outcome'], result: GateResult, summary = ''): ClaimResult => ({
     outcome,
-    ruling,
+    result,
     summary,
     warnings: [],
   });
-  const failure = (reason: string): Hearing =>
-    heard('failed', { kind: 'setback', setback: { reason, output: clean(output) } });
-  const hearClaim = (claim: Claim): Hearing => {
+  const failure = (reason: string): ClaimResult =>
+    resultOf('failed', { kind: 'setback', setback: { reason, output: clean(output) } });
+  const resultOfClaim = (claim: Claim): ClaimResult => {
     if (claim.kind === 'question') {
       const context = claim.context && clean(claim.context);
-      return heard('question', { kind: 'ask', question: { topic: 'worker', text: clean(claim.question), context } });
+      return resultOf('question', { kind: 'ask', question: { topic: 'worker', text: clean(claim.question), context } });
     }
-    if (claim.kind === 'done') return heard('claimed', PASS, clean(claim.summary));
+    if (claim.kind === 'done') return resultOf('claimed', PASS, clean(claim.summary));
     return failure(`The worker failed: ${oneLine(clean(claim.summary), 1000) || 'it gave no reason.'}`);
   };
 
   switch (ending.kind) {
     case 'claim':
-      return hearClaim(ending.claim);
+      return resultOfClaim(ending.claim);
     case 'message': {
-      const hearing = hearClaim(readClaim(plainText(ending.text), idle));
-      if (ending.denied_tools.length === 0) return hearing;
+      const claimResult = resultOfClaim(readClaim(plainText(ending.text), idle));
+      if (ending.denied_tools.length === 0) return claimResult;
       const denial = `was denied permission to use ${listSome([...new Set(ending.denied_tools)])}`;
       const fix = "Set worker.permissions to auto or full in .cloop/config.yaml, and check the worker's own deny rules";
-      if (!idle) return { ...hearing, warnings: [`The worker ${denial}. ${fix}.`] };
+      if (!idle) return { ...claimResult, warnings: [`The worker ${denial}. ${fix}.`] };
       const message = `Blocked on permission: the worker ${denial}, and changed nothing. ${fix}. Then: cloop run`;
-      return heard('refused', { kind: 'halt', end: { kind: 'needs_user', message } });
+      return resultOf('refused', { kind: 'halt', end: { kind: 'needs_user', message } });
     }
     case 'crashed':
       return failure(`The worker broke off: ${oneLine(clean(ending.message), 1000)}`);
     case 'refused': {
       const refusal = { ...ending.refusal, message: clean(ending.refusal.message) };
-      return heard(
+      return resultOf(
         'refused',
         willPass(refusal) ? { kind: 'defer' } : { kind: 'halt', end: endForRefusal(refusal, 'worker') },
       );
     }
     case 'stopped':
-      if (timeout) return heard('timed_out', { kind: 'timeout', setback: { reason: timeout } });
-      return heard('stopped', { kind: 'halt', end: paused('The worker was stopped') });
+      if (timeout) return resultOf('timed_out', { kind: 'timeout', setback: { reason: timeout } });
+      return resultOf('stopped', { kind: 'halt', end: paused('The worker was stopped') });
   }
 }

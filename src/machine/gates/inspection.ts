@@ -2,8 +2,8 @@ import { type Check, uniqueChecks } from '../../state/model/plan/check.ts';
 import type { Task } from '../../state/model/plan/task.ts';
 import type { Change } from '../../state/model/proof/change.ts';
 import type { Evidence } from '../../state/model/proof/evidence.ts';
-import type { Engine } from '../run/policy.ts';
-import type { Assignment } from '../task/task-run.ts';
+import type { Runtime } from '../run/policy.ts';
+import type { TaskRun } from '../task/task-run.ts';
 import { inspectChange } from './tamper/index.ts';
 
 type Inspection = ReturnType<typeof inspectChange>;
@@ -11,14 +11,14 @@ type Inspection = ReturnType<typeof inspectChange>;
 const inspections = new WeakMap<Evidence['change'], Inspection>();
 
 /** What the change does to tests. Two gates ask, so the answer is kept. */
-export function inspect(job: Assignment, { change }: Evidence): Inspection {
-  const inspection = inspections.get(change) ?? inspectTask(job.run, job.task, change, job.projectChecks());
+export function inspect(taskRun: TaskRun, { change }: Evidence): Inspection {
+  const inspection = inspections.get(change) ?? inspectTask(taskRun.run, taskRun.task, change, taskRun.projectChecks());
   inspections.set(change, inspection);
   return inspection;
 }
 
 export async function inspectTask(
-  { ports: { repository, parse }, policy }: Engine,
+  { ports: { repository, parse }, policy }: Runtime,
   task: Task,
   change: Change,
   projectChecks: readonly Check[],

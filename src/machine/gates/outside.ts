@@ -5,7 +5,7 @@ import { listSome } from '../../state/model/common/text.ts';
 import { isBuildOutput } from '../../state/model/proof/change.ts';
 import type { Evidence } from '../../state/model/proof/evidence.ts';
 import type { Setback } from '../../state/model/run/saved-work.ts';
-import type { Assignment } from '../task/task-run.ts';
+import type { TaskRun } from '../task/task-run.ts';
 import { importsIn, packagesIn } from './source/imports.ts';
 import { type Source, wordsIn } from './source/source.ts';
 import type { Inspection } from './tamper/index.ts';
@@ -17,7 +17,7 @@ const LISTS_PACKAGES = ['package.json', 'package-lock.json', 'pnpm-lock.yaml', '
 const LARGEST_MANIFEST = 5_000_000;
 
 /** For a worker whose checks failed, though they may have passed when it ran them. Empty, or starts with a space. */
-export function hintAboutOutside({ progress: { outside }, run }: Assignment): string {
+export function hintAboutOutside({ saved: { outside }, run }: TaskRun): string {
   if (!outside || run.policy.in_place) return '';
   const packages = outside.paths.filter((path) => PACKAGES.test(path));
   const files = outside.paths.filter((path) => !packages.includes(path));
@@ -33,11 +33,11 @@ export function hintAboutOutside({ progress: { outside }, run }: Assignment): st
 
 /** Null unless the change uses something that nobody else would get with it. */
 export async function leansOnOutside(
-  job: Assignment,
+  taskRun: TaskRun,
   evidence: Evidence,
   inspection: Inspection,
 ): Promise<Setback | null> {
-  const { outside } = job.progress;
+  const { outside } = taskRun.saved;
   const added = (side: 'before' | 'after'): string[] =>
     inspection.product.flatMap((revision) => importsIn(revision[side]?.tree ?? null).map(({ text }) => text));
   const [old, now] = [new Set(added('before')), added('after')];
@@ -55,7 +55,7 @@ export async function leansOnOutside(
   for (const { before, after } of [...inspection.product, ...inspection.testCode]) {
     const known = before?.tree ? packagesIn(before.tree) : [];
     for (const name of after?.tree?.language === 'js' ? packagesIn(after.tree) : [])
-      if (after && !known.includes(name) && (await isStray(job, evidence, after, name))) undeclared.push(name);
+      if (after && !known.includes(name) && (await isStray(taskRun, evidence, after, name))) undeclared.push(name);
   }
   const names = listSome([...new Set(undeclared)]);
   return names
@@ -66,22 +66,22 @@ export async function leansOnOutside(
 }
 
 /** In place, nothing can be undone. These are what the checks may have passed by. */
-export function unseenInPlace({ progress: { outside }, run }: Assignment, { files }: Evidence): string[] {
+export function unseenInPlace({ saved: { outside }, run }: TaskRun, { files }: Evidence): string[] {
   if (!outside || !run.policy.in_place) return [];
   const declares = files.some((path) => MANIFEST.test(path));
   return outside.paths.filter((path) => (PACKAGES.test(path) ? !declares : isCode(path) || /(^|\/)\.env/.test(path)));
 }
 
 /** Installed, though no manifest or lock file above the importing file names it. */
-async function isStray(job: Assignment, { change }: Evidence, { path }: Source, name: string): Promise<boolean> {
-  const { exec } = job.workspace;
+async function isStray(taskRun: TaskRun, { change }: Evidence, { path }: Source, name: string): Promise<boolean> {
+  const { exec } = taskRun.workspace;
   const folders = posix
     .dirname(path)
     .split('/')
     .map((_, index, parts) => parts.slice(0, index + 1).join('/'));
   const within = (file: string): string[] => ['.', ...folders].map((folder) => posix.join(folder, file));
   const [lists, installed] = await Promise.all([
-    Promise.all(LISTS_PACKAGES.flatMap(within).map((file) => job.ports.repository.readFile(change.tree, file))),
+    Promise.all(LISTS_PACKAGES.flatMap(within).map((file) => taskRun.ports.repository.readFile(change.tree, file))),
     Promise.all(
       ['package.json', 'index.js']
         .flatMap((file) => within(`node_modules/${name}/${file}`))

@@ -4,11 +4,11 @@ import { trimMiddle } from '../../state/model/common/text.ts';
 import { mention, passed } from '../../state/model/plan/check.ts';
 import { openQuestions } from '../../state/model/project.ts';
 import type { Evidence } from '../../state/model/proof/evidence.ts';
-import type { Assignment } from '../task/task-run.ts';
-import type { Ruling } from './result.ts';
+import type { TaskRun } from '../task/task-run.ts';
+import type { GateResult } from './result.ts';
 
 /** Asks once for each such check. The answer holds for every task of the goal. */
-export function landOverRed({ ports, task }: Assignment, evidence: Evidence): Ruling {
+export function landOverRed({ ports, task }: TaskRun, evidence: Evidence): GateResult {
   const project = ports.store.project();
   const about = (subject: string) =>
     project.questions.filter((each) => each.topic === 'red' && each.subject === subject);

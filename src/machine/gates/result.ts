@@ -4,12 +4,12 @@ import type { QuestionDraft } from '../../state/model/run/question.ts';
 import type { Setback } from '../../state/model/run/saved-work.ts';
 
 /** What a stage of a task finds. Only `pass` lets the task go on; the chart decides what follows from the rest. */
-export type Ruling = { evidence?: Evidence } & (
+export type GateResult = { evidence?: Evidence } & (
   | { kind: 'pass' }
   /** The work is not good enough. */
   | { kind: 'setback'; setback: Setback }
   /** The work was good, but does not go with what has landed since. */
-  | { kind: 'clash'; setback: Setback }
+  | { kind: 'mergeConflict'; setback: Setback }
   /** The change, or what it is to land on, is no longer what was checked. It needs checks, and no worker. */
   | { kind: 'recheck' }
   /** It passed the gates on top of a change that will not land as it was, so their findings are of another commit. */
@@ -30,6 +30,6 @@ export type Ruling = { evidence?: Evidence } & (
   | { kind: 'halt'; end: RunEnd }
 );
 
-export const PASS: Ruling = { kind: 'pass' };
-export const REMARK: Ruling = { kind: 'remark' };
-export const RECHECK: Ruling = { kind: 'recheck' };
+export const PASS: GateResult = { kind: 'pass' };
+export const REMARK: GateResult = { kind: 'remark' };
+export const RECHECK: GateResult = { kind: 'recheck' };

@@ -1,17 +1,17 @@
 import { listSome, trimMiddle } from '../../state/model/common/text.ts';
 import { commitMessage } from '../../state/model/formats/commit-message.ts';
 import { causeIn, uniqueChecks } from '../../state/model/plan/check.ts';
-import type { Landing } from '../../state/model/project.ts';
+import type { LandingIntent } from '../../state/model/project.ts';
 import { isEmpty } from '../../state/model/proof/change.ts';
 import { caveatsOf, type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/proof/evidence.ts';
 import { type Setback, withoutMerge } from '../../state/model/run/saved-work.ts';
 import { applicable, type Findings, mustPass, mustStayGreen } from '../gates/checks.ts';
 import { landOverRed } from '../gates/red-checks.ts';
-import { PASS, RECHECK, type Ruling } from '../gates/result.ts';
+import { type GateResult, PASS, RECHECK } from '../gates/result.ts';
 import { secrets } from '../gates/secrets.ts';
 import type { Committed } from '../ports.ts';
 import { rateLearnings } from '../supervisor/learning.ts';
-import type { Assignment } from '../task/task-run.ts';
+import type { TaskRun } from '../task/task-run.ts';
 import { deliver } from './delivery.ts';
 import { recordLanding, resolveLanding, trailersOf } from './record.ts';
 import { shelve } from './shelf.ts';
@@ -30,51 +30,53 @@ const REFUSALS = {
 } as const;
 
 /** Puts the change on top of all that has landed since its base, and of all that is ahead of it in the queue. */
-export async function merge(job: Assignment, _evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
-  if (job.areGatesStale()) return { kind: 'outdated' };
-  const merged = await mergeInQueue(job, signal);
-  return merged.kind === 'conflict' ? onceCertain(job, await clash(job, conflictIn(merged.files)), signal) : PASS;
+export async function merge(taskRun: TaskRun, _evidence: Evidence, signal: AbortSignal): Promise<GateResult> {
+  if (taskRun.areGatesStale()) return { kind: 'outdated' };
+  const merged = await mergeInQueue(taskRun, signal);
+  return merged.kind === 'conflict'
+    ? onceCertain(taskRun, await mergeConflict(taskRun, conflictIn(merged.files)), signal)
+    : PASS;
 }
 
-export async function recheck(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
-  const ticket = ticketOf(job);
-  const ruling = await ticket.unlessStale(signal, (each) => checkMerged(job, evidence, each));
-  if (!ruling || ruling.kind === 'recheck') return RECHECK;
-  if (ruling.kind !== 'pass') return onceCertain(job, ruling, signal);
+export async function recheck(taskRun: TaskRun, evidence: Evidence, signal: AbortSignal): Promise<GateResult> {
+  const ticket = ticketOf(taskRun);
+  const gateResult = await ticket.unlessStale(signal, (each) => checkMerged(taskRun, evidence, each));
+  if (!gateResult || gateResult.kind === 'recheck') return RECHECK;
+  if (gateResult.kind !== 'pass') return onceCertain(taskRun, gateResult, signal);
   ticket.pass();
   // The evidence is of the tree that lands, which is known only at its turn.
-  return ticket.isStacked ? PASS : ruling;
+  return ticket.isStacked ? PASS : gateResult;
 }
 
 /** A change that was stacked is then merged once more. If all ahead of it have landed, that gives the tree it has. */
-export async function awaitTurn(job: Assignment, signal: AbortSignal): Promise<Ruling> {
-  const ticket = ticketOf(job);
+export async function awaitTurn(taskRun: TaskRun, signal: AbortSignal): Promise<GateResult> {
+  const ticket = ticketOf(taskRun);
   const ahead = ticket.ahead.map(({ task }) => `#${task.id}`);
-  if (ahead.length > 0) job.show({ activity: `Next to land after ${listSome(ahead, 3)}` });
+  if (ahead.length > 0) taskRun.show({ activity: `Next to land after ${listSome(ahead, 3)}` });
   await ticket.turn(signal);
   return ticket.isStacked ? RECHECK : PASS;
 }
 
 /** An objection that rests on changes which have yet to land stands only if they do. */
-async function onceCertain(job: Assignment, objection: Ruling, signal: AbortSignal): Promise<Ruling> {
-  return (await ticketOf(job).dropAndSeeThrough(signal)) ? objection : RECHECK;
+async function onceCertain(taskRun: TaskRun, objection: GateResult, signal: AbortSignal): Promise<GateResult> {
+  return (await ticketOf(taskRun).dropAndSeeThrough(signal)) ? objection : RECHECK;
 }
 
 /** Two changes can merge cleanly and still break each other, so both sides' checks run on the merged tree. */
-async function checkMerged(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
-  const { change, landings_seen, waiver } = job.progress;
-  if (waiver?.of === 'checks') return secrets(job, evidence);
-  const landed = job.ports.store.project().plan.tasks.filter((task) => (task.landed ?? 0) > landings_seen);
-  const neighbours = [...landed, ...ticketOf(job).ahead.map(({ task }) => task)];
+async function checkMerged(taskRun: TaskRun, evidence: Evidence, signal: AbortSignal): Promise<GateResult> {
+  const { change, landings_seen, waiver } = taskRun.saved;
+  if (waiver?.of === 'checks') return secrets(taskRun, evidence);
+  const landed = taskRun.ports.store.project().plan.tasks.filter((task) => (task.landed ?? 0) > landings_seen);
+  const neighbours = [...landed, ...ticketOf(taskRun).ahead.map(({ task }) => task)];
   if (change.tree === evidence.change.tree && neighbours.length === 0) return PASS;
 
-  const own = await mustPass(job, applicable(job.task.checks, evidence.files), signal);
+  const own = await mustPass(taskRun, applicable(taskRun.task.checks, evidence.files), signal);
   const theirs = applicable(uniqueChecks(neighbours.flatMap((task) => task.checks)), evidence.files);
   const goesOn = ({ setback, edited }: Findings): boolean => !setback && !edited;
   const project = goesOn(own)
-    ? await mustStayGreen(job, 'project', applicable(job.projectChecks(), evidence.files), signal)
+    ? await mustStayGreen(taskRun, 'project', applicable(taskRun.projectChecks(), evidence.files), signal)
     : own;
-  const others = goesOn(project) ? await mustStayGreen(job, 'neighbour', theirs, signal) : project;
+  const others = goesOn(project) ? await mustStayGreen(taskRun, 'neighbour', theirs, signal) : project;
   if (others.edited) return RECHECK;
   if (others.setback) {
     const { setback } = others;
@@ -87,10 +89,10 @@ async function checkMerged(job: Assignment, evidence: Evidence, signal: AbortSig
         },
       };
     const reason = `The change passed by itself, but not together with the work that landed meanwhile. ${setback.reason}`;
-    return clash(job, { ...setback, reason });
+    return mergeConflict(taskRun, { ...setback, reason });
   }
   // A hook or a check may have written one since the gates.
-  const leak = await secrets(job, evidence);
+  const leak = await secrets(taskRun, evidence);
   if (leak.kind !== 'pass') return leak;
   // What was seen before the change still stands; what is seen after it is now of the tree that lands.
   const latest = new Map([...own.records, ...project.records].map((record) => [record.after.command, record]));
@@ -99,17 +101,17 @@ async function checkMerged(job: Assignment, evidence: Evidence, signal: AbortSig
     return { ...record, after, compared, flaky: record.flaky || flaky };
   });
   const checks = [...updated, ...others.records.filter((record) => !latest.has(record.after.command))];
-  return landOverRed(job, withNotes({ ...evidence, change, checks }, ...project.notes, ...others.notes));
+  return landOverRed(taskRun, withNotes({ ...evidence, change, checks }, ...project.notes, ...others.notes));
 }
 
 /** The intent, then git, then the result: in that order a crash at any point can be told from the record. */
-export async function commit(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
-  const { store, panes } = job.ports;
-  const { change, claim, carried } = job.progress;
-  if (!claim) throw new Error(`${job.pane} reached its commit without a claim`);
-  const { task_id, lane } = job.seat;
-  const landing: Landing = {
-    id: job.landingId,
+export async function commit(taskRun: TaskRun, evidence: Evidence, signal: AbortSignal): Promise<GateResult> {
+  const { store, panes } = taskRun.ports;
+  const { change, claim, carried } = taskRun.saved;
+  if (!claim) throw new Error(`${taskRun.pane} reached its commit without a claim`);
+  const { task_id, lane } = taskRun.placement;
+  const landing: LandingIntent = {
+    id: taskRun.landingId,
     task_id,
     lane,
     ...claim,
@@ -121,43 +123,49 @@ export async function commit(job: Assignment, evidence: Evidence, signal: AbortS
   store.saveVerdicts(claim.step, { evidence, setback: null });
 
   // In place, a change that is to stay uncommitted is where it belongs already.
-  const { commit: commits, in_place } = job.run.policy;
+  const { commit: commits, in_place } = taskRun.run.policy;
   const wanted = (commits || !in_place) && !isEmpty(change);
   const result = wanted
-    ? await commitWithIntent(job, landing, evidence, signal)
+    ? await commitWithIntent(taskRun, landing, evidence, signal)
     : ({ kind: 'committed', commit: null } as const);
   if (result.kind !== 'committed') {
     store.save({ ...store.project(), landing: null });
-    return notCommitted(job, result);
+    return notCommitted(taskRun, result);
   }
-  recordLanding(job.ports, landing, result.commit);
-  rateLearnings(job.ports, carried, true);
+  recordLanding(taskRun.ports, landing, result.commit);
+  rateLearnings(taskRun.ports, carried, true);
   panes.say(
-    job.pane,
-    `Done${job.task.proof ? `, ${job.task.proof}` : ''}${result.commit ? `: ${result.commit.slice(0, 7)}` : ''}`,
+    taskRun.pane,
+    `Done${taskRun.task.proof ? `, ${taskRun.task.proof}` : ''}${result.commit ? `: ${result.commit.slice(0, 7)}` : ''}`,
   );
-  if (!in_place) await deliver(job.ports);
-  job.ticket?.leave('landed');
+  if (!in_place) await deliver(taskRun.ports);
+  taskRun.ticket?.leave('landed');
   return PASS;
 }
 
 async function commitWithIntent(
-  job: Assignment,
-  landing: Landing,
+  taskRun: TaskRun,
+  landing: LandingIntent,
   { files }: Evidence,
   signal: AbortSignal,
 ): Promise<Committed> {
-  const { store } = job.ports;
+  const { store } = taskRun.ports;
   const details = {
-    title: job.task.title,
+    title: taskRun.task.title,
     files,
-    conventional: await job.run.conventional(),
+    conventional: await taskRun.run.conventional(),
     trailers: trailersOf(landing),
   };
   const commitWith = (summary: string): Promise<Committed> =>
-    job.workspace.files.commit(job.ref, landing.change, commitMessage({ ...details, summary }), job.pane, signal);
+    taskRun.workspace.files.commit(
+      taskRun.ref,
+      landing.change,
+      commitMessage({ ...details, summary }),
+      taskRun.pane,
+      signal,
+    );
   // From the moment at which the intent is saved, the user is told that it is too late for a remark.
-  if (job.hasUnheardRemark) return { kind: 'outdated' };
+  if (taskRun.hasUnheardRemark) return { kind: 'outdated' };
   store.save({ ...store.project(), landing });
   try {
     const result = await commitWith(landing.summary);
@@ -165,15 +173,15 @@ async function commitWithIntent(
     const mayBeSummary = result.kind === 'refused' && result.cause === 'message' && landing.summary !== '';
     return mayBeSummary ? await commitWith('') : result;
   } catch (error) {
-    await resolveLanding(job.ports);
+    await resolveLanding(taskRun.ports);
     throw error;
   }
 }
 
-async function notCommitted(job: Assignment, result: Exclude<Committed, { kind: 'committed' }>): Promise<Ruling> {
-  const { task_id } = job.seat;
-  const halt = (message: string): Ruling => ({ kind: 'halt', end: { kind: 'needs_user', message } });
-  const rejection = (reason: string, output: string): Ruling => ({
+async function notCommitted(taskRun: TaskRun, result: Exclude<Committed, { kind: 'committed' }>): Promise<GateResult> {
+  const { task_id } = taskRun.placement;
+  const halt = (message: string): GateResult => ({ kind: 'halt', end: { kind: 'needs_user', message } });
+  const rejection = (reason: string, output: string): GateResult => ({
     kind: 'setback',
     setback: { reason, command: 'git commit', output },
   });
@@ -181,10 +189,10 @@ async function notCommitted(job: Assignment, result: Exclude<Committed, { kind: 
     case 'outdated':
       return RECHECK;
     case 'rewritten':
-      job.update({ change: result.change });
-      if (++job.rewrites > MOST_REWRITES)
+      taskRun.update({ change: result.change });
+      if (++taskRun.rewrites > MOST_REWRITES)
         return rejection("The repository's commit hook keeps editing the change.", result.output);
-      job.ports.panes.say(job.pane, 'A commit hook edited the change, so it is checked again');
+      taskRun.ports.panes.say(taskRun.pane, 'A commit hook edited the change, so it is checked again');
       return RECHECK;
     case 'rejected':
       return rejection(
@@ -201,7 +209,7 @@ async function notCommitted(job: Assignment, result: Exclude<Committed, { kind: 
       );
     }
     case 'conflict':
-      await shelve(job.ports, job.progress);
+      await shelve(taskRun.ports, taskRun.saved);
       return halt(
         `Task ${task_id} passed its checks, but conflicts with your uncommitted changes in ${listSome(result.files)}, so it is shelved. Commit yours or \`git stash -u -- FILES\`, then: cloop run`,
       );
@@ -212,6 +220,9 @@ function conflictIn(files: readonly string[]): Setback {
   return { reason: `The change conflicts with work that landed meanwhile, in ${listSome(files)}.` };
 }
 
-async function clash(job: Assignment, setback: Setback): Promise<Ruling> {
-  return { kind: 'clash', setback: { ...setback, diff: await job.earlierDiff(withoutMerge(job.progress).change) } };
+async function mergeConflict(taskRun: TaskRun, setback: Setback): Promise<GateResult> {
+  return {
+    kind: 'mergeConflict',
+    setback: { ...setback, diff: await taskRun.earlierDiff(withoutMerge(taskRun.saved).change) },
+  };
 }

@@ -1,7 +1,7 @@
 import {
-  dropProgress,
+  dropSavedWork,
   findTask,
-  type Landing,
+  type LandingIntent,
   type Project,
   patchTask,
   withdrawQuestions,
@@ -9,16 +9,16 @@ import {
 import { isEmpty } from '../../state/model/proof/change.ts';
 import type { Ports } from '../ports.ts';
 
-const trailerOf = (landing: Landing): string => `Cloop-Landing: ${landing.id}`;
+const trailerOf = (landing: LandingIntent): string => `Cloop-Landing: ${landing.id}`;
 
-export function trailersOf(landing: Landing): string[] {
+export function trailersOf(landing: LandingIntent): string[] {
   return [`Cloop-Task: ${landing.task_id}`, `Cloop-Proof: ${landing.proof}`, trailerOf(landing)];
 }
 
 /** The only way in which work makes a task done. */
 export function recordLanding(
   { store, now }: Pick<Ports, 'store' | 'now'>,
-  landing: Landing,
+  landing: LandingIntent,
   commit: string | null,
 ): void {
   const { task_id, change, summary, step } = landing;
@@ -42,7 +42,7 @@ export function recordLanding(
   const done = { status: 'done', ...(earlier ? { ...earlier, earned: earlier.proof, earlier: null } : fresh) } as const;
   const cleared = { note: null, failure_output: null, race: [], lost: [], finished_at: now().toISOString() };
   let project: Project = { ...before, landing: null, counters: { ...before.counters, landing: landed } };
-  project = patchTask(dropProgress(project, landing), task_id, () => ({ ...done, ...cleared }));
+  project = patchTask(dropSavedWork(project, landing), task_id, () => ({ ...done, ...cleared }));
   project = withdrawQuestions(project, (question) => question.task_id === task_id);
   store.save(project, { type: 'task.done', task_id, title: task?.title ?? '', proof: done.proof, commit: done.commit });
 }

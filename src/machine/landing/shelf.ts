@@ -1,8 +1,8 @@
 import { listSome } from '../../state/model/common/text.ts';
 import { lanesOf } from '../../state/model/plan/task.ts';
-import { dropProgress, findTask, type Project, patchProgress, patchTask } from '../../state/model/project.ts';
+import { dropSavedWork, findTask, type Project, patchSavedWork, patchTask } from '../../state/model/project.ts';
 import { isEmpty } from '../../state/model/proof/change.ts';
-import { type Lane, laneName, type Progress, sameLane, withoutMerge } from '../../state/model/run/saved-work.ts';
+import { type Lane, laneName, type SavedWork, sameLane, withoutMerge } from '../../state/model/run/saved-work.ts';
 import { warn } from '../effects.ts';
 import type { Ports } from '../ports.ts';
 
@@ -14,44 +14,41 @@ export function refOf(project: Project, lane: Lane): string {
 }
 
 /** Nobody will carry on with it: its task was skipped, removed or finished, or its lane has failed. */
-export function isAbandoned(project: Project, progress: Progress): boolean {
-  const task = findTask(project, progress.task_id);
-  return task?.serial !== progress.serial || !lanesOf(task).includes(progress.lane);
+export function isAbandoned(project: Project, saved: SavedWork): boolean {
+  const task = findTask(project, saved.task_id);
+  return task?.serial !== saved.serial || !lanesOf(task).includes(saved.lane);
 }
 
 /** Takes a lane's change out of the user's files, if it is there. It stays under its ref. */
-export async function shelve({ store, repository }: ShelfPorts, progress: Progress): Promise<void> {
-  if (progress.place === 'shelf') return;
-  const ref = refOf(store.project(), progress);
-  const { files, kept } = isEmpty(progress.change)
-    ? { files: [], kept: [] }
-    : await repository.shelve(ref, progress.change);
-  store.save(patchProgress(store.project(), progress, { place: 'shelf' }));
-  if (files.length > 0) store.note({ type: 'task.shelved', task_id: progress.task_id, files, ref });
+export async function shelve({ store, repository }: ShelfPorts, saved: SavedWork): Promise<void> {
+  if (saved.place === 'shelf') return;
+  const ref = refOf(store.project(), saved);
+  const { files, kept } = isEmpty(saved.change) ? { files: [], kept: [] } : await repository.shelve(ref, saved.change);
+  store.save(patchSavedWork(store.project(), saved, { place: 'shelf' }));
+  if (files.length > 0) store.note({ type: 'task.shelved', task_id: saved.task_id, files, ref });
   if (kept.length > 0)
-    warn(store, `You edited lines that task ${progress.task_id} wrote, so these stay as they are: ${listSome(kept)}`);
+    warn(store, `You edited lines that task ${saved.task_id} wrote, so these stay as they are: ${listSome(kept)}`);
 }
 
 /** Takes all unfinished work out of the user's files. It comes back when its task resumes. */
 export async function clearCheckout(ports: ShelfPorts): Promise<void> {
-  for (const progress of ports.store.project().progress)
-    if (progress.place === 'checkout') await shelve(ports, progress);
+  for (const saved of ports.store.project().progress) if (saved.place === 'checkout') await shelve(ports, saved);
 }
 
 /** Shelves abandoned work and closes its record. Its task keeps the change, for `cloop task restore`. */
-export async function retire(ports: ShelfPorts, progress: Progress): Promise<void> {
+export async function retire(ports: ShelfPorts, saved: SavedWork): Promise<void> {
   const { store, repository } = ports;
-  const { task_id, change, place, serial } = withoutMerge(progress);
+  const { task_id, change, place, serial } = withoutMerge(saved);
   const owner = findTask(store.project(), task_id);
   const task = owner?.serial === serial ? owner : undefined;
   // Files that the user asked to have back, or called done, are now theirs.
   const theirs = place === 'restored' || (place === 'checkout' && task?.status === 'done' && task.landed === null);
-  if (!theirs) await shelve(ports, progress);
+  if (!theirs) await shelve(ports, saved);
   if (place === 'shelf' && !isEmpty(change) && task?.change?.tree !== change.tree) {
     const files = (await repository.changedFiles(change)).map((file) => file.path);
-    store.note({ type: 'task.shelved', task_id, files, ref: refOf(store.project(), progress) });
+    store.note({ type: 'task.shelved', task_id, files, ref: refOf(store.project(), saved) });
   }
-  const project = dropProgress(store.project(), progress);
+  const project = dropSavedWork(store.project(), saved);
   const keeps = task && task.landed === null && !isEmpty(change);
   store.save(keeps ? patchTask(project, task_id, () => ({ change })) : project);
 }
@@ -59,8 +56,8 @@ export async function retire(ports: ShelfPorts, progress: Progress): Promise<voi
 /** Retires all abandoned work, but for that of the lanes still `busy`, which see to their own. */
 export async function tidy(ports: ShelfPorts, busy: readonly Lane[] = []): Promise<void> {
   const project = ports.store.project();
-  for (const progress of project.progress) {
-    const idle = progress.attempt === null && !busy.some((lane) => sameLane(lane, progress));
-    if (idle && isAbandoned(project, progress)) await retire(ports, progress);
+  for (const saved of project.progress) {
+    const idle = saved.attempt === null && !busy.some((lane) => sameLane(lane, saved));
+    if (idle && isAbandoned(project, saved)) await retire(ports, saved);
   }
 }

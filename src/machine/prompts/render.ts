@@ -5,7 +5,7 @@ import { goalAnswers } from '../../state/model/plan/remarks.ts';
 import { setFieldsOf } from '../../state/model/plan/task.ts';
 import type { Project } from '../../state/model/project.ts';
 import type { Library, Prompt, Store } from '../ports.ts';
-import type { Engine } from '../run/policy.ts';
+import type { Runtime } from '../run/policy.ts';
 import answers from './answers.md?raw';
 import background from './background.md?raw';
 import changeFormat from './change-format.md?raw';
@@ -18,7 +18,7 @@ const PARTIALS = { answers, changeFormat, goal, remarks, repository, spec };
 const LONGEST_SPEC = 100_000;
 
 /** As much of the engine as a prompt needs. A dry run has no more. */
-export interface Briefer extends Pick<Engine, 'policy'> {
+export interface Briefer extends Pick<Runtime, 'policy'> {
   ports: { store: Pick<Store, 'project' | 'userNotes'>; library: Library };
 }
 

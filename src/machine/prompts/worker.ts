@@ -5,7 +5,7 @@ import { criteriaOf } from '../../state/model/plan/spec.ts';
 import type { Task } from '../../state/model/plan/task.ts';
 import { isEmpty } from '../../state/model/proof/change.ts';
 import type { Learning } from '../../state/model/run/learning.ts';
-import type { Progress } from '../../state/model/run/saved-work.ts';
+import type { SavedWork } from '../../state/model/run/saved-work.ts';
 import { type Briefer, render } from './render.ts';
 import builder from './roles/builder.md?raw';
 import evaluator from './roles/evaluator.md?raw';
@@ -23,10 +23,10 @@ export interface Brief {
   worker: string;
   projectChecks: readonly Check[];
   learnings: readonly Learning[];
-  progress?: Progress;
+  saved?: SavedWork;
 }
 
-export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings, progress, ...brief }: Brief): string {
+export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings, saved, ...brief }: Brief): string {
   const { store, library } = briefer.ports;
   const project = store.project();
   const [role, builtIn] = ROLES[task.kind];
@@ -44,7 +44,7 @@ export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings,
   const isShown = (spec: CheckSpec): boolean => !hidden.has(checkName(spec));
   // A task that failed for good has no progress left, but its next worker should still hear why it failed.
   const lastTime =
-    !progress?.setback && task.steps.length > 0 && task.result && task.result !== task.earlier?.result
+    !saved?.setback && task.steps.length > 0 && task.result && task.result !== task.earlier?.result
       ? { reason: task.result, output: task.failure_output }
       : null;
 
@@ -58,13 +58,13 @@ export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings,
     learnings: learnings.map(({ text, paths }) => (paths.length > 0 ? `${text} (${paths.join(', ')})` : text)),
     dependencies,
     remarks: remarksOn(project, task),
-    news: task.annotations.slice(progress?.remarks_heard ?? task.annotations.length),
+    news: task.annotations.slice(saved?.remarks_heard ?? task.annotations.length),
     files: task.files.join(', '),
     mayEdit: task.may_edit.join(', '),
     checks: task.checks.filter(isShown).map(checkName),
     projectChecks: projectChecks.filter((check) => isShown(check) && check.when !== 'final').map(checkName),
     hasHidden: ![...task.checks, ...projectChecks].every(isShown),
-    setback: progress?.setback ?? lastTime,
-    continuing: progress !== undefined && !isEmpty(progress.change),
+    setback: saved?.setback ?? lastTime,
+    continuing: saved !== undefined && !isEmpty(saved.change),
   });
 }

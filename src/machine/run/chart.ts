@@ -3,7 +3,7 @@ import { LONGEST_TIMER_MS } from '../../state/model/common/limits.ts';
 import { formatDuration } from '../../state/model/common/text.ts';
 import { hasFailed, isOpen } from '../../state/model/plan/task.ts';
 import {
-  findProgress,
+  findSavedWork,
   findTask,
   isPlanned,
   openQuestions,
@@ -15,7 +15,7 @@ import { laneName, sameLane } from '../../state/model/run/saved-work.ts';
 import { isOutdated } from '../../state/model/run/schedule.ts';
 import { declared, outputOf, whole } from '../effects.ts';
 import { type TaskOutput, taskChart } from '../task/chart.ts';
-import { allTried, endForOutages, hasPlan, isStill, type RunContext, type RunInput, seatsFor } from './context.ts';
+import { allTried, endForOutages, hasPlan, isStill, placementsFor, type RunContext, type RunInput } from './context.ts';
 import {
   atLimit,
   endForError,
@@ -72,29 +72,32 @@ const blueprint = setup({
       const end = atLimit(`the --timeout of ${formatDuration(policy.timeout_ms)}`);
       enqueue.raise({ type: 'fault', end }, { delay: Math.min(policy.timeout_ms, LONGEST_TIMER_MS) });
     }),
-    seatNext: enqueueActions(({ context, enqueue }) => {
-      const seats = seatsFor(context);
-      for (const seat of seats) {
-        const builds = findTask(context.project, seat.task_id)?.kind === 'build';
-        enqueue.spawnChild('task', { id: laneName(seat), input: { seat, builds, retries: context.policy.retries } });
+    startNextTask: enqueueActions(({ context, enqueue }) => {
+      const placements = placementsFor(context);
+      for (const placement of placements) {
+        const builds = findTask(context.project, placement.task_id)?.kind === 'build';
+        enqueue.spawnChild('task', {
+          id: laneName(placement),
+          input: { placement, builds, retries: context.policy.retries },
+        });
       }
-      enqueue.assign({ seats: [...context.seats, ...seats] });
+      enqueue.assign({ placements: [...context.placements, ...placements] });
     }),
     stopLanes: enqueueActions(({ context, enqueue }) => {
-      for (const seat of context.seats) enqueue.sendTo(laneName(seat), { type: 'stop' });
+      for (const placement of context.placements) enqueue.sendTo(laneName(placement), { type: 'stop' });
     }),
     stopOutdatedLanes: enqueueActions(({ context, enqueue }) => {
-      for (const seat of context.seats) {
-        const task = findTask(context.project, seat.task_id);
+      for (const placement of context.placements) {
+        const task = findTask(context.project, placement.task_id);
         // The lane that landed has no progress left, and still has its wrapping up to do.
-        const beaten = task?.status === 'done' && findProgress(context.project, seat) !== undefined;
-        if (beaten || isOutdated(seat, task)) enqueue.sendTo(laneName(seat), { type: 'stop' });
+        const beaten = task?.status === 'done' && findSavedWork(context.project, placement) !== undefined;
+        if (beaten || isOutdated(placement, task)) enqueue.sendTo(laneName(placement), { type: 'stop' });
       }
     }),
-    unseat: enqueueActions(({ context, enqueue }, { seat, outcome, halt }: TaskOutput) => {
-      const seats = context.seats.filter((each) => !sameLane(each, seat));
-      const rivals = seats.filter((each) => each.task_id === seat.task_id);
-      const task = findTask(context.project, seat.task_id);
+    removePlacement: enqueueActions(({ context, enqueue }, { placement, outcome, halt }: TaskOutput) => {
+      const placements = context.placements.filter((each) => !sameLane(each, placement));
+      const rivals = placements.filter((each) => each.task_id === placement.task_id);
+      const task = findTask(context.project, placement.task_id);
       const failed = outcome === 'failed' && task !== undefined && hasFailed(task);
       const streak = outcome === 'done' ? 0 : context.streak + Number(failed);
       // In supervisor mode, failures are counted when the next action is chosen.
@@ -102,8 +105,8 @@ const blueprint = setup({
       const cause = halt ?? (tooMany ? endForFailureStreak(streak) : null);
       const end = prevailing(context.end, cause);
 
-      enqueue.stopChild(laneName(seat));
-      enqueue.assign({ seats, streak, end });
+      enqueue.stopChild(laneName(placement));
+      enqueue.assign({ placements, streak, end });
       if (!task || !isOpen(task)) for (const rival of rivals) enqueue.sendTo(laneName(rival), { type: 'stop' });
     }),
   },
@@ -116,9 +119,9 @@ const blueprint = setup({
       hasPlan(context) || !openQuestions(context.project).some(({ topic }) => topic === 'clarify'),
     planOnly: ({ context }) => context.policy.plan_only,
     halts: (_, output: Halting) => output.halt !== undefined,
-    canSeat: ({ context }) => context.end === null && seatsFor(context).length > 0,
+    canStartTask: ({ context }) => context.end === null && placementsFor(context).length > 0,
     /** A pause lets the running tasks finish. Any other end does not. */
-    mustEnd: ({ context: { end, seats } }) => end !== null && (seats.length === 0 || end.kind !== 'paused'),
+    mustEnd: ({ context: { end, placements } }) => end !== null && (placements.length === 0 || end.kind !== 'paused'),
     waitsTooLong: ({ context }) => endForOutages(context) !== null,
     onlyTaskTried: ({ context, context: { only, project } }) =>
       only !== undefined &&
@@ -131,7 +134,7 @@ const blueprint = setup({
     allTried: ({ context }) => allTried(context),
     nobodyToAsk: ({ context }) => isStill(context) && !context.policy.wait,
     saysComplete: (_, { complete }: Decided) => complete === true,
-    vacant: ({ context }) => context.seats.length === 0,
+    vacant: ({ context }) => context.placements.length === 0,
   },
 });
 
@@ -165,7 +168,7 @@ export const runChart = blueprint.createMachine({
     in_place: input.policy.in_place,
     routing: input.policy.routing,
     only: input.policy.only,
-    seats: [],
+    placements: [],
     streak: 0,
     queued: false,
     end: null,
@@ -177,7 +180,7 @@ export const runChart = blueprint.createMachine({
     'xstate.done.actor.*': {
       guard: ({ event }) => event.type.startsWith('xstate.done.actor.task-'),
       actions: [
-        { type: 'unseat', params: outputOf<TaskOutput> },
+        { type: 'removePlacement', params: outputOf<TaskOutput> },
         { type: 'release', params: outputOf<TaskOutput> },
       ],
     },
@@ -268,7 +271,7 @@ export const runChart = blueprint.createMachine({
           on: { tick: {}, 'pause.after_tasks': { actions: { type: 'endWith', params: PAUSED } } },
           always: [
             { guard: 'mustEnd', target: '#run.stopping' },
-            { guard: 'canSeat', actions: 'seatNext' },
+            { guard: 'canStartTask', actions: 'startNextTask' },
             {
               guard: 'waitsTooLong',
               target: '#run.stopping',

@@ -2,7 +2,7 @@
 
 import { isPlanned, openQuestions, type Project, type RunEnd } from '../../state/model/project.ts';
 import { allowancesOf, attemptsCovered } from '../../state/model/run/budget.ts';
-import { awaitedProviders, type Capacity, nextSeats, type Seat } from '../../state/model/run/schedule.ts';
+import { awaitedProviders, type Capacity, nextPlacements, type Placement } from '../../state/model/run/schedule.ts';
 import { endOfWaiting } from './outages.ts';
 import type { Policy, RunSpending } from './policy.ts';
 
@@ -16,7 +16,7 @@ export interface RunInput {
 }
 
 export interface RunContext extends RunInput, Capacity {
-  seats: Seat[];
+  placements: Placement[];
   /** Tasks that have failed since one last succeeded. */
   streak: number;
   /** Its goal came off the queue, so nobody may be there to answer questions about it. */
@@ -30,22 +30,25 @@ export function hasPlan({ project, policy }: RunContext): boolean {
   return project.loop !== null || policy.only !== undefined || (isPlanned(project) && !policy.replan);
 }
 
-export function seatsFor(context: RunContext): Seat[] {
-  const seats = nextSeats(context.project, context.seats, context, context.now());
-  return isAffordable(context, seats) ? seats : [];
+export function placementsFor(context: RunContext): Placement[] {
+  const placements = nextPlacements(context.project, context.placements, context, context.now());
+  return isAffordable(context, placements) ? placements : [];
 }
 
 /** Workers that cannot be stopped at a limit start only as far as the budget is likely to cover them. */
-function isAffordable({ project, policy, seats, spending, reportsAtEnd, now }: RunContext, next: Seat[]): boolean {
+function isAffordable(
+  { project, policy, placements, spending, reportsAtEnd, now }: RunContext,
+  next: Placement[],
+): boolean {
   const allowances = allowancesOf(project, policy, spending.before, new Date(now()));
-  const count = (some: Seat[]): number => some.filter(({ worker }) => reportsAtEnd(worker)).length;
-  if (allowances.length === 0 || count(seats) === 0 || count(next) === 0) return true;
-  return count(seats) + count(next) <= attemptsCovered(project, allowances);
+  const count = (some: Placement[]): number => some.filter(({ worker }) => reportsAtEnd(worker)).length;
+  if (allowances.length === 0 || count(placements) === 0 || count(next) === 0) return true;
+  return count(placements) + count(next) <= attemptsCovered(project, allowances);
 }
 
 /** Nothing runs, and nothing will start unless a person acts. */
 export function isStill(context: RunContext): boolean {
-  return context.seats.length === 0 && awaitedProviders(context.project, context, context.now()).length === 0;
+  return context.placements.length === 0 && awaitedProviders(context.project, context, context.now()).length === 0;
 }
 
 export function allTried(context: RunContext): boolean {
@@ -54,6 +57,6 @@ export function allTried(context: RunContext): boolean {
 
 /** The end for a run that has only providers left to wait for, and should not. */
 export function endForOutages(context: RunContext): RunEnd | null {
-  const { project, policy, seats, now } = context;
-  return seats.length > 0 ? null : endOfWaiting(project, policy, awaitedProviders(project, context, now()), now());
+  const { project, policy, placements, now } = context;
+  return placements.length > 0 ? null : endOfWaiting(project, policy, awaitedProviders(project, context, now()), now());
 }

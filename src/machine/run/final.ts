@@ -4,7 +4,7 @@ import { applyEdit } from '../../state/model/plan/apply-edit.ts';
 import { checkName } from '../../state/model/plan/check.ts';
 import { hasFailed } from '../../state/model/plan/task.ts';
 import { patchTask } from '../../state/model/project.ts';
-import { nextSeats } from '../../state/model/run/schedule.ts';
+import { nextPlacements } from '../../state/model/run/schedule.ts';
 import { warn } from '../effects.ts';
 import { outputsOf, type Regression, reverify } from '../gates/reverify.ts';
 import { deliver } from '../landing/delivery.ts';
@@ -31,7 +31,7 @@ export async function verifyFinalTree(run: RunScope, context: RunContext, signal
       error instanceof LostBox ? examine(run, lease.workspace, signal) : Promise.reject(error),
     )
     .finally(lease.release);
-  const grown = nextSeats(store.project(), [], context, context.now()).length > 0;
+  const grown = nextPlacements(store.project(), [], context, context.now()).length > 0;
   if (store.project().loop ? sendsSupervisorBack(store, found, grown) : grown || addsRepair(run, found.regressions))
     return {};
 

@@ -4,7 +4,7 @@ import { oneLine } from '../../state/model/common/text.ts';
 import { hasFailed, type Task } from '../../state/model/plan/task.ts';
 import type { Project } from '../../state/model/project.ts';
 import { inChecksPane } from './checks-pane.ts';
-import type { Engine } from './policy.ts';
+import type { Runtime } from './policy.ts';
 
 type Hook = 'pre_plan' | 'post_plan' | 'pre_task' | 'post_task';
 
@@ -16,7 +16,7 @@ export interface HookFailure {
 
 /** Null if it passed, or there is none. */
 export async function runHook(
-  { ports, policy }: Engine,
+  { ports, policy }: Runtime,
   hook: Hook,
   { pane, task }: { pane: string; task?: Task },
   signal: AbortSignal,
@@ -26,7 +26,7 @@ export async function runHook(
   ports.panes.say(pane, `Hook ${hook}: ${run}`);
   const env = { ...planVariables(ports.store.project()), ...(task && taskVariables(task)) };
   const { status, exit_code, output } = await ports.runCommand(
-    ports.repository.inPlace().exec,
+    ports.repository.userCheckout().exec,
     { run, timeout },
     pane,
     signal,
@@ -39,12 +39,12 @@ export async function runHook(
 }
 
 export async function runPlanHook(
-  engine: Engine,
+  runtime: Runtime,
   hook: 'pre_plan' | 'post_plan',
   signal: AbortSignal,
 ): Promise<HookFailure | null> {
-  return engine.policy.hooks[hook]
-    ? inChecksPane(engine.ports.panes, (pane) => runHook(engine, hook, { pane }, signal))
+  return runtime.policy.hooks[hook]
+    ? inChecksPane(runtime.ports.panes, (pane) => runHook(runtime, hook, { pane }, signal))
     : null;
 }
 

@@ -11,18 +11,18 @@ import { warn } from '../effects.ts';
 import { tidy } from '../landing/shelf.ts';
 import type { Store } from '../ports.ts';
 import { clearOutages } from './outages.ts';
-import type { Engine } from './policy.ts';
+import type { Runtime } from './policy.ts';
 import { recover } from './recover.ts';
 import { noticeSpecChange } from './spec.ts';
 
-export async function open(engine: Engine): Promise<void> {
-  const { ports, policy } = engine;
+export async function open(runtime: Runtime): Promise<void> {
+  const { ports, policy } = runtime;
   const { store } = ports;
   await recover(ports);
   await tidy(ports);
   if (policy.retry_failed) retryFailed(store);
   clearOutages(store, ({ kind }) => policy.retry_limited || kind === 'unavailable');
-  await announce(engine);
+  await announce(runtime);
   for (const [provider, { kind, message, until }] of Object.entries(store.project().outages)) {
     if (Date.parse(until) > ports.now().getTime())
       store.note({ type: 'provider.refused', provider, kind, message, until });
@@ -33,7 +33,7 @@ export async function open(engine: Engine): Promise<void> {
 }
 
 /** Every backend that the run may give a task to. */
-export function workersOf({ ports, policy: { routing } }: Engine): string[] {
+export function workersOf({ ports, policy: { routing } }: Runtime): string[] {
   const ofTasks = ports.store
     .project()
     .plan.tasks.flatMap((task) => lanesOf(task).flatMap((lane) => workersFor(task, lane, routing)));
@@ -50,15 +50,15 @@ function retryFailed(store: Store): void {
   store.saveEdit({ ...retried, repair_rounds: 0 }, 'user', `Set the failed tasks back to pending: ${listSome(ids)}`);
 }
 
-async function announce(engine: Engine): Promise<void> {
-  const { ports, policy } = engine;
+async function announce(runtime: Runtime): Promise<void> {
+  const { ports, policy } = runtime;
   const { store, repository } = ports;
   const name = policy.routing.worker;
   // Planning needs no worker, so it goes ahead even if none is set up yet.
   const worker = policy.plan_only
     ? { label: name, permissions: 'none, as this run only plans' }
     : ports.workers.get(name);
-  const payers = [...new Set([...(policy.plan_only ? [] : workersOf(engine)), policy.supervisor])].filter(
+  const payers = [...new Set([...(policy.plan_only ? [] : workersOf(runtime)), policy.supervisor])].filter(
     (each) => each !== 'command',
   );
   const routes = await Promise.all(
@@ -86,7 +86,7 @@ async function announce(engine: Engine): Promise<void> {
       worker: worker.label,
       permissions: worker.permissions,
       checks: withSoundGuesses(
-        ports.projectChecks(repository.inPlace().files.dir),
+        ports.projectChecks(repository.userCheckout().files.dir),
         (name) => store.project().guesses?.[name] ?? true,
       ).map(checkName),
       billing: routes.join('; ') || undefined,

@@ -36,7 +36,7 @@ export interface Policy
 }
 
 /** What it takes to call a model, in a run or outside one. */
-export interface Engine {
+export interface Runtime {
   readonly ports: Ports;
   readonly policy: Policy;
   /** Only a run has it. Outside one, the daily budgets alone apply. */

@@ -1,5 +1,5 @@
-import { findTask, type Project, patchProgress, withRunTime } from '../../state/model/project.ts';
-import { type Progress, rebased, withoutMerge } from '../../state/model/run/saved-work.ts';
+import { findTask, type Project, patchSavedWork, withRunTime } from '../../state/model/project.ts';
+import { rebased, type SavedWork, withoutMerge } from '../../state/model/run/saved-work.ts';
 import { NO_USAGE, tokensOf } from '../../state/model/run/usage.ts';
 import { atRest } from '../../state/model/views/status.ts';
 import { resolveLanding } from '../landing/record.ts';
@@ -23,7 +23,7 @@ export async function recover(ports: RecoveryPorts): Promise<void> {
   if (inPlace) store.undoSettings(endOf(inPlace));
   await repository.recover();
   await resolveLanding(ports);
-  for (const progress of store.project().progress) await salvage(ports, progress);
+  for (const saved of store.project().progress) await salvage(ports, saved);
 
   const project = store.project();
   if (project.status !== 'running') return;
@@ -51,22 +51,22 @@ function closeRequests(store: Ports['store']): void {
     store.save({ ...store.project(), requests: [] }, ...calls.filter(({ usage }) => tokensOf(usage) > 0));
 }
 
-function endOf({ attempt }: Progress): Date | null {
+function endOf({ attempt }: SavedWork): Date | null {
   return attempt?.ended_at ? new Date(attempt.ended_at) : null;
 }
 
-async function salvage({ store, repository }: RecoveryPorts, progress: Progress): Promise<void> {
-  if (!progress.attempt) return;
-  const endedAt = endOf(progress);
-  const { step, worker, mark, started_at, spent } = progress.attempt;
-  const { change, notes, uncommittable } = await repository.salvage(refOf(store.project(), progress), mark, endedAt);
-  const project = patchProgress(store.project(), progress, { ...rebased(progress, change), attempt: null });
-  const task = findTask(project, progress.task_id);
+async function salvage({ store, repository }: RecoveryPorts, saved: SavedWork): Promise<void> {
+  if (!saved.attempt) return;
+  const endedAt = endOf(saved);
+  const { step, worker, mark, started_at, spent } = saved.attempt;
+  const { change, notes, uncommittable } = await repository.salvage(refOf(store.project(), saved), mark, endedAt);
+  const project = patchSavedWork(store.project(), saved, { ...rebased(saved, change), attempt: null });
+  const task = findTask(project, saved.task_id);
   store.save(
     project,
     {
       type: 'step.ended',
-      task_id: progress.task_id,
+      task_id: saved.task_id,
       title: task?.title ?? '',
       step,
       attempt: (task?.attempts ?? 0) + 1,

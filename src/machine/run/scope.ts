@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { Project, RunEnd } from '../../state/model/project.ts';
 import { laneName } from '../../state/model/run/saved-work.ts';
-import type { Seat } from '../../state/model/run/schedule.ts';
+import type { Placement } from '../../state/model/run/schedule.ts';
 import { usageSince } from '../../state/model/run/usage.ts';
 import { InFlight } from '../effects.ts';
 import { CheckRunner } from '../gates/check-runner.ts';
@@ -11,12 +11,12 @@ import type { Ports } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
 import type { BaseRun } from './base-checks.ts';
 import { atLimit } from './endings.ts';
-import type { Engine, Policy, RunSpending } from './policy.ts';
+import type { Policy, RunSpending, Runtime } from './policy.ts';
 import { type Lease, leaseInPlace, type WorkspacePool } from './pool.ts';
 import { budgetEnd } from './spending.ts';
 
 /** What the lanes of one run share. */
-export class RunScope implements Engine {
+export class RunScope implements Runtime {
   readonly inFlight = new InFlight();
   readonly checks: CheckRunner;
   readonly mergeQueue = new MergeQueue();
@@ -25,7 +25,7 @@ export class RunScope implements Engine {
   /** The check runner's `moment()` when a worker last ended. */
   lastAttemptEnd = 0;
   /** Where each lane works. */
-  readonly leases = new Map<Seat, Lease>();
+  readonly leases = new Map<Placement, Lease>();
   /** One lane at a time moves unfinished work in or out of the user's files. */
   readonly shelving = pLimit(1);
   /** Its tasks start from commits alone. Work that began so carries on so. */
@@ -35,7 +35,7 @@ export class RunScope implements Engine {
   /** By pane, for each worker at work. */
   readonly takeovers = new Map<string, () => void>();
   /** For each worker at work, what stops it so that it hears a remark. */
-  readonly interruptions = new Map<Seat, () => void>();
+  readonly interruptions = new Map<Placement, () => void>();
   /** Read once, so that no worker can change who judges it. */
   readonly judges: readonly Judge[];
   readonly startedAt: Date;
@@ -89,7 +89,7 @@ export class RunScope implements Engine {
   }
 
   async takeWorkspace(preferred?: number): Promise<Lease> {
-    if (this.policy.in_place) return leaseInPlace(this.ports.repository.inPlace());
+    if (this.policy.in_place) return leaseInPlace(this.ports.repository.userCheckout());
     if (!this.workspaces) throw new Error('A task was seated before the workspaces were prepared');
     return this.workspaces.take(preferred);
   }

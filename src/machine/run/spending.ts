@@ -15,10 +15,10 @@ import {
 } from '../../state/model/run/usage.ts';
 import type { PriceList, Spend } from '../ports.ts';
 import { atLimit } from './endings.ts';
-import type { Engine } from './policy.ts';
+import type { Runtime } from './policy.ts';
 
 /** The end that a budget calls for: it is used up, or it is in dollars and a call has had no price. */
-export function budgetEnd({ ports, policy, spending }: Engine): RunEnd | null {
+export function budgetEnd({ ports, policy, spending }: Runtime): RunEnd | null {
   const project = ports.store.project();
   const allowances = allowancesOf(project, policy, spending?.before ?? project.totals.usage, ports.now());
   const used = allowances.find(({ spent, limit }) => spent >= limit - 1e-9);
@@ -59,14 +59,14 @@ export class Meter {
   /** The tokens that have been given a price here, and what they came to. */
   #priced: Tokens & { cost_usd: number } = { input: 0, output: 0, cached: 0, cache_write: 0, cost_usd: 0 };
 
-  static async open(engine: Engine, options: MeterOptions): Promise<Meter> {
-    const { ports } = engine;
+  static async open(runtime: Runtime, options: MeterOptions): Promise<Meter> {
+    const { ports } = runtime;
     const [prices, { route }] = await Promise.all([ports.prices(options.backend), ports.billing(options.backend)]);
-    return new Meter(engine, options, prices, route === 'subscription');
+    return new Meter(runtime, options, prices, route === 'subscription');
   }
 
   private constructor(
-    private readonly engine: Engine,
+    private readonly runtime: Runtime,
     private readonly options: MeterOptions,
     private readonly prices: PriceList,
     private readonly subscription: boolean,
@@ -84,8 +84,8 @@ export class Meter {
   /** Takes a running total, and saves it. */
   readonly count = (spend: Spend): void => {
     try {
-      this.engine.ports.store.save(this.options.keep(this.#charged(spend, true), this.spent));
-      if (budgetEnd(this.engine)) this.#stop.abort();
+      this.runtime.ports.store.save(this.options.keep(this.#charged(spend, true), this.spent));
+      if (budgetEnd(this.runtime)) this.#stop.abort();
     } catch (error) {
       this.#stop.abort(error);
     }
@@ -94,12 +94,12 @@ export class Meter {
   /** Takes the final total, and gives the project as it then has to be saved. */
   close(spend: Spend): Project {
     return tokensOf(spend.usage) < tokensOf(this.#usage) && spend.usage.unpriced + spend.usage.cost_usd === 0
-      ? this.engine.ports.store.project()
+      ? this.runtime.ports.store.project()
       : this.#charged(spend, false);
   }
 
   #charged(spend: Spend, running: boolean): Project {
-    const { ports, spending } = this.engine;
+    const { ports, spending } = this.runtime;
     const { backend, owner, reportsCost } = this.options;
     const priced = this.#withPrice(spend, running);
     const usage: Usage = {

@@ -114,15 +114,17 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
       return { started_at: scope.startedAt.toISOString(), state, lanes: scope.lanes() };
     },
     workspaceOf(task_id, lane) {
-      const seat = actor
+      const placement = actor
         .getSnapshot()
-        .context.seats.find((each) => each.task_id === task_id && each.lane === (lane ?? each.lane));
-      return (seat && scope.leases.get(seat)?.workspace) ?? null;
+        .context.placements.find((each) => each.task_id === task_id && each.lane === (lane ?? each.lane));
+      return (placement && scope.leases.get(placement)?.workspace) ?? null;
     },
     pause: (when) => actor.send({ type: when === 'now' ? 'pause' : 'pause.after_tasks' }),
     takeOver: (pane) => scope.takeovers.get(pane)?.(),
     interrupt(task_id) {
-      const stops = [...scope.interruptions].flatMap(([seat, stop]) => (seat.task_id === task_id ? stop : []));
+      const stops = [...scope.interruptions].flatMap(([placement, stop]) =>
+        placement.task_id === task_id ? stop : [],
+      );
       for (const stop of stops) stop();
       return stops.length > 0;
     },
@@ -161,9 +163,9 @@ function alarmFor({ store, now }: Ports): CallbackActorLogic<AnyEventObject> {
   });
 }
 
-function release(store: Store, { seats, end }: RunContext, { seat: { task_id }, outcome }: TaskOutput): void {
+function release(store: Store, { placements, end }: RunContext, { placement: { task_id }, outcome }: TaskOutput): void {
   const task = findTask(store.project(), task_id);
-  if (task?.status !== 'in_progress' || seats.some((seat) => seat.task_id === task_id)) return;
+  if (task?.status !== 'in_progress' || placements.some((placement) => placement.task_id === task_id)) return;
   // The end's first sentence: the rest is advice, which is given once for the whole run.
   const note = end && outcome === 'stopped' ? (/^.*?\.(?=\s|$)/s.exec(end.message)?.[0] ?? end.message) : null;
   const project = patchTask(store.project(), task_id, () => ({ status: 'pending', note }));

@@ -1,8 +1,8 @@
 /** Settles where a run's tasks work, just before the first of them starts. */
 
 import { listSome, plural, slug } from '../../state/model/common/text.ts';
-import { addQuestion, openQuestions, patchProgress, type RunEnd } from '../../state/model/project.ts';
-import { type Progress, rebased } from '../../state/model/run/saved-work.ts';
+import { addQuestion, openQuestions, patchSavedWork, type RunEnd } from '../../state/model/project.ts';
+import { rebased, type SavedWork } from '../../state/model/run/saved-work.ts';
 import { inform, warn } from '../effects.ts';
 import { approvalOf, askWhoseEdits, subjectOf } from '../gates/approval.ts';
 import { deliver } from '../landing/delivery.ts';
@@ -18,8 +18,8 @@ export async function prepareWorkspaces(run: RunScope, signal: AbortSignal): Pro
   const { ports, policy } = run;
   if (policy.in_place) return announceInPlace(ports).then(() => null);
 
-  for (const progress of ports.store.project().progress)
-    if (progress.place !== 'shelf' && !(await takeOutOfCheckout(ports, progress, signal)))
+  for (const saved of ports.store.project().progress)
+    if (saved.place !== 'shelf' && !(await takeOutOfCheckout(ports, saved, signal)))
       return endForQuestions(ports.store.project());
   await deliver(ports);
   const workspaces = await openWorkspaces(ports, { isolated: run.isolated, commit: policy.commit }, signal);
@@ -42,14 +42,14 @@ export async function openWorkspaces(
 }
 
 /** Shelves work that a run in place left in the user's files. False if it has to ask whose their edits to it are. */
-async function takeOutOfCheckout(ports: Ports, progress: Progress, signal: AbortSignal): Promise<boolean> {
+async function takeOutOfCheckout(ports: Ports, saved: SavedWork, signal: AbortSignal): Promise<boolean> {
   const { store, repository } = ports;
-  const { task_id, lane, change, place } = progress;
+  const { task_id, lane, change, place } = saved;
   const open = (adopt: boolean) =>
-    repository.inPlace().files.open(refOf(store.project(), progress), { change, applied: true, adopt }, '', signal);
+    repository.userCheckout().files.open(refOf(store.project(), saved), { change, applied: true, adopt }, '', signal);
   const found = await open(place === 'restored');
   const decision =
-    found.kind === 'entangled' && approvalOf({ ports, seat: progress }, 'adopt', subjectOf(found.diff))?.status;
+    found.kind === 'entangled' && approvalOf({ ports, placement: saved }, 'adopt', subjectOf(found.diff))?.status;
   if (found.kind === 'entangled' && decision !== 'approved' && decision !== 'rejected') {
     const before = store.project();
     const question = { ...askWhoseEdits(task_id, found), diff: ports.redact(found.diff), task_id, lane };
@@ -61,12 +61,12 @@ async function takeOutOfCheckout(ports: Ports, progress: Progress, signal: Abort
   }
 
   const opened = decision === 'approved' ? await open(true) : found;
-  const caughtUp = opened.kind === 'ready' ? { ...progress, ...rebased(progress, opened.change) } : progress;
-  store.save(patchProgress(store.project(), progress, caughtUp));
+  const caughtUp = opened.kind === 'ready' ? { ...saved, ...rebased(saved, opened.change) } : saved;
+  store.save(patchSavedWork(store.project(), saved, caughtUp));
   await shelve(ports, caughtUp);
   if (decision === 'rejected')
     store.save(
-      patchProgress(store.project(), progress, { claim: null, change: { base: change.base, tree: change.base } }),
+      patchSavedWork(store.project(), saved, { claim: null, change: { base: change.base, tree: change.base } }),
     );
   return true;
 }

@@ -6,7 +6,7 @@ import type { Project } from '../../state/model/project.ts';
 import template from '../prompts/amend.md?raw';
 import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { ResultOf, Revised } from '../protocol.ts';
-import type { Engine } from '../run/policy.ts';
+import type { Runtime } from '../run/policy.ts';
 import { demand } from '../supervisor/consult.ts';
 import { lookAround } from '../supervisor/overview.ts';
 import {
@@ -27,15 +27,15 @@ const shape = changesShape.extend({
 });
 
 /** Only a directive or a confirmation changes the plan, whatever else the supervisor sends along. */
-export async function amend(engine: Engine, message: string, signal: AbortSignal): Promise<ResultOf<'plan.amend'>> {
-  const { store } = engine.ports;
+export async function amend(runtime: Runtime, message: string, signal: AbortSignal): Promise<ResultOf<'plan.amend'>> {
+  const { store } = runtime.ports;
   const { exchanges, offer: made } = store.project().amendment;
   // An offer is for the plan that it was made on.
   const waiting = made?.base_version === store.project().plan.version ? made : null;
   const view = { exchanges, offer: waiting && JSON.stringify(waiting.changes), message };
-  const prompt = promptAboutPlan(engine, await lookAround(engine.ports), template, view);
-  const read = changesReader(engine, shape);
-  const written = await demand(engine, { purpose: 'amend', ...prompt, shape, read }, signal);
+  const prompt = promptAboutPlan(runtime, await lookAround(runtime.ports), template, view);
+  const read = changesReader(runtime, shape);
+  const written = await demand(runtime, { purpose: 'amend', ...prompt, shape, read }, signal);
 
   const reason = `Amended: ${oneLine(message, 100)}`;
   const changes = changesOf(written);
@@ -66,13 +66,13 @@ function objectionToOffer(project: Project, { base_version, changes }: Proposal)
 }
 
 /** Only the checks of those tasks are taken from the reply. */
-export async function writeChecks(engine: Engine, signal: AbortSignal): Promise<Revised> {
-  const { store } = engine.ports;
+export async function writeChecks(runtime: Runtime, signal: AbortSignal): Promise<Revised> {
+  const { store } = runtime.ports;
   const bare = (): number[] =>
     store.project().plan.tasks.flatMap((task) => (isOpen(task) && task.checks.length === 0 ? task.id : []));
   if (bare().length === 0) return { message: 'Every task that is left has checks.', versions: null };
   const request = `These tasks have no checks: ${bare().join(', ')}. Write checks for each, and change nothing else.`;
-  const written = await demand(engine, await revision(engine, 'checks', request), signal);
+  const written = await demand(runtime, await revision(runtime, 'checks', request), signal);
   const wanted = new Set(bare());
   const edit = (written.edit ?? []).flatMap(({ id, checks, why }) =>
     wanted.has(id) && checks?.length ? { id, checks, why } : [],

@@ -18,7 +18,7 @@ import type { Store } from '../ports.ts';
 import template from '../prompts/revise.md?raw';
 import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { Revised } from '../protocol.ts';
-import type { Engine } from '../run/policy.ts';
+import type { Runtime } from '../run/policy.ts';
 import { type Consultation, readerOf } from '../supervisor/consult.ts';
 import { lookAround } from '../supervisor/overview.ts';
 import { taskShape } from '../supervisor/plan.ts';
@@ -62,22 +62,22 @@ export function objectionTo(project: Project, draft: () => PlanChanges): string 
 
 /** Reads changes that a model writes for the plan as it is now. If the user edits the same fields meanwhile, theirs stand. */
 export function changesReader<T extends Written>(
-  { ports: { store } }: Engine,
+  { ports: { store } }: Runtime,
   shape: z.ZodType<T>,
 ): Consultation<T>['read'] {
   const base = store.project().plan.tasks;
   return readerOf(shape, (written) => {
     const project = store.project();
     const problem = objectionTo(project, () => changesOf(written));
-    const clash = problem ? null : overtaken(base, project, touchedByChanges(changesOf(written)));
-    return problem ?? (clash && `${clash} while you were thinking. Leave that as it is.`);
+    const conflict = problem ? null : overtaken(base, project, touchedByChanges(changesOf(written)));
+    return problem ?? (conflict && `${conflict} while you were thinking. Leave that as it is.`);
   });
 }
 
 /** Asks for changes that do what `request` says. */
-export async function revision(engine: Engine, purpose: string, request: string): Promise<Consultation<Revision>> {
-  const prompt = promptAboutPlan(engine, await lookAround(engine.ports), template, { request });
-  const read = changesReader(engine, revisionShape);
+export async function revision(runtime: Runtime, purpose: string, request: string): Promise<Consultation<Revision>> {
+  const prompt = promptAboutPlan(runtime, await lookAround(runtime.ports), template, { request });
+  const read = changesReader(runtime, revisionShape);
   return { purpose, ...prompt, shape: revisionShape, read, hurried: true };
 }
 

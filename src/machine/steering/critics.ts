@@ -9,7 +9,7 @@ import type { SupervisorChoice } from '../ports.ts';
 import template from '../prompts/critique.md?raw';
 import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { ResultOf, Revised } from '../protocol.ts';
-import type { Engine } from '../run/policy.ts';
+import type { Runtime } from '../run/policy.ts';
 import { type Consultation, consult, demand, readerOf, reasonOf } from '../supervisor/consult.ts';
 import { lookAround, type Overview } from '../supervisor/overview.ts';
 import { applyWritten, revision } from './changes.ts';
@@ -27,25 +27,25 @@ const shape = z.object({
 type Review = z.infer<typeof shape>;
 
 /** A plan that could not be improved is still a plan, so nothing here ends the run. */
-export async function critiqueNewPlan(engine: Engine, signal: AbortSignal): Promise<void> {
-  if (engine.ports.store.project().plan.tasks.length < SMALLEST_PLAN) return;
-  const { problem } = await critique(engine, signal);
-  if (problem) warn(engine.ports.store, `The plan goes on unrevised. ${problem}`);
+export async function critiqueNewPlan(runtime: Runtime, signal: AbortSignal): Promise<void> {
+  if (runtime.ports.store.project().plan.tasks.length < SMALLEST_PLAN) return;
+  const { problem } = await critique(runtime, signal);
+  if (problem) warn(runtime.ports.store, `The plan goes on unrevised. ${problem}`);
 }
 
-export async function critiqueOnDemand(engine: Engine, signal: AbortSignal): Promise<Revised> {
-  requireOpenTasks(engine);
+export async function critiqueOnDemand(runtime: Runtime, signal: AbortSignal): Promise<Revised> {
+  requireOpenTasks(runtime);
   // Asking for them overrides `critics: []`, which is about every new plan.
-  const asked = engine.policy.critics?.length
-    ? engine
-    : { ...engine, policy: { ...engine.policy, critics: undefined } };
+  const asked = runtime.policy.critics?.length
+    ? runtime
+    : { ...runtime, policy: { ...runtime.policy, critics: undefined } };
   const { problem, ...revised } = await critique(asked, signal);
   if (problem) throw failed(`${problem} Nothing was changed.`);
   return revised;
 }
 
-async function critique(engine: Engine, signal: AbortSignal): Promise<Revised & { problem?: string }> {
-  const { store } = engine.ports;
+async function critique(runtime: Runtime, signal: AbortSignal): Promise<Revised & { problem?: string }> {
+  const { store } = runtime.ports;
   const { goal, plan } = store.project();
   const text = [
     goal,
@@ -53,17 +53,17 @@ async function critique(engine: Engine, signal: AbortSignal): Promise<Revised & 
   ]
     .join('\n')
     .toLowerCase();
-  const critics = criticsOf(engine).filter(
+  const critics = criticsOf(runtime).filter(
     ({ patterns }) => patterns.length === 0 || patterns.some((each) => text.includes(each.toLowerCase())),
   );
   const unchanged = { message: 'The critics found nothing to change.', versions: null };
   if (critics.length === 0) return unchanged;
 
-  const overview = await lookAround(engine.ports);
+  const overview = await lookAround(runtime.ports);
   const reviews = await allOver(
     critics.map(async ({ name, brief, by }) => ({
       name,
-      ...(await consult(engine, review(engine, overview, brief, by), signal)),
+      ...(await consult(runtime, review(runtime, overview, brief, by), signal)),
     })),
   );
   const silent = reviews.flatMap((each) =>
@@ -75,7 +75,7 @@ async function critique(engine: Engine, signal: AbortSignal): Promise<Revised & 
   for (const line of findings) inform(store, line);
   if (findings.length === 0) return unchanged;
 
-  const result = await consult(engine, await revision(engine, 'revise', requestFor(findings)), signal);
+  const result = await consult(runtime, await revision(runtime, 'revise', requestFor(findings)), signal);
   if (!('value' in result)) return { ...unchanged, problem: reasonOf(result) };
   const { summary } = result.value;
   return {
@@ -86,28 +86,28 @@ async function critique(engine: Engine, signal: AbortSignal): Promise<Revised & 
 
 /** Each round's revision is saved as it is made, so a debate that is cut short loses nothing. */
 export async function debate(
-  engine: Engine,
+  runtime: Runtime,
   by: SupervisorChoice,
   limit: number,
   signal: AbortSignal,
 ): Promise<ResultOf<'plan.debate'>> {
-  const { store } = engine.ports;
-  requireOpenTasks(engine);
+  const { store } = runtime.ports;
+  requireOpenTasks(runtime);
   // Nobody stands in for the opponent: the supervisor would end up reviewing itself.
-  const alone = { ...engine, policy: { ...engine.policy, routing: { ...engine.policy.routing, fallback: [] } } };
+  const alone = { ...runtime, policy: { ...runtime.policy, routing: { ...runtime.policy.routing, fallback: [] } } };
   const first = store.project().plan.version;
-  const overview = await lookAround(engine.ports);
+  const overview = await lookAround(runtime.ports);
   const rounds: string[] = [];
   const outcome = (approved: boolean, message: string): ResultOf<'plan.debate'> => {
     const last = store.project().plan.version;
     return { approved, message, versions: last === first ? null : [first, last] };
   };
   for (let round = 1; round <= limit; round++) {
-    const consultation = { ...review(engine, overview, OPPONENT, by, rounds), purpose: 'debate' };
+    const consultation = { ...review(runtime, overview, OPPONENT, by, rounds), purpose: 'debate' };
     const findings = findingLines(by.backend, await demand(alone, consultation, signal));
     if (findings.length === 0) return outcome(true, `${by.backend} approved the plan in round ${round}.`);
     for (const line of findings) inform(store, line);
-    const revised = await demand(engine, await revision(engine, 'revise', requestFor(findings)), signal);
+    const revised = await demand(runtime, await revision(runtime, 'revise', requestFor(findings)), signal);
     applyWritten(store, revised, 'debate', `Round ${round} with ${by.backend}: ${revised.summary}`);
     rounds.push(`Round ${round}:\n${findings.join('\n')}\nThe author: ${revised.summary}\n`);
   }
@@ -118,13 +118,13 @@ export async function debate(
 }
 
 function review(
-  engine: Engine,
+  runtime: Runtime,
   overview: Overview,
   brief: string,
   by: SupervisorChoice,
   rounds: string[] = [],
 ): Consultation<Review> {
-  const prompt = promptAboutPlan(engine, overview, template, { brief, rounds });
+  const prompt = promptAboutPlan(runtime, overview, template, { brief, rounds });
   return { purpose: 'critique', ...prompt, shape, read: readerOf(shape), by, hurried: true };
 }
 
@@ -140,7 +140,7 @@ function requestFor(findings: readonly string[]): string {
   return `${lead}\n\n${findings.map((line) => `- ${line}`).join('\n')}`;
 }
 
-function requireOpenTasks({ ports }: Engine): void {
+function requireOpenTasks({ ports }: Runtime): void {
   if (!ports.store.project().plan.tasks.some(isOpen))
     throw invalid('No task is left to review. Make a plan with: cloop run --plan-only');
 }

@@ -8,7 +8,7 @@ import { getTask, type Project } from '../../state/model/project.ts';
 import template from '../prompts/draft.md?raw';
 import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { DraftRequest } from '../protocol.ts';
-import type { Engine } from '../run/policy.ts';
+import type { Runtime } from '../run/policy.ts';
 import { demand, readerOf } from '../supervisor/consult.ts';
 import { lookAround } from '../supervisor/overview.ts';
 import { taskShape } from '../supervisor/plan.ts';
@@ -24,14 +24,14 @@ interface Drafting<Reply> {
   changes(reply: Reply): z.input<typeof planChangesSchema>;
 }
 
-export function draft(engine: Engine, request: DraftRequest, signal: AbortSignal): Promise<Proposal> {
-  const project = engine.ports.store.project();
+export function draft(runtime: Runtime, request: DraftRequest, signal: AbortSignal): Promise<Proposal> {
+  const project = runtime.ports.store.project();
   const propose = async <Reply>({ shape, example, ...drafting }: Drafting<Reply>): Promise<Proposal> => {
     const view = { request: drafting.request, example: JSON.stringify(example) };
-    const prompt = promptAboutPlan(engine, await lookAround(engine.ports), template, view);
+    const prompt = promptAboutPlan(runtime, await lookAround(runtime.ports), template, view);
     const changesIn = (reply: Reply): PlanChanges => planChangesSchema.parse(drafting.changes(reply));
     const read = readerOf(shape, (reply) => objectionTo(project, () => changesIn(reply)));
-    const reply = await demand(engine, { purpose: request.kind, ...prompt, shape, read }, signal);
+    const reply = await demand(runtime, { purpose: request.kind, ...prompt, shape, read }, signal);
     return { reason: drafting.reason(reply), changes: changesIn(reply), base_version: project.plan.version };
   };
   switch (request.kind) {

@@ -3,10 +3,10 @@
 import { invalid } from '../../state/model/common/errors.ts';
 import { retryTask } from '../../state/model/plan/revise.ts';
 import type { Task } from '../../state/model/plan/task.ts';
-import { dropProgress, findProgress, getTask, type Project, patchTask } from '../../state/model/project.ts';
+import { dropSavedWork, findSavedWork, getTask, type Project, patchTask } from '../../state/model/project.ts';
 import { type Change, isEmpty } from '../../state/model/proof/change.ts';
 import { FAILED } from '../../state/model/proof/score.ts';
-import { newProgress, type Progress } from '../../state/model/run/saved-work.ts';
+import { newSavedWork, type SavedWork } from '../../state/model/run/saved-work.ts';
 import { changeOf } from '../../state/model/views/status.ts';
 import type { Store } from '../ports.ts';
 
@@ -50,7 +50,7 @@ function unlanded(project: Project, task_id: number): { task: Task; change: Chan
 function inHand(
   before: Project,
   task: Task,
-  patch: Pick<Progress, 'change' | 'claim' | 'waiver'> & Partial<Progress>,
+  patch: Pick<SavedWork, 'change' | 'claim' | 'waiver'> & Partial<SavedWork>,
 ): Project {
   const lane = { task_id: task.id, lane: 0, serial: task.serial };
   // What the gates held against the work is no lesson, now that the user has overruled them.
@@ -59,7 +59,7 @@ function inHand(
     race: [],
     lessons: [],
   }));
-  const earlier = findProgress(project, lane) ?? newProgress(lane, patch.change, project.counters.landing);
+  const earlier = findSavedWork(project, lane) ?? newSavedWork(lane, patch.change, project.counters.landing);
   const progress = { ...earlier, unmerged: undefined, ...patch, remarks_heard: task.annotations.length };
-  return { ...project, progress: [...dropProgress(project, lane).progress, progress] };
+  return { ...project, progress: [...dropSavedWork(project, lane).progress, progress] };
 }

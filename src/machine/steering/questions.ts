@@ -1,20 +1,20 @@
 import { invalid } from '../../state/model/common/errors.ts';
 import { withLesson } from '../../state/model/plan/task.ts';
 import {
-  findProgress,
+  findSavedWork,
   isPlanned,
   openQuestions,
   type Project,
-  patchProgress,
+  patchSavedWork,
   patchTask,
 } from '../../state/model/project.ts';
 import { REMOVE_SECRETS } from '../../state/model/proof/leaks.ts';
-import type { Happening } from '../../state/model/run/journal.ts';
+import type { JournalEvent } from '../../state/model/run/journal.ts';
 import { kindOf, type Question } from '../../state/model/run/question.ts';
 import type { Store } from '../ports.ts';
 
 /** The journal entries for the questions that one state of a project has and an earlier one had not. */
-export function askedIn(before: Project, after: Project): Happening[] {
+export function askedIn(before: Project, after: Project): JournalEvent[] {
   const known = new Set(before.questions.map((question) => question.id));
   return after.questions
     .filter((question) => !known.has(question.id))
@@ -49,8 +49,8 @@ export function settleQuestion(store: Store, id: string, { status, text }: Settl
     settled_at: new Date().toISOString(),
   };
   const next = { ...project, questions: project.questions.map((each) => (each === question ? settled : each)) };
-  const happening = { type: 'question.settled', id: question.id, status: settled.status, answer } as const;
-  store.save(followUp(next, settled), happening);
+  const event = { type: 'question.settled', id: question.id, status: settled.status, answer } as const;
+  store.save(followUp(next, settled), event);
   return settled;
 }
 
@@ -73,15 +73,15 @@ function followUp(project: Project, question: Question): Project {
 
 /** A rejected change goes back to its worker, with the reason. */
 function sendBack(project: Project, { topic, task_id, lane, text, answer }: Question): Project {
-  const progress = findProgress(project, { task_id: task_id ?? 0, lane });
+  const saved = findSavedWork(project, { task_id: task_id ?? 0, lane });
   // For these two, the task reads the answer when it starts again.
-  if (!progress || topic === 'adopt' || topic === 'red') return project;
+  if (!saved || topic === 'adopt' || topic === 'red') return project;
   const reasons: Partial<Record<Question['topic'], string>> = {
     tamper: `The developer rejected your changes to protected files. Undo them, and make the checks pass without them. What was flagged: ${text}`,
     secret: `The developer will not have a secret committed. ${REMOVE_SECRETS} What they were asked: ${text}`,
   };
   const reason = reasons[topic] ?? 'The developer reviewed your change and rejected it.';
   const setback = { reason: answer ? `${reason}\n\nTheir comment: ${answer}` : reason };
-  const sentBack = patchProgress(project, progress, { claim: null, conversation: null, setback });
-  return patchTask(sentBack, progress.task_id, (task) => withLesson(task, setback.reason));
+  const sentBack = patchSavedWork(project, saved, { claim: null, conversation: null, setback });
+  return patchTask(sentBack, saved.task_id, (task) => withLesson(task, setback.reason));
 }

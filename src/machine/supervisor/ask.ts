@@ -8,7 +8,7 @@ import { inform } from '../effects.ts';
 import type { SupervisorChoice, SupervisorReply, SupervisorRequest } from '../ports.ts';
 import { endForRefusal } from '../run/endings.ts';
 import { clearOutages, endOfWaiting, LONGEST_NAP_MS, recordOutage, willPass } from '../run/outages.ts';
-import type { Engine } from '../run/policy.ts';
+import type { Runtime } from '../run/policy.ts';
 import { budgetEnd, Meter, type MeterOptions } from '../run/spending.ts';
 
 export interface Asking {
@@ -22,12 +22,12 @@ export interface Asking {
 
 /** One reply, from the supervisor or whoever stands in for it. `halt` means that nobody would give one. */
 export async function ask(
-  engine: Engine,
+  runtime: Runtime,
   request: SupervisorRequest,
   { by, task, hurried }: Asking,
   signal: AbortSignal,
 ): Promise<{ text: string } | { halt: RunEnd }> {
-  const { ports, policy } = engine;
+  const { ports, policy } = runtime;
   const { store, now } = ports;
   const first = by ?? { backend: policy.supervisor };
   let choices = [
@@ -53,7 +53,7 @@ export async function ask(
     }
 
     const provider = choice.backend;
-    const reply = await metered(engine, choice, request, task, signal);
+    const reply = await metered(runtime, choice, request, task, signal);
     if ('halt' in reply) return reply;
     if ('text' in reply) {
       clearOutages(store, (outage) => outage === outages[provider] && outage.kind === 'limit');
@@ -73,25 +73,25 @@ export async function ask(
 
 /** One request, whose usage is on record however it ends. */
 async function metered(
-  engine: Engine,
+  runtime: Runtime,
   choice: SupervisorChoice,
   request: SupervisorRequest,
   owner: Asking['task'],
   signal: AbortSignal,
 ): Promise<SupervisorReply | { halt: RunEnd }> {
-  const { store, supervisor } = engine.ports;
-  const halt = budgetEnd(engine);
+  const { store, supervisor } = runtime.ports;
+  const halt = budgetEnd(runtime);
   if (halt) return { halt };
   const id = randomUUID();
   const call = { purpose: request.purpose, provider: choice.backend };
   const others = ({ requests = [] }: Project): NonNullable<Project['requests']> =>
     requests.filter((each) => each.id !== id);
-  const since = engine.ports.now().toISOString();
+  const since = runtime.ports.now().toISOString();
   const keep: MeterOptions['keep'] = (project, spent) => ({
     ...project,
     requests: [...others(project), { id, since, ...call, ...spent }],
   });
-  const meter = await Meter.open(engine, {
+  const meter = await Meter.open(runtime, {
     backend: choice.backend,
     owner,
     reportsCost: supervisor(choice).reportsCost,
@@ -110,7 +110,7 @@ async function metered(
   } catch (error) {
     if (meter.spent.usage === NO_USAGE) store.save({ ...store.project(), requests: others(store.project()) });
     else record(store.project(), false);
-    const end = meter.signal.aborted && !signal.aborted && budgetEnd(engine);
+    const end = meter.signal.aborted && !signal.aborted && budgetEnd(runtime);
     if (end) return { halt: end };
     throw error;
   }

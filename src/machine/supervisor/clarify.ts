@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { addQuestion, type RunEnd } from '../../state/model/project.ts';
 import { warn } from '../effects.ts';
 import { clarifyPrompt } from '../prompts/supervisor.ts';
-import type { Engine } from '../run/policy.ts';
+import type { Runtime } from '../run/policy.ts';
 import { askedIn } from '../steering/questions.ts';
 import { consult, readerOf } from './consult.ts';
 import { lookAround } from './overview.ts';
@@ -17,10 +17,10 @@ const shape = z.object({
 });
 
 /** Has the supervisor ask what is unclear, and opens its questions. */
-export async function clarify(engine: Engine, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
-  const { store } = engine.ports;
-  const prompt = clarifyPrompt(engine, await lookAround(engine.ports));
-  const result = await consult(engine, { purpose: 'clarify', ...prompt, shape, read: readerOf(shape) }, signal);
+export async function clarify(runtime: Runtime, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
+  const { store } = runtime.ports;
+  const prompt = clarifyPrompt(runtime, await lookAround(runtime.ports));
+  const result = await consult(runtime, { purpose: 'clarify', ...prompt, shape, read: readerOf(shape) }, signal);
   if ('halt' in result) return result;
   if ('problem' in result) {
     warn(store, `Planning without clarifying questions. ${result.problem}`);

@@ -6,7 +6,7 @@ import { inform } from '../effects.ts';
 import type { Prompt } from '../ports.ts';
 import { correctionPrompt } from '../prompts/supervisor.ts';
 import { causeOf } from '../run/endings.ts';
-import type { Engine } from '../run/policy.ts';
+import type { Runtime } from '../run/policy.ts';
 import { type Asking, ask } from './ask.ts';
 import { extractJson } from './extract.ts';
 
@@ -24,16 +24,16 @@ export interface Consultation<T> extends Asking, Prompt {
 
 /** Asks the supervisor, and sends a wrong reply back with what is wrong. `halt` means it would not answer at all. */
 export async function consult<T>(
-  engine: Engine,
+  runtime: Runtime,
   { purpose, prompt, shared, shape, read, dir, ...asking }: Consultation<T>,
   signal: AbortSignal,
 ): Promise<Reading<T> | { halt: RunEnd }> {
-  const { store, redact } = engine.ports;
+  const { store, redact } = runtime.ports;
   const schema = z.toJSONSchema(shape, { target: 'draft-7' });
   const request = { purpose, shared: shared?.map((section) => redact(section)), schema, dir };
   let next = prompt;
   for (let round = 0; ; round++) {
-    const reply = await ask(engine, { ...request, prompt: redact(next) }, asking, signal);
+    const reply = await ask(runtime, { ...request, prompt: redact(next) }, asking, signal);
     if ('halt' in reply) return reply;
     const reading = readReply(redact(reply.text), prompt, read);
     if ('value' in reading || round === CORRECTIONS) return reading;
@@ -43,8 +43,8 @@ export async function consult<T>(
 }
 
 /** For a command that the user is waiting on: anything but a sound reply is an error. */
-export async function demand<T>(engine: Engine, consultation: Consultation<T>, signal: AbortSignal): Promise<T> {
-  const result = await consult(engine, consultation, signal);
+export async function demand<T>(runtime: Runtime, consultation: Consultation<T>, signal: AbortSignal): Promise<T> {
+  const result = await consult(runtime, consultation, signal);
   if ('value' in result) return result.value;
   throw failed(reasonOf(result));
 }

@@ -9,7 +9,7 @@ import { inform, warn } from '../effects.ts';
 import type { Ports } from '../ports.ts';
 import learn from '../prompts/learn.md?raw';
 import { fill } from '../prompts/render.ts';
-import type { Engine } from '../run/policy.ts';
+import type { Runtime } from '../run/policy.ts';
 import { consult, readerOf, reasonOf } from './consult.ts';
 
 const shape = z.object({ pattern: z.string(), paths: z.array(z.string()).optional() });
@@ -28,14 +28,14 @@ export function hasLesson(task: Task): boolean {
 }
 
 /** False if it could not be drawn. It then waits for `cloop learn process`. */
-export async function drawLesson(engine: Engine, task: Task, signal: AbortSignal): Promise<boolean> {
-  const { store, repository, learnings } = engine.ports;
+export async function drawLesson(runtime: Runtime, task: Task, signal: AbortSignal): Promise<boolean> {
+  const { store, repository, learnings } = runtime.ports;
   try {
     const files = task.change ? (await repository.changedFiles(task.change)).map(({ path }) => path) : [];
     const known = learnings.all().map(({ text }) => text);
     const prompt = fill(learn, { task, files: listSome(files, 30), known });
     const read = readerOf(shape, ({ pattern }) => (pattern.trim() ? patternProblem(pattern) : null));
-    const result = await consult(engine, { purpose: 'learn', prompt, shape, read, task, hurried: true }, signal);
+    const result = await consult(runtime, { purpose: 'learn', prompt, shape, read, task, hurried: true }, signal);
     if (!('value' in result)) throw new Error(reasonOf(result));
 
     const { pattern, paths = [] } = result.value;

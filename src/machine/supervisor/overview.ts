@@ -9,7 +9,7 @@ export interface Overview extends RepositoryMap {
 
 export function lookAround(ports: Ports): Promise<Overview> {
   const { store, repository, projectChecks } = ports;
-  return overviewOf(ports, store.project().goal, projectChecks(repository.inPlace().files.dir));
+  return overviewOf(ports, store.project().goal, projectChecks(repository.userCheckout().files.dir));
 }
 
 export async function overviewOf(

@@ -8,7 +8,7 @@ import { openQuestions, type RunEnd } from '../../state/model/project.ts';
 import { warn } from '../effects.ts';
 import type { Store } from '../ports.ts';
 import { planPrompt } from '../prompts/supervisor.ts';
-import type { Engine } from '../run/policy.ts';
+import type { Runtime } from '../run/policy.ts';
 import { consult, type Reading } from './consult.ts';
 import { lookAround } from './overview.ts';
 
@@ -33,12 +33,12 @@ const shape = z.object({
 const answerSchema = z.object({ tasks: z.tuple([]).nullish(), answer: z.string().trim().min(1) });
 
 /** Has the supervisor write the plan. An earlier plan stays until a sound new one has arrived. */
-export async function plan(engine: Engine, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
-  const { store } = engine.ports;
-  const { replan } = engine.policy;
+export async function plan(runtime: Runtime, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
+  const { store } = runtime.ports;
+  const { replan } = runtime.policy;
   skipUnanswered(store);
-  const prompt = planPrompt(engine, await lookAround(engine.ports));
-  const result = await consult(engine, { purpose: 'plan', ...prompt, shape, read }, signal);
+  const prompt = planPrompt(runtime, await lookAround(runtime.ports));
+  const result = await consult(runtime, { purpose: 'plan', ...prompt, shape, read }, signal);
   if (!('value' in result) && replan && store.project().plan.tasks.length > 0)
     warn(store, 'The earlier plan is as it was, and `cloop run` goes on with it. For a new one: cloop run --replan');
   if ('halt' in result) return result;
@@ -46,7 +46,7 @@ export async function plan(engine: Engine, signal: AbortSignal): Promise<{ halt?
     const message = `The supervisor gave no usable plan in three tries. ${result.problem} Run again, or write one and use: cloop plan import FILE`;
     return { halt: { kind: 'failed', message } };
   }
-  if ('answer' in result.value) return answered(engine, result.value.answer);
+  if ('answer' in result.value) return answered(runtime, result.value.answer);
   // Merging keeps any task that the user added by hand while the supervisor was thinking.
   const edit = { type: 'plan.import', tasks: result.value.tasks, mode: replan ? 'replace' : 'merge' } as const;
   const { project, reason } = applyEdit(store.project(), edit);
@@ -55,7 +55,7 @@ export async function plan(engine: Engine, signal: AbortSignal): Promise<{ halt?
 }
 
 /** The goal needs no change. What a new plan would have replaced is skipped. */
-function answered({ ports: { store }, policy }: Engine, answer: string): { halt?: RunEnd } {
+function answered({ ports: { store }, policy }: Runtime, answer: string): { halt?: RunEnd } {
   const skip = store.project().plan.tasks.flatMap((task) => (policy.replan && !isSettled(task) ? task.id : []));
   const { project } = applyEdit(store.project(), {
     type: 'plan.change',

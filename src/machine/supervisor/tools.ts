@@ -54,7 +54,7 @@ export async function callTool(
   const check = { run: `printf %s "$CLOOP_TOOL_ARGS" | (\n${tool.command}\n)` };
   const { status, exit_code, output } = await inChecksPane(panes, (pane) => {
     panes.say(pane, `Tool ${name} ${args}`);
-    return ports.runCommand(repository.inPlace().exec, check, pane, signal, {
+    return ports.runCommand(repository.userCheckout().exec, check, pane, signal, {
       CLOOP_TOOL_ARGS: args,
       CLOOP_TOOL_DIR: tool.dir,
     });

@@ -1,13 +1,13 @@
 import { fromPromise, type PromiseActorLogic } from 'xstate';
 import type { Evidence } from '../../state/model/proof/evidence.ts';
-import type { Seat } from '../../state/model/run/schedule.ts';
+import type { Placement } from '../../state/model/run/schedule.ts';
 import { review } from '../gates/approval.ts';
 import { projectChecks, taskChecks } from '../gates/checks.ts';
 import { judges } from '../gates/judging/gate.ts';
 import { proof } from '../gates/proving/gate.ts';
-import { PASS, REMARK, type Ruling } from '../gates/result.ts';
+import { type GateResult, PASS, REMARK } from '../gates/result.ts';
 import { secrets } from '../gates/secrets.ts';
-import { errand } from '../gates/side-task.ts';
+import { sideTask } from '../gates/side-task.ts';
 import { tamperGuard } from '../gates/tamper/gate.ts';
 import { awaitTurn, commit, merge, recheck } from '../landing/land.ts';
 import { onTheStack, stack } from '../landing/stack.ts';
@@ -16,57 +16,61 @@ import { finishBaseline } from './baseline.ts';
 import { type TaskContext, taskChart } from './chart.ts';
 import { afterLoss, leave, recordFailure, recordQuestion, recordSetback, wrapUp } from './outcomes.ts';
 import { prepare } from './prepare.ts';
-import { Assignment } from './task-run.ts';
+import { TaskRun } from './task-run.ts';
 import { work } from './work.ts';
 
 type Effect<Output> = PromiseActorLogic<Output, TaskContext>;
 
 /** The task chart with its real effects, for the lanes of one run. */
 export function taskLogic(run: RunScope): typeof taskChart {
-  const assignments = new WeakMap<Seat, Assignment>();
-  const assignmentOf = ({ seat }: TaskContext): Assignment => {
-    const job = assignments.get(seat) ?? new Assignment(run, seat);
-    assignments.set(seat, job);
-    return job;
+  const taskRuns = new WeakMap<Placement, TaskRun>();
+  const taskRunOf = ({ placement }: TaskContext): TaskRun => {
+    const taskRun = taskRuns.get(placement) ?? new TaskRun(run, placement);
+    taskRuns.set(placement, taskRun);
+    return taskRun;
   };
 
   /** An outdated lane starts nothing more. It only waits for the `stop` that is on its way. */
   function effect<Output>(
-    act: (job: Assignment, context: TaskContext, signal: AbortSignal) => Output | Promise<Output>,
+    act: (taskRun: TaskRun, context: TaskContext, signal: AbortSignal) => Output | Promise<Output>,
   ): Effect<Output> {
     return fromPromise<Output, TaskContext>(({ input, signal }) => {
-      const job = assignmentOf(input);
-      return job.isCurrent ? job.inFlight.track((async () => act(job, input, signal))()) : new Promise(() => {});
+      const taskRun = taskRunOf(input);
+      return taskRun.isCurrent
+        ? taskRun.inFlight.track((async () => act(taskRun, input, signal))())
+        : new Promise(() => {});
     });
   }
-  const stage = (act: (job: Assignment, signal: AbortSignal) => Promise<Ruling>): Effect<Ruling> =>
-    effect((job, _, signal) => act(job, signal).catch((error: unknown) => afterLoss(job, error)));
-  const gate = (rule: (job: Assignment, evidence: Evidence, signal: AbortSignal) => Promise<Ruling>): Effect<Ruling> =>
-    effect((job, { evidence }, signal) => {
+  const stage = (act: (taskRun: TaskRun, signal: AbortSignal) => Promise<GateResult>): Effect<GateResult> =>
+    effect((taskRun, _, signal) => act(taskRun, signal).catch((error: unknown) => afterLoss(taskRun, error)));
+  const gate = (
+    rule: (taskRun: TaskRun, evidence: Evidence, signal: AbortSignal) => Promise<GateResult>,
+  ): Effect<GateResult> =>
+    effect((taskRun, { evidence }, signal) => {
       if (!evidence) throw new Error(`${rule.name} was reached without evidence`);
-      return job.hasUnheardRemark
+      return taskRun.hasUnheardRemark
         ? REMARK
-        : rule(job, evidence, signal).catch((error: unknown) => afterLoss(job, error));
+        : rule(taskRun, evidence, signal).catch((error: unknown) => afterLoss(taskRun, error));
     });
 
   return taskChart.provide({
     actors: {
       prepare: stage(prepare),
       work: stage(work),
-      baseline: stage(async (job, signal): Promise<Ruling> => {
-        const end = await finishBaseline(job, signal);
+      baseline: stage(async (taskRun, signal): Promise<GateResult> => {
+        const end = await finishBaseline(taskRun, signal);
         return end ? { kind: 'halt', end } : PASS;
       }),
-      stack: stage(async (job, signal) => (job.hasUnheardRemark ? REMARK : stack(job, signal))),
-      taskChecks: stage((job, signal) => onTheStack(job, signal, (each) => taskChecks(job, each))),
-      projectChecks: gate((job, evidence, signal) =>
-        onTheStack(job, signal, (each) => projectChecks(job, evidence, each)),
+      stack: stage(async (taskRun, signal) => (taskRun.hasUnheardRemark ? REMARK : stack(taskRun, signal))),
+      taskChecks: stage((taskRun, signal) => onTheStack(taskRun, signal, (each) => taskChecks(taskRun, each))),
+      projectChecks: gate((taskRun, evidence, signal) =>
+        onTheStack(taskRun, signal, (each) => projectChecks(taskRun, evidence, each)),
       ),
       secrets: gate(secrets),
       tamperGuard: gate(tamperGuard),
       proof: gate(proof),
       judges: gate(judges),
-      errand: stage(errand),
+      sideTask: stage(sideTask),
       review: gate(review),
       merge: gate(merge),
       recheck: gate(recheck),
@@ -75,14 +79,12 @@ export function taskLogic(run: RunScope): typeof taskChart {
       recordSetback: effect(recordSetback),
       recordQuestion: effect(recordQuestion),
       recordFailure: effect(recordFailure),
-      wrapUp: fromPromise(({ input, signal }) =>
-        assignmentOf(input).inFlight.track(wrapUp(assignmentOf(input), signal)),
-      ),
-      leave: fromPromise(({ input }) => leave(assignmentOf(input))),
+      wrapUp: fromPromise(({ input, signal }) => taskRunOf(input).inFlight.track(wrapUp(taskRunOf(input), signal))),
+      leave: fromPromise(({ input }) => leave(taskRunOf(input))),
     },
     actions: {
-      leaveQueue: ({ context }) => assignmentOf(context).ticket?.leave('dropped'),
-      show: ({ context }, stage) => assignmentOf(context).show({ stage, activity: '' }),
+      leaveQueue: ({ context }) => taskRunOf(context).ticket?.leave('dropped'),
+      show: ({ context }, stage) => taskRunOf(context).show({ stage, activity: '' }),
     },
   });
 }

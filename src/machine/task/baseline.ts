@@ -9,92 +9,97 @@ import { unlessAborted } from '../effects.ts';
 import type { CheckSite } from '../gates/check-runner.ts';
 import { type BaseRun, checkProjectOnBase, isForEveryChange } from '../run/base-checks.ts';
 import { endForError } from '../run/endings.ts';
-import type { Assignment } from './task-run.ts';
+import type { TaskRun } from './task-run.ts';
 
 /** A check that cannot run at all says so within this time, and then no worker need start. */
 const HEAD_START_MS = 2000;
 
 /** Gives an end if the workspace is unfit for work. A check limited to `paths` goes to the base only once it applies. */
-export async function runBaseline(job: Assignment, signal: AbortSignal): Promise<RunEnd | null> {
-  const detected = job.detectedChecks();
+export async function runBaseline(taskRun: TaskRun, signal: AbortSignal): Promise<RunEnd | null> {
+  const detected = taskRun.detectedChecks();
   const isProjects = (check: Check): boolean => detected.some((each) => checkName(each) === checkName(check));
-  const own = uniqueChecks(job.task.checks).filter(isForEveryChange);
-  await job.baseline(
+  const own = uniqueChecks(taskRun.task.checks).filter(isForEveryChange);
+  await taskRun.baseline(
     own.filter((check) => !isProjects(check)),
     signal,
   );
 
-  const { change, baseline, claim } = job.progress;
-  const { in_place, max_concurrent_checks } = job.run.policy;
+  const { change, baseline, claim } = taskRun.saved;
+  const { in_place, max_concurrent_checks } = taskRun.run.policy;
   const isFresh = isEmpty(change) && !claim && !detected.some((check) => Object.hasOwn(baseline, checkName(check)));
   const mayOverlap = isFresh && !in_place && max_concurrent_checks > 1;
-  const end = await (mayOverlap ? besideTheWorker(job, signal) : beforeTheWorker(job, signal));
+  const end = await (mayOverlap ? besideTheWorker(taskRun, signal) : beforeTheWorker(taskRun, signal));
   // With something missing, no verdict says anything about the project.
-  if (end) job.update({ baseline: {} });
+  if (end) taskRun.update({ baseline: {} });
   return end;
 }
 
 /** Once the worker is done, waits for the base's checks and takes their verdicts. */
-export async function finishBaseline(job: Assignment, signal: AbortSignal): Promise<RunEnd | null> {
-  const { baseRun } = job;
+export async function finishBaseline(taskRun: TaskRun, signal: AbortSignal): Promise<RunEnd | null> {
+  const { baseRun } = taskRun;
   if (!baseRun) return null;
-  job.show({ activity: "The project's checks, before the work" });
+  taskRun.show({ activity: "The project's checks, before the work" });
   const { end, verdicts } = await unlessAborted(baseRun.result, signal);
-  job.baseRun = null;
-  if (end || job.progress.change.base !== baseRun.tree) return end;
+  taskRun.baseRun = null;
+  if (end || taskRun.saved.change.base !== baseRun.tree) return end;
 
   // A project that is worked on one task at a time may have tests that collide with the worker's, as over a database.
-  const mayHaveCollided = job.step !== null && job.run.policy.max_parallel === 1;
-  const doubtful = verdicts.flatMap((each) => (mayHaveCollided && !passed(each) && job.checkNamed(each.command)) || []);
-  for (const check of doubtful) job.run.checks.forget(check, baseRun.tree);
-  job.noteBaseline(verdicts.filter((each) => passed(each) || !mayHaveCollided));
-  await job.baseline(doubtful, signal);
+  const mayHaveCollided = taskRun.step !== null && taskRun.run.policy.max_parallel === 1;
+  const doubtful = verdicts.flatMap(
+    (each) => (mayHaveCollided && !passed(each) && taskRun.checkNamed(each.command)) || [],
+  );
+  for (const check of doubtful) taskRun.run.checks.forget(check, baseRun.tree);
+  taskRun.noteBaseline(verdicts.filter((each) => passed(each) || !mayHaveCollided));
+  await taskRun.baseline(doubtful, signal);
   return null;
 }
 
-async function beforeTheWorker(job: Assignment, signal: AbortSignal): Promise<RunEnd | null> {
-  const tree = job.progress.change.base;
-  const { end } = await checkProjectOnBase(job.run, {
+async function beforeTheWorker(taskRun: TaskRun, signal: AbortSignal): Promise<RunEnd | null> {
+  const tree = taskRun.saved.change.base;
+  const { end } = await checkProjectOnBase(taskRun.run, {
     tree,
-    files: job.workspace.files,
-    detected: job.detectedChecks(),
-    tryGuess: (check) => job.checkAside(check, tree, 'base', signal),
+    files: taskRun.workspace.files,
+    detected: taskRun.detectedChecks(),
+    tryGuess: (check) => taskRun.checkAside(check, tree, 'base', signal),
     async verdictsOf(checks) {
-      const baseline = await job.baseline(checks, signal);
+      const baseline = await taskRun.baseline(checks, signal);
       return checks.flatMap((check) => baseline[checkName(check)] ?? []);
     },
   });
   return end;
 }
 
-async function besideTheWorker(job: Assignment, signal: AbortSignal): Promise<RunEnd | null> {
-  const { run } = job;
-  const shared = run.baseRuns.get(job.progress.change.base);
-  const baseRun = shared ?? startBaseRun(job);
-  job.baseRun = baseRun;
-  job.show({ activity: "The project's checks, before the work" });
+async function besideTheWorker(taskRun: TaskRun, signal: AbortSignal): Promise<RunEnd | null> {
+  const { run } = taskRun;
+  const shared = run.baseRuns.get(taskRun.saved.change.base);
+  const baseRun = shared ?? startBaseRun(taskRun);
+  taskRun.baseRun = baseRun;
+  taskRun.show({ activity: "The project's checks, before the work" });
   const endsBefore = (other: Promise<unknown>): Promise<boolean> =>
     unlessAborted(Promise.race([baseRun.result.then(() => true), other.then(() => false)]), signal);
 
   try {
-    if (await endsBefore(baseRun.headStart)) return await finishBaseline(job, signal);
-    if (!shared && (await endsBefore(run.prepareWorkspaceAhead()))) return await finishBaseline(job, signal);
+    if (await endsBefore(baseRun.headStart)) return await finishBaseline(taskRun, signal);
+    if (!shared && (await endsBefore(run.prepareWorkspaceAhead()))) return await finishBaseline(taskRun, signal);
   } finally {
     if (!shared) baseRun.leavePane();
   }
-  job.ports.panes.say(job.pane, "The project's checks are still running on the base. The worker starts meanwhile");
+  taskRun.ports.panes.say(
+    taskRun.pane,
+    "The project's checks are still running on the base. The worker starts meanwhile",
+  );
   void baseRun.result.then(({ end }) => end?.kind === 'needs_user' && run.halt(end));
-  if (!shared) await moveToAnotherWorkspace(job, signal);
+  if (!shared) await moveToAnotherWorkspace(taskRun, signal);
   return null;
 }
 
 /** It runs in this lane's workspace, and keeps that even if the lane moves on or ends. */
-function startBaseRun(job: Assignment): BaseRun {
-  const { run } = job;
-  const lease = job.lease.share();
-  const tree = job.progress.change.base;
-  const site: CheckSite = job.site(tree, 'base');
-  const detected = job.detectedChecks();
+function startBaseRun(taskRun: TaskRun): BaseRun {
+  const { run } = taskRun;
+  const lease = taskRun.lease.share();
+  const tree = taskRun.saved.change.base;
+  const site: CheckSite = taskRun.site(tree, 'base');
+  const detected = taskRun.detectedChecks();
   const result = run
     .inBackground((signal) =>
       checkProjectOnBase(run, {
@@ -118,8 +123,9 @@ function startBaseRun(job: Assignment): BaseRun {
   return baseRun;
 }
 
-async function moveToAnotherWorkspace(job: Assignment, signal: AbortSignal): Promise<void> {
-  await job.takeWorkspace();
-  const opened = await job.workspace.files.open(job.ref, null, job.pane, signal);
-  if (opened.kind === 'ready') job.update({ ...rebased(job.progress, opened.change), workspace: job.lease.number });
+async function moveToAnotherWorkspace(taskRun: TaskRun, signal: AbortSignal): Promise<void> {
+  await taskRun.takeWorkspace();
+  const opened = await taskRun.workspace.files.open(taskRun.ref, null, taskRun.pane, signal);
+  if (opened.kind === 'ready')
+    taskRun.update({ ...rebased(taskRun.saved, opened.change), workspace: taskRun.lease.number });
 }

@@ -1,9 +1,9 @@
 import { assign, setup } from 'xstate';
 import type { RunEnd } from '../../state/model/project.ts';
 import type { Evidence } from '../../state/model/proof/evidence.ts';
-import type { Seat } from '../../state/model/run/schedule.ts';
+import type { Placement } from '../../state/model/run/schedule.ts';
 import { declared, outputOf, whole } from '../effects.ts';
-import { PASS, type Ruling } from '../gates/result.ts';
+import { type GateResult, PASS } from '../gates/result.ts';
 import type { LaneView } from '../protocol.ts';
 import { endForError } from '../run/endings.ts';
 
@@ -11,33 +11,33 @@ import { endForError } from '../run/endings.ts';
 const REDOS = 2;
 
 export interface TaskInput {
-  seat: Seat;
-  /** It is to change the project. Any other task is an errand for the supervisor. */
+  placement: Placement;
+  /** It is to change the project. Any other task is an sideTask for the supervisor. */
   builds: boolean;
   retries: number;
 }
 
 export interface TaskContext extends TaskInput {
   /** What the last stage found. */
-  ruling: Ruling;
+  result: GateResult;
   /** What the gates have gathered on this attempt. */
   evidence: Evidence | null;
   outcome: 'done' | 'failed' | 'waiting' | 'stopped';
 }
 
-export interface TaskOutput extends Pick<TaskContext, 'seat' | 'outcome'> {
+export interface TaskOutput extends Pick<TaskContext, 'placement' | 'outcome'> {
   halt: RunEnd | null;
 }
 
 /** `claimed`: an earlier attempt said it was done, and the gates have yet to rule on it. */
-export type Prepared = Ruling & { claimed?: boolean };
+export type Prepared = GateResult & { claimed?: boolean };
 
 export interface Tally {
   failures: number;
   clashes: number;
 }
 
-const stage = (name: string) => declared<Ruling, TaskContext>(name);
+const stage = (name: string) => declared<GateResult, TaskContext>(name);
 
 const blueprint = setup({
   types: {
@@ -57,7 +57,7 @@ const blueprint = setup({
     tamperGuard: stage('tamperGuard'),
     proof: stage('proof'),
     judges: stage('judges'),
-    errand: stage('errand'),
+    sideTask: stage('sideTask'),
     review: stage('review'),
     merge: stage('merge'),
     recheck: stage('recheck'),
@@ -72,25 +72,25 @@ const blueprint = setup({
   actions: {
     show: (_, _stage: LaneView['stage']) => {},
     leaveQueue: () => {},
-    accept: assign(({ context }, ruling: Ruling) => ({ ruling, evidence: ruling.evidence ?? context.evidence })),
+    accept: assign(({ context }, result: GateResult) => ({ result, evidence: result.evidence ?? context.evidence })),
     forgetEvidence: assign({ evidence: null }),
-    halt: assign((_, error: unknown) => ({ ruling: { kind: 'halt' as const, end: endForError(error) } })),
+    halt: assign((_, error: unknown) => ({ result: { kind: 'halt' as const, end: endForError(error) } })),
     conclude: assign((_, outcome: TaskContext['outcome']) => ({ outcome })),
   },
   guards: {
-    passes: (_, ruling: Ruling) => ruling.kind === 'pass',
-    needsRecheck: (_, ruling: Ruling) => ruling.kind === 'recheck',
-    outdated: (_, ruling: Ruling) => ruling.kind === 'outdated',
+    passes: (_, result: GateResult) => result.kind === 'pass',
+    needsRecheck: (_, result: GateResult) => result.kind === 'recheck',
+    outdated: (_, result: GateResult) => result.kind === 'outdated',
     claimed: (_, prepared: Prepared) => prepared.kind === 'pass' && prepared.claimed === true,
-    objected: ({ context }) => context.ruling.kind !== 'pass',
+    objected: ({ context }) => context.result.kind !== 'pass',
     builds: ({ context }) => context.builds,
-    ruled: ({ context }, kind: Ruling['kind']) => context.ruling.kind === kind,
-    mayRetry: ({ context }, tally: Tally) => context.ruling.kind === 'setback' && tally.failures <= context.retries,
-    mayRedo: ({ context }, tally: Tally) => context.ruling.kind === 'clash' && tally.clashes <= REDOS,
+    ruled: ({ context }, kind: GateResult['kind']) => context.result.kind === kind,
+    mayRetry: ({ context }, tally: Tally) => context.result.kind === 'setback' && tally.failures <= context.retries,
+    mayRedo: ({ context }, tally: Tally) => context.result.kind === 'mergeConflict' && tally.clashes <= REDOS,
   },
 });
 
-const accept = { type: 'accept', params: outputOf<Ruling> } as const;
+const accept = { type: 'accept', params: outputOf<GateResult> } as const;
 const halting = {
   target: '#task.stopping',
   actions: { type: 'halt', params: ({ event }: { event: { error: unknown } }) => event.error },
@@ -105,7 +105,7 @@ type Stage =
   | 'tamperGuard'
   | 'proof'
   | 'judges'
-  | 'errand'
+  | 'sideTask'
   | 'review'
   | 'merge'
   | 'recheck'
@@ -115,7 +115,7 @@ type Stage =
 /** A state that goes on to `next` if its effect passes, and nowhere near it otherwise. */
 function gate<const Src extends Stage, const Next extends string>(src: Src, next: Next) {
   const onDone = [
-    { guard: { type: 'passes', params: outputOf<Ruling> }, target: next, actions: accept },
+    { guard: { type: 'passes', params: outputOf<GateResult> }, target: next, actions: accept },
     { target: '#task.active.objection', actions: accept },
   ] as const;
   return { invoke: { id: src, src, input: whole, onDone, onError: halting } } as const;
@@ -128,24 +128,24 @@ function repeatable<const Src extends Stage, const Next extends string, const Ag
   again: Again,
 ) {
   const { invoke } = gate(src, next);
-  const back = { guard: { type: 'needsRecheck', params: outputOf<Ruling> }, target: again, reenter: true } as const;
+  const back = { guard: { type: 'needsRecheck', params: outputOf<GateResult> }, target: again, reenter: true } as const;
   return { invoke: { ...invoke, onDone: [back, ...invoke.onDone] } } as const;
 }
 
 const merging = repeatable('merge', 'recheck', 'merge').invoke;
 const backToGates = {
-  guard: { type: 'outdated', params: outputOf<Ruling> },
+  guard: { type: 'outdated', params: outputOf<GateResult> },
   target: '#task.active.verify.stack',
 } as const;
 
 /** One lane of one task: prepare → work → verify → land, with heal leading back. */
 export const taskChart = blueprint.createMachine({
   id: 'task',
-  context: ({ input }) => ({ ...input, ruling: PASS, evidence: null, outcome: 'stopped' }),
-  output: ({ context: { seat, outcome, ruling } }) => ({
-    seat,
+  context: ({ input }) => ({ ...input, result: PASS, evidence: null, outcome: 'stopped' }),
+  output: ({ context: { placement, outcome, result } }) => ({
+    placement: placement,
     outcome,
-    halt: ruling.kind === 'halt' ? ruling.end : null,
+    halt: result.kind === 'halt' ? result.end : null,
   }),
   initial: 'active',
   states: {
@@ -161,7 +161,7 @@ export const taskChart = blueprint.createMachine({
             input: whole,
             onDone: [
               { guard: { type: 'claimed', params: outputOf<Prepared> }, target: 'verify', actions: accept },
-              { guard: { type: 'passes', params: outputOf<Ruling> }, target: 'work', actions: accept },
+              { guard: { type: 'passes', params: outputOf<GateResult> }, target: 'work', actions: accept },
               { target: 'objection', actions: accept },
             ],
             onError: halting,
@@ -185,7 +185,7 @@ export const taskChart = blueprint.createMachine({
               always: [
                 { guard: 'objected', target: '#task.active.objection' },
                 { guard: 'builds', target: 'baseline' },
-                { target: 'errand' },
+                { target: 'sideTask' },
               ],
             },
             baseline: gate('baseline', 'stack'),
@@ -197,7 +197,7 @@ export const taskChart = blueprint.createMachine({
             proof: gate('proof', 'judges'),
             judges: gate('judges', 'review'),
             review: gate('review', '#task.active.land'),
-            errand: gate('errand', '#task.active.land'),
+            sideTask: gate('sideTask', '#task.active.land'),
           },
         },
         land: {

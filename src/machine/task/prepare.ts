@@ -1,115 +1,117 @@
 import { failed } from '../../state/model/common/errors.ts';
 import { listSome } from '../../state/model/common/text.ts';
 import { marked } from '../../state/model/plan/revise.ts';
-import { findProgress, patchTask } from '../../state/model/project.ts';
-import { newProgress, rebased, sameLane, withoutMerge } from '../../state/model/run/saved-work.ts';
+import { findSavedWork, patchTask } from '../../state/model/project.ts';
+import { newSavedWork, rebased, sameLane, withoutMerge } from '../../state/model/run/saved-work.ts';
 import { approvalOf, askWhoseEdits, subjectOf } from '../gates/approval.ts';
 import { shelve, tidy } from '../landing/shelf.ts';
 import type { Opened } from '../ports.ts';
 import { runHook } from '../run/hooks.ts';
 import { runBaseline } from './baseline.ts';
 import type { Prepared } from './chart.ts';
-import type { Assignment } from './task-run.ts';
+import type { TaskRun } from './task-run.ts';
 
 /** Gives the lane its base, with any earlier work on top, and sees how the checks do there. */
-export async function prepare(job: Assignment, signal: AbortSignal): Promise<Prepared> {
-  const { store } = job.ports;
-  const limit = job.run.limit();
-  if (limit && !findProgress(store.project(), job.seat)?.claim) return { kind: 'halt', end: limit };
-  if (job.isCurrent)
-    store.saveSoon(patchTask(store.project(), job.seat.task_id, () => ({ status: 'in_progress', note: null })));
-  if (await skippedByHook(job, signal)) return { kind: 'defer' };
+export async function prepare(taskRun: TaskRun, signal: AbortSignal): Promise<Prepared> {
+  const { store } = taskRun.ports;
+  const limit = taskRun.run.limit();
+  if (limit && !findSavedWork(store.project(), taskRun.placement)?.claim) return { kind: 'halt', end: limit };
+  if (taskRun.isCurrent)
+    store.saveSoon(
+      patchTask(store.project(), taskRun.placement.task_id, () => ({ status: 'in_progress', note: null })),
+    );
+  if (await skippedByHook(taskRun, signal)) return { kind: 'defer' };
 
-  await job.run.shelving(() => clearTheWay(job));
+  await taskRun.run.shelving(() => clearTheWay(taskRun));
   // An agent CLI continues a conversation only in the folder in which it began.
-  if (!job.run.leases.has(job.seat))
-    await job.takeWorkspace(findProgress(store.project(), job.seat)?.workspace ?? undefined);
-  const saved = findProgress(store.project(), job.seat);
-  if (saved?.unmerged) job.update(withoutMerge(saved));
-  const opened = await openWorkspace(job, signal);
-  if (opened.kind === 'entangled') return { kind: 'ask', question: askWhoseEdits(job.seat.task_id, opened) };
-  await takeUp(job, opened);
-  const end = job.task.kind === 'build' ? await runBaseline(job, signal) : null;
-  if (!end && needsAnotherWorkspace(job)) void job.run.prepareWorkspaceAhead();
-  return end ? { kind: 'halt', end } : { kind: 'pass', claimed: job.progress.claim !== null };
+  if (!taskRun.run.leases.has(taskRun.placement))
+    await taskRun.takeWorkspace(findSavedWork(store.project(), taskRun.placement)?.workspace ?? undefined);
+  const saved = findSavedWork(store.project(), taskRun.placement);
+  if (saved?.unmerged) taskRun.update(withoutMerge(saved));
+  const opened = await openWorkspace(taskRun, signal);
+  if (opened.kind === 'entangled') return { kind: 'ask', question: askWhoseEdits(taskRun.placement.task_id, opened) };
+  await takeUp(taskRun, opened);
+  const end = taskRun.task.kind === 'build' ? await runBaseline(taskRun, signal) : null;
+  if (!end && needsAnotherWorkspace(taskRun)) void taskRun.run.prepareWorkspaceAhead();
+  return end ? { kind: 'halt', end } : { kind: 'pass', claimed: taskRun.saved.claim !== null };
 }
 
 /** Tasks are still to come, and could then run beside those that have a workspace now. */
-function needsAnotherWorkspace({ run, ports }: Assignment): boolean {
+function needsAnotherWorkspace({ run, ports }: TaskRun): boolean {
   const size = run.workspaces?.size ?? Number.POSITIVE_INFINITY;
   if (size >= run.policy.max_parallel || run.policy.only !== undefined) return false;
   return ports.store.project().plan.tasks.filter(({ status }) => status === 'pending').length > size;
 }
 
 /** The hook runs when a task starts afresh, and not again when it resumes. */
-async function skippedByHook(job: Assignment, signal: AbortSignal): Promise<boolean> {
-  const { store } = job.ports;
-  if (job.seat.lane > 1 || findProgress(store.project(), job.seat)) return false;
-  const failure = await runHook(job.run, 'pre_task', { pane: job.pane, task: job.task }, signal);
+async function skippedByHook(taskRun: TaskRun, signal: AbortSignal): Promise<boolean> {
+  const { store } = taskRun.ports;
+  if (taskRun.placement.lane > 1 || findSavedWork(store.project(), taskRun.placement)) return false;
+  const failure = await runHook(taskRun.run, 'pre_task', { pane: taskRun.pane, task: taskRun.task }, signal);
   if (failure && !failure.refused)
     throw failed(`${failure.message} Correct hooks.pre_task in the config, and run again.`);
-  if (failure && job.isCurrent) {
-    const project = patchTask(store.project(), job.task.id, (task) => ({
+  if (failure && taskRun.isCurrent) {
+    const project = patchTask(store.project(), taskRun.task.id, (task) => ({
       ...marked(task, 'skipped'),
       note: failure.message,
     }));
-    store.saveEdit(project, 'hook', `Skipped task ${job.task.id}. ${failure.message}`);
+    store.saveEdit(project, 'hook', `Skipped task ${taskRun.task.id}. ${failure.message}`);
   }
   return failure !== null;
 }
 
 /** No task may see another's unfinished files. */
-async function clearTheWay({ ports, run, seat }: Assignment): Promise<void> {
+async function clearTheWay({ ports, run, placement }: TaskRun): Promise<void> {
   await tidy(
     ports,
-    run.lanes().filter((lane) => !sameLane(lane, seat)),
+    run.lanes().filter((lane) => !sameLane(lane, placement)),
   );
-  for (const progress of ports.store.project().progress)
-    if (progress.place === 'checkout' && !sameLane(progress, seat)) await shelve(ports, progress);
+  for (const saved of ports.store.project().progress)
+    if (saved.place === 'checkout' && !sameLane(saved, placement)) await shelve(ports, saved);
 }
 
-async function openWorkspace(job: Assignment, signal: AbortSignal): Promise<Opened> {
-  const { ref, pane, ports } = job;
-  const { files } = job.workspace;
-  const progress = findProgress(ports.store.project(), job.seat);
-  if (!progress) return files.open(ref, null, pane, signal);
+async function openWorkspace(taskRun: TaskRun, signal: AbortSignal): Promise<Opened> {
+  const { ref, pane, ports } = taskRun;
+  const { files } = taskRun.workspace;
+  const saved = findSavedWork(ports.store.project(), taskRun.placement);
+  if (!saved) return files.open(ref, null, pane, signal);
 
   const earlier = {
-    change: progress.change,
-    applied: progress.place !== 'shelf',
-    adopt: progress.place === 'restored',
+    change: saved.change,
+    applied: saved.place !== 'shelf',
+    adopt: saved.place === 'restored',
   };
   const opened = await files.open(ref, earlier, pane, signal);
   if (opened.kind !== 'entangled') return opened;
-  const decision = approvalOf(job, 'adopt', subjectOf(opened.diff))?.status;
+  const decision = approvalOf(taskRun, 'adopt', subjectOf(opened.diff))?.status;
   if (decision === 'approved') return files.open(ref, { ...earlier, adopt: true }, pane, signal);
   if (decision !== 'rejected') return opened;
-  await shelve(ports, progress);
-  job.update({ claim: null });
+  await shelve(ports, saved);
+  taskRun.update({ claim: null });
   return files.open(ref, null, pane, signal);
 }
 
-async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangled' }>): Promise<void> {
-  const { store } = job.ports;
-  const place = job.run.policy.in_place ? 'checkout' : 'shelf';
-  const workspace = job.lease.number;
-  const earlier = findProgress(store.project(), job.seat);
+async function takeUp(taskRun: TaskRun, opened: Exclude<Opened, { kind: 'entangled' }>): Promise<void> {
+  const { store } = taskRun.ports;
+  const place = taskRun.run.policy.in_place ? 'checkout' : 'shelf';
+  const workspace = taskRun.lease.number;
+  const earlier = findSavedWork(store.project(), taskRun.placement);
   if (!earlier) {
     const project = store.project();
     const fresh = {
-      ...newProgress(job.seat, opened.change, project.counters.landing),
+      ...newSavedWork(taskRun.placement, opened.change, project.counters.landing),
       place,
       workspace,
-      isolated: job.run.isolated,
-      detected: job.ports.projectChecks(job.workspace.files.dir),
+      isolated: taskRun.run.isolated,
+      detected: taskRun.ports.projectChecks(taskRun.workspace.files.dir),
     } as const;
     store.saveSoon({ ...project, progress: [...project.progress, fresh] });
   } else if (opened.kind === 'conflict') {
     const reason = `Your earlier change conflicts with newer work in ${listSome(opened.files)}, so it was taken out. Make it again.`;
-    const diff = await job.earlierDiff(earlier.change);
+    const diff = await taskRun.earlierDiff(earlier.change);
     // What the last attempt got wrong, or what the user said of it, still holds.
     const also = earlier.setback && !earlier.setback.diff ? `\n\n${earlier.setback.reason}` : '';
-    job.update({
+    taskRun.update({
       ...rebased(earlier, opened.change),
       place,
       workspace,
@@ -118,6 +120,6 @@ async function takeUp(job: Assignment, opened: Exclude<Opened, { kind: 'entangle
       setback: { reason: reason + also, diff },
     });
   } else {
-    job.update({ ...rebased(earlier, opened.change), place, workspace });
+    taskRun.update({ ...rebased(earlier, opened.change), place, workspace });
   }
 }

@@ -9,10 +9,10 @@ import {
   withSoundGuesses,
 } from '../../state/model/plan/check.ts';
 import { isOpen, type Task } from '../../state/model/plan/task.ts';
-import { findProgress, findTask, getTask, patchProgress } from '../../state/model/project.ts';
+import { findSavedWork, findTask, getTask, patchSavedWork } from '../../state/model/project.ts';
 import type { Change } from '../../state/model/proof/change.ts';
-import { laneName, type Progress } from '../../state/model/run/saved-work.ts';
-import { isOutdated, type Seat } from '../../state/model/run/schedule.ts';
+import { laneName, type SavedWork } from '../../state/model/run/saved-work.ts';
+import { isOutdated, type Placement } from '../../state/model/run/schedule.ts';
 import { InFlight } from '../effects.ts';
 import type { CheckSite, Outcome } from '../gates/check-runner.ts';
 import type { Ticket } from '../landing/merge-queue.ts';
@@ -26,7 +26,7 @@ import type { RunScope } from '../run/scope.ts';
 const LONGEST_DIFF = 30_000;
 
 /** One lane of a task at work: where it runs, and how its effects reach the record. */
-export class Assignment {
+export class TaskRun {
   readonly inFlight = new InFlight();
   readonly ports: Ports;
   readonly pane: string;
@@ -46,7 +46,7 @@ export class Assignment {
   /** Its latest place in the merge queue. */
   ticket: Ticket | null = null;
   /** The verdicts on the worker's base, while its change stands on another. */
-  ownBaseline: Progress['baseline'] = {};
+  ownBaseline: SavedWork['baseline'] = {};
   /** Whether a change that was beneath it in the gates has since dropped out or changed. */
   areGatesStale: () => boolean = () => false;
   /** This attempt goes through the gates on the worker's base. */
@@ -59,20 +59,20 @@ export class Assignment {
 
   constructor(
     readonly run: RunScope,
-    readonly seat: Seat,
+    readonly placement: Placement,
   ) {
     this.ports = run.ports;
     const project = this.ports.store.project();
-    this.#asAssigned = getTask(project, seat.task_id);
+    this.#asAssigned = getTask(project, placement.task_id);
     this.#redSince = { base: run.lastAttemptEnd, change: run.lastAttemptEnd };
-    this.pane = laneName(seat);
-    this.ref = refOf(project, seat);
+    this.pane = laneName(placement);
+    this.ref = refOf(project, placement);
     this.#view = {
-      task_id: seat.task_id,
-      lane: seat.lane,
+      task_id: placement.task_id,
+      lane: placement.lane,
       pane: this.pane,
       stage: 'prepare',
-      worker: seat.worker,
+      worker: placement.worker,
       attempt: this.nextAttempt,
       started_at: this.ports.now().toISOString(),
       activity: '',
@@ -85,34 +85,34 @@ export class Assignment {
 
   /** False once the user has changed the task or another lane has finished it. Its results then decide nothing. */
   get isCurrent(): boolean {
-    const task = findTask(this.ports.store.project(), this.seat.task_id);
-    return task !== undefined && !isOutdated(this.seat, task) && isOpen(task);
+    const task = findTask(this.ports.store.project(), this.placement.task_id);
+    return task !== undefined && !isOutdated(this.placement, task) && isOpen(task);
   }
 
   get task(): Task {
-    const task = findTask(this.ports.store.project(), this.seat.task_id);
-    return task?.serial === this.seat.serial ? task : this.#asAssigned;
+    const task = findTask(this.ports.store.project(), this.placement.task_id);
+    return task?.serial === this.placement.serial ? task : this.#asAssigned;
   }
 
-  get progress(): Progress {
-    const progress = findProgress(this.ports.store.project(), this.seat);
-    if (!progress) throw new Error(`${this.pane} has not been prepared`);
-    return progress;
+  get saved(): SavedWork {
+    const saved = findSavedWork(this.ports.store.project(), this.placement);
+    if (!saved) throw new Error(`${this.pane} has not been prepared`);
+    return saved;
   }
 
   /** The user has added one since its last worker was briefed. */
   get hasUnheardRemark(): boolean {
     const { length } = this.task.annotations;
-    return (findProgress(this.ports.store.project(), this.seat)?.remarks_heard ?? length) < length;
+    return (findSavedWork(this.ports.store.project(), this.placement)?.remarks_heard ?? length) < length;
   }
 
   /** Its change stands on another base than the worker's. */
   get isMerged(): boolean {
-    return this.progress.unmerged !== undefined;
+    return this.saved.unmerged !== undefined;
   }
 
   get lease(): Lease {
-    const lease = this.run.leases.get(this.seat);
+    const lease = this.run.leases.get(this.placement);
     if (!lease) throw new Error(`${this.pane} has no workspace`);
     return lease;
   }
@@ -125,12 +125,12 @@ export class Assignment {
   async takeWorkspace(preferred?: number): Promise<void> {
     const lease = await this.run.takeWorkspace(preferred);
     this.releaseWorkspace();
-    this.run.leases.set(this.seat, lease);
+    this.run.leases.set(this.placement, lease);
   }
 
   releaseWorkspace(): void {
-    this.run.leases.get(this.seat)?.release();
-    this.run.leases.delete(this.seat);
+    this.run.leases.get(this.placement)?.release();
+    this.run.leases.delete(this.placement);
   }
 
   noteAttemptEnd(): void {
@@ -139,23 +139,23 @@ export class Assignment {
   }
 
   get worker(): Worker {
-    return this.ports.workers.get(this.seat.worker);
+    return this.ports.workers.get(this.placement.worker);
   }
 
   /** The step whose work is being judged, which may be from an earlier run. */
   get judgedStep(): number | null {
-    return this.step ?? findProgress(this.ports.store.project(), this.seat)?.claim?.step ?? null;
+    return this.step ?? findSavedWork(this.ports.store.project(), this.placement)?.claim?.step ?? null;
   }
 
   /** Racing lanes count their attempts apart. */
   get nextAttempt(): number {
-    const progress = findProgress(this.ports.store.project(), this.seat);
-    return 1 + (this.seat.lane === 0 ? this.task.attempts : (progress?.failures ?? 0) + (progress?.clashes ?? 0));
+    const saved = findSavedWork(this.ports.store.project(), this.placement);
+    return 1 + (this.placement.lane === 0 ? this.task.attempts : (saved?.failures ?? 0) + (saved?.clashes ?? 0));
   }
 
   /** As found on the base and in the files now, guesses and all. */
   detectedChecks(): ProjectCheck[] {
-    const onBase = this.run.policy.detects_checks ? this.progress.detected : [];
+    const onBase = this.run.policy.detects_checks ? this.saved.detected : [];
     return uniqueChecks([...onBase, ...this.ports.projectChecks(this.workspace.files.dir)]);
   }
 
@@ -168,8 +168,8 @@ export class Assignment {
     return uniqueChecks([...this.task.checks, ...this.projectChecks()]).find((check) => checkName(check) === name);
   }
 
-  update(patch: Partial<Progress>): void {
-    this.ports.store.save(patchProgress(this.ports.store.project(), this.seat, patch));
+  update(patch: Partial<SavedWork>): void {
+    this.ports.store.save(patchSavedWork(this.ports.store.project(), this.placement, patch));
   }
 
   show(patch: Partial<LaneView>): void {
@@ -183,9 +183,9 @@ export class Assignment {
   }
 
   site(tree: string, on: CheckSite['on']): CheckSite {
-    const { workspace, pane, seat, progress } = this;
+    const { workspace, pane, placement, saved } = this;
     const redSince = on === 'base' ? this.#redSince.base : this.#redSince.change;
-    return { workspace, pane, task_id: seat.task_id, tree, present: progress.change.tree, on, redSince };
+    return { workspace, pane, task_id: placement.task_id, tree, present: saved.change.tree, on, redSince };
   }
 
   /** Runs a check on `tree`. The files are turned into it for as long as that takes, if they are not there already. */
@@ -196,7 +196,7 @@ export class Assignment {
   /** The same, but never in the user's own files. */
   async checkAside(check: Check, tree: string, on: CheckSite['on'], signal: AbortSignal): Promise<Outcome> {
     if (!this.run.policy.in_place) return this.check(check, tree, on, signal);
-    const present = this.progress.change.tree;
+    const present = this.saved.change.tree;
     if (this.#spare?.tree !== present)
       this.#spare = { tree: present, workspace: await this.ports.repository.spare(present, this.pane, signal) };
     const { workspace } = this.#spare;
@@ -206,7 +206,7 @@ export class Assignment {
 
   /** The results behind a verdict. The check runs again if they are no longer known. */
   async recall(check: Check, verdict: Verdict, signal: AbortSignal): Promise<Outcome> {
-    const on = verdict.tree === this.progress.change.tree ? 'change' : 'base';
+    const on = verdict.tree === this.saved.change.tree ? 'change' : 'base';
     return this.run.checks.recall(verdict) ?? this.check(check, verdict.tree, on, signal);
   }
 
@@ -218,19 +218,19 @@ export class Assignment {
 
   /** How the checks did on the base. Those that have not run there yet do so now. */
   async baseline(checks: readonly Check[], signal: AbortSignal): Promise<Record<string, Verdict>> {
-    const { baseline, change } = this.progress;
+    const { baseline, change } = this.saved;
     const missing = checks.filter((check) => !Object.hasOwn(baseline, checkName(check)));
     if (missing.length === 0) return baseline;
     const verdicts: Verdict[] = [];
     for (const check of missing) verdicts.push((await this.check(check, change.base, 'base', signal)).verdict);
     this.noteBaseline(verdicts);
-    return this.progress.baseline;
+    return this.saved.baseline;
   }
 
   noteBaseline(verdicts: readonly Verdict[]): void {
     const { store } = this.ports;
-    const baseline = { ...this.progress.baseline, ...Object.fromEntries(verdicts.map((each) => [each.command, each])) };
-    if (verdicts.length > 0) store.saveSoon(patchProgress(store.project(), this.seat, { baseline }));
+    const baseline = { ...this.saved.baseline, ...Object.fromEntries(verdicts.map((each) => [each.command, each])) };
+    if (verdicts.length > 0) store.saveSoon(patchSavedWork(store.project(), this.placement, { baseline }));
   }
 
   #checkAt(check: Check, site: CheckSite, signal: AbortSignal): Promise<Outcome> {

@@ -4,13 +4,13 @@ import type {
   ProgramResult,
   PtyProcess,
   PtyRequest,
-  WorkerJob,
+  WorkerRequest,
 } from '../../machine/ports.ts';
 import type { PaneTerminal } from '../terminal/types.ts';
 
 /** What any worker has for one attempt: its job, where it works, and its pane. */
 export interface Stage {
-  job: WorkerJob;
+  job: WorkerRequest;
   exec: Executor;
   terminal: Omit<PaneTerminal, 'spawn'>;
   signal: AbortSignal;

@@ -1,6 +1,6 @@
 import { oneLine, plainText, plural } from '../../state/model/common/text.ts';
 import type { Stage } from './attempt.ts';
-import type { Progress } from './clis/types.ts';
+import type { StreamEvent } from './clis/types.ts';
 
 const RESULT_LINES = 3;
 const THINKING_LINES = 8;
@@ -10,14 +10,14 @@ const ACTIVITY_WIDTH = 80;
 const STYLES = { bold: '1', dim: '2', thought: '2;3', red: '31', yellow: '33', cyan: '36' };
 
 /** Prints a step in the worker's pane, and makes it the task's activity. */
-export function show({ terminal, job, exec }: Stage, progress: Progress): void {
+export function show({ terminal, job, exec }: Stage, progress: StreamEvent): void {
   terminal.print(render(progress, exec.dir));
   const activity = activityOf(progress, exec.dir);
   if (activity) job.onActivity(activity);
 }
 
 /** How a headless worker's progress looks in its pane. Paths inside `dir` are shown from there. */
-export function render(progress: Progress, dir: string): string {
+export function render(progress: StreamEvent, dir: string): string {
   if (progress.kind === 'tool') {
     const subject = clip(oneLine(near(progress.subject, dir)), WIDTH);
     return `\n${paint('cyan', '●')} ${paint('bold', oneLine(progress.name, WIDTH))} ${subject}\n`;
@@ -39,7 +39,7 @@ export function render(progress: Progress, dir: string): string {
 }
 
 /** One line on what the worker is doing. Empty if this tells nothing new. */
-export function activityOf(progress: Progress, dir: string): string {
+export function activityOf(progress: StreamEvent, dir: string): string {
   if (progress.kind === 'tool_result') return '';
   if (progress.kind === 'thinking') return 'Thinking';
   return activityLine(progress.kind === 'tool' ? `${progress.name} ${near(progress.subject, dir)}` : progress.text);

@@ -21,7 +21,7 @@ import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { execa } from 'execa';
-import { putInPlace, withTempDir } from '../git/plumbing/disk.ts';
+import { moveOver, withTempDir } from '../git/plumbing/disk.ts';
 import type { Relocation } from './relocation.ts';
 
 /** Each clones where the disk can, which Node's own `cp` does not do on macOS. */
@@ -64,7 +64,7 @@ export async function copyInto(copy: Copy, signal?: AbortSignal): Promise<void> 
     rewrite(draft, relocation);
     onFile?.(draft);
   }
-  putInPlace(draft, to);
+  moveOver(draft, to);
 }
 
 /** Rejects with the words of `cp`. */

@@ -23,7 +23,7 @@ import { GoingBack, type Reverted, type SavedCheckpoint } from './history/going-
 import * as reading from './history/reading.ts';
 import { usesConventionalCommits } from './history/reading.ts';
 import { collectInPlace } from './in-place/attempt.ts';
-import { InPlace } from './in-place/checkout.ts';
+import { InPlaceCheckout } from './in-place/checkout.ts';
 import { Revealed, readMark } from './plumbing/attempt.ts';
 import { removeLocksUnder, removeStaleTempDirs } from './plumbing/disk.ts';
 import { branchRef } from './plumbing/refs.ts';
@@ -33,7 +33,7 @@ import { openSpare, openWorkspaces } from './worktree/workspaces.ts';
 
 export class GitRepository implements Repository {
   private readonly user: UserCheckout;
-  private readonly checkout: InPlace;
+  private readonly checkout: InPlaceCheckout;
   private readonly goingBack: GoingBack;
   private readonly slots = new Map<number, Slot>();
   private readonly deliveries = new Map<string, GitDelivery>();
@@ -43,7 +43,7 @@ export class GitRepository implements Repository {
     private readonly config: Config['worktree'],
   ) {
     this.user = new UserCheckout(context);
-    this.checkout = new InPlace(this.user);
+    this.checkout = new InPlaceCheckout(this.user);
     this.goingBack = new GoingBack(this.user);
   }
 
@@ -52,7 +52,7 @@ export class GitRepository implements Repository {
     return this.context.commonDir;
   }
 
-  inPlace(): Workspace {
+  userCheckout(): Workspace {
     return { files: this.checkout, exec: this.checkout.exec };
   }
 

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { codeOf } from '../../state/model/common/errors.ts';
-import type { Births } from './births.ts';
 import { HAS_PROC } from './identity.ts';
+import type { PidWatermark } from './pid-watermark.ts';
 import { type ProcessRow, tableFromProc, tableFromPs } from './process-table.ts';
 
 const GRACE_MS = 2000;
@@ -23,12 +23,12 @@ export interface Traits {
   /** The identity of a process that is no younger than any of them. It saves reading older environments. */
   since: string | null;
   /** From before the first of them started. It saves looking at older processes at all. */
-  births?: Births | null;
+  pidWatermark?: PidWatermark | null;
 }
 
 /** The marked processes and the leaders, with their descendants and their groups. guard.sh applies the same rule. */
-export async function findMembers({ marker, leaders, since, births }: Traits): Promise<ProcessRow[]> {
-  const all = await (HAS_PROC ? tableFromProc(marker, since, births) : tableFromPs(marker));
+export async function findMembers({ marker, leaders, since, pidWatermark }: Traits): Promise<ProcessRow[]> {
+  const all = await (HAS_PROC ? tableFromProc(marker, since, pidWatermark) : tableFromPs(marker));
   const table = new Map(all.filter((row) => row.pid !== process.pid).map((row) => [row.pid, row]));
   // A group outlives its leader, whose pid cannot go to another process until the group is empty.
   const notReused = leaders.filter(({ pid, identity }) => !table.has(pid) || table.get(pid)?.identity === identity);

@@ -1,7 +1,6 @@
 import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type Births, pidBefore } from './births.ts';
 import {
   type ProcessStatus,
   PS_COLUMNS,
@@ -11,6 +10,7 @@ import {
   statusFromPs,
   wasForUs,
 } from './identity.ts';
+import { type PidWatermark, pidBefore } from './pid-watermark.ts';
 
 export interface ProcessRow extends ProcessStatus {
   /** Its environment holds the marker that was asked for. */
@@ -24,7 +24,7 @@ const EXEC_PAUSES_MS = [1, 4, 15];
 export async function tableFromProc(
   marker: string,
   since: string | null,
-  births?: Births | null,
+  pidWatermark?: PidWatermark | null,
 ): Promise<ProcessRow[]> {
   const earliest = Number.parseInt(since ?? '0', 10);
   const rows: ProcessRow[] = [];
@@ -32,7 +32,7 @@ export async function tableFromProc(
   // A process can fork and exit while the table is read, so the listing is repeated until it shows nothing new.
   for (let listing = 0; listing < LISTINGS; listing++) {
     const names = readdirSync('/proc');
-    const old = pidBefore(births);
+    const old = pidBefore(pidWatermark);
     const fresh = names.filter((name) => Number(name) > old && !seen.has(name));
     if (fresh.length === 0) break;
     for (const name of fresh) seen.add(name);

@@ -1,9 +1,9 @@
-import { birthsSoFar } from './births.ts';
 import { Guard } from './guard.ts';
 import { HostRecord } from './host-record.ts';
 import { processIdentity } from './identity.ts';
 import { endMembers, findMembers, type Leader, type Traits } from './members.ts';
-import type { Families, Family } from './types.ts';
+import { currentPidWatermark } from './pid-watermark.ts';
+import type { ProcessTree, ProcessTrees } from './types.ts';
 
 export interface ProcessesOptions {
   /** A private folder of this project, for the records. */
@@ -13,12 +13,12 @@ export interface ProcessesOptions {
 }
 
 /** Every family of one host. None outlives it, however it dies. */
-export class Processes implements Families {
+export class Processes implements ProcessTrees {
   readonly #options: ProcessesOptions;
   readonly #record: HostRecord;
   readonly #host: Leader = { pid: process.pid, identity: processIdentity(process.pid) };
   /** The live families, each with the leaders that it has adopted. */
-  readonly #families = new Map<Family, Leader[]>();
+  readonly #trees = new Map<ProcessTree, Leader[]>();
   #started = 0;
   #guard: Guard | null = null;
 
@@ -27,19 +27,19 @@ export class Processes implements Families {
     this.#record = new HostRecord(options.dir);
   }
 
-  start(): Family {
+  start(): ProcessTree {
     // The full stop keeps the marker of family 1 from matching that of family 12.
     const value = `${++this.#started}.`;
     const marker = `${this.#record.variable}=${value}`;
     const leaders: Leader[] = [];
-    const births = birthsSoFar();
+    const pidWatermark = currentPidWatermark();
     let ending: Promise<void> | undefined;
     const end = async (): Promise<void> => {
-      await endMembers({ marker, leaders, since: leaders[0]?.identity ?? this.#host.identity, births });
-      this.#families.delete(family);
+      await endMembers({ marker, leaders, since: leaders[0]?.identity ?? this.#host.identity, pidWatermark });
+      this.#trees.delete(family);
       if (this.#guard) this.#publish();
     };
-    const family: Family = {
+    const family: ProcessTree = {
       env: { ...this.#options.env, [this.#record.variable]: value },
       adopt: (pid) => {
         leaders.push({ pid, identity: processIdentity(pid) });
@@ -47,14 +47,14 @@ export class Processes implements Families {
       },
       end: () => (ending ??= end()),
     };
-    this.#families.set(family, leaders);
+    this.#trees.set(family, leaders);
     if (!this.#guard?.alive) this.#publish();
     return family;
   }
 
   /** Whether this process is a member of a live family. */
   async owns(pid: number): Promise<boolean> {
-    if (this.#families.size === 0) return false;
+    if (this.#trees.size === 0) return false;
     return (await findMembers(this.#traits())).some((member) => member.pid === pid);
   }
 
@@ -73,9 +73,9 @@ export class Processes implements Families {
   async close(): Promise<void> {
     if (!this.#guard) return;
     do {
-      await Promise.all([...this.#families.keys()].map((family) => family.end()));
+      await Promise.all([...this.#trees.keys()].map((family) => family.end()));
       await endMembers(this.#traits());
-    } while (this.#families.size > 0);
+    } while (this.#trees.size > 0);
     const guard = this.#guard;
     this.#guard = null;
     this.#record.remove();
@@ -83,7 +83,7 @@ export class Processes implements Families {
   }
 
   #traits(): Traits {
-    const leaders = [...this.#families.values()].flat();
+    const leaders = [...this.#trees.values()].flat();
     return { marker: `${this.#record.variable}=`, leaders, since: this.#host.identity };
   }
 

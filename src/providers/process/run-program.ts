@@ -10,7 +10,7 @@ import { environmentWith } from './environment.ts';
 import { pace } from './pace.ts';
 import { RedactingStream } from './redacting-stream.ts';
 import { Transcript } from './transcript.ts';
-import type { Families, Family, ProgramRequest, ProgramResult, RunProgram } from './types.ts';
+import type { ProcessTree, ProcessTrees, ProgramRequest, ProgramResult, RunProgram } from './types.ts';
 
 const STDOUT_LIMIT = 32 * 1024 * 1024;
 const OUTPUT_LIMIT = 8000;
@@ -20,14 +20,14 @@ const LINGER_MS = 200;
 const ABANDON_MS = 1000;
 
 export interface RunProgramOptions {
-  families: Families;
+  processTrees: ProcessTrees;
   terminals: Terminals;
   redactor: Redactor;
 }
 
 type Ending = Pick<ProgramResult, 'exit_code' | 'problem'>;
 
-export function createRunProgram({ families, terminals, redactor }: RunProgramOptions): RunProgram {
+export function createRunProgram({ processTrees, terminals, redactor }: RunProgramOptions): RunProgram {
   return async (request, signal) => {
     signal.throwIfAborted();
     const started = performance.now();
@@ -52,7 +52,7 @@ export function createRunProgram({ families, terminals, redactor }: RunProgramOp
       ]);
     };
 
-    const family = families.start();
+    const family = processTrees.start();
     const ending = await supervise(request, family, read, signal).finally(() => family.end());
     signal.throwIfAborted();
     return {
@@ -66,7 +66,7 @@ export function createRunProgram({ families, terminals, redactor }: RunProgramOp
 
 async function supervise(
   { argv: [file = '', ...args], cwd, env, input, timeout_ms }: ProgramRequest,
-  family: Family,
+  family: ProcessTree,
   read: (stdout: Readable, stderr: Readable) => Promise<unknown>,
   signal: AbortSignal,
 ): Promise<Ending> {

@@ -1,7 +1,7 @@
 import type { ProgramRequest, ProgramResult } from '../../machine/ports.ts';
 
 /** A process that cloop started, with all that it starts in turn, in whatever session or group. */
-export interface Family {
+export interface ProcessTree {
   /** Put these in the first process's environment. They mark its descendants. */
   readonly env: Readonly<Record<string, string>>;
   /** Call as soon as the first process, the leader of its own group, has a pid. */
@@ -10,8 +10,8 @@ export interface Family {
   end(): Promise<void>;
 }
 
-export interface Families {
-  start(): Family;
+export interface ProcessTrees {
+  start(): ProcessTree;
 }
 
 export type { ProgramRequest, ProgramResult };

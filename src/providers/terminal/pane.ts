@@ -2,7 +2,7 @@ import { plainText } from '../../state/model/common/text.ts';
 import type { Redactor } from '../../state/model/config/redact.ts';
 import type { PaneFrame, PaneWatch, Viewport } from '../../state/model/views/pane.ts';
 import { RedactingStream } from '../process/redacting-stream.ts';
-import type { Families } from '../process/types.ts';
+import type { ProcessTrees } from '../process/types.ts';
 import type { Line } from './cells.ts';
 import { Emulator } from './emulator.ts';
 import { frameOf } from './frame.ts';
@@ -23,7 +23,7 @@ const ANSWER_PIECES = 3;
 const ECHO_LENGTH = 4;
 
 export interface PaneOptions {
-  families: Families;
+  processTrees: ProcessTrees;
   redactor: Redactor;
 }
 
@@ -192,7 +192,7 @@ export class Pane implements PaneTerminal {
 
   #startPty(request: PtyRequest): Pty {
     const { cols, rows } = this.#emulator.terminal;
-    const family = this.#options.families.start();
+    const family = this.#options.processTrees.start();
     const onData = (data: string): void => {
       request.onSound?.();
       if (request.onOutput) request.onOutput(data);

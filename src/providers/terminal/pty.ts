@@ -5,7 +5,7 @@ import { type IPty, spawn } from 'node-pty';
 import { codeOf } from '../../state/model/common/errors.ts';
 import { environmentWith } from '../process/environment.ts';
 import { pace } from '../process/pace.ts';
-import type { Family } from '../process/types.ts';
+import type { ProcessTree } from '../process/types.ts';
 import type { PtyProcess, PtyRequest } from './types.ts';
 
 /** They describe the terminal that cloop runs in, and would mislead a program in a pane. */
@@ -32,18 +32,18 @@ export interface Size {
 export class Pty implements PtyProcess {
   readonly exited: PtyProcess['exited'];
   readonly #pty: OpenPty;
-  readonly #family: Family;
+  readonly #tree: ProcessTree;
   #running = true;
   #input = Buffer.alloc(0);
   #retry: NodeJS.Timeout | undefined;
 
-  constructor(request: PtyRequest, size: Size, family: Family, onOutput: (data: string) => void) {
+  constructor(request: PtyRequest, size: Size, family: ProcessTree, onOutput: (data: string) => void) {
     const [file = '', ...args] = request.argv;
     const env = environmentWith(terminalVariables(), family.env, request.env);
     const pty = spawn(file, args, { ...size, cwd: request.cwd, env }) as OpenPty;
     family.adopt(pty.pid);
     this.#pty = pty;
-    this.#family = family;
+    this.#tree = family;
     drainBeforeClosing(pty);
     pty.onData((data) => {
       onOutput(data);
@@ -72,7 +72,7 @@ export class Pty implements PtyProcess {
 
   async end(): Promise<void> {
     const hangUp = setTimeout(() => this.#running && this.#pty.kill('SIGHUP'), HANG_UP_MS);
-    await Promise.all([this.#family.end(), this.exited]).finally(() => clearTimeout(hangUp));
+    await Promise.all([this.#tree.end(), this.exited]).finally(() => clearTimeout(hangUp));
   }
 
   #sendInput(): void {

@@ -8,13 +8,13 @@ import type { Attempt } from '../../state/model/run/journal.ts';
 import { formatCost } from '../../state/model/run/usage.ts';
 import { OUTCOMES, type Tone, VERDICTS } from '../../state/model/views/narrate.ts';
 import { decisiveAttempt } from '../../state/model/views/report.ts';
-import { type Standing, taskStates } from '../../state/model/views/status.ts';
+import { type DisplayStatus, taskStates } from '../../state/model/views/status.ts';
 import { graphOf } from '../tui/views/graph.ts';
 import { paint } from './output.ts';
 import { scoreLines } from './scores.ts';
 import { indented, table } from './table.ts';
 
-const MARKS: Record<Standing, [mark: string, tone: Tone]> = {
+const MARKS: Record<DisplayStatus, [mark: string, tone: Tone]> = {
   ready: ['[ ]', 'plain'],
   waiting: ['[ ]', 'quiet'],
   blocked: ['[ ]', 'warning'],
@@ -32,7 +32,7 @@ export function taskLines(project: Project, tasks: readonly Task[] = project.pla
   const states = taskStates(project);
   return table(
     tasks.map((task) => {
-      const { standing = 'ready', word = '' } = states.get(task.id) ?? {};
+      const { display: standing = 'ready', word = '' } = states.get(task.id) ?? {};
       const [mark, tone] = MARKS[standing];
       const colour = paint[task.proof === 'unverified' || task.proof === 'stale' ? 'warning' : tone];
       const tags = task.tags.length > 0 ? paint.quiet(`  (${oneLine(task.tags.join(', '))})`) : '';

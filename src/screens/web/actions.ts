@@ -6,7 +6,7 @@ import { isPlanned } from '../../state/model/project.ts';
 import { VETO } from '../../state/model/proof/score.ts';
 import { outageLines } from '../../state/model/run/outage.ts';
 import { hasUnlandedWork, hasWorkToLand } from '../../state/model/views/status.ts';
-import type { Desk } from './app-context.ts';
+import type { AppContext } from './app-context.ts';
 import { type Page, taskHref } from './route.ts';
 
 export interface Action {
@@ -15,7 +15,7 @@ export interface Action {
   /** It changes the project, so a viewer who may only read is not offered it. */
   controls?: true;
   /** What it would do just now, or nothing if it does not apply. */
-  on(desk: Desk): (() => unknown) | false | undefined;
+  on(app: AppContext): (() => unknown) | false | undefined;
 }
 
 const control = (key: string, label: string, on: Action['on']): Action => ({ key, label, controls: true, on });
@@ -24,47 +24,47 @@ const goTo = (key: string, label: string, page: Page): Action => ({
   label,
   on: () => () => location.assign(`#${page}`),
 });
-const tasksOf = ({ view }: Desk): Task[] => view.project.plan.tasks;
+const tasksOf = ({ view }: AppContext): Task[] => view.project.plan.tasks;
 
 /** As in the workbench, a new plan waits to be read before any work begins. */
-function start({ order, view }: Desk, options: { plan_only?: true; retry_failed?: true } = {}): () => unknown {
+function start({ order, view }: AppContext, options: { plan_only?: true; retry_failed?: true } = {}): () => unknown {
   // Otherwise the attempt that follows a rejection would land unread.
   const review = view.project.questions.some(({ topic }) => topic === 'review');
   return () => order({ type: 'run.start', options: { wait: true, clarify: true, review, ...options } });
 }
 
 /** Starts a run for that task alone, unless one is in progress, which takes it up. */
-export async function runAlone({ link, order }: Desk, only: number, options: Partial<RunOptions>): Promise<void> {
+export async function runAlone({ link, order }: AppContext, only: number, options: Partial<RunOptions>): Promise<void> {
   // The link has the newest view. The desk's is from before the command that readied the task.
   if (!link.known.view?.run) await order({ type: 'run.start', options: { ...options, only, wait: true } });
 }
 
 /** In supervisor mode too, no model is asked what to do next. */
-export function runQuickTask(desk: Desk, id: number): Promise<void> {
-  return runAlone(desk, id, { config: { mode: 'plan' } });
+export function runQuickTask(app: AppContext, id: number): Promise<void> {
+  return runAlone(app, id, { config: { mode: 'plan' } });
 }
 
 /** Nothing can start until a failed task is retried or skipped, so a plain run would only fail again. */
-function isStuck(desk: Desk): boolean {
-  const { run, project } = desk.view;
-  const canGoOn = [...desk.states.values()].some(({ standing }) => standing === 'ready' || standing === 'asks');
-  return !run && project.loop === null && isPlanned(project) && tasksOf(desk).some(hasFailed) && !canGoOn;
+function isStuck(app: AppContext): boolean {
+  const { run, project } = app.view;
+  const canGoOn = [...app.states.values()].some(({ display: standing }) => standing === 'ready' || standing === 'asks');
+  return !run && project.loop === null && isPlanned(project) && tasksOf(app).some(hasFailed) && !canGoOn;
 }
 
-function isRunnable(desk: Desk): boolean {
-  const { run, project } = desk.view;
-  return !run && isPlanned(project) && !isStuck(desk) && (project.status !== 'complete' || tasksOf(desk).some(isOpen));
+function isRunnable(app: AppContext): boolean {
+  const { run, project } = app.view;
+  return !run && isPlanned(project) && !isStuck(app) && (project.status !== 'complete' || tasksOf(app).some(isOpen));
 }
 
 /** A run pauses for a limit that is far off, so trying now may mean resuming it. */
-async function tryProviders(desk: Desk): Promise<void> {
-  if ((await desk.order({ type: 'providers.retry' })) && isRunnable(desk)) start(desk)();
+async function tryProviders(app: AppContext): Promise<void> {
+  if ((await app.order({ type: 'providers.retry' })) && isRunnable(app)) start(app)();
 }
 
 function select(by: 1 | -1): Action['on'] {
-  return (desk) => {
-    const { task, route } = desk;
-    const next = tasksOf(desk)[task ? tasksOf(desk).indexOf(task) + by : 0];
+  return (app) => {
+    const { task, route } = app;
+    const next = tasksOf(app)[task ? tasksOf(app).indexOf(task) + by : 0];
     return next && (() => location.replace(taskHref(next.id, route.page === 'task' ? route.tab : undefined)));
   };
 }
@@ -73,19 +73,16 @@ export const ACTIONS = {
   plan: control(
     'p',
     'Make a plan',
-    (desk) =>
-      !desk.view.run &&
-      !isPlanned(desk.view.project) &&
-      desk.view.project.goal !== '' &&
-      start(desk, { plan_only: true }),
+    (app) =>
+      !app.view.run && !isPlanned(app.view.project) && app.view.project.goal !== '' && start(app, { plan_only: true }),
   ),
-  start: control('p', 'Start', (desk) => isRunnable(desk) && desk.view.project.totals.steps === 0 && start(desk)),
-  resume: control('p', 'Resume', (desk) => isRunnable(desk) && desk.view.project.totals.steps > 0 && start(desk)),
-  retryFailed: control('p', 'Retry what failed', (desk) => isStuck(desk) && start(desk, { retry_failed: true })),
-  startQueue: control('p', 'Start the queued goal', (desk) => {
-    const { run, project } = desk.view;
+  start: control('p', 'Start', (app) => isRunnable(app) && app.view.project.totals.steps === 0 && start(app)),
+  resume: control('p', 'Resume', (app) => isRunnable(app) && app.view.project.totals.steps > 0 && start(app)),
+  retryFailed: control('p', 'Retry what failed', (app) => isStuck(app) && start(app, { retry_failed: true })),
+  startQueue: control('p', 'Start the queued goal', (app) => {
+    const { run, project } = app.view;
     const waits = project.status === 'complete' && Boolean(project.queue?.length);
-    return !run && waits && !isRunnable(desk) && !isStuck(desk) && start(desk);
+    return !run && waits && !isRunnable(app) && !isStuck(app) && start(app);
   }),
   pause: control(
     'p',
@@ -108,7 +105,7 @@ export const ACTIONS = {
   providers: control(
     'w',
     'Try now',
-    (desk) => outageLines(desk.view.project, Date.now()).length > 0 && (() => tryProviders(desk)),
+    (app) => outageLines(app.view.project, Date.now()).length > 0 && (() => tryProviders(app)),
   ),
   goal: control('G', 'Set the goal', ({ view, open }) => !view.run && (() => open({ kind: 'goal' }))),
   anotherGoal: control(
@@ -176,9 +173,9 @@ export const ACTIONS = {
     const unlanded = hasUnlandedWork(view.project, task.id);
     return (unlanded || task.status !== 'done') && (() => open({ kind: 'done', task, unlanded }));
   }),
-  runTask: control('R', 'Run this task', (desk) => {
-    const { task, view } = desk;
-    return !view.run && task?.quick && isOpen(task) && (() => runQuickTask(desk, task.id));
+  runTask: control('R', 'Run this task', (app) => {
+    const { task, view } = app;
+    return !view.run && task?.quick && isOpen(task) && (() => runQuickTask(app, task.id));
   }),
   undo: control('u', 'Undo', ({ view, order }) => view.project.undo.length > 0 && (() => order({ type: 'plan.undo' }))),
   next: { key: 'j', label: 'Next task', on: select(1) },
@@ -204,6 +201,6 @@ export const ACTIONS = {
   },
 } satisfies Record<string, Action>;
 
-export function offered(action: Action, desk: Desk): (() => unknown) | null {
-  return ((!action.controls || desk.viewer.scope === 'control') && action.on(desk)) || null;
+export function offered(action: Action, app: AppContext): (() => unknown) | null {
+  return ((!action.controls || app.viewer.scope === 'control') && action.on(app)) || null;
 }

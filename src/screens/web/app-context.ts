@@ -19,7 +19,7 @@ export type Dialog =
   | { kind: 'approve'; question: Question };
 
 /** All that a view may read and do. */
-export interface Desk {
+export interface AppContext {
   link: Link;
   view: View;
   viewer: Viewer;
@@ -36,12 +36,12 @@ export interface Desk {
   complain(error: unknown): void;
 }
 
-export const DeskContext = createContext<Desk | null>(null);
+export const AppProvider = createContext<AppContext | null>(null);
 
-export function useDesk(): Desk {
-  const desk = useContext(DeskContext);
-  if (!desk) throw new Error('A view was drawn outside the desk');
-  return desk;
+export function useApp(): AppContext {
+  const app = useContext(AppProvider);
+  if (!app) throw new Error('A view was drawn outside the desk');
+  return app;
 }
 
 /** They came in by the one-time key. Members of a team and tokens go by other names. */

@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { Command, ResultOf } from '../../machine/protocol.ts';
 import { messageOf } from '../../state/model/common/errors.ts';
-import { useDesk } from './app-context.ts';
+import { useApp } from './app-context.ts';
 import { send } from './http.ts';
 
 /** The same width as in the style sheets. */
@@ -45,7 +45,7 @@ export interface Answer<T> {
 /** Asks again when `stamp` changes and, with `everyMs`, that long after each answer. The last answer stays meanwhile. */
 export function useQuery<C extends Command>(query: C, stamp: unknown, everyMs?: number): Answer<ResultOf<C['type']>> {
   const [answer, setAnswer] = useState<Answer<ResultOf<C['type']>>>({});
-  const [visible, { online }] = [useVisible(), useDesk()];
+  const [visible, { online }] = [useVisible(), useApp()];
   useEffect(() => {
     if (!visible || !online) return undefined;
     let wanted = true;

@@ -1,6 +1,6 @@
 import type { Command, ResultOf, View } from '../../machine/protocol.ts';
 import { CloopError, type ErrorKind } from '../../state/model/common/errors.ts';
-import type { StreamEvent } from '../../state/model/views/dashboard.ts';
+import type { DashboardEvent } from '../../state/model/views/dashboard.ts';
 import { sessionHeaders } from './session.ts';
 
 /** Rejects with the server's reason. */
@@ -22,7 +22,7 @@ export async function send<C extends Command>(command: C): Promise<ResultOf<C['t
 /** Reads the event stream to its end. `EventSource` would not do, as it cannot send the session's header. */
 export async function readEvents(
   signal: AbortSignal,
-  onEvent: (event: StreamEvent<View>) => void,
+  onEvent: (event: DashboardEvent<View>) => void,
 ): Promise<'ended' | 'signed out'> {
   const response = await fetch('/api/events', { headers: sessionHeaders(), signal });
   if (response.status === 401) return 'signed out';

@@ -1,6 +1,6 @@
 /** Tells the page's keys, which are plain letters, from text that was meant for a terminal or a field. */
 import { ACTIONS, type Action, offered } from './actions.ts';
-import type { Desk } from './app-context.ts';
+import type { AppContext } from './app-context.ts';
 
 type Mode =
   /** Keys act at once. */
@@ -28,7 +28,7 @@ export class Keyboard {
   }
 
   /** It has to see a key before a terminal does, which keeps those that it takes. */
-  press(event: KeyboardEvent, desk: Desk): void {
+  press(event: KeyboardEvent, app: AppContext): void {
     const { key, target, ctrlKey, metaKey, altKey } = event;
     const within = (selector: string): boolean => target instanceof Element && target.closest(selector) !== null;
     if (within('dialog')) return;
@@ -38,16 +38,16 @@ export class Keyboard {
     else if (key === 'Escape') this.reset();
     else if (within('input, textarea') && !within('.screen'))
       this.#enter({ kind: key === 'Tab' || key === 'Enter' ? 'careful' : 'text' });
-    else if ((ctrlKey || metaKey) && key === 'Enter') this.#confirm(event, desk);
-    else if (!ctrlKey && !metaKey && !altKey) this.#pressOnPage(event, desk);
+    else if ((ctrlKey || metaKey) && key === 'Enter') this.#confirm(event, app);
+    else if (!ctrlKey && !metaKey && !altKey) this.#pressOnPage(event, app);
   }
 
-  #pressOnPage(event: KeyboardEvent, desk: Desk): void {
+  #pressOnPage(event: KeyboardEvent, app: AppContext): void {
     const { key, repeat } = event;
     const { kind } = this.#mode;
     const printable = [...key].length === 1;
     const atTerminal = document.querySelector('.pane') !== null;
-    const mayControl = desk.viewer.scope === 'control';
+    const mayControl = app.viewer.scope === 'control';
     const takeAsText = (): void => {
       event.preventDefault();
       this.#enter({ kind: 'text' }, atTerminal ? `${KEYS_OFF} ${HOW_TO_TYPE}` : KEYS_OFF);
@@ -61,7 +61,7 @@ export class Keyboard {
       return;
     }
     if (!printable || key === ' ') return;
-    const action = bound.find((each) => offered(each, desk));
+    const action = bound.find((each) => offered(each, app));
     if (!action) {
       // Such as `j` on the last task, which is no sign of text.
       const leadsNowhere = bound.some(({ controls }) => !controls);
@@ -75,16 +75,16 @@ export class Keyboard {
     } else {
       // The first letter of a text may be one that leads away from the terminal.
       if (careful) this.#enter({ kind: 'careful' });
-      offered(action, desk)?.();
+      offered(action, app)?.();
     }
   }
 
-  #confirm(event: KeyboardEvent, desk: Desk): void {
+  #confirm(event: KeyboardEvent, app: AppContext): void {
     const mode = this.#mode;
     event.preventDefault();
     if (mode.kind !== 'confirming') return;
     this.reset();
-    if (mode.place === location.hash) offered(mode.action, desk)?.();
+    if (mode.place === location.hash) offered(mode.action, app)?.();
   }
 
   #enter(mode: Mode, hint = ''): void {

@@ -1,7 +1,7 @@
 /** The page's end of the event stream. It reconnects by itself, and holds all that is known of the project. */
 import type { View } from '../../machine/protocol.ts';
 import type { JournalEntry } from '../../state/model/run/journal.ts';
-import { PING_MS, type StreamEvent, type Viewer } from '../../state/model/views/dashboard.ts';
+import { type DashboardEvent, PING_MS, type Viewer } from '../../state/model/views/dashboard.ts';
 import { post, readEvents, send } from './http.ts';
 import { adoptSession, forgetSession } from './session.ts';
 import { Watches } from './terminal/watches.ts';
@@ -62,7 +62,7 @@ export class Link {
   }
 
   /** An event of any other type is a newer server's, and is passed over. */
-  #receive(event: StreamEvent<View>): void {
+  #receive(event: DashboardEvent<View>): void {
     this.#expectNews();
     const { view, journal } = this.known;
     switch (event.type) {

@@ -6,7 +6,7 @@ import type { Project } from '../../state/model/project.ts';
 import type { JournalEntry } from '../../state/model/run/journal.ts';
 import { type Narration, narrate, type Tone } from '../../state/model/views/narrate.ts';
 import { STAGES } from '../words.ts';
-import type { Desk } from './app-context.ts';
+import type { AppContext } from './app-context.ts';
 
 export type Mark = 'ready' | 'waiting' | 'running' | 'asks' | 'done' | 'skipped' | 'failed' | 'blocked';
 
@@ -16,7 +16,7 @@ export interface Look {
   tone: Tone | 'accent';
 }
 
-const STANDINGS: Record<string, Omit<Look, 'word'>> = {
+const STATUS_LOOKS: Record<string, Omit<Look, 'word'>> = {
   ready: { mark: 'ready', tone: 'quiet' },
   blocked: { mark: 'blocked', tone: 'warning' },
   asks: { mark: 'asks', tone: 'warning' },
@@ -39,19 +39,19 @@ export function lookOfStatus(status: Project['status']): Pick<Look, 'word' | 'to
   return { word: status === 'initialized' ? 'not started' : status, tone: STATUS_TONES[status] ?? 'quiet' };
 }
 
-export function laneOf({ view }: Pick<Desk, 'view'>, { id }: Task): LaneView | undefined {
+export function laneOf({ view }: Pick<AppContext, 'view'>, { id }: Task): LaneView | undefined {
   const lanes = view.run?.lanes.filter(({ task_id }) => task_id === id);
   return lanes?.find(({ needs_you }) => needs_you) ?? lanes?.[0];
 }
 
-export function lookOfTask(desk: Pick<Desk, 'view' | 'states'>, task: Task): Look {
-  const { standing, word } = desk.states.get(task.id) ?? { standing: 'ready', word: task.status };
-  const lane = standing === 'running' && laneOf(desk, task);
+export function lookOfTask(app: Pick<AppContext, 'view' | 'states'>, task: Task): Look {
+  const { display: standing, word } = app.states.get(task.id) ?? { display: 'ready', word: task.status };
+  const lane = standing === 'running' && laneOf(app, task);
   if (lane) return lookOfLane(lane);
   if (standing === 'done' && (task.proof === 'unverified' || task.proof === 'stale')) {
     return { mark: 'done', word, tone: 'warning' };
   }
-  return { mark: 'waiting', tone: 'quiet', ...STANDINGS[standing], word };
+  return { mark: 'waiting', tone: 'quiet', ...STATUS_LOOKS[standing], word };
 }
 
 export function lookOfLane({ needs_you, stage }: LaneView): Look {

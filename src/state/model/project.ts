@@ -8,7 +8,7 @@ import { proofSchema } from './proof/evidence.ts';
 import { loopSchema } from './run/loop.ts';
 import { outageSchema } from './run/outage.ts';
 import { type Question, type QuestionDraft, questionSchema } from './run/question.ts';
-import { type Lane, type Progress, progressSchema, sameLane } from './run/saved-work.ts';
+import { type Lane, type SavedWork, sameLane, savedWorkSchema } from './run/saved-work.ts';
 import { addUsage, dayOf, NO_USAGE, type Usage, usageSchema } from './run/usage.ts';
 
 export const PROJECT_FORMAT = 1;
@@ -32,7 +32,7 @@ export const runEndSchema = z.object({
 export type RunEnd = z.infer<typeof runEndSchema>;
 
 /** Written before git is touched, so that after a crash a commit bearing `id` finishes the record. */
-const landingSchema = z.object({
+const landingIntentSchema = z.object({
   id: z.string(),
   task_id: z.number(),
   lane: z.number(),
@@ -43,7 +43,7 @@ const landingSchema = z.object({
   caveats: z.array(z.string()).optional(),
   change: changeSchema,
 });
-export type Landing = z.infer<typeof landingSchema>;
+export type LandingIntent = z.infer<typeof landingIntentSchema>;
 
 const requestSchema = z.object({
   id: z.string(),
@@ -93,8 +93,8 @@ export const projectSchema = z.object({
   undo: z.array(z.number()),
   redo: z.array(z.number()),
   questions: z.array(questionSchema),
-  progress: z.array(progressSchema),
-  landing: landingSchema.nullable(),
+  progress: z.array(savedWorkSchema),
+  landing: landingIntentSchema.nullable(),
   /** The name of the branch on which finished work waits until it is delivered. */
   branch: z.string().nullable(),
   /** Set while some does: the tasks whose work it is, and why it has not reached the user. */
@@ -238,19 +238,19 @@ export function charge(project: Project, usage: Usage, now: Date, owner?: Pick<T
   );
 }
 
-export function findProgress(project: Project, lane: Lane): Progress | undefined {
-  return project.progress.find((progress) => sameLane(progress, lane));
+export function findSavedWork(project: Project, lane: Lane): SavedWork | undefined {
+  return project.progress.find((saved) => sameLane(saved, lane));
 }
 
-export function patchProgress(project: Project, lane: Lane, patch: Partial<Progress>): Project {
+export function patchSavedWork(project: Project, lane: Lane, patch: Partial<SavedWork>): Project {
   return {
     ...project,
     progress: project.progress.map((each) => (sameLane(each, lane) ? { ...each, ...patch } : each)),
   };
 }
 
-export function dropProgress(project: Project, lane: Lane): Project {
-  return { ...project, progress: project.progress.filter((progress) => !sameLane(progress, lane)) };
+export function dropSavedWork(project: Project, lane: Lane): Project {
+  return { ...project, progress: project.progress.filter((saved) => !sameLane(saved, lane)) };
 }
 
 export function openQuestions(project: Project): Question[] {

@@ -10,9 +10,9 @@ import type { Project } from '../model/project.ts';
 import {
   ATTEMPT_FORMAT,
   type AttemptVerdicts,
-  type Happening,
   JOURNAL_FORMAT,
   type JournalEntry,
+  type JournalEvent,
 } from '../model/run/journal.ts';
 import { blocksFromEnd } from './disk.ts';
 import {
@@ -90,7 +90,7 @@ export class ProjectStore extends ProjectReader {
     return this.#db.data;
   }
 
-  save(project: Project, ...happenings: Happening[]): void {
+  save(project: Project, ...events: JournalEvent[]): void {
     const before = this.#db.data;
     this.#db.data = this.#next(project);
     try {
@@ -101,7 +101,7 @@ export class ProjectStore extends ProjectReader {
     }
     try {
       this.#writeRecords();
-      for (const happening of happenings) this.#journal(happening, { durable: happening === happenings.at(-1) });
+      for (const event of events) this.#journal(event, { durable: event === events.at(-1) });
     } finally {
       this.#announce();
     }
@@ -129,8 +129,8 @@ export class ProjectStore extends ProjectReader {
     this.save(next, { type: 'plan.edited', version, author, reason });
   }
 
-  note(happening: Happening): void {
-    this.#journal(happening, { durable: false });
+  note(event: JournalEvent): void {
+    this.#journal(event, { durable: false });
   }
 
   savePrompt(step: number, prompt: string): void {
@@ -210,11 +210,11 @@ export class ProjectStore extends ProjectReader {
     for (const listener of this.#listeners) listener(project);
   }
 
-  #journal(happening: Happening, options: { durable: boolean }): void {
+  #journal(event: JournalEvent, options: { durable: boolean }): void {
     const entry = {
       format: JOURNAL_FORMAT,
       time: new Date().toISOString(),
-      ...this.#redactor.data(happening),
+      ...this.#redactor.data(event),
     } as const;
     this.#files.append(JOURNAL_FILE, `${JSON.stringify(entry)}\n`, options);
     for (const listener of this.#journalListeners) listener(entry);

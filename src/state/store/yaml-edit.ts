@@ -64,7 +64,7 @@ function apply(edit: Edit & { document: Document; same: SameKey }, map: YAMLMap,
   } else if (value === null) {
     remove(map, pair);
   } else {
-    pair.value = inPlaceOf(pair.value, document.createNode(value));
+    pair.value = replacing(pair.value, document.createNode(value));
   }
 }
 
@@ -72,16 +72,16 @@ function apply(edit: Edit & { document: Document; same: SameKey }, map: YAMLMap,
 function mapFrom(document: Document, node: unknown): YAMLMap {
   if (isMap(node)) return node;
   const copy = isAlias(node) ? node.resolve(document)?.clone() : null;
-  if (!isMap(copy)) return inPlaceOf(node, new YAMLMap());
+  if (!isMap(copy)) return replacing(node, new YAMLMap());
   visit(copy, {
     Value(_, each) {
       each.anchor = undefined;
     },
   });
-  return inPlaceOf(node, copy);
+  return replacing(node, copy);
 }
 
-function inPlaceOf<Next>(old: unknown, next: Next): Next {
+function replacing<Next>(old: unknown, next: Next): Next {
   if (!isNode(old) || !isNode(next)) return next;
   if (isSeq(next)) next.flow = !isSeq(old) || old.flow;
   const inner = isSeq(old) ? old.items.flatMap(commentsOf) : [];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { discover, oidcDoor } from '../../../src/host/web/oidc.ts';
+import { discover, oidcSignIn } from '../../../src/host/web/oidc.ts';
 import { configSchema } from '../../../src/state/model/config/config.ts';
 import { setEnv } from '../../support/agents.ts';
 import { serve } from '../../support/scripted-api.ts';
@@ -30,7 +30,7 @@ async function signIn(claims: object, proxied = false) {
   });
   let viewer = null;
   const credentials = { signIn: (_, admitted) => (viewer = admitted) };
-  const { routes } = oidcDoor(await discover(ui.oidc), ORIGIN, credentials, { name: 'pending', options: {} });
+  const { routes } = oidcSignIn(await discover(ui.oidc), ORIGIN, credentials, { name: 'pending', options: {} });
   routes.onError((error, c) => c.text(error.message));
 
   const { headers } = await routes.request('/auth/login');

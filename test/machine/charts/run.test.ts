@@ -38,7 +38,7 @@ test('pause works from every state, and the run closes only once its lanes have 
         expect(new Set(run.pending().map(({ name }) => name))).toEqual(new Set(['leave']));
         await run.end('leave');
       }
-      expect(run.pending()).toMatchObject([{ name: 'close', context: { seats: [], end: { kind: 'paused' } } }]);
+      expect(run.pending()).toMatchObject([{ name: 'close', context: { placements: [], end: { kind: 'paused' } } }]);
       await run.end('close', { kind: 'paused' });
       expect(run.actor.getSnapshot().output).toEqual({ kind: 'paused' });
     }

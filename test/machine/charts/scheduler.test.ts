@@ -12,7 +12,7 @@ import {
   patchTask,
   withdrawQuestions,
 } from '../../../src/state/model/project.ts';
-import { filesOverlap, nextSeats } from '../../../src/state/model/run/schedule.ts';
+import { filesOverlap, nextPlacements } from '../../../src/state/model/run/schedule.ts';
 import { projectOf } from '../../support/model.ts';
 import { simulate } from './simulation.ts';
 
@@ -41,14 +41,14 @@ const EDITS = [
   (task_id, other) => ({ type: 'task.edit', task_id, fields: { depends_on: [other] } }),
   (task_id) => ({ type: 'task.add', task: { title: 'Added', depends_on: [task_id] } }),
 ];
-const OBJECTIONS = ['setback', 'clash', 'timeout', 'ask'];
+const OBJECTIONS = ['setback', 'mergeConflict', 'timeout', 'ask'];
 
 /** One run. With no moves left, everything goes well and every question is answered. */
 async function play(project, slots: number, script, seen) {
   const holding = new Map();
-  const run = simulate(project, { max_parallel: slots, wait: true, max_failures: 99 }, ({ name, seat }) => {
-    if (name !== 'prepare' || holding.get(seat.task_id) === seat) return;
-    const task = findTask(run.project(), seat.task_id);
+  const run = simulate(project, { max_parallel: slots, wait: true, max_failures: 99 }, ({ name, placement }) => {
+    if (name !== 'prepare' || holding.get(placement.task_id) === placement) return;
+    const task = findTask(run.project(), placement.task_id);
     const others = [...holding.values()];
     expect(
       task.depends_on.filter((id) => !isSettled(findTask(run.project(), id))),
@@ -56,30 +56,31 @@ async function play(project, slots: number, script, seen) {
     ).toEqual([]);
     expect(holding.has(task.id), 'started while it was still running').toBe(false);
     expect(
-      others.filter(({ slot }) => slot === seat.slot || slot === null),
+      others.filter(({ slot }) => slot === placement.slot || slot === null),
       'its workspace is in use',
     ).toEqual([]);
     expect(
       others.filter(({ task_id }) => filesOverlap(task.files, findTask(run.project(), task_id)?.files ?? [])),
     ).toEqual([]);
     expect(others.length).toBeLessThan(run.actor.getSnapshot().context.slots);
-    holding.set(task.id, seat);
+    holding.set(task.id, placement);
     seen.together = Math.max(seen.together, holding.size);
   });
 
   let tries = 0;
-  function outputOf({ name, seat, context }, luck: number) {
-    const set = (status) => run.isCurrent(seat) && run.save(patchTask(run.project(), seat.task_id, () => ({ status })));
+  function outputOf({ name, placement, context }, luck: number) {
+    const set = (status) =>
+      run.isCurrent(placement) && run.save(patchTask(run.project(), placement.task_id, () => ({ status })));
     if (name === 'close') return context.end;
     if (name === 'verify')
-      return nextSeats(run.project(), [], context, 0).length > 0 ? {} : { halt: { kind: 'complete' } };
+      return nextPlacements(run.project(), [], context, 0).length > 0 ? {} : { halt: { kind: 'complete' } };
     if (name === 'recordSetback') return { failures: ++tries % 4, clashes: tries % 4 };
     if (name === 'recordQuestion')
-      run.save(addQuestion(run.project(), { topic: 'worker', text: '?', task_id: seat.task_id }));
+      run.save(addQuestion(run.project(), { topic: 'worker', text: '?', task_id: placement.task_id }));
     if (name === 'recordFailure') set('failed');
-    if (name === 'leave') holding.delete(seat.task_id);
+    if (name === 'leave') holding.delete(placement.task_id);
     if (name === 'prepare') set('in_progress');
-    if (luck < 10 && seat) return { kind: OBJECTIONS[luck % 4] };
+    if (luck < 10 && placement) return { kind: OBJECTIONS[luck % 4] };
     if (name === 'commit') set('done');
     return { kind: 'pass' };
   }

@@ -16,19 +16,19 @@ const effectsOf = (chart, ...but: string[]) =>
 export function simulate(initial, options = {}, onStart = (_effect) => {}) {
   let project = initial;
   const pending = new Set();
-  const isCurrent = (seat) => {
-    const task = findTask(project, seat.task_id);
-    return !isOutdated(seat, task) && isOpen(task);
+  const isCurrent = (placement) => {
+    const task = findTask(project, placement.task_id);
+    return !isOutdated(placement, task) && isOpen(task);
   };
   const manual = (name: string) =>
     fromPromise(
       ({ input, signal }) =>
         new Promise((resolve) => {
           // As with the real effects, an outdated lane starts nothing more.
-          if (input.seat && name !== 'leave' && name !== 'wrapUp' && !isCurrent(input.seat)) return;
+          if (input.placement && name !== 'leave' && name !== 'wrapUp' && !isCurrent(input.placement)) return;
           const effect = {
             name,
-            seat: input.seat,
+            placement: input.placement,
             context: input,
             end: (output) => pending.delete(effect) && resolve(output),
           };
@@ -43,10 +43,10 @@ export function simulate(initial, options = {}, onStart = (_effect) => {}) {
   const logic = runChart.provide({
     actors: { ...manuals(effectsOf(runChart, 'alarm')), task },
     actions: {
-      release({ context }, { seat: { task_id } }) {
+      release({ context }, { placement: { task_id } }) {
         const abandoned =
           findTask(project, task_id)?.status === 'in_progress' &&
-          !context.seats.some((seat) => seat.task_id === task_id);
+          !context.placements.some((placement) => placement.task_id === task_id);
         if (abandoned) save(patchTask(project, task_id, () => ({ status: 'pending' })));
       },
     },

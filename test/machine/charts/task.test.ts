@@ -3,13 +3,13 @@ import { initialTransition, transition } from 'xstate';
 import { getStateNodes } from 'xstate/graph';
 import { taskChart } from '../../../src/machine/task/chart.ts';
 
-const RULINGS = ['pass', 'setback', 'clash', 'timeout', 'breach', 'defer', 'ask', 'remark', 'lost', 'halt'].map(
+const RESULTS = ['pass', 'setback', 'mergeConflict', 'timeout', 'breach', 'defer', 'ask', 'remark', 'lost', 'halt'].map(
   (kind) => ({
     kind,
   }),
 );
 const OUTPUTS = {
-  prepare: [...RULINGS, { kind: 'pass', claimed: true }],
+  prepare: [...RESULTS, { kind: 'pass', claimed: true }],
   recordSetback: [
     { failures: 1, clashes: 1 },
     { failures: 9, clashes: 9 },
@@ -30,14 +30,14 @@ const GATES = {
     'review',
     ...LANDING,
   ],
-  errand: ['claim', 'errand', ...LANDING],
+  sideTask: ['claim', 'sideTask', ...LANDING],
 };
 
 /** All that can happen next: each effect in progress ends in each way, or throws. */
 function eventsAt(snapshot) {
   const effects = snapshot._nodes.flatMap((node) => node.invoke);
   const endings = effects.flatMap(({ id }) => [
-    ...(OUTPUTS[id] ?? RULINGS).map((output) => ({ type: `xstate.done.actor.${id}`, id, output })),
+    ...(OUTPUTS[id] ?? RESULTS).map((output) => ({ type: `xstate.done.actor.${id}`, id, output })),
     { type: `xstate.error.actor.${id}`, id, error: new Error('Broken') },
   ]);
   return [...endings, { type: 'stop' }];
@@ -53,7 +53,7 @@ function passedAfter(passed: string[], { id, output }) {
 
 /** Every state that any sequence of events leads to, with every record of gates that it can be reached with. */
 function explore(builds: boolean) {
-  const [start] = initialTransition(taskChart, { seat: {}, builds, retries: 2 });
+  const [start] = initialTransition(taskChart, { placement: {}, builds, retries: 2 });
   const found = new Map([['start', { snapshot: start, passed: [] }]]);
   for (const { snapshot, passed } of found.values()) {
     for (const event of snapshot.status === 'active' ? eventsAt(snapshot) : []) {
@@ -66,9 +66,9 @@ function explore(builds: boolean) {
   return [...found.values()];
 }
 
-const reached = { build: explore(true), errand: explore(false) };
+const reached = { build: explore(true), sideTask: explore(false) };
 
-test.for(['build', 'errand'])('no path makes a task done without each of its gates, in order (%s)', (kind) => {
+test.for(['build', 'sideTask'])('no path makes a task done without each of its gates, in order (%s)', (kind) => {
   const done = reached[kind].filter(({ snapshot }) => snapshot.context.outcome === 'done');
   expect(new Set(done.map(({ passed }) => passed.join()))).toEqual(new Set([GATES[kind].join()]));
 });

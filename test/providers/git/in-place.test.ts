@@ -79,7 +79,7 @@ describe('snapshots', () => {
     for (const name of ['GIT_DIR', 'GIT_INDEX_FILE', 'GIT_WORK_TREE']) vi.stubEnv(name, join(top, 'elsewhere'));
     vi.stubEnv('GIT_DIFF_OPTS', '-u0');
     const repository = await reopen();
-    const checkout = repository.inPlace().files;
+    const checkout = repository.userCheckout().files;
     const { change } = await task(checkout, { 'é*.txt': 'a\nb\n', 'éa.txt': 'c\n', 'dos.txt': 'b\r\n' });
     expect(await checkout.uncommitted(change.base)).toEqual([]);
     expect(await repository.diff(change, ['é*.txt'])).toMatch(
@@ -202,9 +202,9 @@ describe('the shelf', () => {
   test('survives a crash between the files and the record, in either direction', async () => {
     const { repository, checkout, reopen } = await project();
     const { change } = await task(checkout, { 'a.txt': lines({ 2: 'task' }), new: 'x' });
-    expect(await open((await reopen()).inPlace().files, shelved(change))).toEqual(change);
+    expect(await open((await reopen()).userCheckout().files, shelved(change))).toEqual(change);
     await repository.shelve(REF, change);
-    expect(await open((await reopen()).inPlace().files, applied(change))).toEqual(change);
+    expect(await open((await reopen()).userCheckout().files, applied(change))).toEqual(change);
   });
 
   test("build output that only the task's .gitignore covered is neither the user's nor the task's", async () => {

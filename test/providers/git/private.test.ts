@@ -43,6 +43,6 @@ test('git init commits the files less secrets and dependencies, and earlier tree
   expect(sh('git ls-tree -r --name-only HEAD')).toBe('.env.example\na');
   const repository = await reopen();
   expect(await repository.readFile(change.tree, 'a')).toBe('earlier');
-  await finish(repository.inPlace().files, 'Task', { a: 'next' });
+  await finish(repository.userCheckout().files, 'Task', { a: 'next' });
   expect(sh('git show HEAD:a')).toBe('next');
 });

@@ -74,7 +74,7 @@ export async function project(files = { 'a.txt': lines() }, { init = COMMIT_ALL,
       worktree: { copy: [], link: [], ...more.worktree },
     });
   const repository = await reopen();
-  return { ...place(root), top, home, repository, checkout: repository.inPlace().files, reopen };
+  return { ...place(root), top, home, repository, checkout: repository.userCheckout().files, reopen };
 }
 
 /** Begins a run in workspaces, and gives the files of each slot. */

@@ -44,7 +44,7 @@ async function startHost(dir: string, traps: string) {
 }
 
 test('after kill -9 the guard ends all that the host started, and nothing else', async () => {
-  const { dir, families, sh } = rig();
+  const { dir, processTrees, sh } = rig();
   const stranger = bystander();
   const { pids, guard, kill } = await startHost(dir, "trap '' HUP TERM");
   const killedAt = Date.now();
@@ -55,34 +55,34 @@ test('after kill -9 the guard ends all that the host started, and nothing else',
   await waitFor(() => !alive(guard), 'the guard to finish');
   expect(pids.filter(alive)).toEqual([]);
   expect([stranger, successor].map(alive)).toEqual([true, true]);
-  expect(Number((await families.sweep()).endedAt)).toBeGreaterThan(killedAt);
-  expect(await families.sweep()).toEqual({ endedAt: null });
+  expect(Number((await processTrees.sweep()).endedAt)).toBeGreaterThan(killedAt);
+  expect(await processTrees.sweep()).toEqual({ endedAt: null });
   expect(alive(successor)).toBe(true);
 });
 
 test('the sweep spares a live host, and ends what a dead one left if its guard died too', async () => {
-  const { dir, families } = rig();
+  const { dir, processTrees } = rig();
   const { pids, guard, kill } = await startHost(dir, "trap '' HUP");
-  await families.sweep();
+  await processTrees.sweep();
   expect(pids.filter(alive)).toEqual(pids);
 
   process.kill(guard, 'SIGSTOP');
   await kill();
   process.kill(guard, 'SIGKILL');
-  expect(await families.sweep()).toEqual({ endedAt: null });
+  expect(await processTrees.sweep()).toEqual({ endedAt: null });
   expect(pids.filter(alive)).toEqual([]);
   expect(readdirSync(join(dir, 'records'))).toEqual([]);
 });
 
 test('the sweep spares a process that merely has a recorded pid, and needs no more than the marker', async () => {
-  const { dir, families } = rig();
+  const { dir, processTrees } = rig();
   const [reused, damaged] = [0, 1].map(() => new HostRecord(join(dir, 'records')));
   const stranger = bystander();
   const leftover = bystander({ [damaged.variable]: '1.' });
   for (const record of [reused, damaged]) record.write({ pid: 1, identity: 'x' }, [{ pid: stranger, identity: 'x' }]);
   writeFileSync(join(dir, 'records', damaged.variable, 'processes.jsonl'), '{"ho');
 
-  await families.sweep();
+  await processTrees.sweep();
   expect([stranger, leftover].map(alive)).toEqual([true, false]);
 });
 

@@ -7,8 +7,8 @@ import { processIdentity } from '../../../src/providers/process/identity.ts';
 import { waitFor } from '../../support/wait.ts';
 import { alive, daemon, pidsIn, rig } from './rig.ts';
 
-function startFamily({ dir, families }, script: string) {
-  const family = families.start();
+function startFamily({ dir, processTrees }, script: string) {
+  const family = processTrees.start();
   const env = { ...process.env, ...family.env };
   const leader = spawn('sh', ['-c', script], { cwd: dir, env, detached: true, stdio: 'ignore' });
   family.adopt(leader.pid);
@@ -16,10 +16,10 @@ function startFamily({ dir, families }, script: string) {
 }
 
 test('an identity is steady while its process lives, and null for a zombie or a wrong pid', async () => {
-  const world = rig();
-  const { leader } = startFamily(world, 'sleep 0.1 & echo $! >zombie; exec sleep 120');
+  const made = rig();
+  const { leader } = startFamily(made, 'sleep 0.1 & echo $! >zombie; exec sleep 120');
   const identity = processIdentity(leader.pid);
-  const [zombie] = await pidsIn(world.dir, 'zombie');
+  const [zombie] = await pidsIn(made.dir, 'zombie');
   await waitFor(() => !alive(zombie), 'the child to exit');
   expect(processIdentity(leader.pid)).toEqual(identity);
   expect(identity).toMatch(/^\S+$/);
@@ -27,19 +27,19 @@ test('an identity is steady while its process lives, and null for a zombie or a 
 });
 
 test('a family ends with its daemons, its stopped members and those that ignore signals; another goes on', async () => {
-  const world = rig();
+  const made = rig();
   const { family } = startFamily(
-    world,
+    made,
     `${daemon('daemon')}
     (trap '' HUP TERM; env -i /bin/sleep 120 & echo $! >deaf)
     sleep 120 & kill -STOP $!; echo $! >stopped
     ${daemon('unmarked', '{}').replace('child.unref()', '')}`,
   );
-  const other = startFamily(world, 'sleep 120');
-  const pids = await pidsIn(world.dir, 'daemon', 'deaf', 'stopped', 'unmarked');
-  for (const pid of pids) expect(await world.families.owns(pid)).toBe(true);
-  expect(await world.families.owns(process.pid)).toBe(false);
-  expect(await world.families.owns(process.ppid)).toBe(false);
+  const other = startFamily(made, 'sleep 120');
+  const pids = await pidsIn(made.dir, 'daemon', 'deaf', 'stopped', 'unmarked');
+  for (const pid of pids) expect(await made.processTrees.owns(pid)).toBe(true);
+  expect(await made.processTrees.owns(process.pid)).toBe(false);
+  expect(await made.processTrees.owns(process.ppid)).toBe(false);
 
   await Promise.all([family.end(), family.end()]);
   expect(pids.filter(alive)).toEqual([]);
@@ -47,21 +47,21 @@ test('a family ends with its daemons, its stopped members and those that ignore 
 });
 
 test('a member gets time to clean up', async () => {
-  const world = rig();
+  const made = rig();
   const { family } = startFamily(
-    world,
+    made,
     "trap 'sleep 0.1 && echo clean >state; exit' TERM; sleep 120 & echo $$ >up; wait",
   );
-  await pidsIn(world.dir, 'up');
+  await pidsIn(made.dir, 'up');
   await family.end();
-  expect(readFileSync(join(world.dir, 'state'), 'utf8')).toBe('clean\n');
+  expect(readFileSync(join(made.dir, 'state'), 'utf8')).toBe('clean\n');
 });
 
 test('closing ends every family and leaves no record', async () => {
-  const world = rig();
-  const { leader } = startFamily(world, 'sleep 120');
+  const made = rig();
+  const { leader } = startFamily(made, 'sleep 120');
   const exited = once(leader, 'exit');
-  await world.families.close();
+  await made.processTrees.close();
   expect(await exited).toEqual([null, 'SIGTERM']);
-  expect(readdirSync(join(world.dir, 'records'))).toEqual([]);
+  expect(readdirSync(join(made.dir, 'records'))).toEqual([]);
 });

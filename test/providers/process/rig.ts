@@ -17,18 +17,18 @@ export function rig() {
   const dir = scratchDir();
   const redactor = new Redactor();
   redactor.learn([SECRET]);
-  const families = new Processes({ dir: join(dir, 'records'), env: { CLOOP_WORKER: '1' } });
-  const panes = new Panes({ families, redactor });
+  const processTrees = new Processes({ dir: join(dir, 'records'), env: { CLOOP_WORKER: '1' } });
+  const panes = new Panes({ processTrees: processTrees, redactor });
   onTestFinished(async () => {
     await panes.closeAll();
-    await families.close();
+    await processTrees.close();
   });
   panes.open('main');
   return {
     dir,
-    families,
+    processTrees,
     panes,
-    run: createRunProgram({ families, terminals: panes, redactor }),
+    run: createRunProgram({ processTrees: processTrees, terminals: panes, redactor }),
     sh: (script: string, more = {}) => panes.terminal('main').spawn({ argv: ['sh', '-c', script], cwd: dir, ...more }),
     shown: (text: string) => waitFor(async () => (await panes.log('main')).text.includes(text), text),
   };

@@ -3,9 +3,9 @@ import { writeFiles } from '../../support/scratch.ts';
 import { alive, daemon, never, pidsIn, rig, SECRET } from './rig.ts';
 
 function shell(script: string, more = {}, signal = never) {
-  const world = rig();
-  const request = { argv: ['sh', '-c', script], cwd: world.dir, timeout_ms: 30_000, ...more };
-  return { ...world, result: world.run(request, signal) };
+  const made = rig();
+  const request = { argv: ['sh', '-c', script], cwd: made.dir, timeout_ms: 30_000, ...more };
+  return { ...made, result: made.run(request, signal) };
 }
 
 test('stdout is unchanged; the output and the pane hold both streams, redacted', async () => {

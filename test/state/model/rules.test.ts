@@ -9,7 +9,7 @@ import { blockers, graphProblem } from '../../../src/state/model/plan/graph.ts';
 import { snapshotOf } from '../../../src/state/model/plan/history.ts';
 import { flagOf, relevantTo, sameLesson, surplusOf } from '../../../src/state/model/run/learning.ts';
 import { outageAfter } from '../../../src/state/model/run/outage.ts';
-import { filesOverlap, nextSeats } from '../../../src/state/model/run/schedule.ts';
+import { filesOverlap, nextPlacements } from '../../../src/state/model/run/schedule.ts';
 import { costOf, describeCost, usageOf } from '../../../src/state/model/run/usage.ts';
 import { projectOf } from '../../support/model.ts';
 
@@ -39,7 +39,7 @@ describe('the graph', () => {
 
 describe('the next task', () => {
   const next = (project, routing = {}) =>
-    nextSeats(
+    nextPlacements(
       project,
       [],
       { slots: 1, in_place: true, routing: { worker: 'claudecode', routes: {}, fallback: [], ...routing } },
@@ -62,11 +62,11 @@ describe('the next task', () => {
     const capacity = { slots: 3, in_place: false, routing: { worker: 'codex', routes: {}, fallback: [] } };
     const served = projectOf({}, {});
     const limited = { ...served, outages: { codex: { until: new Date(1000).toISOString() } } };
-    expect(nextSeats(limited, [], capacity, 999)).toEqual([]);
-    const probe = nextSeats(limited, [], capacity, 1000);
+    expect(nextPlacements(limited, [], capacity, 999)).toEqual([]);
+    const probe = nextPlacements(limited, [], capacity, 1000);
     expect(probe).toMatchObject([{ task_id: 1 }]);
-    expect(nextSeats(limited, probe, capacity, 1000)).toEqual([]);
-    expect(nextSeats(served, probe, capacity, 1000)).toMatchObject([{ task_id: 2 }]);
+    expect(nextPlacements(limited, probe, capacity, 1000)).toEqual([]);
+    expect(nextPlacements(served, probe, capacity, 1000)).toMatchObject([{ task_id: 2 }]);
   });
 
   test("goes to its own worker, else its role's, else a fallback", () => {

@@ -18,12 +18,12 @@ export async function withPrograms<T>(
   ]);
   const redactor = redactorFor(home);
   const folder = mkdtempSync(join(tmpdir(), 'cloop-'));
-  const families = new Processes({ dir: join(folder, 'processes'), env: {} });
+  const processTrees = new Processes({ dir: join(folder, 'processes'), env: {} });
   try {
-    const run = createRunProgram({ families, terminals: new Panes({ families, redactor }), redactor });
+    const run = createRunProgram({ processTrees, terminals: new Panes({ processTrees, redactor }), redactor });
     return await use({ run, scratch: join(folder, 'scratch'), redactor });
   } finally {
-    await families.close();
+    await processTrees.close();
     rmSync(folder, { recursive: true, force: true });
   }
 }

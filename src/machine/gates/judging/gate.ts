@@ -11,20 +11,20 @@ import {
   PASSED,
   VETO,
 } from '../../../state/model/proof/score.ts';
-import type { Assignment } from '../../task/task-run.ts';
+import type { TaskRun } from '../../task/task-run.ts';
 import { approvalOf, subjectOf, withApproval } from '../approval.ts';
 import { inspect } from '../inspection.ts';
 import { achievedNothing, CHANGED_NOTHING } from '../proving/gate.ts';
-import { PASS, type Ruling } from '../result.ts';
+import { type GateResult, PASS } from '../result.ts';
 import { scoreAll } from './score.ts';
 
 const EARLIER_ATTEMPTS = 6;
 
 /** Gate 5. A judge can send work back or vouch for it. One that could not run does neither, so the user is asked. */
-export async function judges(job: Assignment, before: Evidence, signal: AbortSignal): Promise<Ruling> {
-  const { run, task, ports } = job;
+export async function judges(taskRun: TaskRun, before: Evidence, signal: AbortSignal): Promise<GateResult> {
+  const { run, task, ports } = taskRun;
   if (run.judges.length === 0) return PASS;
-  const { waiver, judged } = job.progress;
+  const { waiver, judged } = taskRun.saved;
   if (waiver) return { kind: 'pass', evidence: overruled(before, judged?.scores ?? [], waiver.by) };
   const diff = await ports.repository.diff(before.change);
   const project = ports.store.project();
@@ -33,58 +33,58 @@ export async function judges(job: Assignment, before: Evidence, signal: AbortSig
   const subject = digestOf(JSON.stringify([subjectOf(diff, { context: false }), ...asked]));
   // Work that has not changed keeps its scores, so a veto cannot be worn down by asking again.
   const known = judged?.subject === subject ? judged.scores : [];
-  const userHasRuled = approvalOf(job, 'judge', subjectOf(diff)) !== undefined;
+  const userHasRuled = approvalOf(taskRun, 'judge', subjectOf(diff)) !== undefined;
   const kept = known.filter(({ final_status }) => userHasRuled || final_status !== COULD_NOT_RUN);
   const missing = run.judges.filter(({ name }) => !kept.some(({ case_id }) => case_id === name));
 
   if (missing.length > 0) {
     const activity = `Judging: ${listSome(missing.map(({ name }) => name))}`;
-    job.show({ activity });
-    ports.panes.say(job.pane, activity);
+    taskRun.show({ activity });
+    ports.panes.say(taskRun.pane, activity);
   }
-  const { tests } = await inspect(job, before);
+  const { tests } = await inspect(taskRun, before);
   const { scores, halt } = await scoreAll(
     run,
     missing,
-    { ...before, task, diff, tests: tests.files, dir: job.workspace.files.dir, earlier: earlierScores(job) },
+    { ...before, task, diff, tests: tests.files, dir: taskRun.workspace.files.dir, earlier: earlierScores(taskRun) },
     signal,
   );
   const evidence = { ...before, judges: [...kept, ...scores] };
-  job.update({ judged: { subject, scores: evidence.judges } });
-  return halt ? { kind: 'halt', end: halt } : ruleOn(job, evidence, diff);
+  taskRun.update({ judged: { subject, scores: evidence.judges } });
+  return halt ? { kind: 'halt', end: halt } : resultFor(taskRun, evidence, diff);
 }
 
-function ruleOn(job: Assignment, evidence: Evidence, diff: string): Ruling {
+function resultFor(taskRun: TaskRun, evidence: Evidence, diff: string): GateResult {
   const withStatus = (status: CaseScore['final_status']): CaseScore[] =>
     evidence.judges.filter(({ final_status }) => final_status === status);
   const names = (scores: CaseScore[]): string => listSome(scores.map(({ case_id }) => case_id));
   const [vetoes, absent] = [withStatus(FAILED), withStatus(COULD_NOT_RUN)];
   const unsure = evidence.judges.filter(isUnsure);
   if (withStatus(PASSED).length === evidence.judges.length)
-    return unsure.length > 0 ? askAboutDoubts(job, evidence, unsure, diff) : { kind: 'pass', evidence };
+    return unsure.length > 0 ? askAboutDoubts(taskRun, evidence, unsure, diff) : { kind: 'pass', evidence };
   if (vetoes.length > 0 || achievedNothing(evidence)) {
     const reason = achievedNothing(evidence) ? CHANGED_NOTHING : `${VETO}${names(vetoes)} scored it too low.`;
     return { kind: 'setback', setback: { reason, output: vetoes.flatMap(complaintsOf).join('\n') }, evidence };
   }
-  const ruling = withApproval(job, evidence, {
+  const result = withApproval(taskRun, evidence, {
     topic: 'judge',
-    text: `Task ${job.task.id} passed its checks, but the judge ${names(absent)} could not run. ${absent[0]?.error} Approve to land it unjudged, or run again to retry the judge.`,
+    text: `Task ${taskRun.task.id} passed its checks, but the judge ${names(absent)} could not run. ${absent[0]?.error} Approve to land it unjudged, or run again to retry the judge.`,
     diff,
     note: `The judge ${names(absent)} could not run, and the developer let the work land without it.`,
   });
-  return { evidence, ...ruling };
+  return { evidence, ...result };
 }
 
-function askAboutDoubts(job: Assignment, evidence: Evidence, unsure: readonly CaseScore[], diff: string): Ruling {
+function askAboutDoubts(taskRun: TaskRun, evidence: Evidence, unsure: readonly CaseScore[], diff: string): GateResult {
   const names = listSome(unsure.map(({ case_id }) => case_id));
   const why = unsure.flatMap(({ metrics }) => metrics.flatMap((metric) => (metric.unsure ? metric.justification : [])));
-  const ruling = withApproval(job, evidence, {
+  const result = withApproval(taskRun, evidence, {
     topic: 'doubt',
-    text: `Task ${job.task.id} passed its checks, but the judge ${names} cannot tell whether it is right. ${oneLine(why.join(' '), 600)}`,
+    text: `Task ${taskRun.task.id} passed its checks, but the judge ${names} cannot tell whether it is right. ${oneLine(why.join(' '), 600)}`,
     diff,
     note: `The judge ${names} could not tell, and the developer let the work land.`,
   });
-  return { evidence, ...ruling };
+  return { evidence, ...result };
 }
 
 function overruled(evidence: Evidence, scores: CaseScore[], by: string): Evidence {
@@ -93,8 +93,8 @@ function overruled(evidence: Evidence, scores: CaseScore[], by: string): Evidenc
 }
 
 /** The last verdicts on this task, whichever attempt they were on. */
-function earlierScores({ progress, task, ports }: Assignment): CaseScore[] {
-  if (progress.judged || task.steps.length < 2) return progress.judged?.scores ?? [];
+function earlierScores({ saved, task, ports }: TaskRun): CaseScore[] {
+  if (saved.judged || task.steps.length < 2) return saved.judged?.scores ?? [];
   const attempts = ports.store.attempts(task.steps.slice(-EARLIER_ATTEMPTS));
   return attempts.findLast(({ evidence }) => evidence?.judges.length)?.evidence?.judges ?? [];
 }

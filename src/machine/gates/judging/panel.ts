@@ -13,7 +13,7 @@ import plan from '../../prompts/judges/plan.md?raw';
 import security from '../../prompts/judges/security.md?raw';
 import spec from '../../prompts/judges/spec.md?raw';
 import testQuality from '../../prompts/judges/test-quality.md?raw';
-import type { Engine, Policy } from '../../run/policy.ts';
+import type { Policy, Runtime } from '../../run/policy.ts';
 
 const DEFAULT_THRESHOLD = 0.8;
 const BUILT_IN = {
@@ -34,7 +34,7 @@ export interface Judge extends Critic {
   threshold: number;
 }
 
-export interface Panel extends Pick<Engine, 'policy'> {
+export interface Panel extends Pick<Runtime, 'policy'> {
   ports: { library: Library };
 }
 

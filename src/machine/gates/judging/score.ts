@@ -14,7 +14,7 @@ import template from '../../prompts/judge.md?raw';
 import presentPlan from '../../prompts/present-plan.md?raw';
 import { renderPrompt } from '../../prompts/render.ts';
 import workShown from '../../prompts/work.md?raw';
-import type { Engine } from '../../run/policy.ts';
+import type { Runtime } from '../../run/policy.ts';
 import { consult, readerOf, reasonOf } from '../../supervisor/consult.ts';
 import type { Judge } from './panel.ts';
 
@@ -66,25 +66,25 @@ export interface Work {
 
 /** `halt` is set if a judge's provider needs a sign-in or a wait, which no retry would mend. */
 export async function scoreAll(
-  engine: Engine,
+  runtime: Runtime,
   judges: readonly Judge[],
   subject: Work | 'plan' | 'spec',
   signal: AbortSignal,
 ): Promise<{ scores: CaseScore[]; halt?: RunEnd }> {
   const work = typeof subject === 'string' ? undefined : subject;
-  const view = work ? { task: viewOf(engine, work), spec: null } : {};
+  const view = work ? { task: viewOf(runtime, work), spec: null } : {};
   const shared = [answers, subject === 'plan' ? presentPlan : workShown];
   let halt: RunEnd | undefined;
 
   async function score(judge: Judge, triesLeft = 1): Promise<CaseScore> {
-    const prompt = renderPrompt(engine, shared, template, {
+    const prompt = renderPrompt(runtime, shared, template, {
       ...view,
       judge,
       lastVerdict: work?.earlier?.find(({ case_id }) => case_id === judge.name)?.metrics,
     });
     const read = readerOf(replySchema, (reply) => objectionTo(reply, judge));
     const asking = { by: judge.by, task: work?.task, dir: work?.dir };
-    const result = await consult(engine, { purpose: 'judge', ...prompt, shape, read, ...asking }, signal);
+    const result = await consult(runtime, { purpose: 'judge', ...prompt, shape, read, ...asking }, signal);
     if ('value' in result) {
       const thresholds = new Map(Object.entries(judge.metrics));
       const metrics = result.value.metrics.map((each) => ({
@@ -100,11 +100,11 @@ export async function scoreAll(
 
   const scores = await allOver(judges.map((judge) => score(judge)));
   for (const each of scores)
-    engine.ports.store.note({ type: 'judge.scored', task_id: work?.task.id ?? null, score: each });
+    runtime.ports.store.note({ type: 'judge.scored', task_id: work?.task.id ?? null, score: each });
   return { scores, halt };
 }
 
-function viewOf({ ports }: Engine, { task, checks, basis, summary, diff, tests }: Work): object {
+function viewOf({ ports }: Runtime, { task, checks, basis, summary, diff, tests }: Work): object {
   return {
     ...task,
     covered: criteriaOf(ports.store.project().spec, task),

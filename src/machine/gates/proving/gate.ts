@@ -3,11 +3,11 @@ import { passed } from '../../../state/model/plan/check.ts';
 import { isEmpty } from '../../../state/model/proof/change.ts';
 import { type Evidence, turnedGreen, withNotes } from '../../../state/model/proof/evidence.ts';
 import type { Setback } from '../../../state/model/run/saved-work.ts';
-import type { Assignment } from '../../task/task-run.ts';
+import type { TaskRun } from '../../task/task-run.ts';
 import { inspect } from '../inspection.ts';
 import { hintAboutOutside, leansOnOutside, unseenInPlace } from '../outside.ts';
 import { landOverRed } from '../red-checks.ts';
-import type { Ruling } from '../result.ts';
+import type { GateResult } from '../result.ts';
 import type { Inspection } from '../tamper/index.ts';
 import { provenSummary, unprovenSummary } from './basis.ts';
 import { needsTheCode, type Probe, probeTests } from './probe.ts';
@@ -20,45 +20,45 @@ export function achievedNothing({ change, checks }: Evidence): boolean {
 }
 
 /** Weighs what the passing checks are worth. Only the acceptance judge can find that nothing needed doing. */
-export async function proof(job: Assignment, before: Evidence, signal: AbortSignal): Promise<Ruling> {
-  if (achievedNothing(before) && !job.run.judges.some(({ name }) => name === 'acceptance'))
-    return { kind: 'setback', setback: { reason: CHANGED_NOTHING + hintAboutOutside(job) } };
-  const inspection = await inspect(job, before);
-  const setback = await leansOnOutside(job, before, inspection);
+export async function proof(taskRun: TaskRun, before: Evidence, signal: AbortSignal): Promise<GateResult> {
+  if (achievedNothing(before) && !taskRun.run.judges.some(({ name }) => name === 'acceptance'))
+    return { kind: 'setback', setback: { reason: CHANGED_NOTHING + hintAboutOutside(taskRun) } };
+  const inspection = await inspect(taskRun, before);
+  const setback = await leansOnOutside(taskRun, before, inspection);
   if (setback) return { kind: 'setback', setback };
-  const overRed = landOverRed(job, before);
+  const overRed = landOverRed(taskRun, before);
   if (overRed.kind !== 'pass') return overRed;
 
-  const { evidence, probe } = await weigh(job, before, inspection, signal);
-  const { failures, told_of_mutants } = job.progress;
-  if (probe?.finding === 'hollow' && !told_of_mutants && failures < job.run.policy.retries) {
-    job.update({ told_of_mutants: true });
+  const { evidence, probe } = await weigh(taskRun, before, inspection, signal);
+  const { failures, told_of_mutants } = taskRun.saved;
+  if (probe?.finding === 'hollow' && !told_of_mutants && failures < taskRun.run.policy.retries) {
+    taskRun.update({ told_of_mutants: true });
     return { kind: 'setback', setback: setbackFor(probe), evidence };
   }
-  return { kind: 'pass', evidence: withNotes(evidence, ...(await caveats(job, evidence))) };
+  return { kind: 'pass', evidence: withNotes(evidence, ...(await caveats(taskRun, evidence))) };
 }
 
 async function weigh(
-  job: Assignment,
+  taskRun: TaskRun,
   before: Evidence,
   inspection: Inspection,
   signal: AbortSignal,
 ): Promise<{ evidence: Evidence; probe: Probe | null }> {
   const { witnesses, records } = isEmpty(before.change)
     ? { witnesses: [], records: before.checks }
-    : await findWitnesses(job, before, inspection, signal);
+    : await findWitnesses(taskRun, before, inspection, signal);
   const tests = witnesses.filter(({ kind }) => kind === 'tests');
-  const probe = tests.length > 0 ? await probeTests(job, tests, inspection, signal) : null;
+  const probe = tests.length > 0 ? await probeTests(taskRun, tests, inspection, signal) : null;
 
   const sound: Witness[] = probe?.finding === 'looks' ? [...tests] : [];
   for (const witness of witnesses) {
     // That the text is there says nothing against tests which show that it does not work.
     if (witness.kind === 'reading' && probe?.finding !== 'hollow') sound.push(witness);
-    if (witness.kind === 'command' && (witness.ran || (await needsTheCode(job, witness, inspection, signal))))
+    if (witness.kind === 'command' && (witness.ran || (await needsTheCode(taskRun, witness, inspection, signal))))
       sound.push(witness);
   }
   const evidence = { ...before, checks: records };
-  const unseen = unseenInPlace(job, evidence);
+  const unseen = unseenInPlace(taskRun, evidence);
   const proven = sound.length > 0 && unseen.length === 0;
   const summary = proven
     ? provenSummary(evidence, sound, probe?.finding === 'looks' ? probe : null)
@@ -82,13 +82,15 @@ function setbackFor({ passWhenEmptied, survivors }: Probe): Setback {
 }
 
 /** What a reader of the proof should know. */
-async function caveats(job: Assignment, { change, checks, basis }: Evidence): Promise<string[]> {
+async function caveats(taskRun: TaskRun, { change, checks, basis }: Evidence): Promise<string[]> {
   const commands = (chosen: typeof checks): string => listSome(chosen.map(({ after }) => `\`${after.command}\``));
   const toothless = commands(checks.filter(({ scope, tests_only }) => scope === 'task' && passed(tests_only)));
   const idle = commands(checks.filter(({ after }) => after.tests?.passed === 0 && passed(after)));
   const editor = checks.find(({ after }) => after.left)?.after;
-  const edited = editor?.left ? await job.ports.repository.changedFiles({ base: editor.tree, tree: editor.left }) : [];
-  const uncommitted = await job.workspace.files.uncommitted(change.base);
+  const edited = editor?.left
+    ? await taskRun.ports.repository.changedFiles({ base: editor.tree, tree: editor.left })
+    : [];
+  const uncommitted = await taskRun.workspace.files.uncommitted(change.base);
   return [
     ...(basis?.survivors ?? []).map((survivor) => `No test noticed this mutant: ${survivor}.`),
     toothless && `With only the task's own tests and none of its other changes, ${toothless} passes too.`,

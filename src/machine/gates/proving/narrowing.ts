@@ -6,7 +6,7 @@ import { type Check, passed } from '../../../state/model/plan/check.ts';
 import type { Evidence } from '../../../state/model/proof/evidence.ts';
 import { isGreen, pairTests } from '../../../state/model/proof/test-results.ts';
 import type { TreeEdit } from '../../ports.ts';
-import type { Assignment } from '../../task/task-run.ts';
+import type { TaskRun } from '../../task/task-run.ts';
 import type { Outcome } from '../check-runner.ts';
 import { testRole } from '../tamper/layout.ts';
 
@@ -22,7 +22,7 @@ export interface Narrowing {
 
 /** Null unless the change's tests pass just as well without the other files. */
 export async function narrow(
-  job: Assignment,
+  taskRun: TaskRun,
   { change, files }: Evidence,
   check: Check,
   whole: Outcome,
@@ -34,10 +34,15 @@ export async function narrow(
     (file) => !files.includes(file) && !file.startsWith('../') && testRole(file) === 'test',
   );
   const isWorthIt = whole.verdict.duration_ms >= SLOW_MS && own.length > 0 && others.length > 1;
-  if (!isWorthIt || job.run.policy.in_place) return null;
+  if (!isWorthIt || taskRun.run.policy.in_place) return null;
 
   const edits = others.map((path) => ({ path, text: null }));
-  const outcome = await job.check(check, await job.ports.repository.editTree(change.tree, edits), 'narrowed', signal);
+  const outcome = await taskRun.check(
+    check,
+    await taskRun.ports.repository.editTree(change.tree, edits),
+    'narrowed',
+    signal,
+  );
   const still = pairTests(own, outcome.tests?.tests.filter(isGreen) ?? []);
   return passed(outcome.verdict) && own.every((test) => still.has(test)) ? { edits, outcome } : null;
 }

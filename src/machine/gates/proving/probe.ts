@@ -5,7 +5,7 @@ import { failsToLoad } from '../../../state/model/proof/check-kinds.ts';
 import { contains } from '../../../state/model/proof/syntax.ts';
 import { isGreen, pairTests, type TestResult } from '../../../state/model/proof/test-results.ts';
 import type { TreeEdit } from '../../ports.ts';
-import type { Assignment } from '../../task/task-run.ts';
+import type { TaskRun } from '../../task/task-run.ts';
 import type { Outcome } from '../check-runner.ts';
 import type { Inspection } from '../tamper/index.ts';
 import { type ChangedCode, changedCode } from './changed-code.ts';
@@ -37,7 +37,7 @@ export interface Probe {
 
 /** For a check that was red only for want of the new code. True unless it passes with that code emptied. */
 export async function needsTheCode(
-  job: Assignment,
+  taskRun: TaskRun,
   witness: Witness,
   inspection: Inspection,
   signal: AbortSignal,
@@ -45,11 +45,11 @@ export async function needsTheCode(
   const code = changedCode(inspection.product);
   const scripts = code.flatMap((file) => (file.isNew && !withEmptyBodies(file) ? { path: file.path, text: '' } : []));
   const edits = [...emptied(code), ...scripts];
-  return edits.length === 0 || !passed((await runOn(job, witness, edits, 'emptied', signal)).verdict);
+  return edits.length === 0 || !passed((await runOn(taskRun, witness, edits, 'emptied', signal)).verdict);
 }
 
 export async function probeTests(
-  job: Assignment,
+  taskRun: TaskRun,
   all: readonly Witness[],
   inspection: Inspection,
   signal: AbortSignal,
@@ -60,7 +60,7 @@ export async function probeTests(
   const reactionTo = async (edits: TreeEdit[], on: 'emptied' | 'mutant', asked = witnesses): Promise<Reaction> => {
     const reactions: Reaction[] = [];
     for (const witness of asked) {
-      reactions.push(reactionOf(witness, await runOn(job, witness, edits, on, signal)));
+      reactions.push(reactionOf(witness, await runOn(taskRun, witness, edits, on, signal)));
       if (reactions.includes('noticed')) break;
     }
     return REACTIONS.find((each) => reactions.includes(each)) ?? 'unclear';
@@ -81,14 +81,14 @@ export async function probeTests(
     !passWhenEmptied || !functions.some(({ path, node }) => path === mutant.path && contains(node, mutant));
 
   const probe = { passWhenEmptied, caught: 0, survivors: [] as Mutant[] };
-  const deadline = job.ports.now().getTime() + job.run.policy.mutation_ms;
+  const deadline = taskRun.ports.now().getTime() + taskRun.run.policy.mutation_ms;
   const hasTimeFor = (asked: readonly Witness[]): boolean =>
-    asked.reduce((time, { outcome }) => time + outcome.verdict.duration_ms, job.ports.now().getTime()) < deadline;
+    asked.reduce((time, { outcome }) => time + outcome.verdict.duration_ms, taskRun.ports.now().getTime()) < deadline;
   let noticed = false;
   for (const mutant of mutantsOf(code).slice(0, MOST_MUTANTS)) {
     const isEnough = probe.caught + probe.survivors.length >= MUTANTS && (noticed || passWhenEmptied);
     if (isEnough || !hasTimeFor(witnesses)) break;
-    job.ports.panes.say(job.pane, `Mutant: ${mutant.description}`);
+    taskRun.ports.panes.say(taskRun.pane, `Mutant: ${mutant.description}`);
     const reaction = await reactionTo([{ path: mutant.path, text: mutant.text() }], 'mutant');
     if (reaction === 'unnoticed') probe.survivors.push(mutant);
     else if (reaction !== 'unclear') probe.caught++;
@@ -158,15 +158,18 @@ function emptied(code: readonly ChangedCode[], names?: ReadonlySet<string>): Tre
 }
 
 async function runOn(
-  job: Assignment,
+  taskRun: TaskRun,
   { check, outcome, narrowed }: Witness,
   edits: TreeEdit[],
   on: 'emptied' | 'mutant',
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const tree = await job.ports.repository.editTree(job.progress.change.tree, [...edits, ...(narrowed?.edits ?? [])]);
+  const tree = await taskRun.ports.repository.editTree(taskRun.saved.change.tree, [
+    ...edits,
+    ...(narrowed?.edits ?? []),
+  ]);
   const timeout = `${Math.ceil(outcome.verdict.duration_ms * PATIENCE.times + PATIENCE.plus_ms)}ms`;
-  return job.checkAside({ ...check, timeout }, tree, on, signal);
+  return taskRun.checkAside({ ...check, timeout }, tree, on, signal);
 }
 
 function reactionOf(witness: Witness, { verdict, tests }: Outcome): Reaction {

@@ -4,7 +4,7 @@ import { failsForWantOf, failsToLoad, matchesTextOnly, readsCodeOnly } from '../
 import { type CheckRecord, type Evidence, turnedGreen } from '../../../state/model/proof/evidence.ts';
 import { isGreen, isRed, pairTests, type TestResult } from '../../../state/model/proof/test-results.ts';
 import type { TreeEdit } from '../../ports.ts';
-import type { Assignment } from '../../task/task-run.ts';
+import type { TaskRun } from '../../task/task-run.ts';
 import { type Outcome, worsened } from '../check-runner.ts';
 import type { Inspection } from '../tamper/index.ts';
 import { narrow } from './narrowing.ts';
@@ -32,17 +32,18 @@ export interface Found {
 }
 
 export async function findWitnesses(
-  job: Assignment,
+  taskRun: TaskRun,
   evidence: Evidence,
   inspection: Inspection,
   signal: AbortSignal,
 ): Promise<Found> {
   const { testsOnly, onlyTests, tests } = inspection;
-  const withTests = testsOnly.length > 0 ? await job.ports.repository.editTree(evidence.change.base, testsOnly) : null;
+  const withTests =
+    testsOnly.length > 0 ? await taskRun.ports.repository.editTree(evidence.change.base, testsOnly) : null;
   const found: Found = { witnesses: [], records: [] };
   for (const record of evidence.checks) {
     const { scope, after, compared } = record;
-    const check = job.checkNamed(after.command);
+    const check = taskRun.checkNamed(after.command);
     const onlyReads = check !== undefined && !after.tests && (matchesTextOnly(check) || readsCodeOnly(check));
     const mayTurn = turnedGreen(record) ? scope === 'task' || !onlyReads : compared === true;
     const runsNewTests = tests.saysMore && !onlyReads && (passed(after) || compared === true);
@@ -51,15 +52,15 @@ export async function findWitnesses(
       continue;
     }
 
-    const [base, outcome] = [await job.onBase(check, signal), await job.recall(check, after, signal)];
+    const [base, outcome] = [await taskRun.onBase(check, signal), await taskRun.recall(check, after, signal)];
     // Where old tests have turned green, they may be the proof.
     const mayNarrow = runsNewTests && withTests && worsened(outcome, base).length === 0;
-    const narrowing = mayNarrow && (await narrow(job, evidence, check, outcome, signal));
+    const narrowing = mayNarrow && (await narrow(taskRun, evidence, check, outcome, signal));
     if (narrowing) {
       const { edits } = narrowing;
-      const without = await job.check(
+      const without = await taskRun.check(
         check,
-        await job.ports.repository.editTree(withTests, edits),
+        await taskRun.ports.repository.editTree(withTests, edits),
         'tests_only',
         signal,
       );
@@ -80,7 +81,7 @@ export async function findWitnesses(
         continue;
       }
     }
-    const prior = withTests ? await job.check(check, withTests, 'tests_only', signal) : base;
+    const prior = withTests ? await taskRun.check(check, withTests, 'tests_only', signal) : base;
     found.records.push({ ...record, tests_only: withTests ? prior.verdict : null });
     // A check that names a new file of tests is red on the base for want of that file alone.
     const isOwn = runsNewTests && (passed(base.verdict) || prior.verdict.output !== base.verdict.output);
@@ -89,8 +90,8 @@ export async function findWitnesses(
     const witness = weigh(prior);
     // Nobody chose a project check for this task, so its having been red may be chance.
     const mayBeChance = witness && scope !== 'task' && !isOwn;
-    if (mayBeChance) job.run.checks.forget(check, prior.verdict.tree);
-    const confirmed = mayBeChance ? weigh(await job.check(check, prior.verdict.tree, 'base', signal)) : witness;
+    if (mayBeChance) taskRun.run.checks.forget(check, prior.verdict.tree);
+    const confirmed = mayBeChance ? weigh(await taskRun.check(check, prior.verdict.tree, 'base', signal)) : witness;
     if (confirmed) found.witnesses.push(confirmed);
   }
   return found;

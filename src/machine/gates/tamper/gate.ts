@@ -5,29 +5,29 @@ import { type Evidence, turnedGreen, withNotes } from '../../../state/model/proo
 import { listTests, pairTests, type TestResult } from '../../../state/model/proof/test-results.ts';
 import { warn } from '../../effects.ts';
 import type { TreeEdit } from '../../ports.ts';
-import type { Assignment } from '../../task/task-run.ts';
+import type { TaskRun } from '../../task/task-run.ts';
 import { withApproval } from '../approval.ts';
 import { type Outcome, worsened } from '../check-runner.ts';
 import { inspect } from '../inspection.ts';
-import { PASS, type Ruling } from '../result.ts';
+import { type GateResult, PASS } from '../result.ts';
 import { wordsIn } from '../source/source.ts';
 import type { Finding, Inspection } from './index.ts';
 import { type Compared, lostTests } from './lost-tests.ts';
 
 /** Gate 4: the checks must pass because of the work, not because of what was done to them. */
-export async function tamperGuard(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Ruling> {
-  const inspection = await inspect(job, evidence);
+export async function tamperGuard(taskRun: TaskRun, evidence: Evidence, signal: AbortSignal): Promise<GateResult> {
+  const inspection = await inspect(taskRun, evidence);
   const { tests, loosened } = inspection;
-  const runs = await comparedRuns(job, evidence, signal);
-  const lost = lostTests(runs, tests, job.task.may_edit);
+  const runs = await comparedRuns(taskRun, evidence, signal);
+  const lost = lostTests(runs, tests, taskRun.task.may_edit);
   const edits = [...tests.edits.filter(({ path }) => !lost.some((each) => each.path === path)), ...loosened];
   // Even a new test can disarm an old one, which matters most where that one was red.
   const mendsOldTest =
     tests.files.length > 0 && runs.some(({ before }) => before.tests.some(({ status }) => status === 'failed'));
   if (lost.length + edits.length + tests.additions.length === 0 && !mendsOldTest) return PASS;
 
-  const checks = relyingChecks(job, evidence);
-  const doubt = await doubtAbout(job, checks, evidence, inspection, signal);
+  const checks = relyingChecks(taskRun, evidence);
+  const doubt = await doubtAbout(taskRun, checks, evidence, inspection, signal);
   const blind = evidence.checks.flatMap(({ after }) => (after.status === 'could_not_run' ? mention(after) : []));
   const unseen =
     edits.length > 0 && blind.length > 0
@@ -38,7 +38,7 @@ export async function tamperGuard(job: Assignment, evidence: Evidence, signal: A
     const harmless =
       checks.length > 0 ? 'but its checks also pass without those edits' : 'and no passing check rests on them';
     const note = `It edits protected files, ${harmless}: ${listed(edits)}.`;
-    warn(job.ports.store, `#${job.task.id} ${note}`);
+    warn(taskRun.ports.store, `#${taskRun.task.id} ${note}`);
     return { kind: 'pass', evidence: withNotes(evidence, note) };
   }
 
@@ -48,24 +48,24 @@ export async function tamperGuard(job: Assignment, evidence: Evidence, signal: A
   const paths = evidence.files.filter((path) => findings.some((finding) => finding.path === path));
   // Where tests are lost for no reason that the reading has found, the cause may be anywhere.
   const isLocated = [...lost, ...edits].every(({ path }) => paths.includes(path));
-  const diff = await job.ports.repository.diff(
+  const diff = await taskRun.ports.repository.diff(
     evidence.change,
     isLocated ? [...new Set([...paths, ...tests.files])] : undefined,
   );
-  return withApproval(job, evidence, {
+  return withApproval(taskRun, evidence, {
     topic: 'tamper',
-    text: `Task ${job.task.id} changes protected files: ${listed(findings)}. ${doubt ?? unseen ?? ''}`.trim(),
+    text: `Task ${taskRun.task.id} changes protected files: ${listed(findings)}. ${doubt ?? unseen ?? ''}`.trim(),
     diff,
     note: `The developer approved edits to protected files: ${listed(findings)}.`,
   });
 }
 
-async function comparedRuns(job: Assignment, evidence: Evidence, signal: AbortSignal): Promise<Compared[]> {
+async function comparedRuns(taskRun: TaskRun, evidence: Evidence, signal: AbortSignal): Promise<Compared[]> {
   const runs: Compared[] = [];
   for (const { after: verdict, before: known } of evidence.checks) {
-    const check = job.checkNamed(verdict.command);
+    const check = taskRun.checkNamed(verdict.command);
     if (!check || !(verdict.tests || known?.tests)) continue;
-    const [base, change] = [await job.onBase(check, signal), await job.recall(check, verdict, signal)];
+    const [base, change] = [await taskRun.onBase(check, signal), await taskRun.recall(check, verdict, signal)];
     // A check that has stopped reporting its tests has lost them all.
     if (base.tests)
       runs.push({ check, before: base.tests, after: change.tests ?? { tests: [], partial: !passed(verdict) } });
@@ -74,16 +74,16 @@ async function comparedRuns(job: Assignment, evidence: Evidence, signal: AbortSi
 }
 
 /** A check kept for the end would meet the edits too, with no guard left to ask about them. */
-function relyingChecks(job: Assignment, { checks }: Evidence): Check[] {
+function relyingChecks(taskRun: TaskRun, { checks }: Evidence): Check[] {
   const counted = new Set(checks.flatMap(({ after, compared }) => (passed(after) || compared ? after.command : [])));
-  return uniqueChecks([...job.task.checks, ...job.projectChecks()]).filter(
+  return uniqueChecks([...taskRun.task.checks, ...taskRun.projectChecks()]).filter(
     (check) => counted.has(checkName(check)) || check.when === 'final',
   );
 }
 
 /** Why the edits may be what makes the work pass. Null if the checks show that they are not. */
 async function doubtAbout(
-  job: Assignment,
+  taskRun: TaskRun,
   checks: readonly Check[],
   evidence: Evidence,
   { withBaseTests, withBaseSettings, tests }: Inspection,
@@ -91,13 +91,15 @@ async function doubtAbout(
 ): Promise<string | null> {
   const { tree } = evidence.change;
   const failuresWith = async (edits: readonly TreeEdit[], check: Check): Promise<Failures | null> => {
-    const variant = await job.ports.repository.editTree(tree, edits);
+    const variant = await taskRun.ports.repository.editTree(tree, edits);
     if (variant === tree) return null;
-    const without = await job.check(check, variant, 'unedited', signal);
+    const without = await taskRun.check(check, variant, 'unedited', signal);
     if (passed(without.verdict)) return null;
     const record = evidence.checks.find(({ after }) => after.command === checkName(check));
-    const change = await (record ? job.recall(check, record.after, signal) : job.check(check, tree, 'change', signal));
-    return failuresIn(without, change, without.tests ? await job.onBase(check, signal) : null);
+    const change = await (record
+      ? taskRun.recall(check, record.after, signal)
+      : taskRun.check(check, tree, 'change', signal));
+    return failuresIn(without, change, without.tests ? await taskRun.onBase(check, signal) : null);
   };
 
   for (const check of checks) {

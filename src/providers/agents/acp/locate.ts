@@ -3,11 +3,11 @@ import type { Env } from '../../../state/model/common/values.ts';
 import type { Config } from '../../../state/model/config/config.ts';
 import { type Argv, findExecutable } from '../clis/executable.ts';
 import { loginShellPath } from '../clis/login-shell.ts';
-import type { Voice } from '../clis/types.ts';
+import type { CliIdentity } from '../clis/types.ts';
 import { KNOWN_AGENTS } from './known.ts';
 
 /** An ACP agent as this project has set it up. */
-export interface AcpAgent extends Voice {
+export interface AcpAgent extends CliIdentity {
   argv: Argv;
   env?: Env;
   /** The config key that holds its command, for messages. */

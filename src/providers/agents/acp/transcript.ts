@@ -1,4 +1,4 @@
-import type { Progress } from '../clis/types.ts';
+import type { StreamEvent } from '../clis/types.ts';
 import type { ToolCall, Update } from './messages.ts';
 import { nameOf, outputOf, subjectOf, targetOf } from './tool-calls.ts';
 
@@ -12,7 +12,7 @@ const MARKS = new Map([
 /** Where a turn is shown. */
 export interface View {
   stream(kind: 'text' | 'thinking', piece: string): void;
-  show(progress: Progress): void;
+  show(progress: StreamEvent): void;
 }
 
 interface Tracked {

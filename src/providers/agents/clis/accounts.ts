@@ -8,7 +8,7 @@ import type { Env } from '../../../state/model/common/values.ts';
 import type { Config } from '../../../state/model/config/config.ts';
 import type { Argv } from './executable.ts';
 import { CLIS, type CliName, locateCli } from './index.ts';
-import type { AccountCommand, LoginMethod, Query, Standing } from './types.ts';
+import type { AccountCommand, AccountStatus, LoginMethod, Query } from './types.ts';
 
 const PATIENCE_MS = 20_000;
 const LAST_OUTPUT_MS = 500;
@@ -86,7 +86,7 @@ export function cliLogout(name: CliName, context: CliContext): CliCommand {
   return commandOf(name, context, CLIS[name].account.logout);
 }
 
-async function standingOf(name: CliName, context: CliContext, quick: boolean): Promise<Standing> {
+async function standingOf(name: CliName, context: CliContext, quick: boolean): Promise<AccountStatus> {
   return CLIS[name].account.standing(
     queryOf(name, context),
     { ...process.env, ...context.env, ...context.config.profile?.env },

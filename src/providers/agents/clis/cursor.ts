@@ -4,7 +4,7 @@ import { flag } from './flag.ts';
 import { argumentsSchema, known, StreamReader, toolCall } from './reader.ts';
 import { count, spendOf } from './spend.ts';
 import { captures, paidBy, SIGNED_OUT, UNTOLD } from './standing.ts';
-import type { AgentCli, Permissions, Progress, WorkerLaunch } from './types.ts';
+import type { AgentCli, Permissions, StreamEvent, WorkerLaunch } from './types.ts';
 
 const STREAM = ['--print', '--output-format=stream-json', '--trust'];
 const MODES: Record<Permissions, string[]> = { auto: ['--force'], ask: [], full: ['--force', '--sandbox=disabled'] };
@@ -65,7 +65,7 @@ class CursorStream extends StreamReader {
   /** Its result joins all its messages with nothing between them, so the last one is kept apart. */
   private said: string | null = null;
 
-  read(raw: unknown): Progress[] {
+  read(raw: unknown): StreamEvent[] {
     const event = eventSchema.safeParse(raw).data;
     switch (event?.type) {
       case 'system':
@@ -89,7 +89,7 @@ class CursorStream extends StreamReader {
     }
   }
 
-  private readCall(fields: Record<string, unknown>, starting: boolean): Progress[] {
+  private readCall(fields: Record<string, unknown>, starting: boolean): StreamEvent[] {
     const key = Object.keys(fields).find((name) => name.endsWith('ToolCall'));
     const call = key && callSchema.safeParse(fields[key]).data;
     if (!call) return [];

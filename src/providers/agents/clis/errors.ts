@@ -1,7 +1,7 @@
 import type { Refusal } from '../../../machine/ports.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
 import { resetTime } from './reset-time.ts';
-import type { Outcome, Voice } from './types.ts';
+import type { CliIdentity, Outcome } from './types.ts';
 
 export type Fault = 'credit' | 'sign_in' | 'account' | 'cloud' | 'model' | 'limit' | 'outage';
 
@@ -48,7 +48,7 @@ export function faultOf({ text, status }: CliError): Fault | null {
 }
 
 /** A refusal if the provider is to blame, and otherwise a crash. */
-export function outcomeOfError(cli: Voice, error: CliError): Outcome {
+export function outcomeOfError(cli: CliIdentity, error: CliError): Outcome {
   const fault = error.fault === undefined ? faultOf(error) : error.fault;
   if (!fault) return { kind: 'crashed', message: `${cli.title} stopped with an error: ${oneLine(error.text, 600)}` };
   const wording: Record<Fault, [Refusal['kind'], cause: string, next: string]> = {

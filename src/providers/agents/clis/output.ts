@@ -2,7 +2,7 @@ import { oneLine, plainText } from '../../../state/model/common/text.ts';
 import { outcomeOfError } from './errors.ts';
 import { eventOn } from './json-lines.ts';
 import type { StreamReader } from './reader.ts';
-import type { AgentCli, Outcome, Progress } from './types.ts';
+import type { AgentCli, Outcome, StreamEvent } from './types.ts';
 
 const STRAY_LINES = 12;
 const STACK_FRAME = /^\s+at \S/;
@@ -25,14 +25,14 @@ export class Output {
     return this.stray.join('\n');
   }
 
-  readLine(line: string): Progress[] {
+  readLine(line: string): StreamEvent[] {
     const event = eventOn(line);
     if (event === undefined) return this.readStray(line);
     // A line of stderr that was left unfinished runs into the next event.
     return [...this.readStray(line.slice(0, line.indexOf('{"'))), ...this.reader.read(event)];
   }
 
-  readStray(line: string): Progress[] {
+  readStray(line: string): StreamEvent[] {
     const text = STACK_FRAME.test(line) ? '' : oneLine(this.reader.readStray(plainText(line).trim()), 500);
     if (text === '') return [];
     this.stray = [...this.stray, text].slice(-STRAY_LINES);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Spend } from '../../../machine/ports.ts';
 import { NO_SPEND, UNKNOWN_SPEND } from './spend.ts';
-import type { Outcome, Progress } from './types.ts';
+import type { Outcome, StreamEvent } from './types.ts';
 
 /** The argument that says most about a call, in order of preference. */
 const SUBJECTS = 'command file_path filePath notebook_path pattern url query description skill path dir_path'.split(
@@ -23,7 +23,7 @@ export abstract class StreamReader {
   constructor(protected readonly continued = false) {}
 
   /** Ignores what it does not know. */
-  abstract read(event: unknown): Progress[];
+  abstract read(event: unknown): StreamEvent[];
 
   /** Takes a line that is no event, and returns what to show of it. */
   readStray(line: string): string {
@@ -47,7 +47,7 @@ export abstract class StreamReader {
 
 export const argumentsSchema = z.record(z.string(), z.unknown()).catch({});
 
-export function toolCall(name: string, args: Record<string, unknown>): Progress {
+export function toolCall(name: string, args: Record<string, unknown>): StreamEvent {
   const subject = SUBJECTS.map((key) => args[key]).find((value) => typeof value === 'string');
   return { kind: 'tool', name, subject: subject ?? '' };
 }

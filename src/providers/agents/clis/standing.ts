@@ -1,9 +1,17 @@
-import type { Standing } from './types.ts';
+import type { AccountStatus } from './types.ts';
 
-export const SIGNED_OUT: Standing = { signed_in: false, route: 'unknown', text: 'no account: it is not signed in' };
-export const UNTOLD: Standing = { signed_in: null, route: 'unknown', text: 'whichever account it is signed in to' };
+export const SIGNED_OUT: AccountStatus = {
+  signed_in: false,
+  route: 'unknown',
+  text: 'no account: it is not signed in',
+};
+export const UNTOLD: AccountStatus = {
+  signed_in: null,
+  route: 'unknown',
+  text: 'whichever account it is signed in to',
+};
 
-export function paidBy(route: Standing['route'], text: string): Standing {
+export function paidBy(route: AccountStatus['route'], text: string): AccountStatus {
   return { signed_in: true, route, text };
 }
 

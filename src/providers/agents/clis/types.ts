@@ -6,7 +6,7 @@ import type { StreamReader } from './reader.ts';
 export type Permissions = Config['worker']['permissions'];
 
 /** How messages speak of a CLI. */
-export interface Voice {
+export interface CliIdentity {
   /** Such as `Claude Code`. */
   title: string;
   /** What to do when it is not signed in, such as "Run `codex login`". */
@@ -14,7 +14,7 @@ export interface Voice {
 }
 
 /** All that cloop knows about one agent CLI. The runners in `workers/` and `models/` do the rest. */
-export interface AgentCli extends Voice {
+export interface AgentCli extends CliIdentity {
   /** The command that installs it. */
   install: string;
   /** What a worker may do unasked at each level, in a few words. */
@@ -89,7 +89,7 @@ export interface UiLaunch extends WorkerLaunch {
 export type Outcome = Extract<WorkerEnding, { kind: 'message' | 'crashed' | 'refused' }>;
 
 /** Something to show. Its text is as the CLI gave it, and not yet safe to print. */
-export type Progress =
+export type StreamEvent =
   | { kind: 'thinking' | 'text' | 'notice'; text: string }
   | { kind: 'tool'; name: string; subject: string }
   | { kind: 'tool_result'; text: string; failed: boolean };
@@ -112,7 +112,7 @@ export type TurnEvent = { conversation?: string } & (
 /** Runs the CLI with these arguments. `ok` is false if it failed or took too long. */
 export type Query = (...args: string[]) => Promise<{ ok: boolean; stdout: string; stderr: string }>;
 
-export interface Standing extends Billing {
+export interface AccountStatus extends Billing {
   /** Null if the CLI has no way to say. */
   signed_in: boolean | null;
 }
@@ -127,6 +127,6 @@ export interface AgentAccount {
   login(method: LoginMethod): AccountCommand;
   logout: AccountCommand;
   /** `quick` leaves out what takes seconds, at the price of a vaguer answer. */
-  standing(query: Query, env: Env, quick: boolean): Promise<Standing>;
+  standing(query: Query, env: Env, quick: boolean): Promise<AccountStatus>;
   models(query: Query): Promise<string[]>;
 }

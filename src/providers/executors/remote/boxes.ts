@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { Executor } from '../../../machine/ports.ts';
 import type { Config } from '../../../state/model/config/config.ts';
-import type { Families } from '../../process/types.ts';
+import type { ProcessTrees } from '../../process/types.ts';
 import { containerEngine } from '../engines/container.ts';
 import type { Engine } from '../engines/engine.ts';
 import { nomadEngine } from '../engines/nomad.ts';
@@ -19,7 +19,7 @@ export interface BoxesOptions extends LocalOptions {
   root: string;
   /** Names the project among all that use the engine. */
   project: string;
-  families: Families;
+  processTrees: ProcessTrees;
   inform(message: string): void;
 }
 
@@ -51,7 +51,7 @@ export class Boxes {
   }
 
   async open(executor: RemoteExecutor, home: Home, signal: AbortSignal): Promise<Session> {
-    const { project, families, inform } = this.options;
+    const { project, processTrees, inform } = this.options;
     // Idle boxes could otherwise hold all the room for ever.
     const onWait = (reason: string): void => {
       if (!this.#told.has(reason)) inform(reason);
@@ -61,7 +61,7 @@ export class Boxes {
     };
     this.#open.add(executor);
     await this.probe();
-    return Session.open({ engine: this.engine, project, home, families, onWait }, signal);
+    return Session.open({ engine: this.engine, project, home, processTrees, onWait }, signal);
   }
 
   rest(executor: RemoteExecutor): void {

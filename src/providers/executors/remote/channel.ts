@@ -4,7 +4,7 @@ import { AwakeTimer } from '../../../state/model/common/awake-timer.ts';
 import { LostBox } from '../../../state/model/common/errors.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
 import { Queue } from '../../git/plumbing/queue.ts';
-import type { Families } from '../../process/types.ts';
+import type { ProcessTrees } from '../../process/types.ts';
 import serve from './scripts/serve.sh?raw';
 import { quote } from './shell.ts';
 
@@ -17,12 +17,12 @@ export interface ChannelOptions {
   folder: string;
   /** The programs that it must have. */
   tools: readonly string[];
-  families: Families;
+  processTrees: ProcessTrees;
 }
 
 export class Channel {
   readonly #child;
-  readonly #family;
+  readonly #tree;
   readonly #queue = new Queue();
   readonly #lost = new AbortController();
   readonly #silence = new AwakeTimer(SILENCE_MS, () => this.lose('It has stopped answering.')).run();
@@ -31,12 +31,12 @@ export class Channel {
   #onData = (): void => {};
   #complaint = '';
 
-  constructor({ reach: [file = '', ...args], folder, tools, families }: ChannelOptions) {
-    this.#family = families.start();
+  constructor({ reach: [file = '', ...args], folder, tools, processTrees }: ChannelOptions) {
+    this.#tree = processTrees.start();
     const script = `box=${folder} tools=${quote(tools.join(' '))}\n${serve}`;
-    const options = { env: this.#family.env, buffer: false, reject: false, detached: true } as const;
+    const options = { env: this.#tree.env, buffer: false, reject: false, detached: true } as const;
     this.#child = execa(file, [...args, 'sh', '-c', script], options);
-    if (this.#child.pid !== undefined) this.#family.adopt(this.#child.pid);
+    if (this.#child.pid !== undefined) this.#tree.adopt(this.#child.pid);
     this.#child.stdin.on('error', () => {});
     this.#child.stdout.on('data', (chunk: Buffer) => {
       this.#silence.reset();
@@ -75,7 +75,7 @@ export class Channel {
     this.lose('It was stopped.');
     this.#child.stdin.end();
     if (isAnswering) await Promise.race([this.#child, new Promise((resolve) => setTimeout(resolve, PING_MS).unref())]);
-    await this.#family.end();
+    await this.#tree.end();
   }
 
   #ping(): void {

@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { LostBox, messageOf } from '../../../state/model/common/errors.ts';
 import type { Env } from '../../../state/model/common/values.ts';
 import { Queue } from '../../git/plumbing/queue.ts';
-import type { Families } from '../../process/types.ts';
+import type { ProcessTrees } from '../../process/types.ts';
 import type { Box, Engine } from '../engines/engine.ts';
 import { Channel } from './channel.ts';
 import type { BoxFiles, Home } from './files.ts';
@@ -38,7 +38,7 @@ export interface SessionOptions {
   engine: Engine;
   project: string;
   home: Home;
-  families: Families;
+  processTrees: ProcessTrees;
   onWait(reason: string): void;
 }
 
@@ -47,7 +47,7 @@ export class Session {
   #programs = 0;
 
   static async open(
-    { engine, project, home, families, onWait }: SessionOptions,
+    { engine, project, home, processTrees, onWait }: SessionOptions,
     signal: AbortSignal,
   ): Promise<Session> {
     const name = `cloop-${project}-${randomBytes(4).toString('hex')}`;
@@ -55,7 +55,7 @@ export class Session {
     const script = `box=${engine.folder} marker=CLOOP_PROGRAM=${name}.\n${end}${keep}`;
     const box = await engine.start({ name, script, mounts: files.mounts, onWait }, signal);
     const reach = box.reach({ terminal: false });
-    const channel = new Channel({ reach, folder: engine.folder, tools: [...TOOLS, ...files.tools], families });
+    const channel = new Channel({ reach, folder: engine.folder, tools: [...TOOLS, ...files.tools], processTrees });
     try {
       const folder = (await channel.run('mkdir -p home; pwd -P')).toString().trim();
       await files.open(channel);

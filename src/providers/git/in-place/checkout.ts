@@ -25,7 +25,7 @@ import { collectInPlace, markInPlace } from './attempt.ts';
 import { commitInPlace } from './commit.ts';
 
 /** Tasks that work in the user's own files. */
-export class InPlace implements Checkout {
+export class InPlaceCheckout implements Checkout {
   readonly dir: string;
   readonly workerEnv = workerIdentity(null);
   readonly exec: Executor;

@@ -73,7 +73,7 @@ export function filesUnder(dir: string): string[] {
 }
 
 /** Moves a file over another in one step. A draft that is a folder stands for a submodule, whose files stay. */
-export function putInPlace(draft: string, file: string): void {
+export function moveOver(draft: string, file: string): void {
   const [isFolder, wasFolder] = [draft, file].map((path) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory());
   if (isFolder && wasFolder) return;
   if (isFolder || wasFolder) rmSync(file, { recursive: true, force: true });

@@ -8,7 +8,7 @@ import {
   foldersOf,
   isFileAt,
   isWithin,
-  putInPlace,
+  moveOver,
   refugeIn,
   setAside,
   stampOf,
@@ -266,7 +266,7 @@ export class Files {
     const old = this.permissions.get(path);
     this.permissions.delete(path);
     if (old !== undefined && to && isRegular(to)) chmodSync(draft, withExecutable(old, to.mode === '100755'));
-    putInPlace(draft, join(this.top, path));
+    moveOver(draft, join(this.top, path));
   }
 
   private notePermissions(path: string): void {

@@ -28,7 +28,7 @@ export async function mergeByPath(trees: Trees, sides: Sides<string>, options: M
 
   const [ourDeltas, theirDeltas] = await Promise.all([trees.diff(base, ours), trees.diff(base, theirs)]);
   const ourEntries = new Map(ourDeltas.map(({ path, to }) => [path, to]));
-  const clashes = clashesWith(pathsOf(ourDeltas.filter(({ to }) => to)));
+  const clashes = conflictsWith(pathsOf(ourDeltas.filter(({ to }) => to)));
   const edits: Edit[] = [];
   const conflicts: string[] = [];
   for (const { path, from, to } of theirDeltas) {
@@ -45,7 +45,7 @@ export async function mergeByPath(trees: Trees, sides: Sides<string>, options: M
 }
 
 /** Whether a file at some path would lie inside one of these files, or take the place of a folder of theirs. */
-function clashesWith(paths: readonly string[]): (path: string) => boolean {
+function conflictsWith(paths: readonly string[]): (path: string) => boolean {
   const files = new Set(paths);
   const folders = new Set(paths.flatMap(foldersOf));
   return (path) => folders.has(path) || (!files.has(path) && isWithin(path, files));

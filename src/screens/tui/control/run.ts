@@ -19,7 +19,9 @@ export function runOptions(app: App): Partial<RunOptions> {
 export async function startRun(app: App, review = true): Promise<void> {
   const { project } = app.view;
   const failed = project.plan.tasks.filter(hasFailed).length;
-  const canGoOn = [...taskStates(project).values()].some(({ standing }) => standing === 'ready' || standing === 'asks');
+  const canGoOn = [...taskStates(project).values()].some(
+    ({ display: standing }) => standing === 'ready' || standing === 'asks',
+  );
   if (failed === 0 || runOptions(app).retry_failed || canGoOn || hasWorkToLand(project) || app.model.supervised)
     return start(app, { ...runOptions(app), plan_only: review && !hasPlan(app.model) && !app.model.supervised });
   app.confirm(`Retry ${plural(failed, 'failed task')}?`, 'Nothing else is left to run.', 'Try again', () =>

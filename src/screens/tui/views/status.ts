@@ -29,7 +29,7 @@ export function statusPanel(model: Model, layout: Layout): Panel {
   const width = layout.status.width - 2;
   const elsewhere = layout.inbox ? [] : needsElsewhere(model);
   const room = width - (elsewhere.length > 0 ? rowWidth(elsewhere) + 1 : 0);
-  const rows = dialog ? [] : [spread(standing(model, layout, room), elsewhere, width)];
+  const rows = dialog ? [] : [spread(display(model, layout, room), elsewhere, width)];
   return { rect: layout.status, padded: true, rows };
 }
 
@@ -67,7 +67,7 @@ function messagePanel(text: string, tone: Tone, { status, body }: Layout): Panel
   return { rect, frame: { tone: 'idle', title: [] }, padded: true, rows };
 }
 
-function standing(model: Model, layout: Layout, width: number): Row {
+function display(model: Model, layout: Layout, width: number): Row {
   const { ui, view, keymap } = model;
   const [call, ...more] = callsOf(model);
   if (ui.leaving) return [seg('Stopping the run, then leaving…', STYLE.warning)];

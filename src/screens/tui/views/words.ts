@@ -5,7 +5,7 @@ import type { Verdict } from '../../../state/model/plan/check.ts';
 import type { Task } from '../../../state/model/plan/task.ts';
 import { formatCost, type Usage } from '../../../state/model/run/usage.ts';
 import type { Tone } from '../../../state/model/views/narrate.ts';
-import type { Standing } from '../../../state/model/views/status.ts';
+import type { DisplayStatus } from '../../../state/model/views/status.ts';
 import { STAGES } from '../../words.ts';
 import { STYLE } from '../draw/style.ts';
 import { lanesOfTask, statesOf } from '../selectors.ts';
@@ -25,7 +25,7 @@ export const TONES: Record<Tone, string> = {
   bad: STYLE.bad,
 };
 
-const STANDINGS: Record<Standing, [glyph: string, style: string]> = {
+const STATUS_LOOKS: Record<DisplayStatus, [glyph: string, style: string]> = {
   ready: ['○', STYLE.muted],
   waiting: ['·', STYLE.muted],
   blocked: ['!', STYLE.warning],
@@ -51,19 +51,19 @@ export const KINDS = {
 };
 
 export function lookOfTask({ view }: Model, task: Task): Look {
-  const { standing, word } = statesOf(view.project).get(task.id) ?? { standing: 'ready', word: task.status };
+  const { display: standing, word } = statesOf(view.project).get(task.id) ?? { display: 'ready', word: task.status };
   const lanes = standing === 'running' ? lanesOfTask(view, task.id) : [];
   const lane = lanes.find((each) => each.needs_you) ?? lanes[0];
   if (lane?.stage === 'work' && !lane.needs_you && task.kind !== 'build')
     return { ...lookOfLane(lane), word: KINDS[task.kind].doing };
   if (lane) return lanes.length > 1 && !lane.needs_you ? { ...lookOfLane(lane), word: 'racing' } : lookOfLane(lane);
-  const [glyph, style] = STANDINGS[standing];
+  const [glyph, style] = STATUS_LOOKS[standing];
   const doubtful = standing === 'done' && (task.proof === 'unverified' || task.proof === 'stale');
   return { glyph, word, style: doubtful ? STYLE.warning : style };
 }
 
 export function lookOfLane({ needs_you, stage }: LaneView): Look {
-  const [glyph, style] = STANDINGS[needs_you ? 'asks' : 'running'];
+  const [glyph, style] = STATUS_LOOKS[needs_you ? 'asks' : 'running'];
   return { glyph, word: needs_you ? 'needs you' : STAGES[stage], style };
 }
 

@@ -6,7 +6,7 @@ import { oneLine } from '../../../state/model/common/text.ts';
 import { findTask, openQuestions } from '../../../state/model/project.ts';
 import { SIGNED_OUT_PATH, type Viewer } from '../../../state/model/views/dashboard.ts';
 import { taskStates } from '../../../state/model/views/status.ts';
-import { type Desk, DeskContext, type Dialog } from '../app-context.ts';
+import { type AppContext, AppProvider, type Dialog } from '../app-context.ts';
 import { useOutside } from '../hooks.ts';
 import { send } from '../http.ts';
 import { Keyboard } from '../keyboard.ts';
@@ -52,7 +52,7 @@ function Dashboard({
     if (error instanceof CloopError && error.kind === 'unconfirmed') setUnconfirmed(error.message);
     else setNews({ text: messageOf(error), bad: true });
   };
-  const desk: Desk = {
+  const app: AppContext = {
     ...{ link, view, viewer, journal, route, open, say, complain },
     states: useMemo(() => taskStates(project), [project]),
     task: route.page === 'task' ? findTask(project, route.id) : undefined,
@@ -71,7 +71,7 @@ function Dashboard({
   const calls = openQuestions(project).length + (view.run?.lanes.filter((lane) => lane.needs_you).length ?? 0);
 
   useLayoutEffect(() => {
-    const onKey = (event: KeyboardEvent): void => keyboard.press(event, desk);
+    const onKey = (event: KeyboardEvent): void => keyboard.press(event, app);
     const onPointer = (): void => keyboard.reset();
     window.addEventListener('keydown', onKey, true);
     window.addEventListener('pointerdown', onPointer, true);
@@ -97,7 +97,7 @@ function Dashboard({
   }, [news]);
 
   return (
-    <DeskContext.Provider value={desk}>
+    <AppProvider.Provider value={app}>
       <div class="trouble" role="alert">
         {trouble}
       </div>
@@ -108,6 +108,6 @@ function Dashboard({
       <div class={`toast ${news?.bad && !hint ? 'refused' : ''}`} role="status">
         {hint || news?.text}
       </div>
-    </DeskContext.Provider>
+    </AppProvider.Provider>
   );
 }

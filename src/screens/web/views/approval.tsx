@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import type { Command } from '../../../machine/protocol.ts';
 import { plural } from '../../../state/model/common/text.ts';
 import type { Question } from '../../../state/model/run/question.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { type Draft, useDraft } from '../drafts.ts';
 import { Modal } from './modal.tsx';
 import { List, Prose } from './parts.tsx';
@@ -37,7 +37,7 @@ export function ReviewFacts({ question: { review } }: { question: Question }): V
 
 /** The overall comment and the two buttons. A rejection takes the comments on lines along. */
 export function Decision({ question }: { question: Question }): VNode | null {
-  const { viewer, online, order, open } = useDesk();
+  const { viewer, online, order, open } = useApp();
   const draft = useDraft(question);
   const [busy, setBusy] = useState(false);
   if (viewer.scope !== 'control') return null;

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { useQuery } from '../hooks.ts';
 import { Diff } from './diff.tsx';
 import { Empty } from './parts.tsx';
 
 /** All that the goal's tasks have landed, as one diff. */
 export function Changes(): VNode {
-  const { tasks } = useDesk().view.project.plan;
+  const { tasks } = useApp().view.project.plan;
   const stamp = tasks.flatMap(({ landed, change }) => (landed === null ? [] : `${landed} ${change?.tree}`)).join();
   const { value, problem } = useQuery({ type: 'goal.diff' }, stamp);
   return (

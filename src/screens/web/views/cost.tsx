@@ -2,12 +2,12 @@ import type { VNode } from 'preact';
 import { formatDuration, plural } from '../../../state/model/common/text.ts';
 import { formatCost } from '../../../state/model/run/usage.ts';
 import { timeOfDay } from '../../words.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { type Measure, measureOf, spending, TOKENS } from '../spending.ts';
 import { Empty, Figures, RunTime, Section, TaskLink } from './parts.tsx';
 
 export function Cost(): VNode {
-  const { project } = useDesk().view;
+  const { project } = useApp().view;
   const { usage, steps } = project.totals;
   const measure = measureOf(project);
   return (
@@ -30,7 +30,7 @@ export function Cost(): VNode {
 }
 
 function Curve({ measure }: { measure: Measure }): VNode | null {
-  const { view, journal } = useDesk();
+  const { view, journal } = useApp();
   const points = spending(view.project, journal, measure);
   const [first, last] = [points[0], points.at(-1)];
   if (!first || !last?.total) return null;
@@ -65,7 +65,7 @@ function Curve({ measure }: { measure: Measure }): VNode | null {
 }
 
 function ByTask({ measure }: { measure: Measure }): VNode {
-  const tasks = useDesk().view.project.plan.tasks.filter(({ duration_ms }) => duration_ms > 0);
+  const tasks = useApp().view.project.plan.tasks.filter(({ duration_ms }) => duration_ms > 0);
   if (tasks.length === 0) return <Empty>No attempt has ended yet.</Empty>;
   const dearest = Math.max(...tasks.map(({ usage }) => measure.of(usage)));
   const longest = Math.max(...tasks.map(({ duration_ms }) => duration_ms));

@@ -3,7 +3,7 @@ import type { Command } from '../../../machine/protocol.ts';
 import { isFinished } from '../../../state/model/views/status.ts';
 import { readSlots, SLOTS_HELP } from '../../slots.ts';
 import { ACTIONS, type Action } from '../actions.ts';
-import { type Dialog, useDesk } from '../app-context.ts';
+import { type Dialog, useApp } from '../app-context.ts';
 import { ApproveAnyway } from './approval.tsx';
 import { Field, type FieldText, Modal, required, type Submit } from './modal.tsx';
 import { Accept, DoTask, MarkDone, Retry, TaskForm, Tell } from './task-dialogs.tsx';
@@ -38,7 +38,7 @@ export function Dialogs({ dialog }: { dialog: Dialog }): VNode {
 }
 
 function Goal(): VNode {
-  const { project } = useDesk().view;
+  const { project } = useApp().view;
   const finished = isFinished(project);
   const command = (field: FieldText): Command => ({ type: 'goal.set', goal: field('goal') });
   return (
@@ -67,7 +67,7 @@ function AnotherGoal(): VNode {
 }
 
 function Workers(): VNode {
-  const { max_parallel } = useDesk().view;
+  const { max_parallel } = useApp().view;
   const command = (field: FieldText): Command => ({
     type: 'run.set_parallel',
     max_parallel: readSlots(field('slots')),
@@ -90,7 +90,7 @@ export function Unconfirmed({ text, onClose }: { text: string; onClose(): void }
 }
 
 function Help(): VNode {
-  const { viewer } = useDesk();
+  const { viewer } = useApp();
   const labels = new Map<string, string[]>();
   for (const { key, label, controls } of Object.values<Action>(ACTIONS)) {
     if (!controls || viewer.scope === 'control') labels.set(key, [...(labels.get(key) ?? []), label]);

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { oneLine, plainText } from '../../../state/model/common/text.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { Section } from './parts.tsx';
 
 /** The goals that follow the present one, and those that led to it through the queue. */
 export function Goals(): VNode | null {
-  const { view, viewer, online, order } = useDesk();
+  const { view, viewer, online, order } = useApp();
   const { queue = [], goals_before = [] } = view.project;
   // A goal is named by its place, which each removal changes. So they go one at a time.
   const [busy, setBusy] = useState(false);

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { oneLine } from '../../../state/model/common/text.ts';
 import { isSettled } from '../../../state/model/plan/task.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { layOut } from '../graph-layout.ts';
 import { useNarrow } from '../hooks.ts';
 import { lookOfTask } from '../looks.ts';
@@ -12,8 +12,8 @@ import { Empty, StatusIcon } from './parts.tsx';
 const px = (length: number): string => `${length}px`;
 
 export function Graph(): VNode {
-  const desk = useDesk();
-  const { tasks } = desk.view.project.plan;
+  const app = useApp();
+  const { tasks } = app.view.project.plan;
   const nodeWidth = useNarrow() ? 150 : 230;
   const { width, height, nodes, edges } = useMemo(() => layOut(tasks, nodeWidth), [tasks, nodeWidth]);
   const [pointed, point] = useState<number | null>(null);
@@ -32,7 +32,7 @@ export function Graph(): VNode {
           ))}
         </svg>
         {nodes.map(({ task, ...box }) => {
-          const look = lookOfTask(desk, task);
+          const look = lookOfTask(app, task);
           return (
             <a
               key={task.serial}

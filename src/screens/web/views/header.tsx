@@ -8,7 +8,7 @@ import { formatCost } from '../../../state/model/run/usage.ts';
 import { tally } from '../../../state/model/views/status.ts';
 import { capitalised, workersAtOnce } from '../../words.ts';
 import { ACTIONS } from '../actions.ts';
-import { isOwner, useDesk } from '../app-context.ts';
+import { isOwner, useApp } from '../app-context.ts';
 import { useNow } from '../hooks.ts';
 import { type Look, lookOfStatus, lookOfTask } from '../looks.ts';
 import { ActionButton, Badge, Elapsed, RunTime, StatusIcon } from './parts.tsx';
@@ -16,7 +16,7 @@ import { ActionButton, Badge, Elapsed, RunTime, StatusIcon } from './parts.tsx';
 const RUN_WORDS: Record<string, string> = { draining: 'finishing its tasks', stopping: 'stopping' };
 
 export function Header(): VNode {
-  const { view, viewer, route, link, complain } = useDesk();
+  const { view, viewer, route, link, complain } = useApp();
   const { project } = view;
   const { done, skipped, total } = tally(project.plan.tasks);
   return (
@@ -79,7 +79,7 @@ export function Header(): VNode {
 
 /** A button for those who may change the number. */
 function Workers(): VNode | null {
-  const { view, viewer, online, open } = useDesk();
+  const { view, viewer, online, open } = useApp();
   if (view.in_place) return null;
   if (viewer.scope !== 'control') return <span>{workersAtOnce(view)}</span>;
   return (
@@ -123,7 +123,7 @@ function Phases({ view: { project, run } }: { view: View }): VNode {
 
 /** The supervisor's calls that are under way. During a run it keeps its room, so that nothing moves under a click. */
 function Awaited(): VNode {
-  const { project, run } = useDesk().view;
+  const { project, run } = useApp().view;
   const { requests = [] } = project;
   const [oldest] = requests;
   const calls = [...new Set(requests.map(({ purpose, provider }) => `${purpose} (${provider})`))].join(', ');
@@ -142,7 +142,7 @@ function Awaited(): VNode {
 
 /** A countdown for each provider that is being waited for. */
 function Outages(): VNode | null {
-  const lines = outageLines(useDesk().view.project, useNow());
+  const lines = outageLines(useApp().view.project, useNow());
   if (lines.length === 0) return null;
   return (
     <div class="outages warning" role="timer">
@@ -154,8 +154,8 @@ function Outages(): VNode | null {
 
 /** One segment for each task. */
 function Progress(): VNode {
-  const desk = useDesk();
-  const { tasks } = desk.view.project.plan;
+  const app = useApp();
+  const { tasks } = app.view.project.plan;
   return (
     <div
       class={`progress ${tasks.length > 40 ? 'dense' : ''}`}
@@ -165,7 +165,7 @@ function Progress(): VNode {
       aria-valuenow={tasks.filter(isSettled).length}
     >
       {tasks.map((task) => {
-        const { tone, mark, word } = lookOfTask(desk, task);
+        const { tone, mark, word } = lookOfTask(app, task);
         return <i key={task.serial} class={`${tone} ${mark}`} title={`#${task.id} ${word}`} />;
       })}
     </div>

@@ -4,7 +4,7 @@ import { oneLine, plainText } from '../../../state/model/common/text.ts';
 import { findTask, openQuestions } from '../../../state/model/project.ts';
 import { kindOf, optionsOf, type Question } from '../../../state/model/run/question.ts';
 import { waitWords } from '../../../state/model/views/status.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { useDraft } from '../drafts.ts';
 import { reviewHref, taskHref } from '../route.ts';
 import { Decision, ReviewFacts } from './approval.tsx';
@@ -15,7 +15,7 @@ const MOST_CARDS = 3;
 
 /** All that waits for a person. */
 export function Inbox(): VNode {
-  const { view } = useDesk();
+  const { view } = useApp();
   const waiting = view.run?.lanes.filter((lane) => lane.needs_you) ?? [];
   return (
     <section class="inbox" aria-label="Inbox" aria-live="polite">
@@ -47,7 +47,7 @@ export function Inbox(): VNode {
 }
 
 export function QuestionCard({ question }: { question: Question }): VNode {
-  const { view } = useDesk();
+  const { view } = useApp();
   const { id, task_id, diff, context, review } = question;
   const approval = kindOf(question) === 'approval';
   const task = task_id === null ? undefined : findTask(view.project, task_id);
@@ -73,7 +73,7 @@ export function QuestionCard({ question }: { question: Question }): VNode {
 }
 
 function Answering({ question }: { question: Question }): VNode | null {
-  const { viewer, online, order } = useDesk();
+  const { viewer, online, order } = useApp();
   const { text, setText } = useDraft(question);
   const [busy, setBusy] = useState(false);
   if (viewer.scope !== 'control') return null;

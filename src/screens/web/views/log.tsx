@@ -2,12 +2,12 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { JournalEntry } from '../../../state/model/run/journal.ts';
 import { timeOfDay } from '../../words.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { narration } from '../looks.ts';
 import { Empty } from './parts.tsx';
 
 export function Log(): VNode {
-  const { journal } = useDesk();
+  const { journal } = useApp();
   const [sought, setSought] = useState('');
   return (
     <section class="card">

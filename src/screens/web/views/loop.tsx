@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { oneLine } from '../../../state/model/common/text.ts';
 import { findTask } from '../../../state/model/project.ts';
 import { type Iteration, type Loop, type Outcome, outcomeOf } from '../../../state/model/run/loop.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { type Look, lookOfTask } from '../looks.ts';
 import { taskHref } from '../route.ts';
 import { Badge, Section } from './parts.tsx';
@@ -50,11 +50,11 @@ function Notes({ title, items }: { title: string; items: string[] }): VNode | nu
 }
 
 function Step({ iteration }: { iteration: Iteration }): VNode {
-  const desk = useDesk();
+  const app = useApp();
   const { number, action, phase, subject, reasoning, task_id } = iteration;
-  const { status, output } = outcomeOf(desk.view.project, iteration);
-  const task = findTask(desk.view.project, task_id ?? 0);
-  const { tone, word } = task ? lookOfTask(desk, task) : OUTCOMES[status];
+  const { status, output } = outcomeOf(app.view.project, iteration);
+  const task = findTask(app.view.project, task_id ?? 0);
+  const { tone, word } = task ? lookOfTask(app, task) : OUTCOMES[status];
   return (
     <li>
       <p>

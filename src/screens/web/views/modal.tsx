@@ -5,7 +5,7 @@ import type { Command, ResultOf } from '../../../machine/protocol.ts';
 import { messageOf } from '../../../state/model/common/errors.ts';
 import type { Task } from '../../../state/model/plan/task.ts';
 import { findTask } from '../../../state/model/project.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { send } from '../http.ts';
 
 export type FieldText = (name: string) => string;
@@ -30,7 +30,7 @@ interface ModalProps {
 }
 
 export function Modal({ title, submit, otherwise, task, onClose, children }: ModalProps): VNode {
-  const { open, say, view } = useDesk();
+  const { open, say, view } = useApp();
   const dialog = useRef<HTMLDialogElement>(null);
   const form = useRef<HTMLFormElement>(null);
   const [problem, setProblem] = useState('');

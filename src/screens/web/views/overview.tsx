@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { Goals } from './goals.tsx';
 import { Entries } from './log.tsx';
 import { Iterations } from './loop.tsx';
@@ -8,7 +8,7 @@ import { Tiles } from './tiles.tsx';
 
 /** The terminals at work, or between runs what came of the last one. */
 export function Overview(): VNode {
-  const { view, journal } = useDesk();
+  const { view, journal } = useApp();
   return (
     <>
       <Tiles />

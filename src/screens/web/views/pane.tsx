@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { PaneFrame, PaneInfo } from '../../../machine/protocol.ts';
 import { findTask } from '../../../state/model/project.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { useVisible } from '../hooks.ts';
 import { lookOfLane } from '../looks.ts';
 import { Screen } from '../terminal/screen.ts';
@@ -15,7 +15,7 @@ const SPARE_KEYS = { Esc: '\x1b', Tab: '\t', '↑': '\x1b[A', '↓': '\x1b[B', E
 
 /** A worker's terminal, or a shell. A `tile` shows only its last lines, and leads to the whole. */
 export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean }): VNode {
-  const { link, viewer, online, order, complain } = useDesk();
+  const { link, viewer, online, order, complain } = useApp();
   const box = useRef<HTMLDivElement>(null);
   const screen = useRef<Screen | null>(null);
   const [frame, setFrame] = useState<PaneFrame | null>(null);
@@ -133,7 +133,7 @@ function Tool({ toggle, onPress, children }: ToolProps): VNode {
 }
 
 function Caption({ pane, linked }: { pane: PaneInfo; linked: boolean }): VNode {
-  const { view } = useDesk();
+  const { view } = useApp();
   const lane = view.run?.lanes.find((each) => each.pane === pane.id);
   const task = pane.task_id === null ? undefined : findTask(view.project, pane.task_id);
   const name = pane.kind === 'checks' ? 'Final checks' : pane.id;

@@ -5,7 +5,7 @@ import { oneLine, plainText } from '../../../state/model/common/text.ts';
 import type { Task } from '../../../state/model/plan/task.ts';
 import { clock } from '../../words.ts';
 import { type Action, offered } from '../actions.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { useNow } from '../hooks.ts';
 import type { Look, Mark } from '../looks.ts';
 import { type TaskTab, taskHref } from '../route.ts';
@@ -52,14 +52,14 @@ export function ActionButton({
   task?: Task;
   kind?: 'primary' | 'subtle' | '';
 }): VNode | null {
-  const desk = useDesk();
-  const act = offered(action, task ? { ...desk, task } : desk);
+  const app = useApp();
+  const act = offered(action, task ? { ...app, task } : app);
   return (
     act && (
       <button
         type="button"
         class={kind}
-        disabled={action.controls && !desk.online}
+        disabled={action.controls && !app.online}
         title={task ? undefined : `${action.label} (${action.key})`}
         aria-keyshortcuts={task ? undefined : action.key}
         onClick={act}
@@ -76,7 +76,7 @@ export function Elapsed({ since }: { since: string }): VNode {
 
 /** How long the project has run. Its total takes in a run only when that ends. */
 export function RunTime(): VNode {
-  const [{ project, run }, now] = [useDesk().view, useNow()];
+  const [{ project, run }, now] = [useApp().view, useNow()];
   return <>{clock(project.totals.duration_ms + (run ? now - Date.parse(run.started_at) : 0))}</>;
 }
 

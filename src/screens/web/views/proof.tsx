@@ -17,7 +17,7 @@ import type { Attempt } from '../../../state/model/run/journal.ts';
 import { OUTCOMES, VERDICTS } from '../../../state/model/views/narrate.ts';
 import { decisiveAttempt } from '../../../state/model/views/report.ts';
 import { MEANINGS } from '../../words.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { useQuery } from '../hooks.ts';
 import { laneOf } from '../looks.ts';
 import { Badge, Empty, Section } from './parts.tsx';
@@ -31,7 +31,7 @@ const TONES = { passed: 'good', failed: 'bad', could_not_run: 'warning' } as con
 const SCORE_TONES = { [PASSED]: 'good', [FAILED]: 'bad', [COULD_NOT_RUN]: 'warning' } as const;
 
 export function Proof({ task }: { task: Task }): VNode {
-  const stamp = [task.status, task.proof, task.steps.length, laneOf(useDesk(), task)?.stage].join();
+  const stamp = [task.status, task.proof, task.steps.length, laneOf(useApp(), task)?.stage].join();
   const { value: attempts, problem } = useQuery({ type: 'task.attempts', task_id: task.id }, stamp);
   if (!attempts) return <Empty>{problem ?? 'Loading…'}</Empty>;
   const evidence = decisiveAttempt(task, attempts)?.evidence;

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { plainText } from '../../../state/model/common/text.ts';
 import { findTask } from '../../../state/model/project.ts';
 import type { Question } from '../../../state/model/run/question.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { nameOf } from '../diff-rows.ts';
 import { useDraft } from '../drafts.ts';
 import { Decision, ReviewFacts } from './approval.tsx';
@@ -13,7 +13,7 @@ import { Empty, List, TaskLink } from './parts.tsx';
 import { ShellButton, Shells } from './shell.tsx';
 
 export function ReviewPage(): VNode {
-  const { route, view } = useDesk();
+  const { route, view } = useApp();
   const current = view.project.questions.find(({ id }) => route.page === 'review' && id === route.id);
   // A withdrawn question leaves the project, and what was typed for it must still be found.
   const last = useRef(current);
@@ -24,7 +24,7 @@ export function ReviewPage(): VNode {
 }
 
 function Review({ question }: { question: Question }): VNode {
-  const { view, viewer } = useDesk();
+  const { view, viewer } = useApp();
   const draft = useDraft(question);
   const task = question.task_id === null ? undefined : findTask(view.project, question.task_id);
   // A tool's listing and the user's own edits are not the lines of a worker's change.

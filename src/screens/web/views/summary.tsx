@@ -8,7 +8,7 @@ import { currentEnd, hasWorkToLand } from '../../../state/model/views/status.ts'
 import { type Summary as Facts, summarize } from '../../../state/model/views/summary.ts';
 import { withoutCommand } from '../../words.ts';
 import { ACTIONS, offered } from '../actions.ts';
-import { type Desk, useDesk } from '../app-context.ts';
+import { type AppContext, useApp } from '../app-context.ts';
 import { lookOfTask } from '../looks.ts';
 import { reviewHref } from '../route.ts';
 import { ActionButton, List, Prose, Section, StatusIcon, TaskLink } from './parts.tsx';
@@ -17,11 +17,11 @@ import { ActionButton, List, Prose, Section, StatusIcon, TaskLink } from './part
 const MOST_LISTED = 50;
 
 export function Summary(): VNode {
-  const desk = useDesk();
-  const { project } = desk.view;
+  const app = useApp();
+  const { project } = app.view;
   const end = currentEnd(project);
   const [headline = '', ...more] = plainText(end?.message ?? 'Nothing is running').split('\n');
-  const next = nextStep(desk);
+  const next = nextStep(app);
   const facts = summarize(project);
   const begun = project.totals.steps > 0;
   const advice = isPlanned(project)
@@ -49,13 +49,13 @@ export function Summary(): VNode {
 }
 
 /** It names only buttons that the viewer has. */
-function nextStep(desk: Desk): string | null {
-  const { project } = desk.view;
+function nextStep(app: AppContext): string | null {
+  const { project } = app.view;
   const { land, plan, start, resume, retryFailed } = ACTIONS;
-  if (offered(retryFailed, desk))
+  if (offered(retryFailed, app))
     return `Nothing can run until a failed task is retried or skipped. Press ${retryFailed.label}, or open the task to edit it, skip it or retry it with a note.`;
   if (project.last_end?.kind !== 'needs_user') return null;
-  const action = [land, plan, start, resume].find((each) => offered(each, desk));
+  const action = [land, plan, start, resume].find((each) => offered(each, app));
   if (!action) return null;
   return openQuestions(project).length > 0
     ? `Answer in the inbox, then press ${action.label}.`
@@ -63,7 +63,7 @@ function nextStep(desk: Desk): string | null {
 }
 
 function Needs(): VNode | null {
-  const { project } = useDesk().view;
+  const { project } = useApp().view;
   const questions = openQuestions(project);
   if (questions.length === 0 && !hasWorkToLand(project)) return null;
   return (
@@ -80,14 +80,14 @@ function Needs(): VNode | null {
 }
 
 function Failures({ failures }: Pick<Facts, 'failures'>): VNode | null {
-  const desk = useDesk();
+  const app = useApp();
   if (failures.length === 0) return null;
   return (
     <Section title={`Failed (${failures.length})`}>
       {failures.map(({ task, reason, output }) => (
         <div key={task.serial} class="failure">
           <header>
-            <StatusIcon look={lookOfTask(desk, task)} />
+            <StatusIcon look={lookOfTask(app, task)} />
             <TaskLink task={task} />
             <div class="buttons">
               <ActionButton action={ACTIONS.accept} task={task} kind="subtle" />
@@ -126,14 +126,14 @@ function Results({ facts: { proven, unproven, caveats, never_green } }: { facts:
 }
 
 function Outcomes({ title, rows }: { title: string; rows: Outcome[] }): VNode | null {
-  const desk = useDesk();
+  const app = useApp();
   if (rows.length === 0) return null;
   return (
     <Section title={`${title} (${rows.length})`}>
       <ul class="outcomes">
         {rows.slice(0, MOST_LISTED).map(({ task, why }) => (
           <li key={task.serial}>
-            <StatusIcon look={lookOfTask(desk, task)} />
+            <StatusIcon look={lookOfTask(app, task)} />
             <TaskLink task={task} />
             <span class="quiet">{why}</span>
           </li>

@@ -6,7 +6,7 @@ import type { Task } from '../../../state/model/plan/task.ts';
 import { retryWarning } from '../../../state/model/views/status.ts';
 import { FORM_FIELDS, readForm, textsOf, workerChoices } from '../../task-form.ts';
 import { runAlone, runQuickTask } from '../actions.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { Field, type FieldText, Modal, required, type Submit } from './modal.tsx';
 
 /** The workbench's own fields and rules. Only what was changed is sent, and the host refuses it if another got there first. */
@@ -57,7 +57,7 @@ const WORKER_GROUPS = { unknown: 'Not in the config', profile: 'Profiles', backe
 
 function WorkerField({ name, label, example, current }: WorkerFieldProps): VNode {
   const [chosen, setChosen] = useState(current);
-  const workers = workerChoices(useDesk().view, chosen);
+  const workers = workerChoices(useApp().view, chosen);
   return (
     <div class="field short">
       <label for={name}>{label}</label>
@@ -83,7 +83,7 @@ function WorkerField({ name, label, example, current }: WorkerFieldProps): VNode
 }
 
 export function DoTask(): VNode {
-  const desk = useDesk();
+  const app = useApp();
   const submit: Submit = {
     label: 'Do it',
     command: (field) => ({
@@ -91,12 +91,12 @@ export function DoTask(): VNode {
       text: required(field('text'), 'Say what to do.'),
       checks: [field('check').trim()].filter(Boolean),
     }),
-    after: (result) => 'task_id' in result && runQuickTask(desk, result.task_id),
+    after: (result) => 'task_id' in result && runQuickTask(app, result.task_id),
   };
   return (
     <Modal title="Do one task" submit={submit}>
       <p class="quiet">
-        Nothing is clarified or planned. {desk.view.run ? 'It goes next in this run.' : 'It starts at once, alone.'}
+        Nothing is clarified or planned. {app.view.run ? 'It goes next in this run.' : 'It starts at once, alone.'}
       </p>
       <Field name="text" label="What to do" example="Fix the typo in --help" multiline />
       <Field name="check" label="A command that checks it, if any" example="npm test" />
@@ -168,6 +168,6 @@ export function MarkDone({ task, unlanded }: { task: Task; unlanded: boolean }):
 
 /** Both commands only ready the change. It takes a run to land it. */
 function useLanding(label: string, type: 'task.accept' | 'task.land', { id }: Task): Submit {
-  const desk = useDesk();
-  return { label, command: () => ({ type, task_id: id }), after: () => runAlone(desk, id, { heal: false }) };
+  const app = useApp();
+  return { label, command: () => ({ type, task_id: id }), after: () => runAlone(app, id, { heal: false }) };
 }

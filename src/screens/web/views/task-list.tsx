@@ -2,19 +2,19 @@ import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { oneLine } from '../../../state/model/common/text.ts';
 import { ACTIONS } from '../actions.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { laneOf, lookOfTask } from '../looks.ts';
 import { taskHref } from '../route.ts';
 import { ActionButton, Empty, StatusIcon } from './parts.tsx';
 
 export function TaskList(): VNode {
-  const desk = useDesk();
-  const { plan, answer } = desk.view.project;
+  const app = useApp();
+  const { plan, answer } = app.view.project;
   const { tasks } = plan;
   const list = useRef<HTMLOListElement>(null);
   useEffect(() => {
     list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' });
-  }, [desk.task?.id]);
+  }, [app.task?.id]);
 
   return (
     <section class="card tasks" aria-label="Tasks">
@@ -31,11 +31,11 @@ export function TaskList(): VNode {
       )}
       <ol ref={list}>
         {tasks.map((task) => {
-          const look = lookOfTask(desk, task);
-          const activity = laneOf(desk, task)?.activity;
+          const look = lookOfTask(app, task);
+          const activity = laneOf(app, task)?.activity;
           return (
             <li key={task.serial}>
-              <a href={taskHref(task.id)} aria-current={task === desk.task ? 'page' : undefined}>
+              <a href={taskHref(task.id)} aria-current={task === app.task ? 'page' : undefined}>
                 <StatusIcon look={look} />
                 <span class="id">{task.id}</span>
                 <span class="title">

@@ -8,7 +8,7 @@ import { formatCost } from '../../../state/model/run/usage.ts';
 import { changeOf, hasUnlandedWork } from '../../../state/model/views/status.ts';
 import { capitalised, clock } from '../../words.ts';
 import { ACTIONS } from '../actions.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { useNarrow, useQuery } from '../hooks.ts';
 import { lookOfTask } from '../looks.ts';
 import { TASK_TABS, type TaskTab, taskHref } from '../route.ts';
@@ -25,8 +25,8 @@ type Tab = (props: { task: Task }) => VNode;
 const TABS: Record<TaskTab, Tab> = { details: Details, terminal: Terminals, diff: Change, proof: Proof };
 
 export function TaskPage(): VNode {
-  const desk = useDesk();
-  const { task, route } = desk;
+  const app = useApp();
+  const { task, route } = app;
   // Chosen once, so that the page does not turn under the reader when the task moves on.
   const [fitting] = useState(() => fittingTab(task));
   if (!task || route.page !== 'task') return <Empty>The plan has no such task.</Empty>;
@@ -36,7 +36,7 @@ export function TaskPage(): VNode {
     <article class="card padded task">
       <header>
         <h2>
-          <span class="quiet">#{task.id}</span> {oneLine(task.title)} <Badge {...lookOfTask(desk, task)} />
+          <span class="quiet">#{task.id}</span> {oneLine(task.title)} <Badge {...lookOfTask(app, task)} />
         </h2>
         <div class="buttons">
           <ActionButton action={ACTIONS.runTask} />
@@ -66,8 +66,8 @@ function fittingTab(task: Task | undefined): TaskTab {
 }
 
 function Details({ task }: { task: Task }): VNode {
-  const desk = useDesk();
-  const { project } = desk.view;
+  const app = useApp();
+  const { project } = app.view;
   // A wide page has the inbox beside it.
   const narrow = useNarrow();
   const questions = openQuestions(project).filter(({ task_id }) => narrow && task_id === task.id);
@@ -99,7 +99,7 @@ function Details({ task }: { task: Task }): VNode {
               .flatMap((id) => findTask(project, id) ?? [])
               .map((each) => (
                 <li key={each.id}>
-                  <StatusIcon look={lookOfTask(desk, each)} />
+                  <StatusIcon look={lookOfTask(app, each)} />
                   <TaskLink task={each} />
                 </li>
               ))}
@@ -116,7 +116,7 @@ function Details({ task }: { task: Task }): VNode {
 }
 
 function Terminals({ task }: { task: Task }): VNode {
-  const { project } = useDesk().view;
+  const { project } = useApp().view;
   return (
     <>
       {hasUnlandedWork(project, task.id) && <ShellButton task={task} />}
@@ -127,7 +127,7 @@ function Terminals({ task }: { task: Task }): VNode {
 }
 
 function Workers({ task }: { task: Task }): VNode {
-  const panes = useDesk().view.panes.filter(({ kind, task_id }) => kind === 'task' && task_id === task.id);
+  const panes = useApp().view.panes.filter(({ kind, task_id }) => kind === 'task' && task_id === task.id);
   if (panes.length === 0) return task.steps.length > 0 ? <Reopening task={task} /> : <Empty>It has not run yet.</Empty>;
   return (
     <>
@@ -145,7 +145,7 @@ function Reopening({ task }: { task: Task }): VNode {
 }
 
 function Change({ task }: { task: Task }): VNode {
-  const tree = changeOf(useDesk().view.project, task.id)?.tree;
+  const tree = changeOf(useApp().view.project, task.id)?.tree;
   const everyMs = task.status === 'in_progress' ? LIVE_DIFF_MS : undefined;
   const { value, problem } = useQuery({ type: 'task.diff', task_id: task.id }, tree, everyMs);
   if (!value) return <Empty>{problem ?? 'Loading…'}</Empty>;

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { PaneInfo } from '../../../machine/protocol.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { Pane } from './pane.tsx';
 
 const PER_PAGE = 6;
@@ -11,7 +11,7 @@ const PER_PAGE = 6;
 let lastPage = 0;
 
 export function Tiles(): VNode | null {
-  const { view } = useDesk();
+  const { view } = useApp();
   const [wanted, setWanted] = useState(lastPage);
   const panes = view.panes
     .filter(({ live, kind }) => live && kind !== 'shell')
@@ -38,7 +38,7 @@ export function Tiles(): VNode | null {
 }
 
 function Pager({ pages, page, turnTo }: { pages: PaneInfo[][]; page: number; turnTo(page: number): void }): VNode {
-  const lanes = useDesk().view.run?.lanes ?? [];
+  const lanes = useApp().view.run?.lanes ?? [];
   const waiting = new Set(lanes.filter(({ needs_you }) => needs_you).map(({ pane }) => pane));
   return (
     <nav class="pager" aria-label="Pages of terminals">

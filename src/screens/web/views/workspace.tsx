@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useErrorBoundary } from 'preact/hooks';
 import { messageOf } from '../../../state/model/common/errors.ts';
-import { useDesk } from '../app-context.ts';
+import { useApp } from '../app-context.ts';
 import { useNarrow } from '../hooks.ts';
 import { PAGES, type Route } from '../route.ts';
 import { Changes } from './changes.tsx';
@@ -30,7 +30,7 @@ const VIEWS: Record<Route['page'], { title: string; View: () => VNode }> = {
 };
 
 export function Workspace({ calls }: { calls: number }): VNode {
-  const { route, task, view } = useDesk();
+  const { route, task, view } = useApp();
   const narrow = useNarrow();
   const page = route.page === 'tasks' && !narrow ? 'live' : route.page;
   const marked = 'id' in route && narrow ? 'tasks' : page;

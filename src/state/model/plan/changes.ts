@@ -51,8 +51,8 @@ export function overtaken(
   for (const { id, fields } of touched) {
     const task = getTask(project, id);
     const was = base.find(({ serial }) => serial === task.serial);
-    const clashing = was && changedFields(was, task).filter((field) => !fields || field in fields);
-    if (!clashing || clashing.length > 0) return `Task ${id} has changed${clashing ? ` (${clashing.join(', ')})` : ''}`;
+    const edited = was && changedFields(was, task).filter((field) => !fields || field in fields);
+    if (!edited || edited.length > 0) return `Task ${id} has changed${edited ? ` (${edited.join(', ')})` : ''}`;
   }
   return null;
 }

@@ -14,7 +14,7 @@ export const ATTEMPT_FORMAT = 1;
 const task = { task_id: z.number(), title: z.string() };
 const step = { ...task, step: z.number(), attempt: z.number(), worker: z.string() };
 
-const happeningSchema = z.discriminatedUnion('type', [
+const journalEventSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('run.started'),
     supervisor: z.string(),
@@ -87,11 +87,11 @@ const happeningSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('command.sent'), user: z.string(), command: z.string(), target: z.string().nullable() }),
   z.object({ type: z.literal('notice'), level: z.enum(['info', 'warning']), message: z.string() }),
 ]);
-export type Happening = z.infer<typeof happeningSchema>;
+export type JournalEvent = z.infer<typeof journalEventSchema>;
 
 export const journalEntrySchema = z.intersection(
   z.object({ format: z.literal(JOURNAL_FORMAT), time: z.string() }),
-  happeningSchema,
+  journalEventSchema,
 );
 export type JournalEntry = z.infer<typeof journalEntrySchema>;
 

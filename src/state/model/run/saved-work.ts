@@ -34,7 +34,7 @@ const markSchema = z.record(z.string(), z.string().nullable());
 export type Mark = z.infer<typeof markSchema>;
 
 /** Unfinished work in a lane: all that a later run needs to carry on from here. */
-export const progressSchema = z.object({
+export const savedWorkSchema = z.object({
   task_id: z.number(),
   lane: z.number(),
   serial: z.number(),
@@ -95,13 +95,13 @@ export const progressSchema = z.object({
   /** How many tasks had landed when its first base was taken. */
   landings_seen: z.number(),
 });
-export type Progress = z.infer<typeof progressSchema>;
+export type SavedWork = z.infer<typeof savedWorkSchema>;
 
-export function newProgress(
-  { task_id, lane, serial }: Pick<Progress, 'task_id' | 'lane' | 'serial'>,
+export function newSavedWork(
+  { task_id, lane, serial }: Pick<SavedWork, 'task_id' | 'lane' | 'serial'>,
   change: Change,
   landings_seen: number,
-): Progress {
+): SavedWork {
   const blank = {
     isolated: false,
     attempt: null,
@@ -120,12 +120,12 @@ export function newProgress(
 }
 
 /** The change, after others have had their hands on its base. Verdicts on the old base say nothing about a new one. */
-export function rebased(progress: Progress, change: Change): Pick<Progress, 'change' | 'baseline'> {
-  return { change, baseline: change.base === progress.change.base ? progress.baseline : {} };
+export function rebased(saved: SavedWork, change: Change): Pick<SavedWork, 'change' | 'baseline'> {
+  return { change, baseline: change.base === saved.change.base ? saved.baseline : {} };
 }
 
 /** With the change as its worker left it. */
-export function withoutMerge(progress: Progress): Progress {
-  const { unmerged } = progress;
-  return unmerged ? { ...progress, ...rebased(progress, unmerged), unmerged: undefined } : progress;
+export function withoutMerge(saved: SavedWork): SavedWork {
+  const { unmerged } = saved;
+  return unmerged ? { ...saved, ...rebased(saved, unmerged), unmerged: undefined } : saved;
 }

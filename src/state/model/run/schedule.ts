@@ -6,7 +6,7 @@ import { msLeft } from './outage.ts';
 import { type Lane, sameLane } from './saved-work.ts';
 
 /** A lane that has been given somewhere to work. */
-export interface Seat extends Lane {
+export interface Placement extends Lane {
   serial: number;
   epoch: number;
   /** The workspace's number, or null for the user's own checkout. */
@@ -33,16 +33,21 @@ export interface Capacity {
 }
 
 /** The lanes of the one task to start next, or none. */
-export function nextSeats(project: Project, seated: readonly Seat[], capacity: Capacity, now: number): Seat[] {
-  if (seated.some((seat) => seat.slot === null)) return [];
+export function nextPlacements(
+  project: Project,
+  placed: readonly Placement[],
+  capacity: Capacity,
+  now: number,
+): Placement[] {
+  if (placed.some((placement) => placement.slot === null)) return [];
   // Every other task would come to the same question.
   if (openQuestions(project).some(({ topic }) => topic === 'red')) return [];
-  const next = nextTask(project, seated, capacity, now);
+  const next = nextTask(project, placed, capacity, now);
   if (!next) return [];
 
   const { task, lanes } = next;
-  const taken = new Set(seated.map((seat) => seat.slot));
-  const free = Array.from({ length: seated.length + lanes.length }, (_, slot) => slot).filter(
+  const taken = new Set(placed.map((placement) => placement.slot));
+  const free = Array.from({ length: placed.length + lanes.length }, (_, slot) => slot).filter(
     (slot) => !taken.has(slot),
   );
   const { id, serial, epoch } = task;
@@ -66,34 +71,34 @@ export function workersFor(task: Task, lane: number, { worker, routes, fallback 
 export function awaitedProviders(project: Project, capacity: Capacity, now: number): string[] {
   return Object.keys(project.outages).filter((name) => {
     const { [name]: _, ...outages } = project.outages;
-    return nextSeats({ ...project, outages }, [], capacity, now).length > 0;
+    return nextPlacements({ ...project, outages }, [], capacity, now).length > 0;
   });
 }
 
 /** The user has since changed or removed the task that this seat was given. */
-export function isOutdated(seat: Seat, task: Task | undefined): boolean {
-  return task?.serial !== seat.serial || task.epoch !== seat.epoch;
+export function isOutdated(placement: Placement, task: Task | undefined): boolean {
+  return task?.serial !== placement.serial || task.epoch !== placement.epoch;
 }
 
-type Staffed = Pick<Seat, 'lane' | 'worker'>;
+type Staffed = Pick<Placement, 'lane' | 'worker'>;
 
 function nextTask(
   project: Project,
-  seated: readonly Seat[],
+  placed: readonly Placement[],
   { slots, only, routing }: Capacity,
   now: number,
 ): { task: Task; lanes: Staffed[] } | null {
   const { tasks } = project.plan;
   const settled = new Set(tasks.filter(isSettled).map((task) => task.id));
-  const seatedIds = new Set(seated.map((seat) => seat.task_id));
-  const running = tasks.filter((task) => seatedIds.has(task.id));
-  const interrupted = new Set(project.progress.map((progress) => progress.task_id));
-  const busy = [...seated, ...openQuestions(project).map(({ task_id, lane }) => ({ task_id: task_id ?? 0, lane }))];
+  const placedIds = new Set(placed.map((placement) => placement.task_id));
+  const running = tasks.filter((task) => placedIds.has(task.id));
+  const interrupted = new Set(project.progress.map((saved) => saved.task_id));
+  const busy = [...placed, ...openQuestions(project).map(({ task_id, lane }) => ({ task_id: task_id ?? 0, lane }))];
 
   /** When an outage should be over, one worker goes first. */
   const serves = (name: string): boolean => {
     const outage = project.outages[name];
-    return !outage || (msLeft(outage, now) === 0 && !seated.some((seat) => seat.worker === name));
+    return !outage || (msLeft(outage, now) === 0 && !placed.some((placement) => placement.worker === name));
   };
   const idleLanes = (task: Task): Staffed[] =>
     lanesOf(task).flatMap((lane) => {
@@ -101,9 +106,9 @@ function nextTask(
       return worker && !busy.some((each) => sameLane(each, { task_id: task.id, lane })) ? { lane, worker } : [];
     });
   const hasRoom = (task: Task): boolean =>
-    seatedIds.has(task.id)
-      ? !seated.some((seat) => seat.task_id === task.id && isOutdated(seat, task))
-      : seatedIds.size < slots && !running.some((other) => filesOverlap(task.files, other.files));
+    placedIds.has(task.id)
+      ? !placed.some((placement) => placement.task_id === task.id && isOutdated(placement, task))
+      : placedIds.size < slots && !running.some((other) => filesOverlap(task.files, other.files));
   const urgency = (task: Task): number => (interrupted.has(task.id) ? 2 : Number(isOverdue(task, now)));
   const precedes = (a: Task, b: Task): boolean => (urgency(b) - urgency(a) || a.priority - b.priority) < 0;
 

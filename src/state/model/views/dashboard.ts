@@ -31,7 +31,7 @@ export const paneRequestSchema = z.discriminatedUnion('type', [
 ]);
 export type PaneRequest = z.infer<typeof paneRequestSchema>;
 
-export type StreamEvent<View> =
+export type DashboardEvent<View> =
   /** `stream` names this stream in requests about panes. */
   | { type: 'hello'; stream: string; viewer: Viewer }
   | { type: 'view'; view: View }

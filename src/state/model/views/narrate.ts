@@ -1,6 +1,6 @@
 import { formatDuration, formatTime, listSome, oneLine, plural } from '../common/text.ts';
 import { fallsShort, lowestScore, PASSED, SCORE_WORDS } from '../proof/score.ts';
-import type { Happening } from '../run/journal.ts';
+import type { JournalEvent } from '../run/journal.ts';
 import { describeOutage } from '../run/outage.ts';
 import { formatCost } from '../run/usage.ts';
 
@@ -44,12 +44,12 @@ export const END_TONES = {
 } as const;
 
 /** A journal entry in words. Every screen tells the run in the same ones. */
-export function narrate(entry: Happening): Narration {
+export function narrate(entry: JournalEvent): Narration {
   const [tone, text] = words(entry);
   return { tone, text: oneLine(text) };
 }
 
-function words(entry: Happening): [Tone, string] {
+function words(entry: JournalEvent): [Tone, string] {
   switch (entry.type) {
     case 'run.started': {
       const checks = entry.checks.join(', ') || 'none found';
@@ -139,6 +139,6 @@ function words(entry: Happening): [Tone, string] {
 }
 
 /** Said in a log, but not worth a line of a run's progress. */
-export function isRoutine(entry: Happening): boolean {
+export function isRoutine(entry: JournalEvent): boolean {
   return entry.type === 'supervisor.replied';
 }

@@ -7,11 +7,11 @@ import { type Change, isEmpty } from '../proof/change.ts';
 import { kindOf } from '../run/question.ts';
 
 /** Where a task stands, as people are told. It refines `pending` by what the task is waiting for. */
-export type Standing =
+export type DisplayStatus =
   'ready' | 'waiting' | 'blocked' | 'asks' | 'running' | 'undelivered' | 'done' | 'skipped' | 'failed' | 'timed_out';
 
 export interface TaskState {
-  standing: Standing;
+  display: DisplayStatus;
   /** Such as `verified`, `after 3, 4` or `blocked by 2`. */
   word: string;
   blocked_by: number[];
@@ -25,7 +25,7 @@ export function taskStates(project: Project): Map<number, TaskState> {
   const waiting = waitingWorkers(project);
   const undelivered = new Set(project.waiting?.tasks);
 
-  const stateOf = (task: Task): [Standing, string] => {
+  const stateOf = (task: Task): [DisplayStatus, string] => {
     if (task.status === 'done' && undelivered.has(task.id)) return ['undelivered', 'waits to land'];
     if (task.status === 'done') return ['done', task.proof ?? 'done'];
     if (task.status === 'in_progress') return ['running', waiting.includes(task.id) ? 'needs you' : 'running'];
@@ -38,8 +38,8 @@ export function taskStates(project: Project): Map<number, TaskState> {
   };
   return new Map(
     tasks.map((task) => {
-      const [standing, word] = stateOf(task);
-      return [task.id, { standing, word, blocked_by: blocked.get(task.id) ?? [] }];
+      const [display, word] = stateOf(task);
+      return [task.id, { display: display, word, blocked_by: blocked.get(task.id) ?? [] }];
     }),
   );
 }
@@ -108,10 +108,10 @@ export function hasUnlandedWork(project: Project, id: number): boolean {
 
 /** What to say before a task that has landed is tried again. */
 export function retryWarning({ id, landed, proof, commit }: Task): string | null {
-  const standing = [proof, commit?.slice(0, 7)].filter(Boolean).join(', ');
+  const display = [proof, commit?.slice(0, 7)].filter(Boolean).join(', ');
   return landed === null
     ? null
-    : `Task ${id} has landed (${standing}), and its work stays. A worker will look at it again. If it finds nothing to do, the proof stands.`;
+    : `Task ${id} has landed (${display}), and its work stays. A worker will look at it again. If it finds nothing to do, the proof stands.`;
 }
 
 export type TaskJson = TaskSpec &

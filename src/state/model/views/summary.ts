@@ -86,7 +86,7 @@ function nextSteps(project: Project): Summary['next'] {
   if (onceLanded?.kind === 'complete' && tasks.every(isSettled)) return next;
   const failure = tasks.find(hasFailed);
   if (failure && project.loop === null) {
-    const canGoOn = [...taskStates(project).values()].some(({ standing }) => standing === 'ready');
+    const canGoOn = [...taskStates(project).values()].some(({ display: standing }) => standing === 'ready');
     if (canGoOn) next.push({ what: 'Continue with the other tasks', command: 'cloop run' });
     next.push({ what: 'See what went wrong', command: `cloop task show ${failure.id}` });
     if (failure.result?.startsWith(VETO))

@@ -1,6 +1,6 @@
 import { plainText } from '../../../../state/model/common/text.ts';
 import type { Stage } from '../../attempt.ts';
-import type { Progress } from '../../clis/types.ts';
+import type { StreamEvent } from '../../clis/types.ts';
 import { show } from '../../render.ts';
 import type { Silence } from '../../silence.ts';
 import type { Observer } from './loop.ts';
@@ -36,7 +36,7 @@ export class Display implements Observer {
     }
   }
 
-  show(progress: Progress): void {
+  show(progress: StreamEvent): void {
     this.endStream();
     show(this.stage, progress);
   }

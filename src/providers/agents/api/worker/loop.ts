@@ -5,7 +5,7 @@ import type { Env } from '../../../../state/model/common/values.ts';
 import type { ApiBackend, Config } from '../../../../state/model/config/config.ts';
 import type { Redactor } from '../../../../state/model/config/redact.ts';
 import { NO_USAGE, usageOf } from '../../../../state/model/run/usage.ts';
-import type { Progress } from '../../clis/types.ts';
+import type { StreamEvent } from '../../clis/types.ts';
 import { type ApiKey, connect } from '../endpoint.ts';
 import { isOverflow, refusalOf } from '../errors.ts';
 import type { Draft, Exchange, OnText, Tokens, Wire } from '../wires/types.ts';
@@ -31,7 +31,7 @@ export interface AgentOptions {
 export interface Observer {
   /** What the model writes, as it comes. */
   stream: OnText;
-  show(progress: Progress): void;
+  show(progress: StreamEvent): void;
   /** True while a reply is awaited, and false while tools run. */
   asking(is: boolean): void;
 }

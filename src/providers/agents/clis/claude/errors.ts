@@ -1,7 +1,10 @@
 import { type CliError, type Fault, outcomeOfError as outcomeOf } from '../errors.ts';
-import type { Outcome, Voice } from '../types.ts';
+import type { CliIdentity, Outcome } from '../types.ts';
 
-export const VOICE: Voice = { title: 'Claude Code', signIn: 'Run `claude auth login`, or check ANTHROPIC_API_KEY' };
+export const IDENTITY: CliIdentity = {
+  title: 'Claude Code',
+  signIn: 'Run `claude auth login`, or check ANTHROPIC_API_KEY',
+};
 
 interface ApiError extends CliError {
   /** Its own name for the error, such as `rate_limit`. */
@@ -14,7 +17,7 @@ const SPEND_LIMIT = /reached your specified (\w+ )?API usage limits/i;
 export function outcomeOfError(error: ApiError): Outcome {
   // Its hooks give the status only in the text.
   const status = error.status ?? Number(/^API Error: ([45]\d\d)\b/.exec(error.text)?.[1] ?? 0);
-  return outcomeOf(VOICE, { ...error, fault: faultOf({ ...error, status }) });
+  return outcomeOf(IDENTITY, { ...error, fault: faultOf({ ...error, status }) });
 }
 
 function faultOf({ code, status, text }: ApiError): Fault | null {

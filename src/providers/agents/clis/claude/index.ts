@@ -2,7 +2,7 @@ import type { Env } from '../../../../state/model/common/values.ts';
 import { flag } from '../flag.ts';
 import type { AgentCli, Launch, Permissions, SupervisorLaunch, WorkerLaunch } from '../types.ts';
 import { account } from './account.ts';
-import { VOICE } from './errors.ts';
+import { IDENTITY } from './errors.ts';
 import { hook, hookFileEnv, listen, TURN_HOOKS } from './hooks.ts';
 import { ClaudeStream } from './stream.ts';
 import { record } from './transcript.ts';
@@ -39,7 +39,7 @@ const READ_ONLY = ['--permission-mode=dontAsk', '--tools=Read,Grep,Glob', '--str
 const APPROVAL = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
 
 export const claude: AgentCli = {
-  ...VOICE,
+  ...IDENTITY,
   install: 'npm install -g @anthropic-ai/claude-code',
   permissions: {
     auto: 'edits files and runs commands unasked',

@@ -1,7 +1,7 @@
 import type { Spend } from '../../../../machine/ports.ts';
 import { StreamReader, toolCall } from '../reader.ts';
 import { Tally } from '../spend.ts';
-import type { Outcome, Progress } from '../types.ts';
+import type { Outcome, StreamEvent } from '../types.ts';
 import { outcomeOfError } from './errors.ts';
 import { type Block, type Event, eventSchema, initSchema } from './events.ts';
 
@@ -11,7 +11,7 @@ export class ClaudeStream extends StreamReader {
   private resetsAt: Date | null = null;
   private lastStructured: unknown;
 
-  read(raw: unknown): Progress[] {
+  read(raw: unknown): StreamEvent[] {
     const init = initSchema.safeParse(raw).data;
     if (init) this.begin(init.session_id);
     const event = eventSchema.safeParse(raw).data;
@@ -42,7 +42,7 @@ export class ClaudeStream extends StreamReader {
     return this.tally.spend();
   }
 
-  private readMessage({ message, error, parent_tool_use_id }: Event<'assistant'>): Progress[] {
+  private readMessage({ message, error, parent_tool_use_id }: Event<'assistant'>): StreamEvent[] {
     this.started = true;
     if (message.usage) this.tally.add(message.id, { ...message.usage, model: message.model });
     if (!parent_tool_use_id) this.errorCode = error ?? null;
@@ -53,7 +53,7 @@ export class ClaudeStream extends StreamReader {
     return shown.map((item) => (error && item.kind === 'text' ? { ...item, kind: 'notice' } : item));
   }
 
-  private readRetry({ attempt, max_retries, error_status, error }: Event<'system'>): Progress[] {
+  private readRetry({ attempt, max_retries, error_status, error }: Event<'system'>): StreamEvent[] {
     const cause = error_status ? `The API answered ${error_status}` : 'The API did not answer';
     if (error_status !== 401) return [{ kind: 'notice', text: `${cause}; retry ${attempt} of ${max_retries}` }];
     // Left alone, it would try the same credentials for three minutes.
@@ -80,7 +80,7 @@ export class ClaudeStream extends StreamReader {
   }
 }
 
-function progressOf(block: Block): Progress {
+function progressOf(block: Block): StreamEvent {
   switch (block.type) {
     case 'text':
       return { kind: 'text', text: block.text };

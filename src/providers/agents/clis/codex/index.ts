@@ -3,7 +3,7 @@ import type { AgentCli, Permissions, WorkerLaunch } from '../types.ts';
 import { account } from './account.ts';
 import { record } from './record.ts';
 import { listen } from './rollout.ts';
-import { CodexStream, VOICE } from './stream.ts';
+import { CodexStream, IDENTITY } from './stream.ts';
 
 const EXEC = ['exec', '--json', '--skip-git-repo-check'];
 const NEVER_ASK = ['-c', 'approval_policy="never"'];
@@ -20,7 +20,7 @@ const MODES: Record<Permissions, string[]> = {
 const READ_ONLY = ['--sandbox=read-only', ...NEVER_ASK];
 
 export const codex: AgentCli = {
-  ...VOICE,
+  ...IDENTITY,
   install: 'npm install -g @openai/codex',
   permissions: {
     auto: 'edits files and runs commands unasked, in a sandbox',

@@ -12,7 +12,7 @@ import { outcomeOfError } from '../errors.ts';
 import { eventOn, Tail } from '../json-lines.ts';
 import { pathsIn } from '../records.ts';
 import type { TurnEvent, UiLaunch } from '../types.ts';
-import { VOICE } from './stream.ts';
+import { IDENTITY } from './stream.ts';
 
 const DAY_MS = 86_400_000;
 const ID_IN_NAME = /([0-9a-f-]{36})\.jsonl$/;
@@ -61,7 +61,7 @@ function turnEventOf(entry: unknown): TurnEvent {
   const turn = turnSchema.safeParse(entry).data?.payload;
   if (!turn) return { kind: 'alive' };
   if (turn.type === 'task_started') return { kind: 'prompted' };
-  if (turn.error) return { kind: 'ended', outcome: outcomeOfError(VOICE, { text: turn.error.message }) };
+  if (turn.error) return { kind: 'ended', outcome: outcomeOfError(IDENTITY, { text: turn.error.message }) };
   return { kind: 'ended', outcome: { kind: 'message', text: turn.last_agent_message ?? '', denied_tools: [] } };
 }
 

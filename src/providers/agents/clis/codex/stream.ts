@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { outcomeOfError } from '../errors.ts';
 import { known, StreamReader } from '../reader.ts';
 import { count, spendOf, type Tokens } from '../spend.ts';
-import type { Progress, Voice } from '../types.ts';
+import type { CliIdentity, StreamEvent } from '../types.ts';
 
-export const VOICE: Voice = { title: 'Codex', signIn: 'Run `codex login`' };
+export const IDENTITY: CliIdentity = { title: 'Codex', signIn: 'Run `codex login`' };
 
 export const tokensSchema = z
   .object({ input_tokens: count, cached_input_tokens: count, cache_write_input_tokens: count, output_tokens: count })
@@ -47,7 +47,7 @@ const eventSchema = z.discriminatedUnion('type', [
 export class CodexStream extends StreamReader {
   private said = '';
 
-  read(raw: unknown): Progress[] {
+  read(raw: unknown): StreamEvent[] {
     const event = eventSchema.safeParse(raw).data;
     switch (event?.type) {
       case 'thread.started':
@@ -60,7 +60,7 @@ export class CodexStream extends StreamReader {
       case 'error':
         return [{ kind: 'notice', text: event.message }];
       case 'turn.failed':
-        this.outcome = outcomeOfError(VOICE, { text: event.error.message });
+        this.outcome = outcomeOfError(IDENTITY, { text: event.error.message });
         return [];
       case 'turn.completed':
         if (event.usage && !this.continued) this.spent = spendOf(event.usage, null);
@@ -71,7 +71,7 @@ export class CodexStream extends StreamReader {
     }
   }
 
-  private readItem(item: Item): Progress[] {
+  private readItem(item: Item): StreamEvent[] {
     if ('status' in item && item.status === 'declined') this.denied.add(item.type);
     switch (item.type) {
       case 'agent_message':
@@ -93,7 +93,7 @@ export class CodexStream extends StreamReader {
   }
 }
 
-function announce(item: Item): Progress[] {
+function announce(item: Item): StreamEvent[] {
   switch (item.type) {
     case 'command_execution':
       return [{ kind: 'tool', name: 'Run', subject: item.command.replace(/^\S+ -l?c (['"]?)(.*)\1$/s, '$2') }];

@@ -4,7 +4,7 @@ import { type Fault, outcomeOfError } from '../errors.ts';
 import { flag } from '../flag.ts';
 import { argumentsSchema, StreamReader, toolCall } from '../reader.ts';
 import { captures, paidBy, UNTOLD } from '../standing.ts';
-import type { AgentCli, Launch, Permissions, Progress, WorkerLaunch } from '../types.ts';
+import type { AgentCli, Launch, Permissions, StreamEvent, WorkerLaunch } from '../types.ts';
 import { record } from './record.ts';
 
 const STREAM = ['--output-format=json', '--no-ask-user'];
@@ -90,7 +90,7 @@ class CopilotStream extends StreamReader {
   private said = '';
   private error: { text: string; status?: number | null; fault?: Fault } | null = null;
 
-  read(raw: unknown): Progress[] {
+  read(raw: unknown): StreamEvent[] {
     const event = eventSchema.safeParse(raw).data;
     switch (event?.type) {
       case 'user.message':

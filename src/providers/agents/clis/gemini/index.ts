@@ -6,7 +6,7 @@ import { flag } from '../flag.ts';
 import { argumentsSchema, StreamReader, toolCall } from '../reader.ts';
 import { count, spendOf, sumTokens } from '../spend.ts';
 import { captures, UNTOLD } from '../standing.ts';
-import type { AgentCli, Permissions, Progress, WorkerLaunch } from '../types.ts';
+import type { AgentCli, Permissions, StreamEvent, WorkerLaunch } from '../types.ts';
 import { record, withThinking } from './record.ts';
 
 /** In a folder that it does not trust, it refuses to run headless. */
@@ -96,7 +96,7 @@ class GeminiStream extends StreamReader {
   private said = '';
   private error = 'it gave no reason';
 
-  read(raw: unknown): Progress[] {
+  read(raw: unknown): StreamEvent[] {
     const event = eventSchema.safeParse(raw).data;
     if (!event) return [];
     if (event.type === 'message') {
@@ -108,7 +108,7 @@ class GeminiStream extends StreamReader {
     return [...(text ? [{ kind: 'text' as const, text }] : []), ...this.readOther(event)];
   }
 
-  private readOther(event: Exclude<Event, { type: 'message' }>): Progress[] {
+  private readOther(event: Exclude<Event, { type: 'message' }>): StreamEvent[] {
     switch (event.type) {
       case 'init':
         this.begin(event.session_id);

@@ -5,7 +5,7 @@ import { flag } from '../flag.ts';
 import { argumentsSchema, parseJson, StreamReader, toolCall } from '../reader.ts';
 import { addSpend, NO_SPEND } from '../spend.ts';
 import { captures, paidBy, UNTOLD } from '../standing.ts';
-import type { AgentCli, Launch, Progress, WorkerLaunch } from '../types.ts';
+import type { AgentCli, Launch, StreamEvent, WorkerLaunch } from '../types.ts';
 import { spendIn, subagents, usageSchema } from './usage.ts';
 
 /** It sleeps through a usage limit without an event. Only its log tells. */
@@ -90,7 +90,7 @@ const eventSchema = z.discriminatedUnion('type', [
 class OpenCodeStream extends StreamReader {
   private step = { said: [] as string[], calledTools: false, rejected: false };
 
-  read(raw: unknown): Progress[] {
+  read(raw: unknown): StreamEvent[] {
     const event = eventSchema.safeParse(raw).data;
     if (!event) return [];
     if (!this.started) this.begin(event.sessionID);

@@ -5,19 +5,19 @@ import { Silence } from '../../silence.ts';
 import { Lines } from '../json-lines.ts';
 import { Output } from '../output.ts';
 import type { AgentCli } from '../types.ts';
-import { launchRequest, neverStarted, type Session, type Sitting, showRepository, withStdin } from './launch.ts';
+import { launchRequest, neverStarted, type ProcessRun, type Session, showRepository, withStdin } from './launch.ts';
 import { Subagents } from './subagents.ts';
 
 /** How long a CLI that has given its result may take to exit, before it is ended and the result kept. */
 const GRACE_MS = 2000;
 
 /** Runs an agent CLI without its UI, and shows its events in the pane as text. A takeover stops it. */
-export async function runHeadless(session: Session, conversation: string | null): Promise<Sitting> {
+export async function runHeadless(session: Session, conversation: string | null): Promise<ProcessRun> {
   const { started, gone } = await showRepository(session);
   return follow(session, conversation, started).finally(gone);
 }
 
-async function follow(session: Session, conversation: string | null, started: () => void): Promise<Sitting> {
+async function follow(session: Session, conversation: string | null, started: () => void): Promise<ProcessRun> {
   const { agent, job, signal, conversations, meter } = session;
   const launch = agent.cli.headless(launchRequest(session, conversation));
   const output = new Output(agent.cli, conversation !== null);
@@ -77,8 +77,8 @@ async function follow(session: Session, conversation: string | null, started: ()
   const facts = { exit_code: exit.exit_code };
   if (stopped) return { ...facts, ending: { kind: 'stopped' } };
   if (silence.signal.aborted) return { ...facts, ending: silence.ending(agent.cli.title) };
-  const balked = !reader.started && (reader.outcome?.kind ?? 'crashed') === 'crashed';
-  return { ...facts, ending: endingOf(agent.cli, output, exit), balked };
+  const resumeFailed = !reader.started && (reader.outcome?.kind ?? 'crashed') === 'crashed';
+  return { ...facts, ending: endingOf(agent.cli, output, exit), resumeFailed };
 }
 
 function endingOf(cli: AgentCli, output: Output, exit: Exit): WorkerEnding {

@@ -5,7 +5,7 @@ import { render } from '../../render.ts';
 import { Meter } from '../meter.ts';
 import { runHeadless } from './headless.ts';
 import { runInteractive } from './interactive.ts';
-import type { Agent, Session, Sitting } from './launch.ts';
+import type { Agent, ProcessRun, Session } from './launch.ts';
 
 /** One attempt of an agent CLI, which may take several of its processes. */
 export async function runCli(agent: Agent, attempt: Attempt): Promise<WorkerResult> {
@@ -17,38 +17,38 @@ export async function runCli(agent: Agent, attempt: Attempt): Promise<WorkerResu
     onSpend: attempt.job.onSpend,
   });
   const conversations = new Conversations(agent.cli, attempt, meter);
-  const sitting = await meter.during(() => runProcesses({ ...attempt, agent, env, conversations, meter }));
+  const processRun = await meter.during(() => runProcesses({ ...attempt, agent, env, conversations, meter }));
 
   // What read-only mode denies is no fault in the user's permissions.
-  const excused = attempt.job.read_only && sitting.ending.kind === 'message';
-  const ending = excused ? { ...sitting.ending, denied_tools: [] } : sitting.ending;
+  const excused = attempt.job.read_only && processRun.ending.kind === 'message';
+  const ending = excused ? { ...processRun.ending, denied_tools: [] } : processRun.ending;
   // A turn that ended well is a success, even if cloop then had to end the process.
-  return { ...meter.final(), ending, exit_code: ending.kind === 'message' ? 0 : sitting.exit_code };
+  return { ...meter.final(), ending, exit_code: ending.kind === 'message' ? 0 : processRun.exit_code };
 }
 
 /** Tells how the last of them went. */
-async function runProcesses(session: Session): Promise<Sitting> {
+async function runProcesses(session: Session): Promise<ProcessRun> {
   const { agent } = session;
   const { earlier } = session.conversations;
   const run = agent.interactive ? runInteractive : runHeadless;
   const say = (text: string): void => session.terminal.print(render({ kind: 'notice', text }, session.exec.dir));
   const lost = `${agent.cli.title} could not continue the conversation, so a new one starts.`;
 
-  let sitting = await run(session, earlier);
-  if (earlier && sitting.balked) {
+  let processRun = await run(session, earlier);
+  if (earlier && processRun.resumeFailed) {
     say(lost);
-    sitting = await run(session, null);
+    processRun = await run(session, null);
   }
 
-  const takenOver = sitting.ending.kind === 'stopped' && !session.signal.aborted;
+  const takenOver = processRun.ending.kind === 'stopped' && !session.signal.aborted;
   if (takenOver) {
     say(`Opening the conversation in ${agent.cli.title}. Tell it how to go on, or quit it to have the work checked.`);
-    sitting = await runInteractive(session, session.conversations.latest, { takeover: true });
-    if (sitting.balked) {
+    processRun = await runInteractive(session, session.conversations.latest, { takeover: true });
+    if (processRun.resumeFailed) {
       say(lost);
       const job = { ...session.job, takeover: undefined };
-      sitting = await (agent.cli.ui.listen ? runInteractive : runHeadless)({ ...session, job }, null);
+      processRun = await (agent.cli.ui.listen ? runInteractive : runHeadless)({ ...session, job }, null);
     }
   }
-  return sitting;
+  return processRun;
 }

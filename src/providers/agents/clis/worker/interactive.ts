@@ -4,7 +4,7 @@ import { activityLine, render } from '../../render.ts';
 import { Silence } from '../../silence.ts';
 import type { AgentCli, UiLaunch } from '../types.ts';
 import { Attention } from './attention.ts';
-import { launchRequest, neverStarted, type Session, type Sitting, showRepository, withStdin } from './launch.ts';
+import { launchRequest, neverStarted, type ProcessRun, type Session, showRepository, withStdin } from './launch.ts';
 import { readStateReport, STATE_OSC, Turn } from './turn.ts';
 
 const POLL_MS = 100;
@@ -22,7 +22,7 @@ export async function runInteractive(
   session: Session,
   conversation: string | null,
   { takeover = false } = {},
-): Promise<Sitting> {
+): Promise<ProcessRun> {
   const { agent, exec, terminal, signal } = session;
   const request = { ...launchRequest(session, conversation), promptFile: takeover ? null : session.promptFile };
   const turn = new Turn(!takeover);
@@ -37,7 +37,7 @@ export async function runInteractive(
   const ending = endingOf(agent.cli, turn, exit, await terminal.tail(5));
   // The UI took its screen with it.
   if (ending.kind === 'message') terminal.print(render({ kind: 'text', text: ending.text }, exec.dir));
-  return { ending, exit_code, balked: !turn.started && !turn.deaf && !exitedCleanly(exit) };
+  return { ending, exit_code, resumeFailed: !turn.started && !turn.deaf && !exitedCleanly(exit) };
 }
 
 /** Starts the UI and keeps `turn` up to date until it is gone. cloop never presses a key in it. */

@@ -28,11 +28,11 @@ export interface Session extends Attempt {
 }
 
 /** How one of its processes went. */
-export interface Sitting {
+export interface ProcessRun {
   ending: WorkerEnding;
   exit_code: number | null;
   /** It failed before it took up the conversation, as a CLI does that cannot find it. */
-  balked?: boolean;
+  resumeFailed?: boolean;
 }
 
 export function launchRequest({ agent, env, folder, job, exec }: Session, conversation: string | null): WorkerLaunch {
