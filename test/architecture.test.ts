@@ -3,13 +3,14 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 
 const MAY_IMPORT = {
+  'files.ts': [],
   'state/model': [],
-  'state/store': ['state/model'],
+  'state/store': ['files.ts', 'state/model'],
   machine: ['state/model'],
-  providers: ['machine/ports.ts', 'state/model'],
+  providers: ['files.ts', 'machine/ports.ts', 'state/model'],
   screens: ['machine/protocol.ts', 'state/model'],
-  host: ['machine', 'providers', 'state'],
-  cli: ['host', 'screens', 'machine/protocol.ts', 'state/model', '../package.json'],
+  host: ['files.ts', 'machine', 'providers', 'state'],
+  cli: ['files.ts', 'host', 'screens', 'machine/protocol.ts', 'state/model', '../package.json'],
 };
 /** Each outside thing has one owner. */
 const OWNERS = {

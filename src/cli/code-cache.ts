@@ -1,6 +1,7 @@
-import { accessSync, constants, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Script } from 'node:vm';
+import { writeAtomically } from '../files.ts';
 
 /** One use runs only some of a command's code, so each of the first few adds to its cache. */
 const LEARNING_USES = 3;
@@ -67,11 +68,7 @@ export class CodeCache {
     for (const [part, script] of this.#scripts) parts.set(part, script.createCachedData());
     const contents: Contents = { uses: this.#uses + 1, lengths: [...parts].map(([part, code]) => [part, code.length]) };
     const file = Buffer.concat([Buffer.from(`${JSON.stringify(contents)}\n`), ...parts.values()]);
-    const draft = `${path}.${process.pid}`;
-    ifPossible(() => {
-      writeFileSync(draft, file, { flush: true });
-      renameSync(draft, path);
-    });
+    ifPossible(() => writeAtomically(path, file, { durable: true }));
   };
 }
 

@@ -247,7 +247,7 @@ export interface Worker {
   /** `env` is what the project adds to its environment. Never rejects. */
   billing(env?: Env): Promise<Billing>;
   /** Resolves, aborted or not, only when the worker and all that it started are gone. */
-  run(job: WorkerRequest, exec: Executor, signal: AbortSignal): Promise<WorkerResult>;
+  run(request: WorkerRequest, exec: Executor, signal: AbortSignal): Promise<WorkerResult>;
 }
 
 export interface Workers {

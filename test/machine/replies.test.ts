@@ -18,9 +18,9 @@ test.for([
 
 test('success with every tool denied is blocked on permission, and names the setting', () => {
   const ending = { kind: 'message', text: 'TASK_DONE', denied_tools: ['Write'] };
-  const { outcome, ruling } = checkClaim(ending, { idle: true, timeout: null, output: '' }, String);
+  const { outcome, result } = checkClaim(ending, { idle: true, timeout: null, output: '' }, String);
   expect(outcome).toBe('refused');
-  expect(ruling.end).toMatchObject({
+  expect(result.end).toMatchObject({
     kind: 'needs_user',
     message: expect.stringMatching(/Blocked on permission.*worker\.permissions/),
   });

@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { copyAsIs } from '../../files.ts';
 import { isTracked } from '../../providers/git/plumbing/tracked.ts';
 import { failed } from '../../state/model/common/errors.ts';
 import { type Change, isEmpty } from '../../state/model/proof/change.ts';
 import { laneName } from '../../state/model/run/saved-work.ts';
-import { copyAsIs, listDir } from '../../state/store/disk.ts';
+import { listDir } from '../../state/store/disk.ts';
 import {
   CHECKPOINT_FILE,
   CONFIG_FILE,

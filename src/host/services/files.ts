@@ -1,10 +1,11 @@
 /** Files that the user names on the command line. */
+
 import { isUtf8 } from 'node:buffer';
 import { createReadStream, writeFileSync } from 'node:fs';
 import { codeOf, failed, invalid, messageOf } from '../../state/model/common/errors.ts';
 import { MAX_FILE_BYTES } from '../../state/model/common/limits.ts';
+import { decodeText } from '../../state/model/formats/decode.ts';
 import { tooLarge } from '../../state/model/formats/document.ts';
-import { decodeText } from '../../state/store/disk.ts';
 import type { Imported, ImportOptions } from '../../state/store/importers/index.ts';
 
 /** The text of a file, or of stdin for `-`. Reading stops at the size limit, so an endless pipe is refused too. */

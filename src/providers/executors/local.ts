@@ -2,6 +2,7 @@ import { readFile, stat, writeFile } from 'node:fs/promises';
 import type { Executor, PtyProcess } from '../../machine/ports.ts';
 import { codeOf, failed } from '../../state/model/common/errors.ts';
 import type { Env } from '../../state/model/common/values.ts';
+import { decodeText } from '../../state/model/formats/decode.ts';
 import { findExecutable } from '../agents/clis/executable.ts';
 import { withFolder } from '../agents/clis/scratch.ts';
 import type { RunProgram } from '../process/types.ts';
@@ -86,7 +87,7 @@ export async function readSmallFile(path: string, maxBytes: number): Promise<str
   try {
     const file = await stat(path);
     if (!file.isFile() || file.size > maxBytes) throw failed(`expected a file of at most ${maxBytes / 1e6} MB`);
-    return new TextDecoder().decode(await readFile(path));
+    return decodeText(await readFile(path));
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return null;
     throw error;

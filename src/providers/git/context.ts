@@ -1,12 +1,12 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Executor } from '../../machine/ports.ts';
 import type { Env } from '../../state/model/common/values.ts';
 import type { Place } from '../executors/local.ts';
 import { Cache } from './plumbing/cache.ts';
 import { Git } from './plumbing/git.ts';
 import { type Location, locate } from './plumbing/location.ts';
-import { Queue } from './plumbing/queue.ts';
 import { CLOOP_IDENTITY, Refs } from './plumbing/refs.ts';
 import { Trees } from './plumbing/trees.ts';
 
@@ -35,7 +35,7 @@ export interface Context extends Location, Logger {
   trees: Trees;
   refs: Refs;
   /** Serialises what moves branches or adds and removes worktrees. */
-  queue: Queue;
+  queue: LimitFunction;
   /** cloop's own folders, which are never part of a change. */
   ownPaths: ReadonlySet<string>;
   settings(): Promise<Settings>;
@@ -63,7 +63,7 @@ export async function openContext(
     git,
     trees,
     refs: new Refs(git, trees),
-    queue: new Queue(),
+    queue: pLimit(1),
     ownPaths: new Set([`${location.prefix}.cloop`, relative(location.top, home)]),
     settings: once(() => readSettings(git)),
     identity: once(() => missingIdentity(git)),

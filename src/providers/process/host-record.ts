@@ -1,17 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
+import { writeAtomically } from '../../files.ts';
 import type { Leader } from './members.ts';
 
 const processSchema = z.object({ pid: z.number().int().positive(), identity: z.string().nullable() });
@@ -67,8 +58,7 @@ export class HostRecord {
         return;
       }
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-      writeFileSync(`${file}.new`, line);
-      renameSync(`${file}.new`, file);
+      writeAtomically(file, line, { durable: false });
     } catch {
       // A full disk must not keep a family from being ended, and the guard needs no record.
       this.#lines = 0;

@@ -1,27 +1,17 @@
 import {
+  appendFileSync,
   closeSync,
-  cpSync,
-  fchmodSync,
-  fchownSync,
-  fdatasyncSync,
   fstatSync,
-  fsyncSync,
-  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
-  readlinkSync,
   readSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { writeAtomically } from '../../files.ts';
 import { codeOf, failed, messageOf } from '../model/common/errors.ts';
+import { decodeText } from '../model/formats/decode.ts';
 
 const BLOCK_BYTES = 256 * 1024;
 
@@ -60,7 +50,7 @@ export function* linesFromEnd(path: string, stretch?: Stretch): Generator<string
     rest = start < 0 ? bytes : bytes.subarray(0, start);
     yield* bytes.toString('utf8', rest.length).split('\n').filter(Boolean).reverse();
   }
-  if (rest.length > 0) yield new TextDecoder().decode(rest);
+  if (rest.length > 0) yield decodeText(rest);
 }
 
 /** Its length, less a last line that is only half written. */
@@ -103,84 +93,23 @@ export function listFiles(dir: string): string[] {
     .sort();
 }
 
-/** UTF-8, or UTF-16 where a byte-order mark says so. The mark is dropped. */
-export function decodeText(bytes: Buffer): string {
-  const encodings: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
-  return new TextDecoder(encodings[bytes.toString('hex', 0, 2)]).decode(bytes);
+/** `writeAtomically`, with an error that tells the user what to do. */
+export function writeWhole(path: string, data: string | Buffer, options: { durable: boolean; mode?: number }): void {
+  writing(path, () => writeAtomically(path, data, options));
+}
+
+export function append(path: string, text: string, { durable }: { durable: boolean }): void {
+  writing(path, () => {
+    mkdirSync(dirname(path), { recursive: true });
+    appendFileSync(path, text, { flush: durable });
+  });
 }
 
 function writing(path: string, write: () => void): void {
   try {
-    mkdirSync(dirname(path), { recursive: true });
     write();
   } catch (error) {
     const fix = codeOf(error) === 'ENOSPC' ? 'Free some disk space' : 'Check that you may write there';
     throw failed(`Cannot write ${path}: ${messageOf(error)}. ${fix}, then try again.`);
   }
-}
-
-/**
- * Replaces a file whole or not at all, through a link if it is one, and keeps its mode and owner. With `durable`, it also
- * outlasts a power cut once this returns. write-file-atomic would put in place the part that a nearly full disk took.
- */
-export function writeWhole(path: string, data: string | Buffer, options: { durable: boolean; mode?: number }): void {
-  writing(path, () => {
-    const old = statSync(path, { throwIfNoEntry: false });
-    const file = old ? realpathSync.native(path) : path;
-    const draft = `${file}.${process.pid}`;
-    const mode = options.mode ?? old?.mode;
-    try {
-      withDescriptor(
-        draft,
-        'w',
-        (descriptor) => {
-          if (mode !== undefined) ifAllowed(() => fchmodSync(descriptor, mode));
-          if (old) ifAllowed(() => fchownSync(descriptor, old.uid, old.gid));
-          writeFileSync(descriptor, data);
-          if (options.durable) fsyncSync(descriptor);
-        },
-        mode,
-      );
-      renameSync(draft, file);
-    } catch (error) {
-      rmSync(draft, { force: true });
-      throw error;
-    }
-    // The rename is only as safe as the folder that records it.
-    if (options.durable) withDescriptor(dirname(file), 'r', fsyncSync);
-  });
-}
-
-/** Some file systems have no modes or owners, and only root may give a file away. */
-function ifAllowed(change: () => void): void {
-  try {
-    change();
-  } catch (error) {
-    if (!['EPERM', 'EINVAL', 'ENOSYS', 'ENOTSUP'].includes(codeOf(error) ?? '')) throw error;
-  }
-}
-
-export function append(path: string, text: string, { durable }: { durable: boolean }): void {
-  writing(path, () =>
-    withDescriptor(path, 'a', (descriptor) => {
-      writeFileSync(descriptor, text);
-      if (durable) fdatasyncSync(descriptor);
-    }),
-  );
-}
-
-function withDescriptor(path: string, flags: string, use: (descriptor: number) => void, mode?: number): void {
-  const descriptor = openSync(path, flags, mode);
-  try {
-    use(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-/** Copies a file, a folder or a link to a new place. From Node 22 on, `cpSync` alone refuses a link that dangles. */
-export function copyAsIs(from: string, to: string): void {
-  mkdirSync(dirname(to), { recursive: true });
-  if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), to);
-  else cpSync(from, to, { recursive: true, verbatimSymlinks: true });
 }

@@ -59,7 +59,7 @@ function explore(builds: boolean) {
     for (const event of snapshot.status === 'active' ? eventsAt(snapshot) : []) {
       const next = { snapshot: transition(taskChart, snapshot, event)[0], passed: passedAfter(passed, event) };
       const { value, context } = next.snapshot;
-      const key = JSON.stringify([value, context.ruling.kind, context.outcome, next.passed]);
+      const key = JSON.stringify([value, context.result.kind, context.outcome, next.passed]);
       if (!found.has(key) && next.passed.length <= GATES.build.length + 2) found.set(key, next);
     }
   }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { decodeText } from '../../../src/state/store/disk.ts';
+import { decodeText } from '../../../src/state/model/formats/decode.ts';
 import { importPlan } from '../../../src/state/store/importers/index.ts';
 import { outline } from './outline.ts';
 

@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { copyAsIs } from '../../../src/state/store/disk.ts';
+import { copyAsIs } from '../../../src/files.ts';
 import { scratchDir, writeFiles } from '../../support/scratch.ts';
 
 test('a copy keeps a link as it is, also one that dangles', () => {

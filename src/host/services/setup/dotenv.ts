@@ -1,10 +1,12 @@
 /** The secrets in the user's `.env` files. */
+
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { parse } from 'dotenv';
 import { glob } from 'tinyglobby';
 import { PLACEHOLDER, PLAIN, SECRET_NAME, type Secret } from '../../../state/model/config/secrets.ts';
+import { decodeText } from '../../../state/model/formats/decode.ts';
 
 const NAMES = ['.env', '.env.*', '*.env', '.envrc', '.dev.vars'];
 const SAMPLE = /\b(example|sample|template|dist|defaults?)\b[^/]*$/i;
@@ -42,7 +44,7 @@ function foldersAbove(folder: string, passed: string[] = []): string[] {
 function variablesIn(path: string): [string, string][] {
   try {
     const stats = statSync(path);
-    return stats.isFile() && stats.size <= LARGEST ? readings(new TextDecoder().decode(readFileSync(path))) : [];
+    return stats.isFile() && stats.size <= LARGEST ? readings(decodeText(readFileSync(path))) : [];
   } catch {
     return [];
   }

@@ -1,9 +1,9 @@
 /** One shell that stays open in a box, and runs the host's scripts there. The box ends when it closes or falls silent. */
 import { execa } from 'execa';
+import pLimit from 'p-limit';
 import { AwakeTimer } from '../../../state/model/common/awake-timer.ts';
 import { LostBox } from '../../../state/model/common/errors.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
-import { Queue } from '../../git/plumbing/queue.ts';
 import type { ProcessTrees } from '../../process/types.ts';
 import serve from './scripts/serve.sh?raw';
 import { quote } from './shell.ts';
@@ -23,7 +23,7 @@ export interface ChannelOptions {
 export class Channel {
   readonly #child;
   readonly #tree;
-  readonly #queue = new Queue();
+  readonly #queue = pLimit(1);
   readonly #lost = new AbortController();
   readonly #silence = new AwakeTimer(SILENCE_MS, () => this.lose('It has stopped answering.')).run();
   readonly #pings = setInterval(() => this.#ping(), PING_MS);
@@ -57,7 +57,7 @@ export class Channel {
 
   /** Gives what the script prints. It starts in the box's own folder, and a command that fails loses the box. */
   run(script: string, input?: Buffer): Promise<Buffer> {
-    return this.#queue.run(async () => {
+    return this.#queue(async () => {
       if (input) await this.#request('put', input);
       return this.#request('run', Buffer.from(script));
     });
@@ -79,7 +79,7 @@ export class Channel {
   }
 
   #ping(): void {
-    this.#queue.run(() => this.#request('ping', Buffer.alloc(0))).catch(() => {});
+    this.#queue(() => this.#request('ping', Buffer.alloc(0))).catch(() => {});
   }
 
   async #request(verb: 'ping' | 'put' | 'run', body: Buffer): Promise<Buffer> {

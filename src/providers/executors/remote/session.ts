@@ -1,9 +1,9 @@
 /** One box, from its start to its end, and the programs in it. */
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import { LostBox, messageOf } from '../../../state/model/common/errors.ts';
 import type { Env } from '../../../state/model/common/values.ts';
-import { Queue } from '../../git/plumbing/queue.ts';
 import type { ProcessTrees } from '../../process/types.ts';
 import type { Box, Engine } from '../engines/engine.ts';
 import { Channel } from './channel.ts';
@@ -43,7 +43,7 @@ export interface SessionOptions {
 }
 
 export class Session {
-  readonly #transfers = new Queue();
+  readonly #transfers = pLimit(1);
   #programs = 0;
 
   static async open(
@@ -113,7 +113,7 @@ ${endAll}
 
   async close(): Promise<void> {
     await this.channel.close();
-    await Promise.all([this.box.stop(), this.#transfers.run(async () => {})]);
+    await Promise.all([this.box.stop(), this.#transfers(async () => {})]);
     await rm(this.home.scratch, { recursive: true, force: true });
   }
 
@@ -133,7 +133,7 @@ ${endAll}
 
   /** After one that fails, nobody knows what the box has. */
   #transfer(act: () => Promise<void>): Promise<void> {
-    return this.#transfers.run(act).catch((error: unknown) => {
+    return this.#transfers(act).catch((error: unknown) => {
       if (!(error instanceof LostBox)) this.channel.lose(messageOf(error));
       throw this.channel.lost.reason;
     });
@@ -141,6 +141,6 @@ ${endAll}
 
   /** Resolves when no more of its files are being written here. */
   settled(): Promise<void> {
-    return this.#transfers.run(async () => {});
+    return this.#transfers(async () => {});
   }
 }

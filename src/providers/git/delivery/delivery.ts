@@ -50,7 +50,7 @@ export class GitDelivery implements Delivery {
 
   /** It only ever fast-forwards, so that nothing arrives that the checks have not seen. */
   deliver(): Promise<Delivered> {
-    return this.context.queue.run(async () => {
+    return this.context.queue(async () => {
       const state = await this.branch.read();
       const { found, waiting } = state;
       if (found && waiting && (state.target.isHead || !(await this.isMergedByHand()))) {
@@ -67,7 +67,7 @@ export class GitDelivery implements Delivery {
 
   /** Brings it to the branch that the user is on, merged with their commits. If it cannot, it throws and nothing has changed. */
   land(options: MoveOptions = {}): Promise<Landed> {
-    return this.context.queue.run(async () => {
+    return this.context.queue(async () => {
       const { target, found, waiting } = await this.branch.read('head');
       if (target.branch === this.branch.ref)
         throw failed(`You are on ${this.branch.name} itself. Switch to the branch that is to get the work.`);
@@ -81,7 +81,7 @@ export class GitDelivery implements Delivery {
 
   /** Deletes the run's branch if nothing waits on it. */
   forgetIfDelivered(): Promise<void> {
-    return this.context.queue.run(async () => {
+    return this.context.queue(async () => {
       const { found, waiting } = await this.branch.read();
       if (found && (!waiting || (await this.isMergedByHand()))) await this.forget(found);
     });

@@ -107,7 +107,7 @@ export class RunBranch implements Line {
       );
     const moves: RefMove[] = [{ ref: this.ref, from: from?.commit ?? null, to: to.commit }];
     if (received || !from) moves.push({ ref: this.deliveredRef, to: received });
-    return queue.run(() => refs.moveAll(moves, 'land a task'));
+    return queue(() => refs.moveAll(moves, 'land a task'));
   }
 
   /** What puts on record that the user has had all of the branch. */

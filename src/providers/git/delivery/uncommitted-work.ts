@@ -62,7 +62,7 @@ export class UncommittedWork {
       committed: head.tree,
       isCombined: false,
       isCurrent: async () => onto === latest,
-      add: (next) => queue.run(() => add(onto, next)),
+      add: (next) => queue(() => add(onto, next)),
     });
     return { makesCommits: false, tip: async () => tipAt(latest) };
   }

@@ -119,7 +119,7 @@ export class GoingBack {
 
   private moveHead(head: Head, target: Tip): Promise<Moved> {
     requireNoOperation(this.context.gitDir);
-    return this.context.queue.run(() => moveCheckout(this.user, { head, target, reason: 'revert' }));
+    return this.context.queue(() => moveCheckout(this.user, { head, target, reason: 'revert' }));
   }
 
   private conflict(paths: readonly string[]): Reverted {

@@ -122,7 +122,7 @@ export class WorkerGitUndo {
       await git.run(['symbolic-ref', ...reason, 'HEAD', head.branch], options);
     }
     if (moves.length + stashes.drop.length + stashes.restore.length === 0) return;
-    await this.context.queue.run(async () => {
+    await this.context.queue(async () => {
       for (const { ref, from, to } of moves) {
         const elsewhere = ref !== head.branch && (await this.context.refs.checkoutOf(ref));
         if (!elsewhere) await this.context.refs.move(ref, from, to, REASON, git);

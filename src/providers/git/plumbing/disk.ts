@@ -2,23 +2,21 @@ import {
   accessSync,
   constants,
   copyFileSync,
-  cpSync,
   existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
-  readlinkSync,
   renameSync,
   rmSync,
   type Stats,
   statfsSync,
   statSync,
-  symlinkSync,
   utimesSync,
 } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { copyAsIs } from '../../../files.ts';
 import { codeOf } from '../../../state/model/common/errors.ts';
 
 const TEMP_PREFIX = 'cloop-tmp-';
@@ -110,12 +108,6 @@ export function setAside(top: string, path: string, refuge: string): string {
     rmSync(from, { recursive: true });
   }
   return to;
-}
-
-export function copyAsIs(from: string, to: string): void {
-  // From Node 22 on, `cpSync` refuses a link that dangles.
-  if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), to);
-  else cpSync(from, to, { recursive: true, verbatimSymlinks: true });
 }
 
 /** Changes whenever the file is written or replaced. */

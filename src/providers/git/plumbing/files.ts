@@ -1,5 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import pLimit from 'p-limit';
 import type { Context } from '../context.ts';
 import {
   copyIndex,
@@ -15,7 +16,6 @@ import {
   withTempDir,
 } from './disk.ts';
 import { type Git, nulTerminated, pathspecFor } from './git.ts';
-import { Queue } from './queue.ts';
 import { type Delta, isRegular, parseDeltas, pathsOf, SUBMODULE_MODE, WRITE_TREE } from './trees.ts';
 import { listIgnored, listUntracked } from './untracked.ts';
 
@@ -29,7 +29,7 @@ export interface SnapshotOptions {
 /** The files of one checkout, read into trees and written from trees through an index of our own. */
 export class Files {
   private readonly git: Git;
-  private readonly queue = new Queue();
+  private readonly queue = pLimit(1);
   private loaded: { tree: string; stamp: string } | null = null;
   /** The permissions of the user's files that were removed, for when they come back. Git keeps only one bit of them. */
   private readonly permissions = new Map<string, number>();
@@ -182,7 +182,7 @@ export class Files {
       }
       return job();
     };
-    return this.queue.run(() =>
+    return this.queue(() =>
       attempt().catch(() => {
         for (const file of [this.index, `${this.index}.lock`]) rmSync(file, { force: true });
         return attempt();

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { failed, messageOf } from '../../../state/model/common/errors.ts';
 import type { Env } from '../../../state/model/common/values.ts';
 import { defined } from '../../process/environment.ts';
-import { runErrand } from '../../process/errands.ts';
+import { runShortProgram } from '../../process/short-programs.ts';
 import { remedyAt } from './disk.ts';
 
 export interface GitOptions {
@@ -109,7 +109,7 @@ export class Git {
   async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     const config = configArguments([...NEUTRAL_CONFIG, ...this.config, ...(options.config ?? [])]);
     const command = ['git', ...config, ...args] as const;
-    const { code, stdout, stderr } = await runErrand({
+    const { code, stdout, stderr } = await runShortProgram({
       argv: options.script === undefined ? command : ['sh', '-c', options.script, 'sh', ...command],
       cwd: this.cwd,
       inherited: this.inherited,

@@ -1,6 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync, rmSync } from 'node:fs';
 import type * as z from 'zod';
+import { writeAtomically } from '../../../files.ts';
 
 /** A small JSON file that outlives the process. It is replaced whole, so a crash leaves the old one or the new. */
 export class Note<T> {
@@ -26,9 +26,7 @@ export class Note<T> {
   write(value: T): void {
     const text = JSON.stringify(value);
     if (this.read() !== null && text === this.parsed?.text) return;
-    mkdirSync(dirname(this.file), { recursive: true });
-    writeFileSync(`${this.file}.new`, text, { flush: true });
-    renameSync(`${this.file}.new`, this.file);
+    writeAtomically(this.file, text, { durable: true });
     this.parsed = { text, value };
   }
 

@@ -1,7 +1,7 @@
+import pLimit from 'p-limit';
 import type { Change } from '../../../state/model/proof/change.ts';
 import { Cache } from './cache.ts';
 import { type Git, type GitOptions, identityEnv } from './git.ts';
-import { Queue } from './queue.ts';
 import type { Trees } from './trees.ts';
 
 export interface Tip {
@@ -54,7 +54,7 @@ export function branchName(ref: string): string {
 
 /** Reads refs and history, and saves trees under private refs. */
 export class Refs {
-  private readonly queue = new Queue();
+  private readonly queue = pLimit(1);
   private readonly ancestry = new Cache<boolean>(100);
   private readonly commitTrees = new Map<string, string>();
   private readonly saved = new Map<string, Tip & { base: string }>();
@@ -156,7 +156,7 @@ export class Refs {
    */
   save(ref: string, change: Change, message: string, keep: readonly string[] = []): Promise<void> {
     const name = privateRef(ref);
-    return this.queue.run(async () => {
+    return this.queue(async () => {
       const last = this.saved.get(name);
       if (last?.base === change.base && last.tree === change.tree && keep.length === 0) return;
       // Most refs are new when they are first saved. If this one is not, the swap fails and is made again.

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failed } from '../../../state/model/common/errors.ts';
 import { isPackageFolder } from '../../dependencies/ecosystems.ts';
-import { runErrand } from '../../process/errands.ts';
+import { runShortProgram } from '../../process/short-programs.ts';
 import { foldersOf } from './disk.ts';
 import { isDependencyName } from './untracked.ts';
 
@@ -68,7 +68,7 @@ export async function writtenSince(top: string, roots: readonly string[], marker
       marker,
       '-print0',
     ] as const;
-    const { code, stdout, stderr } = await runErrand({
+    const { code, stdout, stderr } = await runShortProgram({
       argv,
       cwd: top,
       inherited: { PATH: process.env.PATH ?? '' },

@@ -54,7 +54,7 @@ export class Registration {
   }
 
   remove(): Promise<void> {
-    return this.context.queue.run(async () => this.forget());
+    return this.context.queue(async () => this.forget());
   }
 
   private add(commit: string): Promise<string> {
@@ -70,11 +70,9 @@ export class Registration {
       writeFileSync(join(record, 'gitdir'), `${join(this.top, '.git')}\n`);
       return record;
     };
-    return queue
-      .run(() => withTempDir(trees.tempDir, add))
-      .catch((error: unknown) => {
-        throw cannotMake(this.top, error);
-      });
+    return queue(() => withTempDir(trees.tempDir, add)).catch((error: unknown) => {
+      throw cannotMake(this.top, error);
+    });
   }
 
   private records(): string[] {

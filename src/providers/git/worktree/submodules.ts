@@ -1,8 +1,10 @@
 /** Checks out in a workspace the submodules that the user has checked out, from their copies and without the network. */
+
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { copyAsIs } from '../../../files.ts';
 import { failed } from '../../../state/model/common/errors.ts';
-import { copyAsIs, filesUnder, isFileAt, setAside } from '../plumbing/disk.ts';
+import { filesUnder, isFileAt, setAside } from '../plumbing/disk.ts';
 import type { Git } from '../plumbing/git.ts';
 import { findRepository } from '../plumbing/location.ts';
 import { hasUnpublishedCommit, submoduleGit, uncommittedIn } from '../plumbing/submodules.ts';

@@ -1,11 +1,11 @@
 import { readlinkSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import pLimit from 'p-limit';
 import type { Change } from '../../../state/model/proof/change.ts';
 import type { Provision } from '../../dependencies/inventory.ts';
 import { liesIn } from '../../paths.ts';
 import type { Context } from '../context.ts';
 import { withChange } from '../plumbing/attribution.ts';
-import { Queue } from '../plumbing/queue.ts';
 import { submoduleGit } from '../plumbing/submodules.ts';
 import { SUBMODULE_MODE, type Trees } from '../plumbing/trees.ts';
 
@@ -13,7 +13,7 @@ const SYMLINK_MODE = '120000';
 
 /** The user's uncommitted changes as they were when the run began, carried along as commits land beneath them. */
 export class UsersChanges {
-  private readonly queue = new Queue();
+  private readonly queue = pLimit(1);
 
   constructor(
     private readonly trees: Trees,
@@ -23,7 +23,7 @@ export class UsersChanges {
 
   /** A committed tree with them on top. Where they no longer apply, the user has committed something newer, which wins. */
   on(committed: string): Promise<string> {
-    return this.queue.run(async () => {
+    return this.queue(async () => {
       const { tree } = await withChange(this.trees, this.change, committed);
       this.change = { base: committed, tree };
       return tree;
@@ -32,7 +32,7 @@ export class UsersChanges {
 
   /** A task was committed as `committed`, from files that held `files`. */
   carryTo(committed: string, files: string): Promise<void> {
-    return this.queue.run(async () => {
+    return this.queue(async () => {
       this.change = { base: committed, tree: files };
     });
   }

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import stripJsonComments from 'strip-json-comments';
 import { globSync } from 'tinyglobby';
 import type * as z from 'zod';
+import { decodeText } from '../../../state/model/formats/decode.ts';
 
 export function has(dir: string, file: string): boolean {
   return existsSync(join(dir, file));
@@ -11,9 +12,7 @@ export function has(dir: string, file: string): boolean {
 /** Without a byte order mark, and with Unix line ends. Empty if it cannot be read. */
 export function read(dir: string, file: string): string {
   try {
-    return readFileSync(join(dir, file), 'utf8')
-      .replace(/^\uFEFF/, '')
-      .replaceAll('\r\n', '\n');
+    return decodeText(readFileSync(join(dir, file))).replaceAll('\r\n', '\n');
   } catch {
     return '';
   }

@@ -1,5 +1,4 @@
 /** Reads the YAML or JSON that people write. */
-import { FAILSAFE_SCHEMA, load, Type } from 'js-yaml';
 import {
   type Document,
   isAlias,
@@ -17,9 +16,6 @@ import { invalid, messageOf } from '../common/errors.ts';
 import { MAX_FILE_BYTES, MAX_FILE_MB } from '../common/limits.ts';
 import { bare, type KeyPath, type Located } from '../common/values.ts';
 
-/** The parser that knows lines is ten times slower than those that do not. Past this size, it waits for a mistake. */
-const LARGE = 200_000;
-
 /**
  * How a scalar without quotes is read.
  * - `lossless`: a number or flag only if it would print as it was typed. `3.10`, `01234` and `True` are text, which
@@ -29,38 +25,14 @@ const LARGE = 200_000;
  */
 export type Scalars = 'lossless' | 'text' | 'yaml';
 
-/** The `lossless` reading, for the quick parser. */
-const LOSSLESS = FAILSAFE_SCHEMA.extend({
-  implicit: [
-    new Type('tag:yaml.org,2002:null', {
-      kind: 'scalar',
-      resolve: (text: string | null) => /^(~|null|Null|NULL|)$/.test(text ?? ''),
-      construct: () => null,
-    }),
-    new Type('tag:yaml.org,2002:bool', {
-      kind: 'scalar',
-      resolve: (text: string) => text === 'true' || text === 'false',
-      construct: (text: string) => text === 'true',
-    }),
-    new Type('tag:yaml.org,2002:float', {
-      kind: 'scalar',
-      resolve: (text: string) => Number.isFinite(Number(text)) && String(Number(text)) === text,
-      construct: Number,
-    }),
-  ],
-});
-
 export function readDocument(text: string, source: string, scalars: Scalars = 'lossless'): Located {
   if (text.length > MAX_FILE_BYTES) throw tooLarge(source);
-  const clean = plainLines(text);
-  const value = clean.length > LARGE && scalars === 'lossless' ? parseQuickly(clean) : undefined;
-  if (value === undefined) return parseWithLines(clean, source, scalars);
-  let located: Located | undefined;
-  const where = (path: KeyPath): string => {
-    located ??= parseWithLines(clean, source, scalars);
-    return located.where(path);
-  };
-  return { value, where };
+  try {
+    return parse(plainLines(text), source, scalars);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw invalid(`${source} is nested too deeply to read. Put text that has many colons or brackets in quotes.`);
+  }
 }
 
 /** Like `readDocument`, for a file that may have a title on top, or the code fence that it was pasted with. */
@@ -100,38 +72,7 @@ export function tooLarge(source: string): Error {
   return invalid(`${source} is larger than ${MAX_FILE_MB} MB, the most that cloop reads. Split it into smaller files.`);
 }
 
-/** Strict JSON, read losslessly. `JSON.parse` alone would round a long id, and pass over a key that is given twice. */
-export function parseJson(text: string): unknown {
-  JSON.parse(text);
-  return load(text, { schema: LOSSLESS });
-}
-
-/** Undefined for a text that has a mistake, or may have aliases: those are for the careful parser. */
-function parseQuickly(text: string): unknown {
-  try {
-    return parseJson(text.replace(/^(\s*#.*\n)+/, ''));
-  } catch {
-    // It may still be YAML.
-  }
-  const anchors = new Set(Array.from(text.matchAll(/&([^\s,[\]{}]+)/g), ([, name]) => name));
-  for (const [, name] of text.matchAll(/\*([^\s,[\]{}]+)/g)) if (anchors.has(name)) return undefined;
-  try {
-    return load(text, { schema: LOSSLESS });
-  } catch {
-    return undefined;
-  }
-}
-
-function parseWithLines(text: string, source: string, scalars: Scalars): Located {
-  try {
-    return parseCarefully(text, source, scalars);
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    throw invalid(`${source} is nested too deeply to read. Put text that has many colons or brackets in quotes.`);
-  }
-}
-
-function parseCarefully(text: string, source: string, scalars: Scalars): Located {
+function parse(text: string, source: string, scalars: Scalars): Located {
   const lineCounter = new LineCounter();
   const at = (offset: number): string => `${source}:${lineCounter.linePos(offset).line}`;
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false });

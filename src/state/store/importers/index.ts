@@ -4,7 +4,7 @@ import { invalid, messageOf } from '../../model/common/errors.ts';
 import { MAX_FILE_BYTES, MAX_LINES } from '../../model/common/limits.ts';
 import { formatCount } from '../../model/common/text.ts';
 import type { Located } from '../../model/common/values.ts';
-import { parseJson, plainLines, readTitled, tooLarge, withoutTitle } from '../../model/formats/document.ts';
+import { plainLines, readDocument, readTitled, tooLarge, withoutTitle } from '../../model/formats/document.ts';
 import { isTaskNumber, type MarkedPlan, planIn } from '../../model/formats/plan-file.ts';
 import { beads } from './beads.ts';
 import { closedLoop } from './closedloop.ts';
@@ -113,11 +113,12 @@ function readData(text: string, source: string): Located {
 function readJsonLines(rows: { row: string; line: number }[], source: string): Located {
   const value = rows.map(({ row, line }): unknown => {
     try {
-      return parseJson(row);
+      JSON.parse(row);
+      // `JSON.parse` alone would round a long id, and accept a key that is given twice.
+      return readDocument(row, source).value;
     } catch (error) {
-      throw invalid(
-        `${source}:${line}: this line is not valid JSON (${messageOf(error).split('\n')[0]}). Correct or remove it.`,
-      );
+      const cause = messageOf(error).split('\n')[0]?.replace(`${source}:1: `, '');
+      throw invalid(`${source}:${line}: this line is not valid JSON (${cause}). Correct or remove it.`);
     }
   });
   return { value, where: ([index]) => `${source}:${rows[Number(index)]?.line ?? 1}` };

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import { existsSync, writeFileSync } from 'node:fs';
-import { access, constants, mkdir, readdir, readFile, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync } from 'node:fs';
+import { access, constants, readdir, readFile, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import * as z from 'zod';
+import { writeAtomically } from '../../../../../files.ts';
 import { invalid } from '../../../../../state/model/common/errors.ts';
 import { plural } from '../../../../../state/model/common/text.ts';
 import { REDACTED } from '../../../../../state/model/config/redact.ts';
@@ -116,9 +116,7 @@ async function entriesOf(folder: string, { guard }: Bench): Promise<string[]> {
 /** Whole or not at all, and with the mode that the file had. */
 async function save(file: string, text: string): Promise<void> {
   if (existsSync(file)) await access(file, constants.W_OK);
-  await mkdir(dirname(file), { recursive: true });
-  // Unlike the library's own write, this one fails if the disk takes only a part.
-  await writeFileAtomic(file, '', { tmpfileCreated: (draft) => writeFileSync(draft, text), fsync: false });
+  writeAtomically(file, text, { durable: false });
 }
 
 function linesOf(text: string): string[] {

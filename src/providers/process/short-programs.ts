@@ -11,7 +11,7 @@ import { Shell } from './shell.ts';
 
 type Variables = Readonly<Record<string, string>>;
 
-export interface Errand {
+export interface ShortProgram {
   argv: readonly [string, ...string[]];
   cwd: string;
   /** The environment that errand after errand shares. A shell is only reused for the same one. */
@@ -21,7 +21,7 @@ export interface Errand {
   input?: string | Uint8Array;
 }
 
-export interface ErrandResult {
+export interface ShortProgramResult {
   code: number;
   stdout: Buffer;
   stderr: Buffer;
@@ -39,16 +39,16 @@ const inTurn = pLimit(SHELLS);
 const idle: { shell: Shell; inherited: Variables; timer: NodeJS.Timeout }[] = [];
 
 /** Rejects, with the cause, if the program could not start or was killed. */
-export async function runErrand(errand: Errand): Promise<ErrandResult> {
-  const words = [errand.cwd, ...errand.argv, ...Object.values(errand.env)];
+export async function runShortProgram(program: ShortProgram): Promise<ShortProgramResult> {
+  const words = [program.cwd, ...program.argv, ...Object.values(program.env)];
   if (words.some((word) => word.includes('\0'))) throw new Error('its command holds a null byte');
-  return (errand.input?.length ?? 0) > SCRIPT_INPUT_BYTES ? runDirectly(errand) : inTurn(runInShell, errand);
+  return (program.input?.length ?? 0) > SCRIPT_INPUT_BYTES ? runDirectly(program) : inTurn(runInShell, program);
 }
 
-async function runInShell(errand: Errand): Promise<ErrandResult> {
-  const { inherited } = errand;
+async function runInShell(program: ShortProgram): Promise<ShortProgramResult> {
+  const { inherited } = program;
   const shell = takeIdle(inherited) ?? new Shell(inherited);
-  const { stdout, stderr, answer } = await shell.run(scriptOf(errand));
+  const { stdout, stderr, answer } = await shell.run(scriptOf(program));
   idle.push({ shell, inherited, timer: setTimeout(() => shell.close(), IDLE_MS).unref() });
   if (answer === 'folder') throw new Error('there is no such folder');
   if (answer === 'program') throw new Error('it was not found');
@@ -66,7 +66,7 @@ function takeIdle(inherited: Variables): Shell | null {
   return null;
 }
 
-function scriptOf({ argv, cwd, env, input }: Errand): string {
+function scriptOf({ argv, cwd, env, input }: ShortProgram): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${quoted(value)}`);
   const feed = input === undefined ? [] : [`printf '${asFormat(input)}' |`];
   return `if ! cd -P ${quoted(resolve(cwd))}; then answer=folder
@@ -85,7 +85,13 @@ function asFormat(input: string | Uint8Array): string {
   return bytes.replace(/[^\w ./]/g, octal);
 }
 
-async function runDirectly({ argv: [file, ...args], cwd, inherited, env, input }: Errand): Promise<ErrandResult> {
+async function runDirectly({
+  argv: [file, ...args],
+  cwd,
+  inherited,
+  env,
+  input,
+}: ShortProgram): Promise<ShortProgramResult> {
   const { exitCode, stdout, stderr, originalMessage, shortMessage } = await execa(file, args, {
     cwd,
     env: { ...inherited, ...env },

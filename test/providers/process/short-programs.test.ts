@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { runErrand } from '../../../src/providers/process/errands.ts';
+import { runShortProgram } from '../../../src/providers/process/short-programs.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { waitFor } from '../../support/wait.ts';
 import { alive } from './rig.ts';
 
 const inherited = { PATH: process.env.PATH };
-const run = (argv, more = {}) => runErrand({ argv, cwd: '/', inherited, env: {}, ...more });
+const run = (argv, more = {}) => runShortProgram({ argv, cwd: '/', inherited, env: {}, ...more });
 const sh = async (script: string, more = {}) => String((await run(['sh', '-c', script], more)).stdout);
 
 test('arguments and variables arrive as they are, whatever a shell would make of them', async () => {
