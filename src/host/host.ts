@@ -15,6 +15,7 @@ import type { Run } from '../machine/run/start.ts';
 import { CloopError, failed } from '../state/model/common/errors.ts';
 import type { Config } from '../state/model/config/config.ts';
 import { Redactor, secretsIn } from '../state/model/config/redact.ts';
+import type { Editor } from '../state/model/plan/apply-edit.ts';
 import { configOf, loadConfig } from '../state/store/config.ts';
 import { loadEnv } from '../state/store/env.ts';
 import type { Layout } from '../state/store/layout.ts';
@@ -250,9 +251,9 @@ export class Host {
     return this.redactor.data(result);
   }
 
-  /** Who sent the command that is being handled. */
-  get author(): string {
-    return this.#sender.getStore()?.user ?? 'user';
+  /** Who sent the command that is being handled, for the plan's history. */
+  get editor(): Editor {
+    return { author: this.#sender.getStore()?.user ?? 'user', now: new Date() };
   }
 
   busyWith(work: Promise<void>): void {

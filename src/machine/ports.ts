@@ -18,6 +18,7 @@ import type { Learning, Pattern } from '../state/model/run/learning.ts';
 import type { Mark } from '../state/model/run/saved-work.ts';
 import type { Toolbox } from '../state/model/run/tool.ts';
 import type { Price, Usage } from '../state/model/run/usage.ts';
+import type { Transition, Update } from '../state/model/transitions/update.ts';
 
 /** A profile's name goes wherever these say `backend`. */
 export interface Ports {
@@ -62,17 +63,12 @@ export type CheckResult = Omit<Verdict, 'tree' | 'tests'> & { tests: TestRun | n
 
 // The record
 
-/** Every write but `saveSoon` is on disk when the call returns. */
+/** Every write but a deferred update is on disk when the call returns. */
 export interface Store {
   project(): Project;
-  /** Saves the next state of the project, then journals what happened. */
-  save(project: Project, ...events: JournalEvent[]): void;
-  /** For a step of a run that would simply be taken again after a crash. It reaches the disk with the next save, or soon. */
-  saveSoon(project: Project): void;
-  /** Saves an edit of the plan as its next version, with a history snapshot. */
-  saveEdit(project: Project, author: string, reason: string): void;
-  /** Keeps the project, or `finished` in its stead, under `archive/`, and carries on with the next. */
-  archive(next: Project, finished?: Project): void;
+  /** Applies one of the model's transitions: saves the next state of the project, then journals its events. */
+  update<Args extends unknown[], Result extends Update>(transition: Transition<Args, Result>, ...args: Args): Result;
+  /** Journals an event that changes nothing. */
   note(event: JournalEvent): void;
   userNotes(project: Project): UserNotes;
   notebook(name: 'checkpoint.md'): string;

@@ -2,6 +2,7 @@ import { requireLanded } from '../../machine/landing/delivery.ts';
 import { invalid } from '../../state/model/common/errors.ts';
 import { listSome } from '../../state/model/common/text.ts';
 import { CHECKPOINT_FORMAT } from '../../state/model/plan/checkpoint.ts';
+import { returnToCheckpoint } from '../../state/model/transitions/goal.ts';
 import type { Host } from '../host.ts';
 import type { Wiring } from '../wiring/providers.ts';
 
@@ -43,26 +44,7 @@ export async function restoreCheckpoint(host: Host, wiring: Wiring, name: string
   const subject = (await wiring.git.usesConventionalCommits()) ? 'chore: restore' : 'Restore';
   await wiring.git.restoreCheckpoint(checkpoint.code, `${subject} checkpoint ${name}\n\nCloop-Checkpoint: ${name}\n`);
 
-  // What was spent stays spent, and no number is given out twice.
-  const { id, daily, outages, approved_tools, counters, branch } = store.project();
-  // Each goal has totals of its own.
-  const { totals, max_steps } = id === checkpoint.project.id ? store.project() : checkpoint.project;
-  const task = Math.max(counters.task, checkpoint.project.counters.task);
-  store.saveEdit(
-    {
-      ...checkpoint.project,
-      totals,
-      daily,
-      outages,
-      approved_tools,
-      max_steps,
-      counters: { ...counters, task },
-      branch,
-      waiting: null,
-    },
-    host.author,
-    `Restored checkpoint ${name}`,
-  );
+  store.update(returnToCheckpoint, host.editor, checkpoint);
   return `Restored the plan and the code of checkpoint ${name}. To go back: cloop checkpoint restore ${present}`;
 }
 

@@ -3,11 +3,13 @@ import type { Done } from '../../machine/protocol.ts';
 import { failed, invalid } from '../../state/model/common/errors.ts';
 import { listSome } from '../../state/model/common/text.ts';
 import { agentNamed } from '../../state/model/config/profiles.ts';
-import { applyEdit, type Edited } from '../../state/model/plan/apply-edit.ts';
-import { overtaken, touchedByChanges } from '../../state/model/plan/changes.ts';
+import type { Editor } from '../../state/model/plan/apply-edit.ts';
 import { diffPlans } from '../../state/model/plan/diff.ts';
 import type { Edit } from '../../state/model/plan/edit.ts';
+import { overtaken, touchedByChanges } from '../../state/model/plan/overtaken.ts';
 import { findTask, type Project } from '../../state/model/project.ts';
+import { editPlan } from '../../state/model/transitions/plan.ts';
+import type { PlanUpdate, Transition } from '../../state/model/transitions/update.ts';
 import { configOrDefaults } from '../../state/store/config.ts';
 import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
@@ -40,29 +42,20 @@ function edit(host: Host, command: Edit): Promise<Done> {
   if (command.type === 'task.race' && host.run?.policy.in_place) {
     throw invalid('A race needs workspaces, and this run works in place. Pause it first.');
   }
-  return saveEdit(host, applyEdit(host.store.project(), command, host.author));
+  return saveEdit(host, editPlan, command);
 }
 
-/** Saves at once, and the run follows. With no run, work that the edit abandoned is shelved here. */
-export async function saveEdit(
+/** Applies an edit in the sender's name. A run follows it by itself. With no run, work that it abandons is shelved here. */
+export async function saveEdit<Args extends unknown[]>(
   host: Host,
-  { project, reason }: Edited,
-  stacks?: Pick<Project, 'undo' | 'redo'>,
+  transition: Transition<[Editor, ...Args], PlanUpdate>,
+  ...args: Args
 ): Promise<Done> {
-  const before = host.store.project();
-  if (before.landing) {
-    const [was, is] = [findTask(before, before.landing.task_id), findTask(project, before.landing.task_id)];
-    if (was?.serial !== is?.serial || was?.epoch !== is?.epoch || was?.annotations !== is?.annotations) {
-      throw failed(
-        `Task ${before.landing.task_id} is being committed just now. Try again in a moment, or pause the run first.`,
-      );
-    }
-  }
-  host.store.saveEdit(project, host.author, reason, stacks);
+  const { project, edit } = host.store.update(transition, host.editor, ...args);
   if (!host.run && project.progress.some((saved) => isAbandoned(project, saved))) {
     await host.exclusively(async () => (host.run ? undefined : tidy((await (await host.providers()).wiring()).ports)));
   }
-  return { message: reason };
+  return { message: edit.reason };
 }
 
 function refuseIfOvertaken({ store }: Host, command: Edit): void {

@@ -1,7 +1,7 @@
 import { invalid } from '../../state/model/common/errors.ts';
 import { plural } from '../../state/model/common/text.ts';
-import { applyEdit, restorePlan } from '../../state/model/plan/apply-edit.ts';
 import { keptByReset } from '../../state/model/plan/reset.ts';
+import { editPlanBecause, redoEdit, restoreVersion, undoEdit } from '../../state/model/transitions/plan.ts';
 import type { Host } from '../host.ts';
 import { startOver } from '../services/start-over.ts';
 import { saveWayBack } from './checkpoints.ts';
@@ -15,25 +15,18 @@ function editAfter(host: Host, version: number): string {
 
 export const historyHandlers = {
   'plan.undo'(host) {
-    const project = host.store.project();
-    const target = project.undo.at(-1);
+    const target = host.store.project().undo.at(-1);
     if (target === undefined) throw invalid('There is nothing to undo.');
-    const reason = `Undid: ${editAfter(host, target)}`;
-    const stacks = { undo: project.undo.slice(0, -1), redo: [...project.redo, project.plan.version] };
-    return saveEdit(host, restorePlan(project, host.store.snapshot(target), reason), stacks);
+    return saveEdit(host, undoEdit, host.store.snapshot(target), editAfter(host, target));
   },
 
   'plan.redo'(host) {
-    const project = host.store.project();
-    const target = project.redo.at(-1);
+    const target = host.store.project().redo.at(-1);
     if (target === undefined) throw invalid('There is nothing to redo.');
-    const stacks = { undo: [...project.undo, project.plan.version], redo: project.redo.slice(0, -1) };
-    const reason = `Redid: ${editAfter(host, target)}`;
-    return saveEdit(host, restorePlan(project, host.store.snapshot(target), reason), stacks);
+    return saveEdit(host, redoEdit, host.store.snapshot(target), editAfter(host, target));
   },
 
-  'plan.restore': (host, { version }) =>
-    saveEdit(host, restorePlan(host.store.project(), host.store.snapshot(version), `Restored the plan of v${version}`)),
+  'plan.restore': (host, { version }) => saveEdit(host, restoreVersion, host.store.snapshot(version)),
 
   'project.reset': (host) =>
     host.atRest('reset the project', async (providers) => {
@@ -42,8 +35,7 @@ export const historyHandlers = {
       const tasks = keptByReset(project);
       const reason = `Cleared the progress${tasks.length > 0 ? `, and set ${plural(tasks.length, 'task')} back to pending` : ''}`;
       await startOver(host, project);
-      if (tasks.length > 0)
-        await saveEdit(host, { ...applyEdit(host.store.project(), { type: 'plan.import', tasks }), reason });
+      if (tasks.length > 0) await saveEdit(host, editPlanBecause, { type: 'plan.import', tasks }, reason);
       return { message: `${reason}. Commits and your own files stay. To go back: cloop checkpoint restore ${way}` };
     }),
 } satisfies Handlers;

@@ -1,8 +1,9 @@
 import type { Done } from '../../machine/protocol.ts';
-import { type Settlement, settleQuestion } from '../../machine/steering/questions.ts';
 import { invalid } from '../../state/model/common/errors.ts';
 import { plural } from '../../state/model/common/text.ts';
 import { type LineComment, quoteComment } from '../../state/model/plan/remarks.ts';
+import type { Settlement } from '../../state/model/transitions/questions.ts';
+import { settleQuestion } from '../../state/model/transitions/questions.ts';
 import { changeOf } from '../../state/model/views/status.ts';
 import type { Host } from '../host.ts';
 import type { Handlers } from './index.ts';
@@ -17,8 +18,8 @@ export const questionHandlers = {
 } satisfies Handlers;
 
 function settle(host: Host, id: string, settlement: Settlement): Done {
-  const question = settleQuestion(host.store, id, settlement);
-  return { message: `${question.id} ${question.status}` };
+  const { settled } = host.store.update(settleQuestion, id, settlement, new Date());
+  return { message: `${settled.id} ${settled.status}` };
 }
 
 async function quote(host: Host, id: string, comment: LineComment): Promise<string> {

@@ -3,18 +3,19 @@
 import { inform } from '../../machine/effects.ts';
 import { CheckRunner } from '../../machine/gates/check-runner.ts';
 import { reverify } from '../../machine/gates/reverify.ts';
-import { afterDelivery, pending } from '../../machine/landing/delivery.ts';
+import { pending } from '../../machine/landing/delivery.ts';
 import { clearCheckout, refOf, tidy } from '../../machine/landing/shelf.ts';
 import type { Done } from '../../machine/protocol.ts';
 import { openWorkspaces } from '../../machine/run/workspaces.ts';
 import type { GitRepository } from '../../providers/git/index.ts';
 import { failed, invalid } from '../../state/model/common/errors.ts';
 import { listSome, oneLine, plural } from '../../state/model/common/text.ts';
-import { revertTask } from '../../state/model/plan/revise.ts';
-import { dropSavedWork, findSavedWork, getTask, type Project } from '../../state/model/project.ts';
+import { findSavedWork, getTask, type Project } from '../../state/model/project.ts';
 import { isEmpty } from '../../state/model/proof/change.ts';
-import { newSavedWork, rebased } from '../../state/model/run/saved-work.ts';
-import { isFailingSince, landed } from '../../state/model/views/status.ts';
+import { recordVerification } from '../../state/model/transitions/checks.ts';
+import { recordManualDelivery } from '../../state/model/transitions/landing.ts';
+import { recordRevert } from '../../state/model/transitions/plan.ts';
+import { restoreWork } from '../../state/model/transitions/task.ts';
 import { loadProject } from '../../state/store/project-file.ts';
 import type { Host } from '../host.ts';
 import { commitOfLostBranch } from '../services/git.ts';
@@ -44,10 +45,7 @@ export const repositoryHandlers = {
         );
       }
       const { change } = merged;
-      const earlier = saved ?? newSavedWork(lane, change, project.counters.landing);
-      const restored = { ...earlier, ...rebased(earlier, change), place: 'restored' } as const;
-      const rest = dropSavedWork(host.store.project(), lane);
-      host.store.save({ ...rest, progress: [...rest.progress, restored] });
+      host.store.update(restoreWork, task_id, change);
       const files = (await git.changedFiles(change)).map((file) => file.path);
       return {
         message: `Restored ${plural(files.length, 'file')} of task ${task_id}, uncommitted: ${listSome(files, 10)}`,
@@ -70,15 +68,9 @@ export const repositoryHandlers = {
           `Later changes to ${listSome(result.files)} build on task ${task_id}. Nothing was changed. Revert the later tasks first, or commit your own changes.`,
         );
       }
-      const { project, stale } = revertTask(host.store.project(), task_id);
-      const reason = `Reverted task ${task_id}${result.commit ? ` in ${result.commit.slice(0, 7)}` : ''}`;
-      const waiting = project.waiting && {
-        ...project.waiting,
-        tasks: project.waiting.tasks.filter((id) => id !== task_id),
-      };
-      host.store.saveEdit({ ...project, waiting }, host.author, reason);
+      const { edit, stale } = host.store.update(recordRevert, host.editor, task_id, result.commit);
       return {
-        message: `${reason}. It is pending again${stale.length > 0 ? `, and these are now stale: ${listSome(stale)}` : ''}`,
+        message: `${edit.reason}. It is pending again${stale.length > 0 ? `, and these are now stale: ${listSome(stale)}` : ''}`,
       };
     }),
 
@@ -107,12 +99,7 @@ export const repositoryHandlers = {
       const detects_checks = settings.config.verify.commands === undefined;
       const request = { workspace, runner: new CheckRunner(ports, 1), detects_checks, only: task_id };
       const { report } = await reverify(ports, request, host.signal).finally(ports.closeBoxes);
-      const now = host.store.project();
-      const failure = { kind: 'failed', message: 'Some checks have failed since.' } as const;
-      if (!report.ok && now.status === 'complete') host.store.save({ ...now, last_end: failure });
-      if (!report.ok && now.last_end?.once_landed?.kind === 'complete')
-        host.store.save({ ...now, last_end: { ...now.last_end, once_landed: failure } });
-      if (report.ok && task_id === undefined && isFailingSince(now)) host.store.save({ ...now, last_end: null });
+      host.store.update(recordVerification, { ok: report.ok, whole: task_id === undefined });
       return report;
     }),
 
@@ -154,9 +141,11 @@ async function land(host: Host, markers: boolean): Promise<Done> {
   const unchecked = result?.merged ? ', merged with yours. Have the result checked with: cloop run' : '';
   const marked = result?.marked.length ? `. Resolve the conflicts that are marked in ${listSome(result.marked)}` : '';
   const message = count > 0 ? done + (marked || unchecked) : 'Nothing is waiting to land';
-  const project = afterDelivery(host.store.project(), { committed: true, commits: [], ...result, obstacle: null });
-  if (count > 0 || project !== host.store.project() || project.last_end?.once_landed)
-    host.store.save(landed(project, count > 0 && !unchecked && !marked), { type: 'notice', level: 'info', message });
+  host.store.update(
+    recordManualDelivery,
+    { committed: true, commits: [], ...result },
+    { asChecked: !unchecked && !marked, message },
+  );
   return { message };
 }
 

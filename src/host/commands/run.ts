@@ -3,13 +3,13 @@ import { criticsOf } from '../../machine/gates/judging/panel.ts';
 import { requireLanded } from '../../machine/landing/delivery.ts';
 import type { Ports } from '../../machine/ports.ts';
 import { workersOf } from '../../machine/run/open.ts';
-import { clearOutages } from '../../machine/run/outages.ts';
 import { type Policy, policyOf } from '../../machine/run/policy.ts';
 import type { GitRepository } from '../../providers/git/index.ts';
 import { failed, invalid } from '../../state/model/common/errors.ts';
 import { plural } from '../../state/model/common/text.ts';
 import { isOpen } from '../../state/model/plan/task.ts';
 import { getTask } from '../../state/model/project.ts';
+import { clearOutages } from '../../state/model/transitions/run.ts';
 import { HostLeft } from '../transport/client.ts';
 import { type Lock, lockHolder, tryLock } from '../transport/lock.ts';
 import type { Handlers } from './index.ts';
@@ -64,7 +64,7 @@ export const runHandlers = {
 
   'providers.retry'({ store }) {
     const names = Object.keys(store.project().outages);
-    clearOutages(store, () => true);
+    store.update(clearOutages, () => true);
     return { message: names.length > 0 ? `Trying ${names.join(', ')} again` : 'No provider is being waited for' };
   },
 

@@ -1,24 +1,16 @@
+const LATEST_ATTEMPTS = 6;
+
+import { getTask, openQuestions } from '../../state/model/project.ts';
+import { acceptOverJudges, landUnchecked } from '../../state/model/transitions/overrule.ts';
+import { tellTask } from '../../state/model/transitions/plan.ts';
 /** What the user says to a task, or over its gates. */
-import { acceptOverJudges, landUnchecked } from '../../machine/steering/overruling.ts';
-import { settleQuestion } from '../../machine/steering/questions.ts';
-import { invalid } from '../../state/model/common/errors.ts';
-import { applyEdit } from '../../state/model/plan/apply-edit.ts';
-import { isOpen } from '../../state/model/plan/task.ts';
-import { getTask, openQuestions, withdrawQuestions } from '../../state/model/project.ts';
+import { settleQuestion } from '../../state/model/transitions/questions.ts';
 import { saveEdit } from './edits.ts';
 import type { Handlers } from './index.ts';
 
 export const steeringHandlers = {
   async 'task.tell'(host, { task_id, text }) {
-    const task = getTask(host.store.project(), task_id);
-    if (!isOpen(task))
-      throw invalid(
-        `Task ${task_id} has no worker to tell. To give it another: cloop task retry ${task_id} --note "…"`,
-      );
-    const { project } = applyEdit(host.store.project(), { type: 'task.annotate', task_id, text }, host.author);
-    // What it was waiting to hear, it now hears this way.
-    const told = withdrawQuestions(project, (question) => question.task_id === task_id && question.topic !== 'adopt');
-    await saveEdit(host, { project: told, reason: `Told task ${task_id} something` });
+    await saveEdit(host, tellTask, task_id, text);
     const reached = host.run?.interrupt(task_id);
     return {
       message: reached
@@ -28,19 +20,15 @@ export const steeringHandlers = {
   },
 
   async 'task.accept'(host, { task_id }) {
-    const { store, author } = host;
+    const { store } = host;
     const doubt = openQuestions(store.project()).find(
       (question) => question.task_id === task_id && (question.topic === 'judge' || question.topic === 'doubt'),
     );
-    const reason = `Accepted task ${task_id} over its judges`;
-    if (!doubt) return saveEdit(host, { project: acceptOverJudges(store, task_id, author), reason });
-    settleQuestion(store, doubt.id, { status: 'approved', text: '' });
-    return { message: reason };
+    const attempts = store.attempts(getTask(store.project(), task_id).steps.slice(-LATEST_ATTEMPTS));
+    if (!doubt) return saveEdit(host, acceptOverJudges, task_id, attempts);
+    store.update(settleQuestion, doubt.id, { status: 'approved', text: '' }, new Date());
+    return { message: `Accepted task ${task_id} over its judges` };
   },
 
-  'task.land': (host, { task_id }) =>
-    saveEdit(host, {
-      project: landUnchecked(host.store.project(), task_id, host.author),
-      reason: `Marked task ${task_id} done, to land as it is`,
-    }),
+  'task.land': (host, { task_id }) => saveEdit(host, landUnchecked, task_id),
 } satisfies Handlers;

@@ -3,8 +3,9 @@ import { failed, invalid } from '../../state/model/common/errors.ts';
 import { oneLine } from '../../state/model/common/text.ts';
 import { agentNamed } from '../../state/model/config/profiles.ts';
 import type { Redactor } from '../../state/model/config/redact.ts';
-import { applyEdit } from '../../state/model/plan/apply-edit.ts';
 import { newProject, type Project, type ProjectSettings } from '../../state/model/project.ts';
+import { replaceProject } from '../../state/model/transitions/goal.ts';
+import { editPlanBecause } from '../../state/model/transitions/plan.ts';
 import { loadConfig, writeConfig } from '../../state/store/config.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { DamagedProject, holdsProject, loadProject } from '../../state/store/project-file.ts';
@@ -54,8 +55,13 @@ export async function initProject(
     if (git_init) await (await import('../../providers/git/plumbing/init.ts')).initRepository(layout.root);
     const store = await freshStore(layout, settings, previous?.project, redactor);
     if (template) {
-      const { project } = applyEdit(store.project(), { type: 'plan.import', tasks: template.tasks });
-      store.saveEdit(project, 'user', `Started from the template ${template.name}`);
+      const edit = { type: 'plan.import', tasks: template.tasks } as const;
+      store.update(
+        editPlanBecause,
+        { author: 'user', now: new Date() },
+        edit,
+        `Started from the template ${template.name}`,
+      );
     }
     const config = { provider: backend, model, 'loop.max_iterations': iterations };
     writeConfig(layout, config);
@@ -101,6 +107,6 @@ async function freshStore(
   const fresh = newProject(settings, new Date());
   const store = ProjectStore.create(layout, previous ?? fresh, redactor);
   // Only the recovery copy held it. The files are left as they are, since the repository may be another by now.
-  if (previous) store.archive(fresh);
+  if (previous) store.update(replaceProject, fresh);
   return store;
 }

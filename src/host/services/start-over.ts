@@ -1,6 +1,7 @@
 import { requireLanded } from '../../machine/landing/delivery.ts';
 import { clearCheckout } from '../../machine/landing/shelf.ts';
-import { type ProjectSettings, successorOf } from '../../state/model/project.ts';
+import type { ProjectSettings } from '../../state/model/project.ts';
+import { archiveProject } from '../../state/model/transitions/goal.ts';
 import type { Host } from '../host.ts';
 
 /** Archives the project and carries on with a fresh one. Unfinished work is shelved, or that would take it for the user's. */
@@ -11,5 +12,5 @@ export async function startOver(host: Host, settings: ProjectSettings): Promise<
   await requireLanded(ports);
   if (branch) await git.delivery(branch).forgetIfDelivered();
   await clearCheckout(ports);
-  host.store.archive(successorOf(host.store.project(), settings, new Date()));
+  host.store.update(archiveProject, settings, new Date());
 }

@@ -164,7 +164,7 @@ async function takeInEdits(taskRun: TaskRun, check: Check, verdict: Verdict, sig
   taskRun.roundsOfEdits++;
   const edited = { base: change.base, tree: left };
   await taskRun.workspace.files.takeIn(taskRun.ref, change.tree, edited);
-  taskRun.update({ change: edited });
+  taskRun.save({ change: edited });
   const files = (await taskRun.ports.repository.changedFiles({ base: change.tree, tree: left })).map(
     ({ path }) => path,
   );

@@ -13,7 +13,7 @@ export type GateResult = { evidence?: Evidence } & (
   /** The change, or what it is to land on, is no longer what was checked. It needs checks, and no worker. */
   | { kind: 'recheck' }
   /** It passed the gates on top of a change that will not land as it was, so their findings are of another commit. */
-  | { kind: 'outdated' }
+  | { kind: 'staleGates' }
   /** The user has said something that the worker has yet to hear. That is no failure of the work. */
   | { kind: 'remark' }
   /** The box that its programs ran in is gone. It goes on in another, from what was saved. */

@@ -6,10 +6,9 @@ import {
   uniqueChecks,
   withSoundGuesses,
 } from '../../state/model/plan/check.ts';
-import { changedFields } from '../../state/model/plan/history.ts';
 import type { Task } from '../../state/model/plan/task.ts';
-import { withTasks } from '../../state/model/project.ts';
 import type { Proof } from '../../state/model/proof/evidence.ts';
+import { recordGreenChecks, relabelProofs } from '../../state/model/transitions/checks.ts';
 import type { Ports, Workspace } from '../ports.ts';
 import type { Reverified } from '../protocol.ts';
 import { inChecksPane } from '../run/checks-pane.ts';
@@ -84,7 +83,7 @@ async function rerun(ports: Ports, request: Reverification, pane: string, signal
     const outcome = await runner.run(check, site, signal);
     if (!passed(outcome.verdict)) extra.push({ check, ...outcome });
   }
-  rememberGreen(ports, project);
+  store.update(recordGreenChecks, project);
   return {
     extra,
     report: { tasks: relabel(ports, tasks, failures), project, ok: failures.size === 0 },
@@ -108,18 +107,8 @@ async function wasAlwaysRed(
   if (green === undefined && detects_checks) return false;
   // An earlier red is not trusted: it may have come from something outside the tree that has been mended since.
   const then = await runner.run(check, { ...site, tree: start.tree, on: 'base', redSince: runner.moment() }, signal);
-  rememberGreen(ports, [then.verdict]);
+  ports.store.update(recordGreenChecks, [then.verdict]);
   return !passed(then.verdict) && worsened(then, now).length === 0;
-}
-
-/** Once a check has passed, its having been red at the start excuses nothing. */
-function rememberGreen({ store }: Ports, checks: readonly { command: string; status: string }[]): void {
-  const project = store.project();
-  const { start } = project;
-  const turned = checks.filter(({ command, status }) => status === 'passed' && !start?.green[command]);
-  if (!start || turned.length === 0) return;
-  const green = { ...start.green, ...Object.fromEntries(turned.map(({ command }) => [command, true])) };
-  store.save({ ...project, start: { ...start, green } });
 }
 
 function relabel(
@@ -127,27 +116,15 @@ function relabel(
   checked: readonly Task[],
   failures: ReadonlyMap<string, Regression>,
 ): Reverified['tasks'] {
-  const results = new Map(
-    checked.map((task) => {
-      const failing = task.checks.map(checkName).filter((name) => failures.has(name));
-      // With no check to run again, nothing vouches for a proof that went stale.
-      const restored = task.checks.length > 0 ? task.earned : task.proof === 'stale' ? 'unverified' : task.proof;
-      const proof: Proof | null = failing.length > 0 ? 'stale' : restored;
-      return [task.serial, { was: task, result: { id: task.id, title: task.title, proof, failing } }];
-    }),
-  );
-  const project = store.project();
-  const tasks = project.plan.tasks.map((task) => {
-    const { was, result } = results.get(task.serial) ?? {};
-    // One whose proof was edited or reset while the checks ran keeps the label that this gave it.
-    const unchanged =
-      was &&
-      task.status === 'done' &&
-      !changedFields(was, task).some((field) => field === 'checks' || field === 'acceptance');
-    return unchanged && result && result.proof !== task.proof ? { ...task, proof: result.proof } : task;
+  const results = checked.map((task) => {
+    const failing = task.checks.map(checkName).filter((name) => failures.has(name));
+    // A stale proof can be restored only by running its checks again, so without checks it becomes `unverified`.
+    const restored = task.checks.length > 0 ? task.earned : task.proof === 'stale' ? 'unverified' : task.proof;
+    const proof: Proof | null = failing.length > 0 ? 'stale' : restored;
+    return { task, proof, failing };
   });
-  store.save(withTasks(project, tasks));
-  return [...results.values()].map(({ result }) => result);
+  store.update(relabelProofs, results);
+  return results.map(({ task: { id, title }, proof, failing }) => ({ id, title, proof, failing }));
 }
 
 /** The first few, as a model is shown them. */

@@ -26,7 +26,7 @@ export async function secrets(taskRun: TaskRun, evidence: Evidence): Promise<Gat
   if (approvalOf(taskRun, 'secret', subject)?.status === 'rejected')
     return { kind: 'setback', setback: { reason: `${fault} The developer has refused that. ${REMOVE_SECRETS}` } };
   if (failures < taskRun.run.policy.retries && ids.some((id) => !told_of_secrets.includes(id))) {
-    taskRun.update({ told_of_secrets: [...told_of_secrets, ...ids] });
+    taskRun.save({ told_of_secrets: [...told_of_secrets, ...ids] });
     const otherwise = 'If it is a made-up value that a test needs, leave it, and the developer will be asked.';
     return { kind: 'setback', setback: { reason: `${fault} ${REMOVE_SECRETS} ${otherwise}` } };
   }

@@ -5,6 +5,7 @@ import type { LandingIntent } from '../../state/model/project.ts';
 import { isEmpty } from '../../state/model/proof/change.ts';
 import { caveatsOf, type Evidence, groundsOf, proofOf, withNotes } from '../../state/model/proof/evidence.ts';
 import { type Setback, withoutMerge } from '../../state/model/run/saved-work.ts';
+import { beginLanding, cancelLanding, finishLanding } from '../../state/model/transitions/landing.ts';
 import { applicable, type Findings, mustPass, mustStayGreen } from '../gates/checks.ts';
 import { landOverRed } from '../gates/red-checks.ts';
 import { type GateResult, PASS, RECHECK } from '../gates/result.ts';
@@ -13,7 +14,7 @@ import type { Committed } from '../ports.ts';
 import { rateLearnings } from '../supervisor/learning.ts';
 import type { TaskRun } from '../task/task-run.ts';
 import { deliver } from './delivery.ts';
-import { recordLanding, resolveLanding, trailersOf } from './record.ts';
+import { resolveLanding, trailersOf } from './record.ts';
 import { shelve } from './shelf.ts';
 import { mergeInQueue, ticketOf } from './stack.ts';
 
@@ -31,7 +32,7 @@ const REFUSALS = {
 
 /** Puts the change on top of all that has landed since its base, and of all that is ahead of it in the queue. */
 export async function merge(taskRun: TaskRun, _evidence: Evidence, signal: AbortSignal): Promise<GateResult> {
-  if (taskRun.areGatesStale()) return { kind: 'outdated' };
+  if (taskRun.areGatesStale()) return { kind: 'staleGates' };
   const merged = await mergeInQueue(taskRun, signal);
   return merged.kind === 'conflict'
     ? onceCertain(taskRun, await mergeConflict(taskRun, conflictIn(merged.files)), signal)
@@ -129,10 +130,10 @@ export async function commit(taskRun: TaskRun, evidence: Evidence, signal: Abort
     ? await commitWithIntent(taskRun, landing, evidence, signal)
     : ({ kind: 'committed', commit: null } as const);
   if (result.kind !== 'committed') {
-    store.save({ ...store.project(), landing: null });
+    store.update(cancelLanding);
     return notCommitted(taskRun, result);
   }
-  recordLanding(taskRun.ports, landing, result.commit);
+  store.update(finishLanding, landing, result.commit, taskRun.ports.now());
   rateLearnings(taskRun.ports, carried, true);
   panes.say(
     taskRun.pane,
@@ -166,7 +167,7 @@ async function commitWithIntent(
     );
   // From the moment at which the intent is saved, the user is told that it is too late for a remark.
   if (taskRun.hasUnheardRemark) return { kind: 'outdated' };
-  store.save({ ...store.project(), landing });
+  store.update(beginLanding, landing);
   try {
     const result = await commitWith(landing.summary);
     // The user can mend a title, but not a worker's summary.
@@ -189,7 +190,7 @@ async function notCommitted(taskRun: TaskRun, result: Exclude<Committed, { kind:
     case 'outdated':
       return RECHECK;
     case 'rewritten':
-      taskRun.update({ change: result.change });
+      taskRun.save({ change: result.change });
       if (++taskRun.rewrites > MOST_REWRITES)
         return rejection("The repository's commit hook keeps editing the change.", result.output);
       taskRun.ports.panes.say(taskRun.pane, 'A commit hook edited the change, so it is checked again');

@@ -1,8 +1,9 @@
 import { listSome } from '../../state/model/common/text.ts';
 import { lanesOf } from '../../state/model/plan/task.ts';
-import { dropSavedWork, findTask, type Project, patchSavedWork, patchTask } from '../../state/model/project.ts';
+import { findTask, type Project } from '../../state/model/project.ts';
 import { isEmpty } from '../../state/model/proof/change.ts';
 import { type Lane, laneName, type SavedWork, sameLane, withoutMerge } from '../../state/model/run/saved-work.ts';
+import { closeSavedWork, saveWork } from '../../state/model/transitions/task.ts';
 import { warn } from '../effects.ts';
 import type { Ports } from '../ports.ts';
 
@@ -24,7 +25,7 @@ export async function shelve({ store, repository }: ShelfPorts, saved: SavedWork
   if (saved.place === 'shelf') return;
   const ref = refOf(store.project(), saved);
   const { files, kept } = isEmpty(saved.change) ? { files: [], kept: [] } : await repository.shelve(ref, saved.change);
-  store.save(patchSavedWork(store.project(), saved, { place: 'shelf' }));
+  store.update(saveWork, saved, { place: 'shelf' });
   if (files.length > 0) store.note({ type: 'task.shelved', task_id: saved.task_id, files, ref });
   if (kept.length > 0)
     warn(store, `You edited lines that task ${saved.task_id} wrote, so these stay as they are: ${listSome(kept)}`);
@@ -48,9 +49,7 @@ export async function retire(ports: ShelfPorts, saved: SavedWork): Promise<void>
     const files = (await repository.changedFiles(change)).map((file) => file.path);
     store.note({ type: 'task.shelved', task_id, files, ref: refOf(store.project(), saved) });
   }
-  const project = dropSavedWork(store.project(), saved);
-  const keeps = task && task.landed === null && !isEmpty(change);
-  store.save(keeps ? patchTask(project, task_id, () => ({ change })) : project);
+  store.update(closeSavedWork, saved);
 }
 
 /** Retires all abandoned work, but for that of the lanes still `busy`, which see to their own. */

@@ -35,7 +35,7 @@ export async function mergeInQueue(taskRun: TaskRun, signal: AbortSignal): Promi
     if (!taskRun.isMerged) taskRun.ownBaseline = baseline;
     // What checks and hooks had edited since is to be edited again.
     else [taskRun.roundsOfEdits, taskRun.rewrites] = [0, 0];
-    taskRun.update({ ...rebased(taskRun.saved, merged.change), unmerged });
+    taskRun.save({ ...rebased(taskRun.saved, merged.change), unmerged });
   }
   return merged;
 }
@@ -46,7 +46,7 @@ export async function unstack(taskRun: TaskRun, signal: AbortSignal): Promise<vo
   taskRun.ticket?.leave('dropped');
   if (!unmerged) return;
   await taskRun.workspace.files.unmerge(taskRun.ref, unmerged, taskRun.pane, signal);
-  taskRun.update({ change: unmerged, baseline: taskRun.ownBaseline, unmerged: undefined });
+  taskRun.save({ change: unmerged, baseline: taskRun.ownBaseline, unmerged: undefined });
   taskRun.roundsOfEdits = 0;
 }
 

@@ -1,5 +1,6 @@
 import { trimMiddle } from '../../state/model/common/text.ts';
-import { type Loop, outcomeOf } from '../../state/model/run/loop.ts';
+import { outcomeOf } from '../../state/model/run/iterations.ts';
+import type { Loop } from '../../state/model/run/loop.ts';
 import type { Toolbox } from '../../state/model/run/tool.ts';
 import type { Prompt } from '../ports.ts';
 import type { Overview } from '../supervisor/overview.ts';

@@ -1,4 +1,5 @@
 /** The project's checks on a base, which tell whether a workspace is fit for work and what was red before any. */
+
 import {
   type Check,
   causeIn,
@@ -9,6 +10,7 @@ import {
   withSoundGuesses,
 } from '../../state/model/plan/check.ts';
 import type { RunEnd } from '../../state/model/project.ts';
+import { recordFirstBase, recordGreenChecks, recordGuess } from '../../state/model/transitions/checks.ts';
 import { inform, warn } from '../effects.ts';
 import { isComparable, type Outcome } from '../gates/check-runner.ts';
 import type { Checkout } from '../ports.ts';
@@ -60,7 +62,7 @@ async function tryGuesses({ ports: { store } }: RunScope, { detected, tryGuess }
   for (const check of detected.filter((each) => each.guess && isUntried(each))) {
     const { verdict } = await tryGuess(check);
     const works = !verdict.left && (passed(verdict) || (verdict.tests?.passed ?? 0) > 0);
-    store.save({ ...store.project(), guesses: { ...store.project().guesses, [verdict.command]: works } });
+    store.update(recordGuess, verdict.command, works);
     const fault = verdict.left ? 'edits files' : 'fails before any work';
     if (!works) inform(store, `\`${verdict.command}\` ${fault}, so it is not used as a check.`);
   }
@@ -77,19 +79,16 @@ function endForMissing({ files }: Base, verdicts: readonly Verdict[]): RunEnd | 
 }
 
 function recordStart({ ports: { store }, checks, policy }: RunScope, tree: string, verdicts: readonly Verdict[]): void {
-  const project = store.project();
-  const { start } = project;
-  const news = start ? verdicts.filter((verdict) => passed(verdict) && !start.green[verdict.command]) : verdicts;
-  if (start && news.length === 0) return;
-  const green = { ...start?.green, ...Object.fromEntries(news.map((verdict) => [verdict.command, passed(verdict)])) };
-  const comparable =
-    start?.comparable ?? news.flatMap((verdict) => (isComparable(checks.recall(verdict)) ? verdict.command : []));
-  store.save({ ...project, start: { tree: start?.tree ?? tree, green, comparable } });
-
+  if (store.project().start) {
+    store.update(recordGreenChecks, verdicts);
+    return;
+  }
+  const comparable = verdicts.flatMap((verdict) => (isComparable(checks.recall(verdict)) ? verdict.command : []));
+  store.update(recordFirstBase, tree, verdicts, comparable);
   const remedy = policy.in_place
     ? 'Mend it, or set verify.commands.'
     : 'If it passes in your checkout, the workspace lacks something: set worktree.setup, worktree.copy or worktree.link.';
-  for (const verdict of news.filter((each) => !passed(each))) {
+  for (const verdict of verdicts.filter((each) => !passed(each))) {
     const ran = verdict.status === 'failed';
     const how = ran ? 'is red before any work' : `could not run before any work (${causeIn(verdict)})`;
     const effect = comparable.includes(verdict.command)

@@ -11,11 +11,27 @@ import {
   type Project,
   type RunEnd,
 } from '../../state/model/project.ts';
+import { unfinishedIteration } from '../../state/model/run/iterations.ts';
+import type { Action } from '../../state/model/run/loop.ts';
 import { laneName, sameLane } from '../../state/model/run/saved-work.ts';
 import { isOutdated } from '../../state/model/run/schedule.ts';
 import { declared, outputOf, whole } from '../effects.ts';
+import type { Decision } from '../supervisor/action.ts';
 import { type TaskOutput, taskChart } from '../task/chart.ts';
-import { allTried, endForOutages, hasPlan, isStill, placementsFor, type RunContext, type RunInput } from './context.ts';
+import type { FinalChecks } from './context.ts';
+import {
+  allTried,
+  awaitsProvider,
+  awaitsUser,
+  endForOutages,
+  hasPlan,
+  NOTHING_FOUND,
+  placementsFor,
+  planHasGrown,
+  type RunContext,
+  type RunInput,
+  toRepair,
+} from './context.ts';
 import {
   atLimit,
   endForError,
@@ -40,9 +56,8 @@ export interface Halting {
   halt?: RunEnd;
 }
 
-export interface Decided extends Halting {
-  /** The supervisor says that the goal is met. */
-  complete?: boolean;
+export interface Chosen extends Halting {
+  decision?: Decision;
 }
 
 const blueprint = setup({
@@ -55,10 +70,17 @@ const blueprint = setup({
     beginWork: declared<Halting, RunContext>('beginWork'),
     task: taskChart,
     alarm: fromCallback<AnyEventObject>(() => {}),
-    /** Supervisor mode's source of tasks. */
-    decide: declared<Decided, RunContext>('decide'),
-    /** Halts with the run's conclusion, unless it added a repair task or the plan has grown. */
-    verify: declared<Halting, RunContext>('verify'),
+    choose: declared<Chosen, RunContext>('choose'),
+    delegate: declared<void, RunContext>('delegate'),
+    askUser: declared<void, RunContext>('askUser'),
+    callTool: declared<void, RunContext>('callTool'),
+    checkpoint: declared<void, RunContext>('checkpoint'),
+    claimComplete: declared<void, RunContext>('claimComplete'),
+    finalChecks: declared<FinalChecks, RunContext>('finalChecks'),
+    /** True if the supervisor's claim that the goal is met stands. */
+    judgeClaim: declared<boolean, RunContext>('judgeClaim'),
+    repair: declared<void, RunContext>('repair'),
+    conclude: declared<Halting, RunContext>('conclude'),
     nextGoal: declared<Halting, RunContext>('nextGoal'),
     close: declared<RunEnd, RunContext>('close'),
   },
@@ -66,6 +88,8 @@ const blueprint = setup({
     enterPhase: (_, _phase: Phase) => {},
     /** Sets a task back to pending when its last lane has left it unfinished. */
     release: (_, _left: TaskOutput) => {},
+    keepDecision: assign((_, { decision }: Chosen) => ({ decision: decision ?? null })),
+    keepFinalChecks: assign((_, final: FinalChecks) => ({ final })),
     endWith: assign((_, end: RunEnd) => ({ end })),
     startClock: enqueueActions(({ context: { policy }, enqueue }) => {
       if (policy.timeout_ms === undefined) return;
@@ -132,8 +156,18 @@ const blueprint = setup({
     queued: ({ context }) => context.queued,
     supervisorsTurn: ({ context }) => context.project.loop !== null && allTried(context),
     allTried: ({ context }) => allTried(context),
-    nobodyToAsk: ({ context }) => isStill(context) && !context.policy.wait,
-    saysComplete: (_, { complete }: Decided) => complete === true,
+    awaitsUser: ({ context }) => awaitsUser(context),
+    awaitsProvider: ({ context }) => awaitsProvider(context),
+    userHasActed: ({ context }) => !awaitsUser(context),
+    waitIsOver: ({ context }) => !awaitsProvider(context),
+    nobodyToAsk: ({ context }) => !context.policy.wait,
+    /** The last run ended between the supervisor's claim and the final checks. */
+    claimIsPending: ({ context }) => unfinishedIteration(context.project)?.action === 'complete',
+    chose: ({ context }, action: Action) => context.decision?.action === action,
+    supervised: ({ context }) => context.project.loop !== null,
+    claimStands: (_, stands: boolean) => stands,
+    planHasGrown: ({ context }) => planHasGrown(context),
+    canRepair: ({ context }) => toRepair(context).length > 0,
     vacant: ({ context }) => context.placements.length === 0,
   },
 });
@@ -156,6 +190,13 @@ const following = {
   actions: halting.actions,
 } as const;
 
+type Routine = 'delegate' | 'askUser' | 'callTool' | 'checkpoint' | 'claimComplete' | 'repair';
+
+/** A state that runs one effect, and then goes on to `next`. */
+function routine<const Src extends Routine, const Next extends string>(src: Src, next: Next) {
+  return { invoke: { id: src, src, input: whole, onDone: next, onError: failing } } as const;
+}
+
 /** How long the questions about a queued goal wait, since whoever left a workbench open may be asleep. */
 const QUEUED_PATIENCE_MS = 10 * 60_000;
 
@@ -171,6 +212,8 @@ export const runChart = blueprint.createMachine({
     placements: [],
     streak: 0,
     queued: false,
+    decision: null,
+    final: NOTHING_FOUND,
     end: null,
   }),
   output: ({ context }) => context.end ?? PAUSED,
@@ -273,45 +316,113 @@ export const runChart = blueprint.createMachine({
             { guard: 'mustEnd', target: '#run.stopping' },
             { guard: 'canStartTask', actions: 'startNextTask' },
             {
-              guard: 'waitsTooLong',
-              target: '#run.stopping',
-              actions: { type: 'endWith', params: ({ context }) => endForOutages(context) ?? PAUSED },
-            },
-            {
               guard: 'onlyTaskTried',
               target: '#run.stopping',
               actions: { type: 'endWith', params: ({ context }) => paused(`Task ${context.only} has had its turn`) },
             },
-            { guard: 'supervisorsTurn', target: 'decide' },
+            { guard: 'supervisorsTurn', target: 'supervise' },
             { guard: 'allTried', target: 'verify' },
-            {
-              guard: 'nobodyToAsk',
-              target: '#run.stopping',
-              actions: { type: 'endWith', params: ({ context }) => endForQuestions(context.project) },
-            },
           ],
+          initial: 'working',
+          states: {
+            working: {
+              always: [
+                { guard: 'awaitsProvider', target: 'waitingForProvider' },
+                { guard: 'awaitsUser', target: 'waitingForUser' },
+              ],
+            },
+            waitingForProvider: {
+              always: [
+                { guard: 'waitIsOver', target: 'working' },
+                {
+                  guard: 'waitsTooLong',
+                  target: '#run.stopping',
+                  actions: { type: 'endWith', params: ({ context }) => endForOutages(context) ?? PAUSED },
+                },
+              ],
+            },
+            waitingForUser: {
+              always: [
+                { guard: 'userHasActed', target: 'working' },
+                {
+                  guard: 'nobodyToAsk',
+                  target: '#run.stopping',
+                  actions: { type: 'endWith', params: ({ context }) => endForQuestions(context.project) },
+                },
+              ],
+            },
+          },
         },
-        decide: {
-          invoke: {
-            id: 'decide',
-            src: 'decide',
-            input: whole,
-            onDone: [
-              halting,
-              { guard: { type: 'saysComplete', params: outputOf<Decided> }, target: 'verify' },
-              { target: 'execute' },
-            ],
-            onError: failing,
+        supervise: {
+          description: 'Supervisor mode has no plan. Whenever no task is left, the supervisor chooses one action.',
+          initial: 'starting',
+          states: {
+            starting: { always: [{ guard: 'claimIsPending', target: '#run.active.verify' }, { target: 'choose' }] },
+            choose: {
+              invoke: {
+                id: 'choose',
+                src: 'choose',
+                input: whole,
+                onDone: [halting, { target: 'chosen', actions: { type: 'keepDecision', params: outputOf<Chosen> } }],
+                onError: failing,
+              },
+            },
+            chosen: {
+              always: [
+                { guard: { type: 'chose', params: 'delegate' }, target: 'delegate' },
+                { guard: { type: 'chose', params: 'evaluate' }, target: 'delegate' },
+                { guard: { type: 'chose', params: 'delegate_tools' }, target: 'delegate' },
+                { guard: { type: 'chose', params: 'ask_user' }, target: 'askUser' },
+                { guard: { type: 'chose', params: 'call_tool' }, target: 'callTool' },
+                { guard: { type: 'chose', params: 'checkpoint_only' }, target: 'checkpoint' },
+                { guard: { type: 'chose', params: 'complete' }, target: 'claimComplete' },
+                { target: '#run.active.execute' },
+              ],
+            },
+            delegate: routine('delegate', '#run.active.execute'),
+            askUser: routine('askUser', '#run.active.execute'),
+            callTool: routine('callTool', '#run.active.execute'),
+            checkpoint: routine('checkpoint', '#run.active.execute'),
+            claimComplete: routine('claimComplete', '#run.active.verify'),
           },
         },
         verify: {
           entry: { type: 'enterPhase', params: 'verify' },
-          invoke: {
-            id: 'verify',
-            src: 'verify',
-            input: whole,
-            onDone: [following, halting, { target: 'execute' }],
-            onError: failing,
+          initial: 'finalChecks',
+          states: {
+            finalChecks: {
+              invoke: {
+                id: 'finalChecks',
+                src: 'finalChecks',
+                input: whole,
+                onDone: { target: 'checked', actions: { type: 'keepFinalChecks', params: outputOf<FinalChecks> } },
+                onError: failing,
+              },
+            },
+            checked: {
+              always: [
+                { guard: 'supervised', target: 'judgeClaim' },
+                { guard: 'planHasGrown', target: '#run.active.execute' },
+                { guard: 'canRepair', target: 'repair' },
+                { target: 'conclude' },
+              ],
+            },
+            judgeClaim: {
+              invoke: {
+                id: 'judgeClaim',
+                src: 'judgeClaim',
+                input: whole,
+                onDone: [
+                  { guard: { type: 'claimStands', params: outputOf<boolean> }, target: 'conclude' },
+                  { target: '#run.active.execute' },
+                ],
+                onError: failing,
+              },
+            },
+            repair: routine('repair', '#run.active.execute'),
+            conclude: {
+              invoke: { id: 'conclude', src: 'conclude', input: whole, onDone: [following, halting], onError: failing },
+            },
           },
         },
         nextGoal: {

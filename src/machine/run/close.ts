@@ -1,12 +1,14 @@
 /** The end of a run. */
 
 import { plural } from '../../state/model/common/text.ts';
-import { openQuestions, type Project, type RunEnd, withRunTime } from '../../state/model/project.ts';
-import { isFinished, landCommand } from '../../state/model/views/status.ts';
+import { openQuestions, type RunEnd } from '../../state/model/project.ts';
+import { startQueuedGoal } from '../../state/model/transitions/goal.ts';
+import { endRun } from '../../state/model/transitions/run.ts';
+import { landCommand } from '../../state/model/views/status.ts';
 import { deliver, pending } from '../landing/delivery.ts';
 import { tidy } from '../landing/shelf.ts';
+import type { Halting } from './chart.ts';
 import { causeOf, endForError, endForQuestions } from './endings.ts';
-import { withEnds } from './recover.ts';
 import type { RunScope } from './scope.ts';
 import { noticeSpecChange, warnOfUncovered } from './spec.ts';
 
@@ -16,13 +18,7 @@ export async function close(run: RunScope, cause: RunEnd): Promise<RunEnd> {
   await run.stopBackground();
   await run.ports.closeBoxes();
   const end = await clearUp(run, cause).catch(endForError);
-  // An error can leave an attempt open, for the next run to salvage.
-  const project = withRunTime(withEnds(store.project(), now()), now());
-  const repair_rounds = end.kind === 'complete' ? 0 : project.repair_rounds;
-  store.save(
-    { ...project, repair_rounds, status: statusAfter(project, end, run.before.status), last_end: end },
-    { type: 'run.ended', ...end },
-  );
+  store.update(endRun, end, run.before.status, now());
   return end;
 }
 
@@ -51,9 +47,13 @@ function needing(end: RunEnd, need: string): RunEnd {
   return need === end.message ? end : { kind: 'needs_user', message: `${causeOf(end)} ${need}`, limit: end.limit };
 }
 
-function statusAfter(project: Project, { kind }: RunEnd, before: Project['status']): Project['status'] {
-  if (kind === 'complete' || kind === 'failed') return kind;
-  if (kind !== 'planned') return 'paused';
-  if (before === 'complete' && isFinished(project)) return 'complete';
-  return project.totals.steps === 0 ? 'initialized' : 'paused';
+/** Archives a goal that is complete, and takes the first one off the queue. Work that waits to land ends the run instead. */
+export async function startNextGoal(run: RunScope, end: RunEnd): Promise<Halting> {
+  const { store, now, isAttended } = run.ports;
+  if ((await deliver(run.ports)).obstacle !== null) return { halt: end };
+  const finished = store.project();
+  if (!finished.queue?.length) return { halt: end };
+  run.leaveGoal(finished);
+  store.update(startQueuedGoal, end, { attended: isAttended(), supervise: run.policy.supervise, now: now() });
+  return {};
 }

@@ -1,16 +1,12 @@
 /** The start of a run. */
 
-import { listSome } from '../../state/model/common/text.ts';
 import { checkName, withSoundGuesses } from '../../state/model/plan/check.ts';
-import { retryTask } from '../../state/model/plan/revise.ts';
-import { hasFailed, lanesOf } from '../../state/model/plan/task.ts';
-import { withdrawQuestions } from '../../state/model/project.ts';
-import { NEW_LOOP } from '../../state/model/run/loop.ts';
+import { lanesOf } from '../../state/model/plan/task.ts';
 import { workersFor } from '../../state/model/run/schedule.ts';
+import { retryFailedTasks } from '../../state/model/transitions/plan.ts';
+import { beginRun, clearOutages } from '../../state/model/transitions/run.ts';
 import { warn } from '../effects.ts';
 import { tidy } from '../landing/shelf.ts';
-import type { Store } from '../ports.ts';
-import { clearOutages } from './outages.ts';
 import type { Runtime } from './policy.ts';
 import { recover } from './recover.ts';
 import { noticeSpecChange } from './spec.ts';
@@ -20,8 +16,8 @@ export async function open(runtime: Runtime): Promise<void> {
   const { store } = ports;
   await recover(ports);
   await tidy(ports);
-  if (policy.retry_failed) retryFailed(store);
-  clearOutages(store, ({ kind }) => policy.retry_limited || kind === 'unavailable');
+  if (policy.retry_failed) store.update(retryFailedTasks);
+  store.update(clearOutages, ({ kind }) => policy.retry_limited || kind === 'unavailable');
   await announce(runtime);
   for (const [provider, { kind, message, until }] of Object.entries(store.project().outages)) {
     if (Date.parse(until) > ports.now().getTime())
@@ -40,16 +36,6 @@ export function workersOf({ ports, policy: { routing } }: Runtime): string[] {
   return [...new Set([routing.worker, ...routing.fallback, ...ofTasks])];
 }
 
-function retryFailed(store: Store): void {
-  const ids = store
-    .project()
-    .plan.tasks.filter(hasFailed)
-    .map((task) => task.id);
-  if (ids.length === 0) return;
-  const retried = ids.reduce((project, id) => retryTask(project, id), store.project());
-  store.saveEdit({ ...retried, repair_rounds: 0 }, 'user', `Set the failed tasks back to pending: ${listSome(ids)}`);
-}
-
 async function announce(runtime: Runtime): Promise<void> {
   const { ports, policy } = runtime;
   const { store, repository } = ports;
@@ -65,31 +51,22 @@ async function announce(runtime: Runtime): Promise<void> {
     payers.map(async (payer) => `${payer} through ${(await ports.billing(payer)).text}`),
   );
 
-  // A judge that could not run gets another try before the user is asked again.
-  const project = withdrawQuestions(store.project(), ({ topic }) => topic === 'judge');
-  const max_steps = project.max_steps === null ? null : project.max_steps + (policy.add_steps ?? 0);
-  const in_place = policy.plan_only ? project.in_place : policy.in_place;
-  const loop = policy.supervise ? (project.loop ?? NEW_LOOP) : policy.replan ? null : project.loop;
-  store.save(
-    {
-      ...project,
-      status: 'running',
-      running_since: ports.now().toISOString(),
-      last_end: null,
-      max_steps,
-      loop,
-      in_place,
-    },
-    {
-      type: 'run.started',
+  const checks = withSoundGuesses(
+    ports.projectChecks(repository.userCheckout().files.dir),
+    (name) => store.project().guesses?.[name] ?? true,
+  );
+  store.update(beginRun, {
+    now: ports.now(),
+    in_place: policy.plan_only ? undefined : policy.in_place,
+    supervise: policy.supervise,
+    replan: policy.replan,
+    add_steps: policy.add_steps,
+    announcement: {
       supervisor: ports.supervisor({ backend: policy.supervisor }).label,
       worker: worker.label,
       permissions: worker.permissions,
-      checks: withSoundGuesses(
-        ports.projectChecks(repository.userCheckout().files.dir),
-        (name) => store.project().guesses?.[name] ?? true,
-      ).map(checkName),
+      checks: checks.map(checkName),
       billing: routes.join('; ') || undefined,
     },
-  );
+  });
 }

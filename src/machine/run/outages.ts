@@ -2,8 +2,9 @@
 
 import { formatDuration, formatTime, oneLine } from '../../state/model/common/text.ts';
 import type { Project, RunEnd } from '../../state/model/project.ts';
-import { describeOutage, msLeft, type Outage, outageAfter } from '../../state/model/run/outage.ts';
-import type { Ports, Refusal, Store } from '../ports.ts';
+import { describeOutage, msLeft, type Outage } from '../../state/model/run/outage.ts';
+import { recordOutage } from '../../state/model/transitions/run.ts';
+import type { Ports, Refusal } from '../ports.ts';
 import { paused } from './endings.ts';
 import type { Policy } from './policy.ts';
 
@@ -18,20 +19,8 @@ export function willPass(refusal: Refusal): refusal is PassingRefusal {
   return refusal.kind === 'limit' || refusal.kind === 'unavailable';
 }
 
-export function recordOutage({ store, now, redact }: Ports, provider: string, refusal: PassingRefusal): void {
-  const project = store.project();
-  const earlier = project.outages[provider];
-  const outage = outageAfter(earlier, { ...refusal, message: oneLine(redact(refusal.message), 500) }, now().getTime());
-  if (outage === earlier) return;
-  const { kind, message, until } = outage;
-  const outages = { ...project.outages, [provider]: outage };
-  store.save({ ...project, outages }, { type: 'provider.refused', provider, kind, message, until });
-}
-
-export function clearOutages(store: Store, over: (outage: Outage) => boolean): void {
-  const project = store.project();
-  const left = Object.entries(project.outages).filter(([, outage]) => !over(outage));
-  if (left.length < Object.keys(project.outages).length) store.save({ ...project, outages: Object.fromEntries(left) });
+export function noteRefusal({ store, now, redact }: Ports, provider: string, refusal: PassingRefusal): void {
+  store.update(recordOutage, provider, { ...refusal, message: oneLine(redact(refusal.message), 500) }, now());
 }
 
 /** How the run ends if it should wait for none of these providers. Null if one is worth the wait. */

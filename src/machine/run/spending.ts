@@ -2,7 +2,7 @@
 
 import { formatCount } from '../../state/model/common/text.ts';
 import type { Task } from '../../state/model/plan/task.ts';
-import { charge, type Project, type RunEnd } from '../../state/model/project.ts';
+import type { RunEnd } from '../../state/model/project.ts';
 import { type Allowance, allowancesOf } from '../../state/model/run/budget.ts';
 import {
   costOf,
@@ -13,6 +13,8 @@ import {
   type Usage,
   usageSince,
 } from '../../state/model/run/usage.ts';
+import type { Spender } from '../../state/model/transitions/spending.ts';
+import { recordSpending } from '../../state/model/transitions/spending.ts';
 import type { PriceList, Spend } from '../ports.ts';
 import { atLimit } from './endings.ts';
 import type { Runtime } from './policy.ts';
@@ -46,8 +48,7 @@ export interface MeterOptions {
   owner?: Pick<Task, 'id' | 'serial'>;
   /** Its result will name a cost, so a call without a price is no cause to stop. */
   reportsCost?: boolean;
-  /** Puts the running total where a crash would leave it to be found. */
-  keep(project: Project, spent: { usage: Usage; model?: string }): Project;
+  spender: Spender;
 }
 
 /** One attempt of a worker, or one request to a supervisor. */
@@ -84,23 +85,22 @@ export class Meter {
   /** Takes a running total, and saves it. */
   readonly count = (spend: Spend): void => {
     try {
-      this.runtime.ports.store.save(this.options.keep(this.#charged(spend, true), this.spent));
+      this.#charge(spend, true);
       if (budgetEnd(this.runtime)) this.#stop.abort();
     } catch (error) {
       this.#stop.abort(error);
     }
   };
 
-  /** Takes the final total, and gives the project as it then has to be saved. */
-  close(spend: Spend): Project {
-    return tokensOf(spend.usage) < tokensOf(this.#usage) && spend.usage.unpriced + spend.usage.cost_usd === 0
-      ? this.runtime.ports.store.project()
-      : this.#charged(spend, false);
+  /** Takes the final total. One that is empty, as from a worker that was stopped, does not replace the running total. */
+  close(spend: Spend): void {
+    const isEmpty = tokensOf(spend.usage) < tokensOf(this.#usage) && spend.usage.unpriced + spend.usage.cost_usd === 0;
+    if (!isEmpty) this.#charge(spend, false);
   }
 
-  #charged(spend: Spend, running: boolean): Project {
+  #charge(spend: Spend, running: boolean): void {
     const { ports, spending } = this.runtime;
-    const { backend, owner, reportsCost } = this.options;
+    const { backend, owner, reportsCost, spender } = this.options;
     const priced = this.#withPrice(spend, running);
     const usage: Usage = {
       ...priced,
@@ -112,9 +112,9 @@ export class Meter {
       const counted = tokensOf(usage) > 0;
       spending.unpriced ??= { name: (counted && spend.model) || backend, counted };
     }
-    const more = usageSince(this.#usage, usage);
+    const added = usageSince(this.#usage, usage);
     [this.#usage, this.#model] = [usage, spend.model ?? this.#model];
-    return charge(ports.store.project(), more, ports.now(), owner);
+    ports.store.update(recordSpending, { spender, owner, added, total: this.spent, final: !running }, ports.now());
   }
 
   /** A running total grows by one call, whose length may decide its price. A final one may have grown by many. */

@@ -7,23 +7,28 @@ import {
   type PromiseActorLogic,
   toPromise,
 } from 'xstate';
-import { findTask, type Phase, patchTask, type RunEnd } from '../../state/model/project.ts';
+import type { Phase, RunEnd } from '../../state/model/project.ts';
 import { msLeft } from '../../state/model/run/outage.ts';
+import { skipClarifying } from '../../state/model/transitions/questions.ts';
+import { enterPhase } from '../../state/model/transitions/run.ts';
+import { askForSupervisor, recordChoice } from '../../state/model/transitions/supervisor.ts';
+import { releaseTask } from '../../state/model/transitions/task.ts';
 import type { Ports, Store, Workspace } from '../ports.ts';
 import type { RunView } from '../protocol.ts';
 import { critiqueNewPlan } from '../steering/critics.ts';
+import type { Decision } from '../supervisor/action.ts';
 import { clarify } from '../supervisor/clarify.ts';
-import { decide } from '../supervisor/decide.ts';
-import { plan, skipUnanswered } from '../supervisor/plan.ts';
+import { choose, delegate, judgeCompletion, updateCheckpoint, useTool } from '../supervisor/decide.ts';
+import { plan } from '../supervisor/plan.ts';
 import { taskLogic } from '../task/actors.ts';
 import type { TaskOutput } from '../task/chart.ts';
 import { type Halting, runChart } from './chart.ts';
-import { close } from './close.ts';
+import { close, startNextGoal } from './close.ts';
 import type { RunContext, RunInput } from './context.ts';
+import { planHasGrown, toRepair } from './context.ts';
 import { endForError, paused } from './endings.ts';
-import { verifyFinalTree } from './final.ts';
+import { conclude, repair, runFinalChecks } from './final.ts';
 import { runPlanHook } from './hooks.ts';
-import { startNextGoal } from './next-goal.ts';
 import { open } from './open.ts';
 import { LONGEST_NAP_MS } from './outages.ts';
 import type { Policy } from './policy.ts';
@@ -50,13 +55,18 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
   const { store } = ports;
   const scope: RunScope = new RunScope(ports, policy, onChange, (end) => actor.send({ type: 'fault', end }));
   const effect = <Output>(
-    act: (context: RunContext, signal: AbortSignal) => Promise<Output>,
+    act: (context: RunContext, signal: AbortSignal) => Output | Promise<Output>,
   ): PromiseActorLogic<Output, RunContext> =>
-    fromPromise<Output, RunContext>(({ input, signal }) => scope.inFlight.track(act(input, signal)));
+    fromPromise<Output, RunContext>(({ input, signal }) => scope.inFlight.track((async () => act(input, signal))()));
+  const action = (act: (decision: Decision, signal: AbortSignal) => unknown): PromiseActorLogic<void, RunContext> =>
+    effect(async ({ decision }, signal) => {
+      if (!decision) throw new Error('An action was reached without a decision');
+      await act(decision, signal);
+    });
 
   let entered: Phase | null = null;
   const enter = (phase: Phase): void => {
-    if (phase !== entered) store.save({ ...store.project(), phase }, { type: 'run.phase', phase });
+    if (phase !== entered) store.update(enterPhase, phase);
     entered = phase;
   };
   /** A throw in an action would stop the chart dead, with its workers still running. */
@@ -74,15 +84,23 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
       plan: effect((_, signal) => plan(scope, signal)),
       critique: effect(async (_, signal) => (scope.spendingLimit() ? undefined : critiqueNewPlan(scope, signal))),
       beginWork: effect(async (_, signal): Promise<Halting> => {
-        skipUnanswered(store);
+        store.update(skipClarifying);
         const failure = await runPlanHook(scope, 'pre_plan', signal);
         if (failure) return { halt: { kind: 'failed', message: failure.message } };
         return { halt: (await prepareWorkspaces(scope, signal)) ?? undefined };
       }),
       task: taskLogic(scope),
       alarm: alarmFor(ports),
-      decide: effect((_, signal) => decide(scope, signal)),
-      verify: effect((context, signal) => verifyFinalTree(scope, context, signal)),
+      choose: effect((_, signal) => choose(scope, signal)),
+      delegate: action((decision) => delegate(ports, decision)),
+      askUser: action((decision) => store.update(askForSupervisor, decision)),
+      callTool: action((decision, signal) => useTool(ports, decision, signal)),
+      checkpoint: action((decision) => updateCheckpoint(ports, decision)),
+      claimComplete: action((decision) => store.update(recordChoice, decision)),
+      finalChecks: effect((_, signal) => runFinalChecks(scope, signal)),
+      judgeClaim: effect((context) => judgeCompletion(ports, context.final, planHasGrown(context))),
+      repair: effect((context) => repair(ports, toRepair(context))),
+      conclude: effect(async ({ final }, signal): Promise<Halting> => ({ halt: await conclude(scope, final, signal) })),
       nextGoal: effect(({ end }) => startNextGoal(scope, end ?? paused('Paused'))),
       close: fromPromise(({ input }) => close(scope, input.end ?? paused('Paused'))),
     },
@@ -164,13 +182,8 @@ function alarmFor({ store, now }: Ports): CallbackActorLogic<AnyEventObject> {
 }
 
 function release(store: Store, { placements, end }: RunContext, { placement: { task_id }, outcome }: TaskOutput): void {
-  const task = findTask(store.project(), task_id);
-  if (task?.status !== 'in_progress' || placements.some((placement) => placement.task_id === task_id)) return;
+  if (placements.some((placement) => placement.task_id === task_id)) return;
   // The end's first sentence: the rest is advice, which is given once for the whole run.
   const note = end && outcome === 'stopped' ? (/^.*?\.(?=\s|$)/s.exec(end.message)?.[0] ?? end.message) : null;
-  const project = patchTask(store.project(), task_id, () => ({ status: 'pending', note }));
-  store.save(
-    project,
-    ...(note ? [{ type: 'task.interrupted', task_id, title: task.title, reason: note } as const] : []),
-  );
+  store.update(releaseTask, task_id, note);
 }

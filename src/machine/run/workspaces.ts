@@ -1,14 +1,16 @@
 /** Settles where a run's tasks work, just before the first of them starts. */
 
 import { listSome, plural, slug } from '../../state/model/common/text.ts';
-import { addQuestion, openQuestions, patchSavedWork, type RunEnd } from '../../state/model/project.ts';
+import { openQuestions, type RunEnd } from '../../state/model/project.ts';
 import { rebased, type SavedWork } from '../../state/model/run/saved-work.ts';
+import { nameBranch } from '../../state/model/transitions/landing.ts';
+import { askUser } from '../../state/model/transitions/questions.ts';
+import { saveWork } from '../../state/model/transitions/task.ts';
 import { inform, warn } from '../effects.ts';
 import { approvalOf, askWhoseEdits, subjectOf } from '../gates/approval.ts';
 import { deliver } from '../landing/delivery.ts';
 import { refOf, shelve } from '../landing/shelf.ts';
 import type { Ports, Workspaces, WorkspacesRequest } from '../ports.ts';
-import { askedIn } from '../steering/questions.ts';
 import { endForQuestions } from './endings.ts';
 import { WorkspacePool } from './pool.ts';
 import type { RunScope } from './scope.ts';
@@ -36,7 +38,7 @@ export async function openWorkspaces(
 ): Promise<Workspaces> {
   const { beside, goal } = store.project();
   const branch = store.project().branch ?? (await repository.newBranchName(beside ?? slug(goal)));
-  if (store.project().branch === null) store.save({ ...store.project(), branch });
+  if (store.project().branch === null) store.update(nameBranch, branch);
   await repository.delivery(branch).aimAtHead();
   return repository.workspaces({ ...request, branch }, signal);
 }
@@ -51,23 +53,18 @@ async function takeOutOfCheckout(ports: Ports, saved: SavedWork, signal: AbortSi
   const decision =
     found.kind === 'entangled' && approvalOf({ ports, placement: saved }, 'adopt', subjectOf(found.diff))?.status;
   if (found.kind === 'entangled' && decision !== 'approved' && decision !== 'rejected') {
-    const before = store.project();
     const question = { ...askWhoseEdits(task_id, found), diff: ports.redact(found.diff), task_id, lane };
-    const asked = openQuestions(before).some(({ subject }) => subject === question.subject)
-      ? before
-      : addQuestion(before, question);
-    store.save(asked, ...askedIn(before, asked));
+    if (!openQuestions(store.project()).some(({ subject }) => subject === question.subject))
+      store.update(askUser, question);
     return false;
   }
 
   const opened = decision === 'approved' ? await open(true) : found;
   const caughtUp = opened.kind === 'ready' ? { ...saved, ...rebased(saved, opened.change) } : saved;
-  store.save(patchSavedWork(store.project(), saved, caughtUp));
+  store.update(saveWork, saved, caughtUp);
   await shelve(ports, caughtUp);
   if (decision === 'rejected')
-    store.save(
-      patchSavedWork(store.project(), saved, { claim: null, change: { base: change.base, tree: change.base } }),
-    );
+    store.update(saveWork, saved, { claim: null, change: { base: change.base, tree: change.base } });
   return true;
 }
 

@@ -1,8 +1,9 @@
 import * as z from 'zod';
-import { listSome, oneLine, trimMiddle } from '../../state/model/common/text.ts';
+import { listSome, oneLine } from '../../state/model/common/text.ts';
 import { changesNothing, type Proposal } from '../../state/model/plan/changes.ts';
 import { isOpen } from '../../state/model/plan/task.ts';
 import type { Project } from '../../state/model/project.ts';
+import { recordExchange } from '../../state/model/transitions/supervisor.ts';
 import template from '../prompts/amend.md?raw';
 import { promptAboutPlan } from '../prompts/supervisor.ts';
 import type { ResultOf, Revised } from '../protocol.ts';
@@ -18,8 +19,6 @@ import {
   objectionTo,
   revision,
 } from './changes.ts';
-
-const KEPT_EXCHANGES = 6;
 
 const shape = changesShape.extend({
   kind: z.enum(['directive', 'question', 'confirmation', 'notes']),
@@ -50,12 +49,7 @@ export async function amend(runtime: Runtime, message: string, signal: AbortSign
   } else if (written.kind === 'confirmation') reply = 'No change is waiting for your yes, so the plan stays as it is.';
   else if (!changesNothing(changes)) offer = { reason, changes, base_version: store.project().plan.version };
 
-  const exchange = { message: trimMiddle(message, 2000), reply: trimMiddle(reply, 2000) };
-  const kept = written.kind === 'question' ? (offer ?? waiting) : offer;
-  store.save({
-    ...store.project(),
-    amendment: { exchanges: [...exchanges, exchange].slice(-KEPT_EXCHANGES), offer: kept },
-  });
+  store.update(recordExchange, message, reply, written.kind === 'question' ? (offer ?? waiting) : offer);
   return { message: reply, versions, offer };
 }
 

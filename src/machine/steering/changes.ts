@@ -5,14 +5,10 @@ import { CloopError } from '../../state/model/common/errors.ts';
 import { oneLine } from '../../state/model/common/text.ts';
 import { describeIssues } from '../../state/model/common/values.ts';
 import { applyEdit } from '../../state/model/plan/apply-edit.ts';
-import {
-  changesNothing,
-  overtaken,
-  type PlanChanges,
-  planChangesSchema,
-  touchedByChanges,
-} from '../../state/model/plan/changes.ts';
+import { changesNothing, type PlanChanges, planChangesSchema } from '../../state/model/plan/changes.ts';
+import { overtaken, touchedByChanges } from '../../state/model/plan/overtaken.ts';
 import { findTask, type Project } from '../../state/model/project.ts';
+import { editPlan } from '../../state/model/transitions/plan.ts';
 import { inform } from '../effects.ts';
 import type { Store } from '../ports.ts';
 import template from '../prompts/revise.md?raw';
@@ -97,7 +93,7 @@ export function applyWritten(store: Store, written: Written, author: string, rea
 
 export function applyChanges(store: Store, changes: PlanChanges, author: string, reason: string): Revised['versions'] {
   if (changesNothing(changes)) return null;
-  const before = store.project();
-  store.saveEdit(applyEdit(before, { type: 'plan.change', changes, reason }).project, author, oneLine(reason, 500));
-  return [before.plan.version, store.project().plan.version];
+  const edit = { type: 'plan.change', changes, reason: oneLine(reason, 500) } as const;
+  const { version } = store.update(editPlan, { author, now: new Date() }, edit).project.plan;
+  return [version - 1, version];
 }

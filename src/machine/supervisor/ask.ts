@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Task } from '../../state/model/plan/task.ts';
-import type { Project, RunEnd } from '../../state/model/project.ts';
+import type { RunEnd } from '../../state/model/project.ts';
 import { msLeft } from '../../state/model/run/outage.ts';
-import { NO_USAGE } from '../../state/model/run/usage.ts';
+import { clearOutages } from '../../state/model/transitions/run.ts';
+import { closeRequest, openRequest } from '../../state/model/transitions/spending.ts';
 import { inform } from '../effects.ts';
 import type { SupervisorChoice, SupervisorReply, SupervisorRequest } from '../ports.ts';
 import { endForRefusal } from '../run/endings.ts';
-import { clearOutages, endOfWaiting, LONGEST_NAP_MS, recordOutage, willPass } from '../run/outages.ts';
+import { endOfWaiting, LONGEST_NAP_MS, noteRefusal, willPass } from '../run/outages.ts';
 import type { Runtime } from '../run/policy.ts';
-import { budgetEnd, Meter, type MeterOptions } from '../run/spending.ts';
+import { budgetEnd, Meter } from '../run/spending.ts';
 
 export interface Asking {
   /** Another model than the project's supervisor. */
@@ -56,12 +57,12 @@ export async function ask(
     const reply = await metered(runtime, choice, request, task, signal);
     if ('halt' in reply) return reply;
     if ('text' in reply) {
-      clearOutages(store, (outage) => outage === outages[provider] && outage.kind === 'limit');
+      store.update(clearOutages, (outage) => outage === outages[provider] && outage.kind === 'limit');
       return reply;
     }
     const { refusal } = reply;
     if (willPass(refusal) && refusal.kind === 'limit') {
-      recordOutage(ports, provider, refusal);
+      noteRefusal(ports, provider, refusal);
       continue;
     }
     // One failed call says too little about a provider to hold its workers back.
@@ -83,37 +84,20 @@ async function metered(
   const halt = budgetEnd(runtime);
   if (halt) return { halt };
   const id = randomUUID();
-  const call = { purpose: request.purpose, provider: choice.backend };
-  const others = ({ requests = [] }: Project): NonNullable<Project['requests']> =>
-    requests.filter((each) => each.id !== id);
-  const since = runtime.ports.now().toISOString();
-  const keep: MeterOptions['keep'] = (project, spent) => ({
-    ...project,
-    requests: [...others(project), { id, since, ...call, ...spent }],
-  });
-  const meter = await Meter.open(runtime, {
-    backend: choice.backend,
-    owner,
-    reportsCost: supervisor(choice).reportsCost,
-    keep,
-  });
-  store.saveSoon(keep(store.project(), meter.spent));
-  const record = (project: Project, refused: boolean): void =>
-    store.save(
-      { ...project, requests: others(project) },
-      { type: 'supervisor.replied', ...call, ...meter.spent, refused },
-    );
-
+  const { backend: provider } = choice;
+  const { reportsCost } = supervisor(choice);
+  const meter = await Meter.open(runtime, { backend: provider, owner, reportsCost, spender: { request_id: id } });
+  store.update(openRequest, { id, since: runtime.ports.now().toISOString(), purpose: request.purpose, provider });
   let reply: SupervisorReply;
   try {
     reply = await supervisor(choice).ask({ ...request, onSpend: meter.count }, AbortSignal.any([signal, meter.signal]));
   } catch (error) {
-    if (meter.spent.usage === NO_USAGE) store.save({ ...store.project(), requests: others(store.project()) });
-    else record(store.project(), false);
+    store.update(closeRequest, id, 'cut_short');
     const end = meter.signal.aborted && !signal.aborted && budgetEnd(runtime);
     if (end) return { halt: end };
     throw error;
   }
-  record(meter.close(reply), 'refusal' in reply);
+  meter.close(reply);
+  store.update(closeRequest, id, 'refusal' in reply ? 'refused' : 'replied');
   return reply;
 }

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { addQuestion, type RunEnd } from '../../state/model/project.ts';
+import type { RunEnd } from '../../state/model/project.ts';
+import { askToClarify } from '../../state/model/transitions/questions.ts';
 import { warn } from '../effects.ts';
 import { clarifyPrompt } from '../prompts/supervisor.ts';
 import type { Runtime } from '../run/policy.ts';
-import { askedIn } from '../steering/questions.ts';
 import { consult, readerOf } from './consult.ts';
 import { lookAround } from './overview.ts';
 
@@ -27,16 +27,11 @@ export async function clarify(runtime: Runtime, signal: AbortSignal): Promise<{ 
     return {};
   }
 
-  const before = store.project();
-  let project = { ...before, clarified: true };
-  for (const { question, options, recommended } of result.value.questions.slice(0, MOST_QUESTIONS)) {
-    project = addQuestion(project, {
-      topic: 'clarify',
-      text: question,
-      options: options ?? [],
-      recommended: recommended || null,
-    });
-  }
-  store.save(project, ...askedIn(before, project));
+  const drafts = result.value.questions.slice(0, MOST_QUESTIONS).map(({ question, options = [], recommended }) => ({
+    text: question,
+    options,
+    recommended: recommended || null,
+  }));
+  store.update(askToClarify, drafts);
   return {};
 }

@@ -1,36 +1,42 @@
-/** Supervisor mode's source of tasks: one action at a time. The charts do the rest, as for any plan. */
+/** Supervisor mode: choosing one action at a time, and carrying it out. A task that it adds goes through the usual gates. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
-import { oneLine, trimMiddle } from '../../state/model/common/text.ts';
-import { applyEdit } from '../../state/model/plan/apply-edit.ts';
-import { addQuestion, type Project, patchTask } from '../../state/model/project.ts';
-import type { Iteration } from '../../state/model/run/loop.ts';
+import { oneLine } from '../../state/model/common/text.ts';
+import { loopOf, unfinishedIteration } from '../../state/model/run/iterations.ts';
+import {
+  acceptCompletion,
+  concludeIteration,
+  delegateTask,
+  recordChoice,
+  refuseCompletion,
+} from '../../state/model/transitions/supervisor.ts';
 import { inform } from '../effects.ts';
-import type { Store } from '../ports.ts';
+import type { Regression } from '../gates/reverify.ts';
+import { outputsOf } from '../gates/reverify.ts';
+import type { Ports } from '../ports.ts';
 import { decidePrompt } from '../prompts/decide.ts';
-import type { Decided } from '../run/chart.ts';
+import type { Chosen } from '../run/chart.ts';
+import type { FinalChecks } from '../run/context.ts';
 import { atLimit } from '../run/endings.ts';
 import type { RunScope } from '../run/scope.ts';
-import { askedIn } from '../steering/questions.ts';
-import { type Decision, decisionShape, readDecision } from './action.ts';
-import { consult, type Reading, reasonOf } from './consult.ts';
-import { concludeIteration, endForFailures, endForNewTool, loopOf } from './iterations.ts';
+import type { Decision } from './action.ts';
+import { decisionShape, readDecision } from './action.ts';
+import type { Reading } from './consult.ts';
+import { consult, reasonOf } from './consult.ts';
 import { lookAround } from './overview.ts';
+import { endForFailures, endForNewTool } from './stops.ts';
 import { askAboutTools, callableTools, callTool } from './tools.ts';
 
-const KEPT_ITERATIONS = 100;
-const KINDS = { delegate: 'build', evaluate: 'evaluate', delegate_tools: 'tool' } as const;
-
-export async function decide(run: RunScope, signal: AbortSignal): Promise<Decided> {
+/** Without a decision or a halt, the user has been asked to approve a tool first. */
+export async function choose(run: RunScope, signal: AbortSignal): Promise<Chosen> {
   const { ports, policy } = run;
   const { store, library } = ports;
-  const last = loopOf(store.project()).log.at(-1);
-  const cutShort = last && last.result === null && last.task_id === null && last.question_id === null;
-  if (cutShort && last.action === 'complete') return { complete: true };
-  if (cutShort) concludeIteration(store, false, 'The run was stopped before this had finished.');
-
+  if (unfinishedIteration(store.project()))
+    store.update(concludeIteration, false, 'The run was stopped before this had finished.');
   const stop = endForNewTool(run) ?? endForFailures(run);
   if (stop) return { halt: stop };
   if (askAboutTools(ports)) return {};
+
   const left = policy.loop.max_iterations - run.iterations;
   const limit = left > 0 ? run.spendingLimit() : atLimit(`the iteration limit (${policy.loop.max_iterations})`);
   if (limit) return { halt: limit };
@@ -49,52 +55,47 @@ export async function decide(run: RunScope, signal: AbortSignal): Promise<Decide
   if ('halt' in result) return result;
   if ('problem' in result)
     return { halt: { kind: 'failed', message: `${reasonOf(result)} Try again with: cloop run` } };
-
-  const decision = result.value;
-  record(store, decision);
-  if (decision.action === 'checkpoint_only') concludeIteration(store, true, '');
-  if (decision.action === 'call_tool') {
-    const { ok, output } = await callTool(ports, decision.tool_name ?? '', decision.tool_args ?? '', signal);
-    concludeIteration(store, ok, output);
-    inform(store, `${decision.tool_name} ${ok ? 'gave' : 'failed'}: ${oneLine(output, 300)}`);
-  }
-  return { complete: decision.action === 'complete' };
+  return { decision: result.value };
 }
 
-/** The iteration and the task or question that it becomes are saved in one write. */
-function record(store: Store, decision: Decision): void {
-  const before = store.project();
-  const loop = loopOf(before);
-  const { action, subject, phase = loop.phase, reasoning = '', checkpoint_update: update } = decision;
-  const number = (loop.log.at(-1)?.number ?? 0) + 1;
-  const withIteration = (project: Project, links: Partial<Iteration> = {}): Project => {
-    const words = { reasoning: trimMiddle(reasoning, 2000), subject: trimMiddle(subject, 2000) };
-    const iteration = { number, action, phase, ...words, task_id: null, question_id: null, result: null, ...links };
-    const { next_steps = loop.next_steps, blockers = loop.blockers } = update ?? {};
-    return {
-      ...project,
-      loop: { ...loop, phase, next_steps, blockers, log: [...loop.log, iteration].slice(-KEPT_ITERATIONS) },
-    };
-  };
-  store.note({ type: 'supervisor.decided', iteration: number, action, phase, subject, reasoning });
+/** For `delegate`, `evaluate` and `delegate_tools`, which differ in the kind of task that they add. */
+export function delegate({ store }: Ports, decision: Decision): void {
+  const { action, subject, acceptance, checks, may_edit, covers } = decision;
+  const kind = action === 'delegate' ? 'build' : action === 'evaluate' ? 'evaluate' : 'tool';
+  const title = decision.delegate_title || oneLine(subject, 72);
+  const description = subject === title ? '' : subject;
+  const task = { title, description, acceptance, ...(kind === 'build' && { checks, may_edit, covers }) };
+  store.update(delegateTask, decision, task, kind);
+}
 
-  if (action === 'delegate' || action === 'evaluate' || action === 'delegate_tools') {
-    const { acceptance, checks, may_edit, covers } = decision;
-    const title = decision.delegate_title || oneLine(subject, 72);
-    const task = {
-      title,
-      description: subject === title ? '' : subject,
-      acceptance,
-      ...(action === 'delegate' && { checks, may_edit, covers }),
-    };
-    const { project, reason } = applyEdit(before, { type: 'task.add', task });
-    const task_id = project.counters.task;
-    const marked = patchTask(project, task_id, () => ({ kind: KINDS[action] }));
-    store.saveEdit(withIteration(marked, { task_id }), 'supervisor', reason);
-  } else if (action === 'ask_user') {
-    const project = addQuestion(before, { topic: 'supervisor', text: subject });
-    store.save(withIteration(project, { question_id: project.questions.at(-1)?.id }), ...askedIn(before, project));
-  } else {
-    store.save(withIteration(before));
-  }
+export async function useTool(ports: Ports, decision: Decision, signal: AbortSignal): Promise<void> {
+  const { store } = ports;
+  const { tool_name = '', tool_args = '' } = decision;
+  store.update(recordChoice, decision);
+  const { ok, output } = await callTool(ports, tool_name, tool_args, signal);
+  store.update(concludeIteration, ok, output);
+  inform(store, `${tool_name} ${ok ? 'gave' : 'failed'}: ${oneLine(output, 300)}`);
+}
+
+export function updateCheckpoint({ store }: Ports, decision: Decision): void {
+  store.update(recordChoice, decision);
+  store.update(concludeIteration, true, '');
+}
+
+/** The supervisor's `complete` is a claim like any other, which the final checks refute or not. True if it stands. */
+export function judgeCompletion(
+  { store }: Ports,
+  { regressions, inherited, unmet }: FinalChecks,
+  planHasGrown: boolean,
+): boolean {
+  const names = (some: readonly Regression[]): string[] => some.map(({ verdict }) => verdict.command);
+  const { excused } = loopOf(store.project());
+  // A check that was never green refutes the claim only once.
+  const neverGreen = [...inherited, ...unmet].filter(({ verdict }) => !excused.includes(verdict.command));
+  const red = [...regressions, ...neverGreen];
+  if (red.length > 0)
+    store.update(refuseCompletion, { failing: names(red), outputs: outputsOf(red), excused: names(neverGreen) });
+  else if (planHasGrown) store.update(concludeIteration, false, 'The developer has added work.');
+  else store.update(acceptCompletion, names(unmet));
+  return red.length === 0 && !planHasGrown;
 }

@@ -1,10 +1,11 @@
 /** Drawing lessons and rating them. Nothing here may fail a task, so what goes wrong is only reported. */
+
 import * as z from 'zod';
 import { messageOf } from '../../state/model/common/errors.ts';
 import { listSome } from '../../state/model/common/text.ts';
 import type { Task } from '../../state/model/plan/task.ts';
-import { patchTask } from '../../state/model/project.ts';
 import { type Learning, patternProblem, relevantTo } from '../../state/model/run/learning.ts';
+import { clearLessons } from '../../state/model/transitions/task.ts';
 import { inform, warn } from '../effects.ts';
 import type { Ports } from '../ports.ts';
 import learn from '../prompts/learn.md?raw';
@@ -44,7 +45,7 @@ export async function drawLesson(runtime: Runtime, task: Task, signal: AbortSign
       const { text } = learnings.add({ text: pattern.trim(), paths: (cited.length > 0 ? cited : files).slice(0, 5) });
       inform(store, `Learned from #${task.id}: ${text}`);
     }
-    store.save(patchTask(store.project(), task.id, () => ({ lessons: [] })));
+    store.update(clearLessons, task.id);
     return true;
   } catch (error) {
     signal.throwIfAborted();

@@ -1,8 +1,8 @@
-import { addQuestion } from '../../state/model/project.ts';
+import type { QuestionDraft } from '../../state/model/run/question.ts';
 import type { Tool } from '../../state/model/run/tool.ts';
+import { askUser } from '../../state/model/transitions/questions.ts';
 import type { Ports } from '../ports.ts';
 import { inChecksPane } from '../run/checks-pane.ts';
-import { askedIn } from '../steering/questions.ts';
 
 /** Those whose present files the user has neither ruled on nor been asked about. */
 export function newTools({ store, library }: Ports): Tool[] {
@@ -16,21 +16,16 @@ export function newTools({ store, library }: Ports): Tool[] {
 /** Opens an approval for each new tool. False if there is none. */
 export function askAboutTools(ports: Ports): boolean {
   const { store, redact } = ports;
-  const before = store.project();
-  const project = newTools(ports).reduce(
-    (asked, { name, description, command, listing, digest }) =>
-      addQuestion(asked, {
-        topic: 'tool',
-        text: redact(
-          `May the supervisor run the tool ${name} (\`${command?.replaceAll('\n', '; ')}\`)? ${description}`,
-        ),
-        diff: redact(listing),
-        subject: digest,
-      }),
-    before,
+  const drafts = newTools(ports).map(
+    ({ name, description, command, listing, digest }): QuestionDraft => ({
+      topic: 'tool',
+      text: redact(`May the supervisor run the tool ${name} (\`${command?.replaceAll('\n', '; ')}\`)? ${description}`),
+      diff: redact(listing),
+      subject: digest,
+    }),
   );
-  if (project !== before) store.save(project, ...askedIn(before, project));
-  return project !== before;
+  store.update(askUser, ...drafts);
+  return drafts.length > 0;
 }
 
 export function callableTools({ store, library }: Ports): Tool[] {

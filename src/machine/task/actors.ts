@@ -1,20 +1,21 @@
 import { fromPromise, type PromiseActorLogic } from 'xstate';
 import type { Evidence } from '../../state/model/proof/evidence.ts';
 import type { Placement } from '../../state/model/run/schedule.ts';
+import { isCurrent } from '../../state/model/run/schedule.ts';
 import { review } from '../gates/approval.ts';
 import { projectChecks, taskChecks } from '../gates/checks.ts';
 import { judges } from '../gates/judging/gate.ts';
 import { proof } from '../gates/proving/gate.ts';
-import { type GateResult, PASS, REMARK } from '../gates/result.ts';
+import { type GateResult, REMARK } from '../gates/result.ts';
 import { secrets } from '../gates/secrets.ts';
 import { sideTask } from '../gates/side-task.ts';
 import { tamperGuard } from '../gates/tamper/gate.ts';
 import { awaitTurn, commit, merge, recheck } from '../landing/land.ts';
 import { onTheStack, stack } from '../landing/stack.ts';
 import type { RunScope } from '../run/scope.ts';
-import { finishBaseline } from './baseline.ts';
+import { awaitBaseline, startBaseline } from './baseline.ts';
 import { type TaskContext, taskChart } from './chart.ts';
-import { afterLoss, leave, recordFailure, recordQuestion, recordSetback, wrapUp } from './outcomes.ts';
+import { afterLoss, askAboutTask, giveUp, leave, sendBack, wrapUp } from './outcomes.ts';
 import { prepare } from './prepare.ts';
 import { TaskRun } from './task-run.ts';
 import { work } from './work.ts';
@@ -30,15 +31,13 @@ export function taskLogic(run: RunScope): typeof taskChart {
     return taskRun;
   };
 
-  /** An outdated lane starts nothing more. It only waits for the `stop` that is on its way. */
+  /** The lane tracks each effect, so that `stopping` can wait for it even after the chart has moved on. */
   function effect<Output>(
     act: (taskRun: TaskRun, context: TaskContext, signal: AbortSignal) => Output | Promise<Output>,
   ): Effect<Output> {
     return fromPromise<Output, TaskContext>(({ input, signal }) => {
       const taskRun = taskRunOf(input);
-      return taskRun.isCurrent
-        ? taskRun.inFlight.track((async () => act(taskRun, input, signal))())
-        : new Promise(() => {});
+      return taskRun.inFlight.track((async () => act(taskRun, input, signal))());
     });
   }
   const stage = (act: (taskRun: TaskRun, signal: AbortSignal) => Promise<GateResult>): Effect<GateResult> =>
@@ -57,10 +56,8 @@ export function taskLogic(run: RunScope): typeof taskChart {
     actors: {
       prepare: stage(prepare),
       work: stage(work),
-      baseline: stage(async (taskRun, signal): Promise<GateResult> => {
-        const end = await finishBaseline(taskRun, signal);
-        return end ? { kind: 'halt', end } : PASS;
-      }),
+      startBaseline: stage(startBaseline),
+      awaitBaseline: stage(awaitBaseline),
       stack: stage(async (taskRun, signal) => (taskRun.hasUnheardRemark ? REMARK : stack(taskRun, signal))),
       taskChecks: stage((taskRun, signal) => onTheStack(taskRun, signal, (each) => taskChecks(taskRun, each))),
       projectChecks: gate((taskRun, evidence, signal) =>
@@ -74,14 +71,15 @@ export function taskLogic(run: RunScope): typeof taskChart {
       review: gate(review),
       merge: gate(merge),
       recheck: gate(recheck),
-      turn: stage(awaitTurn),
+      awaitTurn: stage(awaitTurn),
       commit: gate(commit),
-      recordSetback: effect(recordSetback),
-      recordQuestion: effect(recordQuestion),
-      recordFailure: effect(recordFailure),
-      wrapUp: fromPromise(({ input, signal }) => taskRunOf(input).inFlight.track(wrapUp(taskRunOf(input), signal))),
+      sendBack: effect(sendBack),
+      ask: effect(askAboutTask),
+      giveUp: effect(giveUp),
+      wrapUp: effect((taskRun, _, signal) => wrapUp(taskRun, signal)),
       leave: fromPromise(({ input }) => leave(taskRunOf(input))),
     },
+    guards: { outdated: ({ context }) => !isCurrent(run.ports.store.project(), context.placement) },
     actions: {
       leaveQueue: ({ context }) => taskRunOf(context).ticket?.leave('dropped'),
       show: ({ context }, stage) => taskRunOf(context).show({ stage, activity: '' }),

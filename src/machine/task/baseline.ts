@@ -1,12 +1,16 @@
 /** How the checks do before a task's work. The project's can be slow, so the worker does not wait for their end. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LostBox } from '../../state/model/common/errors.ts';
 import { type Check, checkName, passed, uniqueChecks } from '../../state/model/plan/check.ts';
 import type { RunEnd } from '../../state/model/project.ts';
 import { isEmpty } from '../../state/model/proof/change.ts';
 import { rebased } from '../../state/model/run/saved-work.ts';
+import { recordBaseline } from '../../state/model/transitions/task.ts';
 import { unlessAborted } from '../effects.ts';
 import type { CheckSite } from '../gates/check-runner.ts';
+import type { GateResult } from '../gates/result.ts';
+import { PASS } from '../gates/result.ts';
 import { type BaseRun, checkProjectOnBase, isForEveryChange } from '../run/base-checks.ts';
 import { endForError } from '../run/endings.ts';
 import type { TaskRun } from './task-run.ts';
@@ -14,8 +18,29 @@ import type { TaskRun } from './task-run.ts';
 /** A check that cannot run at all says so within this time, and then no worker need start. */
 const HEAD_START_MS = 2000;
 
+/** Sees how the checks do on the base. The slow ones go on while the worker starts. */
+export async function startBaseline(taskRun: TaskRun, signal: AbortSignal): Promise<GateResult> {
+  const end = await runBaseline(taskRun, signal);
+  if (end) return { kind: 'halt', end };
+  if (needsAnotherWorkspace(taskRun)) void taskRun.run.prepareWorkspaceAhead();
+  return PASS;
+}
+
+/** Tasks are still to come, and could then run beside those that have a workspace now. */
+function needsAnotherWorkspace({ run, ports }: TaskRun): boolean {
+  const size = run.workspaces?.size ?? Number.POSITIVE_INFINITY;
+  if (size >= run.policy.max_parallel || run.policy.only !== undefined) return false;
+  return ports.store.project().plan.tasks.filter(({ status }) => status === 'pending').length > size;
+}
+
+/** The first gate once the worker is done: the checks on the base have to be over. */
+export async function awaitBaseline(taskRun: TaskRun, signal: AbortSignal): Promise<GateResult> {
+  const end = await finishBaseline(taskRun, signal);
+  return end ? { kind: 'halt', end } : PASS;
+}
+
 /** Gives an end if the workspace is unfit for work. A check limited to `paths` goes to the base only once it applies. */
-export async function runBaseline(taskRun: TaskRun, signal: AbortSignal): Promise<RunEnd | null> {
+async function runBaseline(taskRun: TaskRun, signal: AbortSignal): Promise<RunEnd | null> {
   const detected = taskRun.detectedChecks();
   const isProjects = (check: Check): boolean => detected.some((each) => checkName(each) === checkName(check));
   const own = uniqueChecks(taskRun.task.checks).filter(isForEveryChange);
@@ -30,12 +55,12 @@ export async function runBaseline(taskRun: TaskRun, signal: AbortSignal): Promis
   const mayOverlap = isFresh && !in_place && max_concurrent_checks > 1;
   const end = await (mayOverlap ? besideTheWorker(taskRun, signal) : beforeTheWorker(taskRun, signal));
   // With something missing, no verdict says anything about the project.
-  if (end) taskRun.update({ baseline: {} });
+  if (end) taskRun.save({ baseline: {} });
   return end;
 }
 
 /** Once the worker is done, waits for the base's checks and takes their verdicts. */
-export async function finishBaseline(taskRun: TaskRun, signal: AbortSignal): Promise<RunEnd | null> {
+async function finishBaseline(taskRun: TaskRun, signal: AbortSignal): Promise<RunEnd | null> {
   const { baseRun } = taskRun;
   if (!baseRun) return null;
   taskRun.show({ activity: "The project's checks, before the work" });
@@ -49,7 +74,11 @@ export async function finishBaseline(taskRun: TaskRun, signal: AbortSignal): Pro
     (each) => (mayHaveCollided && !passed(each) && taskRun.checkNamed(each.command)) || [],
   );
   for (const check of doubtful) taskRun.run.checks.forget(check, baseRun.tree);
-  taskRun.noteBaseline(verdicts.filter((each) => passed(each) || !mayHaveCollided));
+  taskRun.ports.store.update(
+    recordBaseline,
+    taskRun.placement,
+    verdicts.filter((each) => passed(each) || !mayHaveCollided),
+  );
   await taskRun.baseline(doubtful, signal);
   return null;
 }
@@ -127,5 +156,5 @@ async function moveToAnotherWorkspace(taskRun: TaskRun, signal: AbortSignal): Pr
   await taskRun.takeWorkspace();
   const opened = await taskRun.workspace.files.open(taskRun.ref, null, taskRun.pane, signal);
   if (opened.kind === 'ready')
-    taskRun.update({ ...rebased(taskRun.saved, opened.change), workspace: taskRun.lease.number });
+    taskRun.save({ ...rebased(taskRun.saved, opened.change), workspace: taskRun.lease.number });
 }

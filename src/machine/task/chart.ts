@@ -7,12 +7,12 @@ import { type GateResult, PASS } from '../gates/result.ts';
 import type { LaneView } from '../protocol.ts';
 import { endForError } from '../run/endings.ts';
 
-/** Further tries after a conflict or a red merge, whether or not healing is on. */
+/** Further attempts after a merge conflict or checks that fail on the merged tree, whether or not healing is on. */
 const REDOS = 2;
 
 export interface TaskInput {
   placement: Placement;
-  /** It is to change the project. Any other task is an sideTask for the supervisor. */
+  /** False for a side task, which evaluates or writes a tool for the supervisor and leaves the project as it is. */
   builds: boolean;
   retries: number;
 }
@@ -22,6 +22,8 @@ export interface TaskContext extends TaskInput {
   result: GateResult;
   /** What the gates have gathered on this attempt. */
   evidence: Evidence | null;
+  /** The lane's saved work held a claim when it was prepared, so the gates come before any worker. */
+  claimed: boolean;
   outcome: 'done' | 'failed' | 'waiting' | 'stopped';
 }
 
@@ -34,7 +36,7 @@ export type Prepared = GateResult & { claimed?: boolean };
 
 export interface Tally {
   failures: number;
-  clashes: number;
+  conflicts: number;
 }
 
 const stage = (name: string) => declared<GateResult, TaskContext>(name);
@@ -49,7 +51,8 @@ const blueprint = setup({
   actors: {
     prepare: declared<Prepared, TaskContext>('prepare'),
     work: stage('work'),
-    baseline: stage('baseline'),
+    startBaseline: stage('startBaseline'),
+    awaitBaseline: stage('awaitBaseline'),
     stack: stage('stack'),
     taskChecks: stage('taskChecks'),
     projectChecks: stage('projectChecks'),
@@ -61,11 +64,11 @@ const blueprint = setup({
     review: stage('review'),
     merge: stage('merge'),
     recheck: stage('recheck'),
-    turn: stage('turn'),
+    awaitTurn: stage('awaitTurn'),
     commit: stage('commit'),
-    recordSetback: declared<Tally, TaskContext>('recordSetback'),
-    recordQuestion: declared<void, TaskContext>('recordQuestion'),
-    recordFailure: declared<void, TaskContext>('recordFailure'),
+    sendBack: declared<Tally, TaskContext>('sendBack'),
+    ask: declared<void, TaskContext>('ask'),
+    giveUp: declared<void, TaskContext>('giveUp'),
     wrapUp: declared<void, TaskContext>('wrapUp'),
     leave: declared<void, TaskContext>('leave'),
   },
@@ -73,6 +76,7 @@ const blueprint = setup({
     show: (_, _stage: LaneView['stage']) => {},
     leaveQueue: () => {},
     accept: assign(({ context }, result: GateResult) => ({ result, evidence: result.evidence ?? context.evidence })),
+    noteClaim: assign((_, { claimed = false }: Prepared) => ({ claimed })),
     forgetEvidence: assign({ evidence: null }),
     halt: assign((_, error: unknown) => ({ result: { kind: 'halt' as const, end: endForError(error) } })),
     conclude: assign((_, outcome: TaskContext['outcome']) => ({ outcome })),
@@ -80,13 +84,15 @@ const blueprint = setup({
   guards: {
     passes: (_, result: GateResult) => result.kind === 'pass',
     needsRecheck: (_, result: GateResult) => result.kind === 'recheck',
-    outdated: (_, result: GateResult) => result.kind === 'outdated',
-    claimed: (_, prepared: Prepared) => prepared.kind === 'pass' && prepared.claimed === true,
+    gatesAreStale: (_, result: GateResult) => result.kind === 'staleGates',
+    /** The user has changed the task, or another lane has finished it. Provided with the effects, since it reads the store. */
+    outdated: () => false,
+    claimed: ({ context }) => context.claimed,
     objected: ({ context }) => context.result.kind !== 'pass',
     builds: ({ context }) => context.builds,
-    ruled: ({ context }, kind: GateResult['kind']) => context.result.kind === kind,
+    resultIs: ({ context }, kind: GateResult['kind']) => context.result.kind === kind,
     mayRetry: ({ context }, tally: Tally) => context.result.kind === 'setback' && tally.failures <= context.retries,
-    mayRedo: ({ context }, tally: Tally) => context.result.kind === 'mergeConflict' && tally.clashes <= REDOS,
+    mayRedo: ({ context }, tally: Tally) => context.result.kind === 'mergeConflict' && tally.conflicts <= REDOS,
   },
 });
 
@@ -97,7 +103,8 @@ const halting = {
 } as const;
 
 type Stage =
-  | 'baseline'
+  | 'startBaseline'
+  | 'awaitBaseline'
   | 'stack'
   | 'taskChecks'
   | 'projectChecks'
@@ -109,10 +116,10 @@ type Stage =
   | 'review'
   | 'merge'
   | 'recheck'
-  | 'turn'
+  | 'awaitTurn'
   | 'commit';
 
-/** A state that goes on to `next` if its effect passes, and nowhere near it otherwise. */
+/** A state that goes on to `next` if its effect passes, and to `objection` otherwise. */
 function gate<const Src extends Stage, const Next extends string>(src: Src, next: Next) {
   const onDone = [
     { guard: { type: 'passes', params: outputOf<GateResult> }, target: next, actions: accept },
@@ -134,16 +141,16 @@ function repeatable<const Src extends Stage, const Next extends string, const Ag
 
 const merging = repeatable('merge', 'recheck', 'merge').invoke;
 const backToGates = {
-  guard: { type: 'outdated', params: outputOf<GateResult> },
+  guard: { type: 'gatesAreStale', params: outputOf<GateResult> },
   target: '#task.active.verify.stack',
 } as const;
 
 /** One lane of one task: prepare → work → verify → land, with heal leading back. */
 export const taskChart = blueprint.createMachine({
   id: 'task',
-  context: ({ input }) => ({ ...input, result: PASS, evidence: null, outcome: 'stopped' }),
+  context: ({ input }) => ({ ...input, result: PASS, evidence: null, claimed: false, outcome: 'stopped' }),
   output: ({ context: { placement, outcome, result } }) => ({
-    placement: placement,
+    placement,
     outcome,
     halt: result.kind === 'halt' ? result.end : null,
   }),
@@ -152,19 +159,30 @@ export const taskChart = blueprint.createMachine({
     active: {
       initial: 'prepare',
       on: { stop: 'stopping' },
+      always: { guard: 'outdated', target: 'outdated' },
       states: {
         prepare: {
           entry: { type: 'show', params: 'prepare' },
-          invoke: {
-            id: 'prepare',
-            src: 'prepare',
-            input: whole,
-            onDone: [
-              { guard: { type: 'claimed', params: outputOf<Prepared> }, target: 'verify', actions: accept },
-              { guard: { type: 'passes', params: outputOf<GateResult> }, target: 'work', actions: accept },
-              { target: 'objection', actions: accept },
-            ],
-            onError: halting,
+          initial: 'workspace',
+          states: {
+            workspace: {
+              invoke: {
+                id: 'prepare',
+                src: 'prepare',
+                input: whole,
+                onDone: { target: 'opened', actions: [accept, { type: 'noteClaim', params: outputOf<Prepared> }] },
+                onError: halting,
+              },
+            },
+            opened: {
+              always: [
+                { guard: 'objected', target: '#task.active.objection' },
+                { guard: 'builds', target: 'baseline' },
+                { target: 'ready' },
+              ],
+            },
+            baseline: gate('startBaseline', 'ready'),
+            ready: { always: [{ guard: 'claimed', target: '#task.active.verify' }, { target: '#task.active.work' }] },
           },
         },
         work: {
@@ -188,7 +206,7 @@ export const taskChart = blueprint.createMachine({
                 { target: 'sideTask' },
               ],
             },
-            baseline: gate('baseline', 'stack'),
+            baseline: gate('awaitBaseline', 'stack'),
             stack: gate('stack', 'taskChecks'),
             taskChecks: repeatable('taskChecks', 'projectChecks', 'stack'),
             projectChecks: repeatable('projectChecks', 'secrets', 'stack'),
@@ -205,32 +223,34 @@ export const taskChart = blueprint.createMachine({
           initial: 'merge',
           states: {
             merge: { invoke: { ...merging, onDone: [backToGates, ...merging.onDone] } },
-            recheck: repeatable('recheck', 'turn', 'merge'),
-            turn: repeatable('turn', 'commit', 'merge'),
+            recheck: repeatable('recheck', 'awaitTurn', 'merge'),
+            awaitTurn: repeatable('awaitTurn', 'commit', 'merge'),
             commit: repeatable('commit', 'landed', 'merge'),
-            landed: { always: { target: '#task.active.wrapUp', actions: { type: 'conclude', params: 'done' } } },
+            landed: { always: { target: '#task.wrapUp', actions: { type: 'conclude', params: 'done' } } },
           },
         },
         objection: {
+          description: 'Any result but a pass comes here, and its kind decides what follows.',
           entry: 'leaveQueue',
           always: [
-            { guard: { type: 'ruled', params: 'halt' }, target: '#task.stopping' },
+            { guard: { type: 'resultIs', params: 'halt' }, target: '#task.stopping' },
             {
-              guard: { type: 'ruled', params: 'defer' },
+              guard: { type: 'resultIs', params: 'defer' },
               target: '#task.stopping',
               actions: { type: 'conclude', params: 'waiting' },
             },
-            { guard: { type: 'ruled', params: 'ask' }, target: 'ask' },
-            { guard: { type: 'ruled', params: 'remark' }, target: 'work' },
-            { guard: { type: 'ruled', params: 'lost' }, target: 'prepare' },
-            { guard: { type: 'ruled', params: 'exempt' }, target: 'land' },
+            { guard: { type: 'resultIs', params: 'ask' }, target: 'ask' },
+            { guard: { type: 'resultIs', params: 'remark' }, target: 'work' },
+            { guard: { type: 'resultIs', params: 'lost' }, target: 'prepare' },
+            { guard: { type: 'resultIs', params: 'exempt' }, target: 'land' },
             { target: 'heal' },
           ],
         },
         heal: {
+          description: 'Saves what went wrong for the next prompt. This is where a failed check becomes a retry.',
           invoke: {
-            id: 'recordSetback',
-            src: 'recordSetback',
+            id: 'sendBack',
+            src: 'sendBack',
             input: whole,
             onDone: [
               { guard: { type: 'mayRetry', params: outputOf<Tally> }, target: 'work' },
@@ -241,9 +261,10 @@ export const taskChart = blueprint.createMachine({
           },
         },
         ask: {
+          description: 'Opens a question and frees the slot. The run starts the task again once it is answered.',
           invoke: {
-            id: 'recordQuestion',
-            src: 'recordQuestion',
+            id: 'ask',
+            src: 'ask',
             input: whole,
             onDone: { target: '#task.stopping', actions: { type: 'conclude', params: 'waiting' } },
             onError: halting,
@@ -251,15 +272,23 @@ export const taskChart = blueprint.createMachine({
         },
         fail: {
           invoke: {
-            id: 'recordFailure',
-            src: 'recordFailure',
+            id: 'giveUp',
+            src: 'giveUp',
             input: whole,
-            onDone: { target: 'wrapUp', actions: { type: 'conclude', params: 'failed' } },
+            onDone: { target: '#task.wrapUp', actions: { type: 'conclude', params: 'failed' } },
             onError: halting,
           },
         },
-        wrapUp: { invoke: { id: 'wrapUp', src: 'wrapUp', input: whole, onDone: '#task.stopping', onError: halting } },
       },
+    },
+    outdated: {
+      description: 'Whatever the lane has found decides nothing now, so it starts nothing more.',
+      always: 'stopping',
+    },
+    wrapUp: {
+      description: 'The task is done or has failed. Its hook runs, and a lesson may be drawn from it.',
+      on: { stop: 'stopping' },
+      invoke: { id: 'wrapUp', src: 'wrapUp', input: whole, onDone: 'stopping', onError: halting },
     },
     stopping: {
       description: 'Every way out leads through here, and waits until all that the lane started is gone.',

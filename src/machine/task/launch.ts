@@ -1,11 +1,13 @@
 import type { AwakeTimer } from '../../state/model/common/awake-timer.ts';
 import { LostBox } from '../../state/model/common/errors.ts';
 import { oneLine } from '../../state/model/common/text.ts';
-import { findSavedWork, patchSavedWork } from '../../state/model/project.ts';
+import { findSavedWork } from '../../state/model/project.ts';
 import { NO_USAGE } from '../../state/model/run/usage.ts';
+import { recordRemarksHeard, recordWorkerWaiting } from '../../state/model/transitions/attempt.ts';
+import { clearOutages } from '../../state/model/transitions/run.ts';
 import type { OnSpend, WorkerRequest, WorkerResult } from '../ports.ts';
 import { workerPrompt } from '../prompts/worker.ts';
-import { clearOutages, recordOutage, willPass } from '../run/outages.ts';
+import { noteRefusal, willPass } from '../run/outages.ts';
 import { learningsFor } from '../supervisor/learning.ts';
 import type { TaskRun } from './task-run.ts';
 
@@ -22,7 +24,7 @@ export async function launch(
   const { store, panes, library } = taskRun.ports;
   const { task, pane, workspace, worker, placement } = taskRun;
   const prompt = brief(taskRun);
-  store.saveSoon(patchSavedWork(store.project(), placement, { remarks_heard: task.annotations.length }));
+  store.update(recordRemarksHeard, placement, task.annotations.length);
   store.savePrompt(step, prompt);
   panes.say(pane, `Attempt ${attempt} with ${worker.label}`);
   panes.restartLog(pane);
@@ -35,7 +37,9 @@ export async function launch(
   taskRun.show({ attempt, activity: '', can_take_over: worker.canTakeOver });
 
   const probed = store.project().outages[placement.worker];
-  const served = (): void => clearOutages(store, (outage) => outage === probed);
+  const served = (): void => {
+    store.update(clearOutages, (outage) => outage === probed);
+  };
   const probe = probed && setTimeout(served, PROBE_MS);
   const returnTools = task.kind === 'tool' ? library.lendTools(workspace.files.dir) : null;
   countdown.run();
@@ -55,7 +59,7 @@ export async function launch(
   }
   const { ending } = result;
   if (ending.kind === 'refused' && willPass(ending.refusal))
-    recordOutage(taskRun.ports, placement.worker, ending.refusal);
+    noteRefusal(taskRun.ports, placement.worker, ending.refusal);
   else if (ending.kind !== 'stopped') served();
   return result;
 }
@@ -63,7 +67,7 @@ export async function launch(
 function brief(taskRun: TaskRun): string {
   const { task, saved, ports, placement } = taskRun;
   const learnings = learningsFor(ports, task);
-  if (learnings.length + saved.carried.length > 0) taskRun.update({ carried: learnings.map(({ id }) => id) });
+  if (learnings.length + saved.carried.length > 0) taskRun.save({ carried: learnings.map(({ id }) => id) });
   const projectChecks = taskRun.projectChecks();
   return ports.redact(workerPrompt(taskRun.run, { task, worker: placement.worker, projectChecks, learnings, saved }));
 }
@@ -78,7 +82,7 @@ function linkTo(taskRun: TaskRun, countdown: AwakeTimer): Omit<WorkerRequest, 'a
     showAsWorktree: () => files.showAsWorktree(),
     read_only: task.kind === 'evaluate',
     conversation: saved.conversation?.worker === placement.worker ? saved.conversation.id : null,
-    onConversation: (id) => taskRun.isCurrent && taskRun.update({ conversation: { worker: placement.worker, id } }),
+    onConversation: (id) => taskRun.isCurrent && taskRun.save({ conversation: { worker: placement.worker, id } }),
     onActivity: (text) => taskRun.show({ activity: oneLine(taskRun.ports.redact(text), 200) }),
     onWaiting(wait) {
       const waiting = wait !== null;
@@ -87,7 +91,7 @@ function linkTo(taskRun: TaskRun, countdown: AwakeTimer): Omit<WorkerRequest, 'a
       const { store } = taskRun.ports;
       const attempt = findSavedWork(store.project(), placement)?.attempt;
       if (!attempt) return;
-      store.saveSoon(patchSavedWork(store.project(), placement, { attempt: { ...attempt, needs_you: waiting } }));
+      store.update(recordWorkerWaiting, placement, waiting);
       if (wait === 'dialog' && !attempt.needs_you)
         store.note({ type: 'worker.waiting', task_id: task.id, title: task.title });
     },

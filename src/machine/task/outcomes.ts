@@ -1,60 +1,46 @@
 /** Puts on record what the task chart has decided. */
 
 import { failed, LostBox } from '../../state/model/common/errors.ts';
-import { trimMiddle } from '../../state/model/common/text.ts';
-import { isOpen, lanesOf, withLesson } from '../../state/model/plan/task.ts';
-import { addQuestion, findSavedWork, openQuestions, patchSavedWork, patchTask } from '../../state/model/project.ts';
+import { isOpen } from '../../state/model/plan/task.ts';
+import { findSavedWork, openQuestions } from '../../state/model/project.ts';
 import { type Setback, withoutMerge } from '../../state/model/run/saved-work.ts';
+import { askUser } from '../../state/model/transitions/questions.ts';
+import { failLane, recordSetback } from '../../state/model/transitions/task.ts';
 import { warn } from '../effects.ts';
 import type { GateResult } from '../gates/result.ts';
 import { isAbandoned, retire } from '../landing/shelf.ts';
 import { runHook } from '../run/hooks.ts';
-import { askedIn } from '../steering/questions.ts';
 import { drawLesson, hasLesson, rateLearnings } from '../supervisor/learning.ts';
 import type { Tally, TaskContext } from './chart.ts';
 import type { TaskRun } from './task-run.ts';
 
 /** Of a failing check's output, in the pane. */
 const SHOWN_LINES = 12;
-const LONGEST_FAILURE = 2000;
 const MOST_LOSSES = 3;
 
-export function recordSetback(taskRun: TaskRun, { result, evidence }: TaskContext): Tally {
+export function sendBack(taskRun: TaskRun, { result, evidence }: TaskContext): Tally {
   const { store, panes } = taskRun.ports;
-  const { saved, task } = taskRun;
+  const { saved, placement, run } = taskRun;
   const setback = setbackOf(result);
   const conflicted = result.kind === 'mergeConflict';
-  const tally = { failures: saved.failures + Number(!conflicted), clashes: saved.clashes + Number(conflicted) };
   if (taskRun.judgedStep !== null) store.saveVerdicts(taskRun.judgedStep, { evidence, setback });
   if (setback.command && setback.output)
     panes.say(taskRun.pane, setback.output.trim().split('\n').slice(-SHOWN_LINES).join('\n'));
   panes.say(taskRun.pane, `Not done: ${setback.reason}`);
-  // A clash is about the order in which work landed, and says nothing of the worker or of what it was told.
+  // A merge conflict says nothing about the worker, or about the learnings in its prompt.
   if (!conflicted) rateLearnings(taskRun.ports, saved.carried, false);
-  const teaches = !conflicted && taskRun.run.policy.learns;
-  const lesson = [setback.reason, setback.output].filter(Boolean).join('\n');
-  const taught = teaches ? patchTask(store.project(), task.id, (each) => withLesson(each, lesson)) : store.project();
-  const project = patchSavedWork(taught, taskRun.placement, {
-    ...tally,
-    setback,
-    claim: null,
-    conversation: null,
-    carried: [],
-  });
-  store.save(project, { type: 'task.setback', task_id: task.id, title: task.title, reason: setback.reason });
-  return tally;
+  store.update(recordSetback, placement, setback, { conflicted, learns: run.policy.learns });
+  return { failures: taskRun.saved.failures, conflicts: taskRun.saved.clashes };
 }
 
-export function recordQuestion(taskRun: TaskRun, { result, evidence }: TaskContext): void {
+export function askAboutTask(taskRun: TaskRun, { result, evidence }: TaskContext): void {
   if (result.kind !== 'ask') throw new Error(`A ${result.kind} holds no question`);
   const { store, panes } = taskRun.ports;
   const { task_id, lane } = taskRun.placement;
   if (evidence && taskRun.judgedStep !== null) store.saveVerdicts(taskRun.judgedStep, { evidence, setback: null });
-  const before = store.project();
   const diff = result.question.diff ? taskRun.ports.redact(result.question.diff) : null;
-  const project = addQuestion(before, { ...result.question, diff, task_id, lane });
   panes.say(taskRun.pane, `Waiting for you: ${result.question.text}`);
-  store.save(project, ...askedIn(before, project));
+  store.update(askUser, { ...result.question, diff, task_id, lane });
 }
 
 /** Any other error is thrown again. So is a loss that keeps happening, since it then has a cause. */
@@ -70,25 +56,15 @@ export function afterLoss(taskRun: TaskRun, error: unknown): GateResult {
   return { kind: 'lost' };
 }
 
-/** The lane has failed for good, and with the last of its lanes, so has the task. */
-export function recordFailure(taskRun: TaskRun, { result }: TaskContext): void {
+export function giveUp(taskRun: TaskRun, { result }: TaskContext): void {
   const { store, now } = taskRun.ports;
-  const { id, title, lost } = taskRun.task;
-  if (lanesOf(taskRun.task).length > 1) {
-    store.save(patchTask(store.project(), id, () => ({ lost: [...lost, taskRun.placement.lane] })));
-    return;
-  }
-  const { reason, output } = setbackOf(result);
-  const status = result.kind === 'timeout' ? 'timed_out' : 'failed';
-  const project = patchTask(store.project(), id, () => ({
-    status,
-    result: reason,
-    failure_output: output ? trimMiddle(output.trim(), LONGEST_FAILURE) : null,
-    race: [],
-    lost: [],
-    finished_at: now().toISOString(),
-  }));
-  store.save(project, { type: 'task.failed', task_id: id, title, reason });
+  store.update(
+    failLane,
+    taskRun.placement,
+    setbackOf(result),
+    result.kind === 'timeout' ? 'timed_out' : 'failed',
+    now(),
+  );
 }
 
 /** What follows a task that is over. None of it can change how the task stands. */
@@ -111,7 +87,7 @@ export async function leave(taskRun: TaskRun): Promise<void> {
     const left = findSavedWork(store.project(), taskRun.placement);
     // A comment on the diff of an open question goes by that diff's lines.
     const isAsked = openQuestions(store.project()).some(({ task_id }) => task_id === taskRun.placement.task_id);
-    if (left?.unmerged && !isAsked) taskRun.update(withoutMerge(left));
+    if (left?.unmerged && !isAsked) taskRun.save(withoutMerge(left));
     await taskRun.run.shelving(async () => {
       const saved = findSavedWork(store.project(), taskRun.placement);
       if (saved && !saved.attempt && isAbandoned(store.project(), saved)) await retire(taskRun.ports, saved);

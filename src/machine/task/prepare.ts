@@ -1,25 +1,22 @@
 import { failed } from '../../state/model/common/errors.ts';
 import { listSome } from '../../state/model/common/text.ts';
-import { marked } from '../../state/model/plan/revise.ts';
-import { findSavedWork, patchTask } from '../../state/model/project.ts';
-import { newSavedWork, rebased, sameLane, withoutMerge } from '../../state/model/run/saved-work.ts';
+import { findSavedWork } from '../../state/model/project.ts';
+import { rebased, sameLane, withoutMerge } from '../../state/model/run/saved-work.ts';
+import { skipByHook } from '../../state/model/transitions/plan.ts';
+import { openSavedWork, startTask } from '../../state/model/transitions/task.ts';
 import { approvalOf, askWhoseEdits, subjectOf } from '../gates/approval.ts';
 import { shelve, tidy } from '../landing/shelf.ts';
 import type { Opened } from '../ports.ts';
 import { runHook } from '../run/hooks.ts';
-import { runBaseline } from './baseline.ts';
 import type { Prepared } from './chart.ts';
 import type { TaskRun } from './task-run.ts';
 
-/** Gives the lane its base, with any earlier work on top, and sees how the checks do there. */
+/** Gives the lane a workspace that holds its base, with any earlier work on top. */
 export async function prepare(taskRun: TaskRun, signal: AbortSignal): Promise<Prepared> {
   const { store } = taskRun.ports;
   const limit = taskRun.run.limit();
   if (limit && !findSavedWork(store.project(), taskRun.placement)?.claim) return { kind: 'halt', end: limit };
-  if (taskRun.isCurrent)
-    store.saveSoon(
-      patchTask(store.project(), taskRun.placement.task_id, () => ({ status: 'in_progress', note: null })),
-    );
+  store.update(startTask, taskRun.placement);
   if (await skippedByHook(taskRun, signal)) return { kind: 'defer' };
 
   await taskRun.run.shelving(() => clearTheWay(taskRun));
@@ -27,20 +24,11 @@ export async function prepare(taskRun: TaskRun, signal: AbortSignal): Promise<Pr
   if (!taskRun.run.leases.has(taskRun.placement))
     await taskRun.takeWorkspace(findSavedWork(store.project(), taskRun.placement)?.workspace ?? undefined);
   const saved = findSavedWork(store.project(), taskRun.placement);
-  if (saved?.unmerged) taskRun.update(withoutMerge(saved));
+  if (saved?.unmerged) taskRun.save(withoutMerge(saved));
   const opened = await openWorkspace(taskRun, signal);
   if (opened.kind === 'entangled') return { kind: 'ask', question: askWhoseEdits(taskRun.placement.task_id, opened) };
   await takeUp(taskRun, opened);
-  const end = taskRun.task.kind === 'build' ? await runBaseline(taskRun, signal) : null;
-  if (!end && needsAnotherWorkspace(taskRun)) void taskRun.run.prepareWorkspaceAhead();
-  return end ? { kind: 'halt', end } : { kind: 'pass', claimed: taskRun.saved.claim !== null };
-}
-
-/** Tasks are still to come, and could then run beside those that have a workspace now. */
-function needsAnotherWorkspace({ run, ports }: TaskRun): boolean {
-  const size = run.workspaces?.size ?? Number.POSITIVE_INFINITY;
-  if (size >= run.policy.max_parallel || run.policy.only !== undefined) return false;
-  return ports.store.project().plan.tasks.filter(({ status }) => status === 'pending').length > size;
+  return { kind: 'pass', claimed: taskRun.saved.claim !== null };
 }
 
 /** The hook runs when a task starts afresh, and not again when it resumes. */
@@ -50,13 +38,7 @@ async function skippedByHook(taskRun: TaskRun, signal: AbortSignal): Promise<boo
   const failure = await runHook(taskRun.run, 'pre_task', { pane: taskRun.pane, task: taskRun.task }, signal);
   if (failure && !failure.refused)
     throw failed(`${failure.message} Correct hooks.pre_task in the config, and run again.`);
-  if (failure && taskRun.isCurrent) {
-    const project = patchTask(store.project(), taskRun.task.id, (task) => ({
-      ...marked(task, 'skipped'),
-      note: failure.message,
-    }));
-    store.saveEdit(project, 'hook', `Skipped task ${taskRun.task.id}. ${failure.message}`);
-  }
+  if (failure && taskRun.isCurrent) store.update(skipByHook, taskRun.task.id, failure.message);
   return failure !== null;
 }
 
@@ -87,7 +69,7 @@ async function openWorkspace(taskRun: TaskRun, signal: AbortSignal): Promise<Ope
   if (decision === 'approved') return files.open(ref, { ...earlier, adopt: true }, pane, signal);
   if (decision !== 'rejected') return opened;
   await shelve(ports, saved);
-  taskRun.update({ claim: null });
+  taskRun.save({ claim: null });
   return files.open(ref, null, pane, signal);
 }
 
@@ -97,21 +79,15 @@ async function takeUp(taskRun: TaskRun, opened: Exclude<Opened, { kind: 'entangl
   const workspace = taskRun.lease.number;
   const earlier = findSavedWork(store.project(), taskRun.placement);
   if (!earlier) {
-    const project = store.project();
-    const fresh = {
-      ...newSavedWork(taskRun.placement, opened.change, project.counters.landing),
-      place,
-      workspace,
-      isolated: taskRun.run.isolated,
-      detected: taskRun.ports.projectChecks(taskRun.workspace.files.dir),
-    } as const;
-    store.saveSoon({ ...project, progress: [...project.progress, fresh] });
+    const detected = taskRun.ports.projectChecks(taskRun.workspace.files.dir);
+    const { isolated } = taskRun.run;
+    store.update(openSavedWork, taskRun.placement, { change: opened.change, place, workspace, isolated, detected });
   } else if (opened.kind === 'conflict') {
     const reason = `Your earlier change conflicts with newer work in ${listSome(opened.files)}, so it was taken out. Make it again.`;
     const diff = await taskRun.earlierDiff(earlier.change);
     // What the last attempt got wrong, or what the user said of it, still holds.
     const also = earlier.setback && !earlier.setback.diff ? `\n\n${earlier.setback.reason}` : '';
-    taskRun.update({
+    taskRun.save({
       ...rebased(earlier, opened.change),
       place,
       workspace,
@@ -120,6 +96,6 @@ async function takeUp(taskRun: TaskRun, opened: Exclude<Opened, { kind: 'entangl
       setback: { reason: reason + also, diff },
     });
   } else {
-    taskRun.update({ ...rebased(earlier, opened.change), place, workspace });
+    taskRun.save({ ...rebased(earlier, opened.change), place, workspace });
   }
 }

@@ -8,11 +8,13 @@ import {
   type Verdict,
   withSoundGuesses,
 } from '../../state/model/plan/check.ts';
-import { isOpen, type Task } from '../../state/model/plan/task.ts';
-import { findSavedWork, findTask, getTask, patchSavedWork } from '../../state/model/project.ts';
+import type { Task } from '../../state/model/plan/task.ts';
+import { findSavedWork, findTask, getTask } from '../../state/model/project.ts';
 import type { Change } from '../../state/model/proof/change.ts';
 import { laneName, type SavedWork } from '../../state/model/run/saved-work.ts';
-import { isOutdated, type Placement } from '../../state/model/run/schedule.ts';
+import type { Placement } from '../../state/model/run/schedule.ts';
+import { isCurrent } from '../../state/model/run/schedule.ts';
+import { recordBaseline, saveWork } from '../../state/model/transitions/task.ts';
 import { InFlight } from '../effects.ts';
 import type { CheckSite, Outcome } from '../gates/check-runner.ts';
 import type { Ticket } from '../landing/merge-queue.ts';
@@ -83,10 +85,8 @@ export class TaskRun {
     this.ports.panes.open(this.pane);
   }
 
-  /** False once the user has changed the task or another lane has finished it. Its results then decide nothing. */
   get isCurrent(): boolean {
-    const task = findTask(this.ports.store.project(), this.placement.task_id);
-    return task !== undefined && !isOutdated(this.placement, task) && isOpen(task);
+    return isCurrent(this.ports.store.project(), this.placement);
   }
 
   get task(): Task {
@@ -168,8 +168,8 @@ export class TaskRun {
     return uniqueChecks([...this.task.checks, ...this.projectChecks()]).find((check) => checkName(check) === name);
   }
 
-  update(patch: Partial<SavedWork>): void {
-    this.ports.store.save(patchSavedWork(this.ports.store.project(), this.placement, patch));
+  save(patch: Partial<SavedWork>): void {
+    this.ports.store.update(saveWork, this.placement, patch);
   }
 
   show(patch: Partial<LaneView>): void {
@@ -223,14 +223,8 @@ export class TaskRun {
     if (missing.length === 0) return baseline;
     const verdicts: Verdict[] = [];
     for (const check of missing) verdicts.push((await this.check(check, change.base, 'base', signal)).verdict);
-    this.noteBaseline(verdicts);
+    this.ports.store.update(recordBaseline, this.placement, verdicts);
     return this.saved.baseline;
-  }
-
-  noteBaseline(verdicts: readonly Verdict[]): void {
-    const { store } = this.ports;
-    const baseline = { ...this.saved.baseline, ...Object.fromEntries(verdicts.map((each) => [each.command, each])) };
-    if (verdicts.length > 0) store.saveSoon(patchSavedWork(store.project(), this.placement, { baseline }));
   }
 
   #checkAt(check: Check, site: CheckSite, signal: AbortSignal): Promise<Outcome> {

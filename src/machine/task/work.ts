@@ -1,24 +1,22 @@
 import { AwakeTimer } from '../../state/model/common/awake-timer.ts';
 import { formatDuration, listSome, trimMiddle } from '../../state/model/common/text.ts';
 import { passed } from '../../state/model/plan/check.ts';
-import { findSavedWork, type Project, patchSavedWork, patchTask } from '../../state/model/project.ts';
 import { isBuildOutput, type Outside } from '../../state/model/proof/change.ts';
-import type { JournalEvent } from '../../state/model/run/journal.ts';
 import { msLeft } from '../../state/model/run/outage.ts';
 import type { Mark, SavedWork } from '../../state/model/run/saved-work.ts';
-import { type ClaimResult, checkClaim } from '../gates/claim.ts';
+import type { AttemptEnded, AttemptStarted } from '../../state/model/transitions/attempt.ts';
+import { endAttempt, startAttempt } from '../../state/model/transitions/attempt.ts';
+import { checkClaim } from '../gates/claim.ts';
 import { type GateResult, REMARK } from '../gates/result.ts';
 import { unstack } from '../landing/stack.ts';
 import type { CaughtUp, Collected, WorkerResult } from '../ports.ts';
 import { endForError } from '../run/endings.ts';
-import { Meter, type MeterOptions } from '../run/spending.ts';
+import { Meter } from '../run/spending.ts';
 import { launch } from './launch.ts';
 import type { TaskRun } from './task-run.ts';
 
 const LOGGED_OUTPUT = 16_000;
 const MOST_OUTSIDE = 100;
-
-type Step = Omit<Extract<JournalEvent, { type: 'step.started' }>, 'type'>;
 
 /** One attempt. Stopped or not, it ends with the worker gone and its change and its cost on record. */
 export async function work(taskRun: TaskRun, signal: AbortSignal): Promise<GateResult> {
@@ -40,8 +38,9 @@ export async function work(taskRun: TaskRun, signal: AbortSignal): Promise<GateR
   const { change: before, mark } = begun;
   signal.throwIfAborted();
   const undoMeddling = store.protect({ settings: taskRun.run.policy.in_place });
-  const step = openStep(taskRun, patchSavedWork(store.project(), taskRun.placement, caughtUp(taskRun, begun)), mark);
-  taskRun.step = step.step;
+  const started = beginAttempt(taskRun, caughtUp(taskRun, begun), mark);
+  taskRun.step = started.step;
+
   const time = timeLimit(taskRun);
   const overdue = new AbortController();
   const countdown = new AwakeTimer(time.left_ms, () => overdue.abort());
@@ -49,14 +48,14 @@ export async function work(taskRun: TaskRun, signal: AbortSignal): Promise<GateR
   taskRun.run.interruptions.set(taskRun.placement, () => told.abort());
   const lost = taskRun.workspace.exec.remote?.lost;
   const stop = AbortSignal.any([signal, overdue.signal, meter.signal, told.signal, ...(lost ? [lost] : [])]);
-  const launched = await launch(taskRun, step, { countdown, onSpend: meter.count }, stop).finally(() => {
+  const launched = await launch(taskRun, started, { countdown, onSpend: meter.count }, stop).finally(() => {
     taskRun.run.interruptions.delete(taskRun.placement);
     taskRun.noteAttemptEnd();
     undoMeddling();
   });
   // Whatever the worker said, the last of its files may not have arrived.
   const result: WorkerResult = lost?.aborted ? { ...launched, ending: { kind: 'stopped' } } : launched;
-  store.saveSoon(keepSpent(taskRun, meter.close(result), meter.spent));
+  meter.close(result);
 
   const collected = await taskRun.workspace.files.collect(taskRun.ref, mark);
   const { change, notes, uncommittable } = collected;
@@ -67,45 +66,32 @@ export async function work(taskRun: TaskRun, signal: AbortSignal): Promise<GateR
     { idle: change.tree === before.tree, timeout, output: log.text },
     taskRun.ports.redact,
   );
-  if (claimResult.outcome === 'refused') taskRun.run.steps--;
-  const claim =
-    claimResult.outcome === 'claimed' && taskRun.isCurrent && !uncommittable
-      ? { step: step.step, summary: claimResult.summary }
-      : null;
-  const worked_ms = taskRun.saved.worked_ms + (taskRun.isCurrent ? countdown.spent_ms : 0);
+  const { outcome, summary, warnings } = claimResult;
+  if (outcome === 'refused') taskRun.run.steps--;
+  const claim = outcome === 'claimed' && !uncommittable ? { step: started.step, summary } : null;
+  const ended: AttemptEnded = {
+    ...started,
+    type: 'step.ended',
+    outcome,
+    output: trimMiddle(log.text.trim(), LOGGED_OUTPUT),
+    exit_code: result.exit_code,
+    duration_ms: countdown.spent_ms,
+    ...meter.spent,
+  };
+  store.saveTerminalLog(started.step, log.styled);
+  store.update(endAttempt, taskRun.placement, ended, {
+    work: { ...caughtUp(taskRun, collected), outside: outsideAfter(taskRun, collected), claim },
+    warnings: [...notes, ...noteOnOutside(collected), ...warnings],
+  });
 
-  store.saveTerminalLog(step.step, log.styled);
-  const output = trimMiddle(log.text.trim(), LOGGED_OUTPUT);
-  store.save(
-    patchSavedWork(counted(taskRun, claimResult, countdown.spent_ms), taskRun.placement, {
-      ...caughtUp(taskRun, collected),
-      attempt: null,
-      outside: outsideAfter(taskRun, collected),
-      claim,
-      worked_ms,
-    }),
-    {
-      type: 'step.ended',
-      ...step,
-      outcome: claimResult.outcome,
-      output,
-      exit_code: result.exit_code,
-      duration_ms: countdown.spent_ms,
-      ...meter.spent,
-    },
-    ...[...notes, ...noteOnOutside(collected), ...claimResult.warnings].map(
-      (text) => ({ type: 'notice', level: 'warning', message: `#${step.task_id} ${text}` }) as const,
-    ),
-  );
-  if (claimResult.outcome === 'stopped' && !signal.aborted) lost?.throwIfAborted();
+  if (outcome === 'stopped' && !signal.aborted) lost?.throwIfAborted();
   if (uncommittable) return { kind: 'breach', setback: { reason: uncommittable } };
-  if (claimResult.outcome === 'stopped' && meter.signal.aborted && !signal.aborted)
+  if (outcome === 'stopped' && meter.signal.aborted && !signal.aborted)
     return { kind: 'halt', end: taskRun.run.spendingLimit() ?? endForError(meter.signal.reason) };
-  const wasTold = claimResult.outcome === 'stopped' && told.signal.aborted;
-  if ((claimResult.outcome === 'stopped' && !wasTold) || claimResult.outcome === 'refused' || signal.aborted)
-    return claimResult.result;
+  const wasTold = outcome === 'stopped' && told.signal.aborted;
+  if ((outcome === 'stopped' && !wasTold) || outcome === 'refused' || signal.aborted) return claimResult.result;
   const problem = await taskRun.workspace.files.installDependencies(change, taskRun.pane, signal);
-  if (wasTold || (taskRun.hasUnheardRemark && claimResult.outcome !== 'timed_out')) return REMARK;
+  if (wasTold || (taskRun.hasUnheardRemark && outcome !== 'timed_out')) return REMARK;
   if (problem === null || claimResult.result.kind !== 'pass') return claimResult.result;
   return { kind: 'setback', setback: { reason: 'The set-up fails with this change.', output: problem } };
 }
@@ -135,37 +121,28 @@ function noteOnOutside({ outside }: Collected): string[] {
     : [];
 }
 
-function meterFor(taskRun: TaskRun): Promise<Meter> {
-  const { task_id: id, serial, worker: backend } = taskRun.placement;
-  const keep: MeterOptions['keep'] = (project, spent) => keepSpent(taskRun, project, spent);
-  return Meter.open(taskRun.run, { backend, owner: { id, serial }, reportsCost: taskRun.worker.reportsCost, keep });
+function meterFor({ run, placement, worker }: TaskRun): Promise<Meter> {
+  const owner = { id: placement.task_id, serial: placement.serial };
+  return Meter.open(run, {
+    backend: placement.worker,
+    owner,
+    reportsCost: worker.reportsCost,
+    spender: { lane: placement },
+  });
 }
 
-function keepSpent({ placement }: TaskRun, project: Project, spent: Meter['spent']): Project {
-  const attempt = findSavedWork(project, placement)?.attempt;
-  return attempt ? patchSavedWork(project, placement, { attempt: { ...attempt, spent } }) : project;
-}
-
-function openStep(taskRun: TaskRun, project: Project, mark: Mark): Step {
-  const { id, title } = taskRun.task;
-  const step: Step = {
-    task_id: id,
-    title,
-    step: project.counters.step + 1,
+function beginAttempt(taskRun: TaskRun, work: Partial<SavedWork>, mark: Mark): AttemptStarted {
+  const { store, now } = taskRun.ports;
+  const started: AttemptStarted = {
+    type: 'step.started',
+    task_id: taskRun.task.id,
+    title: taskRun.task.title,
+    step: store.project().counters.step + 1,
     attempt: taskRun.nextAttempt,
     worker: taskRun.worker.name,
   };
-  const attempt = { step: step.step, worker: step.worker, started_at: taskRun.ports.now().toISOString(), mark };
-  const next = {
-    ...patchTask(project, id, (task) => ({ steps: [...task.steps, step.step] })),
-    counters: { ...project.counters, step: step.step },
-    totals: { ...project.totals, steps: project.totals.steps + 1 },
-  };
-  taskRun.ports.store.save(patchSavedWork(next, taskRun.placement, { attempt, claim: null, waiver: undefined }), {
-    type: 'step.started',
-    ...step,
-  });
-  return step;
+  store.update(startAttempt, taskRun.placement, started, { work, mark, now: now() });
+  return started;
 }
 
 /** A task's own limit counts all its attempts together. Without one, `worker.timeout` bounds each attempt. */
@@ -177,17 +154,4 @@ function timeLimit({ task, saved, run, ports }: TaskRun): { left_ms: number; rea
   }
   const reason = `The task ran past its time limit of ${formatDuration(minutes * 60_000)}. Raise it with: cloop task edit ${task.id} --max-minutes N`;
   return { left_ms: minutes * 60_000 - saved.worked_ms, reason };
-}
-
-/** A refusal spends neither an attempt nor a step. */
-function counted(taskRun: TaskRun, { outcome }: ClaimResult, duration_ms: number): Project {
-  const { task_id: id, serial } = taskRun.placement;
-  const spent = taskRun.isCurrent && outcome !== 'stopped' && outcome !== 'refused';
-  const project = taskRun.ports.store.project();
-  const totals = { ...project.totals, steps: project.totals.steps - Number(outcome === 'refused') };
-  return patchTask({ ...project, totals }, id, (task) =>
-    task.serial === serial
-      ? { attempts: task.attempts + Number(spent), duration_ms: task.duration_ms + duration_ms }
-      : {},
-  );
 }

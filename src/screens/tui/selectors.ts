@@ -4,7 +4,7 @@ import type { LaneView, PaneInfo, View } from '../../machine/protocol.ts';
 import type { Task } from '../../state/model/plan/task.ts';
 import { isPlanned, openQuestions, type Project } from '../../state/model/project.ts';
 import { VETO } from '../../state/model/proof/score.ts';
-import { outcomeOf } from '../../state/model/run/loop.ts';
+import { outcomeOf } from '../../state/model/run/iterations.ts';
 import { outageLines } from '../../state/model/run/outage.ts';
 import type { Question } from '../../state/model/run/question.ts';
 import { hasUnlandedWork, taskStates } from '../../state/model/views/status.ts';

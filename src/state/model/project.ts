@@ -253,6 +253,10 @@ export function dropSavedWork(project: Project, lane: Lane): Project {
   return { ...project, progress: project.progress.filter((saved) => !sameLane(saved, lane)) };
 }
 
+export function replaceSavedWork(project: Project, saved: SavedWork): Project {
+  return { ...project, progress: [...dropSavedWork(project, saved).progress, saved] };
+}
+
 export function openQuestions(project: Project): Question[] {
   return project.questions.filter((question) => question.status === 'open');
 }

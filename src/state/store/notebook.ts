@@ -5,7 +5,7 @@ import { oneLine } from '../model/common/text.ts';
 import type { UserNotes } from '../model/plan/remarks.ts';
 import { hasFailed, type Task } from '../model/plan/task.ts';
 import { openQuestions, type Project } from '../model/project.ts';
-import { outcomeOf } from '../model/run/loop.ts';
+import { outcomeOf } from '../model/run/iterations.ts';
 import type { Question } from '../model/run/question.ts';
 import { refuseNewer } from './stored.ts';
 

@@ -7,6 +7,7 @@ import type { Redactor } from '../model/config/redact.ts';
 import type { Checkpoint } from '../model/plan/checkpoint.ts';
 import { snapshotOf } from '../model/plan/history.ts';
 import type { Project } from '../model/project.ts';
+import { newProject } from '../model/project.ts';
 import {
   ATTEMPT_FORMAT,
   type AttemptVerdicts,
@@ -14,6 +15,7 @@ import {
   type JournalEntry,
   type JournalEvent,
 } from '../model/run/journal.ts';
+import type { Transition, Update } from '../model/transitions/update.ts';
 import { blocksFromEnd } from './disk.ts';
 import {
   attemptFile,
@@ -32,7 +34,6 @@ import { ProjectReader } from './reader.ts';
 import { changedRecords } from './records.ts';
 import { toJson } from './stored.ts';
 
-const UNDO_DEPTH = 100;
 const CATCH_UP_MS = 200;
 
 /** One attempt's hold on the files. `undo` puts the settings back as they were when it was taken. */
@@ -53,13 +54,17 @@ export class ProjectStore extends ProjectReader {
   readonly #journalListeners = new Set<(entry: JournalEntry) => void>();
   /** The state that the files were last written from. */
   #written: Project;
+  /** What lowdb last read, and what was wrong with the files. */
+  #loaded: Loaded | null = null;
   #timer: NodeJS.Timeout | undefined;
 
   static open(layout: Layout, redactor: Redactor): ProjectStore {
-    const loaded = loadProject(layout);
-    if (!loaded) throw invalid(`There is no cloop project in ${layout.root}. Start one with: cloop init "your goal"`);
-    const store = new ProjectStore(layout, loaded.project, redactor);
-    store.#mend(loaded);
+    const store = new ProjectStore(layout, newProject({ goal: '' }, new Date()), redactor);
+    store.#db.read();
+    if (!store.#loaded)
+      throw invalid(`There is no cloop project in ${layout.root}. Start one with: cloop init "your goal"`);
+    store.#written = store.project();
+    store.#mend(store.#loaded);
     return store;
   }
 
@@ -69,20 +74,22 @@ export class ProjectStore extends ProjectReader {
     store.#setAside();
     store.#files.rebuild();
     store.#files.write('.gitignore', GITIGNORE, { durable: false });
-    store.save(project);
+    store.#save(project);
     return store;
   }
 
-  private constructor(layout: Layout, project: Project, redactor: Redactor) {
+  private constructor(layout: Layout, initial: Project, redactor: Redactor) {
     super(layout);
-    const files = new Mirror(layout);
     const adapter: SyncAdapter<Project> = {
-      read: () => loadProject(layout)?.project ?? null,
-      write: (data) => files.write(PROJECT_FILE, projectBytes(data), { durable: true }),
+      read: () => {
+        this.#loaded = loadProject(layout);
+        return this.#loaded?.project ?? null;
+      },
+      write: (data) => this.#files.write(PROJECT_FILE, projectBytes(data), { durable: true }),
     };
-    this.#db = new LowSync(adapter, project);
-    this.#written = project;
-    this.#files = files;
+    this.#db = new LowSync(adapter, initial);
+    this.#written = initial;
+    this.#files = new Mirror(layout);
     this.#redactor = redactor;
   }
 
@@ -90,43 +97,21 @@ export class ProjectStore extends ProjectReader {
     return this.#db.data;
   }
 
-  save(project: Project, ...events: JournalEvent[]): void {
-    const before = this.#db.data;
-    this.#db.data = this.#next(project);
-    try {
-      this.#db.write();
-    } catch (error) {
-      this.#db.data = before;
-      throw error;
-    }
-    try {
-      this.#writeRecords();
-      for (const event of events) this.#journal(event, { durable: event === events.at(-1) });
-    } finally {
-      this.#announce();
-    }
-  }
-
-  saveSoon(project: Project): void {
-    this.#db.data = this.#next(project);
-    this.#catchUpSoon();
-    this.#announce();
+  /** The only way to change the project. If the transition throws, or the project cannot be saved, nothing changes. */
+  update<Args extends unknown[], Result extends Update>(transition: Transition<Args, Result>, ...args: Args): Result {
+    const update = transition(this.project(), ...args);
+    const { project, events = [], edit, archive, deferred } = update;
+    const write = (name: string, text: string): void => this.#files.write(name, text, { durable: true });
+    if (archive) write(`archive/${archive.id}-${slug(archive.goal)}.json`, toJson(archive));
+    if (edit) this.planHistory.add(snapshotOf(project, { time: new Date().toISOString(), ...edit }), write);
+    if (project === this.project()) for (const event of events) this.note(event);
+    else if (deferred) this.#saveSoon(project);
+    else this.#save(project, events);
+    return update;
   }
 
   override notebook(name: typeof CHECKPOINT_FILE | typeof CONTEXT_FILE): string {
     return name === CHECKPOINT_FILE ? checkpointText(this.project(), super.notebook(name)) : super.notebook(name);
-  }
-
-  /** Undo and redo move through the history themselves, and pass `stacks`; any other edit can be undone next. */
-  saveEdit(project: Project, author: string, reason: string, stacks?: Pick<Project, 'undo' | 'redo'>): void {
-    const before = this.#db.data;
-    const version = before.plan.version + 1;
-    const undoable = before.plan.tasks.length > 0 || before.undo.length > 0;
-    const undo = undoable ? [...before.undo, before.plan.version].slice(-UNDO_DEPTH) : [];
-    const next = { ...project, ...(stacks ?? { undo, redo: [] }), plan: { ...project.plan, version } };
-    const snapshot = snapshotOf(next, { time: new Date().toISOString(), author, reason });
-    this.planHistory.add(snapshot, (name, text) => this.#files.write(name, text, { durable: true }));
-    this.save(next, { type: 'plan.edited', version, author, reason });
   }
 
   note(event: JournalEvent): void {
@@ -148,11 +133,6 @@ export class ProjectStore extends ProjectReader {
 
   saveCheckpoint(checkpoint: Checkpoint): void {
     this.#files.write(`checkpoints/${checkpoint.name}.json`, toJson(checkpoint), { durable: true });
-  }
-
-  archive(next: Project, project = this.project()): void {
-    this.#files.write(`archive/${project.id}-${slug(project.goal)}.json`, toJson(project), { durable: true });
-    this.save(next);
   }
 
   protect({ settings }: { settings: boolean }): () => void {
@@ -201,6 +181,29 @@ export class ProjectStore extends ProjectReader {
     return () => this.#journalListeners.delete(listener);
   }
 
+  #save(project: Project, events: readonly JournalEvent[] = []): void {
+    const before = this.#db.data;
+    this.#db.data = this.#next(project);
+    try {
+      this.#db.write();
+    } catch (error) {
+      this.#db.data = before;
+      throw error;
+    }
+    try {
+      this.#writeRecords();
+      for (const event of events) this.#journal(event, { durable: event === events.at(-1) });
+    } finally {
+      this.#announce();
+    }
+  }
+
+  #saveSoon(project: Project): void {
+    this.#db.data = this.#next(project);
+    this.#catchUpSoon();
+    this.#announce();
+  }
+
   #next(project: Project): Project {
     return { ...project, revision: this.#db.data.revision + 1, updated_at: new Date().toISOString() };
   }
@@ -247,7 +250,7 @@ export class ProjectStore extends ProjectReader {
   #catchUp(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (this.#written !== this.project()) this.save(this.project());
+    if (this.#written !== this.project()) this.#save(this.project());
     const present = super.notebook(CHECKPOINT_FILE);
     const checkpoint = checkpointText(this.project(), present);
     if (checkpoint !== present) this.#files.write(CHECKPOINT_FILE, checkpoint, { durable: false });

@@ -1,6 +1,7 @@
 import { setImmediate as tick } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { NOTHING_FOUND } from '../../../src/machine/run/context.ts';
 import { CloopError } from '../../../src/state/model/common/errors.ts';
 import { applyEdit } from '../../../src/state/model/plan/apply-edit.ts';
 import { blockers } from '../../../src/state/model/plan/graph.ts';
@@ -12,7 +13,7 @@ import {
   patchTask,
   withdrawQuestions,
 } from '../../../src/state/model/project.ts';
-import { filesOverlap, nextPlacements } from '../../../src/state/model/run/schedule.ts';
+import { filesOverlap } from '../../../src/state/model/run/schedule.ts';
 import { projectOf } from '../../support/model.ts';
 import { simulate } from './simulation.ts';
 
@@ -56,10 +57,6 @@ async function play(project, slots: number, script, seen) {
     ).toEqual([]);
     expect(holding.has(task.id), 'started while it was still running').toBe(false);
     expect(
-      others.filter(({ slot }) => slot === placement.slot || slot === null),
-      'its workspace is in use',
-    ).toEqual([]);
-    expect(
       others.filter(({ task_id }) => filesOverlap(task.files, findTask(run.project(), task_id)?.files ?? [])),
     ).toEqual([]);
     expect(others.length).toBeLessThan(run.actor.getSnapshot().context.slots);
@@ -72,12 +69,12 @@ async function play(project, slots: number, script, seen) {
     const set = (status) =>
       run.isCurrent(placement) && run.save(patchTask(run.project(), placement.task_id, () => ({ status })));
     if (name === 'close') return context.end;
-    if (name === 'verify')
-      return nextPlacements(run.project(), [], context, 0).length > 0 ? {} : { halt: { kind: 'complete' } };
-    if (name === 'recordSetback') return { failures: ++tries % 4, clashes: tries % 4 };
-    if (name === 'recordQuestion')
+    if (name === 'finalChecks') return NOTHING_FOUND;
+    if (name === 'conclude') return { halt: { kind: 'complete' } };
+    if (name === 'sendBack') return { failures: ++tries % 4, conflicts: tries % 4 };
+    if (name === 'ask')
       run.save(addQuestion(run.project(), { topic: 'worker', text: '?', task_id: placement.task_id }));
-    if (name === 'recordFailure') set('failed');
+    if (name === 'giveUp') set('failed');
     if (name === 'leave') holding.delete(placement.task_id);
     if (name === 'prepare') set('in_progress');
     if (luck < 10 && placement) return { kind: OBJECTIONS[luck % 4] };

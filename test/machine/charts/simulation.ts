@@ -1,4 +1,5 @@
 /** The real charts and scheduler over a project in memory. Every effect waits until the test ends it. */
+
 import { setImmediate as tick } from 'node:timers/promises';
 import { createActor, fromPromise } from 'xstate';
 import { runOptionsSchema } from '../../../src/machine/protocol.ts';
@@ -6,9 +7,8 @@ import { runChart } from '../../../src/machine/run/chart.ts';
 import { policyOf } from '../../../src/machine/run/policy.ts';
 import { taskChart } from '../../../src/machine/task/chart.ts';
 import { configSchema } from '../../../src/state/model/config/config.ts';
-import { isOpen } from '../../../src/state/model/plan/task.ts';
-import { findTask, patchTask } from '../../../src/state/model/project.ts';
-import { isOutdated } from '../../../src/state/model/run/schedule.ts';
+import { isCurrent } from '../../../src/state/model/run/schedule.ts';
+import { releaseTask } from '../../../src/state/model/transitions/task.ts';
 
 const effectsOf = (chart, ...but: string[]) =>
   Object.keys(chart.implementations.actors).filter((name) => !but.includes(name));
@@ -16,16 +16,10 @@ const effectsOf = (chart, ...but: string[]) =>
 export function simulate(initial, options = {}, onStart = (_effect) => {}) {
   let project = initial;
   const pending = new Set();
-  const isCurrent = (placement) => {
-    const task = findTask(project, placement.task_id);
-    return !isOutdated(placement, task) && isOpen(task);
-  };
   const manual = (name: string) =>
     fromPromise(
       ({ input, signal }) =>
         new Promise((resolve) => {
-          // As with the real effects, an outdated lane starts nothing more.
-          if (input.placement && name !== 'leave' && name !== 'wrapUp' && !isCurrent(input.placement)) return;
           const effect = {
             name,
             placement: input.placement,
@@ -39,15 +33,16 @@ export function simulate(initial, options = {}, onStart = (_effect) => {}) {
     );
   const manuals = (names: string[]) => Object.fromEntries(names.map((name) => [name, manual(name)]));
 
-  const task = taskChart.provide({ actors: manuals(effectsOf(taskChart)) });
+  const task = taskChart.provide({
+    actors: manuals(effectsOf(taskChart)),
+    guards: { outdated: ({ context }) => !isCurrent(project, context.placement) },
+  });
   const logic = runChart.provide({
     actors: { ...manuals(effectsOf(runChart, 'alarm')), task },
     actions: {
       release({ context }, { placement: { task_id } }) {
-        const abandoned =
-          findTask(project, task_id)?.status === 'in_progress' &&
-          !context.placements.some((placement) => placement.task_id === task_id);
-        if (abandoned) save(patchTask(project, task_id, () => ({ status: 'pending' })));
+        const isLast = !context.placements.some((placement) => placement.task_id === task_id);
+        if (isLast) save(releaseTask(project, task_id, null).project);
       },
     },
   });
@@ -63,7 +58,7 @@ export function simulate(initial, options = {}, onStart = (_effect) => {}) {
   return {
     actor,
     save,
-    isCurrent,
+    isCurrent: (placement) => isCurrent(project, placement),
     project: () => project,
     pending: () => [...pending],
     /** Ends the effect of this name, and lets the charts move on. */

@@ -10,16 +10,16 @@ const RESULTS = ['pass', 'setback', 'mergeConflict', 'timeout', 'breach', 'defer
 );
 const OUTPUTS = {
   prepare: [...RESULTS, { kind: 'pass', claimed: true }],
-  recordSetback: [
-    { failures: 1, clashes: 1 },
-    { failures: 9, clashes: 9 },
+  sendBack: [
+    { failures: 1, conflicts: 1 },
+    { failures: 9, conflicts: 9 },
   ],
 };
-const LANDING = ['merge', 'recheck', 'turn', 'commit'];
+const LANDING = ['merge', 'recheck', 'awaitTurn', 'commit'];
 const GATES = {
   build: [
     'claim',
-    'baseline',
+    'awaitBaseline',
     'stack',
     'taskChecks',
     'projectChecks',
@@ -47,6 +47,7 @@ function eventsAt(snapshot) {
 function passedAfter(passed: string[], { id, output }) {
   if (!id || id === 'wrapUp' || id === 'leave') return passed;
   if (output?.kind !== 'pass') return [];
+  if (id === 'startBaseline') return passed;
   if (id === 'prepare') return output.claimed ? ['claim'] : [];
   return id === 'work' ? ['claim'] : [...passed, id];
 }
@@ -59,7 +60,7 @@ function explore(builds: boolean) {
     for (const event of snapshot.status === 'active' ? eventsAt(snapshot) : []) {
       const next = { snapshot: transition(taskChart, snapshot, event)[0], passed: passedAfter(passed, event) };
       const { value, context } = next.snapshot;
-      const key = JSON.stringify([value, context.result.kind, context.outcome, next.passed]);
+      const key = JSON.stringify([value, context.result.kind, context.outcome, context.claimed, next.passed]);
       if (!found.has(key) && next.passed.length <= GATES.build.length + 2) found.set(key, next);
     }
   }

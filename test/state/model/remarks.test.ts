@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { diffPlans } from '../../../src/state/model/plan/diff.ts';
-import { caveatsIn } from '../../../src/state/model/plan/remarks.ts';
 import { newSpec } from '../../../src/state/model/plan/task.ts';
+import { caveatsIn } from '../../../src/state/model/proof/evidence.ts';
 
 test.each([
   ['Done.\nCaveat: untried on macOS', ['untried on macOS']],

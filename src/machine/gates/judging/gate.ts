@@ -50,7 +50,7 @@ export async function judges(taskRun: TaskRun, before: Evidence, signal: AbortSi
     signal,
   );
   const evidence = { ...before, judges: [...kept, ...scores] };
-  taskRun.update({ judged: { subject, scores: evidence.judges } });
+  taskRun.save({ judged: { subject, scores: evidence.judges } });
   return halt ? { kind: 'halt', end: halt } : resultFor(taskRun, evidence, diff);
 }
 

@@ -32,7 +32,7 @@ export async function proof(taskRun: TaskRun, before: Evidence, signal: AbortSig
   const { evidence, probe } = await weigh(taskRun, before, inspection, signal);
   const { failures, told_of_mutants } = taskRun.saved;
   if (probe?.finding === 'hollow' && !told_of_mutants && failures < taskRun.run.policy.retries) {
-    taskRun.update({ told_of_mutants: true });
+    taskRun.save({ told_of_mutants: true });
     return { kind: 'setback', setback: setbackFor(probe), evidence };
   }
   return { kind: 'pass', evidence: withNotes(evidence, ...(await caveats(taskRun, evidence))) };

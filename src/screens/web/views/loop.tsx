@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { oneLine } from '../../../state/model/common/text.ts';
 import { findTask } from '../../../state/model/project.ts';
-import { type Iteration, type Loop, type Outcome, outcomeOf } from '../../../state/model/run/loop.ts';
+import { type Outcome, outcomeOf } from '../../../state/model/run/iterations.ts';
+import type { Iteration, Loop } from '../../../state/model/run/loop.ts';
 import { useApp } from '../app-context.ts';
 import { type Look, lookOfTask } from '../looks.ts';
 import { taskHref } from '../route.ts';

@@ -26,9 +26,23 @@ export interface Edited {
   reason: string;
 }
 
+/** Who makes an edit, and when. */
+export interface Editor {
+  author: string;
+  now: Date;
+}
+
+export type NewTask = Extract<Edit, { type: 'task.add' }>['task'];
+
 /** The project after an edit of its plan. An edit that would leave the graph unsound is refused. */
-export function applyEdit(project: Project, edit: Edit, author = 'user'): Edited {
-  return checked(project, edited(project, edit, author));
+export function applyEdit(project: Project, edit: Edit, by: Editor = { author: 'user', now: new Date() }): Edited {
+  return checked(project, edited(project, edit, by));
+}
+
+/** Adds a task with some `state` that no plan file can give it. Its id is the result's `counters.task`. */
+export function addTask(before: Project, task: NewTask, state: Partial<Task>): Edited {
+  const { project, reason } = checked(before, add(before, task));
+  return { project: patchTask(project, project.counters.task, () => state), reason };
 }
 
 /** The plan as a snapshot has it, except that work which landed stays in the plan and stays done. */
@@ -81,7 +95,7 @@ function checked(before: Project, { project, reason }: Edited): Edited {
   return { project: settleInterrupted(before, next), reason };
 }
 
-function edited(project: Project, edit: Edit, author: string): Edited {
+function edited(project: Project, edit: Edit, { author, now }: Editor): Edited {
   switch (edit.type) {
     case 'task.add':
       return add(project, edit.task);
@@ -97,7 +111,7 @@ function edited(project: Project, edit: Edit, author: string): Edited {
       });
     case 'task.annotate': {
       const { id, annotations } = getTask(project, edit.task_id);
-      const annotation = { time: new Date().toISOString(), author, text: edit.text };
+      const annotation = { time: now.toISOString(), author, text: edit.text };
       return {
         project: patchTask(project, id, () => ({ annotations: [...annotations, annotation] })),
         reason: `Annotated task ${id}`,
@@ -120,7 +134,8 @@ function edited(project: Project, edit: Edit, author: string): Edited {
     case 'task.done':
       return mark(project, edit.task_id, 'done', `Marked task ${edit.task_id} done`);
     case 'task.retry': {
-      const next = retryTask(project, edit.task_id, edit.note?.trim() || null);
+      const text = edit.note?.trim();
+      const next = retryTask(project, edit.task_id, text ? { text, time: now.toISOString() } : undefined);
       return { project: next, reason: `Set task ${edit.task_id} back to pending` };
     }
     case 'task.race':
@@ -199,7 +214,7 @@ function rewrite(project: Project, specs: readonly (TaskSpec & { mark?: 'done' |
   return withTasks({ ...project, counters: { ...project.counters, serial } }, tasks);
 }
 
-function add(project: Project, fields: Extract<Edit, { type: 'task.add' }>['task']): Edited {
+function add(project: Project, fields: NewTask): Edited {
   const spec = newSpec(project.counters.task + 1, {
     ...fields,
     priority: fields.priority ?? lastPriority(project) + 1,

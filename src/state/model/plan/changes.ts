@@ -1,7 +1,4 @@
 import * as z from 'zod';
-import { getTask, type Project } from '../project.ts';
-import { changedFields } from './history.ts';
-import type { TaskSpec } from './task.ts';
 import { taskFieldsSchema, taskIdSchema, taskSpecSchema } from './task.ts';
 
 /** Several edits that stand or fall together. New tasks get fresh ids; the ones here only link them up. */
@@ -30,29 +27,4 @@ export type Proposal = z.infer<typeof proposalSchema>;
 
 export function changesNothing({ add, edit, skip, remove }: PlanChanges): boolean {
   return add.length + edit.length + skip.length + remove.length === 0;
-}
-
-/** With no fields, the edit depends on all of them. */
-export interface Touched {
-  id: number;
-  fields?: object;
-}
-
-export function touchedByChanges({ edit, skip, remove }: PlanChanges): Touched[] {
-  return [...edit.map((fields) => ({ id: fields.id, fields })), ...[...skip, ...remove].map((id) => ({ id }))];
-}
-
-/** Such as `Task 2 has changed (title)`, or null if nothing that is touched has. */
-export function overtaken(
-  base: readonly (TaskSpec & { serial: number })[],
-  project: Project,
-  touched: readonly Touched[],
-): string | null {
-  for (const { id, fields } of touched) {
-    const task = getTask(project, id);
-    const was = base.find(({ serial }) => serial === task.serial);
-    const edited = was && changedFields(was, task).filter((field) => !fields || field in fields);
-    if (!edited || edited.length > 0) return `Task ${id} has changed${edited ? ` (${edited.join(', ')})` : ''}`;
-  }
-  return null;
 }

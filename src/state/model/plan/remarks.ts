@@ -58,23 +58,6 @@ export function quoteComment({ path, line, old, text }: LineComment, code: strin
   return `${path}:${line}${old ? ' (a line that you removed)' : ''}\n> ${oneLine(code, 300)}\n${text.trim()}`;
 }
 
-const CAVEAT = /^(?:caveats?|limitations?|known issues?|not done|untested)\b[*_\s]*(?::[*_\s]*(.*)|$)/i;
-
-/** What a worker's summary marks as such: after `Caveat:`, or listed under a heading of that kind. */
-export function caveatsIn(summary: string): string[] {
-  const caveats: string[] = [];
-  let isListing = false;
-  for (const line of summary.replace(/(?<=[.!?]) +(?=caveats?:)/gi, '\n').split('\n')) {
-    const text = line.replace(/^[\s#>*_-]+|^\s*\d+[.)]\s+/, '').trim();
-    const marked = CAVEAT.exec(text);
-    if (marked) isListing = !marked[1];
-    else if (text) isListing &&= /^\s*([-*]|\d+[.)])\s/.test(line) || caveats.length === 0;
-    const caveat = marked ? marked[1] : isListing && text;
-    if (caveat && !/^none\.?$/i.test(caveat)) caveats.push(oneLine(caveat, 500));
-  }
-  return caveats.slice(0, 10);
-}
-
 /** What the user has written into `checkpoint.md` and `user_context.md`. */
 export interface UserNotes {
   next_steps: string[];

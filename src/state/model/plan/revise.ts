@@ -76,17 +76,14 @@ export function reopened(task: Task): Task {
 }
 
 /** Pending again with a full set of retries. Unfinished work keeps its files. */
-export function retryTask(project: Project, id: number, guidance: string | null = null): Project {
+export function retryTask(project: Project, id: number, note?: { text: string; time: string }): Project {
   getTask(project, id);
   const next = patchTask(project, id, (task) => ({
     ...reopened(task),
-    ...(guidance && {
-      guidance: [task.guidance, guidance].filter(Boolean).join('\n\n'),
-      guided: [
-        ...(task.guidance ? (task.guided ?? []) : []),
-        { time: new Date().toISOString(), start: task.guidance?.length ?? 0 },
-      ],
-      ...withLesson(task, `The developer told the worker: ${guidance}`),
+    ...(note && {
+      guidance: [task.guidance, note.text].filter(Boolean).join('\n\n'),
+      guided: [...(task.guidance ? (task.guided ?? []) : []), { time: note.time, start: task.guidance?.length ?? 0 }],
+      ...withLesson(task, `The developer told the worker: ${note.text}`),
     }),
   }));
   const afresh = {

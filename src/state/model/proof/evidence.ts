@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { oneLine } from '../common/text.ts';
 import { passed, verdictSchema } from '../plan/check.ts';
-import { caveatsIn } from '../plan/remarks.ts';
 import { changeSchema } from './change.ts';
 import { caseScoreSchema, doubtsOf, isUnsure, PASSED } from './score.ts';
 
@@ -80,4 +79,21 @@ export function caveatsOf({ summary = '', judges }: Evidence): string[] {
       .slice(0, 10)
       .map((doubt) => oneLine(doubt, 500)),
   ];
+}
+
+const CAVEAT = /^(?:caveats?|limitations?|known issues?|not done|untested)\b[*_\s]*(?::[*_\s]*(.*)|$)/i;
+
+/** The caveats in a worker's summary: after `Caveat:`, or listed under a heading of that kind. */
+export function caveatsIn(summary: string): string[] {
+  const caveats: string[] = [];
+  let isListing = false;
+  for (const line of summary.replace(/(?<=[.!?]) +(?=caveats?:)/gi, '\n').split('\n')) {
+    const text = line.replace(/^[\s#>*_-]+|^\s*\d+[.)]\s+/, '').trim();
+    const marked = CAVEAT.exec(text);
+    if (marked) isListing = !marked[1];
+    else if (text) isListing &&= /^\s*([-*]|\d+[.)])\s/.test(line) || caveats.length === 0;
+    const caveat = marked ? marked[1] : isListing && text;
+    if (caveat && !/^none\.?$/i.test(caveat)) caveats.push(oneLine(caveat, 500));
+  }
+  return caveats.slice(0, 10);
 }

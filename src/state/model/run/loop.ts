@@ -1,7 +1,5 @@
 /** Supervisor mode: there is no plan up front, and the supervisor chooses one action at a time. */
 import * as z from 'zod';
-import { hasFailed } from '../plan/task.ts';
-import type { Project } from '../project.ts';
 
 export const actionSchema = z.enum([
   'delegate',
@@ -45,32 +43,3 @@ export const loopSchema = z.object({
 export type Loop = z.infer<typeof loopSchema>;
 
 export const NEW_LOOP: Loop = { phase: 'bootstrap', next_steps: [], blockers: [], log: [], reported: 0, excused: [] };
-
-export interface Outcome {
-  status: 'open' | 'succeeded' | 'failed' | 'dropped';
-  output: string;
-}
-
-/** What really came of an iteration, whatever the supervisor expected. */
-export function outcomeOf({ plan, questions }: Project, { task_id, question_id, result }: Iteration): Outcome {
-  if (result) return { status: result.ok ? 'succeeded' : 'failed', output: result.output };
-  if (question_id !== null) {
-    const question = questions.find(({ id }) => id === question_id);
-    if (question?.status === 'open') return { status: 'open', output: '' };
-    return { status: question?.answer ? 'succeeded' : 'dropped', output: question?.answer || 'No answer was given.' };
-  }
-  if (task_id === null) return { status: 'open', output: '' };
-  const task = plan.tasks.find(({ id }) => id === task_id);
-  if (!task || task.status === 'skipped')
-    return { status: 'dropped', output: task?.result ?? 'The developer dropped it.' };
-  if (task.status === 'done') return { status: 'succeeded', output: task.result ?? '' };
-  return hasFailed(task) ? { status: 'failed', output: task.result ?? '' } : { status: 'open', output: '' };
-}
-
-/** The iterations that have failed since work last landed, less those already reported. */
-export function recentFailures(project: Project, loop: Loop): Iteration[] {
-  const unreported = loop.log.filter(({ number }) => number > loop.reported);
-  const is = (status: Outcome['status'], each: Iteration): boolean => outcomeOf(project, each).status === status;
-  const progress = unreported.findLastIndex((each) => each.action === 'delegate' && is('succeeded', each));
-  return unreported.slice(progress + 1).filter((each) => is('failed', each));
-}

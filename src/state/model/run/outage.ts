@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { formatDuration } from '../common/text.ts';
-import type { Project } from '../project.ts';
 
 const FIRST_WAIT_MS = 5000;
 const LONGEST_WAIT_MS = 15 * 60_000;
@@ -41,7 +40,7 @@ export function describeOutage(provider: string, { kind }: Pick<Outage, 'kind'>)
 }
 
 /** A countdown for each provider that is being waited for. */
-export function outageLines({ outages }: Project, now: number): string[] {
+export function outageLines({ outages }: { outages: Record<string, Outage> }, now: number): string[] {
   return Object.entries(outages)
     .filter(([, outage]) => msLeft(outage, now) > 0)
     .map(

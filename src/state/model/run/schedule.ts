@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import { canonicalName } from '../config/config.ts';
-import { isOverdue, isSettled, lanesOf, type Task } from '../plan/task.ts';
-import { openQuestions, type Project } from '../project.ts';
+import { isOpen, isOverdue, isSettled, lanesOf, type Task } from '../plan/task.ts';
+import { findTask, openQuestions, type Project } from '../project.ts';
 import { msLeft } from './outage.ts';
 import { type Lane, sameLane } from './saved-work.ts';
 
@@ -9,8 +9,6 @@ import { type Lane, sameLane } from './saved-work.ts';
 export interface Placement extends Lane {
   serial: number;
   epoch: number;
-  /** The workspace's number, or null for the user's own checkout. */
-  slot: number | null;
   worker: string;
 }
 
@@ -39,25 +37,14 @@ export function nextPlacements(
   capacity: Capacity,
   now: number,
 ): Placement[] {
-  if (placed.some((placement) => placement.slot === null)) return [];
+  if (capacity.in_place && placed.length > 0) return [];
   // Every other task would come to the same question.
   if (openQuestions(project).some(({ topic }) => topic === 'red')) return [];
   const next = nextTask(project, placed, capacity, now);
   if (!next) return [];
 
-  const { task, lanes } = next;
-  const taken = new Set(placed.map((placement) => placement.slot));
-  const free = Array.from({ length: placed.length + lanes.length }, (_, slot) => slot).filter(
-    (slot) => !taken.has(slot),
-  );
-  const { id, serial, epoch } = task;
-  return lanes.map((lane, index) => ({
-    task_id: id,
-    ...lane,
-    serial,
-    epoch,
-    slot: capacity.in_place ? null : (free[index] ?? 0),
-  }));
+  const { id, serial, epoch } = next.task;
+  return next.lanes.map((lane) => ({ task_id: id, ...lane, serial, epoch }));
 }
 
 /** Who may work in a lane, best first. A racer has no stand-in. */
@@ -78,6 +65,12 @@ export function awaitedProviders(project: Project, capacity: Capacity, now: numb
 /** The user has since changed or removed the task that this seat was given. */
 export function isOutdated(placement: Placement, task: Task | undefined): boolean {
   return task?.serial !== placement.serial || task.epoch !== placement.epoch;
+}
+
+/** False once the user has changed the task, or another lane has finished it. The lane's results then decide nothing. */
+export function isCurrent(project: Project, placement: Placement): boolean {
+  const task = findTask(project, placement.task_id);
+  return task !== undefined && !isOutdated(placement, task) && isOpen(task);
 }
 
 type Staffed = Pick<Placement, 'lane' | 'worker'>;

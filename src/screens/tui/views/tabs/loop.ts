@@ -2,7 +2,9 @@
 
 import { oneLine } from '../../../../state/model/common/text.ts';
 import { findTask } from '../../../../state/model/project.ts';
-import { type Iteration, type Loop, type Outcome, outcomeOf } from '../../../../state/model/run/loop.ts';
+import type { Outcome } from '../../../../state/model/run/iterations.ts';
+import { outcomeOf } from '../../../../state/model/run/iterations.ts';
+import type { Iteration, Loop } from '../../../../state/model/run/loop.ts';
 import { clickable, hanging, paragraphs, type Row, seg, space, spread } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
 import { isDeciding, lanesOfTask } from '../../selectors.ts';

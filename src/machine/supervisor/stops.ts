@@ -1,30 +1,14 @@
-/** The record of supervisor mode, and what it says about going on. */
+/** The reasons for supervisor mode to stop before it chooses another action. */
 
-import { oneLine, trimMiddle } from '../../state/model/common/text.ts';
-import { findTask, type Project, type RunEnd } from '../../state/model/project.ts';
-import { type Iteration, type Loop, NEW_LOOP, outcomeOf, recentFailures } from '../../state/model/run/loop.ts';
-import type { Store } from '../ports.ts';
+import { oneLine } from '../../state/model/common/text.ts';
+import { findTask, type RunEnd } from '../../state/model/project.ts';
+import { loopOf, outcomeOf, recentFailures } from '../../state/model/run/iterations.ts';
+import type { Iteration } from '../../state/model/run/loop.ts';
+import { markFailuresReported } from '../../state/model/transitions/supervisor.ts';
 import { endForFailureStreak, paused } from '../run/endings.ts';
 import type { RunScope } from '../run/scope.ts';
 
 const SAME_FAILURES = 3;
-const LONGEST_OUTPUT = 8000;
-
-export function loopOf(project: Project): Loop {
-  return project.loop ?? NEW_LOOP;
-}
-
-export function patchLoop(store: Store, patch: Partial<Loop>): void {
-  const project = store.project();
-  store.save({ ...project, loop: { ...loopOf(project), ...patch } });
-}
-
-/** Records what came of the latest iteration, for an action that became neither a task nor a question. */
-export function concludeIteration(store: Store, ok: boolean, output: string): void {
-  const { log } = loopOf(store.project());
-  const result = { ok, output: trimMiddle(output, LONGEST_OUTPUT) };
-  patchLoop(store, { log: log.map((each) => (each === log.at(-1) ? { ...each, result } : each)) });
-}
 
 /** The same action keeps failing, or task after task does. Each such stop is made once. */
 export function endForFailures({ ports: { store }, policy }: RunScope): RunEnd | null {
@@ -35,7 +19,7 @@ export function endForFailures({ ports: { store }, policy }: RunScope): RunEnd |
   const repeats = failures.filter((each) => keyOf(each) === keyOf(last)).length;
   const tasks = failures.filter(({ task_id }) => task_id !== null).length;
   if (repeats < SAME_FAILURES && tasks < policy.max_failures) return null;
-  patchLoop(store, { reported: last.number });
+  store.update(markFailuresReported, last.number);
   if (repeats < SAME_FAILURES) return endForFailureStreak(tasks);
   return paused(
     `The same action failed ${repeats} times (${oneLine(keyOf(last), 100)}). Steer it in .cloop/checkpoint.md`,

@@ -1,37 +1,47 @@
-import { invalid } from '../../state/model/common/errors.ts';
-import { withLesson } from '../../state/model/plan/task.ts';
-import {
-  findSavedWork,
-  isPlanned,
-  openQuestions,
-  type Project,
-  patchSavedWork,
-  patchTask,
-} from '../../state/model/project.ts';
-import { REMOVE_SECRETS } from '../../state/model/proof/leaks.ts';
-import type { JournalEvent } from '../../state/model/run/journal.ts';
-import { kindOf, type Question } from '../../state/model/run/question.ts';
-import type { Store } from '../ports.ts';
+/** Asking the user, and recording what they say. */
 
-/** The journal entries for the questions that one state of a project has and an earlier one had not. */
-export function askedIn(before: Project, after: Project): JournalEvent[] {
-  const known = new Set(before.questions.map((question) => question.id));
-  return after.questions
-    .filter((question) => !known.has(question.id))
-    .map((question) => ({
-      type: 'question.asked',
-      id: question.id,
-      kind: kindOf(question),
-      task_id: question.task_id,
-      text: question.text,
-    }));
-}
+import { invalid } from '../common/errors.ts';
+import { withLesson } from '../plan/task.ts';
+import type { Project } from '../project.ts';
+import { addQuestion, findSavedWork, isPlanned, openQuestions, patchSavedWork, patchTask } from '../project.ts';
+import { REMOVE_SECRETS } from '../proof/leaks.ts';
+import type { Question, QuestionDraft } from '../run/question.ts';
+import { kindOf } from '../run/question.ts';
+import type { Update } from './update.ts';
 
 export type Settlement = { status: 'answered' | 'approved' | 'rejected'; text: string };
 
-/** Records the user's word on a question. Its task is then ready again, and reads the word when it restarts. */
-export function settleQuestion(store: Store, id: string, { status, text }: Settlement): Question {
-  const project = store.project();
+export function askUser(before: Project, ...drafts: QuestionDraft[]): Update {
+  const project = drafts.reduce(addQuestion, before);
+  return {
+    project,
+    events: project.questions.slice(before.questions.length).map((question) => {
+      const { id, task_id, text } = question;
+      return { type: 'question.asked', id, kind: kindOf(question), task_id, text };
+    }),
+  };
+}
+
+/** The supervisor's questions about the goal, which may be none. They are asked once for a goal. */
+export function askToClarify(project: Project, drafts: readonly Omit<QuestionDraft, 'topic'>[]): Update {
+  return askUser({ ...project, clarified: true }, ...drafts.map((draft) => ({ ...draft, topic: 'clarify' as const })));
+}
+
+/** Once a plan exists or is being made, open questions about the goal are skipped. */
+export function skipClarifying(project: Project): Update {
+  const isMoot = ({ topic, status }: Question): boolean => topic === 'clarify' && status === 'open';
+  if (!project.questions.some(isMoot)) return { project };
+  const questions = project.questions.map((each): Question => (isMoot(each) ? { ...each, status: 'skipped' } : each));
+  return { project: { ...project, questions } };
+}
+
+/** Records the user's answer. The question's task is then ready again, and reads the answer when it restarts. */
+export function settleQuestion(
+  project: Project,
+  id: string,
+  { status, text }: Settlement,
+  now: Date,
+): Update & { settled: Question } {
   const question = settleable(project, id);
   if ((kindOf(question) === 'question') !== (status === 'answered')) {
     const how =
@@ -46,12 +56,14 @@ export function settleQuestion(store: Store, id: string, { status, text }: Settl
     status: status === 'answered' && !answer ? 'skipped' : status,
     answer,
     diff: null,
-    settled_at: new Date().toISOString(),
+    settled_at: now.toISOString(),
   };
-  const next = { ...project, questions: project.questions.map((each) => (each === question ? settled : each)) };
-  const event = { type: 'question.settled', id: question.id, status: settled.status, answer } as const;
-  store.save(followUp(next, settled), event);
-  return settled;
+  const questions = project.questions.map((each) => (each === question ? settled : each));
+  return {
+    project: followUp({ ...project, questions }, settled),
+    events: [{ type: 'question.settled', id: question.id, status: settled.status, answer }],
+    settled,
+  };
 }
 
 function settleable(project: Project, id: string): Question {
