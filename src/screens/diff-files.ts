@@ -3,7 +3,7 @@ import { fileOpenedBy, isNoise } from './diff-headers.ts';
 
 export interface DiffLine {
   kind: 'added' | 'removed' | 'same' | 'note';
-  /** In the new file, or for a removed line in the old one. */
+  /** The line number in the new file, or in the old file for a removed line. */
   number: number | null;
   text: string;
 }
@@ -13,7 +13,7 @@ export interface DiffFile {
   lines: DiffLine[];
 }
 
-/** A git diff by file. It takes what it is given, since a long one comes cut in the middle. */
+/** Splits a git diff into files. Tolerates malformed input, because a long diff arrives with its middle cut out. */
 export function diffFiles(diff: string): DiffFile[] {
   const files: DiffFile[] = [];
   let at: { old: number; now: number } | null = null;

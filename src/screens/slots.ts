@@ -1,8 +1,8 @@
-/** How many workers run at once, as the workbench and the web page set it. */
+/** The number of parallel workers, as set from the workbench and the web page. */
 import { invalid } from '../state/model/common/errors.ts';
 import { MAX_PARALLEL } from '../state/model/common/limits.ts';
 
-/** One at a time while that matters, and then in strides. */
+/** The values that "more workers" and "fewer workers" move through. */
 const STEPS = [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, MAX_PARALLEL];
 
 export const SLOTS_HELP = `From 1 to ${MAX_PARALLEL}. Lowering it stops no task that is at work.`;

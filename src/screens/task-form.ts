@@ -1,4 +1,4 @@
-/** A task's fields as text to edit, and back. */
+/** Converts a task's fields to editable text and back. */
 
 import type { View } from '../machine/protocol.ts';
 import { invalid, messageOf } from '../state/model/common/errors.ts';
@@ -12,7 +12,7 @@ interface FormField {
   label: string;
   example: string;
   multiline?: true;
-  /** Its value is chosen from `workerChoices`. */
+  /** The field's value is picked from `workerChoices`. */
   listsWorkers?: true;
   show(task: TaskSpec): string;
   read(text: string): TaskFields;
@@ -101,11 +101,13 @@ export const FORM_FIELDS: readonly FormField[] = [
 
 export interface WorkerChoice {
   name: string;
-  /** `unknown`: a task names it, and the config no longer has it. */
+  /** `unknown` is a worker that a task names but the config no longer has. */
   kind: 'profile' | 'backend' | 'unknown';
 }
 
-/** The user's own profiles come first. `current` is always listed, so that opening a list never changes a task. */
+/**
+ * Lists the user's profiles, then the backends. Always includes `current`, so opening the list never changes a task.
+ */
 export function workerChoices({ profiles = [] }: Pick<View, 'profiles'>, current = ''): WorkerChoice[] {
   const known = [
     ...profiles.map((name): WorkerChoice => ({ name, kind: 'profile' })),
@@ -116,7 +118,7 @@ export function workerChoices({ profiles = [] }: Pick<View, 'profiles'>, current
     : [{ name: current, kind: 'unknown' }, ...known];
 }
 
-/** What each field starts with, as a text field can hold it. */
+/** The initial text of each field, cleaned up to what a text input can hold. */
 export function textsOf(task: TaskSpec | undefined): string[] {
   return FORM_FIELDS.map(({ show, multiline }) => {
     const text = plainText(task ? show(task) : '').replaceAll('\t', '  ');
@@ -126,7 +128,7 @@ export function textsOf(task: TaskSpec | undefined): string[] {
 
 export type FormReading = { changes: TaskFields } | { index: number; problem: string };
 
-/** Only what the user changed, so that a field which text cannot hold exactly is left alone. */
+/** Returns only the fields that the user edited, so a value that text cannot represent exactly is left untouched. */
 export function readForm(texts: string[], task: TaskSpec | undefined): FormReading {
   if (!texts[0]?.trim()) return { index: 0, problem: 'A task needs a title.' };
   const original = textsOf(task);
@@ -161,7 +163,7 @@ function number(text: string, form: RegExp, expected: string): number {
   return Number(text);
 }
 
-/** A check with options, or of several lines, is one line of JSON. */
+/** Shows a check that has options, or spans several lines, as one line of JSON. */
 function showCheck(check: CheckSpec): string {
   return typeof check === 'string' && !/[\n\t]/.test(check) ? check : JSON.stringify(checkOf(check));
 }

@@ -1,4 +1,4 @@
-/** What the workbench and the web page both say. */
+/** Wording and time formats shared by the screens. */
 import type { LaneView, View } from '../machine/protocol.ts';
 import { formatDuration, oneLine, plural } from '../state/model/common/text.ts';
 import type { Proof } from '../state/model/proof/evidence.ts';
@@ -18,17 +18,17 @@ export const STAGES: Record<LaneView['stage'], string> = {
   stopping: 'stopping',
 };
 
-/** Up to this many workers, those at work can be counted at a glance. */
+/** Up to this many workers, the user can see how many are busy without being given a count. */
 const COUNTABLE = 8;
 
-/** As `3 workers`, or `40 of 64 workers` while many are allowed and not all have a task. */
+/** For example `3 workers`, or `40 of 64 workers` when many are allowed and some are idle. */
 export function workersAtOnce({ run, max_parallel }: View): string {
   const busy = new Set(run?.lanes.map(({ task_id }) => task_id)).size;
   const part = run && max_parallel > COUNTABLE && busy < max_parallel ? `${busy} of ` : '';
   return `${part}${plural(max_parallel, 'worker')}`;
 }
 
-/** In whole seconds, as a clock ticks. */
+/** Formats a duration, rounded down to whole seconds. */
 export function clock(ms: number): string {
   return ms < 1000 ? '0s' : formatDuration(ms - (ms % 1000));
 }
@@ -41,7 +41,7 @@ export function timeOfDay(time: string | number): string {
   return new Date(time).toTimeString().slice(0, 8);
 }
 
-/** In the user's time zone, as `2027-01-05 16:00`. */
+/** Formats a time in the user's time zone, such as `2027-01-05 16:00`. */
 export function dayAndTime(time: string): string {
   const date = new Date(time);
   const [month, day] = [date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, '0'));
@@ -52,7 +52,7 @@ export function capitalised(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1);
 }
 
-/** The host's closing words end in a shell command to go on with, where a screen has a key or a button. */
+/** Strips the closing `…: cloop run` sentence from a run's end message. A screen offers a key or a button instead. */
 export function withoutCommand(message: string): string {
   return oneLine(message).replace(/(?<=[.!?]) [^.!?]*: cloop run$/, '');
 }

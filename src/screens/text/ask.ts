@@ -1,7 +1,7 @@
 import { createInterface, type Interface } from 'node:readline/promises';
 import { type CloopError, failed, invalid } from '../../state/model/common/errors.ts';
 
-/** Someone is there to read a prompt and answer it. */
+/** True if there is an interactive terminal to ask the user in. */
 export function canAsk(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY) && process.env.TERM !== 'dumb';
 }
@@ -10,9 +10,9 @@ export function cancelled(): CloopError {
   return failed('Cancelled. Nothing was changed.');
 }
 
-/** A prompt that is waiting for its line. */
+/** A one-line prompt that is waiting for input. */
 export class Prompt {
-  /** Null if it was withdrawn. */
+  /** The typed line, or null if the prompt was withdrawn or closed. */
   readonly answer: Promise<string | null>;
   readonly #lines: Interface;
 
@@ -25,7 +25,7 @@ export class Prompt {
       });
       this.#lines.once('close', () => resolve(null));
     });
-    // While readline has the terminal, Ctrl+C reaches it as a key.
+    // readline reads Ctrl+C as a key, so the process gets no SIGINT.
     this.#lines.on('SIGINT', () => this.#lines.close());
     this.#lines.prompt();
   }
@@ -61,7 +61,7 @@ export async function confirm(question: string, preset = true): Promise<boolean>
   return line ? /^y(es)?$/i.test(line) : preset;
 }
 
-/** Returns only with the user's yes. With nobody to ask, that has to be `--yes`. */
+/** Throws unless the user agrees. Without a terminal, only `--yes` counts as agreement. */
 export async function requireConsent(question: string, yes: boolean | undefined): Promise<void> {
   if (yes) return;
   if (!canAsk()) throw invalid(`${question} There is no terminal to ask in, so add --yes. Nothing was changed.`);

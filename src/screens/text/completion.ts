@@ -1,6 +1,6 @@
-/** Completion scripts. Each finds the command so far among the words typed, and offers what may follow it. */
+/** Shell completion scripts. Each finds the subcommand among the typed words and offers what may follow it. */
 
-/** By command path, such as `cloop task`. */
+/** The subcommands and flags of each command, keyed by its path, such as `cloop task`. */
 export type Vocabulary = Map<string, { commands: string[]; flags: string[] }>;
 
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;

@@ -15,7 +15,7 @@ export function diffLines(diff: string, { strong, quiet, good, bad }: Paint = pa
     });
 }
 
-/** Each file with how many lines it gains and loses, and their sum. */
+/** The lines added and removed in each file, followed by the totals. */
 export function statLines(diff: string): string[] {
   const files = diffFiles(diff).map(({ path, lines }) => ({
     path,

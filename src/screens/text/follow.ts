@@ -18,13 +18,13 @@ export function endOfRun(client: Client): Promise<RunEnd> {
 }
 
 export interface Manner {
-  /** Put the run's questions to the user. */
+  /** Prompt the user with the run's questions. */
   asks: boolean;
-  /** No live progress, even in a terminal. */
+  /** Show no live progress, even in a terminal. */
   plain?: boolean;
 }
 
-/** Calls `start`, and tells the run line by line until it ends. */
+/** Calls `start`, then prints the run's events line by line until the run ends. */
 export async function followRun(client: Client, start: () => Promise<unknown>, manner: Manner): Promise<RunEnd> {
   const teller = new Teller(client, manner);
   const unsubscribe = client.subscribe((event) => teller.hear(event));
@@ -39,7 +39,7 @@ export async function followRun(client: Client, start: () => Promise<unknown>, m
 
 class Teller {
   readonly #live: LiveProgress;
-  /** The question on screen. It stays here, with no prompt, while its answer is on the way. */
+  /** The question on screen. `prompt` is null while the answer is being sent to the host. */
   #asking: { question: Question; prompt: Prompt | null } | null = null;
 
   constructor(

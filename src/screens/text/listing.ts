@@ -5,11 +5,11 @@ interface Listing<Item> {
   json: boolean | undefined;
   header?: string[];
   row(item: Item): string[];
-  /** What is said instead of an empty table. */
+  /** Printed instead of an empty table. */
   none: string;
 }
 
-/** What every command that lists things prints. */
+/** Prints the result of a list command, as JSON or as a table. */
 export function printListing<Item>(items: readonly Item[], { json, header, row, none }: Listing<Item>): void {
   if (json) printJson(items);
   else if (items.length === 0) note(none);

@@ -9,7 +9,7 @@ import { paintNotes } from './output.ts';
 
 const STAGES = { prepare: 'preparing', work: 'working', verify: 'checking', land: 'landing', stopping: 'stopping' };
 
-/** What is happening now, kept under the lines that tell what has happened. Without a terminal, only those lines. */
+/** A status block that is redrawn below the printed log lines. Without a terminal, only the log lines are printed. */
 export class LiveProgress {
   readonly #draw = createLogUpdate(process.stderr, { showCursor: true });
   readonly #animated: boolean;
@@ -45,7 +45,7 @@ export class LiveProgress {
   }
 }
 
-/** They take at most half the terminal, so that the lines above them can still be read. */
+/** The status block. It takes at most half the terminal's height, so the log above it stays readable. */
 export function progressLines({ project, run }: View, now: number, width: number, height: number): string[] {
   if (!run) return [];
   const since = (time: string): string => formatDuration(Math.max(1000, now - Date.parse(time)));
@@ -68,7 +68,7 @@ export function progressLines({ project, run }: View, now: number, width: number
   ];
 }
 
-/** Those that get a line, and the rest, which share one. When not all fit, those that need the user come first. */
+/** Splits lanes into those with a line each and those counted on one last line. Lanes that need the user come first. */
 function splitLanes(lanes: LaneView[], room: number): [shown: LaneView[], hidden: LaneView[]] {
   if (lanes.length <= room) return [lanes, []];
   const ranked = lanes.toSorted((a, b) => Number(b.needs_you) - Number(a.needs_you));

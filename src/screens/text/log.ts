@@ -4,7 +4,7 @@ import { OUTCOMES } from '../../state/model/views/narrate.ts';
 import { paint } from './output.ts';
 import { indented } from './table.ts';
 
-/** Past `limit` lines, the start and the end of the output are kept. 0 is no limit. */
+/** Prints one attempt. Output longer than `limit` lines loses its middle; a limit of 0 keeps it all. */
 export function stepLines(step: LoggedStep, limit: number): string[] {
   const lines = step.output ? plainText(step.output).split('\n') : [];
   const cut = limit > 0 ? lines.length - limit : 0;

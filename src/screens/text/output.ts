@@ -15,19 +15,19 @@ function paintFor(stream: NodeJS.WriteStream): Paint {
 export const paint = paintFor(process.stdout);
 export const paintNotes = paintFor(process.stderr);
 
-// A reader that has had enough, such as `head`, or a terminal that has closed, is no reason to abandon the work.
+// Keep working when the reader of a pipe, such as `head`, exits early or the terminal closes.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {
     if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EIO') throw error;
   });
 }
 
-/** For lines that a view has made safe. */
+/** Does not strip escape sequences: the caller must have sanitized the lines. */
 export function print(...lines: string[]): void {
   if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
 }
 
-/** A document: byte for byte to a file or a pipe, but unable to steer a terminal. */
+/** Writes a document unchanged to a file or pipe. On a terminal, escape sequences are stripped. */
 export function printRaw(text: string): void {
   process.stdout.write(process.stdout.isTTY ? plainText(text) : text);
 }

@@ -35,7 +35,7 @@ function fieldLines({ field, before, after }: FieldDiff): string[] {
   return [`${field}:`, ...indented(valueLines({ before, after }))];
 }
 
-/** Of a list, only the items that came or went. */
+/** The old and new value. For a list, only the items that were removed or added. */
 function valueLines({ before, after }: Omit<FieldDiff, 'field'>): string[] {
   const texts = (value: unknown): string[] =>
     [value]

@@ -22,7 +22,7 @@ export function questionLines(question: Question): string[] {
   ];
 }
 
-/** What the user needs to see before they answer. */
+/** The context, diff and evidence that the user needs in order to answer. */
 export function backgroundLines({ diff, context, review }: Question, colours: Paint = paint): string[] {
   return [
     ...(context ? plainText(context).split('\n') : []),
@@ -33,14 +33,14 @@ export function backgroundLines({ diff, context, review }: Question, colours: Pa
   ];
 }
 
-/** It names the question, which other tasks' lines may push off the screen. */
+/** The prompt names its question, because other tasks' output may scroll the question off the screen. */
 export function promptFor(question: Question): string {
   const { id, task_id } = question;
   const subject = task_id === null ? id : `${id} on #${task_id}`;
   return kindOf(question) === 'approval' ? `Approve ${subject}? [y/n] > ` : `Answer ${subject} > `;
 }
 
-/** What a typed line means. Null if it settles nothing: an approval is never given or refused by accident. */
+/** The command for a typed line. For an approval, anything but a clear yes or no gives null, to prevent accidents. */
 export function settlementOf(question: Question, line: string): Command | null {
   const { id } = question;
   const typed = line.trim();

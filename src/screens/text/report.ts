@@ -119,7 +119,7 @@ function list(heading: string, items: readonly string[]): string {
   return items.length > 0 ? `${heading}:\n\n${items.map((item) => `- ${text(item)}`).join('\n')}` : '';
 }
 
-/** One line that markdown shows as it is, and never as HTML, a link or a table's edge. */
+/** Escapes text as one line of markdown, so it cannot render as HTML, a link or a table border. */
 function text(value: string): string {
   return oneLine(value).replace(/[\\<>[\]|*]/g, '\\$&');
 }

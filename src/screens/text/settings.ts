@@ -1,4 +1,4 @@
-/** Settings, sign-ins and the doctor's findings as lines. */
+/** Formats settings, sign-ins and the findings of `cloop doctor`. */
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { oneLine, plainText, plural } from '../../state/model/common/text.ts';
@@ -54,7 +54,7 @@ function withFixes(findings: readonly Finding[]): string[] {
   ]);
 }
 
-/** Reads a line from the terminal without showing it. */
+/** Reads a line from the terminal without echoing it. */
 export function askUnseen(prompt: string): Promise<string> {
   const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
   const lines = createInterface({ input: process.stdin, output: nowhere, terminal: true });

@@ -54,7 +54,7 @@ function statusWords(project: Project, hostPid: number | null): string {
   return currentEnd(project)?.kind === 'needs_user' ? `${status} (needs you)` : status;
 }
 
-/** A long message has the cause first, the next step last, and a program's output between. */
+/** Shortens a long message to its first line (the cause) and last line (the remedy). Program output lies between. */
 function withoutOutput(message: string): string {
   const lines = message.split('\n');
   return lines.length > 3 ? `${lines[0]} … ${lines.at(-1)}` : message;

@@ -40,7 +40,7 @@ function provenLines(project: Project, tasks: readonly Task[]): string[] {
   });
 }
 
-/** What a reader who was away has to know, beyond the list of tasks. */
+/** The sections after the task list: failures, caveats, checks that never passed, and earlier and queued goals. */
 export function afterwordLines({ failures, caveats, never_green, goals_before, queue }: Summary): string[] {
   const inFull = failures
     .slice(0, MOST_FAILURES)

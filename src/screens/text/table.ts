@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 
-/** Rows in aligned columns. Free text, whose width may not be its length, belongs in the last. */
+/** Aligns rows in columns. Put free text in the last column, because its display width may differ from its length. */
 export function table(rows: readonly (readonly string[])[]): string[] {
   const length = (cell: string): number => stripVTControlCharacters(cell).length;
   const widths: number[] = [];

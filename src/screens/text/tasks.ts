@@ -51,7 +51,7 @@ export function graphLines(project: Project, tasks: readonly Task[]): string[] {
   return table(rows.map(({ left, right }, index) => [`${left}●${right}`, lines[index] ?? '']));
 }
 
-/** The criteria of the spec that no task covers, and with `unproven` those that no proof backs yet. */
+/** The spec's criteria that no task covers. With `unproven`, also the covered ones that have no proof yet. */
 export function gapLines({ spec, plan }: Project, { unproven }: { unproven: boolean }): string[] {
   return coverageOf(spec, plan.tasks).flatMap(({ id, text, tasks, state }) => {
     if (state === 'backed' || (state === 'unproven' && !unproven)) return [];
@@ -129,7 +129,7 @@ function checkRow({ before, after, flaky }: CheckRecord): string[] {
   ];
 }
 
-/** The frames of a stack trace would push its cause out. */
+/** The end of the output, without stack frames, which would push the error itself out of view. */
 function lastLines(output: string): string[] {
   return paragraphs(output)
     .filter((line) => !/^\s+at .*(:\d+:\d+|<anonymous>)\)?$/.test(line))

@@ -5,12 +5,12 @@ import type { CaseScore } from '../../state/model/proof/score.ts';
 import type { Field } from './draw/field.ts';
 
 export interface Choice {
-  /** A long list runs out of keys. */
+  /** The hotkey. Choices far down a long list have none. */
   key?: string;
   label: string;
-  /** At the right end of its row. */
+  /** Shown at the right end of the row. */
   aside?: string;
-  /** Without one, the choice just closes the menu. */
+  /** If omitted, the choice just closes the menu. */
   pick?(): unknown;
 }
 
@@ -21,9 +21,9 @@ export interface MenuDialog {
   choices: Choice[];
   index: number;
   wide?: true;
-  /** It is about no task, and so stays open when the run moves on to a queued goal. */
+  /** The dialog is not about a task, so it stays open when the run moves on to a queued goal. */
   anyGoal?: true;
-  /** What Esc does besides closing it. */
+  /** Called after Esc closes the dialog. */
   cancel?(): void;
 }
 
@@ -36,7 +36,7 @@ export interface PromptDialog {
   field: Field;
   error: string | null;
   anyGoal?: true;
-  /** A rejection keeps the dialog, with the reason and what was typed. */
+  /** If this rejects, the dialog reopens with the error and the typed text. */
   submit(text: string): Promise<unknown>;
   cancel?(): void;
 }
@@ -73,9 +73,9 @@ export interface FormDialog {
 
 export interface InboxDialog {
   kind: 'inbox';
-  /** The question shown. */
+  /** The id of the question shown. */
   id: string;
-  /** An index into its options. One past the last is the user's own answer. */
+  /** The selected option. One past the last option is the user's own answer. */
   index: number;
   field: Field;
   top: number;
@@ -84,24 +84,24 @@ export interface InboxDialog {
 /** A comment typed in a review, with the diff in view. */
 export interface CommentDialog {
   kind: 'comment';
-  /** Null for the overall comment, which sends the rejection. */
+  /** The line commented on, or null for the overall comment, which sends the rejection. */
   line: number | null;
   field: Field;
 }
 
-/** All that stands beside the diff of the question `id`. */
+/** The full evidence for the approval with this `id`. */
 export interface EvidenceDialog {
   kind: 'evidence';
   id: string;
   top: number;
 }
 
-/** What came of a call to a model. */
+/** The result of a model call. */
 export interface Answer {
   title: string;
   text?: string;
   failed?: true;
-  /** What it has changed in the plan, and what it would. */
+  /** `changed` is what the call has already changed in the plan. `offer` is a change that the user may apply. */
   changed?: PlanDiff;
   offer?: Proposal;
   scores?: CaseScore[];

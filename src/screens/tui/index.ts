@@ -12,7 +12,9 @@ import type { TuiOptions, TuiResult } from './options.ts';
 
 export type { TuiOptions, TuiResult } from './options.ts';
 
-/** Takes over the terminal until the user leaves. Throws, before touching it, if there is none or `keys:` is wrong. */
+/**
+ * Takes over the terminal until the user quits. Throws first if there is no terminal or the `keys:` config is invalid.
+ */
 export async function runTui(options: TuiOptions): Promise<TuiResult> {
   if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') {
     throw invalid('The workbench needs a terminal. Without one, use: cloop run');

@@ -6,14 +6,14 @@ import type { Reviews } from './review.ts';
 
 /** The user's projects, across repositories. */
 export interface Projects {
-  /** The `dir` of the one that is open. */
+  /** The `dir` of the open project. */
   current: string;
   all(): ProjectEntry[];
-  /** Cheap enough to ask every few seconds. While nothing has changed, it gives the same array. */
+  /** Cheap enough to call every few seconds. Returns the same array while nothing has changed. */
   others(): ProjectEntry[];
 }
 
-/** What a workbench hands to the one that follows it in another project. */
+/** The state passed to the next workbench when the user switches projects. */
 export interface Arrival {
   at: 'project' | 'inbox';
   reviews: Reviews;
@@ -21,8 +21,8 @@ export interface Arrival {
 
 export interface TuiOptions {
   /**
-   * Connects to the project's host, starting one if need be. Call again to resume after it died.
-   * Null: the folder has no project yet. `warnings` say what had to be mended to open it.
+   * Connects to the project's host, starting one if needed. Call again after the host dies. Resolves with null if the
+   * folder has no project yet. `warnings` list the repairs that opening the project needed.
    */
   connect(): Promise<{ client: Client; warnings: string[] } | null>;
   /** The project as it is on disk, to show while a host starts. */
@@ -30,19 +30,19 @@ export interface TuiOptions {
   /** Creates the project for a goal typed in a new folder; then call `connect` again. */
   create(goal: string, options: { git_init: boolean }): Promise<void>;
   folder: { path: string; isRepository(): Promise<boolean> };
-  /** Without them, the workbench stays in its one project. */
+  /** If omitted, the user cannot switch projects. */
   projects?: Projects;
-  /** The user has switched here from another project, which starts no run. */
+  /** Set when the user switched here from another project. No run is started then. */
   arrival?: Arrival;
-  /** Why no agent can run and how to get one. Null if one can. */
+  /** Why no agent can run and how to install one, or null if an agent is available. */
   missing_agent: string | null;
-  /** Do not wait at the plan. */
+  /** Run the plan as soon as it is made, without stopping for the user to review it. */
   start: boolean;
   /** Passed on in every `run.start`. */
   run: Partial<RunOptions>;
   settings: Pick<Config, 'tui' | 'keys'> & Partial<Pick<Config, 'mode'>>;
   warnings: string[];
-  /** Always visible. */
+  /** A line shown under the header at all times. */
   banner?: string;
 }
 
@@ -50,7 +50,7 @@ export interface TuiResult {
   /** `demo`: the user asked for the demo instead. */
   exit: 'quit' | 'demo';
   code: number;
-  /** To be printed once the main screen is back. */
+  /** A message to print once the terminal is restored. */
   farewell: string | null;
   /** The project that the user wants opened next. */
   next?: { dir: string; arrival: Arrival };

@@ -1,6 +1,6 @@
 import type { Command, ResultOf } from '../../machine/protocol.ts';
 
-/** Something a view needs from the host. It is asked again whenever the stamp changes. */
+/** Data that a view needs from the host. It is fetched again whenever `stamp` changes. */
 export interface Query<C extends Command = Command> {
   command: C;
   stamp: string | number;
@@ -15,7 +15,7 @@ export function keyOf({ command }: Query): string {
   return JSON.stringify(command);
 }
 
-/** Undefined until the first reply is in. */
+/** Undefined until the first reply arrives. */
 export function replyTo<C extends Command>(replies: Replies, query: Query<C>): Reply<ResultOf<C['type']>> | undefined {
   return replies.get(keyOf(query)) as Reply<ResultOf<C['type']>> | undefined;
 }

@@ -1,4 +1,6 @@
-/** The user's work on one approval. It outlasts the dialog, until the approval is settled. */
+/**
+ * The state of the user's review of one approval. It outlives the dialog, and is dropped when the approval is settled.
+ */
 
 import type { LineComment } from '../../state/model/plan/remarks.ts';
 import type { Project } from '../../state/model/project.ts';
@@ -6,21 +8,21 @@ import { kindOf, type Question } from '../../state/model/run/question.ts';
 import { type Diff, firstChange, readDiff } from './diff/read.ts';
 
 export interface Review {
-  /** The cursor, as an index into the diff's lines, and the first row in view. */
+  /** `line` is the cursor, as an index into the diff's lines. `top` is the first row in view. */
   line: number;
   top: number;
   zoomed: boolean;
-  /** By line. */
+  /** Keyed by index into the diff's lines. */
   comments: Map<number, string>;
-  /** What was typed and then put away with Esc. Null is the overall comment. */
+  /** Unsaved comments that were closed with Esc. The key null is the overall comment. */
   drafts: Map<number | null, string>;
   search: string;
 }
 
-/** By `reviewKey`. */
+/** Keyed by `reviewKey`. */
 export type Reviews = Map<string, Review>;
 
-/** Every project numbers its questions from 1. */
+/** Includes the project, because question ids are unique only within one. */
 export function reviewKey(project: Pick<Project, 'id'>, question: string): string {
   return `${project.id} ${question}`;
 }
@@ -38,17 +40,17 @@ export function newReview(question: Question): Review {
   return { line, top: 0, zoomed: false, comments: new Map(), drafts: new Map(), search: '' };
 }
 
-/** The other diffs are a tool's source and the user's own edits, whose lines are not those of a worker's change. */
+/** Only a worker's change takes line comments. A tool's source and the user's own edits (`adopt`) do not. */
 export function takesComments({ task_id, topic }: Question): boolean {
   return task_id !== null && topic !== 'tool' && topic !== 'adopt';
 }
 
-/** All that the user has written and not sent, saved or not. */
+/** The comments and drafts that the user has not sent. */
 export function unsentIn(review: Review | undefined): string[] {
   return review ? [...new Map([...review.comments, ...review.drafts]).values()] : [];
 }
 
-/** In the order of the diff, with its paths. */
+/** The saved comments in diff order, with their paths and line numbers. */
 export function lineComments({ files, lines }: Diff, { comments }: Review): LineComment[] {
   return [...comments]
     .sort(([a], [b]) => a - b)

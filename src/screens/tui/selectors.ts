@@ -1,4 +1,4 @@
-/** What follows from the model, for views and actions alike. */
+/** Values derived from the model, used by both views and actions. */
 
 import type { LaneView, PaneInfo, View } from '../../machine/protocol.ts';
 import type { Task } from '../../state/model/plan/task.ts';
@@ -34,7 +34,7 @@ export function listedTasks({ view, ui }: Model): Task[] {
 
 const indexOf = memo((tasks: Task[], id: number | null): number => tasks.findIndex((task) => task.id === id));
 
-/** When the selected task has left the list, the one that took its place. */
+/** If the selected task has left the list, returns the index of the task that took its place. */
 export function selectedIndex(model: Model): number {
   const tasks = listedTasks(model);
   const index = indexOf(tasks, model.ui.selected);
@@ -57,13 +57,13 @@ export function waitingLanes({ run }: View): LaneView[] {
   return run?.lanes.filter((lane) => lane.needs_you) ?? [];
 }
 
-/** The one after the pane last visited, so that a worker which is left waiting does not hide the others. */
+/** The waiting lane after the pane last visited, so that repeated calls cycle through all waiting workers. */
 export function nextWaitingLane({ view, ui }: Pick<Model, 'view' | 'ui'>): LaneView | undefined {
   const lanes = waitingLanes(view);
   return lanes[(lanes.findIndex(({ pane }) => pane === ui.pane) + 1) % lanes.length];
 }
 
-/** By task, so that a pane keeps its place while others come and go. Shells come last. */
+/** Sorted by task, so that panes keep their order while others come and go. Shells come last. */
 export function livePanes({ panes }: View): PaneInfo[] {
   const last = Number.MAX_SAFE_INTEGER;
   const rank = ({ kind, task_id }: PaneInfo): number => (kind === 'task' ? (task_id ?? last) : last);
@@ -78,17 +78,17 @@ export function hasPlan({ view }: Pick<Model, 'view'>): boolean {
   return isPlanMade(view.project);
 }
 
-/** Supervisor mode counts only once it has handed out a task, since it may ask its questions first. */
+/** In supervisor mode a plan counts only from the first task, because the supervisor may ask questions before that. */
 function isPlanMade(project: Project): boolean {
   return isPlanned({ ...project, loop: null });
 }
 
-/** The goal needed no change, so there is an answer in place of tasks. */
+/** True if the goal needed no change, so the project has an answer instead of tasks. */
 export function isAnswered({ answer, plan }: Project): boolean {
   return Boolean(answer) && plan.tasks.length === 0;
 }
 
-/** The open questions and, while they can still be answered again, the settled clarifying ones. */
+/** The open questions. Until the plan is made, also the answered clarifying ones, which can still be changed. */
 export function inboxOf(project: Project): Question[] {
   if (isPlanMade(project)) return openQuestions(project);
   return project.questions.filter(({ status, topic }) => status === 'open' || topic === 'clarify');
@@ -98,7 +98,7 @@ export function questionOfTask({ project }: View, id: number | undefined): Quest
   return openQuestions(project).find((question) => question.task_id === id);
 }
 
-/** The approval that waits because a judge could not grade the task, or could not tell. */
+/** The task's open approval, if it was raised because a judge failed to run or was unsure. */
 export function doubtAbout({ project }: View, id: number): Question | undefined {
   return openQuestions(project).find(
     ({ task_id, topic }) => task_id === id && (topic === 'judge' || topic === 'doubt'),
@@ -109,18 +109,18 @@ export function isRefusedByJudge({ project }: View, task: Task): boolean {
   return Boolean(task.result?.startsWith(VETO)) && hasUnlandedWork(project, task.id);
 }
 
-/** The calls to a supervisor or a judge that are under way. */
+/** The supervisor and judge calls in progress. */
 export function awaitedCalls({ view, link }: Model): NonNullable<Project['requests']> {
   return (link === 'online' && view.project.requests) || [];
 }
 
-/** Who pays for the latest run. Empty if that cannot be told. */
+/** A sentence on who pays for the latest run, or an empty string if that is unknown. */
 export function billingOf({ journal }: Model): string {
   const billing = journal.findLast((entry) => entry.type === 'run.started')?.billing;
   return billing ? `Billing: ${billing.replace(/\.$/, '')}.` : '';
 }
 
-/** In supervisor mode, nothing else is under way or waited for, so it is the supervisor's turn. */
+/** True in supervisor mode when nothing is running or waiting, so the supervisor must be choosing its next action. */
 export function isDeciding({ run, project }: View, now: number): boolean {
   if (!project.loop || run?.state !== 'running' || run.lanes.length > 0) return false;
   const last = project.loop.log.at(-1);
@@ -128,7 +128,7 @@ export function isDeciding({ run, project }: View, now: number): boolean {
   return waits === 0 && (!last || outcomeOf(project, last).status !== 'open');
 }
 
-/** The run in progress, or else the one that this workbench would start. */
+/** Whether the current run works in place or, with no run, whether the next one would. */
 export function worksInPlace({ view, inPlace }: Model): boolean {
   return view.run ? view.in_place : (inPlace ?? view.in_place);
 }

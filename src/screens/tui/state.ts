@@ -1,4 +1,4 @@
-/** All that the workbench keeps for itself: focus, scroll and drafts. The rest is the host's. */
+/** The workbench's own state: focus, scroll positions and drafts. Everything else comes from the host. */
 
 import type { PaneFrame, ResultOf, View } from '../../machine/protocol.ts';
 import type { JournalEntry } from '../../state/model/run/journal.ts';
@@ -33,37 +33,45 @@ export interface Message {
 export interface Ui {
   focus: Focus;
   zoomed: boolean;
-  /** The selected task's id, and where it last stood in the list, for when it disappears. */
+  /** The selected task's id. `selectedIndex` is its last position, used if the task leaves the list. */
   selected: number | null;
   selectedIndex: number;
   listTop: number;
   filter: string;
   tab: Tab;
-  /** Null leaves the position to the tab, which then follows its end or the selected task. */
+  /** The tab's scroll position. If null, the tab follows its end or the selected task. */
   tabTop: number | null;
-  /** The pane last focused, the one that has the keyboard, and a finished one kept beside the live ones. */
+  /**
+   * Pane ids: `pane` was focused last, `typing` has the keyboard, and `reopened` has ended but is shown beside the live
+   * ones.
+   */
   pane: string | null;
   typing: string | null;
   reopened: string | null;
-  /** The first line shown in each pane that does not follow its tail. */
+  /** The first line shown in each pane that is scrolled back instead of following its output. */
   paneTops: Map<string, number>;
   search: Search | null;
-  /** Null is the newest snapshot; with no mark, a snapshot is compared with the one before it. */
+  /** The selected snapshot (null for the newest), and the one to compare it with (null for the one before it). */
   history: { version: number | null; mark: number | null };
-  /** The last one is on top and has the keyboard. */
+  /** A stack: the last dialog is on top and has the keyboard. */
   dialogs: Dialog[];
-  /** Shown until the next key, or until there is news and it has had time to be read. */
+  /**
+   * The status line's message. Shown until the next key, or until it has had time to be read and a newer event exists.
+   */
   message: Message | null;
-  /** The call to a model that is under way, and the answer to the last one until the user has dealt with it. */
+  /** The user's model call in progress. `answer` is the result of the last one, kept until the user deals with it. */
   consulting: { doing: string; since: string; cancelled?: true } | null;
   answer: AnswerDialog | null;
   reviews: Reviews;
-  /** The shells that hold a waiting change, by task and tree, and the one that is being set up. */
+  /**
+   * The panes of shells opened on a copy of a waiting change, keyed by task and tree. `preparing` is the one being set
+   * up.
+   */
   trials: Map<string, string>;
   preparing: { task_id: number; since: string } | null;
-  /** The review that the user has left for a shell, and how the screen stood behind it. */
+  /** The review that the user left for a shell, with the tab and zoom to restore. */
   awayFrom: { question: string; tab: Tab; zoomed: boolean } | null;
-  /** A run has been asked for and is not there yet. */
+  /** A run was requested but has not started yet. */
   starting: boolean;
   /** The workbench closes as soon as the run has stopped. */
   leaving: boolean;
@@ -104,14 +112,14 @@ export interface Model {
   now: number;
   keymap: Keymap;
   banner: string | null;
-  /** `none`: the folder has no project yet. */
+  /** The connection to the host. `none` means that the folder has no project yet. */
   link: 'none' | 'connecting' | 'online' | 'lost';
   view: View;
   /** The user's other projects. */
   others: readonly ProjectEntry[];
   /** The project is in supervisor mode, or the next run will put it there. */
   supervised: boolean;
-  /** What the workbench's own flags say of `--in-place`. */
+  /** Whether the workbench's command-line flags force an in-place run (true) or rule one out (false). */
   inPlace?: boolean;
   journal: readonly JournalEntry[];
   frames: ReadonlyMap<string, PaneFrame>;

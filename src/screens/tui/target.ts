@@ -1,7 +1,7 @@
 import type { ActionId } from './keys/table.ts';
 import type { Tab } from './state.ts';
 
-/** What lies under the mouse. */
+/** What a mouse click can hit. */
 export type Target =
   | { kind: 'action'; id: ActionId }
   | { kind: 'tasks' }

@@ -2,7 +2,7 @@
 import type { AcpChoice } from '../../state/model/config/choices.ts';
 import { type Config, canonicalName, isBackend } from '../../state/model/config/config.ts';
 
-/** Those that the config has, and then the installed ones that it has not. */
+/** The agents in the config, followed by the installed agents that are not in it. */
 export function offeredAgents(config: Config, installed: readonly AcpChoice[]): AcpChoice[] {
   const profiles = Object.entries(config.profiles).filter(([, { backend }]) => backend === 'acp');
   const configured = [
@@ -16,7 +16,7 @@ export function offeredAgents(config: Config, installed: readonly AcpChoice[]): 
   ];
 }
 
-/** An agent that the user gave by its command. Its profile is named after the program. */
+/** An agent that the user entered as a command. Its profile is named after the program. */
 export function typedAgent(command: string[], taken: readonly string[]): AcpChoice {
   const stem = /\w[\w-]*/.exec(command[0]?.split('/').at(-1) ?? '')?.[0] ?? 'agent';
   const name = freeName(stem, taken);

@@ -15,7 +15,7 @@ import type { Answers, Guide } from './steps.ts';
 /** The answer for an ACP agent that is not on the list. No profile can have this name. */
 export const OTHER_AGENT = '(other)';
 
-/** The answers so far, with the present settings standing in for those that are still to come. */
+/** The wizard's answers so far. Unanswered questions fall back to the current settings. */
 export class Draft {
   readonly answers: Answers = {};
   readonly #before: Record<Choices['scope'], Config>;
@@ -57,12 +57,12 @@ export class Draft {
     return wanted.find((name) => name === OTHER_AGENT || (name && names.includes(name))) ?? OTHER_AGENT;
   }
 
-  /** What was typed for an agent that is not on the list. */
+  /** The command typed for an agent that is not on the list. */
   acpCommand(side: Side): string {
     return this.answers[`command.${side}`] ?? (side === 'supervisor' ? this.acpCommand('worker') : '');
   }
 
-  /** Null unless that side's backend is `acp`. */
+  /** The chosen ACP agent, or null if that side's backend is not `acp`. */
   acpAgent(side: Side): AcpChoice | null {
     if (this.backend(side) !== 'acp') return null;
     const [offered, answer] = [this.acpAgents, this.acpAnswer(side)];
@@ -75,7 +75,7 @@ export class Draft {
     return typedAgent(command, [...Object.keys(this.before.profiles), ...others]);
   }
 
-  /** The backend, or the profile of an ACP agent. */
+  /** The backend's name, or the profile's name for an ACP agent. */
   name(side: Side): string {
     return this.acpAgent(side)?.name ?? this.backend(side);
   }
@@ -136,13 +136,13 @@ export class Draft {
   }
 }
 
-/** Split at spaces, except within quotes. A quote that is never closed is an ordinary character. */
+/** Splits a command line at spaces, except within quotes. An unclosed quote is an ordinary character. */
 export function wordsOf(line: string): string[] {
   const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
 }
 
-/** As `wordsOf` reads it back. */
+/** Quotes a word so that `wordsOf` reads it back unchanged. */
 function quoted(word: string): string {
   return /^[^\s"']+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;
 }

@@ -1,4 +1,4 @@
-/** The questions of the set-up wizards. Which are asked follows from the answers so far. */
+/** The sequence of steps in the set-up wizards. Earlier answers decide which steps follow. */
 
 import { invalid } from '../../state/model/common/errors.ts';
 import type { Choices, Side } from '../../state/model/config/choices.ts';
@@ -7,9 +7,9 @@ import { Sides } from './sides.ts';
 import type { Guide, Option, Step, Work } from './steps.ts';
 
 export interface Brief {
-  /** Undefined asks. */
+  /** Where to save the settings. If undefined, the wizard asks. */
   scope?: Choices['scope'];
-  /** For a new project: its goal so far, and whether its folder is in no repository. */
+  /** Set for a new project: the goal given so far, and whether the folder is outside any git repository. */
   project?: { goal: string; bare: boolean };
   /** Offer to keep the backends that the config names. */
   configured: boolean;
@@ -18,7 +18,7 @@ export interface Brief {
 export interface Outcome {
   goal: string;
   git_init: boolean;
-  /** Null if the present set-up is kept. */
+  /** Null if the user kept the current set-up. */
   choices: Choices | null;
 }
 
@@ -105,7 +105,7 @@ export class Flow {
     return steps;
   }
 
-  /** Each model once. A worker program has no call to make, short of a task. */
+  /** The sides that get a test call, each model once. A `command` worker cannot be tested without running a task. */
   get #tested(): Side[] {
     const same = this.draft.describe('worker') === this.draft.describe('supervisor');
     return same || this.draft.backend('worker') === 'command' ? ['supervisor'] : ['worker', 'supervisor'];

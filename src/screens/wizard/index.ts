@@ -27,7 +27,7 @@ const MOVES: Record<string, number> = {
 const CANCELLED = 1;
 const INTERRUPTED = 130;
 
-/** Resolves with what the user chose, or with an exit code if they left. It saves nothing. */
+/** Resolves with the user's choices, or with an exit code if they quit. The caller saves the choices. */
 export function runWizard(guide: Guide, brief: Brief): Promise<Outcome | number> {
   return new Promise((resolve, reject) => new Wizard(guide, brief, resolve, reject).open(0));
 }
@@ -36,13 +36,13 @@ class Wizard {
   readonly #flow: Flow;
   readonly #keymap: Keymap;
   readonly #tty: Tty;
-  /** By id, since a look-up that comes in can add a step before it. */
+  /** The current step, by id rather than index: a finished look-up can insert a step before it. */
   #at = '';
   #field: Field | null = null;
   #picked: string | null = null;
   #error: string | null = null;
   #busy: { text: string; stop: AbortController } | null = null;
-  /** Typed while an answer was being checked, and meant for the next step. */
+  /** Input typed while an answer was being checked. It is replayed on the next step. */
   #ahead: Input[] = [];
 
   constructor(
@@ -60,7 +60,7 @@ class Wizard {
     this.#flow.sides.onChange = () => this.#draw();
   }
 
-  /** Goes to the step at this place. Past the last one, the wizard is done; before the first, it is cancelled. */
+  /** Opens the step at `index`. An index past the last step finishes the wizard, and a negative one cancels it. */
   open(index: number): void {
     const step = this.#flow.steps()[index];
     if (!step) {

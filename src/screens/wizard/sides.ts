@@ -37,18 +37,18 @@ const SIDES = {
   },
 };
 
-/** The steps that choose the worker or the supervisor, and what they look up. */
+/** Builds the steps that choose the worker and the supervisor, and looks up their accounts and models. */
 export class Sides {
   readonly #accounts = new Map<Backend, Standing>();
   readonly #models = new Map<string, { names: string[]; status?: string }>();
-  /** Called when something that was being looked up has come. */
+  /** Called when a look-up finishes. */
   onChange: () => void = () => {};
 
   constructor(
     private readonly guide: Guide,
     private readonly draft: Draft,
   ) {
-    // An ACP agent is started only once it has been chosen.
+    // Probing an ACP agent would start it, so that waits until the user has chosen one.
     for (const backend of BACKENDS) if (backend !== 'acp') void this.#probe(backend);
   }
 
@@ -75,7 +75,7 @@ export class Sides {
     ];
   }
 
-  /** Starts what a step needs looked up. */
+  /** Starts fetching the list of models when a model step opens. */
   enter({ id }: Step): void {
     const side = (['worker', 'supervisor'] as const).find((each) => id.startsWith(`model.${each}.`));
     if (!side) return;
@@ -180,7 +180,7 @@ export class Sides {
     return source === 'environment' || api === 'ollama' ? [address] : [address, key];
   }
 
-  /** The step stays once it has been answered, so that going back finds it. */
+  /** The sign-in step, if one is needed. Once answered it stays in the flow, so the user can go back to it. */
   #signIn(stage: Side, backend: Backend): Step[] {
     const id = `login.${backend}`;
     const signedIn = this.#accounts.get(backend)?.signed_in !== false;

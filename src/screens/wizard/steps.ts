@@ -1,4 +1,4 @@
-/** The shapes that a wizard is made of. */
+/** The types shared by the wizard's files. */
 import type { AcpChoice, Choices, Side } from '../../state/model/config/choices.ts';
 import type { ApiBackend, Backend, Config } from '../../state/model/config/config.ts';
 
@@ -9,7 +9,7 @@ export interface Standing {
   fix: string | null;
 }
 
-/** What a wizard needs from outside. Each check throws with what is wrong. */
+/** What the wizard needs from the host. Each `check…` method throws an error that says what is wrong. */
 export interface Guide {
   config: Config;
   configIn(scope: Choices['scope']): Config;
@@ -35,9 +35,9 @@ export interface Option {
 
 export interface Work {
   signal: AbortSignal;
-  /** Shows what is being waited for. */
+  /** Shows a progress message. */
   say(text: string): void;
-  /** Hands the terminal to another program for a while. */
+  /** Hands the terminal to another program until `borrower` resolves. */
   lend(borrower: () => Promise<void>): Promise<void>;
 }
 
@@ -46,9 +46,9 @@ interface Question {
   stage: string;
   title: string;
   help?: string;
-  /** The answer that it opens with. */
+  /** The initial answer. */
   preset: string;
-  /** Runs before the answer is taken. What it throws is shown, and the step stays. */
+  /** Validates the answer. If it throws, the error is shown and the step stays open. */
   accept?(answer: string, work: Work): void | Promise<void>;
 }
 
@@ -57,9 +57,9 @@ export interface ChoiceStep extends Question {
   options: Option[];
   /** Shown above the options, as name and value. */
   facts?: [string, string][];
-  /** Shown below them. */
+  /** Shown below the options. */
   status?: string;
-  /** What is typed as a filter can itself be the answer. */
+  /** The text typed as a filter can be chosen as the answer, even if it matches no option. */
   open?: boolean;
 }
 
@@ -71,5 +71,5 @@ export interface TextStep extends Question {
 
 export type Step = ChoiceStep | TextStep;
 
-/** By the id of their step. */
+/** Keyed by step id. */
 export type Answers = Record<string, string | undefined>;

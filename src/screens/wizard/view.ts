@@ -1,4 +1,4 @@
-/** One step of a wizard as a scene. */
+/** Draws one step of the wizard. */
 import { type Field, newField } from '../tui/draw/field.ts';
 import { clamp, type Point, type Size, splitRows } from '../tui/draw/geometry.ts';
 import { clip, hanging, join, padTo, paragraphs, prose, type Row, seg, space, spread } from '../tui/draw/row.ts';
@@ -13,7 +13,7 @@ export interface Page {
   stages: string[];
   step: Step;
   isFirst: boolean;
-  /** The text of a text step, or the filter of a choice while there is one. */
+  /** The input of a text step, or the filter of a choice step. Null if no filter is open. */
   field: Field | null;
   /** The value of the option that the user moved to. */
   picked: string | null;
@@ -26,7 +26,7 @@ const FACT_WIDTH = 12;
 const FACT_ROWS = 3;
 const TEXT_ROWS = 6;
 
-/** The options that match the filter, and which of them is chosen. */
+/** The options that match the filter, and the index of the selected one. */
 export function listed(
   step: ChoiceStep,
   { field, picked }: Pick<Page, 'field' | 'picked'>,
@@ -64,7 +64,7 @@ export function wizardScene(page: Page, size: Size): Scene {
     ),
   );
   const waiting = busy ?? (step.kind === 'choice' ? step.status : undefined);
-  // What gives way in a low window is first the introduction, and then the end of a long message.
+  // In a short window, drop the introduction first, then the end of a long message.
   const room = body.height - 2;
   const below = (error ? errorRows(error, width) : waiting ? [[], ...prose(waiting, width, STYLE.accent)] : []).slice(
     0,

@@ -21,7 +21,7 @@ export function lane(task_id: number, fields = {}) {
   return { task_id, lane: 0, pane: `task-${task_id}`, ...facts, ...fields };
 }
 
-/** That many tasks at work, of which those in `waiting` need the user. */
+/** `count` running tasks, of which the ids in `waiting` need the user. */
 export function crowd(count: number, waiting: number[] = []) {
   const ids = Array.from({ length: count }, (_, index) => index + 1);
   return {
@@ -66,7 +66,7 @@ const LIBRARIES = {
   }),
 };
 
-/** The adapter, writing to a terminal that the test can read. `show` resolves with the bytes it took. */
+/** A `Display` that writes to an emulated terminal. `show` resolves with the bytes that were written. */
 export function displayOn(columns: number, rows: number, looks = {}, library = 'neo-blessed') {
   const terminal = emulator(columns, rows);
   let written = '';

@@ -24,7 +24,7 @@ export const textOf = (model) =>
     .join('\n');
 const turn = () => new Promise((resolve) => setImmediate(resolve));
 
-/** The real controls, on a host that answers when the test says so. */
+/** The real controllers, connected to a fake host that replies when the test calls `answer`. */
 export function workbench({ width = 80, height = 24, ...setup } = {}, options = {}) {
   const sent = [];
   const waiting = [];
@@ -43,7 +43,7 @@ export function workbench({ width = 80, height = 24, ...setup } = {}, options = 
   return {
     app,
     sent,
-    /** What it handed back on closing. */
+    /** The results that the workbench closed with. */
     results,
     bells: () => written.split('\x07').length - 1,
     screen: () => textOf(app.model),

@@ -7,7 +7,7 @@ import unicode from 'neo-blessed/lib/unicode.js';
 import BoxWidget from 'neo-blessed/lib/widgets/box.js';
 import ScreenWidget from 'neo-blessed/lib/widgets/screen.js';
 
-/** blessed keeps a number as a cell's attribute. The cells that we fill hold SGR parameters instead. */
+/** blessed stores a cell's style as a number. The cells that cloop fills hold a string of SGR parameters instead. */
 export type Cell = [style: number | string, text: string];
 
 /** The text of the second cell of a wide character. */
@@ -15,7 +15,7 @@ export const WIDE_TAIL = '';
 
 export interface Box {
   position: { left: number; top: number; width: number; height: number };
-  /** Where it was last rendered, and how far border and padding put its content from there. */
+  /** The box's last rendered position. `ileft` and `itop` are the offset of its content, from border and padding. */
   lpos: { xi: number; xl: number; yi: number; yl: number };
   ileft: number;
   itop: number;
@@ -37,7 +37,7 @@ export interface Screen {
   destroy(): void;
 }
 
-/** The package's index would load thirty widgets more. */
+/** The modules of blessed in use. They are imported one by one, because its index loads thirty more widgets. */
 export interface Blessed {
   Screen: Record<'_sigintHandler' | '_sigquitHandler' | '_sigtermHandler', () => void> & {
     new (options: object): Screen;
@@ -64,19 +64,19 @@ export const NEO_BLESSED: Blessed = patched({ Screen: ScreenWidget, Box: BoxWidg
 
 export function patched(blessed: Blessed): Blessed {
   patchTerminfo(blessed.Tput.prototype);
-  // Our boxes have no content of blessed's, and these patterns for it are slow to compile.
+  // These patterns are slow to compile and serve only blessed's own content rendering, which cloop does not use.
   Object.assign(blessed.unicode.chars, { all: /$^./, combining: /$^./, surrogate: /$^./ });
   blessed.Screen.prototype.alloc = alloc;
   return blessed;
 }
 
 function patchTerminfo(tput: Terminfo): void {
-  // blessed misreads today's terminfo files, falls back to eight colours and complains on stderr. Its own copy works.
+  // blessed misreads modern terminfo files, then falls back to eight colours and warns on stderr. Use its bundled copy.
   tput.readTerminfo = function () {
     const file = createRequire(import.meta.url).resolve(`neo-blessed/usr/${TERMINAL}`);
     return this.parseTerminfo(readFileSync(file), TERMINAL);
   };
-  // It compiles two hundred capabilities, and uses a dozen.
+  // Compile capabilities on first use: blessed would compile two hundred up front and use a dozen.
   const compile = tput._compile;
   tput._compile = function (info, name, capability) {
     if (typeof capability !== 'string' || capability === '') return compile.call(this, info, name, capability);
@@ -89,7 +89,9 @@ function patchTerminfo(tput: Terminfo): void {
   };
 }
 
-/** blessed's own makes every cell anew each time, and a second set for the painter that we replace. */
+/**
+ * Replaces blessed's `alloc`, which recreates every cell on each call and keeps a second buffer for its own painter.
+ */
 function alloc(this: Screen): void {
   const { rows, cols, lines } = this;
   if (lines?.length !== rows || lines[0]?.length !== cols)
@@ -97,7 +99,7 @@ function alloc(this: Screen): void {
   this.program.clear();
 }
 
-/** blessed gets no input, since it drops paste markers and misreads keys, and no resize events. */
+/** Opens a screen cut off from resize events and from input, because blessed drops paste markers and misreads keys. */
 export function openScreen(blessed: Blessed, output: Output): Screen {
   const { columns, rows } = output;
   const relay = Object.assign(new PassThrough(), { columns, rows, write: (text: string) => output.write(text) });
@@ -107,7 +109,7 @@ export function openScreen(blessed: Blessed, output: Output): Screen {
     terminal: TERMINAL,
     forceUnicode: true,
   });
-  // These would end the process with code 0.
+  // Remove blessed's signal handlers, which would exit with code 0.
   const { _sigintHandler, _sigquitHandler, _sigtermHandler } = blessed.Screen;
   process.off('SIGINT', _sigintHandler).off('SIGQUIT', _sigquitHandler).off('SIGTERM', _sigtermHandler);
   return screen;

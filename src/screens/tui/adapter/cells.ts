@@ -1,4 +1,7 @@
-/** Fills the cells of a box that blessed has placed and drawn. Its own content would read `{tags}` and miscount emoji. */
+/**
+ * Writes text into the cells of a box that blessed has drawn. blessed's own rendering would interpret `{tags}` and
+ * miscount the width of emoji.
+ */
 import type { Span } from '../../../machine/protocol.ts';
 import { clamp, type Rect } from '../draw/geometry.ts';
 import type { Row } from '../draw/row.ts';
@@ -19,10 +22,10 @@ const NO_TEXT: Row = [];
 
 /** The text in one box: its rows, and the labels on its edges. */
 export class Filling {
-  /** The top and bottom edges without their labels, by row of the screen. */
+  /** The top and bottom borders without their labels, keyed by screen row. */
   private readonly edges = new Map<number, Span[]>();
   private labels = '';
-  /** What each row was last filled from. */
+  /** The source of each row when it was last filled, so unchanged rows can be skipped. */
   private readonly rows: { source: Row | Span[]; highlights: string }[] = [];
 
   constructor(
@@ -40,7 +43,7 @@ export class Filling {
     this.fill(panel);
   }
 
-  /** Gives the rows of the screen that it changed. */
+  /** Returns the screen rows that changed. */
   fill(panel: Panel): number[] {
     return [...this.fillEdges(panel), ...this.fillRows(panel)];
   }
@@ -83,7 +86,9 @@ function sameText(a: Row | Span[], b: Row | Span[]): boolean {
   return a === b || JSON.stringify(a) === JSON.stringify(b);
 }
 
-/** Readies what lies under a panel: dims it for a modal one, and blanks the wide characters about to be cut in half. */
+/**
+ * Prepares the cells under a panel: dims them for a modal, and blanks wide characters that its edges would cut in half.
+ */
 export function makeWay(lines: Cell[][], { rect: { x, y, width, height }, modal }: Panel): void {
   if (modal) for (const cell of lines.flat()) cell[0] = STYLE.muted;
   for (const line of lines.slice(y, y + height)) {
@@ -106,7 +111,7 @@ function dressBorder(lines: Cell[][], panel: Panel, { tone }: Frame): void {
   }
 }
 
-/** The rows of the right edge that show which part is in view. */
+/** The rows of the right border that form the scrollbar's thumb. */
 export function thumbOf({ rect, frame }: Panel): [from: number, to: number] {
   const [scroll, track] = [frame?.scroll, rect.height - 2];
   if (!scroll || scroll.total <= scroll.shown) return [0, 0];
@@ -123,7 +128,7 @@ function spansOf(row: Row): Span[] {
   });
 }
 
-/** Gives the column after the last that it filled. */
+/** Writes spans into a line. Returns the column after the last one written. */
 function put(line: Cell[] | undefined, start: number, end: number, spans: Span[]): number {
   let x = start;
   if (!line) return x;

@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { oneLine } from '../../../state/model/common/text.ts';
 
-/** Either bytes for the terminal, which also works over ssh, or a program to run. */
+/**
+ * An escape sequence for the terminal, which also works over ssh, or a program to run. Null if neither is available.
+ */
 export type Notification = { bytes: string } | { argv: [string, ...string[]] } | null;
 
 export function notificationFor(message: string, env: NodeJS.ProcessEnv, platform: NodeJS.Platform): Notification {
@@ -25,7 +27,7 @@ export function notifyDesktop(message: string, write: (bytes: string) => void): 
     return;
   }
   const [file, ...args] = notification.argv;
-  // A desktop without the program gets no notification, and the screen says the same thing anyway.
+  // Ignore a missing program: the workbench shows the same message anyway.
   spawn(file, args, { stdio: 'ignore' })
     .on('error', () => {})
     .unref();

@@ -6,15 +6,15 @@ import type { Looks } from './looks.ts';
 import { Painter } from './painter.ts';
 
 /**
- * Shows scenes on the alternate screen, each panel as a blessed box. While the boxes stay as they are, only the rows
- * whose text has changed are filled again, so a clock that ticks costs next to nothing.
+ * Shows scenes on the alternate screen, with a blessed box for each panel. While the layout is unchanged, only rows
+ * whose text changed are refilled, so a ticking clock is cheap.
  */
 export class Display {
   private readonly screen: Screen;
   private readonly painter: Painter;
   private boxes: Box[] = [];
   private shape = '';
-  /** What the boxes were last drawn from. Null if they have to be drawn again whatever comes. */
+  /** The `outlineOf` the last scene drawn. Null forces a full redraw. */
   private outline: string | null = null;
   private scene: Scene = [];
   private fillings: Filling[] = [];
@@ -33,7 +33,7 @@ export class Display {
     return { width: this.output.columns, height: this.output.rows };
   }
 
-  /** False if it is the picture that was there already. */
+  /** Returns false if nothing on screen changed. */
   show(scene: Scene): boolean {
     const { width, height } = this.size;
     if (width !== this.screen.cols || height !== this.screen.rows) this.reset();
@@ -52,7 +52,7 @@ export class Display {
     return true;
   }
 
-  /** Takes the terminal's size anew, and clears it. */
+  /** Re-reads the terminal's size and clears the screen. */
   reset(): void {
     Object.assign(this.screen.program, { cols: this.output.columns, rows: this.output.rows });
     this.screen.alloc();
@@ -73,7 +73,7 @@ export class Display {
     this.screen.destroy();
   }
 
-  /** After whatever blessed still holds back. */
+  /** Flushes blessed's buffered output first, to keep the order. */
   write(bytes: string): void {
     this.screen.program.flush();
     if (bytes !== '') this.output.write(bytes);
@@ -84,7 +84,9 @@ export class Display {
     this.write(this.painter.paint(this.screen.lines, rows, cursors.findLast(Boolean)));
   }
 
-  /** Border and padding are fixed when a box is made, so boxes are made again only when those change. */
+  /**
+   * Moves the boxes into place. Recreates them only when border or padding changes, which blessed fixes at creation.
+   */
   private arrangeBoxes(): void {
     const shape = this.scene.map(({ frame, padded }) => `${Boolean(frame)} ${Boolean(padded)}`).join();
     if (shape !== this.shape) {
@@ -114,7 +116,9 @@ export class Display {
   }
 }
 
-/** All of a scene but its text. Null if one panel lies over another, which a row filled alone would cut into. */
+/**
+ * A key for a scene's layout, without its text. Null if panels overlap: refilling a row would overwrite the upper one.
+ */
 function outlineOf(scene: Scene): string | null {
   const covers = (panel: Panel, index: number): boolean =>
     panel.modal === true || scene.slice(0, index).some(({ rect }) => overlap(rect, panel.rect));

@@ -1,12 +1,12 @@
-/** Reads a terminal's bytes as keys, pastes and mouse events, wherever the reads happen to split them. */
+/** Parses terminal input into keys, pastes and mouse events, however the bytes are split across reads. */
 import { StringDecoder } from 'node:string_decoder';
 import type { Point } from '../draw/geometry.ts';
 
 export interface KeyInput {
   type: 'key';
-  /** `a`, `J`, `enter`, `ctrl+c`, `alt+left`. Empty for a sequence that we have no name for. */
+  /** Such as `a`, `J`, `enter`, `ctrl+c` or `alt+left`. Empty for an unknown sequence. */
   name: string;
-  /** What it types, if anything. */
+  /** The text that the key types. Empty for a control key. */
   text: string;
   raw: string;
 }
@@ -24,7 +24,7 @@ const ESC = '\x1b';
 const PASTE_START = `${ESC}[200~`;
 const PASTE_END = `${ESC}[201~`;
 
-/** How long to wait for the rest: of what may be a lone Esc, of a longer sequence, and of a paste. */
+/** How long to wait for more bytes after a lone Esc, a partial escape sequence and an unfinished paste. */
 const PATIENCE_MS = { escape: 25, sequence: 250, paste: 5000 };
 
 export class InputReader {
@@ -43,7 +43,7 @@ export class InputReader {
     this.timer = setTimeout(() => this.drain(true), PATIENCE_MS[waitingFor]);
   }
 
-  /** Drops whatever has not been delivered. */
+  /** Drops any partial input. */
   clear(): void {
     clearTimeout(this.timer);
     this.pending = '';
@@ -64,7 +64,9 @@ interface Read {
   length: number;
 }
 
-/** Null when more is needed, unless this is `final`. */
+/**
+ * Parses one input from the start of `bytes`. Returns null if it is incomplete, unless `final` says no more is coming.
+ */
 function read(bytes: string, final: boolean): Read | null {
   if (bytes.startsWith(PASTE_START)) return readPaste(bytes, final);
   if (!bytes.startsWith(ESC)) return readCharacter(bytes);

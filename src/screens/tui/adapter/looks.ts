@@ -1,4 +1,4 @@
-/** Fits colours and glyphs to what the terminal can show. Views never have to know. */
+/** Adapts colours and glyphs to what the terminal supports, so that views need not. */
 
 export interface Looks {
   colours: 'none' | '256' | 'true';
@@ -39,11 +39,11 @@ export function glyphFor(text: string, { ascii }: Looks): string {
   return (ascii && ASCII.get(text)) || text;
 }
 
-/** One SGR attribute: an extended colour with its arguments, or a single parameter. */
+/** Matches one SGR attribute: an extended colour with its arguments, or a single parameter. */
 const ATTRIBUTE = /[345]8;5;\d+|[345]8;2;\d+;\d+;\d+|[\d:]+/g;
 const COLOUR = /^(3\d|4\d|58|9\d|10\d)\b/;
 
-/** The sequence that sets exactly this style. */
+/** The escape sequence that resets all attributes and then sets this style. */
 export function sgrFor(style: string, { colours }: Looks): string {
   const attributes = (style.match(ATTRIBUTE) ?? []).flatMap((attribute) => {
     if (colours === 'true' || !COLOUR.test(attribute)) return attribute;

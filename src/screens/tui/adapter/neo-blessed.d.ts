@@ -1,2 +1,2 @@
-/** Its parts have no types of their own. blessed.ts says what is used of them. */
+/** neo-blessed ships no types. blessed.ts declares the parts that cloop uses. */
 declare module 'neo-blessed/lib/*';

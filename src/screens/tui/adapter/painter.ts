@@ -14,7 +14,7 @@ interface Shown {
   texts: string[];
 }
 
-/** Turns cells into the bytes that bring the terminal up to date. It replaces blessed's, which knows 256 colours. */
+/** Turns cells into the bytes that update the terminal. Replaces blessed's painter, which supports only 256 colours. */
 export class Painter {
   private shown: Shown[] = [];
   private shownCursor = '';
@@ -22,13 +22,13 @@ export class Painter {
 
   constructor(private readonly looks: Looks) {}
 
-  /** The terminal is blank. */
+  /** Call after the terminal was cleared, so that everything is painted again. */
   cleared(): void {
     this.shown = [];
     this.shownCursor = '';
   }
 
-  /** Looks only at these rows. Empty if nothing changed. */
+  /** Returns the bytes that update the given rows and the cursor, or an empty string if nothing changed. */
   paint(lines: Cell[][], rows: Iterable<number>, cursor: Point | undefined): string {
     let changes = '';
     for (const y of rows) changes += this.paintLine(lines[y] ?? [], y);
@@ -38,7 +38,7 @@ export class Painter {
     return `${BEGIN}${changes}\x1b[0m${placing}${END}`;
   }
 
-  /** It looks at many cells, where taking one apart by pattern is several times slower. */
+  /** A hot loop: cells are read by index because destructuring them is several times slower. */
   private paintLine(line: Cell[], y: number): string {
     const { length } = line;
     this.shown[y] ??= { styles: new Array(length).fill(''), texts: new Array(length).fill(' ') };
@@ -48,7 +48,7 @@ export class Painter {
     for (let x = 0; x < length; x++) {
       const cell = line[x] ?? BLANK;
       const style = typeof cell[0] === 'string' ? cell[0] : '';
-      // Terminals disagree on how wide an emoji is. Painting such a line whole covers whatever spilled over.
+      // Terminals disagree on the width of emoji. Repainting the whole line covers any overflow.
       whole ||= cell[1].length !== 1 || texts[x]?.length !== 1;
       if (style === styles[x] && cell[1] === texts[x]) continue;
       styles[x] = style;
@@ -70,7 +70,7 @@ export class Painter {
       if (!placed) bytes += moveTo(x, y);
       if (styles[x] !== pen) bytes += this.sequenceFor(styles[x] ?? '');
       pen = styles[x];
-      // Blanked first, in case this terminal gives it only one cell.
+      // Blank both cells first, in case this terminal draws the wide character in one.
       if (texts[x + 1] === WIDE_TAIL) bytes += `  ${moveTo(x, y)}`;
       bytes += text === ' ' ? text : glyphFor(text, this.looks);
       placed = text === ' ' || isNarrow(text);

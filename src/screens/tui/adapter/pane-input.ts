@@ -11,7 +11,7 @@ const REPORTED: Record<Modes['mouse'], MouseInput['action'][]> = {
   any: ['press', 'release', 'wheel', 'drag', 'move'],
 };
 
-/** The bytes that a terminal in these modes would send. A mouse position counts from the pane's corner. */
+/** Encodes input as a terminal in these modes would. Mouse positions must be relative to the pane's corner. */
 export function encodeForPane(input: Input, modes: Modes | undefined): string {
   if (input.type === 'paste') return modes?.bracketed_paste ? `\x1b[200~${input.text}\x1b[201~` : input.text;
   if (input.type === 'mouse') return modes ? encodeMouse(input, modes) : '';
@@ -25,11 +25,11 @@ function cursorKey(letter: string, modes: Modes | undefined): string {
 
 function encodeMouse({ action, code, x, y }: MouseInput, modes: Modes): string {
   if (!REPORTED[modes.mouse].includes(action)) {
-    // As in other terminals, the wheel moves a full-screen program that did not ask for the mouse.
+    // Like other terminals, send the wheel as arrow keys to a full-screen program that has not enabled the mouse.
     return action === 'wheel' && modes.alternate_screen ? cursorKey(code & 1 ? 'B' : 'A', modes).repeat(3) : '';
   }
   if (modes.sgr_mouse) return `\x1b[<${code};${x + 1};${y + 1}${action === 'release' ? 'm' : 'M'}`;
   const bytes = [32 + (action === 'release' ? code | 3 : code), 33 + x, 33 + y];
-  // The old encoding has one byte for each, and input travels as UTF-8.
+  // The legacy encoding has one byte per value. Input is sent as UTF-8, which would corrupt a byte above 127.
   return bytes.every((byte) => byte < 128) ? `\x1b[M${String.fromCharCode(...bytes)}` : '';
 }

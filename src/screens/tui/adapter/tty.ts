@@ -7,9 +7,9 @@ import type { Looks } from './looks.ts';
 
 export interface TtyEvents {
   input(input: Input): void;
-  /** The picture has to be made again. */
+  /** The screen must be redrawn. */
   invalidated(): void;
-  /** A signal came, or the terminal is gone. */
+  /** A signal arrived or the terminal closed. `code` is the exit code to use. */
   ended(code: number): void;
 }
 
@@ -22,15 +22,15 @@ export interface TtyOptions {
 const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 const HUNG_UP = 128 + constants.signals.SIGHUP;
 
-// Bracketed paste on, wrapping off, and the plain cursor keys, keypad and scroll region that blessed changed.
+// Turns bracketed paste on and wrapping off, and resets the cursor keys, keypad and scroll region that blessed changed.
 const MODES = { on: '\x1b[?2004h\x1b[?7l\x1b[?1l\x1b>\x1b[r', off: '\x1b[0m\x1b[?2004l\x1b[?7h' };
 const MOUSE = { on: '\x1b[?1000h\x1b[?1002h\x1b[?1006h', off: '\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l' };
 const TITLE = { on: '\x1b[22;0t', off: '\x1b]2;\x07\x1b[23;0t' };
 
-/** Of the latest workbench. One follows another when the user switches projects. */
+/** The handler of the newest `Tty`. Switching projects creates a new one in the same process. */
 let onStreamError: (() => void) | undefined;
 
-/** The user's terminal, held from construction until `close`, and given back however the process ends. */
+/** Owns the user's terminal from construction until `close`, and restores it however the process ends. */
 export class Tty {
   private readonly display: Display;
   private readonly reader: InputReader;
@@ -47,14 +47,14 @@ export class Tty {
     this.display = new Display(process.stdout, options.looks);
     this.listeners = [
       ...SIGNALS.map((signal): Tty['listeners'][number] => [process, signal, () => this.onSignal(signal)]),
-      // The monitor runs before Node prints the error, which so lands on the main screen.
+      // The monitor runs before Node prints the error, so the error appears on the main screen.
       [process, 'uncaughtExceptionMonitor', () => this.close()],
       [process, 'exit', () => this.close()],
       [process.stdin, 'end', () => events.ended(HUNG_UP)],
       [process.stdout, 'resize', () => this.redraw()],
     ];
     for (const [emitter, event, listener] of this.listeners) emitter.prependListener(event, listener);
-    // These stay for good: a write to a terminal that is gone fails after it has been given back.
+    // These listeners are never removed: a write to a closed terminal can fail after `close`.
     if (!onStreamError)
       for (const stream of [process.stdin, process.stdout]) stream.on('error', () => onStreamError?.());
     onStreamError = () => events.ended(HUNG_UP);
@@ -65,7 +65,7 @@ export class Tty {
     return this.display.size;
   }
 
-  /** True if the picture changed. */
+  /** Returns true if anything on screen changed. */
   show(scene: Scene): boolean {
     return this.state === 'held' && this.display.show(scene);
   }
@@ -85,7 +85,7 @@ export class Tty {
     this.title = title;
   }
 
-  /** Reports the mouse even with no button down, for a program in a pane that wants it. */
+  /** Turns on reports of mouse movement with no button down, for a program in a pane that asks for them. */
   setHovering(hovering: boolean): void {
     if (this.options.mouse && hovering !== this.hovering) this.write(hovering ? '\x1b[?1003h' : MOUSE.off + MOUSE.on);
     this.hovering = hovering;
@@ -104,10 +104,10 @@ export class Tty {
     }
   }
 
-  /** Raw mode keeps the terminal from stopping the job on Ctrl+Z, so this does it. Resolves after `fg`. */
+  /** Suspends the process, which Ctrl+Z does not do by itself in raw mode. Resolves after `fg`. */
   async suspend(): Promise<void> {
     await this.lend(() => process.kill(0, 'SIGTSTP'));
-    // A stopped job is not told when the window changes size.
+    // A stopped process misses resize signals, so check the size again.
     process.kill(process.pid, 'SIGWINCH');
   }
 

@@ -16,7 +16,7 @@ import type { InputGate } from './gate.ts';
 import { Renderer } from './renderer.ts';
 import { Watches } from './watches.ts';
 
-/** The open workbench: its state, and the few verbs that every action is made of. */
+/** A running workbench: its state, and the basic operations that actions are built from. */
 export class App {
   readonly ui = newUi();
   readonly watches = new Watches(() => this.invalidate());
@@ -33,10 +33,10 @@ export class App {
     host_pid: 0,
   };
   journal: readonly JournalEntry[] = [];
-  /** The plan as YAML, kept until it is saved or discarded. `version` is the plan's when it was written out. */
+  /** The plan's YAML draft, kept until it is saved or discarded. `version` is the plan version it was made from. */
   draft: { file: DraftFile; original: string; version: number } | null = null;
   others: readonly ProjectEntry[] = [];
-  /** Asks what the other projects need. */
+  /** The timer that polls the user's other projects. */
   poll: NodeJS.Timeout | undefined;
   closed = false;
 
@@ -79,13 +79,13 @@ export class App {
     this.invalidate();
   }
 
-  /** Keys typed meanwhile wait for the result, so that they act on what it brought about. */
+  /** Sends a command to the host. Input is held until the result arrives, so later keys act on the new state. */
   send<C extends Command>(command: C): Promise<ResultOf<C['type']>> {
     if (!this.client) return Promise.reject(failed('The host has stopped, so nothing was changed.'));
     return this.gate.during(this.client.send(command));
   }
 
-  /** Runs an action, and shows why if it is refused. Any other failure is a bug, and ends the process. */
+  /** Runs an action and shows a `CloopError` as a message. Any other error is a bug and ends the process. */
   attempt(action: () => unknown): void {
     void (async () => {
       try {
@@ -126,7 +126,7 @@ export class App {
     this.open({ kind: 'prompt', error: null, field: newField('', true), ...prompt });
   }
 
-  /** Gives the terminal back. A run goes on without us. */
+  /** Closes the workbench and restores the terminal. A run in progress continues in the host. */
   finish({ exit = 'quit', code = 0, farewell = null, next }: Partial<TuiResult> = {}): void {
     if (this.closed) return;
     this.closed = true;

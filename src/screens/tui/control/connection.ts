@@ -1,4 +1,4 @@
-/** Getting to a host: the first start, a new folder, and a host that died. */
+/** Connects to the host: at start-up, in a folder with no project, and after the host has died. */
 
 import type { Client } from '../../../machine/protocol.ts';
 import { CloopError, invalid } from '../../../state/model/common/errors.ts';
@@ -29,7 +29,7 @@ export async function begin(app: App): Promise<void> {
   const quit = (): void => app.finish({ code: 1, farewell: missing_agent });
   app.menu({
     title: 'No agent can run yet',
-    // A command to copy gets a line of its own, so that wrapping does not break it.
+    // Put a command on its own line, so that wrapping does not break it for copying.
     text: missing_agent.replace(/(?<= with:) /g, '\n'),
     choices: [
       { key: 'd', label: 'Watch the demo, which needs no account', pick: () => app.finish({ exit: 'demo' }) },
@@ -40,7 +40,7 @@ export async function begin(app: App): Promise<void> {
   });
 }
 
-/** Starts another host, and the run with it unless there is nothing to run. */
+/** Starts a new host after the last one died. With `run`, also resumes the run unless the goal is complete. */
 export async function resume(app: App, run: boolean): Promise<void> {
   try {
     if (!(await connect(app))) return askForGoal(app);
@@ -75,12 +75,12 @@ function openingTab(app: App): void {
   const isWorthTelling = hasEnded || project.status === 'complete' || Boolean(project.goals_before?.length);
   if (run || !isWorthTelling) return;
   app.ui.tab = 'summary';
-  // So that the footer offers what can be done about it.
+  // Select a failed task, so the footer offers the keys for dealing with it.
   const failure = project.plan.tasks.find(hasFailed);
   if (failure) select(app, failure.id);
 }
 
-/** False if the folder has no project. */
+/** Returns false if the folder has no project. */
 async function connect(app: App): Promise<boolean> {
   app.link = 'connecting';
   app.invalidate();
@@ -97,9 +97,9 @@ async function connect(app: App): Promise<boolean> {
 }
 
 async function attach(app: App, client: Client): Promise<void> {
-  // Switching to a run in progress leaves it as it is.
+  // When the user switches to a project with a run in progress, leave its number of workers alone.
   const asked = app.options.arrival && client.view().run ? undefined : app.options.run.max_parallel;
-  // A host that takes over from a dead one gets its number of workers.
+  // A host that replaces a dead one keeps the dead host's number of workers.
   const max_parallel = app.view.host_pid ? app.view.max_parallel : asked;
   app.client = client;
   app.fetcher.forget();
@@ -121,7 +121,7 @@ async function attach(app: App, client: Client): Promise<void> {
     await app.send({ type: 'run.set_parallel', max_parallel });
 }
 
-/** A dialog, since a message would give way to the next key or news. */
+/** Uses a dialog, because a status message would disappear at the next key or event. */
 function showMended(app: App, warnings: string[]): void {
   app.menu({
     title: 'The project had to be mended',
@@ -152,7 +152,7 @@ function onLost(app: App): void {
   });
 }
 
-/** In a folder with no project, the user may have come for one of their others. */
+/** In a folder with no project, offers the user's other projects as well as a new goal. */
 function offerProjects(app: App): void {
   const all = app.options.projects?.all() ?? [];
   if (all.length === 0) {

@@ -1,4 +1,7 @@
-/** Calls to a model take minutes. The workbench stays usable meanwhile, and the answer waits until it is dealt with. */
+/**
+ * Model calls that the user asks for. They take minutes, so the workbench stays usable and the answer is kept until the
+ * user deals with it.
+ */
 
 import type { Client } from '../../../machine/protocol.ts';
 import { CloopError, failed } from '../../../state/model/common/errors.ts';
@@ -13,7 +16,7 @@ export interface Consultation {
   /** Such as `splitting task 2`. */
   doing: string;
   ask(client: Client): Promise<Answer>;
-  /** Offered if the call fails. It brings back what the user typed. */
+  /** The retry offered if the call fails. It restores what the user typed. */
   again?(): unknown;
 }
 
@@ -41,7 +44,9 @@ export function consult(app: App, consultation: Consultation): void {
   });
 }
 
-/** A run cannot go on without the answer to a call of its own, so ending that call pauses it. */
+/**
+ * Cancels the model call in progress. A run cannot continue without its own call, so cancelling that pauses the run.
+ */
 export async function cancelCall(app: App): Promise<void> {
   const { consulting } = app.ui;
   if (consulting) {
@@ -54,7 +59,7 @@ export async function cancelCall(app: App): Promise<void> {
   } else await report(app, { type: 'supervisor.cancel' });
 }
 
-/** An offer that is neither applied nor discarded goes on waiting. */
+/** Closes the answer. An offer that was neither applied nor discarded is kept, so the user can reopen it. */
 export function putAway(app: App, dialog: AnswerDialog): void {
   app.close(dialog);
   if (!dialog.offer) app.ui.answer = null;

@@ -71,7 +71,10 @@ export function pick(app: App, menu: MenuDialog | AnswerDialog, choice: Choice |
   return choice?.pick?.();
 }
 
-/** A click picks from a menu or the palette at once. An answer takes a second one. A field takes none, unless it has a list. */
+/**
+ * One click picks a menu or palette item, and an inbox option takes two. A form field is only focused, unless it has a
+ * list.
+ */
 export function clickItem(app: App, dialog: Dialog, index: number): unknown {
   if (dialog.kind === 'answer') return pick(app, dialog, dialog.choices[index]);
   if (!('index' in dialog)) return undefined;
@@ -81,7 +84,7 @@ export function clickItem(app: App, dialog: Dialog, index: number): unknown {
   return (dialog.kind !== 'form' || FORM_FIELDS[index]?.listsWorkers) && accept(app, dialog);
 }
 
-/** Text scrolls; a list moves its choice. */
+/** Scrolls a dialog that shows text, or moves the selection in one that shows a list. */
 export function scrollDialog(app: App, dialog: Dialog, by: number): void {
   if (modeOf(app.model) === 'review' || (dialog.kind === 'comment' && dialog.line === null)) {
     scrollReview(app, by);

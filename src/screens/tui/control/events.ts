@@ -1,4 +1,4 @@
-/** How the workbench follows what happens in the host. */
+/** Updates the workbench on events from the host. */
 
 import type { View } from '../../../machine/protocol.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
@@ -36,7 +36,7 @@ export function onView(app: App, view: View): void {
   const call = callsOf({ view }).find(({ id }) => !known.has(id));
   if (!call) return;
   announce(app, `${call.who}: ${call.text}`);
-  // Before there is a plan, nothing else is on screen that could be using the keyboard.
+  // Open a clarifying question at once: before there is a plan, nothing else on screen needs the keyboard.
   const clarifying = openQuestions(view.project).find(({ topic }) => topic === 'clarify');
   if (clarifying && !hasPlan({ view }) && ui.dialogs.length === 0 && !ui.typing) openInbox(app, clarifying);
 }
@@ -67,14 +67,14 @@ function isWorking({ run, project }: View): boolean {
   return run !== null && (project.phase === 'execute' || project.phase === 'verify');
 }
 
-/** Another goal has other tasks under the same ids. */
+/** Clears all state about tasks, because the new goal reuses their ids. */
 function startAfresh(app: App): void {
   const selected = app.view.project.plan.tasks[0]?.id ?? null;
   const { ui } = app;
   Object.assign(ui, { selected, selectedIndex: 0, listTop: 0, filter: '', search: null, tabTop: null, reopened: null });
   ui.history = { version: null, mark: null };
   app.fetcher.forget();
-  // A shell belongs to no goal, and whoever types in one goes on.
+  // A shell belongs to no goal, so do not interrupt a user who is typing in one.
   if (app.view.panes.some(({ id, kind }) => kind === 'shell' && id === ui.typing)) return;
   if (ui.typing) app.gate.swallowBurst();
   Object.assign(ui, { focus: 'tasks', zoomed: false, pane: null, typing: null });
@@ -82,7 +82,7 @@ function startAfresh(app: App): void {
   showTab(app, 'details');
 }
 
-/** The run has moved on to a queued goal. What was open for a task of the last one would now act on another task. */
+/** Closes task dialogs when the run moves on to a queued goal: their ids would now refer to other tasks. */
 function followQueue(app: App): void {
   const { ui } = app;
   const stays = (dialog: Dialog): boolean => dialog.kind === 'help' || 'anyGoal' in dialog;
@@ -92,14 +92,16 @@ function followQueue(app: App): void {
   app.say(`That goal is complete. Next: ${oneLine(app.view.project.goal, 200)}`, 'good');
 }
 
-/** The supervisor adds its tasks one by one. Whoever was looking at the newest goes on doing so. */
+/** In supervisor mode, moves the selection to each new task if the previous newest task was selected. */
 function followLoop(app: App, before: View): void {
   const [was, is] = [before, app.view].map(({ project }) => project.plan.tasks.at(-1)?.id);
   const watching = app.ui.selected === was && !app.ui.typing && app.ui.dialogs.length === 0;
   if (app.view.project.loop && is !== undefined && watching) select(app, is);
 }
 
-/** A worktree passes from task to task, and a shell in it stays where it is. */
+/**
+ * Warns when the workspace of an open shell passes to another task. Workspaces are reused, and the shell stays in it.
+ */
 function followShells(app: App, before: View): void {
   for (const { id, kind, task_id } of app.view.panes) {
     const was = kind === 'shell' && before.panes.find((pane) => pane.id === id);
@@ -112,7 +114,7 @@ function followShells(app: App, before: View): void {
   }
 }
 
-/** The keyboard comes back when the terminal that had it ends, and a pane that starts again follows its tail. */
+/** Takes the keyboard back when the pane being typed in ends, and makes a restarted pane follow its output again. */
 function followPanes(app: App, before: View): void {
   const { ui, view } = app;
   const isLive = ({ panes }: View, id: string): boolean => panes.some((pane) => pane.id === id && pane.live);
@@ -123,7 +125,7 @@ function followPanes(app: App, before: View): void {
   if (!returnToReview(app)) app.say('That terminal has ended, so the keyboard is back.');
 }
 
-/** The status line is cleared too, since it tells the same news. */
+/** Rings the bell and notifies the desktop. Clears the current message, so the status line shows the same news. */
 export function announce(app: App, text: string): void {
   const { bell, desktop } = app.options.settings.tui;
   app.ui.message = null;

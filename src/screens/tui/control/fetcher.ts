@@ -2,10 +2,10 @@ import type { Client } from '../../../machine/protocol.ts';
 import { messageOf } from '../../../state/model/common/errors.ts';
 import { keyOf, type Query, type Reply } from '../query.ts';
 
-/** Replies kept beyond those in use, so that going back to a task shows it at once. */
+/** How many unused replies stay cached, so that going back to a task shows it at once. */
 const SPARE = 16;
 
-/** Asks the host for what the views need. An old reply stays on screen until the new one is in. */
+/** Fetches and caches the host data that views need. An old reply stays on screen until the new one arrives. */
 export class Fetcher {
   readonly replies = new Map<string, Reply>();
   private readonly stamps = new Map<string, Query['stamp']>();

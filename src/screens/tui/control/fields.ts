@@ -44,7 +44,7 @@ export function editField(app: App, dialog: Dialog, edit: (field: Field) => Fiel
   if (dialog.kind === 'inbox') dialog.index = optionsOf(shownQuestion(app, dialog)).length;
 }
 
-/** False when the cursor is in no field, or already on its first or last row. */
+/** Moves the cursor one row. Returns false if no field has the cursor, or it is already on the first or last row. */
 export function moveInField(app: App, dialog: Dialog, by: 1 | -1): boolean {
   const field = fieldOf(app, dialog);
   if (!field || dialog.kind === 'palette' || dialog.kind === 'find') return false;

@@ -31,7 +31,7 @@ function filter(app: App, text: string): void {
   if (task) select(app, task.id);
 }
 
-/** A terminal is searched from its end, where the user is looking; a tab from its start. */
+/** A search starts at the last match in a terminal, where the user is looking, and at the first match in a tab. */
 async function search(app: App, text: string, pane: string | null): Promise<void> {
   app.ui.search = null;
   if (text === '') return;

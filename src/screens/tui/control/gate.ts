@@ -1,11 +1,11 @@
 import type { Input } from '../adapter/input.ts';
 
-/** A slow command must not take the keyboard with it. */
+/** The limit on holding input, so that a slow command cannot freeze the keyboard. */
 const LONGEST_HOLD_MS = 1500;
 /** Keys closer together than this belong to one burst of typing. */
 const BURST_MS = 800;
 
-/** Makes sure that a key acts on the screen that the user meant it for. */
+/** Queues and drops input so that a key acts only on the screen that the user meant it for. */
 export class InputGate {
   private queue: Input[] = [];
   private holds = 0;
@@ -20,7 +20,7 @@ export class InputGate {
     this.drain();
   }
 
-  /** Holds input back until the work is done and whoever waited for it has gone on. */
+  /** Holds input until `work` has settled and the code awaiting it has run. */
   during<T>(work: Promise<T>): Promise<T> {
     let held = true;
     const release = (): void => {
@@ -34,7 +34,9 @@ export class InputGate {
     return work.finally(() => setImmediate(release));
   }
 
-  /** What had the keyboard is gone. The rest of a line being typed is dropped, or it would fire as hotkeys. */
+  /**
+   * Drops the rest of the line being typed. Call when the input's target closes, or the letters would act as hotkeys.
+   */
   swallowBurst(): void {
     this.swallowing = true;
   }

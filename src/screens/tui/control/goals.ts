@@ -1,4 +1,4 @@
-/** Work beyond the present plan: one quick task, the next goal, the queue, and a goal beside this one. */
+/** Actions beyond the current plan: a quick task, the next goal, the goal queue, and a goal run beside this one. */
 import { invalid } from '../../../state/model/common/errors.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
 import { isFinished } from '../../../state/model/views/status.ts';
@@ -24,7 +24,7 @@ export function doNow(app: App): void {
       app.ui.filter = '';
       select(app, task_id);
       if (app.view.run) app.say(`Added task ${task_id}. It goes next.`);
-      // Apart, since a refusal to start must not offer to add the task a second time.
+      // A separate action: if starting fails, the prompt must not reopen and add the task a second time.
       app.attempt(() => runOneTask(app, task_id, { config: { ...app.options.run.config, mode: 'plan' } }));
     },
   });
@@ -103,7 +103,7 @@ function runBeside(app: App): void {
 }
 
 function offerQueued(app: App, goal: string): void {
-  // Looked up when it is needed, since the run may take the first goal off the queue meanwhile.
+  // Look the position up on use, because the run may take the first goal off the queue while the menu is open.
   const place = (): number => {
     const index = app.view.project.queue?.indexOf(goal) ?? -1;
     if (index === -1) throw invalid('That goal is no longer in the queue.');

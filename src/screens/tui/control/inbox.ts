@@ -13,7 +13,7 @@ import { showCallsElsewhere } from './projects.ts';
 import type { Order } from './report.ts';
 import { openReview } from './review.ts';
 
-/** At the first thing that waits, which may be a worker at a dialog of its own. */
+/** Goes to the first thing that needs the user: a question, a worker waiting in its pane, or another project. */
 export function openFirstCall(app: App): void {
   const [open] = openQuestions(app.view.project);
   const lane = nextWaitingLane(app);
@@ -22,7 +22,7 @@ export function openFirstCall(app: App): void {
   else openInbox(app, open ?? inboxOf(app.view.project)[0]);
 }
 
-/** With the earlier answer chosen, or else the recommended one. */
+/** Opens a question with its earlier answer selected, or else the recommended one. */
 export function openInbox(app: App, question: Question | undefined): void {
   if (!question) return;
   const options = optionsOf(question);
@@ -55,7 +55,7 @@ export function stepInbox(app: App, dialog: InboxDialog, by: 1 | -1): void {
   openInbox(app, next);
 }
 
-/** An empty text skips. */
+/** Sends `text`, or by default the selected or typed answer. An empty answer skips the question. */
 export function answer(app: App, dialog: InboxDialog, text?: string): Promise<void> {
   const chosen = optionsOf(shownQuestion(app, dialog))[dialog.index] ?? dialog.field.text.trim();
   return settle(app, dialog, { type: 'question.answer', id: dialog.id, text: text ?? chosen });
@@ -65,7 +65,7 @@ export async function approve(app: App, dialog: InboxDialog): Promise<void> {
   const send = (): Promise<void> => settle(app, dialog, { type: 'question.approve', id: dialog.id });
   const unsent = unsentIn(app.ui.reviews.get(reviewKey(app.view.project, dialog.id))).length;
   if (unsent === 0) return send();
-  // Enter and a second press of the same key must not be what drops them.
+  // Order and keys are chosen so that neither Enter nor a repeated approve key drops the comments.
   app.menu({
     title: `Approve, and drop ${plural(unsent, 'unsent comment')}?`,
     text: 'Comments reach the worker only when you reject the change.',
@@ -77,7 +77,7 @@ export async function approve(app: App, dialog: InboxDialog): Promise<void> {
   });
 }
 
-/** A tool has no worker waiting to hear why. */
+/** Asks for a comment, then rejects. A tool is rejected at once, since no worker would read the comment. */
 export async function reject(app: App, dialog: InboxDialog): Promise<void> {
   if (shownQuestion(app, dialog).topic === 'tool')
     return settle(app, dialog, { type: 'question.reject', id: dialog.id });
@@ -93,7 +93,7 @@ export async function reject(app: App, dialog: InboxDialog): Promise<void> {
   });
 }
 
-/** Sends the overall comment and those on lines together. All are kept if the host refuses. */
+/** Sends the overall comment and the line comments together. All are kept if the host refuses. */
 export async function sendRejection(app: App, editor: CommentDialog): Promise<void> {
   const { review, diff } = openReview(app);
   const dialog = app.ui.dialogs.find((each) => each.kind === 'inbox');
@@ -111,7 +111,7 @@ export async function sendRejection(app: App, editor: CommentDialog): Promise<vo
   if (dialog) await settle(app, dialog, { type: 'question.reject', id: dialog.id, comment, comments });
 }
 
-/** Closes a question that another client settled, or that was withdrawn, and hands back its unsent comments. */
+/** Closes a question that was withdrawn or settled by another client, and shows the user their unsent comments. */
 export function followInbox(app: App, before: Project): void {
   const typed = app.ui.dialogs.flatMap((each) => (each.kind === 'comment' && each.field.text.trim()) || []);
   closeIfSettled(app, before);
@@ -124,7 +124,7 @@ export function followInbox(app: App, before: Project): void {
     app.ui.reviews.delete(key);
   }
   if (unsent.length === 0) return;
-  // A dialog, so that what the user wrote can still be read and copied.
+  // Use a dialog, so that the user can still read and copy what they wrote.
   app.gate.swallowBurst();
   app.menu({
     title: 'Your comments were not sent',
@@ -151,7 +151,7 @@ async function settle(app: App, dialog: InboxDialog, order: Order): Promise<void
   app.close(dialog);
   openInbox(app, next);
   const following = app.ui.dialogs.at(-1);
-  // The answer may be all that a run still needed, and then its end is the news.
+  // Check before sending: the answer may finish the run, and then its end should be shown instead of "Saved".
   const atRest = !app.view.run;
   const key = reviewKey(app.view.project, dialog.id);
   const review = app.ui.reviews.get(key);

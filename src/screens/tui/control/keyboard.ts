@@ -35,7 +35,7 @@ export function onPaste(app: App, text: string): void {
   else app.say('Nothing here takes text, so the paste was ignored.', 'warning');
 }
 
-/** Does an action, whether its key was pressed or its name clicked. */
+/** Performs an action, whether its key was pressed or its name clicked. */
 export function dispatch(app: App, id: ActionId): unknown {
   const dialog = app.ui.dialogs.at(-1);
   const main = BINDINGS.filter(isMain).find((binding) => binding.id === id);

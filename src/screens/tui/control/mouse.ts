@@ -18,11 +18,11 @@ export function onMouse(app: App, mouse: MouseInput): unknown {
   const hit = hitTest(app.renderer.scene, mouse);
   const dialog = app.ui.dialogs.at(-1);
   if (!hit || (!dialog && passedThrough(app, hit, mouse))) return undefined;
-  // Codes 66 and 67 are the sideways wheel.
+  // Ignore the horizontal wheel, codes 66 and 67.
   if (mouse.action === 'wheel') return (mouse.code & 2) === 0 && onWheel(app, dialog, hit, mouse.code & 1 ? 1 : -1);
   if (mouse.action !== 'press' || (mouse.code & 3) !== 0 || !hit.target) return undefined;
   app.ui.message = null;
-  // The review stays in view behind a comment or a search, and takes no clicks then.
+  // A review stays visible behind a comment or a search, but its buttons are disabled then.
   if (hit.target.kind === 'action' && /^(review|approval)\./.test(hit.target.id) && dialog?.kind !== 'inbox')
     return undefined;
   const reviewing = modeOf(app.model) === 'review';
@@ -33,7 +33,10 @@ export function onMouse(app: App, mouse: MouseInput): unknown {
   return onClick(app, hit.target, hit.panel);
 }
 
-/** A program gets the mouse while it has the keyboard. The wheel it gets whenever it has no scrollback to offer. */
+/**
+ * Forwards the event to a pane's program if it is meant for it. Clicks go to the pane that has the keyboard. The wheel
+ * goes there too if the program is full-screen or uses the mouse, and to any other pane if both hold.
+ */
 function passedThrough(app: App, { target, panel }: Hit, mouse: MouseInput): boolean {
   const frame = target?.kind === 'pane' ? app.watches.frames.get(target.id) : undefined;
   if (!frame) return false;
@@ -63,7 +66,7 @@ function onWheel(app: App, dialog: Dialog | undefined, { panel, target }: Hit, d
   else if (panel.target?.kind === 'tasks') moveSelection(app, direction);
 }
 
-/** A click focuses, and a second one on a live pane hands it the keyboard. */
+/** A click focuses its target. A second click on a live pane gives it the keyboard. */
 function onClick(app: App, target: Target, panel: Panel): unknown {
   const { ui } = app;
   if (ui.typing) leaveTyping(app);

@@ -25,7 +25,7 @@ export function showTab({ ui }: App, tab: Tab): void {
   if (ui.tab !== tab) Object.assign(ui, { tab, tabTop: null, search: null });
 }
 
-/** A tab that the user asked for comes into view even from a zoomed panel. */
+/** Shows a tab at the user's request, moving the focus to it if another panel would hide it. */
 export function openTab(app: App, tab: Tab): void {
   const { ui } = app;
   showTab(app, tab);
@@ -37,7 +37,7 @@ export function cycleTabs(app: App, by: 1 | -1): void {
   openTab(app, around(tabOrder, tabOrder.indexOf(tab) + by) ?? tab);
 }
 
-/** Focusing a worker's pane selects its task, so that the keys for tasks act on what is being watched. */
+/** Also selects the pane's task, so that task keys act on what the user is watching. */
 export function focusPane(app: App, id: string): void {
   const pane = app.view.panes.find((each) => each.id === id);
   const { reopened } = app.ui;
@@ -51,11 +51,11 @@ export function turnPage(app: App, by: 1 | -1): void {
   const [pane] = around(pages, page + by) ?? [];
   if (!pane) return;
   focusPane(app, pane.id);
-  // A shell, or a task that the filter hides, stays in view only while its pane has the focus.
+  // Restore the focus, except for a shell or a filtered-out task, which stays in view only while its pane is focused.
   if (pane.kind === 'task' && selectedTask(app.model)?.id === pane.task_id) app.ui.focus = focus;
 }
 
-/** Round the task list, each terminal and the tabs. */
+/** Cycles the focus through the task list, each terminal and the tabs. */
 export function cycleFocus(app: App, by: 1 | -1): void {
   const { model, ui } = app;
   const { focus, current } = layoutOf(model);
@@ -73,7 +73,7 @@ export function cycleFocus(app: App, by: 1 | -1): void {
   else ui.focus = next?.focus ?? 'tasks';
 }
 
-/** From the task list it zooms what is being looked at, and zooming out goes back there. */
+/** From the task list, zooms the current pane or else the tabs. Zooming out focuses the task list. */
 export function toggleZoom(app: App): void {
   const { ui } = app;
   const { focus, current } = layoutOf(app.model);
@@ -82,7 +82,7 @@ export function toggleZoom(app: App): void {
   else if (focus === 'tasks') Object.assign(ui, current ? { focus: 'terminal', pane: current.id } : { focus: 'tabs' });
 }
 
-/** One step back towards the plain task list. */
+/** Undoes one level: first the search, then zoom and focus, then the filter. */
 export function back(app: App): void {
   const { ui } = app;
   if (ui.search) ui.search = null;

@@ -1,4 +1,4 @@
-/** What the user says to a task, or decides over its judges and checks. */
+/** Actions that instruct a task's worker or overrule its judges and checks. */
 import { invalid } from '../../../state/model/common/errors.ts';
 import { plural } from '../../../state/model/common/text.ts';
 import { hasUnlandedWork, retryWarning } from '../../../state/model/views/status.ts';

@@ -12,7 +12,7 @@ import { returnToReview } from './shell.ts';
 export function typeTo(app: App, pane: string): void {
   reveal(app, pane);
   Object.assign(app.ui, { typing: pane, search: null });
-  // Now, rather than with the next frame: keys may already be on their way.
+  // Start watching the pane now, not at the next frame: keys for it may already be queued.
   app.renderer.syncWithHost();
 }
 
@@ -44,7 +44,7 @@ export async function closePane(app: App): Promise<void> {
   if (panes.length === 1 && app.ui.tab === 'terminal') showTab(app, 'details');
 }
 
-/** Scrolling to the end follows the tail again. */
+/** Scrolling to the end makes the pane follow new output again. */
 export function scrollPane(app: App, pane: string, by: number): void {
   const frame = app.watches.frames.get(pane);
   if (!frame) return;

@@ -1,4 +1,4 @@
-/** The whole plan in the user's editor. Loaded on first use, since it brings the YAML library. */
+/** Edits the whole plan in the user's editor. Loaded on first use, because it imports the YAML library. */
 
 import { CloopError } from '../../../state/model/common/errors.ts';
 import { parsePlanText, planToYaml } from '../../../state/model/formats/plan-file.ts';
@@ -12,7 +12,7 @@ type Draft = NonNullable<App['draft']>;
 
 const NAME = 'plan.yaml';
 
-/** Goes on with the kept draft, if there is one. */
+/** Reopens the unsaved draft if there is one. */
 export async function editAsYaml(app: App): Promise<void> {
   const { project } = app.view;
   const original = planToYaml(project);

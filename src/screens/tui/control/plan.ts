@@ -50,7 +50,7 @@ export function saveForm(app: App, form: FormDialog): Promise<void> {
   });
 }
 
-/** A task that nobody has worked on goes at once, since undo brings it back. */
+/** Asks first only if work would be affected. Otherwise undo is enough to bring the task back. */
 export async function deleteTask(app: App, task: Task): Promise<void> {
   const edit: Edit = { type: 'task.remove', task_id: task.id, base_version: app.view.project.plan.version };
   const remove = (): Promise<void> => report(app, edit, 'undo');
@@ -86,7 +86,7 @@ export async function restoreSnapshot(app: App): Promise<void> {
   });
 }
 
-/** What an edit would do beyond the plan's text, in words. Empty if nothing. */
+/** Describes an edit's side effects, such as stale proofs and stopped tasks. Empty if it has none. */
 export function effectsOf(app: App, edit: Edit): string {
   return describeEffects(editEffects(app.view.project, edit));
 }
@@ -98,7 +98,9 @@ function chosenVersion(app: App): number {
   return header.version;
 }
 
-/** If someone else has changed a field that the user did too, says so, and bases the form on the task as it is now. */
+/**
+ * Returns true if someone else changed a field that the user also edited. The form is then rebased and shows an error.
+ */
 function overtaken(app: App, form: FormDialog, opened: Task, mine: TaskFields): boolean {
   const { project } = app.view;
   const now = findTask(project, opened.id);

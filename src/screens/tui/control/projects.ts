@@ -1,4 +1,4 @@
-/** The user's other projects: hearing what they need, and switching to one. */
+/** Polls the user's other projects for anything that needs attention, and switches between projects. */
 import { invalid } from '../../../state/model/common/errors.ts';
 import type { ProjectEntry } from '../../../state/model/views/project-entry.ts';
 import type { Choice } from '../dialog.ts';
@@ -9,7 +9,7 @@ import { announce } from './events.ts';
 
 const POLL_MS = 5000;
 
-/** What waits already is shown, and only what comes later rings. */
+/** Starts polling. Alerts that already exist are shown, but only new ones ring the bell. */
 export function watchProjects(app: App): void {
   const { projects } = app.options;
   if (!projects || app.poll) return;
@@ -35,7 +35,7 @@ export function showProjects(app: App): void {
   app.menu({ title: 'Projects', text: 'Switching stops no run.', choices, wide: true, anyGoal: true });
 }
 
-/** The open project goes last, so that Enter leads to another. */
+/** Lists the open project last, so that Enter switches to another one. */
 export function projectChoices(app: App, all: ProjectEntry[]): Choice[] {
   const isHere = ({ dir }: ProjectEntry): boolean => dir === app.options.projects?.current;
   const entries = [...all.filter((entry) => !isHere(entry)), ...all.filter(isHere)];
@@ -48,7 +48,7 @@ export function projectChoices(app: App, all: ProjectEntry[]): Choice[] {
   }));
 }
 
-/** The part of the inbox that belongs to other projects. */
+/** Shows the alerts of the user's other projects. */
 export function showCallsElsewhere(app: App): void {
   app.menu({
     title: 'Other projects need you',

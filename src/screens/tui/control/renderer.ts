@@ -14,9 +14,11 @@ import type { App } from './app.ts';
 
 const FRAME_MS = 16;
 
-/** Draws when asked to, at most once a frame. Its only clock ticks once a second, while a run is going or something is waited for. */
+/**
+ * Draws on request, at most once a frame. During a run or a wait it also redraws every second, to update the clocks.
+ */
 export class Renderer {
-  /** What is on screen, for the mouse to find its way in. */
+  /** The scene on screen, for mouse hit tests. */
   scene: Scene = [];
   private cancel: (() => void) | undefined;
   private clock: NodeJS.Timeout | undefined;
@@ -60,7 +62,7 @@ export class Renderer {
     const { tasks } = layoutOf(model);
     if (tasks) ui.listTop = listTopOf(model, tasks);
     this.scene = sceneOf(model);
-    // A key that goes to a pane changes nothing here, and must not make its echo wait for the next frame.
+    // Throttle only after a real change. A key sent to a pane changes nothing yet, and its echo must not wait a frame.
     if (tty.show(this.scene)) this.drawnAt = started;
     tty.setTitle(windowTitle(model));
     tty.setHovering(model.frames.get(ui.typing ?? '')?.modes.mouse === 'any');

@@ -1,12 +1,12 @@
 import type { Command, Done, ResultOf } from '../../../machine/protocol.ts';
 import type { App } from './app.ts';
 
-/** The commands that answer with a sentence. */
+/** The commands whose result is a message for the user. */
 export type Order = {
   [Type in Command['type']]: ResultOf<Type> extends Done ? Extract<Command, { type: Type }> : never;
 }[Command['type']];
 
-/** Sends a command and shows its sentence, with the key that undoes it or that makes it take effect. */
+/** Sends a command and shows its message. `next` adds a hint for the key that undoes it or starts the run. */
 export async function report(app: App, order: Order, next?: 'undo' | 'run'): Promise<void> {
   const { message } = await app.send(order);
   const sentence = /[.!?]$/.test(message) ? message : `${message}.`;

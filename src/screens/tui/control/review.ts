@@ -33,7 +33,7 @@ export const REVIEW_ACTIONS: Record<ActionIn<'review'>, (app: App) => unknown> =
   'review.shell': (app) => tryChange(app, openReview(app).question),
 };
 
-/** The review as it is on screen. Changes to its `review` are kept. */
+/** The layout of the open review. Its `review` is stored in the UI state, so callers may change it. */
 export function openReview(app: App): ReviewLayout {
   const { model } = app;
   const question = reviewedQuestion(model);
@@ -44,7 +44,7 @@ export function openReview(app: App): ReviewLayout {
   return layout;
 }
 
-/** A line that is taller than the view scrolls to its end before the cursor leaves it. */
+/** Moves one line. A line taller than the view is scrolled to its end before the cursor leaves it. */
 export function moveCursor(app: App, by: 1 | -1): void {
   const { review, diff, rows, top, height } = openReview(app);
   const hidden = by === 1 ? rows.rowOf(review.line + 1) > top + height : rows.rowOf(review.line) < top;
@@ -52,7 +52,7 @@ export function moveCursor(app: App, by: 1 | -1): void {
   else review.line = clamp(review.line + by, 0, diff.lines.length - 1);
 }
 
-/** The cursor keeps its place on screen. */
+/** Scrolls the diff, keeping the cursor at the same height on screen. */
 export function scrollReview(app: App, by: number): void {
   const { review, rows, top, height } = openReview(app);
   review.line = rows.lineAt(Math.max(top, rows.rowOf(review.line)) + by);
@@ -63,7 +63,7 @@ export function pageReview(app: App, direction: 1 | -1): void {
   scrollReview(app, direction * Math.max(1, openReview(app).height - 2));
 }
 
-/** A click moves the cursor, and a second one comments. */
+/** A click moves the cursor. A second click on the same line opens its comment. */
 export function clickLine(app: App, line: number): void {
   const { review } = openReview(app);
   if (review.line === line) editComment(app);
@@ -85,7 +85,7 @@ export function saveComment(app: App, editor: CommentDialog, line: number): void
   app.close(editor);
 }
 
-/** What was typed comes back when the same comment is opened again. */
+/** Closes the comment editor and keeps the text as a draft for the next time it is opened. */
 export function putAwayComment(app: App, editor: CommentDialog): void {
   const { comments, drafts } = openReview(app).review;
   const { line, field } = editor;
@@ -137,7 +137,7 @@ function show({ review, diff, rows }: ReviewLayout, start: number): void {
   review.top = rows.rowOf(start);
 }
 
-/** From the cursor on, and round the end. An empty text repeats the last search. */
+/** Searches forward from the cursor, wrapping at the end. An empty text repeats the last search. */
 function search(app: App, typed: string): void {
   const { review, diff, rows, height } = openReview(app);
   review.search = typed || review.search;

@@ -10,12 +10,12 @@ import type { App } from './app.ts';
 import { report } from './report.ts';
 import { withTrust } from './trust.ts';
 
-/** Those of every run that this workbench starts. */
+/** The options for every run that this workbench starts. */
 export function runOptions(app: App): Partial<RunOptions> {
   return { clarify: true, wait: true, interactive: true, ...app.options.run };
 }
 
-/** With no plan yet it stops at the plan, unless told not to `review` it. Supervisor mode has none to stop at. */
+/** Starts a run. With `review` and no plan yet, the run stops once the plan is made, except in supervisor mode. */
 export async function startRun(app: App, review = true): Promise<void> {
   const { project } = app.view;
   const failed = project.plan.tasks.filter(hasFailed).length;
@@ -29,7 +29,7 @@ export async function startRun(app: App, review = true): Promise<void> {
   );
 }
 
-/** A run in progress takes the task up by itself. */
+/** Starts a run for one task. Does nothing during a run, which picks the task up by itself. */
 export async function runOneTask(app: App, only: number, options: Partial<RunOptions>): Promise<void> {
   if (!app.view.run) await start(app, { ...runOptions(app), ...options, only });
 }

@@ -9,8 +9,8 @@ import { moveSelection, turnPage } from './navigate.ts';
 import { scrollPane } from './panes.ts';
 
 /**
- * Moves in whatever has the focus. In the task list, a page is one of the grid's while it has more.
- * In the history, lines and ends choose a snapshot and pages scroll its diff.
+ * Moves within the focused panel. In the task list, a page turns the grid of panes if it has another page. In the
+ * History tab, a page scrolls the diff and the other units select a snapshot.
  */
 export function moveBy(app: App, direction: 1 | -1, unit: 'line' | 'page' | 'end'): void {
   const { focus, tab, tabs, tasks, tiles, current, pages, page } = layoutOf(app.model);

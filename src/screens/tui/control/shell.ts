@@ -1,4 +1,4 @@
-/** The user's shell, and the way from a review to it and back. */
+/** Opens the user's shell, including from a review and back to it. */
 import { invalid } from '../../../state/model/common/errors.ts';
 import { openQuestions } from '../../../state/model/project.ts';
 import type { Question } from '../../../state/model/run/question.ts';
@@ -14,7 +14,7 @@ export function openShell(app: App): Promise<void> {
   return withShell(app, selectedTask(app.model)?.id, (pane) => typeTo(app, pane));
 }
 
-/** The shell takes the review's place until the user lets go of its keyboard. */
+/** Opens a shell on a copy of the change. It replaces the review until the user takes the keyboard back. */
 export function tryChange(app: App, question: Question): Promise<void> {
   if (!takesComments(question)) throw invalid("This is not a worker's change, so there is no copy of it to try.");
   const { ui } = app;
@@ -25,7 +25,7 @@ export function tryChange(app: App, question: Question): Promise<void> {
   });
 }
 
-/** False if the shell that had the keyboard was not opened from a review, or that review is over. */
+/** Returns false if the shell was not opened from a review, or if that review has since been settled. */
 export function returnToReview(app: App): boolean {
   const { ui } = app;
   if (!ui.awayFrom) return false;
@@ -36,7 +36,10 @@ export function returnToReview(app: App): boolean {
   return question !== undefined;
 }
 
-/** A copy of a waiting change can take minutes to set up. It is made once, and interrupts nobody when it is ready. */
+/**
+ * Opens a shell and calls `enter`. A copy of a waiting change can take minutes to set up, so its shell is reused, and
+ * `enter` is skipped if the user has moved on to something else.
+ */
 async function withShell(app: App, task_id: number | undefined, enter: (pane: string) => void): Promise<void> {
   const { ui, view } = app;
   const change = task_id !== undefined && hasUnlandedWork(view.project, task_id) && changeOf(view.project, task_id);

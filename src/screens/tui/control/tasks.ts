@@ -18,7 +18,7 @@ export function chosenTask(app: App): Task {
   return task;
 }
 
-/** Enter does what the task most needs. */
+/** Opens what is most relevant to the task: its question, its live worker, its last terminal or its details. */
 export async function openTask(app: App): Promise<void> {
   const { focus, current } = layoutOf(app.model);
   if (focus === 'terminal' && current) {
@@ -88,7 +88,7 @@ export function annotate(app: App): void {
   });
 }
 
-/** Of racing workers, the one whose pane is being looked at. */
+/** In a race, takes over the worker whose pane is current. */
 export async function takeOver(app: App): Promise<void> {
   const lanes = lanesOfTask(app.view, chosenTask(app).id).filter((lane) => lane.can_take_over);
   const lane = lanes.find(({ pane }) => pane === layoutOf(app.model).current?.id) ?? lanes[0];

@@ -1,4 +1,4 @@
-/** What came with the repository can change while the workbench is open, as by a `git pull`. */
+/** Asks the user to trust the repository's settings, which can change while the workbench is open, as on `git pull`. */
 import { CloopError } from '../../../state/model/common/errors.ts';
 import type { Answer } from '../dialog.ts';
 import type { App } from './app.ts';
@@ -7,7 +7,7 @@ export function isUnconfirmed(error: unknown): boolean {
   return error instanceof CloopError && error.kind === 'unconfirmed';
 }
 
-/** Shows what waits to be confirmed. `again` follows a yes. */
+/** Builds the question that lists what needs confirming. `again` is called after a yes. */
 export async function trustQuestion(
   app: App,
   again: () => unknown,
@@ -18,7 +18,7 @@ export async function trustQuestion(
       await app.send({ type: 'trust.confirm', digest });
     } catch (error) {
       if (!(error instanceof CloopError) || (await app.send({ type: 'trust.pending' })).digest === digest) throw error;
-      // Nothing was confirmed, so `again` is refused once more, and asks about the files as they are now.
+      // Nothing was confirmed, so the host refuses `again` too, and the user is asked about the changed files.
       app.say('The files changed while you were reading, so nothing was confirmed.', 'warning');
     }
     app.attempt(again);
@@ -30,7 +30,7 @@ export async function trustQuestion(
   return { title: 'Do you trust this?', text, choices };
 }
 
-/** Does something, and asks first if the host refuses it for want of a confirmation. */
+/** Runs `act`. If the host refuses because of unconfirmed settings, asks the user and retries after a yes. */
 export async function withTrust(app: App, act: () => Promise<unknown>): Promise<void> {
   try {
     await act();

@@ -1,6 +1,6 @@
 import type { Client, PaneFrame, PaneWatch, Viewport } from '../../../machine/protocol.ts';
 
-/** One watch for each pane on screen, and the last picture of each. */
+/** Keeps a subscription to each pane on screen, and the pane's latest frame. */
 export class Watches {
   readonly frames = new Map<string, PaneFrame>();
   private readonly open = new Map<string, { watch: PaneWatch; viewport: string }>();
@@ -26,7 +26,7 @@ export class Watches {
     if (bytes !== '') this.open.get(pane)?.watch.write(bytes);
   }
 
-  /** The host is gone, and its watches with it. */
+  /** Drops the watches without closing them. For use when the host has died. */
   forget(): void {
     this.open.clear();
     this.frames.clear();

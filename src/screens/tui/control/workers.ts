@@ -1,4 +1,4 @@
-/** Choosing who works on a task from a list of the profiles and backends: one worker, or several that race. */
+/** Menus that choose a task's worker, or the workers for a race, from the profiles and backends. */
 
 import { MAX_RACERS } from '../../../state/model/common/limits.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
@@ -16,7 +16,7 @@ const PROJECTS_WORKER = "The project's worker";
 interface Picker {
   title: string;
   current?: string;
-  /** The label of a first choice, which picks the empty name. */
+  /** If set, adds a first choice with this label, which picks the empty name. */
   none?: string;
   pick(name: string): unknown;
   cancel?(): void;

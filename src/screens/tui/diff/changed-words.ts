@@ -1,4 +1,4 @@
-/** Which words of a line differ from the lines that it replaces. Worked out only for the lines that are drawn. */
+/** Finds the words that differ between removed and added lines. Computed lazily, only for lines that are drawn. */
 import { diffArrays } from 'diff';
 import type { Diff, Line } from './read.ts';
 
@@ -6,10 +6,10 @@ import type { Diff, Line } from './read.ts';
 export type Range = [from: number, to: number];
 
 const WORD = /[\p{L}\p{N}\p{M}_]+|\s+|[\x21-\x7e]|[^\p{L}\p{N}\s\x21-\x7e]+/gu;
-/** Comparing takes time quadratic in these. A larger block is compared line by line, if at all. */
+/** Limits on one comparison, which takes quadratic time. Beyond them, no words are marked. */
 const MOST_CHARACTERS = 2000;
 const MOST_EDITS = 150;
-/** A line that differs more than this is new, and marks would only clutter it. */
+/** A line with more than this share changed counts as new, and gets no marks. */
 const MOST_CHANGED = 0.7;
 
 const known = new WeakMap<Line, Range[]>();
@@ -24,7 +24,10 @@ export function changedWords({ lines }: Diff, index: number): Range[] {
   return known.get(line) ?? [];
 }
 
-/** A block is a run of removed lines and the added ones that follow it. */
+/**
+ * Handles the block around `index`: a run of removed lines and the added lines after it. Runs of equal length are
+ * paired line by line. Otherwise the block is compared as a whole.
+ */
 function readBlock(lines: Line[], index: number): void {
   const skip = (from: number, by: 1 | -1, kind: Line['kind']): number => {
     let at = from;

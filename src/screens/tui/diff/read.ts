@@ -1,4 +1,4 @@
-/** A diff as one list of lines, for a cursor to move over. */
+/** Parses a diff into one flat list of lines, for a cursor to move over. */
 import { plainText } from '../../../state/model/common/text.ts';
 import { type DiffFile, type DiffLine, diffFiles } from '../../diff-files.ts';
 import { memo } from '../draw/memo.ts';
@@ -7,15 +7,15 @@ export interface Line {
   kind: DiffLine['kind'] | 'file' | 'hunk';
   /** An index into `files`. */
   file: number;
-  /** In the new file, or for a removed line in the old one. Null if it is no line of a file, or cannot be told. */
+  /** The line number in the new file, or in the old file for a removed line. Null for a header, or if unknown. */
   number: number | null;
-  /** Without its sign. */
+  /** The text without its leading `+`, `-` or space. */
   text: string;
 }
 
 export interface ChangedFile {
   path: string;
-  /** The same, unless it was renamed. */
+  /** Equal to `path` unless the file was renamed. */
   oldPath: string;
   added: number;
   removed: number;
@@ -26,13 +26,13 @@ export interface Diff {
   lines: Line[];
   /** The lines at which each file and each hunk starts. */
   starts: Record<Unit, number[]>;
-  /** Of the highest line number. */
+  /** The number of digits in the highest line number. */
   digits: number;
 }
 
 export type Unit = 'file' | 'hunk';
 
-/** What stands in the middle of a diff that was too long to keep. */
+/** The marker that replaces the middle of a diff that was too long to store. */
 const CUT = /^\[… \d+ characters left out …\]$/;
 const ESCAPES: Record<string, string> = { t: '\t', n: '\n' };
 
@@ -51,7 +51,7 @@ export const readDiff = memo((text: string): Diff => {
     let numbered = true;
     for (const { kind, number, text } of lines) {
       if (kind === 'note' && CUT.test(text)) {
-        // The lines after the cut may be those of any file.
+        // The lines after the cut could belong to any file, so they get no line numbers.
         file = open(text);
         numbered = false;
         continue;
@@ -80,7 +80,10 @@ export function firstChange({ lines }: Diff, start: number): number {
   return start;
 }
 
-/** A tool comes as its files in full, each after `+++ name`. No line of them may be taken for a diff's header. */
+/**
+ * Parses a tool's source, which lists whole files, each after `+++ name`. `diffFiles` would take some lines for
+ * headers.
+ */
 function listedFiles(listing: string): DiffFile[] {
   const files: DiffFile[] = [];
   for (const text of plainText(listing).trimEnd().split('\n')) {
@@ -91,7 +94,7 @@ function listedFiles(listing: string): DiffFile[] {
   return files;
 }
 
-/** git writes an unusual name as a C string, with its bytes in octal. */
+/** Decodes a path that git quoted as a C string, with unusual bytes in octal. */
 function unquoted(path: string): string {
   return path.replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal: string | undefined, letter: string) => {
     const bytes = octal?.match(/\d{3}/g)?.map((digits) => Number.parseInt(digits, 8));

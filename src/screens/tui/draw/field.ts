@@ -1,4 +1,4 @@
-/** Text being edited. Every operation gives a new field. */
+/** A text input. Fields are immutable: every operation returns a new one. */
 import { plainText } from '../../../state/model/common/text.ts';
 import { clamp, type Point } from './geometry.ts';
 import { type Row, seg } from './row.ts';
@@ -12,7 +12,7 @@ export interface Field {
   multiline: boolean;
 }
 
-/** Where the cursor would go. */
+/** Returns the position that the cursor would move to. */
 export type Motion = (field: Field) => number;
 
 export function newField(text = '', multiline = false): Field {
@@ -47,7 +47,7 @@ export const MOTION = {
   lineEnd: (field) => `${field.text}\n`.indexOf('\n', field.cursor),
 } satisfies Record<string, Motion>;
 
-/** One row up or down as the field is drawn at this width. Null at its edge. */
+/** Moves the cursor one row up or down in the text as wrapped at `width`. Null if there is no such row. */
 export function moveRow(field: Field, by: 1 | -1, width: number): Field | null {
   const { lines, cursor } = wrap(field, width);
   const line = lines[cursor.y + by];
@@ -56,7 +56,7 @@ export function moveRow(field: Field, by: 1 | -1, width: number): Field | null {
   return { ...field, cursor: line.start + take(text, cursor.x).length };
 }
 
-/** At most `height` rows, with the cursor among them. */
+/** Draws at most `height` rows, scrolled to keep the cursor in view. */
 export function drawField(field: Field, width: number, height: number, hint = ''): { rows: Row[]; cursor: Point } {
   if (field.text === '') return { rows: [[seg(hint, STYLE.muted)]], cursor: { x: 0, y: 0 } };
   const { lines, cursor } = wrap(field, width);
@@ -71,7 +71,7 @@ interface Line {
   continues: boolean;
 }
 
-/** The last column stays free for the cursor. */
+/** Wraps the text, leaving the last column free for the cursor. */
 function wrap(field: Field, width: number): { lines: Line[]; cursor: Point } {
   const lines: Line[] = [];
   let start = 0;
@@ -87,7 +87,7 @@ function wrap(field: Field, width: number): { lines: Line[]; cursor: Point } {
   return { lines, cursor: { x: Math.min(width - 1, widthOf(field.text.slice(lines[y]?.start, field.cursor))), y } };
 }
 
-/** Up to the far end of the first word. */
+/** The length up to the end of the first word, including any separators before it. */
 function wordLength(letters: Iterable<{ text: string }>): number {
   let length = 0;
   let inWord = false;

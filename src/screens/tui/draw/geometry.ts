@@ -38,7 +38,7 @@ export function splitColumns(rect: Rect, width: number): [Rect, Rect] {
   ];
 }
 
-/** Centred across, and a little above the middle, where the eye expects it. */
+/** Centres horizontally, and places slightly above the middle vertically. */
 export function centred(within: Rect, size: Size): Rect {
   const width = Math.min(size.width, within.width);
   const height = Math.min(size.height, within.height);

@@ -1,4 +1,7 @@
-/** Remembers the last result. Arguments are compared by identity, which the unchanged parts of a view keep. */
+/**
+ * Caches the last result. Arguments are compared by identity, which works because unchanged parts of a `View` are
+ * reused.
+ */
 export function memo<Args extends unknown[], Result>(compute: (...args: Args) => Result): (...args: Args) => Result {
   let last: { args: Args; result: Result } | undefined;
   return (...args) => {

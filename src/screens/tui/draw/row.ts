@@ -6,21 +6,23 @@ import { breakLine, isNarrow, take, widthOf } from './width.ts';
 export interface Segment {
   text: string;
   style: string;
-  /** What a click on it means. */
+  /** What a click on the segment hits. */
   target?: Target;
 }
 
 export type Row = Segment[];
 
-/** Rows that may be made only when asked for, so that a long list costs no more than its visible part. */
+/** A list of rows that can be built lazily, so that a long list costs only as much as its visible part. */
 export interface Rows {
   length: number;
   at(index: number): Row | undefined;
-  /** For a search, where a row's styles cost more than its text. */
+  /** A row's text alone, for searching without the cost of styling. */
   textAt?(index: number): string;
 }
 
-/** Every text reaches the screen through here, which is what keeps it from steering the terminal. */
+/**
+ * Makes a segment, stripping control characters. All text must pass through here, so it cannot control the terminal.
+ */
 export function seg(text: string, style: string = STYLE.plain): Segment {
   return { text: isNarrow(text) ? text : plainText(text).replace(/[\n\t]/g, ' '), style };
 }
@@ -37,7 +39,7 @@ export function rowText(row: Row): string {
   return row.map(({ text }) => text).join('');
 }
 
-/** Ends in an ellipsis if it does not fit. */
+/** Truncates a row with an ellipsis if it does not fit. */
 export function clip(row: Row, width: number): Row {
   if (rowWidth(row) <= width) return row;
   const kept: Row = [];
@@ -51,13 +53,13 @@ export function clip(row: Row, width: number): Row {
   return kept;
 }
 
-/** Exactly `width` cells. */
+/** Pads or clips a row to exactly `width` cells. */
 export function padTo(row: Row, width: number): Row {
   const clipped = clip(row, width);
   return [...clipped, space(width - rowWidth(clipped))];
 }
 
-/** One part at each end. The left one gives way. */
+/** Aligns one part left and the other right. If they do not fit, the left part is clipped. */
 export function spread(left: Row, right: Row, width: number): Row {
   const end = clip(right, width);
   return rowWidth(end) === 0 ? padTo(left, width) : [...padTo(left, width - rowWidth(end) - 1), space(1), ...end];
@@ -79,23 +81,23 @@ export function linesOf(text: string): string[] {
   return plainText(text).replaceAll('\t', '    ').trimEnd().split('\n');
 }
 
-/** Wrapped between words. */
+/** Wraps text between words. */
 export function prose(text: string, width: number, style: string = STYLE.plain): Row[] {
   return linesOf(text).flatMap((line) => breakLine(line, width, true).map((piece) => [seg(piece.trimEnd(), style)]));
 }
 
-/** Wrapped at the edge, with every space kept. */
+/** Wraps text at the last column, keeping every space. */
 export function verbatim(text: string, width: number, style: string = STYLE.plain): Row[] {
   return linesOf(text).flatMap((line) => breakLine(line, width, false).map((piece) => [seg(piece, style)]));
 }
 
-/** Prose after a lead, such as a bullet, with its later rows indented to match. */
+/** Wraps text after a lead, such as a bullet, with a hanging indent. */
 export function hanging(lead: Row, text: string, width: number, style: string = STYLE.plain): Row[] {
   const indent = rowWidth(lead);
   return prose(text, width - indent, style).map((row, index) => [...(index === 0 ? lead : [space(indent)]), ...row]);
 }
 
-/** With a blank row between those that have any. */
+/** Joins the non-empty blocks with a blank row between them. */
 export function paragraphs(...blocks: Row[][]): Row[] {
   return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index === 0 ? block : [[], ...block]));
 }

@@ -1,4 +1,4 @@
-/** What views make and the adapter paints. */
+/** The scene: the description of a screen that views build and the adapter paints. */
 import type { Span } from '../../../machine/protocol.ts';
 import type { Target } from '../target.ts';
 import { contains, inset, type Point, type Rect } from './geometry.ts';
@@ -8,9 +8,9 @@ import { widthOf } from './width.ts';
 export interface Frame {
   tone: 'idle' | 'focus' | 'typing' | 'attention';
   title: Row;
-  /** At the right end of the top edge. */
+  /** The label at the right end of the top border. */
   aside?: Row;
-  /** At the left and right ends of the bottom edge. */
+  /** The labels at the left and right ends of the bottom border. */
   foot?: Row;
   footAside?: Row;
   scroll?: { top: number; shown: number; total: number };
@@ -22,20 +22,20 @@ export interface Highlight extends Point {
   style: string;
 }
 
-/** Positions inside a panel count from the corner of its content. */
+/** Positions inside a panel are relative to the top left corner of its content. */
 export interface Panel {
   rect: Rect;
   frame?: Frame;
   /** A blank column on each side of the content. */
   padded?: boolean;
-  /** Dims all that lies under it. */
+  /** Dims everything under the panel. */
   modal?: boolean;
   rows: Row[];
-  /** A terminal's cells, as its emulator measured them. */
+  /** A terminal's cells, with the widths that its emulator measured. Drawn instead of `rows`. */
   cells?: Span[][];
   highlights?: Highlight[];
   cursor?: Point;
-  /** What the mouse means anywhere on it that has no target of its own. */
+  /** The mouse target wherever a segment has none of its own. */
   target?: Target;
 }
 
@@ -47,17 +47,17 @@ export function contentOf({ rect, frame, padded }: Pick<Panel, 'rect' | 'frame' 
   return inset(rect, border + (padded ? 1 : 0), border);
 }
 
-/** The content of a framed and padded panel. */
+/** The content area of a framed and padded panel. */
 export function textArea(rect: Rect): Rect {
   return inset(rect, 2, 1);
 }
 
-/** The cells that the labels on one edge of a frame can share. */
+/** The width available to the labels on one border. */
 export function labelRoom(rect: Rect): number {
   return rect.width - 4;
 }
 
-/** The labels on a frame's edges, placed on the screen. A left one gives way to a right one. */
+/** A frame's labels with their screen positions. If two do not fit on a border, the left one is clipped. */
 export function labelsOf({ rect, frame }: Panel): (Point & { row: Row })[] {
   const edge = (y: number, left: Row = [], right: Row = []): (Point & { row: Row })[] => {
     const end = clip(right, labelRoom(rect));

@@ -9,7 +9,10 @@ export interface Grapheme {
 /** ASCII, and the punctuation, arrows, lines and marks that the workbench draws with. Each takes one cell. */
 const NARROW = /^[\x20-\x7e·…‹›←-↓─-╿▸●○◌✓✗]*$/;
 
-/** Latin, Cyrillic, kana and ideographs, with no combining marks: each character stands alone, so none needs the segmenter. */
+/**
+ * Latin, Cyrillic, kana and ideographs without combining marks. Each character is a grapheme, so no segmenter is
+ * needed.
+ */
 const SEPARATE =
   /^[\x20-\x7e\u00c0-\u024f\u0400-\u045f\u3001-\u3011\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uff01-\uff5e]*$/;
 const FIRST_WIDE = '\u3000';
@@ -36,7 +39,7 @@ export function* graphemes(text: string): Generator<Grapheme> {
     return;
   }
   segmenter ??= new Intl.Segmenter();
-  // Segmenting takes time quadratic in the length of the string, so a long one is taken in pieces.
+  // Segmenting takes quadratic time, so a long string is segmented in pieces.
   for (let start = 0; start < text.length; ) {
     const piece = [...segmenter.segment(text.slice(start, start + 512))];
     if (start + 512 < text.length && piece.length > 2) piece.length -= 2;
@@ -54,7 +57,7 @@ function cellsOf(grapheme: string): number {
   return width;
 }
 
-/** In cells. */
+/** The display width in terminal cells. */
 export function widthOf(text: string): number {
   if (isNarrow(text)) return text.length;
   let total = 0;
@@ -62,7 +65,7 @@ export function widthOf(text: string): number {
   return total;
 }
 
-/** The longest start of `text` that fits in `width` cells. */
+/** The longest prefix of `text` that fits in `width` cells. */
 export function take(text: string, width: number): string {
   if (isNarrow(text)) return text.slice(0, Math.max(0, width));
   let used = 0;
@@ -73,7 +76,7 @@ export function take(text: string, width: number): string {
   return text;
 }
 
-/** Cuts one line into pieces that fit, after a space where `words` allows. Joined, the pieces are the line again. */
+/** Breaks a line into pieces that fit, after a space if `words` is set. The pieces join back into the original line. */
 export function breakLine(line: string, width: number, words: boolean): string[] {
   if (line.length * 2 <= width || (line.length <= width && isNarrow(line))) return [line];
   const pieces: string[] = [];

@@ -1,4 +1,4 @@
-/** Why an action cannot be done just now. The footer leaves it out, and pressing its key gives the reason. */
+/** Why an action is unavailable now. The footer hides such an action, and pressing its key shows the reason. */
 
 import { MAX_PARALLEL } from '../../../state/model/common/limits.ts';
 import { isOpen, isSettled, type Task } from '../../../state/model/plan/task.ts';
@@ -24,7 +24,7 @@ import type { MainAction } from './table.ts';
 
 type Rule = (model: Model) => string | false | undefined;
 
-/** These look at what is already here, so they work without a host. */
+/** The actions that work without a connection to the host. */
 const LOCAL = /^(app|move|focus|find|tab|diff)\.|^plan\.answer$|^run\.(toggle|interrupt)$/;
 
 export const STILL_CONNECTING = 'Still connecting.';

@@ -6,7 +6,7 @@ import { type ActionId, BINDINGS, type Binding, type Context, MODES, type Mode }
 const NAMED =
   /^(enter|escape|tab|space|backspace|delete|insert|up|down|left|right|home|end|page(up|down)|f([1-9]|1[0-2]))$/;
 const SPELLINGS: Record<string, string> = { esc: 'escape', return: 'enter', pgup: 'pageup', pgdn: 'pagedown' };
-/** A terminal sends the same byte for both. */
+/** Keys for which a terminal sends the same byte as for another key. */
 const TWINS: Record<string, string> = {
   'ctrl+@': 'ctrl+space',
   'ctrl+h': 'backspace',
@@ -24,7 +24,7 @@ const LABELS: Record<string, string> = {
   pagedown: 'pgdn',
 };
 
-/** Something under `keys:` that cannot work, and the actions that it is about. */
+/** A mistake under `keys:` in the config, with the actions involved. */
 export class BindingError extends CloopError {
   constructor(
     readonly actions: string[],
@@ -34,7 +34,9 @@ export class BindingError extends CloopError {
   }
 }
 
-/** The key table with the user's `keys:` laid over it. Throws if they cannot work. */
+/**
+ * The default key table with the user's `keys:` applied. The constructor throws a `BindingError` if they are invalid.
+ */
 export class Keymap {
   private readonly bindings = new Map(BINDINGS.map((binding) => [binding.id as string, binding]));
   private readonly byMode: Map<string, Map<string, Binding>>;
@@ -48,12 +50,12 @@ export class Keymap {
     return this.byMode.get(mode)?.get(key);
   }
 
-  /** As they are shown. */
+  /** The action's keys, as shown to the user. */
   labels(id: ActionId): string[] {
     return (this.bindings.get(id)?.keys ?? []).map((key) => LABELS[key] ?? key);
   }
 
-  /** How to do it, for a sentence: its first key, or its name in the palette. */
+  /** How to trigger the action, for use in a message: its first key, or else its palette command. */
   label(id: ActionId): string {
     return this.labels(id)[0] ?? `${this.labels('app.palette')[0] ?? ''}${id}`;
   }
@@ -105,7 +107,7 @@ function takesText(context: Context): boolean {
   return context === 'typing' || modes.some((contexts) => contexts.includes(context) && contexts.includes('field'));
 }
 
-/** The name that the input reader gives to a key, from any of the usual ways to write it. */
+/** Normalizes a key as written in the config to the name that `InputReader` gives it. */
 function readKey(id: string, written: string): string {
   const [, prefix = '', rest = ''] = /^((?:(?:ctrl|alt|shift)[+-])*)(.*)$/is.exec(written) ?? [];
   const held = ['ctrl', 'alt', 'shift'].filter((modifier) => prefix.toLowerCase().includes(modifier));

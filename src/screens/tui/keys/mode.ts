@@ -4,7 +4,7 @@ import type { Model } from '../state.ts';
 import { layoutOf } from '../views/layout.ts';
 import type { Mode } from './table.ts';
 
-/** Which keys are in force. */
+/** The input mode, which decides the key bindings that apply. */
 export function modeOf(model: Model): Mode {
   const dialog = model.ui.dialogs.at(-1);
   switch (dialog?.kind) {

@@ -1,6 +1,6 @@
 /** Every key of the workbench. Dispatch, the footer, the help, the palette and docs/keys.md are all made from this. */
 
-/** Where a key works. `MODES` says which of these are in force together. */
+/** Where a key works. `MODES` lists the contexts that are active together. */
 export type Context =
   'main' | 'history' | 'typing' | 'dialog' | 'pager' | 'steps' | 'form' | 'question' | 'approval' | 'review' | 'field';
 
@@ -256,7 +256,7 @@ const TABLE = [
 
 type IdsOf<Group> = Group extends { actions: infer Actions } ? keyof Actions : never;
 
-/** The actions of these contexts. */
+/** The ids of the actions in the given contexts. */
 export type ActionIn<C extends Context> = IdsOf<Extract<(typeof TABLE)[number], { context: C }>>;
 export type ActionId = ActionIn<Context>;
 export type MainAction = ActionIn<'main' | 'history'>;

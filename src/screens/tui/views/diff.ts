@@ -1,4 +1,4 @@
-/** A diff with line numbers and changed words marked. A row is styled only when it is asked for. */
+/** Draws a diff with line numbers and changed words marked. Rows are styled lazily. */
 import { plural } from '../../../state/model/common/text.ts';
 import { changedWords, type Range } from '../diff/changed-words.ts';
 import type { ChangedFile, Diff, Line } from '../diff/read.ts';
@@ -28,7 +28,7 @@ const LOOKS: Record<Line['kind'], { sign: string; style: string; marked?: string
   file: { sign: ' ', style: STYLE.strong },
 };
 
-/** The cursor's mark, the number and a space. The sign follows. */
+/** The width of the cursor marker, the line number and a space. */
 export function gutterOf({ digits }: Diff): number {
   return digits + 2;
 }
@@ -92,7 +92,7 @@ export function totalRow({ files }: Diff): Row {
   return [seg(`${plural(files.length, 'file')}  `, STYLE.muted), ...countsOf(total)];
 }
 
-/** A file in a list. The start of its path gives way, since the end tells files apart. */
+/** A row in a file list. A long path is clipped at its start, because the end tells files apart. */
 export function fileRow(lead: Row, file: ChangedFile, tail: Row, width: number, style: string = STYLE.plain): Row {
   const right = [...tail, ...countsOf(file)];
   const path = endOf(file.path, width - rowWidth(lead) - rowWidth(right) - 1);
@@ -127,7 +127,7 @@ function codeRow({ kind }: Line, parts: string[], part: number, marks: Range[]):
   return [seg(part === 0 ? sign : ' ', style), ...runs.filter((run) => run.text !== '')];
 }
 
-/** Starts with an ellipsis if it does not fit. */
+/** Truncates text from the start, with an ellipsis, if it does not fit. */
 export function endOf(text: string, width: number): string {
   let over = widthOf(text) - width;
   if (over <= 0) return text;

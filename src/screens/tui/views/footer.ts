@@ -1,4 +1,4 @@
-/** The keys that work now, the most useful first, as many as fit. */
+/** The footer: the keys that work now, most useful first, as many as fit. */
 
 import { hasFailed } from '../../../state/model/plan/task.ts';
 import { openQuestions } from '../../../state/model/project.ts';
@@ -268,7 +268,7 @@ function otherHints(model: Model, { body }: Layout): Hints {
   }
 }
 
-/** Approving and rejecting are on the diff's frame. */
+/** Approve and reject are left out, because the diff's frame shows them. */
 function reviewHints({ ui, view }: Model, question: Question, steps: Hints): Hints {
   const review = ui.reviews.get(reviewKey(view.project, question.id));
   const commented = Boolean(review && (review.comments.has(review.line) || review.drafts.has(review.line)));

@@ -13,11 +13,11 @@ export interface GraphRow<T> {
 
 interface Rail {
   source: number;
-  /** Dependants still to come. */
+  /** The number of dependants not drawn yet. */
   left: number;
 }
 
-/** Tasks beyond this many open rails get none; their dependants still name them. */
+/** Beyond this many open rails, a task gets none. Its dependants still list it by id. */
 const MOST_RAILS = 10;
 
 export function graphOf<T extends Node>(tasks: readonly T[]): GraphRow<T>[] {

@@ -8,7 +8,7 @@ export interface Tile {
 
 export interface Grid {
   tiles: Tile[];
-  /** The panes of every page, and which of the pages the tiles show. */
+  /** The panes on each page. `page` is the one that `tiles` shows. */
   pages: PaneInfo[][];
   page: number;
 }
@@ -20,14 +20,14 @@ interface Capacity {
 
 export const NO_GRID: Grid = { tiles: [], pages: [], page: 0 };
 
-/** Up to this many panes may shrink to `SMALLEST` to be seen together. More of them stay `READABLE`, and take pages. */
+/** Up to this many panes may shrink to `SMALLEST` to fit on one page. More panes stay `READABLE` and are paged. */
 export const FEW_PANES = 4;
 const SMALLEST: Size = { width: 26, height: 6 };
 const READABLE: Size = { width: 40, height: 7 };
-/** The shape that a pane is pulled towards: this many columns for each row. */
+/** The preferred shape of a pane, in columns per row. */
 const ASPECT = 2.6;
 
-/** The page that holds the current pane. */
+/** Lays out the page that holds the current pane. */
 export function gridOf(area: Rect, panes: PaneInfo[], current: PaneInfo | undefined): Grid {
   const [tight, roomy] = [capacityOf(area, SMALLEST), capacityOf(area, READABLE)];
   const perPage = Math.max(roomy.columns * roomy.rows, Math.min(FEW_PANES, tight.columns * tight.rows));

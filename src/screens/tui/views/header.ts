@@ -16,7 +16,7 @@ export function headerRow(model: Model): Row {
   if (model.view.project.goal === '') return name;
   const wide = width >= PHASES_FROM_WIDTH;
   const call = awaited(model);
-  // In a narrow window the call takes the place of the phase, which it implies, and of the run's own clock.
+  // In a narrow window, a model call replaces the phase (which it implies) and the run's clock.
   const crowded = !wide && call.length > 0;
   const state = crowded ? [] : model.view.run ? phases(model, wide && call.length === 0) : resting(model);
   const place = model.view.project.beside ? 'BESIDE' : worksInPlace(model) && 'IN PLACE';
@@ -25,7 +25,7 @@ export function headerRow(model: Model): Row {
   return spread(name, [space(1), ...right, space(1)], width);
 }
 
-/** The call that has been waited for longest. */
+/** The oldest model call in progress, and how many more there are. */
 function awaited(model: Model): Row {
   const [call, ...more] = awaitedCalls(model);
   if (!call) return [];

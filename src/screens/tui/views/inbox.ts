@@ -10,9 +10,9 @@ import { STYLE } from '../draw/style.ts';
 import { waitingLanes } from '../selectors.ts';
 import type { Model } from '../state.ts';
 
-/** Something that waits for the user. */
+/** Something that needs the user: an open question, or a worker waiting in its pane. */
 export interface Call {
-  /** Tells a new call from one already announced. */
+  /** Stable, so that each alert is announced only once. */
   id: string;
   who: string;
   text: string;
@@ -45,7 +45,7 @@ export function askerOf(question: Question): string {
   return `${who} ${kindOf(question) === 'approval' ? 'needs approval' : 'asks'}`;
 }
 
-/** Shows what waits without taking the keyboard. */
+/** Lists the alerts without taking the keyboard. */
 export function inboxPanel(model: Model, rect: Rect): Panel {
   const { width } = textArea(rect);
   const calls = [...callsOf(model), ...callsElsewhere(model)];

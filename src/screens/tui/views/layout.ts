@@ -1,4 +1,6 @@
-/** Where everything goes. Panels stand side by side in a wide window, stack in a narrow one and become tabs in a low one. */
+/**
+ * The screen layout. Panels sit side by side in a wide window, stack in a narrow one and become tabs in a short one.
+ */
 
 import type { PaneInfo } from '../../../machine/protocol.ts';
 import { openQuestions } from '../../../state/model/project.ts';
@@ -30,14 +32,14 @@ export interface Layout extends Grid {
   welcome?: Rect;
   tasks?: Rect;
   inbox?: Rect;
-  /** The names of the tabs, when the terminals are one of them. */
+  /** The row of tab names, shown when the terminals are the open tab. */
   tabBar?: Rect;
   terminals?: Rect;
   tabs?: Rect;
-  /** The panes that belong on screen, on any page, and the one that keys act on. */
+  /** The panes on all pages of the grid. `current` is the one that keys act on. */
   panes: PaneInfo[];
   current?: PaneInfo;
-  /** What the UI state asks for, corrected for what is on screen. */
+  /** The tabs and focus from the UI state, corrected for what is actually on screen. */
   tabOrder: Tab[];
   tab: Tab;
   focus: Focus;
@@ -81,7 +83,7 @@ export function layoutOf(model: Model): Layout {
   return { ...common, ...NO_GRID, [focus]: chrome.body };
 }
 
-/** With nothing live, the terminal shown is the selected task's last one, which the host may have to rebuild. */
+/** With no live pane, the selected task's last terminal is shown. This query has the host rebuild it if necessary. */
 export function lastPaneQuery(model: Model): Query<{ type: 'pane.reopen'; task_id: number }> | undefined {
   const task = selectedTask(model);
   if (!task || task.steps.length === 0 || panesOf(model).length > 0) return undefined;
@@ -116,12 +118,12 @@ function sideOf({ view, others }: Model, body: Rect): Regions & { main: Rect } {
   return { tasks, inbox, main };
 }
 
-/** True between two tasks as well, so that the panels do not jump. */
+/** Stays true between two tasks, so that the layout does not jump. */
 function terminalsAreBusy({ view }: Model): boolean {
   return livePanes(view).length > 0 || (view.run !== null && ['execute', 'verify'].includes(view.project.phase));
 }
 
-/** Several terminals need the full width, so they go under the list and the tabs. One stands beside the list. */
+/** Several terminals need the full width, so they go under the list and the tabs. A single one sits beside the list. */
 function splitRegions(model: Model, body: Rect): Regions {
   const several = model.view.max_parallel > 1 || livePanes(model.view).length > 1;
   if (several && body.width >= BESIDE_FROM_WIDTH) {
@@ -148,20 +150,20 @@ function panesOf(model: Model): PaneInfo[] {
   return view.panes.filter(({ kind, task_id }) => kind === 'task' && task_id === selectedTask(model)?.id);
 }
 
-/** From the task list it is the selected task's pane; otherwise the one last focused. */
+/** The current pane: the one being typed in, else the focused one, else the selected task's. */
 function currentOf(model: Model, panes: PaneInfo[]): PaneInfo | undefined {
   const { ui, view } = model;
   const named = (id: string | null): PaneInfo | undefined => panes.find((pane) => pane.id === id);
   const selected = selectedTask(model)?.id;
   const own = lanesOfTask(view, selected).map((lane) => lane.pane);
-  // A race can span two pages, so of its panes the one last turned to comes first.
+  // A race can span two pages, so among its panes prefer the one focused last.
   const ofTask = [own.find((id) => id === ui.pane) ?? null, ...own].map(named).find(Boolean);
   const near = panes.length > FEW_PANES ? nearest(panes, selected ?? 0) : undefined;
   const wanted = ui.focus === 'terminal' ? [named(ui.pane), near] : [ofTask, near, named(ui.pane)];
   return [named(ui.typing), ...wanted].find(Boolean) ?? panes[0];
 }
 
-/** For a task with no live pane, a neighbour's, so that the grid does not jump to its first page when a task ends. */
+/** The task's pane, or else a neighbour's, so that the grid does not jump to its first page when a task ends. */
 function nearest(panes: PaneInfo[], task: number): PaneInfo | undefined {
   const ofTasks = panes.filter(({ kind }) => kind === 'task');
   return (

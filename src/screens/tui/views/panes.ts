@@ -33,7 +33,7 @@ export function terminalPanels(model: Model, layout: Layout, area: Rect, active:
   });
 }
 
-/** A click on it turns the page. */
+/** The page indicator. Clicking it turns the page. */
 function pageLabel({ page, pages }: Layout): Row {
   if (pages.length < 2) return [];
   const word = pages.every((panes) => panes.length === 1) ? 'pane' : 'page';
@@ -97,7 +97,7 @@ export function titleOf({ view, ui }: Model, { id, kind, task_id }: PaneInfo): s
   return `#${task_id}${racer ? `.${racer}` : ''} ${findTask(view.project, task_id ?? 0)?.title ?? ''}`;
 }
 
-/** Said only when it is not simply at work. */
+/** The pane's state label. Empty while it is simply running. */
 function stateOf(model: Model, pane: PaneInfo, picture: PaneFrame | undefined): Row {
   if (picture && model.ui.paneTops.has(pane.id)) {
     const behind = picture.tail - picture.top;

@@ -6,7 +6,7 @@ import type { TaskSpec } from '../../../state/model/plan/task.ts';
 import { hanging, type Row, seg, space } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
 
-/** `inFull` spells out the new tasks, for someone who has yet to agree to them. */
+/** `inFull` adds each new task's details, for a user who has yet to approve them. */
 export function planDiffRows(diff: PlanDiff, width: number, inFull = false): Row[] {
   const { goal, added, removed, changed, reordered } = diff;
   const named = (sign: string, style: string, task: TaskSpec): Row[] =>
@@ -23,7 +23,7 @@ export function planDiffRows(diff: PlanDiff, width: number, inFull = false): Row
   ];
 }
 
-/** What an edit does beyond the plan's text. Empty if nothing. */
+/** Describes an edit's side effects on proofs and running tasks. Empty if it has none. */
 export function describeEffects({ stale, restarted, stopped }: EditEffects): string {
   const groups = { 'Proof goes stale': stale, 'Running, and restarts': restarted, 'Running, and stops': stopped };
   return Object.entries(groups)
@@ -59,7 +59,7 @@ function fieldRows({ field, before, after }: FieldDiff, width: number): Row[] {
   return [[seg(`  ${field}`, STYLE.muted)], ...valueRows({ before, after }, width)];
 }
 
-/** Of a list, only the items that came or went. */
+/** The old and new value. For a list, only the items that were removed or added. */
 function valueRows({ before, after }: Omit<FieldDiff, 'field'>, width: number): Row[] {
   const only = (value: unknown, other: unknown, sign: string, style: string): Row[] => {
     const shared = new Set(itemsOf(other).map((item) => JSON.stringify(item)));

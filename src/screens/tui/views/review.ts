@@ -1,4 +1,6 @@
-/** What a reader of a plan should know beyond its tasks: what the critics changed, and what of the spec it misses. */
+/**
+ * The plan review shown in the Plan tab: what the critics changed, and which of the spec's criteria the plan misses.
+ */
 
 import { listSome } from '../../../state/model/common/text.ts';
 import { diffPlans } from '../../../state/model/plan/diff.ts';
@@ -18,13 +20,13 @@ import { section } from './tabs/tab.ts';
 interface Revision {
   version: number;
   summary: string;
-  /** Such as `Added #5: nothing tested the limit`. The journal has them right after the edit. */
+  /** Such as `Added #5: nothing tested the limit`. They are the journal notices that directly follow the edit. */
   reasons: string[];
 }
 
 const coverage = memo(coverageOf);
 
-/** The last time that critics or a debate revised this plan. */
+/** The latest revision of this plan by critics or a debate. */
 const revisionIn = memo((journal: readonly JournalEntry[], since: string): Revision | undefined => {
   const index = journal.findLastIndex((entry) =>
     entry.type === 'run.phase'
@@ -49,7 +51,7 @@ function revisionOf({ journal, view }: Model): Revision | undefined {
   return revisionIn(journal, view.project.created_at);
 }
 
-/** No work has begun, and there is something to read first. */
+/** True if no work has begun and the plan has a revision or uncovered criteria for the user to read. */
 export function isUnderReview(model: Model): boolean {
   const { totals, spec, plan } = model.view.project;
   if (totals.steps > 0 || plan.tasks.length === 0) return false;
@@ -73,7 +75,7 @@ export function revisionRows(model: Model, width: number): Row[] {
   ]);
 }
 
-/** Before any work, no criterion can have a proof, so only those that no task covers are listed. */
+/** The gaps in the spec's coverage. Before any work no criterion has a proof, so only uncovered ones are listed. */
 export function coverageRows({ spec, plan, totals }: Project, width: number): Row[] {
   const all = coverage(spec, plan.tasks);
   if (!spec || all.length === 0) return [];

@@ -32,7 +32,7 @@ export function sceneOf(model: Model): Scene {
   ];
 }
 
-/** A review takes the place of the panels, and stays in view under a dialog that it opens. */
+/** A review replaces the usual panels, and stays visible under any dialog that it opens. */
 function middleOf(model: Model, layout: Layout): Panel[] {
   const dialog = dialogPanel(model, layout.body);
   const question = reviewedQuestion(model);
@@ -46,7 +46,7 @@ function middleOf(model: Model, layout: Layout): Panel[] {
   return dialog ? withDialog(body, dialog, layout) : body;
 }
 
-/** A dialog as wide as the window would cut panels in two, so it takes their place, under the task list if it can. */
+/** A full-width dialog would cut panels in two, so it replaces them instead. The task list stays if there is room. */
 function withDialog(panels: Panel[], dialog: Panel, { body, tasks, welcome }: Layout): Panel[] {
   if (welcome || dialog.rect.width < body.width) return [...panels, { ...dialog, modal: true }];
   const [, under] = splitRows(body, tasks?.height ?? body.height);

@@ -1,4 +1,4 @@
-/** The line above the footer: what just happened, or else where things stand and what to press. */
+/** The status line above the footer: the latest message, or else the current state and the key to press next. */
 
 import { oneLine, plural } from '../../../state/model/common/text.ts';
 import { isOpen } from '../../../state/model/plan/task.ts';
@@ -40,7 +40,7 @@ function needsElsewhere(model: Model): Row {
   return clickable([seg(` ${text}`, STYLE.attention)], { kind: 'action', id: 'run.inbox' });
 }
 
-/** Once there is news and the message has had time to be read. A warning gets longer. */
+/** A message expires once there is a newer event and it has had time to be read. One that is not plain gets longer. */
 function givesWay({ at, tone }: Message, { journal, now }: Model): boolean {
   const news = journal.at(-1);
   return news !== undefined && Date.parse(news.time) > at && now - at > READING_MS * (tone === 'plain' ? 1 : 3);
@@ -57,7 +57,7 @@ function findPanel({ label, field }: FindDialog, rect: Rect): Panel {
   };
 }
 
-/** A message too long for the line grows upwards in a frame, so that none is ever cut. */
+/** A message too long for the line grows upwards in a frame instead of being clipped. */
 function messagePanel(text: string, tone: Tone, { status, body }: Layout): Panel {
   if (!text.includes('\n') && widthOf(text) <= status.width - 2) {
     return { rect: status, padded: true, rows: [[seg(text, TONES[tone])]] };

@@ -1,4 +1,4 @@
-/** A line above the status line for each thing that takes a while: a provider's limit, a call to a model, and a shell's set-up. */
+/** The lines above the status line for slow operations: a provider's limit, a model call and a shell's set-up. */
 
 import { formatDuration } from '../../../state/model/common/text.ts';
 import { msLeft, outageLines } from '../../../state/model/run/outage.ts';
@@ -9,7 +9,7 @@ import type { MainAction } from '../keys/table.ts';
 import { awaitedCalls } from '../selectors.ts';
 import type { Model } from '../state.ts';
 
-/** More providers than this share one line. */
+/** With more providers than this, all countdowns share one line. */
 const MOST_OUTAGE_LINES = 2;
 
 export function isWaiting(model: Model): boolean {

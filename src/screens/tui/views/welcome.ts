@@ -8,7 +8,7 @@ import { billingOf } from '../selectors.ts';
 import type { Model } from '../state.ts';
 import { callsOf } from './inbox.ts';
 
-/** What there is to see before there is a plan: the goal, the answers so far, and what happens next. */
+/** The screen before there is a plan: the goal, the answers so far, and what happens next. */
 export function welcomePanel(model: Model, area: Rect): Panel {
   const { goal, questions } = model.view.project;
   const width = Math.min(72, area.width - 6);

@@ -1,4 +1,4 @@
-/** A glyph, a word and a style for every state, so that none is told by colour alone. */
+/** A glyph, a word and a style for every state, so that no state is shown by colour alone. */
 
 import type { LaneView } from '../../../machine/protocol.ts';
 import type { Verdict } from '../../../state/model/plan/check.ts';
@@ -44,7 +44,7 @@ export const VERDICTS: Record<Verdict['status'], Look> = {
   could_not_run: { glyph: '!', word: 'could not run', style: STYLE.warning },
 };
 
-/** The tasks that do not change the project, and so have nothing to prove. */
+/** The kinds of task that do not change the project, and so have nothing to prove. */
 export const KINDS = {
   evaluate: { doing: 'evaluating', meaning: 'An evaluation: it reads and reports, and may change nothing.' },
   tool: { doing: 'making a tool', meaning: 'It writes a tool for the supervisor, which you approve before it runs.' },
@@ -67,7 +67,7 @@ export function lookOfLane({ needs_you, stage }: LaneView): Look {
   return { glyph, word: needs_you ? 'needs you' : STAGES[stage], style };
 }
 
-/** Empty while no price is known, for places too small to explain that. */
+/** The cost, or an empty string if no price is known. For places too small to explain an unknown price. */
 export function knownCost(usage: Usage): string {
   return usage.cost_usd > 0 ? formatCost(usage) : '';
 }

@@ -3,7 +3,7 @@ import { hanging, paragraphs, prose, type Row, seg } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
 import { section } from '../tabs/tab.ts';
 
-/** The question, and what is known for and against the change. `tight` is for a few rows: caveats lead, with no headings. */
+/** The question, with the evidence for and against the change. `tight` drops the headings and moves the caveats up. */
 export function evidenceRows({ text, topic, context, review }: Question, width: number, tight = false): Row[] {
   const { evidence, summary = '', caveats = [], notes = [] } = review ?? {};
   const asked = prose(text, width, STYLE.strong);
@@ -11,7 +11,7 @@ export function evidenceRows({ text, topic, context, review }: Question, width: 
   const grounds = evidence && !text.includes(evidence) ? prose(evidence, width) : [];
   const said = [context, summary].flatMap((each) => (each?.trim() ? prose(each, width) : []));
   const noted = notes.flatMap((each) => hanging([seg('• ', STYLE.muted)], each, width));
-  // Any other topic's text is the reason for asking, and so matters most.
+  // Except in a routine review, the question's text says why approval is needed, so it comes before the caveats.
   if (tight) return [...(topic === 'review' ? [doubts, asked] : [asked, doubts]), grounds, said, noted].flat();
   return paragraphs(
     asked,

@@ -15,7 +15,7 @@ import { type DiffRows, diffRows, gutterOf } from '../diff.ts';
 import { evidenceRows } from './evidence.ts';
 
 const BESIDE_FROM_WIDTH = 110;
-/** In a lower window, a comment being typed leaves room only for the diff. */
+/** In a shorter window, the files and evidence are hidden while a comment is typed. */
 const ROOMY_HEIGHT = 18;
 const FIELD_ROWS = 4;
 
@@ -27,14 +27,14 @@ export interface ReviewLayout {
   rows: DiffRows;
   top: number;
   height: number;
-  /** The comment being typed, and the room for its text. */
+  /** The comment being typed. `fieldWidth` is the width of its text. */
   editor?: CommentDialog;
   fieldWidth: number;
-  /** In the diff's panel, while a comment on a line is typed. */
+  /** The text cursor within the diff's panel, while a line comment is typed. */
   cursor?: Point;
 }
 
-/** The approval with a diff that the inbox has open. */
+/** The question open in the inbox, if it is an approval with a diff. */
 export function reviewedQuestion({ ui, view }: Model): Question | undefined {
   const dialog = ui.dialogs.findLast((each) => each.kind === 'inbox');
   return dialog && inboxOf(view.project).find((question) => question.id === dialog.id && hasDiff(question));
@@ -86,7 +86,10 @@ function endOf(rows: DiffRows, { line }: Review): number {
   return rows.rowOf(line + 1);
 }
 
-/** As near to the review's own as keeps the cursor's line in view, with its comment. A taller line fills the view. */
+/**
+ * The scroll position closest to `review.top` that shows the cursor's line and its comment. A taller line fills the
+ * view.
+ */
 function topOf(rows: DiffRows, review: Review, height: number): number {
   const [start, end] = [rows.rowOf(review.line), endOf(rows, review)];
   const spare = height - (end - start);
@@ -96,7 +99,7 @@ function topOf(rows: DiffRows, review: Review, height: number): number {
   return clamp(top, 0, rows.length - height);
 }
 
-/** The files and the evidence stand beside the diff, or in a narrow window above it. */
+/** Places the files and the evidence beside the diff, or above it in a narrow window. */
 function rectsOf(question: Question, { files: { length } }: Diff, body: Rect): ReviewLayout['rects'] {
   if (body.width >= BESIDE_FROM_WIDTH) {
     const [side, diff] = splitColumns(body, clamp(Math.round(body.width * 0.32), 36, 56));

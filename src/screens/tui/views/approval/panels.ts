@@ -15,7 +15,7 @@ import { askerOf } from '../inbox.ts';
 import { evidenceRows } from './evidence.ts';
 import type { ReviewLayout } from './layout.ts';
 
-/** With fewer rows than this, the evidence does without headings. */
+/** With fewer rows than this, the evidence is shown without headings. */
 const ROOMY = 10;
 
 export function reviewPanels(model: Model, layout: ReviewLayout): Panel[] {
@@ -37,7 +37,7 @@ function diffPanel(
   const task = findTask(project, question.task_id ?? 0);
   const count = review.comments.size;
   const file = diff.lines[review.line]?.file ?? 0;
-  // With no list of files, the name stays in view once its heading has scrolled away.
+  // Without a file list, show the file's name in the frame once its heading has scrolled away.
   const path = !rects.files && rows.rowOf(diff.starts.file[file] ?? 0) < top ? diff.files[file]?.path : undefined;
   const place = inbox.length > 1 ? [seg(`${inbox.indexOf(question) + 1} of ${inbox.length}`)] : [];
   return {

@@ -36,7 +36,7 @@ export function answerPanel({ view }: Model, dialog: AnswerDialog, body: Rect): 
   return dialogBox(body, { title: dialog.title, width, rows, scroll: { top, shown, total: text.length } });
 }
 
-/** Against the plan as it is now, since a run may have moved on while the supervisor was drafting. */
+/** Previews the offer against the current plan, because a run may have changed it while the supervisor was drafting. */
 function offerRows(offer: Proposal, project: Project, width: number): Row[] {
   try {
     const { diff, ...effects } = previewOf(project, { type: 'plan.change', ...offer });

@@ -5,10 +5,12 @@ import type { Frame, Panel } from '../../draw/scene.ts';
 import { STYLE } from '../../draw/style.ts';
 
 const WIDEST = 92;
-/** The mark before a choice or a text field. */
+/** The width of the marker before a choice or a text field. */
 export const GUTTER = 2;
 
-/** The room for text in a dialog. In a narrow window it takes the full width, so that no sliver of a panel shows. */
+/**
+ * The width of a dialog's text. In a narrow window the dialog is full width, so no sliver of a panel shows beside it.
+ */
 export function dialogWidth(body: Pick<Rect, 'width'>, widest = WIDEST): number {
   return (body.width < WIDEST + 8 ? body.width : widest) - 4;
 }

@@ -24,7 +24,7 @@ const VERDICT_WORDS: Partial<Record<Question['topic'], [yes: string, no: string]
   judge: ['Land it unjudged', 'Reject, with a comment'],
 };
 
-/** The question leads, since what the worker said before it may run to pages. */
+/** The question comes first, because the worker's preceding output can be pages long. */
 const reading = memo((question: Question, width: number): Row[] =>
   kindOf(question) === 'approval'
     ? evidenceRows(question, width)
@@ -45,7 +45,7 @@ export function evidencePanel({ view }: Model, dialog: EvidenceDialog, body: Rec
   return dialogBox(body, { title: 'Evidence', width, rows: rows.slice(top, top + shown), scroll });
 }
 
-/** An approval with a diff is drawn as a review instead. */
+/** Returns undefined for an approval with a diff, which is drawn as a review instead. */
 export function questionPanel(model: Model, dialog: InboxDialog, body: Rect): Panel | undefined {
   const { project } = model.view;
   const inbox = inboxOf(project);
@@ -58,7 +58,7 @@ export function questionPanel(model: Model, dialog: InboxDialog, body: Rect): Pa
       ? answerRows(question, dialog, width, body.height - 6)
       : { rows: [verdictRow(model, question)] };
 
-  // The question scrolls; the ways to answer stay in view.
+  // The question scrolls, while the answer options stay in view.
   const text = reading(question, width);
   const shown = clamp(body.height - 3 - answers.rows.length, 1, text.length);
   const top = clamp(dialog.top, 0, text.length - shown);

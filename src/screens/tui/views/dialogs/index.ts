@@ -38,7 +38,7 @@ export function dialogPanel(model: Model, body: Rect): Panel | undefined {
   }
 }
 
-/** Choices that do not fit scroll with the chosen one. */
+/** A menu that does not fit scrolls to keep the selected choice in view. */
 function menuPanel({ title, text, choices, index, wide }: MenuDialog, body: Rect): Panel {
   const width = dialogWidth(body, wide ? WIDE_MENU_WIDTH : MENU_WIDTH);
   const shown = Math.min(choices.length, body.height - 4);

@@ -11,7 +11,7 @@ import { dialogBox, dialogWidth, GUTTER, inputRows, itemRows } from './box.ts';
 const MOST_SHOWN = 12;
 const COMMANDS = BINDINGS.filter(isMain).filter(({ id }) => !/^move\.|^app\.palette$/.test(id));
 
-/** Those that hold every word typed. One that is named by it comes first, then those that work now. */
+/** The commands that contain every typed word. Name matches rank first, then the commands that are available now. */
 export function paletteMatches(model: Model, text: string): Binding<MainAction>[] {
   const query = text.toLowerCase().trim();
   const rank = ({ id, does }: Binding<MainAction>): number => {

@@ -8,9 +8,9 @@ import { knownCost, type Look } from '../words.ts';
 import { quoted } from './proof.ts';
 import { attemptsTab, notRunYet } from './tab.ts';
 
-/** The rest is in the Proof tab and the terminal. */
+/** How many lines of output an attempt shows. The rest is in the Proof tab and the terminal. */
 const LAST_LINES = 6;
-/** Of the worker's words, when a failing check's output stands against them. */
+/** How many lines of the worker's own output to show when a failed check's output follows. */
 const CLAIM_LINES = 2;
 
 const OUTCOMES: Record<NonNullable<Attempt['ended']>['outcome'], Look> = {

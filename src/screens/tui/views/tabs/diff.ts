@@ -1,4 +1,4 @@
-/** The Diff tab has one task's change, and the Goal tab that of all the tasks that have landed. */
+/** The Diff tab shows one task's change. The Goal tab shows the combined change of all landed tasks. */
 import type { Command } from '../../../../machine/protocol.ts';
 import type { Task } from '../../../../state/model/plan/task.ts';
 import { readDiff } from '../../diff/read.ts';
@@ -11,7 +11,7 @@ import { diffRows, fileRow, totalRow } from '../diff.ts';
 import { note, notRunYet, type Page, stampOf, type TabView, withReply, withTask } from './tab.ts';
 
 const REFRESH_MS = 2000;
-/** In a wider list, a file's counts would stand too far from its name. */
+/** Any wider, and a file's counts would be too far from its name. */
 const WIDEST_LIST = 64;
 
 const diffPage = memo((text: string, width: number): Page => {
@@ -61,7 +61,7 @@ export const goal: TabView = {
     ),
 };
 
-/** In a race, the diff of the worker whose pane was last focused. */
+/** In a race, asks for the diff of the worker whose pane was focused last. */
 function queryFor(model: Model, task: Task): Query<Extract<Command, { type: 'task.diff' }>> {
   const lanes = lanesOfTask(model.view, task.id);
   const lane = lanes.find(({ pane }) => pane === model.ui.pane) ?? lanes[0];

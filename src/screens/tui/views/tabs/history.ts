@@ -21,7 +21,7 @@ export interface Browsing {
   /** Newest first. */
   headers: SnapshotHeader[];
   index: number;
-  /** The versions compared, the older first. There is nothing before the first snapshot. */
+  /** The versions compared, older first. `from` is undefined for the first snapshot. */
   from: number | undefined;
   to: number;
 }

@@ -72,12 +72,12 @@ export function tabsPanel(model: Model, layout: Layout, rect: Rect, focused: boo
   };
 }
 
-/** The names stand where they do on the frame of the other tabs. */
+/** Draws the tab names at the same position that they have on the other tabs' frame. */
 export function tabBarPanel(model: Model, layout: Layout, rect: Rect): Panel {
   return { rect, rows: [[space(2), ...tabNames(model, layout, labelRoom(rect))]] };
 }
 
-/** In a narrow window, only the group that the open tab is in, and an arrow to the other. */
+/** In a narrow window, shows only the open tab's group (task tabs or run tabs) and an arrow to the other group. */
 function tabNames({ view }: Model, { tabOrder, tab: open }: Layout, room: number): Row {
   const link = (tab: Tab, text: string, style: string = STYLE.muted): Row =>
     clickable([seg(text, style)], { kind: 'tab', tab });

@@ -1,4 +1,4 @@
-/** Supervisor mode: what it did last, what it means to do, and how it got here. */
+/** The Loop tab of supervisor mode: the latest iteration, the blockers, the next steps and the earlier iterations. */
 
 import { oneLine } from '../../../../state/model/common/text.ts';
 import { findTask } from '../../../../state/model/project.ts';
@@ -12,7 +12,7 @@ import type { Model } from '../../state.ts';
 import { type Look, lookOfTask } from '../words.ts';
 import { note, type Page, section } from './tab.ts';
 
-/** The rest is with the task, or in the Log tab. */
+/** Longer text is cut. The full text is in the task's details or the Log tab. */
 const LONGEST_TEXT = 400;
 
 const OUTCOMES: Record<Outcome['status'], Look> = {

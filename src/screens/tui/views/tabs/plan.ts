@@ -27,7 +27,7 @@ export const plan: TabView = {
     const answers = project.questions
       .filter(({ status }) => status === 'answered')
       .flatMap((each) => answerRows(each, width));
-    // The review leads until work begins, and then makes way for the graph.
+    // The plan review comes first until work begins, and then moves below the graph.
     const review = paragraphs(coverageRows(project, width), revisionRows(model, width));
     const lead = isUnderReview(model) ? [...review, []] : [];
     const rest = [

@@ -76,7 +76,7 @@ export function quoted(output: string, width: number): Row[] {
   return verbatim(output, width - 2).map((row) => [seg('│ ', STYLE.muted), ...row]);
 }
 
-/** The checks that will decide, with how they stood on the base if they have run there. */
+/** The checks that the task must pass, with their results on the base if they have run there. */
 function awaited({ view, keymap }: Model, task: Task, width: number): Row[] {
   if (task.checks.length === 0)
     return prose(`It has no checks. Press ${keymap.label('plan.edit')} to add one.`, width, STYLE.muted);

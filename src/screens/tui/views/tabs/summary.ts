@@ -17,7 +17,7 @@ import { lookOfTask } from '../words.ts';
 import { quoted } from './proof.ts';
 import { section, type TabView } from './tab.ts';
 
-/** The rest are in the task list. */
+/** The limit for each section. The task list has the rest. */
 const MOST_LISTED = 200;
 const ENDS = {
   complete: STYLE.good,
@@ -83,7 +83,7 @@ function endRows({ run, project }: View, width: number): Row[] {
   return prose(withoutCommand(last_end.message), width, ENDS[last_end.kind]);
 }
 
-/** The whole page in a line, since a small window shows only its start. */
+/** A one-line overview, because a small window shows only the top of the page. */
 function countRows(model: Model): Row[] {
   const { project } = model.view;
   const { tasks } = project.plan;

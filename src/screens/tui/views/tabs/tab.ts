@@ -20,7 +20,7 @@ export interface Page {
 }
 
 export interface TabView {
-  /** What must be asked of the host while this tab is open. */
+  /** The host data that the tab needs while it is open. */
   queries?(model: Model): Query[];
   page(model: Model, size: Size): Page;
 }
@@ -55,7 +55,7 @@ export function notRunYet(model: Model, task: Task, what: string, width: number)
   return note(`Task ${task.id} has not run yet, so it has no ${what}.${start}`, width);
 }
 
-/** Changes whenever the record of a task's work may have. */
+/** A query stamp that changes whenever the task's diff or attempts may have changed. */
 export function stampOf({ view }: Model, task: Task): string {
   const stages = lanesOfTask(view, task.id).map(({ stage, attempt }) => `${stage}${attempt}`);
   return [task.serial, task.status, task.proof, task.steps.length, task.change?.tree, ...stages].join();
