@@ -1,5 +1,4 @@
 import { plainText } from '../state/model/common/text.ts';
-import { fileOpenedBy, isNoise } from './diff-headers.ts';
 
 export interface DiffLine {
   kind: 'added' | 'removed' | 'same' | 'note';
@@ -37,4 +36,14 @@ export function diffFiles(diff: string): DiffFile[] {
     } else if (!isNoise(line)) lines.push({ kind: 'note', number: null, text: line });
   }
   return files;
+}
+
+/** The path named by a `diff --git` line, or undefined for any other line. */
+function fileOpenedBy(line: string): string | undefined {
+  return line.startsWith('diff --git ') ? (/ "?b\/(.*?)"?$/.exec(line)?.[1] ?? line) : undefined;
+}
+
+/** True for a header line that tells the reader nothing but the file's name. */
+function isNoise(header: string): boolean {
+  return /^(index |--- |\+\+\+ )/.test(header);
 }

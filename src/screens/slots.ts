@@ -3,12 +3,14 @@ import { invalid } from '../state/model/common/errors.ts';
 import { MAX_PARALLEL } from '../state/model/common/limits.ts';
 
 /** The values that "more workers" and "fewer workers" move through. */
-const STEPS = [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, MAX_PARALLEL];
+const SLOT_COUNTS = [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, MAX_PARALLEL];
 
 export const SLOTS_HELP = `From 1 to ${MAX_PARALLEL}. Lowering it stops no task that is at work.`;
 
 export function stepSlots(slots: number, direction: 1 | -1): number {
-  return (direction === 1 ? STEPS.find((step) => step > slots) : STEPS.findLast((step) => step < slots)) ?? slots;
+  return (
+    (direction === 1 ? SLOT_COUNTS.find((step) => step > slots) : SLOT_COUNTS.findLast((step) => step < slots)) ?? slots
+  );
 }
 
 export function readSlots(text: string): number {

@@ -19,12 +19,12 @@ export const STAGES: Record<LaneView['stage'], string> = {
 };
 
 /** Up to this many workers, the user can see how many are busy without being given a count. */
-const COUNTABLE = 8;
+const FEW_WORKERS = 8;
 
 /** For example `3 workers`, or `40 of 64 workers` when many are allowed and some are idle. */
 export function workersAtOnce({ run, max_parallel }: View): string {
   const busy = new Set(run?.lanes.map(({ task_id }) => task_id)).size;
-  const part = run && max_parallel > COUNTABLE && busy < max_parallel ? `${busy} of ` : '';
+  const part = run && max_parallel > FEW_WORKERS && busy < max_parallel ? `${busy} of ` : '';
   return `${part}${plural(max_parallel, 'worker')}`;
 }
 
@@ -46,6 +46,11 @@ export function dayAndTime(time: string): string {
   const date = new Date(time);
   const [month, day] = [date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, '0'));
   return `${date.getFullYear()}-${month}-${day} ${timeOfDay(time).slice(0, 5)}`;
+}
+
+/** Names an attempt by its number within the task, if known, and by the flag that selects it in `cloop log`. */
+export function attemptLabel(step: number, attempt?: number): string {
+  return `Attempt ${attempt === undefined ? '' : `${attempt} `}(--step ${step})`;
 }
 
 export function capitalised(word: string): string {

@@ -81,7 +81,7 @@ test("cloop's own run of the checks decides, and its output goes into the retry"
     { step: 3, task_id: 2 },
   ]);
   expect(project.json('log', '--grep', 'TESTS PASS').map(({ step }) => step)).toEqual([1]);
-  expect(project.ok('log', '--last', '1').stdout).toMatch(/^Step 3: #2 Task 2/);
+  expect(project.ok('log', '--last', '1').stdout).toMatch(/^Attempt \d \(--step 3\): #2 Task 2/);
   expect(project.ok('task', 'show', '1').stdout).toMatch(/red before +green after +sh check\.sh[\s\S]*Not done/);
 });
 

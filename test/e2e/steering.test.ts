@@ -46,7 +46,7 @@ test('a first project, from init to clean', async () => {
   project.ok('run', '--retry-failed', '--timeout', '30m', '--token-budget', '1000');
   expect(project.commits()).toEqual(['Task 1', 'Task 2', 'Report the database', 'Task 3']);
   expect(project.prompt(4)).toContain('Mind the timeout');
-  expect(project.ok('log', '--step', '3', '--lines', '20').stdout).toMatch(/^Step 3: #2/);
+  expect(project.ok('log', '--step', '3', '--lines', '20').stdout).toMatch(/^Attempt \d \(--step 3\): #2/);
 
   project.ok('reset');
   expect([project.json('log'), new Set(project.tasks().map(({ status }) => status))]).toEqual([

@@ -14,6 +14,6 @@ test('of 64 workers, those that need the user come first and the rest are counte
   expect(lines.at(-2)).toBe('and 54 more: 54 working');
 });
 
-test.each([4, 5, 24, 45])('they take at most half of %i rows', (height) => {
+test.each([4, 5, 24, 45])('the progress lines take at most half of %i rows', (height) => {
   expect(linesOf(crowd(64), height).length).toBeLessThanOrEqual(height / 2);
 });

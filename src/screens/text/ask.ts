@@ -31,7 +31,7 @@ export class Prompt {
   }
 
   /** Prints above the prompt, and keeps what has been typed. */
-  interject(line: string): void {
+  printAbove(line: string): void {
     this.#erase();
     process.stderr.write(`${line}\n${'\n'.repeat(this.#lines.getCursorPos().rows)}`);
     this.#lines.prompt(true);

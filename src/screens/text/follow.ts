@@ -6,7 +6,7 @@ import { isRoutine, narrate } from '../../state/model/views/narrate.ts';
 import { Prompt } from './ask.ts';
 import { LiveProgress } from './live.ts';
 import { paintNotes } from './output.ts';
-import { promptFor, questionLines, settlementOf } from './question.ts';
+import { commandForReply, promptFor, questionLines } from './question.ts';
 
 export function endOfRun(client: Client): Promise<RunEnd> {
   return new Promise((resolve, reject) =>
@@ -26,18 +26,18 @@ export interface Manner {
 
 /** Calls `start`, then prints the run's events line by line until the run ends. */
 export async function followRun(client: Client, start: () => Promise<unknown>, manner: Manner): Promise<RunEnd> {
-  const teller = new Teller(client, manner);
-  const unsubscribe = client.subscribe((event) => teller.hear(event));
+  const printer = new RunPrinter(client, manner);
+  const unsubscribe = client.subscribe((event) => printer.onEvent(event));
   try {
     const [end] = await Promise.all([endOfRun(client), start()]);
     return end;
   } finally {
     unsubscribe();
-    teller.close();
+    printer.close();
   }
 }
 
-class Teller {
+class RunPrinter {
   readonly #live: LiveProgress;
   /** The question on screen. `prompt` is null while the answer is being sent to the host. */
   #asking: { question: Question; prompt: Prompt | null } | null = null;
@@ -49,7 +49,7 @@ class Teller {
     this.#live = new LiveProgress(() => client.view(), manner.plain ?? false);
   }
 
-  hear(event: Event): void {
+  onEvent(event: Event): void {
     if (event.type === 'view') this.#update();
     if (event.type !== 'journal') return;
     const { entry } = event;
@@ -64,7 +64,7 @@ class Teller {
   }
 
   #say(line: string): void {
-    if (this.#asking?.prompt) this.#asking.prompt.interject(line);
+    if (this.#asking?.prompt) this.#asking.prompt.printAbove(line);
     else this.#live.say(line);
   }
 
@@ -97,7 +97,7 @@ class Teller {
     asking.prompt = null;
     if (this.#asking !== asking) return;
     if (line === null) return void process.kill(process.pid, 'SIGINT');
-    const command = settlementOf(question, line);
+    const command = commandForReply(question, line);
     if (!command) return this.#ask(question);
     await this.client.send(command).catch((error: unknown) => {
       if (!(error instanceof CloopError)) throw error;

@@ -13,7 +13,7 @@ const STAGES = { prepare: 'preparing', work: 'working', verify: 'checking', land
 export class LiveProgress {
   readonly #draw = createLogUpdate(process.stderr, { showCursor: true });
   readonly #animated: boolean;
-  #clock: NodeJS.Timeout | undefined;
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly view: () => View,
@@ -23,25 +23,25 @@ export class LiveProgress {
   }
 
   say(line: string): void {
-    if (this.#clock) this.#draw.clear();
+    if (this.#timer) this.#draw.clear();
     process.stderr.write(`${line}\n`);
     this.#refresh();
   }
 
   show(): void {
-    if (this.#animated) this.#clock ??= setInterval(() => this.#refresh(), 1000).unref();
+    if (this.#animated) this.#timer ??= setInterval(() => this.#refresh(), 1000).unref();
     this.#refresh();
   }
 
   hide(): void {
-    if (this.#clock) this.#draw.clear();
-    clearInterval(this.#clock);
-    this.#clock = undefined;
+    if (this.#timer) this.#draw.clear();
+    clearInterval(this.#timer);
+    this.#timer = undefined;
   }
 
   #refresh(): void {
     const { columns, rows } = process.stderr;
-    if (this.#clock) this.#draw(progressLines(this.view(), Date.now(), columns || 80, rows || 24).join('\n'));
+    if (this.#timer) this.#draw(progressLines(this.view(), Date.now(), columns || 80, rows || 24).join('\n'));
   }
 }
 

@@ -1,6 +1,7 @@
 import { oneLine, plainText, plural } from '../../state/model/common/text.ts';
 import type { LoggedStep } from '../../state/model/run/journal.ts';
 import { OUTCOMES } from '../../state/model/views/narrate.ts';
+import { attemptLabel } from '../words.ts';
 import { paint } from './output.ts';
 import { indented } from './table.ts';
 
@@ -11,10 +12,8 @@ export function stepLines(step: LoggedStep, limit: number): string[] {
   if (cut > 0)
     lines.splice(Math.floor(limit / 2), cut, paint.quiet(`… ${plural(cut, 'line')} left out (--lines 0 shows all)`));
   return [
-    paint.strong(`Step ${step.step}: #${step.task_id} ${oneLine(step.task)}`),
-    paint.quiet(
-      `${step.time}  attempt ${step.attempt}: ${step.worker} ${OUTCOMES[step.outcome]} after ${step.duration}`,
-    ),
+    paint.strong(`${attemptLabel(step.step, step.attempt)}: #${step.task_id} ${oneLine(step.task)}`),
+    paint.quiet(`${step.time}  ${step.worker} ${OUTCOMES[step.outcome]} after ${step.duration}`),
     ...indented(lines),
     '',
   ];

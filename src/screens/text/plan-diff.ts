@@ -15,7 +15,7 @@ export function planDiffLines({ goal, added, removed, changed, reordered }: Plan
       paint.warning(`~ ${name(task)}`),
       ...indented(fields.flatMap(fieldLines), '    '),
     ]),
-    ...(reordered ? [paint.warning('~ The tasks stand in another order')] : []),
+    ...(reordered ? [paint.warning('~ The tasks are in a different order')] : []),
   ];
 }
 

@@ -15,7 +15,7 @@ export function questionLines(question: Question): string[] {
       : `Type ${choices.length > 0 ? 'a number or your own' : 'your'} answer. An empty one skips.`;
   return [
     '',
-    ...backgroundLines(question, paintNotes),
+    ...questionContextLines(question, paintNotes),
     paintNotes.strong(`${task_id === null ? '' : `#${task_id} `}${plainText(text)} (${id})`),
     ...choices,
     paintNotes.quiet(hint),
@@ -23,7 +23,7 @@ export function questionLines(question: Question): string[] {
 }
 
 /** The context, diff and evidence that the user needs in order to answer. */
-export function backgroundLines({ diff, context, review }: Question, colours: Paint = paint): string[] {
+export function questionContextLines({ diff, context, review }: Question, colours: Paint = paint): string[] {
   return [
     ...(context ? plainText(context).split('\n') : []),
     ...(diff ? diffLines(diff, colours) : []),
@@ -41,7 +41,7 @@ export function promptFor(question: Question): string {
 }
 
 /** The command for a typed line. For an approval, anything but a clear yes or no gives null, to prevent accidents. */
-export function settlementOf(question: Question, line: string): Command | null {
+export function commandForReply(question: Question, line: string): Command | null {
   const { id } = question;
   const typed = line.trim();
   if (kindOf(question) === 'question') {

@@ -5,6 +5,7 @@ import { formatCost } from '../../state/model/run/usage.ts';
 import { VERDICTS } from '../../state/model/views/narrate.ts';
 import type { Report, TaskReport } from '../../state/model/views/report.ts';
 import { costOf } from '../../state/model/views/summary.ts';
+import { attemptLabel } from '../words.ts';
 
 export function reportMarkdown(report: Report): string {
   const { tasks } = report;
@@ -34,7 +35,7 @@ export function reportMarkdown(report: Report): string {
       report.questions.map(({ id, text }) => `${id}: ${text}`),
     ),
     ...specBlocks(report),
-    ...trendBlocks(report),
+    ...judgeScoreBlocks(report),
   ];
   return `${[...blocks, ...tasks.flatMap(taskBlocks)].filter(Boolean).join('\n\n')}\n`;
 }
@@ -61,7 +62,7 @@ function specBlocks({ spec }: Report): string[] {
   return [`## The spec, ${text(spec.path)}`, grid(['Id', 'Criterion', 'Tasks', 'State'], rows)];
 }
 
-function trendBlocks({ judges }: Report): string[] {
+function judgeScoreBlocks({ judges }: Report): string[] {
   const rows = judges.map(({ judge, scores, mean, passed }) => [
     text(judge),
     `${passed} of ${scores.length}`,
@@ -79,13 +80,13 @@ function trendBlocks({ judges }: Report): string[] {
 function taskBlocks(task: TaskReport): string[] {
   const { evidence, history } = task;
   const setbacks = history.flatMap(({ step, setback }) =>
-    setback ? `The attempt at step ${step} fell short: ${setback}` : [],
+    setback ? `${attemptLabel(step)} fell short: ${setback}` : [],
   );
-  const account =
+  const outcome =
     task.result && task.commit ? `The worker's account: ${task.result}` : (task.result ?? task.note ?? '');
   return [
     `## ${task.id}. ${text(task.title)}`,
-    `**${task.proof ?? task.status}**${task.commit ? ` in ${task.commit}` : ''}${evidence?.summary ? `: ${text(evidence.summary)}` : ''}. ${text(account)}`.trim(),
+    `**${task.proof ?? task.status}**${task.commit ? ` in ${task.commit}` : ''}${evidence?.summary ? `: ${text(evidence.summary)}` : ''}. ${text(outcome)}`.trim(),
     list('Criteria', task.acceptance),
     grid(['Check', 'Of', 'Before', 'After', 'With only its new tests'], evidence?.checks.map(checkRow) ?? []),
     list(

@@ -4,12 +4,12 @@ import { outageLines } from '../../state/model/run/outage.ts';
 import { type Configured, currentEnd, isFailingSince, isInPlace, tally } from '../../state/model/views/status.ts';
 import { costOf, summarize } from '../../state/model/views/summary.ts';
 import { paint } from './output.ts';
-import { backgroundLines } from './question.ts';
-import { afterwordLines, nextLines } from './summary.ts';
+import { questionContextLines } from './question.ts';
+import { nextLines, summaryDetailLines } from './summary.ts';
 import { table } from './table.ts';
-import { gapLines, section, taskLines } from './tasks.ts';
+import { section, specGapLines, taskLines } from './tasks.ts';
 
-const IN_PLACE = "in place, so edits made while a worker runs count as the worker's";
+const IN_PLACE_WARNING = "in place, so edits made while a worker runs count as the worker's";
 
 export function statusLines(project: Project, configured: Configured, hostPid: number | null): string[] {
   const { tasks } = project.plan;
@@ -20,7 +20,7 @@ export function statusLines(project: Project, configured: Configured, hostPid: n
     ['Status', statusWords(project, hostPid)],
     ...(end ? [['Last run', oneLine(withoutOutput(end.message))]] : []),
     ['Provider', configured.provider],
-    ...(isInPlace(project, configured) ? [['Works', paint.warning(IN_PLACE)]] : []),
+    ...(isInPlace(project, configured) ? [['Works', paint.warning(IN_PLACE_WARNING)]] : []),
     ...(running && project.waiting ? [['To land', project.waiting.reason]] : []),
     ...outageLines(project, Date.now()).map((line) => ['Waiting', line]),
     ...(project.loop
@@ -34,9 +34,11 @@ export function statusLines(project: Project, configured: Configured, hostPid: n
   return [
     ...table(facts.map(([name = '', value = '']) => [paint.quiet(name), value])),
     ...section('Tasks', taskLines(project)),
-    ...section('Open in the spec', tasks.length > 0 ? gapLines(project, { unproven: false }) : []),
-    ...afterwordLines(summary),
-    ...openQuestions(project).flatMap((question) => section(`Behind ${question.id}`, backgroundLines(question))),
+    ...section('Open in the spec', tasks.length > 0 ? specGapLines(project, { unproven: false }) : []),
+    ...summaryDetailLines(summary),
+    ...openQuestions(project).flatMap((question) =>
+      section(`Context for ${question.id}`, questionContextLines(question)),
+    ),
     ...section('Next', nextLines(next)),
   ];
 }

@@ -4,10 +4,10 @@ import type { Project, RunEnd } from '../../state/model/project.ts';
 import { END_TONES } from '../../state/model/views/narrate.ts';
 import { type Summary, summarize } from '../../state/model/views/summary.ts';
 import { paint } from './output.ts';
-import { gapLines, section, taskLines } from './tasks.ts';
+import { section, specGapLines, taskLines } from './tasks.ts';
 
-const LONGEST_LIST = 30;
-const MOST_FAILURES = 5;
+const MAX_LISTED = 30;
+const MAX_FAILURES = 5;
 
 export function summaryLines(project: Project, end: RunEnd): string[] {
   const summary = summarize(project);
@@ -16,18 +16,18 @@ export function summaryLines(project: Project, end: RunEnd): string[] {
     end.kind === 'planned'
       ? section('Plan', taskLines(project))
       : [
-          ...section('Proven', some(provenLines(project, proven))),
+          ...section('Proven', truncated(provenLines(project, proven))),
           ...section(
             'Not proven',
-            some(unproven.map(({ task, why }) => `#${task.id} ${oneLine(task.title)} (${why})`)),
+            truncated(unproven.map(({ task, why }) => `#${task.id} ${oneLine(task.title)} (${why})`)),
           ),
         ];
   return [
     '',
     paint[END_TONES[end.kind]](plainText(end.message)),
     ...outcome,
-    ...section('Open in the spec', some(gapLines(project, { unproven: end.kind !== 'planned' }))),
-    ...afterwordLines(summary),
+    ...section('Open in the spec', truncated(specGapLines(project, { unproven: end.kind !== 'planned' }))),
+    ...summaryDetailLines(summary),
     ...section('Spent', [cost]),
     ...section('Next', nextLines(next)),
   ];
@@ -41,16 +41,16 @@ function provenLines(project: Project, tasks: readonly Task[]): string[] {
 }
 
 /** The sections after the task list: failures, caveats, checks that never passed, and earlier and queued goals. */
-export function afterwordLines({ failures, caveats, never_green, goals_before, queue }: Summary): string[] {
+export function summaryDetailLines({ failures, caveats, never_green, goals_before, queue }: Summary): string[] {
   const inFull = failures
-    .slice(0, MOST_FAILURES)
+    .slice(0, MAX_FAILURES)
     .flatMap(({ task, reason, output }) => [
       `#${task.id} ${oneLine(reason)}`,
       ...(output ? plainText(output).trim().split('\n') : []).map((line) => `  ${paint.quiet(line)}`),
     ]);
   return [
     ...section('Why it failed', inFull),
-    ...section('Caveats', some(caveats.map(({ task, text }) => `#${task.id} ${oneLine(text)}`))),
+    ...section('Caveats', truncated(caveats.map(({ task, text }) => `#${task.id} ${oneLine(text)}`))),
     ...neverGreenLines(never_green),
     ...section(
       'Before this goal',
@@ -78,7 +78,7 @@ export function nextLines(next: Summary['next']): string[] {
   );
 }
 
-function some(lines: string[]): string[] {
-  const rest = lines.length - LONGEST_LIST;
-  return rest > 1 ? [...lines.slice(0, LONGEST_LIST), `and ${rest} more: cloop task list`] : lines;
+function truncated(lines: string[]): string[] {
+  const rest = lines.length - MAX_LISTED;
+  return rest > 1 ? [...lines.slice(0, MAX_LISTED), `and ${rest} more: cloop task list`] : lines;
 }

@@ -10,6 +10,7 @@ import { OUTCOMES, type Tone, VERDICTS } from '../../state/model/views/narrate.t
 import { decisiveAttempt } from '../../state/model/views/report.ts';
 import { type DisplayStatus, taskStates } from '../../state/model/views/status.ts';
 import { graphOf } from '../tui/views/graph.ts';
+import { attemptLabel } from '../words.ts';
 import { paint } from './output.ts';
 import { scoreLines } from './scores.ts';
 import { indented, table } from './table.ts';
@@ -32,8 +33,8 @@ export function taskLines(project: Project, tasks: readonly Task[] = project.pla
   const states = taskStates(project);
   return table(
     tasks.map((task) => {
-      const { display: standing = 'ready', word = '' } = states.get(task.id) ?? {};
-      const [mark, tone] = MARKS[standing];
+      const { display = 'ready', word = '' } = states.get(task.id) ?? {};
+      const [mark, tone] = MARKS[display];
       const colour = paint[task.proof === 'unverified' || task.proof === 'stale' ? 'warning' : tone];
       const tags = task.tags.length > 0 ? paint.quiet(`  (${oneLine(task.tags.join(', '))})`) : '';
       return [`${colour(mark)} ${task.id}`, paint.quiet(`P${task.priority}`), colour(word), oneLine(task.title) + tags];
@@ -52,7 +53,7 @@ export function graphLines(project: Project, tasks: readonly Task[]): string[] {
 }
 
 /** The spec's criteria that no task covers. With `unproven`, also the covered ones that have no proof yet. */
-export function gapLines({ spec, plan }: Project, { unproven }: { unproven: boolean }): string[] {
+export function specGapLines({ spec, plan }: Project, { unproven }: { unproven: boolean }): string[] {
   return coverageOf(spec, plan.tasks).flatMap(({ id, text, tasks, state }) => {
     if (state === 'backed' || (state === 'unproven' && !unproven)) return [];
     return `${paint.warning(id)} ${oneLine(text)} (${state === 'uncovered' ? 'no task covers it' : `no proof yet from #${tasks.join(', #')}`})`;
@@ -142,7 +143,7 @@ function attemptLines({ step, ended, setback }: Attempt, isLast: boolean): strin
     : 'at work';
   const output = isLast ? lastLines(setback?.output ?? '') : [];
   return [
-    `Step ${step}: ${what}`,
+    `${attemptLabel(step, ended?.attempt)}: ${what}`,
     ...indented(setback ? [`Not done: ${oneLine(setback.reason)}`, ...output.map((line) => paint.quiet(line))] : []),
   ];
 }

@@ -17,6 +17,6 @@ export function verifyLines({ tasks, project, ok }: Reverified): string[] {
   ]);
   const verdict = ok
     ? paint.good('Nothing has gone stale.')
-    : paint.bad('Not all of it holds. To have it repaired: cloop run');
+    : paint.bad('Some checks now fail. To have them fixed: cloop run');
   return [...table([...ofTasks, ...ofProject]), '', verdict];
 }

@@ -125,3 +125,8 @@ export type Dialog =
   | InboxDialog
   | CommentDialog
   | EvidenceDialog;
+
+/** The hotkey of a list's choice: `1` to `9`, and none after that. */
+export function digitKey(index: number): string | undefined {
+  return index < 9 ? String(index + 1) : undefined;
+}

@@ -1,10 +1,10 @@
 import { invalid } from '../../state/model/common/errors.ts';
+import { detectCapabilities } from './adapter/capabilities.ts';
 import type { Input } from './adapter/input.ts';
-import { detectLooks } from './adapter/looks.ts';
 import { Tty } from './adapter/tty.ts';
 import { App } from './control/app.ts';
 import { begin } from './control/connection.ts';
-import { InputGate } from './control/gate.ts';
+import { InputQueue } from './control/input-queue.ts';
 import { onKey, onPaste } from './control/keyboard.ts';
 import { onMouse } from './control/mouse.ts';
 import { Keymap } from './keys/keymap.ts';
@@ -22,17 +22,17 @@ export async function runTui(options: TuiOptions): Promise<TuiResult> {
   const { tui, keys } = options.settings;
   const keymap = new Keymap(keys);
   return new Promise((resolve) => {
-    const gate = new InputGate((input) => app.attempt(() => route(app, input)));
+    const inputQueue = new InputQueue((input) => app.runAction(() => route(app, input)));
     const tty = new Tty(
-      { looks: detectLooks(process.env, tui.ascii), mouse: tui.mouse, title: tui.title },
+      { capabilities: detectCapabilities(process.env, tui.ascii), mouse: tui.mouse, title: tui.title },
       {
-        input: (input) => gate.push(input),
+        input: (input) => inputQueue.push(input),
         invalidated: () => app.invalidate(),
         ended: (code) => app.finish({ code }),
       },
     );
-    const app: App = new App(options, keymap, tty, gate, resolve);
-    app.attempt(() => begin(app));
+    const app: App = new App(options, keymap, tty, inputQueue, resolve);
+    app.runAction(() => begin(app));
   });
 }
 

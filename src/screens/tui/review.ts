@@ -41,12 +41,12 @@ export function newReview(question: Question): Review {
 }
 
 /** Only a worker's change takes line comments. A tool's source and the user's own edits (`adopt`) do not. */
-export function takesComments({ task_id, topic }: Question): boolean {
+export function takesLineComments({ task_id, topic }: Question): boolean {
   return task_id !== null && topic !== 'tool' && topic !== 'adopt';
 }
 
 /** The comments and drafts that the user has not sent. */
-export function unsentIn(review: Review | undefined): string[] {
+export function unsentComments(review: Review | undefined): string[] {
   return review ? [...new Map([...review.comments, ...review.drafts]).values()] : [];
 }
 

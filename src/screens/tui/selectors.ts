@@ -13,12 +13,12 @@ import { clamp } from './draw/geometry.ts';
 import { memo } from './draw/memo.ts';
 import type { Model } from './state.ts';
 
-export const statesOf = memo(taskStates);
+export const taskStatesOf = memo(taskStates);
 
 const filtered = memo((project: Project, filter: string, run: View['run']): Task[] => {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   if (words.length === 0) return project.plan.tasks;
-  const states = statesOf(project);
+  const states = taskStatesOf(project);
   const doing = (id: number): string[] =>
     lanesOfTask({ run }, id).map(({ needs_you, stage }) => (needs_you ? 'needs you' : STAGES[stage]));
   return project.plan.tasks.filter(({ id, title, tags, status }) => {
@@ -89,7 +89,7 @@ export function isAnswered({ answer, plan }: Project): boolean {
 }
 
 /** The open questions. Until the plan is made, also the answered clarifying ones, which can still be changed. */
-export function inboxOf(project: Project): Question[] {
+export function inboxQuestions(project: Project): Question[] {
   if (isPlanMade(project)) return openQuestions(project);
   return project.questions.filter(({ status, topic }) => status === 'open' || topic === 'clarify');
 }
@@ -99,7 +99,7 @@ export function questionOfTask({ project }: View, id: number | undefined): Quest
 }
 
 /** The task's open approval, if it was raised because a judge failed to run or was unsure. */
-export function doubtAbout({ project }: View, id: number): Question | undefined {
+export function judgeApprovalOf({ project }: View, id: number): Question | undefined {
   return openQuestions(project).find(
     ({ task_id, topic }) => task_id === id && (topic === 'judge' || topic === 'doubt'),
   );
@@ -110,7 +110,7 @@ export function isRefusedByJudge({ project }: View, task: Task): boolean {
 }
 
 /** The supervisor and judge calls in progress. */
-export function awaitedCalls({ view, link }: Model): NonNullable<Project['requests']> {
+export function pendingCalls({ view, link }: Model): NonNullable<Project['requests']> {
   return (link === 'online' && view.project.requests) || [];
 }
 
@@ -129,6 +129,6 @@ export function isDeciding({ run, project }: View, now: number): boolean {
 }
 
 /** Whether the current run works in place or, with no run, whether the next one would. */
-export function worksInPlace({ view, inPlace }: Model): boolean {
-  return view.run ? view.in_place : (inPlace ?? view.in_place);
+export function worksInPlace({ view, inPlaceFlag }: Model): boolean {
+  return view.run ? view.in_place : (inPlaceFlag ?? view.in_place);
 }

@@ -60,17 +60,17 @@ export interface Ui {
    */
   message: Message | null;
   /** The user's model call in progress. `answer` is the result of the last one, kept until the user deals with it. */
-  consulting: { doing: string; since: string; cancelled?: true } | null;
+  modelCall: { doing: string; since: string; cancelled?: true } | null;
   answer: AnswerDialog | null;
   reviews: Reviews;
   /**
    * The panes of shells opened on a copy of a waiting change, keyed by task and tree. `preparing` is the one being set
    * up.
    */
-  trials: Map<string, string>;
+  changeShells: Map<string, string>;
   preparing: { task_id: number; since: string } | null;
   /** The review that the user left for a shell, with the tab and zoom to restore. */
-  awayFrom: { question: string; tab: Tab; zoomed: boolean } | null;
+  reviewToResume: { question: string; tab: Tab; zoomed: boolean } | null;
   /** A run was requested but has not started yet. */
   starting: boolean;
   /** The workbench closes as soon as the run has stopped. */
@@ -95,12 +95,12 @@ export function newUi(): Ui {
     history: { version: null, mark: null },
     dialogs: [],
     message: null,
-    consulting: null,
+    modelCall: null,
     answer: null,
     reviews: new Map(),
-    trials: new Map(),
+    changeShells: new Map(),
     preparing: null,
-    awayFrom: null,
+    reviewToResume: null,
     starting: false,
     leaving: false,
   };
@@ -120,7 +120,7 @@ export interface Model {
   /** The project is in supervisor mode, or the next run will put it there. */
   supervised: boolean;
   /** Whether the workbench's command-line flags force an in-place run (true) or rule one out (false). */
-  inPlace?: boolean;
+  inPlaceFlag?: boolean;
   journal: readonly JournalEntry[];
   frames: ReadonlyMap<string, PaneFrame>;
   replies: Replies;

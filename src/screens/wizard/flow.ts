@@ -2,9 +2,9 @@
 
 import { invalid } from '../../state/model/common/errors.ts';
 import type { Choices, Side } from '../../state/model/config/choices.ts';
+import { AgentSteps } from './agent-steps.ts';
 import { Draft } from './draft.ts';
-import { Sides } from './sides.ts';
-import type { Guide, Option, Step, Work } from './steps.ts';
+import type { Guide, Option, Step, StepContext } from './steps.ts';
 
 export interface Brief {
   /** Where to save the settings. If undefined, the wizard asks. */
@@ -24,14 +24,14 @@ export interface Outcome {
 
 export class Flow {
   readonly draft: Draft;
-  readonly sides: Sides;
+  readonly agentSteps: AgentSteps;
 
   constructor(
     private readonly guide: Guide,
     private readonly brief: Brief,
   ) {
     this.draft = new Draft(guide, brief.scope);
-    this.sides = new Sides(guide, this.draft);
+    this.agentSteps = new AgentSteps(guide, this.draft);
   }
 
   get stages(): string[] {
@@ -39,22 +39,22 @@ export class Flow {
   }
 
   steps(): Step[] {
-    const sides = this.#keeps
+    const agentSteps = this.#keepsSetup
       ? []
-      : [...this.sides.stepsOf('worker'), ...this.sides.stepsOf('supervisor'), this.#test()];
-    return [...this.#opening(), ...sides, this.#review()];
+      : [...this.agentSteps.stepsOf('worker'), ...this.agentSteps.stepsOf('supervisor'), this.#testStep()];
+    return [...this.#openingSteps(), ...agentSteps, this.#reviewStep()];
   }
 
   outcome(): Outcome {
     const { goal = this.brief.project?.goal ?? '', git } = this.draft.answers;
-    return { goal, git_init: git === 'yes', choices: this.#keeps ? null : this.draft.choices() };
+    return { goal, git_init: git === 'yes', choices: this.#keepsSetup ? null : this.draft.choices() };
   }
 
-  get #keeps(): boolean {
+  get #keepsSetup(): boolean {
     return this.draft.answers.keep === 'keep';
   }
 
-  #opening(): Step[] {
+  #openingSteps(): Step[] {
     const { project, scope, configured } = this.brief;
     const stage = project ? 'project' : 'scope';
     const steps: Step[] = [];
@@ -95,7 +95,7 @@ export class Flow {
         },
         { value: 'change', label: 'Choose others' },
       );
-    if (!scope && !this.#keeps)
+    if (!scope && !this.#keepsSetup)
       choice(
         'scope',
         'Where do these settings apply?',
@@ -106,16 +106,16 @@ export class Flow {
   }
 
   /** The sides that get a test call, each model once. A `command` worker cannot be tested without running a task. */
-  get #tested(): Side[] {
+  get #sidesToTest(): Side[] {
     const same = this.draft.describe('worker') === this.draft.describe('supervisor');
     return same || this.draft.backend('worker') === 'command' ? ['supervisor'] : ['worker', 'supervisor'];
   }
 
-  #test(): Step {
-    const accept = async (answer: string, work: Work): Promise<void> => {
-      for (const side of answer === 'call' ? this.#tested : []) {
-        work.say(`Calling ${this.draft.describe(side)}…`);
-        await this.guide.test(side, this.draft.choices(), work.signal);
+  #testStep(): Step {
+    const accept = async (answer: string, context: StepContext): Promise<void> => {
+      for (const side of answer === 'call' ? this.#sidesToTest : []) {
+        context.showProgress(`Calling ${this.draft.describe(side)}…`);
+        await this.guide.test(side, this.draft.choices(), context.signal);
       }
     };
     const options = [
@@ -125,14 +125,14 @@ export class Flow {
     return { kind: 'choice', id: 'test', stage: 'test', title: 'Does it answer?', options, preset: 'call', accept };
   }
 
-  #review(): Step {
+  #reviewStep(): Step {
     const { goal, git_init, choices } = this.outcome();
-    const answered = this.#tested.map((side) => this.draft.describe(side)).join(' and ');
+    const answered = this.#sidesToTest.map((side) => this.draft.describe(side)).join(' and ');
     const facts: [string, string][] = [
       ['Goal', goal],
       ['Git', git_init ? 'a new repository' : ''],
-      ['Worker', this.draft.describe('worker', this.#keeps)],
-      ['Supervisor', this.draft.describe('supervisor', this.#keeps)],
+      ['Worker', this.draft.describe('worker', this.#keepsSetup)],
+      ['Supervisor', this.draft.describe('supervisor', this.#keepsSetup)],
       [
         'Server',
         Object.values(choices?.addresses ?? {})

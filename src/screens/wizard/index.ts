@@ -1,7 +1,7 @@
 /** The full-screen wizard of `cloop configure` and `cloop init -i`. */
 import { CloopError } from '../../state/model/common/errors.ts';
+import { detectCapabilities } from '../tui/adapter/capabilities.ts';
 import type { Input, KeyInput } from '../tui/adapter/input.ts';
-import { detectLooks } from '../tui/adapter/looks.ts';
 import { Tty } from '../tui/adapter/tty.ts';
 import { FIELD_ACTIONS } from '../tui/control/fields.ts';
 import { type Field, insert, moveRow, newField } from '../tui/draw/field.ts';
@@ -37,13 +37,13 @@ class Wizard {
   readonly #keymap: Keymap;
   readonly #tty: Tty;
   /** The current step, by id rather than index: a finished look-up can insert a step before it. */
-  #at = '';
+  #stepId = '';
   #field: Field | null = null;
   #picked: string | null = null;
   #error: string | null = null;
   #busy: { text: string; stop: AbortController } | null = null;
   /** Input typed while an answer was being checked. It is replayed on the next step. */
-  #ahead: Input[] = [];
+  #typeAhead: Input[] = [];
 
   constructor(
     guide: Guide,
@@ -54,10 +54,10 @@ class Wizard {
     this.#keymap = new Keymap(guide.config.keys);
     this.#flow = new Flow(guide, brief);
     this.#tty = new Tty(
-      { looks: detectLooks(process.env, guide.config.tui.ascii), mouse: false, title: false },
+      { capabilities: detectCapabilities(process.env, guide.config.tui.ascii), mouse: false, title: false },
       { input: (input) => this.#onInput(input), invalidated: () => this.#draw(), ended: (code) => this.#finish(code) },
     );
-    this.#flow.sides.onChange = () => this.#draw();
+    this.#flow.agentSteps.onChange = () => this.#draw();
   }
 
   /** Opens the step at `index`. An index past the last step finishes the wizard, and a negative one cancels it. */
@@ -68,24 +68,24 @@ class Wizard {
       return;
     }
     const answer = this.#flow.draft.answers[step.id] ?? step.preset;
-    this.#at = step.id;
+    this.#stepId = step.id;
     this.#error = null;
     this.#field = step.kind === 'text' ? newField(answer, step.form === 'lines') : null;
     this.#picked = answer;
-    this.#flow.sides.enter(step);
+    this.#flow.agentSteps.enter(step);
     this.#draw();
   }
 
-  #place(): { step: Step; index: number } {
+  #currentStep(): { step: Step; index: number } {
     const steps = this.#flow.steps();
-    const index = steps.findIndex(({ id }) => id === this.#at);
+    const index = steps.findIndex(({ id }) => id === this.#stepId);
     const step = steps[index];
-    if (!step) throw new Error(`The step ${this.#at} is gone`);
+    if (!step) throw new Error(`The step ${this.#stepId} is gone`);
     return { step, index };
   }
 
   #draw(): void {
-    const { step, index } = this.#place();
+    const { step, index } = this.#currentStep();
     const page = { step, isFirst: index === 0, field: this.#field, picked: this.#picked, error: this.#error };
     const heading = this.brief.project ? 'New project' : 'Set-up';
     this.#tty.show(
@@ -99,14 +99,14 @@ class Wizard {
     if (name === 'ctrl+c') this.#finish(INTERRUPTED);
     else if (name === 'ctrl+z') void this.#tty.suspend();
     else if (this.#busy && back && this.#busy.text) this.#stopWaiting();
-    else if (this.#busy) this.#ahead.push(...(this.#busy.text ? [] : [input]));
+    else if (this.#busy) this.#typeAhead.push(...(this.#busy.text ? [] : [input]));
     else if (input.type === 'paste') this.#edit((field) => insert(field, input.text));
     else if (input.type === 'key') this.#onKey(input);
     this.#draw();
   }
 
   #onKey({ name, text }: KeyInput): void {
-    const { step, index } = this.#place();
+    const { step, index } = this.#currentStep();
     const typing = this.#field !== null && text !== '';
     const action = this.#keymap.bindingFor('prompt', name)?.id ?? '';
     const by = typing ? 0 : (MOVES[name] ?? 0);
@@ -154,25 +154,25 @@ class Wizard {
       this.#draw();
     };
     try {
-      await step.accept?.(answer, { signal, say, lend: (borrower) => this.#tty.lend(borrower) });
+      await step.accept?.(answer, { signal, showProgress: say, lend: (borrower) => this.#tty.lend(borrower) });
     } catch (error) {
       if (signal.aborted) return;
       if (!(error instanceof CloopError)) throw error;
-      [this.#error, this.#ahead] = [error.message, []];
+      [this.#error, this.#typeAhead] = [error.message, []];
     }
     if (signal.aborted) return;
     this.#busy = null;
     if (this.#error === null) {
       this.#flow.draft.answers[step.id] = answer;
-      this.open(this.#place().index + 1);
+      this.open(this.#currentStep().index + 1);
     }
     this.#draw();
-    for (const input of this.#ahead.splice(0)) this.#onInput(input);
+    for (const input of this.#typeAhead.splice(0)) this.#onInput(input);
   }
 
   #stopWaiting(): void {
     this.#busy?.stop.abort();
-    [this.#busy, this.#ahead] = [null, []];
+    [this.#busy, this.#typeAhead] = [null, []];
   }
 
   #finish(result: Outcome | number): void {

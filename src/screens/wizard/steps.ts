@@ -2,7 +2,7 @@
 import type { AcpChoice, Choices, Side } from '../../state/model/config/choices.ts';
 import type { ApiBackend, Backend, Config } from '../../state/model/config/config.ts';
 
-export interface Standing {
+export interface AccountStatus {
   installed: boolean;
   signed_in: boolean | null;
   detail: string;
@@ -14,14 +14,14 @@ export interface Guide {
   config: Config;
   configIn(scope: Choices['scope']): Config;
   path(scope: Choices['scope']): string;
-  account(backend: Backend): Promise<Standing>;
+  account(backend: Backend): Promise<AccountStatus>;
   /** The well-known ACP agents that are on the PATH. */
   acpAgents(): AcpChoice[];
   keySource(api: ApiBackend): 'environment' | 'stored' | null;
   checkKey(key: string): void;
   checkAddress(api: ApiBackend, address: string, scope: Choices['scope']): void;
   checkProgram(program: string): void;
-  signIn(backend: Backend, say: (hint: string) => void): Promise<void>;
+  signIn(backend: Backend, showProgress: (hint: string) => void): Promise<void>;
   models(side: Side, choices: Choices): Promise<string[]>;
   test(side: Side, choices: Choices, signal: AbortSignal): Promise<void>;
 }
@@ -33,10 +33,10 @@ export interface Option {
   mark?: 'ready' | 'unready' | 'absent';
 }
 
-export interface Work {
+export interface StepContext {
   signal: AbortSignal;
   /** Shows a progress message. */
-  say(text: string): void;
+  showProgress(text: string): void;
   /** Hands the terminal to another program until `borrower` resolves. */
   lend(borrower: () => Promise<void>): Promise<void>;
 }
@@ -49,7 +49,7 @@ interface Question {
   /** The initial answer. */
   preset: string;
   /** Validates the answer. If it throws, the error is shown and the step stays open. */
-  accept?(answer: string, work: Work): void | Promise<void>;
+  accept?(answer: string, context: StepContext): void | Promise<void>;
 }
 
 export interface ChoiceStep extends Question {
@@ -60,7 +60,7 @@ export interface ChoiceStep extends Question {
   /** Shown below the options. */
   status?: string;
   /** The text typed as a filter can be chosen as the answer, even if it matches no option. */
-  open?: boolean;
+  allowsCustom?: boolean;
 }
 
 export interface TextStep extends Question {

@@ -21,7 +21,7 @@ test('run --reset does every task again, with the instructions of that run and o
   expect(project.json('log').map(({ step }) => step)).toEqual([3, 4]);
   expect(project.json('log', '--all').map(({ step }) => step)).toEqual([1, 2, 3, 4]);
   expect(project.ok('log', '--step', '1', '--lines', '2').stdout).toMatch(
-    /^Step 1: .*\n.*\n.*\n +… \d+ lines left out.*\n.*\n\n$/,
+    /^Attempt 1 \(--step 1\): .*\n.*\n.*\n +… \d+ lines left out.*\n.*\n\n$/,
   );
   expect(project.json('task', 'diff', '1')).toEqual({ task_id: 1, diff: expect.stringContaining('+task 1') });
   expect(project.ok('report', '--output', '../home/report.md').stdout).toBe('');

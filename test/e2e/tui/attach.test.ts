@@ -28,7 +28,7 @@ test('a run outlives q d and a closed terminal, is mended and resumed after its 
   await third.waitFor('The host has stopped');
   project.write({ '.cloop/project.json': '{"torn' });
   third.press('enter');
-  await third.waitFor(/had to be mended[\s\S]*project\.json/);
+  await third.waitFor(/had to be repaired[\s\S]*project\.json/);
   third.press('enter');
   await tell(third, 1);
   await third.waitFor(/1 First +verified[\s\S]*working on 2/);

@@ -60,7 +60,7 @@ test("the tabs show a healed task's diff, proof, prompt and attempts, and v reve
   for (const [key, shown] of [
     ['3', /red before → green after[\s\S]*No such file/],
     ['4', /\[Prompt\][\s\S]*step 2[\s\S]*First/],
-    ['5', /Step 2 done[\s\S]*Step 1 claimed done, but was not/],
+    ['5', /Attempt 2 \(--step 2\) done[\s\S]*Attempt 1 \(--step 1\) claimed done, but was not/],
     ['6', /✓ 1 First[\s\S]*Goal/],
     ['8', /\[Log\][\s\S]*#1 done, verified/],
     ['[', /\[History\]/],

@@ -20,10 +20,10 @@ async function opened(setup, options = {}) {
   const client = { subscribe() {}, close() {}, view: () => modelOf(setup).view };
   const send = async (command) => sent.push(command.type) && [];
   const connect = async () => ({ client: { ...client, send }, warnings: [] });
-  const bench = workbench(setup, { connect, warnings: [], ...options });
-  await begin(bench.app);
-  clearInterval(bench.app.poll);
-  return { ...bench, sent };
+  const harness = workbench(setup, { connect, warnings: [], ...options });
+  await begin(harness.app);
+  clearInterval(harness.app.poll);
+  return { ...harness, sent };
 }
 
 test('c tells a running task something', async () => {
@@ -60,7 +60,7 @@ test.each([
   ['c', REFUSED, 'has no worker to tell'],
   ['y', {}, 'has no change that a judge refused'],
   ['y', { project: { questions: [approval()] } }, 'Task 1 waits for you'],
-  ['C', {}, 'No call is being awaited'],
+  ['C', {}, 'No model call is in progress'],
   ['>', {}, 'This works in a diff'],
   ['O', {}, 'tied to one project'],
   ['Q', { project: { beside: 'docs' } }, 'has no queue'],
@@ -71,7 +71,7 @@ test.each([
   expect([sent, screen()]).toEqual([[], expect.stringContaining(reason)]);
 });
 
-test('a metric that a judge is unsure of is no score', () => {
+test('a metric that a judge is unsure of shows no score', () => {
   const metric = {
     metric_name: 'met',
     score: 0.2,
@@ -99,7 +99,7 @@ test('D runs one task in plan mode, and a run that cannot start does not offer t
   expect(screen()).not.toContain('Do one thing now');
 });
 
-test('a quick task is no plan: p has one made, and opening the project does not', async () => {
+test('a quick task does not count as a plan: p starts planning, but opening the project does not', async () => {
   const setup = { tasks: [task(1, { quick: true, status: 'done' })] };
   const { type, sent } = workbench(setup);
   await type('p');
@@ -116,7 +116,7 @@ test.each([
   expect(sent).toMatchObject([command]);
 });
 
-test('a queued goal is found by its words, wherever it stands by then', async () => {
+test('a queued goal is found by its text, even after the queue has moved', async () => {
   const { type, sent, update, answer } = workbench({ project: { queue: ['One', 'Two'] } });
   await type('Q2');
   update({ queue: ['Two'] });
@@ -185,12 +185,12 @@ test.each(['complete', 'failed', 'paused', 'needs_user'])(
   },
 );
 
-test('the header counts a skipped task apart, and names the call that is awaited', () => {
+test('the header counts a skipped task apart, and names the model call in progress', () => {
   const tasks = [task(1, { status: 'done' }), task(2, { status: 'skipped' }), task(3)];
   expect(workbench({ tasks, project: { requests: [CALL] } }).screen()).toMatch(/● judge · codex \S+ +1\/3, 1 skipped/);
 });
 
-test("C cancels the user's own call and gives back what was typed; a run's call it ends by pausing", async () => {
+test("C cancels the user's own call and restores what was typed, and ends a run's call by pausing", async () => {
   const own = workbench();
   await own.type('AMy notes\rC');
   await own.answer(invalid('Cancelled. Nothing was changed.'));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
+import { detectCapabilities } from '../../../src/screens/tui/adapter/capabilities.ts';
 import { notificationFor } from '../../../src/screens/tui/adapter/desktop.ts';
-import { detectLooks } from '../../../src/screens/tui/adapter/looks.ts';
 import { seg } from '../../../src/screens/tui/draw/row.ts';
 import { displayOn } from './fixtures.ts';
 
@@ -13,7 +13,7 @@ const box = (rows, extra = {}) => ({
 });
 
 describe.each(['neo-blessed', 'blessed'])('on %s', (library) => {
-  const open = (looks = {}) => displayOn(24, 5, looks, library);
+  const open = (capabilities = {}) => displayOn(24, 5, capabilities, library);
 
   test('draws a box with its labels and content', async () => {
     const { show, screen } = open();
@@ -129,13 +129,16 @@ describe.each(['neo-blessed', 'blessed'])('on %s', (library) => {
   });
 });
 
-test('looks follow the environment unless the config says otherwise', () => {
-  expect(detectLooks({ LANG: 'en_US.UTF-8' }, undefined)).toEqual({ colours: 'true', ascii: false });
-  expect(detectLooks({ LANG: 'en_US.UTF-8', LC_ALL: 'C', NO_COLOR: '1' }, undefined)).toEqual({
+test('capabilities follow the environment unless the config says otherwise', () => {
+  expect(detectCapabilities({ LANG: 'en_US.UTF-8' }, undefined)).toEqual({ colours: 'true', ascii: false });
+  expect(detectCapabilities({ LANG: 'en_US.UTF-8', LC_ALL: 'C', NO_COLOR: '1' }, undefined)).toEqual({
     colours: 'none',
     ascii: true,
   });
-  expect(detectLooks({ LANG: 'C', TERM_PROGRAM: 'Apple_Terminal' }, false)).toEqual({ colours: '256', ascii: false });
+  expect(detectCapabilities({ LANG: 'C', TERM_PROGRAM: 'Apple_Terminal' }, false)).toEqual({
+    colours: '256',
+    ascii: false,
+  });
 });
 
 test('a notification goes through the terminal where it can, and its text is only ever an argument', () => {

@@ -67,7 +67,7 @@ const LIBRARIES = {
 };
 
 /** A `Display` that writes to an emulated terminal. `show` resolves with the bytes that were written. */
-export function displayOn(columns: number, rows: number, looks = {}, library = 'neo-blessed') {
+export function displayOn(columns: number, rows: number, capabilities = {}, library = 'neo-blessed') {
   const terminal = emulator(columns, rows);
   let written = '';
   const output = new Writable({
@@ -78,7 +78,7 @@ export function displayOn(columns: number, rows: number, looks = {}, library = '
   });
   const display = new Display(
     Object.assign(output, { columns, rows }),
-    { colours: 'true', ascii: false, ...looks },
+    { colours: 'true', ascii: false, ...capabilities },
     LIBRARIES[library],
   );
   onTestFinished(() => display.destroy());

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputReader } from '../../../src/screens/tui/adapter/input.ts';
 import { encodeForPane } from '../../../src/screens/tui/adapter/pane-input.ts';
-import { InputGate } from '../../../src/screens/tui/control/gate.ts';
+import { InputQueue } from '../../../src/screens/tui/control/input-queue.ts';
 import { waitFor } from '../../support/wait.ts';
 
 function read(...chunks) {
@@ -101,13 +101,13 @@ test("input reaches a pane as its program's modes ask", () => {
 
 test('keys wait for a command in flight, and keep their order', async () => {
   const seen = [];
-  const gate = new InputGate(({ name }) => seen.push(name));
+  const inputQueue = new InputQueue(({ name }) => seen.push(name));
   let finish: () => void;
   const work = new Promise<void>((resolve) => {
     finish = resolve;
   });
-  void gate.during(work);
-  for (const input of read('ab')) gate.push(input);
+  void inputQueue.holdDuring(work);
+  for (const input of read('ab')) inputQueue.push(input);
   expect(seen).toEqual([]);
   finish();
   await waitFor(() => seen.length === 2);
@@ -116,9 +116,9 @@ test('keys wait for a command in flight, and keep their order', async () => {
 
 test('the rest of a line is dropped when what it was typed to goes away', () => {
   const seen = [];
-  const gate = new InputGate(({ name }) => seen.push(name));
-  for (const input of read('ad')) gate.push(input);
-  gate.swallowBurst();
-  for (const input of read('d quit\rj')) gate.push(input);
+  const inputQueue = new InputQueue(({ name }) => seen.push(name));
+  for (const input of read('ad')) inputQueue.push(input);
+  inputQueue.dropRestOfLine();
+  for (const input of read('d quit\rj')) inputQueue.push(input);
   expect(seen).toEqual(['a', 'd', 'j']);
 });

@@ -65,7 +65,7 @@ test('docs/keys.md says what the table does', async () => {
   const code = (text) => `\`${text}\``;
   const tables = GROUPS.map(({ title, bindings }) => {
     const rows = bindings.map(
-      ({ id, keys, does }) => `| ${keys.map(code).join(' ') || 'none'} | ${does} | ${code(id)} |`,
+      ({ id, keys, description }) => `| ${keys.map(code).join(' ') || 'none'} | ${description} | ${code(id)} |`,
     );
     return [`## ${title}`, '', '| Key | Does | Action |', '|---|---|---|', ...rows, ''].join('\n');
   });

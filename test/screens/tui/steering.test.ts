@@ -44,7 +44,7 @@ test.each([
   expect(sent).toEqual([]);
 });
 
-test('a call leaves the keys working, and its offer waits for whoever is busy until it is applied', async () => {
+test('keys work during a model call, and its offer waits without interrupting until it is applied', async () => {
   const { type, sent, screen, answer } = workbench({ tasks: [task(1), task(2, { status: 'in_progress' })] });
   await type(':reorder\rjA');
   expect(screen()).toMatch(/#2 Task number 2[\s\S]*Reordering the plan… 0s[\s\S]*One call at a time/);
@@ -131,7 +131,7 @@ test('each provider that is waited for has a countdown, and many share a line', 
   );
 });
 
-test('the loop shows what really came of each step, the newest first', () => {
+test('the loop shows the real outcome of each action, the newest first', () => {
   const step = { phase: 'build', reasoning: '', subject: '', task_id: null, question_id: null, result: null };
   const log = [
     { ...step, number: 1, action: 'delegate', task_id: 1, reasoning: 'This will be easy' },

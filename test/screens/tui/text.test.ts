@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { FORM_FIELDS, readForm } from '../../../src/screens/task-form.ts';
+import { fieldsFor } from '../../../src/screens/tui/control/plan.ts';
 import { drawField, erase, insert, MOTION, move, moveRow, newField } from '../../../src/screens/tui/draw/field.ts';
 import { clip, padTo, prose, rowText, rowWidth, seg } from '../../../src/screens/tui/draw/row.ts';
 import { breakLine, graphemes, widthOf } from '../../../src/screens/tui/draw/width.ts';
-import { fieldsFor } from '../../../src/screens/tui/task-fields.ts';
 import { task } from './fixtures.ts';
 
 const text = fc

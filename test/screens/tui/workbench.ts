@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { App } from '../../../src/screens/tui/control/app.ts';
 import { onView } from '../../../src/screens/tui/control/events.ts';
-import { InputGate } from '../../../src/screens/tui/control/gate.ts';
+import { InputQueue } from '../../../src/screens/tui/control/input-queue.ts';
 import { onKey } from '../../../src/screens/tui/control/keyboard.ts';
 import { rowText } from '../../../src/screens/tui/draw/row.ts';
 import { Keymap } from '../../../src/screens/tui/keys/keymap.ts';
@@ -32,14 +32,14 @@ export function workbench({ width = 80, height = 24, ...setup } = {}, options = 
   let written = '';
   const tty = { size: { width, height }, write: (bytes) => (written += bytes), close() {} };
   const defaults = { run: {}, settings: { tui: {} } };
-  const app = new App({ ...defaults, ...options }, new Keymap(), tty, new InputGate(() => {}), (result) =>
+  const app = new App({ ...defaults, ...options }, new Keymap(), tty, new InputQueue(() => {}), (result) =>
     results.push(result),
   );
   Object.assign(app.renderer, { request() {}, syncWithHost() {} });
   const send = (command) => new Promise((resolve, reject) => sent.push(command) && waiting.push({ resolve, reject }));
   Object.assign(app, { link: 'online', client: { send, close() {} } });
   onView(app, modelOf({ tasks: [task(1, { tags: ['db'] }), task(2)], ...setup }).view);
-  onTestFinished(() => app.gate.close());
+  onTestFinished(() => app.inputQueue.close());
   return {
     app,
     sent,
@@ -48,7 +48,7 @@ export function workbench({ width = 80, height = 24, ...setup } = {}, options = 
     bells: () => written.split('\x07').length - 1,
     screen: () => textOf(app.model),
     async type(keys) {
-      for (const key of keys) app.attempt(() => onKey(app, { name: NAMES[key] ?? key, text: NAMES[key] ? '' : key }));
+      for (const key of keys) app.runAction(() => onKey(app, { name: NAMES[key] ?? key, text: NAMES[key] ? '' : key }));
       await turn();
     },
     async answer(value) {

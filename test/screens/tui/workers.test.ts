@@ -84,7 +84,7 @@ test('i goes round the workers that wait, and the filter lists them', async () =
   expect(app.ui.selected).toBe(40);
 });
 
-test('+ and - take strides above eight, and any number can be typed', async () => {
+test('+ and - move in larger increments above eight, and any number can be typed', async () => {
   const { sent, type, update, answer, screen } = workbench();
   for (const [max_parallel, keys] of [
     [7, '+'],

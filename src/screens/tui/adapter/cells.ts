@@ -21,7 +21,7 @@ const BORDERS: Record<Frame['tone'], { style: string; glyphs: Record<string, str
 const NO_TEXT: Row = [];
 
 /** The text in one box: its rows, and the labels on its edges. */
-export class Filling {
+export class BoxContent {
   /** The top and bottom borders without their labels, keyed by screen row. */
   private readonly edges = new Map<number, Span[]>();
   private labels = '';
@@ -35,7 +35,7 @@ export class Filling {
   ) {
     const { x, y, width, height } = panel.rect;
     if (panel.frame) {
-      dressBorder(lines, panel, panel.frame);
+      styleBorder(lines, panel, panel.frame);
       const { style } = BORDERS[panel.frame.tone];
       const edge = (row: number): string => (lines[row]?.slice(x, x + width) ?? []).map((cell) => cell[1]).join('');
       for (const row of [y, y + height - 1]) this.edges.set(row, [[style, edge(row)]]);
@@ -89,7 +89,7 @@ function sameText(a: Row | Span[], b: Row | Span[]): boolean {
 /**
  * Prepares the cells under a panel: dims them for a modal, and blanks wide characters that its edges would cut in half.
  */
-export function makeWay(lines: Cell[][], { rect: { x, y, width, height }, modal }: Panel): void {
+export function prepareBackground(lines: Cell[][], { rect: { x, y, width, height }, modal }: Panel): void {
   if (modal) for (const cell of lines.flat()) cell[0] = STYLE.muted;
   for (const line of lines.slice(y, y + height)) {
     if (line[x]?.[1] === WIDE_TAIL) line[x - 1] = [STYLE.plain, ' '];
@@ -97,7 +97,7 @@ export function makeWay(lines: Cell[][], { rect: { x, y, width, height }, modal 
   }
 }
 
-function dressBorder(lines: Cell[][], panel: Panel, { tone }: Frame): void {
+function styleBorder(lines: Cell[][], panel: Panel, { tone }: Frame): void {
   const { x, y, width, height } = panel.rect;
   const { style, glyphs } = BORDERS[tone];
   const [from, to] = thumbOf(panel);

@@ -1,8 +1,8 @@
 import { contains, type Point, type Rect, type Size } from '../draw/geometry.ts';
 import type { Panel, Scene } from '../draw/scene.ts';
 import { type Blessed, type Box, NEO_BLESSED, type Output, openScreen, type Screen } from './blessed.ts';
-import { Filling, makeWay, thumbOf } from './cells.ts';
-import type { Looks } from './looks.ts';
+import type { Capabilities } from './capabilities.ts';
+import { BoxContent, prepareBackground, thumbOf } from './cells.ts';
 import { Painter } from './painter.ts';
 
 /**
@@ -17,15 +17,15 @@ export class Display {
   /** The `outlineOf` the last scene drawn. Null forces a full redraw. */
   private outline: string | null = null;
   private scene: Scene = [];
-  private fillings: Filling[] = [];
+  private contents: BoxContent[] = [];
 
   constructor(
     private readonly output: Output,
-    looks: Looks,
+    capabilities: Capabilities,
     private readonly blessed: Blessed = NEO_BLESSED,
   ) {
     this.screen = openScreen(this.blessed, output);
-    this.painter = new Painter(looks);
+    this.painter = new Painter(capabilities);
     this.screen.draw = () => this.paint(this.screen.lines.keys());
   }
 
@@ -40,13 +40,13 @@ export class Display {
     this.scene = scene;
     const outline = outlineOf(scene);
     if (outline !== null && outline === this.outline) {
-      const rows = new Set(scene.flatMap((panel, index) => this.fillings[index]?.fill(panel) ?? []));
+      const rows = new Set(scene.flatMap((panel, index) => this.contents[index]?.fill(panel) ?? []));
       this.paint(rows);
       return rows.size > 0;
     }
-    if (this.fillings.length > 0) this.screen.clearRegion(0, width, 0, height);
+    if (this.contents.length > 0) this.screen.clearRegion(0, width, 0, height);
     this.outline = outline;
-    this.fillings = [];
+    this.contents = [];
     this.arrangeBoxes();
     this.screen.render();
     return true;
@@ -80,7 +80,7 @@ export class Display {
   }
 
   private paint(rows: Iterable<number>): void {
-    const cursors = this.scene.map(({ cursor }, index) => cursorIn(this.fillings[index]?.content, cursor));
+    const cursors = this.scene.map(({ cursor }, index) => cursorIn(this.contents[index]?.content, cursor));
     this.write(this.painter.paint(this.screen.lines, rows, cursors.findLast(Boolean)));
   }
 
@@ -106,11 +106,11 @@ export class Display {
     const box = new this.blessed.Box({ parent: this.screen, border, padding: { left: side, right: side } });
     box.on('prerender', () => {
       const panel = this.scene[index];
-      if (panel) makeWay(this.screen.lines, panel);
+      if (panel) prepareBackground(this.screen.lines, panel);
     });
     box.on('render', () => {
       const panel = this.scene[index];
-      if (panel) this.fillings[index] = new Filling(this.screen.lines, panel, contentOfBox(box));
+      if (panel) this.contents[index] = new BoxContent(this.screen.lines, panel, contentOfBox(box));
     });
     return box;
   }

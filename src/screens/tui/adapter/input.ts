@@ -25,7 +25,7 @@ const PASTE_START = `${ESC}[200~`;
 const PASTE_END = `${ESC}[201~`;
 
 /** How long to wait for more bytes after a lone Esc, a partial escape sequence and an unfinished paste. */
-const PATIENCE_MS = { escape: 25, sequence: 250, paste: 5000 };
+const TIMEOUT_MS = { escape: 25, sequence: 250, paste: 5000 };
 
 export class InputReader {
   private readonly decoder = new StringDecoder('utf8');
@@ -40,7 +40,7 @@ export class InputReader {
     this.drain(false);
     if (this.pending === '') return;
     const waitingFor = this.pending.startsWith(PASTE_START) ? 'paste' : this.pending === ESC ? 'escape' : 'sequence';
-    this.timer = setTimeout(() => this.drain(true), PATIENCE_MS[waitingFor]);
+    this.timer = setTimeout(() => this.drain(true), TIMEOUT_MS[waitingFor]);
   }
 
   /** Drops any partial input. */

@@ -1,12 +1,12 @@
 import type { Point } from '../draw/geometry.ts';
 import { isNarrow } from '../draw/width.ts';
 import { type Cell, WIDE_TAIL } from './blessed.ts';
-import { glyphFor, type Looks, sgrFor } from './looks.ts';
+import { type Capabilities, glyphFor, sgrFor } from './capabilities.ts';
 
 const BEGIN = '\x1b[?2026h\x1b[?25l';
 const END = '\x1b[?2026l';
 const BLANK: Cell = ['', ' '];
-const STYLES_KEPT = 1000;
+const MAX_CACHED_STYLES = 1000;
 
 /** What the terminal shows in one row. */
 interface Shown {
@@ -20,7 +20,7 @@ export class Painter {
   private shownCursor = '';
   private readonly sequences = new Map<string, string>();
 
-  constructor(private readonly looks: Looks) {}
+  constructor(private readonly capabilities: Capabilities) {}
 
   /** Call after the terminal was cleared, so that everything is painted again. */
   cleared(): void {
@@ -72,15 +72,15 @@ export class Painter {
       pen = styles[x];
       // Blank both cells first, in case this terminal draws the wide character in one.
       if (texts[x + 1] === WIDE_TAIL) bytes += `  ${moveTo(x, y)}`;
-      bytes += text === ' ' ? text : glyphFor(text, this.looks);
+      bytes += text === ' ' ? text : glyphFor(text, this.capabilities);
       placed = text === ' ' || isNarrow(text);
     }
     return bytes;
   }
 
   private sequenceFor(style: string): string {
-    if (this.sequences.size > STYLES_KEPT) this.sequences.clear();
-    const sequence = this.sequences.get(style) ?? sgrFor(style, this.looks);
+    if (this.sequences.size > MAX_CACHED_STYLES) this.sequences.clear();
+    const sequence = this.sequences.get(style) ?? sgrFor(style, this.capabilities);
     this.sequences.set(style, sequence);
     return sequence;
   }

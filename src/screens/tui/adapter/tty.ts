@@ -1,9 +1,9 @@
 import { constants } from 'node:os';
 import type { Size } from '../draw/geometry.ts';
 import type { Scene } from '../draw/scene.ts';
+import type { Capabilities } from './capabilities.ts';
 import { Display } from './display.ts';
 import { type Input, InputReader } from './input.ts';
-import type { Looks } from './looks.ts';
 
 export interface TtyEvents {
   input(input: Input): void;
@@ -14,7 +14,7 @@ export interface TtyEvents {
 }
 
 export interface TtyOptions {
-  looks: Looks;
+  capabilities: Capabilities;
   mouse: boolean;
   title: boolean;
 }
@@ -44,7 +44,7 @@ export class Tty {
     private readonly events: TtyEvents,
   ) {
     this.reader = new InputReader(events.input);
-    this.display = new Display(process.stdout, options.looks);
+    this.display = new Display(process.stdout, options.capabilities);
     this.listeners = [
       ...SIGNALS.map((signal): Tty['listeners'][number] => [process, signal, () => this.onSignal(signal)]),
       // The monitor runs before Node prints the error, so the error appears on the main screen.

@@ -5,18 +5,18 @@ import { whyNot } from '../keys/availability.ts';
 import type { MainAction } from '../keys/table.ts';
 import type { App } from './app.ts';
 import { resume } from './connection.ts';
-import { cancelCall } from './consult.ts';
 import { nextMatch, startFind } from './find.ts';
 import { doNow, nextGoal, showQueue } from './goals.ts';
-import { openFirstCall } from './inbox.ts';
+import { openFirstAlert } from './inbox.ts';
+import { cancelCall } from './model-call.ts';
 import { back, cycleFocus, cycleTabs, openTab, toggleZoom, turnPage } from './navigate.ts';
 import { accept, markDone, retry, tell } from './overrule.ts';
 import { closePane, reopenPane, toggleFollow } from './panes.ts';
 import { deleteTask, markSnapshot, openForm, restoreSnapshot } from './plan.ts';
 import { showProjects } from './projects.ts';
-import { report } from './report.ts';
 import { askForWorkers, changeWorkers, pause, quit, reset, startRun, verifyAgain } from './run.ts';
 import { jumpInDiff, moveBy } from './scroll.ts';
+import { sendAndShow } from './send.ts';
 import { openShell } from './shell.ts';
 import { amend, critique, debate, divide, draftTask, judge, merge, reorder, writeChecks } from './steer.ts';
 import { annotate, changeTags, chosenTask, failTask, openTask, retryWithNote, revert, takeOver } from './tasks.ts';
@@ -29,18 +29,18 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'run.more': (app) => changeWorkers(app, 1),
   'run.fewer': (app) => changeWorkers(app, -1),
   'run.workers': askForWorkers,
-  'run.inbox': openFirstCall,
+  'run.inbox': openFirstAlert,
   'run.goal': nextGoal,
   'goal.queue': showQueue,
   'goal.do': doNow,
-  'run.providers': (app) => report(app, { type: 'providers.retry' }, 'run'),
+  'run.providers': (app) => sendAndShow(app, { type: 'providers.retry' }, 'run'),
   'run.reset': reset,
   'run.verify': verifyAgain,
-  'run.land': (app) => report(app, { type: 'branch.land' }),
-  'run.land_merge': (app) => report(app, { type: 'branch.land', merge: true }),
+  'run.land': (app) => sendAndShow(app, { type: 'branch.land' }),
+  'run.land_merge': (app) => sendAndShow(app, { type: 'branch.land', merge: true }),
 
   'task.open': openTask,
-  'task.skip': (app) => report(app, { type: 'task.skip', task_id: chosenTask(app).id }, 'undo'),
+  'task.skip': (app) => sendAndShow(app, { type: 'task.skip', task_id: chosenTask(app).id }, 'undo'),
   'task.tell': tell,
   'task.retry': retry,
   'task.note': retryWithNote,
@@ -54,16 +54,16 @@ const ACTIONS: Record<MainAction, (app: App) => unknown> = {
   'task.revert': revert,
   'task.worker': (app) => setWorker(app, chosenTask(app)),
   'task.race': (app) => race(app, chosenTask(app)),
-  'task.restore': (app) => report(app, { type: 'task.restore', task_id: chosenTask(app).id }),
+  'task.restore': (app) => sendAndShow(app, { type: 'task.restore', task_id: chosenTask(app).id }),
 
   'plan.add': (app) => openForm(app),
   'plan.edit': (app) => openForm(app, chosenTask(app)),
   'plan.delete': (app) => deleteTask(app, chosenTask(app)),
-  'plan.down': (app) => report(app, { type: 'task.move', task_id: chosenTask(app).id, direction: 'down' }),
-  'plan.up': (app) => report(app, { type: 'task.move', task_id: chosenTask(app).id, direction: 'up' }),
-  'plan.undo': (app) => report(app, { type: 'plan.undo' }),
-  'plan.redo': (app) => report(app, { type: 'plan.redo' }),
-  'plan.yaml': async (app) => (await app.gate.during(import('./plan-yaml.ts'))).editAsYaml(app),
+  'plan.down': (app) => sendAndShow(app, { type: 'task.move', task_id: chosenTask(app).id, direction: 'down' }),
+  'plan.up': (app) => sendAndShow(app, { type: 'task.move', task_id: chosenTask(app).id, direction: 'up' }),
+  'plan.undo': (app) => sendAndShow(app, { type: 'plan.undo' }),
+  'plan.redo': (app) => sendAndShow(app, { type: 'plan.redo' }),
+  'plan.yaml': async (app) => (await app.inputQueue.holdDuring(import('./plan-yaml.ts'))).editAsYaml(app),
 
   'plan.amend': amend,
   'plan.answer': (app) => app.ui.answer && app.open(app.ui.answer),

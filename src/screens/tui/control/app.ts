@@ -12,7 +12,7 @@ import type { Keymap } from '../keys/keymap.ts';
 import type { TuiOptions, TuiResult } from '../options.ts';
 import { type Model, newUi } from '../state.ts';
 import { Fetcher } from './fetcher.ts';
-import type { InputGate } from './gate.ts';
+import type { InputQueue } from './input-queue.ts';
 import { Renderer } from './renderer.ts';
 import { Watches } from './watches.ts';
 
@@ -44,7 +44,7 @@ export class App {
     readonly options: TuiOptions,
     readonly keymap: Keymap,
     readonly tty: Tty,
-    readonly gate: InputGate,
+    readonly inputQueue: InputQueue,
     private readonly done: (result: TuiResult) => void,
   ) {
     if (options.arrival) this.ui.reviews = options.arrival.reviews;
@@ -63,7 +63,7 @@ export class App {
       view,
       others,
       supervised: view.project.loop !== null || (run.config?.mode ?? settings.mode) === 'supervise',
-      inPlace: run.in_place ?? (run.isolate || (run.max_parallel ?? 1) > 1 ? false : undefined),
+      inPlaceFlag: run.in_place ?? (run.isolate || (run.max_parallel ?? 1) > 1 ? false : undefined),
       journal,
       ui,
       ...remote,
@@ -82,11 +82,11 @@ export class App {
   /** Sends a command to the host. Input is held until the result arrives, so later keys act on the new state. */
   send<C extends Command>(command: C): Promise<ResultOf<C['type']>> {
     if (!this.client) return Promise.reject(failed('The host has stopped, so nothing was changed.'));
-    return this.gate.during(this.client.send(command));
+    return this.inputQueue.holdDuring(this.client.send(command));
   }
 
   /** Runs an action and shows a `CloopError` as a message. Any other error is a bug and ends the process. */
-  attempt(action: () => unknown): void {
+  runAction(action: () => unknown): void {
     void (async () => {
       try {
         await action();
@@ -132,7 +132,7 @@ export class App {
     this.closed = true;
     clearInterval(this.poll);
     this.renderer.stop();
-    this.gate.close();
+    this.inputQueue.close();
     this.client?.close();
     this.tty.close();
     const kept = this.draft && `Your unsaved draft of the plan is in ${this.draft.file.path}`;

@@ -5,11 +5,11 @@ import { CloopError, invalid } from '../../../state/model/common/errors.ts';
 import { hasFailed } from '../../../state/model/plan/task.ts';
 import { atRest } from '../../../state/model/views/status.ts';
 import { STILL_CONNECTING } from '../keys/availability.ts';
-import { hasPlan, hasTasks, inboxOf, waitingLanes } from '../selectors.ts';
-import { isUnderReview } from '../views/review.ts';
+import { hasPlan, hasTasks, inboxQuestions, waitingLanes } from '../selectors.ts';
+import { hasPlanToReview } from '../views/plan-review.ts';
 import type { App } from './app.ts';
 import { onJournal, onRunEnded, onView } from './events.ts';
-import { openFirstCall } from './inbox.ts';
+import { openFirstAlert } from './inbox.ts';
 import { select } from './navigate.ts';
 import { projectChoices, watchProjects } from './projects.ts';
 import { startRun } from './run.ts';
@@ -21,7 +21,7 @@ export async function begin(app: App): Promise<void> {
   if (warnings.length > 0) app.say(warnings.join('\n'), 'warning');
   if (preview) {
     onView(app, { ...app.view, project: preview });
-    openingTab(app);
+    chooseFirstTab(app);
     app.renderer.draw();
   }
   if (!missing_agent) return enter(app);
@@ -43,7 +43,7 @@ export async function begin(app: App): Promise<void> {
 /** Starts a new host after the last one died. With `run`, also resumes the run unless the goal is complete. */
 export async function resume(app: App, run: boolean): Promise<void> {
   try {
-    if (!(await connect(app))) return askForGoal(app);
+    if (!(await connect(app))) return askForFirstGoal(app);
   } catch (error) {
     app.link = 'lost';
     throw error;
@@ -60,20 +60,20 @@ async function enter(app: App): Promise<void> {
   }
   const { view, options } = app;
   const { loop, status } = view.project;
-  openingTab(app);
+  chooseFirstTab(app);
   watchProjects(app);
-  const isWaitedFor = inboxOf(view.project).length + waitingLanes(view).length > 0;
-  if (options.arrival?.at === 'inbox' && isWaitedFor && app.ui.dialogs.length === 0) openFirstCall(app);
+  const needsUser = inboxQuestions(view.project).length + waitingLanes(view).length > 0;
+  if (options.arrival?.at === 'inbox' && needsUser && app.ui.dialogs.length === 0) openFirstAlert(app);
   if (view.run || options.arrival || options.missing_agent || status === 'complete') return;
   if (options.start || !(loop || hasPlan(app.model) || hasTasks(app.model))) await startRun(app, !options.start);
 }
 
-function openingTab(app: App): void {
+function chooseFirstTab(app: App): void {
   const { run, project } = app.view;
-  if (project.loop || isUnderReview(app.model)) app.ui.tab = 'plan';
+  if (project.loop || hasPlanToReview(app.model)) app.ui.tab = 'plan';
   const hasEnded = project.last_end !== null && project.last_end.kind !== 'planned' && project.totals.steps > 0;
-  const isWorthTelling = hasEnded || project.status === 'complete' || Boolean(project.goals_before?.length);
-  if (run || !isWorthTelling) return;
+  const hasSummary = hasEnded || project.status === 'complete' || Boolean(project.goals_before?.length);
+  if (run || !hasSummary) return;
   app.ui.tab = 'summary';
   // Select a failed task, so the footer offers the keys for dealing with it.
   const failure = project.plan.tasks.find(hasFailed);
@@ -84,7 +84,7 @@ function openingTab(app: App): void {
 async function connect(app: App): Promise<boolean> {
   app.link = 'connecting';
   app.invalidate();
-  const { client = null, warnings = [] } = (await app.gate.during(app.options.connect())) ?? {};
+  const { client = null, warnings = [] } = (await app.inputQueue.holdDuring(app.options.connect())) ?? {};
   if (app.closed) {
     client?.close();
     return true;
@@ -92,7 +92,7 @@ async function connect(app: App): Promise<boolean> {
   app.link = client ? 'online' : 'none';
   if (app.ui.message?.text === STILL_CONNECTING) app.ui.message = null;
   if (client) await attach(app, client);
-  if (warnings.length > 0) showMended(app, warnings);
+  if (warnings.length > 0) showRepairs(app, warnings);
   return client !== null;
 }
 
@@ -122,9 +122,9 @@ async function attach(app: App, client: Client): Promise<void> {
 }
 
 /** Uses a dialog, because a status message would disappear at the next key or event. */
-function showMended(app: App, warnings: string[]): void {
+function showRepairs(app: App, warnings: string[]): void {
   app.menu({
-    title: 'The project had to be mended',
+    title: 'The project had to be repaired',
     text: warnings.join('\n\n'),
     choices: [{ key: 'c', label: 'Continue' }],
   });
@@ -135,11 +135,11 @@ function onLost(app: App): void {
   app.client = null;
   app.link = 'lost';
   app.ui.message = null;
-  app.ui.trials.clear();
+  app.ui.changeShells.clear();
   app.watches.forget();
   onView(app, { ...app.view, project: atRest(app.view.project), run: null, panes: [] });
   if (app.ui.leaving) app.finish();
-  app.gate.swallowBurst();
+  app.inputQueue.dropRestOfLine();
   app.menu({
     title: 'The host has stopped',
     text: wasRunning
@@ -156,13 +156,13 @@ function onLost(app: App): void {
 function offerProjects(app: App): void {
   const all = app.options.projects?.all() ?? [];
   if (all.length === 0) {
-    askForGoal(app);
+    askForFirstGoal(app);
     return;
   }
   const here = {
     key: 'n',
     label: 'Start a new goal in this folder',
-    pick: () => askForGoal(app, () => offerProjects(app)),
+    pick: () => askForFirstGoal(app, () => offerProjects(app)),
   };
   app.menu({
     title: 'Projects',
@@ -173,11 +173,11 @@ function offerProjects(app: App): void {
   });
 }
 
-function askForGoal(app: App, cancel: () => void = () => app.finish()): void {
+function askForFirstGoal(app: App, cancel: () => void = () => app.finish()): void {
   const { folder } = app.options;
   const create = async (goal: string, git_init: boolean): Promise<void> => {
-    await app.gate.during(app.options.create(goal, { git_init }));
-    app.attempt(() => enter(app));
+    await app.inputQueue.holdDuring(app.options.create(goal, { git_init }));
+    app.runAction(() => enter(app));
   };
   app.prompt({
     title: 'What do you want built?',
@@ -186,7 +186,7 @@ function askForGoal(app: App, cancel: () => void = () => app.finish()): void {
     cancel,
     async submit(goal) {
       if (goal === '') throw invalid('Type a goal first.');
-      await create(goal, !(await app.gate.during(folder.isRepository())) && (await offerGit(app)));
+      await create(goal, !(await app.inputQueue.holdDuring(folder.isRepository())) && (await offerGit(app)));
     },
   });
 }

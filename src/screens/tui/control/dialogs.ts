@@ -12,11 +12,11 @@ import { paletteMatches } from '../views/dialogs/palette.ts';
 import { layoutOf } from '../views/layout.ts';
 import { perform } from './actions.ts';
 import type { App } from './app.ts';
-import { choose, putAway } from './consult.ts';
 import { editField, FIELD_ACTIONS, moveInField, typeInto } from './fields.ts';
 import { answer, approve, reject, sendRejection, shownQuestion, stepInbox } from './inbox.ts';
+import { choose, dismissAnswer } from './model-call.ts';
 import { cancelForm, saveForm } from './plan.ts';
-import { moveCursor, pageReview, putAwayComment, REVIEW_ACTIONS, saveComment, scrollReview } from './review.ts';
+import { dismissComment, moveCursor, pageReview, REVIEW_ACTIONS, saveComment, scrollReview } from './review.ts';
 import { pickWorkerInForm } from './workers.ts';
 
 export type DialogAction = Exclude<ActionId, MainAction | 'typing.leave'>;
@@ -103,8 +103,8 @@ export function cancel(app: App, dialog: Dialog): void {
     cancelForm(app, dialog);
     return;
   }
-  if (dialog.kind === 'answer') putAway(app, dialog);
-  else if (dialog.kind === 'comment') putAwayComment(app, dialog);
+  if (dialog.kind === 'answer') dismissAnswer(app, dialog);
+  else if (dialog.kind === 'comment') dismissComment(app, dialog);
   else app.close(dialog);
   if (dialog.kind === 'find') dialog.changed?.('');
   if ('cancel' in dialog) dialog.cancel?.();
@@ -125,7 +125,7 @@ function accept(app: App, dialog: Dialog): unknown {
       return command && perform(app, command.id);
     }
     case 'answer':
-      return dialog.offer ? app.say('Press y to apply it or n to discard it.') : putAway(app, dialog);
+      return dialog.offer ? app.say('Press y to apply it or n to discard it.') : dismissAnswer(app, dialog);
     case 'help':
     case 'evidence':
       return app.close(dialog);

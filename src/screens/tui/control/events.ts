@@ -8,8 +8,8 @@ import { withoutCommand } from '../../words.ts';
 import { notifyDesktop } from '../adapter/desktop.ts';
 import type { Dialog } from '../dialog.ts';
 import { billingOf, hasPlan, isAnswered, selectedIndex, selectedTask } from '../selectors.ts';
-import { callsOf } from '../views/inbox.ts';
-import { isUnderReview } from '../views/review.ts';
+import { alertsOf } from '../views/inbox.ts';
+import { hasPlanToReview } from '../views/plan-review.ts';
 import type { App } from './app.ts';
 import { followInbox, openInbox } from './inbox.ts';
 import { select, showTab } from './navigate.ts';
@@ -23,7 +23,7 @@ export function onView(app: App, view: View): void {
   ui.selectedIndex = selectedIndex(app.model);
   ui.selected = selectedTask(app.model)?.id ?? null;
   const isNewGoal = view.project.id !== before.project.id;
-  if (isNewGoal) startAfresh(app);
+  if (isNewGoal) resetForNewGoal(app);
   if (isNewGoal && before.run) followQueue(app);
   if (isWorking(view) && (isNewGoal || !isWorking(before)) && ['details', 'summary', 'plan'].includes(ui.tab))
     showTab(app, view.project.loop ? 'plan' : 'terminal');
@@ -32,10 +32,10 @@ export function onView(app: App, view: View): void {
   followPanes(app, before);
   followInbox(app, before.project);
 
-  const known = new Set(callsOf({ view: before }).map(({ id }) => id));
-  const call = callsOf({ view }).find(({ id }) => !known.has(id));
-  if (!call) return;
-  announce(app, `${call.who}: ${call.text}`);
+  const known = new Set(alertsOf({ view: before }).map(({ id }) => id));
+  const alert = alertsOf({ view }).find(({ id }) => !known.has(id));
+  if (!alert) return;
+  announce(app, `${alert.who}: ${alert.text}`);
   // Open a clarifying question at once: before there is a plan, nothing else on screen needs the keyboard.
   const clarifying = openQuestions(view.project).find(({ topic }) => topic === 'clarify');
   if (clarifying && !hasPlan({ view }) && ui.dialogs.length === 0 && !ui.typing) openInbox(app, clarifying);
@@ -55,7 +55,7 @@ export function onRunEnded(app: App, end: RunEnd): void {
   }
   announce(app, withoutCommand(end.message));
   if (isAnswered(app.view.project)) showTab(app, 'summary');
-  if (end.kind === 'planned' && isUnderReview(app.model)) showTab(app, 'plan');
+  if (end.kind === 'planned' && hasPlanToReview(app.model)) showTab(app, 'plan');
   const live = ui.tab === 'terminal' || (ui.tab === 'plan' && end.kind === 'complete' && app.model.supervised);
   const watching = live && !ui.typing && !ui.search && ui.paneTops.size === 0;
   if (!watching || end.kind === 'paused' || end.kind === 'planned') return;
@@ -68,7 +68,7 @@ function isWorking({ run, project }: View): boolean {
 }
 
 /** Clears all state about tasks, because the new goal reuses their ids. */
-function startAfresh(app: App): void {
+function resetForNewGoal(app: App): void {
   const selected = app.view.project.plan.tasks[0]?.id ?? null;
   const { ui } = app;
   Object.assign(ui, { selected, selectedIndex: 0, listTop: 0, filter: '', search: null, tabTop: null, reopened: null });
@@ -76,7 +76,7 @@ function startAfresh(app: App): void {
   app.fetcher.forget();
   // A shell belongs to no goal, so do not interrupt a user who is typing in one.
   if (app.view.panes.some(({ id, kind }) => kind === 'shell' && id === ui.typing)) return;
-  if (ui.typing) app.gate.swallowBurst();
+  if (ui.typing) app.inputQueue.dropRestOfLine();
   Object.assign(ui, { focus: 'tasks', zoomed: false, pane: null, typing: null });
   ui.paneTops.clear();
   showTab(app, 'details');
@@ -86,7 +86,7 @@ function startAfresh(app: App): void {
 function followQueue(app: App): void {
   const { ui } = app;
   const stays = (dialog: Dialog): boolean => dialog.kind === 'help' || 'anyGoal' in dialog;
-  if (!ui.dialogs.every(stays)) app.gate.swallowBurst();
+  if (!ui.dialogs.every(stays)) app.inputQueue.dropRestOfLine();
   ui.dialogs = ui.dialogs.filter(stays);
   ui.answer = null;
   app.say(`That goal is complete. Next: ${oneLine(app.view.project.goal, 200)}`, 'good');
@@ -121,7 +121,7 @@ function followPanes(app: App, before: View): void {
   for (const id of ui.paneTops.keys()) if (isLive(view, id) && !isLive(before, id)) ui.paneTops.delete(id);
   if (!ui.typing || isLive(view, ui.typing)) return;
   Object.assign(ui, { typing: null, focus: 'tasks' });
-  app.gate.swallowBurst();
+  app.inputQueue.dropRestOfLine();
   if (!returnToReview(app)) app.say('That terminal has ended, so the keyboard is back.');
 }
 

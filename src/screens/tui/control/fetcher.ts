@@ -3,7 +3,7 @@ import { messageOf } from '../../../state/model/common/errors.ts';
 import { keyOf, type Query, type Reply } from '../query.ts';
 
 /** How many unused replies stay cached, so that going back to a task shows it at once. */
-const SPARE = 16;
+const MAX_UNUSED_REPLIES = 16;
 
 /** Fetches and caches the host data that views need. An old reply stays on screen until the new one arrives. */
 export class Fetcher {
@@ -15,7 +15,7 @@ export class Fetcher {
 
   sync(client: Client, wanted: Query[]): void {
     const keys = wanted.map(keyOf);
-    for (const key of [...this.replies.keys()].filter((each) => !keys.includes(each)).slice(0, -SPARE)) {
+    for (const key of [...this.replies.keys()].filter((each) => !keys.includes(each)).slice(0, -MAX_UNUSED_REPLIES)) {
       this.replies.delete(key);
       this.stamps.delete(key);
     }

@@ -1,15 +1,17 @@
 /** Actions beyond the current plan: a quick task, the next goal, the goal queue, and a goal run beside this one. */
+
 import { invalid } from '../../../state/model/common/errors.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
 import { isFinished } from '../../../state/model/views/status.ts';
 import type { Choice } from '../dialog.ts';
+import { digitKey } from '../dialog.ts';
 import { newField } from '../draw/field.ts';
 import { hasPlan } from '../selectors.ts';
 import type { App } from './app.ts';
 import { select } from './navigate.ts';
 import { refreshProjects } from './projects.ts';
-import { report } from './report.ts';
 import { runOneTask, runOptions, startRun } from './run.ts';
+import { sendAndShow } from './send.ts';
 import { withTrust } from './trust.ts';
 
 export function doNow(app: App): void {
@@ -25,7 +27,7 @@ export function doNow(app: App): void {
       select(app, task_id);
       if (app.view.run) app.say(`Added task ${task_id}. It goes next.`);
       // A separate action: if starting fails, the prompt must not reopen and add the task a second time.
-      app.attempt(() => runOneTask(app, task_id, { config: { ...app.options.run.config, mode: 'plan' } }));
+      app.runAction(() => runOneTask(app, task_id, { config: { ...app.options.run.config, mode: 'plan' } }));
     },
   });
 }
@@ -39,7 +41,7 @@ export function showQueue(app: App): void {
   const { queue = [] } = app.view.project;
   const goals = queue.map(
     (goal, index): Choice => ({
-      key: index < 9 ? String(index + 1) : undefined,
+      key: digitKey(index),
       label: oneLine(goal),
       pick: () => offerQueued(app, goal),
     }),
@@ -63,7 +65,7 @@ function setGoal(app: App): void {
     async (goal) => {
       const { message } = await app.send({ type: 'goal.set', goal });
       if (hasPlan(app.model)) app.say(message);
-      else app.attempt(() => startRun(app, !app.options.start));
+      else app.runAction(() => startRun(app, !app.options.start));
     },
     finished ? '' : project.goal,
   );
@@ -125,7 +127,7 @@ function offerQueued(app: App, goal: string): void {
       {
         key: 'd',
         label: 'Take it off the queue',
-        pick: () => report(app, { type: 'goal.unqueue', place: place(), goal }),
+        pick: () => sendAndShow(app, { type: 'goal.unqueue', place: place(), goal }),
       },
     ],
     cancel: () => showQueue(app),

@@ -4,22 +4,22 @@ import { openQuestions, type Project } from '../../../state/model/project.ts';
 import { optionsOf, type Question } from '../../../state/model/run/question.ts';
 import type { CommentDialog, InboxDialog } from '../dialog.ts';
 import { newField } from '../draw/field.ts';
-import { hasDiff, lineComments, reviewKey, unsentIn } from '../review.ts';
-import { inboxOf, nextWaitingLane } from '../selectors.ts';
-import { callsElsewhere } from '../views/inbox.ts';
+import { hasDiff, lineComments, reviewKey, unsentComments } from '../review.ts';
+import { inboxQuestions, nextWaitingLane } from '../selectors.ts';
+import { alertsElsewhere } from '../views/inbox.ts';
 import type { App } from './app.ts';
 import { typeTo } from './panes.ts';
-import { showCallsElsewhere } from './projects.ts';
-import type { Order } from './report.ts';
+import { showAlertsElsewhere } from './projects.ts';
 import { openReview } from './review.ts';
+import type { MessageCommand } from './send.ts';
 
 /** Goes to the first thing that needs the user: a question, a worker waiting in its pane, or another project. */
-export function openFirstCall(app: App): void {
+export function openFirstAlert(app: App): void {
   const [open] = openQuestions(app.view.project);
   const lane = nextWaitingLane(app);
   if (!open && lane) typeTo(app, lane.pane);
-  else if (!open && callsElsewhere(app).length > 0) showCallsElsewhere(app);
-  else openInbox(app, open ?? inboxOf(app.view.project)[0]);
+  else if (!open && alertsElsewhere(app).length > 0) showAlertsElsewhere(app);
+  else openInbox(app, open ?? inboxQuestions(app.view.project)[0]);
 }
 
 /** Opens a question with its earlier answer selected, or else the recommended one. */
@@ -44,10 +44,10 @@ export function shownQuestion(app: App, dialog: InboxDialog): Question {
 }
 
 export function stepInbox(app: App, dialog: InboxDialog, by: 1 | -1): void {
-  const inbox = inboxOf(app.view.project);
+  const inbox = inboxQuestions(app.view.project);
   const next = inbox[inbox.findIndex(({ id }) => id === dialog.id) + by];
-  if (!next && by === 1 && callsElsewhere(app).length > 0) {
-    showCallsElsewhere(app);
+  if (!next && by === 1 && alertsElsewhere(app).length > 0) {
+    showAlertsElsewhere(app);
     return;
   }
   if (!next) throw invalid(`This is the ${by === 1 ? 'last' : 'first'} question.`);
@@ -63,7 +63,7 @@ export function answer(app: App, dialog: InboxDialog, text?: string): Promise<vo
 
 export async function approve(app: App, dialog: InboxDialog): Promise<void> {
   const send = (): Promise<void> => settle(app, dialog, { type: 'question.approve', id: dialog.id });
-  const unsent = unsentIn(app.ui.reviews.get(reviewKey(app.view.project, dialog.id))).length;
+  const unsent = unsentComments(app.ui.reviews.get(reviewKey(app.view.project, dialog.id))).length;
   if (unsent === 0) return send();
   // Order and keys are chosen so that neither Enter nor a repeated approve key drops the comments.
   app.menu({
@@ -120,12 +120,12 @@ export function followInbox(app: App, before: Project): void {
   const open = new Set(openQuestions(project).map(({ id }) => reviewKey(project, id)));
   for (const [key, review] of app.ui.reviews) {
     if (open.has(key) || ![before, project].some((each) => key.startsWith(reviewKey(each, '')))) continue;
-    unsent.push(...unsentIn(review));
+    unsent.push(...unsentComments(review));
     app.ui.reviews.delete(key);
   }
   if (unsent.length === 0) return;
   // Use a dialog, so that the user can still read and copy what they wrote.
-  app.gate.swallowBurst();
+  app.inputQueue.dropRestOfLine();
   app.menu({
     title: 'Your comments were not sent',
     text: ['The change that they are about no longer waits for approval.', ...unsent].join('\n\n'),
@@ -137,32 +137,34 @@ export function followInbox(app: App, before: Project): void {
 function closeIfSettled(app: App, before: Project): void {
   const dialog = app.ui.dialogs.find((each) => each.kind === 'inbox');
   if (!dialog) return;
-  const [was, is] = [before, app.view.project].map((project) => inboxOf(project).find(({ id }) => id === dialog.id));
+  const [was, is] = [before, app.view.project].map((project) =>
+    inboxQuestions(project).find(({ id }) => id === dialog.id),
+  );
   if (is && (is.status === 'open' || was?.status !== 'open')) return;
   app.ui.dialogs.length = app.ui.dialogs.indexOf(dialog);
-  app.gate.swallowBurst();
+  app.inputQueue.dropRestOfLine();
   app.say('That question no longer needs an answer.');
 }
 
-async function settle(app: App, dialog: InboxDialog, order: Order): Promise<void> {
-  const inbox = inboxOf(app.view.project);
+async function settle(app: App, dialog: InboxDialog, command: MessageCommand): Promise<void> {
+  const inbox = inboxQuestions(app.view.project);
   const index = inbox.findIndex(({ id }) => id === dialog.id);
   const next = [...inbox.slice(index + 1), ...inbox.slice(0, index)].find(({ status }) => status === 'open');
   app.close(dialog);
   openInbox(app, next);
   const following = app.ui.dialogs.at(-1);
   // Check before sending: the answer may finish the run, and then its end should be shown instead of "Saved".
-  const atRest = !app.view.run;
+  const hadNoRun = !app.view.run;
   const key = reviewKey(app.view.project, dialog.id);
   const review = app.ui.reviews.get(key);
   app.ui.reviews.delete(key);
   try {
-    await app.send(order);
-    if (atRest) app.say(`Saved. Press ${app.keymap.label('run.toggle')} to run.`);
+    await app.send(command);
+    if (hadNoRun) app.say(`Saved. Press ${app.keymap.label('run.toggle')} to run.`);
   } catch (error) {
     if (review) app.ui.reviews.set(key, review);
     if (next && following) app.close(following);
-    if (inboxOf(app.view.project).some(({ id }) => id === dialog.id)) app.open(dialog);
+    if (inboxQuestions(app.view.project).some(({ id }) => id === dialog.id)) app.open(dialog);
     throw error;
   }
 }

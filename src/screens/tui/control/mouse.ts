@@ -1,9 +1,9 @@
 import type { MouseInput } from '../adapter/input.ts';
 import type { Dialog } from '../dialog.ts';
 import { clamp, contains } from '../draw/geometry.ts';
+import type { Target } from '../draw/row.ts';
 import { contentOf, type Hit, hitTest, type Panel } from '../draw/scene.ts';
 import { modeOf } from '../keys/mode.ts';
-import type { Target } from '../target.ts';
 import type { App } from './app.ts';
 import { clickItem, scrollDialog } from './dialogs.ts';
 import { dispatch } from './keyboard.ts';
@@ -17,7 +17,7 @@ const WHEEL_LINES = 3;
 export function onMouse(app: App, mouse: MouseInput): unknown {
   const hit = hitTest(app.renderer.scene, mouse);
   const dialog = app.ui.dialogs.at(-1);
-  if (!hit || (!dialog && passedThrough(app, hit, mouse))) return undefined;
+  if (!hit || (!dialog && forwardToPane(app, hit, mouse))) return undefined;
   // Ignore the horizontal wheel, codes 66 and 67.
   if (mouse.action === 'wheel') return (mouse.code & 2) === 0 && onWheel(app, dialog, hit, mouse.code & 1 ? 1 : -1);
   if (mouse.action !== 'press' || (mouse.code & 3) !== 0 || !hit.target) return undefined;
@@ -37,19 +37,19 @@ export function onMouse(app: App, mouse: MouseInput): unknown {
  * Forwards the event to a pane's program if it is meant for it. Clicks go to the pane that has the keyboard. The wheel
  * goes there too if the program is full-screen or uses the mouse, and to any other pane if both hold.
  */
-function passedThrough(app: App, { target, panel }: Hit, mouse: MouseInput): boolean {
+function forwardToPane(app: App, { target, panel }: Hit, mouse: MouseInput): boolean {
   const frame = target?.kind === 'pane' ? app.watches.frames.get(target.id) : undefined;
   if (!frame) return false;
   const content = contentOf(panel);
   const typing = app.ui.typing === frame.pane;
   const wanted = frame.modes.mouse !== 'none';
-  const isFor =
+  const isForProgram =
     mouse.action === 'wheel'
       ? typing
         ? wanted || frame.modes.alternate_screen
         : wanted && frame.modes.alternate_screen
       : typing;
-  if (!isFor || (mouse.action === 'press' && !contains(content, mouse))) return false;
+  if (!isForProgram || (mouse.action === 'press' && !contains(content, mouse))) return false;
   const at = {
     x: clamp(mouse.x - content.x, 0, content.width - 1),
     y: clamp(mouse.y - content.y, 0, content.height - 1),

@@ -34,7 +34,7 @@ export function openTab(app: App, tab: Tab): void {
 
 export function cycleTabs(app: App, by: 1 | -1): void {
   const { tabOrder, tab } = layoutOf(app.model);
-  openTab(app, around(tabOrder, tabOrder.indexOf(tab) + by) ?? tab);
+  openTab(app, atWrapped(tabOrder, tabOrder.indexOf(tab) + by) ?? tab);
 }
 
 /** Also selects the pane's task, so that task keys act on what the user is watching. */
@@ -48,7 +48,7 @@ export function focusPane(app: App, id: string): void {
 /** Selects the first task of the next or the previous page of panes, which brings that page into view. */
 export function turnPage(app: App, by: 1 | -1): void {
   const { pages, page, focus } = layoutOf(app.model);
-  const [pane] = around(pages, page + by) ?? [];
+  const [pane] = atWrapped(pages, page + by) ?? [];
   if (!pane) return;
   focusPane(app, pane.id);
   // Restore the focus, except for a shell or a filtered-out task, which stays in view only while its pane is focused.
@@ -67,7 +67,7 @@ export function cycleFocus(app: App, by: 1 | -1): void {
     ...(tabs ? [{ focus: 'tabs' as const }] : []),
   ];
   const index = stops.findIndex((stop) => stop.focus === focus && (!stop.pane || stop.pane === current?.id));
-  const next = around(stops, index + by);
+  const next = atWrapped(stops, index + by);
   ui.search = null;
   if (next?.pane) focusPane(app, next.pane);
   else ui.focus = next?.focus ?? 'tasks';
@@ -90,6 +90,6 @@ export function back(app: App): void {
   else Object.assign(ui, { filter: '', reopened: null });
 }
 
-export function around<T>(items: readonly T[], index: number): T | undefined {
+export function atWrapped<T>(items: readonly T[], index: number): T | undefined {
   return items[(index + items.length) % items.length];
 }

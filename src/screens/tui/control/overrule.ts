@@ -2,11 +2,11 @@
 import { invalid } from '../../../state/model/common/errors.ts';
 import { plural } from '../../../state/model/common/text.ts';
 import { hasUnlandedWork, retryWarning } from '../../../state/model/views/status.ts';
-import { reviewKey, unsentIn } from '../review.ts';
-import { doubtAbout, lanesOfTask, questionOfTask } from '../selectors.ts';
+import { reviewKey, unsentComments } from '../review.ts';
+import { judgeApprovalOf, lanesOfTask, questionOfTask } from '../selectors.ts';
 import type { App } from './app.ts';
-import { report } from './report.ts';
 import { runOneTask } from './run.ts';
+import { sendAndShow } from './send.ts';
 import { chosenTask } from './tasks.ts';
 
 export function tell(app: App): void {
@@ -19,16 +19,16 @@ export function tell(app: App): void {
     example: 'What should it know?',
     async submit(text) {
       if (text === '') throw invalid('Type something first.');
-      await report(app, { type: 'task.tell', task_id: id, text }, 'run');
+      await sendAndShow(app, { type: 'task.tell', task_id: id, text }, 'run');
     },
   });
 }
 
 export function accept(app: App): void {
   const { id } = chosenTask(app);
-  const doubt = doubtAbout(app.view, id);
+  const doubt = judgeApprovalOf(app.view, id);
   const key = reviewKey(app.view.project, doubt?.id ?? '');
-  const unsent = unsentIn(app.ui.reviews.get(key)).length;
+  const unsent = unsentComments(app.ui.reviews.get(key)).length;
   const dropped = unsent > 0 ? ` This drops ${plural(unsent, 'unsent comment')}.` : '';
   const text = `The change that the judge saw lands with no further review, and its proof says so.${dropped}`;
   app.confirm(`Accept task ${id} over the judge?`, text, 'Land it', () => {
@@ -39,7 +39,7 @@ export function accept(app: App): void {
 
 export async function markDone(app: App): Promise<void> {
   const { id } = chosenTask(app);
-  const mark = (): Promise<void> => report(app, { type: 'task.done', task_id: id }, 'undo');
+  const mark = (): Promise<void> => sendAndShow(app, { type: 'task.done', task_id: id }, 'undo');
   if (!hasUnlandedWork(app.view.project, id)) return mark();
   app.menu({
     title: `Mark task ${id} done`,
@@ -53,13 +53,13 @@ export async function markDone(app: App): Promise<void> {
 
 export async function retry(app: App): Promise<void> {
   const task = chosenTask(app);
-  const again = (): Promise<void> => report(app, { type: 'task.retry', task_id: task.id }, 'run');
+  const again = (): Promise<void> => sendAndShow(app, { type: 'task.retry', task_id: task.id }, 'run');
   const warning = retryWarning(task);
   if (warning) app.confirm(`Retry task ${task.id}?`, warning, 'Try it again', again);
   else await again();
 }
 
 async function land(app: App, type: 'task.accept' | 'task.land', task_id: number): Promise<void> {
-  await report(app, { type, task_id });
+  await sendAndShow(app, { type, task_id });
   await runOneTask(app, task_id, { heal: false });
 }

@@ -6,7 +6,7 @@ import type { Edit } from '../../../state/model/plan/edit.ts';
 import { DraftFile } from '../adapter/editor.ts';
 import type { App } from './app.ts';
 import { effectsOf } from './plan.ts';
-import { report } from './report.ts';
+import { sendAndShow } from './send.ts';
 
 type Draft = NonNullable<App['draft']>;
 
@@ -18,7 +18,7 @@ export async function editAsYaml(app: App): Promise<void> {
   const original = planToYaml(project);
   const draft = app.draft ?? { file: new DraftFile(NAME, original), original, version: project.plan.version };
   app.draft = draft;
-  await keepingDraft(app, draft, async () => {
+  await keepDraftOnError(app, draft, async () => {
     await app.tty.lend(() => draft.file.edit());
     const text = draft.file.read();
     if (text !== draft.original) return save(app, draft, text);
@@ -31,24 +31,24 @@ async function save(app: App, draft: Draft, text: string): Promise<void> {
   const { goal, tasks, warnings } = parsePlanText(text, NAME);
   const edit: Edit = { type: 'plan.rewrite', goal, tasks, base_version: draft.version };
   const send = async (): Promise<void> => {
-    await report(app, edit, 'undo');
+    await sendAndShow(app, edit, 'undo');
     discard(app, draft);
   };
-  const overtaken = planToYaml(app.view.project) !== draft.original;
-  if (overtaken) edit.base_version = app.view.project.plan.version;
+  const planChanged = planToYaml(app.view.project) !== draft.original;
+  if (planChanged) edit.base_version = app.view.project.plan.version;
   const cautions = [
-    overtaken &&
+    planChanged &&
       `The plan has changed since this draft was begun. Saving undoes that: see it in the History tab, after version ${draft.version}.`,
     effectsOf(app, edit),
     ...warnings,
   ].filter(Boolean);
   if (cautions.length === 0) return send();
-  const anyway = { key: 'y', label: 'Save it', pick: () => keepingDraft(app, draft, send) };
-  const choices = overtaken ? [...ways(app, draft), anyway] : [anyway, ...ways(app, draft)];
-  app.menu({ title: 'Save the plan?', text: cautions.join('\n'), choices, cancel: () => sayKept(app) });
+  const anyway = { key: 'y', label: 'Save it', pick: () => keepDraftOnError(app, draft, send) };
+  const choices = planChanged ? [...draftChoices(app, draft), anyway] : [anyway, ...draftChoices(app, draft)];
+  app.menu({ title: 'Save the plan?', text: cautions.join('\n'), choices, cancel: () => sayDraftKept(app) });
 }
 
-async function keepingDraft(app: App, draft: Draft, work: () => Promise<void>): Promise<void> {
+async function keepDraftOnError(app: App, draft: Draft, work: () => Promise<void>): Promise<void> {
   try {
     await work();
   } catch (error) {
@@ -60,20 +60,20 @@ async function keepingDraft(app: App, draft: Draft, work: () => Promise<void>): 
     app.menu({
       title: 'The plan was not saved',
       text: error.message,
-      choices: ways(app, draft),
-      cancel: () => sayKept(app),
+      choices: draftChoices(app, draft),
+      cancel: () => sayDraftKept(app),
     });
   }
 }
 
-function ways(app: App, draft: Draft): { key: string; label: string; pick(): unknown }[] {
+function draftChoices(app: App, draft: Draft): { key: string; label: string; pick(): unknown }[] {
   return [
     { key: 'e', label: 'Edit the draft again', pick: () => editAsYaml(app) },
     { key: 'd', label: 'Discard the draft', pick: () => discard(app, draft) },
   ];
 }
 
-function sayKept(app: App): void {
+function sayDraftKept(app: App): void {
   app.say(`The draft is kept. Press ${app.keymap.label('plan.yaml')} to go on with it.`);
 }
 

@@ -5,16 +5,16 @@ import { restorePlan } from '../../../state/model/plan/apply-edit.ts';
 import type { Edit } from '../../../state/model/plan/edit.ts';
 import { editEffects } from '../../../state/model/plan/edit-effects.ts';
 import { changedFields } from '../../../state/model/plan/history.ts';
-import type { Task, TaskFields } from '../../../state/model/plan/task.ts';
+import type { Task, TaskFields, TaskSpec } from '../../../state/model/plan/task.ts';
 import { findTask } from '../../../state/model/project.ts';
-import { readForm } from '../../task-form.ts';
+import { FORM_FIELDS, readForm, textsOf } from '../../task-form.ts';
 import type { FormDialog } from '../dialog.ts';
-import { fieldsFor, isChanged } from '../task-fields.ts';
+import { type Field, newField } from '../draw/field.ts';
 import { describeEffects } from '../views/plan-diff.ts';
-import { browsingOf } from '../views/tabs/history.ts';
+import { historySelection } from '../views/tabs/history.ts';
 import type { App } from './app.ts';
 import { select } from './navigate.ts';
-import { report } from './report.ts';
+import { sendAndShow } from './send.ts';
 
 export function openForm(app: App, task?: Task): void {
   const base = task ? { task, version: app.view.project.plan.version } : null;
@@ -27,7 +27,7 @@ export function cancelForm(app: App, form: FormDialog): void {
 }
 
 export function saveForm(app: App, form: FormDialog): Promise<void> {
-  return showingRefusalIn(app, form, async () => {
+  return withErrorInForm(app, form, async () => {
     const reading = readForm(
       form.fields.map(({ text }) => text),
       form.base?.task,
@@ -40,12 +40,12 @@ export function saveForm(app: App, form: FormDialog): Promise<void> {
     const fields = reading.changes;
     if (!base) return submit(app, form, { type: 'task.add', task: { title: '', ...fields } });
     if (Object.keys(fields).length === 0) return app.close(form);
-    if (overtaken(app, form, base.task, fields)) return;
+    if (rebaseOnConflict(app, form, base.task, fields)) return;
     const edit: Edit = { type: 'task.edit', task_id: base.task.id, fields, base_version: base.version };
     const effects = effectsOf(app, edit);
     if (effects === '') return submit(app, form, edit);
     app.confirm(`Save task ${base.task.id}?`, effects, 'Save it', () =>
-      showingRefusalIn(app, form, () => submit(app, form, edit)),
+      withErrorInForm(app, form, () => submit(app, form, edit)),
     );
   });
 }
@@ -53,7 +53,7 @@ export function saveForm(app: App, form: FormDialog): Promise<void> {
 /** Asks first only if work would be affected. Otherwise undo is enough to bring the task back. */
 export async function deleteTask(app: App, task: Task): Promise<void> {
   const edit: Edit = { type: 'task.remove', task_id: task.id, base_version: app.view.project.plan.version };
-  const remove = (): Promise<void> => report(app, edit, 'undo');
+  const remove = (): Promise<void> => sendAndShow(app, edit, 'undo');
   const loss = task.landed === null ? effectsOf(app, edit) : 'Its commit stays; only the task leaves the plan.';
   if (loss === '') await remove();
   else app.confirm(`Delete task ${task.id}?`, loss, 'Delete it', remove);
@@ -81,7 +81,7 @@ export async function restoreSnapshot(app: App): Promise<void> {
     describeEffects({ stale, restarted: [], stopped }),
   ].join('\n');
   app.confirm(`Restore the plan of v${version}?`, text, 'Restore it', async () => {
-    await report(app, { type: 'plan.restore', version }, 'undo');
+    await sendAndShow(app, { type: 'plan.restore', version }, 'undo');
     app.ui.history = { version: null, mark: null };
   });
 }
@@ -92,7 +92,7 @@ export function effectsOf(app: App, edit: Edit): string {
 }
 
 function chosenVersion(app: App): number {
-  const { headers, index = 0 } = browsingOf(app.model) ?? {};
+  const { headers, index = 0 } = historySelection(app.model) ?? {};
   const header = headers?.[index];
   if (!header) throw invalid('The plan has no history yet.');
   return header.version;
@@ -101,7 +101,7 @@ function chosenVersion(app: App): number {
 /**
  * Returns true if someone else changed a field that the user also edited. The form is then rebased and shows an error.
  */
-function overtaken(app: App, form: FormDialog, opened: Task, mine: TaskFields): boolean {
+function rebaseOnConflict(app: App, form: FormDialog, opened: Task, mine: TaskFields): boolean {
   const { project } = app.view;
   const now = findTask(project, opened.id);
   const changed = now ? changedFields(opened, now).filter((field) => field in mine) : [];
@@ -119,14 +119,14 @@ async function submit(
   edit: Extract<Edit, { type: 'task.add' | 'task.edit' }>,
 ): Promise<void> {
   app.close(form);
-  if (edit.type === 'task.edit') return report(app, edit, 'undo');
+  if (edit.type === 'task.edit') return sendAndShow(app, edit, 'undo');
   const { message, task_id } = await app.send(edit);
   app.ui.filter = '';
   select(app, task_id);
   app.say(message);
 }
 
-async function showingRefusalIn(app: App, form: FormDialog, save: () => Promise<void>): Promise<void> {
+async function withErrorInForm(app: App, form: FormDialog, save: () => Promise<void>): Promise<void> {
   try {
     await save();
   } catch (error) {
@@ -135,4 +135,12 @@ async function showingRefusalIn(app: App, form: FormDialog, save: () => Promise<
     app.close(form);
     app.open(form);
   }
+}
+
+export function fieldsFor(task: TaskSpec | undefined): Field[] {
+  return textsOf(task).map((text, index) => newField(text, FORM_FIELDS[index]?.multiline));
+}
+
+function isChanged(fields: Field[], task: TaskSpec | undefined): boolean {
+  return textsOf(task).some((text, index) => text !== fields[index]?.text);
 }

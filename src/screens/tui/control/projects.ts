@@ -1,9 +1,11 @@
 /** Polls the user's other projects for anything that needs attention, and switches between projects. */
+
 import { invalid } from '../../../state/model/common/errors.ts';
+import { oneLine } from '../../../state/model/common/text.ts';
 import type { ProjectEntry } from '../../../state/model/views/project-entry.ts';
 import type { Choice } from '../dialog.ts';
-import { callsElsewhere } from '../views/inbox.ts';
-import { projectLabels } from '../views/projects.ts';
+import { digitKey } from '../dialog.ts';
+import { alertsElsewhere } from '../views/inbox.ts';
 import type { App } from './app.ts';
 import { announce } from './events.ts';
 
@@ -21,10 +23,10 @@ export function watchProjects(app: App): void {
 export function refreshProjects(app: App): void {
   const others = app.options.projects?.others();
   if (!others || others === app.others) return;
-  const known = new Set(callsElsewhere(app).map(({ id }) => id));
+  const known = new Set(alertsElsewhere(app).map(({ id }) => id));
   app.others = others;
-  const call = callsElsewhere(app).find(({ id }) => !known.has(id));
-  if (call) announce(app, `${call.who}: ${call.text}`);
+  const alert = alertsElsewhere(app).find(({ id }) => !known.has(id));
+  if (alert) announce(app, `${alert.who}: ${alert.text}`);
   app.invalidate();
 }
 
@@ -41,7 +43,7 @@ export function projectChoices(app: App, all: ProjectEntry[]): Choice[] {
   const entries = [...all.filter((entry) => !isHere(entry)), ...all.filter(isHere)];
   const labels = projectLabels(entries);
   return entries.map((entry, index) => ({
-    key: index < 9 ? String(index + 1) : undefined,
+    key: digitKey(index),
     label: labels[index] ?? entry.name,
     aside: isHere(entry) ? 'open here' : entry.needs_you > 0 ? `needs you (${entry.needs_you})` : undefined,
     pick: () => isHere(entry) || switchTo(app, entry, 'project'),
@@ -49,12 +51,12 @@ export function projectChoices(app: App, all: ProjectEntry[]): Choice[] {
 }
 
 /** Shows the alerts of the user's other projects. */
-export function showCallsElsewhere(app: App): void {
+export function showAlertsElsewhere(app: App): void {
   app.menu({
     title: 'Other projects need you',
     text: "Choose one to go to that project's inbox. Switching stops no run.",
-    choices: callsElsewhere(app).map(({ project, text }, index) => ({
-      key: index < 9 ? String(index + 1) : undefined,
+    choices: alertsElsewhere(app).map(({ project, text }, index) => ({
+      key: digitKey(index),
       label: `${project.name}: ${text}`,
       pick: () => switchTo(app, project, 'inbox'),
     })),
@@ -64,8 +66,23 @@ export function showCallsElsewhere(app: App): void {
 }
 
 function switchTo(app: App, { dir }: ProjectEntry, at: 'project' | 'inbox'): void {
-  const { consulting, answer, reviews } = app.ui;
+  const { modelCall, answer, reviews } = app.ui;
   const leave = (): void => app.finish({ next: { dir, arrival: { at, reviews } } });
-  if (!consulting && !answer?.offer) leave();
+  if (!modelCall && !answer?.offer) leave();
   else app.confirm('Switch projects?', "The supervisor's answer to your last request will be lost.", 'Switch', leave);
+}
+
+const MAX_NAME_LENGTH = 22;
+
+/** A line for each project, in columns: its name, its status, its tasks done and its goal. */
+function projectLabels(entries: ProjectEntry[]): string[] {
+  const rows = entries.map(({ name, status, done, total }) => [
+    oneLine(name, MAX_NAME_LENGTH),
+    status === 'initialized' ? 'new' : status,
+    `${done}/${total}`,
+  ]);
+  const widest = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map((row, index) =>
+    [...row.map((cell, column) => cell.padEnd(widest(column))), oneLine(entries[index]?.goal ?? '')].join('  '),
+  );
 }

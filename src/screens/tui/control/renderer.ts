@@ -3,7 +3,7 @@ import { currentEnd } from '../../../state/model/views/status.ts';
 import type { Scene } from '../draw/scene.ts';
 import type { Model } from '../state.ts';
 import { progressOf } from '../views/header.ts';
-import { callsOf } from '../views/inbox.ts';
+import { alertsOf } from '../views/inbox.ts';
 import { fits, lastPaneQuery, layoutOf } from '../views/layout.ts';
 import { viewportOf } from '../views/panes.ts';
 import { sceneOf } from '../views/screen.ts';
@@ -68,7 +68,7 @@ export class Renderer {
     tty.setHovering(model.frames.get(ui.typing ?? '')?.modes.mouse === 'any');
     const { run } = model.view;
     if (!run && !isWaiting(model)) return;
-    const since = Date.parse(run?.started_at ?? (ui.consulting ?? ui.preparing)?.since ?? '') || 0;
+    const since = Date.parse(run?.started_at ?? (ui.modelCall ?? ui.preparing)?.since ?? '') || 0;
     this.clock = setTimeout(() => this.request(), 1000 - (Math.abs(model.now - since) % 1000));
   }
 }
@@ -76,7 +76,7 @@ export class Renderer {
 function windowTitle(model: Model): string {
   const { run, project } = model.view;
   const state =
-    callsOf(model).length > 0
+    alertsOf(model).length > 0
       ? 'needs you'
       : run
         ? `running ${progressOf(model)}`

@@ -5,7 +5,7 @@ import { firstChange, type Unit } from '../diff/read.ts';
 import { newField } from '../draw/field.ts';
 import { clamp } from '../draw/geometry.ts';
 import type { ActionIn } from '../keys/table.ts';
-import { reviewKey, takesComments } from '../review.ts';
+import { reviewKey, takesLineComments } from '../review.ts';
 import { type ReviewLayout, reviewedQuestion, reviewLayout } from '../views/approval/layout.ts';
 import { layoutOf } from '../views/layout.ts';
 import type { App } from './app.ts';
@@ -86,7 +86,7 @@ export function saveComment(app: App, editor: CommentDialog, line: number): void
 }
 
 /** Closes the comment editor and keeps the text as a draft for the next time it is opened. */
-export function putAwayComment(app: App, editor: CommentDialog): void {
+export function dismissComment(app: App, editor: CommentDialog): void {
   const { comments, drafts } = openReview(app).review;
   const { line, field } = editor;
   app.close(editor);
@@ -100,7 +100,7 @@ export function putAwayComment(app: App, editor: CommentDialog): void {
 function editComment(app: App): void {
   const { question, review, diff } = openReview(app);
   const { line, drafts, comments } = review;
-  if (!takesComments(question)) throw invalid("This is not a worker's change, so its lines take no comments.");
+  if (!takesLineComments(question)) throw invalid("This is not a worker's change, so its lines take no comments.");
   if (!diff.lines[line]?.number) throw invalid('Move to a line that has a number, and comment on that.');
   app.open({ kind: 'comment', line, field: newField(drafts.get(line) ?? comments.get(line) ?? '', true) });
 }

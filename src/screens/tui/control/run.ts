@@ -4,10 +4,10 @@ import { hasFailed } from '../../../state/model/plan/task.ts';
 import { hasWorkToLand, taskStates } from '../../../state/model/views/status.ts';
 import { readSlots, SLOTS_HELP, stepSlots } from '../../slots.ts';
 import { newField } from '../draw/field.ts';
-import { unsentIn } from '../review.ts';
+import { unsentComments } from '../review.ts';
 import { hasPlan } from '../selectors.ts';
 import type { App } from './app.ts';
-import { report } from './report.ts';
+import { sendAndShow } from './send.ts';
 import { withTrust } from './trust.ts';
 
 /** The options for every run that this workbench starts. */
@@ -19,9 +19,7 @@ export function runOptions(app: App): Partial<RunOptions> {
 export async function startRun(app: App, review = true): Promise<void> {
   const { project } = app.view;
   const failed = project.plan.tasks.filter(hasFailed).length;
-  const canGoOn = [...taskStates(project).values()].some(
-    ({ display: standing }) => standing === 'ready' || standing === 'asks',
-  );
+  const canGoOn = [...taskStates(project).values()].some(({ display }) => display === 'ready' || display === 'asks');
   if (failed === 0 || runOptions(app).retry_failed || canGoOn || hasWorkToLand(project) || app.model.supervised)
     return start(app, { ...runOptions(app), plan_only: review && !hasPlan(app.model) && !app.model.supervised });
   app.confirm(`Retry ${plural(failed, 'failed task')}?`, 'Nothing else is left to run.', 'Try again', () =>
@@ -72,7 +70,7 @@ async function setWorkers(app: App, max_parallel: number): Promise<void> {
 export function reset(app: App): void {
   const kept = app.view.project.loop ? 'The supervisor starts over on the same goal' : 'Every task is pending again';
   const text = `The project is archived as it stands. ${kept}. Commits and your own files stay.`;
-  app.confirm('Reset the project?', text, 'Reset it', () => report(app, { type: 'project.reset' }, 'run'));
+  app.confirm('Reset the project?', text, 'Reset it', () => sendAndShow(app, { type: 'project.reset' }, 'run'));
 }
 
 export function verifyAgain(app: App): Promise<void> {
@@ -91,7 +89,7 @@ async function runChecks(app: App): Promise<void> {
 }
 
 export function quit(app: App): void {
-  const unsent = [...app.ui.reviews.values()].flatMap(unsentIn).length;
+  const unsent = [...app.ui.reviews.values()].flatMap(unsentComments).length;
   if (unsent === 0 || app.ui.leaving) leave(app);
   else app.confirm('Quit?', `That drops ${plural(unsent, 'unsent comment')} of a review.`, 'Quit', () => leave(app));
 }

@@ -2,7 +2,7 @@ import { invalid } from '../../../state/model/common/errors.ts';
 import type { Unit } from '../diff/read.ts';
 import { clamp } from '../draw/geometry.ts';
 import { layoutOf } from '../views/layout.ts';
-import { browsingOf } from '../views/tabs/history.ts';
+import { historySelection } from '../views/tabs/history.ts';
 import { openPage } from '../views/tabs/index.ts';
 import type { App } from './app.ts';
 import { moveSelection, turnPage } from './navigate.ts';
@@ -53,7 +53,7 @@ export function chooseSnapshot({ ui }: App, version: number | null): void {
 }
 
 export function moveInHistory(app: App, by: number): void {
-  const { headers = [], index = 0 } = browsingOf(app.model) ?? {};
+  const { headers = [], index = 0 } = historySelection(app.model) ?? {};
   const next = clamp(index + by, 0, headers.length - 1);
   chooseSnapshot(app, next === 0 ? null : (headers[next]?.version ?? null));
 }

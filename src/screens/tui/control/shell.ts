@@ -3,7 +3,7 @@ import { invalid } from '../../../state/model/common/errors.ts';
 import { openQuestions } from '../../../state/model/project.ts';
 import type { Question } from '../../../state/model/run/question.ts';
 import { changeOf, hasUnlandedWork } from '../../../state/model/views/status.ts';
-import { takesComments } from '../review.ts';
+import { takesLineComments } from '../review.ts';
 import { selectedTask } from '../selectors.ts';
 import type { App } from './app.ts';
 import { openInbox } from './inbox.ts';
@@ -16,11 +16,11 @@ export function openShell(app: App): Promise<void> {
 
 /** Opens a shell on a copy of the change. It replaces the review until the user takes the keyboard back. */
 export function tryChange(app: App, question: Question): Promise<void> {
-  if (!takesComments(question)) throw invalid("This is not a worker's change, so there is no copy of it to try.");
+  if (!takesLineComments(question)) throw invalid("This is not a worker's change, so there is no copy of it to try.");
   const { ui } = app;
   return withShell(app, question.task_id ?? undefined, (pane) => {
     const { tab, zoomed } = ui;
-    Object.assign(ui, { dialogs: [], zoomed: true, awayFrom: { question: question.id, tab, zoomed } });
+    Object.assign(ui, { dialogs: [], zoomed: true, reviewToResume: { question: question.id, tab, zoomed } });
     typeTo(app, pane);
   });
 }
@@ -28,9 +28,9 @@ export function tryChange(app: App, question: Question): Promise<void> {
 /** Returns false if the shell was not opened from a review, or if that review has since been settled. */
 export function returnToReview(app: App): boolean {
   const { ui } = app;
-  if (!ui.awayFrom) return false;
-  const { question: id, tab, zoomed } = ui.awayFrom;
-  Object.assign(ui, { awayFrom: null, tab, zoomed, focus: 'tasks' });
+  if (!ui.reviewToResume) return false;
+  const { question: id, tab, zoomed } = ui.reviewToResume;
+  Object.assign(ui, { reviewToResume: null, tab, zoomed, focus: 'tasks' });
   const question = openQuestions(app.view.project).find((each) => each.id === id);
   openInbox(app, question);
   return question !== undefined;
@@ -44,7 +44,7 @@ async function withShell(app: App, task_id: number | undefined, enter: (pane: st
   const { ui, view } = app;
   const change = task_id !== undefined && hasUnlandedWork(view.project, task_id) && changeOf(view.project, task_id);
   const key = change ? `${task_id} ${change.tree}` : null;
-  const open = view.panes.find(({ id, live }) => live && key !== null && id === ui.trials.get(key));
+  const open = view.panes.find(({ id, live }) => live && key !== null && id === ui.changeShells.get(key));
   if (open) return enter(open.id);
   if (ui.preparing) throw invalid(`A copy of the change of task ${ui.preparing.task_id} is still being set up.`);
   const dialog = ui.dialogs.at(-1);
@@ -55,7 +55,7 @@ async function withShell(app: App, task_id: number | undefined, enter: (pane: st
       ui.preparing = null;
     });
     if (app.closed) return;
-    if (key) ui.trials.set(key, pane);
+    if (key) ui.changeShells.set(key, pane);
     if (ui.typing || ui.dialogs.at(-1) !== dialog) {
       app.say(`The shell is ready. Press ${app.keymap.label('pane.shell')} on task ${task_id} to go to it.`);
       return;

@@ -10,7 +10,7 @@ import type { App } from './app.ts';
 import { openInbox } from './inbox.ts';
 import { showTab } from './navigate.ts';
 import { reopenPane, typeTo } from './panes.ts';
-import { report } from './report.ts';
+import { sendAndShow } from './send.ts';
 
 export function chosenTask(app: App): Task {
   const task = selectedTask(app.model);
@@ -43,7 +43,7 @@ export function retryWithNote(app: App): void {
     text: retryWarning(task) ?? "The note goes into the worker's prompt, and the judge reads it too.",
     example: 'What should it do differently?',
     field: newField(task.guidance ?? '', true),
-    submit: (note) => report(app, { type: 'task.retry', task_id: task.id, note }, 'run'),
+    submit: (note) => sendAndShow(app, { type: 'task.retry', task_id: task.id, note }, 'run'),
   });
 }
 
@@ -53,7 +53,7 @@ export function failTask(app: App): void {
     title: `Fail task ${id}`,
     text: 'Any work on it stops, and the tasks that depend on it are blocked.',
     example: 'Why, if you like',
-    submit: (reason) => report(app, { type: 'task.fail', task_id: id, reason }),
+    submit: (reason) => sendAndShow(app, { type: 'task.fail', task_id: id, reason }),
   });
 }
 
@@ -70,7 +70,7 @@ export function changeTags(app: App, type: 'task.tag' | 'task.untag'): void {
       const unknown = tags.find((tag) => !task.tags.includes(tag));
       if (type === 'task.untag' && unknown) throw invalid(`It has no tag "${unknown}". Name one that it has.`);
       if (type === 'task.tag' && !unknown) throw invalid(`It has the tag "${tags[0]}" already. Name a new one.`);
-      await report(app, { type, task_id: task.id, tags }, 'undo');
+      await sendAndShow(app, { type, task_id: task.id, tags }, 'undo');
     },
   });
 }
@@ -83,7 +83,7 @@ export function annotate(app: App): void {
     example: 'What should they know?',
     async submit(text) {
       if (text === '') throw invalid('Type a remark first.');
-      await report(app, { type: 'task.annotate', task_id: id, text });
+      await sendAndShow(app, { type: 'task.annotate', task_id: id, text });
     },
   });
 }
@@ -93,7 +93,7 @@ export async function takeOver(app: App): Promise<void> {
   const lanes = lanesOfTask(app.view, chosenTask(app).id).filter((lane) => lane.can_take_over);
   const lane = lanes.find(({ pane }) => pane === layoutOf(app.model).current?.id) ?? lanes[0];
   if (!lane) return;
-  await report(app, { type: 'task.take_over', task_id: lane.task_id, lane: lane.lane });
+  await sendAndShow(app, { type: 'task.take_over', task_id: lane.task_id, lane: lane.lane });
   typeTo(app, lane.pane);
 }
 
@@ -103,5 +103,5 @@ export function revert(app: App): void {
   const dependants = new Set(dependantsOf(tasks, id));
   const stale = tasks.filter((task) => task.status === 'done' && dependants.has(task.id)).map((task) => `#${task.id}`);
   const text = `A new commit takes its change back, and the task is pending again.${stale.length > 0 ? ` The proof of ${listSome(stale)} goes stale.` : ''}`;
-  app.confirm(`Revert task ${id}?`, text, 'Revert it', () => report(app, { type: 'task.revert', task_id: id }));
+  app.confirm(`Revert task ${id}?`, text, 'Revert it', () => sendAndShow(app, { type: 'task.revert', task_id: id }));
 }

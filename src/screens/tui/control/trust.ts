@@ -21,7 +21,7 @@ export async function trustQuestion(
       // Nothing was confirmed, so the host refuses `again` too, and the user is asked about the changed files.
       app.say('The files changed while you were reading, so nothing was confirmed.', 'warning');
     }
-    app.attempt(again);
+    app.runAction(again);
   };
   const choices = [
     { key: 'y', label: 'Use all of that', pick: confirm },
@@ -37,7 +37,7 @@ export async function withTrust(app: App, act: () => Promise<unknown>): Promise<
   } catch (error) {
     if (!isUnconfirmed(error)) throw error;
     const question = await trustQuestion(app, () => withTrust(app, act));
-    app.gate.swallowBurst();
+    app.inputQueue.dropRestOfLine();
     app.open({ ...question, kind: 'answer', top: 0 });
   }
 }

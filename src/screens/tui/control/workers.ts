@@ -6,10 +6,11 @@ import type { Edit } from '../../../state/model/plan/edit.ts';
 import type { Task } from '../../../state/model/plan/task.ts';
 import { workerChoices } from '../../task-form.ts';
 import type { Choice, FormDialog } from '../dialog.ts';
+import { digitKey } from '../dialog.ts';
 import { newField } from '../draw/field.ts';
 import type { App } from './app.ts';
 import { effectsOf } from './plan.ts';
-import { report } from './report.ts';
+import { sendAndShow } from './send.ts';
 
 const PROJECTS_WORKER = "The project's worker";
 
@@ -29,16 +30,12 @@ function pickWorker(app: App, { title, current = '', none, pick, cancel }: Picke
     ...(none ? [{ name: '', label: none }] : []),
     ...workers.map(({ name, kind }) => ({ name, label: `${oneLine(name, 40).padEnd(width)}  ${kind}` })),
   ];
-  const choices = rows.map(({ name, label }, index) => ({ key: digitFor(index), label, pick: () => pick(name) }));
+  const choices = rows.map(({ name, label }, index) => ({ key: digitKey(index), label, pick: () => pick(name) }));
   const index = Math.max(
     0,
     rows.findIndex(({ name }) => name === current),
   );
   app.open({ kind: 'menu', title, text: '', choices, index, cancel });
-}
-
-function digitFor(index: number): string | undefined {
-  return index < 9 ? String(index + 1) : undefined;
 }
 
 export function pickWorkerInForm(app: App, form: FormDialog): void {
@@ -63,7 +60,7 @@ export function setWorker(app: App, task: Task): void {
     pick(name) {
       if (name === (task.worker ?? '')) return undefined;
       const edit: Edit = { type: 'task.edit', task_id: task.id, fields: { worker: name || null }, base_version };
-      const save = (): Promise<void> => report(app, edit, 'undo');
+      const save = (): Promise<void> => sendAndShow(app, edit, 'undo');
       const effects = effectsOf(app, edit);
       return effects === '' ? save() : app.confirm(`Change the worker of task ${task.id}?`, effects, 'Change it', save);
     },
@@ -85,10 +82,10 @@ function showRace(app: App, task: Task, workers: string[]): void {
       pick: (name) => showRace(app, task, workers.toSpliced(place, 1, ...(name ? [name] : []))),
       cancel: () => showRace(app, task, workers),
     });
-  const start = (): Promise<void> => report(app, { type: 'task.race', task_id: task.id, workers }, 'run');
+  const start = (): Promise<void> => sendAndShow(app, { type: 'task.race', task_id: task.id, workers }, 'run');
   const choices: Choice[] = [
     ...(ready ? [{ key: 's', label: 'Start the race', pick: start }] : []),
-    ...workers.map((name, place) => ({ key: digitFor(place), label: name, pick: change(place) })),
+    ...workers.map((name, place) => ({ key: digitKey(place), label: name, pick: change(place) })),
     ...(workers.length < MAX_RACERS ? [{ key: 'a', label: 'Add a worker', pick: change(workers.length) }] : []),
   ];
   app.open({

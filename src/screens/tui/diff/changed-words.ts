@@ -7,21 +7,21 @@ export type Range = [from: number, to: number];
 
 const WORD = /[\p{L}\p{N}\p{M}_]+|\s+|[\x21-\x7e]|[^\p{L}\p{N}\s\x21-\x7e]+/gu;
 /** Limits on one comparison, which takes quadratic time. Beyond them, no words are marked. */
-const MOST_CHARACTERS = 2000;
-const MOST_EDITS = 150;
+const MAX_CHARACTERS = 2000;
+const MAX_EDITS = 150;
 /** A line with more than this share changed counts as new, and gets no marks. */
-const MOST_CHANGED = 0.7;
+const MAX_CHANGED_SHARE = 0.7;
 
-const known = new WeakMap<Line, Range[]>();
+const rangesByLine = new WeakMap<Line, Range[]>();
 const counterparts = new WeakMap<Line, Line>();
 
 export function changedWords({ lines }: Diff, index: number): Range[] {
   const line = lines[index];
   if (line?.kind !== 'added' && line?.kind !== 'removed') return [];
-  if (!known.has(line) && !counterparts.has(line)) readBlock(lines, index);
+  if (!rangesByLine.has(line) && !counterparts.has(line)) readBlock(lines, index);
   const other = counterparts.get(line);
-  if (other && !known.has(line)) line.kind === 'removed' ? compare([line], [other]) : compare([other], [line]);
-  return known.get(line) ?? [];
+  if (other && !rangesByLine.has(line)) line.kind === 'removed' ? compare([line], [other]) : compare([other], [line]);
+  return rangesByLine.get(line) ?? [];
 }
 
 /**
@@ -49,19 +49,19 @@ function readBlock(lines: Line[], index: number): void {
 
 function compare(removed: Line[], added: Line[]): void {
   const all = [...removed, ...added];
-  for (const line of all) known.set(line, []);
+  for (const line of all) rangesByLine.set(line, []);
   const size = all.reduce((sum, { text }) => sum + text.length + 1, 0);
-  if (removed.length === 0 || added.length === 0 || size > MOST_CHARACTERS) return;
+  if (removed.length === 0 || added.length === 0 || size > MAX_CHARACTERS) return;
   const [before, after] = [wordsOf(removed), wordsOf(added)];
   const texts = (words: Word[]): string[] => words.map(({ text }) => text);
-  for (const part of diffArrays(texts(before), texts(after), { maxEditLength: MOST_EDITS }) ?? []) {
+  for (const part of diffArrays(texts(before), texts(after), { maxEditLength: MAX_EDITS }) ?? []) {
     const old = part.added ? [] : before.splice(0, part.value.length);
     const now = part.removed ? [] : after.splice(0, part.value.length);
     if (part.added || part.removed) for (const word of [...old, ...now]) mark(word);
   }
   for (const line of all) {
-    const changed = (known.get(line) ?? []).map(([from, to]) => line.text.slice(from, to)).join('');
-    if (visible(changed) > visible(line.text) * MOST_CHANGED) known.set(line, []);
+    const changed = (rangesByLine.get(line) ?? []).map(([from, to]) => line.text.slice(from, to)).join('');
+    if (visible(changed) > visible(line.text) * MAX_CHANGED_SHARE) rangesByLine.set(line, []);
   }
 }
 
@@ -79,7 +79,7 @@ function wordsOf(lines: Line[]): Word[] {
 
 /** Changed words with only a space between them share one mark. */
 function mark({ line, at, text }: Word): void {
-  const ranges = known.get(line) ?? [];
+  const ranges = rangesByLine.get(line) ?? [];
   const last = ranges.at(-1);
   if (last && line.text.slice(last[1], at).trim() === '') last[1] = at + text.length;
   else ranges.push([at, at + text.length]);

@@ -47,7 +47,7 @@ export const readDiff = memo((text: string): Diff => {
   };
   let highest = 0;
   for (const { path, lines } of text.startsWith('+++ ') ? listedFiles(text) : diffFiles(text)) {
-    let file = open(unquoted(path));
+    let file = open(unquotePath(path));
     let numbered = true;
     for (const { kind, number, text } of lines) {
       if (kind === 'note' && CUT.test(text)) {
@@ -59,7 +59,7 @@ export const readDiff = memo((text: string): Diff => {
       const hunk = kind === 'note' && text.startsWith('@@');
       const renamed = kind === 'note' && /^rename from "?(.*?)"?$/.exec(text)?.[1];
       if (hunk) diff.starts.hunk.push(diff.lines.length);
-      if (renamed) file.oldPath = unquoted(renamed);
+      if (renamed) file.oldPath = unquotePath(renamed);
       if (kind === 'added' || kind === 'removed') file[kind]++;
       highest = Math.max(highest, number ?? 0);
       diff.lines.push({
@@ -95,7 +95,7 @@ function listedFiles(listing: string): DiffFile[] {
 }
 
 /** Decodes a path that git quoted as a C string, with unusual bytes in octal. */
-function unquoted(path: string): string {
+function unquotePath(path: string): string {
   return path.replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal: string | undefined, letter: string) => {
     const bytes = octal?.match(/\d{3}/g)?.map((digits) => Number.parseInt(digits, 8));
     return bytes ? Buffer.from(bytes).toString() : (ESCAPES[letter] ?? letter);

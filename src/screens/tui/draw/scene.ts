@@ -1,7 +1,7 @@
 /** The scene: the description of a screen that views build and the adapter paints. */
 import type { Span } from '../../../machine/protocol.ts';
-import type { Target } from '../target.ts';
 import { contains, inset, type Point, type Rect } from './geometry.ts';
+import type { Target } from './row.ts';
 import { clip, type Row, rowWidth, space } from './row.ts';
 import { widthOf } from './width.ts';
 

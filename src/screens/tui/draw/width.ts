@@ -13,11 +13,11 @@ const NARROW = /^[\x20-\x7e·…‹›←-↓─-╿▸●○◌✓✗]*$/;
  * Latin, Cyrillic, kana and ideographs without combining marks. Each character is a grapheme, so no segmenter is
  * needed.
  */
-const SEPARATE =
+const SIMPLE_SCRIPTS =
   /^[\x20-\x7e\u00c0-\u024f\u0400-\u045f\u3001-\u3011\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uff01-\uff5e]*$/;
 const FIRST_WIDE = '\u3000';
 
-const MOST_REMEMBERED = 20_000;
+const MAX_CACHED_WIDTHS = 20_000;
 
 const widths = new Map<string, number>();
 let segmenter: Intl.Segmenter | undefined;
@@ -31,7 +31,7 @@ export function* graphemes(text: string): Generator<Grapheme> {
     for (let index = 0; index < text.length; index++) yield { text: text.charAt(index), index, width: 1 };
     return;
   }
-  if (SEPARATE.test(text)) {
+  if (SIMPLE_SCRIPTS.test(text)) {
     for (let index = 0; index < text.length; index++) {
       const letter = text.charAt(index);
       yield { text: letter, index, width: letter < FIRST_WIDE ? 1 : 2 };
@@ -51,7 +51,7 @@ export function* graphemes(text: string): Generator<Grapheme> {
 }
 
 function cellsOf(grapheme: string): number {
-  if (widths.size > MOST_REMEMBERED) widths.clear();
+  if (widths.size > MAX_CACHED_WIDTHS) widths.clear();
   const width = widths.get(grapheme) ?? Math.min(2, stringWidth(grapheme));
   widths.set(grapheme, width);
   return width;

@@ -7,7 +7,7 @@ const NAMED =
   /^(enter|escape|tab|space|backspace|delete|insert|up|down|left|right|home|end|page(up|down)|f([1-9]|1[0-2]))$/;
 const SPELLINGS: Record<string, string> = { esc: 'escape', return: 'enter', pgup: 'pageup', pgdn: 'pagedown' };
 /** Keys for which a terminal sends the same byte as for another key. */
-const TWINS: Record<string, string> = {
+const SAME_BYTE: Record<string, string> = {
   'ctrl+@': 'ctrl+space',
   'ctrl+h': 'backspace',
   'ctrl+i': 'tab',
@@ -118,7 +118,7 @@ function readKey(id: string, written: string): string {
   }
   const character = held.includes('ctrl') ? name : held.includes('shift') ? rest.toUpperCase() : rest;
   const key = [...held.filter((modifier) => modifier !== 'shift'), character].join('+');
-  return TWINS[key] ?? key;
+  return SAME_BYTE[key] ?? key;
 }
 
 function mistake(id: string, problem: string): CloopError {

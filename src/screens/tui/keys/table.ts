@@ -17,7 +17,7 @@ export const MODES = {
 } as const satisfies Record<string, readonly Context[]>;
 export type Mode = keyof typeof MODES;
 
-type Entry = readonly [keys: readonly string[], does: string];
+type Entry = readonly [keys: readonly string[], description: string];
 
 const TABLE = [
   {
@@ -83,10 +83,10 @@ const TABLE = [
     actions: {
       'plan.amend': [['A'], 'Amend the plan in your own words, or ask about it'],
       'plan.answer': [['I'], 'Read the answer or the offer that is waiting'],
-      'plan.cancel': [['C'], 'Cancel the call that is awaited'],
+      'plan.cancel': [['C'], 'Cancel the model call in progress'],
       'plan.draft': [[], 'Draft a new task from a sentence, and add it'],
       'plan.split': [[], 'Split the task into smaller ones'],
-      'plan.decompose': [[], 'Decompose the task into steps, and keep it as skipped'],
+      'plan.decompose': [[], 'Decompose the task into subtasks, and keep it as skipped'],
       'plan.merge': [[], 'Merge several tasks into one'],
       'plan.reorder': [[], 'Reorder the tasks that are left'],
       'plan.critique': [[], 'Critique the plan, and revise it'],
@@ -265,12 +265,17 @@ export interface Binding<Id extends ActionId = ActionId> {
   id: Id;
   context: Context;
   keys: readonly string[];
-  does: string;
+  description: string;
 }
 
 export const GROUPS: readonly { title: string; bindings: Binding[] }[] = TABLE.map(({ title, context, actions }) => ({
   title,
-  bindings: Object.entries<Entry>(actions).map(([id, [keys, does]]) => ({ id: id as ActionId, context, keys, does })),
+  bindings: Object.entries<Entry>(actions).map(([id, [keys, description]]) => ({
+    id: id as ActionId,
+    context,
+    keys,
+    description,
+  })),
 }));
 
 export const BINDINGS: readonly Binding[] = GROUPS.flatMap((group) => group.bindings);

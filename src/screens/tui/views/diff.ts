@@ -19,7 +19,7 @@ export interface Markup {
   under: ReadonlyMap<number, Row[]>;
 }
 
-const LOOKS: Record<Line['kind'], { sign: string; style: string; marked?: string }> = {
+const LINE_STYLES: Record<Line['kind'], { sign: string; style: string; marked?: string }> = {
   added: { sign: '+', style: STYLE.good, marked: STYLE.addedWord },
   removed: { sign: '-', style: STYLE.bad, marked: STYLE.removedWord },
   same: { sign: ' ', style: STYLE.plain },
@@ -29,7 +29,7 @@ const LOOKS: Record<Line['kind'], { sign: string; style: string; marked?: string
 };
 
 /** The width of the cursor marker, the line number and a space. */
-export function gutterOf({ digits }: Diff): number {
+export function gutterWidth({ digits }: Diff): number {
   return digits + 2;
 }
 
@@ -37,7 +37,7 @@ const wrapped = memo((diff: Diff, width: number) => {
   const pieces = new Map<number, string[]>();
   const starts = new Uint32Array(diff.lines.length + 1);
   for (const [index, { kind, text }] of diff.lines.entries()) {
-    const parts = kind === 'file' || kind === 'hunk' ? [text] : breakLine(text, width - gutterOf(diff) - 1, false);
+    const parts = kind === 'file' || kind === 'hunk' ? [text] : breakLine(text, width - gutterWidth(diff) - 1, false);
     if (parts.length > 1) pieces.set(index, parts);
     starts[index + 1] = (starts[index] ?? 0) + parts.length;
   }
@@ -95,7 +95,7 @@ export function totalRow({ files }: Diff): Row {
 /** A row in a file list. A long path is clipped at its start, because the end tells files apart. */
 export function fileRow(lead: Row, file: ChangedFile, tail: Row, width: number, style: string = STYLE.plain): Row {
   const right = [...tail, ...countsOf(file)];
-  const path = endOf(file.path, width - rowWidth(lead) - rowWidth(right) - 1);
+  const path = clipStart(file.path, width - rowWidth(lead) - rowWidth(right) - 1);
   return spread([...lead, seg(path, style)], right, width);
 }
 
@@ -103,7 +103,7 @@ function headingRow(file: ChangedFile, chosen: boolean, width: number): Row {
   const counts = countsOf(file);
   const name = [
     chosen ? seg('▸─', STYLE.selected) : seg('──', STYLE.muted),
-    seg(` ${endOf(file.path, width - rowWidth(counts) - 6)} `, STYLE.strong),
+    seg(` ${clipStart(file.path, width - rowWidth(counts) - 6)} `, STYLE.strong),
   ];
   const rule = '─'.repeat(Math.max(0, width - rowWidth(name) - rowWidth(counts) - 1));
   return [...name, seg(`${rule} `, STYLE.muted), ...counts];
@@ -119,7 +119,7 @@ function gutter({ digits }: Diff, number: number | null, chosen: boolean, first:
 }
 
 function codeRow({ kind }: Line, parts: string[], part: number, marks: Range[]): Row {
-  const { sign, style, marked } = LOOKS[kind];
+  const { sign, style, marked } = LINE_STYLES[kind];
   const text = parts[part] ?? '';
   const offset = marks.length > 0 ? parts.slice(0, part).join('').length : 0;
   const edges = [0, ...marks.flat().map((edge) => Math.max(0, edge - offset)), text.length];
@@ -128,7 +128,7 @@ function codeRow({ kind }: Line, parts: string[], part: number, marks: Range[]):
 }
 
 /** Truncates text from the start, with an ellipsis, if it does not fit. */
-export function endOf(text: string, width: number): string {
+export function clipStart(text: string, width: number): string {
   let over = widthOf(text) - width;
   if (over <= 0) return text;
   for (const grapheme of graphemes(text)) {

@@ -11,10 +11,10 @@ import { STYLE } from '../draw/style.ts';
 import { whyNot } from '../keys/availability.ts';
 import { mainMode, modeOf } from '../keys/mode.ts';
 import type { ActionId, MainAction } from '../keys/table.ts';
-import { diffOf, reviewKey, takesComments } from '../review.ts';
+import { diffOf, reviewKey, takesLineComments } from '../review.ts';
 import {
   hasPlan,
-  inboxOf,
+  inboxQuestions,
   isAnswered,
   isRefusedByJudge,
   lanesOfTask,
@@ -24,7 +24,7 @@ import {
 } from '../selectors.ts';
 import type { Model } from '../state.ts';
 import { dialogPanel } from './dialogs/index.ts';
-import { callsElsewhere } from './inbox.ts';
+import { alertsElsewhere } from './inbox.ts';
 import type { Layout } from './layout.ts';
 
 type Hint<Id = ActionId> = [id: Id, word: string];
@@ -209,7 +209,7 @@ function otherHints(model: Model, { body }: Layout): Hints {
   const cancel: Hint = ['dialog.cancel', 'cancel'];
   switch (dialog?.kind) {
     case undefined:
-      return [['typing.leave', model.ui.awayFrom ? 'back to the review' : 'take the keyboard back']];
+      return [['typing.leave', model.ui.reviewToResume ? 'back to the review' : 'take the keyboard back']];
     case 'menu':
       return [['dialog.accept', 'choose'], cancel];
     case 'answer':
@@ -245,13 +245,13 @@ function otherHints(model: Model, { body }: Layout): Hints {
       ];
     }
     case 'inbox': {
-      const inbox = inboxOf(model.view.project);
+      const inbox = inboxQuestions(model.view.project);
       const index = inbox.findIndex(({ id }) => id === dialog.id);
       const question = inbox[index];
       const steps: Hints = [
         index > 0 && ['step.previous', 'back'],
         ['dialog.cancel', 'later'],
-        (index < inbox.length - 1 || callsElsewhere(model).length > 0) && ['step.next', 'next'],
+        (index < inbox.length - 1 || alertsElsewhere(model).length > 0) && ['step.next', 'next'],
       ];
       if (question && modeOf(model) === 'review') return reviewHints(model, question, steps);
       if (modeOf(model) === 'approval')
@@ -274,11 +274,11 @@ function reviewHints({ ui, view }: Model, question: Question, steps: Hints): Hin
   const commented = Boolean(review && (review.comments.has(review.line) || review.drafts.has(review.line)));
   const { starts } = diffOf(question);
   return [
-    takesComments(question) && ['review.comment', commented ? 'edit' : 'comment'],
+    takesLineComments(question) && ['review.comment', commented ? 'edit' : 'comment'],
     commented && ['review.delete', 'delete'],
     starts.file.length > 1 && ['review.next_file', 'file'],
     starts.hunk.length > 1 && ['review.next_hunk', 'hunk'],
-    takesComments(question) && ['review.shell', 'try it'],
+    takesLineComments(question) && ['review.shell', 'try it'],
     ['review.zoom', review?.zoomed ? 'unzoom' : 'zoom'],
     ...steps,
     ['review.find', 'search'],

@@ -18,7 +18,7 @@ interface Rail {
 }
 
 /** Beyond this many open rails, a task gets none. Its dependants still list it by id. */
-const MOST_RAILS = 10;
+const MAX_RAILS = 10;
 
 export function graphOf<T extends Node>(tasks: readonly T[]): GraphRow<T>[] {
   const dependants = new Map<number, number>();
@@ -33,7 +33,7 @@ export function graphOf<T extends Node>(tasks: readonly T[]): GraphRow<T>[] {
     const column = joined.find((index) => !rails[index]) ?? [...rails, undefined].indexOf(undefined);
     const row = drawRow(rails, joined, column);
     const left = dependants.get(task.id);
-    if (left && column < MOST_RAILS) rails[column] = { source: task.id, left };
+    if (left && column < MAX_RAILS) rails[column] = { source: task.id, left };
     return { task, left: row.slice(0, column * 2), right: row.slice(column * 2 + 1).trimEnd() };
   });
 }

@@ -4,9 +4,9 @@ import { currentEnd, tally } from '../../../state/model/views/status.ts';
 import { elapsed, workersAtOnce } from '../../words.ts';
 import { join, type Row, seg, space, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
-import { awaitedCalls, hasPlan, hasTasks, isAnswered, worksInPlace } from '../selectors.ts';
+import { hasPlan, hasTasks, isAnswered, pendingCalls, worksInPlace } from '../selectors.ts';
 import type { Model } from '../state.ts';
-import { knownCost } from './words.ts';
+import { knownCost } from './badges.ts';
 
 const PHASES_FROM_WIDTH = 110;
 
@@ -15,19 +15,19 @@ export function headerRow(model: Model): Row {
   const name = [seg(' cloop  ', STYLE.heading), seg(oneLine(model.view.project.goal), STYLE.strong)];
   if (model.view.project.goal === '') return name;
   const wide = width >= PHASES_FROM_WIDTH;
-  const call = awaited(model);
+  const call = pendingCallRow(model);
   // In a narrow window, a model call replaces the phase (which it implies) and the run's clock.
   const crowded = !wide && call.length > 0;
-  const state = crowded ? [] : model.view.run ? phases(model, wide && call.length === 0) : resting(model);
+  const state = crowded ? [] : model.view.run ? phaseRow(model, wide && call.length === 0) : idleState(model);
   const place = model.view.project.beside ? 'BESIDE' : worksInPlace(model) && 'IN PLACE';
   const mark = place ? [seg(place, STYLE.warning)] : [];
-  const right = join([mark, state, call, figures(model, crowded)], space(3));
+  const right = join([mark, state, call, statsRow(model, crowded)], space(3));
   return spread(name, [space(1), ...right, space(1)], width);
 }
 
 /** The oldest model call in progress, and how many more there are. */
-function awaited(model: Model): Row {
-  const [call, ...more] = awaitedCalls(model);
+function pendingCallRow(model: Model): Row {
+  const [call, ...more] = pendingCalls(model);
   if (!call) return [];
   const others = more.length > 0 ? ` +${more.length}` : '';
   return [
@@ -41,7 +41,7 @@ export function progressOf({ view }: Model): string {
   return total === 0 ? '' : `${done}/${total}${skipped > 0 ? `, ${skipped} skipped` : ''}`;
 }
 
-function phases({ view }: Model, all: boolean): Row {
+function phaseRow({ view }: Model, all: boolean): Row {
   const { loop, phase } = view.project;
   if (loop) {
     const iteration = loop.log.at(-1)?.number;
@@ -57,7 +57,7 @@ function phases({ view }: Model, all: boolean): Row {
   return join(shown, space(2));
 }
 
-function resting(model: Model): Row {
+function idleState(model: Model): Row {
   const { status, totals } = model.view.project;
   const last_end = currentEnd(model.view.project);
   if (model.link === 'lost') return [seg('HOST STOPPED', STYLE.bad)];
@@ -69,7 +69,7 @@ function resting(model: Model): Row {
   return last_end || hasTasks(model) ? [seg('PAUSED', STYLE.warning)] : [];
 }
 
-function figures(model: Model, crowded: boolean): Row {
+function statsRow(model: Model, crowded: boolean): Row {
   const { view, now } = model;
   const parts = [
     progressOf(model),

@@ -11,14 +11,14 @@ import { waitingLanes } from '../selectors.ts';
 import type { Model } from '../state.ts';
 
 /** Something that needs the user: an open question, or a worker waiting in its pane. */
-export interface Call {
+export interface Alert {
   /** Stable, so that each alert is announced only once. */
   id: string;
   who: string;
   text: string;
 }
 
-export function callsOf({ view }: Pick<Model, 'view'>): Call[] {
+export function alertsOf({ view }: Pick<Model, 'view'>): Alert[] {
   return [
     ...openQuestions(view.project).map((question) => ({
       id: question.id,
@@ -33,7 +33,7 @@ export function callsOf({ view }: Pick<Model, 'view'>): Call[] {
   ];
 }
 
-export function callsElsewhere({ others }: Pick<Model, 'others'>): (Call & { project: ProjectEntry })[] {
+export function alertsElsewhere({ others }: Pick<Model, 'others'>): (Alert & { project: ProjectEntry })[] {
   return others.flatMap((project) =>
     project.needs.map((text) => ({ id: `${project.dir} ${text}`, who: `${project.name} needs you`, text, project })),
   );
@@ -48,9 +48,9 @@ export function askerOf(question: Question): string {
 /** Lists the alerts without taking the keyboard. */
 export function inboxPanel(model: Model, rect: Rect): Panel {
   const { width } = textArea(rect);
-  const calls = [...callsOf(model), ...callsElsewhere(model)];
-  const most = calls.length === 1 ? 3 : 2;
-  const blocks = calls.map(({ who, text }) => {
+  const alerts = [...alertsOf(model), ...alertsElsewhere(model)];
+  const most = alerts.length === 1 ? 3 : 2;
+  const blocks = alerts.map(({ who, text }) => {
     const rows = prose(text, width);
     const last = clip(
       rows
@@ -65,7 +65,7 @@ export function inboxPanel(model: Model, rect: Rect): Panel {
     rect,
     frame: {
       tone: 'attention',
-      title: [seg(`Inbox (${calls.length})`, STYLE.attention)],
+      title: [seg(`Inbox (${alerts.length})`, STYLE.attention)],
       footAside: [seg(model.keymap.label('run.inbox'), STYLE.heading), seg(' open')],
     },
     padded: true,

@@ -9,17 +9,17 @@ import type { Query } from '../query.ts';
 import { hasTasks, isAnswered, lanesOfTask, livePanes, selectedTask, waitingLanes } from '../selectors.ts';
 import { type Focus, type Model, RUN_TABS, TASK_TABS, type Tab } from '../state.ts';
 import { FEW_PANES, type Grid, gridOf, NO_GRID } from './grid.ts';
-import { callsElsewhere } from './inbox.ts';
+import { alertsElsewhere } from './inbox.ts';
 import { waitRows } from './waits.ts';
 
 export const MINIMUM: Size = { width: 60, height: 16 };
 
-const BESIDE_FROM_WIDTH = 100;
+const SIDE_BY_SIDE_FROM_WIDTH = 100;
 const SPLIT_FROM_HEIGHT = 28;
 const INBOX_FROM_HEIGHT = 14;
 const TERMINALS_SHARE = 0.6;
 /** A pane smaller than this fills the window while the user types in it. */
-const WORKABLE: Size = { width: 52, height: 10 };
+const MIN_TYPING_SIZE: Size = { width: 52, height: 10 };
 
 export interface Layout extends Grid {
   header: Rect;
@@ -74,7 +74,7 @@ export function layoutOf(model: Model): Layout {
   const common = { ...chrome, panes, current, tabOrder, tab, focus };
 
   const typedIn = grid.tiles.find(({ pane }) => pane.id === ui.typing)?.rect;
-  const cramped = typedIn && (typedIn.width < WORKABLE.width || typedIn.height < WORKABLE.height);
+  const cramped = typedIn && (typedIn.width < MIN_TYPING_SIZE.width || typedIn.height < MIN_TYPING_SIZE.height);
   if (!ui.zoomed && !cramped) return { ...common, ...regions, ...grid };
   if (focus === 'terminal' && current) {
     const alone = { tiles: [{ pane: current, rect: chrome.body }], pages: panes.map((pane) => [pane]) };
@@ -107,12 +107,12 @@ function chromeOf(model: Model): Pick<Layout, 'header' | 'banner' | 'body' | 'wa
 
 function sideOf({ view, others }: Model, body: Rect): Regions & { main: Rect } {
   const count = view.project.plan.tasks.length;
-  if (body.width < BESIDE_FROM_WIDTH) {
+  if (body.width < SIDE_BY_SIDE_FROM_WIDTH) {
     const [tasks, main] = splitRows(body, 2 + clamp(count, 1, Math.max(2, Math.floor(body.height * 0.3))));
     return { tasks, main };
   }
   const [side, main] = splitColumns(body, clamp(Math.round(body.width * 0.33), 36, 52));
-  const waiting = openQuestions(view.project).length + waitingLanes(view).length + callsElsewhere({ others }).length;
+  const waiting = openQuestions(view.project).length + waitingLanes(view).length + alertsElsewhere({ others }).length;
   if (waiting === 0 || side.height < INBOX_FROM_HEIGHT) return { tasks: side, main };
   const [tasks, inbox] = splitRows(side, side.height - Math.min(3 + 3 * waiting, Math.floor(side.height * 0.45)));
   return { tasks, inbox, main };
@@ -126,7 +126,7 @@ function terminalsAreBusy({ view }: Model): boolean {
 /** Several terminals need the full width, so they go under the list and the tabs. A single one sits beside the list. */
 function splitRegions(model: Model, body: Rect): Regions {
   const several = model.view.max_parallel > 1 || livePanes(model.view).length > 1;
-  if (several && body.width >= BESIDE_FROM_WIDTH) {
+  if (several && body.width >= SIDE_BY_SIDE_FROM_WIDTH) {
     const [top, terminals] = splitRows(body, Math.round(body.height * (1 - TERMINALS_SHARE)));
     const { main: tabs, ...side } = sideOf(model, top);
     return { ...side, tabs, terminals };

@@ -10,9 +10,9 @@ import { widthOf } from '../draw/width.ts';
 import { replyTo } from '../query.ts';
 import { isDeciding, laneInPane, selectedTask } from '../selectors.ts';
 import type { Model, Search } from '../state.ts';
+import { knownCost, laneBadge, taskBadge } from './badges.ts';
 import type { Tile } from './grid.ts';
 import { type Layout, lastPaneQuery } from './layout.ts';
-import { knownCost, lookOfLane, lookOfTask } from './words.ts';
 
 export function viewportOf({ ui }: Model, { pane, rect }: Tile): Viewport {
   const top = ui.paneTops.get(pane.id) ?? null;
@@ -91,7 +91,7 @@ export function highlightsOf({ matches, current }: Search, top: number): Highlig
 
 export function titleOf({ view, ui }: Model, { id, kind, task_id }: PaneInfo): string {
   if (kind === 'checks') return 'Final verification';
-  if ([...ui.trials.values()].includes(id)) return `Shell in a copy of #${task_id}'s change`;
+  if ([...ui.changeShells.values()].includes(id)) return `Shell in a copy of #${task_id}'s change`;
   if (kind === 'shell') return task_id === null ? 'Shell' : `Shell in the workspace of #${task_id}`;
   const racer = laneInPane(view, id)?.lane;
   return `#${task_id}${racer ? `.${racer}` : ''} ${findTask(view.project, task_id ?? 0)?.title ?? ''}`;
@@ -105,8 +105,8 @@ function stateOf(model: Model, pane: PaneInfo, picture: PaneFrame | undefined): 
   }
   const lane = laneInPane(model.view, pane.id);
   const task = pane.kind === 'task' ? findTask(model.view.project, pane.task_id ?? 0) : undefined;
-  const look = lane ? lookOfLane(lane) : task && lookOfTask(model, task);
-  return look && look.word !== 'running' ? [seg(look.word, look.style)] : [];
+  const badge = lane ? laneBadge(lane) : task && taskBadge(model, task);
+  return badge && badge.word !== 'running' ? [seg(badge.word, badge.style)] : [];
 }
 
 /** Worker, attempt, time and cost, in the longest form that fits. */
@@ -118,13 +118,13 @@ function factsOf({ view, now, journal }: Model, pane: PaneInfo, room: number): R
   const [worker, attempt] = step && 'attempt' in step ? [step.worker, step.attempt] : ['', task.attempts];
   const rest = [lane ? elapsed(lane.started_at, now) : formatDuration(task.duration_ms), knownCost(task.usage)];
   const nth = attempt > 0 ? `attempt ${attempt}` : '';
-  const telling = attempt > 1 && task.race.length === 0 ? nth : worker;
+  const shortLabel = attempt > 1 && task.race.length === 0 ? nth : worker;
   const forms = [
     [worker, nth, ...rest],
-    [telling, ...rest],
-    [telling, rest[0]],
+    [shortLabel, ...rest],
+    [shortLabel, rest[0]],
   ].map((parts) => parts.filter(Boolean).join(' · '));
-  return [seg(forms.find((form) => widthOf(form) <= room) ?? telling, STYLE.muted)];
+  return [seg(forms.find((form) => widthOf(form) <= room) ?? shortLabel, STYLE.muted)];
 }
 
 function emptyPanel(model: Model, rect: Rect): Panel {
@@ -136,7 +136,7 @@ function emptyText(model: Model): string {
   const query = lastPaneQuery(model);
   const reply = query && replyTo(model.replies, query);
   if (reply && 'error' in reply) return reply.error;
-  if (isDeciding(model.view, model.now)) return 'The supervisor is choosing its next step.';
+  if (isDeciding(model.view, model.now)) return 'The supervisor is choosing its next action.';
   if (model.view.run) return 'No worker is running just now.';
   const { keymap } = model;
   const task = selectedTask(model);

@@ -19,7 +19,7 @@ export function planDiffRows(diff: PlanDiff, width: number, inFull = false): Row
       ...named('~', STYLE.warning, task),
       ...fields.flatMap((field) => fieldRows(field, width)),
     ]),
-    ...(reordered ? [[seg('~ The tasks stand in another order', STYLE.warning)]] : []),
+    ...(reordered ? [[seg('~ The tasks are in a different order', STYLE.warning)]] : []),
   ];
 }
 

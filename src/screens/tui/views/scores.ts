@@ -10,16 +10,16 @@ import {
 } from '../../../state/model/proof/score.ts';
 import { hanging, type Row, seg, space } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
-import { VERDICTS } from './words.ts';
+import { VERDICTS } from './badges.ts';
 
-const LOOKS = { [PASSED]: VERDICTS.passed, [FAILED]: VERDICTS.failed, [COULD_NOT_RUN]: VERDICTS.could_not_run };
+const BADGES = { [PASSED]: VERDICTS.passed, [FAILED]: VERDICTS.failed, [COULD_NOT_RUN]: VERDICTS.could_not_run };
 
 const UNSURE = { glyph: '?', word: 'cannot tell', style: STYLE.attention };
 
 export function scoreRows(score: CaseScore, width: number): Row[] {
   const { case_id, final_status, metrics, error } = score;
   const { glyph, word, style } =
-    final_status === PASSED && isUnsure(score) ? UNSURE : { ...LOOKS[final_status], word: SCORE_WORDS[final_status] };
+    final_status === PASSED && isUnsure(score) ? UNSURE : { ...BADGES[final_status], word: SCORE_WORDS[final_status] };
   return [
     [seg(`${glyph} `, style), seg(`Judge ${case_id} `, STYLE.strong), seg(word, style)],
     ...(error ? hanging([space(2)], error, width) : []),

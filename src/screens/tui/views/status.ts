@@ -14,10 +14,10 @@ import { STYLE } from '../draw/style.ts';
 import { widthOf } from '../draw/width.ts';
 import { isAnswered, laneInPane } from '../selectors.ts';
 import type { Message, Model } from '../state.ts';
-import { callsElsewhere, callsOf } from './inbox.ts';
+import { TONES } from './badges.ts';
+import { alertsElsewhere, alertsOf } from './inbox.ts';
 import type { Layout } from './layout.ts';
 import { titleOf } from './panes.ts';
-import { TONES } from './words.ts';
 
 const READING_MS = 4000;
 
@@ -25,25 +25,27 @@ export function statusPanel(model: Model, layout: Layout): Panel {
   const { message, dialogs } = model.ui;
   const dialog = dialogs.at(-1);
   if (dialog?.kind === 'find') return findPanel(dialog, layout.status);
-  if (message && !givesWay(message, model)) return messagePanel(message.text, message.tone, layout);
+  if (message && !isExpired(message, model)) return messagePanel(message.text, message.tone, layout);
   const width = layout.status.width - 2;
-  const elsewhere = layout.inbox ? [] : needsElsewhere(model);
+  const elsewhere = layout.inbox ? [] : otherProjectsRow(model);
   const room = width - (elsewhere.length > 0 ? rowWidth(elsewhere) + 1 : 0);
-  const rows = dialog ? [] : [spread(display(model, layout, room), elsewhere, width)];
+  const rows = dialog ? [] : [spread(stateRow(model, layout, room), elsewhere, width)];
   return { rect: layout.status, padded: true, rows };
 }
 
-function needsElsewhere(model: Model): Row {
-  const [name, ...more] = new Set(callsElsewhere(model).map(({ project }) => project.name));
+function otherProjectsRow(model: Model): Row {
+  const [name, ...more] = new Set(alertsElsewhere(model).map(({ project }) => project.name));
   if (!name) return [];
   const text = more.length > 0 ? `${more.length + 1} projects need you` : `${oneLine(name, 14)} needs you`;
   return clickable([seg(` ${text}`, STYLE.attention)], { kind: 'action', id: 'run.inbox' });
 }
 
 /** A message expires once there is a newer event and it has had time to be read. One that is not plain gets longer. */
-function givesWay({ at, tone }: Message, { journal, now }: Model): boolean {
-  const news = journal.at(-1);
-  return news !== undefined && Date.parse(news.time) > at && now - at > READING_MS * (tone === 'plain' ? 1 : 3);
+function isExpired({ at, tone }: Message, { journal, now }: Model): boolean {
+  const latestEvent = journal.at(-1);
+  return (
+    latestEvent !== undefined && Date.parse(latestEvent.time) > at && now - at > READING_MS * (tone === 'plain' ? 1 : 3)
+  );
 }
 
 function findPanel({ label, field }: FindDialog, rect: Rect): Panel {
@@ -67,9 +69,9 @@ function messagePanel(text: string, tone: Tone, { status, body }: Layout): Panel
   return { rect, frame: { tone: 'idle', title: [] }, padded: true, rows };
 }
 
-function display(model: Model, layout: Layout, width: number): Row {
+function stateRow(model: Model, layout: Layout, width: number): Row {
   const { ui, view, keymap } = model;
-  const [call, ...more] = callsOf(model);
+  const [alert, ...more] = alertsOf(model);
   if (ui.leaving) return [seg('Stopping the run, then leaving…', STYLE.warning)];
   if (model.link === 'lost')
     return [seg(`The host has stopped. Press ${keymap.label('run.toggle')} to resume.`, STYLE.bad)];
@@ -78,9 +80,9 @@ function display(model: Model, layout: Layout, width: number): Row {
     return [seg(`/${text}`, STYLE.accent), seg(`  match ${current + 1} of ${matches.length}`, STYLE.muted)];
   }
   if (layout.welcome) return [];
-  if (call && !layout.inbox && call.id !== ui.typing && !ui.awayFrom) {
+  if (alert && !layout.inbox && alert.id !== ui.typing && !ui.reviewToResume) {
     const others = more.length > 0 ? [seg(`+${more.length} waiting`, STYLE.attention)] : [];
-    return spread([seg(`${call.who}: `, STYLE.attention), seg(call.text)], others, width);
+    return spread([seg(`${alert.who}: `, STYLE.attention), seg(alert.text)], others, width);
   }
   if (ui.typing && laneInPane(view, ui.typing)?.held)
     return [
@@ -93,17 +95,17 @@ function display(model: Model, layout: Layout, width: number): Row {
   if (ui.starting && !view.run) return [seg('Starting…', STYLE.muted)];
   if (view.run?.state === 'stopping') return [seg('Stopping the workers…', STYLE.warning)];
   if (view.run?.state === 'draining') return [seg('Pausing once the running tasks finish.', STYLE.warning)];
-  return view.run ? latest(model) : resting(model);
+  return view.run ? latestEventRow(model) : idleRow(model);
 }
 
-function latest({ journal }: Model): Row {
+function latestEventRow({ journal }: Model): Row {
   const entry = journal.at(-1);
   if (!entry) return [];
   const { text, tone } = narrate(entry);
   return [seg(text, tone === 'plain' ? STYLE.muted : TONES[tone])];
 }
 
-function resting({ view, keymap }: Model): Row {
+function idleRow({ view, keymap }: Model): Row {
   const { plan, status, totals } = view.project;
   const last_end = currentEnd(view.project);
   const start = keymap.label('run.toggle');

@@ -6,7 +6,7 @@ import type { Panel } from '../draw/scene.ts';
 import { STYLE } from '../draw/style.ts';
 import { lanesOfTask, listedTasks, selectedIndex } from '../selectors.ts';
 import type { Model } from '../state.ts';
-import { lookOfTask } from './words.ts';
+import { taskBadge } from './badges.ts';
 
 const TIMES_FROM_WIDTH = 48;
 
@@ -49,7 +49,7 @@ export function tasksPanel(model: Model, rect: Rect, focused: boolean): Panel {
 }
 
 function taskRow(model: Model, task: Task, digits: number, width: number, selected: boolean): Row {
-  const { glyph, word, style } = lookOfTask(model, task);
+  const { glyph, word, style } = taskBadge(model, task);
   const [lane] = lanesOfTask(model.view, task.id);
   const time = lane && width >= TIMES_FROM_WIDTH ? [seg(` ${elapsed(lane.started_at, model.now)}`, STYLE.muted)] : [];
   const left = [

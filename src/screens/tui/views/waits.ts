@@ -6,18 +6,18 @@ import { capitalised, elapsed } from '../../words.ts';
 import { clickable, type Row, seg, spread } from '../draw/row.ts';
 import { STYLE } from '../draw/style.ts';
 import type { MainAction } from '../keys/table.ts';
-import { awaitedCalls } from '../selectors.ts';
+import { pendingCalls } from '../selectors.ts';
 import type { Model } from '../state.ts';
 
 /** With more providers than this, all countdowns share one line. */
-const MOST_OUTAGE_LINES = 2;
+const MAX_OUTAGE_LINES = 2;
 
 export function isWaiting(model: Model): boolean {
   const { ui, view, now } = model;
   return (
-    ui.consulting !== null ||
+    ui.modelCall !== null ||
     ui.preparing !== null ||
-    awaitedCalls(model).length > 0 ||
+    pendingCalls(model).length > 0 ||
     outageLines(view.project, now).length > 0
   );
 }
@@ -37,8 +37,8 @@ export function waitRows(model: Model): Row[] {
   ];
   if (ui.preparing)
     rows.push(line(underWay(`setting up a copy of #${ui.preparing.task_id}'s change`, ui.preparing.since), []));
-  if (ui.consulting) {
-    rows.push(line(underWay(ui.consulting.doing, ui.consulting.since), hint('plan.cancel', 'cancel')));
+  if (ui.modelCall) {
+    rows.push(line(underWay(ui.modelCall.doing, ui.modelCall.since), hint('plan.cancel', 'cancel')));
   } else if (ui.answer && !ui.dialogs.includes(ui.answer)) {
     rows.push(line([seg(`? ${ui.answer.title}`, STYLE.attention)], hint('plan.answer', 'read')));
   }
@@ -47,7 +47,7 @@ export function waitRows(model: Model): Row[] {
 
 function countdowns({ view: { project }, now }: Model): string[] {
   const lines = outageLines(project, now);
-  if (lines.length <= MOST_OUTAGE_LINES) return lines;
+  if (lines.length <= MAX_OUTAGE_LINES) return lines;
   const waits = Object.entries(project.outages).filter(([, outage]) => msLeft(outage, now) > 0);
   const each = waits.map(([name, outage]) => `${name} ${formatDuration(Math.max(1000, msLeft(outage, now)))}`);
   return [`Next tries: ${each.join(' · ')}`];

@@ -6,7 +6,7 @@ import type { Panel } from '../draw/scene.ts';
 import { STYLE } from '../draw/style.ts';
 import { billingOf } from '../selectors.ts';
 import type { Model } from '../state.ts';
-import { callsOf } from './inbox.ts';
+import { alertsOf } from './inbox.ts';
 
 /** The screen before there is a plan: the goal, the answers so far, and what happens next. */
 export function welcomePanel(model: Model, area: Rect): Panel {
@@ -39,7 +39,7 @@ function nextRows(model: Model, width: number): Row[] {
   const { view, keymap, link, now } = model;
   const { run, project } = view;
   if (link === 'connecting' || (model.ui.starting && !run)) return [[seg('Starting…', STYLE.muted)]];
-  if (run && callsOf(model).length > 0) {
+  if (run && alertsOf(model).length > 0) {
     return hanging(
       [seg('? ', STYLE.attention)],
       `The supervisor has questions. Press ${keymap.label('run.inbox')} to answer.`,
@@ -48,7 +48,7 @@ function nextRows(model: Model, width: number): Row[] {
   }
   if (run) {
     const planning = project.phase === 'clarify' ? 'looking for what is unclear' : 'making a plan';
-    const doing = model.supervised ? 'choosing its first step' : planning;
+    const doing = model.supervised ? 'choosing its first action' : planning;
     return [
       [seg('● ', STYLE.accent), seg(`The supervisor is ${doing}… `), seg(elapsed(run.started_at, now), STYLE.muted)],
     ];

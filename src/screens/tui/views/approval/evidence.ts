@@ -8,16 +8,16 @@ export function evidenceRows({ text, topic, context, review }: Question, width: 
   const { evidence, summary = '', caveats = [], notes = [] } = review ?? {};
   const asked = prose(text, width, STYLE.strong);
   const doubts = caveats.flatMap((each) => hanging([seg('! ', STYLE.warning)], each, width, STYLE.warning));
-  const grounds = evidence && !text.includes(evidence) ? prose(evidence, width) : [];
-  const said = [context, summary].flatMap((each) => (each?.trim() ? prose(each, width) : []));
+  const proof = evidence && !text.includes(evidence) ? prose(evidence, width) : [];
+  const workerSummary = [context, summary].flatMap((each) => (each?.trim() ? prose(each, width) : []));
   const noted = notes.flatMap((each) => hanging([seg('• ', STYLE.muted)], each, width));
   // Except in a routine review, the question's text says why approval is needed, so it comes before the caveats.
-  if (tight) return [...(topic === 'review' ? [doubts, asked] : [asked, doubts]), grounds, said, noted].flat();
+  if (tight) return [...(topic === 'review' ? [doubts, asked] : [asked, doubts]), proof, workerSummary, noted].flat();
   return paragraphs(
     asked,
     section('Caveats and doubts', doubts),
-    section('Proof', grounds),
-    section('The worker says', said),
+    section('Proof', proof),
+    section('The worker says', workerSummary),
     section('Notes', noted),
   );
 }

@@ -8,13 +8,13 @@ import { clickable, prose, type Row, seg, space } from '../../draw/row.ts';
 import { textArea } from '../../draw/scene.ts';
 import { STYLE } from '../../draw/style.ts';
 import { diffOf, hasDiff, newReview, type Review, reviewKey } from '../../review.ts';
-import { inboxOf } from '../../selectors.ts';
+import { inboxQuestions } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
 import { GUTTER } from '../dialogs/box.ts';
-import { type DiffRows, diffRows, gutterOf } from '../diff.ts';
+import { type DiffRows, diffRows, gutterWidth } from '../diff.ts';
 import { evidenceRows } from './evidence.ts';
 
-const BESIDE_FROM_WIDTH = 110;
+const SIDE_BY_SIDE_FROM_WIDTH = 110;
 /** In a shorter window, the files and evidence are hidden while a comment is typed. */
 const ROOMY_HEIGHT = 18;
 const FIELD_ROWS = 4;
@@ -37,7 +37,7 @@ export interface ReviewLayout {
 /** The question open in the inbox, if it is an approval with a diff. */
 export function reviewedQuestion({ ui, view }: Model): Question | undefined {
   const dialog = ui.dialogs.findLast((each) => each.kind === 'inbox');
-  return dialog && inboxOf(view.project).find((question) => question.id === dialog.id && hasDiff(question));
+  return dialog && inboxQuestions(view.project).find((question) => question.id === dialog.id && hasDiff(question));
 }
 
 export function reviewLayout(model: Model, question: Question, body: Rect): ReviewLayout {
@@ -47,7 +47,7 @@ export function reviewLayout(model: Model, question: Question, body: Rect): Revi
   const rects: ReviewLayout['rects'] =
     review.zoomed || (editor && body.height < ROOMY_HEIGHT) ? { diff: body } : rectsOf(question, diff, body);
   const width = rects.diff.width - 3;
-  const indent = gutterOf(diff);
+  const indent = gutterWidth(diff);
   const fieldWidth = editor?.line === null ? textArea(rects.diff).width - GUTTER : width - indent - 2;
   const field = editor && drawField(editor.field, fieldWidth, FIELD_ROWS, 'What should be different here?');
   if (field && editor.line === null) {
@@ -55,34 +55,34 @@ export function reviewLayout(model: Model, question: Question, body: Rect): Revi
     [rects.diff, rects.overall] = splitRows(rects.diff, rects.diff.height - needed);
   }
 
-  const barred = (index: number, rows: Row[], style: string): [number, Row[]] => [
+  const commentRows = (index: number, rows: Row[], style: string): [number, Row[]] => [
     index,
     rows.map((row) => clickable([space(indent), seg('┃ ', style), ...row], { kind: 'line', index })),
   ];
   const under = new Map([
     ...[...review.comments].map(([index, text]) =>
-      barred(index, prose(text, width - indent - 2, STYLE.warning), STYLE.warning),
+      commentRows(index, prose(text, width - indent - 2, STYLE.warning), STYLE.warning),
     ),
     ...[...review.drafts].flatMap(([index, text]) =>
-      index === null ? [] : [barred(index, prose(`Draft: ${text}`, width - indent - 2, STYLE.muted), STYLE.muted)],
+      index === null ? [] : [commentRows(index, prose(`Draft: ${text}`, width - indent - 2, STYLE.muted), STYLE.muted)],
     ),
-    ...(field && editor.line !== null ? [barred(editor.line, field.rows, STYLE.heading)] : []),
+    ...(field && editor.line !== null ? [commentRows(editor.line, field.rows, STYLE.heading)] : []),
   ]);
   const rows = diffRows(diff, width, { cursor: review.line, under });
   const height = rects.diff.height - 2;
   const typing = field && editor.line !== null;
   const top = topOf(
     rows,
-    typing ? { ...review, top: Math.max(review.top, endOf(rows, review) - height) } : review,
+    typing ? { ...review, top: Math.max(review.top, rowAfterCursor(rows, review) - height) } : review,
     height,
   );
   const cursor = typing
-    ? { x: indent + 2 + field.cursor.x, y: endOf(rows, review) - field.rows.length + field.cursor.y - top }
+    ? { x: indent + 2 + field.cursor.x, y: rowAfterCursor(rows, review) - field.rows.length + field.cursor.y - top }
     : undefined;
   return { question, review, diff, rects, rows, top, height, editor, fieldWidth, cursor };
 }
 
-function endOf(rows: DiffRows, { line }: Review): number {
+function rowAfterCursor(rows: DiffRows, { line }: Review): number {
   return rows.rowOf(line + 1);
 }
 
@@ -91,7 +91,7 @@ function endOf(rows: DiffRows, { line }: Review): number {
  * view.
  */
 function topOf(rows: DiffRows, review: Review, height: number): number {
-  const [start, end] = [rows.rowOf(review.line), endOf(rows, review)];
+  const [start, end] = [rows.rowOf(review.line), rowAfterCursor(rows, review)];
   const spare = height - (end - start);
   const margin = clamp(Math.floor(spare / 4), 0, 2);
   const top =
@@ -101,7 +101,7 @@ function topOf(rows: DiffRows, review: Review, height: number): number {
 
 /** Places the files and the evidence beside the diff, or above it in a narrow window. */
 function rectsOf(question: Question, { files: { length } }: Diff, body: Rect): ReviewLayout['rects'] {
-  if (body.width >= BESIDE_FROM_WIDTH) {
+  if (body.width >= SIDE_BY_SIDE_FROM_WIDTH) {
     const [side, diff] = splitColumns(body, clamp(Math.round(body.width * 0.32), 36, 56));
     const [files, evidence] = splitRows(side, Math.min(length + 2, Math.floor(side.height * 0.4)));
     return { diff, files, evidence };

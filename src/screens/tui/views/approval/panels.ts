@@ -6,17 +6,17 @@ import { clamp, type Rect } from '../../draw/geometry.ts';
 import { clickable, clip, join, type Row, seg, slice, space } from '../../draw/row.ts';
 import { type Panel, textArea } from '../../draw/scene.ts';
 import { STYLE } from '../../draw/style.ts';
-import { inboxOf } from '../../selectors.ts';
+import { inboxQuestions } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
 import { inputRows } from '../dialogs/box.ts';
 import { verdictRow } from '../dialogs/inbox.ts';
-import { endOf, fileRow, totalRow } from '../diff.ts';
+import { clipStart, fileRow, totalRow } from '../diff.ts';
 import { askerOf } from '../inbox.ts';
 import { evidenceRows } from './evidence.ts';
 import type { ReviewLayout } from './layout.ts';
 
 /** With fewer rows than this, the evidence is shown without headings. */
-const ROOMY = 10;
+const HEADINGS_FROM_HEIGHT = 10;
 
 export function reviewPanels(model: Model, layout: ReviewLayout): Panel[] {
   const { files, evidence, overall } = layout.rects;
@@ -33,7 +33,7 @@ function diffPanel(
   { question, review, diff, rects, rows, top, height, editor, cursor }: ReviewLayout,
 ): Panel {
   const { project } = model.view;
-  const inbox = inboxOf(project);
+  const inbox = inboxQuestions(project);
   const task = findTask(project, question.task_id ?? 0);
   const count = review.comments.size;
   const file = diff.lines[review.line]?.file ?? 0;
@@ -45,7 +45,7 @@ function diffPanel(
     frame: {
       tone: rects.overall ? 'idle' : 'focus',
       title: [seg(task ? `${askerOf(question)} · ${task.title}` : askerOf(question), STYLE.heading)],
-      aside: join([path ? [seg(endOf(path, rects.diff.width / 2), STYLE.strong)] : [], place], space(2)),
+      aside: join([path ? [seg(clipStart(path, rects.diff.width / 2), STYLE.strong)] : [], place], space(2)),
       foot: editor ? [] : verdictRow(model, question, count),
       scroll: { top, shown: height, total: rows.length },
     },
@@ -78,7 +78,7 @@ function filesPanel({ diff, review }: ReviewLayout, rect: Rect): Panel {
 
 function evidencePanel({ keymap }: Model, { question }: ReviewLayout, rect: Rect): Panel {
   const { width, height } = textArea(rect);
-  const rows = evidenceRows(question, width, height < ROOMY);
+  const rows = evidenceRows(question, width, height < HEADINGS_FROM_HEIGHT);
   const caveats = question.review?.caveats.length ?? 0;
   const more: Row = [seg(keymap.label('review.evidence'), STYLE.heading), seg(' read all')];
   return {

@@ -14,13 +14,14 @@ import { scoreRows } from '../scores.ts';
 import { section } from '../tabs/tab.ts';
 import { dialogBox, dialogWidth } from './box.ts';
 
-const reading = memo(({ text, failed, changed, offer, scores = [] }: AnswerDialog, project: Project, width: number) =>
-  paragraphs(
-    text ? prose(text, width, failed ? STYLE.bad : STYLE.plain) : [],
-    changed ? section('Changed in the plan', planDiffRows(changed, width, true)) : [],
-    offer ? offerRows(offer, project, width) : [],
-    ...scores.map((score) => scoreRows(score, width)),
-  ),
+const answerRows = memo(
+  ({ text, failed, changed, offer, scores = [] }: AnswerDialog, project: Project, width: number) =>
+    paragraphs(
+      text ? prose(text, width, failed ? STYLE.bad : STYLE.plain) : [],
+      changed ? section('Changed in the plan', planDiffRows(changed, width, true)) : [],
+      offer ? offerRows(offer, project, width) : [],
+      ...scores.map((score) => scoreRows(score, width)),
+    ),
 );
 
 export function answerPanel({ view }: Model, dialog: AnswerDialog, body: Rect): Panel {
@@ -29,7 +30,7 @@ export function answerPanel({ view }: Model, dialog: AnswerDialog, body: Rect): 
     clickable([seg(key ?? '', STYLE.heading), seg(`  ${label}`)], { kind: 'item', index }),
   );
   const below = buttons.length > 0 ? [[], join(buttons, space(5))] : [];
-  const text = reading(dialog, view.project, width);
+  const text = answerRows(dialog, view.project, width);
   const shown = Math.min(text.length, body.height - 2 - below.length);
   const top = clamp(dialog.top, 0, text.length - shown);
   const rows = [...text.slice(top, top + shown), ...below];

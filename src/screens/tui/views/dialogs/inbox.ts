@@ -8,24 +8,24 @@ import { clickable, paragraphs, prose, type Row, seg } from '../../draw/row.ts';
 import type { Panel } from '../../draw/scene.ts';
 import { STYLE } from '../../draw/style.ts';
 import { hasDiff } from '../../review.ts';
-import { inboxOf } from '../../selectors.ts';
+import { inboxQuestions } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
 import { evidenceRows } from '../approval/evidence.ts';
 import { askerOf } from '../inbox.ts';
 import { section } from '../tabs/tab.ts';
-import { type Content, dialogBox, dialogWidth, GUTTER, inputRows, itemRows } from './box.ts';
+import { type Content, dialogBox, dialogWidth, GUTTER, inputRows, itemRows, pagerBox } from './box.ts';
 
 const ANSWER_ROWS = 4;
 const VERDICT_WORDS: Partial<Record<Question['topic'], [yes: string, no: string]>> = {
   tool: ['Let the supervisor run it', 'Refuse it'],
-  red: ['Land over it, for this goal', 'Have the worker mend it'],
+  red: ['Land over it, for this goal', 'Have the worker fix it'],
   secret: ['It is made up: commit it', 'Have the worker take it out'],
   doubt: ['It is right: land it', 'It is not: send it back'],
   judge: ['Land it unjudged', 'Reject, with a comment'],
 };
 
 /** The question comes first, because the worker's preceding output can be pages long. */
-const reading = memo((question: Question, width: number): Row[] =>
+const questionRows = memo((question: Question, width: number): Row[] =>
   kindOf(question) === 'approval'
     ? evidenceRows(question, width)
     : paragraphs(
@@ -37,18 +37,13 @@ const reading = memo((question: Question, width: number): Row[] =>
 export function evidencePanel({ view }: Model, dialog: EvidenceDialog, body: Rect): Panel | undefined {
   const question = view.project.questions.find(({ id }) => id === dialog.id);
   if (!question) return undefined;
-  const width = dialogWidth(body);
-  const rows = reading(question, width);
-  const shown = Math.min(rows.length, body.height - 2);
-  const top = clamp(dialog.top, 0, rows.length - shown);
-  const scroll = { top, shown, total: rows.length };
-  return dialogBox(body, { title: 'Evidence', width, rows: rows.slice(top, top + shown), scroll });
+  return pagerBox(body, 'Evidence', questionRows(question, dialogWidth(body)), dialog.top);
 }
 
 /** Returns undefined for an approval with a diff, which is drawn as a review instead. */
 export function questionPanel(model: Model, dialog: InboxDialog, body: Rect): Panel | undefined {
   const { project } = model.view;
-  const inbox = inboxOf(project);
+  const inbox = inboxQuestions(project);
   const question = inbox.find(({ id }) => id === dialog.id);
   if (!question || hasDiff(question)) return undefined;
   const task = findTask(project, question.task_id ?? 0);
@@ -59,7 +54,7 @@ export function questionPanel(model: Model, dialog: InboxDialog, body: Rect): Pa
       : { rows: [verdictRow(model, question)] };
 
   // The question scrolls, while the answer options stay in view.
-  const text = reading(question, width);
+  const text = questionRows(question, width);
   const shown = clamp(body.height - 3 - answers.rows.length, 1, text.length);
   const top = clamp(dialog.top, 0, text.length - shown);
   return dialogBox(body, {

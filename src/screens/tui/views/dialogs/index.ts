@@ -48,11 +48,11 @@ function menuPanel({ title, text, choices, index, wide }: MenuDialog, body: Rect
     const row = spread([seg(key, STYLE.heading), seg(`  ${label}`)], end, width - GUTTER);
     return itemRows([row], top + y, top + y === index, width);
   });
-  const said = text ? prose(text, width).slice(0, body.height - items.length - 3) : [];
+  const intro = text ? prose(text, width).slice(0, body.height - items.length - 3) : [];
   return dialogBox(body, {
     title,
     width,
-    rows: paragraphs(said, items),
+    rows: paragraphs(intro, items),
     scroll: { top, shown, total: choices.length },
   });
 }

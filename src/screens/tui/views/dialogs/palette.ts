@@ -8,18 +8,18 @@ import { BINDINGS, type Binding, isMain, type MainAction } from '../../keys/tabl
 import type { Model } from '../../state.ts';
 import { dialogBox, dialogWidth, GUTTER, inputRows, itemRows } from './box.ts';
 
-const MOST_SHOWN = 12;
+const MAX_SHOWN = 12;
 const COMMANDS = BINDINGS.filter(isMain).filter(({ id }) => !/^move\.|^app\.palette$/.test(id));
 
 /** The commands that contain every typed word. Name matches rank first, then the commands that are available now. */
 export function paletteMatches(model: Model, text: string): Binding<MainAction>[] {
   const query = text.toLowerCase().trim();
-  const rank = ({ id, does }: Binding<MainAction>): number => {
-    const named = query !== '' && (id.endsWith(`.${query}`) || does.toLowerCase().startsWith(query));
+  const rank = ({ id, description }: Binding<MainAction>): number => {
+    const named = query !== '' && (id.endsWith(`.${query}`) || description.toLowerCase().startsWith(query));
     return (named ? 0 : 2) + (whyNot(id, model) ? 1 : 0);
   };
-  const matches = COMMANDS.filter(({ id, does }) =>
-    query.split(/\s+/).every((word) => `${does} ${id}`.toLowerCase().includes(word)),
+  const matches = COMMANDS.filter(({ id, description }) =>
+    query.split(/\s+/).every((word) => `${description} ${id}`.toLowerCase().includes(word)),
   );
   return matches.sort((a, b) => rank(a) - rank(b));
 }
@@ -27,12 +27,12 @@ export function paletteMatches(model: Model, text: string): Binding<MainAction>[
 export function palettePanel(model: Model, { field, index }: PaletteDialog, body: Rect): Panel {
   const width = dialogWidth(body, 76);
   const matches = paletteMatches(model, field.text);
-  const shown = Math.min(MOST_SHOWN, body.height - 5);
+  const shown = Math.min(MAX_SHOWN, body.height - 5);
   const top = clamp(index - Math.floor(shown / 2), 0, Math.max(0, matches.length - shown));
   const list = Array.from({ length: shown }, (_, y): Row => {
     const match = matches[top + y];
     if (!match) return y === 0 ? [seg('  No command matches.', STYLE.muted)] : [];
-    const name = [seg(match.does, whyNot(match.id, model) ? STYLE.muted : STYLE.plain)];
+    const name = [seg(match.description, whyNot(match.id, model) ? STYLE.muted : STYLE.plain)];
     const row = spread(name, [seg(model.keymap.labels(match.id)[0] ?? '', STYLE.accent)], width - GUTTER);
     return itemRows([row], top + y, top + y === index, width).flat();
   });

@@ -1,10 +1,11 @@
 import { formatDuration } from '../../../../state/model/common/text.ts';
 import type { Task } from '../../../../state/model/plan/task.ts';
 import type { Attempt } from '../../../../state/model/run/journal.ts';
-import { timeOfDay } from '../../../words.ts';
+import { attemptLabel, timeOfDay } from '../../../words.ts';
+import { memo } from '../../draw/memo.ts';
 import { hanging, paragraphs, prose, type Row, seg } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
-import { knownCost, type Look } from '../words.ts';
+import { type Badge, knownCost } from '../badges.ts';
 import { quoted } from './proof.ts';
 import { attemptsTab, notRunYet } from './tab.ts';
 
@@ -13,7 +14,7 @@ const LAST_LINES = 6;
 /** How many lines of the worker's own output to show when a failed check's output follows. */
 const CLAIM_LINES = 2;
 
-const OUTCOMES: Record<NonNullable<Attempt['ended']>['outcome'], Look> = {
+const OUTCOMES: Record<NonNullable<Attempt['ended']>['outcome'], Badge> = {
   claimed: { glyph: '○', word: 'claimed done', style: STYLE.plain },
   failed: { glyph: '✗', word: 'failed', style: STYLE.bad },
   question: { glyph: '?', word: 'asked', style: STYLE.attention },
@@ -29,37 +30,31 @@ export const attempts = attemptsTab((model, task, all, width) => {
 
 function attemptRows(task: Task, attempt: Attempt, width: number): Row[] {
   const { step, ended, setback } = attempt;
-  const { glyph, word, style } = lookOf(task, attempt);
+  const { glyph, word, style } = attemptBadge(task, attempt);
   const facts = ended
-    ? [
-        `attempt ${ended.attempt}`,
-        ended.worker,
-        timeOfDay(ended.time),
-        formatDuration(ended.duration_ms),
-        knownCost(ended.usage),
-      ]
+    ? [ended.worker, timeOfDay(ended.time), formatDuration(ended.duration_ms), knownCost(ended.usage)]
     : [];
   return [
     [
       seg(`${glyph} `, style),
-      seg(`Step ${step} `, STYLE.strong),
+      seg(`${attemptLabel(step, ended?.attempt)} `, STYLE.strong),
       seg(word, style),
       ...facts.filter(Boolean).map((fact) => seg(` · ${fact}`, STYLE.muted)),
     ],
-    ...ending(ended?.output, setback?.output ? CLAIM_LINES : LAST_LINES, width),
+    ...lastLines(ended?.output, setback?.output ? CLAIM_LINES : LAST_LINES, width),
     ...(setback ? prose(setback.reason, width, STYLE.bad) : []),
     ...(setback?.command && !setback.reason.includes(setback.command)
       ? hanging([seg('$ ', STYLE.muted)], setback.command, width)
       : []),
-    ...ending(setback?.output, LAST_LINES, width),
+    ...lastLines(setback?.output, LAST_LINES, width),
   ];
 }
 
-function ending(output: string | null | undefined, lines: number, width: number): Row[] {
+function lastLines(output: string | null | undefined, lines: number, width: number): Row[] {
   return output?.trim() ? quoted(output.trim().split('\n').slice(-lines).join('\n'), width) : [];
 }
 
-function lookOf(task: Task, { step, ended, setback }: Attempt): Look {
+function attemptBadge(task: Task, { step, ended, setback }: Attempt): Badge {
   if (!ended)
     return task.status === 'in_progress' ? { glyph: '●', word: 'running', style: STYLE.accent } : OUTCOMES.stopped;
   if (step === task.proof_step) return { glyph: '✓', word: 'done', style: STYLE.good };
@@ -67,3 +62,14 @@ function lookOf(task: Task, { step, ended, setback }: Attempt): Look {
     ? { glyph: '✗', word: 'claimed done, but was not', style: STYLE.bad }
     : OUTCOMES[ended.outcome];
 }
+
+const promptRows = memo((text: string, width: number) => prose(text, width));
+
+export const prompt = attemptsTab((model, task, all, width) => {
+  const last = all.at(-1);
+  if (!last) return notRunYet(model, task, 'prompt', width);
+  return {
+    head: [[seg(`${attemptLabel(last.step, last.ended?.attempt)}, as given to the worker`, STYLE.muted)]],
+    body: promptRows(last.prompt, width),
+  };
+});

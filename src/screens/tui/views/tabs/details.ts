@@ -7,7 +7,7 @@ import { hanging, paragraphs, prose, type Row, seg, space, spread } from '../../
 import { STYLE } from '../../draw/style.ts';
 import { lanesOfTask, questionOfTask } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
-import { KINDS, knownCost, lookOfTask } from '../words.ts';
+import { KINDS, knownCost, taskBadge } from '../badges.ts';
 import { section, type TabView, withTask } from './tab.ts';
 
 export const details: TabView = {
@@ -16,8 +16,8 @@ export const details: TabView = {
       body: paragraphs(
         [
           ...hanging([seg(`#${task.id} `, STYLE.muted)], task.title, width, STYLE.strong),
-          standing(model, task),
-          ...news(model, task, width),
+          statusRow(model, task),
+          ...noticeRows(model, task, width),
         ],
         task.description ? prose(task.description, width) : [],
         section(
@@ -44,8 +44,8 @@ export const details: TabView = {
     })),
 };
 
-function standing(model: Model, task: Task): Row {
-  const { glyph, word, style } = lookOfTask(model, task);
+function statusRow(model: Model, task: Task): Row {
+  const { glyph, word, style } = taskBadge(model, task);
   const facts = [
     task.attempts > 0 && plural(task.attempts, 'attempt'),
     task.duration_ms > 0 && formatDuration(task.duration_ms),
@@ -55,7 +55,7 @@ function standing(model: Model, task: Task): Row {
   return [seg(`${glyph} ${word}`, style), ...facts.flatMap((fact) => (fact ? seg(` · ${fact}`, STYLE.muted) : []))];
 }
 
-function news({ view }: Model, task: Task, width: number): Row[] {
+function noticeRows({ view }: Model, task: Task, width: number): Row[] {
   const lanes = lanesOfTask(view, task.id);
   const items: [text: string | null | undefined, style: string][] = [
     [questionOfTask(view, task.id)?.text, STYLE.attention],
@@ -77,7 +77,7 @@ function checks({ keymap }: Model, task: Task, width: number): Row[] {
 function dependency(model: Model, id: number, width: number): Row {
   const task = findTask(model.view.project, id);
   if (!task) return [seg(`#${id}`)];
-  const { glyph, word, style } = lookOfTask(model, task);
+  const { glyph, word, style } = taskBadge(model, task);
   return spread([seg(`${glyph} `, style), seg(`#${id} `, STYLE.muted), seg(task.title)], [seg(word, style)], width);
 }
 

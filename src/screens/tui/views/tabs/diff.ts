@@ -12,7 +12,7 @@ import { note, notRunYet, type Page, stampOf, type TabView, withReply, withTask 
 
 const REFRESH_MS = 2000;
 /** Any wider, and a file's counts would be too far from its name. */
-const WIDEST_LIST = 64;
+const MAX_LIST_WIDTH = 64;
 
 const diffPage = memo((text: string, width: number): Page => {
   const diff = readDiff(text);
@@ -22,7 +22,7 @@ const diffPage = memo((text: string, width: number): Page => {
   const leadRow = (row: number): Row => {
     const file = listed[row - 1];
     if (!file) return row === 0 ? totalRow(diff) : [];
-    return clickable(fileRow([space(2)], file, [], Math.min(width, WIDEST_LIST)), { kind: 'file', index: row - 1 });
+    return clickable(fileRow([space(2)], file, [], Math.min(width, MAX_LIST_WIDTH)), { kind: 'file', index: row - 1 });
   };
   const rowsOf = (lines: number[]): number[] => lines.map((line) => lead + rows.rowOf(line));
   return {

@@ -17,7 +17,7 @@ const changes = memo((before: Snapshot | undefined, after: Snapshot, width: numb
   planDiffRows(diffPlans(before ?? { goal: after.goal, tasks: [] }, after), width),
 );
 
-export interface Browsing {
+export interface HistorySelection {
   /** Newest first. */
   headers: SnapshotHeader[];
   index: number;
@@ -26,7 +26,7 @@ export interface Browsing {
   to: number;
 }
 
-export function browsingOf(model: Model): Browsing | undefined {
+export function historySelection(model: Model): HistorySelection | undefined {
   const { version, mark } = model.ui.history;
   const headers = newestFirst(valueFor(model.replies, listQuery(model)) ?? []);
   const index = Math.max(
@@ -41,7 +41,7 @@ export function browsingOf(model: Model): Browsing | undefined {
 
 export const history: TabView = {
   queries(model) {
-    const { from, to } = browsingOf(model) ?? {};
+    const { from, to } = historySelection(model) ?? {};
     return [
       listQuery(model),
       ...[from, to].flatMap((version) => (version === undefined ? [] : snapshotQuery(version))),
@@ -49,21 +49,21 @@ export const history: TabView = {
   },
   page: (model, { width, height }) =>
     withReply(model, listQuery(model), width, () => {
-      const browsing = browsingOf(model);
-      if (!browsing)
+      const selection = historySelection(model);
+      if (!selection)
         return note(`The plan has no history yet. Press ${model.keymap.label('plan.add')} to add a task.`, width);
-      const { headers, index, from, to } = browsing;
+      const { headers, index, from, to } = selection;
       const shown = clamp(Math.floor(height * 0.4), 1, headers.length);
       const top = clamp(index - Math.floor(shown / 2), 0, headers.length - shown);
       const list = headers
         .slice(top, top + shown)
         .map((header, y) => headerRow(model, header, top + y === index, width));
       const rule = `── ${from === undefined ? '' : `v${from} → `}v${to} `.padEnd(width, '─');
-      return { head: [...list, [seg(rule, STYLE.muted)]], body: comparison(model, browsing, width).body };
+      return { head: [...list, [seg(rule, STYLE.muted)]], body: comparison(model, selection, width).body };
     }),
 };
 
-function comparison(model: Model, { from, to }: Browsing, width: number): Page {
+function comparison(model: Model, { from, to }: HistorySelection, width: number): Page {
   const page = (before: Snapshot | undefined): Page =>
     withReply(model, snapshotQuery(to), width, (after) => {
       const body = changes(before, after, width);

@@ -4,7 +4,7 @@ import { timeOfDay } from '../../../words.ts';
 import { memo } from '../../draw/memo.ts';
 import { hanging, seg } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
-import { TONES } from '../words.ts';
+import { TONES } from '../badges.ts';
 import { note, type TabView } from './tab.ts';
 
 const rowsOf = memo((journal: readonly JournalEntry[], width: number) =>

@@ -5,14 +5,14 @@ import { clickable, padTo, paragraphs, prose, type Row, seg, spread } from '../.
 import { STYLE } from '../../draw/style.ts';
 import { selectedTask } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
+import { taskBadge } from '../badges.ts';
 import { type GraphRow, graphOf } from '../graph.ts';
-import { coverageRows, isUnderReview, reviewQueries, revisionRows } from '../review.ts';
+import { coverageRows, hasPlanToReview, reviewQueries, revisionRows } from '../plan-review.ts';
 import { answerRows } from '../welcome.ts';
-import { lookOfTask } from '../words.ts';
 import { loopPage } from './loop.ts';
 import { section, type TabView } from './tab.ts';
 
-const drawn = memo((tasks: Task[]) => {
+const graphLayout = memo((tasks: Task[]) => {
   const rows = graphOf(tasks);
   return { rows, rails: rows.reduce((most, { left, right }) => Math.max(most, left.length + right.length + 1), 0) };
 });
@@ -22,14 +22,14 @@ export const plan: TabView = {
   page(model, { width }) {
     const { project } = model.view;
     if (project.loop) return loopPage(model, project.loop, width);
-    const { rows, rails } = drawn(project.plan.tasks);
+    const { rows, rails } = graphLayout(project.plan.tasks);
     const selected = selectedTask(model);
     const answers = project.questions
       .filter(({ status }) => status === 'answered')
       .flatMap((each) => answerRows(each, width));
     // The plan review comes first until work begins, and then moves below the graph.
     const review = paragraphs(coverageRows(project, width), revisionRows(model, width));
-    const lead = isUnderReview(model) ? [...review, []] : [];
+    const lead = hasPlanToReview(model) ? [...review, []] : [];
     const rest = [
       [],
       ...paragraphs(
@@ -58,7 +58,7 @@ function graphRow(
   width: number,
   selected: boolean,
 ): Row {
-  const { glyph, style } = lookOfTask(model, task);
+  const { glyph, style } = taskBadge(model, task);
   const node = task.status === 'pending' && glyph === '·' ? '○' : glyph;
   const graph = padTo([seg(left, STYLE.muted), seg(node, style), seg(right, STYLE.muted)], rails);
   const name = [seg(` ${task.id} `, STYLE.muted), seg(task.title, selected ? STYLE.heading : STYLE.plain)];

@@ -7,8 +7,8 @@ import { MEANINGS } from '../../../words.ts';
 import { hanging, paragraphs, prose, type Row, seg, verbatim } from '../../draw/row.ts';
 import { STYLE } from '../../draw/style.ts';
 import type { Model } from '../../state.ts';
+import { KINDS, taskBadge, VERDICTS } from '../badges.ts';
 import { scoreRows } from '../scores.ts';
-import { KINDS, lookOfTask, VERDICTS } from '../words.ts';
 import { attemptsTab, section } from './tab.ts';
 
 const SCOPES: Record<CheckRecord['scope'], string> = {
@@ -19,7 +19,7 @@ const SCOPES: Record<CheckRecord['scope'], string> = {
 
 export const proof = attemptsTab((model, task, attempts, width) => {
   const evidence = decisiveAttempt(task, attempts)?.evidence;
-  const { glyph, word, style } = lookOfTask(model, task);
+  const { glyph, word, style } = taskBadge(model, task);
   if (task.kind !== 'build')
     return { body: hanging([seg(`${glyph} ${word}  `, style)], KINDS[task.kind].meaning, width) };
   const meaning = task.proof
@@ -29,7 +29,7 @@ export const proof = attemptsTab((model, task, attempts, width) => {
       : 'Not proven yet.';
   const verdict = hanging([seg(`${glyph} ${word}  `, style)], meaning, width);
   if (evidence) return { body: paragraphs(verdict, evidenceRows(evidence, width)) };
-  return { body: task.status === 'done' ? verdict : paragraphs(verdict, awaited(model, task, width)) };
+  return { body: task.status === 'done' ? verdict : paragraphs(verdict, pendingCheckRows(model, task, width)) };
 });
 
 function evidenceRows({ checks, judges, notes }: Evidence, width: number): Row[] {
@@ -46,23 +46,23 @@ function evidenceRows({ checks, judges, notes }: Evidence, width: number): Row[]
 }
 
 function recordRows({ scope, before, after, flaky, tests_only }: CheckRecord, width: number): Row[] {
-  const said = (verdict: Verdict, when: string): Row => [
+  const resultAt = (verdict: Verdict, when: string): Row => [
     seg(`${VERDICTS[verdict.status].word} ${when}`, VERDICTS[verdict.status].style),
   ];
   const facts = ` · ${formatDuration(after.duration_ms)}${SCOPES[scope]}${flaky ? ' · flaky' : ''}`;
-  const story = [
+  const results = [
     seg('  '),
-    ...(before ? [...said(before, 'before'), seg(' → ', STYLE.muted)] : []),
-    ...said(after, 'after'),
+    ...(before ? [...resultAt(before, 'before'), seg(' → ', STYLE.muted)] : []),
+    ...resultAt(after, 'after'),
     seg(facts, STYLE.muted),
   ];
-  const bite = passed(tests_only)
+  const testsOnly = passed(tests_only)
     ? seg('  its tests pass without the rest of its change', STYLE.warning)
     : seg('  its tests fail without the rest of its change', STYLE.muted);
   return [
     ...hanging([seg('$ ', STYLE.muted)], after.command, width, STYLE.strong),
-    story,
-    ...(tests_only ? [[bite]] : []),
+    results,
+    ...(tests_only ? [[testsOnly]] : []),
   ];
 }
 
@@ -77,15 +77,15 @@ export function quoted(output: string, width: number): Row[] {
 }
 
 /** The checks that the task must pass, with their results on the base if they have run there. */
-function awaited({ view, keymap }: Model, task: Task, width: number): Row[] {
+function pendingCheckRows({ view, keymap }: Model, task: Task, width: number): Row[] {
   if (task.checks.length === 0)
     return prose(`It has no checks. Press ${keymap.label('plan.edit')} to add one.`, width, STYLE.muted);
   const baseline = view.project.progress.find(({ task_id }) => task_id === task.id)?.baseline ?? {};
   const rows = task.checks.map(checkName).flatMap((name) => {
-    const look = Object.hasOwn(baseline, name) ? VERDICTS[baseline[name]?.status ?? 'failed'] : undefined;
+    const badge = Object.hasOwn(baseline, name) ? VERDICTS[baseline[name]?.status ?? 'failed'] : undefined;
     return [
       ...hanging([seg('$ ', STYLE.muted)], name, width),
-      ...(look ? [[seg(`  ${look.word} before`, look.style)]] : []),
+      ...(badge ? [[seg(`  ${badge.word} before`, badge.style)]] : []),
     ];
   });
   return section('Must turn from red to green', rows);

@@ -11,14 +11,14 @@ import { STYLE } from '../../draw/style.ts';
 import type { MainAction } from '../../keys/table.ts';
 import { billingOf, isRefusedByJudge } from '../../selectors.ts';
 import type { Model } from '../../state.ts';
-import { callsOf } from '../inbox.ts';
-import { coverageRows } from '../review.ts';
-import { lookOfTask } from '../words.ts';
+import { taskBadge } from '../badges.ts';
+import { alertsOf } from '../inbox.ts';
+import { coverageRows } from '../plan-review.ts';
 import { quoted } from './proof.ts';
 import { section, type TabView } from './tab.ts';
 
 /** The limit for each section. The task list has the rest. */
-const MOST_LISTED = 200;
+const MAX_LISTED = 200;
 const ENDS = {
   complete: STYLE.good,
   planned: STYLE.plain,
@@ -39,7 +39,7 @@ export const summary: TabView = {
       ...(detail ? hanging([space(2)], detail, width, STYLE.muted) : []),
     ];
     const listed = <T>(title: string, items: T[], rowsOf: (item: T, index: number) => Row[]): Row[] =>
-      section(`${title} (${items.length})`, items.slice(0, MOST_LISTED).flatMap(rowsOf));
+      section(`${title} (${items.length})`, items.slice(0, MAX_LISTED).flatMap(rowsOf));
     const spent = prose(`${cost}\n${billingOf(model)}`, width, STYLE.muted);
     return {
       body: paragraphs(
@@ -66,7 +66,7 @@ export const summary: TabView = {
         ),
         section(
           'Next',
-          (run ? [] : nextSteps(model.view)).map(([id, what]) => stepRow(model, id, what)),
+          (run ? [] : suggestedActions(model.view)).map(([id, what]) => actionRow(model, id, what)),
         ),
       ),
     };
@@ -99,15 +99,15 @@ function countRows(model: Model): Row[] {
     [goals_before.length, plural(goals_before.length, 'earlier goal'), STYLE.plain],
   ];
   const shown = parts.map(([count, text, style]) => (count > 0 ? [seg(text, style)] : []));
-  const isNews = done < total || caveats.length + goals_before.length > 0;
-  return isNews ? [join(shown, seg(' · ', STYLE.muted))] : [];
+  const isInformative = done < total || caveats.length + goals_before.length > 0;
+  return isInformative ? [join(shown, seg(' · ', STYLE.muted))] : [];
 }
 
 function needRows(model: Model, width: number): Row[] {
   const { waiting } = model.view.project;
   const item = (text: string): Row[] => hanging([seg('? ', STYLE.attention)], text, width);
   return [
-    ...callsOf(model).flatMap(({ who, text }) => item(`${who}: ${text}`)),
+    ...alertsOf(model).flatMap(({ who, text }) => item(`${who}: ${text}`)),
     ...(waiting ? item(`Finished work waits to land. ${waiting.reason}`) : []),
   ];
 }
@@ -121,17 +121,17 @@ function failureRows(model: Model, { task, reason, output }: Summary['failures']
 }
 
 function taskRow(model: Model, task: Task, width: number): Row {
-  const { glyph, word, style } = lookOfTask(model, task);
+  const { glyph, word, style } = taskBadge(model, task);
   const right = [seg(word, style), ...(task.commit ? [seg(`  ${task.commit.slice(0, 7)}`, STYLE.muted)] : [])];
   const left = [seg(`${glyph} `, style), seg(`#${task.id} `, STYLE.muted), seg(task.title)];
   return clickable(spread(left, right, width), { kind: 'task', id: task.id });
 }
 
-function stepRow({ keymap }: Model, id: MainAction, what: string): Row {
+function actionRow({ keymap }: Model, id: MainAction, what: string): Row {
   return clickable([seg(keymap.label(id), STYLE.heading), seg(`  ${what}`)], { kind: 'action', id });
 }
 
-function nextSteps(view: View): [MainAction, string][] {
+function suggestedActions(view: View): [MainAction, string][] {
   const { project } = view;
   const { tasks } = project.plan;
   const steps: [applies: boolean, MainAction, string][] = [

@@ -8,11 +8,11 @@ import { CloopError, failed } from '../../../state/model/common/errors.ts';
 import type { Answer, AnswerDialog, Choice } from '../dialog.ts';
 import type { App } from './app.ts';
 import { announce } from './events.ts';
-import { report } from './report.ts';
 import { pause } from './run.ts';
+import { sendAndShow } from './send.ts';
 import { isUnconfirmed, trustQuestion } from './trust.ts';
 
-export interface Consultation {
+export interface ModelCall {
   /** Such as `splitting task 2`. */
   doing: string;
   ask(client: Client): Promise<Answer>;
@@ -20,26 +20,26 @@ export interface Consultation {
   again?(): unknown;
 }
 
-export function consult(app: App, consultation: Consultation): void {
+export function callModel(app: App, call: ModelCall): void {
   const { ui, client } = app;
   if (!client) throw failed('The host has stopped, so nothing was asked.');
-  const { doing, ask, again = () => consult(app, consultation) } = consultation;
-  ui.consulting = { doing, since: new Date().toISOString() };
-  app.attempt(async () => {
+  const { doing, ask, again = () => callModel(app, call) } = call;
+  ui.modelCall = { doing, since: new Date().toISOString() };
+  app.runAction(async () => {
     const answer = await ask(client).catch((error): Answer | Promise<Answer> => {
-      if (isUnconfirmed(error)) return trustQuestion(app, () => consult(app, consultation));
+      if (isUnconfirmed(error)) return trustQuestion(app, () => callModel(app, call));
       if (!(error instanceof CloopError)) throw error;
       const choices = [{ key: 'r', label: 'Try again', pick: again }];
-      if (ui.consulting?.cancelled) return { title: `Cancelled while ${doing}`, text: 'Nothing was changed.', choices };
+      if (ui.modelCall?.cancelled) return { title: `Cancelled while ${doing}`, text: 'Nothing was changed.', choices };
       return { title: `Failed while ${doing}`, text: error.message, failed: true, choices };
     });
-    const cancelled = ui.consulting?.cancelled;
-    ui.consulting = null;
+    const cancelled = ui.modelCall?.cancelled;
+    ui.modelCall = null;
     if (app.closed) return;
     ui.answer = { ...answer, kind: 'answer', top: 0, choices: choicesFor(app, answer) };
     if (!cancelled) announce(app, answer.title);
     if (ui.dialogs.length > 0 || ui.typing || ui.search) return;
-    app.gate.swallowBurst();
+    app.inputQueue.dropRestOfLine();
     app.open(ui.answer);
   });
 }
@@ -48,19 +48,19 @@ export function consult(app: App, consultation: Consultation): void {
  * Cancels the model call in progress. A run cannot continue without its own call, so cancelling that pauses the run.
  */
 export async function cancelCall(app: App): Promise<void> {
-  const { consulting } = app.ui;
-  if (consulting) {
-    consulting.cancelled = true;
+  const { modelCall } = app.ui;
+  if (modelCall) {
+    modelCall.cancelled = true;
     await app.send({ type: 'supervisor.cancel' });
   } else if (app.view.run) {
     const text = 'The run is waiting for it, so ending it pauses the run. Tasks keep their files.';
     const end = { key: 'y', label: 'End it, and pause', pick: () => pause(app, 'now') };
     app.menu({ title: 'End the call?', text, choices: [end, { key: 'n', label: 'Keep waiting' }] });
-  } else await report(app, { type: 'supervisor.cancel' });
+  } else await sendAndShow(app, { type: 'supervisor.cancel' });
 }
 
 /** Closes the answer. An offer that was neither applied nor discarded is kept, so the user can reopen it. */
-export function putAway(app: App, dialog: AnswerDialog): void {
+export function dismissAnswer(app: App, dialog: AnswerDialog): void {
   app.close(dialog);
   if (!dialog.offer) app.ui.answer = null;
 }
@@ -78,6 +78,6 @@ export async function choose(app: App, dialog: AnswerDialog, choice: Choice | un
 
 function choicesFor(app: App, { offer, choices = [] }: Answer): Choice[] {
   if (!offer) return choices;
-  const apply = (): Promise<void> => report(app, { type: 'plan.change', ...offer }, 'undo');
+  const apply = (): Promise<void> => sendAndShow(app, { type: 'plan.change', ...offer }, 'undo');
   return [{ key: 'y', label: 'Apply', pick: apply }, { key: 'n', label: 'Discard' }, ...choices];
 }

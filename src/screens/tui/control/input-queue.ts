@@ -1,17 +1,17 @@
 import type { Input } from '../adapter/input.ts';
 
 /** The limit on holding input, so that a slow command cannot freeze the keyboard. */
-const LONGEST_HOLD_MS = 1500;
+const MAX_HOLD_MS = 1500;
 /** Keys closer together than this belong to one burst of typing. */
 const BURST_MS = 800;
 
 /** Queues and drops input so that a key acts only on the screen that the user meant it for. */
-export class InputGate {
+export class InputQueue {
   private queue: Input[] = [];
   private holds = 0;
   private closed = false;
   private lastText = 0;
-  private swallowing = false;
+  private dropping = false;
 
   constructor(private readonly deliver: (input: Input) => void) {}
 
@@ -21,7 +21,7 @@ export class InputGate {
   }
 
   /** Holds input until `work` has settled and the code awaiting it has run. */
-  during<T>(work: Promise<T>): Promise<T> {
+  holdDuring<T>(work: Promise<T>): Promise<T> {
     let held = true;
     const release = (): void => {
       clearTimeout(limit);
@@ -29,7 +29,7 @@ export class InputGate {
       held = false;
       this.drain();
     };
-    const limit = setTimeout(release, LONGEST_HOLD_MS).unref();
+    const limit = setTimeout(release, MAX_HOLD_MS).unref();
     this.holds++;
     return work.finally(() => setImmediate(release));
   }
@@ -37,8 +37,8 @@ export class InputGate {
   /**
    * Drops the rest of the line being typed. Call when the input's target closes, or the letters would act as hotkeys.
    */
-  swallowBurst(): void {
-    this.swallowing = true;
+  dropRestOfLine(): void {
+    this.dropping = true;
   }
 
   close(): void {
@@ -49,15 +49,15 @@ export class InputGate {
     while (this.holds === 0 && !this.closed) {
       const input = this.queue.shift();
       if (!input) return;
-      if (!this.swallows(input)) this.deliver(input);
+      if (!this.shouldDrop(input)) this.deliver(input);
     }
   }
 
-  private swallows(input: Input): boolean {
+  private shouldDrop(input: Input): boolean {
     if (input.type !== 'key') return false;
     const inLine = input.text !== '' || input.name === 'backspace';
-    this.swallowing &&= Date.now() - this.lastText < BURST_MS && (inLine || input.name === 'enter');
+    this.dropping &&= Date.now() - this.lastText < BURST_MS && (inLine || input.name === 'enter');
     this.lastText = inLine ? Date.now() : 0;
-    return this.swallowing;
+    return this.dropping;
   }
 }

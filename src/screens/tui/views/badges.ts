@@ -8,10 +8,10 @@ import type { Tone } from '../../../state/model/views/narrate.ts';
 import type { DisplayStatus } from '../../../state/model/views/status.ts';
 import { STAGES } from '../../words.ts';
 import { STYLE } from '../draw/style.ts';
-import { lanesOfTask, statesOf } from '../selectors.ts';
+import { lanesOfTask, taskStatesOf } from '../selectors.ts';
 import type { Model } from '../state.ts';
 
-export interface Look {
+export interface Badge {
   glyph: string;
   word: string;
   style: string;
@@ -25,7 +25,7 @@ export const TONES: Record<Tone, string> = {
   bad: STYLE.bad,
 };
 
-const STATUS_LOOKS: Record<DisplayStatus, [glyph: string, style: string]> = {
+const STATUS_BADGES: Record<DisplayStatus, [glyph: string, style: string]> = {
   ready: ['○', STYLE.muted],
   waiting: ['·', STYLE.muted],
   blocked: ['!', STYLE.warning],
@@ -38,7 +38,7 @@ const STATUS_LOOKS: Record<DisplayStatus, [glyph: string, style: string]> = {
   timed_out: ['✗', STYLE.bad],
 };
 
-export const VERDICTS: Record<Verdict['status'], Look> = {
+export const VERDICTS: Record<Verdict['status'], Badge> = {
   passed: { glyph: '✓', word: 'green', style: STYLE.good },
   failed: { glyph: '✗', word: 'red', style: STYLE.bad },
   could_not_run: { glyph: '!', word: 'could not run', style: STYLE.warning },
@@ -50,20 +50,20 @@ export const KINDS = {
   tool: { doing: 'making a tool', meaning: 'It writes a tool for the supervisor, which you approve before it runs.' },
 };
 
-export function lookOfTask({ view }: Model, task: Task): Look {
-  const { display: standing, word } = statesOf(view.project).get(task.id) ?? { display: 'ready', word: task.status };
-  const lanes = standing === 'running' ? lanesOfTask(view, task.id) : [];
+export function taskBadge({ view }: Model, task: Task): Badge {
+  const { display, word } = taskStatesOf(view.project).get(task.id) ?? { display: 'ready', word: task.status };
+  const lanes = display === 'running' ? lanesOfTask(view, task.id) : [];
   const lane = lanes.find((each) => each.needs_you) ?? lanes[0];
   if (lane?.stage === 'work' && !lane.needs_you && task.kind !== 'build')
-    return { ...lookOfLane(lane), word: KINDS[task.kind].doing };
-  if (lane) return lanes.length > 1 && !lane.needs_you ? { ...lookOfLane(lane), word: 'racing' } : lookOfLane(lane);
-  const [glyph, style] = STATUS_LOOKS[standing];
-  const doubtful = standing === 'done' && (task.proof === 'unverified' || task.proof === 'stale');
+    return { ...laneBadge(lane), word: KINDS[task.kind].doing };
+  if (lane) return lanes.length > 1 && !lane.needs_you ? { ...laneBadge(lane), word: 'racing' } : laneBadge(lane);
+  const [glyph, style] = STATUS_BADGES[display];
+  const doubtful = display === 'done' && (task.proof === 'unverified' || task.proof === 'stale');
   return { glyph, word, style: doubtful ? STYLE.warning : style };
 }
 
-export function lookOfLane({ needs_you, stage }: LaneView): Look {
-  const [glyph, style] = STATUS_LOOKS[needs_you ? 'asks' : 'running'];
+export function laneBadge({ needs_you, stage }: LaneView): Badge {
+  const [glyph, style] = STATUS_BADGES[needs_you ? 'asks' : 'running'];
   return { glyph, word: needs_you ? 'needs you' : STAGES[stage], style };
 }
 

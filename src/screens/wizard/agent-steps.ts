@@ -4,7 +4,7 @@ import type { Side } from '../../state/model/config/choices.ts';
 import { type ApiBackend, BACKENDS, type Backend, backendSchema, isApi } from '../../state/model/config/config.ts';
 import { note } from '../text/output.ts';
 import { type Draft, OTHER_AGENT, wordsOf } from './draft.ts';
-import type { Guide, Option, Standing, Step, Work } from './steps.ts';
+import type { AccountStatus, Guide, Option, Step, StepContext } from './steps.ts';
 
 const TITLES: Record<Backend, string> = {
   claudecode: 'Claude Code',
@@ -38,8 +38,8 @@ const SIDES = {
 };
 
 /** Builds the steps that choose the worker and the supervisor, and looks up their accounts and models. */
-export class Sides {
-  readonly #accounts = new Map<Backend, Standing>();
+export class AgentSteps {
+  readonly #accounts = new Map<Backend, AccountStatus>();
   readonly #models = new Map<string, { names: string[]; status?: string }>();
   /** Called when a look-up finishes. */
   onChange: () => void = () => {};
@@ -54,10 +54,10 @@ export class Sides {
 
   stepsOf(side: Side): Step[] {
     const backend = this.draft.backend(side);
-    const accept = async (name: string, work: Work): Promise<void> => {
+    const accept = async (name: string, context: StepContext): Promise<void> => {
       const chosen = backendSchema.parse(name);
       if (isApi(chosen) || chosen === 'command' || chosen === 'acp') return;
-      work.say(`Looking at ${TITLES[chosen]}…`);
+      context.showProgress(`Looking at ${TITLES[chosen]}…`);
       const { installed, fix } = this.#accounts.get(chosen)?.installed
         ? { installed: true, fix: null }
         : await this.#probe(chosen);
@@ -67,10 +67,10 @@ export class Sides {
     const which: Step = { kind: 'choice', id: side, ...SIDES[side], options, preset: backend, accept };
     if (backend === 'command') return [which, this.#programStep(side)];
     if (backend === 'acp') return [which, ...this.#acpSteps(side), this.#modelStep(side)];
-    const known = side === 'supervisor' && backend === this.draft.backend('worker');
+    const sameAsWorker = side === 'supervisor' && backend === this.draft.backend('worker');
     return [
       which,
-      ...(known ? [] : isApi(backend) ? this.#apiSteps(side, backend) : this.#signIn(side, backend)),
+      ...(sameAsWorker ? [] : isApi(backend) ? this.#apiSteps(side, backend) : this.#signInSteps(side, backend)),
       this.#modelStep(side),
     ];
   }
@@ -181,15 +181,15 @@ export class Sides {
   }
 
   /** The sign-in step, if one is needed. Once answered it stays in the flow, so the user can go back to it. */
-  #signIn(stage: Side, backend: Backend): Step[] {
+  #signInSteps(stage: Side, backend: Backend): Step[] {
     const id = `login.${backend}`;
     const signedIn = this.#accounts.get(backend)?.signed_in !== false;
     if (signedIn && this.draft.answers[id] === undefined) return [];
-    const accept = async (answer: string, work: Work): Promise<void> => {
+    const accept = async (answer: string, context: StepContext): Promise<void> => {
       if (answer !== 'now') return;
       this.draft.answers[id] = 'later';
-      await work.lend(() => this.guide.signIn(backend, note));
-      work.say(`Looking at ${TITLES[backend]}…`);
+      await context.lend(() => this.guide.signIn(backend, note));
+      context.showProgress(`Looking at ${TITLES[backend]}…`);
       const { fix } = await this.#probe(backend);
       if (fix) throw invalid(fix);
     };
@@ -227,7 +227,7 @@ export class Sides {
         },
         ...models.map((name) => ({ value: name, label: name })),
       ],
-      open: true,
+      allowsCustom: true,
       status,
       preset,
     };
@@ -244,9 +244,9 @@ export class Sides {
     ]);
   }
 
-  async #probe(backend: Backend): Promise<Standing> {
+  async #probe(backend: Backend): Promise<AccountStatus> {
     const account = await this.guide.account(backend).catch(
-      (error: unknown): Standing => ({
+      (error: unknown): AccountStatus => ({
         installed: false,
         signed_in: null,
         detail: 'cannot tell',

@@ -52,7 +52,7 @@ function revisionOf({ journal, view }: Model): Revision | undefined {
 }
 
 /** True if no work has begun and the plan has a revision or uncovered criteria for the user to read. */
-export function isUnderReview(model: Model): boolean {
+export function hasPlanToReview(model: Model): boolean {
   const { totals, spec, plan } = model.view.project;
   if (totals.steps > 0 || plan.tasks.length === 0) return false;
   return revisionOf(model) !== undefined || coverage(spec, plan.tasks).some(({ state }) => state === 'uncovered');

@@ -1,11 +1,11 @@
 /** Adapts colours and glyphs to what the terminal supports, so that views need not. */
 
-export interface Looks {
+export interface Capabilities {
   colours: 'none' | '256' | 'true';
   ascii: boolean;
 }
 
-export function detectLooks(env: NodeJS.ProcessEnv, ascii: boolean | undefined): Looks {
+export function detectCapabilities(env: NodeJS.ProcessEnv, ascii: boolean | undefined): Capabilities {
   const locale = env.LC_ALL || env.LC_CTYPE || env.LANG;
   // COLORTERM is lost over ssh, so truecolour is assumed except in the one common terminal that garbles it.
   const limited = env.TERM_PROGRAM === 'Apple_Terminal' && !env.COLORTERM;
@@ -35,7 +35,7 @@ const ASCII_FOR: Record<string, string> = {
 };
 const ASCII = new Map(Object.entries(ASCII_FOR).flatMap(([plain, all]) => [...all].map((glyph) => [glyph, plain])));
 
-export function glyphFor(text: string, { ascii }: Looks): string {
+export function glyphFor(text: string, { ascii }: Capabilities): string {
   return (ascii && ASCII.get(text)) || text;
 }
 
@@ -44,7 +44,7 @@ const ATTRIBUTE = /[345]8;5;\d+|[345]8;2;\d+;\d+;\d+|[\d:]+/g;
 const COLOUR = /^(3\d|4\d|58|9\d|10\d)\b/;
 
 /** The escape sequence that resets all attributes and then sets this style. */
-export function sgrFor(style: string, { colours }: Looks): string {
+export function sgrFor(style: string, { colours }: Capabilities): string {
   const attributes = (style.match(ATTRIBUTE) ?? []).flatMap((attribute) => {
     if (colours === 'true' || !COLOUR.test(attribute)) return attribute;
     return colours === 'none' ? [] : to256(attribute);
