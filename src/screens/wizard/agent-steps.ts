@@ -227,7 +227,7 @@ export class AgentSteps {
         },
         ...models.map((name) => ({ value: name, label: name })),
       ],
-      allowsCustom: true,
+      open: true,
       status,
       preset,
     };

@@ -60,7 +60,7 @@ export interface ChoiceStep extends Question {
   /** Shown below the options. */
   status?: string;
   /** The text typed as a filter can be chosen as the answer, even if it matches no option. */
-  allowsCustom?: boolean;
+  open?: boolean;
 }
 
 export interface TextStep extends Question {

@@ -38,7 +38,7 @@ export function listed(
   );
   const exact = options.some(({ value }) => value === typed);
   const wanted = picked ?? (exact ? typed : null);
-  if (step.allowsCustom && /^\S+$/.test(typed) && !exact)
+  if (step.open && /^\S+$/.test(typed) && !exact)
     options.push({ value: typed, label: typed, detail: 'use this name as typed' });
   return {
     options,
@@ -93,7 +93,7 @@ function answerRows(
     return inputRows(shown, y, width, clamp(height, 1, TEXT_ROWS), step.example);
   }
   const filter = field
-    ? inputRows(field, y, width, 1, step.allowsCustom ? 'Filter, or type any name' : 'Filter')
+    ? inputRows(field, y, width, 1, step.open ? 'Filter, or type any name' : 'Filter')
     : { rows: [] };
   const { options, index } = listed(step, page);
   const fits = Math.max(1, height - filter.rows.length);
@@ -137,7 +137,7 @@ function footer({ step, field, busy, isFirst }: Page): Row {
         choice && step.options.length > 1 && ['↑↓', 'move'],
         ['enter', choice ? 'choose' : 'next'],
         !choice && step.form === 'lines' && ['ctrl+j', 'new line'],
-        choice && !field && (step.allowsCustom || step.options.length > 2) && ['/', 'filter'],
+        choice && !field && (step.open || step.options.length > 2) && ['/', 'filter'],
         ['esc', choice && field ? 'clear filter' : isFirst ? 'cancel' : 'back'],
       ];
   const hints = [...keys, ['ctrl+c', 'quit'] as const].flatMap((key) =>
