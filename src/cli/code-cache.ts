@@ -3,24 +3,24 @@ import { join } from 'node:path';
 import type { Script } from 'node:vm';
 import { writeAtomically } from '../files.ts';
 
-/** One use runs only some of a command's code, so each of the first few adds to its cache. */
+/** One invocation compiles only the code that it runs, so each of the first few adds to the command's cache. */
 const LEARNING_USES = 3;
-/** A command that lasts does not wait for its exit, by when V8 has dropped the code that only its start needed. */
+/** A long-running command saves early: by the time it exits, V8 has dropped the code that only start-up needed. */
 const SAVE_AFTER_MS = 3000;
 
-/** The second is for an installation that the user may not write to. */
+/** Where the cache may be kept. The second folder is for a read-only installation. */
 const FOLDERS = [
   () => join(__dirname, 'cache'),
   () => join(process.env.XDG_CACHE_HOME || join(require('node:os').homedir(), '.cache'), 'cloop'),
 ];
 
-/** The file's first line. The compiled parts follow it, in this order. */
+/** The cache file's first line, as JSON. The compiled parts follow it, in the order of `lengths`. */
 interface Contents {
   uses: number;
   lengths: [part: string, length: number][];
 }
 
-/** What V8 compiled in earlier uses of one command. Without it, the command only starts more slowly. */
+/** The bytecode that V8 compiled in earlier invocations of one command. Losing it only slows start-up. */
 export class CodeCache {
   readonly #path: string | undefined;
   readonly #compiled = new Map<string, Buffer>();
@@ -41,7 +41,7 @@ export class CodeCache {
 
   note(part: string, script: Script): void {
     this.#scripts.set(part, script);
-    // It is undefined for a part that the cache lacks.
+    // `cachedDataRejected` is undefined for a part that is not in the cache.
     if (this.#due || (this.#uses >= LEARNING_USES && script.cachedDataRejected === false)) return;
     this.#due = true;
     process.once('exit', this.#save);
@@ -72,7 +72,7 @@ export class CodeCache {
   };
 }
 
-/** One that cannot be written to is not read either, since a cache there would never learn. */
+/** Skips a read-only folder even for reading, since a cache there could never be updated. */
 function firstWritable(): string | undefined {
   for (const name of FOLDERS) {
     const folder = ifPossible(() => {

@@ -1,6 +1,6 @@
 import { invalid, messageOf } from '../state/model/common/errors.ts';
 
-/** From here on, runs as if started in that folder. */
+/** Makes the rest of the command run as if it had been started in `folder`. */
 export function enter(folder: string | undefined): void {
   try {
     if (folder !== undefined) process.chdir(folder);

@@ -12,7 +12,7 @@ import { EXIT, exitCodeAfter, exitCodeOf } from './exit.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Starts a run, tells it in plain text until it ends, and gives its exit code. */
+/** Starts a run, prints its progress as plain text until it ends, and returns its exit code. */
 export async function runInForeground(layout: Layout, options: Partial<RunOptions>, manner: Manner): Promise<number> {
   const { client, warnings, close } = await connect(layout, 'foreground');
   warn(...warnings);
@@ -37,13 +37,13 @@ export async function runOneTask(layout: Layout, task_id: number, options: Parti
   return task.status === 'done' ? EXIT.ok : hasFailed(task) ? EXIT.failed : code;
 }
 
-/** The first signal pauses. A third leaves at once, and the guard then ends the workers as it does after `kill -9`. */
+/** The first signal pauses the run. The third exits at once, and the guard process then kills the workers. */
 function pauseOnSignal(client: Client): { signal: NodeJS.Signals | null; dispose(): void } {
   let count = 0;
   const onSignal = (signal: NodeJS.Signals): void => {
     interruption.signal ??= signal;
     if (++count > 2) process.exit(exitCodeAfter(signal));
-    // A host that is gone has nothing left to pause.
+    // This fails only if there is nothing left to pause, as when the host has exited.
     client.send({ type: 'run.pause' }).catch(() => {});
   };
   const interruption = {

@@ -10,11 +10,11 @@ import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 import { CodeCache } from './code-cache.ts';
 
-/** Set by the build: a digest of the bundle, since V8 itself compares only lengths, and where each part lies in it. */
+/** Set by the build: a digest of the bundle (V8 checks only a source's length), and each part's position in it. */
 declare const BUILD_ID: string;
 declare const PARTS: Record<string, [start: number, end: number, line: number]>;
 
-/** Each of these has a cache of its own, holding only the code that it ran. */
+/** Each of these commands has its own cache, which holds only the code that it runs. */
 const OWN_CACHES = ['status', 'task', 'plan', 'init', 'run', 'tui', 'host', 'log', 'demo-agent'];
 
 const filename = join(__dirname, 'main.js');

@@ -6,19 +6,22 @@ import { note } from '../screens/text/output.ts';
 const TRACES = ['.cloop/state.db', '.cloop/state.json', '.cloop/active_session', '.goloop'];
 const NEED_NO_PROJECT = new Set(['demo', 'demo-agent', 'templates', 'projects', 'completion', 'version', 'help']);
 
-/** Before any command: opens the folder of a predecessor as a cloop project. Until it finds one, it loads nothing. */
+/**
+ * Runs before every command, and converts the folder of a predecessor tool into a cloop project. The converter is
+ * imported only once such a folder is found.
+ */
 export async function moveIn(command: string): Promise<void> {
   if (NEED_NO_PROJECT.has(command)) return;
   for (let folder = process.cwd(); ; folder = dirname(folder)) {
     const has = (name: string): boolean => existsSync(join(folder, name));
     if (has('.cloop/project.json')) return;
     if (TRACES.some(has) && !isHome(folder) && (await moveFrom(folder))) return;
-    // `init` is about its own folder alone.
+    // `init` does not look in parent folders.
     if (command === 'init' || folder === dirname(folder)) return;
   }
 }
 
-/** There, both folders hold global settings and no project. */
+/** In the home folder, `.cloop` and `.goloop` hold global settings, not a project. */
 function isHome(folder: string): boolean {
   return existsSync(homedir()) && realpathSync(homedir()) === folder;
 }

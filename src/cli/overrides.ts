@@ -1,4 +1,4 @@
-/** Flags as config values that hold for one run. */
+/** Turns command-line flags into config overrides for one run. */
 import { environmentValues } from '../host/services/config-reading.ts';
 import type { RunOptions } from '../machine/protocol.ts';
 import { invalid } from '../state/model/common/errors.ts';
@@ -26,7 +26,7 @@ export interface ModelFlags {
   claudeCodeModel?: string;
 }
 
-/** The flags alone, for a run on any machine. Null leaves a key as the config has it. */
+/** Run options from the flags alone, valid on any machine. A null config value overrides nothing. */
 export function steeringAlone(flags: SteeringFlags & { commit?: boolean }): Partial<RunOptions> {
   if (flags.inPlace && (flags.isolate || (flags.maxParallel ?? 1) > 1))
     throw invalid('--in-place has one worker, in your own files. Leave out -j and --isolate.');
@@ -48,7 +48,7 @@ export function steeringAlone(flags: SteeringFlags & { commit?: boolean }): Part
   };
 }
 
-/** For a run on this machine, whose host may have been started from another shell, with another environment. */
+/** Run options for this machine. They carry this shell's config variables, which the host may not have inherited. */
 export function steeringOf(flags: SteeringFlags & ModelFlags, config: Config): Partial<RunOptions> {
   for (const name of flags.fallback ?? []) agentNamed(config, name, '--fallback: there is no backend');
   const steering = steeringAlone(flags);
@@ -69,12 +69,12 @@ function modelsOf(flags: ModelFlags, config: Config): RunOptions['config'] {
     supervisor: ofSupervisor ?? agentOf(config, 'supervisor'),
   };
   const named = ofBoth ?? config.provider;
-  // `--model` is the provider's, and would be lost on a provider that neither side uses.
+  // `--model` applies to `provider`, so it would be lost if neither the worker nor the supervisor used that provider.
   const provider = model && !Object.values(sides).includes(named) ? sides.worker : named;
   const ownModels: Partial<Record<string, string>> = { cursor: cursorModel, claudecode: claudeCodeModel };
   const side = (name: keyof typeof sides, given?: string): object => {
     const backend = sides[name];
-    // A model that the config chose for one backend means nothing to another.
+    // When a flag changes the backend, clear the model that was configured for the old one.
     const unset = backend === agentOf(config, name) ? null : '';
     return { backend, model: given ?? ownModels[backend] ?? (backend === provider ? model : null) ?? unset };
   };

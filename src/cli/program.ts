@@ -37,7 +37,7 @@ Examples:
   cloop run -j 4 --detach                    four workers, in the background
   cloop help task                            more about one command`;
 
-/** With the first word of a command line, it stops declaring once it has that command. */
+/** To start faster, it declares commands only until the one named by `firstWord` exists. */
 export function createProgram(firstWord?: string): Command {
   const program = new Command('cloop')
     .description('Runs your coding agents on a plan you can edit, and checks their work itself.')

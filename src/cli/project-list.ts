@@ -1,4 +1,4 @@
-/** The user's projects, for a workbench that asks every few seconds. Only a file that has changed is read again. */
+/** The user's projects, for the workbench to poll. Only files that have changed are read again. */
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Layout, readProject } from '../host/services/project.ts';
@@ -35,7 +35,10 @@ export class ProjectList implements Projects {
     return this.#others;
   }
 
-  /** Changes when a project is added, and when another's host starts or leaves. Empty if there is no other. */
+  /**
+   * A stamp that changes when a project is added, or another project's host starts or exits. Empty if there are no
+   * other projects.
+   */
   #registry(): string {
     const { privateDir } = this.layout;
     const parent = dirname(privateDir);
@@ -61,7 +64,7 @@ export class ProjectList implements Projects {
   }
 }
 
-/** Zero for what is gone or cannot be read. */
+/** Returns 0 if the path is missing or unreadable. */
 function timeOf(path: string): number {
   try {
     return statSync(path).mtimeMs;

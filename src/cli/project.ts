@@ -1,4 +1,4 @@
-/** How a command reaches the project of the current folder. */
+/** How a command reads the current folder's project and sends commands to its host. */
 
 import { type Layout, type Reading, readProject, requireProject } from '../host/services/project.ts';
 import type { Hosting } from '../host/transport/connect.ts';
@@ -18,7 +18,7 @@ export function read(): Reading {
   return reading;
 }
 
-/** As `read`, but it asks git whether work that was waiting to land still is. */
+/** Like `readCurrent`, but also asks git whether work that was waiting to land has since been merged. */
 export async function readWithGit(): Promise<Reading> {
   const reading = read();
   const { layout, project } = reading;
@@ -27,7 +27,7 @@ export async function readWithGit(): Promise<Reading> {
   return (await isMerged(layout, project)) ? { ...reading, project: landed(project, false) } : reading;
 }
 
-/** The project, for a command that will change it. */
+/** The project's layout, for a command that will change it. Throws when run from inside a worker. */
 export function controlled(): Layout {
   const layout = requireProject(process.cwd());
   refuseInsideWorker(layout);
@@ -46,7 +46,10 @@ export async function tell(command: Command): Promise<void> {
   if ('message' in result) print(oneLine(result.message));
 }
 
-/** For a command that runs checks or calls a model. Its host is detached, to serve others meanwhile and to clear up after Ctrl+C. */
+/**
+ * Sends a command that runs checks or calls a model. Its host is detached, so that it can serve other clients meanwhile
+ * and clean up after Ctrl+C.
+ */
 export async function sendSlow<C extends Command>(command: C): Promise<ResultOf<C['type']>> {
   const [{ sendOnce }, { isRoutine, narrate }, { settleTrust }] = await Promise.all([
     import('../host/transport/connect.ts'),
@@ -56,7 +59,7 @@ export async function sendSlow<C extends Command>(command: C): Promise<ResultOf<
   await settleTrust(controlled());
   return sendOnce(controlled(), command, 'detached', ({ client, warnings }) => {
     warn(...warnings);
-    // During a run the journal is mostly the run's, and none of this command's business.
+    // Print the journal as progress, except during a run, when most entries are unrelated to this command.
     if (!client.view().run)
       client.subscribe(
         (event) => event.type === 'journal' && !isRoutine(event.entry) && note(narrate(event.entry).text),

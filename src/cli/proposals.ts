@@ -1,4 +1,4 @@
-/** Showing what the supervisor would change or has changed. */
+/** Shows the plan changes that the supervisor proposes or has made. */
 import type { Revised } from '../machine/protocol.ts';
 import { canAsk, confirm } from '../screens/text/ask.ts';
 import { note, print } from '../screens/text/output.ts';
@@ -15,7 +15,7 @@ export interface Consent {
   dryRun?: boolean;
 }
 
-/** Shows a proposal, and applies it with the user's yes. False if it was not applied. */
+/** Shows a proposal and applies it if the user agrees. Returns whether it was applied. */
 export async function offer(proposal: Proposal, { auto, yes, dryRun }: Consent): Promise<boolean> {
   const edit = { type: 'plan.change', ...proposal } as const;
   const { diff, restarted, stopped } = previewOf(read().project, edit);

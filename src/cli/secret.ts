@@ -2,7 +2,7 @@ import { readInput } from '../host/services/files.ts';
 import { askUnseen } from '../screens/text/settings.ts';
 import { invalid } from '../state/model/common/errors.ts';
 
-/** Typed unseen or piped in, so that it stays out of the shell's history. */
+/** Reads a secret from a hidden prompt or from stdin, so that it stays out of the shell's history. */
 export async function readSecret(what: string): Promise<string> {
   const secret = process.stdin.isTTY
     ? await askUnseen(`${what} (not shown): `)

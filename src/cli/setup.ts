@@ -1,5 +1,3 @@
-/** What the set-up commands share, with each other and with those that start a run. */
-
 import { folderLayout, type Layout, projectAbove } from '../host/services/project.ts';
 import { canAsk } from '../screens/text/ask.ts';
 

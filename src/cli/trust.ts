@@ -6,7 +6,7 @@ import { confirm as ask, canAsk } from '../screens/text/ask.ts';
 import { note } from '../screens/text/output.ts';
 import { CloopError } from '../state/model/common/errors.ts';
 
-/** Returns only once all that came with the repository is confirmed: before, by `--yes`, or by an answer now. */
+/** Throws unless the user trusts the settings that came with the repository: already, by `--yes`, or when asked now. */
 export async function settleTrust(
   layout: Layout,
   { yes = false, interactive = true }: { yes?: boolean; interactive?: boolean } = {},

@@ -8,7 +8,7 @@ import { type Brief, type Outcome, runWizard } from '../screens/wizard/index.ts'
 import { invalid } from '../state/model/common/errors.ts';
 import { hasFullScreen } from './setup.ts';
 
-/** Runs a wizard and saves the settings chosen in it. Gives an exit code if the user left it. */
+/** Runs the set-up wizard and saves the chosen settings. Returns an exit code if the user cancels. */
 export async function setUp(layout: Layout, brief: Brief): Promise<Outcome | number> {
   refuseInsideWorker(layout);
   if (!hasFullScreen())
@@ -22,7 +22,7 @@ export async function setUp(layout: Layout, brief: Brief): Promise<Outcome | num
   return outcome;
 }
 
-/** The same for a project that is about to be started. */
+/** Runs the wizard for a new project, which also asks for the goal and offers `git init`. */
 export async function setUpProject(
   layout: Layout,
   goal: string,

@@ -1,4 +1,4 @@
-/** The one door for a path that came from a model or a client. */
+/** Guards against unsafe paths. Every path that comes from a model or a client must pass through here. */
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
@@ -13,23 +13,25 @@ const SECRET_FOLDERS = [
   '.local/share/kwalletd',
   'Library/Keychains',
 ];
-/** Not all of /usr or /var, where containers and servers keep their projects. */
+/** Excludes most of /usr and all of /var, where containers and servers keep their projects. */
 const SYSTEM_FOLDERS = [
   ...['/bin', '/boot', '/etc', '/lib', '/lib64', '/proc', '/sbin', '/sys'],
   ...['/usr/bin', '/usr/lib', '/usr/sbin', '/usr/local/bin', '/Library', '/System'],
 ];
-/** What is written in these would steer git or cloop. */
+/** Writing in these folders could change what git or cloop does. */
 const CONTROL_FOLDERS = ['.git', '.cloop'];
 const MOST_LINKS = 40;
 
-/** A real location, or why there is none, as in `${path} ${refused}`. */
+/** A resolved path, or the reason for refusing it, worded to follow the path in a message. */
 export type Guarded = { path: string } | { refused: string };
 
 export function secretFolders(): string[] {
   return SECRET_FOLDERS.map((name) => join(homedir(), name));
 }
 
-/** Gives the real location of each path, which need not exist, unless it is outside `root` or off limits. */
+/**
+ * Returns a function that resolves a path, which need not exist, and refuses it if it is outside `root` or off limits.
+ */
 export function pathGuard(root: string, system: readonly string[] = SYSTEM_FOLDERS): (path: string) => Guarded {
   const top = realLocation(resolve(root));
   const [secret, reserved] = [offLimits(secretFolders()), offLimits(system)];
@@ -55,7 +57,7 @@ export function agentGuard(root: string): (path: string) => Guarded {
   };
 }
 
-/** The real location of one path. Null if the guard refuses it. */
+/** Resolves one path. Null if the guard refuses it. */
 export function pathInside(root: string, path: string): string | null {
   const guarded = pathGuard(root)(path);
   return 'path' in guarded ? guarded.path : null;

@@ -24,7 +24,7 @@ export function list(flags: Flags): void {
   else print(...settingLines(settings));
 }
 
-/** The value alone goes to stdout, for scripts. */
+/** Prints only the value to stdout, for scripts. Its source goes to stderr. */
 export function get(key: string, flags: Flags): void {
   const settings = read(flags, key);
   const one = alone(settings, key);
@@ -50,7 +50,7 @@ export async function unset(name: string, flags: Flags): Promise<void> {
   if (now && now.value !== null && !flags.json) note(`It is now ${valueText(now.value)} (${now.layer}).`);
 }
 
-/** Gives the key as it now holds here. A fault in another layer is no reason to call the change a failure. */
+/** Reports a change and returns the key's effective settings. An error in another config layer is only a warning. */
 function report(done: string, key: string, flags: Flags): Setting[] {
   let settings: Setting[] = [];
   try {
@@ -70,7 +70,7 @@ function read(flags: Flags, key?: string): Setting[] {
   return settings;
 }
 
-/** The setting itself, unless the key names a section. */
+/** The one setting that `key` names, or undefined if it names a section. */
 function alone([first, second]: Setting[], key: string): Setting | undefined {
   return !second && first?.key.split('.').length === key.split('.').length ? first : undefined;
 }

@@ -48,7 +48,7 @@ async function beside(text: string, { json, yes }: GoalFlags): Promise<void> {
   note(message);
 }
 
-/** It can be undone, so a script needs no `--yes`. */
+/** A reset can be undone, so a script needs no `--yes`. */
 export async function reset({ yes }: { yes?: boolean }): Promise<void> {
   controlled();
   await requireConsent('Clear all progress, and set every task back to pending?', yes || !canAsk());

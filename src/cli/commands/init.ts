@@ -51,7 +51,7 @@ export async function init(words: string[], flags: Flags): Promise<number> {
   const bare = !(await isRepository(layout));
   const blank = given === undefined && !flags.provider && !flags.model;
   const guided = flags.interactive || (blank && asks && hasFullScreen());
-  // Before any question, whose answers would be wasted.
+  // Refuse before asking any question, so that the user's answers are not wasted.
   if (asks && !flags.force) refuseExisting(layout);
   const start = guided
     ? await (await import('../wizard.ts')).setUpProject(layout, given ?? '', flags.gitInit)

@@ -97,7 +97,7 @@ function target(name: string | undefined): Agent & { layout: Layout } {
   return { layout, ...agent, config: agent.config.profile ? agent.config : config };
 }
 
-/** The word is not repeated, since it may be a key. */
+/** The error does not echo `name`, which may be an API key typed in the wrong place. */
 function named(config: Config, name: string): string {
   if (agentNames(config).includes(canonicalName(name))) return canonicalName(name);
   throw invalid(
@@ -105,7 +105,7 @@ function named(config: Config, name: string): string {
   );
 }
 
-/** With no backend named, it is for the API in use, or else the one that the key looks like. */
+/** With no backend named, stores the key for the API in use, or else for the one that its prefix suggests. */
 async function takeKey(layout: Layout, config: Config, wanted: Backend | undefined): Promise<void> {
   const chosen = (wanted ? [wanted] : backendsIn(config)).find(isApi);
   const key = (await readSecret(chosen ? `API key for ${chosen}` : 'API key')).trim();

@@ -26,7 +26,7 @@ export async function importPlan(file: string, flags: ImportFlags): Promise<void
   for (const line of plan.notes) note(`  ${oneLine(line)}`);
   warn(...plan.warnings);
 
-  // A goal that the user gave the project is not replaced by a guess from a heading.
+  // A goal that was only guessed from a heading must not replace the project's own.
   const goal = flags.goal?.trim() || (plan.states_goal || !inProject ? plan.goal?.trim() : undefined) || undefined;
   const mode = (flags.merge && 'merge') || (flags.replace && 'replace') || undefined;
   const edit = { type: 'plan.import', goal, tasks, mode } as const;

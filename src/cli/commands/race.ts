@@ -5,7 +5,7 @@ import { runOneTask } from '../foreground.ts';
 import { controlled, read, tell } from '../project.ts';
 import { settleTrust } from '../trust.ts';
 
-/** A run in progress takes the race up. With none, a task that is ready is raced here and now. */
+/** Leaves the race to the run in progress. If there is no run and the task is ready, races it in the foreground. */
 export async function race(task_id: number, { workers }: { workers: string[] }): Promise<number> {
   await settleTrust(controlled());
   await tell({ type: 'task.race', task_id, workers });

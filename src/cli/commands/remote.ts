@@ -22,7 +22,7 @@ export async function remoteTui(flags: RemoteFlags): Promise<number> {
   return exit === 'demo' ? (await import('./demo.ts')).demo({}) : code;
 }
 
-/** Keys and looks are this machine's. All else is configured over there. */
+/** Key bindings and TUI settings come from this machine's config. Everything else comes from the remote one's. */
 async function openRemotely(remote: RemoteFolder, flags: RemoteFlags): Promise<TuiResult> {
   const { config } = readSetup(here());
   const run = steeringAlone(flags);

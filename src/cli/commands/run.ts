@@ -91,7 +91,10 @@ export async function run(dir: string | undefined, flags: Flags): Promise<number
   return EXIT.ok;
 }
 
-/** The wizard, where there is no project and either no goal or no agent to give it to. An exit code if the user left it. */
+/**
+ * Runs the wizard if there is no project, and the goal or the agent is missing. Returns an exit code if the user
+ * cancels, and otherwise null.
+ */
 async function setUpIfNew(layout: Layout, flags: Flags): Promise<number | null> {
   if (flags.yes || !flags.interactive || flags.dryRun || !hasFullScreen() || projectAbove(layout.folder)) return null;
   const { config } = readSetup(layout);
@@ -101,7 +104,7 @@ async function setUpIfNew(layout: Layout, flags: Flags): Promise<number | null> 
   const start = await (await import('../wizard.ts')).setUpProject(layout, goal);
   if (typeof start === 'number') return start;
   await startProject(layout, start.goal, start.git_init);
-  // It may have been reworded there.
+  // The user may have edited the goal in the wizard, and `--goal` must not overwrite that.
   flags.goal = undefined;
   return null;
 }

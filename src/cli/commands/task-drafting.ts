@@ -1,4 +1,4 @@
-/** The edits that the supervisor drafts. Each is shown before it is made. */
+/** Plan edits that the supervisor drafts. Each is shown before it is applied. */
 import type { DraftRequest } from '../../machine/protocol.ts';
 import { canAsk } from '../../screens/text/ask.ts';
 import { note } from '../../screens/text/output.ts';

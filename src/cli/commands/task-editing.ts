@@ -17,7 +17,7 @@ interface FieldFlags {
   tags?: string[];
   maxMinutes?: number;
   worker?: string;
-  /** Empty clears it. */
+  /** An empty string clears the deadline. */
   deadline?: string;
   covers?: string[];
 }

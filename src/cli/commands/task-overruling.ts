@@ -1,4 +1,4 @@
-/** The commands by which the user's word on a task goes before cloop's. */
+/** The commands with which the user overrules cloop's result for a task. */
 import type { Command } from '../../machine/protocol.ts';
 import { canAsk, confirm, requireConsent } from '../../screens/text/ask.ts';
 import { note } from '../../screens/text/output.ts';
@@ -30,7 +30,7 @@ export async function reset(task_id: number, { note: text, yes }: { note?: strin
   await tell({ type: 'task.retry', task_id, note: text });
 }
 
-/** A run in progress takes it up. With none, one is started for this task alone. */
+/** Sends the command, then lands the task: in the run in progress, or else in a new run for this task alone. */
 async function landNow(command: Command & { task_id: number }): Promise<number> {
   const [{ runOneTask }, { settleTrust }] = await Promise.all([import('../foreground.ts'), import('../trust.ts')]);
   await settleTrust(controlled());

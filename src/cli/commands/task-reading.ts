@@ -21,7 +21,7 @@ export function list({ json, tags = [], graph }: JsonFlag & { tags?: string[]; g
     );
 }
 
-/** As the scheduler would choose with every provider at hand. */
+/** Shows the task that the scheduler would start next if no provider had an outage. */
 export function next(flags: JsonFlag): void {
   const { project } = read();
   const running = project.plan.tasks.filter(({ status }) => status === 'in_progress');
@@ -55,7 +55,7 @@ export async function diff(task_id: number, { json }: JsonFlag): Promise<void> {
   else printRaw(text);
 }
 
-/** Only the host knows the files of a worker at work. */
+/** Asks the host for a running task's diff, since only the host can snapshot a live workspace. */
 async function changeText(task_id: number): Promise<string> {
   const { layout, project } = read();
   if (getTask(project, task_id).status === 'in_progress') return (await send({ type: 'task.diff', task_id })).diff;

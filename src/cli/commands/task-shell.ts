@@ -4,7 +4,7 @@ import { note } from '../../screens/text/output.ts';
 import { controlled } from '../project.ts';
 import { settleTrust } from '../trust.ts';
 
-/** The host keeps the workspace for this shell for as long as the connection lasts. */
+/** The host reserves the workspace for this shell until the connection closes. */
 export async function shell(task_id: number): Promise<number> {
   const layout = controlled();
   await settleTrust(layout);

@@ -31,7 +31,7 @@ export async function tui(flags: Flags): Promise<number> {
     if (!next) return exit === 'demo' ? (await import('./demo.ts')).demo({}) : code;
     try {
       const other = requireProject(next.dir);
-      // The flags are for the checkout that was opened first, with the goals that run beside it.
+      // The flags apply only to the checkout that was opened first, and to the goals that run beside it.
       if (!projectAbove(home.folder)) home = other;
       opening = await prepare(other, other.root === home.root ? flags : {});
       arrival = next.arrival;
@@ -43,7 +43,7 @@ export async function tui(flags: Flags): Promise<number> {
   }
 }
 
-/** All that may refuse a project or ask about it, done while the terminal is free. */
+/** Does everything that can refuse a project or prompt the user, before the TUI takes over the terminal. */
 async function prepare(
   layout: Layout,
   flags: SteeringFlags,

@@ -27,6 +27,6 @@ export async function ui({ browser, ...flags }: SiteFlags & { browser: boolean }
 
   await stopped;
   dashboard.close();
-  // A long command may still await its answer. The host finishes it without us.
+  // Exit explicitly: a slow command may still be awaiting its reply, and the host finishes it regardless.
   process.exit(EXIT.ok);
 }

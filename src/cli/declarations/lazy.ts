@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 
-/** Gets the command's arguments and then its options. It may return an exit code. */
+/** Receives the command's arguments and then its options. It may return an exit code. */
 type Handler = (...args: never[]) => unknown;
 
-/** An action whose code is loaded only when it runs, so that no command pays for the others. */
+/** A commander action that imports its code only when it runs, to keep start-up fast. */
 export function lazy<Name extends string>(
   load: () => Promise<Record<NoInfer<Name>, Handler>>,
   name: Name,

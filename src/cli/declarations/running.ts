@@ -54,7 +54,7 @@ function declareRun(run: Command): void {
     .option('--reset', 'clear the progress first')
     .option('--retry-failed', 'set failed and timed-out tasks back to pending')
     .option('--skip-clarify', 'plan without asking questions')
-    // Left to itself, commander would suggest --plain, which is one letter away.
+    // Otherwise commander would suggest --plain, which is one letter away.
     .addOption(new Option('--plan').hideHelp())
     .on('option:plan', () => run.error("error: unknown option '--plan'\n(Did you mean --plan-only?)"))
     .optionsGroup('How:');

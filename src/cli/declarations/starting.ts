@@ -40,7 +40,7 @@ export function declareStarting(program: Command): void {
     .option('--plain', 'print plain lines, even in a terminal')
     .action(lazy(() => import('../commands/demo.ts'), 'demo'));
 
-  // What cloop starts by itself.
+  // Hidden commands, which only cloop itself starts.
   program.command('bridge', { hidden: true }).action(lazy(() => import('../commands/bridge.ts'), 'bridge'));
   program.command('host', { hidden: true }).action(lazy(() => import('../commands/host.ts'), 'host'));
   program

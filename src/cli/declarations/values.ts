@@ -1,4 +1,4 @@
-/** Readers for the values of arguments and flags. */
+/** The arguments and flags that commands share, and the parsers of their values. */
 
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { MAX_PARALLEL } from '../../state/model/common/limits.ts';
@@ -23,19 +23,19 @@ export function dollars(text: string): number {
   throw new InvalidArgumentError('Give a number above 0.');
 }
 
-/** 0 for no limit, which an empty value means too. */
+/** Returns 0, meaning no limit, for an empty value. */
 export function minutes(text: string): number {
   return text.trim() ? amount(text) : 0;
 }
 
-/** In milliseconds. */
+/** Returns milliseconds. */
 export function duration(text: string): number {
   const ms = parseDuration(text);
   if (ms !== null) return Math.ceil(ms);
   throw new InvalidArgumentError('Give a duration such as 90s, 30m or 1h30m.');
 }
 
-/** Empty for none. */
+/** Returns an empty string for no deadline. */
 export function deadline(text: string): string {
   const time = /^(none)?$/i.test(text.trim()) ? '' : parseDeadline(text, new Date());
   if (time !== null) return time;

@@ -1,4 +1,4 @@
-/** Copies the user's files into a workspace so that nothing in the copy leads back to them. */
+/** Copies the user's files into a workspace, rewriting the links and paths that point back at their checkout. */
 import {
   chmodSync,
   constants,
@@ -24,13 +24,16 @@ import { execa } from 'execa';
 import { moveOver, withTempDir } from '../git/plumbing/disk.ts';
 import type { Relocation } from './relocation.ts';
 
-/** Each clones where the disk can, which Node's own `cp` does not do on macOS. */
+/** Flags for `cp`, tried in order. The first makes copy-on-write clones, which Node's own `cp` cannot do on macOS. */
 const CP_FLAGS = process.platform === 'darwin' ? [['-Rpc'], ['-Rp']] : [['-a', '--reflink=auto'], ['-a']];
 
-/** Launchers, activation scripts, the hooks of editable installs, `.env` files, and the lists by which an uninstall deletes. */
+/**
+ * Files that hold absolute paths: launchers, activation scripts, editable-install hooks, `.env` files and uninstall
+ * lists.
+ */
 const HOLDS_PATHS =
   /(^|\/)(\.bin\/[^/]+|\.env(rc|\.[^/]*)?|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$|^(bin\/[^/]+|pyvenv\.cfg)$|site-packages\/([^/]+\.(pth|egg-link)|_[^/]*\.py|[^/]+\/(direct_url\.json|RECORD))$/;
-/** How many entries make a folder worth sharing out, and still fit on command lines. */
+/** A folder is copied by several `cp` processes if it has enough entries to gain, and few enough for a command line. */
 const SHARED = { from: 50, to: 3000, among: 4 };
 const LONGEST_SCRIPT = 1_000_000;
 /** Older kernels read no more of a script's first line. */
@@ -40,13 +43,13 @@ export interface Copy {
   from: string;
   to: string;
   relocation: Relocation;
-  /** The copy is made here, so that it arrives whole. */
+  /** A scratch folder. The copy is made there and then renamed into place, so that it is never seen half done. */
   drafts: string;
-  /** Called with each of its files before it arrives. */
+  /** Called with each copied file before the copy is moved into place. */
   onFile?(file: string): void;
 }
 
-/** Replaces `to` with a copy of a file or folder. A link into the user's checkout stays a link, into the workspace. */
+/** Replaces `to` with a copy of a file or folder. A symlink into the user's checkout becomes one into the workspace. */
 export async function copyInto(copy: Copy, signal?: AbortSignal): Promise<void> {
   const { from, to, relocation, drafts, onFile } = copy;
   const source = realpathSync(from);
@@ -67,7 +70,7 @@ export async function copyInto(copy: Copy, signal?: AbortSignal): Promise<void> 
   moveOver(draft, to);
 }
 
-/** Rejects with the words of `cp`. */
+/** Rejects with the error output of `cp`. */
 function copyFolder(source: string, { to, relocation, drafts, onFile }: Copy, signal?: AbortSignal): Promise<void> {
   return withTempDir(drafts, async (dir) => {
     const draft = join(dir, 'copy');
@@ -75,7 +78,7 @@ function copyFolder(source: string, { to, relocation, drafts, onFile }: Copy, si
     for (const [path, entry] of entriesUnder(draft)) {
       const file = join(draft, path);
       if (entry.isSymbolicLink()) relink(file, join(source, path), join(to, path), relocation);
-      // It would point git at one of the user's repositories.
+      // A `.git` file would point git at one of the user's repositories.
       else if (entry.isFile() && /(^|\/)\.git$/.test(path)) rmSync(file);
       else if (entry.isFile()) {
         if (HOLDS_PATHS.test(path)) rewrite(file, relocation);
@@ -95,7 +98,7 @@ async function clone(from: string, to: string, cancelSignal?: AbortSignal): Prom
       sharesOf(from, to).map((operands) => execa('cp', [...flags, ...operands], { cancelSignal, reject: false })),
     );
     const { failed = false, stderr = '', shortMessage = '' } = copies.find((copy) => copy.failed) ?? {};
-    // A read-only folder could be neither emptied nor removed.
+    // Make the copied folders writable, or they could not be removed later.
     await execa('find', [to, '-type', 'd', '!', '-perm', '-700', '-exec', 'chmod', 'u+rwx', '{}', ';'], {
       reject: false,
     });
@@ -107,7 +110,10 @@ async function clone(from: string, to: string, cancelSignal?: AbortSignal): Prom
   throw new Error(complaint);
 }
 
-/** The operands of each `cp` that is to run at once. One alone would leave most of the disk and the cores idle. */
+/**
+ * Splits a copy into the operands of several concurrent `cp` processes. One alone leaves the disk and cores mostly
+ * idle.
+ */
 function sharesOf(from: string, to: string): string[][] {
   const paths = readdirSync(from).map((name) => join(from, name));
   if (paths.length < SHARED.from || paths.length > SHARED.to) return [[from, to]];
@@ -116,7 +122,7 @@ function sharesOf(from: string, to: string): string[][] {
   return Array.from({ length: count }, (_, share) => [...paths.filter((_, index) => index % count === share), to]);
 }
 
-/** All but folders, by their paths from `dir`. Symlinks are not followed. */
+/** Yields everything but folders, with its path relative to `dir`. Symlinks are not followed. */
 export function* entriesUnder(dir: string, prefix = ''): Generator<[string, Dirent]> {
   for (const entry of readdirSync(dir, { withFileTypes: true })) {
     if (entry.isDirectory()) yield* entriesUnder(join(dir, entry.name), `${prefix}${entry.name}/`);
@@ -124,7 +130,10 @@ export function* entriesUnder(dir: string, prefix = ''): Generator<[string, Dire
   }
 }
 
-/** Makes the link at `draft`, which is a copy of `original` and will be at `final`, lead to the workspace's own files. */
+/**
+ * Points a copied symlink at the workspace's own files. It was copied from `original` to `draft`, and will end up at
+ * `final`.
+ */
 function relink(draft: string, original: string, final: string, relocation: Relocation): void {
   const text = readlinkSync(draft);
   const destination = resolve(dirname(original), text);
@@ -144,7 +153,9 @@ function rewrite(file: string, relocation: Relocation): void {
   chmodSync(file, mode);
 }
 
-/** Python reads the second line as a string, and `sh` as a command. */
+/**
+ * Replaces a shebang that is too long or has spaces with two lines that are a command to `sh` and a string to Python.
+ */
 function portableShebang(line: string, python: string): string {
   const fits = line.length <= LONGEST_SHEBANG && !/\s/.test(python);
   return fits ? line : `#!/bin/sh\n'''exec' "${python}" "$0" "$@" #'''\n`;

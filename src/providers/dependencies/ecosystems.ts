@@ -9,15 +9,15 @@ import { isVirtualenv, sitePackages } from './python.ts';
 export const VENV = '.venv';
 
 interface Ecosystem {
-  /** Where it installs to. Without one, its packages are in a cache that all checkouts share. */
+  /** The folder that it installs into. Unset if its packages go into a cache that all checkouts share. */
   folder?: string;
-  /** By lock file. The first that exists decides. */
+  /** The install command for each lock file. The first file that exists wins. */
   commands: Record<string, string>;
-  /** By manifest, for a project with no lock file. */
+  /** The install command for each manifest, for a project with no lock file. */
   unlocked?: Record<string, string>;
 }
 
-/** A virtualenv that uv made has no pip. */
+/** Prefers `uv pip`, since a virtualenv that uv made has no pip. */
 function pipInstall(what: string): string {
   const venv = `"\${VIRTUAL_ENV:-${VENV}}"`;
   const pip = `$(command -v uv >/dev/null && echo uv || echo ${venv}/bin/python -m) pip`;
@@ -79,13 +79,13 @@ const npmLockSchema = z.object({
   ),
 });
 
-/** Paths start at the top of a checkout. */
+/** One install command to run. Paths are relative to the top of a checkout. */
 export interface Installer {
   command: string;
   cwd: string;
   lock: string;
   folder: string | null;
-  /** `lock` is only a manifest, so it is used only when the packages that it lists change. */
+  /** True if `lock` is really a manifest. Then only a change to its list of dependencies triggers an install. */
   unlocked: boolean;
 }
 
@@ -93,7 +93,7 @@ export function isLockFile(path: string): boolean {
   return LOCK_FILES.includes(basename(path));
 }
 
-/** For a path that git does not track. */
+/** Whether an untracked or ignored path is a readable folder of installed packages. */
 export function isPackageFolder(top: string, path: string): boolean {
   const dir = join(top, path);
   return (PACKAGE_FOLDER.test(path) || isVirtualenv(dir)) && canList(dir);
@@ -108,7 +108,10 @@ function canList(dir: string): boolean {
   }
 }
 
-/** For each ecosystem, that of the first of `folders` with a lock file. A monorepo keeps that above its projects. */
+/**
+ * One installer for each ecosystem, from the first of `folders` that has its lock file or, failing that, its manifest.
+ * A monorepo keeps the lock file above its projects.
+ */
 export function installersFor(top: string, folders: readonly string[]): Installer[] {
   return ECOSYSTEMS.flatMap(({ folder, commands, unlocked = {} }) => {
     const installers = (table: Record<string, string>): Installer[] =>
@@ -125,7 +128,7 @@ export function installersFor(top: string, folders: readonly string[]): Installe
   });
 }
 
-/** Names the content of those of these files that exist. Line endings differ between checkouts, and do not count. */
+/** A hash of those `paths` that exist. It ignores line endings, which can differ between checkouts. */
 export function fingerprint(top: string, paths: readonly string[]): string {
   const hash = createHash('sha256');
   for (const path of paths.filter((each) => existsSync(join(top, each))))
@@ -133,7 +136,7 @@ export function fingerprint(top: string, paths: readonly string[]): string {
   return hash.digest('hex');
 }
 
-/** Changes with what a lock file or a manifest asks to have installed, and with the patches that an install applies. */
+/** A hash of what a lock file or manifest asks to have installed, including the patches that an install applies. */
 export function wantedBy(top: string, lock: string): string {
   const dir = join(top, dirname(lock));
   const named = (folder: string, name: RegExp): string[] =>
@@ -147,17 +150,17 @@ export function wantedBy(top: string, lock: string): string {
   return digestOf((text.match(lists) ?? []).join().replace(/\s/g, ''));
 }
 
-/** The files in these folders whose change calls for a set-up command to run again. */
+/** The files in `folders` whose change makes the set-up command run again. */
 export function lockFilesIn(folders: readonly string[]): string[] {
   return folders.flatMap((folder) => [...LOCK_FILES, 'requirements.txt'].map((name) => join(folder, name)));
 }
 
-/** The folders in which these may have packages. */
+/** The paths under `folders` at which packages may be installed. */
 export function packageFoldersIn(folders: readonly string[]): string[] {
   return folders.flatMap((dir) => ECOSYSTEMS.flatMap(({ folder }) => (folder ? join(dir, folder) : [])));
 }
 
-/** It changes with an install into the folder, and not with the caches that tools keep there. */
+/** A stamp that changes with each install into `dir`, but not with the caches that tools keep there. */
 export function installStamp(dir: string): string {
   const shelves = isVirtualenv(dir) ? sitePackages(dir) : [dir];
   const names = shelves.flatMap((shelf) => readdirSync(shelf)).filter((name) => !/^(\.|__pycache__$)/.test(name));
@@ -170,7 +173,7 @@ function installedAt(dir: string): number {
   return Math.max(...RECEIPTS.map((name) => modifiedAt(join(dir, name)))) || modifiedAt(dir);
 }
 
-/** Whether a lock file of the user's asks for more than they have installed. Only npm's says so exactly. */
+/** Whether a lock file asks for more than is installed in `folder`. Exact for npm; otherwise judged by file times. */
 export function isAheadOfInstall(lock: string, folder: string): boolean {
   const locked = npmLockSchema.safeParse(lock.endsWith('.json') ? readJson(lock) : null).data?.packages;
   if (!locked) return modifiedAt(lock) > installedAt(folder) + SAME_INSTALL_MS;

@@ -15,19 +15,19 @@ const givenSchema = z.record(z.string(), z.object({ stamp: z.string(), at: z.num
 type Given = z.infer<typeof givenSchema>;
 
 export interface Folders {
-  /** The tops of the user's checkout and of the workspace. */
+  /** The top folder of the user's checkout. `top` is the workspace's. */
   userTop: string;
   top: string;
-  /** The workspace's own, for notes and drafts. */
+  /** The workspace's private folder, for state files and unfinished copies. */
   stateDir: string;
 }
 
 export interface Providing {
   provisions: readonly Provision[];
-  /** What git tracks at and under these paths and those given before, which is never replaced. */
+  /** The files that git tracks at or under the paths provided now or earlier. They are never replaced. */
   tracked: ReadonlyMap<string, unknown>;
   relocation: Relocation;
-  /** Where a file that was changed here goes before it is replaced. */
+  /** Where a file that was changed in the workspace is saved before it is replaced. */
   refuge: string;
 }
 
@@ -42,19 +42,22 @@ export class IgnoredFiles {
     return Object.keys(this.note.read() ?? {});
   }
 
-  /** Whether a file here is one of the user's. No change to `.gitignore` makes it a task's. */
+  /**
+   * Returns a test for whether a workspace file was provided by the user. Editing `.gitignore` cannot make such a file
+   * part of a task's change.
+   */
   isGiven(): (path: string) => boolean {
     const given = new Set(Object.keys(this.note.read() ?? {}));
     return (path) => given.has(path) || (isWithin(path, given) && entryAt(this.folders.userTop, path) !== undefined);
   }
 
-  /** Whether a file here is a copy that nobody has changed. */
+  /** Returns a test for whether a workspace file is a provided copy that has not been changed since. */
   isUnchanged(): (path: string) => boolean {
     const given = this.note.read() ?? {};
     return (path) => [path, ...foldersOf(path)].some((part) => !this.changedSince(path, given[part]?.at ?? 0));
   }
 
-  /** The chosen copies may be in any state, and are to be made anew. */
+  /** Marks the chosen copies as stale, so that the next `provide` makes them again. */
   distrust(chosen: (path: string) => boolean): void {
     const given = this.note.read() ?? {};
     const spoilt = Object.entries(given).flatMap(([path, { at }]) =>
@@ -64,8 +67,9 @@ export class IgnoredFiles {
   }
 
   /**
-   * A file is copied again whenever either side has changed. A folder is only if it is gone, is distrusted or the user's
-   * has changed, so that what checks build into it stays built.
+   * Brings the workspace's copies and links up to date. A file is copied again when either side has changed. A folder
+   * is copied again only if it is missing, was invalidated or the user's has changed, so that build output in it
+   * survives.
    */
   async provide({ provisions, tracked, relocation, refuge }: Providing): Promise<void> {
     const { userTop, top } = this.folders;
@@ -89,7 +93,7 @@ export class IgnoredFiles {
     for (const path of Object.keys(before)) if (!kept.has(path) && entryAt(top, path)) clear(path);
     const due = wanted.filter((provision) => !this.isInOrder(provision, before[provision.path]));
     for (const { path } of wanted) given[path] = before[path] ?? { stamp: 'spoilt', at: 0 };
-    // On record first, so that no snapshot after a crash takes a copy for somebody's work.
+    // Record the paths before copying, so that a snapshot after a crash does not mistake a copy for a worker's change.
     this.note.write(given);
     for (const { path, how, stamp } of due) {
       if (!existsSync(join(userTop, path))) continue;
@@ -100,7 +104,10 @@ export class IgnoredFiles {
     this.note.write({ ...given });
   }
 
-  /** A folder in which git tracks files is given file by file. Nothing is given through a link, which leads to the user's. */
+  /**
+   * Drops tracked paths, and splits a folder that holds tracked files into single files. Also drops paths below a
+   * symlink, since writing there would change the user's own files.
+   */
   private around(provisions: readonly Provision[], tracked: Providing['tracked']): Provision[] {
     const { userTop, top } = this.folders;
     const trackedFolders = new Set(provisions.length > 0 ? [...tracked.keys()].flatMap(foldersOf) : []);
@@ -134,7 +141,7 @@ export class IgnoredFiles {
   private async give(path: string, how: Provision['how'], relocation: Relocation): Promise<void> {
     const { userTop, top, stateDir } = this.folders;
     const [from, to] = [join(userTop, path), join(top, path)];
-    // What the user built must look older than the sources here, or `make` would take it to be up to date.
+    // The user's build output must look older than the workspace's sources, or `make` would consider it up to date.
     const newest = new Date((statSync(top).birthtimeMs || Date.now()) - 1000);
     const onFile = (file: string): void => {
       if (statSync(file).mtime > newest) utimesSync(file, newest, newest);

@@ -1,4 +1,6 @@
-/** All that a workspace needs beside its tracked files, and the environment in which its programs find it. */
+/**
+ * Provides what a workspace needs besides its tracked files: ignored files, packages, and the environment to find them.
+ */
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, dirname, join, relative } from 'node:path';
 import type { Env } from '../../state/model/common/values.ts';
@@ -10,7 +12,7 @@ import { misses, missesPackage, neighboursIn, notInstalled } from './missing.ts'
 import { Packages, type PackagesOptions } from './packages.ts';
 import { type Move, Relocation } from './relocation.ts';
 
-/** These say who the user is and where their agents keep their sign-ins, wherever that may be. */
+/** Variables that identify the user or locate their agents' credentials. Their paths are never rewritten. */
 const NEVER_MOVED = /^(HOME|PWD|OLDPWD|TMPDIR|_|(CLOOP|XDG|GIT|SSH|CLAUDE|CODEX|COPILOT|GEMINI)_.*)$/;
 
 export const TOO_LARGE = `over ${LIMITS.bytesEach / 1e6} MB or ${LIMITS.filesEach} files each, or ${LIMITS.bytesInAll / 1e6} MB in all`;
@@ -35,11 +37,11 @@ export class Dependencies {
     ]);
   }
 
-  /** What to change in an environment, so that nothing in it leads to the user's source or their virtualenv. */
+  /** The environment overrides that redirect paths from the user's checkout and virtualenv to the workspace's. */
   env(inventory: Inventory, inherited: Env): Env {
     const { userTop, top, projectFolders } = this.options;
     const relocation = this.relocation(inventory);
-    // The user's own is all there is of what was too large to copy, such as a toolchain.
+    // Keep pointing at the user's folder if it was too large to copy, as a toolchain may be.
     const move = (part: string): string =>
       inventory.tooLarge.some((path) => liesIn(join(userTop, path), part))
         ? part
@@ -63,15 +65,18 @@ export class Dependencies {
     // Poetry would otherwise leave a virtualenv in its cache for every workspace.
     if (projectFolders.some((folder) => existsSync(join(top, folder, 'poetry.lock'))))
       env.POETRY_VIRTUALENVS_IN_PROJECT = 'true';
-    // `uv run` would build the project again for its new path, which takes the network.
+    // `uv run` would rebuild the project for its new path, which needs the network.
     if (projectFolders.some((folder) => this.packages.fits(join(folder, 'uv.lock')))) env.UV_NO_SYNC = '1';
-    // Cargo tells the checkouts that share a target folder apart by nothing but the times of their files.
+    // Cargo tells checkouts that share a target folder apart only by file times, so give the workspace its own.
     if (inherited.CARGO_TARGET_DIR?.startsWith('/') && !env.CARGO_TARGET_DIR)
       env.CARGO_TARGET_DIR = join(top, 'target');
     return env;
   }
 
-  /** `uncommitted` lists the user's files that the workspace was not given. */
+  /**
+   * Explains a failed check by something that the workspace lacks, or returns null. `uncommitted` lists the user's
+   * files that the workspace was not given.
+   */
   missing(verdict: Verdict, inventory: Inventory, uncommitted: readonly string[]): string | null {
     if (passed(verdict)) return null;
     const { userTop, top, exec } = this.options;

@@ -1,4 +1,4 @@
-/** What the user has beside their tracked files that a workspace needs too. It is taken once, when a run begins. */
+/** Lists the user's ignored files and packages that a workspace needs too. The list is made once, when a run begins. */
 import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Executor } from '../../machine/ports.ts';
@@ -17,19 +17,19 @@ const MB = 1_000_000;
 export const LIMITS = { bytesEach: 50 * MB, filesEach: 10_000, bytesInAll: 500 * MB };
 
 const INCLUDE_FILE = '.worktreeinclude';
-/** A build folder with one of these names the user's sources by their absolute paths. */
+/** Files that mark a build folder. Such a folder refers to the user's sources by absolute path, so it is not copied. */
 const BUILD_MARKERS = [...CACHE_MARKERS, 'CMakeCache.txt', 'meson-info'];
 
-/** A file or folder to give a workspace. Its path starts at the top of the checkout. */
+/** A file or folder to copy or link into a workspace. `path` is relative to the top of the checkout. */
 export interface Provision {
   path: string;
   how: 'copy' | 'link';
-  /** Changes when the user's does. */
+  /** Changes whenever the user's file or folder does. */
   stamp: string;
 }
 
 export interface PackageFolder {
-  /** From the top of the checkout. Null for a virtualenv outside it. */
+  /** Relative to the top of the checkout. Null for a virtualenv outside it. */
   path: string | null;
   source: string;
   stamp: string;
@@ -41,15 +41,15 @@ export interface Inventory {
   python: SharedPython | null;
   /** Ignored files and folders over the limits. */
   tooLarge: string[];
-  /** Packages that `worktree.setup` keeps from being copied. */
+  /** Package folders that are not copied because `worktree.setup` is set. */
   withheld: string[];
-  /** Packages that a box could not use, and so installs for itself. */
+  /** Package folders that would not work in a box, which installs its own instead. */
   notCopied?: string[];
 }
 
 export const NOTHING_TO_GIVE: Inventory = { files: [], packages: [], python: null, tooLarge: [], withheld: [] };
 
-/** `exec` runs in the user's checkout, only to ask their tools where things are. */
+/** `exec` runs in the user's checkout, and is used only to ask their tools where things are. */
 export async function takeInventory(
   context: Context,
   config: Config['worktree'],
@@ -62,7 +62,8 @@ export async function takeInventory(
   const [{ ignored, untracked }, included] = await Promise.all([listOutsideGit(context), listIncluded(context)]);
   const [links, copies] = [named('link').filter(exists), [...named('copy'), ...included].filter(exists)];
 
-  // A link to packages would lead to the user's source through theirs, and an install would change them.
+  // Package folders are always copied. Through a link, imports could reach the user's sources and an install would
+  // change their packages.
   const isPackages = (path: string): boolean => isPackageFolder(top, path);
   const asked = [...links, ...copies].filter(isPackages);
   const found = [
@@ -102,7 +103,10 @@ export async function takeInventory(
   };
 }
 
-/** A virtualenv leads to a Python of this machine. Other packages can serve a container that has the same kernel. */
+/**
+ * Narrows the inventory to what works in a box. A virtualenv never does, since it points at this machine's Python.
+ * Other packages work only in a container that mounts the workspace from a Linux host.
+ */
 export function inventoryFor({ remote }: Executor, inventory: Inventory): Inventory {
   if (!remote) return inventory;
   const isSound = ({ source }: PackageFolder): boolean =>
@@ -123,7 +127,7 @@ function packageFolder(path: string | null, source: string): PackageFolder {
   return { path, source, stamp: installStamp(source) };
 }
 
-/** A set-up command that names a folder of packages, or starts by deleting it, means to make it itself. */
+/** Whether the set-up command creates this package folder itself: it names the folder, or starts by deleting it. */
 function setsUp(command: string, path: string): boolean {
   if (path === 'node_modules' && /^npm ci\b/.test(command)) return true;
   const name = path.split('/').at(-1)?.replace(/^\./, '');
@@ -132,7 +136,7 @@ function setsUp(command: string, path: string): boolean {
     .some((word) => word.replace(/\/$/, '').split('/').at(-1)?.replace(/^\./, '') === name);
 }
 
-/** Each is a file, or a folder that is ignored or untracked as a whole. */
+/** Lists ignored and untracked paths. A folder that is ignored or untracked as a whole is one entry. */
 async function listOutsideGit({ git, top }: Context): Promise<{ ignored: string[]; untracked: string[] }> {
   const flags = [
     '--porcelain',
@@ -143,7 +147,7 @@ async function listOutsideGit({ git, top }: Context): Promise<{ ignored: string[
     '--ignore-submodules=all',
   ];
   const records = await git.records(['status', ...flags]);
-  // A virtualenv or a cache often ignores itself from within, so git lists what is in it.
+  // A virtualenv or cache often has its own `.gitignore`, so git lists its contents instead of the folder.
   const ignoresItself = (folder: string): boolean =>
     folder !== '.' &&
     existsSync(join(top, folder, '.gitignore')) &&
@@ -153,7 +157,7 @@ async function listOutsideGit({ git, top }: Context): Promise<{ ignored: string[
     return [...new Set(paths.map((path) => (ignoresItself(dirname(path)) ? dirname(path) : path)))];
   };
   const untracked = listed('??');
-  // Git names only the outermost folder that is new, and packages may lie just inside it.
+  // Git lists only the outermost untracked folder, and a package folder may be directly inside it.
   const inside = untracked.flatMap((path) =>
     lstatSync(join(top, path), { throwIfNoEntry: false })?.isDirectory() && !isPackageFolder(top, path)
       ? readdirSync(join(top, path)).map((name) => `${path}/${name}`)
@@ -162,7 +166,7 @@ async function listOutsideGit({ git, top }: Context): Promise<{ ignored: string[
   return { ignored: listed('!!'), untracked: [...untracked, ...inside] };
 }
 
-/** Caches, build folders and other checkouts, which a workspace makes for itself or has no use for. */
+/** Whether the path is a cache, a build folder or another checkout, which a workspace rebuilds or does not need. */
 function isRebuilt(top: string, path: string): boolean {
   const dir = join(top, path);
   if (
@@ -184,7 +188,7 @@ function namesIn(dir: string): string[] {
   }
 }
 
-/** The smallest go first. */
+/** Splits paths by whether they fit the size limits, taking the smallest first. */
 function withinLimits(top: string, paths: readonly string[]): { fitting: Provision[]; tooLarge: string[] } {
   const measured = paths
     .map((path) => ({ path, ...measure(join(top, path), LIMITS) }))
@@ -211,7 +215,7 @@ function stampOfCopy(top: string, path: string): string {
   );
 }
 
-/** It stops counting at the limits. The stamp is null for what cannot be copied, such as a socket. */
+/** Measures a file or folder, stopping at the limits. The stamp is null for what cannot be copied, such as a socket. */
 function measure(path: string, limits: Omit<typeof LIMITS, 'bytesInAll'>): { bytes: number; stamp: string | null } {
   try {
     const entry = statSync(path);

@@ -1,4 +1,4 @@
-/** Tells a check that fails for want of something from one that fails on its merits. */
+/** Recognises a check that failed because a program, package or file is missing, not because the code is wrong. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { passed, type Verdict } from '../../state/model/plan/check.ts';
@@ -14,7 +14,7 @@ const NO_PROGRAM = [
 const ENDS_FOR_NO_PROGRAM = /Error 127|exit code 127|^Command not found: |^error: Failed to spawn: /m;
 /** How Node and Python name a package that they cannot find. */
 const NO_MODULE = /(?:Cannot find (?:module|package)|No module named) '?((?:@[\w.-]+\/)?\w[\w-]*(?:\.js)?)/g;
-/** How Cargo, Go and Bundler say that they lack their packages and cannot get them. */
+/** How Cargo, Go and Bundler report that packages are missing and cannot be fetched. */
 const NO_PACKAGES =
   /^error: failed to (download|get `\S+` as a dependency)|\bgo: downloading [\s\S]*(dial tcp|lookup disabled)|Bundler::GemNotFound/m;
 const NO_FILE =
@@ -24,7 +24,10 @@ const IN_PACKAGES = /(^|\/)(node_modules|\.?venv|vendor)\//;
 
 const OR_OTHER = 'or name other checks in verify.commands.';
 
-/** A program or a declared package that nobody has installed. A file that a task may yet write does not count. */
+/**
+ * Explains a failure by a program or declared package that is not installed, or returns null. A missing script of the
+ * project does not count, since a task may still write it.
+ */
 export function notInstalled(verdict: Verdict, dir: string): string | null {
   if (passed(verdict)) return null;
   const { output, exit_code } = verdict;
@@ -37,7 +40,7 @@ export function notInstalled(verdict: Verdict, dir: string): string | null {
   return NO_PACKAGES.test(output) ? `the project's packages could not be fetched. Fetch them, ${OR_OTHER}` : null;
 }
 
-/** Whether a red check names this file or folder as one that it reads or misses. */
+/** Whether a failed check names `path` in its command or in a "not found" error. */
 export function misses({ command, output }: Verdict, path: string): boolean {
   const names = (text: string, name: string): boolean =>
     text.split(/[\s'"`=(),:;<>]+/).some((word) => `/${word}/`.includes(`/${name}/`));
@@ -48,13 +51,13 @@ export function misses({ command, output }: Verdict, path: string): boolean {
   return names(command, path) || complaints.some((line) => names(line, path) || asModule(line));
 }
 
-/** The folders beside a workspace, in `parent`, that a red check looked for in vain. */
+/** The sibling folders of the workspace, in `parent`, that a failed check's output may be reporting as missing. */
 export function neighboursIn({ output }: Verdict, parent: string): string[] {
   if (!NO_FILE.test(output)) return [];
   return [...output.replaceAll(`${parent}/`, '../').matchAll(/\.\.\/(\w[\w.-]*)/g)].map(([, name = '']) => name);
 }
 
-/** Whether a red check lacks something that is in this folder of packages. */
+/** Whether a failed check could not run, or lacked a module that this package folder has. */
 export function missesPackage({ status, output }: Verdict, folder: string): boolean {
   const shelves = [folder, ...sitePackages(folder)];
   const has = (name: string): boolean =>

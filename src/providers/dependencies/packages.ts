@@ -1,4 +1,6 @@
-/** A workspace's packages: a copy of the user's where that is sound, and otherwise an install. */
+/**
+ * Keeps a workspace's packages up to date: copies the user's where they match the lock file, and otherwise installs.
+ */
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -29,29 +31,34 @@ import type { Relocation } from './relocation.ts';
 const INSTALL_TIMEOUT_MS = 30 * 60_000;
 
 const stateSchema = z.object({
-  /** By source, the stamp of the user's packages when they were copied here. */
+  /** For each source folder, its stamp when it was copied into the workspace. */
   copied: z.record(z.string(), z.string()).default({}),
-  /** By lock file, the fingerprint that the packages here fit. */
+  /** For each lock file, the fingerprint that the installed packages match. */
   fit: z.record(z.string(), z.object({ fingerprint: z.string().nullable() })).default({}),
-  /** The fingerprints before and after `worktree.setup` last succeeded, and the folders that it filled. */
+  /**
+   * The fingerprints from before and after the last successful `worktree.setup`, and the package folders that it left.
+   */
   setup: z
     .object({ fingerprints: z.array(z.string()), filled: z.array(z.string()) })
     .nullable()
     .default(null),
-  /** Where they were installed, if not on this machine itself. */
+  /** The box in which the packages were installed, if any. */
   box: z.object({ box: z.string(), image: z.string() }).optional(),
 });
 type State = z.infer<typeof stateSchema>;
 
-/** By lock file, its fingerprint when the user's packages were first seen with this stamp. Null if it was newer than they. */
+/**
+ * For each lock file, its fingerprint when the user's packages were first seen with `stamp`. Null if the lock file was
+ * ahead of those packages.
+ */
 const usersLocksSchema = z.record(z.string(), z.object({ stamp: z.string(), fingerprint: z.string().nullable() }));
 
 export interface PackagesOptions extends Folders, Logger {
-  /** Such as `workspace 1`. */
+  /** The workspace's name in messages, such as `workspace 1`. */
   name: string;
   /** The project's own folder under `CLOOP_HOME`. */
   home: string;
-  /** The project's folder and then those above it, from the top. */
+  /** The project's folder and then its parents, each relative to the top of the checkout. */
   projectFolders: readonly string[];
   exec: Executor;
 }
@@ -66,9 +73,9 @@ export interface Installing {
 }
 
 export class Packages {
-  /** Where a virtualenv from outside the user's checkout goes. Beside the workspace, no linter takes it for source. */
+  /** Where a virtualenv from outside the user's checkout is copied: next to the workspace, so that linters skip it. */
   readonly outsideVenv: string;
-  /** By lock file, why its install failed, and for which fingerprint. It is not tried again in the same run. */
+  /** The failed installs, by lock file. One is not retried in this run unless the fingerprint changes. */
   private readonly failures = new Map<string, { fingerprint: string; why: string }>();
   private readonly note: Note<State>;
   private readonly usersLocks: Note<z.infer<typeof usersLocksSchema>>;
@@ -79,13 +86,13 @@ export class Packages {
     this.usersLocks = new Note(join(options.home, 'locks.json'), usersLocksSchema);
   }
 
-  /** Why an install that the workspace still needs has failed. */
+  /** Why an install that the workspace still needs has failed, or null. */
   get failure(): string | null {
     const { top } = this.options;
     return [...this.failures].find(([lock, each]) => each.fingerprint === wantedBy(top, lock))?.[1].why ?? null;
   }
 
-  /** Whether the packages for this lock file are in place. */
+  /** Whether the installed packages match this lock file. */
   fits(lock: string): boolean {
     return this.state().fit[lock]?.fingerprint === wantedBy(this.options.top, lock);
   }
@@ -94,7 +101,10 @@ export class Packages {
     return path === null ? this.outsideVenv : join(this.options.top, path);
   }
 
-  /** True if a command ran, which may have left files. Only a failure of `worktree.setup` throws. */
+  /**
+   * Returns true if a command ran, since it may have left files. A failed install only warns, but a failed
+   * `worktree.setup` throws.
+   */
   async install(installing: Installing): Promise<boolean> {
     const { inventory, setup, signal } = installing;
     await this.followBox(signal);
@@ -110,7 +120,7 @@ export class Packages {
     return ran;
   }
 
-  /** Removes folders in which a worker has written. The next install makes them anew, from what the project declares. */
+  /** Removes package folders that a worker wrote to. The next install recreates them from what the project declares. */
   async discard(folders: readonly string[], inventory: Inventory): Promise<void> {
     if (folders.length === 0) return;
     const { top } = this.options;
@@ -124,18 +134,21 @@ export class Packages {
     for (const folder of folders) await rm(folder, { recursive: true, force: true });
   }
 
-  /** The set-up command is to run again, since what it made may be gone. */
+  /** Makes the next install run the set-up command again. */
   forgetSetup(): void {
     this.update({ setup: null });
   }
 
-  /** A new box lacks what the set-up put outside the workspace, and one of another kind cannot use the packages in it. */
+  /**
+   * Resets the state when the box has changed. A new box lacks whatever the set-up command installed outside the
+   * workspace, and one with another image cannot use the workspace's packages either.
+   */
   private async followBox(signal: AbortSignal): Promise<void> {
     const { exec, top, projectFolders } = this.options;
     const [before, now] = [this.state().box, await exec.remote?.ready(signal)];
     if (before?.box === now?.box) return;
     if (exec.remote?.sharesFiles && before?.image === now?.image) return this.update({ box: now, setup: null });
-    // A `vendor` may be tracked.
+    // Leave `vendor` alone, since git may track it.
     for (const folder of packageFoldersIn(projectFolders).filter((each) => /(^|\/)(node_modules|\.venv)$/.test(each)))
       await rm(join(top, folder), { recursive: true, force: true });
     this.note.write({ ...stateSchema.parse({}), box: now });
@@ -147,7 +160,7 @@ export class Packages {
     return [...new Map([...installersFor(top, projectFolders), ...others].map((each) => [each.lock, each])).values()];
   }
 
-  /** The user's folders that an installer fills. */
+  /** The user's package folders that this installer fills. */
   private foldersOf({ folder }: Installer, { packages }: Inventory): PackageFolder[] {
     const exact = packages.filter(({ path }) => folder !== null && path === folder);
     return exact.length === 0 && folder?.endsWith(VENV) ? packages.filter(({ source }) => isVirtualenv(source)) : exact;
@@ -163,7 +176,7 @@ export class Packages {
     const { inventory, relocation, pane, signal } = installing;
     const { source, path, stamp } = folder;
     const to = this.targetOf(folder);
-    // Packages for a part of the user's checkout that is not here would only be in the way.
+    // Skip packages that belong to a folder which the workspace does not have.
     const owner = to.replace(/(\/\.yarn|\/vendor)?\/[^/]+$/, '');
     if (!existsSync(source) || !existsSync(owner)) return;
     if (this.state().copied[source] === undefined && !path?.includes('/'))
@@ -179,7 +192,7 @@ export class Packages {
       this.noteFit(installer.lock, this.usersFit(installer, folder));
   }
 
-  /** The fingerprint of the lock file that the user's packages were installed from, as far as can be told. */
+  /** A best guess at the fingerprint of the lock file that the user's packages were installed from. */
   private usersFit({ lock, unlocked }: Installer, { source, stamp }: PackageFolder): string | null {
     const { userTop } = this.options;
     const known = this.usersLocks.read() ?? {};
@@ -189,7 +202,7 @@ export class Packages {
     return fit;
   }
 
-  /** True if it ran the installer. */
+  /** Makes the packages match the installer's lock file, by copying if possible. Returns true if the installer ran. */
   private async fitTo(installer: Installer, installing: Installing): Promise<boolean> {
     const { top, userTop, warn } = this.options;
     const { lock, folder, command, cwd } = installer;
@@ -247,7 +260,7 @@ export class Packages {
     return true;
   }
 
-  /** Null if it went well. */
+  /** Runs an install or set-up command. Returns its failure, or null on success. */
   private async run(
     command: string,
     cwd: string,

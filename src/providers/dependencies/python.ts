@@ -31,7 +31,7 @@ export function sitePackages(venv: string): string[] {
   return folders.filter((folder) => existsSync(folder));
 }
 
-/** The one that Poetry or Pipenv keeps for the project in `exec.dir`. */
+/** The virtualenv that Poetry or Pipenv manages for the project in `exec.dir`. */
 export async function managedVirtualenv(exec: Executor, signal: AbortSignal): Promise<string | null> {
   const has = (name: string): boolean => existsSync(join(exec.dir, name));
   const usesPoetry =
@@ -42,7 +42,10 @@ export async function managedVirtualenv(exec: Executor, signal: AbortSignal): Pr
   return dir && isVirtualenv(dir) ? dir : null;
 }
 
-/** Null unless work in a workspace would import the user's files through it, or install into it. */
+/**
+ * The system interpreter, if a workspace that used it would import the user's sources or install into their conda
+ * environment. Otherwise null.
+ */
 export async function sharedPython(
   exec: Executor,
   isUsers: (path: string) => boolean,
@@ -56,7 +59,7 @@ export async function sharedPython(
   return sources.length > 0 || process.env.CONDA_PREFIX ? { python: found.python, sources } : null;
 }
 
-/** Makes a virtualenv that sees the packages of a shared interpreter, and takes whatever is installed from now on. */
+/** Makes a virtualenv that sees the shared interpreter's packages, and receives any new installs. */
 export async function layerOver(
   { python }: SharedPython,
   dir: string,

@@ -1,4 +1,4 @@
-/** Turns paths into the user's checkout, or their virtualenv, into those of a workspace. */
+/** Rewrites paths in the user's checkout or virtualenv to the matching paths of a workspace. */
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { liesIn } from '../paths.ts';
@@ -9,7 +9,7 @@ export class Relocation {
   private readonly moves: ReadonlyMap<string, string>;
   private readonly mentions: RegExp;
 
-  /** Where one folder lies in another, the inner one's move holds. */
+  /** Where folders are nested, the innermost one's move wins. */
   constructor(moves: readonly Move[]) {
     const named = moves.flatMap(([from, to]) => namesOf(from).map((name): Move => [name, to]));
     this.moves = new Map(named.toSorted(([a], [b]) => b.length - a.length));
@@ -17,7 +17,7 @@ export class Relocation {
     this.mentions = new RegExp(`(?<![\\w.-]|:/)(${folders.join('|')})(?![\\w.-])`, 'g');
   }
 
-  /** Null if it leads into none of the folders, not even through a symlink. */
+  /** The rewritten path, or null if it is in none of the moved folders, even after resolving symlinks. */
   path(path: string): string | null {
     if (!isAbsolute(path)) return null;
     return this.literal(path) ?? (existsSync(path) ? this.literal(realpathSync(path)) : null);
@@ -35,7 +35,10 @@ export class Relocation {
   }
 }
 
-/** A folder such as `/app` may as well be part of a URL, unless it stands alone on its line or leads to something. */
+/**
+ * Whether a match in `text` is a file path. A top-level folder such as `/app` could be part of a URL, so it counts only
+ * if it is alone on its line or is followed by an entry that exists.
+ */
 function isPath(folder: string, text: string, at: number): boolean {
   if (folder.lastIndexOf('/') > 0) return true;
   const rest = /^(?:\/[\w.@-]+|$)/m.exec(text.slice(at + folder.length, at + folder.length + 256));
@@ -43,7 +46,9 @@ function isPath(folder: string, text: string, at: number): boolean {
   return rest[0] === '' ? /^\n?$/.test(text.charAt(at - 1)) : existsSync(folder + rest[0]);
 }
 
-/** A user who reaches the folder through a symlink has that name in what their tools have written. */
+/**
+ * Every spelling of a folder's path. If the user reaches it through a symlink, their tools have written that spelling.
+ */
 function namesOf(folder: string): string[] {
   const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
   const { PWD = '/' } = process.env;

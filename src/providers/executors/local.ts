@@ -12,9 +12,9 @@ import type { Terminals } from '../terminal/types.ts';
 /** The folder that an executor serves. */
 export interface Place {
   dir: string;
-  /** What to change in the environment that its programs would otherwise inherit. */
+  /** The overrides to apply to the environment that its programs inherit. */
   env(inherited: Env): Env;
-  /** Set for a workspace, whose programs may run elsewhere. */
+  /** Set for a workspace, whose programs may run in a box. */
   workspace?: { top: string; objects: string; objectFormat: string };
 }
 
@@ -75,7 +75,7 @@ export function localExecutor({ run, terminals, scratch, secrets, sandbox }: Loc
   };
 }
 
-/** For a supervisor's tools, which only read: no terminal, no sandbox and none of the project's secrets. */
+/** An executor for the supervisor's read-only tools: no terminal, no sandbox and none of the project's secrets. */
 export function readingExecutor({ run, scratch }: Pick<LocalOptions, 'run' | 'scratch'>, dir: string): Executor {
   const terminal = (): never => {
     throw new Error('Reading takes no terminal');

@@ -6,7 +6,7 @@ import { describeIssues } from '../../state/model/common/values.ts';
 import { withoutGitVariables } from '../git/plumbing/git.ts';
 
 const PATIENCE_MS = 120_000;
-/** What `gh help exit-codes` gives for a missing sign-in. */
+/** The exit code of `gh` when it is not signed in. See `gh help exit-codes`. */
 const NEEDS_SIGN_IN = 4;
 const PLAIN = {
   GH_PROMPT_DISABLED: '1',

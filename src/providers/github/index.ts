@@ -33,7 +33,7 @@ export interface Review {
   comments: { path: string; line: number; side: 'RIGHT'; body: string }[];
 }
 
-/** The last two parts of an address in any of git's forms. */
+/** The owner and name in a git remote URL of any form. */
 export function repositoryNamedBy(url: string): RepositoryName | null {
   const [, owner, name] = /[:/]([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/.exec(url) ?? [];
   return owner && name ? { owner, name } : null;
@@ -47,7 +47,7 @@ export class GitHub {
     readonly repository: RepositoryName,
   ) {}
 
-  /** The one that `gh` takes the folder to belong to. For a fork, that is usually its upstream. */
+  /** The repository that `gh` associates with the folder. For a fork, that is usually the upstream. */
   static async of(dir: string): Promise<GitHub> {
     const gh = new Gh(dir);
     const { url } = await gh.json(z.object({ url: z.url() }), ['repo', 'view', '--json', 'url']);
@@ -92,7 +92,7 @@ export class GitHub {
     await this.#write('PATCH', `pulls/${number}`, fields);
   }
 
-  /** It only comments: it neither approves nor asks for changes. */
+  /** Posts a review that only comments, and neither approves nor requests changes. */
   async review(number: number, review: Review): Promise<void> {
     await this.#write('POST', `pulls/${number}/reviews`, { ...review, event: 'COMMENT' });
   }

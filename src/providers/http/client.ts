@@ -1,4 +1,4 @@
-/** How cloop makes HTTP requests of its own. undici is slow to load, so import this file only when one is due. */
+/** cloop's own HTTP requests. undici is slow to load, so import this file only when about to make one. */
 import { type Dispatcher, request, type RequestInit as UndiciInit, fetch as undiciFetch } from 'undici';
 import { codeOf, messageOf } from '../../state/model/common/errors.ts';
 import { type ProxyServer, proxyFor } from './proxy.ts';
@@ -9,11 +9,11 @@ export type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise
 /** Honours the proxy variables, and has no time limit but the signal. An error's message names the cause. */
 export const proxiedFetch: Fetch = (url, init) => fetchThrough((to) => proxyFor(to, process.env), url, init);
 
-/** The same, whatever the proxy variables say. */
+/** Like `proxiedFetch`, but ignores the proxy variables. */
 export const directFetch: Fetch = (url, init) => fetchThrough(() => null, url, init);
 
 /**
- * A POST by the same route, without the rules that fetch has for browsers: any port will do, and no redirect is
+ * A POST that honours the proxy variables but not fetch's browser rules: any port is allowed, and no redirect is
  * followed. The response's body is left unread, so abort the signal afterwards.
  */
 export async function post(
@@ -28,7 +28,7 @@ export async function post(
     response.body.on('error', () => {});
     return response;
   } catch (error) {
-    // The code alone, since a message may name the address, and a webhook's is a secret.
+    // Prefer the error code: a message may contain the URL, and a webhook's URL is a secret.
     const cause = rootCause(error);
     throw failure(codeOf(cause) ?? messageOf(cause), proxy);
   }
@@ -43,7 +43,7 @@ async function fetchThrough(
   const proxy = choose(url);
   const dispatcher = routeTo(url, proxy, { signal: init.signal ?? undefined });
   try {
-    // Node's own fetch is a copy of undici, but its types and its version are not those of this one.
+    // Cast, since Node's built-in fetch types come from a different version of undici.
     return (await undiciFetch(url, { ...(init as UndiciInit), dispatcher })) as unknown as Response;
   } catch (error) {
     init.signal?.throwIfAborted();

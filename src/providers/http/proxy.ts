@@ -15,7 +15,8 @@ export interface ProxyServer {
 
 /** Null for a direct connection. Throws for a value that cannot be used, so that nothing bypasses the proxy by mistake. */
 export function proxyFor(url: URL, env: NodeJS.ProcessEnv): ProxyServer | null {
-  // curl ignores the upper-case HTTP_PROXY, which a request can set for a CGI script. cloop is none, so it reads both.
+  // curl ignores upper-case HTTP_PROXY because a request can set it for a CGI script. cloop is not one, so it reads
+  // both cases.
   const firstSet = (...names: string[]): string | undefined =>
     names.flatMap((name) => [name, name.toUpperCase()]).find((name) => env[name]?.trim());
   const variable = firstSet(`${url.protocol.slice(0, -1)}_proxy`, 'all_proxy');
@@ -42,7 +43,7 @@ function parse(value: string): ProxyServer | null {
   try {
     const { protocol, hostname, username, password } = new URL(address);
     if (!PROTOCOLS.includes(protocol) || !hostname) return null;
-    // Read under a scheme that has no default port, since URL drops the 80 of an http address.
+    // Parse again with a scheme that has no default port, since URL drops an explicit :80 from an http address.
     const { port } = new URL(address.replace(/^\w+/, 'proxy'));
     return {
       protocol,
@@ -56,7 +57,10 @@ function parse(value: string): ProxyServer | null {
   }
 }
 
-/** An entry of NO_PROXY is `*`, a domain with all below it, an address or a CIDR range. Names are never resolved. */
+/**
+ * Whether a NO_PROXY entry matches: `*`, a domain with its subdomains, an IP address or a CIDR range. Names are never
+ * resolved.
+ */
 function covers(entry: string, url: URL): boolean {
   if (entry === '*') return true;
   const [, pattern = entry, port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(entry) ?? [];

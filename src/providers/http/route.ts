@@ -10,7 +10,7 @@ const CONNECT_MS = 30_000;
 const PATIENT = { headersTimeout: 0, bodyTimeout: 0, pipelining: 0 };
 
 export interface SocketOptions {
-  /** Ends the connection too, even a half-made one, which would otherwise delay the exit. */
+  /** Aborting also closes the socket, even one that is still connecting, which would otherwise delay the exit. */
   signal?: AbortSignal;
   lookup?: LookupFunction;
 }
@@ -20,7 +20,7 @@ export function routeTo(url: URL, proxy: ProxyServer | null, options: SocketOpti
   const connect = proxy ? tunnelTo(url, proxy, options) : connector(options);
   return new Agent({
     factory(origin): Dispatcher {
-      // A redirect would take along the body, and a key in any header but Authorization.
+      // Refuse cross-origin redirects, which would forward the body and any API key outside the Authorization header.
       if (origin !== url.origin) throw new Error(`it redirects to another server, ${origin}`);
       if (proxy?.protocol !== 'http:' || url.protocol !== 'http:') return new Client(origin, { ...PATIENT, connect });
       // Many proxies open tunnels only to port 443, so plain HTTP is handed to the proxy as it is.
@@ -43,7 +43,7 @@ function connector(options: SocketOptions): buildConnector.connector {
   };
 }
 
-/** Not ProxyAgent's tunnel, which reconnects without end to a proxy that hangs up. */
+/** Replaces ProxyAgent's tunnel, which reconnects for ever to a proxy that hangs up. */
 function tunnelTo(url: URL, proxy: ProxyServer, options: SocketOptions): buildConnector.connector {
   const port = Number(url.port) || (url.protocol === 'https:' ? 443 : 80);
   const open = proxy.protocol.startsWith('socks') ? socksTunnel : httpTunnel;
@@ -53,7 +53,7 @@ function tunnelTo(url: URL, proxy: ProxyServer, options: SocketOptions): buildCo
         if (url.protocol === 'https:') connector(options)({ ...target, httpSocket }, done);
         else done(null, httpSocket);
       })
-      // undici would try again after an error that has its own code for a closed socket.
+      // Wrap the error, since undici retries one that has its own "socket closed" code.
       .catch((cause: unknown) => done(new Error('no tunnel', { cause }), null));
   };
 }
@@ -100,7 +100,7 @@ async function socksTunnel(
   }
 }
 
-/** IPv4 if there is one, since SOCKS 4 knows no other. */
+/** Resolves a name, preferring IPv4, which is all that SOCKS 4 supports. */
 function addressOf(name: string, { lookup = systemLookup }: SocketOptions): Promise<string> {
   return new Promise((resolve, reject) => {
     lookup(name, { all: true }, (error, found) => {

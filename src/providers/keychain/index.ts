@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 
 const SERVICE = 'cloop';
-/** Long enough to answer a dialog that asks to unlock it. */
+/** Long enough for the user to answer a dialog that unlocks the keychain. */
 const PATIENCE_MS = 30_000;
 
 interface Call {
@@ -44,7 +44,7 @@ export class Keychain {
     this.#tool = platform === 'darwin' ? SECURITY : SECRET_TOOL;
   }
 
-  /** Undefined too if the keychain is missing or locked. */
+  /** Undefined if no key is stored, or the keychain is missing or locked. */
   read(account: string): string | undefined {
     return this.#call(this.#tool.read(account))?.trim() || undefined;
   }

@@ -1,6 +1,6 @@
-# Ends a host's families when that host dies. It finds them by the same rule as members.ts.
-# Arguments: the name of the host's marker variable, the file to create when all is gone, and "proc" or "ps".
-# Each line of input lists the current leaders as pid=identity. The line "closed" dismisses the guard.
+# Ends a host's process trees when that host dies. It finds them by the same rule as members.ts. Arguments: the name of
+# the host's marker variable, the file to create once every process is gone, and "proc" or "ps". Each line of input
+# lists the current leaders as pid=identity. The line "closed" dismisses the guard.
 marker=$1 ended=$2 source=$3 known=
 
 trap '' HUP INT TERM
@@ -45,7 +45,7 @@ send() {
   for member in $found; do kill -s "$1" "${member%%=*}"; done
 }
 
-# One look can miss a process that is in the middle of a fork or an exec, so it takes two to find nothing.
+# One scan can miss a process in the middle of a fork or an exec, so an empty result is checked again.
 look() {
   found=$(members) && [ -n "$found" ] || found=$(members) || exit
   known="$leaders $found"

@@ -5,8 +5,8 @@ import { HAS_PROC, PS_ENV } from './identity.ts';
 import type { Leader } from './members.ts';
 
 /**
- * A shell in a session of its own, which waits for the end of a pipe that only this process holds: Node opens its
- * pipes close-on-exec, so no child inherits it. However this process dies, the guard then ends its families.
+ * A detached shell that ends this process's trees however it dies. The shell waits for EOF on a pipe that only this
+ * process holds: Node opens its pipes close-on-exec, so no child inherits it.
  */
 export class Guard {
   readonly #shell;

@@ -10,12 +10,17 @@ const contentSchema = z.object({ host: processSchema, leaders: z.array(processSc
 
 const LINES_PER_FILE = 500;
 
-/** What one host has started, kept for the next host in case the guard dies too. It is a folder named by the marker. */
+/**
+ * An on-disk record of the processes that one host started, so that the next host can end them if the guard dies too.
+ * It is a folder named after the host's marker variable.
+ */
 export class HostRecord {
   readonly #folder: string;
   #lines = 0;
 
-  /** Each host has a variable of its own, so a cloop inside a worker adds to the markers that it inherits. */
+  /**
+   * Each host has its own variable, so a cloop inside a worker adds a marker instead of replacing the inherited one.
+   */
   constructor(
     dir: string,
     readonly variable = `CLOOP_FAMILY_${randomBytes(8).toString('hex').toUpperCase()}`,
@@ -28,7 +33,7 @@ export class HostRecord {
     return names.filter((name) => /^CLOOP_FAMILY_[0-9A-F]{16}$/.test(name)).map((name) => new HostRecord(dir, name));
   }
 
-  /** The guard creates it once all is gone. */
+  /** The guard creates this file once every process is gone. */
   get endedFile(): string {
     return join(this.#folder, 'ended');
   }
@@ -38,7 +43,7 @@ export class HostRecord {
     return stats ? new Date(Math.ceil(stats.mtimeMs)) : null;
   }
 
-  /** Null if it is missing or damaged. The marker alone then has to do. */
+  /** Null if the record is missing or damaged. Processes can then be found only by their marker. */
   read(): z.infer<typeof contentSchema> | null {
     try {
       const lines = readFileSync(join(this.#folder, 'processes.jsonl'), 'utf8').split('\n');
@@ -48,7 +53,7 @@ export class HostRecord {
     }
   }
 
-  /** The last whole line counts. Replacing a file makes the disk write it out, so most calls only add a line. */
+  /** Only the last complete line counts. Most calls append, since replacing a file forces a disk flush. */
   write(host: Leader, leaders: readonly Leader[]): void {
     const file = join(this.#folder, 'processes.jsonl');
     const line = `${JSON.stringify({ host, leaders })}\n`;
@@ -60,7 +65,7 @@ export class HostRecord {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
       writeAtomically(file, line, { durable: false });
     } catch {
-      // A full disk must not keep a family from being ended, and the guard needs no record.
+      // Ignore the failure: a full disk must not stop a process tree from being ended, and the guard needs no record.
       this.#lines = 0;
     }
   }

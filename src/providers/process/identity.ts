@@ -4,7 +4,9 @@ import { failed } from '../../state/model/common/errors.ts';
 
 export const HAS_PROC = existsSync('/proc/self/stat');
 
-/** `ps` words a start time by locale and time zone, and two cloops must agree on it. */
+/**
+ * `ps` formats start times by locale and time zone. Both are fixed here, so that every cloop reads the same identity.
+ */
 export const PS_ENV = { PATH: `/bin:/usr/bin:${process.env.PATH ?? ''}`, LC_ALL: 'C', TZ: 'UTC' };
 export const PS_COLUMNS = ['pid', 'ppid', 'pgid', 'stat', 'lstart'].flatMap((column) => ['-o', `${column}=`]);
 
@@ -12,18 +14,18 @@ export interface ProcessStatus {
   pid: number;
   parent: number;
   group: number;
-  /** As by Ctrl+Z. */
+  /** Stopped, as by Ctrl+Z. */
   suspended: boolean;
   /** One word, which differs between two processes that had the same pid. */
   identity: string;
 }
 
-/** When the process started, which tells it from a later one with its pid. Null if it is gone or a zombie. */
+/** A process's start time, which tells it from a later one with the same pid. Null if it is gone or a zombie. */
 export function processIdentity(pid: number): string | null {
   return processStatus(pid)?.identity ?? null;
 }
 
-/** Throws if it cannot tell, since a live holder of the lock must never be taken for dead. */
+/** Null if the process is gone. Throws if that cannot be determined, since a live lock holder must never seem dead. */
 export function processStatus(pid: number): ProcessStatus | null {
   if (!Number.isInteger(pid) || pid <= 0) return null;
   if (HAS_PROC) return statusFromProc(pid);
@@ -37,12 +39,12 @@ export function processStatus(pid: number): ProcessStatus | null {
   return statusFromPs(stdout);
 }
 
-/** A signal to cloop's process group, as from Ctrl+C or a closed terminal, ends a `ps` that cloop is waiting for. */
+/** Whether `ps` was probably killed by a signal to cloop's own process group, as from Ctrl+C or a closed terminal. */
 export function wasForUs(signal: unknown): boolean {
   return signal === 'SIGINT' || signal === 'SIGHUP' || signal === 'SIGTERM';
 }
 
-/** /proc counts start times from boot, so they repeat after the next one. */
+/** Part of every identity, since /proc counts start times from boot and they repeat after a reboot. */
 const BOOT = readProc('sys/kernel/random/boot_id')?.slice(0, 8) ?? '';
 
 export function statusFromProc(pid: number): ProcessStatus | null {
@@ -63,7 +65,7 @@ export function statusFromPs(line: string): ProcessStatus | null {
   return { pid: Number(pid), parent: Number(parent), group: Number(group), suspended, identity: started.join('_') };
 }
 
-/** Null if the process is gone, or is not ours to look at. */
+/** Null if the process is gone or cannot be read. */
 export function readProc(path: string): string | null {
   try {
     return readFileSync(`/proc/${path}`, 'utf8');

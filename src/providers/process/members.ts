@@ -9,20 +9,20 @@ const GRACE_MS = 2000;
 const GIVE_UP_MS = GRACE_MS + 5000;
 const LONGEST_PAUSE_MS = 50;
 
-/** `identity` is null for one that had exited before it could be asked. */
+/** The first process of a tree. `identity` is null if it exited before that could be read. */
 export interface Leader {
   pid: number;
   identity: string | null;
 }
 
-/** What tells the members of one family, or of all a host's families, from other processes. */
+/** Picks out the processes of one tree, or of all of a host's trees. */
 export interface Traits {
-  /** Text in their environment. */
+  /** Text that appears in each member's environment. */
   marker: string;
   leaders: readonly Leader[];
-  /** The identity of a process that is no younger than any of them. It saves reading older environments. */
+  /** The identity of a process at least as old as every member. The environments of older processes are not read. */
   since: string | null;
-  /** From before the first of them started. It saves looking at older processes at all. */
+  /** Taken before the first member started. Processes with lower pids are skipped altogether. */
   pidWatermark?: PidWatermark | null;
 }
 
@@ -30,7 +30,7 @@ export interface Traits {
 export async function findMembers({ marker, leaders, since, pidWatermark }: Traits): Promise<ProcessRow[]> {
   const all = await (HAS_PROC ? tableFromProc(marker, since, pidWatermark) : tableFromPs(marker));
   const table = new Map(all.filter((row) => row.pid !== process.pid).map((row) => [row.pid, row]));
-  // A group outlives its leader, whose pid cannot go to another process until the group is empty.
+  // Keep a leader that has exited: its group may live on, and its pid cannot be reused until the group is empty.
   const notReused = leaders.filter(({ pid, identity }) => !table.has(pid) || table.get(pid)?.identity === identity);
   const roots = new Set(notReused.map((leader) => leader.pid));
   const members: ProcessRow[] = [];
@@ -46,20 +46,23 @@ export async function findMembers({ marker, leaders, since, pidWatermark }: Trai
   return members;
 }
 
-/** Asks the members to end, forces those that stay, and resolves when none is left. Tells whether there were any. */
+/**
+ * Sends the members SIGTERM, then SIGKILL after a grace period, and resolves when none is left. Returns whether there
+ * were any.
+ */
 export async function endMembers(traits: Traits): Promise<boolean> {
   const started = performance.now();
   const beyondReach = new Set<number>();
   let members = await findMembers(traits);
   const found = members.length > 0;
-  // What starts after this may be their cleaning up, so it is left alone until the grace is over.
+  // Send SIGTERM only once: a process that starts later may be a member's clean-up, and gets the grace period too.
   for (const { pid } of members) {
     if (!send(pid, 'SIGTERM')) beyondReach.add(pid);
     send(pid, 'SIGCONT');
   }
   for (let pause = 2; members.some(({ pid }) => !beyondReach.has(pid)); pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     await delay(pause);
-    // An unmarked member loses its last tie when its parent ends, so each one found is remembered.
+    // Treat every member found as a leader, since an unmarked one cannot be traced once its parent has exited.
     members = await findMembers({ ...traits, leaders: [...traits.leaders, ...members] });
     const elapsed = performance.now() - started;
     if (elapsed < GRACE_MS) continue;
@@ -69,7 +72,7 @@ export async function endMembers(traits: Traits): Promise<boolean> {
   return found;
 }
 
-/** False if the process is another user's, as under sudo. */
+/** Returns false if the process belongs to another user, as under sudo. */
 function send(pid: number, signal: NodeJS.Signals): boolean {
   try {
     return process.kill(pid, signal);

@@ -13,14 +13,17 @@ import {
 import { type PidWatermark, pidBefore } from './pid-watermark.ts';
 
 export interface ProcessRow extends ProcessStatus {
-  /** Its environment holds the marker that was asked for. */
+  /** Whether its environment holds the marker. */
   marked: boolean;
 }
 
 const LISTINGS = 4;
 const EXEC_PAUSES_MS = [1, 4, 15];
 
-/** Every live process, less some of those older than `births`. No marked one started before the identity `since`. */
+/**
+ * Lists live processes, skipping those known to predate `pidWatermark`. Any that started before `since` is taken to be
+ * unmarked.
+ */
 export async function tableFromProc(
   marker: string,
   since: string | null,
@@ -56,7 +59,7 @@ async function environmentOf(pid: number): Promise<string> {
   return readProc(`${pid}/environ`) ?? '';
 }
 
-/** The same, for a system without /proc. */
+/** Lists every live process, on a system without /proc. */
 export async function tableFromPs(marker: string): Promise<ProcessRow[]> {
   return (await listByPs()).split('\n').flatMap((line) => {
     const status = statusFromPs(line);

@@ -8,16 +8,16 @@ import type { ProcessTree, ProcessTrees } from './types.ts';
 export interface ProcessesOptions {
   /** A private folder of this project, for the records. */
   dir: string;
-  /** Added to the environment of every family. */
+  /** Added to the environment of every process tree. */
   env: Readonly<Record<string, string>>;
 }
 
-/** Every family of one host. None outlives it, however it dies. */
+/** Tracks every process tree of one host. None outlives the host, however it dies. */
 export class Processes implements ProcessTrees {
   readonly #options: ProcessesOptions;
   readonly #record: HostRecord;
   readonly #host: Leader = { pid: process.pid, identity: processIdentity(process.pid) };
-  /** The live families, each with the leaders that it has adopted. */
+  /** The live trees, each with the leaders that it has adopted. */
   readonly #trees = new Map<ProcessTree, Leader[]>();
   #started = 0;
   #guard: Guard | null = null;
@@ -28,7 +28,7 @@ export class Processes implements ProcessTrees {
   }
 
   start(): ProcessTree {
-    // The full stop keeps the marker of family 1 from matching that of family 12.
+    // The full stop keeps the marker of tree 1 from matching that of tree 12.
     const value = `${++this.#started}.`;
     const marker = `${this.#record.variable}=${value}`;
     const leaders: Leader[] = [];
@@ -52,15 +52,15 @@ export class Processes implements ProcessTrees {
     return family;
   }
 
-  /** Whether this process is a member of a live family. */
+  /** Whether `pid` is a member of a live tree. */
   async owns(pid: number): Promise<boolean> {
     if (this.#trees.size === 0) return false;
     return (await findMembers(this.#traits())).some((member) => member.pid === pid);
   }
 
   /**
-   * Ends what dead hosts left, and clears their records. `endedAt` is when their guards had ended it all; it is null if
-   * that is unknown, or if anything was still alive.
+   * Ends the processes that dead hosts left behind, and removes their records. `endedAt` is when their guards finished
+   * killing them. It is null if that is unknown, or if any process was still alive.
    */
   async sweep(): Promise<{ endedAt: Date | null }> {
     const dead = HostRecord.all(this.#options.dir).filter((record) => !isAlive(record.read()?.host));
@@ -69,7 +69,7 @@ export class Processes implements ProcessTrees {
     return { endedAt: known.length > 0 && known.length === times.length ? new Date(Math.max(...known)) : null };
   }
 
-  /** Ends every family, then dismisses the guard. */
+  /** Ends every tree, then dismisses the guard. */
   async close(): Promise<void> {
     if (!this.#guard) return;
     do {
@@ -96,7 +96,7 @@ export class Processes implements ProcessTrees {
 }
 
 async function sweepRecord(record: HostRecord): Promise<Date | null> {
-  // Days may have passed, so the group of a leader that is gone could be anyone's by now.
+  // Use only live leaders: days may have passed, so a dead leader's group id may have been reused.
   const leaders = record.read()?.leaders.filter(isAlive) ?? [];
   const found = await endMembers({ marker: `${record.variable}=`, leaders, since: null });
   const endedAt = found ? null : record.endedAt();

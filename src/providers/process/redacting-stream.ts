@@ -4,7 +4,7 @@ import { TOKEN_SHAPES } from '../../state/model/config/secrets.ts';
 const TOKEN_STARTS = TOKEN_SHAPES.flatMap(({ starts }) => starts);
 const TOKEN = `(?:${TOKEN_STARTS.join('|')})[\\w-]*`;
 const HALF_STARTS = new Set(TOKEN_STARTS.flatMap((start) => [...start].map((_, last) => start.slice(0, last + 1))));
-/** A control sequence ends in a letter, which hides the edge of the word that follows it. */
+/** A control sequence ends in a letter, so `\b` does not match between it and a token that follows. */
 const CSI = '\\x1b\\[[\\d;:?]*[A-Za-z]';
 const TOKEN_AFTER_CSI = new RegExp(`(?<=${CSI})${TOKEN}`, 'g');
 const ANY_TOKEN = new RegExp(TOKEN_STARTS.join('|'));
@@ -12,20 +12,20 @@ const OPEN_TOKEN = new RegExp(`(?:\\b|(?<=${CSI}))(?:${TOKEN}|${[...HALF_STARTS]
 const LONGEST_TOKEN = 256;
 const LONGEST_TAIL = 16_384;
 
-/** A few matching characters are most likely chance, and are shown soon. More are worth a wait. */
+/** A partial match this short is probably coincidence, so it is held only briefly. */
 const CHANCE_LENGTH = 4;
 const SHORT_HOLD_MS = 40;
 const LONG_HOLD_MS = 1500;
 
 /**
- * Redacts text that arrives in chunks. A tail that could be the start of a secret is held back for a moment. It is
- * remembered even once released, so however late the rest comes, the whole secret never gets through.
+ * Redacts text that arrives in chunks. A tail that could be the start of a secret is held back for a moment. The tail
+ * is remembered even after it is released, so however late the rest arrives, the whole secret never gets through.
  */
 export class RedactingStream {
   readonly #redactor: Redactor;
   readonly #emit: (text: string) => void;
   #tail = '';
-  /** What has been emitted of the tail. */
+  /** The part of the tail that has already been emitted. */
   #released = '';
   #timer: NodeJS.Timeout | undefined;
 
@@ -49,7 +49,7 @@ export class RedactingStream {
     if (known < settled.length) this.#emit(settled.slice(known));
   }
 
-  /** Emits what is held back. */
+  /** Emits the held tail, but still matches it against what is written next. */
   release(): void {
     clearTimeout(this.#timer);
     const tail = this.#redact(this.#tail);
@@ -58,7 +58,7 @@ export class RedactingStream {
     if (known < tail.length) this.#emit(tail.slice(known));
   }
 
-  /** Emits what is held back. What is written next is no continuation of it. */
+  /** Emits the held tail and forgets it. */
   flush(): void {
     this.release();
     this.#tail = '';
@@ -81,7 +81,7 @@ export class RedactingStream {
   }
 }
 
-/** The last place in `text` that no secret or token could reach across. */
+/** The last index in `text` that no unfinished secret or token spans. */
 function safeCut(text: string, secrets: readonly string[]): number {
   let cut = text.length;
   while (text.length - cut < LONGEST_TAIL) {
@@ -98,7 +98,7 @@ function openToken(text: string, end: number): number {
   return OPEN_TOKEN.exec(text.slice(Math.max(0, end - LONGEST_TOKEN), end))?.[0].length ?? 0;
 }
 
-/** The length of the longest start of `secret`, short of the whole, that ends at `end`. */
+/** The length of the longest proper prefix of `secret` that ends at `end`. */
 function openSecret(text: string, end: number, secret: string): number {
   for (let length = Math.min(secret.length - 1, end); length > 0; length--) {
     if (text[end - length] === secret[0] && secret.startsWith(text.slice(end - length, end))) return length;

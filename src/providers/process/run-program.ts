@@ -16,7 +16,7 @@ const STDOUT_LIMIT = 32 * 1024 * 1024;
 const OUTPUT_LIMIT = 8000;
 /** How long a background child may keep the pipes open, to finish what it is writing, once the program has exited. */
 const LINGER_MS = 200;
-/** How long to wait for pipes that something outside the family holds. */
+/** How long to wait for pipes that a process outside the tree holds open. */
 const ABANDON_MS = 1000;
 
 export interface RunProgramOptions {
@@ -134,7 +134,7 @@ function readPipe(pipe: Readable, into: RedactingStream, listener?: (text: strin
   });
 }
 
-/** What `work` gives, or null if the time runs out or the signal aborts first. */
+/** The result of `work`, or null if the time runs out or the signal aborts first. */
 function within<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T | null> {
   return new Promise((resolve) => {
     const settle = (value: T | null): void => {

@@ -6,13 +6,13 @@ import { execa } from 'execa';
 export interface Printed {
   stdout: Buffer;
   stderr: Buffer;
-  /** The value of `$answer` afterwards. */
+  /** The value of the shell variable `$answer` after the script. */
   answer: string;
 }
 
 /**
- * A shell that runs one script after another. It reads them from a pipe that only this process holds, so it ends when
- * this process does, however that happens, once the script in hand is through.
+ * A long-lived shell that runs one script after another. It reads them from a pipe that only this process holds, so
+ * however this process ends, the shell finishes its current script and exits.
  */
 export class Shell {
   readonly #child;
@@ -22,12 +22,12 @@ export class Shell {
   constructor(env: Readonly<Record<string, string>>) {
     this.#child = execa('/bin/sh', [], {
       cwd: '/',
-      // Bash would take its options from there.
+      // Bash would take options from SHELLOPTS.
       env: { ...env, SHELLOPTS: undefined },
       extendEnv: false,
       buffer: false,
       reject: false,
-      // In a group of its own, Ctrl+C at the terminal cannot cut a write in half.
+      // Use a separate process group, so that Ctrl+C at the terminal cannot interrupt a write.
       detached: true,
     });
     void this.#child.then(() => {
@@ -45,7 +45,7 @@ export class Shell {
     if (pid === undefined) throw new Error((await this.#child).originalMessage);
     const boundary = this.#boundary;
     this.#keepProcessAlive(true);
-    // The braces make one command of it, so a script that arrives only in part is not run at all.
+    // The braces make it a single command, so a truncated script does not run at all.
     stdin.write(
       `{ ${script}\nprintf %s ${boundary} >&2; printf %-${ANSWER_BYTES}s%s "$answer" ${boundary}; } </dev/null\n`,
     );
@@ -71,7 +71,7 @@ export class Shell {
 
 const ANSWER_BYTES = 8;
 
-/** What comes before the boundary. Nothing follows one until the next script is sent. */
+/** Reads up to the boundary. Nothing follows a boundary until the next script is sent. */
 function readUntil(pipe: Readable, boundary: string): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];

@@ -1,6 +1,6 @@
 /**
  * Runs short programs that cloop trusts, such as git's plumbing. Forking a process as large as Node costs several times
- * what one of them does, so a few small shells do the forking.
+ * more than running such a program, so a small pool of shells does the forking.
  */
 
 import { resolve } from 'node:path';
@@ -14,9 +14,9 @@ type Variables = Readonly<Record<string, string>>;
 export interface ShortProgram {
   argv: readonly [string, ...string[]];
   cwd: string;
-  /** The environment that errand after errand shares. A shell is only reused for the same one. */
+  /** The base environment, which many programs share. A shell is reused only for the same one. */
   inherited: Variables;
-  /** What this one adds to it. */
+  /** The variables that this program adds. */
   env: Variables;
   input?: string | Uint8Array;
 }
@@ -30,7 +30,7 @@ export interface ShortProgramResult {
 const SHELLS = 4;
 /** A shell inherits the terminals that are open when it starts, so it must not linger. */
 const IDLE_MS = 3000;
-/** Bash reads its script a byte at a time, so with more input than this a fork is the cheaper way. */
+/** Bash reads its script a byte at a time, so for larger input it is cheaper to fork from Node. */
 const SCRIPT_INPUT_BYTES = 8192;
 /** How a shell reports that a signal ended a program. */
 const SIGNALLED = { from: 129, to: 192 };
@@ -78,7 +78,7 @@ function quoted(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-/** A format from which `printf` prints just these bytes. */
+/** Escapes the input as a `printf` format that prints exactly these bytes. */
 function asFormat(input: string | Uint8Array): string {
   const octal = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`;
   const bytes = Buffer.from(input).toString('latin1');

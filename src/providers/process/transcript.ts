@@ -14,7 +14,7 @@ export class Transcript {
     this.#tailLimit = limit - this.#headLimit;
   }
 
-  /** Room is left for the escape sequences that `text` removes. */
+  /** Keeps several times the limit, since `text` strips escape sequences before it cuts. */
   add(chunk: string): void {
     const room = Math.max(0, this.#headLimit * 8 - this.#head.length);
     this.#head += chunk.slice(0, room);
@@ -25,7 +25,9 @@ export class Transcript {
     this.#tail = this.#tail.slice(excess);
   }
 
-  /** `redact` sees the plain text before it is cut, and so finds a secret that colours had broken up. */
+  /**
+   * `redact` gets the text without escape sequences and before the cut, so it finds a secret that colours had split.
+   */
   text(redact: (text: string) => string): string {
     const kept = redact(plainText(this.#head + (this.#dropped > 0 ? '\n' : '') + this.#tail));
     const excess = kept.length - this.#headLimit - this.#tailLimit;

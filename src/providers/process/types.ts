@@ -1,12 +1,12 @@
 import type { ProgramRequest, ProgramResult } from '../../machine/ports.ts';
 
-/** A process that cloop started, with all that it starts in turn, in whatever session or group. */
+/** A process that cloop started and all its descendants, in whatever session or group. */
 export interface ProcessTree {
   /** Put these in the first process's environment. They mark its descendants. */
   readonly env: Readonly<Record<string, string>>;
   /** Call as soon as the first process, the leader of its own group, has a pid. */
   adopt(pid: number): void;
-  /** Asks every member to end, then forces it. Resolves when none is left. Safe to call twice. */
+  /** Sends every member SIGTERM, then SIGKILL. Resolves when none is left. Safe to call twice. */
   end(): Promise<void>;
 }
 
@@ -16,5 +16,7 @@ export interface ProcessTrees {
 
 export type { ProgramRequest, ProgramResult };
 
-/** Runs a program without a terminal, and ends what it leaves behind. Once aborted, it rejects when all is gone. */
+/**
+ * Runs a program without a terminal, and ends any processes that it leaves. If aborted, rejects once they are all gone.
+ */
 export type RunProgram = (request: ProgramRequest, signal: AbortSignal) => Promise<ProgramResult>;

@@ -14,7 +14,7 @@ export interface CheckOptions {
   env?: Env;
 }
 
-/** Runs a check with the shell. Once `signal` aborts, it rejects as soon as the check is gone. */
+/** Runs a check with the shell. If `signal` aborts, rejects once the check's processes are gone. */
 export async function runCheck(
   exec: Executor,
   check: Check,
@@ -23,7 +23,7 @@ export async function runCheck(
 ): Promise<CheckResult> {
   let tests: TestRun | null = null;
   const script = await strictScript(check.run);
-  // Python would take old bytecode for a file that has the same size and was written in the same second.
+  // Python would reuse stale bytecode for a file that was rewritten with the same size in the same second.
   const env = { PYTHONDONTWRITEBYTECODE: '1', ...options.env };
   const verdict = await run(exec, check, { ...options, env }, signal, async (request) => {
     const result = await runWithResults(exec, { ...request, argv: ['sh', '-c', script] }, check, signal);
@@ -37,7 +37,7 @@ export async function runCheck(
   };
 }
 
-/** Results do not come through the output, which is redacted as it arrives. */
+/** Redacts test names and messages. They are read from files, so they bypass the redaction of the check's output. */
 export function withoutSecrets({ tests, ...verdict }: CheckResult, redact: (text: string) => string): CheckResult {
   const hide = ({ name, message, ...test }: TestResult): TestResult => ({
     ...test,
@@ -85,7 +85,10 @@ async function run(
   return { status: 'could_not_run', command, exit_code, output: explained, duration_ms };
 }
 
-/** As `| tee` or `|| true` do. A check that negates a run or looks into it may be asking for that failure. */
+/**
+ * Whether a check exited 0 although a test failed, as with `| tee` or `|| true`. Not if the check negates or inspects
+ * the run, since it may be expecting that failure.
+ */
 function hidesFailure({ run }: Check, results: TestRun | null): boolean {
   if (!results || /(^|[\s;&|(])(!|if|grep)\s|\$\?|&& exit 1/.test(run)) return false;
   const green = new Set(results.tests.filter(isGreen).map(labelOf));
@@ -94,7 +97,7 @@ function hidesFailure({ run }: Check, results: TestRun | null): boolean {
 
 const FATAL_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGILL', 'SIGABRT', 'SIGBUS', 'SIGKILL', 'SIGSEGV', 'SIGTERM'] as const;
 
-/** What the shell means by an exit code of its own. Null for one that a command gave. */
+/** Explains an exit code that comes from the shell itself. Null for a command's own. */
 function shellComplaint(code: number): string | null {
   if (code === 126) return 'a command is not executable (exit 126)';
   if (code === 127) return 'a command was not found (exit 127)';

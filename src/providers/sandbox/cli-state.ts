@@ -6,11 +6,13 @@ import { makeFolders } from './layout.ts';
 interface CliState {
   folders: string[];
   files?: string[];
-  /** Names a folder to use in their place. */
+  /** An environment variable that names one folder to use instead. */
   variable?: string;
 }
 
-/** Where each CLI keeps its sign-in and its conversations, from the home folder. It cannot run without writing there. */
+/**
+ * Where each CLI keeps its credentials and conversations, relative to the home folder. It must be able to write there.
+ */
 const STATE: Record<string, CliState> = {
   claudecode: { folders: ['.claude'], files: ['.claude.json'], variable: 'CLAUDE_CONFIG_DIR' },
   codex: { folders: ['.codex'], variable: 'CODEX_HOME' },
@@ -20,7 +22,7 @@ const STATE: Record<string, CliState> = {
   opencode: { folders: ['.local/share/opencode', '.local/state/opencode', '.config/opencode'] },
 };
 
-/** What a worker has to be able to write to outside its workspace. The folders are made if they are missing. */
+/** The paths outside its workspace that a worker must be able to write to. Creates any missing folders. */
 export function stateOf(worker: string, env: Env): string[] {
   const { folders = [], files = [], variable = '' } = STATE[worker] ?? {};
   const inHome = (name: string): string => join(env.HOME || homedir(), name);

@@ -23,7 +23,10 @@ export async function openSandbox(
   return new Sandbox({ root, home, readable, writable });
 }
 
-/** Confines programs with the system's own tool. Where that is missing it throws: nothing runs unconfined instead. */
+/**
+ * Confines programs with the system's sandbox tool. Throws if that is missing, and never falls back to running
+ * unconfined.
+ */
 export class Sandbox {
   #found: { tool: SandboxTool; path: string } | undefined;
 
@@ -32,7 +35,7 @@ export class Sandbox {
     private readonly platform: NodeJS.Platform = process.platform,
   ) {}
 
-  /** For the programs that work in `workspace`. */
+  /** Returns the wrapper for programs that work in `workspace`. */
   around(workspace: string): Confine {
     return (argv, writable = []) => {
       const { tool, path } = this.#tool();
@@ -52,7 +55,7 @@ export class Sandbox {
     throw failed(`The sandbox is on, but ${tool.program} does not work here (${cause}). ${tool.repair}, ${OR_NOT}`);
   }
 
-  /** Found once, so that nothing a worker later puts in PATH can stand in for it. */
+  /** Looks the tool up only once, so that a worker cannot later shadow it in PATH. */
   #tool(): { tool: SandboxTool; path: string } {
     if (this.#found) return this.#found;
     const tool = TOOLS[this.platform];

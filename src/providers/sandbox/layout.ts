@@ -1,19 +1,19 @@
-/** What a confined program may do where. Both systems' tools are given the same rules. */
+/** Which paths a confined program may read or write. Linux and macOS get the same rules. */
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { expandHome, isLink, liesIn, secretFolders } from '../paths.ts';
 
-/** Without these, installing a dependency or building Go would fail. */
+/** Kept writable, or installing a dependency or building Go would fail. */
 const CACHES = [
   ...['.cache', '.npm', '.bun/install/cache', '.yarn/berry', '.local/share/pnpm/store', 'Library/pnpm/store'],
   ...['.cargo/registry', '.cargo/git', 'go/pkg', '.m2/repository', '.gradle/caches', 'Library/Caches'],
 ];
-/** Through these, a program could have another do what it may not, or hand it a key. */
+/** Hidden sockets, through which a program could get a key or have an unconfined service act for it. */
 const SERVICES = ['bus', 'docker.sock', 'gcr', 'gnupg', 'keyring', 'podman', 'systemd'];
 
 export interface Rule {
-  /** Real and existing. */
+  /** An existing path, with symlinks resolved. */
   path: string;
   access: 'write' | 'read' | 'none';
 }
@@ -23,7 +23,7 @@ export interface Places {
   home: string;
   /** What a workspace refers to: the user's checkout, its git directory and the worktrees. */
   readable: readonly string[];
-  /** The user's additions, from the project's root. */
+  /** Extra writable paths from the user's config, relative to `root`. */
   writable: readonly string[];
   root: string;
 }
@@ -32,7 +32,7 @@ export interface Places {
 export function rulesFor(places: Places, workspace: string, granted: readonly string[]): Rule[] {
   const rules = (access: Rule['access'], paths: readonly string[]): Rule[] =>
     paths.filter((path) => existsSync(path)).map((path) => ({ path: realpathSync.native(path), access }));
-  // A worker could turn a path in its workspace into a symlink, and so aim the rule for it anywhere.
+  // Skip paths through the workspace: a worker could replace one with a symlink, and so make any folder writable.
   const added = places.writable
     .map((path) => resolve(places.root, expandHome(path)))
     .filter((path) => !leadsThrough(workspace, path));
@@ -41,7 +41,7 @@ export function rulesFor(places: Places, workspace: string, granted: readonly st
   const rest = [
     ...rules('read', places.readable),
     ...rules('write', [...CACHES.map((name) => join(homedir(), name)), ...added, ...granted, workspace]),
-    // Git runs hooks and programs that its config names, and it would run them outside the sandbox.
+    // Read-only, since git would later run hooks and configured programs from there outside the sandbox.
     ...rules('read', controls),
     ...rules('none', [places.home]),
   ].filter(({ path }) => !secret.some((hidden) => liesIn(hidden.path, path)));
@@ -49,14 +49,16 @@ export function rulesFor(places: Places, workspace: string, granted: readonly st
   return [...rest, ...secret].sort((a, b) => a.path.length - b.path.length);
 }
 
-/** Whatever name the path has for the folder: on macOS, `/tmp/app` is `/private/tmp/app`, and `App` is `app`. */
+/**
+ * Whether `path` or a parent resolves into `folder`. On macOS, `/tmp/app` is `/private/tmp/app`, and `App` is `app`.
+ */
 function leadsThrough(folder: string, path: string): boolean {
   const real = (each: string): string => (existsSync(each) ? realpathSync.native(each) : each);
   if (liesIn(real(folder), real(path))) return true;
   return dirname(path) !== path && leadsThrough(folder, dirname(path));
 }
 
-/** A confined program cannot create them in the home folder, which is read-only to it. */
+/** Creates the main cache folders in advance, since the home folder is read-only in the sandbox. */
 export function makeCaches(): void {
   makeFolders(['.cache', '.npm'].map((name) => join(homedir(), name)));
 }

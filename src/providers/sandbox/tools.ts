@@ -1,14 +1,14 @@
-/** Each system's own sandbox, and how it is told the rules. */
+/** Each system's sandbox tool, and how the rules become its arguments. */
 import { realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import type { Rule } from './layout.ts';
 
 export interface SandboxTool {
   program: string;
-  /** What to do if it is missing, and if it does not work. */
+  /** Advice for when the tool is missing. `repair` is for when it does not work. */
   install: string;
   repair: string;
-  /** What goes between the program and the command. */
+  /** The arguments that go between the tool and the confined command. */
   args(rules: readonly Rule[]): string[];
 }
 
@@ -18,9 +18,9 @@ const bubblewrap: SandboxTool = {
   repair: 'It needs user namespaces, which containers and some AppArmor settings withhold. Allow them',
   args: (rules) => [
     ...['--ro-bind', '/', '/', '--dev', '/dev'],
-    // Other processes would be a way out, through /proc. So would root's power to mount.
+    // Hide other processes and drop capabilities: /proc entries and root's power to mount are both ways out.
     ...['--unshare-pid', '--proc', '/proc', '--unshare-ipc', '--cap-drop', 'ALL'],
-    // Empty ones, which also hides the sockets in them, the host's among them.
+    // Empty temporary folders also hide the sockets in the real ones, including the host's.
     ...temporaryFolders().flatMap((folder) => ['--tmpfs', folder]),
     ...rules.flatMap(mount),
     '--',

@@ -41,7 +41,9 @@ async function load(grammar: string): Promise<Parser> {
   return new Parser().setLanguage(await Language.load(file));
 }
 
-/** The library's own nodes live in WebAssembly's memory, which no garbage collector frees. */
+/**
+ * Copies the tree into plain objects. tree-sitter's nodes live in WebAssembly memory, which is not garbage-collected.
+ */
 function copyTree(cursor: TreeCursor, source: string): SyntaxNode {
   const copy = (parent: SyntaxNode | null): SyntaxNode => {
     const { nodeType: type, currentFieldName: field, startIndex: start, endIndex: end } = cursor;

@@ -1,4 +1,4 @@
-/** Anything but text, colours, and what moves or erases within one line. */
+/** Matches any control other than a colour, a line break, or a move or erase within one line. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const BEYOND_LINES = /[\x00-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]|\x1b(?!\[[\d;:]*[mK])/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: likewise
@@ -11,8 +11,8 @@ export function isPlainLines(text: string): boolean {
 }
 
 /**
- * Plain lines that have yet to be emulated. In a flood, most would leave the scrollback before anyone looked. Those are
- * dropped here, and all that they leave behind is the style that they set.
+ * A queue of plain lines that are not yet emulated. In a flood of output, most would leave the scrollback unseen, so
+ * the oldest are dropped here and only their style changes are kept.
  */
 export class Backlog {
   #chunks: { text: string; lines: number }[] = [];
@@ -23,12 +23,12 @@ export class Backlog {
     return this.#chunks.length === 0;
   }
 
-  /** Its lines are so long that it has to be emulated to stay small. */
+  /** True when the lines are so long that they must be emulated now to bound memory. */
   get isFull(): boolean {
     return this.#characters > MOST_CHARACTERS;
   }
 
-  /** Keeps at least the last `keep` lines. Says how many it dropped, and which sequences stand for them. */
+  /** Keeps at least the last `keep` lines. Returns how many were dropped, and the style sequences that those set. */
   add(text: string, keep: number): { dropped: number; styles: string } {
     const endsLast = text.startsWith('\n') && this.#chunks.at(-1)?.text.endsWith('\r');
     const lines = countLines(text) + (endsLast ? 1 : 0);
@@ -53,7 +53,7 @@ export class Backlog {
   }
 }
 
-/** Only after a carriage return is the cursor's column known whatever came before. */
+/** Counts only CRLF, since after a bare line feed the cursor's column depends on earlier text. */
 function countLines(text: string): number {
   let lines = 0;
   for (let at = text.indexOf('\r\n'); at >= 0; at = text.indexOf('\r\n', at + 2)) lines++;

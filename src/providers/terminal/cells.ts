@@ -1,7 +1,7 @@
 import type { IBuffer, IBufferCell, IBufferLine } from '@xterm/headless';
 import type { Span } from '../../state/model/views/pane.ts';
 
-/** One row as spans, less its trailing blanks. A row that `continues` on the next keeps the spaces printed in it. */
+/** One row as spans, without trailing blanks. A row that `continues` on the next keeps its printed spaces. */
 export function spansOf(buffer: IBuffer, y: number, cols: number, continues = false): Span[] {
   const row = buffer.getLine(y);
   if (!row) return [];

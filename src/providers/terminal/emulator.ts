@@ -13,10 +13,10 @@ const LEAVE_ALTERNATE = `${ESC}[?1049l`;
 /** A soft reset, and the mouse and newline modes that it leaves alone. None of it moves the cursor. */
 const RESET_MODES = `${ESC}[!p${ESC}[?1000;1006;2026l${ESC}[20l`;
 const ALTERNATE_MODES: unknown[] = [47, 1047, 1049];
-/** xterm.js repeats these as often as it is told to, which could stall the host for minutes. */
+/** Sequences with a repeat count. xterm.js obeys any count, so a huge one could stall the host for minutes. */
 const REPEATED_SEQUENCES = [...'bILMSTZ'];
 const MOST_REPEATS = 2000;
-/** What may follow an escape that the end of a chunk has cut off. */
+/** Matches what follows ESC in a sequence that the end of a chunk has cut off. */
 const SEQUENCE_START = /^(\[[\d;:]{0,64})?$/;
 
 /** The private parts of xterm.js that are used here. They are why its version is pinned. */
@@ -30,8 +30,8 @@ interface Core {
 }
 
 /**
- * A terminal that several programs use in turn, so none of them can erase its history. It parses what it is given
- * at once, but for a flood of plain lines, which waits in a bounded backlog until someone looks at `buffer`.
+ * A terminal emulator that several programs use in turn. None of them can erase its history. Input is parsed at once,
+ * except for a flood of plain lines, which waits in a bounded backlog until `buffer` is read.
  */
 export class Emulator {
   readonly terminal: Terminal;
@@ -117,14 +117,14 @@ export class Emulator {
 
   resize({ cols, rows }: Size): void {
     this.#catchUp();
-    // Lines wrap anew, and a marker follows its line through that.
+    // Resizing rewraps lines, so use a marker to track the marked one.
     const marker = this.#core.buffers.normal.addMarker(Math.max(0, this.#mark - this.#oldest));
     this.terminal.resize(cols, rows);
     if (!marker.isDisposed) this.#mark = this.#oldest + marker.line;
     marker.dispose();
   }
 
-  /** Undoes what a program left on, and copies what it last showed on the alternate screen into the history. */
+  /** Resets the modes that a program left on, and copies its last alternate screen into the history. */
   settle(): void {
     this.#catchUp();
     this.#splitEscape = '';
@@ -140,19 +140,21 @@ export class Emulator {
     this.#parse(`\r${'\n'.repeat(down)}`);
   }
 
-  /** A program may wipe the alternate screen on its way out, so a blank one does not count. */
+  /**
+   * Saves the alternate screen for `resetAfterProgram`. Skips a blank one, since a program may clear it as it exits.
+   */
   rememberAlternate(): void {
     if (this.#onAlternate && usedRows(this.buffer) > 0) this.#alternate = [...this.#read(this.buffer, 0)];
   }
 
-  /** Notes the cursor's line, for `lines`. */
+  /** Remembers the cursor's line as the start of `lines`. */
   mark(): void {
     this.#catchUp();
     const { baseY, cursorY } = this.terminal.buffer.normal;
     this.#mark = this.#oldest + baseY + cursorY;
   }
 
-  /** All since the mark, last line first. */
+  /** Every line since the mark, last first. */
   *lines(): Generator<Line> {
     this.#catchUp();
     if (this.#onAlternate) yield* this.#read(this.buffer, 0);
@@ -163,7 +165,10 @@ export class Emulator {
     for (const rows of linesBackwards(buffer, from)) yield readLine(buffer, rows, this.terminal.cols);
   }
 
-  /** Lines do nothing but scroll, unless they fall within a sequence or the screen has margins. */
+  /**
+   * Whether the text can go into the backlog: plain lines only scroll, unless a sequence is open or the screen has
+   * margins.
+   */
   #canWait(text: string): boolean {
     if (this.#backlog.isEmpty) {
       const { buffer, _inputHandler } = this.#core;
@@ -182,12 +187,12 @@ export class Emulator {
     try {
       this.#core._inputHandler.parse(data);
     } catch {
-      // xterm.js throws on a few odd sequences. That costs the rest of this chunk, and must not cost the host.
+      // xterm.js throws on a few odd sequences. Drop the rest of this chunk rather than crash the host.
       this.#core._inputHandler.parse(CANCEL_SEQUENCE);
     }
   }
 
-  /** Clearing the screen scrolls it into the history, and the history stays. True if the erasure is to be skipped. */
+  /** Scrolls the screen into the history before it is cleared. Returns true to skip a request to erase the history. */
   #beforeErase(part: unknown): boolean {
     const { buffer } = this;
     if (part === 2 || (part === 0 && buffer.cursorX === 0 && buffer.cursorY === 0)) {

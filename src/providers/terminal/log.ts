@@ -3,7 +3,7 @@ import type { Line } from './cells.ts';
 
 const LOG_BYTES = 256 * 1024;
 
-/** Joins lines that are given last first, as many as fit in a log. */
+/** Joins lines, which are given last first, into a log. The oldest are dropped to fit the size limit. */
 export function logOf(lines: Iterable<Line>, redactor: Redactor, most = Number.POSITIVE_INFINITY): Line {
   const kept: Line[] = [];
   let room = LOG_BYTES;
@@ -23,7 +23,7 @@ export function logOf(lines: Iterable<Line>, redactor: Redactor, most = Number.P
   return { styled: kept.map((line) => line.styled).join('\n'), text: kept.map((line) => line.text).join('\n') };
 }
 
-/** A secret that colours or cursor moves had broken up in the stream is whole on the screen. */
+/** Redacts again: a secret that colours or cursor moves split in the stream is whole on the screen. */
 function redacted(line: Line, redactor: Redactor): Line {
   const text = redactor.text(line.text);
   return text === line.text ? line : plain(text);

@@ -1,7 +1,7 @@
 import type { PaneFrame } from '../../state/model/views/pane.ts';
 
 const FRAME_MS = 33;
-/** Nobody can read output that comes faster than this many characters a millisecond, so it gets fewer frames. */
+/** In characters per millisecond. Faster output is unreadable anyway, so it gets fewer frames. */
 const FLOOD_RATE = 200;
 const FLOOD_FRAME_MS = 200;
 /** Long enough for the rest of a burst to arrive. */
@@ -11,9 +11,9 @@ const SYNCHRONIZED_PATIENCE_MS = 500;
 
 export interface Picture {
   frame(): PaneFrame;
-  /** How many characters it has been given so far. */
+  /** How many characters of output the pane has received. */
   received(): number;
-  /** The program has asked that it not be shown until its update is complete. */
+  /** True while the program is in a synchronized update, which should not be shown half done. */
   unfinished(): boolean;
 }
 
@@ -33,14 +33,14 @@ export class Painter {
     this.#onFrame = onFrame;
   }
 
-  /** The picture may have changed. An `urgent` change does not wait for its turn. */
+  /** Call when the picture may have changed. An `urgent` change skips the frame-rate limit. */
   changed(urgent: boolean): void {
     this.#overdue ||= urgent;
     if (this.#overdue && !this.#picture.unfinished()) this.#paint();
     else this.#timer ??= setTimeout(() => this.#due(), this.#wait());
   }
 
-  /** The watcher has scrolled or resized, and should not have to wait for the beat of a flood. */
+  /** Call when the watcher scrolls or resizes, so that it does not wait for a flood's slower frame rate. */
   moved(): void {
     if (this.#flooded) this.stop();
     this.#flooded = false;
@@ -53,7 +53,7 @@ export class Painter {
 
   #wait(): number {
     const now = performance.now();
-    // Flooded panes keep one beat, so that a client draws them all at once.
+    // Align all flooded panes to one clock, so that a client can draw them together.
     if (this.#flooded) return FLOOD_FRAME_MS - (now % FLOOD_FRAME_MS) + GATHER_MS;
     return Math.max(GATHER_MS, this.#paintedAt + FRAME_MS - now);
   }

@@ -16,10 +16,12 @@ const DEFAULT_SIZE: Size = { cols: 100, rows: 30 };
 const LIVE_SCROLLBACK = 5000;
 const CLOSED_SCROLLBACK = 2000;
 const OWN_STYLE = '\x1b[0;1m';
-/** Output this soon after a key is taken for its answer, which may come in a few pieces. */
+/**
+ * Output this soon after a key press is treated as the response to it, and its first few chunks are painted at once.
+ */
 const ANSWER_MS = 100;
 const ANSWER_PIECES = 3;
-/** An answer this short is the echo of a key, and is not held back as the possible start of a secret. */
+/** A response this short is the key's echo, and is not held back as the possible start of a secret. */
 const ECHO_LENGTH = 4;
 
 export interface PaneOptions {
@@ -32,7 +34,7 @@ interface Watcher {
   readonly painter: Painter;
 }
 
-/** One terminal: its picture, the program that is in it now, and those who watch it. */
+/** One terminal: its emulator, the program now running in it, and the clients that watch it. */
 export class Pane implements PaneTerminal {
   readonly #id: string;
   readonly #options: PaneOptions;
@@ -54,9 +56,9 @@ export class Pane implements PaneTerminal {
       this.#emulator.write(text);
       this.#changed();
     });
-    // A program whose output is translated never asked the terminal anything itself.
+    // Answer terminal queries, except for a program whose output is translated: it did not send them itself.
     this.#emulator.terminal.onData((reply) => {
-      // Queued like the handlers of `onOsc`, so that answers keep the order of their questions.
+      // Queued like the handlers of `onOsc`, so that replies keep the order of their queries.
       queueMicrotask(() => this.#program?.translated === false && this.#program.pty.write(reply));
     });
   }
@@ -69,7 +71,7 @@ export class Pane implements PaneTerminal {
     return this.#typing;
   }
 
-  /** Someone watches it, or a program has yet to leave it. */
+  /** True while someone watches the pane or a program is still running in it. */
   get inUse(): boolean {
     return this.#watchers.size > 0 || this.#program !== null;
   }
@@ -108,7 +110,7 @@ export class Pane implements PaneTerminal {
 
   onOsc(code: number, handler: (payload: string) => void): () => void {
     const registration = this.#emulator.terminal.parser.registerOscHandler(code, (payload) => {
-      // The handler may print, and the parser cannot be entered twice.
+      // Deferred, since the handler may print and the parser is not re-entrant.
       queueMicrotask(() => handler(payload));
       return false;
     });
@@ -183,7 +185,7 @@ export class Pane implements PaneTerminal {
     else this.#settle();
   }
 
-  /** Its watches get no more frames. */
+  /** Drops all watchers, which get no more frames. */
   abandon(): void {
     for (const { painter } of this.#watchers) painter.stop();
     this.#watchers.clear();
@@ -254,7 +256,7 @@ function sameSize(a: Size, b: Size): boolean {
   return a.cols === b.cols && a.rows === b.rows;
 }
 
-/** A word longer than a row is left whole, for the terminal to wrap. */
+/** Wraps a line at spaces. A word longer than a row is left for the terminal to wrap. */
 function betweenWords(line: string, cols: number): string[] {
   const rows = line.matchAll(new RegExp(`(.{1,${cols}}|[^ ]+)(?: +|$)`, 'gsu'));
   return line === '' ? [''] : [...rows].map(([, row = '']) => row);

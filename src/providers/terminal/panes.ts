@@ -11,7 +11,7 @@ const CLOSED_PANES_KEPT = 16;
 export class Panes implements TaskPanes, Terminals {
   readonly #options: PaneOptions;
   readonly #panes = new Map<string, Pane>();
-  /** In the order in which they were closed. */
+  /** The ids of closed panes, in the order in which they were closed. */
   readonly #closed = new Set<string>();
   readonly #listeners = new Set<() => void>();
 
@@ -33,7 +33,7 @@ export class Panes implements TaskPanes, Terminals {
     return this.#panes.has(id);
   }
 
-  /** A pane that exists becomes live again, with all that it holds. */
+  /** Creates a pane, or reopens a closed one with its contents. */
   open(id: string): void {
     const pane = this.#panes.get(id);
     if (pane?.live) return;
@@ -84,7 +84,7 @@ export class Panes implements TaskPanes, Terminals {
     return { ...watch, close };
   }
 
-  /** A program that is still in it is ended. */
+  /** Closes a pane, and ends any program still running in it. */
   close(id: string): void {
     const pane = this.#panes.get(id);
     if (!pane?.live) return;

@@ -8,12 +8,12 @@ import { pace } from '../process/pace.ts';
 import type { ProcessTree } from '../process/types.ts';
 import type { PtyProcess, PtyRequest } from './types.ts';
 
-/** They describe the terminal that cloop runs in, and would mislead a program in a pane. */
+/** Variables that describe the terminal that cloop runs in, and would mislead a program in a pane. */
 const OUTER_TERMINAL =
   /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|VTE_VERSION|WT_SESSION|TERMINAL_EMULATOR|LC_TERMINAL(_VERSION)?|TERM_(PROGRAM|PROGRAM_VERSION|SESSION_ID)|ZELLIJ(_.*)?|(KITTY|ITERM|WEZTERM|ALACRITTY|GHOSTTY|KONSOLE)_.*)$/;
 const INPUT_LIMIT = 4 * 1024 * 1024;
 const INPUT_RETRY_MS = 10;
-/** An interactive shell ignores SIGTERM, and ends when its terminal hangs up. */
+/** When to send SIGHUP as well, since an interactive shell ignores SIGTERM. */
 const HANG_UP_MS = 700;
 const DRAIN_READS = 256;
 
@@ -49,7 +49,8 @@ export class Pty implements PtyProcess {
       onOutput(data);
       pace(pty, data);
     });
-    // If a child still holds the terminal, node-pty reports the exit 200 ms late. That is the child's grace.
+    // If a child still holds the terminal, node-pty reports the exit 200 ms late, which serves as the child's grace
+    // period.
     this.exited = new Promise<{ exitCode: number; signal?: number }>((resolve) => pty.onExit(resolve)).then(
       async ({ exitCode, signal }) => {
         this.#running = false;
@@ -59,7 +60,10 @@ export class Pty implements PtyProcess {
     );
   }
 
-  /** node-pty's own queue spins while the program is not reading, and writes on after the descriptor has been reused. */
+  /**
+   * Bypasses node-pty's queue, which spins while the program is not reading, and keeps writing after the descriptor is
+   * reused.
+   */
   write(input: string): void {
     if (this.#input.length > INPUT_LIMIT) return;
     this.#input = Buffer.concat([this.#input, Buffer.from(input)]);
@@ -99,7 +103,7 @@ function terminalVariables(): Record<string, string | undefined> {
 
 /** node-pty closes the terminal with output still unread, which loses the last lines of a program that exits at once. */
 function drainBeforeClosing({ fd, _socket: socket }: OpenPty): void {
-  // The stream can end within a character whose rest is yet to be drained.
+  // Keep the decoder's state: the stream may end in the middle of a character whose other bytes are drained below.
   socket._readableState.decoder.end = () => '';
   const destroy = socket.destroy.bind(socket);
   socket.destroy = (error) => {
@@ -116,7 +120,7 @@ function drainBeforeClosing({ fd, _socket: socket }: OpenPty): void {
   };
 }
 
-/** An empty terminal answers EAGAIN, and one that nobody holds answers EIO. */
+/** Returns 0 on EAGAIN (no output is waiting) and on EIO (no process holds the terminal). */
 function readWaiting(fd: number, buffer: Buffer): number {
   try {
     return readSync(fd, buffer);

@@ -11,7 +11,7 @@ export interface Match {
   width: number;
 }
 
-/** The latest matches, in order, whatever their case. */
+/** The latest matches, ignoring case, oldest first. */
 export function search({ buffer, oldest }: Emulator, text: string): Match[] {
   const wanted = fold(text);
   const matches: Match[] = [];
@@ -26,7 +26,7 @@ export function search({ buffer, oldest }: Emulator, text: string): Match[] {
   return matches.reverse();
 }
 
-/** Upper case, unlike lower, does not depend on a letter's place in the word. */
+/** Uses upper case, since lower-casing can depend on a letter's place in the word. */
 function fold(text: string): string {
   return text.toUpperCase();
 }
@@ -43,7 +43,7 @@ function matchesIn(buffer: IBuffer, rows: readonly number[], wanted: string): Ma
   return matches;
 }
 
-/** The folded text of a line, and the cell that each of its code units came from. */
+/** A line's case-folded text, and the cell that each of its code units came from. */
 function spell(buffer: IBuffer, rows: readonly number[]): { text: string; places: Match[] } {
   const cell = buffer.getNullCell();
   const places: Match[] = [];

@@ -13,7 +13,7 @@ export interface PaneTerminal {
   /** Whether a user has the keyboard in this pane. */
   readonly typing: boolean;
   onTyping(handler: (typing: boolean) => void): () => void;
-  /** The last lines since the pane's log was restarted, as it is for each attempt. Plain text. */
+  /** The last lines, as plain text, since the pane's log was restarted. That happens for each attempt. */
   tail(lines: number): Promise<string>;
 }
 

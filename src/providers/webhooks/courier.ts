@@ -5,10 +5,10 @@ import { send } from './send.ts';
 const RETRY_WAITS_MS = [1000, 5000];
 const LONGEST_WAIT_MS = 30_000;
 const LONGEST_QUEUE = 50;
-/** Leaves room, within the second that is promised, for giving up. */
+/** Just under a second, so that `close` has time to abort and still returns within one. */
 const GRACE_MS = 900;
 
-/** Delivers to one endpoint, in order and in the background. */
+/** Sends notifications to one endpoint in the background, in order and with retries. */
 export class Courier {
   readonly #queue: Post[] = [];
   readonly #hurry = new AbortController();
@@ -17,13 +17,13 @@ export class Courier {
 
   constructor(private readonly onFailure: (problem: string) => void) {}
 
-  /** Behind an endpoint that is stuck, the oldest news makes way. */
+  /** If the queue is full because the endpoint is stuck, the oldest notification is dropped. */
   take(post: Post): void {
     if (this.#queue.push(post) > LONGEST_QUEUE) this.#queue.shift();
     this.#working ??= this.#work();
   }
 
-  /** Stops waiting between tries, and gives what is left less than a second. */
+  /** Stops the waits between retries, and gives the remaining notifications less than a second. */
   async close(): Promise<void> {
     this.#hurry.abort();
     const limit = setTimeout(() => this.#giveUp.abort(), GRACE_MS);

@@ -1,4 +1,4 @@
-/** One notification as each kind of receiver wants it. */
+/** Formats a notification for Slack, Discord or a custom webhook. */
 import { createHmac } from 'node:crypto';
 import { oneLine } from '../../state/model/common/text.ts';
 import type { AddressKey, NotifyEvent } from '../../state/model/config/notify.ts';
@@ -9,7 +9,7 @@ export const NOTIFICATION_FORMAT = 1;
 /** Also the body that a custom webhook gets. */
 export interface Notification {
   format: typeof NOTIFICATION_FORMAT;
-  /** The same in every try. */
+  /** Stays the same across retries. */
   id: string;
   event: NotifyEvent | 'test';
   time: string;
@@ -39,7 +39,7 @@ const HEADINGS = {
   test: 'is testing notifications',
 };
 
-/** Escaping can double a text, and Discord takes 2,000 characters. */
+/** Escaping can double a text's length, and Discord's limit is 2,000 characters. */
 const LONGEST_TEXT = 800;
 const LONGEST_NAME = 60;
 

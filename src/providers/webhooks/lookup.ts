@@ -5,8 +5,8 @@ const SCRIPT = `require('node:dns').lookup(process.argv[1], { all: true }, (erro
   console.log(error ? error.code : found.map(({ address }) => address).join(' ')))`;
 
 /**
- * Resolves a name as the system does, in a process that `signal` ends. A lookup in this process could not be cancelled,
- * so a resolver that hangs would keep it from exiting.
+ * Resolves names in a child process that `signal` kills. An in-process lookup cannot be cancelled, so a hung resolver
+ * would keep cloop from exiting.
  */
 export function lookupUntil(signal: AbortSignal): LookupFunction {
   return (hostname, { all }, answer) => {

@@ -10,7 +10,7 @@ const PATIENCE_MS = 10_000;
 export type Delivery =
   { delivered: true } | { delivered: false; problem: string; transient: boolean; retry_after_ms?: number };
 
-/** One try, which follows no redirect. It never rejects, since a notification must not end a run. */
+/** Sends once, following no redirect. Never rejects, since a failed notification must not end a run. */
 export function send(post: Post, signal?: AbortSignal): Promise<Delivery> {
   return exchange(post, signal).catch((error: unknown) => {
     const cause = error instanceof URIError ? 'write a % in its user or password as %25' : codeOf(error);
@@ -44,7 +44,7 @@ async function exchange({ url, headers, body }: Post, signal?: AbortSignal): Pro
   }
 }
 
-/** Adds the user and password of the address. Throws for a header that cannot be sent, which no second try would mend. */
+/** Adds basic auth from the URL's user and password. Throws for an invalid header, which a retry would not fix. */
 function headersFor({ username, password }: URL, given: Record<string, string>): Record<string, string> {
   for (const [name, value] of Object.entries(given)) {
     validateHeaderName(name);

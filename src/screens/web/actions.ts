@@ -1,4 +1,4 @@
-/** One table feeds the buttons, the keys and the help. */
+/** The dashboard's actions. This one table feeds the buttons, the keys and the help. */
 
 import type { RunOptions } from '../../machine/protocol.ts';
 import { hasFailed, isOpen, type Task } from '../../state/model/plan/task.ts';
@@ -12,9 +12,9 @@ import { type Page, taskHref } from './route.ts';
 export interface Action {
   key: string;
   label: string;
-  /** It changes the project, so a viewer who may only read is not offered it. */
+  /** True if it changes the project. Read-only viewers are not offered such actions. */
   controls?: true;
-  /** What it would do just now, or nothing if it does not apply. */
+  /** Returns the function that performs the action, or a falsy value if it does not apply just now. */
   on(app: AppContext): (() => unknown) | false | undefined;
 }
 
@@ -26,25 +26,27 @@ const goTo = (key: string, label: string, page: Page): Action => ({
 });
 const tasksOf = ({ view }: AppContext): Task[] => view.project.plan.tasks;
 
-/** As in the workbench, a new plan waits to be read before any work begins. */
+/**
+ * Starts a run. As in the workbench, "Make a plan" passes `plan_only`, so the user reads a new plan before work begins.
+ */
 function start({ order, view }: AppContext, options: { plan_only?: true; retry_failed?: true } = {}): () => unknown {
-  // Otherwise the attempt that follows a rejection would land unread.
+  // Keep review on if it was in use, or the attempt that follows a rejection would land unreviewed.
   const review = view.project.questions.some(({ topic }) => topic === 'review');
   return () => order({ type: 'run.start', options: { wait: true, clarify: true, review, ...options } });
 }
 
-/** Starts a run for that task alone, unless one is in progress, which takes it up. */
+/** Starts a run for one task, unless a run is in progress, which will pick the task up. */
 export async function runAlone({ link, order }: AppContext, only: number, options: Partial<RunOptions>): Promise<void> {
-  // The link has the newest view. The desk's is from before the command that readied the task.
+  // Read the view from the connection: the one in the context predates the command that readied the task.
   if (!link.known.view?.run) await order({ type: 'run.start', options: { ...options, only, wait: true } });
 }
 
-/** In supervisor mode too, no model is asked what to do next. */
+/** Forces plan mode, so that even in supervisor mode no model is asked what to do next. */
 export function runQuickTask(app: AppContext, id: number): Promise<void> {
   return runAlone(app, id, { config: { mode: 'plan' } });
 }
 
-/** Nothing can start until a failed task is retried or skipped, so a plain run would only fail again. */
+/** Whether nothing can start until a failed task is retried or skipped. A plain run would then only fail again. */
 function isStuck(app: AppContext): boolean {
   const { run, project } = app.view;
   const canGoOn = [...app.states.values()].some(({ display: standing }) => standing === 'ready' || standing === 'asks');
@@ -56,7 +58,7 @@ function isRunnable(app: AppContext): boolean {
   return !run && isPlanned(project) && !isStuck(app) && (project.status !== 'complete' || tasksOf(app).some(isOpen));
 }
 
-/** A run pauses for a limit that is far off, so trying now may mean resuming it. */
+/** Also resumes the run, which pauses when a provider's limit resets far in the future. */
 async function tryProviders(app: AppContext): Promise<void> {
   if ((await app.order({ type: 'providers.retry' })) && isRunnable(app)) start(app)();
 }
@@ -116,7 +118,7 @@ export const ACTIONS = {
   cancel: control(
     'X',
     'Cancel the call',
-    // A run's own calls end with a pause.
+    // During a run, pausing is the way to cancel the supervisor's calls.
     ({ view, order }) => !view.run && !!view.project.requests?.length && (() => order({ type: 'supervisor.cancel' })),
   ),
   do: control(
@@ -183,7 +185,7 @@ export const ACTIONS = {
   inbox: {
     key: 'i',
     label: 'Go to the inbox',
-    // The card and not its first button, which a space would press.
+    // Focus the card, not its first button, which a stray space would press.
     on: () => () => document.querySelector<HTMLElement>('.inbox .call')?.focus(),
   },
   live: goTo('1', 'Overview', 'live'),

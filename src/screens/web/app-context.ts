@@ -14,7 +14,7 @@ export type Dialog =
   /** `version` is the plan's when the dialog opened. */
   | { kind: 'edit'; task: Task; version: number }
   | { kind: 'retry' | 'tell' | 'accept'; task: Task }
-  /** `unlanded`: it has work that is in no commit. */
+  /** `unlanded` is true if the task has work that is in no commit. */
   | { kind: 'done'; task: Task; unlanded: boolean }
   | { kind: 'approve'; question: Question };
 
@@ -30,7 +30,7 @@ export interface AppContext {
   task: Task | undefined;
   online: boolean;
   open(dialog: Dialog | null): void;
-  /** Sends a command, and tells the user what came of it. True if it was carried out. */
+  /** Sends a command, and shows its result or error. Resolves to true on success. */
   order(command: Command): Promise<boolean>;
   say(message: string): void;
   complain(error: unknown): void;
@@ -44,7 +44,7 @@ export function useApp(): AppContext {
   return app;
 }
 
-/** They came in by the one-time key. Members of a team and tokens go by other names. */
+/** The owner signed in with the one-time key. Team members and tokens have other names. */
 export function isOwner({ name }: Viewer): boolean {
   return name === 'browser';
 }

@@ -1,7 +1,6 @@
 /**
- * Makes one gesture one action. A button's first click changes the page, so the second click of a double click
- * lands on whatever has taken its place: the next card's Approve, or Resume where Pause was.
- * A button marked `data-repeats` is meant to be pressed in quick succession.
+ * Makes a double click count as one action. A button's first click changes the page, so the second lands on whatever
+ * has taken its place: the next card's Approve, or Resume where Pause was. Buttons marked `data-repeats` are exempt.
  */
 const CONTROL = 'button:not([data-repeats]), a';
 
@@ -15,7 +14,7 @@ export function guardClicks(): void {
   window.addEventListener('mousedown', dropRepeat, true);
   window.addEventListener('click', dropRepeat, true);
 
-  // A button that kept the focus would be pressed again by the next space or Enter. A key's click has no `detail`.
+  // Blur a clicked button, or the next space or Enter would press it again. A keyboard click has `detail` 0.
   window.addEventListener(
     'click',
     ({ detail, target }) => detail > 0 && target instanceof Element && target.closest('button')?.blur(),

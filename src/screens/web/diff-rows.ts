@@ -3,7 +3,7 @@ import { diffWordsWithSpace } from 'diff';
 import type { LineComment } from '../../state/model/plan/remarks.ts';
 import { type DiffFile, type DiffLine, diffFiles } from '../diff-files.ts';
 
-/** Comparing words takes quadratic time, and a line that differs by more than this is simply new. */
+/** Word diffs take quadratic time, so a line that is longer or more changed than this gets no word highlights. */
 const LONGEST_COMPARED = 1000;
 const MOST_EDITS = 40;
 const LEAST_KEPT = 0.3;
@@ -47,7 +47,7 @@ export function fileRows(diff: string): FileRows[] {
   });
 }
 
-/** What follows a cut may belong to another file, so it gets no numbers. */
+/** Adds line numbers. Lines after a truncation marker get none, since they may belong to another file. */
 function numbered({ lines }: DiffFile): Row[] {
   let before = 0;
   let cut = false;
@@ -76,7 +76,7 @@ function pairReplacements(rows: Row[]): void {
   }
 }
 
-/** A row's text, cut where its words differ from its partner's. */
+/** Splits a row's text into the pieces that do and do not differ from its partner's. */
 export function piecesOf({ kind, text, partner }: Row): Piece[] {
   const whole = [{ text, changed: false }];
   if (partner === undefined || Math.max(text.length, partner.length) > LONGEST_COMPARED) return whole;
@@ -95,7 +95,7 @@ export function piecesOf({ kind, text, partner }: Row): Piece[] {
   ];
 }
 
-/** Null for a row that is no line of a file. */
+/** Where a comment on this row would go. Null for a row without line numbers, such as a hunk header. */
 export function placeOf({ path, oldPath }: FileRows, { before, after }: Row): Place | null {
   if (after !== null) return { path, line: after };
   return before === null ? null : { path: oldPath, line: before, old: true };

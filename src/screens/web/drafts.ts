@@ -1,4 +1,4 @@
-/** What was typed for a question. Its cards and its review share it, and it outlasts them and a reload. */
+/** The unsent text for each question. Its cards and its review page share it, and it survives a reload. */
 import { useMemo } from 'preact/hooks';
 import type { LineComment } from '../../state/model/plan/remarks.ts';
 import type { Question } from '../../state/model/run/question.ts';
@@ -12,7 +12,7 @@ export interface Draft {
   /** The answer, or the comment on the whole change. */
   text: string;
   setText(text: string): void;
-  /** Includes those that were opened and are still blank. */
+  /** The comments on lines, including any that are still blank. */
   comments: LineComment[];
   setComments(comments: LineComment[]): void;
   /** The comments that a rejection would send. */
@@ -21,7 +21,7 @@ export interface Draft {
 }
 
 export function useDraft(question: Question): Draft {
-  // Another project on the same port has the same ids.
+  // Include the text in the key, since another project served on the same port reuses the ids.
   const name = `${question.id} ${question.text}`;
   const [text, setText] = useStored(`cloop-draft ${name}`);
   const [json, setJson] = useStored(`cloop-comments ${name}`);

@@ -71,7 +71,8 @@ function arrange(tasks: readonly Node[]): Arrangement {
     cells.set(id, claim(Math.max(-1, ...parents.map(({ row }) => row)) + 1, Math.floor(middle)));
   }
 
-  // An edge that skips a row takes a free cell in it, so that it never runs behind a task. Those of one task share it.
+  // An edge that skips a row takes a free cell in it, so that it never runs behind a task. Edges from one task share
+  // cells.
   const trails = new Map([...cells].map(([id, cell]) => [id, [cell]]));
   for (const { id: to, depends_on } of tasks) {
     for (const from of depends_on) {

@@ -7,7 +7,7 @@ import { send } from './http.ts';
 /** The same width as in the style sheets. */
 const NARROW = matchMedia('(max-width: 820px)');
 
-/** `read()`, read again whenever the event fires. */
+/** The value of `read()`, refreshed whenever the event fires. */
 export function useOutside<T>(target: EventTarget, event: string, read: () => T): T {
   const [value, setValue] = useState(read);
   useLayoutEffect(() => {
@@ -27,7 +27,7 @@ export function useVisible(): boolean {
   return useOutside(document, 'visibilitychange', () => !document.hidden);
 }
 
-/** The time, every second. */
+/** The current time, updated every second. */
 export function useNow(): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
@@ -42,7 +42,7 @@ export interface Answer<T> {
   problem?: string;
 }
 
-/** Asks again when `stamp` changes and, with `everyMs`, that long after each answer. The last answer stays meanwhile. */
+/** Sends a query, and again when `stamp` changes or `everyMs` after each answer. The last answer is kept meanwhile. */
 export function useQuery<C extends Command>(query: C, stamp: unknown, everyMs?: number): Answer<ResultOf<C['type']>> {
   const [answer, setAnswer] = useState<Answer<ResultOf<C['type']>>>({});
   const [visible, { online }] = [useVisible(), useApp()];

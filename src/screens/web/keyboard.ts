@@ -1,14 +1,17 @@
-/** Tells the page's keys, which are plain letters, from text that was meant for a terminal or a field. */
+/**
+ * Handles the page's shortcuts, which are plain letters, and keeps text meant for a terminal or field from triggering
+ * them.
+ */
 import { ACTIONS, type Action, offered } from './actions.ts';
 import type { AppContext } from './app-context.ts';
 
 type Mode =
-  /** Keys act at once. */
+  /** Shortcuts act at once. */
   | { kind: 'keys' }
-  /** The next letter may well begin a text, so a key that changes something has to be confirmed. */
+  /** The next letter may be the start of text, so a shortcut that changes something needs confirming. */
   | { kind: 'careful' }
   | { kind: 'confirming'; action: Action; place: string }
-  /** Text is being typed, and no key acts until Esc or a click. */
+  /** Text is being typed, so shortcuts are off until Esc or a click. */
   | { kind: 'text' };
 
 const KEYS_OFF = 'That looked like text, so the keys are off. Esc turns them on.';
@@ -18,7 +21,7 @@ export class Keyboard {
   #mode: Mode = { kind: 'keys' };
   readonly #hint: (text: string) => void;
 
-  /** `hint` shows why a key did nothing. An empty text takes that away. */
+  /** `hint` shows why a key did nothing. An empty string clears it. */
   constructor(hint: (text: string) => void) {
     this.#hint = hint;
   }
@@ -27,13 +30,13 @@ export class Keyboard {
     this.#enter({ kind: 'keys' });
   }
 
-  /** It has to see a key before a terminal does, which keeps those that it takes. */
+  /** Call this in the capture phase, since a terminal stops the keys that it handles from bubbling. */
   press(event: KeyboardEvent, app: AppContext): void {
     const { key, target, ctrlKey, metaKey, altKey } = event;
     const within = (selector: string): boolean => target instanceof Element && target.closest(selector) !== null;
     if (within('dialog')) return;
     if (ctrlKey && key === '\\') this.reset();
-    // A worker can end, and a card can go, in the middle of a word. The rest of it then arrives at the page.
+    // A terminal or card can vanish in the middle of a word, and the remaining letters then reach the page.
     else if (within('.typing .screen')) this.#enter({ kind: 'text' });
     else if (key === 'Escape') this.reset();
     else if (within('input, textarea') && !within('.screen'))
@@ -63,7 +66,7 @@ export class Keyboard {
     if (!printable || key === ' ') return;
     const action = bound.find((each) => offered(each, app));
     if (!action) {
-      // Such as `j` on the last task, which is no sign of text.
+      // A navigation key that does not apply, such as `j` on the last task, is no sign of typing.
       const leadsNowhere = bound.some(({ controls }) => !controls);
       if (mayControl && !leadsNowhere) takeAsText();
       return;
@@ -73,7 +76,7 @@ export class Keyboard {
     if (careful && action.controls) {
       this.#enter({ kind: 'confirming', action, place: location.hash }, `${action.label}? Ctrl+Enter confirms.`);
     } else {
-      // The first letter of a text may be one that leads away from the terminal.
+      // Stay careful: this may be the first letter of some text, and its shortcut may navigate away from the terminal.
       if (careful) this.#enter({ kind: 'careful' });
       offered(action, app)?.();
     }

@@ -1,4 +1,4 @@
-/** The page's end of the event stream. It reconnects by itself, and holds all that is known of the project. */
+/** The page's connection to the event stream. It reconnects by itself, and holds the latest state of the project. */
 import type { View } from '../../machine/protocol.ts';
 import type { JournalEntry } from '../../state/model/run/journal.ts';
 import { type DashboardEvent, PING_MS, type Viewer } from '../../state/model/views/dashboard.ts';
@@ -41,7 +41,7 @@ export class Link {
 
   async #stayConnected(): Promise<void> {
     await adoptSession();
-    // Even when signed out, since signing in from another tab renews this one's session too.
+    // Keep retrying even when signed out, since signing in from another tab renews this tab's session too.
     for (;;) {
       this.#connection = new AbortController();
       this.#expectNews();
@@ -55,13 +55,13 @@ export class Link {
     }
   }
 
-  /** A connection that died while a phone slept reports no error. It only falls silent. */
+  /** Reconnects after a long silence. A connection that died while a phone slept reports no error. */
   #expectNews(): void {
     window.clearTimeout(this.#timer);
     this.#timer = window.setTimeout(() => this.#connection.abort(), PING_MS * 2.5);
   }
 
-  /** An event of any other type is a newer server's, and is passed over. */
+  /** Ignores unknown event types, which come from a newer server. */
   #receive(event: DashboardEvent<View>): void {
     this.#expectNews();
     const { view, journal } = this.known;
@@ -93,13 +93,13 @@ export class Link {
   #show(view: View): void {
     if (this.known.trouble !== null) {
       this.watches.attach(this.#stream);
-      // If this fails, the stream is failing too, and its next start asks again.
+      // If this fails, the stream is failing too, and the next reconnect tries again.
       this.#catchUp().catch(() => {});
     }
     this.#learn({ view, trouble: null });
   }
 
-  /** Entries that arrive while the tail is on its way may or may not be in it. */
+  /** Reloads the journal's tail, and merges in any entries that arrived meanwhile and are not in it. */
   async #catchUp(): Promise<void> {
     const old = new Set(this.known.journal);
     const tail = await send({ type: 'journal.tail', limit: KEPT_ENTRIES });

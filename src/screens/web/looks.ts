@@ -1,4 +1,4 @@
-/** An icon, a word and a tone for every state, so that none is told by colour alone. */
+/** An icon, a word and a tone for every state, so that none is shown by colour alone. */
 
 import type { LaneView } from '../../machine/protocol.ts';
 import type { Task } from '../../state/model/plan/task.ts';

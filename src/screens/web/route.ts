@@ -5,7 +5,7 @@ export const TASK_TABS = ['details', 'terminal', 'diff', 'proof'] as const;
 export type Page = (typeof PAGES)[number];
 export type TaskTab = (typeof TASK_TABS)[number];
 
-/** With no `tab`, the task shows the one that suits where it stands. */
+/** With no `tab`, the task's status decides which one is shown. */
 export type Route = { page: Page } | { page: 'task'; id: number; tab?: TaskTab } | { page: 'review'; id: string };
 
 export function routeOf(hash: string): Route {

@@ -1,6 +1,6 @@
 /**
- * The page's half of the session. Unlike the cookie, local storage is closed to other ports of the host,
- * and all of the dashboard's tabs share it.
+ * The page's secret, which is needed along with the session cookie. It is kept in local storage, which all the
+ * dashboard's tabs share and, unlike a cookie, other ports of the same host cannot read.
  */
 import { PAGE_SECRET_FRAGMENT, PAGE_SECRET_HEADER } from '../../state/model/views/dashboard.ts';
 import { Stored } from './storage.ts';

@@ -15,12 +15,15 @@ export const TOKENS: Measure = {
   show: (amount) => Math.round(amount).toLocaleString('en-US'),
 };
 
-/** Tokens stand in where no provider named a price. */
+/** Measures in tokens if no provider reported a price. */
 export function measureOf({ totals }: Project): Measure {
   return totals.usage.cost_usd === 0 && TOKENS.of(totals.usage) > 0 ? TOKENS : COST;
 }
 
-/** The running total after each call. It is counted back from the project's, since only the journal's end is here. */
+/**
+ * The running total after each call. It is worked back from the project's total, since the page has only the journal's
+ * tail.
+ */
 export function spending(
   project: Project,
   journal: JournalEntry[],

@@ -1,14 +1,14 @@
-/** Texts in the browser's storage. Where that is turned off or full, they last as long as the page. */
+/** Strings in the browser's storage. If that is disabled or full, they are kept in memory instead. */
 export class Stored {
   readonly #storage: () => Storage;
   readonly #unsaved = new Map<string, string>();
 
-  /** Even naming a storage can throw, so it is passed as a function. */
+  /** Even reading `localStorage` or `sessionStorage` can throw, so it is passed as a function. */
   constructor(storage: () => Storage) {
     this.#storage = storage;
   }
 
-  /** Empty if there is none. */
+  /** Returns an empty string if nothing is stored. */
   get(name: string): string {
     try {
       return this.#unsaved.get(name) ?? this.#storage().getItem(name) ?? '';

@@ -1,4 +1,4 @@
-/** Docker and Podman. */
+/** The engine for Docker and Podman. */
 import { join } from 'node:path';
 import { failed } from '../../../state/model/common/errors.ts';
 import type { Config } from '../../../state/model/config/config.ts';
@@ -7,7 +7,7 @@ import { imageOfDevcontainer } from './devcontainer.ts';
 import { call, type Engine, type Mount } from './engine.ts';
 
 const FOLDER = '/tmp/cloop';
-/** The usual Ctrl+P Ctrl+Q would hold back every Ctrl+P. */
+/** With the default detach keys, Ctrl+P Ctrl+Q, the engine would hold back every Ctrl+P that is typed. */
 const DETACH_KEYS = 'ctrl-^,ctrl-^,ctrl-^';
 
 export function containerEngine(settings: Config['executor'], root: string, project: string): Engine {
@@ -38,7 +38,7 @@ export function containerEngine(settings: Config['executor'], root: string, proj
     noun: 'container',
     mounts: true,
     folder: FOLDER,
-    // Claude Code refuses to skip its permission prompts as root unless it is told this.
+    // Without IS_SANDBOX, Claude Code refuses to skip its permission prompts as root.
     env: { HOME: join(FOLDER, 'home'), IS_SANDBOX: '1' },
     probe: async () => (await engine()).image,
 
@@ -73,7 +73,9 @@ export function containerEngine(settings: Config['executor'], root: string, proj
   };
 }
 
-/** What is written in a mounted folder has to belong to the user. Without root, the container's root is the user already. */
+/**
+ * Files written to a mounted folder must belong to the user. In a rootless engine, the container's root is that user.
+ */
 function userFor(info: string): string[] {
   const isRootless = /^\s*rootless(: true)?$/m.test(info);
   return [`--user=${isRootless ? '0:0' : `${process.getuid?.()}:${process.getgid?.()}`}`];

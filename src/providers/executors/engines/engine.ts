@@ -1,22 +1,22 @@
 /**
- * An engine starts, reaches and stops boxes: the containers or jobs in which workspaces run their programs. All else about
- * running there is in `../remote`, and is the same for every engine.
+ * An engine starts, connects to and stops boxes: the containers or jobs in which workspaces run their programs.
+ * Everything that is the same for all engines is in `../remote`.
  */
 import { execa } from 'execa';
 import { oneLine } from '../../../state/model/common/text.ts';
 
 export interface Engine {
-  /** For messages, such as `container`. */
+  /** What messages call a box, such as `container`. */
   readonly noun: string;
-  /** It mounts the host's folders. Otherwise files are shipped. */
+  /** True if a box mounts the host's folders. Otherwise files are copied to and from it. */
   readonly mounts: boolean;
-  /** Where cloop keeps its own files in a box, as a word for its shell. */
+  /** Where cloop keeps its own files in a box. This is shell syntax, expanded in the box. */
   readonly folder: string;
-  /** The same for a folder that outlasts the box, if the engine has one. */
+  /** A folder that outlasts the box, if the engine has one. Also shell syntax. */
   readonly cache?: string;
-  /** For every program there. */
+  /** Added to the environment of every program in a box. */
   readonly env: Record<string, string>;
-  /** Throws, with the remedy, if no box could start. Otherwise it names what boxes are made from. */
+  /** Returns the image or driver that boxes use. Throws, with the remedy, if no box could start. */
   probe(): Promise<string>;
   start(request: BoxRequest, signal: AbortSignal): Promise<Box>;
   /** Stops every box of this project. */
@@ -24,12 +24,12 @@ export interface Engine {
 }
 
 export interface BoxRequest {
-  /** No other box has had it. */
+  /** Never reused for another box. */
   name: string;
-  /** The shell script that is to be its main process. */
+  /** The shell script to run as the box's main process. */
   script: string;
   mounts: readonly Mount[];
-  /** Called again and again while there is no room for it. */
+  /** Called repeatedly while the engine has no capacity for the box. */
   onWait(reason: string): void;
 }
 
@@ -40,7 +40,7 @@ export interface Mount {
 }
 
 export interface Box {
-  /** A command of this machine that runs the words after it in the box, with stdin passed on. */
+  /** A local command prefix that runs the arguments after it in the box, forwarding stdin. */
   reach(options: { terminal: boolean }): string[];
   /** Never rejects. */
   stop(): Promise<void>;
@@ -48,10 +48,10 @@ export interface Box {
 
 const PATIENCE_MS = 60_000;
 
-/** Runs an engine's own program. `problem` is null if that went well. */
+/** Runs the engine's CLI. `problem` is null on success. */
 export async function call(argv: readonly string[], input = ''): Promise<{ stdout: string; problem: string | null }> {
   const [file = '', ...args] = argv;
-  // In a group of its own, so that Ctrl+C cannot leave a box half started.
+  // Use a separate process group, so that Ctrl+C cannot leave a box half started.
   const result = await execa(file, args, { input, reject: false, detached: true, timeout: PATIENCE_MS });
   const { failed, stdout = '', stderr, shortMessage = '' } = result;
   return { stdout, problem: failed ? oneLine(stderr || shortMessage, 400) : null };

@@ -1,4 +1,7 @@
-/** Nomad, through its own program, which reads `NOMAD_ADDR`, `NOMAD_TOKEN` and the rest. A box is a batch job. */
+/**
+ * The engine for Nomad, where a box is a batch job. It uses the `nomad` CLI, which reads `NOMAD_ADDR` and
+ * `NOMAD_TOKEN`.
+ */
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { failed, LostBox } from '../../../state/model/common/errors.ts';
@@ -9,7 +12,7 @@ import { type BoxRequest, call, type Engine } from './engine.ts';
 
 const DRIVER = 'raw_exec';
 const POLL_MS = { first: 200, longest: 3000 };
-/** A placement takes less than this where there is room. */
+/** A job that has no allocation after this long is waiting for capacity. */
 const QUEUED_AFTER_MS = 5000;
 
 const nodesSchema = z.array(
@@ -73,7 +76,7 @@ export function nomadEngine(settings: Config['executor'], root: string, project:
     noun: 'Nomad job',
     mounts: false,
     folder: '"$NOMAD_TASK_DIR/box"',
-    // Beside the allocations, in the node's own data folder.
+    // In the node's data folder, next to the allocations.
     cache: `"$NOMAD_ALLOC_DIR/../../../cloop/${project}"`,
     env: {},
 
@@ -134,12 +137,12 @@ export function nomadEngine(settings: Config['executor'], root: string, project:
   };
 }
 
-/** Nomad neither restarts nor moves it: the host starts another, from the work that it has saved. */
+/** Nomad must neither restart nor move the job: the host starts a new one from the work that it has saved. */
 function jobFor({ name, script }: BoxRequest, { cpu, memory }: Config['executor']): object {
   const task = {
     Name: 'box',
     Driver: DRIVER,
-    // Nomad would fill in what stands between these itself.
+    // Escape `${` and `%{`, which Nomad would interpolate.
     Config: { command: '/bin/sh', args: ['-c', script.replace(/([$%])\{/g, '$1$1{')] },
     Resources: { CPU: cpu, MemoryMB: memory },
     LogConfig: { Disabled: true },

@@ -1,4 +1,4 @@
-/** Small sets of files, to and from a box in one piece. */
+/** Packs and unpacks the in-memory tar archives that carry files to and from a box. */
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -18,7 +18,7 @@ export function packEntries(entries: readonly Entry[]): Promise<Buffer> {
   return buffer(archive);
 }
 
-/** Only plain files, and none whose name leads outside. */
+/** Returns only regular files, and skips any name that contains `..`. */
 export async function unpackEntries(bytes: Buffer): Promise<Entry[]> {
   const archive = extract();
   archive.end(bytes);

@@ -1,4 +1,4 @@
-/** All the boxes of one host. */
+/** Manages all the boxes of one host. */
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { Executor } from '../../../machine/ports.ts';
@@ -17,7 +17,7 @@ export const ENGINES = { container: containerEngine, nomad: nomadEngine };
 export interface BoxesOptions extends LocalOptions {
   settings: Config['executor'] & { kind: keyof typeof ENGINES };
   root: string;
-  /** Names the project among all that use the engine. */
+  /** Identifies the project among others that use the same engine. */
   project: string;
   processTrees: ProcessTrees;
   inform(message: string): void;
@@ -26,7 +26,7 @@ export interface BoxesOptions extends LocalOptions {
 export class Boxes {
   readonly engine: Engine;
   readonly #open = new Set<RemoteExecutor>();
-  /** No task has their workspace just now. */
+  /** The executors whose workspace no task is using. */
   readonly #resting = new Set<RemoteExecutor>();
   readonly #told = new Set<string>();
   #probing: Promise<string> | undefined;
@@ -40,7 +40,7 @@ export class Boxes {
     return new RemoteExecutor(this.options, place, workspace, this);
   }
 
-  /** Throws if the engine cannot work. It also ends what a dead host has left. */
+  /** Throws if the engine does not work. The first call also stops the boxes that a dead host left behind. */
   probe(): Promise<string> {
     this.#probing ??= this.engine.probe().then((image) => this.engine.sweep().then(() => image));
     return this.#probing;
@@ -52,7 +52,7 @@ export class Boxes {
 
   async open(executor: RemoteExecutor, home: Home, signal: AbortSignal): Promise<Session> {
     const { project, processTrees, inform } = this.options;
-    // Idle boxes could otherwise hold all the room for ever.
+    // Close the idle boxes, which could otherwise hold all the capacity for ever.
     const onWait = (reason: string): void => {
       if (!this.#told.has(reason)) inform(reason);
       this.#told.add(reason);

@@ -1,4 +1,7 @@
-/** One shell that stays open in a box, and runs the host's scripts there. The box ends when it closes or falls silent. */
+/**
+ * A shell that stays open in a box and runs the host's scripts there. The box stops when the channel closes or goes
+ * silent.
+ */
 import { execa } from 'execa';
 import pLimit from 'p-limit';
 import { AwakeTimer } from '../../../state/model/common/awake-timer.ts';
@@ -13,9 +16,9 @@ const SILENCE_MS = 25_000;
 
 export interface ChannelOptions {
   reach: readonly string[];
-  /** The box's own folder, as a word for its shell. */
+  /** cloop's folder in the box, as shell syntax. */
   folder: string;
-  /** The programs that it must have. */
+  /** The programs that the box must have. */
   tools: readonly string[];
   processTrees: ProcessTrees;
 }
@@ -50,12 +53,15 @@ export class Channel {
     void this.#child.then(() => this.lose(oneLine(this.#complaint, 400) || 'It has ended.'));
   }
 
-  /** Aborts with a `LostBox`. From then on every call rejects with that. */
+  /** Aborts with a `LostBox` error, with which every later call rejects. */
   get lost(): AbortSignal {
     return this.#lost.signal;
   }
 
-  /** Gives what the script prints. It starts in the box's own folder, and a command that fails loses the box. */
+  /**
+   * Runs a script in cloop's folder in the box and returns its stdout. If any command in it fails, the box counts as
+   * lost.
+   */
   run(script: string, input?: Buffer): Promise<Buffer> {
     return this.#queue(async () => {
       if (input) await this.#request('put', input);

@@ -1,4 +1,7 @@
-/** Runs a workspace's programs in a box. The engine's own program carries their streams, so to a pane they are like any other. */
+/**
+ * Runs a workspace's programs in a box. The engine's CLI carries their streams, so a pane treats them as local
+ * programs.
+ */
 import { statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -42,7 +45,7 @@ export class RemoteExecutor implements Executor, Remote {
     this.#home = { ...workspace, scratch: boxes.newScratch() };
   }
 
-  /** Nothing of the host's own environment goes in. */
+  /** Includes nothing from the host's own environment. */
   get env(): Env {
     return this.#envWith(this.options.secrets);
   }
@@ -61,7 +64,7 @@ export class RemoteExecutor implements Executor, Remote {
 
   async ready(signal: AbortSignal): Promise<{ box: string; image: string }> {
     this.boxes.wake(this);
-    // A mount stays with a folder that was deleted and made again.
+    // If the workspace folder was deleted and recreated, the box still has the old one mounted.
     const isCurrent = !this.lost.aborted && statSync(this.workspace.top).ino === this.#inode;
     if (this.#session && !isCurrent) await this.close();
     return { box: (await this.#open(signal)).name, image: await this.boxes.probe() };
@@ -155,7 +158,7 @@ export class RemoteExecutor implements Executor, Remote {
     return { LANG: 'C.UTF-8', ...secrets, ...own };
   }
 
-  /** Once a box is lost, only `ready` starts another, since that one needs its packages installed. */
+  /** Opens the box once. Only `ready` replaces a lost box, since packages must be installed in the new one. */
   #open(signal: AbortSignal): Promise<Session> {
     this.#opening ??= this.boxes.open(this, this.#home, signal).then(
       (session) => {
@@ -191,7 +194,7 @@ export class RemoteExecutor implements Executor, Remote {
     return { ...ending, stdout: files.inward(stdout), output: files.inward(output), duration_ms };
   }
 
-  /** For a box that is lost it gives no exit code, and `lost` says why. */
+  /** If the box is lost, the exit code is null and `lost` has the reason. */
   async #spawn(
     pane: string,
     request: PtyRequest,

@@ -1,26 +1,28 @@
 import type { Mount } from '../engines/engine.ts';
 import type { Channel } from './channel.ts';
 
-/** A workspace on the host. All that cloop does with a change it does there, wherever the programs run. */
+/** The host's copy of a workspace. cloop handles changes there, wherever the programs run. */
 export interface Home {
   top: string;
-  /** The objects of the user's repository. */
+  /** The object directory of the user's repository. */
   objects: string;
   objectFormat: string;
-  /** A folder for this box alone. The folders that are lent to its programs are in its `lent`. */
+  /**
+   * A host folder for this box alone. Temporary folders that are shared with its programs are in the `lent` subfolder.
+   */
   scratch: string;
 }
 
-/** How a box comes to have the workspace's files. */
+/** How a box gets the workspace's files: by mounting or by copying. */
 export interface BoxFiles {
   readonly mounts: readonly Mount[];
   readonly tools: readonly string[];
   open(channel: Channel): Promise<void>;
-  /** Before a program starts. */
+  /** Updates the box's files. Called before a program starts. */
   send(): Promise<void>;
-  /** While it runs, and with `isLast` once it has ended. */
+  /** Updates the host's files. Called periodically while a program runs, and with `isLast` once it has ended. */
   fetch(options: { isLast: boolean }): Promise<void>;
-  /** Turns the host's paths in a text into the box's, and back. */
+  /** Rewrites the host's paths in a text to the box's. `toHost` does the reverse. */
   outward(text: string): string;
   inward(text: string): string;
 }

@@ -1,4 +1,6 @@
-/** A box gets a git directory of its own, made after the workspace's. No git of the host's ever reads what is written there. */
+/**
+ * Gives a box its own git directory, modelled on the workspace's. Git on the host never reads what is written there.
+ */
 import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { filesUnder, readLine, stampOf } from '../../git/plumbing/disk.ts';
@@ -6,12 +8,12 @@ import { Git } from '../../git/plumbing/git.ts';
 import { hookBehind } from '../../git/worktree/git-dir.ts';
 import type { Home } from './files.ts';
 
-/** Changes whenever the workspace's git directory is made anew. */
+/** Changes whenever the workspace's git directory is recreated. */
 export function gitDirStamp({ top }: Home): string {
   return stampOf(top, '.git/HEAD');
 }
 
-/** Writes it into `dir`, and gives the commit at its HEAD. It reads the objects in `alternates`. */
+/** Writes the git directory into `dir`, borrowing objects from `alternates`. Returns the commit at its HEAD. */
 export async function writeBoxGitDir(home: Home, dir: string, alternates: string): Promise<string | null> {
   const own = join(home.top, '.git');
   const git = Git.at(home.top, own);

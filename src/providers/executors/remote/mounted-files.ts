@@ -1,4 +1,7 @@
-/** The box sees the workspace itself, at the same path. Of the rest of the machine it gets git's objects, to read. */
+/**
+ * Mounts the workspace in the box at the same path. Of the user's repository, the box sees only git's objects,
+ * read-only.
+ */
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BoxFiles, Home } from './files.ts';

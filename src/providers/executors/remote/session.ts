@@ -1,4 +1,4 @@
-/** One box, from its start to its end, and the programs in it. */
+/** The lifetime of one box, and the programs that run in it. */
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import pLimit from 'p-limit';
@@ -15,7 +15,7 @@ import { exportsOf, quote } from './shell.ts';
 import { ShippedFiles } from './shipped-files.ts';
 
 const TOOLS = ['cat', 'chmod', 'grep', 'head', 'mkdir', 'rm', 'sleep', 'wc'];
-/** How much of a worker's work a lost box can take with it. */
+/** How often files are fetched from a box, which bounds the work lost if the box is. */
 const SAVE_EVERY_MS = 5000;
 
 export interface Launch {
@@ -26,11 +26,14 @@ export interface Launch {
 }
 
 export interface Launched {
-  /** The command of this machine that runs it. */
+  /** The local command that runs the program in the box. */
   argv: string[];
-  /** Ends it and all that it started. */
+  /** Ends the program and everything that it started. */
   end(): Promise<void>;
-  /** The same, and fetches its files. Gives its exit code as the box has it, since an engine's client may not. */
+  /**
+   * Like `end`, but also fetches the files. Returns the exit code recorded in the box, since the engine's CLI may not
+   * pass it on.
+   */
   finish(): Promise<number | null>;
 }
 
@@ -77,7 +80,7 @@ export class Session {
     private readonly folder: string,
   ) {}
 
-  /** Its variables go in a script that deletes itself, so that no secret is on a command line. */
+  /** Prepares a program. Its variables go in a script that deletes itself, so that no secret is on a command line. */
   async launch({ argv, cwd, env, terminal }: Launch): Promise<Launched> {
     const { channel, files } = this;
     const id = ++this.#programs;
@@ -103,7 +106,7 @@ ${endAll}
       end: async () => void (await channel.run(stop)),
       finish: async () => {
         saving.stop();
-        // It is read first: what is then ended would leave a code too.
+        // Read the exit code first: killing a program that is still running would write one too.
         const code = (await channel.run(`[ ! -e ${exit} ] || cat ${exit}\n${stop}; rm -f ${exit}`)).toString().trim();
         await this.#transfer(() => files.fetch({ isLast: true }));
         return /^\d+$/.test(code) ? Number(code) : null;
@@ -131,7 +134,7 @@ ${endAll}
     };
   }
 
-  /** After one that fails, nobody knows what the box has. */
+  /** Runs transfers one at a time. After a failure the box's files are in an unknown state, so it counts as lost. */
   #transfer(act: () => Promise<void>): Promise<void> {
     return this.#transfers(act).catch((error: unknown) => {
       if (!(error instanceof LostBox)) this.channel.lose(messageOf(error));
@@ -139,7 +142,7 @@ ${endAll}
     });
   }
 
-  /** Resolves when no more of its files are being written here. */
+  /** Resolves once the pending transfers have finished. */
   settled(): Promise<void> {
     return this.#transfers(async () => {});
   }

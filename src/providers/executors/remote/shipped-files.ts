@@ -1,7 +1,7 @@
 /**
- * The box has a copy of the workspace, which travels as git objects. Only commits go into the node's cache, so that the next
- * box there is sent just what is new. Uncommitted and ignored files stay in the box, and end with it. Packages do not travel:
- * they are installed in the box, and an empty folder stands for them on the host.
+ * Syncs the workspace with a copy in the box, as git objects. Only commits go into the node's cache, so that the next
+ * box on that node is sent just what is new. Uncommitted and ignored files are deleted with the box. Packages are never
+ * copied: they are installed in the box, and the host gets an empty placeholder folder.
  */
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -14,7 +14,7 @@ import { gitDirStamp, writeBoxGitDir } from './git-dir.ts';
 import snapshot from './scripts/snapshot.sh?raw';
 import { quote } from './shell.ts';
 
-/** Files travel byte for byte, whatever the project's attributes say. */
+/** Git attributes that keep files byte for byte, whatever the project's own say. */
 const AS_THEY_ARE = '* -text -filter -ident -working-tree-encoding\n';
 const TRACKED_AMONG_PACKAGES = ['node_modules', 'venv', '.venv'].map((name) => `:(glob)**/${name}/**`);
 const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
@@ -27,10 +27,10 @@ export class ShippedFiles implements BoxFiles {
   readonly #git: Git;
   readonly #lent: string;
   #channel: Channel | null = null;
-  /** Pairs of a path of the host's and the box's. */
+  /** Pairs of a host path and the matching box path. */
   #paths: [string, string][] = [];
   #cache = '';
-  /** The trees that the node's cache has, and the one that the box's files were last seen as. */
+  /** The trees that the node's cache has. `#boxTree` is the last known tree of the box's files. */
   #cached: string[] = [];
   #there: string | null = null;
   #sentGitDir = '';
@@ -135,7 +135,7 @@ export class ShippedFiles implements BoxFiles {
     return this.#paths.reduce((rest, [here, there]) => rest.replaceAll(there, () => here), text);
   }
 
-  /** The git directory has HEAD's commit, and none of the history behind it. */
+  /** Adds a shallow git directory, with only HEAD's commit, to `entries`. Returns the commands that install it. */
   async #addGitDir(entries: Entry[]): Promise<string[]> {
     const dir = join(this.home.scratch, 'git');
     rmSync(dir, { recursive: true, force: true });
@@ -149,7 +149,7 @@ export class ShippedFiles implements BoxFiles {
     entries.push({ name: 'in/base.pack', bytes: await this.#pack([`--shallow ${head}`, head], this.#cached) });
     this.#cached = [...this.#cached.filter((each) => each !== tree), tree];
     const inCache = `git --git-dir=${quote(this.#cache)}`;
-    // Another box may be making the same ref.
+    // Ignore a failure of `update-ref`: another box may be creating the same ref.
     return [
       ...steps,
       `${inCache} index-pack --stdin < in/base.pack > /dev/null; ${inCache} update-ref refs/trees/${tree} ${tree} || :`,
@@ -173,7 +173,10 @@ export class ShippedFiles implements BoxFiles {
     });
   }
 
-  /** Each line is a folder of packages in the box, after `+` if the last program wrote there. That then shows here too. */
+  /**
+   * Creates a placeholder for each package folder in the box. A line starts with `+` if the last program wrote to the
+   * folder, and then a marker file is touched so that the host notices too.
+   */
   #standIn(lines: readonly string[]): void {
     const { top } = this.home;
     const isInside = (path: string): boolean =>
@@ -191,7 +194,10 @@ export class ShippedFiles implements BoxFiles {
   }
 }
 
-/** Tools keep their caches under hidden names beside the packages. */
+/**
+ * Lists the box's package folders for `#makePlaceholders`. Hidden entries in `node_modules` are caches, and are
+ * skipped.
+ */
 const PACKAGES = `find . -name .git -prune -o -type d \\( -name node_modules -o -name .venv -o -name venv \\) -prune -print |
   while read -r folder; do
     written=$(find "$folder" -path '*/node_modules/.*' ! -path '*/node_modules/.bin*' ! -path '*/node_modules/.pnpm*' -prune \\

@@ -43,7 +43,7 @@ function wrapper(dir: string, name: string): string | null {
 export function dotnet(dir: string): Found {
   const files = fileNames(dir).filter((name) => /\.(slnx?|(cs|fs|vb|dc)?proj)$/.test(name));
   if (files.length < 2) return files.length > 0 ? infer('dotnet test') : {};
-  // dotnet will not choose between several files. The solution with the shortest name is usually the whole one.
+  // dotnet refuses to choose between several files. The solution with the shortest name usually covers everything.
   const [solution] = files.filter((name) => /\.slnx?$/.test(name)).sort((a, b) => a.length - b.length);
   const chosen = solution ? [solution] : files.filter((name) => /test/i.test(name));
   // Microsoft.Testing.Platform takes the file as an option, where VSTest takes it as an argument.

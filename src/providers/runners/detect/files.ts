@@ -9,7 +9,7 @@ export function has(dir: string, file: string): boolean {
   return existsSync(join(dir, file));
 }
 
-/** Without a byte order mark, and with Unix line ends. Empty if it cannot be read. */
+/** A file's text, without a byte order mark and with Unix line endings. Empty if it cannot be read. */
 export function read(dir: string, file: string): string {
   try {
     return decodeText(readFileSync(join(dir, file))).replaceAll('\r\n', '\n');
@@ -57,7 +57,7 @@ export function* findFiles(dir: string, folder: string, pattern: RegExp, depth: 
   }
 }
 
-/** Stops at the first match. */
+/** Whether `findFiles` would find anything. Stops at the first match. */
 export function holds(dir: string, folder: string, pattern: RegExp, depth: number): boolean {
   return !findFiles(dir, folder, pattern, depth).next().done;
 }
@@ -73,7 +73,7 @@ export function memberFolders(dir: string, globs: string[], manifest: string): s
     .sort();
 }
 
-/** A path as one word of a shell command. */
+/** Quotes a path for the shell, if it needs that. */
 export function quote(path: string): string {
   return /^[\w./@+-]+$/.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`;
 }

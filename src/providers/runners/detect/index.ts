@@ -11,7 +11,9 @@ import { runsSuiteOf, type Script, trace } from './scripts.ts';
 
 const DETECTORS = [node, deno, python, cargo, go, jvm, dotnet, swift, mix, ruby, composer, make, just];
 
-/** The checks that this folder's files call for: its tests, then its lint, type and format scripts as guesses. */
+/**
+ * Detects a folder's checks from its files: the tests first, then the lint, type and format scripts, marked as guesses.
+ */
 export function detectChecks(dir: string): ProjectCheck[] {
   const found = DETECTORS.map((detect) => detect(dir));
   const all = found.flatMap(({ scripts }) => scripts ?? []);
@@ -26,7 +28,8 @@ export function detectChecks(dir: string): ProjectCheck[] {
   const target = alone ? soleTarget(all) : furtherTarget(all, declared);
   const tests: ProjectCheck[] = declared.map(({ run }) => ({ run }));
   if (target) {
-    // `unless` names one guess, so an inferred guess gives way to the target and its fallback takes its place.
+    // `unless` can name only one guess. The target replaces an inferred guess, and the other inferred checks become its
+    // fallbacks.
     const fallbacks = inferred.filter(({ guess }) => !guess).map((check) => ({ ...check, unless: target.run }));
     tests.push(alone ? { run: target.run } : { run: target.run, guess: true }, ...fallbacks);
   } else {
@@ -58,25 +61,28 @@ function targets(all: Script[], commands: string[]): Script[] {
   return commands.flatMap((run) => all.filter((script) => script.run === run && !script.takesArguments));
 }
 
-/** `make check` is the GNU name for the tests. Beside other tests it often only lints, and is treated as a linter. */
+/**
+ * The test target of a project with no other tests. `make check` is the GNU name for the tests, but next to other tests
+ * it often only lints, so it counts only here.
+ */
 function soleTarget(all: Script[]): Script | undefined {
   return targets(all, ['make test', 'just test', 'make check'])[0];
 }
 
-/** The test target, if it does more than print, or repeat the declared test scripts. */
+/** A test target to run besides the declared test scripts, if it does more than print or repeat them. */
 function furtherTarget(all: Script[], declared: Script[]): Script | undefined {
   const traces = declared.map((script) => trace(script, all));
   const taken = traces.flatMap(({ commands }) => commands);
   return targets(all, ['make test', 'just test']).find((target) => {
     if (traces.some(({ scripts }) => scripts.has(target))) return false;
-    // Building first does not make `test: build` with the recipe `npm test` another suite.
+    // Ignore build prerequisites: `test: build` with the recipe `npm test` is still the same suite.
     const testing = trace({ ...target, needs: target.needs.filter((name) => /test|spec/.test(name)) }, all);
     const { commands } = testing.commands.length > 0 ? testing : trace(target, all);
     return commands.some((command) => !taken.includes(command) && !declared.some(({ run }) => run === command));
   });
 }
 
-/** The configured checks, or else those that the folder's files call for just now. */
+/** The configured checks, or else those detected from the folder's current files. */
 export function projectChecks({ verify }: Config, dir: string): ProjectCheck[] {
   return verify.commands ? uniqueChecks(verify.commands) : detectChecks(dir);
 }

@@ -31,7 +31,7 @@ export function node(dir: string): Found {
     manifest?.packageManager?.match(/^(npm|pnpm|yarn|bun)(?:@|$)/)?.[1] ??
     Object.entries(LOCK_FILES).find(([file]) => has(dir, file))?.[1] ??
     'npm';
-  // A manifest that cannot be read keeps its check, which then fails: breaking it must not be a way to pass.
+  // Keep the check when package.json is invalid, so that it fails: breaking the manifest must not be a way to pass.
   if (!manifest && has(dir, 'package.json')) {
     const run = runScript(manager, 'test');
     return { declared: { tool: 'package', name: 'test', run, lines: [run], needs: [] } };

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { runsSuiteOf, type Script, type Trace, trace } from './scripts.ts';
 
-/** Script names without their separators, so that `typecheck` also stands for `type-check` and `type:check`. */
+/** Matched against script names with separators removed, so `typecheck` also covers `type-check` and `type:check`. */
 const NAMES = [
   /^(lint|lintcheck|checklint|eslint|clippy|vet)$/,
   /^(types?check|checktypes?|types|testtypes|tsc|tscheck|mypy|phpstan|psalm|analyse)$/,
@@ -47,7 +47,7 @@ const CHECK_FLAG = / (--?check(-only|-formatted)?|--diff|--dry-run|--test|--veri
 const WATCHES_OR_SHIPS =
   / (watch|watchexec|nodemon|(deploy|publish|release)(:\S+|\.\w+)?|semantic-release|gh-pages|(git|docker|gem) push|twine upload) /;
 
-/** Whether it plainly writes files, watches them, or sends something out. */
+/** Whether a script visibly writes files, watches them, or publishes something. */
 function hasEffects({ scripts, commands }: Trace): boolean {
   if ([...scripts].some(({ name }) => WATCHES_OR_SHIPS.test(` ${name} `))) return true;
   return commands.some((command) => {

@@ -60,7 +60,7 @@ function words(text: string): string[] {
   return text.split(/\s+/).filter(Boolean);
 }
 
-/** Without the marks that silence a line or ignore its failure. */
+/** Strips the `@`, `+` and `-` prefixes from a recipe line. */
 function recipeLine(line: string): string {
   return line.replace(/^[\s@+-]+/, '');
 }

@@ -25,7 +25,7 @@ export function python(dir: string): Found {
   const venv = ['.venv/bin/python', 'venv/bin/python'].find((path) => has(dir, path));
   const local = venv ?? 'python3';
   const declared = uv || (poetry && 'poetry run');
-  // Somebody who has a virtualenv and not the project's tool has installed it in their own way.
+  // With a virtualenv but no uv or Poetry on the PATH, the user has installed the project some other way.
   const manager = declared && (!venv || findExecutable(declared.replace(/ .*/, ''), dir, process.env.PATH)) && declared;
   const pytest = manager ? `${manager} pytest` : `${local} -m pytest`;
   if (configured || !onlyUnittest(dir, files) || mentionsPytest(dir)) return { inferred: [{ run: pytest }] };
@@ -57,7 +57,7 @@ function mentionsPytest(dir: string): boolean {
   );
 }
 
-/** Test functions and classes without a base, which unittest would silently pass over. */
+/** Matches tests that unittest would silently skip: plain functions, classes without a base, and users of pytest. */
 const NEEDS_PYTEST = /^\s*(import|from) pytest\b|^(async )?def test|^class Test\w*(\((object)?\))?:/m;
 const TEST_CASE = /^class \w+\([^)]*TestCase\b/m;
 

@@ -13,11 +13,11 @@ export interface Script {
   needs: string[];
   /** The workspace member that declares it, if the root does not. */
   member?: string;
-  /** It cannot run without arguments, so it is no check itself. */
+  /** True if it has required arguments, and so cannot be a check by itself. */
   takesArguments?: boolean;
 }
 
-/** What one ecosystem finds in a folder. */
+/** What one ecosystem's detector finds in a folder. */
 export interface Found {
   scripts?: Script[];
   /** The project's own test script. */
@@ -26,11 +26,11 @@ export interface Found {
   inferred?: ProjectCheck[];
 }
 
-/** Everything that a script sets off. */
+/** Everything that a script runs. */
 export interface Trace {
-  /** Itself, and each script that it calls. */
+  /** The script itself, and each script that it calls. */
   scripts: Set<Script>;
-  /** The commands that those come down to, without quotes, and without the ones that only print or set up. */
+  /** The commands that those scripts run, unquoted, leaving out the ones that only print or set up. */
   commands: string[];
 }
 
@@ -42,7 +42,7 @@ export function trace(start: Script, all: Script[]): Trace {
   const commands = new Set<string>();
 
   function visit(script: Script, args: string[], callers: Script[]): void {
-    // The same script with other arguments is another command. A script that calls itself is followed once.
+    // Visit a script again only if it has arguments, which make it another command. Never follow recursion.
     if (callers.includes(script) || (scripts.has(script) && args.length === 0)) return;
     const chain = [...callers, script];
     scripts.add(script);
@@ -83,7 +83,7 @@ function flagsFor({ name }: Script, words: string[]): string[] {
 /** Words that come before a program without changing what it does. */
 const PREFIX = /^(\w+=.*|npx|bunx|env|cross-env)$/;
 
-/** Good enough to recognise commands by. It is not a shell parser. */
+/** Splits a line into commands and words, well enough to recognise them. It is not a shell parser. */
 function splitCommands(line: string): string[][] {
   const commands: string[][] = [[]];
   for (const [token] of line.matchAll(/(?:"[^"]*"|'[^']*'|>&|[^\s;&|])+|[;&|\n]+/g)) {

@@ -1,4 +1,4 @@
-/** Reads the output of `cargo test`. It names its targets on stderr and their tests on stdout, in the same order. */
+/** Parses the output of `cargo test`, which lists targets on stderr and their tests on stdout, in the same order. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { plainText } from '../../../state/model/common/text.ts';
@@ -12,7 +12,7 @@ export function parseCargo({ cwd, code, ...output }: Captured): Omit<Run, 'group
   const blocks = plainText(output.stdout)
     .split(/^running \d+ tests?$/m)
     .slice(1);
-  // A path is from its package's folder, which in a workspace is not printed.
+  // Paths are relative to their package's folder, which cargo does not print in a workspace.
   const place = (path: string, crate = ''): string =>
     existsSync(join(cwd, path)) ? join(cwd, path) : join(crate, path);
   const targets = [...stderr.matchAll(/^ +Running (?:unittests )?(.+?) \(.*\/(.+)-[0-9a-f]+\)$/gm)].map(

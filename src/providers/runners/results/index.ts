@@ -42,7 +42,7 @@ export async function runWithResults(
       if (runs.length === 0) return null;
     }
     const invocations = new Set(runs.map(({ group }) => group)).size;
-    // A report that the user has named, or a TAP plan that was met, says by itself that the run is whole.
+    // A report that the user named, or a TAP plan that was met, shows that the run was complete.
     const isWhole = check.report !== undefined || (runs[0]?.group === 'stdout' && !check.run.includes('&&'));
     const cutShort = (): boolean =>
       exit_code === null ||
@@ -74,7 +74,7 @@ async function installedPrograms(exec: Executor): Promise<Shimmed[]> {
   return names.filter((_name, index) => paths[index]);
 }
 
-/** Takes out what differs between two workspaces or two runs: the workspace's path, and the order of the files. */
+/** Normalises results so that runs compare: makes paths relative to the workspace, and sorts by file. */
 function tidy(runs: readonly Run[], dir: string): TestResult[] {
   const roots = [realpathSync(dir), dir].sort((a, b) => b.length - a.length);
   const prefixes = roots.flatMap((root) => [`file://${encodeURI(root)}/`, `file://${root}/`, `${root}/`]);

@@ -33,13 +33,14 @@ const BEFORE_COMMAND = String.raw`(?:^|[;&|(\n])\s*(?:(?:export|env|cross-env|\w
 /** Matches quoted text, to skip it, or an assignment that would drop a hook. The second group is set if that is empty. */
 const ASSIGNMENT = String.raw`${QUOTED}|${BEFORE_COMMAND}(NODE_OPTIONS|PYTHONPATH)=(?!~)((?=\s|$))?`;
 
-/** What goes in front of each variable. */
+/** What is prepended to each environment variable. */
 function additionsFor(folder: string): Record<string, { text: string; separator: string }> {
   const path = (name: string): string => (/\s/.test(folder) ? `"${join(folder, name)}"` : join(folder, name));
   return {
     NODE_OPTIONS: { text: `--require ${path('hook.cjs')}`, separator: ' ' },
     PYTHONPATH: { text: join(folder, 'python'), separator: ':' },
-    // For a pytest whose PYTHONPATH was replaced out of our sight. Any other drops this before it reads it.
+    // A fallback for when PYTHONPATH is replaced where cloop cannot see it. If the hook does load, it removes this
+    // before pytest reads it.
     PYTEST_ADDOPTS: {
       text: `--junitxml=${path('runs/pytest.xml')} --override-ini=junit_family=xunit1`,
       separator: ' ',
@@ -48,7 +49,10 @@ function additionsFor(folder: string): Record<string, { text: string; separator:
   };
 }
 
-/** Returns the script to run in place of `script`: the same one, if the folder's name cannot go into those variables. */
+/**
+ * Returns the script to run in place of `script`. It is unchanged if the folder's name cannot be quoted in the
+ * variables.
+ */
 export function installHooks(folder: string, script: string, programs: readonly Shimmed[]): string {
   if (/['"\\:$`\n]/.test(folder)) return script;
   const additions = additionsFor(folder);
@@ -72,6 +76,7 @@ export function installHooks(folder: string, script: string, programs: readonly 
     return addition ? `${match}'${addition.text}${empty === undefined ? addition.separator : ''}'` : match;
   };
   const kept = script.includes('<<') ? script : script.replace(new RegExp(ASSIGNMENT, 'g'), keepHook);
-  // The shell sets the variables, since only it can tell whether a sandbox hides the folder. Node would not start then.
+  // Only the check's shell can tell whether a sandbox hides the folder. If it does, NODE_OPTIONS would stop Node from
+  // starting.
   return `if [ -w '${folder}/runs' ]; then . '${folder}/env.sh'; fi; ${kept}`;
 }

@@ -10,9 +10,9 @@ import { parsePytestXml } from './junit.ts';
 const MAX_BYTES = 50_000_000;
 
 export interface Run {
-  /** Records of one invocation share it, as the files of `node --test` do. */
+  /** Shared by the records of one invocation, such as the files of one `node --test`. */
   group: number | string;
-  /** If a test failed, the runner may not have run the rest. */
+  /** True if the runner may have stopped early, as when it bails at the first failure. */
   stopped: boolean;
   /** A `file` may be absolute, and an empty `name` stands for the whole file. */
   tests: TestResult[];
@@ -44,7 +44,7 @@ const runSchema = z.object({
   ),
 });
 
-/** Throws for anything but a file of a sensible size. */
+/** Reads a report. Throws unless it is a regular file within the size limit. */
 export async function readReport(path: string): Promise<string> {
   const file = await stat(path);
   if (!file.isFile() || file.size > MAX_BYTES) throw new Error(`${path} is not a report that can be read`);

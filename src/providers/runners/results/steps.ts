@@ -1,9 +1,13 @@
-/** Tells whether a check that failed has come to its end, by following it through package scripts and Makefiles. */
+/**
+ * Works out whether a failed check may have stopped before its last step, by following package scripts and Makefiles.
+ */
 import { readFileSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import * as z from 'zod';
 
-/** A step is `unknown` if it may stop anywhere among steps that cannot be seen, or bails at the first failure. */
+/**
+ * One command of a check. It is `unknown` if it runs further steps that cannot be seen, or bails at the first failure.
+ */
 type Step = 'runner' | 'other' | 'unknown';
 
 const MAX_DEPTH = 8;
@@ -20,7 +24,7 @@ const MAY_RUN_TESTS = /^(go|cargo|node|tsx|python[\d.]*|react-scripts|craco|dotn
 const BAILS = /^(--bail|--exitfirst|--maxfail|--?fail-?fast|--stop-on-(failure|error|defect))(=(?!0|false)|$)/;
 const manifestSchema = z.object({ scripts: z.record(z.string(), z.string()) });
 
-/** `runs` counts the invocations of a runner that reported. */
+/** `runs` is the number of runner invocations that reported results. */
 export function mayHaveStepsLeft(script: string, cwd: string, runs: number): boolean {
   const steps = stepsOf(script, cwd, 0);
   if (steps.includes('unknown')) return true;

@@ -1,4 +1,4 @@
-/** Reads TAP, with its subtests. */
+/** Parses TAP, including subtests. */
 import * as z from 'zod';
 import type { TestResult } from '../../../state/model/proof/test-results.ts';
 import type { Run } from './records.ts';
@@ -13,7 +13,7 @@ const pointSchema = z.object({
 });
 const eventsSchema = z.array(z.tuple([z.string()], z.unknown()));
 
-/** Other output may have a line that starts with `ok`, but hardly a plan as well. */
+/** Requires a plan line (`1..N`) too, since other output may have lines that start with `ok`. */
 export function isTap(text: string): boolean {
   return /^1\.\.\d+\s*(#.*)?$/m.test(text) && /^(not )?ok \d+\b/m.test(text);
 }

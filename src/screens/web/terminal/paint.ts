@@ -26,7 +26,9 @@ export function paint({ lines, cursor, modes }: PaneFrame, rows: number): string
   ].join('');
 }
 
-/** Each span names its column, so a glyph that this terminal measures otherwise than the host's shifts nothing. */
+/**
+ * Positions each span by column, so that nothing shifts if this terminal and the host's disagree on a glyph's width.
+ */
 function lineOf(spans: Span[]): string {
   let column = 1;
   let bytes = '';

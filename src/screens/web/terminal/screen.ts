@@ -48,7 +48,7 @@ export class Screen {
     this.#terminal.unicode.activeVersion = '11';
     this.#terminal.open(box);
     this.#terminal.onData((input) => {
-      // Only now: scrolling when Type is pressed would move the page under the next click.
+      // Scroll on the first key, not when Type is pressed, which would move the page under the next click.
       box.scrollIntoView({ block: 'nearest' });
       onInput(input);
     });

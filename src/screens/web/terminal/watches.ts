@@ -20,7 +20,7 @@ export class Watches {
   #stream: string | null = null;
   #sending = false;
 
-  /** Asks a new stream or host for the same panes. Null while there is none. */
+  /** Watches the same panes again on a new stream or host. Pass null while disconnected. */
   attach(stream: string | null): void {
     this.#stream = stream;
     this.#queue = [];
@@ -29,7 +29,7 @@ export class Watches {
 
   watch(pane: string, watcher: Watcher): void {
     this.#watchers.set(pane, watcher);
-    // It fails if the pane or the stream is gone, and the next view shows either.
+    // Errors are ignored: this fails only if the pane or the stream is gone, which the page shows anyway.
     this.#enqueue({ request: { type: 'watch', pane, top: watcher.top, typing: watcher.typing } });
   }
 

@@ -80,7 +80,7 @@ function Dashboard({
       window.removeEventListener('pointerdown', onPointer, true);
     };
   });
-  // The next goal numbers its tasks from 1 again, so the address would come to name another task.
+  // Leave a task's page when the goal changes. Task ids restart from 1, so the URL would name a different task.
   const shownGoal = useRef(project.id);
   useLayoutEffect(() => {
     if (shownGoal.current === project.id) return;

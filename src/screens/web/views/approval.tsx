@@ -35,7 +35,7 @@ export function ReviewFacts({ question: { review } }: { question: Question }): V
   );
 }
 
-/** The overall comment and the two buttons. A rejection takes the comments on lines along. */
+/** The overall comment and the approve and reject buttons. A rejection also sends the line comments. */
 export function Decision({ question }: { question: Question }): VNode | null {
   const { viewer, online, order, open } = useApp();
   const draft = useDraft(question);

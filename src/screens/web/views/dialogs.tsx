@@ -80,7 +80,10 @@ function Workers(): VNode {
   );
 }
 
-/** It lists commands and addresses, which have to be read whole, so it stays until it is closed. */
+/**
+ * Shows the settings that need the user's trust. It stays until closed, since its commands and URLs must be read in
+ * full.
+ */
 export function Unconfirmed({ text, onClose }: { text: string; onClose(): void }): VNode {
   return (
     <Modal title="Confirm this at a terminal first" onClose={onClose}>

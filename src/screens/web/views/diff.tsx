@@ -5,22 +5,22 @@ import type { LineComment } from '../../../state/model/plan/remarks.ts';
 import { type FileRows, fileRows, nameOf, type Place, piecesOf, placeOf, type Row } from '../diff-rows.ts';
 import type { Draft } from '../drafts.ts';
 
-/** A lock file or a generated one must not freeze the page, so only so much is drawn unasked. */
+/** Limits on how many lines are drawn at first, so that a lock file or a generated one cannot freeze the page. */
 const LINES_AT_ONCE = 500;
 const LINES_OPEN = 1500;
 const LONGEST_STEP = 3000;
-/** The browser lays out only the blocks that are in view. The style sheet has a block's height. */
+/** The browser lays out only the blocks in view. diff.css sets a block's height from this number. */
 const BLOCK_LINES = 100;
 
 type Commenting = Pick<Draft, 'comments' | 'setComments'>;
 
-/** With `draft`, its lines take comments. */
+/** With `draft`, the user can comment on lines. */
 export function Diff({ diff, draft }: { diff: string; draft?: Commenting }): VNode {
   const files = useMemo(() => fileRows(diff), [diff]);
-  // A new object for each press, so that the same file can be gone to twice.
+  // A new object for each click, so that the user can jump to the same file twice.
   const [sought, setSought] = useState<{ path: string } | null>(null);
   const comments = draft?.comments;
-  // The page is drawn again at each event of the run. The diff is left out of that.
+  // Memoised, since the page renders again at each event of the run.
   return useMemo(() => {
     const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
     let drawn = 0;
@@ -90,7 +90,7 @@ function File({ file, startsOpen, sought, draft }: FileProps): VNode {
   useLayoutEffect(() => {
     if (sought) setOpen(true);
   }, [sought]);
-  // It waits until the file is open, since the page may be too short to scroll there before.
+  // Scroll only once the file is open, since until then the page may be too short.
   const reached = useRef(sought);
   useLayoutEffect(() => {
     if (!sought || !open || reached.current === sought) return;
@@ -98,7 +98,7 @@ function File({ file, startsOpen, sought, draft }: FileProps): VNode {
     box.current?.scrollIntoView();
   }, [sought, open]);
 
-  // The lines are made once and not at each letter of a comment, so they reach the draft through a ref.
+  // The lines are memoised so that typing a comment does not rebuild them. They reach the latest draft through a ref.
   const begin = useRef<(place: Place) => void>(null);
   begin.current = (place) => {
     if (!comments.has(nameOf(place))) draft?.setComments([...draft.comments, { ...place, text: '' }]);
@@ -164,7 +164,7 @@ function Line({ row, onComment }: { row: Row; onComment?: () => void }): VNode {
 interface CommentProps {
   comment: LineComment;
   draft: Commenting;
-  /** Each new object moves the cursor here. */
+  /** Passing a new object focuses the field. */
   focus: object | false | null;
 }
 

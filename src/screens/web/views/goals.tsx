@@ -4,11 +4,11 @@ import { oneLine, plainText } from '../../../state/model/common/text.ts';
 import { useApp } from '../app-context.ts';
 import { Section } from './parts.tsx';
 
-/** The goals that follow the present one, and those that led to it through the queue. */
+/** The queued goals, and the earlier ones that ran from the same queue. */
 export function Goals(): VNode | null {
   const { view, viewer, online, order } = useApp();
   const { queue = [], goals_before = [] } = view.project;
-  // A goal is named by its place, which each removal changes. So they go one at a time.
+  // Allow one removal at a time: a goal is identified by its position, which each removal changes.
   const [busy, setBusy] = useState(false);
   if (queue.length + goals_before.length === 0) return null;
   const remove = async (place: number): Promise<void> => {

@@ -77,7 +77,7 @@ export function Header(): VNode {
   );
 }
 
-/** A button for those who may change the number. */
+/** How many workers run at once. It is a button for viewers who may change the number. */
 function Workers(): VNode | null {
   const { view, viewer, online, open } = useApp();
   if (view.in_place) return null;
@@ -121,7 +121,9 @@ function Phases({ view: { project, run } }: { view: View }): VNode {
   );
 }
 
-/** The supervisor's calls that are under way. During a run it keeps its room, so that nothing moves under a click. */
+/**
+ * The supervisor's calls in progress. During a run it keeps its space when empty, so that nothing moves under a click.
+ */
 function Awaited(): VNode {
   const { project, run } = useApp().view;
   const { requests = [] } = project;

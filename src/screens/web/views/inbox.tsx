@@ -13,7 +13,7 @@ import { List, Prose } from './parts.tsx';
 /** More waiting workers than this share one card, which leaves the task list in view. */
 const MOST_CARDS = 3;
 
-/** All that waits for a person. */
+/** The questions, approvals and workers that are waiting for the user. */
 export function Inbox(): VNode {
   const { view } = useApp();
   const waiting = view.run?.lanes.filter((lane) => lane.needs_you) ?? [];

@@ -8,7 +8,7 @@ import { type Look, lookOfTask } from '../looks.ts';
 import { taskHref } from '../route.ts';
 import { Badge, Section } from './parts.tsx';
 
-/** The rest is with the task, or in the log. */
+/** Longer text is cut. The task's page or the log has all of it. */
 const LONGEST_TEXT = 600;
 
 const OUTCOMES: Record<Outcome['status'], Pick<Look, 'word' | 'tone'>> = {
@@ -18,7 +18,7 @@ const OUTCOMES: Record<Outcome['status'], Pick<Look, 'word' | 'tone'>> = {
   dropped: { word: 'dropped', tone: 'quiet' },
 };
 
-/** Supervisor mode: what it means to do, and each step so far with what really came of it. Newest first. */
+/** Supervisor mode: the supervisor's blockers and next steps, then each iteration with its outcome, newest first. */
 export function Iterations({ loop }: { loop: Loop }): VNode {
   return (
     <section class="card padded summary">

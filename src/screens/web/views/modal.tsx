@@ -14,16 +14,18 @@ export interface Submit {
   label: string;
   /** If it throws or is refused, the dialog stays, with all that was typed. */
   command(field: FieldText): Command;
-  /** Follows once the command is carried out and the dialog has closed. */
+  /** Called once the command has succeeded and the dialog has closed. */
   after?(result: ResultOf<Command['type']>): unknown;
 }
 
 interface ModalProps {
   title: string;
   submit?: Submit;
-  /** A second way to send the form. Enter takes the first. */
+  /** A second submit button. Enter triggers `submit`. */
   otherwise?: Submit;
-  /** The task that it is about. Nothing is sent once its id means another task, as it does in the next goal. */
+  /**
+   * The task that the dialog is about. Nothing is sent if its id has come to mean another task, as in the next goal.
+   */
   task?: Task;
   onClose?(): void;
   children: ComponentChildren;
@@ -37,7 +39,7 @@ export function Modal({ title, submit, otherwise, task, onClose, children }: Mod
   const [busy, setBusy] = useState(false);
   useLayoutEffect(() => {
     dialog.current?.showModal();
-    // Left to itself, a browser focuses the box around the fields, or a button that a stray space would press.
+    // By default a browser focuses the box around the fields, or a button that a stray space would press.
     const field = dialog.current?.querySelector<HTMLInputElement | HTMLTextAreaElement>('input, textarea');
     (field ?? form.current)?.focus();
     field?.setSelectionRange(field.value.length, field.value.length);

@@ -6,7 +6,7 @@ import { Iterations } from './loop.tsx';
 import { Summary } from './summary.tsx';
 import { Tiles } from './tiles.tsx';
 
-/** The terminals at work, or between runs what came of the last one. */
+/** The live terminals or, between runs, a summary of the last run. */
 export function Overview(): VNode {
   const { view, journal } = useApp();
   return (

@@ -10,10 +10,10 @@ import { Elapsed, StatusIcon, TaskLink } from './parts.tsx';
 
 const TILE_ROWS = 10;
 const FULL_ROWS = 30;
-/** For a phone, whose keyboard lacks them. */
+/** Keys that a phone's keyboard lacks. */
 const SPARE_KEYS = { Esc: '\x1b', Tab: '\t', '↑': '\x1b[A', '↓': '\x1b[B', Enter: '\r', 'Ctrl+C': '\x03' };
 
-/** A worker's terminal, or a shell. A `tile` shows only its last lines, and leads to the whole. */
+/** A worker's terminal, or a shell. A `tile` shows only the last lines, and links to the full terminal. */
 export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean }): VNode {
   const { link, viewer, online, order, complain } = useApp();
   const box = useRef<HTMLDivElement>(null);
@@ -31,7 +31,7 @@ export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean })
     if (box.current) screen.current = new Screen(box.current, tile ? TILE_ROWS : FULL_ROWS, type);
     return () => screen.current?.dispose();
   }, []);
-  // A page that nobody looks at lets go of the pane, and of the keyboard with it.
+  // A hidden tab stops watching the pane, which also releases its keyboard.
   useLayoutEffect(() => (visible ? () => link.watches.unwatch(pane.id) : undefined), [visible]);
   useLayoutEffect(() => {
     const onFrame = (next: PaneFrame): void => {
@@ -92,7 +92,7 @@ export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean })
           </Tool>
         )}
       </header>
-      {/* It is there before typing begins and after it ends, so that nothing moves under a click. */}
+      {/* Shown even when not typing, so that nothing moves under a click. */}
       {mayType && (
         <fieldset class="keys" disabled={!typing}>
           {Object.entries(SPARE_KEYS).map(([name, bytes]) => (
@@ -111,13 +111,13 @@ export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean })
 }
 
 interface ToolProps {
-  /** A double click counts once. The other tools repeat, as keys do. */
+  /** For a toggle, a double click counts once. Other buttons repeat, as keys do. */
   toggle?: boolean;
   onPress(): void;
   children: ComponentChildren;
 }
 
-/** Pressing it leaves the keyboard where it is. */
+/** A button that does not take the focus from the terminal. */
 function Tool({ toggle, onPress, children }: ToolProps): VNode {
   return (
     <button

@@ -42,7 +42,9 @@ export function TaskLink({ task: { id, title }, tab }: { task: Task; tab?: TaskT
   );
 }
 
-/** Shown only while the action applies. With `task`, it acts on that one instead of the route's, and has no key. */
+/**
+ * Shown only while the action applies. With `task`, it acts on that task instead of the route's, and shows no shortcut.
+ */
 export function ActionButton({
   action,
   task,
@@ -74,7 +76,7 @@ export function Elapsed({ since }: { since: string }): VNode {
   return <>{clock(useNow() - Date.parse(since))}</>;
 }
 
-/** How long the project has run. Its total takes in a run only when that ends. */
+/** How long the project has run. The current run is added here, since the stored total includes only finished ones. */
 export function RunTime(): VNode {
   const [{ project, run }, now] = [useApp().view, useNow()];
   return <>{clock(project.totals.duration_ms + (run ? now - Date.parse(run.started_at) : 0))}</>;
@@ -93,7 +95,7 @@ export function Section({ title, children }: { title: string; children: Componen
   );
 }
 
-/** Nothing if there is no text. */
+/** Renders nothing if there is no text. */
 export function Prose({ title, text }: { title: string; text: string | null | undefined }): VNode | null {
   if (!text) return null;
   return (
@@ -103,7 +105,7 @@ export function Prose({ title, text }: { title: string; text: string | null | un
   );
 }
 
-/** Nothing if there are no items. */
+/** Renders nothing if there are no items. */
 export function List({
   title,
   items,

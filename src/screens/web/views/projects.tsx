@@ -5,10 +5,10 @@ import { useQuery } from '../hooks.ts';
 import { lookOfStatus } from '../looks.ts';
 import { Badge, Empty } from './parts.tsx';
 
-/** Other projects send this page no events. */
+/** The list is polled, since other projects send this page no events. */
 const REFRESH_MS = 4000;
 
-/** All of the owner's projects, those that need them first. The server refuses the list to anyone else. */
+/** All of the owner's projects, starting with those that need attention. The server refuses the list to anyone else. */
 export function Projects(): VNode {
   const { value, problem } = useQuery({ type: 'projects.list' }, null, REFRESH_MS);
   const inOrder = value?.toSorted(

@@ -1,4 +1,4 @@
-/** An approval with a diff, across the whole page: the change, and beside it all that speaks for and against it. */
+/** The full-page review of an approval: the diff, with its evidence and caveats beside it. */
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { plainText } from '../../../state/model/common/text.ts';
@@ -15,7 +15,7 @@ import { ShellButton, Shells } from './shell.tsx';
 export function ReviewPage(): VNode {
   const { route, view } = useApp();
   const current = view.project.questions.find(({ id }) => route.page === 'review' && id === route.id);
-  // A withdrawn question leaves the project, and what was typed for it must still be found.
+  // Remember the question: a withdrawn one is removed from the project, and its draft must still be shown.
   const last = useRef(current);
   last.current = current ?? last.current;
   if (!last.current) return <Empty>There is no such approval.</Empty>;
@@ -27,7 +27,7 @@ function Review({ question }: { question: Question }): VNode {
   const { view, viewer } = useApp();
   const draft = useDraft(question);
   const task = question.task_id === null ? undefined : findTask(view.project, question.task_id);
-  // A tool's listing and the user's own edits are not the lines of a worker's change.
+  // Line comments make sense only on a worker's change, not on a tool's listing or the user's own edits.
   const workersChange = task !== undefined && question.topic !== 'adopt' && question.topic !== 'tool';
   const commenting = workersChange && viewer.scope === 'control';
   return (
@@ -50,7 +50,7 @@ function Review({ question }: { question: Question }): VNode {
   );
 }
 
-/** With nothing left unsent, it leads back to the inbox. */
+/** Shows the unsent comments of a closed question. If there are none, it goes back to the inbox. */
 function Settled({ question, how }: { question: Question; how: string }): VNode {
   const { text, written } = useDraft(question);
   const unsent = [text, ...written.map((comment) => `${nameOf(comment)}: ${comment.text}`)].filter(Boolean);

@@ -48,7 +48,7 @@ export function Summary(): VNode {
   );
 }
 
-/** It names only buttons that the viewer has. */
+/** What to do next, naming only buttons that the viewer has. */
 function nextStep(app: AppContext): string | null {
   const { project } = app.view;
   const { land, plan, start, resume, retryFailed } = ACTIONS;

@@ -9,7 +9,10 @@ import { runAlone, runQuickTask } from '../actions.ts';
 import { useApp } from '../app-context.ts';
 import { Field, type FieldText, Modal, required, type Submit } from './modal.tsx';
 
-/** The workbench's own fields and rules. Only what was changed is sent, and the host refuses it if another got there first. */
+/**
+ * Uses the same fields and rules as the workbench. Only changed fields are sent, and the host refuses them if someone
+ * else edited first.
+ */
 export function TaskForm({ task, version }: { task?: Task; version?: number }): VNode {
   const original = textsOf(task);
   const command = (field: FieldText): Command => {
@@ -166,7 +169,7 @@ export function MarkDone({ task, unlanded }: { task: Task; unlanded: boolean }):
   );
 }
 
-/** Both commands only ready the change. It takes a run to land it. */
+/** A submit button that lands a task. Either command only marks the change as ready, so a run is started afterwards. */
 function useLanding(label: string, type: 'task.accept' | 'task.land', { id }: Task): Submit {
   const app = useApp();
   return { label, command: () => ({ type, task_id: id }), after: () => runAlone(app, id, { heal: false }) };

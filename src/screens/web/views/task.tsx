@@ -27,7 +27,7 @@ const TABS: Record<TaskTab, Tab> = { details: Details, terminal: Terminals, diff
 export function TaskPage(): VNode {
   const app = useApp();
   const { task, route } = app;
-  // Chosen once, so that the page does not turn under the reader when the task moves on.
+  // Chosen once, so that the tab does not switch under the reader when the task's status changes.
   const [fitting] = useState(() => fittingTab(task));
   if (!task || route.page !== 'task') return <Empty>The plan has no such task.</Empty>;
   const tab = route.tab ?? fitting;
@@ -68,7 +68,7 @@ function fittingTab(task: Task | undefined): TaskTab {
 function Details({ task }: { task: Task }): VNode {
   const app = useApp();
   const { project } = app.view;
-  // A wide page has the inbox beside it.
+  // Show the task's questions here only on a narrow page. A wide one has the inbox alongside.
   const narrow = useNarrow();
   const questions = openQuestions(project).filter(({ task_id }) => narrow && task_id === task.id);
 
@@ -138,7 +138,7 @@ function Workers({ task }: { task: Task }): VNode {
   );
 }
 
-/** Has the host rebuild the pane from its log. The next view then holds it. */
+/** Asks the host to rebuild the pane from its log. The pane then arrives with the next view. */
 function Reopening({ task }: { task: Task }): VNode {
   const { problem } = useQuery({ type: 'pane.reopen', task_id: task.id }, task.steps.length);
   return <Empty>{problem ?? 'Loading…'}</Empty>;

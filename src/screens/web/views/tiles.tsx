@@ -7,7 +7,7 @@ import { Pane } from './pane.tsx';
 
 const PER_PAGE = 6;
 
-/** Kept outside the view, so that a visit to one task leads back to the same page. */
+/** Kept outside the component, so that the user returns to the same page after visiting a task. */
 let lastPage = 0;
 
 export function Tiles(): VNode | null {
@@ -64,7 +64,7 @@ function Pager({ pages, page, turnTo }: { pages: PaneInfo[][]; page: number; tur
   );
 }
 
-/** As `#7–12`. */
+/** The range of task ids on a page, such as `#7–12`. */
 function tasksOn(panes: PaneInfo[]): string {
   const ids = panes.flatMap(({ task_id }) => task_id ?? []);
   return ids[0] === ids.at(-1) ? `#${ids[0]}` : `#${ids[0]}–${ids.at(-1)}`;

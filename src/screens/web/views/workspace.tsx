@@ -60,7 +60,7 @@ export function Workspace({ calls }: { calls: number }): VNode {
   );
 }
 
-/** A view that breaks takes neither the inbox nor the pause button with it. */
+/** An error boundary, so that a broken view leaves the inbox and the pause button working. */
 function Shown({ View }: { View: () => VNode }): VNode {
   const [error] = useErrorBoundary();
   return error ? <Empty>This view cannot be shown: {messageOf(error)}. Reload the page.</Empty> : <View />;

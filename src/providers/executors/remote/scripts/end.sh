@@ -1,4 +1,4 @@
-# Ends every process whose environment holds $1. It asks first, and insists after two seconds.
+# Ends every process whose environment holds $1: SIGTERM first, then SIGKILL after two seconds.
 end_marked() {
   tries=0
   while files=$(grep -lsF "$1" /proc/[0-9]*/environ); [ -n "$files" ] && [ $tries -lt 40 ]; do

@@ -1,5 +1,5 @@
-# Answers the host's requests, one at a time. A request is `VERB SIZE` and that many bytes, and so is a reply, with an exit
-# code for the verb. `put` gives the next `run` its input. What goes to stderr only shows that the box is still there.
+# Answers the host's requests, one at a time. A request is `VERB SIZE` followed by that many bytes, and a reply is
+# `EXIT_CODE SIZE` and its bytes. `put` sets the next `run`'s stdin. The blank lines on stderr are a heartbeat.
 for tool in $tools; do
   command -v "$tool" > /dev/null || { echo "It has no $tool." >&2; exit 1; }
 done

@@ -1,4 +1,4 @@
-# Prints the tree of the files here, ignored ones too, less packages and caches. It reads more paths from stdin.
+# Prints a git tree of the files here, including ignored ones but not packages or caches. Extra paths come from stdin.
 snapshot() {
   {
     cat

@@ -1,4 +1,4 @@
-# Stands in for cargo. It makes `cargo test` run every target and name every test.
+# A shim for cargo. It makes `cargo test` run every target and name every test.
 command=''
 for arg; do
   case $arg in

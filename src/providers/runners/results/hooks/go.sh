@@ -1,4 +1,4 @@
-# Stands in for go. It adds -v to `go test`, and hides what that adds to the output.
+# A shim for go. It adds -v to `go test`, and hides the extra output from the user.
 [ "${1-}" = test ] || exec go "$@"
 shift
 verbose='' packages='' is_value=''
@@ -18,7 +18,8 @@ for arg; do
   esac
 done
 
-# Without -v, a test's log follows its FAIL line, and a package that was named and passes prints one line.
+# Turns -v output back into the usual: a test's log follows its FAIL line, and a named package that passes prints one
+# line.
 quiet() {
   awk -v packages="$packages" '
     function show(text) { if (packages) held = held text; else printf "%s", text }

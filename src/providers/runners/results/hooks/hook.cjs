@@ -5,7 +5,10 @@ const { EventEmitter } = require('node:events');
 const script = process.argv[1] ?? '';
 const isMainThread = () => require('node:worker_threads').isMainThread;
 
-/** Calls `found` for each stream of node:test's events. They have no public handle, so they are caught as they are made. */
+/**
+ * Calls `found` for each event stream of node:test. The streams have no public handle, so they are caught at
+ * construction.
+ */
 function onTestStream(found) {
   const { init } = EventEmitter;
   EventEmitter.init = function (...args) {

@@ -1,4 +1,4 @@
-// Jest's scheduler passes each file's result to `addResult`, whatever the reporters are and whoever started it.
+// Records Jest's results. Its scheduler passes each file's result to `addResult`, whatever the reporters or launcher.
 const Module = require('node:module');
 const { leave, messageOf, record, safely } = require('./record.cjs');
 

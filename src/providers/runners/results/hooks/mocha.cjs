@@ -1,5 +1,5 @@
-// Mocha subscribes to its root suite and to its runner as it makes them, which is how both are found. A launcher that
-// only respawns makes neither, and so passes the hook on.
+// Records Mocha's results. Its root suite and runner are found by intercepting `on`, which Mocha calls as it creates
+// them. A launcher that only respawns Mocha creates neither, so its child still inherits the hook.
 const { EventEmitter } = require('node:events');
 const { leave, messageOf, record, safely } = require('./record.cjs');
 
@@ -17,7 +17,7 @@ function onSuite(root) {
   on.call(root, 'post-require', () => {
     loading = '';
   });
-  // Mocha only prints the error of a file that does not load.
+  // When a file fails to load, Mocha reports the error only through console.error.
   const print = console.error;
   console.error = (...args) => {
     if (!running) cause = args.find((arg) => arg instanceof Error) ?? cause;

@@ -27,7 +27,7 @@ function start(options, hasStream) {
     'uncaughtExceptionMonitor',
     safely((error) => {
       crash ??= error;
-      // Where node:test throws it again, the process ends without an exit event.
+      // Save now: if node:test rethrows the error, the process ends without an exit event.
       if (run.tests.length === 0)
         save({ ...run, tests: [{ file, name: '', status: 'broken', message: messageOf(error) }] });
     }),
@@ -37,7 +37,7 @@ function start(options, hasStream) {
     if (code === 0) return hasStream() || whole('passed');
     if (run.tests.some(({ status }) => status === 'failed' || status === 'broken')) return;
     const message = crash === undefined ? `It exited with code ${code}.` : messageOf(crash);
-    // A plain script that asserts is one test, and has loaded if an assertion is what failed.
+    // A plain script counts as one test. If an assertion failed, the script did load, so it is failed and not broken.
     whole(run.tests.length > 0 || crash?.code === 'ERR_ASSERTION' ? 'failed' : 'broken', message);
   }, options);
   return run;

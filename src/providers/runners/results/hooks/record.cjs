@@ -12,7 +12,7 @@ function leave() {
   }
 }
 
-/** An error of ours must never reach the runner. */
+/** Wraps a function to swallow its errors, which must never reach the runner. */
 function safely(body) {
   return (...args) => {
     try {
@@ -33,7 +33,8 @@ function record(finish, { group = process.pid, tests = [] } = {}) {
   const save = safely((content) => writeFileSync(path, stringify(content)));
   const run = { group, stopped: false, tests: [] };
   save({ group, stopped: true, tests });
-  // A listener would come before the runner's own, which may still report tests and set the exit code.
+  // Wrap `emit`: an exit listener would run before the runner's own, which may still report tests and set the exit
+  // code.
   const { emit } = process;
   process.emit = function (event, ...args) {
     if (event !== 'exit') return emit.call(this, event, ...args);

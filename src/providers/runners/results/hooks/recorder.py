@@ -110,7 +110,7 @@ def add_unittest(run, test, status, error):
     kind = type(test)
     message = "%s: %s" % (error[0].__name__, error[1]) if error else None
     if kind.__module__ == "unittest.loader":
-        # It stands for a module that was skipped or did not import. Its message ends with the cause.
+        # A placeholder for a module that was skipped or failed to import. Its message ends with the cause.
         cause = message and message.strip().splitlines()[-1]
         file, name = file_of(test._testMethodName), ""
         return run.add(test.id(), file, name, "broken" if error else status, cause)

@@ -1,4 +1,4 @@
-# What the stand-ins for go and cargo share. They set $folder first, and have left PATH by the time they run anything.
+# Shared by the go and cargo shims, which set $folder first. The last line takes the shims off PATH.
 
 # Takes every "$2" out of the variable named $1, whose parts are joined by $3.
 remove() {
@@ -12,7 +12,7 @@ remove() {
   if [ -n "$value" ]; then export "$1=$value"; else unset "$1"; fi
 }
 
-# Like tee, but it ends at the mark: a process that a test leaves behind may hold the pipe open for ever.
+# Like tee, but stops at $mark instead of EOF: a process that a test leaves behind may hold the pipe open for ever.
 copy() {
   while IFS= read -r line; do
     case $line in

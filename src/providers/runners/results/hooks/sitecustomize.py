@@ -48,7 +48,7 @@ class Finder:
 if sys.version_info >= (3, 6):
     sys.meta_path.insert(0, Finder())
 
-# Give way to the sitecustomize that this one hides, if there is one.
+# Import the sitecustomize that this one shadows, if there is one.
 sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
 ours = sys.modules.pop("sitecustomize")
 try:

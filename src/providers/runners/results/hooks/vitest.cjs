@@ -1,4 +1,4 @@
-// A reporter on the command line would replace those of the config. So this listens to the `Vitest` class instead.
+// Records Vitest's results by patching its `Vitest` class. Adding a reporter by flag would replace the configured ones.
 const { existsSync, readdirSync, realpathSync } = require('node:fs');
 const { join } = require('node:path');
 const { pathToFileURL } = require('node:url');
@@ -29,7 +29,7 @@ const started = safely((vitest) => {
   });
 });
 
-/** Has `listener` hear each call of a method first. */
+/** Patches a method so that `listener` is called before it. */
 function precede(prototype, name, listener) {
   const real = prototype[name];
   prototype[name] = function (...args) {
