@@ -4,7 +4,7 @@ import type { Script } from 'node:vm';
 import { writeAtomically } from '../files.ts';
 
 /** One invocation compiles only the code that it runs, so each of the first few adds to the command's cache. */
-const LEARNING_USES = 3;
+const WARM_UP_USES = 3;
 /** A long-running command saves early: by the time it exits, V8 has dropped the code that only start-up needed. */
 const SAVE_AFTER_MS = 3000;
 
@@ -32,7 +32,7 @@ export class CodeCache {
     const folder = firstWritable();
     const path = folder && join(folder, name);
     this.#path = path;
-    this.#uses = path ? (ifPossible(() => this.#read(path)) ?? 0) : 0;
+    this.#uses = path ? (ignoringErrors(() => this.#read(path)) ?? 0) : 0;
   }
 
   get(part: string): Buffer | undefined {
@@ -42,7 +42,7 @@ export class CodeCache {
   note(part: string, script: Script): void {
     this.#scripts.set(part, script);
     // `cachedDataRejected` is undefined for a part that is not in the cache.
-    if (this.#due || (this.#uses >= LEARNING_USES && script.cachedDataRejected === false)) return;
+    if (this.#due || (this.#uses >= WARM_UP_USES && script.cachedDataRejected === false)) return;
     this.#due = true;
     process.once('exit', this.#save);
     setTimeout(this.#save, SAVE_AFTER_MS).unref();
@@ -68,14 +68,14 @@ export class CodeCache {
     for (const [part, script] of this.#scripts) parts.set(part, script.createCachedData());
     const contents: Contents = { uses: this.#uses + 1, lengths: [...parts].map(([part, code]) => [part, code.length]) };
     const file = Buffer.concat([Buffer.from(`${JSON.stringify(contents)}\n`), ...parts.values()]);
-    ifPossible(() => writeAtomically(path, file, { durable: true }));
+    ignoringErrors(() => writeAtomically(path, file, { durable: true }));
   };
 }
 
 /** Skips a read-only folder even for reading, since a cache there could never be updated. */
 function firstWritable(): string | undefined {
   for (const name of FOLDERS) {
-    const folder = ifPossible(() => {
+    const folder = ignoringErrors(() => {
       const path = name();
       mkdirSync(path, { recursive: true });
       accessSync(path, constants.W_OK);
@@ -86,7 +86,7 @@ function firstWritable(): string | undefined {
   return undefined;
 }
 
-function ifPossible<T>(act: () => T): T | undefined {
+function ignoringErrors<T>(act: () => T): T | undefined {
   try {
     return act();
   } catch {

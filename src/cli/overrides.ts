@@ -5,7 +5,7 @@ import { invalid } from '../state/model/common/errors.ts';
 import { agentOf, type Config } from '../state/model/config/config.ts';
 import { agentNamed } from '../state/model/config/profiles.ts';
 
-export interface SteeringFlags {
+export interface RunFlags {
   maxParallel?: number;
   isolate?: boolean;
   inPlace?: boolean;
@@ -27,7 +27,7 @@ export interface ModelFlags {
 }
 
 /** Run options from the flags alone, valid on any machine. A null config value overrides nothing. */
-export function steeringAlone(flags: SteeringFlags & { commit?: boolean }): Partial<RunOptions> {
+export function runOptionsFromFlags(flags: RunFlags & { commit?: boolean }): Partial<RunOptions> {
   if (flags.inPlace && (flags.isolate || (flags.maxParallel ?? 1) > 1))
     throw invalid('--in-place has one worker, in your own files. Leave out -j and --isolate.');
   if (flags.isolate && flags.commit === false)
@@ -49,10 +49,10 @@ export function steeringAlone(flags: SteeringFlags & { commit?: boolean }): Part
 }
 
 /** Run options for this machine. They carry this shell's config variables, which the host may not have inherited. */
-export function steeringOf(flags: SteeringFlags & ModelFlags, config: Config): Partial<RunOptions> {
+export function localRunOptions(flags: RunFlags & ModelFlags, config: Config): Partial<RunOptions> {
   for (const name of flags.fallback ?? []) agentNamed(config, name, '--fallback: there is no backend');
-  const steering = steeringAlone(flags);
-  return { ...steering, config: { ...environmentValues(), ...modelsOf(flags, config), ...steering.config } };
+  const overrides = runOptionsFromFlags(flags);
+  return { ...overrides, config: { ...environmentValues(), ...modelsOf(flags, config), ...overrides.config } };
 }
 
 function modelsOf(flags: ModelFlags, config: Config): RunOptions['config'] {

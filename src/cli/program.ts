@@ -6,13 +6,11 @@ import { declareLearning } from './declarations/learning.ts';
 import { declarePlan } from './declarations/plan.ts';
 import { declareProof } from './declarations/proof.ts';
 import { declareRunning } from './declarations/running.ts';
-import { declareSetup } from './declarations/settings.ts';
+import { declareSettings } from './declarations/settings.ts';
 import { declareSharing } from './declarations/sharing.ts';
-import { declareStarting } from './declarations/starting.ts';
-import { declareTemplates } from './declarations/templates.ts';
+import { declareStarting, declareTemplates } from './declarations/starting.ts';
 import { declareWatching } from './declarations/watching.ts';
-import { enter } from './folder.ts';
-import { moveIn } from './moving-in.ts';
+import { changeDirectory, migrateIfNeeded } from './folder.ts';
 
 /** In the order of `--help`. */
 const DECLARATIONS = [
@@ -25,7 +23,7 @@ const DECLARATIONS = [
   declareProof,
   declareSharing,
   declareLearning,
-  declareSetup,
+  declareSettings,
   declareHelp,
 ];
 
@@ -51,8 +49,10 @@ export function createProgram(firstWord?: string): Command {
     .exitOverride()
     .hook('preAction', async (root, action) => {
       const { C, project } = root.opts<{ C?: string; project?: string }>();
-      enter(project === undefined ? C : (await import('../host/services/projects.ts')).projectNamed(project).folder);
-      return moveIn(action.name());
+      changeDirectory(
+        project === undefined ? C : (await import('../host/services/projects.ts')).projectNamed(project).folder,
+      );
+      return migrateIfNeeded(action.name());
     });
   for (const declare of DECLARATIONS) {
     declare(program);

@@ -42,16 +42,16 @@ export class ProjectList implements Projects {
   #registry(): string {
     const { privateDir } = this.layout;
     const parent = dirname(privateDir);
-    const folders = timeOf(parent) ? readdirSync(parent).map((name) => join(parent, name)) : [];
+    const folders = modifiedAt(parent) ? readdirSync(parent).map((name) => join(parent, name)) : [];
     return folders
       .filter((folder) => folder !== privateDir)
-      .map(timeOf)
+      .map(modifiedAt)
       .join();
   }
 
   #reread(entry: ProjectEntry): ProjectEntry | null {
     const { name, dir, beside } = entry;
-    const time = timeOf(join(dir, '.cloop', 'project.json'));
+    const time = modifiedAt(join(dir, '.cloop', 'project.json'));
     if (time === this.#times.get(dir)) return entry;
     this.#times.set(dir, time);
     try {
@@ -65,7 +65,7 @@ export class ProjectList implements Projects {
 }
 
 /** Returns 0 if the path is missing or unreadable. */
-function timeOf(path: string): number {
+function modifiedAt(path: string): number {
   try {
     return statSync(path).mtimeMs;
   } catch {

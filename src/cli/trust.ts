@@ -7,7 +7,7 @@ import { note } from '../screens/text/output.ts';
 import { CloopError } from '../state/model/common/errors.ts';
 
 /** Throws unless the user trusts the settings that came with the repository: already, by `--yes`, or when asked now. */
-export async function settleTrust(
+export async function ensureTrusted(
   layout: Layout,
   { yes = false, interactive = true }: { yes?: boolean; interactive?: boolean } = {},
 ): Promise<void> {

@@ -6,10 +6,10 @@ import { refuseInsideWorker } from '../host/transport/worker-guard.ts';
 import { note } from '../screens/text/output.ts';
 import { type Brief, type Outcome, runWizard } from '../screens/wizard/index.ts';
 import { invalid } from '../state/model/common/errors.ts';
-import { hasFullScreen } from './setup.ts';
+import { hasFullScreen } from './io.ts';
 
 /** Runs the set-up wizard and saves the chosen settings. Returns an exit code if the user cancels. */
-export async function setUp(layout: Layout, brief: Brief): Promise<Outcome | number> {
+export async function runSetupWizard(layout: Layout, brief: Brief): Promise<Outcome | number> {
   refuseInsideWorker(layout);
   if (!hasFullScreen())
     throw invalid(
@@ -23,14 +23,14 @@ export async function setUp(layout: Layout, brief: Brief): Promise<Outcome | num
 }
 
 /** Runs the wizard for a new project, which also asks for the goal and offers `git init`. */
-export async function setUpProject(
+export async function runProjectWizard(
   layout: Layout,
   goal: string,
   gitInit = false,
 ): Promise<Pick<InitRequest, 'goal' | 'git_init'> | number> {
   const bare = !(await isRepository(layout));
   const configured = choosesBackend(layout) && !readSetup(layout).missing_agent;
-  const outcome = await setUp(layout, { project: { goal, bare: bare && !gitInit }, configured });
+  const outcome = await runSetupWizard(layout, { project: { goal, bare: bare && !gitInit }, configured });
   return typeof outcome === 'number'
     ? outcome
     : { goal: outcome.goal, git_init: bare && (gitInit || outcome.git_init) };

@@ -1,10 +1,10 @@
 import { goalDiffOf } from '../../host/services/git.ts';
 import { diffLines, statLines } from '../../screens/text/diff.ts';
 import { note, print, printJson, printRaw } from '../../screens/text/output.ts';
-import { type JsonFlag, read } from '../project.ts';
+import { type JsonFlag, readCurrent } from '../project.ts';
 
 export async function diff({ json, stat }: JsonFlag & { stat?: boolean }): Promise<void> {
-  const { layout, project } = read();
+  const { layout, project } = readCurrent();
   const text = await goalDiffOf(layout, project);
   if (json) printJson({ diff: text });
   else if (!text) note('No work has landed for this goal yet.');

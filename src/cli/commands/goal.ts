@@ -4,7 +4,7 @@ import { note, print, printJson } from '../../screens/text/output.ts';
 import { invalid } from '../../state/model/common/errors.ts';
 import { listSome, oneLine, plainText } from '../../state/model/common/text.ts';
 import { isOpen } from '../../state/model/plan/task.ts';
-import { controlled, type JsonFlag, read, send, tell } from '../project.ts';
+import { type JsonFlag, projectToChange, readCurrent, send, sendAndPrint } from '../project.ts';
 
 interface GoalFlags extends JsonFlag {
   queue?: boolean;
@@ -17,7 +17,7 @@ export async function goal(words: string[], flags: GoalFlags): Promise<void> {
   const text = words.join(' ');
   if (flags.beside) return beside(text, flags);
   const result = await change(words.length > 0 ? text : null, flags);
-  const { project } = read();
+  const { project } = readCurrent();
   const { queue = [] } = project;
   if (flags.json) printJson({ goal: project.goal, queue });
   else print(result ? oneLine(result.message) : plainText(project.goal));
@@ -37,11 +37,11 @@ function change(text: string | null, { queue, unqueue }: GoalFlags): Promise<Don
 }
 
 async function beside(text: string, { json, yes }: GoalFlags): Promise<void> {
-  const [{ settleTrust }, { environmentValues }] = await Promise.all([
+  const [{ ensureTrusted }, { environmentValues }] = await Promise.all([
     import('../trust.ts'),
     import('../../host/services/config-reading.ts'),
   ]);
-  await settleTrust(controlled(), { yes });
+  await ensureTrusted(projectToChange(), { yes });
   const { name, message } = await send({ type: 'goal.beside', goal: text, options: { config: environmentValues() } });
   if (json) printJson({ name, goal: text });
   else print(name);
@@ -50,13 +50,13 @@ async function beside(text: string, { json, yes }: GoalFlags): Promise<void> {
 
 /** A reset can be undone, so a script needs no `--yes`. */
 export async function reset({ yes }: { yes?: boolean }): Promise<void> {
-  controlled();
+  projectToChange();
   await requireConsent('Clear all progress, and set every task back to pending?', yes || !canAsk());
-  await tell({ type: 'project.reset' });
+  await sendAndPrint({ type: 'project.reset' });
 }
 
 export async function clean({ yes }: { yes?: boolean }): Promise<void> {
-  const layout = controlled();
+  const layout = projectToChange();
   await requireConsent(`Remove the project in ${layout.dir}, with its plan, log and config?`, yes);
   await send({ type: 'worktrees.clean' });
   const { trash, kept, shelf } = await (await import('../../host/services/clean.ts')).cleanProject(layout);

@@ -1,6 +1,6 @@
 import { runDetachedHost } from '../../host/transport/detach.ts';
-import { controlled } from '../project.ts';
+import { projectToChange } from '../project.ts';
 
 export function host(): Promise<void> {
-  return runDetachedHost(controlled());
+  return runDetachedHost(projectToChange());
 }

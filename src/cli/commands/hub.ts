@@ -5,12 +5,12 @@ import { note, print } from '../../screens/text/output.ts';
 import { invalid } from '../../state/model/common/errors.ts';
 import { oneLine, parseDuration } from '../../state/model/common/text.ts';
 import type { Scope } from '../../state/model/views/dashboard.ts';
-import { controlled, type JsonFlag } from '../project.ts';
+import { type JsonFlag, projectToChange } from '../project.ts';
 
 const LONGEST_DAYS = 3650;
 
 export function create(name: string | undefined, { scope, expires }: { scope: Scope; expires: string }): void {
-  const { token, info } = createToken(controlled(), { name, scope, lifetime_ms: lifetimeOf(expires) });
+  const { token, info } = createToken(projectToChange(), { name, scope, lifetime_ms: lifetimeOf(expires) });
   print(token);
   note(`Token ${info.name} has the ${scope} scope until ${minuteOf(info.expires_at)}. It is not shown again.`);
 }
@@ -25,7 +25,7 @@ export function list({ json }: JsonFlag): void {
 }
 
 export function revoke(which: string): void {
-  print(`Revoked token ${oneLine(revokeToken(controlled(), which).name)}`);
+  print(`Revoked token ${oneLine(revokeToken(projectToChange(), which).name)}`);
 }
 
 function lifetimeOf(text: string): number {

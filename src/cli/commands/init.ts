@@ -11,9 +11,8 @@ import { invalid } from '../../state/model/common/errors.ts';
 import { oneLine, plural } from '../../state/model/common/text.ts';
 import type { Spec } from '../../state/model/plan/spec.ts';
 import { EXIT } from '../exit.ts';
-import { enter } from '../folder.ts';
-import { moveIn } from '../moving-in.ts';
-import { hasFullScreen } from '../setup.ts';
+import { changeDirectory, migrateIfNeeded } from '../folder.ts';
+import { hasFullScreen } from '../io.ts';
 
 interface Flags {
   goal?: string;
@@ -37,7 +36,7 @@ export async function init(words: string[], flags: Flags): Promise<number> {
   if (flags.interactive && (flags.yes || flags.provider || flags.model))
     throw invalid('-i asks for the provider and the model. Leave out either -i, or --yes, --provider and --model.');
   const specFile = flags.spec && (flags.spec === '-' ? flags.spec : resolve(flags.spec));
-  if (flags.goal !== undefined && word !== undefined) await enterNew(word);
+  if (flags.goal !== undefined && word !== undefined) await createAndEnter(word);
   const layout = folderLayout(process.cwd());
   const above = projectAbove(layout.root);
   if (above && above.root !== layout.root)
@@ -54,7 +53,7 @@ export async function init(words: string[], flags: Flags): Promise<number> {
   // Refuse before asking any question, so that the user's answers are not wasted.
   if (asks && !flags.force) refuseExisting(layout);
   const start = guided
-    ? await (await import('../wizard.ts')).setUpProject(layout, given ?? '', flags.gitInit)
+    ? await (await import('../wizard.ts')).runProjectWizard(layout, given ?? '', flags.gitInit)
     : await askPlainly(given, { asks, bare, gitInit: flags.gitInit });
   if (typeof start === 'number') return start;
   const { goal, git_init } = start;
@@ -103,10 +102,10 @@ async function askPlainly(
   };
 }
 
-async function enterNew(folder: string): Promise<void> {
+async function createAndEnter(folder: string): Promise<void> {
   if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
-  enter(folder);
-  await moveIn('init');
+  changeDirectory(folder);
+  await migrateIfNeeded('init');
 }
 
 function describeSpec({ path, criteria }: Spec): void {

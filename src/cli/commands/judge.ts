@@ -4,7 +4,7 @@ import { section } from '../../screens/text/tasks.ts';
 import { invalid } from '../../state/model/common/errors.ts';
 import { type CaseScore, PASSED } from '../../state/model/proof/score.ts';
 import { EXIT } from '../exit.ts';
-import { type JsonFlag, read, sendSlow } from '../project.ts';
+import { type JsonFlag, readCurrent, sendSlow } from '../project.ts';
 
 interface Flags extends JsonFlag {
   plan?: boolean;
@@ -17,7 +17,9 @@ export async function judge(id: number | undefined, { plan, spec, judges, json }
   if (id !== undefined && (plan || spec)) throw invalid('Name a task, or --plan, or --spec, and not two of them.');
   const subjects: (number | 'plan' | 'spec')[] = named
     ? [named]
-    : read().project.plan.tasks.flatMap((task) => (task.kind === 'build' && task.landed !== null ? task.id : []));
+    : readCurrent().project.plan.tasks.flatMap((task) =>
+        task.kind === 'build' && task.landed !== null ? task.id : [],
+      );
   if (subjects.length === 0) throw invalid('No task is done yet. To score the plan: cloop judge --plan');
 
   const all: (CaseScore & { task_id?: number })[] = [];

@@ -7,7 +7,7 @@ import { print, warn } from '../../screens/text/output.ts';
 import { invalid } from '../../state/model/common/errors.ts';
 import { oneLine, plural } from '../../state/model/common/text.ts';
 import { flagOf, successRate } from '../../state/model/run/learning.ts';
-import { controlled, type JsonFlag, read, sendSlow } from '../project.ts';
+import { type JsonFlag, projectToChange, readCurrent, sendSlow } from '../project.ts';
 
 interface Flags extends JsonFlag {
   global?: boolean;
@@ -15,11 +15,11 @@ interface Flags extends JsonFlag {
   yes?: boolean;
 }
 
-const scopeOf = ({ global }: Flags): Layout | null => (global ? null : controlled());
-const teamFile = (): string => relative(process.cwd(), teamFileOf(controlled()));
+const scopeOf = ({ global }: Flags): Layout | null => (global ? null : projectToChange());
+const teamFile = (): string => relative(process.cwd(), teamFileOf(projectToChange()));
 
 export function list({ global, json }: Flags): void {
-  const learnings = learningsIn(global ? null : read().layout)
+  const learnings = learningsIn(global ? null : readCurrent().layout)
     .all()
     .map(({ format: _, ...each }) => ({ ...each, success_rate: successRate(each), flag: flagOf(each) }));
   printListing(learnings, {
@@ -79,5 +79,5 @@ export function pushAll(file: string | undefined, flags: Flags): void {
 export async function pullAll(file: string | undefined, flags: Flags): Promise<void> {
   const { added, refused } = await pull(learningsIn(scopeOf(flags)), file ?? teamFile());
   warn(...refused);
-  print(`Took in ${plural(added, 'learning')}`);
+  print(`Imported ${plural(added, 'learning')}`);
 }

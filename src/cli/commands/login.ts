@@ -21,10 +21,10 @@ import {
 } from '../../state/model/config/config.ts';
 import { type Agent, agentNames, resolveAgent } from '../../state/model/config/profiles.ts';
 import { EXIT } from '../exit.ts';
+import { readSecret } from '../io.ts';
 import type { JsonFlag } from '../project.ts';
-import { readSecret } from '../secret.ts';
-import { here } from '../setup.ts';
-import { settleTrust } from '../trust.ts';
+import { currentLayout } from '../project.ts';
+import { ensureTrusted } from '../trust.ts';
 
 interface Flags {
   browser?: boolean;
@@ -34,7 +34,7 @@ interface Flags {
 
 const APIS = BACKENDS.filter(isApi);
 const NAME_AN_API = `cloop stores keys for ${APIS.join(', ')}. Name one, as in: cloop login openai --api-key`;
-const OWN_SIGN_IN = 'An ACP agent signs in and out with its own command. To see how it stands: cloop login status';
+const OWN_SIGN_IN = 'An ACP agent signs in and out with its own command. To see its status: cloop login status';
 
 export async function login(name: string | undefined, flags: Flags): Promise<number> {
   const { layout, config, backend, name: agent } = target(name);
@@ -44,20 +44,20 @@ export async function login(name: string | undefined, flags: Flags): Promise<num
     if (flags.browser)
       throw invalid(`${backend} takes an API key. For a subscription, sign in to claudecode or codex.`);
     if (name !== undefined && !isApi(backend)) throw invalid(`${backend} keeps its own keys. ${NAME_AN_API}`);
-    await takeKey(layout, config, name === undefined ? undefined : backend);
+    await readAndStoreKey(layout, config, name === undefined ? undefined : backend);
     return EXIT.ok;
   }
   if (backend === 'acp') throw invalid(OWN_SIGN_IN);
   if (!isCli(backend)) throw invalid(`The ${backend} provider has no sign-in. Name another, as in: cloop login codex`);
-  await settleTrust(layout, flags);
+  await ensureTrusted(layout, flags);
   await runAccountCommand(layout, config, backend, flags.browser ? 'browser' : 'device', note);
   return status(agent, {});
 }
 
 export async function status(name: string | undefined, { json }: JsonFlag): Promise<number> {
-  const layout = here();
+  const layout = currentLayout();
   const { config } = await confirmedSettings(layout);
-  const asked = name === undefined ? undefined : [named(config, name)];
+  const asked = name === undefined ? undefined : [backendNamed(config, name)];
   const needed = asked ?? agentsIn(config);
   const backends = asked ?? [...new Set([...needed, ...APIS.filter((api) => storedIn(layout.home, api))])];
   const accounts = await Promise.all(backends.map((backend) => accountOf(layout, config, backend)));
@@ -79,26 +79,26 @@ export async function logout(name: string | undefined, flags: Flags): Promise<nu
   if (!isCli(backend))
     throw invalid(`The ${backend} provider has no sign-in. Name another, as in: cloop logout openai`);
   if (name === undefined) await requireConsent(`Sign ${backend} out, for all its uses outside cloop too?`, flags.yes);
-  await settleTrust(layout, flags);
+  await ensureTrusted(layout, flags);
   await runAccountCommand(layout, config, backend, null, note);
   return EXIT.ok;
 }
 
 function target(name: string | undefined): Agent & { layout: Layout } {
-  const layout = here();
+  const layout = currentLayout();
   refuseInsideWorker(layout);
   const { config } = readSetup(layout);
   const agent = resolveAgent(
     config,
     'worker',
-    name === undefined ? agentOf(config, 'worker') : named(config, name),
+    name === undefined ? agentOf(config, 'worker') : backendNamed(config, name),
     process.env,
   );
   return { layout, ...agent, config: agent.config.profile ? agent.config : config };
 }
 
 /** The error does not echo `name`, which may be an API key typed in the wrong place. */
-function named(config: Config, name: string): string {
+function backendNamed(config: Config, name: string): string {
   if (agentNames(config).includes(canonicalName(name))) return canonicalName(name);
   throw invalid(
     `That is no backend. Use one of: ${agentNames(config).join(', ')}. A key is typed or piped in, never an argument.`,
@@ -106,7 +106,7 @@ function named(config: Config, name: string): string {
 }
 
 /** With no backend named, stores the key for the API in use, or else for the one that its prefix suggests. */
-async function takeKey(layout: Layout, config: Config, wanted: Backend | undefined): Promise<void> {
+async function readAndStoreKey(layout: Layout, config: Config, wanted: Backend | undefined): Promise<void> {
   const chosen = (wanted ? [wanted] : backendsIn(config)).find(isApi);
   const key = (await readSecret(chosen ? `API key for ${chosen}` : 'API key')).trim();
   const api = chosen ?? (key.startsWith('sk-ant-') ? 'anthropic' : key.startsWith('sk-') ? 'openai' : null);

@@ -2,14 +2,13 @@ import { tryEndpoints } from '../../host/services/notify/trial.ts';
 import { projectAbove } from '../../host/services/project.ts';
 import { complain, print, warn } from '../../screens/text/output.ts';
 import { EXIT } from '../exit.ts';
-import { read } from '../project.ts';
-import { here } from '../setup.ts';
-import { settleTrust } from '../trust.ts';
+import { currentLayout, readCurrent } from '../project.ts';
+import { ensureTrusted } from '../trust.ts';
 
 export async function test(): Promise<number> {
-  const layout = here();
-  await settleTrust(layout);
-  const goal = projectAbove(process.cwd()) ? read().project.goal : '';
+  const layout = currentLayout();
+  await ensureTrusted(layout);
+  const goal = projectAbove(process.cwd()) ? readCurrent().project.goal : '';
   const { results, problems, warnings } = await tryEndpoints(layout, goal);
   warn(...warnings);
   for (const problem of problems) complain(problem);

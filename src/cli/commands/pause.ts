@@ -2,11 +2,11 @@ import { connect } from '../../host/transport/connect.ts';
 import { endOfRun } from '../../screens/text/follow.ts';
 import { print, warn } from '../../screens/text/output.ts';
 import { oneLine } from '../../state/model/common/text.ts';
-import { controlled } from '../project.ts';
+import { projectToChange } from '../project.ts';
 
 /** Unless `--after-tasks` is given, returns only once the workers have exited. */
 export async function pause({ afterTasks }: { afterTasks?: boolean }): Promise<void> {
-  const { client, warnings, close } = await connect(controlled(), 'moment');
+  const { client, warnings, close } = await connect(projectToChange(), 'moment');
   try {
     warn(...warnings);
     const ended = client.view().run && !afterTasks ? endOfRun(client) : null;

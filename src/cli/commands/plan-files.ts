@@ -7,8 +7,8 @@ import { formatFor, writePlan } from '../../state/model/formats/plan-export.ts';
 import type { MarkedPlan } from '../../state/model/formats/plan-file.ts';
 import { applyEdit } from '../../state/model/plan/apply-edit.ts';
 import { newProject } from '../../state/model/project.ts';
-import { deliver } from '../deliver.ts';
-import { type JsonFlag, read, tell } from '../project.ts';
+import { writeDocument } from '../io.ts';
+import { type JsonFlag, readCurrent, sendAndPrint } from '../project.ts';
 
 interface ImportFlags {
   merge?: boolean;
@@ -20,9 +20,9 @@ interface ImportFlags {
 
 export async function importPlan(file: string, flags: ImportFlags): Promise<void> {
   const inProject = projectAbove(process.cwd()) !== null;
-  const existing = inProject && flags.merge ? read().project.plan.tasks.map((task) => task.id) : [];
+  const existing = inProject && flags.merge ? readCurrent().project.plan.tasks.map((task) => task.id) : [];
   const { tasks, ...plan } = await readPlanFile(file, { existing, tag: flags.tag });
-  note(`Read ${sourceName(file)} as ${plan.format}: ${census(tasks)}.`);
+  note(`Read ${sourceName(file)} as ${plan.format}: ${describeTasks(tasks)}.`);
   for (const line of plan.notes) note(`  ${oneLine(line)}`);
   warn(...plan.warnings);
 
@@ -31,15 +31,15 @@ export async function importPlan(file: string, flags: ImportFlags): Promise<void
   const mode = (flags.merge && 'merge') || (flags.replace && 'replace') || undefined;
   const edit = { type: 'plan.import', goal, tasks, mode } as const;
   if (flags.dryRun) {
-    const before = inProject ? read().project : newProject({ goal: '' }, new Date());
+    const before = inProject ? readCurrent().project : newProject({ goal: '' }, new Date());
     printRaw(writePlan(applyEdit(before, { ...edit, mode: mode ?? 'replace' }).project, 'yaml'));
     return;
   }
   if (!inProject) await startProject(goal, file);
-  await tell(edit);
+  await sendAndPrint(edit);
 }
 
-function census(tasks: MarkedPlan['tasks']): string {
+function describeTasks(tasks: MarkedPlan['tasks']): string {
   const count = (mark: string): number => tasks.filter((task) => task.mark === mark).length;
   const links = tasks.reduce((sum, task) => sum + task.depends_on.length, 0);
   const marks = ['done', 'skipped'].filter(count).map((mark) => `${count(mark)} ${mark}`);
@@ -65,5 +65,5 @@ export function exportPlan(
   if (named !== undefined && output !== undefined)
     throw invalid(`Both ${named} and ${output} are named to write to. Give one.`);
   const file = named ?? output;
-  deliver(writePlan(read().project, json ? 'json' : formatFor(format ?? file)), file);
+  writeDocument(writePlan(readCurrent().project, json ? 'json' : formatFor(format ?? file)), file);
 }

@@ -3,14 +3,14 @@ import { note, print, printJson } from '../../screens/text/output.ts';
 import { planDiffLines } from '../../screens/text/plan-diff.ts';
 import { formatTime, oneLine } from '../../state/model/common/text.ts';
 import { diffPlans } from '../../state/model/plan/diff.ts';
-import { type JsonFlag, read, tell } from '../project.ts';
+import { type JsonFlag, readCurrent, sendAndPrint } from '../project.ts';
 
-export const rollback = (version: number): Promise<void> => tell({ type: 'plan.restore', version });
-export const undo = (): Promise<void> => tell({ type: 'plan.undo' });
-export const redo = (): Promise<void> => tell({ type: 'plan.redo' });
+export const rollback = (version: number): Promise<void> => sendAndPrint({ type: 'plan.restore', version });
+export const undo = (): Promise<void> => sendAndPrint({ type: 'plan.undo' });
+export const redo = (): Promise<void> => sendAndPrint({ type: 'plan.redo' });
 
 export function history(version: number | undefined, { json }: JsonFlag): void {
-  const { records } = read();
+  const { records } = readCurrent();
   if (version !== undefined) printJson(records.snapshot(version));
   else
     printListing(records.history(), {
@@ -21,7 +21,7 @@ export function history(version: number | undefined, { json }: JsonFlag): void {
 }
 
 export function diff(from: number | undefined, to: number | undefined, { json }: JsonFlag): void {
-  const { project, records } = read();
+  const { project, records } = readCurrent();
   const after = to ?? project.plan.version;
   const before = from ?? Math.max(0, after - 1);
   const difference = diffPlans(records.snapshot(before), records.snapshot(after));

@@ -6,7 +6,7 @@ import { note, print, printRaw, warn } from '../../screens/text/output.ts';
 import { reportMarkdown } from '../../screens/text/report.ts';
 import { CloopError } from '../../state/model/common/errors.ts';
 import { oneLine, plural } from '../../state/model/common/text.ts';
-import { controlled, read, send } from '../project.ts';
+import { projectToChange, readCurrent, send } from '../project.ts';
 
 const MOST_LISTED = 20;
 
@@ -18,15 +18,15 @@ interface Flags extends PullFlags {
 }
 
 export async function open(flags: Flags): Promise<void> {
-  const reading = read();
+  const reading = readCurrent();
   warn(...specWarnings(reading.layout, reading.project));
   const request = await PullRequest.open(reading, flags);
   if (flags.dryRun) return preview(request, flags);
 
-  controlled();
+  projectToChange();
   const plan = await request.plan();
   const updates = plan.hosted.pull?.state === 'OPEN';
-  tellOf(plan);
+  printOutgoing(plan);
   if (!updates || !plan.route.agreed) await requireConsent(questionFor(plan), flags.yes);
   await request.push(plan);
   const { number, url } = await request.describe(plan, reportMarkdown(request.report));
@@ -38,8 +38,8 @@ export async function open(flags: Flags): Promise<void> {
 }
 
 export async function comments(flags: Flags): Promise<void> {
-  if (!flags.dryRun) controlled();
-  const request = await PullRequest.open(read(), flags);
+  if (!flags.dryRun) projectToChange();
+  const request = await PullRequest.open(readCurrent(), flags);
   const { url, fresh, known, strangers } = await request.remarks(flags.anyone ?? false);
   if (strangers > 0)
     warn(`Left out ${plural(strangers, 'comment')} from outside the repository. Take them too with --anyone.`);
@@ -60,14 +60,14 @@ export async function comments(flags: Flags): Promise<void> {
 async function preview(request: PullRequest, { review }: Flags): Promise<void> {
   const plan = await request.preview();
   if (plan instanceof CloopError) warn(`cloop pr would stop here: ${plan.message}`);
-  else tellOf(plan);
+  else printOutgoing(plan);
   note(`Title: ${request.title}`);
   for (const { path, line, text } of review ? request.findings : [])
     note(oneLine(`Finding at ${path}:${line}: ${text}`));
   printRaw(bodyWith(reportMarkdown(request.report)));
 }
 
-function tellOf({ route: { remote, branch }, shipment: { base, outgoing, warnings } }: Plan): void {
+function printOutgoing({ route: { remote, branch }, shipment: { base, outgoing, warnings } }: Plan): void {
   warn(...warnings);
   note(`${plural(outgoing.length, 'new commit')} for ${remote}/${branch}, to merge into ${base}`);
   for (const commit of outgoing.slice(0, MOST_LISTED)) note(`  ${describeCommit(commit)}`);

@@ -1,26 +1,26 @@
 import type { Command } from '../../machine/protocol.ts';
 import { note } from '../../screens/text/output.ts';
 import { invalid } from '../../state/model/common/errors.ts';
-import { read, tell } from '../project.ts';
+import { readCurrent, sendAndPrint } from '../project.ts';
 
 export function answer(id: string, words: string[]): Promise<void> {
-  return settle({ type: 'question.answer', id, text: words.join(' ') });
+  return resolveQuestion({ type: 'question.answer', id, text: words.join(' ') });
 }
 
 export function approve(id: string): Promise<void> {
-  return settle({ type: 'question.approve', id });
+  return resolveQuestion({ type: 'question.approve', id });
 }
 
 export function reject(id: string, words: string[], { comment, at }: { comment?: string; at?: string }): Promise<void> {
   const text = [words.join(' '), comment].filter(Boolean).join('\n\n');
-  if (at === undefined) return settle({ type: 'question.reject', id, comment: text });
+  if (at === undefined) return resolveQuestion({ type: 'question.reject', id, comment: text });
   const [, path = '', line] = /^(?:\.\/)?(.+):([1-9]\d*)$/.exec(at) ?? [];
   if (!line || !text)
     throw invalid(`Give a line and a comment, as in: cloop reject ${id} --at src/app.ts:12 "Use the cache here"`);
-  return settle({ type: 'question.reject', id, comments: [{ path, line: Number(line), text }] });
+  return resolveQuestion({ type: 'question.reject', id, comments: [{ path, line: Number(line), text }] });
 }
 
-async function settle(command: Command): Promise<void> {
-  await tell(command);
-  if (read().project.status === 'paused') note('Continue with: cloop run');
+async function resolveQuestion(command: Command): Promise<void> {
+  await sendAndPrint(command);
+  if (readCurrent().project.status === 'paused') note('Continue with: cloop run');
 }

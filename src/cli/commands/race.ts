@@ -2,14 +2,14 @@ import { note } from '../../screens/text/output.ts';
 import { taskStates } from '../../state/model/views/status.ts';
 import { EXIT } from '../exit.ts';
 import { runOneTask } from '../foreground.ts';
-import { controlled, read, tell } from '../project.ts';
-import { settleTrust } from '../trust.ts';
+import { projectToChange, readCurrent, sendAndPrint } from '../project.ts';
+import { ensureTrusted } from '../trust.ts';
 
 /** Leaves the race to the run in progress. If there is no run and the task is ready, races it in the foreground. */
 export async function race(task_id: number, { workers }: { workers: string[] }): Promise<number> {
-  await settleTrust(controlled());
-  await tell({ type: 'task.race', task_id, workers });
-  const { layout, project } = read();
+  await ensureTrusted(projectToChange());
+  await sendAndPrint({ type: 'task.race', task_id, workers });
+  const { layout, project } = readCurrent();
   if (project.status === 'running') return EXIT.ok;
   if (taskStates(project).get(task_id)?.display !== 'ready') {
     note('The race starts once the tasks before it are done. Continue with: cloop run');

@@ -5,10 +5,10 @@ import { parseTarget, shellWord } from '../../host/transport/remote/target.ts';
 import { note } from '../../screens/text/output.ts';
 import { runTui, type TuiResult } from '../../screens/tui/index.ts';
 import { oneLine } from '../../state/model/common/text.ts';
-import { type SteeringFlags, steeringAlone } from '../overrides.ts';
-import { here } from '../setup.ts';
+import { type RunFlags, runOptionsFromFlags } from '../overrides.ts';
+import { currentLayout } from '../project.ts';
 
-interface RemoteFlags extends SteeringFlags {
+interface RemoteFlags extends RunFlags {
   remote: string;
   remoteCloop?: string;
   start?: boolean;
@@ -24,8 +24,8 @@ export async function remoteTui(flags: RemoteFlags): Promise<number> {
 
 /** Key bindings and TUI settings come from this machine's config. Everything else comes from the remote one's. */
 async function openRemotely(remote: RemoteFolder, flags: RemoteFlags): Promise<TuiResult> {
-  const { config } = readSetup(here());
-  const run = steeringAlone(flags);
+  const { config } = readSetup(currentLayout());
+  const run = runOptionsFromFlags(flags);
   const { mode, folder, ...survey } = await remote.open();
   return runTui({
     ...survey,

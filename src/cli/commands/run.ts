@@ -10,15 +10,14 @@ import { oneLine, plainText } from '../../state/model/common/text.ts';
 import { afterReset } from '../../state/model/plan/reset.ts';
 import { isFinished } from '../../state/model/views/status.ts';
 import { EXIT } from '../exit.ts';
-import { enter } from '../folder.ts';
+import { changeDirectory, migrateIfNeeded } from '../folder.ts';
 import { runInForeground } from '../foreground.ts';
-import { moveIn } from '../moving-in.ts';
-import { type ModelFlags, type SteeringFlags, steeringOf } from '../overrides.ts';
-import { controlled, read, send } from '../project.ts';
-import { hasFullScreen, here } from '../setup.ts';
-import { settleTrust } from '../trust.ts';
+import { hasFullScreen } from '../io.ts';
+import { localRunOptions, type ModelFlags, type RunFlags } from '../overrides.ts';
+import { currentLayout, projectToChange, readCurrent, send } from '../project.ts';
+import { ensureTrusted } from '../trust.ts';
 
-interface Flags extends SteeringFlags, ModelFlags {
+interface Flags extends RunFlags, ModelFlags {
   goal?: string;
   prompt?: string;
   promptFile?: string;
@@ -49,20 +48,20 @@ export async function run(dir: string | undefined, flags: Flags): Promise<number
   const prompt = [flags.promptFile && (await readInput(flags.promptFile)), flags.prompt].filter(Boolean).join('\n\n');
   if (dir?.includes(' ') && !existsSync(dir))
     throw invalid(`There is no folder "${dir}". If that is the goal, give it as: cloop run --goal "…"`);
-  enter(dir);
-  if (dir !== undefined) await moveIn('run');
-  const layout = here();
-  const left = await setUpIfNew(layout, flags);
-  if (left !== null) return left;
+  changeDirectory(dir);
+  if (dir !== undefined) await migrateIfNeeded('run');
+  const layout = currentLayout();
+  const cancelCode = await setUpIfNew(layout, flags);
+  if (cancelCode !== null) return cancelCode;
   const existing = projectAbove(process.cwd());
-  const steering = steeringOf(flags, readSetup(layout).config);
-  const { config, warnings, missing_agent } = readSetup(layout, steering.config);
+  const overrides = localRunOptions(flags, readSetup(layout).config);
+  const { config, warnings, missing_agent } = readSetup(layout, overrides.config);
   warn(...warnings);
 
   const attended = flags.interactive && config.loop.interactive;
   const asks = attended && canAsk() && !flags.detach;
   const options = {
-    ...steering,
+    ...overrides,
     ...optionsOf(flags),
     prompt,
     clarify: asks && !flags.skipClarify,
@@ -71,7 +70,7 @@ export async function run(dir: string | undefined, flags: Flags): Promise<number
   const goal = flags.goal ?? (existing ? undefined : config.goal || undefined);
   if (flags.dryRun) {
     const { previewPrompts } = await import('../../host/services/dry-run.ts');
-    const present = existing || goal === undefined ? read().project : null;
+    const present = existing || goal === undefined ? readCurrent().project : null;
     const project = present && flags.reset ? afterReset(present, new Date()) : present;
     const previews = await previewPrompts(layout, project, { config, options, goal });
     for (const { heading, prompt } of previews) print(`===== ${heading} =====`, '', plainText(prompt), '');
@@ -80,12 +79,12 @@ export async function run(dir: string | undefined, flags: Flags): Promise<number
     return EXIT.ok;
   }
 
-  await settleTrust(layout, { yes: flags.yes, interactive: attended });
-  if (goal !== undefined) await (existing ? takeGoal(goal, flags) : startProject(layout, goal));
+  await ensureTrusted(layout, { yes: flags.yes, interactive: attended });
+  if (goal !== undefined) await (existing ? changeGoal(goal, flags) : startProject(layout, goal));
   if (flags.reset) note((await send({ type: 'project.reset' })).message);
-  if (flags.addSteps && read().project.max_steps === null)
-    warn('This project has no step limit for --add-steps to raise. To limit one run, use --steps.');
-  if (!flags.detach) return runInForeground(controlled(), options, { asks, plain: flags.plain });
+  if (flags.addSteps && readCurrent().project.max_steps === null)
+    warn('This project has no attempt limit for --add-steps to raise. To limit one run, use --steps.');
+  if (!flags.detach) return runInForeground(projectToChange(), options, { asks, plain: flags.plain });
   await send({ type: 'run.start', options }, 'detached');
   print('Running in the background. Watch it with: cloop tui, or: cloop status. Stop it with: cloop pause');
   return EXIT.ok;
@@ -101,7 +100,7 @@ async function setUpIfNew(layout: Layout, flags: Flags): Promise<number | null> 
   const goal = flags.goal ?? config.goal;
   const hasAgent = flags.provider || flags.workerBackend || choosesBackend(layout);
   if (!config.loop.interactive || (goal && hasAgent)) return null;
-  const start = await (await import('../wizard.ts')).setUpProject(layout, goal);
+  const start = await (await import('../wizard.ts')).runProjectWizard(layout, goal);
   if (typeof start === 'number') return start;
   await startProject(layout, start.goal, start.git_init);
   // The user may have edited the goal in the wizard, and `--goal` must not overwrite that.
@@ -133,8 +132,8 @@ async function startProject(layout: Layout, goal: string, git_init?: boolean): P
   note(`Started a project in ${layout.dir}`);
 }
 
-async function takeGoal(goal: string, { replan }: Flags): Promise<void> {
-  const { project } = read();
+async function changeGoal(goal: string, { replan }: Flags): Promise<void> {
+  const { project } = readCurrent();
   if (goal.trim() === project.goal) return;
   if (project.status === 'running')
     throw invalid('A run is in progress for another goal. Use: cloop goal --queue, or: cloop goal --beside');

@@ -5,10 +5,10 @@ import type { TaskSpec } from '../../state/model/plan/task.ts';
 import { getTask } from '../../state/model/project.ts';
 import { nextPlacements } from '../../state/model/run/schedule.ts';
 import { changeOf, tasksJson } from '../../state/model/views/status.ts';
-import { type JsonFlag, read, send } from '../project.ts';
+import { type JsonFlag, readCurrent, send } from '../project.ts';
 
 export function list({ json, tags = [], graph }: JsonFlag & { tags?: string[]; graph?: boolean }): void {
-  const { project } = read();
+  const { project } = readCurrent();
   const wanted = (task: TaskSpec): boolean => tags.length === 0 || task.tags.some((tag) => tags.includes(tag));
   const tasks = project.plan.tasks.filter(wanted);
   if (json) printJson(tasksJson(project).filter(wanted));
@@ -23,7 +23,7 @@ export function list({ json, tags = [], graph }: JsonFlag & { tags?: string[]; g
 
 /** Shows the task that the scheduler would start next if no provider had an outage. */
 export function next(flags: JsonFlag): void {
-  const { project } = read();
+  const { project } = readCurrent();
   const running = project.plan.tasks.filter(({ status }) => status === 'in_progress');
   const placed = running.map(({ id, serial, epoch }, slot) => ({
     task_id: id,
@@ -41,7 +41,7 @@ export function next(flags: JsonFlag): void {
 }
 
 export function show(id: number, { json }: JsonFlag): void {
-  const { project, records } = read();
+  const { project, records } = readCurrent();
   const task = getTask(project, id);
   if (json) printJson(tasksJson(project).find((each) => each.id === id));
   else print(...taskDetailLines(project, task, records.attempts(task.steps)));
@@ -57,7 +57,7 @@ export async function diff(task_id: number, { json }: JsonFlag): Promise<void> {
 
 /** Asks the host for a running task's diff, since only the host can snapshot a live workspace. */
 async function changeText(task_id: number): Promise<string> {
-  const { layout, project } = read();
+  const { layout, project } = readCurrent();
   if (getTask(project, task_id).status === 'in_progress') return (await send({ type: 'task.diff', task_id })).diff;
   const change = changeOf(project, task_id);
   return change ? (await import('../../host/services/git.ts')).diffOf(layout, change) : '';

@@ -1,13 +1,13 @@
 import { runShell } from '../../host/services/shell.ts';
 import { connect } from '../../host/transport/connect.ts';
 import { note } from '../../screens/text/output.ts';
-import { controlled } from '../project.ts';
-import { settleTrust } from '../trust.ts';
+import { projectToChange } from '../project.ts';
+import { ensureTrusted } from '../trust.ts';
 
 /** The host reserves the workspace for this shell until the connection closes. */
 export async function shell(task_id: number): Promise<number> {
-  const layout = controlled();
-  await settleTrust(layout);
+  const layout = projectToChange();
+  await ensureTrusted(layout);
   const { client, close } = await connect(layout, 'detached');
   try {
     const { message, ...place } = await client.send({ type: 'task.workspace', task_id });

@@ -5,10 +5,10 @@ import { oneLine, plural } from '../../state/model/common/text.ts';
 import { toYaml } from '../../state/model/formats/plan-file.ts';
 import { setFieldsOf } from '../../state/model/plan/task.ts';
 import type { JsonFlag } from '../project.ts';
-import { here } from '../setup.ts';
+import { currentLayout } from '../project.ts';
 
 export function templates(name: string | undefined, { json }: JsonFlag): void {
-  const layout = here();
+  const layout = currentLayout();
   if (name !== undefined) {
     const { goal, tasks } = findTemplate(layout, name);
     const file = { goal, tasks: tasks.map(setFieldsOf) };

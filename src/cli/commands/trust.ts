@@ -3,10 +3,10 @@ import { confirm, revoke } from '../../host/services/trust/record.ts';
 import { refuseInsideWorker } from '../../host/transport/worker-guard.ts';
 import { canAsk, requireConsent } from '../../screens/text/ask.ts';
 import { note, print } from '../../screens/text/output.ts';
-import { here } from '../setup.ts';
+import { currentLayout } from '../project.ts';
 
 export async function trust(flags: { revoke?: boolean; yes?: boolean }): Promise<void> {
-  const layout = here();
+  const layout = currentLayout();
   refuseInsideWorker(layout);
   if (flags.revoke) {
     revoke(layout);

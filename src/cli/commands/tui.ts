@@ -4,13 +4,13 @@ import { refuseInsideWorker } from '../../host/transport/worker-guard.ts';
 import type { RunOptions } from '../../machine/protocol.ts';
 import type { Arrival } from '../../screens/tui/options.ts';
 import { CloopError, invalid } from '../../state/model/common/errors.ts';
-import { type SteeringFlags, steeringOf } from '../overrides.ts';
+import { localRunOptions, type RunFlags } from '../overrides.ts';
+import { currentLayout } from '../project.ts';
 import { ProjectList } from '../project-list.ts';
-import { here } from '../setup.ts';
-import { settleTrust } from '../trust.ts';
+import { ensureTrusted } from '../trust.ts';
 import { openWorkbench } from '../workbench.ts';
 
-interface Flags extends SteeringFlags {
+interface Flags extends RunFlags {
   start?: boolean;
   yes?: boolean;
   remote?: string;
@@ -21,7 +21,7 @@ export async function tui(flags: Flags): Promise<number> {
   const { start = false, yes, remote } = flags;
   if (remote !== undefined) return (await import('./remote.ts')).remoteTui({ ...flags, remote });
   if (flags.remoteCloop !== undefined) throw invalid('--remote-cloop needs --remote.');
-  let home = here();
+  let home = currentLayout();
   let opening = await prepare(home, flags, yes);
   let arrival: Arrival | undefined;
   for (;;) {
@@ -46,12 +46,12 @@ export async function tui(flags: Flags): Promise<number> {
 /** Does everything that can refuse a project or prompt the user, before the TUI takes over the terminal. */
 async function prepare(
   layout: Layout,
-  flags: SteeringFlags,
+  flags: RunFlags,
   yes = false,
 ): Promise<{ layout: Layout; setup: Setup; run: Partial<RunOptions> }> {
   refuseInsideWorker(layout);
-  const run = steeringOf(flags, readSetup(layout).config);
+  const run = localRunOptions(flags, readSetup(layout).config);
   const setup = readSetup(layout, run.config);
-  await settleTrust(layout, { yes });
+  await ensureTrusted(layout, { yes });
   return { layout, setup, run };
 }

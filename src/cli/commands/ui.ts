@@ -3,12 +3,12 @@ import { startDashboard } from '../../host/web/server.ts';
 import type { SiteFlags } from '../../host/web/site.ts';
 import { note, print, warn } from '../../screens/text/output.ts';
 import { EXIT } from '../exit.ts';
-import { controlled } from '../project.ts';
-import { settleTrust } from '../trust.ts';
+import { projectToChange } from '../project.ts';
+import { ensureTrusted } from '../trust.ts';
 
 export async function ui({ browser, ...flags }: SiteFlags & { browser: boolean }): Promise<void> {
-  await settleTrust(controlled());
-  const dashboard = await startDashboard(controlled(), {
+  await ensureTrusted(projectToChange());
+  const dashboard = await startDashboard(projectToChange(), {
     ...flags,
     warn,
     onNextAddress(address) {

@@ -27,14 +27,14 @@ export function declareLearning(program: Command): void {
     .option('--path <path>', 'where it applies (repeatable)', repeated)
     .action(lazy(load, 'add'));
   scoped('remove', 'Remove one').alias('rm').argument('<id>').action(lazy(load, 'remove'));
-  scoped('process', 'Draw the lessons that are waiting, and drop what has not helped').action(
+  scoped('process', 'Turn waiting lessons into learnings, and drop those that have not helped').action(
     lazy(load, 'processLessons'),
   );
   scoped('reset', 'Remove them all').action(lazy(load, 'reset'));
   scoped('push', "Add them to the team's file")
     .argument('[file]', 'default: .cloop/learnings/team.yaml')
     .action(lazy(load, 'pushAll'));
-  scoped('pull', "Take in the team's file, or ClosedLoop's TOON")
+  scoped('pull', "Import the team's file, or ClosedLoop's TOON")
     .alias('import')
     .argument('[file]', 'default: .cloop/learnings/team.yaml')
     .action(lazy(load, 'pullAll'));

@@ -79,5 +79,5 @@ function declareHistory(plan: Command): void {
     .argument('<version>', 'such as 3', planVersion)
     .action(lazy(load, 'rollback'));
   plan.command('undo').description('Undo the last edit').action(lazy(load, 'undo'));
-  plan.command('redo').description('Make it again').action(lazy(load, 'redo'));
+  plan.command('redo').description('Redo the last undone edit').action(lazy(load, 'redo'));
 }

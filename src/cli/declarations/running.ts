@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { lazy } from './lazy.ts';
-import { dollars, duration, wholeNumber, withSteering } from './values.ts';
+import { dollars, duration, wholeNumber, withRunFlags } from './values.ts';
 
 const EXAMPLES = `
 Examples:
@@ -58,7 +58,7 @@ function declareRun(run: Command): void {
     .addOption(new Option('--plan').hideHelp())
     .on('option:plan', () => run.error("error: unknown option '--plan'\n(Did you mean --plan-only?)"))
     .optionsGroup('How:');
-  withSteering(run)
+  withRunFlags(run)
     .option('--detach', 'run in the background')
     .option('--no-heal', 'never retry a failed attempt')
     .option('--no-commit', 'bring the work to your files uncommitted')
@@ -67,7 +67,7 @@ function declareRun(run: Command): void {
     .option('--exit-on-new-tools', 'exit 75 once the toolsmith has written a tool')
     .optionsGroup('Limits, which pause the run:')
     .option('--steps <n>', 'attempts (0: no limit)', wholeNumber(0))
-    .option('--add-steps <n>', "raise the project's own step limit", wholeNumber(1))
+    .option('--add-steps <n>', "raise the project's own attempt limit", wholeNumber(1))
     .option('--timeout <duration>', 'time, such as 30m', duration)
     .option('--token-budget <n>', 'tokens, in and out (0: no limit)', wholeNumber(0))
     .option('--cost-limit <usd>', 'US dollars', dollars)

@@ -15,7 +15,7 @@ Examples:
   cloop login codex --browser
   cloop login anthropic < key.txt`;
 
-export function declareSetup(program: Command): void {
+export function declareSettings(program: Command): void {
   program.commandsGroup('Set up:');
   program
     .command('configure')

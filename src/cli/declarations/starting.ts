@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { lazy } from './lazy.ts';
-import { minutes, repeated, wholeNumber, withSteering } from './values.ts';
+import { jsonOption, minutes, repeated, wholeNumber, withRunFlags } from './values.ts';
 
 export function declareStarting(program: Command): void {
   program.commandsGroup('Start:');
-  withSteering(program.command('tui').description('Open the workbench'))
+  withRunFlags(program.command('tui').description('Open the workbench'))
     .option('--start', 'do not wait at the plan')
     .option('--remote <user@box:path>', 'open a folder on another machine, over ssh')
     .option('--remote-cloop <path>', 'where cloop is on that machine, if not on its PATH')
@@ -46,4 +46,13 @@ export function declareStarting(program: Command): void {
   program
     .command('demo-agent', { hidden: true })
     .action(lazy(() => import('../../host/services/demo/agent.ts'), 'playDemoAgent'));
+}
+
+export function declareTemplates(program: Command): void {
+  program
+    .command('templates')
+    .description('List the plans that a project can start from')
+    .argument('[name]', 'print this one as a plan file')
+    .addOption(jsonOption())
+    .action(lazy(() => import('../commands/templates.ts'), 'templates'));
 }

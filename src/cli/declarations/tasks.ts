@@ -73,7 +73,7 @@ export function declareTasks(task: Command): void {
     lazy(drafting, 'reorder'),
   );
 
-  task.commandsGroup('Change how a task stands:');
+  task.commandsGroup("Change a task's status:");
   ofTask('skip', 'Skip a task, so that its dependants can start').action(lazy(editing, 'skip'));
   ofTask('done', 'Mark a task done, with no proof')
     .option('--land', 'commit its unfinished change as it is')

@@ -78,7 +78,7 @@ export function jsonOption(): Option {
 }
 
 /** The flags that `run` and `tui` share. */
-export function withSteering(command: Command): Command {
+export function withRunFlags(command: Command): Command {
   return command
     .option(
       '-j, --max-parallel <n>',

@@ -23,12 +23,12 @@ export function declareWatching(program: Command): void {
   program
     .command('log')
     .description("Show each attempt's output")
-    .option('--last <n>', 'only the last steps (0: all)', wholeNumber(0))
-    .option('--step <n>', 'only this step, in full', wholeNumber(1))
-    .option('--grep <text>', 'only steps whose task or output holds this text, in any letter case')
-    .option('--lines <n>', 'lines to show of each step (default: 50; 0: all)', wholeNumber(0))
+    .option('--last <n>', 'only the last n attempts (0: all)', wholeNumber(0))
+    .option('--step <n>', 'only the attempt with this project-wide number, in full', wholeNumber(1))
+    .option('--grep <text>', 'only attempts whose task or output holds this text, in any letter case')
+    .option('--lines <n>', 'lines to show of each attempt (default: 50; 0: all)', wholeNumber(0))
     .option('--all', 'those of earlier goals too')
-    .option('-f, --follow', 'keep printing steps as they end; with --json, one object a line')
+    .option('-f, --follow', 'keep printing attempts as they end; with --json, one object a line')
     .addOption(jsonOption())
     .action(lazy(() => import('../commands/log.ts'), 'log'));
   program

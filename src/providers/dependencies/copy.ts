@@ -34,7 +34,7 @@ const CP_FLAGS = process.platform === 'darwin' ? [['-Rpc'], ['-Rp']] : [['-a', '
 const HOLDS_PATHS =
   /(^|\/)(\.bin\/[^/]+|\.env(rc|\.[^/]*)?|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$|^(bin\/[^/]+|pyvenv\.cfg)$|site-packages\/([^/]+\.(pth|egg-link)|_[^/]*\.py|[^/]+\/(direct_url\.json|RECORD))$/;
 /** A folder is copied by several `cp` processes if it has enough entries to gain, and few enough for a command line. */
-const SHARED = { from: 50, to: 3000, among: 4 };
+const PARALLEL_COPY = { from: 50, to: 3000, among: 4 };
 const LONGEST_SCRIPT = 1_000_000;
 /** Older kernels read no more of a script's first line. */
 const LONGEST_SHEBANG = 127;
@@ -53,14 +53,14 @@ export interface Copy {
 export async function copyInto(copy: Copy, signal?: AbortSignal): Promise<void> {
   const { from, to, relocation, drafts, onFile } = copy;
   const source = realpathSync(from);
-  const twin = lstatSync(from).isSymbolicLink() ? relocation.path(source) : null;
-  const isLink = twin !== null && twin !== to;
+  const target = lstatSync(from).isSymbolicLink() ? relocation.path(source) : null;
+  const isLink = target !== null && target !== to;
   if (!isLink && statSync(source).isDirectory()) return copyFolder(source, copy, signal);
 
   const draft = join(drafts, 'copy');
   mkdirSync(drafts, { recursive: true });
   rmSync(draft, { force: true });
-  if (isLink) symlinkSync(relative(dirname(to), twin) || '.', draft);
+  if (isLink) symlinkSync(relative(dirname(to), target) || '.', draft);
   else {
     copyFileSync(source, draft, constants.COPYFILE_FICLONE);
     utimesSync(draft, statSync(source).atime, statSync(source).mtime);
@@ -92,10 +92,10 @@ function copyFolder(source: string, { to, relocation, drafts, onFile }: Copy, si
 }
 
 async function clone(from: string, to: string, cancelSignal?: AbortSignal): Promise<void> {
-  let complaint = '';
+  let errorOutput = '';
   for (const flags of CP_FLAGS) {
     const copies = await Promise.all(
-      sharesOf(from, to).map((operands) => execa('cp', [...flags, ...operands], { cancelSignal, reject: false })),
+      splitOperands(from, to).map((operands) => execa('cp', [...flags, ...operands], { cancelSignal, reject: false })),
     );
     const { failed = false, stderr = '', shortMessage = '' } = copies.find((copy) => copy.failed) ?? {};
     // Make the copied folders writable, or they could not be removed later.
@@ -104,21 +104,21 @@ async function clone(from: string, to: string, cancelSignal?: AbortSignal): Prom
     });
     cancelSignal?.throwIfAborted();
     if (!failed) return;
-    complaint = stderr || shortMessage || '';
+    errorOutput = stderr || shortMessage || '';
     await rm(to, { recursive: true, force: true });
   }
-  throw new Error(complaint);
+  throw new Error(errorOutput);
 }
 
 /**
  * Splits a copy into the operands of several concurrent `cp` processes. One alone leaves the disk and cores mostly
  * idle.
  */
-function sharesOf(from: string, to: string): string[][] {
+function splitOperands(from: string, to: string): string[][] {
   const paths = readdirSync(from).map((name) => join(from, name));
-  if (paths.length < SHARED.from || paths.length > SHARED.to) return [[from, to]];
+  if (paths.length < PARALLEL_COPY.from || paths.length > PARALLEL_COPY.to) return [[from, to]];
   mkdirSync(to, { mode: statSync(from).mode | 0o700 });
-  const count = Math.min(availableParallelism(), SHARED.among);
+  const count = Math.min(availableParallelism(), PARALLEL_COPY.among);
   return Array.from({ length: count }, (_, share) => [...paths.filter((_, index) => index % count === share), to]);
 }
 

@@ -55,7 +55,7 @@ const LOCK_FILES = ECOSYSTEMS.flatMap(({ commands }) => Object.keys(commands));
 const PACKAGE_FOLDER =
   /(^|\/)(node_modules|\.venv|bower_components|vendor|vendor\/bundle|deps|Pods|\.yarn(\/(cache|unplugged))?)$/;
 /** npm, Yarn, pnpm and Composer each rewrite one of these with every install. */
-const RECEIPTS = [
+const INSTALL_MARKERS = [
   '.package-lock.json',
   '.yarn-integrity',
   '.yarn-state.yml',
@@ -137,7 +137,7 @@ export function fingerprint(top: string, paths: readonly string[]): string {
 }
 
 /** A hash of what a lock file or manifest asks to have installed, including the patches that an install applies. */
-export function wantedBy(top: string, lock: string): string {
+export function lockFingerprint(top: string, lock: string): string {
   const dir = join(top, dirname(lock));
   const named = (folder: string, name: RegExp): string[] =>
     statSync(join(dir, folder), { throwIfNoEntry: false })?.isDirectory()
@@ -162,15 +162,17 @@ export function packageFoldersIn(folders: readonly string[]): string[] {
 
 /** A stamp that changes with each install into `dir`, but not with the caches that tools keep there. */
 export function installStamp(dir: string): string {
-  const shelves = isVirtualenv(dir) ? sitePackages(dir) : [dir];
-  const names = shelves.flatMap((shelf) => readdirSync(shelf)).filter((name) => !/^(\.|__pycache__$)/.test(name));
-  return digestOf(JSON.stringify([dir, names, RECEIPTS.map((name) => modifiedAt(join(dir, name)))]));
+  const packageDirs = isVirtualenv(dir) ? sitePackages(dir) : [dir];
+  const names = packageDirs
+    .flatMap((packageDir) => readdirSync(packageDir))
+    .filter((name) => !/^(\.|__pycache__$)/.test(name));
+  return digestOf(JSON.stringify([dir, names, INSTALL_MARKERS.map((name) => modifiedAt(join(dir, name)))]));
 }
 
 /** When something was last installed into the folder. 0 if it is missing. */
 function installedAt(dir: string): number {
   if (isVirtualenv(dir)) return Math.max(0, ...sitePackages(dir).map(modifiedAt));
-  return Math.max(...RECEIPTS.map((name) => modifiedAt(join(dir, name)))) || modifiedAt(dir);
+  return Math.max(...INSTALL_MARKERS.map((name) => modifiedAt(join(dir, name)))) || modifiedAt(dir);
 }
 
 /** Whether a lock file asks for more than is installed in `folder`. Exact for npm; otherwise judged by file times. */

@@ -22,7 +22,7 @@ export interface Folders {
   stateDir: string;
 }
 
-export interface Providing {
+export interface ProvideOptions {
   provisions: readonly Provision[];
   /** The files that git tracks at or under the paths provided now or earlier. They are never replaced. */
   tracked: ReadonlyMap<string, unknown>;
@@ -60,10 +60,10 @@ export class IgnoredFiles {
   /** Marks the chosen copies as stale, so that the next `provide` makes them again. */
   distrust(chosen: (path: string) => boolean): void {
     const given = this.note.read() ?? {};
-    const spoilt = Object.entries(given).flatMap(([path, { at }]) =>
+    const stale = Object.entries(given).flatMap(([path, { at }]) =>
       chosen(path) ? [[path, { stamp: 'spoilt', at }]] : [],
     );
-    if (spoilt.length > 0) this.note.write({ ...given, ...Object.fromEntries(spoilt) });
+    if (stale.length > 0) this.note.write({ ...given, ...Object.fromEntries(stale) });
   }
 
   /**
@@ -71,10 +71,10 @@ export class IgnoredFiles {
    * is copied again only if it is missing, was invalidated or the user's has changed, so that build output in it
    * survives.
    */
-  async provide({ provisions, tracked, relocation, refuge }: Providing): Promise<void> {
+  async provide({ provisions, tracked, relocation, refuge }: ProvideOptions): Promise<void> {
     const { userTop, top } = this.folders;
     const before = this.note.read() ?? {};
-    const wanted = this.around(provisions, tracked);
+    const wanted = this.providable(provisions, tracked);
     const given: Given = {};
     const clear = (path: string): void => {
       const files = entryAt(top, path)?.isDirectory()
@@ -91,7 +91,7 @@ export class IgnoredFiles {
       ...[...tracked.keys()].flatMap(foldersOf),
     ]);
     for (const path of Object.keys(before)) if (!kept.has(path) && entryAt(top, path)) clear(path);
-    const due = wanted.filter((provision) => !this.isInOrder(provision, before[provision.path]));
+    const due = wanted.filter((provision) => !this.isUpToDate(provision, before[provision.path]));
     for (const { path } of wanted) given[path] = before[path] ?? { stamp: 'spoilt', at: 0 };
     // Record the paths before copying, so that a snapshot after a crash does not mistake a copy for a worker's change.
     this.note.write(given);
@@ -108,7 +108,7 @@ export class IgnoredFiles {
    * Drops tracked paths, and splits a folder that holds tracked files into single files. Also drops paths below a
    * symlink, since writing there would change the user's own files.
    */
-  private around(provisions: readonly Provision[], tracked: Providing['tracked']): Provision[] {
+  private providable(provisions: readonly Provision[], tracked: ProvideOptions['tracked']): Provision[] {
     const { userTop, top } = this.folders;
     const trackedFolders = new Set(provisions.length > 0 ? [...tracked.keys()].flatMap(foldersOf) : []);
     const links = new Set(
@@ -123,7 +123,7 @@ export class IgnoredFiles {
       .filter(({ path }) => !tracked.has(path) && isReachable(path));
   }
 
-  private isInOrder({ path, how, stamp }: Provision, given: Given[string] | undefined): boolean {
+  private isUpToDate({ path, how, stamp }: Provision, given: Given[string] | undefined): boolean {
     const { userTop, top } = this.folders;
     const entry = entryAt(top, path);
     if (how === 'link')

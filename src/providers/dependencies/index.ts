@@ -8,7 +8,7 @@ import { passed, type Verdict } from '../../state/model/plan/check.ts';
 import { liesIn } from '../paths.ts';
 import { IgnoredFiles } from './ignored-files.ts';
 import { type Inventory, LIMITS } from './inventory.ts';
-import { misses, missesPackage, neighboursIn, notInstalled } from './missing.ts';
+import { neighboursIn, notInstalled, reportsMissing, reportsMissingPackage } from './missing.ts';
 import { Packages, type PackagesOptions } from './packages.ts';
 import { type Move, Relocation } from './relocation.ts';
 
@@ -81,7 +81,7 @@ export class Dependencies {
     if (passed(verdict)) return null;
     const { userTop, top, exec } = this.options;
     const named = (path: string): string => relative(exec.dir, join(top, path));
-    const isMissed = (path: string): boolean => !existsSync(join(top, path)) && misses(verdict, named(path));
+    const isMissed = (path: string): boolean => !existsSync(join(top, path)) && reportsMissing(verdict, named(path));
 
     const large = inventory.tooLarge.find(isMissed);
     if (large)
@@ -89,7 +89,7 @@ export class Dependencies {
     const withheld = inventory.withheld.find(
       (path) =>
         !holdsPackages(join(top, path)) &&
-        (misses(verdict, named(path)) || missesPackage(verdict, join(userTop, path))),
+        (reportsMissing(verdict, named(path)) || reportsMissingPackage(verdict, join(userTop, path))),
     );
     if (withheld)
       return `it ran in a workspace, which lacks your ${named(withheld)}. Have worktree.setup install the packages, or add ${named(withheld)} to worktree.copy.`;

@@ -109,13 +109,13 @@ export async function takeInventory(
  */
 export function inventoryFor({ remote }: Executor, inventory: Inventory): Inventory {
   if (!remote) return inventory;
-  const isSound = ({ source }: PackageFolder): boolean =>
+  const worksInBox = ({ source }: PackageFolder): boolean =>
     remote.sharesFiles && process.platform === 'linux' && !isVirtualenv(source);
   const notCopied = inventory.packages.flatMap((folder) =>
-    isSound(folder) ? [] : isVirtualenv(folder.source) ? VENV : (folder.path ?? []),
+    worksInBox(folder) ? [] : isVirtualenv(folder.source) ? VENV : (folder.path ?? []),
   );
   const files = inventory.files.filter(({ how }) => how === 'copy');
-  return { ...inventory, files, python: null, packages: inventory.packages.filter(isSound), notCopied };
+  return { ...inventory, files, python: null, packages: inventory.packages.filter(worksInBox), notCopied };
 }
 
 function activeVirtualenv(): string | null {

@@ -31,8 +31,8 @@ const OR_OTHER = 'or name other checks in verify.commands.';
 export function notInstalled(verdict: Verdict, dir: string): string | null {
   if (passed(verdict)) return null;
   const { output, exit_code } = verdict;
-  const endedSo = exit_code === 127 || ENDS_FOR_NO_PROGRAM.test(output);
-  const program = endedSo ? NO_PROGRAM.map((pattern) => pattern.exec(output)?.[1]).find(Boolean) : undefined;
+  const endedForNoProgram = exit_code === 127 || ENDS_FOR_NO_PROGRAM.test(output);
+  const program = endedForNoProgram ? NO_PROGRAM.map((pattern) => pattern.exec(output)?.[1]).find(Boolean) : undefined;
   if (program && (!program.includes('/') || IN_PACKAGES.test(program)))
     return `${program} is not installed. Install it, or the project's packages, ${OR_OTHER}`;
   const declared = modulesIn(output).find((name) => isDeclared(name, dir));
@@ -41,14 +41,14 @@ export function notInstalled(verdict: Verdict, dir: string): string | null {
 }
 
 /** Whether a failed check names `path` in its command or in a "not found" error. */
-export function misses({ command, output }: Verdict, path: string): boolean {
+export function reportsMissing({ command, output }: Verdict, path: string): boolean {
   const names = (text: string, name: string): boolean =>
     text.split(/[\s'"`=(),:;<>]+/).some((word) => `/${word}/`.includes(`/${name}/`));
   const { dir, name } = parse(path);
-  const complaints = output.split('\n').filter((line) => NO_FILE.test(line));
+  const errorLines = output.split('\n').filter((line) => NO_FILE.test(line));
   const asModule = (line: string): boolean =>
     /module/i.test(line) && (names(line, join(dir, name)) || names(line, name));
-  return names(command, path) || complaints.some((line) => names(line, path) || asModule(line));
+  return names(command, path) || errorLines.some((line) => names(line, path) || asModule(line));
 }
 
 /** The sibling folders of the workspace, in `parent`, that a failed check's output may be reporting as missing. */
@@ -58,10 +58,10 @@ export function neighboursIn({ output }: Verdict, parent: string): string[] {
 }
 
 /** Whether a failed check could not run, or lacked a module that this package folder has. */
-export function missesPackage({ status, output }: Verdict, folder: string): boolean {
-  const shelves = [folder, ...sitePackages(folder)];
+export function reportsMissingPackage({ status, output }: Verdict, folder: string): boolean {
+  const packageDirs = [folder, ...sitePackages(folder)];
   const has = (name: string): boolean =>
-    shelves.some((shelf) => existsSync(join(shelf, name)) || existsSync(join(shelf, `${name}.py`)));
+    packageDirs.some((packageDir) => existsSync(join(packageDir, name)) || existsSync(join(packageDir, `${name}.py`)));
   return status === 'could_not_run' || modulesIn(output).some(has);
 }
 

@@ -19,13 +19,13 @@ import {
   installersFor,
   isAheadOfInstall,
   lockFilesIn,
+  lockFingerprint,
   packageFoldersIn,
   VENV,
-  wantedBy,
 } from './ecosystems.ts';
 import type { Folders } from './ignored-files.ts';
 import type { Inventory, PackageFolder } from './inventory.ts';
-import { isVirtualenv, layerOver } from './python.ts';
+import { isVirtualenv, makeOverlayVenv } from './python.ts';
 import type { Relocation } from './relocation.ts';
 
 const INSTALL_TIMEOUT_MS = 30 * 60_000;
@@ -63,7 +63,7 @@ export interface PackagesOptions extends Folders, Logger {
   exec: Executor;
 }
 
-export interface Installing {
+export interface InstallOptions {
   inventory: Inventory;
   /** `worktree.setup`. */
   setup: string | undefined;
@@ -89,12 +89,12 @@ export class Packages {
   /** Why an install that the workspace still needs has failed, or null. */
   get failure(): string | null {
     const { top } = this.options;
-    return [...this.failures].find(([lock, each]) => each.fingerprint === wantedBy(top, lock))?.[1].why ?? null;
+    return [...this.failures].find(([lock, each]) => each.fingerprint === lockFingerprint(top, lock))?.[1].why ?? null;
   }
 
   /** Whether the installed packages match this lock file. */
   fits(lock: string): boolean {
-    return this.state().fit[lock]?.fingerprint === wantedBy(this.options.top, lock);
+    return this.state().fit[lock]?.fingerprint === lockFingerprint(this.options.top, lock);
   }
 
   targetOf({ path }: PackageFolder): string {
@@ -105,18 +105,18 @@ export class Packages {
    * Returns true if a command ran, since it may have left files. A failed install only warns, but a failed
    * `worktree.setup` throws.
    */
-  async install(installing: Installing): Promise<boolean> {
+  async install(installing: InstallOptions): Promise<boolean> {
     const { inventory, setup, signal } = installing;
-    await this.followBox(signal);
+    await this.resetIfBoxChanged(signal);
     const installers = this.installers(inventory);
     const stale = inventory.packages.filter((folder) => !this.isCopied(folder));
     for (const folder of stale) await this.copy(folder, installers, installing);
     if (inventory.python && !isVirtualenv(this.outsideVenv))
-      await layerOver(inventory.python, this.outsideVenv, this.options.exec, signal);
+      await makeOverlayVenv(inventory.python, this.outsideVenv, this.options.exec, signal);
     if (setup !== undefined) return setup.trim() !== '' && this.runSetup(setup, stale.length > 0, installing);
 
     let ran = false;
-    for (const installer of installers) ran = (await this.fitTo(installer, installing)) || ran;
+    for (const installer of installers) ran = (await this.installIfNeeded(installer, installing)) || ran;
     return ran;
   }
 
@@ -124,12 +124,12 @@ export class Packages {
   async discard(folders: readonly string[], inventory: Inventory): Promise<void> {
     if (folders.length === 0) return;
     const { top } = this.options;
-    const spoilt = this.installers(inventory).filter((installer) => {
+    const stale = this.installers(inventory).filter((installer) => {
       const own = installer.folder ? [join(top, installer.folder)] : [];
       const copies = this.foldersOf(installer, inventory).map((each) => this.targetOf(each));
       return [...own, ...copies].some((folder) => folders.includes(folder));
     });
-    for (const { lock } of spoilt) this.noteFit(lock, null);
+    for (const { lock } of stale) this.recordFingerprint(lock, null);
     this.forgetSetup();
     for (const folder of folders) await rm(folder, { recursive: true, force: true });
   }
@@ -143,7 +143,7 @@ export class Packages {
    * Resets the state when the box has changed. A new box lacks whatever the set-up command installed outside the
    * workspace, and one with another image cannot use the workspace's packages either.
    */
-  private async followBox(signal: AbortSignal): Promise<void> {
+  private async resetIfBoxChanged(signal: AbortSignal): Promise<void> {
     const { exec, top, projectFolders } = this.options;
     const [before, now] = [this.state().box, await exec.remote?.ready(signal)];
     if (before?.box === now?.box) return;
@@ -172,7 +172,11 @@ export class Packages {
     return isThere && this.state().copied[folder.source] === folder.stamp;
   }
 
-  private async copy(folder: PackageFolder, installers: readonly Installer[], installing: Installing): Promise<void> {
+  private async copy(
+    folder: PackageFolder,
+    installers: readonly Installer[],
+    installing: InstallOptions,
+  ): Promise<void> {
     const { inventory, relocation, pane, signal } = installing;
     const { source, path, stamp } = folder;
     const to = this.targetOf(folder);
@@ -189,25 +193,25 @@ export class Packages {
     }
     this.update({ copied: { ...this.state().copied, [source]: stamp } });
     for (const installer of installers.filter((each) => this.foldersOf(each, inventory).includes(folder)))
-      this.noteFit(installer.lock, this.usersFit(installer, folder));
+      this.recordFingerprint(installer.lock, this.usersFingerprint(installer, folder));
   }
 
   /** A best guess at the fingerprint of the lock file that the user's packages were installed from. */
-  private usersFit({ lock, unlocked }: Installer, { source, stamp }: PackageFolder): string | null {
+  private usersFingerprint({ lock, unlocked }: Installer, { source, stamp }: PackageFolder): string | null {
     const { userTop } = this.options;
     const known = this.usersLocks.read() ?? {};
     if (known[lock]?.stamp === stamp) return known[lock].fingerprint;
-    const fit = !unlocked && isAheadOfInstall(join(userTop, lock), source) ? null : wantedBy(userTop, lock);
+    const fit = !unlocked && isAheadOfInstall(join(userTop, lock), source) ? null : lockFingerprint(userTop, lock);
     this.usersLocks.write({ ...known, [lock]: { stamp, fingerprint: fit } });
     return fit;
   }
 
   /** Makes the packages match the installer's lock file, by copying if possible. Returns true if the installer ran. */
-  private async fitTo(installer: Installer, installing: Installing): Promise<boolean> {
+  private async installIfNeeded(installer: Installer, installing: InstallOptions): Promise<boolean> {
     const { top, userTop, warn } = this.options;
     const { lock, folder, command, cwd } = installer;
     const { inventory } = installing;
-    const wanted = wantedBy(top, lock);
+    const wanted = lockFingerprint(top, lock);
     const users = this.foldersOf(installer, inventory);
     const isThere = folder === null || users.length > 0 || existsSync(join(top, folder));
     if ((this.fits(lock) && isThere) || this.failures.get(lock)?.fingerprint === wanted) return false;
@@ -215,19 +219,19 @@ export class Packages {
     const usersHave = users.length > 0 || inventory.notCopied?.some((path) => folder?.endsWith(path));
     if (installer.unlocked && !usersHave && !this.state().fit[lock]) return false;
     const isShared = folder === null || (folder.endsWith(VENV) && Boolean(inventory.python?.sources.length));
-    if (isShared && wanted === wantedBy(userTop, lock)) return false;
+    if (isShared && wanted === lockFingerprint(userTop, lock)) return false;
 
     const copyUsers = async (): Promise<void> => {
       for (const each of users) await this.copy(each, [installer], installing);
     };
-    if (users.some((each) => this.usersFit(installer, each) === wanted)) {
+    if (users.some((each) => this.usersFingerprint(installer, each) === wanted)) {
       await copyUsers();
       if (this.fits(lock)) return false;
     }
-    this.noteFit(lock, null);
+    this.recordFingerprint(lock, null);
     const problem = await this.run(command, cwd, installing);
     if (problem === null) {
-      this.noteFit(lock, wantedBy(top, lock));
+      this.recordFingerprint(lock, lockFingerprint(top, lock));
       return true;
     }
     const why = `"${command}" failed in the workspace (${problem.cause}: ${oneLine(problem.output.slice(-200))})`;
@@ -239,7 +243,7 @@ export class Packages {
     return true;
   }
 
-  private async runSetup(command: string, copiedAnew: boolean, installing: Installing): Promise<boolean> {
+  private async runSetup(command: string, copiedAnew: boolean, installing: InstallOptions): Promise<boolean> {
     const { top, projectFolders } = this.options;
     const now = (): string => `${fingerprint(top, lockFilesIn(projectFolders))} ${command}`;
     const [before, last] = [now(), this.state().setup];
@@ -264,7 +268,7 @@ export class Packages {
   private async run(
     command: string,
     cwd: string,
-    { pane, signal }: Installing,
+    { pane, signal }: InstallOptions,
   ): Promise<{ cause: string; output: string } | null> {
     const { exec, top, name, inform } = this.options;
     inform(`Setting up ${name}: ${command}`);
@@ -280,7 +284,7 @@ export class Packages {
     return exit_code === 0 ? null : { cause: problem ?? `exit code ${exit_code}`, output: output.trim() };
   }
 
-  private noteFit(lock: string, fingerprint: string | null): void {
+  private recordFingerprint(lock: string, fingerprint: string | null): void {
     this.update({ fit: { ...this.state().fit, [lock]: { fingerprint } } });
   }
 

@@ -38,7 +38,7 @@ export async function managedVirtualenv(exec: Executor, signal: AbortSignal): Pr
     has('poetry.lock') ||
     (has('pyproject.toml') && readFileSync(join(exec.dir, 'pyproject.toml')).includes('[tool.poetry'));
   const argv = usesPoetry ? ['poetry', 'env', 'info', '--path'] : has('Pipfile') ? ['pipenv', '--venv'] : null;
-  const dir = argv && (await printedBy(exec, argv, exec.dir, signal))?.trim();
+  const dir = argv && (await stdoutOf(exec, argv, exec.dir, signal))?.trim();
   return dir && isVirtualenv(dir) ? dir : null;
 }
 
@@ -52,7 +52,7 @@ export async function sharedPython(
   signal: AbortSignal,
 ): Promise<SharedPython | null> {
   if (!MANIFESTS.some((name) => existsSync(join(exec.dir, name)))) return null;
-  const printed = await printedBy(exec, ['python3', '-B', '-c', PRINT_IMPORT_PATH], exec.dir, signal);
+  const printed = await stdoutOf(exec, ['python3', '-B', '-c', PRINT_IMPORT_PATH], exec.dir, signal);
   const found = importPathSchema.safeParse(JSON.parse(/^\{.*\}$/m.exec(printed ?? '')?.[0] ?? 'null')).data;
   if (!found) return null;
   const sources = [...new Set([...found.path, ...found.mapped.map(dirname)])].filter(isUsers);
@@ -60,7 +60,7 @@ export async function sharedPython(
 }
 
 /** Makes a virtualenv that sees the shared interpreter's packages, and receives any new installs. */
-export async function layerOver(
+export async function makeOverlayVenv(
   { python }: SharedPython,
   dir: string,
   exec: Executor,
@@ -68,13 +68,13 @@ export async function layerOver(
 ): Promise<void> {
   rmSync(dir, { recursive: true, force: true });
   const argv = [python, '-m', 'venv', '--without-pip', '--system-site-packages', dir];
-  if ((await printedBy(exec, argv, dirname(dir), signal)) === null)
+  if ((await stdoutOf(exec, argv, dirname(dir), signal)) === null)
     throw failed(`${python} could not make a virtualenv for a workspace. Activate one of your own, then run again.`);
   for (const name of ['pip', 'pip3'])
     writeFileSync(join(dir, 'bin', name), '#!/bin/sh\nexec "$(dirname "$0")/python" -m pip "$@"\n', { mode: 0o755 });
 }
 
-async function printedBy(exec: Executor, argv: string[], cwd: string, signal: AbortSignal): Promise<string | null> {
+async function stdoutOf(exec: Executor, argv: string[], cwd: string, signal: AbortSignal): Promise<string | null> {
   const { exit_code, stdout } = await exec.run({ argv, cwd, timeout_ms: TIMEOUT_MS, housekeeping: true }, signal);
   return exit_code === 0 ? stdout : null;
 }

@@ -5,7 +5,7 @@ import { trimMiddle } from '../../state/model/common/text.ts';
 import { describeIssues } from '../../state/model/common/values.ts';
 import { withoutGitVariables } from '../git/plumbing/git.ts';
 
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 /** The exit code of `gh` when it is not signed in. See `gh help exit-codes`. */
 const NEEDS_SIGN_IN = 4;
 const PLAIN = {
@@ -22,7 +22,7 @@ export class Gh {
 
   async text(args: readonly string[], input = ''): Promise<string> {
     const env = { ...process.env, ...withoutGitVariables(), ...PLAIN };
-    const options = { cwd: this.cwd, env, extendEnv: false, input, timeout: PATIENCE_MS, reject: false };
+    const options = { cwd: this.cwd, env, extendEnv: false, input, timeout: TIMEOUT_MS, reject: false };
     const result = await execa('gh', args, options);
     if (!result.failed) return result.stdout;
     if (result.code === 'ENOENT') {

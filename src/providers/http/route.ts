@@ -7,7 +7,7 @@ import { type ProxyServer, withoutBrackets } from './proxy.ts';
 
 const CONNECT_MS = 30_000;
 /** undici would hang up after 300 silent seconds, and a model can think for longer. The caller's signal is the limit. */
-const PATIENT = { headersTimeout: 0, bodyTimeout: 0, pipelining: 0 };
+const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0, pipelining: 0 };
 
 export interface SocketOptions {
   /** Aborting also closes the socket, even one that is still connecting, which would otherwise delay the exit. */
@@ -22,13 +22,14 @@ export function routeTo(url: URL, proxy: ProxyServer | null, options: SocketOpti
     factory(origin): Dispatcher {
       // Refuse cross-origin redirects, which would forward the body and any API key outside the Authorization header.
       if (origin !== url.origin) throw new Error(`it redirects to another server, ${origin}`);
-      if (proxy?.protocol !== 'http:' || url.protocol !== 'http:') return new Client(origin, { ...PATIENT, connect });
+      if (proxy?.protocol !== 'http:' || url.protocol !== 'http:')
+        return new Client(origin, { ...NO_TIMEOUTS, connect });
       // Many proxies open tunnels only to port 443, so plain HTTP is handed to the proxy as it is.
       return new ProxyAgent({
         uri: originOf(proxy),
         headers: credentialsOf(proxy),
         proxyTunnel: false,
-        factory: (to) => new Client(to, { ...PATIENT, connect: connector(options) }),
+        factory: (to) => new Client(to, { ...NO_TIMEOUTS, connect: connector(options) }),
       });
     },
   });

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 
 const SERVICE = 'cloop';
 /** Long enough for the user to answer a dialog that unlocks the keychain. */
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 interface Call {
   args: string[];
@@ -59,7 +59,7 @@ export class Keychain {
   }
 
   #call({ args, input = '' }: Call): string | null {
-    const { status, stdout } = spawnSync(this.#tool.program, args, { input, encoding: 'utf8', timeout: PATIENCE_MS });
+    const { status, stdout } = spawnSync(this.#tool.program, args, { input, encoding: 'utf8', timeout: TIMEOUT_MS });
     return status === 0 ? stdout : null;
   }
 }

@@ -33,14 +33,14 @@ export function processStatus(pid: number): ProcessStatus | null {
     env: PS_ENV,
     encoding: 'utf8',
   });
-  if (wasForUs(signal)) return processStatus(pid);
+  if (wasGroupSignal(signal)) return processStatus(pid);
   if (error || signal)
     throw failed(`Could not run ps (${error?.message ?? signal}). Close some programs, then try again.`);
   return statusFromPs(stdout);
 }
 
 /** Whether `ps` was probably killed by a signal to cloop's own process group, as from Ctrl+C or a closed terminal. */
-export function wasForUs(signal: unknown): boolean {
+export function wasGroupSignal(signal: unknown): boolean {
   return signal === 'SIGINT' || signal === 'SIGHUP' || signal === 'SIGTERM';
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { codeOf } from '../../state/model/common/errors.ts';
 import { HAS_PROC } from './identity.ts';
-import type { PidWatermark } from './pid-watermark.ts';
+import type { PidWatermark } from './process-table.ts';
 import { type ProcessRow, tableFromProc, tableFromPs } from './process-table.ts';
 
 const GRACE_MS = 2000;
@@ -16,7 +16,7 @@ export interface Leader {
 }
 
 /** Picks out the processes of one tree, or of all of a host's trees. */
-export interface Traits {
+export interface TreeSelector {
   /** Text that appears in each member's environment. */
   marker: string;
   leaders: readonly Leader[];
@@ -27,7 +27,7 @@ export interface Traits {
 }
 
 /** The marked processes and the leaders, with their descendants and their groups. guard.sh applies the same rule. */
-export async function findMembers({ marker, leaders, since, pidWatermark }: Traits): Promise<ProcessRow[]> {
+export async function findMembers({ marker, leaders, since, pidWatermark }: TreeSelector): Promise<ProcessRow[]> {
   const all = await (HAS_PROC ? tableFromProc(marker, since, pidWatermark) : tableFromPs(marker));
   const table = new Map(all.filter((row) => row.pid !== process.pid).map((row) => [row.pid, row]));
   // Keep a leader that has exited: its group may live on, and its pid cannot be reused until the group is empty.
@@ -50,23 +50,23 @@ export async function findMembers({ marker, leaders, since, pidWatermark }: Trai
  * Sends the members SIGTERM, then SIGKILL after a grace period, and resolves when none is left. Returns whether there
  * were any.
  */
-export async function endMembers(traits: Traits): Promise<boolean> {
+export async function endMembers(selector: TreeSelector): Promise<boolean> {
   const started = performance.now();
-  const beyondReach = new Set<number>();
-  let members = await findMembers(traits);
+  const unkillable = new Set<number>();
+  let members = await findMembers(selector);
   const found = members.length > 0;
   // Send SIGTERM only once: a process that starts later may be a member's clean-up, and gets the grace period too.
   for (const { pid } of members) {
-    if (!send(pid, 'SIGTERM')) beyondReach.add(pid);
+    if (!send(pid, 'SIGTERM')) unkillable.add(pid);
     send(pid, 'SIGCONT');
   }
-  for (let pause = 2; members.some(({ pid }) => !beyondReach.has(pid)); pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+  for (let pause = 2; members.some(({ pid }) => !unkillable.has(pid)); pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     await delay(pause);
     // Treat every member found as a leader, since an unmarked one cannot be traced once its parent has exited.
-    members = await findMembers({ ...traits, leaders: [...traits.leaders, ...members] });
+    members = await findMembers({ ...selector, leaders: [...selector.leaders, ...members] });
     const elapsed = performance.now() - started;
     if (elapsed < GRACE_MS) continue;
-    for (const { pid } of members) if (!send(pid, 'SIGKILL')) beyondReach.add(pid);
+    for (const { pid } of members) if (!send(pid, 'SIGKILL')) unkillable.add(pid);
     if (elapsed > GIVE_UP_MS) break;
   }
   return found;

@@ -8,9 +8,8 @@ import {
   readProc,
   statusFromProc,
   statusFromPs,
-  wasForUs,
+  wasGroupSignal,
 } from './identity.ts';
-import { type PidWatermark, pidBefore } from './pid-watermark.ts';
 
 export interface ProcessRow extends ProcessStatus {
   /** Whether its environment holds the marker. */
@@ -72,8 +71,34 @@ function listByPs(): Promise<string> {
     const options = { env: PS_ENV, maxBuffer: Number.POSITIVE_INFINITY };
     execFile('ps', ['axeww', ...PS_COLUMNS, '-o', 'command='], options, (error, stdout) => {
       if (!error) resolve(stdout);
-      else if (wasForUs(error.signal)) resolve(listByPs());
+      else if (wasGroupSignal(error.signal)) resolve(listByPs());
       else reject(error);
     });
   });
+}
+
+/**
+ * Starting fewer processes than this cannot wrap all the way round the pids, of which there are at least some 30,000.
+ */
+const TOO_FEW_TO_WRAP = 2000;
+
+/** How many processes Linux had started at some moment, and the last pid that it had given out. */
+export interface PidWatermark {
+  count: number;
+  lastPid: number;
+}
+
+/** Null if the system does not report it. */
+export function currentPidWatermark(): PidWatermark | null {
+  const count = Number(/^processes (\d+)/m.exec(readProc('stat') ?? '')?.[1]);
+  const lastPid = Number(readProc('sys/kernel/ns_last_pid'));
+  return count > 0 && lastPid > 0 ? { count, lastPid } : null;
+}
+
+/**
+ * Every process started since the watermark has a pid above the result. Returns 0 if the pids may have wrapped round.
+ */
+function pidBefore(then: PidWatermark | null | undefined): number {
+  const now = then && currentPidWatermark();
+  return then && now && now.count - then.count < TOO_FEW_TO_WRAP && now.lastPid >= then.lastPid ? then.lastPid : 0;
 }

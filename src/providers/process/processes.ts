@@ -1,8 +1,8 @@
 import { Guard } from './guard.ts';
 import { HostRecord } from './host-record.ts';
 import { processIdentity } from './identity.ts';
-import { endMembers, findMembers, type Leader, type Traits } from './members.ts';
-import { currentPidWatermark } from './pid-watermark.ts';
+import { endMembers, findMembers, type Leader, type TreeSelector } from './members.ts';
+import { currentPidWatermark } from './process-table.ts';
 import type { ProcessTree, ProcessTrees } from './types.ts';
 
 export interface ProcessesOptions {
@@ -36,10 +36,10 @@ export class Processes implements ProcessTrees {
     let ending: Promise<void> | undefined;
     const end = async (): Promise<void> => {
       await endMembers({ marker, leaders, since: leaders[0]?.identity ?? this.#host.identity, pidWatermark });
-      this.#trees.delete(family);
+      this.#trees.delete(tree);
       if (this.#guard) this.#publish();
     };
-    const family: ProcessTree = {
+    const tree: ProcessTree = {
       env: { ...this.#options.env, [this.#record.variable]: value },
       adopt: (pid) => {
         leaders.push({ pid, identity: processIdentity(pid) });
@@ -47,15 +47,15 @@ export class Processes implements ProcessTrees {
       },
       end: () => (ending ??= end()),
     };
-    this.#trees.set(family, leaders);
+    this.#trees.set(tree, leaders);
     if (!this.#guard?.alive) this.#publish();
-    return family;
+    return tree;
   }
 
   /** Whether `pid` is a member of a live tree. */
   async owns(pid: number): Promise<boolean> {
     if (this.#trees.size === 0) return false;
-    return (await findMembers(this.#traits())).some((member) => member.pid === pid);
+    return (await findMembers(this.#selector())).some((member) => member.pid === pid);
   }
 
   /**
@@ -73,8 +73,8 @@ export class Processes implements ProcessTrees {
   async close(): Promise<void> {
     if (!this.#guard) return;
     do {
-      await Promise.all([...this.#trees.keys()].map((family) => family.end()));
-      await endMembers(this.#traits());
+      await Promise.all([...this.#trees.keys()].map((tree) => tree.end()));
+      await endMembers(this.#selector());
     } while (this.#trees.size > 0);
     const guard = this.#guard;
     this.#guard = null;
@@ -82,13 +82,13 @@ export class Processes implements ProcessTrees {
     await guard?.dismiss();
   }
 
-  #traits(): Traits {
+  #selector(): TreeSelector {
     const leaders = [...this.#trees.values()].flat();
     return { marker: `${this.#record.variable}=`, leaders, since: this.#host.identity };
   }
 
   #publish(): void {
-    const { leaders } = this.#traits();
+    const { leaders } = this.#selector();
     if (!this.#guard?.alive) this.#guard = new Guard(this.#record.variable, this.#record.endedFile);
     this.#guard.tell(leaders);
     this.#record.write(this.#host, leaders);

@@ -3,17 +3,17 @@ import { TOKEN_SHAPES } from '../../state/model/config/secrets.ts';
 
 const TOKEN_STARTS = TOKEN_SHAPES.flatMap(({ starts }) => starts);
 const TOKEN = `(?:${TOKEN_STARTS.join('|')})[\\w-]*`;
-const HALF_STARTS = new Set(TOKEN_STARTS.flatMap((start) => [...start].map((_, last) => start.slice(0, last + 1))));
+const PARTIAL_STARTS = new Set(TOKEN_STARTS.flatMap((start) => [...start].map((_, last) => start.slice(0, last + 1))));
 /** A control sequence ends in a letter, so `\b` does not match between it and a token that follows. */
 const CSI = '\\x1b\\[[\\d;:?]*[A-Za-z]';
 const TOKEN_AFTER_CSI = new RegExp(`(?<=${CSI})${TOKEN}`, 'g');
 const ANY_TOKEN = new RegExp(TOKEN_STARTS.join('|'));
-const OPEN_TOKEN = new RegExp(`(?:\\b|(?<=${CSI}))(?:${TOKEN}|${[...HALF_STARTS].join('|')})$`);
+const OPEN_TOKEN = new RegExp(`(?:\\b|(?<=${CSI}))(?:${TOKEN}|${[...PARTIAL_STARTS].join('|')})$`);
 const LONGEST_TOKEN = 256;
 const LONGEST_TAIL = 16_384;
 
 /** A partial match this short is probably coincidence, so it is held only briefly. */
-const CHANCE_LENGTH = 4;
+const COINCIDENCE_LENGTH = 4;
 const SHORT_HOLD_MS = 40;
 const LONG_HOLD_MS = 1500;
 
@@ -43,7 +43,7 @@ export class RedactingStream {
     const known = commonLength(settled, this.#released);
     this.#released = known === settled.length ? this.#released.slice(known) : '';
     if (this.#tail) {
-      const hold = this.#tail.length <= CHANCE_LENGTH ? SHORT_HOLD_MS : LONG_HOLD_MS;
+      const hold = this.#tail.length <= COINCIDENCE_LENGTH ? SHORT_HOLD_MS : LONG_HOLD_MS;
       this.#timer = setTimeout(() => this.release(), hold);
     }
     if (known < settled.length) this.#emit(settled.slice(known));

@@ -52,8 +52,8 @@ export function createRunProgram({ processTrees, terminals, redactor }: RunProgr
       ]);
     };
 
-    const family = processTrees.start();
-    const ending = await supervise(request, family, read, signal).finally(() => family.end());
+    const tree = processTrees.start();
+    const ending = await supervise(request, tree, read, signal).finally(() => tree.end());
     signal.throwIfAborted();
     return {
       ...ending,
@@ -66,7 +66,7 @@ export function createRunProgram({ processTrees, terminals, redactor }: RunProgr
 
 async function supervise(
   { argv: [file = '', ...args], cwd, env, input, timeout_ms }: ProgramRequest,
-  family: ProcessTree,
+  tree: ProcessTree,
   read: (stdout: Readable, stderr: Readable) => Promise<unknown>,
   signal: AbortSignal,
 ): Promise<Ending> {
@@ -76,7 +76,7 @@ async function supervise(
 
   const child = execa(file, args, {
     cwd,
-    env: environmentWith({ PWD: cwd }, family.env, env),
+    env: environmentWith({ PWD: cwd }, tree.env, env),
     extendEnv: false,
     detached: true,
     buffer: false,
@@ -87,7 +87,7 @@ async function supervise(
     const { code, originalMessage } = await child;
     return cannotStart(START_FAILURES[code ?? ''] ?? originalMessage ?? 'unknown cause');
   }
-  family.adopt(child.pid);
+  tree.adopt(child.pid);
 
   const drained = read(child.stdout, child.stderr);
   const exited = new Promise<Ending>((resolve) => {
@@ -95,7 +95,7 @@ async function supervise(
   });
   const ending = await within(exited, timeout_ms, signal);
   if (ending) await within(drained, LINGER_MS, signal);
-  await family.end();
+  await tree.end();
   await within(drained, ABANDON_MS);
   for (const pipe of child.stdio) pipe?.destroy();
   await drained;

@@ -88,3 +88,8 @@ function readUntil(pipe: Readable, boundary: string): Promise<Buffer> {
     else pipe.on('data', take).once('close', lost);
   });
 }
+
+/** Quotes any text as one word for `sh`. */
+export function quote(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}

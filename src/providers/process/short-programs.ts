@@ -7,7 +7,7 @@ import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { execa } from 'execa';
 import pLimit from 'p-limit';
-import { Shell } from './shell.ts';
+import { quote, Shell } from './shell.ts';
 
 type Variables = Readonly<Record<string, string>>;
 
@@ -35,14 +35,14 @@ const SCRIPT_INPUT_BYTES = 8192;
 /** How a shell reports that a signal ended a program. */
 const SIGNALLED = { from: 129, to: 192 };
 
-const inTurn = pLimit(SHELLS);
+const limit = pLimit(SHELLS);
 const idle: { shell: Shell; inherited: Variables; timer: NodeJS.Timeout }[] = [];
 
 /** Rejects, with the cause, if the program could not start or was killed. */
 export async function runShortProgram(program: ShortProgram): Promise<ShortProgramResult> {
   const words = [program.cwd, ...program.argv, ...Object.values(program.env)];
   if (words.some((word) => word.includes('\0'))) throw new Error('its command holds a null byte');
-  return (program.input?.length ?? 0) > SCRIPT_INPUT_BYTES ? runDirectly(program) : inTurn(runInShell, program);
+  return (program.input?.length ?? 0) > SCRIPT_INPUT_BYTES ? runDirectly(program) : limit(runInShell, program);
 }
 
 async function runInShell(program: ShortProgram): Promise<ShortProgramResult> {
@@ -67,15 +67,11 @@ function takeIdle(inherited: Variables): Shell | null {
 }
 
 function scriptOf({ argv, cwd, env, input }: ShortProgram): string {
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${quoted(value)}`);
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${quote(value)}`);
   const feed = input === undefined ? [] : [`printf '${asFormat(input)}' |`];
-  return `if ! cd -P ${quoted(resolve(cwd))}; then answer=folder
-    elif ! command -v ${quoted(argv[0])} >/dev/null; then answer=program
-    else ${[...feed, ...variables, ...argv.map(quoted)].join(' ')}; answer=$?; fi; cd /`;
-}
-
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
+  return `if ! cd -P ${quote(resolve(cwd))}; then answer=folder
+    elif ! command -v ${quote(argv[0])} >/dev/null; then answer=program
+    else ${[...feed, ...variables, ...argv.map(quote)].join(' ')}; answer=$?; fi; cd /`;
 }
 
 /** Escapes the input as a `printf` format that prints exactly these bytes. */

@@ -3,10 +3,11 @@ import type { CheckResult, Executor, ProgramRequest, ProgramResult } from '../..
 import { parseDuration } from '../../state/model/common/text.ts';
 import type { Env } from '../../state/model/common/values.ts';
 import { type Check, checkName, type Verdict } from '../../state/model/plan/check.ts';
+import { isComment } from '../../state/model/proof/syntax.ts';
 import { isGreen, isRed, labelOf, type TestResult, type TestRun } from '../../state/model/proof/test-results.ts';
 import { pathGuard } from '../paths.ts';
+import { parse } from '../syntax/tree-sitter.ts';
 import { runWithResults } from './results/index.ts';
-import { strictScript } from './script.ts';
 
 export interface CheckOptions {
   pane?: string;
@@ -79,7 +80,7 @@ async function run(
     timeout_ms: parseDuration(check.timeout ?? '') ?? options.default_timeout_ms,
     pane: options.pane,
   });
-  const cause = exit_code === null ? problem : shellComplaint(exit_code);
+  const cause = exit_code === null ? problem : explainShellExit(exit_code);
   if (cause === null) return { status: exit_code === 0 ? 'passed' : 'failed', command, exit_code, output, duration_ms };
   const explained = `${output.trimEnd()}\nCould not run: ${cause}.`.trimStart();
   return { status: 'could_not_run', command, exit_code, output: explained, duration_ms };
@@ -98,9 +99,24 @@ function hidesFailure({ run }: Check, results: TestRun | null): boolean {
 const FATAL_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGILL', 'SIGABRT', 'SIGBUS', 'SIGKILL', 'SIGSEGV', 'SIGTERM'] as const;
 
 /** Explains an exit code that comes from the shell itself. Null for a command's own. */
-function shellComplaint(code: number): string | null {
+function explainShellExit(code: number): string | null {
   if (code === 126) return 'a command is not executable (exit 126)';
   if (code === 127) return 'a command was not found (exit 127)';
   const killer = FATAL_SIGNALS.find((name) => 128 + constants.signals[name] === code);
   return killer ? `a command was killed by ${killer} (exit ${code})` : null;
+}
+
+/** A check's text as a script that fails when any of its lines does. */
+async function strictScript(text: string): Promise<string> {
+  // Leave a script alone if it reads `$?` or uses `set +e`, since it handles failures itself.
+  if (!text.trim().includes('\n') || /\$\?|\bset \+\w*e/.test(text)) return text;
+  const tree = await parse('check.sh', text);
+  // `set -e` ignores a line that starts with `!` or fails before `&&`, so each line is followed by `(exit $?)`.
+  const ends = (tree && !tree.hasErrors ? tree.root.children : [])
+    .filter((node) => !isComment(node) && node.type !== '&')
+    .map(({ end }) => end + (/^[ \t;]*(#.*)?(?=\r?\n)/.exec(text.slice(end))?.[0].length ?? Number.NaN))
+    .filter((end) => !Number.isNaN(end));
+  const starts = [0, ...new Set(ends)];
+  const lines = starts.map((start, index) => text.slice(start, starts[index + 1]));
+  return `set -e; ${lines.join('\n(exit $?)')}`;
 }

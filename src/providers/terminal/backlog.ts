@@ -1,13 +1,13 @@
 /** Matches any control other than a colour, a line break, or a move or erase within one line. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
-const BEYOND_LINES = /[\x00-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]|\x1b(?!\[[\d;:]*[mK])/;
+const NOT_PLAIN = /[\x00-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]|\x1b(?!\[[\d;:]*[mK])/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: likewise
 const STYLE = /\x1b\[[\d;:]*m/g;
 const STYLE_RESET = '\x1b[0m';
 const MOST_CHARACTERS = 1024 * 1024;
 
 export function isPlainLines(text: string): boolean {
-  return !BEYOND_LINES.test(text);
+  return !NOT_PLAIN.test(text);
 }
 
 /**

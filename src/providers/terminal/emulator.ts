@@ -63,13 +63,13 @@ export class Emulator {
   }
 
   get buffer(): IBuffer {
-    this.#catchUp();
+    this.#flushBacklog();
     return this.terminal.buffer.active;
   }
 
   /** The number of the first row of `buffer`. The alternate screen is numbered like the screen that it covers. */
   get oldest(): number {
-    this.#catchUp();
+    this.#flushBacklog();
     return this.#oldest + (this.#onAlternate ? this.terminal.buffer.normal.baseY : 0);
   }
 
@@ -98,16 +98,16 @@ export class Emulator {
     this.#splitEscape =
       lastEscape >= 0 && SEQUENCE_START.test(text.slice(lastEscape + 1)) ? text.slice(lastEscape) : '';
     const whole = text.slice(0, text.length - this.#splitEscape.length);
-    if (this.#canWait(whole)) {
+    if (this.#canDefer(whole)) {
       const { rows, options } = this.terminal;
       // One screen more than the buffer holds, since the first lines may be written over old ones.
       const { dropped, styles } = this.#backlog.add(whole, (options.scrollback ?? 0) + 2 * rows + 1);
       if (!this.#onAlternate) this.#oldest += dropped;
       this.#parse(styles);
-      if (this.#backlog.isFull) this.#catchUp();
+      if (this.#backlog.isFull) this.#flushBacklog();
       return;
     }
-    this.#catchUp();
+    this.#flushBacklog();
     const [first = '', ...afterResets] = whole.split(FULL_RESET);
     this.#parse(first);
     for (const part of afterResets) {
@@ -116,7 +116,7 @@ export class Emulator {
   }
 
   resize({ cols, rows }: Size): void {
-    this.#catchUp();
+    this.#flushBacklog();
     // Resizing rewraps lines, so use a marker to track the marked one.
     const marker = this.#core.buffers.normal.addMarker(Math.max(0, this.#mark - this.#oldest));
     this.terminal.resize(cols, rows);
@@ -125,8 +125,8 @@ export class Emulator {
   }
 
   /** Resets the modes that a program left on, and copies its last alternate screen into the history. */
-  settle(): void {
-    this.#catchUp();
+  resetAfterProgram(): void {
+    this.#flushBacklog();
     this.#splitEscape = '';
     this.#parse(`${CANCEL_SEQUENCE}${this.#onAlternate ? LEAVE_ALTERNATE : ''}${RESET_MODES}`);
     this.startLine();
@@ -149,14 +149,14 @@ export class Emulator {
 
   /** Remembers the cursor's line as the start of `lines`. */
   mark(): void {
-    this.#catchUp();
+    this.#flushBacklog();
     const { baseY, cursorY } = this.terminal.buffer.normal;
     this.#mark = this.#oldest + baseY + cursorY;
   }
 
   /** Every line since the mark, last first. */
   *lines(): Generator<Line> {
-    this.#catchUp();
+    this.#flushBacklog();
     if (this.#onAlternate) yield* this.#read(this.buffer, 0);
     yield* this.#read(this.terminal.buffer.normal, Math.max(0, this.#mark - this.#oldest));
   }
@@ -169,7 +169,7 @@ export class Emulator {
    * Whether the text can go into the backlog: plain lines only scroll, unless a sequence is open or the screen has
    * margins.
    */
-  #canWait(text: string): boolean {
+  #canDefer(text: string): boolean {
     if (this.#backlog.isEmpty) {
       const { buffer, _inputHandler } = this.#core;
       const scrollsWhole = buffer.scrollTop === 0 && buffer.scrollBottom === this.terminal.rows - 1;
@@ -178,7 +178,7 @@ export class Emulator {
     return isPlainLines(text);
   }
 
-  #catchUp(): void {
+  #flushBacklog(): void {
     if (!this.#backlog.isEmpty) for (const text of this.#backlog.take()) this.#parse(text);
   }
 

@@ -7,7 +7,7 @@ const FLOOD_FRAME_MS = 200;
 /** Long enough for the rest of a burst to arrive. */
 const GATHER_MS = 2;
 /** A program that never ends its synchronized update must not freeze the picture. */
-const SYNCHRONIZED_PATIENCE_MS = 500;
+const SYNCHRONIZED_TIMEOUT_MS = 500;
 
 export interface Picture {
   frame(): PaneFrame;
@@ -60,7 +60,7 @@ export class Painter {
 
   #due(): void {
     this.#overdue = true;
-    if (this.#picture.unfinished()) this.#timer = setTimeout(() => this.#paint(), SYNCHRONIZED_PATIENCE_MS);
+    if (this.#picture.unfinished()) this.#timer = setTimeout(() => this.#paint(), SYNCHRONIZED_TIMEOUT_MS);
     else this.#paint();
   }
 

@@ -4,8 +4,8 @@ import type { PaneFrame, PaneWatch, Viewport } from '../../state/model/views/pan
 import { RedactingStream } from '../process/redacting-stream.ts';
 import type { ProcessTrees } from '../process/types.ts';
 import type { Line } from './cells.ts';
+import { spansOf, usedRows } from './cells.ts';
 import { Emulator } from './emulator.ts';
-import { frameOf } from './frame.ts';
 import { logOf } from './log.ts';
 import { Painter } from './painter.ts';
 import { Pty, type Size } from './pty.ts';
@@ -79,11 +79,11 @@ export class Pane implements PaneTerminal {
   spawn(request: PtyRequest): PtyProcess {
     if (this.#program) throw new Error(`A program is already running in pane ${this.#id}.`);
     if (!this.#live) throw new Error(`Pane ${this.#id} is closed.`);
-    this.#settle();
+    this.#resetAfterProgram();
     const pty = this.#startPty(request);
     const exited = pty.exited.finally(() => {
       this.#program = null;
-      this.#settle();
+      this.#resetAfterProgram();
     });
     const end = async (): Promise<void> => {
       if (this.#program?.pty === pty) this.#emulator.rememberAlternate();
@@ -99,11 +99,11 @@ export class Pane implements PaneTerminal {
   }
 
   say(text: string): void {
-    if (!this.#program) this.#settle();
+    if (!this.#program) this.#resetAfterProgram();
     this.#output.flush();
     this.#emulator.startLine();
     const lines = this.#options.redactor.text(plainText(text)).trimEnd().split('\n');
-    const rows = lines.flatMap((line) => betweenWords(line, this.#emulator.terminal.cols));
+    const rows = lines.flatMap((line) => wrapAtSpaces(line, this.#emulator.terminal.cols));
     this.#emulator.write(`${OWN_STYLE}${rows.join('\r\n')}\x1b[0m\r\n`);
     this.#changed();
   }
@@ -131,7 +131,7 @@ export class Pane implements PaneTerminal {
   }
 
   restartLog(): void {
-    if (!this.#program) this.#settle();
+    if (!this.#program) this.#resetAfterProgram();
     this.#emulator.mark();
   }
 
@@ -182,11 +182,11 @@ export class Pane implements PaneTerminal {
     this.#live = false;
     this.#emulator.terminal.options.scrollback = CLOSED_SCROLLBACK;
     if (this.#program) await this.#program.process.end();
-    else this.#settle();
+    else this.#resetAfterProgram();
   }
 
   /** Drops all watchers, which get no more frames. */
-  abandon(): void {
+  dropWatchers(): void {
     for (const { painter } of this.#watchers) painter.stop();
     this.#watchers.clear();
     this.#watchersChanged(undefined);
@@ -194,16 +194,16 @@ export class Pane implements PaneTerminal {
 
   #startPty(request: PtyRequest): Pty {
     const { cols, rows } = this.#emulator.terminal;
-    const family = this.#options.processTrees.start();
+    const tree = this.#options.processTrees.start();
     const onData = (data: string): void => {
       request.onSound?.();
       if (request.onOutput) request.onOutput(data);
       else this.#show(data);
     };
     try {
-      return new Pty(request, { cols, rows }, family, onData);
+      return new Pty(request, { cols, rows }, tree, onData);
     } catch (error) {
-      void family.end();
+      void tree.end();
       throw error;
     }
   }
@@ -225,9 +225,9 @@ export class Pane implements PaneTerminal {
     return this.#live ? frame : { ...frame, cursor: null };
   }
 
-  #settle(): void {
+  #resetAfterProgram(): void {
     this.#output.flush();
-    this.#emulator.settle();
+    this.#emulator.resetAfterProgram();
     this.#changed();
   }
 
@@ -257,7 +257,28 @@ function sameSize(a: Size, b: Size): boolean {
 }
 
 /** Wraps a line at spaces. A word longer than a row is left for the terminal to wrap. */
-function betweenWords(line: string, cols: number): string[] {
+function wrapAtSpaces(line: string, cols: number): string[] {
   const rows = line.matchAll(new RegExp(`(.{1,${cols}}|[^ ]+)(?: +|$)`, 'gsu'));
   return line === '' ? [''] : [...rows].map(([, row = '']) => row);
+}
+
+/** What a viewport shows of a pane. */
+function frameOf(pane: string, emulator: Emulator, viewport: Viewport): PaneFrame {
+  const { buffer, oldest, terminal } = emulator;
+  const cursorRow = buffer.baseY + buffer.cursorY;
+  // Another client may have made the terminal taller than this viewport, which then shows the lowest rows in use.
+  const tail = Math.max(buffer.baseY, Math.max(cursorRow + 1, usedRows(buffer)) - viewport.rows);
+  const top = viewport.top === null ? tail : Math.min(tail, Math.max(0, viewport.top - oldest));
+  const length = Math.min(viewport.rows, buffer.length - top);
+  const cursor = { x: Math.min(buffer.cursorX, terminal.cols - 1), y: cursorRow - top };
+  return {
+    pane,
+    cols: terminal.cols,
+    lines: Array.from({ length }, (_, row) => spansOf(buffer, top + row, terminal.cols)),
+    top: oldest + top,
+    oldest,
+    tail: oldest + tail,
+    cursor: emulator.cursorHidden || cursor.y < 0 || cursor.y >= length ? null : cursor,
+    modes: emulator.modes,
+  };
 }

@@ -123,7 +123,7 @@ export class Panes implements TaskPanes, Terminals {
   }
 
   #drop(id: string): void {
-    this.#panes.get(id)?.abandon();
+    this.#panes.get(id)?.dropWatchers();
     this.#panes.delete(id);
     this.#closed.delete(id);
   }

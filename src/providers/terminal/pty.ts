@@ -37,13 +37,13 @@ export class Pty implements PtyProcess {
   #input = Buffer.alloc(0);
   #retry: NodeJS.Timeout | undefined;
 
-  constructor(request: PtyRequest, size: Size, family: ProcessTree, onOutput: (data: string) => void) {
+  constructor(request: PtyRequest, size: Size, tree: ProcessTree, onOutput: (data: string) => void) {
     const [file = '', ...args] = request.argv;
-    const env = environmentWith(terminalVariables(), family.env, request.env);
+    const env = environmentWith(terminalVariables(), tree.env, request.env);
     const pty = spawn(file, args, { ...size, cwd: request.cwd, env }) as OpenPty;
-    family.adopt(pty.pid);
+    tree.adopt(pty.pid);
     this.#pty = pty;
-    this.#tree = family;
+    this.#tree = tree;
     drainBeforeClosing(pty);
     pty.onData((data) => {
       onOutput(data);
@@ -54,7 +54,7 @@ export class Pty implements PtyProcess {
     this.exited = new Promise<{ exitCode: number; signal?: number }>((resolve) => pty.onExit(resolve)).then(
       async ({ exitCode, signal }) => {
         this.#running = false;
-        await family.end();
+        await tree.end();
         return signal ? { exit_code: null, signal } : { exit_code: exitCode, signal: null };
       },
     );

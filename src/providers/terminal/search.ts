@@ -13,11 +13,11 @@ export interface Match {
 
 /** The latest matches, ignoring case, oldest first. */
 export function search({ buffer, oldest }: Emulator, text: string): Match[] {
-  const wanted = fold(text);
+  const wanted = foldCase(text);
   const matches: Match[] = [];
   if (!wanted) return matches;
   for (const rows of linesBackwards(buffer, 0)) {
-    if (!fold(rows.map((y) => buffer.getLine(y)?.translateToString(true)).join('')).includes(wanted)) continue;
+    if (!foldCase(rows.map((y) => buffer.getLine(y)?.translateToString(true)).join('')).includes(wanted)) continue;
     for (const match of matchesIn(buffer, rows, wanted).reverse()) {
       matches.push({ ...match, line: oldest + match.line });
       if (matches.length === MOST_MATCHES) return matches.reverse();
@@ -27,12 +27,12 @@ export function search({ buffer, oldest }: Emulator, text: string): Match[] {
 }
 
 /** Uses upper case, since lower-casing can depend on a letter's place in the word. */
-function fold(text: string): string {
+function foldCase(text: string): string {
   return text.toUpperCase();
 }
 
 function matchesIn(buffer: IBuffer, rows: readonly number[], wanted: string): Match[] {
-  const { text, places } = spell(buffer, rows);
+  const { text, places } = textWithCells(buffer, rows);
   const matches: Match[] = [];
   for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + wanted.length)) {
     const [first, ...rest] = places.slice(at, at + wanted.length);
@@ -44,7 +44,7 @@ function matchesIn(buffer: IBuffer, rows: readonly number[], wanted: string): Ma
 }
 
 /** A line's case-folded text, and the cell that each of its code units came from. */
-function spell(buffer: IBuffer, rows: readonly number[]): { text: string; places: Match[] } {
+function textWithCells(buffer: IBuffer, rows: readonly number[]): { text: string; places: Match[] } {
   const cell = buffer.getNullCell();
   const places: Match[] = [];
   let text = '';
@@ -54,7 +54,7 @@ function spell(buffer: IBuffer, rows: readonly number[]): { text: string; places
     for (let column = 0; left > 0 && row?.getCell(column, cell); column += cell.getWidth() || 1) {
       const chars = cell.getChars() || ' ';
       left -= chars.length;
-      text += fold(chars);
+      text += foldCase(chars);
       while (places.length < text.length) places.push({ line, column, width: cell.getWidth() });
     }
   }

@@ -29,16 +29,23 @@ const tasksOf = ({ view }: AppContext): Task[] => view.project.plan.tasks;
 /**
  * Starts a run. As in the workbench, "Make a plan" passes `plan_only`, so the user reads a new plan before work begins.
  */
-function start({ order, view }: AppContext, options: { plan_only?: true; retry_failed?: true } = {}): () => unknown {
+function start(
+  { sendCommand, view }: AppContext,
+  options: { plan_only?: true; retry_failed?: true } = {},
+): () => unknown {
   // Keep review on if it was in use, or the attempt that follows a rejection would land unreviewed.
   const review = view.project.questions.some(({ topic }) => topic === 'review');
-  return () => order({ type: 'run.start', options: { wait: true, clarify: true, review, ...options } });
+  return () => sendCommand({ type: 'run.start', options: { wait: true, clarify: true, review, ...options } });
 }
 
 /** Starts a run for one task, unless a run is in progress, which will pick the task up. */
-export async function runAlone({ link, order }: AppContext, only: number, options: Partial<RunOptions>): Promise<void> {
+export async function runAlone(
+  { connection, sendCommand }: AppContext,
+  only: number,
+  options: Partial<RunOptions>,
+): Promise<void> {
   // Read the view from the connection: the one in the context predates the command that readied the task.
-  if (!link.known.view?.run) await order({ type: 'run.start', options: { ...options, only, wait: true } });
+  if (!connection.state.view?.run) await sendCommand({ type: 'run.start', options: { ...options, only, wait: true } });
 }
 
 /** Forces plan mode, so that even in supervisor mode no model is asked what to do next. */
@@ -49,7 +56,7 @@ export function runQuickTask(app: AppContext, id: number): Promise<void> {
 /** Whether nothing can start until a failed task is retried or skipped. A plain run would then only fail again. */
 function isStuck(app: AppContext): boolean {
   const { run, project } = app.view;
-  const canGoOn = [...app.states.values()].some(({ display: standing }) => standing === 'ready' || standing === 'asks');
+  const canGoOn = [...app.states.values()].some(({ display }) => display === 'ready' || display === 'asks');
   return !run && project.loop === null && isPlanned(project) && tasksOf(app).some(hasFailed) && !canGoOn;
 }
 
@@ -60,7 +67,7 @@ function isRunnable(app: AppContext): boolean {
 
 /** Also resumes the run, which pauses when a provider's limit resets far in the future. */
 async function tryProviders(app: AppContext): Promise<void> {
-  if ((await app.order({ type: 'providers.retry' })) && isRunnable(app)) start(app)();
+  if ((await app.sendCommand({ type: 'providers.retry' })) && isRunnable(app)) start(app)();
 }
 
 function select(by: 1 | -1): Action['on'] {
@@ -89,20 +96,21 @@ export const ACTIONS = {
   pause: control(
     'p',
     'Pause now',
-    ({ view, order }) => !!view.run && view.run.state !== 'stopping' && (() => order({ type: 'run.pause' })),
+    ({ view, sendCommand }) =>
+      !!view.run && view.run.state !== 'stopping' && (() => sendCommand({ type: 'run.pause' })),
   ),
   drain: control(
     'P',
     'Stop after these tasks',
-    ({ view, order }) =>
+    ({ view, sendCommand }) =>
       view.run?.state === 'running' &&
       view.run.lanes.length > 0 &&
-      (() => order({ type: 'run.pause', when: 'after_tasks' })),
+      (() => sendCommand({ type: 'run.pause', when: 'after_tasks' })),
   ),
   land: control(
     'L',
     'Land the work',
-    ({ view: { project }, order }) => hasWorkToLand(project) && (() => order({ type: 'branch.land' })),
+    ({ view: { project }, sendCommand }) => hasWorkToLand(project) && (() => sendCommand({ type: 'branch.land' })),
   ),
   providers: control(
     'w',
@@ -119,7 +127,8 @@ export const ACTIONS = {
     'X',
     'Cancel the call',
     // During a run, pausing is the way to cancel the supervisor's calls.
-    ({ view, order }) => !view.run && !!view.project.requests?.length && (() => order({ type: 'supervisor.cancel' })),
+    ({ view, sendCommand }) =>
+      !view.run && !!view.project.requests?.length && (() => sendCommand({ type: 'supervisor.cancel' })),
   ),
   do: control(
     'd',
@@ -143,11 +152,11 @@ export const ACTIONS = {
   skip: control(
     's',
     'Skip',
-    ({ task, order }) =>
+    ({ task, sendCommand }) =>
       task &&
       task.status !== 'done' &&
       task.status !== 'skipped' &&
-      (() => order({ type: 'task.skip', task_id: task.id })),
+      (() => sendCommand({ type: 'task.skip', task_id: task.id })),
   ),
   retry: control(
     'r',
@@ -179,7 +188,11 @@ export const ACTIONS = {
     const { task, view } = app;
     return !view.run && task?.quick && isOpen(task) && (() => runQuickTask(app, task.id));
   }),
-  undo: control('u', 'Undo', ({ view, order }) => view.project.undo.length > 0 && (() => order({ type: 'plan.undo' }))),
+  undo: control(
+    'u',
+    'Undo',
+    ({ view, sendCommand }) => view.project.undo.length > 0 && (() => sendCommand({ type: 'plan.undo' })),
+  ),
   next: { key: 'j', label: 'Next task', on: select(1) },
   previous: { key: 'k', label: 'Previous task', on: select(-1) },
   inbox: {
@@ -203,6 +216,6 @@ export const ACTIONS = {
   },
 } satisfies Record<string, Action>;
 
-export function offered(action: Action, app: AppContext): (() => unknown) | null {
+export function handlerOf(action: Action, app: AppContext): (() => unknown) | null {
   return ((!action.controls || app.viewer.scope === 'control') && action.on(app)) || null;
 }

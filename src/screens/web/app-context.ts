@@ -6,7 +6,7 @@ import type { JournalEntry } from '../../state/model/run/journal.ts';
 import type { Question } from '../../state/model/run/question.ts';
 import type { Viewer } from '../../state/model/views/dashboard.ts';
 import type { TaskState } from '../../state/model/views/status.ts';
-import type { Link } from './link.ts';
+import type { Connection } from './connection.ts';
 import type { Route } from './route.ts';
 
 export type Dialog =
@@ -20,7 +20,7 @@ export type Dialog =
 
 /** All that a view may read and do. */
 export interface AppContext {
-  link: Link;
+  connection: Connection;
   view: View;
   viewer: Viewer;
   journal: JournalEntry[];
@@ -31,16 +31,16 @@ export interface AppContext {
   online: boolean;
   open(dialog: Dialog | null): void;
   /** Sends a command, and shows its result or error. Resolves to true on success. */
-  order(command: Command): Promise<boolean>;
-  say(message: string): void;
-  complain(error: unknown): void;
+  sendCommand(command: Command): Promise<boolean>;
+  showMessage(message: string): void;
+  showError(error: unknown): void;
 }
 
 export const AppProvider = createContext<AppContext | null>(null);
 
 export function useApp(): AppContext {
   const app = useContext(AppProvider);
-  if (!app) throw new Error('A view was drawn outside the desk');
+  if (!app) throw new Error('useApp was called outside AppProvider');
   return app;
 }
 

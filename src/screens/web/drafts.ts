@@ -2,10 +2,10 @@
 import { useMemo } from 'preact/hooks';
 import type { LineComment } from '../../state/model/plan/remarks.ts';
 import type { Question } from '../../state/model/run/question.ts';
-import { useOutside } from './hooks.ts';
-import { Stored } from './storage.ts';
+import { useExternalValue } from './hooks.ts';
+import { SafeStorage } from './storage.ts';
 
-const drafts = new Stored(() => sessionStorage);
+const drafts = new SafeStorage(() => sessionStorage);
 const changes = new EventTarget();
 
 export interface Draft {
@@ -44,5 +44,5 @@ function useStored(name: string): [text: string, setText: (text: string) => void
     drafts.set(name, text);
     changes.dispatchEvent(new Event(name));
   };
-  return [useOutside(changes, name, () => drafts.get(name)), setText];
+  return [useExternalValue(changes, name, () => drafts.get(name)), setText];
 }

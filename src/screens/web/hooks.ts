@@ -8,7 +8,7 @@ import { send } from './http.ts';
 const NARROW = matchMedia('(max-width: 820px)');
 
 /** The value of `read()`, refreshed whenever the event fires. */
-export function useOutside<T>(target: EventTarget, event: string, read: () => T): T {
+export function useExternalValue<T>(target: EventTarget, event: string, read: () => T): T {
   const [value, setValue] = useState(read);
   useLayoutEffect(() => {
     const update = (): void => setValue(read());
@@ -20,11 +20,11 @@ export function useOutside<T>(target: EventTarget, event: string, read: () => T)
 }
 
 export function useNarrow(): boolean {
-  return useOutside(NARROW, 'change', () => NARROW.matches);
+  return useExternalValue(NARROW, 'change', () => NARROW.matches);
 }
 
 export function useVisible(): boolean {
-  return useOutside(document, 'visibilitychange', () => !document.hidden);
+  return useExternalValue(document, 'visibilitychange', () => !document.hidden);
 }
 
 /** The current time, updated every second. */

@@ -2,7 +2,7 @@
  * Handles the page's shortcuts, which are plain letters, and keeps text meant for a terminal or field from triggering
  * them.
  */
-import { ACTIONS, type Action, offered } from './actions.ts';
+import { ACTIONS, type Action, handlerOf } from './actions.ts';
 import type { AppContext } from './app-context.ts';
 
 type Mode =
@@ -64,7 +64,7 @@ export class Keyboard {
       return;
     }
     if (!printable || key === ' ') return;
-    const action = bound.find((each) => offered(each, app));
+    const action = bound.find((each) => handlerOf(each, app));
     if (!action) {
       // A navigation key that does not apply, such as `j` on the last task, is no sign of typing.
       const leadsNowhere = bound.some(({ controls }) => !controls);
@@ -78,7 +78,7 @@ export class Keyboard {
     } else {
       // Stay careful: this may be the first letter of some text, and its shortcut may navigate away from the terminal.
       if (careful) this.#enter({ kind: 'careful' });
-      offered(action, app)?.();
+      handlerOf(action, app)?.();
     }
   }
 
@@ -87,7 +87,7 @@ export class Keyboard {
     event.preventDefault();
     if (mode.kind !== 'confirming') return;
     this.reset();
-    if (mode.place === location.hash) offered(mode.action, app)?.();
+    if (mode.place === location.hash) handlerOf(mode.action, app)?.();
   }
 
   #enter(mode: Mode, hint = ''): void {

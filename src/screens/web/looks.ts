@@ -45,13 +45,13 @@ export function laneOf({ view }: Pick<AppContext, 'view'>, { id }: Task): LaneVi
 }
 
 export function lookOfTask(app: Pick<AppContext, 'view' | 'states'>, task: Task): Look {
-  const { display: standing, word } = app.states.get(task.id) ?? { display: 'ready', word: task.status };
-  const lane = standing === 'running' && laneOf(app, task);
+  const { display, word } = app.states.get(task.id) ?? { display: 'ready', word: task.status };
+  const lane = display === 'running' && laneOf(app, task);
   if (lane) return lookOfLane(lane);
-  if (standing === 'done' && (task.proof === 'unverified' || task.proof === 'stale')) {
+  if (display === 'done' && (task.proof === 'unverified' || task.proof === 'stale')) {
     return { mark: 'done', word, tone: 'warning' };
   }
-  return { mark: 'waiting', tone: 'quiet', ...STATUS_LOOKS[standing], word };
+  return { mark: 'waiting', tone: 'quiet', ...STATUS_LOOKS[display], word };
 }
 
 export function lookOfLane({ needs_you, stage }: LaneView): Look {

@@ -1,8 +1,8 @@
 import './shims/no-eval.ts';
 import { render } from 'preact';
 import { guardClicks } from './clicks.ts';
-import { Link } from './link.ts';
+import { Connection } from './connection.ts';
 import { App } from './views/app.tsx';
 
 guardClicks();
-render(<App link={new Link()} />, document.body);
+render(<App connection={new Connection()} />, document.body);

@@ -3,9 +3,9 @@
  * dashboard's tabs share and, unlike a cookie, other ports of the same host cannot read.
  */
 import { PAGE_SECRET_FRAGMENT, PAGE_SECRET_HEADER } from '../../state/model/views/dashboard.ts';
-import { Stored } from './storage.ts';
+import { SafeStorage } from './storage.ts';
 
-const secrets = new Stored(() => localStorage);
+const secrets = new SafeStorage(() => localStorage);
 const NAME = 'cloop-session';
 
 /** Read anew for each request, since another tab may have signed in again. */

@@ -1,5 +1,5 @@
 /** Strings in the browser's storage. If that is disabled or full, they are kept in memory instead. */
-export class Stored {
+export class SafeStorage {
   readonly #storage: () => Storage;
   readonly #unsaved = new Map<string, string>();
 

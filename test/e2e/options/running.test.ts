@@ -9,7 +9,7 @@ test('run --reset does every task again, with the instructions of that run and o
   });
   project.sh('echo "From the file" > ~/brief.md');
   const first = project.ok('run', '--prompt', 'From the flag', '--prompt-file', '../home/brief.md', '--add-steps', '1');
-  expect(first.stderr).toContain('no step limit for --add-steps to raise');
+  expect(first.stderr).toContain('no attempt limit for --add-steps to raise');
   expect(project.prompt(2)).toMatch(/Always this\s+From the file\s+From the flag\s+Build in `site`/);
 
   project.sh('git rm -q 1.txt 2.txt && git commit -qm Undone');

@@ -17,7 +17,7 @@ test('arguments and variables arrive as they are, whatever a shell would make of
   expect(await sh('printf %s "$WORD"')).toBe('');
 });
 
-test('any bytes go in and come out, few or many, several errands at once', async () => {
+test('any bytes go in and come out, few or many, several programs at once', async () => {
   const everyByte = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
   const inputs = [Buffer.alloc(0), Buffer.from('-n\u00001'), everyByte, randomBytes(8000), randomBytes(300_000)];
   const results = await Promise.all([...inputs, ...inputs].map((input) => run(['cat'], { input })));
@@ -32,7 +32,7 @@ test('an exit code is an answer, and a program without input reads nothing', asy
   expect([code, String(stdout), String(stderr)]).toEqual([127, 'out', 'err']);
 });
 
-test('a program that cannot start or is killed gives no answer, and the next errand works', async () => {
+test('a program that cannot start or is killed gives no answer, and the next program works', async () => {
   await expect(run(['no-such-program'])).rejects.toThrow('not found');
   await expect(run(['true'], { cwd: join(scratchDir(), 'gone') })).rejects.toThrow('no such folder');
   await expect(run(['echo', 'a\0b'])).rejects.toThrow('null byte');

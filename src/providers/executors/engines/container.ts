@@ -1,10 +1,13 @@
 /** The engine for Docker and Podman. */
+
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod';
 import { failed } from '../../../state/model/common/errors.ts';
 import type { Config } from '../../../state/model/config/config.ts';
 import { findExecutable } from '../../agents/clis/executable.ts';
-import { imageOfDevcontainer } from './devcontainer.ts';
-import { call, type Engine, type Mount } from './engine.ts';
+import { readJson } from '../../runners/detect/files.ts';
+import { type Engine, type Mount, runEngineCli } from './engine.ts';
 
 const FOLDER = '/tmp/cloop';
 /** With the default detach keys, Ctrl+P Ctrl+Q, the engine would hold back every Ctrl+P that is typed. */
@@ -19,7 +22,7 @@ export function containerEngine(settings: Config['executor'], root: string, proj
     const problems: string[] = [];
     for (const name of names) {
       const program = findExecutable(name, root);
-      const info = program && (await call([program, 'info']));
+      const info = program && (await runEngineCli([program, 'info']));
       if (program && info && !info.problem)
         return { program, image: await imageFor(program, name), user: userFor(info.stdout) };
       problems.push(info ? `${name} does not answer (${info.problem})` : `${name} is not installed`);
@@ -29,7 +32,7 @@ export function containerEngine(settings: Config['executor'], root: string, proj
 
   async function imageFor(program: string, name: string): Promise<string> {
     const image = settings.image || imageOfDevcontainer(root);
-    if ((await call([program, 'image', 'inspect', '--', image])).problem === null) return image;
+    if ((await runEngineCli([program, 'image', 'inspect', '--', image])).problem === null) return image;
     throw failed(`The image ${image} is not on this machine. Build it, or fetch it with: ${name} pull ${image}`);
   }
 
@@ -51,8 +54,17 @@ export function containerEngine(settings: Config['executor'], root: string, proj
         ...settings.args,
         ...(settings.network ? [] : ['--network=none']),
       ];
-      const stop = async (): Promise<void> => void (await call([program, 'rm', '--force', name]));
-      const { problem } = await call([program, 'run', ...options, '--entrypoint=sh', '--', image, '-c', script]);
+      const stop = async (): Promise<void> => void (await runEngineCli([program, 'rm', '--force', name]));
+      const { problem } = await runEngineCli([
+        program,
+        'run',
+        ...options,
+        '--entrypoint=sh',
+        '--',
+        image,
+        '-c',
+        script,
+      ]);
       if (problem) {
         await stop();
         throw failed(
@@ -60,15 +72,15 @@ export function containerEngine(settings: Config['executor'], root: string, proj
         );
       }
       return {
-        reach: ({ terminal }) => [program, 'exec', `--detach-keys=${DETACH_KEYS}`, terminal ? '-it' : '-i', name],
+        execCommand: ({ terminal }) => [program, 'exec', `--detach-keys=${DETACH_KEYS}`, terminal ? '-it' : '-i', name],
         stop,
       };
     },
 
     async sweep() {
       const { program } = await engine();
-      const { stdout } = await call([program, 'ps', '--all', '--quiet', `--filter=label=${label}`]);
-      if (stdout) await call([program, 'rm', '--force', ...stdout.split('\n')]);
+      const { stdout } = await runEngineCli([program, 'ps', '--all', '--quiet', `--filter=label=${label}`]);
+      if (stdout) await runEngineCli([program, 'rm', '--force', ...stdout.split('\n')]);
     },
   };
 }
@@ -84,4 +96,17 @@ function userFor(info: string): string[] {
 function mountOption({ from, to, readOnly }: Mount): string {
   const field = (text: string): string => (/[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
   return `--mount=type=bind,${field(`src=${from}`)},${field(`dst=${to}`)}${readOnly ? ',readonly' : ''}`;
+}
+
+const DEVCONTAINER_FILES = ['.devcontainer/devcontainer.json', '.devcontainer.json'];
+const devcontainerSchema = z.object({ image: z.string().min(1) });
+
+function imageOfDevcontainer(root: string): string {
+  const file = DEVCONTAINER_FILES.find((name) => existsSync(join(root, name)));
+  const remedy = 'Name one with: cloop config set executor.image IMAGE';
+  if (!file) throw failed(`executor.kind is container, but there is no image, and no devcontainer.json. ${remedy}`);
+  const data = readJson(root, file, devcontainerSchema);
+  if (!data)
+    throw failed(`${file} is not valid, or names no image. cloop builds none, so build it yourself. ${remedy}`);
+  return data.image;
 }

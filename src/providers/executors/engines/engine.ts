@@ -41,18 +41,21 @@ export interface Mount {
 
 export interface Box {
   /** A local command prefix that runs the arguments after it in the box, forwarding stdin. */
-  reach(options: { terminal: boolean }): string[];
+  execCommand(options: { terminal: boolean }): string[];
   /** Never rejects. */
   stop(): Promise<void>;
 }
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 /** Runs the engine's CLI. `problem` is null on success. */
-export async function call(argv: readonly string[], input = ''): Promise<{ stdout: string; problem: string | null }> {
+export async function runEngineCli(
+  argv: readonly string[],
+  input = '',
+): Promise<{ stdout: string; problem: string | null }> {
   const [file = '', ...args] = argv;
   // Use a separate process group, so that Ctrl+C cannot leave a box half started.
-  const result = await execa(file, args, { input, reject: false, detached: true, timeout: PATIENCE_MS });
+  const result = await execa(file, args, { input, reject: false, detached: true, timeout: TIMEOUT_MS });
   const { failed, stdout = '', stderr, shortMessage = '' } = result;
   return { stdout, problem: failed ? oneLine(stderr || shortMessage, 400) : null };
 }

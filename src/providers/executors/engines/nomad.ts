@@ -8,7 +8,7 @@ import { failed, LostBox } from '../../../state/model/common/errors.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
 import type { Config } from '../../../state/model/config/config.ts';
 import { findExecutable } from '../../agents/clis/executable.ts';
-import { type BoxRequest, call, type Engine } from './engine.ts';
+import { type BoxRequest, type Engine, runEngineCli } from './engine.ts';
 
 const DRIVER = 'raw_exec';
 const POLL_MS = { first: 200, longest: 3000 };
@@ -40,10 +40,10 @@ export function nomadEngine(settings: Config['executor'], root: string, project:
   const name = settings.program || 'nomad';
   const program = findExecutable(name, root) ?? name;
   const stop = async (job: string): Promise<void> =>
-    void (await call([program, 'job', 'stop', '-purge', '-detach', '-yes', job]));
+    void (await runEngineCli([program, 'job', 'stop', '-purge', '-detach', '-yes', job]));
 
   async function read<T>(path: string, schema: z.ZodType<T>): Promise<T> {
-    const { stdout, problem } = await call([program, 'operator', 'api', '-X', 'GET', path]);
+    const { stdout, problem } = await runEngineCli([program, 'operator', 'api', '-X', 'GET', path]);
     const parsed = problem === null && /^[[{]/.test(stdout) && schema.safeParse(JSON.parse(stdout)).data;
     if (parsed) return parsed;
     throw failed(
@@ -106,14 +106,14 @@ export function nomadEngine(settings: Config['executor'], root: string, project:
 
     async start(request, signal) {
       try {
-        const { problem } = await call(
+        const { problem } = await runEngineCli(
           [program, 'job', 'run', '-json', '-detach', '-'],
           JSON.stringify(jobFor(request, settings)),
         );
         if (problem) throw failed(`Nomad did not take the job: ${problem}\nPut that right, then run again.`);
         const allocation = await untilRunning(request, signal);
         return {
-          reach: ({ terminal }) => [
+          execCommand: ({ terminal }) => [
             program,
             'alloc',
             'exec',

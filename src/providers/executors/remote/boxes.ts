@@ -9,7 +9,7 @@ import type { Engine } from '../engines/engine.ts';
 import { nomadEngine } from '../engines/nomad.ts';
 import type { LocalOptions, Place } from '../local.ts';
 import { RemoteExecutor } from './executor.ts';
-import type { Home } from './files.ts';
+import type { HostWorkspace } from './files.ts';
 import { Session } from './session.ts';
 
 export const ENGINES = { container: containerEngine, nomad: nomadEngine };
@@ -27,8 +27,8 @@ export class Boxes {
   readonly engine: Engine;
   readonly #open = new Set<RemoteExecutor>();
   /** The executors whose workspace no task is using. */
-  readonly #resting = new Set<RemoteExecutor>();
-  readonly #told = new Set<string>();
+  readonly #idle = new Set<RemoteExecutor>();
+  readonly #reported = new Set<string>();
   #probing: Promise<string> | undefined;
 
   constructor(private readonly options: BoxesOptions) {
@@ -36,7 +36,7 @@ export class Boxes {
     this.engine = ENGINES[settings.kind](settings, root, project);
   }
 
-  executorAt(place: Place, workspace: Omit<Home, 'scratch'>): Executor {
+  executorAt(place: Place, workspace: Omit<HostWorkspace, 'scratch'>): Executor {
     return new RemoteExecutor(this.options, place, workspace, this);
   }
 
@@ -50,14 +50,14 @@ export class Boxes {
     return join(this.options.scratch, `box-${randomUUID().slice(0, 8)}`);
   }
 
-  async open(executor: RemoteExecutor, home: Home, signal: AbortSignal): Promise<Session> {
+  async open(executor: RemoteExecutor, home: HostWorkspace, signal: AbortSignal): Promise<Session> {
     const { project, processTrees, inform } = this.options;
     // Close the idle boxes, which could otherwise hold all the capacity for ever.
     const onWait = (reason: string): void => {
-      if (!this.#told.has(reason)) inform(reason);
-      this.#told.add(reason);
-      for (const idle of this.#resting) void idle.close();
-      this.#resting.clear();
+      if (!this.#reported.has(reason)) inform(reason);
+      this.#reported.add(reason);
+      for (const idle of this.#idle) void idle.close();
+      this.#idle.clear();
     };
     this.#open.add(executor);
     await this.probe();
@@ -65,11 +65,11 @@ export class Boxes {
   }
 
   rest(executor: RemoteExecutor): void {
-    this.#resting.add(executor);
+    this.#idle.add(executor);
   }
 
   wake(executor: RemoteExecutor): void {
-    this.#resting.delete(executor);
+    this.#idle.delete(executor);
   }
 
   async closeAll(): Promise<void> {

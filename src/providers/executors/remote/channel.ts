@@ -2,20 +2,21 @@
  * A shell that stays open in a box and runs the host's scripts there. The box stops when the channel closes or goes
  * silent.
  */
+
 import { execa } from 'execa';
 import pLimit from 'p-limit';
 import { AwakeTimer } from '../../../state/model/common/awake-timer.ts';
 import { LostBox } from '../../../state/model/common/errors.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
+import { quote } from '../../process/shell.ts';
 import type { ProcessTrees } from '../../process/types.ts';
 import serve from './scripts/serve.sh?raw';
-import { quote } from './shell.ts';
 
 const PING_MS = 5000;
 const SILENCE_MS = 25_000;
 
 export interface ChannelOptions {
-  reach: readonly string[];
+  execCommand: readonly string[];
   /** cloop's folder in the box, as shell syntax. */
   folder: string;
   /** The programs that the box must have. */
@@ -32,9 +33,9 @@ export class Channel {
   readonly #pings = setInterval(() => this.#ping(), PING_MS);
   #received: Buffer[] = [];
   #onData = (): void => {};
-  #complaint = '';
+  #stderr = '';
 
-  constructor({ reach: [file = '', ...args], folder, tools, processTrees }: ChannelOptions) {
+  constructor({ execCommand: [file = '', ...args], folder, tools, processTrees }: ChannelOptions) {
     this.#tree = processTrees.start();
     const script = `box=${folder} tools=${quote(tools.join(' '))}\n${serve}`;
     const options = { env: this.#tree.env, buffer: false, reject: false, detached: true } as const;
@@ -48,9 +49,9 @@ export class Channel {
     });
     this.#child.stderr.on('data', (chunk: Buffer) => {
       this.#silence.reset();
-      this.#complaint = (this.#complaint + chunk.toString().trim()).slice(-400);
+      this.#stderr = (this.#stderr + chunk.toString().trim()).slice(-400);
     });
-    void this.#child.then(() => this.lose(oneLine(this.#complaint, 400) || 'It has ended.'));
+    void this.#child.then(() => this.lose(oneLine(this.#stderr, 400) || 'It has ended.'));
   }
 
   /** Aborts with a `LostBox` error, with which every later call rejects. */

@@ -2,6 +2,7 @@
  * Runs a workspace's programs in a box. The engine's CLI carries their streams, so a pane treats them as local
  * programs.
  */
+
 import { statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -15,11 +16,11 @@ import type {
 } from '../../../machine/ports.ts';
 import type { Env } from '../../../state/model/common/values.ts';
 import { withFolder } from '../../agents/clis/scratch.ts';
+import { quote } from '../../process/shell.ts';
 import { type LocalOptions, type Place, readSmallFile } from '../local.ts';
 import type { Boxes } from './boxes.ts';
-import type { Home } from './files.ts';
+import type { HostWorkspace } from './files.ts';
 import type { Launched, Session } from './session.ts';
-import { quote } from './shell.ts';
 
 const TERMINAL = { TERM: 'xterm-256color', COLORTERM: 'truecolor' };
 const NO_EXIT_CODE = 'Its connection broke, so a program there gave no exit code.';
@@ -31,14 +32,14 @@ export class RemoteExecutor implements Executor, Remote {
   readonly #running = new Set<Pick<PtyProcess, 'end'>>();
   #opening: Promise<Session> | null = null;
   #session: Session | null = null;
-  #home: Home;
+  #home: HostWorkspace;
   #inode = 0;
   #programs = new Map<string, Promise<string | null>>();
 
   constructor(
     private readonly options: LocalOptions,
     private readonly place: Place,
-    private readonly workspace: Omit<Home, 'scratch'>,
+    private readonly workspace: Omit<HostWorkspace, 'scratch'>,
     private readonly boxes: Boxes,
   ) {
     this.dir = place.dir;
@@ -59,7 +60,7 @@ export class RemoteExecutor implements Executor, Remote {
   }
 
   pathOf(path: string): string {
-    return this.#session?.files.outward(path) ?? path;
+    return this.#session?.files.toBox(path) ?? path;
   }
 
   async ready(signal: AbortSignal): Promise<{ box: string; image: string }> {
@@ -127,7 +128,7 @@ export class RemoteExecutor implements Executor, Remote {
   which(name: string): Promise<string | null> {
     const ask = async (): Promise<string | null> => {
       const { channel, files } = await this.#open(new AbortController().signal);
-      const path = this.env.PATH ? `PATH=${quote(files.outward(this.env.PATH))}; ` : '';
+      const path = this.env.PATH ? `PATH=${quote(files.toBox(this.env.PATH))}; ` : '';
       return (await channel.run(`${path}command -v ${quote(name)} || :`)).toString().trim() || null;
     };
     const found = this.#programs.get(name) ?? ask();
@@ -191,7 +192,7 @@ export class RemoteExecutor implements Executor, Remote {
     if (exit_code === null && !timedOut) channel.lose(`${NO_EXIT_CODE} ${output.slice(-200)}`.trim());
     channel.lost.throwIfAborted();
     const ending = timedOut ? { exit_code: null, problem } : { exit_code, problem: null };
-    return { ...ending, stdout: files.inward(stdout), output: files.inward(output), duration_ms };
+    return { ...ending, stdout: files.toHost(stdout), output: files.toHost(output), duration_ms };
   }
 
   /** If the box is lost, the exit code is null and `lost` has the reason. */
@@ -213,7 +214,7 @@ export class RemoteExecutor implements Executor, Remote {
 
     const stop = AbortSignal.any([signal, channel.lost]);
     if (!stop.aborted) {
-      const translated = onOutput && ((data: string): void => onOutput(files.inward(data)));
+      const translated = onOutput && ((data: string): void => onOutput(files.toHost(data)));
       const client = this.options.terminals
         .terminal(pane)
         .spawn({ argv: launched.argv, cwd: '/', onOutput: translated, onSound });

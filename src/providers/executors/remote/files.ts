@@ -2,7 +2,7 @@ import type { Mount } from '../engines/engine.ts';
 import type { Channel } from './channel.ts';
 
 /** The host's copy of a workspace. cloop handles changes there, wherever the programs run. */
-export interface Home {
+export interface HostWorkspace {
   top: string;
   /** The object directory of the user's repository. */
   objects: string;
@@ -23,6 +23,6 @@ export interface BoxFiles {
   /** Updates the host's files. Called periodically while a program runs, and with `isLast` once it has ended. */
   fetch(options: { isLast: boolean }): Promise<void>;
   /** Rewrites the host's paths in a text to the box's. `toHost` does the reverse. */
-  outward(text: string): string;
-  inward(text: string): string;
+  toBox(text: string): string;
+  toHost(text: string): string;
 }

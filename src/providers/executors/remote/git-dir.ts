@@ -6,15 +6,15 @@ import { dirname, join } from 'node:path';
 import { filesUnder, readLine, stampOf } from '../../git/plumbing/disk.ts';
 import { Git } from '../../git/plumbing/git.ts';
 import { hookBehind } from '../../git/worktree/git-dir.ts';
-import type { Home } from './files.ts';
+import type { HostWorkspace } from './files.ts';
 
 /** Changes whenever the workspace's git directory is recreated. */
-export function gitDirStamp({ top }: Home): string {
+export function gitDirStamp({ top }: HostWorkspace): string {
   return stampOf(top, '.git/HEAD');
 }
 
 /** Writes the git directory into `dir`, borrowing objects from `alternates`. Returns the commit at its HEAD. */
-export async function writeBoxGitDir(home: Home, dir: string, alternates: string): Promise<string | null> {
+export async function writeBoxGitDir(home: HostWorkspace, dir: string, alternates: string): Promise<string | null> {
   const own = join(home.top, '.git');
   const git = Git.at(home.top, own);
   const [head, hooksPath, name, email] = await Promise.all([

@@ -4,10 +4,10 @@
  */
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { BoxFiles, Home } from './files.ts';
+import type { BoxFiles, HostWorkspace } from './files.ts';
 import { gitDirStamp, writeBoxGitDir } from './git-dir.ts';
 
-export function mountedFiles(home: Home): BoxFiles {
+export function mountedFiles(home: HostWorkspace): BoxFiles {
   const { top, objects, scratch } = home;
   const [gitDir, lent, modules] = [join(scratch, 'git'), join(scratch, 'lent'), join(top, '.git', 'modules')];
   const hasModules = existsSync(modules);
@@ -32,7 +32,7 @@ export function mountedFiles(home: Home): BoxFiles {
       await writeBoxGitDir(home, gitDir, objects);
     },
     fetch: async () => {},
-    outward: (text) => text,
-    inward: (text) => text,
+    toBox: (text) => text,
+    toHost: (text) => text,
   };
 }

@@ -1,17 +1,19 @@
 /** The lifetime of one box, and the programs that run in it. */
+
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { LostBox, messageOf } from '../../../state/model/common/errors.ts';
 import type { Env } from '../../../state/model/common/values.ts';
+import { defined } from '../../process/environment.ts';
+import { quote } from '../../process/shell.ts';
 import type { ProcessTrees } from '../../process/types.ts';
 import type { Box, Engine } from '../engines/engine.ts';
 import { Channel } from './channel.ts';
-import type { BoxFiles, Home } from './files.ts';
+import type { BoxFiles, HostWorkspace } from './files.ts';
 import { mountedFiles } from './mounted-files.ts';
 import end from './scripts/end.sh?raw';
 import keep from './scripts/keep.sh?raw';
-import { exportsOf, quote } from './shell.ts';
 import { ShippedFiles } from './shipped-files.ts';
 
 const TOOLS = ['cat', 'chmod', 'grep', 'head', 'mkdir', 'rm', 'sleep', 'wc'];
@@ -40,7 +42,7 @@ export interface Launched {
 export interface SessionOptions {
   engine: Engine;
   project: string;
-  home: Home;
+  home: HostWorkspace;
   processTrees: ProcessTrees;
   onWait(reason: string): void;
 }
@@ -57,8 +59,13 @@ export class Session {
     const files = engine.mounts ? mountedFiles(home) : new ShippedFiles(home, engine.cache ?? `${engine.folder}/cache`);
     const script = `box=${engine.folder} marker=CLOOP_PROGRAM=${name}.\n${end}${keep}`;
     const box = await engine.start({ name, script, mounts: files.mounts, onWait }, signal);
-    const reach = box.reach({ terminal: false });
-    const channel = new Channel({ reach, folder: engine.folder, tools: [...TOOLS, ...files.tools], processTrees });
+    const execCommand = box.execCommand({ terminal: false });
+    const channel = new Channel({
+      execCommand,
+      folder: engine.folder,
+      tools: [...TOOLS, ...files.tools],
+      processTrees,
+    });
     try {
       const folder = (await channel.run('mkdir -p home; pwd -P')).toString().trim();
       await files.open(channel);
@@ -73,7 +80,7 @@ export class Session {
   private constructor(
     readonly name: string,
     private readonly engine: Engine,
-    private readonly home: Home,
+    private readonly home: HostWorkspace,
     private readonly box: Box,
     readonly channel: Channel,
     readonly files: BoxFiles,
@@ -87,22 +94,22 @@ export class Session {
     const [script, exit] = [`${this.folder}/${id}.sh`, `${this.folder}/${id}.exit`].map(quote);
     const marker = `${this.name}.${id}.`;
     const endAll = `end_marked CLOOP_PROGRAM=${marker}`;
-    const outward = (text: string): string => files.outward(text);
-    const variables = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value && outward(value)]));
+    const toBox = (text: string): string => files.toBox(text);
+    const variables = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value && toBox(value)]));
     const launcher = `rm -f ${script}\n${end}trap : INT QUIT
 (
-${exportsOf({ ...this.engine.env, ...variables, CLOOP_PROGRAM: marker })}mkdir -p ${quote(outward(cwd))} && cd ${quote(outward(cwd))} &&
-exec ${argv.map((word) => quote(outward(word))).join(' ')}
+${exportsOf({ ...this.engine.env, ...variables, CLOOP_PROGRAM: marker })}mkdir -p ${quote(toBox(cwd))} && cd ${quote(toBox(cwd))} &&
+exec ${argv.map((word) => quote(toBox(word))).join(' ')}
 )
 echo $? > ${exit}
 ${endAll}
 `;
     await this.#transfer(() => files.send());
     await channel.run(`cat > ${script}`, Buffer.from(launcher));
-    const saving = this.#saveNowAndThen();
+    const saving = this.#savePeriodically();
     const stop = `${end}rm -f ${script}; ${endAll}`;
     return {
-      argv: [...this.box.reach({ terminal }), 'sh', `${this.folder}/${id}.sh`],
+      argv: [...this.box.execCommand({ terminal }), 'sh', `${this.folder}/${id}.sh`],
       end: async () => void (await channel.run(stop)),
       finish: async () => {
         saving.stop();
@@ -120,7 +127,7 @@ ${endAll}
     await rm(this.home.scratch, { recursive: true, force: true });
   }
 
-  #saveNowAndThen(): { stop(): void } {
+  #savePeriodically(): { stop(): void } {
     let isStopped = this.engine.mounts;
     const save = async (): Promise<void> => {
       if (!isStopped) await this.#transfer(() => this.files.fetch({ isLast: false })).then(later, () => {});
@@ -146,4 +153,13 @@ ${endAll}
   settled(): Promise<void> {
     return this.#transfers(async () => {});
   }
+}
+
+/** Lines that set these variables, and unset the undefined ones. */
+function exportsOf(env: Env): string {
+  const names = Object.keys(env).filter((name) => /^[A-Za-z_]\w*$/.test(name));
+  const values = defined(env);
+  return names
+    .map((name) => (name in values ? `export ${name}=${quote(values[name] ?? '')}\n` : `unset ${name}\n`))
+    .join('');
 }

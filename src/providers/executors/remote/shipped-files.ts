@@ -3,19 +3,20 @@
  * box on that node is sent just what is new. Uncommitted and ignored files are deleted with the box. Packages are never
  * copied: they are installed in the box, and the host gets an empty placeholder folder.
  */
+
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { entryAt, foldersOf } from '../../git/plumbing/disk.ts';
 import { Git } from '../../git/plumbing/git.ts';
+import { quote } from '../../process/shell.ts';
 import { type Entry, entriesIn, packEntries, unpackEntries } from './archive.ts';
 import type { Channel } from './channel.ts';
-import type { BoxFiles, Home } from './files.ts';
+import type { BoxFiles, HostWorkspace } from './files.ts';
 import { gitDirStamp, writeBoxGitDir } from './git-dir.ts';
 import snapshot from './scripts/snapshot.sh?raw';
-import { quote } from './shell.ts';
 
 /** Git attributes that keep files byte for byte, whatever the project's own say. */
-const AS_THEY_ARE = '* -text -filter -ident -working-tree-encoding\n';
+const RAW_ATTRIBUTES = '* -text -filter -ident -working-tree-encoding\n';
 const TRACKED_AMONG_PACKAGES = ['node_modules', 'venv', '.venv'].map((name) => `:(glob)**/${name}/**`);
 const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 const PACK = ['pack-objects', '-q', '--revs', '--stdout', '--missing=allow-any'];
@@ -32,12 +33,12 @@ export class ShippedFiles implements BoxFiles {
   #cache = '';
   /** The trees that the node's cache has. `#boxTree` is the last known tree of the box's files. */
   #cached: string[] = [];
-  #there: string | null = null;
+  #boxTree: string | null = null;
   #sentGitDir = '';
   #packages: string[] = [];
 
   constructor(
-    private readonly home: Home,
+    private readonly home: HostWorkspace,
     private readonly cacheWord: string,
   ) {
     this.#git = Git.at(home.top, join(home.scratch, 'shipped'));
@@ -51,13 +52,13 @@ export class ShippedFiles implements BoxFiles {
     mkdirSync(join(dir, 'info'), { recursive: true });
     await new Git(dir).run(init);
     writeFileSync(join(dir, 'objects/info/alternates'), `${objects}\n${join(top, '.git/objects')}\n`);
-    writeFileSync(join(dir, 'info/attributes'), AS_THEY_ARE);
+    writeFileSync(join(dir, 'info/attributes'), RAW_ATTRIBUTES);
 
     const printed = await channel.run(`
       mkdir -p ${this.cacheWord} work shipped/info; cache=$(cd ${this.cacheWord} && pwd -P); chmod 700 "$cache"
       [ -e "$cache/git" ] || { git ${init.join(' ')} "$cache/$$"; [ -e "$cache/git" ] || mv "$cache/$$" "$cache/git"; rm -rf "$cache/$$"; }
       git ${init.join(' ')} shipped
-      echo "$cache/git/objects" > shipped/objects/info/alternates; printf %s ${quote(AS_THEY_ARE)} > shipped/info/attributes
+      echo "$cache/git/objects" > shipped/objects/info/alternates; printf %s ${quote(RAW_ATTRIBUTES)} > shipped/info/attributes
       pwd -P; echo "$cache/git"; git --git-dir="$cache/git" for-each-ref --format='%(objectname)'`);
     const [box = '', cache = '', ...trees] = printed.toString().trim().split('\n');
     const input = `${trees.filter((tree) => OBJECT_ID.test(tree)).join('\n')}\n`;
@@ -79,13 +80,13 @@ export class ShippedFiles implements BoxFiles {
       steps.push(...(await this.#addGitDir(entries)));
     }
     const tree = await this.#snapshot();
-    if (tree !== this.#there) {
-      const known = [this.#there ?? [], this.#cached.slice(-1)].flat();
+    if (tree !== this.#boxTree) {
+      const known = [this.#boxTree ?? [], this.#cached.slice(-1)].flat();
       entries.push({ name: 'in/work.pack', bytes: await this.#pack([tree], known) });
       steps.push(
         `(${IN_WORK} git index-pack --stdin < in/work.pack > /dev/null; cd work; git read-tree -u --reset ${tree})`,
       );
-      this.#there = tree;
+      this.#boxTree = tree;
     }
     const discarded = this.#packages.filter((path) => !entryAt(this.home.top, path));
     const lent = existsSync(this.#lent) ? readdirSync(this.#lent) : [];
@@ -97,7 +98,7 @@ export class ShippedFiles implements BoxFiles {
         .join(' ')}; : > sent`,
     );
     const translated = entries.map((entry) =>
-      entry.name.endsWith('.pack') ? entry : withText(entry, (text) => this.outward(text)),
+      entry.name.endsWith('.pack') ? entry : withText(entry, (text) => this.toBox(text)),
     );
     await this.#channel?.run(steps.join('\n'), await packEntries(translated));
   }
@@ -106,8 +107,8 @@ export class ShippedFiles implements BoxFiles {
     const reply = await this.#channel?.run(`${snapshot}${IN_WORK}
       rm -rf out; mkdir -p out work; cd work
       tree=$(snapshot < /dev/null); echo $tree > ../out/tree
-      [ $tree = ${this.#there} ] || printf '%s\\n' $tree ^${this.#there} | git ${PACK.join(' ')} > ../out/pack
-      ${isLast ? PACKAGES : ''}
+      [ $tree = ${this.#boxTree} ] || printf '%s\\n' $tree ^${this.#boxTree} | git ${PACK.join(' ')} > ../out/pack
+      ${isLast ? LIST_PACKAGES : ''}
       cd ..; tar -c out ${isLast ? 'lent' : ''}`);
     const entries = reply ? await unpackEntries(reply) : [];
     const out = (name: string): Buffer | undefined => entries.find((entry) => entry.name === `out/${name}`)?.bytes;
@@ -115,23 +116,23 @@ export class ShippedFiles implements BoxFiles {
     if (pack && OBJECT_ID.test(tree)) {
       await this.#git.run(['index-pack', '--stdin'], { input: pack });
       await this.#git.run(['read-tree', '-u', '--reset', tree]);
-      this.#there = tree;
+      this.#boxTree = tree;
     }
     if (!isLast) return;
-    this.#standIn(out('packages')?.toString().split('\n').filter(Boolean) ?? []);
+    this.#makePlaceholders(out('packages')?.toString().split('\n').filter(Boolean) ?? []);
     for (const entry of entries.filter(({ name }) => name.startsWith('lent/'))) {
       const name = entry.name.slice('lent/'.length);
       if (!entryAt(this.#lent, name.split('/')[0] ?? '')?.isDirectory()) continue;
       mkdirSync(dirname(join(this.#lent, name)), { recursive: true });
-      writeFileSync(join(this.#lent, name), withText(entry, (text) => this.inward(text)).bytes);
+      writeFileSync(join(this.#lent, name), withText(entry, (text) => this.toHost(text)).bytes);
     }
   }
 
-  outward(text: string): string {
+  toBox(text: string): string {
     return this.#paths.reduce((rest, [here, there]) => rest.replaceAll(here, () => there), text);
   }
 
-  inward(text: string): string {
+  toHost(text: string): string {
     return this.#paths.reduce((rest, [here, there]) => rest.replaceAll(there, () => here), text);
   }
 
@@ -177,7 +178,7 @@ export class ShippedFiles implements BoxFiles {
    * Creates a placeholder for each package folder in the box. A line starts with `+` if the last program wrote to the
    * folder, and then a marker file is touched so that the host notices too.
    */
-  #standIn(lines: readonly string[]): void {
+  #makePlaceholders(lines: readonly string[]): void {
     const { top } = this.home;
     const isInside = (path: string): boolean =>
       !`/${path}/`.includes('/../') &&
@@ -198,7 +199,7 @@ export class ShippedFiles implements BoxFiles {
  * Lists the box's package folders for `#makePlaceholders`. Hidden entries in `node_modules` are caches, and are
  * skipped.
  */
-const PACKAGES = `find . -name .git -prune -o -type d \\( -name node_modules -o -name .venv -o -name venv \\) -prune -print |
+const LIST_PACKAGES = `find . -name .git -prune -o -type d \\( -name node_modules -o -name .venv -o -name venv \\) -prune -print |
   while read -r folder; do
     written=$(find "$folder" -path '*/node_modules/.*' ! -path '*/node_modules/.bin*' ! -path '*/node_modules/.pnpm*' -prune \\
       -o ! -type d ! -name '*.pyc' -cnewer ../sent -print | head -n 1)

@@ -58,7 +58,7 @@ export function* findFiles(dir: string, folder: string, pattern: RegExp, depth: 
 }
 
 /** Whether `findFiles` would find anything. Stops at the first match. */
-export function holds(dir: string, folder: string, pattern: RegExp, depth: number): boolean {
+export function containsFile(dir: string, folder: string, pattern: RegExp, depth: number): boolean {
   return !findFiles(dir, folder, pattern, depth).next().done;
 }
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 import type { ProjectCheck } from '../../../state/model/plan/check.ts';
-import { has, holds, memberFolders, read, readJson } from './files.ts';
+import { containsFile, has, memberFolders, read, readJson } from './files.ts';
 import type { Found, Script } from './scripts.ts';
 
 const globsSchema = z.array(z.string());
@@ -56,7 +56,7 @@ export function node(dir: string): Found {
     const each = tests.filter(isRealTest).map((test): ProjectCheck => ({ run: test.run, cwd: test.member }));
     return { scripts, inferred: run ? [{ run }] : each };
   }
-  return { scripts, inferred: manager === 'bun' && holds(dir, '.', BUN_TEST, 4) ? [{ run: 'bun test' }] : [] };
+  return { scripts, inferred: manager === 'bun' && containsFile(dir, '.', BUN_TEST, 4) ? [{ run: 'bun test' }] : [] };
 }
 
 function runScript(manager: string, name: string): string {
@@ -124,6 +124,6 @@ export function deno(dir: string): Found {
   if (declared) return { scripts, declared };
   // A Node project may keep a deno.json only to publish with. Its test files are not Deno's.
   const { declared: script, inferred = [] } = node(dir);
-  const tested = !script && inferred.length === 0 && holds(dir, '.', DENO_TEST, 4);
+  const tested = !script && inferred.length === 0 && containsFile(dir, '.', DENO_TEST, 4);
   return { scripts, inferred: tested ? [{ run: 'deno test' }] : [] };
 }

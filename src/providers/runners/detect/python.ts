@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import * as z from 'zod';
 import { findExecutable } from '../../agents/clis/executable.ts';
-import { fileNames, findFiles, has, holds, memberFolders, quote, read } from './files.ts';
+import { containsFile, fileNames, findFiles, has, memberFolders, quote, read } from './files.ts';
 import type { Found } from './scripts.ts';
 
 const PYTEST_SECTIONS = { 'pyproject.toml': '[tool.pytest', 'setup.cfg': '[tool:pytest]', 'tox.ini': '[pytest]' };
@@ -53,7 +53,7 @@ const LISTS_DEPENDENCIES =
 function mentionsPytest(dir: string): boolean {
   return (
     fileNames(dir).some((file) => LISTS_DEPENDENCIES.test(file) && read(dir, file).includes('pytest')) ||
-    TEST_FOLDERS.some((folder) => holds(dir, folder, /^conftest\.py$/, 2))
+    TEST_FOLDERS.some((folder) => containsFile(dir, folder, /^conftest\.py$/, 2))
   );
 }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { has, holds, quote, read, readJson } from './files.ts';
+import { containsFile, has, quote, read, readJson } from './files.ts';
 import type { Found, Script } from './scripts.ts';
 
 /** The ways in which a Rakefile gets a `test` task: Rake's or Minitest's helper, by hand, from Rails, or from Hoe. */
@@ -8,11 +8,12 @@ const RAKE_TEST = /TestTask|\btask\W+test\b|\bload_tasks\b|\bHoe\.spec\b/;
 
 export function ruby(dir: string): Found {
   const rakefile = read(dir, 'Rakefile');
-  const specs = holds(dir, 'spec', /_spec\.rb$/, 3);
+  const specs = containsFile(dir, 'spec', /_spec\.rb$/, 3);
   // Minitest has specs too, with the same file names.
   const setup = rakefile + read(dir, 'Gemfile') + read(dir, 'spec/spec_helper.rb');
   const rspec = has(dir, '.rspec') || (specs && (/rspec/i.test(setup) || !/minitest|TestTask/.test(setup)));
-  const rake = RAKE_TEST.test(rakefile) && ((specs && !rspec) || holds(dir, 'test', /^(test_.*|.*_test)\.rb$/, 3));
+  const rake =
+    RAKE_TEST.test(rakefile) && ((specs && !rspec) || containsFile(dir, 'test', /^(test_.*|.*_test)\.rb$/, 3));
   const prefix = has(dir, 'Gemfile') || has(dir, 'gems.rb') ? 'bundle exec ' : '';
   const commands = [...(rspec ? ['rspec'] : []), ...(rake ? ['rake test'] : [])];
   return { inferred: commands.map((command) => ({ run: prefix + command })) };

@@ -48,7 +48,7 @@ export async function runWithResults(
       exit_code === null ||
       runs.some(({ stopped }) => stopped) ||
       (!isWhole && mayHaveStepsLeft(check.run, cwd, invocations));
-    return { tests: tidy(runs, exec.dir), partial: exit_code !== 0 && cutShort() };
+    return { tests: normalise(runs, exec.dir), partial: exit_code !== 0 && cutShort() };
   };
 
   if (check.report) {
@@ -75,7 +75,7 @@ async function installedPrograms(exec: Executor): Promise<Shimmed[]> {
 }
 
 /** Normalises results so that runs compare: makes paths relative to the workspace, and sorts by file. */
-function tidy(runs: readonly Run[], dir: string): TestResult[] {
+function normalise(runs: readonly Run[], dir: string): TestResult[] {
   const roots = [realpathSync(dir), dir].sort((a, b) => b.length - a.length);
   const prefixes = roots.flatMap((root) => [`file://${encodeURI(root)}/`, `file://${root}/`, `${root}/`]);
   const relative = (text: string): string => {

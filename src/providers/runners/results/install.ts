@@ -64,7 +64,7 @@ export function installHooks(folder: string, script: string, programs: readonly 
   write('settings.json', JSON.stringify({ additions, assignment: ASSIGNMENT }));
   const removals = entries.map(([name, { text, separator }]) => `remove ${name} '${text}' '${separator}';`);
   for (const name of programs)
-    write(`bin/${name}`, `#!/bin/sh\nfolder='${folder}'\nleave() { ${removals.join(' ')} }\n${shim}\n${SHIMS[name]}`);
+    write(`bin/${name}`, `#!/bin/sh\nfolder='${folder}'\nunhook() { ${removals.join(' ')} }\n${shim}\n${SHIMS[name]}`);
   const exports = entries
     .filter(([name]) => name !== 'PATH' || programs.length > 0)
     .map(([name, { text, separator }]) => `export ${name}='${text}'"\${${name}:+${separator}$${name}}"\n`);

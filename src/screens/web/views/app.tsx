@@ -7,68 +7,68 @@ import { findTask, openQuestions } from '../../../state/model/project.ts';
 import { SIGNED_OUT_PATH, type Viewer } from '../../../state/model/views/dashboard.ts';
 import { taskStates } from '../../../state/model/views/status.ts';
 import { type AppContext, AppProvider, type Dialog } from '../app-context.ts';
-import { useOutside } from '../hooks.ts';
+import type { Connection, ConnectionState } from '../connection.ts';
+import { useExternalValue } from '../hooks.ts';
 import { send } from '../http.ts';
 import { Keyboard } from '../keyboard.ts';
-import type { Known, Link } from '../link.ts';
 import { routeOf } from '../route.ts';
 import { Dialogs, Unconfirmed } from './dialogs.tsx';
 import { Header } from './header.tsx';
-import { Workspace } from './workspace.tsx';
+import { MainLayout } from './main-layout.tsx';
 
-const NEWS_MS = 3000;
-const BAD_NEWS_MS = 12_000;
+const TOAST_MS = 3000;
+const ERROR_TOAST_MS = 12_000;
 
-export function App({ link }: { link: Link }): VNode {
-  const [known, setKnown] = useState(link.known);
-  useEffect(() => link.start(() => setKnown(link.known)), [link]);
-  const { view, viewer, signedOut, trouble } = known;
-  if (view && viewer && !signedOut) return <Dashboard {...known} link={link} view={view} viewer={viewer} />;
+export function App({ connection }: { connection: Connection }): VNode {
+  const [state, setState] = useState(connection.state);
+  useEffect(() => connection.start(() => setState(connection.state)), [connection]);
+  const { view, viewer, signedOut, connectionProblem } = state;
+  if (view && viewer && !signedOut) return <Dashboard {...state} connection={connection} view={view} viewer={viewer} />;
   return (
     <main class="splash">
       <h1>cloop</h1>
-      <p>{signedOut ? 'You are signed out.' : trouble}</p>
+      <p>{signedOut ? 'You are signed out.' : connectionProblem}</p>
       {signedOut && <a href={SIGNED_OUT_PATH}>Sign in again</a>}
     </main>
   );
 }
 
 function Dashboard({
-  link,
+  connection,
   view,
   viewer,
   journal,
-  trouble,
-}: Known & { link: Link; view: View; viewer: Viewer }): VNode {
+  connectionProblem,
+}: ConnectionState & { connection: Connection; view: View; viewer: Viewer }): VNode {
   const { project } = view;
-  const route = routeOf(useOutside(window, 'hashchange', () => location.hash));
+  const route = routeOf(useExternalValue(window, 'hashchange', () => location.hash));
   const [dialog, open] = useState<Dialog | null>(null);
-  const [news, setNews] = useState<{ text: string; bad: boolean } | null>(null);
+  const [toast, setToast] = useState<{ text: string; bad: boolean } | null>(null);
   const [hint, setHint] = useState('');
   const keyboard = useMemo(() => new Keyboard(setHint), []);
   const [unconfirmed, setUnconfirmed] = useState('');
-  const say = (text: string): void => setNews({ text, bad: false });
-  const complain = (error: unknown): void => {
+  const showMessage = (text: string): void => setToast({ text, bad: false });
+  const showError = (error: unknown): void => {
     if (error instanceof CloopError && error.kind === 'unconfirmed') setUnconfirmed(error.message);
-    else setNews({ text: messageOf(error), bad: true });
+    else setToast({ text: messageOf(error), bad: true });
   };
   const app: AppContext = {
-    ...{ link, view, viewer, journal, route, open, say, complain },
+    ...{ connection, view, viewer, journal, route, open, showMessage, showError },
     states: useMemo(() => taskStates(project), [project]),
     task: route.page === 'task' ? findTask(project, route.id) : undefined,
-    online: trouble === null,
-    async order(command) {
+    online: connectionProblem === null,
+    async sendCommand(command) {
       try {
         const result = await send(command);
-        if ('message' in result) say(result.message);
+        if ('message' in result) showMessage(result.message);
         return true;
       } catch (error) {
-        complain(error);
+        showError(error);
         return false;
       }
     },
   };
-  const calls = openQuestions(project).length + (view.run?.lanes.filter((lane) => lane.needs_you).length ?? 0);
+  const waitingCount = openQuestions(project).length + (view.run?.lanes.filter((lane) => lane.needs_you).length ?? 0);
 
   useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => keyboard.press(event, app);
@@ -86,27 +86,27 @@ function Dashboard({
     if (shownGoal.current === project.id) return;
     shownGoal.current = project.id;
     if (route.page === 'task') location.replace('#live');
-    if (view.run) say(`The next goal has begun: ${oneLine(project.goal, 80)}`);
+    if (view.run) showMessage(`The next goal has begun: ${oneLine(project.goal, 80)}`);
   }, [project.id]);
   useEffect(() => {
-    document.title = `${calls > 0 ? `(${calls}) ` : ''}${oneLine(project.goal, 60)} · cloop`;
-  }, [calls, project.goal]);
+    document.title = `${waitingCount > 0 ? `(${waitingCount}) ` : ''}${oneLine(project.goal, 60)} · cloop`;
+  }, [waitingCount, project.goal]);
   useEffect(() => {
-    const timer = news ? setTimeout(() => setNews(null), news.bad ? BAD_NEWS_MS : NEWS_MS) : undefined;
+    const timer = toast ? setTimeout(() => setToast(null), toast.bad ? ERROR_TOAST_MS : TOAST_MS) : undefined;
     return () => clearTimeout(timer);
-  }, [news]);
+  }, [toast]);
 
   return (
     <AppProvider.Provider value={app}>
       <div class="trouble" role="alert">
-        {trouble}
+        {connectionProblem}
       </div>
       <Header />
-      <Workspace calls={calls} />
+      <MainLayout waitingCount={waitingCount} />
       {dialog && <Dialogs dialog={dialog} />}
       {unconfirmed && <Unconfirmed text={unconfirmed} onClose={() => setUnconfirmed('')} />}
-      <div class={`toast ${news?.bad && !hint ? 'refused' : ''}`} role="status">
-        {hint || news?.text}
+      <div class={`toast ${toast?.bad && !hint ? 'refused' : ''}`} role="status">
+        {hint || toast?.text}
       </div>
     </AppProvider.Provider>
   );

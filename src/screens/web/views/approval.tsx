@@ -37,7 +37,7 @@ export function ReviewFacts({ question: { review } }: { question: Question }): V
 
 /** The overall comment and the approve and reject buttons. A rejection also sends the line comments. */
 export function Decision({ question }: { question: Question }): VNode | null {
-  const { viewer, online, order, open } = useApp();
+  const { viewer, online, sendCommand, open } = useApp();
   const draft = useDraft(question);
   const [busy, setBusy] = useState(false);
   if (viewer.scope !== 'control') return null;
@@ -45,7 +45,7 @@ export function Decision({ question }: { question: Question }): VNode | null {
   const words = WORDS[topic] ?? USUAL_WORDS;
   const settle = async (command: Command): Promise<void> => {
     setBusy(true);
-    if (await order(command)) draft.clear();
+    if (await sendCommand(command)) draft.clear();
     setBusy(false);
   };
   const reject = (): unknown => settle({ type: 'question.reject', id, comment: draft.text, comments: draft.written });

@@ -17,7 +17,7 @@ export function Cost(): VNode {
           ['Cost', formatCost(usage)],
           ['Tokens', TOKENS.show(TOKENS.of(usage))],
           ['Time', <RunTime key="time" />],
-          ['Steps', steps],
+          ['Attempts', steps],
         ]}
       />
       {usage.unpriced > 0 && (
@@ -67,7 +67,7 @@ function Curve({ measure }: { measure: Measure }): VNode | null {
 function ByTask({ measure }: { measure: Measure }): VNode {
   const tasks = useApp().view.project.plan.tasks.filter(({ duration_ms }) => duration_ms > 0);
   if (tasks.length === 0) return <Empty>No attempt has ended yet.</Empty>;
-  const dearest = Math.max(...tasks.map(({ usage }) => measure.of(usage)));
+  const costliest = Math.max(...tasks.map(({ usage }) => measure.of(usage)));
   const longest = Math.max(...tasks.map(({ duration_ms }) => duration_ms));
   return (
     <table class="bars">
@@ -86,7 +86,7 @@ function ByTask({ measure }: { measure: Measure }): VNode {
             </td>
             <Bar
               tone="accent"
-              share={measure.of(task.usage) / (dearest || 1)}
+              share={measure.of(task.usage) / (costliest || 1)}
               label={measure === TOKENS ? TOKENS.show(TOKENS.of(task.usage)) : formatCost(task.usage)}
             />
             <Bar tone="good" share={task.duration_ms / longest} label={formatDuration(task.duration_ms)} />

@@ -57,7 +57,7 @@ function AnotherGoal(): VNode {
     command: (field) => ({ type, goal: required(field('goal'), 'Say what the goal is.') }),
   });
   return (
-    <Modal title="Another goal" submit={way('Queue it', 'goal.queue')} otherwise={way('Run it beside', 'goal.beside')}>
+    <Modal title="Another goal" submit={way('Queue it', 'goal.queue')} secondary={way('Run it beside', 'goal.beside')}>
       <p class="quiet">
         A queued goal starts when this one is complete. One that runs beside it starts now, on a branch of its own.
       </p>

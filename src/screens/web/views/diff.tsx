@@ -18,7 +18,7 @@ type Commenting = Pick<Draft, 'comments' | 'setComments'>;
 export function Diff({ diff, draft }: { diff: string; draft?: Commenting }): VNode {
   const files = useMemo(() => fileRows(diff), [diff]);
   // A new object for each click, so that the user can jump to the same file twice.
-  const [sought, setSought] = useState<{ path: string } | null>(null);
+  const [jumpTarget, setJumpTarget] = useState<{ path: string } | null>(null);
   const comments = draft?.comments;
   // Memoised, since the page renders again at each event of the run.
   return useMemo(() => {
@@ -35,7 +35,7 @@ export function Diff({ diff, draft }: { diff: string; draft?: Commenting }): VNo
               const written = commentsOn(file, comments).filter(({ text }) => text.trim()).length;
               return (
                 <li key={file.path}>
-                  <button type="button" onClick={() => setSought({ path: file.path })}>
+                  <button type="button" onClick={() => setJumpTarget({ path: file.path })}>
                     <span class="path">{file.path}</span>
                     {written > 0 && <span class="accent">{plural(written, 'comment')}</span>}
                     <Counts added={file.added} removed={file.removed} />
@@ -49,12 +49,16 @@ export function Diff({ diff, draft }: { diff: string; draft?: Commenting }): VNo
           const startsOpen = drawn < LINES_OPEN;
           drawn += Math.min(file.rows.length, LINES_AT_ONCE);
           return (
-            <File key={file.path} {...{ file, startsOpen, draft }} sought={sought?.path === file.path && sought} />
+            <File
+              key={file.path}
+              {...{ file, startsOpen, draft }}
+              jumpTarget={jumpTarget?.path === file.path && jumpTarget}
+            />
           );
         })}
       </div>
     );
-  }, [files, sought, comments]);
+  }, [files, jumpTarget, comments]);
 }
 
 function commentsOn({ path, oldPath }: FileRows, comments: LineComment[] = []): LineComment[] {
@@ -72,11 +76,11 @@ function Counts({ added, removed }: Pick<FileRows, 'added' | 'removed'>): VNode 
 interface FileProps {
   file: FileRows;
   startsOpen: boolean;
-  sought: object | false;
+  jumpTarget: object | false;
   draft: Commenting | undefined;
 }
 
-function File({ file, startsOpen, sought, draft }: FileProps): VNode {
+function File({ file, startsOpen, jumpTarget, draft }: FileProps): VNode {
   const { path, rows, added, removed } = file;
   const comments = new Map(commentsOn(file, draft?.comments).map((comment) => [nameOf(comment), comment]));
   const commentAt = (row: Row): LineComment | undefined => {
@@ -88,15 +92,15 @@ function File({ file, startsOpen, sought, draft }: FileProps): VNode {
   const [focused, setFocused] = useState<Place | null>(null);
   const box = useRef<HTMLDetailsElement>(null);
   useLayoutEffect(() => {
-    if (sought) setOpen(true);
-  }, [sought]);
+    if (jumpTarget) setOpen(true);
+  }, [jumpTarget]);
   // Scroll only once the file is open, since until then the page may be too short.
-  const reached = useRef(sought);
+  const reached = useRef(jumpTarget);
   useLayoutEffect(() => {
-    if (!sought || !open || reached.current === sought) return;
-    reached.current = sought;
+    if (!jumpTarget || !open || reached.current === jumpTarget) return;
+    reached.current = jumpTarget;
     box.current?.scrollIntoView();
-  }, [sought, open]);
+  }, [jumpTarget, open]);
 
   // The lines are memoised so that typing a comment does not rebuild them. They reach the latest draft through a ref.
   const begin = useRef<(place: Place) => void>(null);

@@ -6,14 +6,14 @@ import { Section } from './parts.tsx';
 
 /** The queued goals, and the earlier ones that ran from the same queue. */
 export function Goals(): VNode | null {
-  const { view, viewer, online, order } = useApp();
+  const { view, viewer, online, sendCommand } = useApp();
   const { queue = [], goals_before = [] } = view.project;
   // Allow one removal at a time: a goal is identified by its position, which each removal changes.
   const [busy, setBusy] = useState(false);
   if (queue.length + goals_before.length === 0) return null;
   const remove = async (place: number): Promise<void> => {
     setBusy(true);
-    await order({ type: 'goal.unqueue', place, goal: queue[place - 1] });
+    await sendCommand({ type: 'goal.unqueue', place, goal: queue[place - 1] });
     setBusy(false);
   };
   return (

@@ -16,7 +16,7 @@ import { ActionButton, Badge, Elapsed, RunTime, StatusIcon } from './parts.tsx';
 const RUN_WORDS: Record<string, string> = { draining: 'finishing its tasks', stopping: 'stopping' };
 
 export function Header(): VNode {
-  const { view, viewer, route, link, complain } = useApp();
+  const { view, viewer, route, connection, showError } = useApp();
   const { project } = view;
   const { done, skipped, total } = tally(project.plan.tasks);
   return (
@@ -36,7 +36,7 @@ export function Header(): VNode {
         <span class="desktop">
           <ActionButton action={ACTIONS.help} kind="subtle" />
         </span>
-        <button type="button" class="subtle" onClick={() => link.signOut().catch(complain)}>
+        <button type="button" class="subtle" onClick={() => connection.signOut().catch(showError)}>
           Sign out
         </button>
       </div>
@@ -54,9 +54,9 @@ export function Header(): VNode {
           <ActionButton action={ACTIONS.retryFailed} kind="primary" />
         </div>
       </div>
-      <div class="standing">
+      <div class="status-bar">
         <Phases view={view} />
-        <Awaited />
+        <SupervisorCalls />
         <p class="totals">
           <Badge {...statusOf(view)} />
           {view.in_place && <Badge word="in place" tone="warning" />}
@@ -124,7 +124,7 @@ function Phases({ view: { project, run } }: { view: View }): VNode {
 /**
  * The supervisor's calls in progress. During a run it keeps its space when empty, so that nothing moves under a click.
  */
-function Awaited(): VNode {
+function SupervisorCalls(): VNode {
   const { project, run } = useApp().view;
   const { requests = [] } = project;
   const [oldest] = requests;

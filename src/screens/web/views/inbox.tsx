@@ -67,19 +67,19 @@ export function QuestionCard({ question }: { question: Question }): VNode {
       ) : (
         <ReviewFacts question={question} />
       )}
-      {approval ? <Decision question={question} /> : <Answering question={question} />}
+      {approval ? <Decision question={question} /> : <AnswerForm question={question} />}
     </div>
   );
 }
 
-function Answering({ question }: { question: Question }): VNode | null {
-  const { viewer, online, order } = useApp();
+function AnswerForm({ question }: { question: Question }): VNode | null {
+  const { viewer, online, sendCommand } = useApp();
   const { text, setText } = useDraft(question);
   const [busy, setBusy] = useState(false);
   if (viewer.scope !== 'control') return null;
   const answer = async (given: string): Promise<void> => {
     setBusy(true);
-    if (await order({ type: 'question.answer', id: question.id, text: given })) setText('');
+    if (await sendCommand({ type: 'question.answer', id: question.id, text: given })) setText('');
     setBusy(false);
   };
   return (

@@ -8,7 +8,7 @@ import { Empty } from './parts.tsx';
 
 export function Log(): VNode {
   const { journal } = useApp();
-  const [sought, setSought] = useState('');
+  const [filter, setFilter] = useState('');
   return (
     <section class="card">
       <header>
@@ -17,19 +17,19 @@ export function Log(): VNode {
           type="search"
           aria-label="Filter"
           placeholder="Filter"
-          onInput={({ currentTarget }) => setSought(currentTarget.value)}
+          onInput={({ currentTarget }) => setFilter(currentTarget.value)}
         />
       </header>
-      <Entries entries={journal} sought={sought} />
+      <Entries entries={journal} filter={filter} />
     </section>
   );
 }
 
 /** Newest first. */
-export function Entries({ entries, sought = '' }: { entries: JournalEntry[]; sought?: string }): VNode {
+export function Entries({ entries, filter = '' }: { entries: JournalEntry[]; filter?: string }): VNode {
   const rows = entries.flatMap((entry, index) => {
     const told = narration(entry);
-    if (!told?.text.toLowerCase().includes(sought.toLowerCase())) return [];
+    if (!told?.text.toLowerCase().includes(filter.toLowerCase())) return [];
     return (
       <li key={index}>
         <time dateTime={entry.time} title={new Date(entry.time).toLocaleString()}>
@@ -39,6 +39,6 @@ export function Entries({ entries, sought = '' }: { entries: JournalEntry[]; sou
       </li>
     );
   });
-  if (rows.length === 0) return <Empty>{sought ? 'No entry holds that.' : 'Nothing has happened yet.'}</Empty>;
+  if (rows.length === 0) return <Empty>{filter ? 'No entry holds that.' : 'Nothing has happened yet.'}</Empty>;
   return <ol class="entries">{rows.reverse()}</ol>;
 }

@@ -30,7 +30,7 @@ export function Iterations({ loop }: { loop: Loop }): VNode {
       <Notes title="Next steps" items={loop.next_steps} />
       <ol class="iterations">
         {loop.log.toReversed().map((iteration) => (
-          <Step key={iteration.number} iteration={iteration} />
+          <IterationRow key={iteration.number} iteration={iteration} />
         ))}
       </ol>
     </section>
@@ -50,7 +50,7 @@ function Notes({ title, items }: { title: string; items: string[] }): VNode | nu
   );
 }
 
-function Step({ iteration }: { iteration: Iteration }): VNode {
+function IterationRow({ iteration }: { iteration: Iteration }): VNode {
   const app = useApp();
   const { number, action, phase, subject, reasoning, task_id } = iteration;
   const { status, output } = outcomeOf(app.view.project, iteration);

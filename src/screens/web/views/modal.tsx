@@ -22,7 +22,7 @@ interface ModalProps {
   title: string;
   submit?: Submit;
   /** A second submit button. Enter triggers `submit`. */
-  otherwise?: Submit;
+  secondary?: Submit;
   /**
    * The task that the dialog is about. Nothing is sent if its id has come to mean another task, as in the next goal.
    */
@@ -31,8 +31,8 @@ interface ModalProps {
   children: ComponentChildren;
 }
 
-export function Modal({ title, submit, otherwise, task, onClose, children }: ModalProps): VNode {
-  const { open, say, view } = useApp();
+export function Modal({ title, submit, secondary, task, onClose, children }: ModalProps): VNode {
+  const { open, showMessage, view } = useApp();
   const dialog = useRef<HTMLDialogElement>(null);
   const form = useRef<HTMLFormElement>(null);
   const [problem, setProblem] = useState('');
@@ -54,7 +54,7 @@ export function Modal({ title, submit, otherwise, task, onClose, children }: Mod
         throw new Error(`Task ${task.id} has left the plan since this was opened. Nothing was sent.`);
       const result = await send(way.command((name) => String(data.get(name) ?? '')));
       dialog.current?.close();
-      if ('message' in result) say(result.message);
+      if ('message' in result) showMessage(result.message);
       way.after?.(result);
     } catch (error) {
       setProblem(messageOf(error));
@@ -84,9 +84,9 @@ export function Modal({ title, submit, otherwise, task, onClose, children }: Mod
           <button type="button" onClick={() => dialog.current?.close()}>
             {submit ? 'Cancel' : 'Close'}
           </button>
-          {otherwise && (
-            <button type="button" disabled={busy} onClick={() => save(otherwise)}>
-              {otherwise.label}
+          {secondary && (
+            <button type="button" disabled={busy} onClick={() => save(secondary)}>
+              {secondary.label}
             </button>
           )}
           {submit && (

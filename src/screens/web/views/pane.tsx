@@ -15,7 +15,7 @@ const SPARE_KEYS = { Esc: '\x1b', Tab: '\t', '↑': '\x1b[A', '↓': '\x1b[B', E
 
 /** A worker's terminal, or a shell. A `tile` shows only the last lines, and links to the full terminal. */
 export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean }): VNode {
-  const { link, viewer, online, order, complain } = useApp();
+  const { connection, viewer, online, sendCommand, showError } = useApp();
   const box = useRef<HTMLDivElement>(null);
   const screen = useRef<Screen | null>(null);
   const [frame, setFrame] = useState<PaneFrame | null>(null);
@@ -25,20 +25,20 @@ export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean })
   const mayType = viewer.scope === 'control' && pane.live && online && !tile;
   const reader = pane.kind === 'shell' ? 'shell' : 'worker';
   const typing = wantsKeyboard && mayType;
-  const type = (input: string): void => link.watches.type(pane.id, input, complain);
+  const type = (input: string): void => connection.watches.type(pane.id, input, showError);
 
   useLayoutEffect(() => {
     if (box.current) screen.current = new Screen(box.current, tile ? TILE_ROWS : FULL_ROWS, type);
     return () => screen.current?.dispose();
   }, []);
   // A hidden tab stops watching the pane, which also releases its keyboard.
-  useLayoutEffect(() => (visible ? () => link.watches.unwatch(pane.id) : undefined), [visible]);
+  useLayoutEffect(() => (visible ? () => connection.watches.unwatch(pane.id) : undefined), [visible]);
   useLayoutEffect(() => {
     const onFrame = (next: PaneFrame): void => {
       screen.current?.show(next);
       if (!tile) setFrame(next);
     };
-    if (visible) link.watches.watch(pane.id, { top, typing, onFrame });
+    if (visible) connection.watches.watch(pane.id, { top, typing, onFrame });
   }, [visible, top, typing]);
   useLayoutEffect(() => {
     screen.current?.setTyping(typing);
@@ -78,27 +78,30 @@ export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean })
     >
       <header>
         <Caption pane={pane} linked={tile} />
-        {frame && frame.top > frame.oldest && <Tool onPress={() => scroll(2 - FULL_ROWS)}>Earlier</Tool>}
-        {top !== null && <Tool onPress={() => scroll(FULL_ROWS - 2)}>Later</Tool>}
-        {top !== null && <Tool onPress={() => setTop(null)}>Follow</Tool>}
+        {frame && frame.top > frame.oldest && <PaneButton onPress={() => scroll(2 - FULL_ROWS)}>Earlier</PaneButton>}
+        {top !== null && <PaneButton onPress={() => scroll(FULL_ROWS - 2)}>Later</PaneButton>}
+        {top !== null && <PaneButton onPress={() => setTop(null)}>Follow</PaneButton>}
         {pane.kind === 'shell' && online && (
-          <Tool toggle onPress={() => order({ type: 'pane.close', pane: pane.id })}>
+          <PaneButton toggle onPress={() => sendCommand({ type: 'pane.close', pane: pane.id })}>
             Close
-          </Tool>
+          </PaneButton>
         )}
         {mayType && (
-          <Tool toggle onPress={toggleTyping}>
+          <PaneButton toggle onPress={toggleTyping}>
             {typing ? 'Stop typing' : 'Type'}
-          </Tool>
+          </PaneButton>
         )}
       </header>
       {/* Shown even when not typing, so that nothing moves under a click. */}
       {mayType && (
         <fieldset class="keys" disabled={!typing}>
           {Object.entries(SPARE_KEYS).map(([name, bytes]) => (
-            <Tool key={name} onPress={() => type(frame?.modes.application_cursor ? bytes.replace('[', 'O') : bytes)}>
+            <PaneButton
+              key={name}
+              onPress={() => type(frame?.modes.application_cursor ? bytes.replace('[', 'O') : bytes)}
+            >
               {name}
-            </Tool>
+            </PaneButton>
           ))}
           <span class="desktop">
             {typing ? `Keys go to the ${reader}. Ctrl+\\ takes them back.` : `Press Type to write to the ${reader}.`}
@@ -110,7 +113,7 @@ export function Pane({ pane, tile = false }: { pane: PaneInfo; tile?: boolean })
   );
 }
 
-interface ToolProps {
+interface PaneButtonProps {
   /** For a toggle, a double click counts once. Other buttons repeat, as keys do. */
   toggle?: boolean;
   onPress(): void;
@@ -118,7 +121,7 @@ interface ToolProps {
 }
 
 /** A button that does not take the focus from the terminal. */
-function Tool({ toggle, onPress, children }: ToolProps): VNode {
+function PaneButton({ toggle, onPress, children }: PaneButtonProps): VNode {
   return (
     <button
       type="button"

@@ -4,7 +4,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { oneLine, plainText } from '../../../state/model/common/text.ts';
 import type { Task } from '../../../state/model/plan/task.ts';
 import { clock } from '../../words.ts';
-import { type Action, offered } from '../actions.ts';
+import { type Action, handlerOf } from '../actions.ts';
 import { useApp } from '../app-context.ts';
 import { useNow } from '../hooks.ts';
 import type { Look, Mark } from '../looks.ts';
@@ -55,7 +55,7 @@ export function ActionButton({
   kind?: 'primary' | 'subtle' | '';
 }): VNode | null {
   const app = useApp();
-  const act = offered(action, task ? { ...app, task } : app);
+  const act = handlerOf(action, task ? { ...app, task } : app);
   return (
     act && (
       <button

@@ -136,7 +136,7 @@ function AttemptRow({ attempt: { step, ended, setback, prompt } }: { attempt: At
     <details class="record">
       <summary>
         <span>
-          Step {step}: {outcome}
+          Attempt {ended?.attempt} (--step {step}): {outcome}
         </span>
         {setback && <small class="warning">{plainText(setback.reason)}</small>}
       </summary>

@@ -19,7 +19,7 @@ export function ShellButton({ task }: { task: Task }): VNode | null {
   if (shellsOf(app, task).length > 0) return opened?.notice ? <p class="quiet">{opened.notice}</p> : null;
   const open = async (): Promise<void> => {
     setBusy(true);
-    await send({ type: 'pane.shell', task_id: task.id }).then(setOpened, app.complain);
+    await send({ type: 'pane.shell', task_id: task.id }).then(setOpened, app.showError);
     setBusy(false);
   };
   return (

@@ -7,7 +7,7 @@ import { END_TONES } from '../../../state/model/views/narrate.ts';
 import { currentEnd, hasWorkToLand } from '../../../state/model/views/status.ts';
 import { type Summary as Facts, summarize } from '../../../state/model/views/summary.ts';
 import { withoutCommand } from '../../words.ts';
-import { ACTIONS, offered } from '../actions.ts';
+import { ACTIONS, handlerOf } from '../actions.ts';
 import { type AppContext, useApp } from '../app-context.ts';
 import { lookOfTask } from '../looks.ts';
 import { reviewHref } from '../route.ts';
@@ -52,10 +52,10 @@ export function Summary(): VNode {
 function nextStep(app: AppContext): string | null {
   const { project } = app.view;
   const { land, plan, start, resume, retryFailed } = ACTIONS;
-  if (offered(retryFailed, app))
+  if (handlerOf(retryFailed, app))
     return `Nothing can run until a failed task is retried or skipped. Press ${retryFailed.label}, or open the task to edit it, skip it or retry it with a note.`;
   if (project.last_end?.kind !== 'needs_user') return null;
-  const action = [land, plan, start, resume].find((each) => offered(each, app));
+  const action = [land, plan, start, resume].find((each) => handlerOf(each, app));
   if (!action) return null;
   return openQuestions(project).length > 0
     ? `Answer in the inbox, then press ${action.label}.`

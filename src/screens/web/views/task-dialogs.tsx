@@ -140,7 +140,7 @@ export function Tell({ task }: { task: Task }): VNode {
 
 export function Accept({ task }: { task: Task }): VNode {
   return (
-    <Modal title={`Accept task ${task.id}`} task={task} submit={useLanding('Land it', 'task.accept', task)}>
+    <Modal title={`Accept task ${task.id}`} task={task} submit={useLandSubmit('Land it', 'task.accept', task)}>
       <p>
         Only a judge refused its change. Its checks run again, it lands, and its proof says who overruled the judge.
       </p>
@@ -149,7 +149,7 @@ export function Accept({ task }: { task: Task }): VNode {
 }
 
 export function MarkDone({ task, unlanded }: { task: Task; unlanded: boolean }): VNode {
-  const land = useLanding('Land it', 'task.land', task);
+  const land = useLandSubmit('Land it', 'task.land', task);
   const mark: Submit = {
     label: unlanded ? 'Mark done without it' : 'Mark done',
     command: () => ({ type: 'task.done', task_id: task.id }),
@@ -158,7 +158,7 @@ export function MarkDone({ task, unlanded }: { task: Task; unlanded: boolean }):
     <Modal
       title={`Mark task ${task.id} done`}
       task={task}
-      {...(unlanded ? { submit: land, otherwise: mark } : { submit: mark })}
+      {...(unlanded ? { submit: land, secondary: mark } : { submit: mark })}
     >
       <p>
         {unlanded
@@ -170,7 +170,7 @@ export function MarkDone({ task, unlanded }: { task: Task; unlanded: boolean }):
 }
 
 /** A submit button that lands a task. Either command only marks the change as ready, so a run is started afterwards. */
-function useLanding(label: string, type: 'task.accept' | 'task.land', { id }: Task): Submit {
+function useLandSubmit(label: string, type: 'task.accept' | 'task.land', { id }: Task): Submit {
   const app = useApp();
   return { label, command: () => ({ type, task_id: id }), after: () => runAlone(app, id, { heal: false }) };
 }

@@ -28,9 +28,9 @@ export function TaskPage(): VNode {
   const app = useApp();
   const { task, route } = app;
   // Chosen once, so that the tab does not switch under the reader when the task's status changes.
-  const [fitting] = useState(() => fittingTab(task));
+  const [initialTab] = useState(() => defaultTab(task));
   if (!task || route.page !== 'task') return <Empty>The plan has no such task.</Empty>;
-  const tab = route.tab ?? fitting;
+  const tab = route.tab ?? initialTab;
   const Shown = TABS[tab];
   return (
     <article class="card padded task">
@@ -60,7 +60,7 @@ export function TaskPage(): VNode {
   );
 }
 
-function fittingTab(task: Task | undefined): TaskTab {
+function defaultTab(task: Task | undefined): TaskTab {
   if (task?.status === 'in_progress') return 'terminal';
   return task && (task.status === 'done' || hasFailed(task)) ? 'proof' : 'details';
 }

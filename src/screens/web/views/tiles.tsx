@@ -46,7 +46,7 @@ function Pager({ pages, page, turnTo }: { pages: PaneInfo[][]; page: number; tur
         Page {page + 1} of {pages.length}
       </span>
       {pages.map((panes, index) => {
-        const calls = panes.filter(({ id }) => waiting.has(id)).length;
+        const waitingCount = panes.filter(({ id }) => waiting.has(id)).length;
         return (
           <button
             key={index}
@@ -56,7 +56,7 @@ function Pager({ pages, page, turnTo }: { pages: PaneInfo[][]; page: number; tur
             onClick={() => turnTo(index)}
           >
             {tasksOn(panes)}
-            {calls > 0 && <b class={index === page ? '' : 'warning'}> · {calls} waiting</b>}
+            {waitingCount > 0 && <b class={index === page ? '' : 'warning'}> · {waitingCount} waiting</b>}
           </button>
         );
       })}

@@ -1,12 +1,12 @@
 // Records Jest's results. Its scheduler passes each file's result to `addResult`, whatever the reporters or launcher.
 const Module = require('node:module');
-const { leave, messageOf, record, safely } = require('./record.cjs');
+const { unhook, messageOf, record, safely } = require('./record.cjs');
 
 const STATUS = { passed: 'passed', failed: 'failed' };
 let run;
 
 const configured = safely(({ globalConfig }) => {
-  leave();
+  unhook();
   if (globalConfig.listTests) return;
   run ??= record(() => {}).run;
   run.stopped = globalConfig.bail > 0;

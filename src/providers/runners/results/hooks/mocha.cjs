@@ -1,14 +1,14 @@
 // Records Mocha's results. Its root suite and runner are found by intercepting `on`, which Mocha calls as it creates
 // them. A launcher that only respawns Mocha creates neither, so its child still inherits the hook.
 const { EventEmitter } = require('node:events');
-const { leave, messageOf, record, safely } = require('./record.cjs');
+const { unhook, messageOf, record, safely } = require('./record.cjs');
 
 const { on } = EventEmitter.prototype;
 let run;
 let running = false;
 
 function onSuite(root) {
-  leave();
+  unhook();
   let loading = '';
   let cause;
   on.call(root, 'pre-require', (_context, file) => {

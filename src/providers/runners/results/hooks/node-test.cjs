@@ -1,5 +1,5 @@
 // `node --test` runs each file in a child. The children record, since newer versions load no hook into the parent.
-const { leave, messageOf, record, safely } = require('./record.cjs');
+const { unhook, messageOf, record, safely } = require('./record.cjs');
 
 const file = process.argv[1] ?? '';
 
@@ -46,7 +46,7 @@ function start(options, hasStream) {
 exports.asParent = () => record(() => {});
 
 exports.asChild = () => {
-  leave();
+  unhook();
   let heard = false;
   const tests = [{ file, name: '', status: 'broken', message: 'It was killed before it finished.' }];
   const run = start({ group: process.ppid, tests }, () => heard);
@@ -59,7 +59,7 @@ exports.asChild = () => {
 /** For `node a.test.js`, and for a script that calls `run()`. */
 let alone;
 exports.alone = safely((stream) => {
-  leave();
+  unhook();
   alone ??= start({}, () => true);
   listen(stream, alone, (data) => data.file ?? file);
 });

@@ -2,7 +2,7 @@ const { writeFileSync } = require('node:fs');
 const { additions } = require('./settings.json');
 
 /** Takes the hooks out of the environment, so that a runner which the tests start adds no results. */
-function leave() {
+function unhook() {
   for (const [name, { text, separator }] of Object.entries(additions)) {
     const value = process.env[name];
     if (!value?.includes(text)) continue;
@@ -62,4 +62,4 @@ function messageOf(error) {
   return text.slice(0, 2000);
 }
 
-module.exports = { leave, messageOf, record, safely };
+module.exports = { unhook, messageOf, record, safely };

@@ -9,7 +9,7 @@ active = []
 serial = iter(range(sys.maxsize))
 
 
-def leave():
+def unhook():
     """Takes the hooks out of the environment, so that a runner which the tests start adds no results."""
     with open(os.path.join(FOLDER, "settings.json"), encoding="utf-8") as settings:
         additions = json.load(settings)["additions"]
@@ -36,7 +36,7 @@ class Run:
         safely(self.save, True)
 
     def add(self, key, file, name, status, message=None):
-        """A test may be reported several times, as for its teardown or its subtests. The first failure stands."""
+        """A test may be reported several times, as for its teardown or its subtests. The first failure is kept."""
         if self.tests.get(key, {}).get("status") not in ("failed", "broken"):
             self.tests[key] = {"file": file, "name": name, "status": status, "message": message and message[:2000]}
 
@@ -89,7 +89,7 @@ def listen_to_pytest(module):
 
     def with_plugin(*args, **kwargs):
         config = get_config(*args, **kwargs)
-        safely(leave)
+        safely(unhook)
         safely(config.pluginmanager.register, PytestPlugin())
         return config
 
@@ -127,7 +127,7 @@ def add_unittest(run, test, status, error):
 
 
 def watch(result):
-    leave()
+    unhook()
     run = Run()
     outcomes = {
         "addSuccess": lambda test: (test, "passed", None),
@@ -139,7 +139,7 @@ def watch(result):
         "addSubTest": lambda test, subtest, error: (test, "failed" if error else "passed", error),
     }
 
-    def precede(name, listener):
+    def before_call(name, listener):
         real = getattr(result, name)
 
         def method(*args, **kwargs):
@@ -149,8 +149,8 @@ def watch(result):
         setattr(result, name, method)
 
     for name, outcome in outcomes.items():
-        precede(name, lambda *args, outcome=outcome: add_unittest(run, *outcome(*args)))
-    precede("stopTestRun", lambda: run.end(result.shouldStop))
+        before_call(name, lambda *args, outcome=outcome: add_unittest(run, *outcome(*args)))
+    before_call("stopTestRun", lambda: run.end(result.shouldStop))
 
 
 def listen_to_unittest(module):

@@ -30,7 +30,7 @@ copy() {
 capture() {
   log=$folder/runs/$$.$1 show=$2 mark="end of output $$ $folder"
   shift 2
-  leave
+  unhook
   printf '%s\n' "$PWD" "$*" >"$log"
   {
     {

@@ -2,7 +2,7 @@
 const { existsSync, readdirSync, realpathSync } = require('node:fs');
 const { join } = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { leave, messageOf, record, safely } = require('./record.cjs');
+const { unhook, messageOf, record, safely } = require('./record.cjs');
 
 const STATUS = { pass: 'passed', fail: 'failed' };
 
@@ -30,7 +30,7 @@ const started = safely((vitest) => {
 });
 
 /** Patches a method so that `listener` is called before it. */
-function precede(prototype, name, listener) {
+function beforeCall(prototype, name, listener) {
   const real = prototype[name];
   prototype[name] = function (...args) {
     listener(this, ...args);
@@ -43,16 +43,16 @@ async function listen(dist) {
   const chunks = existsSync(join(dist, 'chunks')) ? readdirSync(join(dist, 'chunks')) : [];
   for (const chunk of chunks.filter((name) => /^cli-api\..*js$/.test(name))) {
     const Vitest = (await load('chunks', chunk)).find((value) => value?.name === 'Vitest');
-    if (Vitest) return precede(Vitest.prototype, 'report', (vitest, event) => event === 'onInit' && started(vitest));
+    if (Vitest) return beforeCall(Vitest.prototype, 'report', (vitest, event) => event === 'onInit' && started(vitest));
   }
   // Before version 3 the class is not exported, but each built-in reporter is handed the instance.
   for (const { prototype } of await load('reporters.js')) {
-    if (prototype?.onInit) precede(prototype, 'onInit', (_reporter, vitest) => started(vitest));
+    if (prototype?.onInit) beforeCall(prototype, 'onInit', (_reporter, vitest) => started(vitest));
   }
 }
 
 const root = /^.*\/vitest(?=\/)/.exec(realpathSync(process.argv[1]))?.[0];
 if (root) {
-  leave();
+  unhook();
   listen(join(root, 'dist')).catch(() => {});
 }

@@ -10,20 +10,26 @@ const KEPT_ENTRIES = 1000;
 const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 5000;
 
-export interface Known {
+export interface ConnectionState {
   view: View | null;
   viewer: Viewer | null;
   journal: JournalEntry[];
   /** Why what is shown may be out of date. Null while it is live. */
-  trouble: string | null;
+  connectionProblem: string | null;
   signedOut: boolean;
 }
 
-export class Link {
+export class Connection {
   readonly watches = new Watches();
-  known: Known = { view: null, viewer: null, journal: [], trouble: 'Connecting…', signedOut: false };
+  state: ConnectionState = {
+    view: null,
+    viewer: null,
+    journal: [],
+    connectionProblem: 'Connecting…',
+    signedOut: false,
+  };
   #onChange: () => void = () => {};
-  #connection = new AbortController();
+  #request = new AbortController();
   #stream = '';
   #retryMs = FIRST_RETRY_MS;
   #timer = 0;
@@ -43,33 +49,33 @@ export class Link {
     await adoptSession();
     // Keep retrying even when signed out, since signing in from another tab renews this tab's session too.
     for (;;) {
-      this.#connection = new AbortController();
-      this.#expectNews();
-      const end = await readEvents(this.#connection.signal, (event) => this.#receive(event)).catch(() => 'ended');
+      this.#request = new AbortController();
+      this.#restartTimeout();
+      const end = await readEvents(this.#request.signal, (event) => this.#receive(event)).catch(() => 'ended');
       window.clearTimeout(this.#timer);
-      this.#connection.abort();
+      this.#request.abort();
       this.watches.attach(null);
-      this.#learn({ trouble: 'The connection is lost. Reconnecting…', signedOut: end === 'signed out' });
+      this.#update({ connectionProblem: 'The connection is lost. Reconnecting…', signedOut: end === 'signed out' });
       await new Promise((resolve) => window.setTimeout(resolve, this.#retryMs));
       this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
     }
   }
 
   /** Reconnects after a long silence. A connection that died while a phone slept reports no error. */
-  #expectNews(): void {
+  #restartTimeout(): void {
     window.clearTimeout(this.#timer);
-    this.#timer = window.setTimeout(() => this.#connection.abort(), PING_MS * 2.5);
+    this.#timer = window.setTimeout(() => this.#request.abort(), PING_MS * 2.5);
   }
 
   /** Ignores unknown event types, which come from a newer server. */
   #receive(event: DashboardEvent<View>): void {
-    this.#expectNews();
-    const { view, journal } = this.known;
+    this.#restartTimeout();
+    const { view, journal } = this.state;
     switch (event.type) {
       case 'hello':
         this.#stream = event.stream;
         this.#retryMs = FIRST_RETRY_MS;
-        this.#learn({ viewer: event.viewer, signedOut: false });
+        this.#update({ viewer: event.viewer, signedOut: false });
         break;
       case 'view':
         this.#show(event.view);
@@ -78,39 +84,39 @@ export class Link {
         if (view) this.#show({ ...event.view, project: view.project });
         break;
       case 'journal':
-        this.#learn({ journal: [...journal.slice(1 - KEPT_ENTRIES), event.entry] });
+        this.#update({ journal: [...journal.slice(1 - KEPT_ENTRIES), event.entry] });
         break;
       case 'frame':
         this.watches.deliver(event.frame);
         break;
       case 'disconnected':
         this.watches.attach(null);
-        this.#learn({ trouble: event.reason });
+        this.#update({ connectionProblem: event.reason });
         break;
     }
   }
 
   #show(view: View): void {
-    if (this.known.trouble !== null) {
+    if (this.state.connectionProblem !== null) {
       this.watches.attach(this.#stream);
       // If this fails, the stream is failing too, and the next reconnect tries again.
       this.#catchUp().catch(() => {});
     }
-    this.#learn({ view, trouble: null });
+    this.#update({ view, connectionProblem: null });
   }
 
   /** Reloads the journal's tail, and merges in any entries that arrived meanwhile and are not in it. */
   async #catchUp(): Promise<void> {
-    const old = new Set(this.known.journal);
+    const old = new Set(this.state.journal);
     const tail = await send({ type: 'journal.tail', limit: KEPT_ENTRIES });
     const identity = ({ time, type }: JournalEntry): string => time + type;
     const inTail = new Set(tail.map(identity));
-    const since = this.known.journal.filter((entry) => !old.has(entry) && !inTail.has(identity(entry)));
-    this.#learn({ journal: [...tail, ...since] });
+    const since = this.state.journal.filter((entry) => !old.has(entry) && !inTail.has(identity(entry)));
+    this.#update({ journal: [...tail, ...since] });
   }
 
-  #learn(news: Partial<Known>): void {
-    this.known = { ...this.known, ...news };
+  #update(changes: Partial<ConnectionState>): void {
+    this.state = { ...this.state, ...changes };
     this.#onChange();
   }
 }

@@ -29,7 +29,7 @@ const VIEWS: Record<Route['page'], { title: string; View: () => VNode }> = {
   review: { title: 'Review', View: ReviewPage },
 };
 
-export function Workspace({ calls }: { calls: number }): VNode {
+export function MainLayout({ waitingCount }: { waitingCount: number }): VNode {
   const { route, task, view } = useApp();
   const narrow = useNarrow();
   const page = route.page === 'tasks' && !narrow ? 'live' : route.page;
@@ -50,18 +50,18 @@ export function Workspace({ calls }: { calls: number }): VNode {
           {PAGES.filter((each) => each !== 'projects' && (narrow || each !== 'tasks')).map((each) => (
             <a key={each} href={`#${each}`} aria-current={each === marked ? 'page' : undefined}>
               {VIEWS[each].title}
-              {each === 'tasks' && calls > 0 && <span class="count">{calls}</span>}
+              {each === 'tasks' && waitingCount > 0 && <span class="count">{waitingCount}</span>}
             </a>
           ))}
         </nav>
-        {page !== 'tasks' && <Shown key={place} View={VIEWS[page].View} />}
+        {page !== 'tasks' && <ErrorBoundary key={place} View={VIEWS[page].View} />}
       </main>
     </div>
   );
 }
 
 /** An error boundary, so that a broken view leaves the inbox and the pause button working. */
-function Shown({ View }: { View: () => VNode }): VNode {
+function ErrorBoundary({ View }: { View: () => VNode }): VNode {
   const [error] = useErrorBoundary();
   return error ? <Empty>This view cannot be shown: {messageOf(error)}. Reload the page.</Empty> : <View />;
 }
