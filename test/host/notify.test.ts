@@ -2,8 +2,8 @@ import { createHmac } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { endpointsOf } from '../../src/host/services/notify/endpoints.ts';
 import { News, notificationOf } from '../../src/host/services/notify/news.ts';
-import { Courier } from '../../src/providers/webhooks/courier.ts';
 import { postFor } from '../../src/providers/webhooks/formats.ts';
+import { WebhookQueue } from '../../src/providers/webhooks/queue.ts';
 import { send } from '../../src/providers/webhooks/send.ts';
 import { notifySchema } from '../../src/state/model/config/notify.ts';
 import { receiver } from '../support/receiver.ts';
@@ -61,8 +61,8 @@ test("a provider's limit is told once, until it has served again", () => {
 test('signed posts arrive in order, are tried again after a passing failure, and follow no redirect', async () => {
   const { url, got } = await receiver((count) => [503, 429, 200, 302][count - 1] ?? 500);
   const problems = [];
-  const courier = new Courier((problem) => problems.push(problem));
-  for (const text of ['é1', '2', '3']) courier.take(post('custom_webhook', text, { url, secret: 'key' }));
+  const queue = new WebhookQueue((problem) => problems.push(problem));
+  for (const text of ['é1', '2', '3']) queue.add(post('custom_webhook', text, { url, secret: 'key' }));
   await waitFor(() => problems.length === 2);
   expect(got.map(({ json }) => json.text)).toEqual(['é1', 'é1', 'é1', '2', '3', '3', '3']);
   expect(problems).toEqual(['it answered 302', 'it answered 500']);

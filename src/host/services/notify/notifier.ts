@@ -1,5 +1,5 @@
-import { Courier } from '../../../providers/webhooks/courier.ts';
 import { type Endpoint, postFor } from '../../../providers/webhooks/formats.ts';
+import { WebhookQueue } from '../../../providers/webhooks/queue.ts';
 import type { Env } from '../../../state/model/common/values.ts';
 import type { NotifyConfig } from '../../../state/model/config/notify.ts';
 import type { JournalEntry } from '../../../state/model/run/journal.ts';
@@ -11,7 +11,7 @@ import { News, notificationOf } from './news.ts';
 /** Tells the endpoints of one run. */
 export class Notifier {
   readonly #news = new News();
-  readonly #routes: { endpoint: Endpoint; courier: Courier }[];
+  readonly #routes: { endpoint: Endpoint; queue: WebhookQueue }[];
   readonly #warned = new Set<string>();
 
   constructor(
@@ -24,7 +24,7 @@ export class Notifier {
     for (const problem of problems) this.#warnOnce(problem);
     this.#routes = endpoints.map((endpoint) => ({
       endpoint,
-      courier: new Courier((problem) =>
+      queue: new WebhookQueue((problem) =>
         this.#warnOnce(`A notification to notify.${endpoint.key} failed: ${problem}. Try it with: cloop notify test`),
       ),
     }));
@@ -36,11 +36,11 @@ export class Notifier {
     const { layout, store, redactor } = this.host;
     const about = { root: layout.root, goal: store.project().goal };
     const notification = redactor.data(notificationOf(about, { event, text: narrate(entry).text, entry }));
-    for (const { endpoint, courier } of this.#routes) courier.take(postFor(endpoint, notification));
+    for (const { endpoint, queue } of this.#routes) queue.add(postFor(endpoint, notification));
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#routes.map(({ courier }) => courier.close()));
+    await Promise.all(this.#routes.map(({ queue }) => queue.close()));
   }
 
   #warnOnce(message: string): void {

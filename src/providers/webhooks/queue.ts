@@ -9,7 +9,7 @@ const LONGEST_QUEUE = 50;
 const GRACE_MS = 900;
 
 /** Sends notifications to one endpoint in the background, in order and with retries. */
-export class Courier {
+export class WebhookQueue {
   readonly #queue: Post[] = [];
   readonly #hurry = new AbortController();
   readonly #giveUp = new AbortController();
@@ -18,7 +18,7 @@ export class Courier {
   constructor(private readonly onFailure: (problem: string) => void) {}
 
   /** If the queue is full because the endpoint is stuck, the oldest notification is dropped. */
-  take(post: Post): void {
+  add(post: Post): void {
     if (this.#queue.push(post) > LONGEST_QUEUE) this.#queue.shift();
     this.#working ??= this.#work();
   }
