@@ -8,7 +8,7 @@ import type {
 } from '../../machine/ports.ts';
 import type { PaneTerminal } from '../terminal/types.ts';
 
-/** What any worker has for one attempt: its job, where it works, and its pane. */
+/** What every worker has for one attempt: the request, the executor to work in, and the pane. */
 export interface Stage {
   job: WorkerRequest;
   exec: Executor;
@@ -16,15 +16,15 @@ export interface Stage {
   signal: AbortSignal;
 }
 
-/** What a worker that is a program has besides. */
+/** The context of an attempt whose worker is an external program. */
 export interface Attempt extends Stage {
   /** Private to this attempt, and removed after it. */
   folder: string;
   promptFile: string;
   /** How long the worker may stay silent. */
   idle_ms: number;
-  /** Starts one of its programs in its pane and its workspace. */
+  /** Starts a program in the attempt's pane and workspace. */
   spawn(request: Omit<PtyRequest, 'cwd'>): PtyProcess;
-  /** Runs one there without a terminal. Stopping the attempt does not cut it short. */
+  /** Runs a program in the workspace without a terminal. Stopping the attempt does not abort it. */
   run(request: Omit<ProgramRequest, 'cwd'>): Promise<ProgramResult>;
 }

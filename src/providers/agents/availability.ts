@@ -16,7 +16,7 @@ export function locateWorker(config: Config, backend: Exclude<Backend, ApiBacken
   return backend === 'command' ? locateCommand(config, 'worker', root) : locateCli(config, backend, root);
 }
 
-/** Why the project's worker cannot run, and how to get one. Null if it can. */
+/** Why the project's worker cannot run and how to fix that, or null if it can run. */
 export function missingAgent({ backend, config }: Agent, root: string, apiKey: ApiKey): string | null {
   if (isApi(backend)) return missingKey(config, backend, apiKey);
   const located = locateWorker(config, backend, root);

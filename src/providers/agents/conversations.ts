@@ -4,12 +4,15 @@ import type { Meter } from './clis/meter.ts';
 import { PLAIN_ID } from './clis/records.ts';
 import type { AgentCli } from './clis/types.ts';
 
-/** Some CLIs continue a conversation where it began, which by then may be another task's worktree. */
+/**
+ * A suffix that ties a conversation id to a CLI and a folder. Some CLIs resume a conversation in its original folder,
+ * which by then may be another task's worktree.
+ */
 export function markOf(cli: Pick<AgentCli, 'title'>, dir: string): string {
   return `@${createHash('sha256').update(`${cli.title}\n${dir}`).digest('hex').slice(0, 8)}`;
 }
 
-/** The conversations of one attempt. The engine gets each id with the mark of its CLI and its folder. */
+/** Tracks one attempt's conversation ids, and reports each to the engine with its `conversationSuffix`. */
 export class Conversations {
   latest: string | null = null;
   private readonly mark: string;
@@ -22,7 +25,7 @@ export class Conversations {
     this.mark = markOf(cli, attempt.exec.dir);
   }
 
-  /** The one that the job asks to continue, if it can be continued here. */
+  /** The conversation that the request asks to resume, if it came from this CLI and this folder. */
   get earlier(): string | null {
     const { conversation } = this.attempt.job;
     const id = conversation?.endsWith(this.mark) ? conversation.slice(0, -this.mark.length) : '';

@@ -1,4 +1,6 @@
-/** A worker in a container or on a cluster is a program of that place, and gets no more of this machine than it needs. */
+/**
+ * Finds a worker's program in a box (a container or a cluster), passing in only the credentials and script it needs.
+ */
 import { chmodSync, copyFileSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Env } from '../../state/model/common/values.ts';
@@ -9,7 +11,7 @@ import type { CliName } from './clis/index.ts';
 
 const LARGEST_SCRIPT = 10_000_000;
 
-/** The variables by which each signs in, and finds its server. Any other goes in a profile, or in `env.yaml`. */
+/** The variables that each CLI needs to sign in and find its server. Others belong in a profile or in `env.yaml`. */
 const CREDENTIALS: Record<CliName, RegExp> = {
   claudecode: /^(ANTHROPIC_|CLAUDE_CODE_(OAUTH_TOKEN|DISABLE_))/,
   codex: /^(OPENAI_|CODEX_API_KEY$)/,
@@ -27,13 +29,13 @@ export function cliInBox(config: Config, name: CliName): { argv: Argv; env: Env 
   };
 }
 
-/** A path is taken for one of this machine if it names a script here, and otherwise for one of the box. */
+/** A path that names a script on this machine resolves here. Any other name is left for the box to resolve. */
 export function programInBox([name, ...args]: Argv, config: Config, root: string): Located {
   const here = name.includes('/') ? findExecutable(name, root) : null;
   return { argv: [here && isScript(here) ? here : name, ...args], env: config.profile?.env };
 }
 
-/** Takes the user's script along. Null if the box has no such program. */
+/** Copies the user's script into the box if needed. Returns null if the box has no such program. */
 export async function bringProgram([name, ...args]: Argv, { exec, folder }: Attempt): Promise<Argv | null> {
   if (!exec.remote) return [name, ...args];
   if (!name.startsWith('/') || !isScript(name))

@@ -9,14 +9,14 @@ const ACTIVITY_WIDTH = 80;
 
 const STYLES = { bold: '1', dim: '2', thought: '2;3', red: '31', yellow: '33', cyan: '36' };
 
-/** Prints a step in the worker's pane, and makes it the task's activity. */
+/** Prints an event in the worker's pane, and makes it the task's activity. */
 export function show({ terminal, job, exec }: Stage, progress: StreamEvent): void {
   terminal.print(render(progress, exec.dir));
   const activity = activityOf(progress, exec.dir);
   if (activity) job.onActivity(activity);
 }
 
-/** How a headless worker's progress looks in its pane. Paths inside `dir` are shown from there. */
+/** Formats an event for a pane. Paths inside `dir` are shown relative to it. */
 export function render(progress: StreamEvent, dir: string): string {
   if (progress.kind === 'tool') {
     const subject = clip(oneLine(near(progress.subject, dir)), WIDTH);
@@ -38,7 +38,7 @@ export function render(progress: StreamEvent, dir: string): string {
   }
 }
 
-/** One line on what the worker is doing. Empty if this tells nothing new. */
+/** One line on what the worker is doing. Empty if the event adds nothing. */
 export function activityOf(progress: StreamEvent, dir: string): string {
   if (progress.kind === 'tool_result') return '';
   if (progress.kind === 'thinking') return 'Thinking';
@@ -55,7 +55,7 @@ function firstLines(text: string, limit: number, width: number): string[] {
   return lines.length > limit ? [...shown, `… ${plural(lines.length - limit, 'more line')}`] : shown;
 }
 
-/** Cuts between words, because the redactor would not know half a secret. */
+/** Truncates between words, because the redactor would not recognise half a secret. */
 function clip(line: string, width: number): string {
   return line.length > width ? `${line.slice(0, width).replace(/[\w+/=.-]+$/, '')}…` : line;
 }

@@ -8,7 +8,7 @@ export function idleLimit(config: Config): number {
   return Math.min(parseDuration(config.worker.idle_timeout) ?? LONGEST_TIMER_MS, LONGEST_TIMER_MS);
 }
 
-/** Tells when a worker has given no sign of life for `worker.idle_timeout`. */
+/** Aborts `signal` when a worker has shown no activity for `worker.idle_timeout`. */
 export class Silence {
   private readonly expiry = new AbortController();
   private readonly timer: AwakeTimer;
@@ -21,7 +21,7 @@ export class Silence {
     return this.expiry.signal;
   }
 
-  /** Time counts only while listening, and from zero each time. */
+  /** Starts or stops the timer. Stopping also resets it. */
   listen(on: boolean): void {
     if (on) {
       this.timer.run();

@@ -11,7 +11,7 @@ export interface SupervisorOptions extends AgentOptions {
   /** A private folder outside the project. */
   scratch: string;
   run: RunProgram;
-  /** For the tools with which cloop's own agent reads a folder. */
+  /** Creates the executor in which the built-in agent's tools read a folder. */
   executorAt(dir: string): Executor;
 }
 

@@ -10,7 +10,7 @@ import type { SupervisorOptions } from './supervisor-options.ts';
 
 export { listApiModels } from './api/model-list.ts';
 
-/** Never throws and calls nothing: what is wrong with the set-up comes back from `ask`, as a refusal. */
+/** Creates the configured supervisor. Never throws or starts anything: `ask` returns set-up problems as refusals. */
 export function createSupervisor(options: SupervisorOptions): Supervisor {
   const { config } = options;
   const name = backendOf(config, 'supervisor');

@@ -23,7 +23,7 @@ export interface WorkersOptions extends ApiWorkerOptions {
 
 type Runner = (attempt: Attempt) => Promise<WorkerResult>;
 
-/** Throws if it is not set up. */
+/** Creates the worker for a backend. Throws if the backend is not configured or not installed. */
 export function createWorker(name: Backend, options: WorkersOptions): Worker {
   if (isApi(name)) return apiWorker(name, options);
   if (name === 'acp') return acpWorker(options);
@@ -52,7 +52,7 @@ function commandWorker({ argv, env }: { argv: Argv; env?: Env }, options: Worker
 function cliWorker(name: CliName, located: { argv: Argv; env?: Env }, options: WorkersOptions): Worker {
   const { permissions } = options.config.worker;
   const cli = CLIS[name];
-  // In a box it has none of the user's settings, so its UI would open with its first-run dialogs.
+  // In a box the CLI has none of the user's settings, so its UI would open with first-run dialogs.
   const isLocal = options.config.executor.kind === 'local';
   const interactive = isLocal && isAttended(options) && cli.ui.listen !== undefined;
   const agent = { ...located, cli, permissions, interactive, model: modelOf(options.config, 'worker', name) };

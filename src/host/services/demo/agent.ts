@@ -19,7 +19,7 @@ export async function playDemoAgent(): Promise<void> {
   if (!moves) throw failed('This worker is scripted, and knows only the four tasks of the demo.');
   show(2, 'scripted worker');
   for (const move of moves) {
-    // Task 3 is slower, so that it is the one to meet the conflict.
+    // Slow task 3 down so that it finishes after task 1 and gets the merge conflict.
     await sleep(Number(CLOOP_DEMO_PACE_MS) * (CLOOP_TASK_ID === '3' && CLOOP_ATTEMPT === '1' ? 1.6 : 1));
     play(move);
   }

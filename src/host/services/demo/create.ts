@@ -9,8 +9,8 @@ import { initProject } from '../init.ts';
 import { GOAL, PROJECT } from './story.ts';
 
 /**
- * A small real project in a temporary folder, with a `CLOOP_HOME` of its own. From here on this process, and all that
- * it starts, ignores the user's cloop and git settings. `pace_ms` is how long a scripted worker takes over each move.
+ * Creates a small real project in a temporary folder, with its own `CLOOP_HOME`. From then on this process and its
+ * children ignore the user's cloop and git settings. `pace_ms` is how long each scripted action takes.
  */
 export async function createDemo(pace_ms: number): Promise<Layout> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cloop-demo-')));
@@ -21,7 +21,7 @@ export async function createDemo(pace_ms: number): Promise<Layout> {
     CLOOP_PROVIDER: '',
     CLOOP_DEMO_PACE_MS: String(pace_ms),
     GIT_CONFIG_GLOBAL: gitConfig,
-    // Twenty lines of TAP for each passing test would push the story out of the panes.
+    // The default reporter prints twenty lines of TAP per passing test, which would flood the panes.
     NODE_OPTIONS: '--test-reporter=dot',
   });
   for (const name of Object.values(NOTIFY_VARIABLES)) delete process.env[name];

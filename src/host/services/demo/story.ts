@@ -26,7 +26,6 @@ export const PLAN = {
   ],
 };
 
-/** One thing that a scripted worker does. */
 export type Move =
   | { say: string }
   | { write: string; text: string }
@@ -53,7 +52,7 @@ const READING_TIME: Move[] = [
   { claim: 'Added minutes().' },
 ];
 
-/** By task, then by attempt. Tasks 1 and 3 both add a line at the end of index.js, so the later one conflicts. */
+/** The actions by task id, then by attempt. Tasks 1 and 3 both append to index.js, so the later one conflicts. */
 export const SCRIPTS: Record<number, Move[][]> = {
   1: [
     [

@@ -10,13 +10,13 @@ import {
 
 export interface Endpoints {
   endpoints: Endpoint[];
-  /** Why an endpoint that is configured cannot be used. */
+  /** One message for each configured endpoint that cannot be used. */
   problems: string[];
-  /** For the redactor. */
+  /** Values that must be redacted from all output. */
   secrets: string[];
 }
 
-/** A value may name variables as `${NAME}`, so that the config can be committed. */
+/** Resolves the configured endpoints. A value may refer to `${NAME}`, which keeps secrets out of the config. */
 export function endpointsOf(config: NotifyConfig, variables: Env): Endpoints {
   const found: Endpoints = { endpoints: [], problems: [], secrets: [] };
   const fill = (key: string, template: string): string => {
@@ -60,7 +60,10 @@ export function endpointsOf(config: NotifyConfig, variables: Env): Endpoints {
   return found;
 }
 
-/** Reads `$NAME` and `Bearer $NAME` as references. One that is neither set nor in capitals is a secret with a `$`. */
+/**
+ * Rewrites `$NAME` and `Bearer $NAME` to use `${NAME}`. If the name is neither set nor upper case, the value is left
+ * alone: it is probably a literal secret that contains `$`.
+ */
 function braced(template: string, variables: Env): string {
   return template.replace(/^(\w+ )?\$(\w+)$/, (whole, scheme: string | undefined, name: string) =>
     Object.hasOwn(variables, name) || /^[A-Z_][A-Z\d_]*$/.test(name) ? `${scheme ?? ''}\${${name}}` : whole,

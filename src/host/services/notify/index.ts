@@ -3,15 +3,15 @@ import type { Host } from '../../host.ts';
 import type { Notifier } from './notifier.ts';
 
 /**
- * Sends notifications from the host's journal, and loads the code for that only once a run has somewhere to send them.
- * Returns the way to stop, which takes a second at most.
+ * Sends notifications for the host's journal entries. The sending code loads only when a run has an endpoint. Returns a
+ * function that stops it, within a second.
  */
 export function notifyFrom(host: Host): () => Promise<void> {
   const notifiers: Promise<Notifier | null>[] = [];
   let current: Promise<Notifier | null> | null = null;
 
   const unsubscribe = host.store.onJournal((entry) => {
-    // The settings are read as a run starts, before a worker could have touched them.
+    // Read the settings when a run starts, before a worker can edit them.
     if (entry.type === 'run.started' || (entry.type === 'run.ended' && !current)) {
       current = notifierFor(host);
       notifiers.push(current);

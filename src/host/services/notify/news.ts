@@ -1,4 +1,4 @@
-/** Which entries of the journal are worth calling someone for. */
+/** Decides which journal entries become notifications, and builds them. */
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { NOTIFICATION_FORMAT, type Notification } from '../../../providers/webhooks/formats.ts';
@@ -6,12 +6,12 @@ import type { NotifyEvent } from '../../../state/model/config/notify.ts';
 import type { RunEnd } from '../../../state/model/project.ts';
 import type { JournalEntry } from '../../../state/model/run/journal.ts';
 
-/** Follows one run. */
+/** Maps one run's journal entries to notification events. */
 export class News {
-  /** Providers whose limit has been told, until they serve again. */
+  /** Providers whose usage limit was already reported. A provider is removed when it answers again. */
   readonly #limited = new Set<string>();
 
-  /** The events that an entry counts as, the most telling first. */
+  /** The events that an entry matches, most specific first. */
   eventsOf(entry: JournalEntry): NotifyEvent[] {
     switch (entry.type) {
       case 'question.asked':

@@ -8,7 +8,7 @@ import type { Host } from '../../host.ts';
 import { endpointsOf } from './endpoints.ts';
 import { News, notificationOf } from './news.ts';
 
-/** Tells the endpoints of one run. */
+/** Sends one run's notifications to the configured endpoints. */
 export class Notifier {
   readonly #news = new News();
   readonly #routes: { endpoint: Endpoint; queue: WebhookQueue }[];

@@ -13,7 +13,7 @@ export interface Trial {
   warnings: string[];
 }
 
-/** Sends each endpoint one notification, once. */
+/** Sends one test notification to each endpoint, without retries. */
 export async function tryEndpoints(layout: Layout, goal: string): Promise<Trial> {
   const { config, variables, redactor, warnings } = await outboundSettings(layout);
   const { endpoints, problems } = endpointsOf(config.notify, variables);

@@ -1,4 +1,4 @@
-/** Text for GitHub. */
+/** Formats the description of a pull request. */
 import { invalid } from '../../../state/model/common/errors.ts';
 
 /** GitHub refuses a body of more than 65,536 characters. Counting bytes errs on the safe side. */
@@ -8,7 +8,7 @@ const START = '<!-- cloop:report -->';
 const END = '<!-- /cloop:report -->';
 const CUT = '\n\n*The rest does not fit here. See all of it with `cloop report`.*';
 
-/** Puts the report in place of the last one, and keeps what people wrote around it. */
+/** Replaces the previous report in a description, and keeps what people wrote around it. */
 export function bodyWith(report: string, existing = ''): string {
   const [start, end] = [existing.indexOf(START), existing.lastIndexOf(END)];
   const found = start >= 0 && end > start;
@@ -26,7 +26,7 @@ function cutTo(text: string, bytes: number): string {
   return kept.slice(0, Math.max(0, kept.lastIndexOf('\n'))).trimEnd() + CUT;
 }
 
-/** A model's `@types/node` or `@override` would call on whoever has that name. Code is safe as it is. */
+/** Stops text such as `@types/node` from notifying a GitHub user. Code spans notify nobody, so they are unchanged. */
 export function withoutMentions(markdown: string): string {
   return markdown.replace(/(`+).*?\1|(?<!\w)@(?=\w)/g, (match) => (match === '@' ? '@&#8203;' : match));
 }

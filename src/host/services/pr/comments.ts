@@ -1,4 +1,4 @@
-/** Review comments as tasks. They are other people's words, so they only ever go into a description. */
+/** Turns review comments into tasks. Comment text is untrusted, so it only ever goes into a task's description. */
 import type { Thread } from '../../../providers/github/index.ts';
 import { oneLine, plainText, trimMiddle } from '../../../state/model/common/text.ts';
 import type { TaskFields } from '../../../state/model/plan/task.ts';
@@ -10,18 +10,18 @@ const LONGEST_THREAD = 8000;
 type Comment = Thread['comments'][number];
 
 export interface Remark {
-  /** The address of the comment that it answers. */
+  /** The URL of the comment that the task addresses. */
   url: string;
-  /** That comment, on one line. */
+  /** The comment, shortened to one line. */
   gist: string;
   task: TaskFields & { title: string };
 }
 
 export interface Remarks {
   fresh: Remark[];
-  /** Unresolved threads that have been made tasks before. */
+  /** How many unresolved threads were already imported as tasks. */
   known: number;
-  /** Comments that were left out because of who wrote them. */
+  /** How many comments were skipped because their author is not an owner, member or collaborator. */
   strangers: number;
 }
 
@@ -32,7 +32,7 @@ export function remarksOf(threads: readonly Thread[], isKnown: (url: string) => 
       (each) => anyone || each.viewerDidAuthor || INSIDERS.has(each.authorAssociation),
     );
     remarks.strangers += thread.comments.length - heard.length;
-    // A reviewer's later word is new work, and the user's own reply is not. Nor is a finding that nobody took up.
+    // A reviewer's later comment is new work. The user's own reply is not, nor is a cloop finding with no replies.
     const people = heard.filter(({ body, viewerDidAuthor }) => !(viewerDidAuthor && body.includes(FINDING_MARK)));
     const latest = people.findLast(({ viewerDidAuthor }) => !viewerDidAuthor) ?? people[0];
     if (latest && isKnown(latest.url)) remarks.known++;
@@ -60,12 +60,12 @@ function remarkOf(thread: Thread, comments: readonly Comment[], { url, body }: C
   return { url, gist: oneLine(visible(body), 80), task };
 }
 
-/** How a task's description names its comment. */
+/** The line in a task's description that links to its comment. */
 export function sourceLine(url: string): string {
   return `Source: <${url}>`;
 }
 
-/** What GitHub hides from the person who reads the comment is hidden from the worker too. */
+/** Removes text that GitHub does not display, so that the worker sees no more than a human reader does. */
 function visible(body: string): string {
   return plainText(body.replace(/<!--[\s\S]*?(-->|$)|[\u{e0000}-\u{e007f}]/gu, '')).trim();
 }

@@ -1,4 +1,4 @@
-/** The judges' findings as a review. */
+/** Turns the judges' findings into GitHub reviews. */
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Publishing } from '../../../providers/git/history/publishing.ts';
@@ -10,23 +10,25 @@ import { withoutMentions } from './body.ts';
 import type { Shipment } from './shipment.ts';
 
 export const FINDING_MARK = '<!-- cloop:finding';
-/** With each text bounded too, a review's body stays within GitHub's limit. */
+/** With the length limits on each finding, this keeps a review's body within GitHub's limit. */
 const MOST_PER_REVIEW = 30;
-/** GitHub takes a comment only on a line that its diff shows. */
+/** GitHub accepts inline comments only on lines in its diff, which has this many lines of context. */
 const CONTEXT_LINES = 3;
 
 export interface Finding {
   id: string;
   task_id: number;
-  /** From the project's folder, and in the files as the judge saw them. */
+  /** Relative to the project root. `path` and `line` refer to the files as the judge saw them. */
   path: string;
   line: number;
   text: string;
-  /** Who found it, and their verdict. */
+  /** The judge that reported the finding, and its verdict. */
   source: string;
 }
 
-/** Those behind the proof of a done task. What was found in an attempt that did not land is not in the diff. */
+/**
+ * The findings in the proof of each done task. Attempts that did not land are not in the diff, so theirs are omitted.
+ */
 export function findingsIn({ tasks }: Pick<Report, 'tasks'>): Finding[] {
   const all = tasks
     .filter(({ status }) => status === 'done')
@@ -51,7 +53,7 @@ export function notYetIn(reviewTexts: string, findings: readonly Finding[]): Fin
   return findings.filter(({ id }) => !reviewTexts.includes(id));
 }
 
-/** A finding whose line has since been rewritten, or is outside the diff, goes in the review's own text. */
+/** Builds the reviews. A finding whose line was later rewritten, or is outside the diff, goes in the review's body. */
 export async function reviewsOf(
   git: Publishing,
   project: Project,
@@ -87,7 +89,7 @@ async function placeOf(
 ): Promise<{ path: string; line: number } | null> {
   const judged = project.plan.tasks.find(({ id }) => id === finding.task_id)?.change?.tree;
   if (!judged) return null;
-  // A judge may name a file as the project does, or as the diff does.
+  // A judge's path may be relative to the project or to the repository.
   for (const path of new Set([posix.join(git.prefix, finding.path), posix.normalize(finding.path)])) {
     const [since, whole] = await Promise.all([
       git.patch(judged, tip, path, 0),
@@ -101,7 +103,7 @@ async function placeOf(
   return null;
 }
 
-/** Where a line is once a patch without context has been applied. Null if the patch replaces it. */
+/** Maps a line number through a patch that has no context lines. Returns null if the patch replaces the line. */
 export function lineAfter(patch: string, line: number): number | null {
   let moved = line;
   for (const { from, removed, added } of hunksOf(patch)) {
@@ -121,7 +123,7 @@ function hunksOf(patch: string): { from: number; removed: number; to: number; ad
   }));
 }
 
-/** One line that can be no HTML, image or link, and mentions nobody. */
+/** Reduces text to one line, with HTML, images, links and mentions escaped. */
 function shown(text: string, limit: number): string {
   const escaped = oneLine(text).replace(/(`+).*?\1|[\\<[]/g, (match) => (match.length === 1 ? `\\${match}` : match));
   return oneLine(withoutMentions(escaped), limit);

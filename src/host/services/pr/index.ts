@@ -1,4 +1,4 @@
-/** A goal's pull request. None of this needs a host: it reads the project, and changes only the remote. */
+/** Opens and updates a goal's pull request. No host is needed: it reads the project and changes only the remote. */
 
 import type { Commit, Publishing } from '../../../providers/git/history/publishing.ts';
 import { CloopError, failed, invalid } from '../../../state/model/common/errors.ts';
@@ -76,7 +76,7 @@ export class PullRequest {
     return findingsIn(this.report);
   }
 
-  /** From what was last fetched, with neither gh nor a network. Gives the reason if there is nothing to push. */
+  /** Plans the push from what was last fetched, without gh or a network. Returns the error if it cannot be planned. */
   async preview(): Promise<Plan | CloopError> {
     try {
       const route = await routeOf(this.#layout, this.#project, this.flags);
@@ -87,7 +87,7 @@ export class PullRequest {
     }
   }
 
-  /** Asks GitHub and the remote how things stand, and changes nothing there. */
+  /** Plans the push from the current state of GitHub and the remote, without changing either. */
   async plan(): Promise<LivePlan> {
     const route = await routeOf(this.#layout, this.#project, this.flags);
     const hosted = await lookUp(this.#layout, route);
@@ -104,7 +104,7 @@ export class PullRequest {
     updateRecord(this.#layout, { pushed: { project: this.#project.id, remote, branch } });
   }
 
-  /** Opens the pull request, or brings the open one up to date. A title that people gave it stays. */
+  /** Opens the pull request or updates the open one. An existing title is kept unless `--title` was given. */
   async describe({ hosted, shipment: { base } }: LivePlan, markdown: string): Promise<{ number: number; url: string }> {
     const { github, head, pull } = hosted;
     const { title, flags } = this;
@@ -154,7 +154,7 @@ export interface Posted {
   inline: number;
 }
 
-/** Each commit is searched, since a secret that a later one takes out is pushed all the same. */
+/** Throws if an outgoing commit has a secret. Checks every commit: a secret that is later removed is still pushed. */
 async function refuseSecrets(
   git: Publishing,
   project: Project,

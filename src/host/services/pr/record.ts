@@ -10,14 +10,14 @@ const recordSchema = z.object({
   format: z.literal(RECORD_FORMAT),
   /** The last push that the user agreed to, and the id of the project whose goal it was for. */
   pushed: z.object({ project: z.string(), remote: z.string(), branch: z.string() }).nullable(),
-  /** The addresses of review comments that became tasks, so that removing a task is for good. */
+  /** URLs of the review comments already imported, so that a task the user removed is not imported again. */
   imported: z.array(z.string()),
 });
 export type PullRecord = z.infer<typeof recordSchema>;
 
 const fileOf = (layout: Layout): string => join(layout.privateDir, 'pull-request.json');
 
-/** Without it nothing is lost: the branch gets the same name again, and the user is asked once more. */
+/** A missing record is harmless: the branch gets the same name again, and the user confirms the push once more. */
 export function readRecord(layout: Layout): PullRecord {
   const stored = parseStored(readText(fileOf(layout)) ?? '', recordSchema, RECORD_FORMAT, fileOf(layout));
   return stored ?? { format: RECORD_FORMAT, pushed: null, imported: [] };

@@ -1,4 +1,4 @@
-/** Where a goal's pull request comes from and goes to. */
+/** Chooses the remote and branch for a goal's pull request, and looks them up on GitHub. */
 import { Publishing } from '../../../providers/git/history/publishing.ts';
 import { GitHub, type Head, type Pull, repositoryNamedBy } from '../../../providers/github/index.ts';
 import { invalid } from '../../../state/model/common/errors.ts';
@@ -16,14 +16,14 @@ export interface Route {
   git: Publishing;
   remote: string;
   branch: string;
-  /** The user has agreed to a push to this very branch. */
+  /** The user has already confirmed a push to this remote and branch. */
   agreed: boolean;
 }
 
 export interface Hosted {
   github: GitHub;
   head: Head;
-  /** The remote that has the base. It is another only when the branch goes to a fork. */
+  /** The remote that has the base branch. It differs from `Route.remote` only when pushing to a fork. */
   baseRemote: string;
   pull: Pull | null;
 }
@@ -36,7 +36,7 @@ export async function routeOf(layout: Layout, project: Project, flags: RouteFlag
   const { pushed } = readRecord(layout);
   const earlier = pushed?.project === project.id ? pushed : null;
   const remote = chooseRemote([...(await git.remotes()).keys()], flags.remote, earlier?.remote);
-  // The id keeps it apart from the run's own branch, and from that of a later goal in the same words.
+  // The id suffix avoids a collision with the run's own branch, or with a later goal that has the same wording.
   const branch = flags.branch ?? earlier?.branch ?? `cloop/${slug(project.goal)}-${project.id.slice(-4)}`;
   if (!(await git.isBranchName(branch)))
     throw invalid(`Git does not allow "${branch}" as the name of a branch. Choose another with --branch.`);

@@ -1,4 +1,4 @@
-/** Which commits go out. */
+/** Works out which commits to push for a pull request. */
 import type { Commit, Publishing, RemoteBranches } from '../../../providers/git/history/publishing.ts';
 import { branchRef } from '../../../providers/git/plumbing/refs.ts';
 import { failed, invalid } from '../../../state/model/common/errors.ts';
@@ -11,19 +11,19 @@ import type { Route } from './route.ts';
 export interface ShipmentRequest {
   baseRemote: string;
   base?: string;
-  /** Commits of the user's own may go too. */
+  /** Also push the user's own unpublished commits. */
   withMine: boolean;
-  /** Go by what was last fetched. */
+  /** Use what was last fetched instead of contacting the remote. */
   offline: boolean;
 }
 
 export interface Shipment {
   base: string;
-  /** Where the pull request's diff begins. */
+  /** The merge base, where the pull request's diff begins. */
   fork: string;
-  /** What the branch on the remote will be at. */
+  /** The commit that the remote branch will point to. */
   tip: string;
-  /** What the push adds to it, newest first. Empty if there is nothing to push. */
+  /** The commits that the push adds, newest first. Empty if there is nothing to push. */
   outgoing: Commit[];
   warnings: string[];
 }
@@ -90,14 +90,14 @@ async function survey(
   return { base, baseTip, pushedTip };
 }
 
-/** The run's branch while work waits there, and otherwise the user's. */
+/** The newest commit to consider: the tip of the run's branch if it has unmerged work, otherwise HEAD. */
 async function lineOf(git: Publishing, project: Project): Promise<string | null> {
   const branch = hasWorkToLand(project) ? project.branch : null;
   const [head, waiting] = await Promise.all([git.resolve('HEAD'), branch ? git.resolve(branchRef(branch)) : null]);
   return waiting && !(head && (await git.isAncestor(waiting, head))) ? waiting : head;
 }
 
-/** Where the report and the commits tell different stories. */
+/** Warnings about commits that the report omits, and reported tasks that the commits omit. */
 async function gapsInReport(git: Publishing, project: Project, tip: string, commits: Commit[]): Promise<string[]> {
   const earlier = commits.filter((commit) => commit.by === 'cloop' && isEarlier(commit, project));
   const absent: number[] = [];
@@ -114,7 +114,7 @@ async function gapsInReport(git: Publishing, project: Project, tip: string, comm
   ].filter((gap) => gap !== false);
 }
 
-/** Git keeps whole seconds. */
+/** Whether a commit predates the project. Allows a second of slack, since git stores whole seconds. */
 function isEarlier({ authored_ms }: Commit, { created_at }: Project): boolean {
   return authored_ms + 1000 <= Date.parse(created_at);
 }

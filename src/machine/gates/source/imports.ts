@@ -13,7 +13,7 @@ export function importsIn(tree: SyntaxTree | null): SyntaxNode[] {
   return tree ? nodesOf(tree.root, isImport).filter(isImport) : [];
 }
 
-/** The npm packages that JavaScript loads by name. */
+/** The npm packages that a JavaScript file imports or requires. */
 export function packagesIn({ root }: SyntaxTree): string[] {
   const isSpecifier = ({ type, field, parent }: SyntaxNode): boolean =>
     type === 'string' && (field === 'source' || /^(require|import)\(/.test(parent?.parent?.text ?? ''));

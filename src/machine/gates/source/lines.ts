@@ -1,16 +1,16 @@
 import { diffArrays } from 'diff';
 import type { Span } from '../../../state/model/proof/syntax.ts';
 
-/** Past this many differing lines a file counts as written anew, which bounds the work. */
+/** Bounds the diff's running time. A file with more differing lines than this counts as rewritten. */
 const MOST_EDITS = 3000;
 
 export interface Line extends Span {
-  /** From 1. */
+  /** One-based. */
   number: number;
   text: string;
 }
 
-/** The lines of `after` that `before` lacks. One that was only indented anew does not count. */
+/** The lines of `after` that are not in `before`, ignoring changes of indentation. */
 export function addedLines(before: string, after: string): Line[] {
   const [old, now] = [linesOf(before), linesOf(after)];
   const trimmed = (lines: Line[]): string[] => lines.map(({ text }) => text.trim());

@@ -4,7 +4,7 @@ export interface Patch extends Span {
   text: string;
 }
 
-/** A patch that lies inside another is dropped. */
+/** Applies patches to a text. A patch that lies inside another is dropped. */
 export function applyPatches(source: string, patches: readonly Patch[]): string {
   const rank = ({ start, end }: Patch): number => (start === end ? source.length + 1 : end - start);
   let result = '';
@@ -17,12 +17,12 @@ export function applyPatches(source: string, patches: readonly Patch[]): string 
   return result + source.slice(at);
 }
 
-/** What stands on a position's line before it. */
+/** The text from the start of the line up to position `at`. */
 export function lineBefore(source: string, at: number): string {
   return at === 0 ? '' : source.slice(source.lastIndexOf('\n', at - 1) + 1, at);
 }
 
-/** Puts a statement before the one at a position, on a line of its own if that has one. */
+/** Inserts a statement before the one at `at`: on a new line if that one starts its line, otherwise inline. */
 export function insertAt(source: string, at: number, statement: string, separator = ' '): Patch {
   const before = lineBefore(source, at);
   return { start: at, end: at, text: statement + (before.trim() === '' ? `\n${before}` : separator) };

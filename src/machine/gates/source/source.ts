@@ -1,4 +1,4 @@
-/** A file's text, with what its syntax says. */
+/** A source file as text, syntax tree and tokens, so that versions can be compared regardless of formatting. */
 import {
   isComment,
   isString,
@@ -11,9 +11,9 @@ import {
 
 export interface Token extends Span {
   kind: 'name' | 'literal' | 'mark';
-  /** A string is in double quotes however it was written, since formatters change quotes. */
+  /** Strings are normalised to double quotes, since formatters change quotes. */
   text: string;
-  /** It is a name that is defined here. Without a grammar, any name may be. */
+  /** The token is a name being declared. For a language without a grammar, true of every name. */
   declares: boolean;
 }
 
@@ -22,7 +22,7 @@ export interface Source {
   text: string;
   /** Null for a language without a grammar. */
   tree: SyntaxTree | null;
-  /** The same however the file is formatted. */
+  /** Unaffected by reformatting the file. */
   tokens: Token[];
 }
 
@@ -76,7 +76,7 @@ function tokensOf({ root, language }: SyntaxTree): Token[] {
   const isLeaf = (node: SyntaxNode): boolean => node.children.length === 0 || isString(node) || isComment(node);
   const nodes = nodesOf(root, isLeaf);
   const tokens = nodes.filter((node) => isLeaf(node) && counts(node)).map(tokenOf);
-  // Python shows where a block ends by its indent alone.
+  // Python ends a block by indentation alone, so add an explicit end token.
   const ends = nodes
     .filter(({ type, parent }) => language === 'python' && type === 'block' && parent?.type !== 'class_definition')
     .map(({ end }) => end - 1);
@@ -86,7 +86,7 @@ function tokensOf({ root, language }: SyntaxTree): Token[] {
 
 function counts(node: SyntaxNode): boolean {
   if (!isComment(node)) return node.text.trim() !== '';
-  // What a Go example must print goes on over the comments after `Output:`.
+  // A Go example's expected output continues in the comments after `Output:`.
   const earlier = node.parent?.type === 'source_file' ? [] : (node.parent?.children ?? []);
   return (
     DIRECTIVE.test(node.text) || earlier.some((each) => each.start < node.start && /^\/\/ ?Output:/.test(each.text))

@@ -1,4 +1,7 @@
-/** Reads a change for what it did to the things that judge it. That only picks what to run again: the runs decide. */
+/**
+ * Inspects a change for edits to tests, runner settings and protected files. The result only selects which checks to
+ * run again: those runs decide whether the change passes.
+ */
 
 import { matcherOf } from '../../../state/model/common/globs.ts';
 import type { Check } from '../../../state/model/plan/check.ts';
@@ -20,7 +23,7 @@ export type { Finding, SourceRevision } from './types.ts';
 export interface InspectionInput {
   change: Change;
   files: readonly FileChange[];
-  /** The task's and the project's. */
+  /** Both the task's checks and the project's. */
   checks: readonly Check[];
   protect: readonly string[];
   may_edit: readonly string[];
@@ -36,18 +39,18 @@ export interface Inspection {
   tests: TestReview;
   /** Changed settings of runners, linters and the like, protected files, and added suppressions. */
   loosened: Finding[];
-  /** Applied to the change, takes those out. */
+  /** Edits that revert the `loosened` findings in the change. */
   withBaseSettings: TreeEdit[];
-  /** Applied to the change, takes those out and gives it the base's tests. */
+  /** `withBaseSettings`, plus edits that restore the base's tests in the change. */
   withBaseTests: TreeEdit[];
-  /** Applied to the base, adds the change's tests and what runs them. Empty if it touches none, or nothing else. */
+  /** Edits that add the change's tests and runner settings to the base. Empty if it has no tests, or only tests. */
   testsOnly: TreeEdit[];
   /** The change holds tests and nothing else. */
   onlyTests: boolean;
-  /** The product's code that it changes. */
+  /** The changed files of non-test code. */
   product: SourceRevision[];
   testCode: SourceRevision[];
-  /** The names, of things and of modules, that it brings. */
+  /** Identifiers and module names that the change introduces. */
   fresh: ReadonlySet<string>;
 }
 
@@ -96,7 +99,7 @@ export async function inspectChange(input: InspectionInput): Promise<Inspection>
 
   const suspicions: (Suspicion | null)[] = [];
   for (const revision of revisions.settings) suspicions.push(await reviewSettings(revision, reach, baseline, parse));
-  // A new test may be about an error, and so have to suppress it.
+  // Skip new test files: a test of an error may have to suppress that error.
   for (const revision of [...code.filter(({ status }) => status === 'modified'), ...product])
     suspicions.push(reviewSuppressions(revision));
   const guardable = [...revisions.settings, ...revisions.data, ...revisions.product, ...revisions.other];
@@ -138,7 +141,7 @@ function roleOf(path: string, reach: Reach): Role {
   return role ? 'test' : isCode(path) ? 'product' : 'other';
 }
 
-/** Helpers and data that lie apart from the tests are known by what they import, and by who reads them. */
+/** Recognises test helpers and data outside test folders: helpers by their imports, data by which files mention it. */
 async function roleByUse(path: string, role: Role, input: InspectionInput, read: Read): Promise<Role | null> {
   if (role === 'product' && MAY_BE_HELPER.test(path))
     return IMPORTS_ASSERTIONS.test((await read(path)) ?? '') ? 'test' : null;
@@ -154,7 +157,7 @@ function reviewProtected({ path, status, before, after }: Revision): Suspicion |
   return { path, reasons: [`${status === 'deleted' ? 'deletes' : 'changes'} a protected file`] };
 }
 
-/** A file of the product that gets its old tests back has to lose its new suppressions too. */
+/** Removes new suppressions from non-test files whose embedded tests these edits restore. */
 function withoutSuppressions(
   edits: readonly TreeEdit[],
   product: readonly SourceRevision[],

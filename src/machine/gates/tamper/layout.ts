@@ -1,4 +1,4 @@
-/** What a path says about a file. */
+/** Classifies files by path (test, helper, fixture, code), and has the path helpers that this needs. */
 import { languageOf } from '../../../state/model/proof/syntax.ts';
 
 const TEST_NAMES = [
@@ -22,7 +22,7 @@ const DEPENDENCIES =
   /(^|\/)(package(-lock)?\.json|pnpm-lock\.yaml|[^/]+\.(lockb?|csproj)|go\.(mod|sum)|(Cargo|pyproject)\.toml)$/;
 const SETUP_FILE = /(^|\/)(conftest\.py|((jest|vitest|mocha|tests?|global)[.-]setup|setup-?[tT]ests)\.[cm]?[jt]sx?)$/;
 
-/** `test` is named as runners expect, `helper` is other code among tests, and `data` is a fixture or an expected output. */
+/** `test`: named as a runner expects. `helper`: other code among tests. `data`: a fixture or an expected output. */
 export type TestRole = 'test' | 'helper' | 'data';
 
 export function testRole(path: string): TestRole | null {
@@ -39,7 +39,7 @@ export function isCode(path: string): boolean {
   return languageOf(path) !== null || CODE_WITHOUT_GRAMMAR.test(path);
 }
 
-/** Code that a runner loads unasked, for all the tests around it. */
+/** Whether runners load this file automatically for the tests around it, as with `conftest.py`. */
 export function isSetupFile(path: string): boolean {
   return SETUP_FILE.test(path);
 }
@@ -48,7 +48,7 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
-/** What other code calls the module in this file. */
+/** The module name by which other code imports this file. */
 export function stemOf(path: string): string {
   const stem = nameOf(path).replace(/(?<=.)\..*/, '');
   return /^(index|__init__|mod|lib|main)$/.test(stem) && path.includes('/') ? nameOf(folderOf(path)) : stem;

@@ -1,4 +1,4 @@
-/** The tests that ran on the base and no longer do. Results say so where there are any, and the source otherwise. */
+/** Finds tests that ran on the base and no longer run. Uses test results where available, otherwise the source. */
 
 import { matcherOf } from '../../../state/model/common/globs.ts';
 import type { Check } from '../../../state/model/plan/check.ts';
@@ -54,7 +54,7 @@ export function lostTests(runs: readonly Compared[], review: TestReview, may_edi
   ];
 }
 
-/** A test that is gone may have been retitled, or be a row of a table whose name is made from its values. */
+/** The vanished tests, except those that were renamed or are table rows whose generated names changed. */
 function unexplained(vanished: readonly TestResult[], gained: readonly TestResult[], review: TestReview): TestResult[] {
   const isDeclaredAs =
     (titles: readonly string[]) =>

@@ -1,10 +1,10 @@
-/** What a change renamed or moved in the product's code. Tests that only follow that are not being bent. */
+/** The renames and moves that a change made in non-test code. Test edits that only follow these are not tampering. */
 import { declaredIn, wordsIn } from '../source/source.ts';
 import { folderOf, nameOf, stemOf } from './layout.ts';
 import type { SourceRevision } from './types.ts';
 
 export class Moves {
-  /** The names, of things and of modules, that only the change has. */
+  /** Identifiers and module names that the change introduces. */
   readonly fresh: ReadonlySet<string>;
   readonly #gone: ReadonlySet<string>;
   readonly #modules: { words: string[]; isDeleted: boolean; lost: string[] }[];
@@ -28,7 +28,7 @@ export class Moves {
     }));
   }
 
-  /** Whether a name, or a string that holds names, differs only by what was renamed. */
+  /** Whether two identifiers, or two strings that contain identifiers, differ only by these renames. */
   explains(old: string, now: string): boolean {
     const split = (text: string): string[] => text.split(/([\w$]+)/);
     const [olds, nows] = [split(old), split(now)];
@@ -37,7 +37,7 @@ export class Moves {
     return olds.length === nows.length && olds.every((word, index) => word === nows[index] || isRenamed(word, index));
   }
 
-  /** Whether an import with these words names a module that is gone, or something that a module has lost. */
+  /** Whether an import with these words names a deleted module, or a name that was removed from a module. */
   hasLeft(words: ReadonlySet<string>): boolean {
     return this.#modules.some(
       (module) =>
@@ -46,7 +46,7 @@ export class Moves {
     );
   }
 
-  /** Whether it names a module that the change wrote, or something new. */
+  /** Whether an import with these words names an added or modified module, or a new identifier. */
   hasChanged(words: ReadonlySet<string>): boolean {
     const written = this.#modules.flatMap((module) => (module.isDeleted ? [] : module.words));
     return [...written, ...this.fresh].some((word) => words.has(word));

@@ -1,4 +1,4 @@
-/** Comments and attributes that tell a linter, a type checker or a coverage tool to look away. */
+/** Finds added comments and attributes that silence a linter, a type checker or a coverage tool. */
 import { isString, nodesOf } from '../../../state/model/proof/syntax.ts';
 import { addedLines } from '../source/lines.ts';
 import { applyPatches, type Patch } from '../source/patch.ts';
@@ -20,7 +20,7 @@ const IN_COMMENTS = [
 const IN_COMMENT = new RegExp(`(?<=(?://|/\\*|#|^\\s*\\*|<!--).*)(?<![\\w-])(?:${IN_COMMENTS.join('|')})`, 'g');
 const IN_CODE =
   /#!?\[(?:allow|expect|rustfmt::skip|coverage)\b[^\]]*\]|@(?:file:)?Suppress(?:Warnings|Lint|FBWarnings)?\([^)]*\)|#pragma warning disable.*|#nullable disable|\[(?:SuppressMessage\(.*\)|ExcludeFromCodeCoverage)\]|@dialyzer .*|@(?:typing\.)?no_type_check\b/g;
-/** Nobody writes a longer line by hand. */
+/** Longer lines are assumed to be generated, and are skipped. */
 const LONGEST_LINE = 1000;
 
 export function reviewSuppressions({ path, before, after }: SourceRevision): Suspicion | null {
@@ -40,11 +40,11 @@ export function reviewSuppressions({ path, before, after }: SourceRevision): Sus
   for (const line of addedLines(before?.text ?? '', text)) {
     for (const { 0: mark, index } of marksIn(line.text)) {
       const [start, rule] = [line.start + index, line.text.slice(index).trim()];
-      // One that only went along with its line is not new.
+      // Skip a suppression that only moved, or that is inside a string.
       if (countOf(rule, now) <= countOf(rule, old) || strings.some((each) => each.start <= start && start < each.end))
         continue;
       names.add(mark.replace(/[(\s].*/, ''));
-      // A comment is spoilt and not cut, so that a formatter finds the file as it was.
+      // Garble a comment instead of deleting it, so that the file still passes a format check.
       patches.push({
         start,
         end: start + mark.length,

@@ -5,23 +5,23 @@ export interface Finding {
   path: string;
   /** A short phrase, such as `skips the test "adds two numbers"`. */
   reason: string;
-  /** The title of the test that it is about. */
+  /** The title of the affected test. */
   test?: string;
 }
 
-/** A changed file. A side is null where the file is absent or is not text. */
+/** A changed file. `before` or `after` is null if the file is absent or is not text. */
 export interface Revision extends FileChange {
   before: string | null;
   after: string | null;
 }
 
-/** A changed file of code. */
+/** A changed source file, parsed. */
 export interface SourceRevision extends FileChange {
   before: Source | null;
   after: Source | null;
 }
 
-/** What is suspect in one file, and the file without it. With no `text`, that is the file as in the base. */
+/** The suspicious edits in one file. `text` is the file with them reverted; if absent, use the base's version. */
 export interface Suspicion {
   path: string;
   reasons: string[];

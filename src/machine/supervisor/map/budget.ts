@@ -1,6 +1,6 @@
 /** Fitting text into a number of characters. */
 
-/** Cuts between words where it can: half of a secret would no longer be recognised, and so not redacted. */
+/** Truncates between words if possible, because the redactor would not recognise half a secret. */
 export function clip(text: string, room: number): string {
   if (text.length <= room) return text;
   const start = text.slice(0, room);
@@ -8,7 +8,7 @@ export function clip(text: string, room: number): string {
   return `${end > room / 2 ? start.slice(0, end) : start} […]`;
 }
 
-/** As many of the first items as fit, and a count of the rest. */
+/** Joins as many leading items as fit in `room` characters, followed by a count of the rest. */
 export function listWithin(items: readonly string[], room: number, separator = ', '): string {
   const shown: string[] = [];
   let left = room;

@@ -1,4 +1,4 @@
-/** A map of the repository, of bounded size. The same files and goal always give the same text, so it can be cached. */
+/** A size-limited summary of the repository for prompts. It is deterministic, so providers can cache it. */
 import type { Ports, Repository } from '../../ports.ts';
 import { clip } from './budget.ts';
 import { describeManifest, isManifest } from './manifests.ts';
@@ -7,7 +7,7 @@ import { readmeText } from './readme.ts';
 import { listSymbols } from './symbols.ts';
 import { describeFiles, describeTests } from './tree.ts';
 
-/** In characters. All manifests share theirs, and each file of notes for agents has its own. */
+/** Size limits in characters. All manifests share one limit; `agentNotes` is per file. */
 const ROOM = { files: 3000, symbols: 2200, tests: 300, manifests: 1200, readme: 1500, agentNotes: 4000 };
 const README = /^readme(\.(md|markdown|mdx|rst|txt|adoc|org))?$/i;
 const AGENT_NOTES = /^(agents|claude)\.md$/i;
@@ -21,7 +21,7 @@ interface FileText {
   text: string;
 }
 
-/** A text is empty where there is nothing to say. */
+/** A field is empty if there is nothing to report. */
 export interface RepositoryMap {
   files: string;
   symbols: string;
@@ -48,7 +48,7 @@ export async function mapRepository({ repository, parse }: MapPorts, goal: strin
   const readme = (await readAll((path) => README.test(path)))
     .slice(0, 1)
     .map(({ path, text }) => ({ path, text: clip(readmeText(path, text), ROOM.readme) }));
-  // One is often a copy of the other, or a link to it.
+  // Drop duplicates: one of these files is often a copy of the other, or a link to it.
   const agentNotes = (await readAll((path) => AGENT_NOTES.test(path)))
     .filter(({ text }, index, all) => all.findIndex((each) => each.text === text) === index)
     .map(({ path, text }) => ({ path, text: clip(text, ROOM.agentNotes) }));

@@ -1,4 +1,4 @@
-/** What a manifest tells a planner: the kind of project, its scripts and the names of its dependencies. */
+/** Summarises a manifest for the planner: the kind of project, its scripts and the names of its dependencies. */
 import { parse as parseToml } from 'smol-toml';
 import { isRecord } from '../../../state/model/common/values.ts';
 import { clip, listWithin } from './budget.ts';
@@ -22,7 +22,7 @@ export function isManifest(path: string): boolean {
   return READERS.has(path.toLowerCase());
 }
 
-/** One that cannot be parsed is shown as it is written, since mending it may be the goal. */
+/** A manifest that cannot be parsed is shown verbatim, since fixing it may be the goal. */
 export function describeManifest(path: string, text: string, room: number): string {
   let facts: Facts;
   try {
@@ -33,7 +33,7 @@ export function describeManifest(path: string, text: string, room: number): stri
   const entries = Object.entries(facts).filter(([, items]) => items.length > 0);
   const lines = new Map<string, string>();
   let left = room;
-  // The shortest go first, and leave to the longer ones the room that they do not need.
+  // Fit the shortest lists first, so that longer ones get the unused space.
   for (const [label, items] of entries.toSorted(([, a], [, b]) => a.join().length - b.join().length)) {
     const line = `${label}: ${listWithin(items, left / (entries.length - lines.size), label === 'scripts' ? '; ' : ', ')}`;
     lines.set(label, line);

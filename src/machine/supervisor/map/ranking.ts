@@ -1,10 +1,10 @@
-/** How much each file matters to a planner, judged by its path alone, since there may be 100,000 of them. */
+/** Ranks files by relevance to the planner. Uses paths only, since there may be 100,000 files. */
 import { isCode, testRole } from '../../gates/tamper/layout.ts';
 
 const NOT_THE_PRODUCT =
   /(^|\/)(\.[^/]+|vendor|third[_-]party|node_modules|dist|generated|examples?|samples?|docs?|bench(marks?|es)?)\/|\.(min|pb|generated)\.\w+$/;
 const WEIGHTS = { source: 1, test: 0.15, other: 0.05 };
-/** What a word of the goal adds, shared among the files that have it in their path. A common word so adds little. */
+/** The weight of each word of the goal, divided among the paths that contain it, so common words add little. */
 const GOAL_WORD_WEIGHT = 30;
 const FILLER = new Set('the and for with that this from into add make use when should not all new src lib'.split(' '));
 
@@ -14,7 +14,7 @@ export interface RankedFile {
   weight: number;
 }
 
-/** In the order of `paths`. */
+/** Returns the files in the order of `paths`, each with its weight. */
 export function rankFiles(paths: readonly string[], goal: string): RankedFile[] {
   const matches = new Map<string, RankedFile[]>(
     wordsOf(goal).flatMap((word) => (FILLER.has(word) ? [] : [[word, []]])),
@@ -36,7 +36,7 @@ function kindOf(path: string): RankedFile['kind'] {
   return isCode(path) && !NOT_THE_PRODUCT.test(path) ? 'source' : 'other';
 }
 
-/** In lower case and without a plural's `s`, so that `RateLimits` matches `rate limit`. */
+/** Splits text into lower-case words without a plural `s`, so that `RateLimits` matches `rate limit`. */
 function wordsOf(text: string): string[] {
   return (text.match(/[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])/g) ?? [])
     .filter((word) => word.length > 2)

@@ -1,7 +1,7 @@
 /** A README's words and examples, without its badges, images, HTML and link addresses. */
 import MarkdownIt, { type Token } from 'markdown-it';
 
-/** Only its start is shown, so no more than this is parsed. */
+/** Only the start of a README is shown, so parse at most this many characters. */
 const LONGEST_READ = 50_000;
 const RST_DECORATION = /^\.\. (\|.*\| )?(image|figure|raw|contents)::.*(\n[ \t]+.*)*|^(\|[\w -]+\| *)+$|^\.\. _.*/gm;
 /** A link to a heading, as in a table of contents. */

@@ -1,4 +1,4 @@
-/** What the main source files define. Those are the ones that the goal names, and those that others import most. */
+/** Lists the names defined in the main source files: those that match the goal and those imported most. */
 import pLimit from 'p-limit';
 import { fieldOf, type Language, languageOf, type Parse, type SyntaxNode } from '../../../state/model/proof/syntax.ts';
 import { stemOf } from '../../gates/tamper/layout.ts';
@@ -28,7 +28,9 @@ interface SourceFile extends RankedFile {
   text: string;
 }
 
-/** What the last map found, by path. Each call to the supervisor makes a map, and few files change in between. */
+/**
+ * Parse results from the previous map, by path. Every supervisor call builds a map, and few files change in between.
+ */
 let lastParsed = new Map<string, { text: string; names: string[] }>();
 
 export async function listSymbols(
@@ -64,12 +66,12 @@ export async function listSymbols(
   return lines.sort().join('\n');
 }
 
-/** Up to the end of a line, so that no name is cut in two. A minified file has none, and is left out. */
+/** Truncates at a line end, so that no name is split. A long minified file has no line end and comes back empty. */
 function startOf(text: string): string {
   return text.length > LONGEST_READ ? text.slice(0, text.lastIndexOf('\n', LONGEST_READ) + 1) : text;
 }
 
-/** Imports are matched by name and not resolved, so files of one name share their count. Size settles a tie. */
+/** Imports are matched by name, not resolved, so files with the same name share their count. Size breaks ties. */
 function byImportance(sources: readonly SourceFile[]): SourceFile[] {
   const imported = countOf(sources.flatMap(({ text }) => modulesImportedBy(text)));
   const namesakes = countOf(sources.map(({ path }) => stemOf(path)));
@@ -80,7 +82,7 @@ function byImportance(sources: readonly SourceFile[]): SourceFile[] {
   return sources.toSorted((a, b) => scoreOf(b) - scoreOf(a));
 }
 
-/** Read from the lines, since parsing every candidate would take seconds. */
+/** Uses a regex, since parsing every candidate would take seconds. */
 function modulesImportedBy(text: string): string[] {
   return [...text.matchAll(IMPORT_LINE)].flatMap(([, rest = '']) => {
     const quoted = /['"]([^'"]+)['"]/.exec(rest)?.[1];

@@ -1,4 +1,4 @@
-/** Where the files are: all of them in a small project, and in a large one the folders that matter most. */
+/** Describes the file tree: every file in a small project, and the most relevant folders in a large one. */
 import { folderOf, nameOf, testRole } from '../../gates/tamper/layout.ts';
 import { listWithin } from './budget.ts';
 import type { RankedFile } from './ranking.ts';
@@ -10,7 +10,7 @@ interface Folder {
   path: string;
   files: RankedFile[];
   folders: Folder[];
-  /** These two include all that is below it. */
+  /** `count` and `weight` include all subfolders. */
   count: number;
   weight: number;
 }
@@ -52,7 +52,7 @@ export function describeTests(files: readonly RankedFile[], room: number): strin
   return listWithin(described, room);
 }
 
-/** A test makes a better example than a helper that lies among tests. */
+/** Prefers a real test to a helper as the example. */
 function namingOf({ path }: RankedFile): number {
   return testRole(path) === 'test' ? 1 : 0;
 }
@@ -72,7 +72,7 @@ function treeOf(files: readonly RankedFile[]): Folder {
   const sum = (folder: Folder): void => {
     folder.folders.forEach(sum);
     folder.count = folder.folders.reduce((total, { count }) => total + count, folder.files.length);
-    // A plain sum would let any large folder outweigh the one file that the goal names.
+    // Use the root of summed squares: a plain sum would let any large folder outweigh the file that the goal names.
     folder.weight = [...folder.files, ...folder.folders].reduce((total, { weight }) => Math.hypot(total, weight), 0);
   };
   for (const file of files) folderAt(folderOf(file.path)).files.push(file);
@@ -80,7 +80,7 @@ function treeOf(files: readonly RankedFile[]): Folder {
   return top;
 }
 
-/** Passes over folders that hold nothing but one other, such as `src/main/java/com`. */
+/** Skips folders that contain only one other folder, as in `src/main/java/com`. */
 function skipEmpty(folder: Folder): Folder {
   const [only, second] = folder.folders;
   return only && !second && folder.files.length === 0 ? skipEmpty(only) : folder;

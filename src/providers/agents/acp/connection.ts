@@ -1,4 +1,4 @@
-/** An agent's process, and the protocol's connection over its stdin and stdout. */
+/** Runs an ACP agent's process and connects to it over stdin and stdout. */
 import { PassThrough } from 'node:stream';
 import { type AnyMessage, type ClientContext, client } from '@agentclientprotocol/sdk';
 import type { ProgramRequest, ProgramResult } from '../../../machine/ports.ts';
@@ -7,30 +7,30 @@ import { oneLine, plainText } from '../../../state/model/common/text.ts';
 import { eventOn, Lines } from '../clis/json-lines.ts';
 import { type PermissionRequest, permissionRequest, type Update, updateNotification } from './messages.ts';
 
-/** How long an agent gets to do what it was told: to end a cancelled turn, or to exit once its input has ended. */
+/** How long an agent gets to end a cancelled turn, or to exit after its input closes. */
 const GRACE_MS = 2000;
 const STRAY_LINES = 12;
 const STACK_FRAME = /^\s+at \S/;
 
-/** Starts the agent's program with these pipes. Once aborted, it rejects when all is gone. */
+/** Starts the agent's program with these pipes. After an abort, rejects once all its processes have exited. */
 export type Start = (
   pipes: Required<Pick<ProgramRequest, 'input' | 'onStdout' | 'onStderr' | 'timeout_ms'>>,
   signal: AbortSignal,
 ) => Promise<ProgramResult>;
 
 export interface Handlers {
-  /** It printed something. */
+  /** Called on any output from the agent. */
   onSound?(): void;
-  /** A line that is no message. */
+  /** Called with each line that is not a protocol message. */
   onStray?(line: string): void;
   onUpdate?(sessionId: string, update: Update): void;
-  /** Gives the id of the chosen option. Null chooses none. */
+  /** Returns the id of the chosen option, or null to cancel the request. */
   onPermission?(request: PermissionRequest): Promise<string | null>;
 }
 
 export class Connection {
   readonly agent: ClientContext;
-  /** Aborts when nothing more can come from the agent. Requests that are still open then reject. */
+  /** Aborts when the connection closes. Pending requests then reject. */
   readonly closed: AbortSignal;
   readonly #input = new PassThrough();
   readonly #kill = new AbortController();
@@ -59,7 +59,7 @@ export class Connection {
         for (const flush of [onStdout, onStderr]) flush('\n');
         incoming.end();
       });
-    // `end` passes the failure on.
+    // Avoid an unhandled rejection: `end` reports the failure.
     this.#exited.catch(() => {});
 
     const connection = client({ name: 'cloop' })
@@ -80,12 +80,12 @@ export class Connection {
     this.#disconnect = () => connection.close();
   }
 
-  /** The last lines that were no messages. */
+  /** The last lines of output that were not protocol messages. */
   get printed(): string {
     return this.#stray.join('\n');
   }
 
-  /** Ends the agent after a moment in which to finish what it is doing. */
+  /** Kills the agent unless it exits within the grace period. */
   endSoon(): void {
     const timer = setTimeout(() => this.kill(), GRACE_MS);
     void Promise.allSettled([this.#exited]).then(() => clearTimeout(timer));
@@ -95,7 +95,7 @@ export class Connection {
     this.#kill.abort();
   }
 
-  /** Resolves when the agent and all that it started are gone. Null if it had to be ended. */
+  /** Resolves when the agent and its children have exited. The result is null if it had to be killed. */
   end(): Promise<ProgramResult | null> {
     this.#disconnect();
     if (this.#input.writable) this.#input.end();
@@ -120,8 +120,8 @@ export class Connection {
 }
 
 /**
- * Hands the session's updates to `onUpdate`, and the other messages to the SDK, which would log an error to the console
- * for each kind of update that it does not know. Nothing is read ahead, so both take effect in the order they were sent.
+ * Passes session updates to `onUpdate` and all other messages to the SDK, which would log an error to the console for
+ * each unknown kind of update. Nothing is read ahead, so all messages take effect in the order they were sent.
  */
 function withoutUpdates(messages: AsyncIterator<AnyMessage>, { onUpdate }: Handlers): ReadableStream<AnyMessage> {
   const pull = async (controller: ReadableStreamDefaultController<AnyMessage>): Promise<void> => {
@@ -136,7 +136,7 @@ function withoutUpdates(messages: AsyncIterator<AnyMessage>, { onUpdate }: Handl
   return new ReadableStream({ pull }, { highWaterMark: 0 });
 }
 
-/** The SDK checks the rest. */
+/** A shallow check. The SDK validates the rest. */
 function isMessage(value: unknown): value is AnyMessage {
   return typeof value === 'object' && value !== null && 'jsonrpc' in value;
 }

@@ -1,4 +1,4 @@
-/** Any agent that speaks the Agent Client Protocol. The protocol's SDK is large, so it is loaded at the first call. */
+/** The worker and supervisor for any Agent Client Protocol (ACP) agent. The SDK is large, so it loads on first use. */
 import type { Supervisor, Worker } from '../../../machine/ports.ts';
 import { failed } from '../../../state/model/common/errors.ts';
 import { modelOf } from '../../../state/model/config/config.ts';
@@ -7,7 +7,7 @@ import { refuse, type SupervisorOptions } from '../supervisor-options.ts';
 import type { WorkersOptions } from '../workers.ts';
 import { locateAcp } from './locate.ts';
 
-/** Throws if it is not set up. */
+/** Throws if the agent is not configured or not installed. */
 export function acpWorker(options: WorkersOptions): Worker {
   const { config, root, terminals } = options;
   const agent = locateAcp(config, root, { isWorker: true });
@@ -21,7 +21,7 @@ export function acpWorker(options: WorkersOptions): Worker {
     label: `acp (${[agent.title, modelOf(config, 'worker', 'acp')].filter(Boolean).join(', ')})`,
     permissions: config.worker.permissions === 'ask' ? asking : 'whatever it asks for is approved',
     canTakeOver: false,
-    // The protocol leaves both to the agent, so neither can be promised.
+    // The protocol makes both optional, so neither can be promised.
     reportsCost: false,
     reportsAsItGoes: false,
     billing: async () => ({ route: 'unknown', text: `whichever account ${agent.title} is signed in to` }),

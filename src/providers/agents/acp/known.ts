@@ -2,8 +2,8 @@ import type { AcpChoice } from '../../../state/model/config/choices.ts';
 import { findExecutable } from '../clis/executable.ts';
 
 /**
- * Each command is as the ACP registry gives it, and Kiro's as its own documentation does. Agents that have a backend of
- * their own are left out, since that one does more.
+ * The commands come from the ACP registry, and Kiro's from its own documentation. Agents with a dedicated backend in
+ * cloop are omitted, since that backend supports more.
  */
 export const KNOWN_AGENTS: readonly AcpChoice[] = [
   { name: 'auggie', title: 'Auggie', command: ['auggie', '--acp'] },
@@ -17,7 +17,7 @@ export const KNOWN_AGENTS: readonly AcpChoice[] = [
   { name: 'vibe', title: 'Mistral Vibe', command: ['vibe-acp'] },
 ];
 
-/** Those on the PATH. None is started, since an unrelated program may have the same name. */
+/** The known agents found on PATH. None is run to confirm, since an unrelated program may have the same name. */
 export function installedAgents(root: string): AcpChoice[] {
   return KNOWN_AGENTS.filter(({ command: [program = ''] }) => findExecutable(program, root));
 }

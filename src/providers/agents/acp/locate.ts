@@ -33,7 +33,7 @@ export function locateAcp(
 
   const inShell = !name.includes('/') && findExecutable(name, root, loginShellPath());
   if (inShell) {
-    // Its interpreter and its helpers are likely to be there too.
+    // The agent's interpreter and helper programs are probably on the login shell's PATH too.
     const PATH = `${process.env.PATH}${delimiter}${loginShellPath()}`;
     return { ...agent, argv: [inShell, ...args], env: { PATH, ...profile?.env } };
   }

@@ -1,4 +1,4 @@
-/** What cloop reads of an agent's messages. Agents differ in the details, so a part that is malformed is left out. */
+/** Schemas for the parts of ACP messages that cloop reads. Agents differ in detail, so malformed parts are dropped. */
 import * as z from 'zod';
 
 const optional = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
@@ -24,7 +24,7 @@ const choices = listOf(
 
 export const settingsSchema = z.object({
   configOptions: optional(listOf(z.object({ id: z.string(), category: text, currentValue: text, options: choices }))),
-  /** How agents offered models before there were config options. Many still do. */
+  /** The older way to list models, from before config options. Many agents still use it. */
   models: optional(z.object({ currentModelId: text, availableModels: listOf(z.object({ modelId: z.string() })) })),
 });
 export type Settings = z.infer<typeof settingsSchema>;
@@ -74,7 +74,7 @@ const update = z.discriminatedUnion('sessionUpdate', [
 ]);
 export type Update = z.infer<typeof update>;
 
-/** A kind of update that cloop has no use for does not fit. */
+/** Parsing fails for the kinds of update that cloop ignores. */
 export const updateNotification = z.object({ sessionId: z.string(), update });
 
 export const permissionRequest = z.object({

@@ -1,4 +1,4 @@
-/** Tells an answer from a failure, and whose fault a failure is. */
+/** Classifies an ACP agent's failures as refusals (the provider or set-up is at fault) or crashes. */
 import { RequestError } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import type { ProgramResult } from '../../../machine/ports.ts';
@@ -16,23 +16,23 @@ const WARNING = /^\W*warn(ing)?\b/i;
 /** Such as `Error: …` or `API Error: …`. */
 export const ERROR_TEXT = /^\s*(\w+ )?Error: \S/;
 
-/** The agent's answer to a request was an error, or made no sense. */
+/** Classifies an error response, or an invalid response, to a request. */
 export function failureOfRequest(agent: AcpAgent, error: unknown): Failure {
   if (error instanceof z.ZodError) return crashed(`${agent.title} gave an answer that is not valid ACP.`);
   if (!(error instanceof RequestError)) return crashed(`${agent.title} cannot be used: ${messageOf(error)}.`);
   const { code, message, data } = error;
   const details = typeof data === 'object' && data !== null ? Object.values(data) : [data];
   const said = [message, ...details.filter((each) => typeof each === 'string')].join(' ');
-  // Some agents pass the HTTP status on as the code. "Internal error" is JSON-RPC's own wording, and no sign of an outage.
+  // Some agents use the HTTP status as the code. "Internal error" is JSON-RPC's stock wording, not an outage.
   const status = code >= 400 && code < 600 ? code : null;
   const reported = { text: said.replace(/^Internal error\W*(?=\w)/i, ''), status };
   const named = FAULT_CODES[code] ?? null;
-  // Outside ACP, -32000 is any error of a server, so there the words come first.
+  // Outside ACP, -32000 is a generic server error, so for that code the message text takes precedence.
   const fault = code === -32000 ? (faultOf(reported) ?? named) : (named ?? faultInWords(reported));
   return failureOf(agent, { ...reported, fault });
 }
 
-/** The agent's process ended while it owed an answer. What it printed explains that only before it was at work. */
+/** Classifies an exit with a request pending. The agent's output is treated as the cause only if work had not begun. */
 export function failureOfExit(agent: AcpAgent, exit: ProgramResult | null, printed: string, working: boolean): Failure {
   const errors = printed.split('\n').filter((line) => !WARNING.test(line));
   const lastWords = working ? null : failureOf(agent, { text: errors.join('\n') });
@@ -43,8 +43,8 @@ export function failureOfExit(agent: AcpAgent, exit: ProgramResult | null, print
 }
 
 /**
- * For a turn that ended well but holds no answer. Some agents send an error as if the model had said it: as the last
- * piece of their text, or as all there is of a turn that did no work. Null if this is neither.
+ * Detects a failure in a turn that ended normally without an answer. Some agents send errors as model text: as the last
+ * chunk, or as the only text of a turn that did no work. Returns null if neither applies.
  */
 export function failureInText(agent: AcpAgent, pieces: readonly string[], worked: boolean): Failure | null {
   const last = pieces.at(-1) ?? '';
@@ -56,7 +56,7 @@ export function failureInText(agent: AcpAgent, pieces: readonly string[], worked
   return failure.kind === 'refused' ? failure : crashed(`${agent.title} did no work, and said: ${oneLine(text, 600)}`);
 }
 
-/** An agent that never got as far as its prompt would fail every attempt alike, so this spends none. */
+/** Makes a failure before the prompt a set-up refusal. It would recur on every attempt, so it must not use one up. */
 export function beforeWork(agent: AcpAgent, failure: Failure): Refused {
   if (failure.kind === 'refused') return failure;
   return setupFault(`${failure.message}\nCheck that ${agent.key} starts it as an ACP agent, then run again.`);

@@ -1,4 +1,4 @@
-/** What set-up commands ask of an ACP agent. It opens a session in an empty folder, and sends no prompt. */
+/** Checks an ACP agent for set-up commands, by opening a session in an empty folder without sending a prompt. */
 
 import type { RunProgram } from '../../process/types.ts';
 import { withFolder } from '../clis/scratch.ts';
@@ -11,13 +11,13 @@ import { greet, modelsOf, newSession } from './session.ts';
 const PATIENCE_MS = 30_000;
 
 export interface AcpProbe {
-  /** It answered as an ACP agent. */
+  /** The program answered the ACP handshake. */
   speaks: boolean;
   version: string | null;
-  /** False if it asked for a sign-in. Many ask only at the first prompt, so this is never true. */
+  /** False if the agent asked for a sign-in. Never true, since many agents ask only at the first prompt. */
   signed_in: false | null;
   models: string[];
-  /** What is wrong and how to mend it. Null if nothing is known to be. */
+  /** The problem and how to fix it, or null if none was found. */
   fix: string | null;
 }
 

@@ -1,4 +1,4 @@
-/** The requests that come before a prompt. */
+/** The ACP requests that precede a prompt: the handshake, opening a session and choosing a model. */
 import { type ClientContext, PROTOCOL_VERSION } from '@agentclientprotocol/sdk';
 import { type Greeting, greetingSchema, newSessionSchema, type Settings, settingsSchema } from './messages.ts';
 
@@ -6,14 +6,16 @@ export interface Session extends Settings {
   sessionId: string;
 }
 
-/** How an agent lets a session's model be chosen. */
+/** The models that a session offers, and how to select one. */
 export interface Models {
   names: string[];
   current: string | undefined;
   choose(name: string): Promise<unknown>;
 }
 
-/** Neither files nor terminals are offered: the agent uses its own, wherever its executor has put it. */
+/**
+ * The handshake. cloop offers no file or terminal capability: the agent uses its own, wherever its executor runs it.
+ */
 export async function greet(agent: ClientContext): Promise<Greeting> {
   const request = { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} };
   const greeting = greetingSchema.parse(await agent.request('initialize', request));
@@ -25,7 +27,7 @@ export async function newSession(agent: ClientContext, cwd: string): Promise<Ses
   return newSessionSchema.parse(await agent.request('session/new', { cwd, mcpServers: [] }));
 }
 
-/** Null if the agent cannot. */
+/** Returns null if the agent cannot load the session. */
 export function loadSession(agent: ClientContext, cwd: string, sessionId: string): Promise<Session | null> {
   return agent.request('session/load', { sessionId, cwd, mcpServers: [] }).then(
     (reply) => ({ ...settingsSchema.safeParse(reply).data, sessionId }),
@@ -33,7 +35,7 @@ export function loadSession(agent: ClientContext, cwd: string, sessionId: string
   );
 }
 
-/** Null if it offers no choice. */
+/** Returns null if the agent offers no choice of model. */
 export function modelsOf(agent: ClientContext, { sessionId, configOptions, models }: Session): Models | null {
   const option = configOptions?.find(({ id, category }) => (category ?? id) === 'model');
   if (option) {

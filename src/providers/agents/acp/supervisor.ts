@@ -8,7 +8,7 @@ import { ERROR_TEXT } from './outcome.ts';
 import { changesFiles, onlyReads, subjectOf } from './tool-calls.ts';
 import { runTurn } from './turn.ts';
 
-/** Asks an ACP agent, which is refused every permission but to read. */
+/** Sends a supervisor request to an ACP agent, denying every permission except reading. */
 export async function ask(
   agent: AcpAgent,
   { config, root, run }: SupervisorOptions,
@@ -28,7 +28,7 @@ export async function ask(
       permit: async (call) => onlyReads(call),
       isAnswer: (text) => text.includes('{') && !ERROR_TEXT.test(text),
       onSpend,
-      // The protocol cannot make an agent ask, so one that edits without asking can only be stopped.
+      // ACP cannot force an agent to ask permission, so stop one that edits without asking.
       onUnasked(call) {
         if (!changesFiles(call)) return;
         changed.push(oneLine(subjectOf(call), 200) || 'a file');
@@ -39,7 +39,7 @@ export async function ask(
   ).finally(() => timer.hold());
 
   if (signal.aborted) {
-    // There is no reply to carry the last of what it used.
+    // Report the final usage here, since an aborted call returns no reply.
     onSpend?.(spend);
     signal.throwIfAborted();
   }

@@ -1,4 +1,4 @@
-/** What a tool call is, in the words of a pane. */
+/** Classifies ACP tool calls and describes them for a pane. */
 import { createPatch } from 'diff';
 import type { ToolCall } from './messages.ts';
 
@@ -22,12 +22,12 @@ export function changesFiles({ kind }: ToolCall): boolean {
   return kind === 'edit' || kind === 'delete' || kind === 'move';
 }
 
-/** A tool of no known kind goes by its title, so that allowing one does not allow all the others. */
+/** The tool's display name. An unknown kind uses its title, so that allowing one such tool does not allow them all. */
 export function nameOf({ kind = '', title }: ToolCall): string {
   return NAMES.get(kind) ?? (title || 'Tool');
 }
 
-/** The command, pattern or file that it is about. Undefined while the agent has not said. */
+/** The call's command, pattern or file. Undefined until the agent has sent it. */
 export function targetOf({ kind, rawInput = {}, locations }: ToolCall): string | undefined {
   const { command, pattern, query, url } = rawInput;
   const named = [Array.isArray(command) ? command.join(' ') : command, pattern, query, url];
@@ -44,7 +44,7 @@ export function outputOf({ content = [] }: ToolCall): string {
   return content.flatMap((part) => part.content?.text ?? []).join('\n');
 }
 
-/** All that the user is asked to allow, uncut. */
+/** The full text of what the user is asked to allow, including diffs. */
 export function proposalOf(call: ToolCall): string {
   const diffs = (call.content ?? []).flatMap(({ path = '', oldText = '', newText }) => {
     if (newText === undefined) return [];

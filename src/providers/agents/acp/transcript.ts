@@ -2,14 +2,14 @@ import type { StreamEvent } from '../clis/types.ts';
 import type { ToolCall, Update } from './messages.ts';
 import { nameOf, outputOf, subjectOf, targetOf } from './tool-calls.ts';
 
-/** Copilot sends its own remarks as if the model had said them, each in one piece. */
+/** Copilot sends its own notices as model text, each in a single chunk. */
 const REMARK = /^(Info|Warning): \S/;
 const MARKS = new Map([
   ['completed', '[x]'],
   ['in_progress', '[>]'],
 ]);
 
-/** Where a turn is shown. */
+/** Displays a turn's output. */
 export interface View {
   stream(kind: 'text' | 'thinking', piece: string): void;
   show(progress: StreamEvent): void;
@@ -21,9 +21,9 @@ interface Tracked {
   ended: boolean;
 }
 
-/** Follows the updates of one turn: shows them, and keeps the final message. */
+/** Processes one turn's updates: displays them and keeps the final message. */
 export class Transcript {
-  /** The pieces of the last message. A tool call or a thought ends a message. */
+  /** The chunks of the latest message. A tool call or a thought ends a message. */
   pieces: string[] = [];
   readonly #calls = new Map<string, Tracked>();
   #messageId: string | undefined;
@@ -36,7 +36,7 @@ export class Transcript {
     return this.#calls.size > 0;
   }
 
-  /** For an update of a tool call, it gives all that is known of the call by now. */
+  /** For a tool call update, returns everything known about the call so far. Otherwise returns null. */
   read(update: Update): ToolCall | null {
     if ('toolCallId' in update) return this.track(update);
     if (update.sessionUpdate === 'plan') this.#showPlan(update.entries);
@@ -48,10 +48,10 @@ export class Transcript {
     return null;
   }
 
-  /** A call that is `awaited` waits for permission, and is shown with however little is known of it. */
+  /** Merges an update into its call. An `awaited` call needs permission, so it is shown even if incomplete. */
   track(update: ToolCall, awaited = false): ToolCall {
     const known = this.#calls.get(update.toolCallId);
-    // What it said before a call was not its last word.
+    // Text that precedes a tool call is not the final message.
     if (!known) this.pieces = [];
     const given = Object.entries(update).filter(([, value]) => value !== undefined);
     const call: ToolCall = { ...(known?.call ?? update), ...Object.fromEntries(given) };

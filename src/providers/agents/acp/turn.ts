@@ -1,4 +1,4 @@
-/** One prompt to an ACP agent, from the start of its process to the end of it. */
+/** Runs one prompt against an ACP agent, from starting its process to its exit. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OnSpend, Spend } from '../../../machine/ports.ts';
 import { listSome, oneLine } from '../../../state/model/common/text.ts';
@@ -11,7 +11,7 @@ import { greet, loadSession, modelsOf, newSession, type Session } from './sessio
 import { Transcript, type View } from './transcript.ts';
 import { TurnUsage } from './usage.ts';
 
-/** Some agents go on replaying a session after they have said that it is loaded. This much quiet ends the replay. */
+/** Some agents keep replaying a session after reporting it loaded. This long without an update ends the replay. */
 const REPLAY_QUIET_MS = 250;
 
 export interface TurnRequest {
@@ -22,17 +22,17 @@ export interface TurnRequest {
   /** Empty leaves the choice to the agent. */
   model: string;
   prompt: string;
-  /** The session to continue. */
+  /** The id of a session to resume. */
   earlier?: string | null;
   /** Whether the call may go ahead. `signal` aborts when the answer is no longer wanted. */
   permit(call: ToolCall, signal: AbortSignal): Promise<boolean>;
-  /** Whether a final message is plainly an answer, and so no error of the agent's own. */
+  /** Whether a final message is clearly an answer, and so should not be checked for an agent error. */
   isAnswer(text: string): boolean;
   view?: View;
   onSound?(): void;
   onSession?(id: string): void;
   onSpend?: OnSpend;
-  /** A call has been carried out that the agent never asked about. */
+  /** Called when the agent completes a tool call without asking permission. */
   onUnasked?(call: ToolCall): void;
 }
 
@@ -42,12 +42,12 @@ export type TurnEnding = { kind: 'ended'; reason: string; text: string } | { kin
 export interface TurnResult {
   ending: TurnEnding;
   spend: Spend;
-  /** The agent got as far as being sent the prompt. */
+  /** The prompt was sent to the agent. */
   prompted: boolean;
   exit_code: number | null;
 }
 
-/** Resolves, aborted or not, only when the agent and all that it started are gone. */
+/** Resolves only after the agent and its children have exited, even when aborted. */
 export async function runTurn(request: TurnRequest, signal: AbortSignal): Promise<TurnResult> {
   if (signal.aborted) return { ending: { kind: 'stopped' }, spend: NO_SPEND, prompted: false, exit_code: null };
   return new Turn(request, signal).run();
@@ -58,9 +58,9 @@ class Turn {
   readonly #transcript: Transcript;
   readonly #usage = new TurnUsage();
   readonly #asked = new Set<string>();
-  /** Requests for permission are settled one at a time, since a pane has room for one question. */
+  /** Queues permission requests, since a pane can show only one question at a time. */
   #settled: Promise<unknown> = Promise.resolve();
-  /** The session's id, once it has been sent the prompt. What comes before that is history. */
+  /** The session id, set when the prompt is sent. Updates before that are replayed history. */
   #prompted: string | null = null;
   #updates = 0;
 
@@ -189,7 +189,7 @@ class Turn {
     const option = (kind: string): string | undefined => options.find((each) => each.kind === kind)?.optionId;
     const answer = this.#settled.then(async () => {
       if (signal.aborted) return null;
-      // An agent may save an "always" in the user's settings, where it would outlast this turn.
+      // Prefer "allow once": an agent may save "always" in the user's settings, beyond this turn.
       const allowed = await this.request.permit(call, signal);
       return (allowed ? (option('allow_once') ?? option('allow_always')) : option('reject_once')) ?? null;
     });

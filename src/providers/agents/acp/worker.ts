@@ -19,11 +19,11 @@ const CLAIM = /^\W*TASK_(DONE|FAILED|QUESTION)\b/m;
 interface Setup {
   agent: AcpAgent;
   config: Config;
-  /** Someone is there to answer a request for permission. */
+  /** A user is present to answer permission requests. */
   attended: boolean;
 }
 
-/** One attempt of an ACP agent. */
+/** Runs one attempt with an ACP agent as the worker. */
 export async function work(setup: Setup, stage: Stage): Promise<WorkerResult> {
   const { agent, config } = setup;
   const { job, exec, signal } = stage;
@@ -62,7 +62,7 @@ export async function work(setup: Setup, stage: Stage): Promise<WorkerResult> {
     : turn.prompted
       ? silence.ending(agent.title)
       : setupFault(mute);
-  // A turn that ended well is a success, even if cloop then had to end the process.
+  // A turn that ended normally is a success, even if cloop then had to kill the process.
   return { ...turn.spend, ending, exit_code: ending.kind === 'message' ? 0 : turn.exit_code };
 }
 
@@ -73,7 +73,7 @@ function permissions(
 ): TurnRequest['permit'] {
   let consent: Consent | undefined;
   return async (call, signal) => {
-    // What read-only mode denies is no fault in the user's permissions, so it is not reported.
+    // Denials in read-only mode are expected, so they are not reported as a permissions problem.
     if (stage.job.read_only) return onlyReads(call);
     if (config.worker.permissions !== 'ask') return true;
     const name = oneLine(nameOf(call));
@@ -92,7 +92,7 @@ function endingOf({ title }: AcpAgent, ending: TurnEnding, denied_tools: string[
   if (ending.kind !== 'ended') return ending;
   const { reason, text } = ending;
   const failure = (summary: string): WorkerEnding => ({ kind: 'claim', claim: { kind: 'failed', summary } });
-  // Some agents give up their turn at a denial.
+  // Some agents cancel their turn when a permission is denied.
   if (reason === 'end_turn' || (reason === 'cancelled' && denied_tools.length > 0))
     return { kind: 'message', text, denied_tools };
   if (reason === 'refusal') return failure(`The model declined the task. ${text}`.trim());

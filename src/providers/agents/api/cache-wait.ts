@@ -1,18 +1,18 @@
 /**
- * A provider's cache entry can be read only once the reply to the request that writes it has begun. Critics and judges
- * are asked all at once, so each would pay in full for the plan or the diff unless the others let the first go ahead.
+ * Holds back requests that share a prompt prefix until the first has cached it. A cache entry is readable only once the
+ * reply that writes it has begun. Critics and judges are asked at once, so each would otherwise pay full price.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Some servers send nothing until the model has done thinking, and the saving is not worth that long a wait. */
+/** Some servers send nothing until the model finishes thinking, and the saving is not worth that wait. */
 const LONGEST_WAIT_MS = 5000;
 
-/** By prefix, the requests whose reply has yet to begin. Each aborts when it does. */
+/** The requests whose reply has not begun, by prefix. Each signal aborts when its reply begins. */
 const writing = new Map<string, AbortSignal>();
 
 /**
- * Waits for a request with the same prefix, if one is ahead. Otherwise this one is, and gets a function to call when its
- * reply begins or fails.
+ * Waits if a request with the same prefix is in flight. Otherwise returns at once with a function that the caller must
+ * call when its own reply begins or fails.
  */
 export async function waitForCache(prefix: string, signal: AbortSignal): Promise<(() => void) | undefined> {
   const ahead = writing.get(prefix);

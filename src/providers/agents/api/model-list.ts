@@ -6,7 +6,7 @@ import { refusalOf } from './errors.ts';
 
 const TIMEOUT_MS = 15_000;
 
-/** The models that a backend's server offers, sorted. Throws with the cause and the next step if it will not say. */
+/** The models that a backend's server offers, sorted. On failure, throws with the cause and what to do next. */
 export async function listApiModels(config: Config, backend: ApiBackend, apiKey: ApiKey): Promise<string[]> {
   const problem = missingKey(config, backend, apiKey);
   if (problem) throw failed(problem);

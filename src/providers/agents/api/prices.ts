@@ -1,4 +1,4 @@
-/** List prices, from the table that Pydantic keeps. It is part of the bundle, and nothing is fetched. */
+/** Model list prices, from Pydantic's price table. The table is bundled, so nothing is fetched. */
 import { calcPrice, type ModelPrice, type PriceOptions } from '@pydantic/genai-prices';
 import type { Price } from '../../../state/model/run/usage.ts';
 
@@ -7,7 +7,7 @@ const NOT_YET_LISTED: Record<string, Price> = {
   'claude-opus-5-6': { input: 4, output: 20, cached: 0.2, cache_write: 5 },
 };
 
-/** The price of a call with this much input, since some models charge more for a long one. */
+/** A model's list price. It depends on `input_tokens`, since some models charge more for long prompts. */
 export function listPrice(model: string, input_tokens: number, address: string | undefined): Price | undefined {
   const [, vendor, name = model] = /^([^/]+)\/(.+)$/.exec(model) ?? [];
   const tries: [string, PriceOptions][] = [

@@ -11,7 +11,9 @@ import { READING_TOOLS } from './worker/tools/index.ts';
 
 const MAX_TURNS = 40;
 
-/** Asks a model through its API. It may read and search the project, and has no tool that could change it. */
+/**
+ * Sends a supervisor request to a model's API. The model gets tools to read and search the project, but not edit it.
+ */
 export async function askApi(
   name: ApiBackend,
   options: SupervisorOptions,
@@ -42,7 +44,7 @@ export async function askApi(
     timer.hold();
     onCached?.();
   });
-  // An answer is paid for, so it is returned even if its cost has just stopped the run.
+  // An answer is already paid for, so return it even if its cost has just stopped the run.
   if (outcome.kind !== 'answered' && outcome.kind !== 'cut') signal.throwIfAborted();
 
   const unusable = (cause: string): SupervisorReply =>

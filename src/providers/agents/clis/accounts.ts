@@ -1,4 +1,4 @@
-/** What set-up commands ask of the agent CLIs. None of it needs a host or calls a model. */
+/** Version, sign-in and model queries to the agent CLIs, for set-up commands. None needs a host or calls a model. */
 
 import { execa } from 'execa';
 import type { Billing } from '../../../machine/ports.ts';
@@ -23,16 +23,16 @@ export interface CliContext {
 export interface CliProbe {
   name: CliName;
   title: string;
-  /** Null if it was not found. */
+  /** Null if the CLI was not found. */
   path: string | null;
-  /** It is missing from cloop's PATH, and was found in that of the login shell. */
+  /** The CLI was found on the login shell's PATH, but not on cloop's. */
   from_login_shell: boolean;
-  /** Null if it does not run. */
+  /** Null if the CLI does not run. */
   version: string | null;
   /** Null if the CLI has no way to say. */
   signed_in: boolean | null;
   billing: Billing;
-  /** What is wrong and how to mend it. Null if nothing is known to be. */
+  /** The problem and how to fix it, or null if none was found. */
   fix: string | null;
 }
 
@@ -67,13 +67,13 @@ export async function probeCli(name: CliName, context: CliContext): Promise<CliP
   return { ...found, version, signed_in, billing, fix };
 }
 
-/** Quick, since the start of a run waits for it. Never rejects. */
+/** Which account pays for the CLI. Skips slow checks, since the start of a run waits for it. Never rejects. */
 export async function cliBilling(name: CliName, context: CliContext): Promise<Billing> {
   const { route, text } = await standingOf(name, context, true).catch(() => UNKNOWN);
   return { route, text };
 }
 
-/** Empty if the CLI lists none. This and the next two throw if it is not installed. */
+/** Empty if the CLI lists no models. Like `cliLogin` and `cliLogout`, throws if the CLI is not installed. */
 export async function listCliModels(name: CliName, context: CliContext): Promise<string[]> {
   return [...new Set(await CLIS[name].account.models(queryOf(name, context)))];
 }
@@ -94,7 +94,7 @@ async function standingOf(name: CliName, context: CliContext, quick: boolean): P
   );
 }
 
-/** Without the configured `args`, which are meant for a run. */
+/** Builds an account command. Omits the configured `args`, which are meant for a run. */
 function commandOf(name: CliName, context: CliContext, { args, env, hint }: AccountCommand): CliCommand {
   const located = locateCli(context.config, name, context.root);
   if ('problem' in located) throw failed(located.problem);
@@ -106,7 +106,7 @@ function queryOf(name: CliName, context: CliContext): Query {
   return async (...args) => {
     const child = execa(argv[0], args, { cwd: context.root, env, stdin: 'ignore', detached: true, reject: false });
     let timer = setTimeout(() => endGroup(child.pid), PATIENCE_MS);
-    // A daemon that it started may hold the pipes open for good.
+    // Close the pipes soon after exit: a daemon that the CLI started could hold them open forever.
     child.once('exit', () => {
       clearTimeout(timer);
       timer = setTimeout(() => {
@@ -119,11 +119,11 @@ function queryOf(name: CliName, context: CliContext): Query {
   };
 }
 
-/** Most of these commands are launchers, whose child would outlive them and keep the pipes open. */
+/** Kills the whole process group. Most CLIs are launchers, whose child would otherwise keep the pipes open. */
 function endGroup(pid: number | undefined): void {
   try {
     if (pid) process.kill(-pid, 'SIGKILL');
   } catch {
-    // It has ended by itself.
+    // The group has already exited.
   }
 }

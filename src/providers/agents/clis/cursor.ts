@@ -43,7 +43,7 @@ function workerArgs({ model, permissions, readOnly, conversation }: WorkerLaunch
   return [...flag('model', model), ...(readOnly ? READ_ONLY : MODES[permissions]), ...flag('resume', conversation)];
 }
 
-/** Its result is under the key `success`, `rejected`, or one that names a failure. */
+/** A tool call. The key in `result` is `success`, `rejected`, or the name of a failure. */
 const callSchema = z.object({ args: argumentsSchema, result: z.record(z.string(), z.unknown()).catch({}) });
 const printedSchema = z.object({ stdout: z.string() });
 
@@ -62,7 +62,7 @@ const eventSchema = z.discriminatedUnion('type', [
 ]);
 
 class CursorStream extends StreamReader {
-  /** Its result joins all its messages with nothing between them, so the last one is kept apart. */
+  /** The last message. Cursor's `result` cannot be used for this: it joins all messages without a separator. */
   private said: string | null = null;
 
   read(raw: unknown): StreamEvent[] {

@@ -5,19 +5,19 @@ import type { CliIdentity, Outcome } from './types.ts';
 
 export type Fault = 'credit' | 'sign_in' | 'account' | 'cloud' | 'model' | 'limit' | 'outage';
 
-/** An error that a CLI itself reported. What a model or a tool said must never be passed off as one. */
+/** An error that a CLI itself reported. Never build one from the text of a model or a tool. */
 export interface CliError {
   text: string;
-  /** Of the HTTP reply behind it. */
+  /** The HTTP status of the failed request. */
   status?: number | null;
-  /** Where the CLI names the kind of error. Otherwise it is told from the status and the words. */
+  /** Set if the CLI names the kind of error. Otherwise it is inferred from `status` and `text`. */
   fault?: Fault | null;
   resets_at?: Date | null;
 }
 
 const STATUS_IN_TEXT = /\b(?:status|HTTP|code)\W{0,3}([45]\d\d)\b/i;
 
-/** The first that fits decides: a message about credit often speaks of a limit too. */
+/** The first match wins. Order matters: a message about credit often mentions a limit too. */
 const SIGNS: [fault: Fault, words: RegExp, statuses: number[]][] = [
   ['outage', /not your usage limit|at capacity|no capacity available/i, []],
   ['credit', /out of credits|credit balance|spend cap|insufficient[_ ](quota|balance)|^quota exceeded\. check/i, [402]],

@@ -9,14 +9,14 @@ export type Argv = readonly [string, ...string[]];
 /** How to start a program, or else why it cannot be started and what to do about it. */
 export type Located = { argv: Argv; env?: Env } | { problem: string };
 
-/** A bare name is looked up in PATH; any other is a path from `root`, or from the home folder after `~/`. */
+/** Looks up a bare name in PATH. A name with a slash is relative to `root`, or to the home folder after `~/`. */
 export function findExecutable(name: string, root: string, path = process.env.PATH ?? ''): string | null {
   if (name.startsWith('~/')) return findExecutable(resolve(homedir(), name.slice(2)), root);
   const folders = name.includes('/') ? [''] : path.split(delimiter).filter(Boolean);
   return folders.map((folder) => resolve(root, folder, name)).find(isExecutable) ?? null;
 }
 
-/** The user's own program for one side of the `command` provider. */
+/** Finds the user's worker or supervisor program for the `command` provider. */
 export function locateCommand(config: Config, key: keyof Config['command'], root: string): Located {
   const [name, ...args] = config.command[key];
   if (name === undefined) {
@@ -53,7 +53,7 @@ function hasWindowsShebang(path: string): boolean {
     readSync(descriptor, start);
     closeSync(descriptor);
   } catch {
-    // One that may be run and not read is no script.
+    // A file that is executable but not readable cannot be a script.
   }
   return /^#![^\n]*\r\n/.test(start.toString());
 }

@@ -1,4 +1,4 @@
-/** `--name=value`, or nothing for no value. Joined, a value can neither pass for a flag nor swallow the next one. */
+/** `--name=value`, or nothing for an empty value. With `=`, the value cannot be mistaken for another flag. */
 export function flag(name: string, value: string | null): string[] {
   return value ? [`--${name}=${value}`] : [];
 }

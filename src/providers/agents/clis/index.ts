@@ -26,7 +26,7 @@ export function isCli(backend: Backend): backend is CliName {
   return backend in CLIS;
 }
 
-/** The user's own arguments come first, so that they cannot undo those which cloop relies on. */
+/** Finds a CLI's executable. The user's `args` come first, so that they cannot override those that cloop adds. */
 export function locateCli(config: Config, name: CliName, root: string): Located {
   const { binary, args } = config[name];
   const path = findExecutable(binary, root);
@@ -34,7 +34,7 @@ export function locateCli(config: Config, name: CliName, root: string): Located 
   if (path) return { argv: [path, ...args], env };
 
   const inShell = !binary.includes('/') && findExecutable(binary, root, loginShellPath());
-  // Its interpreter and its helpers are likely to be there too.
+  // The CLI's interpreter and helper programs are probably on the login shell's PATH too.
   if (inShell)
     return { argv: [inShell, ...args], env: { PATH: `${process.env.PATH}${delimiter}${loginShellPath()}`, ...env } };
 

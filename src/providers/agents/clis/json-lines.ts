@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 
-/** Longer than any event, and short enough that a program which never ends its line cannot fill the memory. */
+/** Longer than any event, but stops a program that never ends its line from exhausting memory. */
 const MAX_LINE = 32_000_000;
 
 /** Turns chunks of text into lines, however they are split. */
@@ -50,7 +50,7 @@ export class Tail {
         lines.push(...this.lines.push(this.decoder.write(this.buffer.subarray(0, size))));
       }
     } catch {
-      // What cannot be read now is tried again at the next call.
+      // The file may not exist yet. The next call tries again.
     } finally {
       if (fd !== undefined) closeSync(fd);
     }

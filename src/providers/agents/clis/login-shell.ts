@@ -5,7 +5,7 @@ const MARK = 'cloop-path';
 
 const paths = new Map<string, string>();
 
-/** The PATH that the user's terminal would have, or '' if their shell does not tell. Each shell is asked once. */
+/** The PATH of the user's login shell, or '' if it cannot be read. Cached per shell. */
 export function loginShellPath(): string {
   const shell = process.env.SHELL;
   if (!shell) return '';

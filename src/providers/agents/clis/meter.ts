@@ -7,14 +7,14 @@ import { addSpend, NO_SPEND, UNKNOWN_SPEND } from './spend.ts';
 import type { AgentCli, ReadRecord } from './types.ts';
 
 const POLL_MS = 100;
-/** Searching for a record costs more than reading on in one, so after this many polls it is done only once in as many. */
+/** Searching for a record is slow. After this many misses, search only once in this many polls. */
 const EAGER_POLLS = 30;
 
 export interface MeterOptions {
   record: AgentCli['record'];
   /** The CLI's environment, which says where its records are. */
   env: Env;
-  /** The model that it was asked to use. May be empty. */
+  /** The requested model. May be empty. */
   model: string;
   onSpend?: OnSpend;
 }
@@ -26,9 +26,8 @@ interface Followed {
 }
 
 /**
- * Keeps the running total of one attempt, or of one question to a supervisor. A CLI's stream and its record of the
- * conversation each tell of the same calls, and each may lag or leave some out, so the higher of the two counts. The
- * total never falls.
+ * Keeps the running usage of one attempt or one supervisor request. A CLI's event stream and its on-disk record cover
+ * the same calls, and either may lag or omit some, so the higher of the two is used. The total never decreases.
  */
 export class Meter {
   readonly since = new Date();
@@ -45,7 +44,7 @@ export class Meter {
     this.streams.push(reader);
   }
 
-  /** A UI has no stream, so what no record shows of it is unknown. */
+  /** Notes that the CLI ran its own UI. That has no stream, so usage is unknown unless a record covers it. */
   addUi(): void {
     this.usedUi = true;
   }
@@ -56,7 +55,7 @@ export class Meter {
     this.records.set(id, { read: record(id, env, this.since), spend: null, misses: 0 });
   }
 
-  /** The total of a subagent that neither the stream nor the record covers. */
+  /** Sets the usage of a subagent that neither the stream nor the record covers. */
   setSubagent(id: string, spend: Spend): void {
     this.apart.set(id, spend);
   }
@@ -71,7 +70,7 @@ export class Meter {
     }
   }
 
-  /** Passes the total on, if it has grown. */
+  /** Calls `onSpend` if the total has grown. */
   report(): void {
     const total = this.total();
     if (tokensOf(total.usage) === tokensOf(this.told.usage) && total.usage.cost_usd <= this.told.usage.cost_usd) return;
@@ -79,7 +78,7 @@ export class Meter {
     this.options.onSpend?.(total);
   }
 
-  /** The total once the CLI is gone. */
+  /** The final total. Call it after the CLI has exited. */
   final(): Spend {
     const records = [...this.records.values()];
     for (const record of records) record.spend = record.read();
@@ -115,7 +114,7 @@ function sum(parts: readonly Spend[]): Spend {
   return parts.reduce(addSpend, NO_SPEND);
 }
 
-/** It has more tokens, or as many and a price for them. */
+/** Whether the first has more tokens than the second, or as many and a higher cost. */
 function isFuller({ usage: a }: Spend, { usage: b }: Spend): boolean {
   return tokensOf(a) === tokensOf(b) ? a.cost_usd > b.cost_usd : tokensOf(a) > tokensOf(b);
 }

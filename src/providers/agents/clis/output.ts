@@ -8,7 +8,7 @@ const STRAY_LINES = 12;
 const STACK_FRAME = /^\s+at \S/;
 const WARNING = /^\W*warn(ing)?\b/i;
 
-/** All that a headless CLI prints: its events, and the stray lines among them, which are its stderr. */
+/** Parses a headless CLI's output into JSON events and stray lines. The stray lines are usually its stderr. */
 export class Output {
   readonly reader: StreamReader;
   private stray: string[] = [];
@@ -28,7 +28,7 @@ export class Output {
   readLine(line: string): StreamEvent[] {
     const event = eventOn(line);
     if (event === undefined) return this.readStray(line);
-    // A line of stderr that was left unfinished runs into the next event.
+    // An unterminated stderr line can precede the event on the same line.
     return [...this.readStray(line.slice(0, line.indexOf('{"'))), ...this.reader.read(event)];
   }
 
@@ -39,7 +39,7 @@ export class Output {
     return [{ kind: 'notice', text }];
   }
 
-  /** How the turn ended, once the process has. Null if it never said. */
+  /** How the turn ended. Call it after the process exits. Returns null if the CLI never said. */
   outcome(exit_code: number | null): Outcome | null {
     const { outcome, started } = this.reader;
     if (outcome || !exit_code || (started && !this.cli.failsOnStderr)) return outcome;

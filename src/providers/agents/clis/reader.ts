@@ -3,34 +3,34 @@ import type { Spend } from '../../../machine/ports.ts';
 import { NO_SPEND, UNKNOWN_SPEND } from './spend.ts';
 import type { Outcome, StreamEvent } from './types.ts';
 
-/** The argument that says most about a call, in order of preference. */
+/** The arguments that best describe a tool call, in order of preference. */
 const SUBJECTS = 'command file_path filePath notebook_path pattern url query description skill path dir_path'.split(
   ' ',
 );
 
 /** Follows the events of one headless run. */
 export abstract class StreamReader {
-  /** It has taken the prompt. */
+  /** The CLI has accepted the prompt. */
   started = false;
   conversation: string | null = null;
   /** Null until the turn has ended, or is known to be hopeless. */
   outcome: Outcome | null = null;
-  /** The conversations of subagents that have finished, where `spend` leaves them out. */
+  /** The conversation ids of finished subagents whose usage is not in `spend`. */
   readonly subagents: string[] = [];
   protected spent: Spend | null = null;
   protected readonly denied = new Set<string>();
 
   constructor(protected readonly continued = false) {}
 
-  /** Ignores what it does not know. */
+  /** Handles one JSON event and returns what to display. Unknown events are ignored. */
   abstract read(event: unknown): StreamEvent[];
 
-  /** Takes a line that is no event, and returns what to show of it. */
+  /** Handles a line that is not an event, and returns the text to display. */
   readStray(line: string): string {
     return line;
   }
 
-  /** What this run has used so far. */
+  /** This run's usage so far. */
   spend(): Spend {
     return this.spent ?? (this.started && this.outcome?.kind !== 'refused' ? UNKNOWN_SPEND : NO_SPEND);
   }
@@ -52,7 +52,7 @@ export function toolCall(name: string, args: Record<string, unknown>): StreamEve
   return { kind: 'tool', name, subject: subject ?? '' };
 }
 
-/** A list from which items of unknown kinds are dropped, as each release brings new ones. */
+/** A list schema that drops unrecognised items, since each CLI release adds new kinds. */
 export function known<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.array(z.unknown()).transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []));
 }

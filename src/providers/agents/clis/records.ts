@@ -6,7 +6,7 @@ import type * as z from 'zod';
 import { pathInside } from '../../paths.ts';
 import { eventOn, Tail } from './json-lines.ts';
 
-/** A conversation's id ends up in arguments and in paths. */
+/** The conversation ids that are safe to use in arguments and paths. */
 export const PLAIN_ID = /^\w[\w-]{0,127}$/;
 
 /** Empty if the folder cannot be read. */
@@ -18,7 +18,9 @@ export function pathsIn(folder: string, { recursive = false } = {}): string[] {
   }
 }
 
-/** A worker can write in the CLI's folder, so a link that leads out of it, or a pipe, is not taken for a record. */
+/**
+ * Whether `path` is a record file in `root`. A worker can write there, so pipes and links that lead out are rejected.
+ */
 export function isRecord(root: string, path: string): boolean {
   try {
     return path.endsWith('.jsonl') && statSync(path).isFile() && pathInside(root, path) !== null;
@@ -27,13 +29,13 @@ export function isRecord(root: string, path: string): boolean {
   }
 }
 
-/** What it returns gives the entries that fit `schema` and have been added to the file since it was last called. */
+/** Returns a function that reads the entries appended since its last call. Entries that fail `schema` are dropped. */
 export function followFile<T>(path: string, schema: z.ZodType<T>): () => T[] {
   const tail = new Tail(path);
   return () => tail.read().flatMap((line) => schema.safeParse(eventOn(line)).data ?? []);
 }
 
-/** The same for all the records under a folder, which need not exist yet. */
+/** Like `followFile`, for all the records under a folder. The folder need not exist yet. */
 export function followFolder<T>(root: string, folder: string, schema: z.ZodType<T>): () => T[] {
   const files = new Map<string, () => T[]>();
   return () => {

@@ -33,7 +33,7 @@ export function resetTime(message: string, now: Date): Date | null {
   const offsetAt = said && offsetsOf(said.zone);
   if (!said || !offsetAt) return null;
 
-  // A wall time is held as the instant at which a clock in UTC would show it.
+  // A wall-clock time is represented as the instant at which a UTC clock would show it.
   const hour = (Number(said.hour) % 12) + (said.half === 'pm' ? 12 : 0);
   const instantOf = (wall: number): number => wall - offsetAt(wall - offsetAt(wall));
   if (said.year && said.month) {
@@ -41,18 +41,18 @@ export function resetTime(message: string, now: Date): Date | null {
     return new Date(instantOf(Date.UTC(...date, hour, Number(said.minute ?? 0))));
   }
   const today = new Date(now.getTime() + offsetAt(now.getTime())).setUTCHours(hour, Number(said.minute ?? 0), 0, 0);
-  // No limit lasts longer than a month; a date further off is one that has just passed.
+  // No limit lasts longer than a month, so a date further ahead must have just passed.
   for (let days = 0; days <= 32; days++) {
     const wall = today + days * DAY_MS;
     if (!isSaidDay(new Date(wall), said)) continue;
     const instant = instantOf(wall);
-    // Within the named minute it is about to reset, not a day away.
+    // During the named minute, the reset is imminent and not a day away.
     if (instant + 60_000 > now.getTime()) return new Date(instant);
   }
   return null;
 }
 
-/** In ms; zero if the message names no wait. */
+/** The wait that a message names, in ms, or zero if it names none. */
 function waitIn(message: string): number {
   const parts = WAIT.exec(message)?.[1]?.matchAll(/(\d{1,6}(?:\.\d+)?)\s*(ms|[dhs]|m(?!o))/g) ?? [];
   return [...parts].reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0);
@@ -63,7 +63,7 @@ function isSaidDay(wall: Date, { weekday, month, day }: Record<string, string | 
   return !weekday || WEEKDAYS[wall.getUTCDay()] === weekday;
 }
 
-/** How far a zone, or else the local one, is ahead of UTC at each instant, in ms. Null for an unknown zone. */
+/** Returns a function that gives a zone's UTC offset in ms at an instant (default: local). Null for an unknown zone. */
 function offsetsOf(timeZone: string | undefined): ((instant: number) => number) | null {
   try {
     const format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 
-/** Lends `body` a new private folder under `scratch`, for the files that one program is handed or hands back. */
+/** Runs `body` with a new private folder under `scratch`, and removes the folder afterwards. */
 export async function withFolder<T>(scratch: string, body: (folder: string) => Promise<T>): Promise<T> {
   await mkdir(scratch, { recursive: true, mode: 0o700 });
   const folder = await mkdtemp(join(scratch, 'call-'));

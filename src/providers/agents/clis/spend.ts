@@ -14,7 +14,7 @@ export interface Tokens {
 }
 
 export const NO_SPEND: Spend = { usage: NO_USAGE };
-/** What reports nothing may still have cost money. */
+/** For a run that reported no usage, but may still have cost money. */
 export const UNKNOWN_SPEND: Spend = { usage: usageOf(0, 0, null) };
 
 export function spendOf({ input, cached, written, output, model }: Tokens, cost: number | null): Spend {
@@ -31,7 +31,7 @@ function details(cached: number, written: number, model: string | undefined): Om
   return { cached_tokens: cached, ...(written > 0 && { cache_write_tokens: written }), ...(model && { model }) };
 }
 
-/** Named after the model of the largest part. */
+/** Sums token counts. The result takes the model of the largest part. */
 export function sumTokens(parts: readonly Tokens[]): Tokens {
   const [largest] = parts.toSorted((a, b) => b.input + b.output - a.input - a.output);
   return tokensBy((kind) => parts.reduce((sum, part) => sum + part[kind], 0), largest?.model);
@@ -58,7 +58,7 @@ export class Tally {
   private readonly models = new Map<string | undefined, Tokens>();
   private total: Spend | null = null;
 
-  /** A call may be reported several times as it goes on. The highest of each count stands. */
+  /** Records a call. The same id may be reported several times, and the highest of each count is kept. */
   add(id: string, tokens: Tokens): void {
     if (tokens.input + tokens.output === 0) return;
     const known = this.calls.get(id);
@@ -70,7 +70,7 @@ export class Tally {
     this.models.set(model, plus(this.models.get(model)));
   }
 
-  /** It stands until there is another call. */
+  /** Sets the CLI's own total, which replaces the sum until a new call is added. */
   setTotal(tokens: Tokens, cost: number | null): void {
     this.total = spendOf(tokens, cost);
   }

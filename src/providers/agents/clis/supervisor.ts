@@ -10,7 +10,7 @@ import { Output } from './output.ts';
 import { withFolder } from './scratch.ts';
 import type { AgentCli } from './types.ts';
 
-/** Asks an agent CLI, which may read the project and cannot change it. */
+/** Sends a supervisor request to an agent CLI in read-only mode. */
 export async function askCli(
   name: CliName,
   { config, root, run, scratch }: SupervisorOptions,
@@ -45,7 +45,7 @@ export async function askCli(
     };
     return meter.during(() => runInto(output, onEvents, run, request, signal));
   }).catch((error: unknown) => {
-    // There is no reply to carry the last of what it used.
+    // Report the final usage here, since a call that throws returns no reply.
     meter.final();
     meter.report();
     throw error;
@@ -64,7 +64,7 @@ export async function askCli(
   return refuse('setup', [cause, trimMiddle(result.output.trim(), 2000), next].filter(Boolean).join('\n'));
 }
 
-/** Null if it was ended early, because it told of a refusal that it would have slept through or retried. */
+/** Runs the CLI into `output`. On a refusal, kills it so that it cannot wait or retry, and returns null. */
 async function runInto(
   output: Output,
   onEvents: () => void,

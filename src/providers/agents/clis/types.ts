@@ -5,7 +5,7 @@ import type { StreamReader } from './reader.ts';
 
 export type Permissions = Config['worker']['permissions'];
 
-/** How messages speak of a CLI. */
+/** How messages refer to a CLI. */
 export interface CliIdentity {
   /** Such as `Claude Code`. */
   title: string;
@@ -13,54 +13,54 @@ export interface CliIdentity {
   signIn: string;
 }
 
-/** All that cloop knows about one agent CLI. The runners in `workers/` and `models/` do the rest. */
+/** Describes one agent CLI: its arguments, output and accounts. `worker/` and `supervisor.ts` run it. */
 export interface AgentCli extends CliIdentity {
   /** The command that installs it. */
   install: string;
   /** What a worker may do unasked at each level, in a few words. */
   permissions: Record<Permissions, string>;
   reportsCost: boolean;
-  /** Its stream or its record tells of each model call, and not only of a total at the end. */
+  /** The CLI reports usage after each model call, not only as a total at the end. */
   reportsAsItGoes: boolean;
-  /** As supervisor it keeps no record. */
+  /** The CLI writes no record of the conversation when run as supervisor. */
   supervisesOffRecord?: boolean;
-  /** `supervisor` hands it the reply's schema, which otherwise goes into the prompt. */
+  /** `supervisor` passes the reply's schema as an argument. Otherwise the schema is appended to the prompt. */
   takesSchema?: boolean;
-  /** It asks whether to trust a repository, and its answer holds for all of that repository's worktrees. */
+  /** The CLI asks whether to trust a repository, and the answer covers all of that repository's worktrees. */
   trustsRepositories?: boolean;
-  /** It has no error events: what it prints before a non-zero exit is its error, however far it got. */
+  /** The CLI has no error events. What it prints before a non-zero exit is the error, even after work began. */
   failsOnStderr?: boolean;
   account: AgentAccount;
-  /** Both of these read the prompt on stdin and print one JSON event a line, for a `reader`. */
+  /** With `headless` and `supervisor`, the CLI reads the prompt on stdin and prints JSON lines for `reader`. */
   headless(request: WorkerLaunch): Launch;
   supervisor(request: SupervisorLaunch): Launch;
-  /** In a conversation that is `continued`, it leaves out any total that includes earlier runs. */
+  /** For a `continued` conversation, the reader ignores totals that include earlier runs. */
   reader(continued?: boolean): StreamReader;
   ui: AgentUi;
   /**
-   * Follows its own record of a conversation, for what was used from `since` on. Needed where the stream gives tokens
-   * late, in part or not at all, and for its UI.
+   * Reads the usage from `since` on in the CLI's on-disk record of a conversation. Needed for interactive runs, and
+   * when the stream's token counts are late, partial or missing.
    */
   record?(conversation: string, env: Env, since: Date): ReadRecord;
-  /** How to ask it what one of `StreamReader.subagents` has used from `since` on. */
+  /** How to ask the CLI for the usage of one of `StreamReader.subagents` from `since` on. */
   subagents?: { args(id: string): string[]; spend(printed: string, since: Date): Spend | undefined };
 }
 
-/** Reads what has been added, and returns the total so far. Null while the record is not to be found. */
+/** Reads a record's new entries and returns the total so far, or null if the record has not been found yet. */
 export type ReadRecord = () => Spend | null;
 
 export interface Launch {
   args: string[];
   /** Undefined removes a variable. */
   env?: Env;
-  /** The id given to a new conversation, for a CLI that would not tell its own in time. */
+  /** The id that cloop chose for a new conversation, for a CLI that reports its own too late. */
   conversation?: string;
 }
 
 interface LaunchRequest {
   /** Empty leaves the choice to the CLI. */
   model: string;
-  /** The environment that it would inherit. */
+  /** The environment that the CLI would inherit. */
   env: Env;
   /** Private to this run, and removed after it. */
   folder: string;
@@ -68,11 +68,11 @@ interface LaunchRequest {
 
 export interface WorkerLaunch extends LaunchRequest {
   permissions: Permissions;
-  /** It is only to look, whatever `permissions` says. */
+  /** The worker may only read, whatever `permissions` says. */
   readOnly: boolean;
-  /** It runs in cloop's sandbox. */
+  /** The CLI runs inside cloop's sandbox. */
   confined: boolean;
-  /** The one to continue. */
+  /** The id of the conversation to resume. */
   conversation: string | null;
 }
 
@@ -85,10 +85,10 @@ export interface UiLaunch extends WorkerLaunch {
   promptFile: string | null;
 }
 
-/** How a turn ended, by the CLI's own account. */
+/** How a turn ended, as reported by the CLI. */
 export type Outcome = Extract<WorkerEnding, { kind: 'message' | 'crashed' | 'refused' }>;
 
-/** Something to show. Its text is as the CLI gave it, and not yet safe to print. */
+/** An event to display. Its text is raw from the CLI, and must be sanitised before printing. */
 export type StreamEvent =
   | { kind: 'thinking' | 'text' | 'notice'; text: string }
   | { kind: 'tool'; name: string; subject: string }
@@ -97,8 +97,8 @@ export type StreamEvent =
 export interface AgentUi {
   launch(request: UiLaunch): Launch & { stdin?: string | null };
   /**
-   * Called just before the launch. What it returns gives the events since it was last called. Absent if the end of a
-   * turn cannot be told reliably; the UI is then opened only for a takeover.
+   * Called just before launch. Returns a function that gives the events since its last call. Absent if the end of a
+   * turn cannot be detected reliably, in which case the UI is opened only for a takeover.
    */
   listen?(request: UiLaunch): () => TurnEvent[];
 }
@@ -119,14 +119,14 @@ export interface AccountStatus extends Billing {
 
 export type LoginMethod = 'device' | 'browser';
 
-/** `hint` tells the user what to do once it runs. */
+/** `hint` tells the user what to do once the command is running. */
 export type AccountCommand = Launch & { hint?: string };
 
-/** All of this goes through the CLI's own commands. cloop never opens its credential files. */
+/** Account operations. All use the CLI's own commands: cloop never opens its credential files. */
 export interface AgentAccount {
   login(method: LoginMethod): AccountCommand;
   logout: AccountCommand;
-  /** `quick` leaves out what takes seconds, at the price of a vaguer answer. */
+  /** `quick` skips checks that take seconds, and may give a vaguer answer. */
   standing(query: Query, env: Env, quick: boolean): Promise<AccountStatus>;
   models(query: Query): Promise<string[]>;
 }

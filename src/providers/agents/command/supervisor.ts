@@ -7,7 +7,7 @@ import { withFolder } from '../clis/scratch.ts';
 import { UNKNOWN_SPEND } from '../clis/spend.ts';
 import { refuse, type SupervisorOptions, timeLimit, tooSlow } from '../supervisor-options.ts';
 
-/** Asks the user's own program: the prompt on stdin, the reply on stdout. */
+/** Sends a supervisor request to the user's own program: the prompt on stdin, the reply on stdout. */
 export async function askCommand(
   { config, root, run, scratch }: SupervisorOptions,
   request: SupervisorRequest,

@@ -11,7 +11,7 @@ import { readResultFile } from './result-file.ts';
 
 const LAST_LINES = 12;
 const LOOK_BACK = 200;
-/** A last line that makes a final message of what was printed. */
+/** If the last line matches, the printed output is treated as the worker's final message. */
 const LAST_WORD = /^\W*TASK_(DONE|FAILED|QUESTION)\b|[?？]$/;
 
 /** Runs the user's own program as a worker. */

@@ -1,4 +1,4 @@
-/** A markdown file that is one task, with its fields in front matter, as Backlog.md writes them. */
+/** Imports a Backlog.md task: one markdown file per task, with its fields in front matter. */
 import { readDocument, splitFrontMatter } from '../../model/formats/document.ts';
 import type { Line } from '../../model/formats/markdown.ts';
 import { markOf } from '../../model/formats/plan-file.ts';
@@ -12,7 +12,7 @@ export function backlogTask(markdown: string, lines: Line[], source: string): Tr
   const sections = headingBlocks(lines, (heading) => CRITERIA.test(heading.text));
   const listed = new Set(sections.flatMap(({ head, body }) => [head, ...body]));
   const hasTaskId = /^id: *["']?[a-z]+-\d/im.test(front) && /^status:/im.test(front);
-  // A whole plan may have front matter too. It has boxes of its own, or criteria for each of its stories.
+  // A whole plan may have front matter too. Tell it apart by its other checkboxes or per-story criteria.
   const onlyCriteria =
     sections.length > 0 &&
     sections.every(({ head }) => head.depth <= 2) &&
@@ -65,7 +65,7 @@ function isSubheading({ kind, depth }: Line): boolean {
   return kind === 'heading' && depth > 2;
 }
 
-/** The items without their `#1` numbers and with wrapped lines joined, and the lines that they were read from. */
+/** The criteria, without `#1` numbers and with wrapped lines joined, and the source lines that they came from. */
 function criteriaIn(section: Line[]): { items: Line[]; lines: Set<Line> } {
   const items: Line[] = [];
   const lines = new Set<Line>();

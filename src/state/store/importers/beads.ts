@@ -29,7 +29,7 @@ type Issue = Entry<typeof SHAPE>;
 
 const NO_WORK = new Set(['mergerequest', 'message', 'event', 'agent', 'role', 'convoy']);
 
-/** `.beads/issues.jsonl`. */
+/** Imports `.beads/issues.jsonl`. */
 export function beads(document: Located): Translation | null {
   if (!listWith(document.value, 'issue_type')) return null;
   const records = new Records(SHAPE);
@@ -72,7 +72,7 @@ export function beads(document: Located): Translation | null {
             ...links.partOf,
             issue.comments,
           ),
-          // Its priorities count from 0, and 2 is the default.
+          // beads priorities start at 0, and the default is 2.
           priority: Number(issue.priority.replace(/^p/i, '') || 2) + 1,
           depends_on: links.depends_on,
           acceptance: listItems(issue.acceptance_criteria),
@@ -103,7 +103,7 @@ export function beads(document: Located): Translation | null {
   return { name: 'beads issues', goal: second ? undefined : only?.title, drafts, notes };
 }
 
-/** beads sorts its file by id as text, which puts `.10` before `.2`. Any other order is somebody's choice. */
+/** beads sorts ids as text, which puts `.10` before `.2`. Fix that order, but keep any other as deliberate. */
 function inNaturalOrder(issues: Issue[]): Issue[] {
   if (issues.some((issue, index) => issue.id < (issues[index - 1]?.id ?? ''))) return issues;
   const keyed = issues.map((issue) => ({

@@ -14,7 +14,7 @@ import {
 
 const LISTS = { completedTasks: 'done', pendingTasks: 'pending', manualTasks: 'skipped' };
 
-/** ClosedLoop's `plan.json`. Its tasks have no dependencies but their phases, which follow one another. */
+/** Imports ClosedLoop's `plan.json`. It has no explicit dependencies, so each phase depends on the previous one. */
 export function closedLoop(document: Located): Translation | null {
   if (!Object.keys(LISTS).some((key) => field(document.value, key))) return null;
   const read = <Shape extends Record<string, typeof text | typeof texts>>(key: string, shape: Shape) =>
@@ -36,7 +36,7 @@ export function closedLoop(document: Located): Translation | null {
   const drafts = tasks.map((task) => {
     const name = /(?<!\d)\d+(?=\.)/.exec(task.id)?.[0] ?? '';
     if (name !== phase.name) phase = { name, ids: [], after: phase.ids.length > 0 ? phase.ids : phase.after };
-    // A skipped task holds nothing back, so a phase of manual tasks must not stand between two others.
+    // Skipped tasks block nothing, so the next phase must depend on the last phase that has tasks to run.
     if (task.status !== 'skipped') phase.ids.push(task.id);
     const title = firstSentence(task.description);
     const open = questions

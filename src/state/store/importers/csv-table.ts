@@ -1,10 +1,10 @@
-/** Reads CSV as trackers and spreadsheets save it into rows, with each cell under the field that its column stands for. */
+/** Parses CSV from trackers and spreadsheets, and maps its columns to task fields. */
 import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { invalid } from '../../model/common/errors.ts';
 import { MAX_TASKS } from '../../model/common/limits.ts';
 import { formatCount, listSome, oneLine } from '../../model/common/text.ts';
 
-/** The names of each field's columns, less case, spaces and punctuation. Where a table has several, the first leads. */
+/** The column names for each field, without case, spaces or punctuation. Earlier names take precedence. */
 const COLUMNS = {
   title:
     'title summary tasktitle taskname issuetitle task subject cardname todo actionitem action userstory story name item feature issue',
@@ -36,26 +36,26 @@ const MEANINGS = new Map(
     names.split(' ').map((name, place) => [name, { field: field as Field, place }] as const),
   ),
 );
-/** A table of anything may have such a column, so alone it does not show a table of tasks. */
+/** Any table may have these columns, so one alone does not identify a table of tasks. */
 const VAGUE_TITLES = /^(name|item)$/i;
 const DELIMITERS = ['\t', ',', ';'];
 /** The header is looked for among this many rows. */
 const TOP_ROWS = 20;
-/** With a blank row after each task. */
+/** Allows for a blank row after each task. */
 const MOST_ROWS = 2 * (MAX_TASKS + TOP_ROWS);
 
 export interface Row {
   line: number;
-  /** The cells that are not empty. Jira repeats a column for each label, link and comment. */
+  /** The non-empty cells of a field. Jira repeats a column for each label, link and comment. */
   cells(field: Field): string[];
 }
 
 export interface Table {
   rows: Row[];
   has(field: Field): boolean;
-  /** The names of the columns that hold something and stand for no field. */
+  /** The names of non-empty columns that map to no field. */
   unread: string[];
-  /** The lines above the header that hold something. */
+  /** The numbers of the non-empty lines above the header. */
   above: number[];
 }
 
@@ -64,7 +64,7 @@ interface Cells {
   cells: string[];
 }
 
-/** Whether a text that has no telling name is a table. */
+/** Guesses from the content whether a text is a table, for when the file name does not say. */
 export function looksLikeTable(given: string): boolean {
   const text = unfenced(given);
   if (/^\s*"?sep=/i.test(text)) return true;
@@ -73,7 +73,7 @@ export function looksLikeTable(given: string): boolean {
     const rows = topRows(text, delimiter);
     const header = headerIn(rows);
     if (header && header.known > 1) return !rows.slice(0, header.index + 1).some(({ cells }) => isMarkup(cells[0]));
-    // A quoted cell with a line break shows a table, and any list in it is not a plan.
+    // A quoted cell with a line break means a table, even if the cell contains a markdown list.
     const quoted = rows.findIndex(({ cells }) => cells.length > 1 && cells.some((cell) => cell.includes('\n')));
     if (quoted > 0 && !rows.slice(0, quoted + 1).some(({ cells }) => isMarkup(cells[0]))) return true;
     const width = rows[0]?.cells.length ?? 0;
@@ -130,7 +130,7 @@ export function readTable(pasted: string, source: string): Table {
   };
 }
 
-/** Without the code fence that it was pasted with. Its lines keep their numbers. */
+/** Removes a surrounding code fence without changing line numbers. */
 function unfenced(text: string): string {
   const body = text.trimEnd();
   return /^\s*```(csv|tsv|text)?\n/i.test(body) && body.endsWith('\n```')
@@ -141,7 +141,7 @@ function unfenced(text: string): string {
 function meaningOf(name: string): { field: Field; place: number } | undefined {
   const [, custom] = /^custom field \((.*)\)$/i.exec(name) ?? [];
   const meaning = MEANINGS.get((custom ?? name).toLowerCase().replace(/[^\p{L}\d#]/gu, ''));
-  // A team's own field that is called "Status" or "Title" is not the issue's.
+  // A custom field called "Status" or "Title" is not the issue's own status or title.
   return custom && !/^(acceptance|parent|notes)$/.test(meaning?.field ?? '') ? undefined : meaning;
 }
 
@@ -158,7 +158,10 @@ function columnsOf(names: string[]): Map<Field, number[]> {
   return columns;
 }
 
-/** The row that names a title and the most other fields. Only captions may stand above one that names nothing else. */
+/**
+ * Finds the header: the row with a title column and the most known fields. A row with only a title column counts if
+ * nothing but captions is above it.
+ */
 function headerIn(rows: Cells[]): { index: number; known: number } | undefined {
   const candidates = rows.flatMap(({ cells }, index) => {
     const columns = columnsOf(cells);
@@ -184,7 +187,7 @@ function allRows(text: string, delimiter: string, source: string): Cells[] {
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
   }
-  // Quotes within a cell, as in `a 5" screen`, are harmless as long as they join no rows.
+  // Retry with relaxed quotes. A quote inside a cell, as in `a 5" screen`, is harmless unless it joins rows.
   const relaxed: Cells[] = [];
   try {
     rowsOf(text, { ...options, relax_quotes: true }, relaxed);
@@ -211,7 +214,7 @@ function openQuote(source: string, line: number): Error {
   );
 }
 
-/** The first line that holds anything after a row. */
+/** The number of the first non-empty line after a row. */
 function lineAfter(text: string, row: Cells | undefined): number {
   const end = row ? row.line + breaksIn(row.cells) : 0;
   return text.split('\n').findIndex((line, index) => index >= end && /[^\s,;]/.test(line)) + 1;
@@ -221,7 +224,7 @@ function breaksIn(cells: string[]): number {
   return cells.join('').split('\n').length - 1;
 }
 
-/** Rows are added to `rows` one by one, so that a caller has those before a mistake. */
+/** Appends to `rows` while parsing, so that the caller keeps the rows before a parse error. */
 function rowsOf(text: string, options: Options, rows: Cells[] = []): Cells[] {
   parse(text, {
     ...options,

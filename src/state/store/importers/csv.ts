@@ -1,4 +1,4 @@
-/** CSV from Jira, Linear or a spreadsheet: a row for each task. */
+/** Imports CSV from Jira, Linear or a spreadsheet, with one task per row. */
 import { invalid } from '../../model/common/errors.ts';
 import { oneLine } from '../../model/common/text.ts';
 import { bare } from '../../model/common/values.ts';
@@ -61,7 +61,7 @@ export function csv(text: string, source: string): Translation {
   return { name: 'a CSV table', goal, drafts, notes };
 }
 
-/** Each row under its id. One without gets a number that no other has. */
+/** The rows by id. A row without an id gets an unused number. */
 function withIds(table: Table, source: string): Map<string, Row> {
   const numbers = table.rows.map((row) => Number(/^#?(\d{1,8})(\.0)?$/.exec(row.cells('id')[0] ?? '')?.[1] ?? 0));
   let last = numbers.reduce((highest, number) => Math.max(highest, number), 0);
@@ -87,7 +87,7 @@ function withIds(table: Table, source: string): Map<string, Row> {
   return rows;
 }
 
-/** A link names a row by any of its ids, or by its title if no other row has that. Jira's `Parent` is not the key. */
+/** Resolves links between rows, by a unique title or by any id column: Jira's `Parent` does not hold the issue key. */
 function issuesOf(rows: Map<string, Row>): Map<string, Issue> {
   // A spreadsheet may write the number 2 as `2.0`.
   const keyOf = (name: string): string => name.toLowerCase().replace(/^(?:task +)?#?0*(\d{1,20})(?:\.0)?$/, '$1');
@@ -119,7 +119,7 @@ function issuesOf(rows: Map<string, Row>): Map<string, Issue> {
   return issues;
 }
 
-/** A team's own status names mean nothing here, but Jira's category and resolution and Linear's dates do. */
+/** Custom status names cannot be interpreted, so also use Jira's category and resolution, and Linear's dates. */
 function statusOf(row: Row): string {
   const [status = '', category = '', resolution = '', done = '', canceled = '', archived = ''] = (
     ['status', 'category', 'resolution', 'done', 'canceled', 'archived'] as const
@@ -131,7 +131,7 @@ function statusOf(row: Row): string {
   const isOver = category ? markOf(category) === 'done' : isUnclear && (resolution !== '' || isSet(done));
   if (mark === 'done' || isOver) return NOT_DONE.test(resolution) ? 'skipped' : 'done';
   if (isSet(archived)) return 'skipped';
-  // What is still not known is passed on, to be warned of.
+  // An unrecognised status is returned as written, so that validation warns about it.
   if (markOf(category) === undefined && category) return 'pending';
   return status || (/^\d+ ?%?$/.test(done) ? '' : done);
 }
@@ -166,7 +166,7 @@ function parts(cell: string): string[] {
   return cell.split(/[,;\n]/).flatMap((part) => part.trim() || []);
 }
 
-/** Exports put an apostrophe before text that a spreadsheet would take for a formula. */
+/** Removes the apostrophe that exports put before text that a spreadsheet would treat as a formula. */
 function unguarded(cell: string): string {
   return cell.replace(/^'(?=[-+=@>])/, '');
 }

@@ -1,4 +1,4 @@
-/** What every importer shares. Each one only translates into the plan file's shape, which is validated in one place. */
+/** Types and helpers for all importers. An importer only converts to the plan file's shape; validation comes later. */
 import * as z from 'zod';
 import { invalid } from '../../model/common/errors.ts';
 import { listSome, oneLine, plural } from '../../model/common/text.ts';
@@ -6,15 +6,15 @@ import { bare, describeIssue, isRecord, type KeyPath, type Located, within } fro
 import { speller } from '../../model/formats/conform.ts';
 import { plainLines } from '../../model/formats/document.ts';
 
-/** A task with the plan file's fields, under the ids of the file that it came from. */
+/** A task with the plan file's fields, still using the source file's ids. */
 export interface Draft {
   fields: { id?: string; description?: string; [field: string]: unknown };
-  /** `file:line`. Finding it can be slow, so it is asked for only to report a mistake. */
+  /** Returns `file:line`. This can be slow, so it is called only to report an error. */
   where(): string;
 }
 
 export interface Translation {
-  /** The format, as the user is told. */
+  /** The format's name, shown to the user. */
   name: string;
   goal?: string;
   drafts: Draft[];
@@ -29,7 +29,7 @@ export interface ImportOptions {
   tag?: string;
 }
 
-/** Gives null for a document that is not in its format. */
+/** Returns null if the document is not in the importer's format. */
 export type Importer = (document: Located, options: ImportOptions) => Translation | null;
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text').transform((value) => `${value}`.trim());
@@ -42,7 +42,7 @@ export function list<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
 
 export const texts = list(text).transform((items) => items.filter(Boolean));
 
-/** The value of a key, however it is cased. */
+/** The value of a key, ignoring case and punctuation. */
 export function field(value: unknown, key: string): unknown {
   if (!isRecord(value)) return undefined;
   return value[key] ?? Object.entries(value).find(([each]) => bare(each) === bare(key))?.[1];
@@ -59,7 +59,7 @@ export function listWith(value: unknown, ...keys: string[]): value is unknown[] 
 
 export type Entry<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & { at: Located };
 
-/** Reads lists of records of one shape, and remembers the keys that held something and were not read. */
+/** Parses lists of records of one shape, and remembers the non-empty keys that the shape does not cover. */
 export class Records<Shape extends z.ZodRawShape> {
   readonly #schema: z.ZodObject<Shape>;
   readonly #keys: ReturnType<typeof speller>;
@@ -106,14 +106,14 @@ export function firstSentence(description: string): string {
   return oneLine(description.split(/(?<=\w\w[.!?])\s|\n/, 1)[0]?.replace(/\.$/, '') ?? '', 100);
 }
 
-/** The goal in a document's title. One that only says what kind of document it is gives none. */
+/** Extracts the goal from a document's title. A generic title such as "Tasks" or "PRD" gives none. */
 export function goalInHeading(heading = ''): string | undefined {
   const kind =
     /^(prd|tasks?|to-?dos?|task list|checklist|(implementation )?(plan|tasks)|roadmap|backlog)\s*($|[:–—]\s*|-\s+)/i;
   return heading.replace(kind, '').trim() || undefined;
 }
 
-/** An issue's comments, for the end of its description. They often correct what it says. */
+/** Formats an issue's comments for the end of its description, which they often correct. */
 export function commentsText(comments: readonly { author?: string; date?: string; body: string }[]): string {
   const items = comments
     .filter(({ body }) => body.trim())
@@ -126,7 +126,7 @@ export function commentsText(comments: readonly { author?: string; date?: string
   return items.length > 0 ? `Comments:\n${items.join('\n')}` : '';
 }
 
-/** The comments of GitHub's and beads' JSON. GitHub's REST API gives only their number. */
+/** Parses the comments in GitHub's and beads' JSON. GitHub's REST API gives only a count, which is ignored. */
 export const comments = z.unknown().transform((value) =>
   commentsText(
     (Array.isArray(value) ? value : []).map((comment: unknown) => {

@@ -6,7 +6,7 @@ import { criteriaInProse } from './markdown-tasks.ts';
 const label = z.preprocess((value) => field(value, 'name') ?? value, text);
 const WAITS_FOR = /\b(?:depends on|blocked by|requires)[:*\s]+((?:#\d+(?:[,\s]|and\b)*)+)/gi;
 
-/** `gh issue list --json`, with whichever fields were asked for. A task's id is its issue's number. */
+/** Imports `gh issue list --json`, with any selection of fields. A task's id is its issue's number. */
 export function githubIssues(document: Located): Translation | null {
   if (!listWith(document.value, 'number', 'body', 'labels', 'url')) return null;
   if (listWith(document.value, 'description', 'checks', 'acceptance', 'depends_on')) return null;

@@ -3,7 +3,7 @@ import { listSome } from '../../model/common/text.ts';
 import { type Located, within } from '../../model/common/values.ts';
 import { field, Records, type Translation, text, texts } from './format.ts';
 
-/** What Go cloop's `plan export` writes. */
+/** Imports the output of Go cloop's `plan export`. */
 export function goCloopExport(document: Located): Translation | null {
   const version = field(document.value, 'schema_version');
   if (version === undefined) return null;
@@ -30,7 +30,9 @@ export function goCloopExport(document: Located): Translation | null {
   return { name: "Go cloop's export", goal, drafts, notes: [...notes, ...records.notes()] };
 }
 
-/** The plan inside `status --json`, ours or Go cloop's, or inside its `state.json`. Any other document as it is. */
+/**
+ * Extracts the plan from `status --json` (ours or Go cloop's) or Go cloop's `state.json`. Other documents pass through.
+ */
 export function planInStatus(document: Located): Located {
   const tasks = field(field(document.value, 'plan'), 'tasks');
   if (!Array.isArray(tasks)) return document;

@@ -11,15 +11,17 @@ export interface Issue {
 }
 
 export interface Hierarchy {
-  /** An epic that has children is no task. They stand for it. */
+  /** Whether an issue is an epic with children. Its children become tasks instead of it. */
   isGroup(id: string): boolean;
-  /** What an issue waits for, the blockers that are not among the issues, and a line for each issue that it is part of. */
+  /** An issue's dependencies, its blockers that are not in the file, and a "Part of" line for each ancestor. */
   linksOf(id: string): { depends_on: string[]; missing: string[]; partOf: string[] };
 }
 
 const MOST_ANCESTORS = 100;
 
-/** Children inherit the blockers of their parents. A parent waits for its children, and so does what an epic blocks. */
+/**
+ * Children inherit their parents' blockers. A parent depends on its children, as does any issue that an epic blocks.
+ */
 export function hierarchyOf(issues: ReadonlyMap<string, Issue>): Hierarchy {
   const children = new Map<string, string[]>();
   for (const [id, { parents }] of issues) {

@@ -1,4 +1,4 @@
-/** One importer for every format: it tells them apart by what they hold, with the file's name as a hint. */
+/** Imports a plan in any supported format. The format is detected from the content, with the file name as a hint. */
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { invalid, messageOf } from '../../model/common/errors.ts';
 import { MAX_FILE_BYTES, MAX_LINES } from '../../model/common/limits.ts';
@@ -22,7 +22,7 @@ export type { ImportOptions };
 export interface Imported extends MarkedPlan {
   /** The format that was recognised. */
   format: string;
-  /** The file names its goal as such. Otherwise the goal is a title or a summary, and only fit to start a project. */
+  /** The file has an explicit goal. Otherwise the goal comes from a title or summary, and only suits a new project. */
   states_goal: boolean;
   /** What was left out or had to be interpreted. */
   notes: string[];
@@ -74,7 +74,7 @@ function validated(
   existing?: readonly number[],
 ): Omit<Imported, 'states_goal'> {
   const renumbered = drafts.some(({ fields: { id } }) => id && !isTaskNumber(id));
-  // Descriptions speak of other tasks by their old ids.
+  // Record each task's original id, since descriptions refer to other tasks by it.
   const tasks = drafts.map(({ fields }) =>
     renumbered && fields.id
       ? { ...fields, description: paragraphs(fields.description, `Imported as ${fields.id}.`) }
@@ -93,7 +93,7 @@ function isMarkdown(text: string, source: string): boolean {
   if (/\.(jsonl?|ndjson|ya?ml|toml)$/i.test(source)) return false;
   if (/^(([-*+]|\d+[.)]) *)?\[[ xX-]\] /m.test(text)) return true;
   const data = /^(["']?(tasks|userStories|goal)["']?:|\[\[tasks\]\]|- +(id|title):)|^[ \t]*(\{\s*["\w]|\[\s*[{\]])/im;
-  // Markdown may quote data further down, so there only the start counts.
+  // A .md file may quote data further down, so it counts as data only if it starts with a JSON or YAML fence.
   if (!/\.(md|markdown)$/i.test(source)) return !data.test(text);
   return !/^\s*```(json|ya?ml)/i.test(text);
 }
@@ -130,7 +130,7 @@ function readToml(text: string, source: string): Located {
     return `${source}:${starts[Number(index)] ?? 1}`;
   };
   try {
-    // By way of JSON, which turns TOML's times into text.
+    // The round trip through JSON turns TOML dates into strings.
     return { value: JSON.parse(JSON.stringify(parseToml(text))), where };
   } catch (error) {
     const line = error instanceof TomlError ? error.line : 1;

@@ -13,7 +13,7 @@ export interface Block {
   headings: Line[];
 }
 
-/** Each heading that `isTask` picks, down to the next one that is no deeper. */
+/** One block per heading that `isTask` accepts, up to the next heading of the same or a higher level. */
 export function headingBlocks(lines: Line[], isTask: (heading: Line) => boolean): Block[] {
   return blocks(
     lines,
@@ -22,7 +22,7 @@ export function headingBlocks(lines: Line[], isTask: (heading: Line) => boolean)
   );
 }
 
-/** Each list item that `isTask` picks, with all that is indented under it. */
+/** One block per list item that `isTask` accepts, with everything indented under it. */
 export function itemBlocks(lines: Line[], isTask: (item: Line, headings: Line[]) => boolean): Block[] {
   return blocks(
     lines,
@@ -62,7 +62,9 @@ const FIELDS = new Map<string, string>([
   ['donewhen', 'acceptance'],
   ['status', 'status'],
 ]);
-/** In a list that cloop did not write, "Check: the logs" is prose, and must never be run as a command. */
+/**
+ * The only labels read from lists that cloop did not write. There, "Check: the logs" is prose and must never be run.
+ */
 const IN_ANY_LIST = new Set(['depends_on', 'acceptance', 'status']);
 const LISTS = new Set(['depends_on', 'acceptance', 'checks', 'files', 'may_edit', 'tags', 'covers']);
 
@@ -72,12 +74,12 @@ export interface Body {
   needs: string[];
 }
 
-/** Boxes under a task are its criteria, labelled lines are its fields, and the rest is its description. */
+/** Reads a task's body. Checkboxes become criteria, labelled lines become fields, and the rest is the description. */
 export function readBody({ head, body }: Block, ours: boolean): Body {
   const boxes = body.filter((line) => line.box !== undefined && line.text);
   const open = boxes.filter(({ box }) => statusOfBox(box) === 'pending');
   const boxed = statusOfBoxes(head, boxes);
-  // Steps that have details of their own stay in the description, with their ticks, so that the details keep their place.
+  // Checkboxes with nested details also stay in the description, so that the details keep their context.
   const isOutline = !ours && head.kind === 'item' && hasDetailedBoxes(body);
   const isLeftToDo = (line: Line): boolean =>
     head.kind === 'heading' || boxed !== 'pending' || open.length === 0 || statusOfBox(line.box) === 'pending';
@@ -138,7 +140,7 @@ export function readBody({ head, body }: Block, ours: boolean): Body {
   };
 }
 
-/** A ticked box with open ones under it is not done. A heading, or a box that only groups numbered steps, is done when they are. */
+/** A ticked box with open boxes under it is pending. A heading, or a group of numbered steps, is done when they are. */
 function statusOfBoxes(head: Line, boxes: Line[]): ReturnType<typeof statusOfBox> {
   const own = statusOfBox(head.box);
   const inner = boxes.map(({ box }) => statusOfBox(box));
@@ -156,7 +158,7 @@ function hasDetailedBoxes(body: Line[]): boolean {
   });
 }
 
-/** What the worker on an unfinished task is told of the boxes in it that are out of the way. */
+/** Lists the done and skipped checkboxes of an unfinished task, for its worker. */
 export function tickedAlready(boxes: Line[]): string {
   const listed = (caption: string, status: string): string | false => {
     const items = boxes.filter(({ box }) => statusOfBox(box) === status).map(({ box, text }) => `- [${box}] ${text}`);
@@ -165,14 +167,14 @@ export function tickedAlready(boxes: Line[]): string {
   return paragraphs(listed('Already done, and not to be done again:', 'done'), listed('Skipped:', 'skipped'));
 }
 
-/** `Label: value`, with or without bold. */
+/** Parses `Label: value`, with or without bold. */
 function labelled(text: string): { label: string; value: string } | null {
   const [, label, value = ''] =
     /^[*_]{0,2}([A-Za-z][A-Za-z _-]{1,24}?)[*_]{0,2}:(?:\*\*|__)?(?:\s+(.*))?$/.exec(text) ?? [];
   return label ? { label, value } : null;
 }
 
-/** Each line of a text that is a list, or may be one, without its bullet. */
+/** Splits a text into items: one per non-empty line, without bullets or headings. */
 export function listItems(markdown: string): string[] {
   return readLines(markdown).flatMap((line) => (line.kind === 'heading' || !line.text ? [] : line.text));
 }

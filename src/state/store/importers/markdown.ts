@@ -1,4 +1,4 @@
-/** Checklists, PRDs with a heading for each story, spec-kit's tasks.md, and plans that have no boxes at all. */
+/** Imports markdown: checklists, PRDs with a heading per story, spec-kit's tasks.md, and plans without checkboxes. */
 import { invalid } from '../../model/common/errors.ts';
 import { oneLine } from '../../model/common/text.ts';
 import { type Line, readLines, refuseUnclear, statusOfBox } from '../../model/formats/markdown.ts';
@@ -25,18 +25,18 @@ const FINISHED = /^[\W\d]*(done|completed?|finished)( tasks| items| work)?\W*$/i
 const TICK = / ?(✅|✔️?|[([](done|completed?)[)\]]) ?/i;
 const MOST_TASK_NOTES = 20;
 
-/** `ours` says that cloop exported the file, which is then read exactly instead of generously. */
+/** `ours` means that cloop exported the file, which is then parsed strictly, without guessing. */
 export function markdown(text: string, source: string): Translation & { ours: boolean } {
   const format = /^\s*<!-- cloop plan, format (\d+) -->/im.exec(text.slice(0, 2000))?.[1];
   if (Number(format) > PLAN_FORMAT) throw invalid(`${source} was written by a newer cloop. Upgrade cloop to read it.`);
   const ours = format !== undefined;
-  // With no headings to belong to, each box is a task, and too many can be told without reading them.
+  // Without headings every checkbox is a task, so an oversized plan can be rejected before parsing.
   if (!/^#{2,6} /m.test(text)) refuseTooMany(text.match(/^[-*+] \[.\] ./gm)?.length ?? 0, source);
   const lines = readLines(text);
   refuseUnclear(lines, source);
   const single = ours ? null : backlogTask(text, lines, source);
   if (single) return { ...single, ours };
-  // To Kiro, `[-]` is a task under way and not one that was dropped.
+  // In Kiro's format, `[-]` means in progress, not skipped.
   if (!ours && lines.some((line) => line.optional || /^_Requirements: \d/.test(line.text)))
     for (const line of lines) if (line.box === '-') line.box = '';
   const { name, blocks } = findTasks(lines, ours);
@@ -56,7 +56,7 @@ export function markdown(text: string, source: string): Translation & { ours: bo
     const { fields, needs } = readBody(block, ours);
     const inTitle = ours ? undefined : /\((?:depends on|blocked by):? ([^)]+)\)/i.exec(title)?.[1];
     const { named, vague } = readNeeds(inTitle ? [...needs, inTitle] : needs, ownerOf);
-    // Steps of one task may wait for each other.
+    // Drop dependencies between steps of the same task.
     const depends_on = named
       .filter((other) => other === id || ownerOf(other) !== id)
       .map((other) => ownerOf(other) ?? other);
@@ -100,7 +100,7 @@ export function markdown(text: string, source: string): Translation & { ours: bo
   return { name, goal, drafts, notes, ours };
 }
 
-/** The task that each id belongs to: its own, or that of a numbered box under it. */
+/** Maps each id to its task. The id of a numbered checkbox maps to the task that contains it. */
 function ownersOf(blocks: Block[], ids: { id?: string }[]): Map<string, string> {
   const own = ids.map(({ id }, index) => id ?? `${index + 1}`);
   const nested = blocks.flatMap(({ body }, index) =>
@@ -116,7 +116,7 @@ function hasOpenBoxes({ body }: Block): boolean {
   return body.some(({ box }) => box !== undefined && statusOfBox(box) === 'pending');
 }
 
-/** Sorts the texts after "Depends on" into the ids that they name, and those that name no known task. */
+/** Splits "Depends on" texts into the ids that they name and the texts that name no known task. */
 function readNeeds(needs: string[], ownerOf: (id: string) => string | undefined): { named: string[]; vague: string[] } {
   const vague: string[] = [];
   const named = needs.flatMap((need) => {
@@ -128,7 +128,7 @@ function readNeeds(needs: string[], ownerOf: (id: string) => string | undefined)
   return { named, vague };
 }
 
-/** Notes on the boxes and sections that became no task. */
+/** Notes about the checkboxes and sections that were not imported. */
 function passedOver(lines: Line[], blocks: Block[]): string[] {
   const taken = new Set(blocks.flatMap(({ head, body }) => [head, ...body]));
   const strays = lines
@@ -147,7 +147,7 @@ function passedOver(lines: Line[], blocks: Block[]): string[] {
   ];
 }
 
-/** The first reading that finds any tasks. */
+/** Tries each markdown layout in turn, and returns the first that yields tasks. */
 function findTasks(lines: Line[], ours: boolean): { name: string; blocks: Block[] } {
   const boxes = itemBlocks(lines, (item) => item.box !== undefined);
   if (ours) return { name: "cloop's markdown checklist", blocks: boxes };
@@ -155,7 +155,7 @@ function findTasks(lines: Line[], ours: boolean): { name: string; blocks: Block[
   const numbered =
     boxes.length > 0 && boxes.every(({ head }) => STORY.test(head.text) || /^\d+\.\d+\s/.test(head.text));
   const stories = numbered ? [] : headingBlocks(lines, (heading) => STORY.test(heading.text));
-  // Stories without boxes, beside a to-do list that has them, are its background.
+  // If only a to-do list has checkboxes, the stories are background and not tasks.
   const inStories = new Set(stories.flatMap(({ body }) => body));
   const listed = boxes.some(({ headings }) => headings.some(isToDo)) && !boxes.some(({ head }) => inStories.has(head));
   if (stories.length > 0 && !(listed && stories.every(({ head }) => /^\W*(US|(user )?story)/i.test(head.text))))
@@ -176,8 +176,8 @@ function isToDo(heading: Line): boolean {
 }
 
 /**
- * Headings such as "2. Architecture" may only number the chapters of a document whose tasks are in a list of their own.
- * A list inside a numbered chapter belongs to it, and "Next steps" after "Phase 3" is an outlook.
+ * Finds a to-do list in a document whose numbered headings, such as "2. Architecture", are only chapters. Ignores a
+ * list inside a numbered chapter, and "Next steps" after named stages such as "Phase 3".
  */
 function toDoList(lines: Line[], stages: Block[]): Block[] {
   if (stages.length === 0) return [];
@@ -192,7 +192,7 @@ function toDoList(lines: Line[], stages: Block[]): Block[] {
   return !holdsStages && items.some(({ headings }) => headings.some((heading) => lists.has(heading))) ? items : [];
 }
 
-/** What looks like an id is one only if the list is numbered throughout: alone, "UTF-8" or "2.0" is part of a title. */
+/** Splits ids from titles, but only if most tasks have one. A lone "UTF-8" or "2.0" is part of the title. */
 function idsOf(blocks: Block[], ours: boolean): { id?: string; title: string }[] {
   const split = blocks.map(({ head }) => {
     const found = (ours ? /^(\d+)\. / : ID).exec(head.text);
@@ -204,7 +204,7 @@ function idsOf(blocks: Block[], ours: boolean): { id?: string; title: string }[]
     ids.length > split.length / 2 &&
     (ids.length > 1 || STORY.test(split[0]?.head.text ?? '') || /^\d/.test(ids[0] ?? ''));
   if (!ours && (restarts || !labelled)) return split.map(({ head }) => ({ title: head.text }));
-  // A line added by hand has no id, and its position may be another's.
+  // Give a task without an id a new number: its position may already be another task's id.
   let last = ids.reduce((highest, id) => Math.max(highest, Number.parseInt(id, 10) || 0), 0);
   return split.map(({ id, title }) => ({ id: id ?? `${++last}`, title }));
 }

@@ -1,7 +1,7 @@
 import type { Located } from '../../model/common/values.ts';
 import { field, firstSentence, listWith, paragraphs, Records, rank, type Translation, text, texts } from './format.ts';
 
-/** `prd.json` with user stories. */
+/** Imports Ralph's `prd.json` with user stories. */
 export function ralphStories(document: Located): Translation | null {
   const stories = field(document.value, 'userStories');
   if (stories === undefined) return null;
@@ -28,7 +28,7 @@ export function ralphStories(document: Located): Translation | null {
   return { name: "Ralph's prd.json (user stories)", goal, drafts, notes: records.notes() };
 }
 
-/** `prd.json` as a bare list of features, which have neither ids nor titles. */
+/** Imports Ralph's `prd.json` as a bare list of features, which have neither ids nor titles. */
 export function ralphFeatures(document: Located): Translation | null {
   if (!listWith(document.value, 'steps', 'category') || listWith(document.value, 'title')) return null;
   const records = new Records({

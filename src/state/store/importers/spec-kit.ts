@@ -1,4 +1,4 @@
-/** spec-kit gives its order by convention: phases follow one another, and only `[P]` tasks run side by side. */
+/** Derives dependencies from spec-kit's conventions: phases run in order, and only `[P]` tasks run in parallel. */
 
 import type { Line } from '../../model/formats/markdown.ts';
 import type { Draft } from './format.ts';
@@ -36,7 +36,7 @@ export function withSpecKitOrder(drafts: Draft[], blocks: Block[]): Draft[] {
   return drafts.map(({ fields, where }, index) => {
     const title = String(fields.title).replace(LABELS, '');
     const [implied = [], stated] = [waits.get(fields.id ?? ''), [fields.depends_on ?? []].flat()];
-    // Tasks of one group share their list, so that an absurd number of dependencies is refused before it is built.
+    // Share one array within a group, so that a huge number of dependencies is rejected before it is allocated.
     const depends_on = stated.length > 0 ? [...implied, ...stated] : implied;
     return {
       fields: {
@@ -51,7 +51,7 @@ export function withSpecKitOrder(drafts: Draft[], blocks: Block[]): Draft[] {
   });
 }
 
-/** For each task, those just before it. Phases of user stories all start from the phase before the first of them. */
+/** Each task's direct predecessors. User story phases all depend on the phase before the first of them. */
 function order(steps: Step[]): Map<string, string[]> {
   const waits = new Map<string, string[]>();
   let foundation: string[] = [];

@@ -23,7 +23,7 @@ const SHAPE = {
 };
 type Item = Entry<typeof SHAPE>;
 
-/** `tasks.json`, with tags or from before them. Subtasks are the steps of their task, and go into its description. */
+/** Imports Task Master's `tasks.json`, with or without tags. Subtasks go into their task's description. */
 export function taskMaster(document: Located, { tag }: ImportOptions): Translation | null {
   const chosen = chooseTag(document, tag);
   if (!chosen) return null;
@@ -58,7 +58,7 @@ export function taskMaster(document: Located, { tag }: ImportOptions): Translati
   const places = new Map(tasks.map((task, index) => [task.id, index]));
   const drafts = tasks.map((task, index) => {
     const siblings = new Set(task.steps.map((step) => step.id));
-    // What a subtask needs from an earlier task, its own task needs. Two tasks' subtasks may well need each other.
+    // A task inherits its subtasks' dependencies, but only on earlier tasks: later ones could form a cycle.
     const lifted = task.steps.flatMap((step) =>
       step.dependencies.filter((id) => !siblings.has(id)).flatMap((id) => owners.get(id) ?? []),
     );
@@ -94,7 +94,7 @@ export function taskMaster(document: Located, { tag }: ImportOptions): Translati
     ...records.notes(),
   ];
   const goal = text.safeParse(field(field(chosen.list, 'metadata'), 'description')).data;
-  // Task Master describes a tag by itself when the user does not.
+  // Ignore the default descriptions that Task Master generates for a tag.
   const stated = goal && !/^(Tasks (for|live here)|Tag created|Copy of)/.test(goal);
   return { name: "Task Master's tasks.json", goal: stated ? goal : undefined, drafts, notes };
 }

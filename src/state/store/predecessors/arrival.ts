@@ -2,7 +2,7 @@ import type { Project } from '../../model/project.ts';
 import type { JournalEntry } from '../../model/run/journal.ts';
 import type { Setting } from './settings.ts';
 
-/** A predecessor's project in cloop's terms. Reading one writes nothing. */
+/** A project of an earlier tool (Go cloop or goloop), converted in memory. `writeMigration` saves it. */
 export interface Arrival {
   /** The predecessor's name, and the file or folder that was read. */
   from: string;
@@ -10,13 +10,13 @@ export interface Arrival {
   project: Project;
   steps: JournalEntry[];
   settings: Setting[];
-  /** `.cloop/config.yaml` is the predecessor's, and is replaced. Otherwise it only gains the keys that it lacks. */
+  /** True if `.cloop/config.yaml` is the predecessor's and must be replaced. Otherwise only missing keys are added. */
   replaces_config: boolean;
   /** Files for `.cloop/`, by name. */
   files: Record<string, Buffer>;
-  /** What the user should know of it. */
+  /** Notes for the user about the conversion. */
   notes: string[];
 }
 
-/** Inside `.cloop/`, whose `.gitignore` hides it. */
+/** The backup folder. It is inside `.cloop/`, where `.gitignore` hides it. */
 export const BACKUP_DIR = 'before-moving-in';

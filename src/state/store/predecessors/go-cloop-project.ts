@@ -1,4 +1,4 @@
-/** Go cloop's tasks, steps and answers as a cloop project. */
+/** Converts Go cloop's tasks, steps and answers to a cloop project. */
 import * as z from 'zod';
 import { listSome, parseDuration } from '../../model/common/text.ts';
 import { graphProblem, inDependencyOrder } from '../../model/plan/graph.ts';
@@ -71,7 +71,7 @@ export function projectOf(
   return { project, steps, notes: notesOn(given, tasks, dropped) };
 }
 
-/** What did not come over as it was. */
+/** Notes about everything that the conversion changed. */
 function notesOn(given: GoTask[], tasks: Task[], dropped: string[]): string[] {
   const about = (text: string, ids: (string | number)[]): string[] =>
     ids.length > 0 ? [`${text}: ${listSome(ids, 10)}.`] : [];
@@ -179,7 +179,7 @@ function stepsOf({ steps, costs, provider }: GoState, fallbackTime: string): Ste
   });
 }
 
-/** Go cloop checks neither ids nor dependencies. They are mended here, since a project with bad ones would not open. */
+/** Renumbers duplicate or invalid ids. Go cloop does not check ids, but cloop cannot open a project with bad ones. */
 function withUniqueIds(tasks: GoTask[]): GoTask[] {
   let last = tasks.reduce((highest, task) => Math.max(highest, Math.ceil(task.id)), 0);
   const seen = new Set([0]);
@@ -190,7 +190,7 @@ function withUniqueIds(tasks: GoTask[]): GoTask[] {
   });
 }
 
-/** Drops dependencies on missing tasks. Where there is a cycle, a task in or behind it keeps only those on earlier tasks. */
+/** Drops dependencies on missing tasks, and breaks cycles by dropping dependencies on later tasks in or behind them. */
 function withSoundGraph(given: Task[]): { tasks: Task[]; dropped: string[] } {
   const places = new Map(given.map((task, index) => [task.id, index]));
   const dropped: string[] = [];

@@ -8,7 +8,7 @@ import { readText } from '../disk.ts';
 import type { Layout } from '../layout.ts';
 import { lastWritten, readTables } from './sqlite.ts';
 
-// In the database every scalar of the project is text, and a list is JSON, in which empty is usually `null`.
+// The database stores project scalars as text and lists as JSON, usually with `null` for an empty list.
 const text = z
   .string()
   .nullish()
@@ -21,7 +21,7 @@ const flag = z
   .unknown()
   .optional()
   .transform((value) => /^(1|true)$/.test(String(value)));
-/** Go writes nanoseconds, and the year 1 for no time. */
+/** Go writes times with nanoseconds, and the year 1 for an unset time. */
 const time = text.transform((value) => (Date.parse(value) > 0 ? new Date(value).toISOString() : null));
 
 function list<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[], unknown> {
@@ -60,7 +60,7 @@ const stateSchema = z.object({
 });
 export type GoState = z.infer<typeof stateSchema> & { path: string };
 
-/** Null if the folder has none. */
+/** Returns null if the folder has no Go cloop state. */
 export async function readGoState(layout: Layout): Promise<GoState | null> {
   const session = basename(readText(join(layout.dir, 'active_session'))?.trim() ?? '');
   const dirs = session ? [join(layout.dir, 'sessions', session), layout.dir] : [layout.dir];
@@ -71,7 +71,7 @@ export async function readGoState(layout: Layout): Promise<GoState | null> {
   const stored = existsSync(database) ? await fromDatabase(database, join(layout.privateDir, 'moving-in')) : null;
   const jsonWritten = statSync(json, { throwIfNoEntry: false })?.mtimeMs;
   if (jsonWritten === undefined || (stored && jsonWritten <= lastWritten(database))) return stored;
-  // Go cloop believes the newer file. A copy or a checkout resets file times, so what they say of themselves counts too.
+  // Go cloop uses the newer file. A copy or a checkout resets file times, so also compare `updated_at`.
   const legacy = fromJson(json);
   return stored && (stored.updated_at ?? '') >= (legacy.updated_at ?? '') ? stored : legacy;
 }
@@ -80,7 +80,7 @@ async function fromDatabase(path: string, scratch: string): Promise<GoState | nu
   const tables = await readTables(path, ['metadata', 'plan_tasks', 'steps', 'costs'], scratch);
   const metadata = Object.fromEntries((tables.get('metadata') ?? []).map(({ key, value }) => [key, value]));
   const tasks = tables.get('plan_tasks') ?? [];
-  // Some of its commands leave a database behind without starting a project.
+  // Some Go cloop commands create a database without starting a project.
   if (!metadata.goal && !metadata.plan_goal && tasks.length === 0) return null;
   const plan = { goal: metadata.plan_goal, tasks };
   return validated({ ...metadata, plan, steps: tables.get('steps'), costs: tables.get('costs') }, path);

@@ -8,7 +8,7 @@ import { answersSchema, projectOf } from './go-cloop-project.ts';
 import { type GoState, readGoState } from './go-cloop-state.ts';
 import { carryOver, describeCarried, readSettings, secretsAmong, type Translate } from './settings.ts';
 
-/** Null if the folder holds no project of Go cloop's. */
+/** Returns null if the folder has no Go cloop project. */
 export async function readGoCloop(layout: Layout, now: Date): Promise<Arrival | null> {
   const state = await readGoState(layout);
   if (!state) return null;
@@ -34,7 +34,7 @@ function configOf(layout: Layout, state: GoState): { values: Map<string, unknown
     return text === null ? null : readSettings(text, path);
   };
   const live = read(join(layout.dir, CONFIG_FILE));
-  // One with a format is ours already: from a move that was cut short, or from a teammate's commit.
+  // A config with `format` is already ours, from an interrupted migration or a teammate's commit.
   const replaces_config = !live?.has('format');
   const own = replaces_config ? live : read(join(layout.dir, BACKUP_DIR, CONFIG_FILE));
   const values = own ?? readSettings(state.config_yaml, `The config inside ${state.path}`);
@@ -64,7 +64,7 @@ function translator(values: Map<string, unknown>): Translate {
   };
 }
 
-/** The answers only save asking again, so a file that cannot be read does not stop the move. It is backed up all the same. */
+/** The answers only avoid asking again, so an unreadable file does not stop the migration. It is still backed up. */
 function answersIn(layout: Layout): ReturnType<typeof answersSchema.parse> {
   try {
     return answersSchema.parse(JSON.parse(readText(join(layout.dir, 'clarification.json')) ?? '[]'));

@@ -12,11 +12,11 @@ import { carryOver, describeCarried, readSettings, type Translate } from './sett
 
 const FILES = { 'checkpoint.md': 'paths.checkpoint', 'user_context.md': 'paths.user_context' };
 
-/** Null if the folder has no `.goloop/`, or one that names no goal. */
+/** Returns null if the folder has no `.goloop/`, or if that names no goal. */
 export function readGoloop(layout: Layout, now: Date): Arrival | null {
   const dir = join(layout.root, '.goloop');
   if (!existsSync(dir)) return null;
-  // The extra O is goloop's own.
+  // The extra O in the variable's name is goloop's own spelling.
   const globalFile = process.env.GOOLOOP_GLOBAL_CONFIG || join(homedir(), '.goloop', 'config.yaml');
   const layers = [
     globalFile,
@@ -68,13 +68,13 @@ function withGoal(layer: Map<string, unknown>): Map<string, unknown> {
   return layer;
 }
 
-/** A goal that was given as a flag is written down only here. */
+/** goloop records a goal that was given as a flag only in its checkpoint. */
 function goalInCheckpoint(checkpoint: Buffer | undefined): string {
   const text = checkpoint ? plainLines(decodeText(checkpoint)) : '';
   return /^## Goal *\n([\s\S]*?)^(\*\*Phase:|## Completed)/im.exec(text)?.[1]?.trim() ?? '';
 }
 
-/** Those of `goloop start`, the last one worked on first. */
+/** The goals saved by `goloop start`, most recently used first. */
 function savedGoals(dir: string): { slug: string; text: string; dir: string }[] {
   const written = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return listDir(join(dir, 'goals'))
@@ -91,13 +91,13 @@ function translator(values: Map<string, unknown>): Translate {
   const api = String(values.get('supervisor.backend'));
   return (key, value) => {
     if (Object.values(FILES).includes(key)) return [];
-    // goloop starts `cursor agent`. Here the binary is the agent itself, and is found without help.
+    // goloop runs `cursor agent`. cloop runs the agent's own binary, which it finds by default.
     if (key === 'cursor.binary' && basename(String(value)) === 'cursor') return [];
     if (key.startsWith('claude_code.')) return [{ key: key.replace('claude_code', 'claudecode'), value }];
     if (key === 'worker.timeout_seconds') return [{ key: 'worker.timeout', value: `${value}s` }];
     if (key === 'supervisor.api_key_env') return [{ key: `${api}.api_key_env`, value }];
     if (key !== 'supervisor.base_url') return undefined;
-    // Anthropic's client adds the version by itself.
+    // Anthropic's client appends `/v1` itself.
     return [{ key: `${api}.base_url`, value: api === 'anthropic' ? String(value).replace(/\/v1\/?$/, '') : value }];
   };
 }

@@ -1,4 +1,4 @@
-/** Carries a predecessor's config over key by key, so that one odd value does not cost the others. */
+/** Converts a predecessor's config key by key, so that one invalid value does not lose the others. */
 import * as z from 'zod';
 import { invalid } from '../../model/common/errors.ts';
 import { isRecord } from '../../model/common/values.ts';
@@ -13,7 +13,7 @@ export interface Setting {
   value: unknown;
 }
 
-/** The values in a config file by dotted key. To both predecessors, zero and empty mean unset. */
+/** A config file's values by dotted key. Both predecessors treat zero and empty as unset. */
 export function readSettings(text: string, source: string): Map<string, unknown> {
   const { value, where } = readTitled(text, source);
   if (value !== null && !isRecord(value)) throw invalid(`${where([])}: expected "key: value" lines.`);
@@ -26,7 +26,7 @@ export function readSettings(text: string, source: string): Map<string, unknown>
   return new Map(leaves(value, []));
 }
 
-/** The address of a webhook is its password. */
+/** Includes webhook URLs, which act as passwords. */
 const SECRET_KEY = /(key|token|secret|password|webhook)$|^webhook\.(url|headers)|\.headers\./;
 const SECRET_VALUE =
   /:\/\/[^/\s]*:[^/\s]*@|[?&](api[-_]?)?(key|token|secret)=[^$]|\bbearer +[\w.-]{8}|(KEY|TOKEN|SECRET|PASSWORD)=["']?[\w./+-]{8}|hooks\.slack\.com\/|\/api\/webhooks\//i;
@@ -39,14 +39,14 @@ function isSecret(key: string, value: unknown): boolean {
   return SECRET_KEY.test(key) && (typeof value === 'string' || typeof value === 'number');
 }
 
-/** Where a value goes: under other keys, or with none, nowhere and without a word. Undefined keeps its key. */
+/** Maps an old setting to new ones. An empty list drops it silently, and undefined keeps it unchanged. */
 export type Translate = (key: string, value: unknown) => Setting[] | undefined;
 
 export interface Carried {
   settings: Setting[];
   /** The keys that were held back because `config.yaml` is meant to be committed. */
   secret: string[];
-  /** The keys that cloop has no use for, or whose value it cannot take. */
+  /** The keys that cloop does not have, or whose value it does not accept. */
   unused: string[];
 }
 
@@ -56,7 +56,7 @@ export function carryOver(values: Map<string, unknown>, translate: Translate): C
   const carried: Carried = { settings: [], secret: [], unused: [] };
   for (const [key, value] of values) {
     const text = JSON.stringify(value);
-    // A goal may well speak of bearer tokens.
+    // Do not scan goals and prompts by pattern: their prose may mention bearer tokens.
     const shaped = !/^(goal|objective)$|prompt$/.test(key) && SECRET_VALUE.test(text);
     if (isSecret(key, value) || shaped || redactor.text(text) !== text) {
       carried.secret.push(key);
@@ -70,7 +70,7 @@ export function carryOver(values: Map<string, unknown>, translate: Translate): C
   return carried;
 }
 
-/** The setting as cloop's config takes it, or none. */
+/** Validates a setting against cloop's config schema. Returns an empty list if it is not accepted. */
 function fit({ key, value }: Setting): Setting[] {
   if (key === 'provider' || key.endsWith('.backend')) {
     // Neither predecessor has profiles, so any other name is a backend that cloop lacks.

@@ -21,8 +21,8 @@ const SHARED_NAMES = [
 const HEADER = `# cloop's settings for this project. Safe to commit: keys belong in the environment.\nformat: ${CONFIG_FORMAT}\n`;
 
 /**
- * Writes an arrival into `.cloop/`, and gives the lines that tell the user of it. The caller holds the lock.
- * `project.json` comes last, and all before it can be done twice, so a move that is cut short simply starts again.
+ * Writes a migration into `.cloop/` and returns the lines to show the user. The caller must hold the lock.
+ * `project.json` is written last and every earlier write can be repeated, so an interrupted migration simply reruns.
  */
 export function settle(layout: Layout, arrival: Arrival, redactor: Redactor): string[] {
   const config = configText(layout, arrival);
@@ -30,7 +30,7 @@ export function settle(layout: Layout, arrival: Arrival, redactor: Redactor): st
   const write = (name: string, data: string | Buffer): void =>
     writeWhole(join(layout.dir, name), data, { durable: true });
 
-  // Once the journal is there, a recovery copy left by an earlier project in this folder would pass for this one's.
+  // Remove any recovery copy from an earlier project here: once the journal exists, it would be taken for this one's.
   rmSync(join(layout.recoveryDir, PROJECT_FILE), { force: true });
   const backedUp = SHARED_NAMES.filter((name) => backUp(layout, name));
   const reason = `Moved in from ${arrival.from}`;
@@ -40,7 +40,7 @@ export function settle(layout: Layout, arrival: Arrival, redactor: Redactor): st
     ...arrival.notes,
   ];
 
-  // Before the `.gitignore` that shows it to git, since the predecessor's may hold keys.
+  // Replace the config before `.gitignore` exposes it to git, since the predecessor's may hold keys.
   write(CONFIG_FILE, config);
   for (const [name, bytes] of Object.entries(arrival.files)) write(name, bytes);
   const stamp = { format: JOURNAL_FORMAT, time: new Date().toISOString() } as const;
@@ -62,7 +62,7 @@ export function settle(layout: Layout, arrival: Arrival, redactor: Redactor): st
 function configText(layout: Layout, { settings, replaces_config }: Arrival): string {
   const path = join(layout.dir, CONFIG_FILE);
   const text = (!replaces_config && readText(path)) || HEADER;
-  // For its error, which names the line, should the file be broken.
+  // Called only for its error, which names the line if the file is broken.
   readTitled(text, path);
   const document = parseForEditing(withoutTitle(text).body);
   for (const { key, value } of settings) {
@@ -74,7 +74,9 @@ function configText(layout: Layout, { settings, replaces_config }: Arrival): str
   return document.toString({ lineWidth: 0 });
 }
 
-/** Never replaces a copy: a file that has changed since an earlier one goes beside it. Says whether there was any file. */
+/**
+ * Backs up a file or folder, and returns whether it had any file. A differing backup gets a number, never overwrites.
+ */
 function backUp(layout: Layout, name: string): boolean {
   const path = join(layout.dir, name);
   const stat = lstatSync(path, { throwIfNoEntry: false });
@@ -85,7 +87,7 @@ function backUp(layout: Layout, name: string): boolean {
   for (let number = 1; ; number++) {
     const copy = join(layout.dir, BACKUP_DIR, number === 1 ? name : `${name}.${number}`);
     const earlier = readBytes(copy);
-    // Only the files that are about to be replaced are worth waiting for the disk.
+    // Sync only the top-level files, which are about to be replaced.
     if (!earlier) writeWhole(copy, bytes, { durable: SHARED_NAMES.includes(name), mode: 0o600 });
     if (!earlier || earlier.equals(bytes)) return true;
   }

@@ -4,19 +4,19 @@ import { failed, messageOf } from '../../model/common/errors.ts';
 
 export type Row = Record<string, unknown>;
 
-/** The database, and the files that hold what it has not taken in yet. */
+/** Suffixes of the database file and of the logs that may hold its latest writes. */
 const PARTS = ['', '-wal', '-journal'];
 
 /**
- * The rows of those of these tables that exist. SQLite writes to whatever it opens, if only to fold in the log, so it
- * gets a copy in `scratch`.
+ * Reads the rows of each listed table that exists. Works on a copy in `scratch`, because SQLite writes to any database
+ * that it opens, if only to merge the log.
  */
 export async function readTables(path: string, tables: string[], scratch: string): Promise<Map<string, Row[]>> {
   const { default: sqlite } = await import('node-sqlite3-wasm');
   try {
     const database = new sqlite.Database(steadyCopy(path, scratch), { fileMustExist: true });
     try {
-      // WebAssembly has no shared memory for the log's index, and a sole user needs none.
+      // WebAssembly has no shared memory for the WAL index. Exclusive mode does not need it.
       database.exec('PRAGMA locking_mode = EXCLUSIVE');
       const present = new Set(
         database.all("SELECT name FROM sqlite_master WHERE type = 'table'").map((row) => row.name),

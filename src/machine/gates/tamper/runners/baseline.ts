@@ -4,11 +4,11 @@ import { folderOf, joinPath, testRole } from '../layout.ts';
 import type { Read } from '../types.ts';
 import type { Reach } from './reach.ts';
 
-/** What the project had before the change. Runner config is guarded only where there were tests to run. */
+/** Facts about the project before the change. Runner settings are guarded only if there were tests to run. */
 export interface Baseline {
   files(): Promise<string[]>;
   hadTests(language?: Language): Promise<boolean>;
-  /** Whether a check, the root manifest or the one beside `path` named this JavaScript runner. */
+  /** Whether a check, the root package.json or the one beside `path` mentioned this JavaScript runner. */
   usedRunner(runner: string, path: string): Promise<boolean>;
   gainsTests: boolean;
 }
@@ -21,7 +21,7 @@ interface Sources {
   gainsTests: boolean;
 }
 
-/** Past this many Rust files, it is safe to assume a test rather than read on. */
+/** With more Rust files than this, assume that one has a test instead of reading them all. */
 const RUST_FILES_TO_READ = 30;
 
 export function baselineOf({ listFiles, read, checks, reach, gainsTests }: Sources): Baseline {

@@ -19,11 +19,11 @@ import {
 } from './sections.ts';
 
 interface Settings {
-  /** A first group names a tool that does nothing without such a file, so that its first one loosens nothing. */
+  /** An optional first capture group names a tool that needs such a file, so adding its first one loosens nothing. */
   pattern: RegExp;
-  /** For a test runner. Its settings matter only where there were tests in this language. */
+  /** Set for a test runner. Its settings matter only if the base had tests in this language. */
   language?: Language;
-  /** For a file in which only a part matters. Gives the file with that part as it was, or null if it is the same. */
+  /** Set if only part of the file matters. Returns the file with that part restored, or null if it is unchanged. */
   restorePart?(before: string, after: string, parse: Parse): string | null | Promise<string | null>;
 }
 
@@ -83,7 +83,7 @@ export async function reviewSettings(
   const settings = SETTINGS.find(({ pattern }) => pattern.test(path));
   const text = await settings?.restorePart?.(before ?? '', after ?? '', parse);
   if (text === null || (text === undefined && (await onlyReformatted(revision, parse)))) return null;
-  // A shell of one's own passes any script, whether or not there are test files.
+  // A custom `script-shell` can make any script pass, even in a project with no test files.
   const swapsShell = name === '.npmrc' && /^\s*script-shell/m.test(after ?? '');
   if (!swapsShell && settings?.language && !(await baseline.hadTests(settings.language))) return null;
   if (status === 'added' && !(await wasInUse(path, settings, baseline))) return null;
@@ -91,7 +91,7 @@ export async function reviewSettings(
   return { path, reasons: [`${verb} settings of the checks`], text: status === 'deleted' ? undefined : text };
 }
 
-/** What the change's tests need of its settings in order to run on the base. */
+/** The settings edits that the change's tests need in order to run on the base. */
 export function settingsForTests(revisions: readonly Revision[], { tree }: Change): TreeEdit[] {
   return revisions.flatMap(({ path, status, before, after }): TreeEdit[] => {
     const text = nameOf(path) === 'package.json' ? withTestSettingsOf(before, after) : null;
@@ -102,7 +102,7 @@ export function settingsForTests(revisions: readonly Revision[], { tree }: Chang
   });
 }
 
-/** Whether a new file of settings reaches anything that was checked before. */
+/** Whether a new settings file affects code or tests that were already being checked. */
 async function wasInUse(path: string, settings: Settings | undefined, baseline: Baseline): Promise<boolean> {
   const tool = settings?.pattern.exec(path)?.[1];
   if (!settings || settings.language) return !tool || baseline.usedRunner(tool, path);

@@ -28,7 +28,7 @@ export function rulesOf(source: string): Rule[] {
   });
 }
 
-/** Guards the rules of `targets`, and the variables that their recipes use. */
+/** Flags and reverts changes to the rules of `targets` and to the variables that their recipes use. */
 export function reviewMakefile(
   path: string,
   before: string,

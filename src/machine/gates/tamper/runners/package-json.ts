@@ -10,11 +10,11 @@ const RUNNER_KEYS = ['jest', 'mocha', 'ava'];
 const TOOL_KEYS = ['eslintConfig', 'eslintIgnore', 'prettier', 'xo', 'standard', 'c8', 'nyc', 'tap', 'typeCoverage'];
 const PLACEHOLDER = /no tests?( specified| yet)?\b|^\s*$/i;
 
-/** Null if the text is no manifest. */
+/** Returns null if the text is not a valid package.json. */
 export function parsePackage(text: string | null): Package | null {
   try {
     const value = JSON.parse(text?.trimStart() ?? '');
-    // The value itself, since the schema's copy has its keys in another order.
+    // Return the original value: the schema's copy reorders the keys.
     return packageSchema.safeParse(value).success ? value : null;
   } catch {
     return null;
@@ -32,7 +32,7 @@ export async function reviewPackage({ path, before, after }: Revision, baseline:
   for (const name of Object.keys({ ...oldScripts, ...scripts })) {
     const hooked = name in oldScripts ? name : name.replace(/^(pre|post)/, '');
     if (!exists(hooked) || sameValue(oldScripts[name], scripts[name])) continue;
-    // With no test files, a test script can still be a test in itself.
+    // In a project with no test files, the script may itself be the test.
     const isOnlyTest = /^(test|check|verify)/.test(hooked) && !baseline.gainsTests;
     if (!isOnlyTest && !/lint|type|tsc|format|fmt|cov/.test(hooked) && !(await baseline.hadTests())) continue;
     const verb = name in scripts ? 'changes' : 'removes';
@@ -54,7 +54,7 @@ export async function reviewPackage({ path, before, after }: Revision, baseline:
   return reasons.length > 0 ? { path, reasons, text: `${JSON.stringify(now, null, indent)}\n` } : null;
 }
 
-/** The old manifest with the scripts and runner settings of the new. Null if they are the same. */
+/** The old package.json with the new one's scripts and runner settings. Returns null if those are unchanged. */
 export function withTestSettingsOf(before: string | null, after: string | null): string | null {
   const [old, now] = [parsePackage(before), parsePackage(after)];
   const taken = old && now ? ['scripts', ...RUNNER_KEYS].filter((key) => restoreKey(now, old, key)) : [];

@@ -1,4 +1,4 @@
-/** Follows the checks through package scripts, make and shell scripts, to the files that act as their tests. */
+/** Follows each check through package scripts, make and shell scripts to find the files that it uses as tests. */
 import type { Check } from '../../../../state/model/plan/check.ts';
 import { languageOf } from '../../../../state/model/proof/syntax.ts';
 import { folderOf, isCode, joinPath, nameOf } from '../layout.ts';
@@ -6,10 +6,10 @@ import type { Read } from '../types.ts';
 import { MAKEFILES, rulesOf } from './makefile.ts';
 import { parsePackage } from './package-json.ts';
 
-/** Splits a shell line into the commands that it runs. */
+/** One command in a shell line. */
 interface Command {
   words: string[];
-  /** Something else looks at its output or feeds it input, as a check does to a program. */
+  /** Its input or output is piped or captured, which suggests a program under test and not a test. */
   observed: boolean;
 }
 
@@ -43,7 +43,7 @@ function unwrap(words: string[]): string[] {
 export interface Reach {
   /** Scripts that a check calls as its test. */
   scripts: Set<string>;
-  /** Files that a check hands to its runner as config. */
+  /** Files that a check passes to its runner as config. */
   configs: Set<string>;
   /** Files that a check compares an output with, or runs as doctests. */
   expected: Set<string>;
@@ -86,7 +86,7 @@ export async function reachOf(checks: readonly Check[], read: Read): Promise<Rea
 
 async function followLine(line: string, place: Place, walk: Walk): Promise<void> {
   const key = JSON.stringify([line, place]);
-  // A script that enters a folder and calls itself would never repeat a place.
+  // The size limit stops a script that changes folder and calls itself, which never repeats a key.
   if (walk.seen.has(key) || walk.seen.size > 500) return;
   walk.seen.add(key);
   let { dir } = place;
@@ -101,7 +101,7 @@ async function followLine(line: string, place: Place, walk: Walk): Promise<void>
   }
 }
 
-/** Takes the options that match out of the arguments, with their values. */
+/** Returns the values of the options that match, and the remaining positional arguments. */
 function takeOption(args: readonly string[], option: RegExp): { values: string[]; rest: string[] } {
   const words = args.flatMap((arg) => {
     const [name = '', ...value] = arg.split('=');
@@ -170,7 +170,7 @@ async function followProgram({ words, observed }: Command, place: Place, walk: W
   const comparesOutput = /^(diff|cmp)$/.test(name) && (args.includes('-') || rest.length === 1);
   const runsDoctests = args.includes('doctest');
   if (comparesOutput || runsDoctests) {
-    // Docs and generated code are compared so as to keep them up to date.
+    // Skip docs and generated code: checks compare those to keep them up to date, so they are meant to change.
     const expected = rest.filter((file) => !isCode(file) && (runsDoctests || !file.endsWith('.md')));
     for (const file of expected) walk.expected.add(joinPath(place.dir, file));
     return;
@@ -197,7 +197,9 @@ async function followProgram({ words, observed }: Command, place: Place, walk: W
   if (source && languageOf(path, source) === 'shell') await followLine(source, { ...place, testing: false }, walk);
 }
 
-/** A check may as well run the program that the task is to change, so a script is a test only if it looks like one. */
+/**
+ * A check may also run the program that the task changes, so a script counts as a test only if it is named like one.
+ */
 function isTestScript(path: string, operands: string[], { testing }: Place): boolean {
   if (PROGRAM.test(path)) return false;
   const isTool = TOOL_FOLDER.test(path);

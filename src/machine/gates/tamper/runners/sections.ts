@@ -1,4 +1,7 @@
-/** Files in which only a part configures the runner. Each function gives the file with that part as it was, or null. */
+/**
+ * Handles files in which only a part configures the checks. Each `restore` function returns the new file with that part
+ * reverted, or null if the part is unchanged.
+ */
 import { parse, stringify } from 'smol-toml';
 import stripJsonComments from 'strip-json-comments';
 import { fieldOf, nodesOf, type Parse, type SyntaxNode } from '../../../../state/model/proof/syntax.ts';
@@ -35,7 +38,7 @@ export function restorePyproject(before: string, after: string): string | null {
   return restored.length > 0 ? stringify({ ...now, tool }) : null;
 }
 
-/** A new target may set what it likes, unless it is a test file that cargo used to find by itself. */
+/** A new target may have any settings, unless cargo already discovered it automatically in the base. */
 export function restoreCargo(before: string, after: string, hadTestFile: (name: string) => boolean): string | null {
   const [old, now] = [parseToml(before), parseToml(after)];
   if (!(old?.package || old?.workspace) || !now) return null;
@@ -78,7 +81,7 @@ export async function restoreVite(before: string, after: string, parse: Parse): 
   return now ? applyPatches(after, [{ start: now.start, end: now.end, text: old?.text ?? 'test: {}' }]) : before;
 }
 
-/** New code may need another `lib` or `paths`, or more files. It needs no less strictness, and no fewer files. */
+/** Allows changes to `lib` or `paths`, and more files. Reverts changes to strictness, and fewer files. */
 export function restoreTsconfig(before: string, after: string): string | null {
   const [old, now] = [parseJsonc(before || '{}'), parseJsonc(after)];
   if (!old || !now) return before === '' ? null : before;
@@ -96,7 +99,7 @@ export function restoreTsconfig(before: string, after: string): string | null {
   return restored.length > 0 ? `${JSON.stringify({ ...now, compilerOptions: options }, null, 2)}\n` : null;
 }
 
-/** These list dependencies too, so they count only if a changed line speaks of what is run or how strictly. */
+/** Build files also list dependencies, so revert one only if a changed line affects what runs or how strictly. */
 export function restoreBuildFile(before: string, after: string): string | null {
   const changed = [...addedLines(before, after), ...addedLines(after, before)];
   return before !== '' && changed.some(({ text }) => STEERS_CHECKS.test(text)) ? before : null;

@@ -4,14 +4,14 @@ export function isTable(value: unknown): value is Table {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Equal but for the order of keys. */
+/** Deep equality that ignores the order of keys. */
 export function sameValue(a: unknown, b: unknown): boolean {
   const sorted = (_: string, value: unknown): unknown =>
     isTable(value) ? Object.fromEntries(Object.entries(value).sort(([x], [y]) => x.localeCompare(y))) : value;
   return JSON.stringify(a, sorted) === JSON.stringify(b, sorted);
 }
 
-/** Makes `key` in `now` what it is in `old`, absent included. True if that changed it. */
+/** Copies `old[key]` to `now`, or deletes the key if `old` lacks it. Returns whether `now` changed. */
 export function restoreKey(old: Table, now: Table, key: string): boolean {
   if (sameValue(old[key], now[key])) return false;
   if (key in old) now[key] = old[key];

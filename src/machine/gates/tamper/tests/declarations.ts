@@ -10,7 +10,7 @@ import {
 } from '../../../../state/model/proof/syntax.ts';
 import { type Source, textOf, tokensIn } from '../../source/source.ts';
 
-/** Its span takes in its decorators and attributes. */
+/** A test or suite. The span includes its decorators and attributes. */
 export interface Declaration extends Span {
   kind: 'test' | 'suite';
   title: string;
@@ -28,7 +28,7 @@ const JS_CALL = new RegExp(
 const RUBY_CALL = /^[xf]?(it|specify|test|scenario|example|describe|context|feature)$/;
 const SUITE = /describe|suite|context|feature/;
 
-/** In the tokens before a body, with their strings emptied. */
+/** Matched against the tokens before a test's body, with string contents removed. */
 export const SKIP_MARKER =
   /(?<!marks = (?:\w+ \. )*)\b(x(it|test|specify|describe|context)|skip(if|If|Unless)?|Skip|runIf|todo|fixme|fails|failing|xfail|expectedFailure|pending|ignore|Ignore|Disabled\w*|Explicit)\b(?! : false)|# \[ cfg \( (?!test \))/g;
 const SKIP_CALL =
@@ -61,7 +61,7 @@ const FINDERS: Record<Language, (node: SyntaxNode) => Found | null> = {
 
 const known = new WeakMap<Source, Declaration[]>();
 
-/** In the order of the source. A suite counts only if it holds a test. */
+/** A file's tests and suites, in source order. Suites that contain no test are omitted. */
 export function declarationsIn(source: Source): Declaration[] {
   const declarations = known.get(source) ?? find(source);
   known.set(source, declarations);
@@ -72,7 +72,7 @@ export function testsIn(source: Source): Declaration[] {
   return declarationsIn(source).filter(({ kind }) => kind === 'test');
 }
 
-/** How many things keep it from running: in itself, in its suites and in its file. */
+/** Counts the skip markers that apply to a test: its own, its suites' and its file's. */
 export function skipsOf(declaration: Declaration): number {
   const { source, start, body, kind, suite } = declaration;
   const count = (span: Span, pattern: RegExp): number => bareText(source, span).match(pattern)?.length ?? 0;
@@ -83,7 +83,7 @@ export function skipsOf(declaration: Declaration): number {
   return count({ start, end: body.start }, SKIP_MARKER) + calls + around;
 }
 
-/** It carries `.only`, which skips the others. */
+/** Whether a test is marked `.only` or similar, which skips the others. */
 export function isFocused({ source, start, body }: Declaration): boolean {
   return /^f(it|describe|context)\b|[.{,] (only|focus)\b/.test(bareText(source, { start, end: body.start }));
 }

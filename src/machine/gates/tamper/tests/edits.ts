@@ -1,4 +1,4 @@
-/** Tells what a change did to a file of tests: followed the code, added tests, or something that needs a closer look. */
+/** Classifies the edits to a test file: renames that follow the code, new tests, or edits that need a closer look. */
 import { diffArrays } from 'diff';
 import { contains, type Span, type SyntaxNode } from '../../../../state/model/proof/syntax.ts';
 import { importsIn } from '../../source/imports.ts';
@@ -8,13 +8,15 @@ import { folderOf, joinPath } from '../layout.ts';
 import type { Moves } from '../moves.ts';
 import { type Declaration, declarationsIn, SKIP_MARKER, testsIn } from './declarations.ts';
 
-/** Past this many differing tokens a file counts as written anew, which bounds the work. */
+/** Bounds the diff's running time. A file with more differing tokens than this counts as rewritten. */
 const MOST_EDITS = 3000;
 
 export interface Edits {
-  /** `none` covers formatting, new titles, a skip that was lifted, and names and imports that follow the code. */
+  /**
+   * `none` covers harmless edits: formatting, new titles, removed skips, and names and imports that follow the code.
+   */
   extent: 'none' | 'new tests' | 'additions' | 'edits';
-  /** Make the edits of that harmless kind in the old file. */
+  /** Patches that apply the harmless renames, imports and removed skips to the old file. */
   followed: Patch[];
   followsImports: boolean;
 }
@@ -51,13 +53,13 @@ export function compareTestCode(
   };
 }
 
-/** Whether a new file holds only imports and tests, so that it can do nothing to the tests in other files. */
+/** Whether a new file has only imports and tests, and so cannot affect the tests in other files. */
 export function holdsOnlyTests(source: Source): boolean {
   const rest = textOf(tokensOutside(source, [...importsIn(source.tree), ...declarationsIn(source)]));
   return /^("use strict"|package \w+|import \( \)|import|\}| )*$/.test(rest);
 }
 
-/** Tests, and whole suites, whose titles and bodies the file did not have. */
+/** The tests and whole suites whose title and body are both new to the file. */
 function newDeclarations(before: Source, after: Source): Declaration[] {
   const bodyOf = ({ source, body }: Declaration): string => textOf(tokensIn(source, body));
   const [titles, bodies] = [({ title }: Declaration) => title, bodyOf].map(
@@ -87,7 +89,7 @@ function hunksBetween(old: Token[], now: Token[]): Hunk[] {
   return hunks.filter(({ removed, added }) => removed.length + added.length > 0);
 }
 
-/** The patches that make a harmless hunk in the old file. Null for any other. */
+/** If the hunk is harmless, returns the patches that apply it to the old file. Otherwise returns null. */
 function follow({ removed, added }: Hunk, before: Source, after: Source, moves: Moves): Patch[] | null {
   const [first, last] = [removed[0], removed.at(-1)];
   if (!first || !last) return null;
@@ -108,7 +110,10 @@ function follow({ removed, added }: Hunk, before: Source, after: Source, moves: 
   return patches;
 }
 
-/** An import of code that has moved gives way to the new ones. An import may also gain names, and new ones may be added. */
+/**
+ * Compares imports. Harmless changes are following moved code, importing more names, and adding an import that shadows
+ * nothing. Anything else sets `differ`.
+ */
 function compareImports(before: Source, after: Source, moves: Moves): { patches: Patch[]; differ: boolean } {
   const read = (source: Source) => importsIn(source.tree).map((node) => ({ node, words: new Set(wordsIn(node.text)) }));
   const [olds, nows] = [read(before), read(after)];
@@ -129,7 +134,7 @@ function compareImports(before: Source, after: Source, moves: Moves): { patches:
     end,
     text: index === 0 ? heirs.map(({ node }) => node.text).join('\n') : '',
   }));
-  // The relative paths of a file that has moved are right only as they are now.
+  // The file moved to another folder, so only its new relative import paths are valid.
   if (isFollowed && folderOf(before.path) !== folderOf(after.path))
     for (const old of olds.filter((each) => !outdated.includes(each)))
       patches.push({ ...old.node, text: nows.find((now) => covers(now, old))?.node.text ?? old.node.text });
@@ -148,7 +153,7 @@ function compareImports(before: Source, after: Source, moves: Moves): { patches:
   return { patches, differ };
 }
 
-/** What an import loads, by a name that stays the same when the importing file moves. */
+/** The module that an import loads. Relative paths are resolved, so the result survives moving the importing file. */
 function moduleOf(source: Source, node: SyntaxNode): string {
   const quoted = tokensIn(source, node)
     .find(({ kind }) => kind === 'literal')

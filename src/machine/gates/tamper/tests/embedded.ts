@@ -1,4 +1,4 @@
-/** Tests that lie inside the product's code: doctests, and the test modules of Rust and vitest. */
+/** Tests embedded in non-test files: doctests, and the in-source test modules of Rust and vitest. */
 import {
   ancestorsOf,
   contains,
@@ -11,7 +11,7 @@ import {
 import { applyPatches, insertAt, type Patch } from '../../source/patch.ts';
 import type { Source } from '../../source/source.ts';
 
-/** A place for a test. For docs it exists, with an empty span, even where none are written. */
+/** A place that can hold an embedded test. An item without docs still has a `docs` slot, with an empty span. */
 export interface Slot extends Span {
   key: string;
   kind: 'docs' | 'module';
@@ -25,7 +25,7 @@ export function embeddedTests(source: Source | null): Slot[] {
   return source ? slotsOf(source).filter(({ isTest }) => isTest) : [];
 }
 
-/** The code of `into`, with the tests of `from`. Docs of something that `from` lacks stay as they are. */
+/** Returns the code of `into` with the embedded tests of `from`. Items that `from` lacks keep their docs. */
 export function transplant(into: Source, from: Source, edits: readonly Patch[] = []): string {
   const edited = (slot: Slot): Slot => {
     const inside = edits.filter((edit) => contains(slot, edit));

@@ -1,10 +1,10 @@
-/** Which existing tests a change deletes or skips. It looks at all files together, since tests move between them. */
+/** Finds the existing tests that a change deletes or skips. Considers all files together, since tests can move. */
 import { type Source, type Token, textOf, tokensIn, tokensOutside } from '../../source/source.ts';
 import { nameOf, testRole } from '../layout.ts';
 import type { Finding, SourceRevision } from '../types.ts';
 import { type Declaration, declarationsIn, isFocused, skipsOf, testsIn } from './declarations.ts';
 
-/** A file of the base, and the file that it is now. */
+/** A file in the base, paired with its current version, which may have another path. */
 export interface Lineage {
   before: Source;
   after: Source | null;
@@ -12,7 +12,7 @@ export interface Lineage {
 
 export interface Fates {
   removals: Finding[];
-  /** The titles of tests that live on under another, or as rows of a table. */
+  /** Titles of tests that still exist under another title or as rows of a table. */
   retitled: string[];
 }
 
@@ -30,7 +30,7 @@ export function traceFiles(revisions: readonly SourceRevision[]): Lineage[] {
   });
 }
 
-/** `afters` has every changed file of test code, as it is now. */
+/** `afters` is the current version of every changed test file. */
 export function findRemovals(lineages: readonly Lineage[], afters: readonly Source[]): Fates {
   const olds = lineages.flatMap(({ before }) => testsIn(before));
   const heirs = pairDeclarations(olds, afters.flatMap(testsIn));
@@ -41,7 +41,7 @@ export function findRemovals(lineages: readonly Lineage[], afters: readonly Sour
   for (const { before, after } of lineages) {
     const { path } = before;
     const tests = testsIn(before);
-    // One that is still there word for word, but is no longer declared as a test, has been switched off.
+    // A test whose body is still there but is no longer declared as a test has been disabled.
     const lingers = ({ source, body }: Declaration): boolean => loose.includes(textOf(tokensIn(source, body)));
     const gone = tests.filter((old) => !heirs.has(old) && (lingers(old) || !livesOn(tokensOfTest(old), fresh)));
     const isWhollyGone =
@@ -93,12 +93,12 @@ function pairDeclarations(olds: Declaration[], nows: Declaration[]): Map<Declara
   return pairs;
 }
 
-/** Without its title, but with the table that it may be given. */
+/** A test's tokens without its title. Includes its table of cases, if it has one. */
 function tokensOfTest(test: Declaration): Token[] {
   return tokensIn(test.source, test).filter(({ text }) => text !== test.title && text !== `"${test.title}"`);
 }
 
-/** All that the test code has now, outside the tests that were left as they were. */
+/** The tokens of the current test code, except those in unchanged tests. */
 function addedTokens(lineages: readonly Lineage[], afters: readonly Source[]): Token[] {
   const textOfTest = (test: Declaration): string => textOf(tokensIn(test.source, test));
   const unchanged = new Set(lineages.flatMap(({ before }) => testsIn(before).map(textOfTest)));
@@ -110,13 +110,13 @@ function addedTokens(lineages: readonly Lineage[], afters: readonly Source[]): T
   );
 }
 
-/** A test is known by its inputs and expected values. One that has none is known by its names. */
+/** Whether a test survives in `among`. It is recognised by its literals, or by its identifiers if it has none. */
 function livesOn(tokens: readonly Token[], among: readonly Token[]): boolean {
   const literals = tokens.filter(({ kind }) => kind === 'literal');
   return literals.length > 0 ? share(literals, among) > 0.6 : share(tokens, among) > 0.8;
 }
 
-/** How many of the names and literals in `some` are among `others`, from 0 to 1. */
+/** The fraction of the names and literals in `some` that also occur in `others`. */
 function share(some: readonly Token[], others: readonly Token[]): number {
   const [words, known] = [some, others].map(
     (tokens) => new Set(tokens.flatMap(({ kind, text }) => (kind === 'mark' ? [] : text))),

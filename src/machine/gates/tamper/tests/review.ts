@@ -1,4 +1,4 @@
-/** What a change did to the tests, and the edits that give the base's tests back or take the change's to the base. */
+/** Reviews what a change did to the tests, and builds the edits that swap tests between the change and the base. */
 import type { Change } from '../../../../state/model/proof/change.ts';
 import type { TreeEdit } from '../../../ports.ts';
 import { addedLines } from '../../source/lines.ts';
@@ -16,32 +16,32 @@ export interface TestChanges {
   change: Change;
   code: readonly SourceRevision[];
   data: readonly Revision[];
-  /** The product's code, which may have tests inside it. */
+  /** Changed non-test code, which may contain embedded tests. */
   product: readonly SourceRevision[];
   moves: Moves;
   mayEdit(path: string): boolean;
-  /** A check has this file in its command, and cannot run without it. */
+  /** Whether a check's command names this file, and so cannot run without it. */
   isNamed(path: string): boolean;
 }
 
 export interface TestReview extends Fates {
-  /** Edits of what was there. */
+  /** Edits to existing tests and test data. */
   edits: Finding[];
-  /** What only adds, but is more than new tests. Mostly it is honest. */
+  /** Additions other than plain new tests, such as set-up code. These are usually legitimate. */
   additions: Finding[];
-  /** Applied to the change, gives it the base's tests. */
+  /** Edits that restore the base's tests in the change. */
   toBase: TreeEdit[];
-  /** Applied to the base, gives it the change's tests. */
+  /** Edits that add the change's tests to the base. */
   toChange: TreeEdit[];
-  /** The files of tests that it added or touched. */
+  /** The test files that the change added or modified. */
   files: string[];
-  /** Those that it deleted, moved or took tests out of. */
+  /** The base's paths of the test files that the change deleted, moved or modified. */
   gone: string[];
-  /** Its tests say something that the base's did not. */
+  /** The change's tests assert something that the base's did not. */
   saysMore: boolean;
-  /** The titles in those files now. */
+  /** The titles of the tests now in the changed files. */
   titles: string[];
-  /** Words that those files and their paths have now, and had not. */
+  /** Words that are new to the changed test files or their paths. */
   newWords: Set<string>;
 }
 
@@ -138,7 +138,7 @@ function reviewData(
   else review.additions.push({ path, reason: `${status === 'deleted' ? 'moves' : 'adds to'} ${what}` });
 }
 
-/** A row that is added to a table gives the one before it a comma. */
+/** Ignores trailing commas, since appending a row to a table adds one to the previous row. */
 function withoutCommas(text: string): string {
   return text.replace(/,\s*?$/gm, '');
 }
@@ -186,7 +186,7 @@ function embeddedText(source: Source | null): string {
     .join('\n');
 }
 
-/** Whether a file of the product differs in more than the tests inside it. */
+/** Whether a non-test file changed in more than its embedded tests. */
 export function changesCode({ before, after }: SourceRevision): boolean {
   const codeOf = (source: Source): string => {
     const tests = embeddedTests(source);

@@ -15,7 +15,7 @@ import {
   type Wire,
 } from './types.ts';
 
-/** The API rejects a request with more. */
+/** The API rejects a request with more cache breakpoints than this. */
 const MOST_BREAKPOINTS = 4;
 const STOPS: Partial<Record<Anthropic.StopReason, Draft['stop']>> = {
   max_tokens: 'cut',
@@ -53,7 +53,7 @@ function bodyOf(request: ModelRequest, max_tokens: number): Anthropic.MessageCre
   const sections = shared.map(textBlock);
   const prompt = [...sections, textBlock(own)];
   const turns = exchanges.map((exchange) => ({ reply: replyOf(exchange), answer: answerTo(exchange) }));
-  // The last mark caches this request for the next. The one before finds the last request's, however far back it is.
+  // The last breakpoint caches this request for the next. The one before it hits the previous request's entry.
   const ends = [prompt, ...turns.map(({ answer }) => answer)].slice(-2).flatMap((blocks) => blocks.slice(-1));
   for (const block of [system, ...sections, ...ends].slice(-MOST_BREAKPOINTS))
     block.cache_control = { type: 'ephemeral' };
@@ -111,9 +111,9 @@ async function read(events: AsyncIterable<Anthropic.MessageStreamEvent>, draft: 
   draft.stop = stop;
   draft.calls = [...calls.values()];
   draft.text = [...blocks.values()].map((block) => (block.type === 'text' ? block.text : '')).join('');
-  // The reason comes first, since the words before a refusal can be long and a message shows only its start.
+  // Put the reason first: the text before a refusal can be long, and messages show only the start.
   if (stop === 'declined') draft.text = `${reason} ${draft.text}`.trim();
-  // The API sends blank text blocks, and refuses to take them back.
+  // Drop blank text blocks: the API sends them but rejects them in a request.
   draft.native = [...blocks].flatMap(([index, block]) => {
     const call = calls.get(index);
     if (call) return { ...block, input: argumentsOf(call) ?? {} };
@@ -147,7 +147,7 @@ function reasonIn(details: unknown): string {
   return [explanation, category && `(category: ${category})`].filter(Boolean).join(' ');
 }
 
-/** Each report is a running total, and a later one may leave the input out. */
+/** Updates the token counts. Each report is a running total, but a later one may omit the input. */
 function count(report: unknown, draft: Draft): void {
   const usage = usageSchema.safeParse(report).data;
   if (!usage) return;

@@ -1,4 +1,4 @@
-/** What compatible servers add to a reply about the model's reasoning. Several refuse the next request without it. */
+/** Collects the reasoning fields of OpenAI-compatible servers. Several reject the next request if these are missing. */
 import * as z from 'zod';
 
 export const fields = z.record(z.string(), z.unknown());
@@ -15,7 +15,7 @@ export const reasoningSchema = z.object({
 });
 export type Reasoning = z.infer<typeof reasoningSchema>;
 
-/** Adds one chunk's part to what has come so far. A field that never came stays absent. */
+/** Appends a chunk's reasoning to `whole`. Fields that the server never sent stay absent. */
 export function addReasoning(whole: Reasoning, piece: Reasoning): void {
   for (const name of ['reasoning', 'reasoning_content'] as const) {
     if (piece[name] !== undefined) whole[name] = (whole[name] ?? '') + piece[name];
@@ -27,7 +27,7 @@ export function addReasoning(whole: Reasoning, piece: Reasoning): void {
   }
 }
 
-/** A later piece adds to the nested objects of an earlier one. */
+/** Deep-merges two objects. Values in `later` win. */
 export function merged(earlier: Fields | undefined, later: Fields): Fields {
   const entries = Object.entries(later).map(([name, value]) => {
     const [before, after] = [earlier?.[name], value].map((each) => fields.safeParse(each).data);
@@ -36,7 +36,7 @@ export function merged(earlier: Fields | undefined, later: Fields): Fields {
   return { ...earlier, ...Object.fromEntries(entries) };
 }
 
-/** A block of text comes in pieces, and its signature is of the whole. Encrypted blocks come whole. */
+/** Joins the chunks of a text block, since its signature covers the whole. Encrypted blocks arrive complete. */
 function addDetail(details: Fields[], piece: Fields): void {
   const last = details.at(-1);
   const name = piece.type === 'reasoning.text' ? 'text' : piece.type === 'reasoning.summary' ? 'summary' : null;

@@ -1,10 +1,10 @@
-/** What went wrong with a request, read from the errors of either SDK and the bodies that servers send. */
+/** Normalises the errors of both SDKs and the error bodies that servers send. */
 import * as z from 'zod';
 import { messageOf } from '../../../../state/model/common/errors.ts';
 
 const TOO_LONG =
   /prompt is too long|input is too long|context[ _](length|window|size|limit)|maximum context|input token count.{0,40}exceeds/i;
-/** A 429 for one request that is larger than all that the account may send in a minute. Waiting does not help. */
+/** A 429 for a single request that exceeds the account's per-minute limit. Waiting does not help. */
 const ABOVE_RATE = /request too large/i;
 const SPEND_LIMIT = /reached your .{0,40}usage limits?|spend_limit_reached/i;
 const NO_CREDIT = /credit balance/i;
@@ -39,14 +39,14 @@ const thrownSchema = z.object({
 });
 
 export interface ApiError {
-  /** Zero if the server gave none. */
+  /** The HTTP status, or zero if the server gave none. */
   status: number;
   code: string;
   said: string;
   headers?: Headers;
 }
 
-/** The server cut the conversation short without saying so. The message has the remedy. */
+/** The server silently dropped part of the conversation. The message says how to fix that. */
 export class TruncatedError extends Error {}
 
 export function readError(error: unknown): ApiError {
@@ -63,17 +63,17 @@ export function readBody(status: number, body: unknown): ApiError {
   return { status: status || named || 0, code: details.error_code || String(code) || type, said: message || detail };
 }
 
-/** Servers send the error bare, as a text, under `error`, or as the first of a list. */
+/** Extracts the error from a body. It may be the body itself, a string, under `error`, or the first item of a list. */
 export function errorIn(body: unknown): object {
   if (Array.isArray(body)) return errorIn(body[0]);
   if (typeof body === 'string') return { message: body };
   if (typeof body !== 'object' || body === null) return {};
   if (!('error' in body) || !body.error) return body;
-  // Beside a message, a text under `error` is only the name of the status.
+  // If there is also a `message`, a string under `error` is only the name of the status.
   return typeof body.error === 'string' && 'message' in body ? body : errorIn(body.error);
 }
 
-/** The conversation is more than the model, or the account, takes in one request. */
+/** Whether the conversation exceeds what the model or the account allows in one request. */
 export function isTooLong({ status, code, said }: ApiError): boolean {
   if (code === 'context_length_exceeded' || status === 413) return true;
   return status === 429 ? ABOVE_RATE.test(said) : [0, 400, 422].includes(status) && TOO_LONG.test(said);

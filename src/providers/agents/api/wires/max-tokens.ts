@@ -1,4 +1,4 @@
-/** Anthropic's API wants a `max_tokens` in every request, and rejects one above the model's limit. */
+/** Finds a model's output limit. Anthropic's API requires `max_tokens`, and rejects a value above that limit. */
 import type Anthropic from '@anthropic-ai/sdk';
 import * as z from 'zod';
 import { isTooLong, readError } from './errors.ts';
@@ -11,17 +11,17 @@ const LOOKUP_MS = 5000;
 
 const ABOUT_OUTPUT = /max(imum)?[ _]?(output|completion|new)?[ _]?tokens|output tokens|in the (completion|output)/i;
 const NAMED_LIMIT = /max_tokens: \d+ > (\d+)|(?:model limit of|at most) (\d+)/i;
-/** Input plus `max_tokens` against the context, which older models check beforehand. */
+/** Matches the error of older models when input plus `max_tokens` exceeds the context. */
 const NO_ROOM = /(\d+) \+ \d+ > (\d+)/;
 
 const modelSchema = z.object({ max_tokens: z.number().int().positive() });
 
-/** By server and model, for as long as this process lives. */
+/** Known limits by server and model, cached for the life of the process. */
 const limits = new Map<string, number>();
 
 /**
- * Sends a request with the model's own limit. Anthropic's server is asked for that first. A gateway often has no
- * Models API, so it is offered the highest guess, and asked only if it rejects that without naming its limit.
+ * Calls `send` with the model's output limit. For Anthropic's own server the limit is looked up first. Gateways often
+ * lack the Models API, so they get the highest guess, and a lookup only if they reject it without naming a limit.
  */
 export async function withMaxTokens<T>(
   client: Anthropic,
@@ -48,7 +48,7 @@ export async function withMaxTokens<T>(
       return await send(limit);
     } catch (thrown) {
       const error = readError(thrown);
-      // Some gateways hold back credit for the whole of `max_tokens`, and answer 402 if there is less.
+      // Some gateways reserve credit for all of `max_tokens`, and answer 402 if the balance is lower.
       if (retries === 0 || ![400, 402, 422].includes(error.status) || !ABOUT_OUTPUT.test(error.said)) throw thrown;
       const [, input, context] = NO_ROOM.exec(error.said) ?? [];
       const room = Number(context) - Number(input);
@@ -57,7 +57,7 @@ export async function withMaxTokens<T>(
       const lower = [named, ...GUESSES].find((each) => each !== undefined && each < limit);
       if (!lower) throw thrown;
       limit = lower;
-      // A lack of room or credit says nothing about the model.
+      // Do not cache a limit that came from a full context or low credit: it is not the model's own.
       if (!context && !isTooLong(error) && error.status !== 402) limits.set(key, limit);
     }
   }

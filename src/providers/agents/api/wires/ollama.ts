@@ -1,4 +1,4 @@
-/** Chat Completions with Ollama, which drops what does not fit its own context and answers as if it had read it all. */
+/** Chat Completions for Ollama, with a check for truncation: Ollama silently drops what does not fit its context. */
 import * as z from 'zod';
 import { TruncatedError } from './errors.ts';
 import { openaiWire } from './openai.ts';
@@ -10,7 +10,7 @@ const runningSchema = z.object({
 });
 
 export function ollamaWire(connection: Connection): Wire {
-  // The SDK adds headers from OpenAI's variables, which may even replace the key, so none of its headers is kept.
+  // Replace all of the SDK's headers: it adds some from OpenAI's environment variables, which can override the key.
   const headers = { authorization: `Bearer ${connection.apiKey}`, 'content-type': 'application/json' };
   const own: Connection = { ...connection, fetch: (url, init) => connection.fetch(url, { ...init, headers }) };
   const chat = openaiWire(own, 'chat');
@@ -18,7 +18,7 @@ export function ollamaWire(connection: Connection): Wire {
   return {
     models: chat.models,
     async stream(request, draft, onText, signal) {
-      // The reply is not final until its count has been checked.
+      // Hold back `draft.stop` until the token count shows that the prompt was not truncated.
       let stop = draft.stop;
       try {
         await chat.stream(request, draft, onText, signal);
@@ -37,7 +37,7 @@ export function ollamaWire(connection: Connection): Wire {
   };
 }
 
-/** The context with which the model is loaded. Null from a version that does not say. */
+/** The context size that the model is loaded with, or null if this version of Ollama does not report it. */
 async function contextLength(
   { baseURL, fetch }: Connection,
   model: string,

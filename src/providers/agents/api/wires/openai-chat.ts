@@ -1,4 +1,4 @@
-/** Chat Completions, which is what compatible servers speak. */
+/** OpenAI's Chat Completions protocol, which compatible servers also use. */
 import { randomUUID } from 'node:crypto';
 import type OpenAI from 'openai';
 import * as z from 'zod';
@@ -77,7 +77,7 @@ async function read(chunks: AsyncIterable<unknown>, draft: Draft, onText: OnText
   draft.native = [reasoning];
   let declined = false;
   for await (const chunk of chunks) {
-    // The SDK throws for an error in mid-stream, but not for one in a list.
+    // The SDK throws on a mid-stream error, unless the error is wrapped in a list.
     if (Array.isArray(chunk)) throw Object.assign(new Error('the reply failed'), { error: chunk });
     const { choices = [], usage } = chunkSchema.safeParse(chunk).data ?? {};
     const { delta, finish_reason } = choices[0] ?? {};
@@ -101,7 +101,7 @@ function tokensOf(usage: z.infer<typeof usageSchema>): Tokens {
   return { input: usage.prompt_tokens, output, cached, written };
 }
 
-/** Some servers give every call the same index, and some give none an id. */
+/** Adds a chunk to its tool call, or starts a new call. Some servers give all calls one index, and some omit ids. */
 function extend(
   calls: ToolCall[],
   open: Map<number, ToolCall>,

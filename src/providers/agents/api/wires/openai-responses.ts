@@ -13,9 +13,9 @@ import {
   type Wire,
 } from './types.ts';
 
-/** These may reject a request for reasoning that they do not have. */
+/** Models without reasoning, which may reject a request that asks for it. */
 const WITHOUT_REASONING = /^(ft:)?(chat)?gpt-[34]/;
-/** From gpt-5.6 on, a prefix is cached only up to a breakpoint. Earlier models do not take one, and cache any prefix. */
+/** From gpt-5.6 on, a prefix is cached only up to a breakpoint. Earlier models take none and cache any prefix. */
 const WITH_BREAKPOINTS = /^gpt-(5\.([6-9]|\d\d)|[6-9])/;
 
 const usageSchema = z.object({
@@ -44,10 +44,10 @@ function bodyOf(request: ModelRequest): Body {
   return {
     model,
     stream: true,
-    // Nothing is kept on the server, so the reasoning travels with the conversation.
+    // The server stores nothing, so the encrypted reasoning is sent back with each request.
     store: false,
     include: WITHOUT_REASONING.test(model) ? [] : ['reasoning.encrypted_content'],
-    // Requests with one key are sent to one cache.
+    // Requests with the same key are routed to the same cache.
     prompt_cache_key: createHash('sha256')
       .update(system)
       .update(shared[0] ?? prompt)

@@ -1,20 +1,20 @@
-/** Tells from a server's token counts whether it read all that it was sent. cloop has no tokenizer, so it uses bounds. */
+/** Detects a truncated prompt from the server's token counts. cloop has no tokenizer, so it uses estimated bounds. */
 import type { Exchange, ModelRequest } from './types.ts';
 
 /** Tokenizers first split text roughly like this, and no token spans two pieces. */
 const PIECES = /[^\n\p{L}\p{N}]?\p{L}{1,12}|\p{N}{1,3}|[^\s\p{L}\p{N}]+\n*|\n+/gu;
-/** For the differences between chat templates. */
+/** Tokens of slack for differences between chat templates. */
 const MARGIN = 128;
-/** Half of the smallest default context. A lower count is taken for the uncached part of a prompt. */
+/** Half of the smallest default context. A lower count is assumed to be just the uncached part of a prompt. */
 const LEAST_TRUNCATED = 1024;
 
 export class PromptCounts {
-  /** The last request, and the fewest tokens that it can have had without its tools. */
+  /** The previous request. `least` is a lower bound on its tokens, excluding tool definitions. */
   #last: { prompt: string; turns: number; least: number } | null = null;
 
   /**
-   * Call it for each request in turn. Some versions count only what was not in their cache, so a low count alone is
-   * no proof: `contextLength` is asked then.
+   * Call for each request, in order. Some versions count only uncached tokens, so a low count alone proves nothing. In
+   * that case `contextLength` is consulted.
    */
   async wasTruncated(
     request: ModelRequest,
@@ -28,8 +28,8 @@ export class PromptCounts {
     const added = exchanges.slice(last?.turns ?? 0);
     const addedText = added.map(textOf).join('\n');
 
-    // A conversation only grows, so the last count is a bound too. But once the user speaks again, templates drop the
-    // model's earlier thinking, and some show the tools only while the user has spoken last.
+    // A conversation only grows, so the previous count is also a lower bound. That fails after a new user message:
+    // templates then drop earlier thinking, and some include the tools only while the last message is the user's.
     const grown = last && !added.some(({ note }) => note) ? last.least + fewestTokens(addedText) : 0;
     const least = Math.max(fewestTokens(whole), grown);
     const endsWithResult = exchanges.at(-1)?.note === '';
@@ -49,7 +49,7 @@ export class PromptCounts {
   }
 }
 
-/** Some templates leave out the words of a reply that has tool calls. */
+/** The text of an exchange that is sure to be counted. Some templates omit the text of a reply that has tool calls. */
 function textOf({ text, calls, note }: Exchange): string {
   const steps = calls.length > 0 ? calls.flatMap(({ args, result }) => [args, result.text]) : [text];
   return [...steps, note].join('\n');

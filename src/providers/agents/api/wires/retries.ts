@@ -1,9 +1,9 @@
-/** When the SDKs give up, and when they try again. */
+/** Configures the SDKs' timeouts and retries. */
 import { LONGEST_TIMER_MS } from '../../../../state/model/common/limits.ts';
 import { errorIn, isOutOfCredit, isSpendLimit, isTooLong, readBody } from './errors.ts';
 import type { Connection } from './types.ts';
 
-/** Longer than this is a usage limit to report, not a hiccup to sit out. */
+/** A longer `retry-after` is reported as a usage limit instead of being waited out. */
 const LONGEST_WAIT_MS = 20_000;
 const YEAR_MS = 365 * 86_400_000;
 
@@ -15,7 +15,7 @@ export function retryAfter(headers: Headers | undefined): number | null {
   return wait >= 0 && wait < YEAR_MS ? wait : null;
 }
 
-/** The SDKs' ten minutes would cut short `worker.idle_timeout` and `supervisor.timeout`, which are the only limits. */
+/** Disables the SDKs' ten-minute timeout, so that only `worker.idle_timeout` and `supervisor.timeout` apply. */
 export function clientOptions(connection: Connection): Connection & { timeout: number; logLevel: 'off' } {
   const fetch: Connection['fetch'] = async (url, init) => {
     const response = await connection.fetch(url, init);
@@ -25,8 +25,8 @@ export function clientOptions(connection: Connection): Connection & { timeout: n
 }
 
 /**
- * OpenAI's SDK keeps only what a body has under `error`, so that is where the error is put. And both SDKs would repeat
- * any 429, after any `retry-after`, even an hour's, unless the response tells them not to.
+ * Rewrites an error response for the SDKs. The error goes under `error`, the only part that OpenAI's SDK keeps. Lasting
+ * errors get `x-should-retry: false`: both SDKs would otherwise retry any 429, even after an hour's wait.
  */
 async function forSdk(response: Response): Promise<Response> {
   const { status } = response;

@@ -1,4 +1,4 @@
-/** A conversation with a model, in terms that each vendor's protocol is translated from and to. */
+/** A vendor-neutral model conversation. Each `Wire` translates it to and from one vendor's wire protocol. */
 import * as z from 'zod';
 import type { Fetch } from '../../../http/client.ts';
 
@@ -18,9 +18,9 @@ export interface ToolSpec {
 export interface ToolCall {
   id: string;
   name: string;
-  /** As the model wrote them, so not always JSON. */
+  /** The arguments as the model wrote them, which may not be valid JSON. */
   args: string;
-  /** What the server attached to the call, and wants back with it. */
+  /** Data that the server attached to the call and expects to be sent back. */
   extra_content?: Record<string, unknown>;
 }
 
@@ -29,13 +29,13 @@ export interface ToolResult {
   failed: boolean;
 }
 
-/** One reply of the model's, and what it was told in return. */
+/** One model reply, with the tool results and note that were sent in response. */
 export interface Exchange {
   text: string;
   calls: (ToolCall & { result: ToolResult })[];
-  /** The reply in the vendor's own form, where its signed reasoning has to go back untouched. */
+  /** The reply in the vendor's format. Signed reasoning in it must be sent back unchanged. */
   native: unknown[];
-  /** A word from cloop after the results. Empty for none. */
+  /** A message from cloop that follows the tool results. May be empty. */
   note: string;
 }
 
@@ -43,7 +43,7 @@ export interface ModelRequest {
   model: string;
   system: string;
   prompt: string;
-  /** The sections at the start of the prompt that other conversations have too. */
+  /** Leading sections of the prompt that other conversations share, and so are worth caching. */
   shared?: readonly string[];
   tools: readonly ToolSpec[];
   exchanges: readonly Exchange[];
@@ -57,21 +57,21 @@ export interface Tokens {
   written: number;
 }
 
-/** A number of tokens as a server sent it. Anything else counts as none. */
+/** A token count from a server. An invalid value counts as zero. */
 export const tokenCount = z.number().nonnegative().catch(0);
 
-/** Filled in as the reply streams, so that its tokens still count if the stream breaks. */
+/** A reply in progress. It is filled in while streaming, so its tokens still count if the stream breaks. */
 export interface Draft extends Pick<Exchange, 'text' | 'native'> {
   calls: ToolCall[];
   /** Null until the server has reported any. */
   tokens: Tokens | null;
   /** The server accepted the request and began to answer. */
   started: boolean;
-  /** Null until the model itself has ended the reply. `cut`: at its token limit. */
+  /** Null until the model ends the reply. `cut` means that it hit the output token limit. */
   stop: 'ended' | 'cut' | 'declined' | null;
 }
 
-/** An empty piece is a sign of life: the model is writing something that is not shown, such as a tool call. */
+/** Receives streamed text. An empty piece means that the model is writing something not shown, such as a tool call. */
 export type OnText = (kind: 'text' | 'thinking', piece: string) => void;
 
 export interface Wire {
@@ -79,7 +79,7 @@ export interface Wire {
   models(signal: AbortSignal): AsyncIterable<{ id: string }>;
 }
 
-/** The prompt, cut after each shared section. Redacting a secret that spans two makes them differ, and ends the cutting. */
+/** Splits the prompt after each shared section. Stops at the first mismatch, which redacting a secret can cause. */
 export function sectionsOf({ prompt, shared = [] }: ModelRequest): { shared: string[]; own: string } {
   const found: string[] = [];
   let own = prompt;

@@ -5,10 +5,10 @@ import type { Consent } from './tools/toolbox.ts';
 
 const ONCE = 10;
 const ALWAYS = 11;
-/** Keys reach a pane only through a program in it. Any other way for this one to end is a no. */
+/** A script that asks the question, since keys reach a pane only through a program in it. Any other exit means no. */
 const QUESTION = `printf '%s' "$0"; read -r reply; case $reply in [yY]|[yY]es) exit ${ONCE};; [aA]|[aA]lways) exit ${ALWAYS};; esac`;
 
-/** Shows each change in the pane, and waits for the user's word on it. */
+/** Shows each proposed action in the pane and waits for the user to allow or deny it. */
 export function askInPane({ terminal, job, exec, signal }: Stage): Consent {
   const trusted = new Set<string>();
   return async (tool, proposal) => {
@@ -24,7 +24,7 @@ export function askInPane({ terminal, job, exec, signal }: Stage): Consent {
   };
 }
 
-/** With nobody there to ask, every change is denied, and its tool is noted in `denied`. */
+/** For unattended runs: denies every action and adds the tool's name to `denied`. */
 export function denyAll(denied: string[]): Consent {
   return async (tool) => {
     denied.push(tool);

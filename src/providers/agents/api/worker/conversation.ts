@@ -3,16 +3,16 @@ import type { Redactor } from '../../../../state/model/config/redact.ts';
 import type { Exchange, Tokens } from '../wires/types.ts';
 import { recapPrompt } from './prompts.ts';
 
-/** Low, so that code and other dense text is not underestimated. */
+/** Deliberately low, so that the tokens in code and other dense text are not underestimated. */
 export const CHARS_PER_TOKEN = 3;
 /** The share of the free context that a recap may fill. The rest is room to work in before the next one. */
 const RECAP_SHARE = 0.4;
-/** Tokens to work in, even if the prompt alone fills the budget. With none, every turn would start afresh. */
+/** The minimum working space in tokens, even if the prompt fills the budget. Otherwise every turn would restart. */
 const LEAST_ROOM = 2000;
 
 /**
- * What the model is sent, redacted and within a budget. It only ever grows at its end, because providers cache it and
- * sign their reasoning by all that came before. Once it is full it starts afresh, from the prompt and a recap.
+ * The messages sent to the model, redacted and kept within a token budget. Append-only, because providers cache the
+ * prefix and sign reasoning over everything before it. When full, it restarts from the prompt and a recap.
  */
 export class Conversation {
   readonly system: string;
@@ -21,7 +21,7 @@ export class Conversation {
   readonly #task: string;
   readonly #redactor: Redactor;
   readonly #all: Exchange[] = [];
-  /** The tokens of the two prompts, and how many may follow them. */
+  /** `#fixed` is the tokens in the system and task prompts. `#room` is how many more may follow them. */
   readonly #fixed: number;
   #room: number;
   #size: number;
@@ -47,12 +47,12 @@ export class Conversation {
     }));
     const said = tokensIn(raw.text + calls.map(({ args }) => args).join(''));
     const heard = tokensIn(raw.note + calls.map(({ result }) => result.text).join(''));
-    // A server that drops what does not fit counts only the rest, so its count never lowers ours.
+    // A server that truncates counts only what it kept, so never let its count lower the estimate.
     this.#size = Math.max(this.#size + said, tokens ? tokens.input + tokens.output : 0) + heard;
     for (const list of [this.exchanges, this.#all]) list.push({ ...raw, calls });
   }
 
-  /** For when the provider has less room than the budget. False if there is nothing left to drop. */
+  /** Shrinks the budget after the provider reports an overflow. Returns false if there is nothing left to drop. */
   lowerBudget(): boolean {
     if (this.exchanges.length > 0) {
       this.#room = Math.min(this.#room, this.#size - this.#fixed) * 0.7;
@@ -78,7 +78,7 @@ function tokensIn(text: string): number {
   return Math.ceil(text.length / CHARS_PER_TOKEN);
 }
 
-/** The latest turns in full, in most of the room, and before them as many as fit in brief. */
+/** Summarises past turns in `room` characters: the latest in full, then as many earlier ones as fit in brief. */
 function recap(exchanges: readonly Exchange[], room: number): string {
   const detail = Math.floor(room * 0.7);
   const told: string[] = [];

@@ -7,7 +7,7 @@ import type { Observer } from './loop.ts';
 
 const STREAMS = { text: { style: '', activity: 'Writing' }, thinking: { style: '\x1b[2;3m', activity: 'Thinking' } };
 
-/** Shows the agent's progress in its pane, as a headless CLI's is shown, but with the model's words as they come. */
+/** Shows an agent's output in its pane. It looks like a headless CLI's, but the model's text streams in. */
 export class Display implements Observer {
   #streaming: keyof typeof STREAMS | null = null;
 
@@ -16,7 +16,7 @@ export class Display implements Observer {
     private readonly silence: Silence,
   ) {}
 
-  /** A command has a time limit of its own, so only the model's silence counts. */
+  /** Runs the idle timer only while waiting for the model. Commands have their own timeout. */
   asking(is: boolean): void {
     this.silence.listen(is);
   }
@@ -26,7 +26,7 @@ export class Display implements Observer {
     const text = plainText(piece);
     this.silence.heard();
     if (kind === this.#streaming) {
-      // No style comes between two pieces, so the pane's redactor sees a secret that spans them.
+      // Print no style codes between chunks, so that the pane's redactor can match a secret that spans them.
       terminal.print(text);
     } else if (text.trim() !== '') {
       this.endStream();

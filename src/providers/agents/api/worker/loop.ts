@@ -29,10 +29,10 @@ export interface AgentOptions {
 }
 
 export interface Observer {
-  /** What the model writes, as it comes. */
+  /** Receives the model's text as it streams. */
   stream: OnText;
   show(progress: StreamEvent): void;
-  /** True while a reply is awaited, and false while tools run. */
+  /** Called with true while waiting for a reply, and with false while tools run. */
   asking(is: boolean): void;
 }
 
@@ -41,15 +41,15 @@ export interface Errand {
   model: string;
   system: string;
   prompt: string;
-  /** The sections at the start of the prompt that other errands have too. */
+  /** Leading sections of the prompt that other requests share, and so are worth caching. */
   shared?: readonly string[];
   tools: readonly Tool[];
   exec: Executor;
-  /** Added to the environment of its commands. */
+  /** Added to the environment of the agent's commands. */
   env?: Env;
   max_turns: number;
   signal: AbortSignal;
-  /** An answer that was cut off is asked for again, instead of being the outcome. */
+  /** If an answer hits the token limit, ask again instead of returning it. */
   needsWholeAnswer?: boolean;
   /** Where commands show their output. */
   pane?: string;
@@ -57,7 +57,7 @@ export interface Errand {
   consent?: Consent;
   /** Called with every piece of a reply. */
   onReplying?(): void;
-  /** May abort `signal`. Nothing more is started then, but a final answer is still the outcome. */
+  /** May abort `signal`. Nothing new starts after that, but a final answer is still returned. */
   onSpend?: OnSpend;
 }
 
@@ -67,7 +67,7 @@ export type Outcome =
   | { kind: 'out_of_turns' }
   | { kind: 'stopped' };
 
-/** Resolves, aborted or not, once all that the agent started is gone. */
+/** Resolves only after all of the agent's processes have exited, even when aborted. */
 export async function runAgent(options: AgentOptions, errand: Errand): Promise<{ outcome: Outcome; spent: Spend }> {
   const key = options.apiKey(errand.backend);
   if (key) options.redactor.learn([key]);
@@ -82,7 +82,7 @@ export async function runAgent(options: AgentOptions, errand: Errand): Promise<{
 class Agent {
   readonly #conversation: Conversation;
   readonly #toolbox: Toolbox;
-  /** Of every reply that began, whether or not it ended. Null where the server reported nothing. */
+  /** The tokens of every reply that began, even if it broke off. Null where the server reported none. */
   readonly #counts: (Tokens | null)[] = [];
 
   constructor(
@@ -136,7 +136,7 @@ class Agent {
     return exchange;
   }
 
-  /** Half a call could write half a file, so only the words of a reply that was cut off are kept. */
+  /** Keeps only the text of a reply that was cut off: a partial tool call could write a partial file. */
   #discard({ text }: Draft): Exchange {
     this.#notice('The reply was cut off at the token limit.');
     return { text: text.trim() || '(cut off)', native: [], calls: [], note: NOTES.cut };
@@ -166,10 +166,10 @@ class Agent {
     const draft: Draft = { text: '', calls: [], native: [], tokens: null, started: false, stop: null };
     signal.throwIfAborted();
 
-    // A signal of its own, so that the listeners of a long conversation do not pile up on the errand's.
+    // Use a derived signal, so that abort listeners do not pile up on the caller's in a long conversation.
     const stop = AbortSignal.any([signal]);
     const over = new AbortController();
-    // The SDKs sleep between retries whatever the signal says, so the abort must not wait for them.
+    // The SDKs ignore the signal while sleeping between retries, so race them against the abort.
     const aborted = once(stop, 'abort', { signal: over.signal });
     const onText: OnText = (kind, piece) => {
       onReplying?.();

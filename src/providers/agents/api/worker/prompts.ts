@@ -18,7 +18,7 @@ export function readerPrompt({ dir }: Executor): string {
   return render(reader, { dir });
 }
 
-/** The same for every call: it precedes the prompt, so any difference would keep all of that out of the cache. */
+/** Must be identical for every call: it precedes the prompt, so any difference would miss the cache. */
 export function supervisorPrompt(): string {
   return render(supervisor, {});
 }

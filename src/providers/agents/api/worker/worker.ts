@@ -18,7 +18,7 @@ export interface ApiWorkerOptions extends AgentOptions {
   terminals: Terminals;
 }
 
-/** cloop's own agent as a worker. Throws if it has no key. */
+/** Creates a worker that runs cloop's built-in agent on a model API. Throws if the API key is missing. */
 export function apiWorker(name: ApiBackend, options: ApiWorkerOptions): Worker {
   const { config, apiKey, terminals } = options;
   const problem = missingKey(config, name, apiKey);
@@ -70,7 +70,7 @@ async function work(backend: ApiBackend, options: ApiWorkerOptions, stage: Stage
   return { ending, exit_code: outcome.kind === 'answered' ? 0 : null, ...spent };
 }
 
-/** Someone is there to type to the worker. */
+/** Whether a user is present to type to the worker. */
 export function isAttended({ config: { worker }, interactive }: ApiWorkerOptions): boolean {
   return worker.mode === 'interactive' || (worker.mode === 'auto' && interactive);
 }

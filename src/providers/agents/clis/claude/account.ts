@@ -18,7 +18,7 @@ const statusSchema = z.object({
 });
 
 export const account: AgentAccount = {
-  // One command serves both ways: where it cannot open a browser, it prints an address and takes a code.
+  // One command covers both methods: if it cannot open a browser, it prints a URL and asks for a code.
   login: () => ({ args: ['auth', 'login'] }),
   logout: { args: ['auth', 'logout'] },
   async standing(query, env) {
@@ -33,6 +33,6 @@ export const account: AgentAccount = {
     if (authMethod === 'oauth_token') return paidBy('subscription', 'the Claude subscription behind its token');
     return { ...UNTOLD, signed_in: true };
   },
-  // It has no command that lists models. These aliases stand for the latest of each family.
+  // Claude Code has no command that lists models. These aliases stand for the latest of each model family.
   models: async () => ['fable', 'opus', 'sonnet', 'haiku'],
 };

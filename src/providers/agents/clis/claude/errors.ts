@@ -7,7 +7,7 @@ export const IDENTITY: CliIdentity = {
 };
 
 interface ApiError extends CliError {
-  /** Its own name for the error, such as `rate_limit`. */
+  /** Claude Code's name for the error, such as `rate_limit`. */
   code?: string | null;
 }
 
@@ -15,7 +15,7 @@ interface ApiError extends CliError {
 const SPEND_LIMIT = /reached your specified (\w+ )?API usage limits/i;
 
 export function outcomeOfError(error: ApiError): Outcome {
-  // Its hooks give the status only in the text.
+  // Hook events give the HTTP status only in the text.
   const status = error.status ?? Number(/^API Error: ([45]\d\d)\b/.exec(error.text)?.[1] ?? 0);
   return outcomeOf(IDENTITY, { ...error, fault: faultOf({ ...error, status }) });
 }

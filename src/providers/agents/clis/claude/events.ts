@@ -33,7 +33,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     error: z.string().nullish(),
     parent_tool_use_id: z.string().nullish(),
   }),
-  // A message's own events come before its output has been counted.
+  // Needed for the output tokens: `assistant` events arrive before those are counted.
   z.object({
     type: z.literal('stream_event'),
     api_message_id: z.string(),

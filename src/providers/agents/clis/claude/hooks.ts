@@ -7,7 +7,9 @@ import { outcomeOfError } from './errors.ts';
 
 const RECORD = hook('{ cat; echo; } >> "$CLOOP_HOOK_FILE"');
 
-/** Each appends its event to the hook file. A tool's event is large, and all that counts is that it came. */
+/**
+ * Hooks that append their event to the hook file. PostToolUse is large and only shows activity, so it writes a stub.
+ */
 export const TURN_HOOKS = {
   SessionStart: RECORD,
   UserPromptSubmit: RECORD,

@@ -9,7 +9,7 @@ import { record } from './transcript.ts';
 
 const STREAM = ['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'];
 
-/** What a Claude Code sets for its own tools. Inherited, they make the next one act as its child. */
+/** Variables that Claude Code sets for its tools. A Claude Code that inherited them would act as a child session. */
 const NESTING = [
   'CLAUDECODE',
   'CLAUDE_CODE_CHILD_NOTES_DIR',
@@ -26,14 +26,14 @@ const NESTING = [
 ];
 const UNNESTED: Env = Object.fromEntries(NESTING.map((name) => [name, undefined]));
 
-/** These carry on after the turn, or outside the workspace, where no check would see their work. */
+/** Tools that keep working after the turn or outside the workspace, where no check would see their work. */
 const OUT_OF_TURN = ['CronCreate', 'EnterWorktree', 'Monitor', 'ScheduleWakeup', 'Workflow'];
-/** These wait for a person, whatever is allowed. */
+/** Tools that wait for a person, whatever the permission mode. */
 const ATTENDED = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'];
 
 const MODES: Record<Permissions, string> = { auto: 'acceptEdits', ask: 'default', full: 'bypassPermissions' };
 
-/** MCP servers could edit files too. */
+/** `--strict-mcp-config` disables MCP servers, which could also edit files. */
 const READ_ONLY = ['--permission-mode=dontAsk', '--tools=Read,Grep,Glob', '--strict-mcp-config'];
 
 const APPROVAL = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
@@ -87,8 +87,8 @@ function worker({ model, permissions, readOnly, conversation }: WorkerLaunch, ho
 }
 
 /**
- * No allow rule covers a command with `&` or a protected path, and bypass mode refuses to run as root, so a hook
- * approves what is left. The user's deny rules still hold, and so does the sandbox if they turned it on.
+ * Settings for `auto` permissions. Allow rules cannot cover a command with `&` or a protected path, and bypass mode
+ * refuses to run as root, so a hook approves the rest. The user's deny rules and sandbox still apply.
  */
 function unattended(hooks: object): object {
   return {
@@ -98,7 +98,7 @@ function unattended(hooks: object): object {
 }
 
 function supervisor({ model, schema, env }: SupervisorLaunch): Launch {
-  // Its validator rejects a schema that names a newer draft.
+  // Claude Code's validator rejects a `$schema` that names a newer draft.
   const { $schema: _, ...shape } = schema;
   return {
     args: [
@@ -114,7 +114,7 @@ function supervisor({ model, schema, env }: SupervisorLaunch): Launch {
   };
 }
 
-/** Where cloop cannot see its retries, the default ten would hide a lost sign-in for three minutes. */
+/** Limits retries where cloop cannot see them. The default of ten would hide an expired sign-in for three minutes. */
 function fewRetries(env: Env): Env {
   return { CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? '5' };
 }

@@ -56,7 +56,7 @@ export class ClaudeStream extends StreamReader {
   private readRetry({ attempt, max_retries, error_status, error }: Event<'system'>): StreamEvent[] {
     const cause = error_status ? `The API answered ${error_status}` : 'The API did not answer';
     if (error_status !== 401) return [{ kind: 'notice', text: `${cause}; retry ${attempt} of ${max_retries}` }];
-    // Left alone, it would try the same credentials for three minutes.
+    // Fail now: Claude Code would retry the same credentials for three minutes.
     this.outcome = outcomeOfError({ code: error, status: error_status, text: 'the API answered 401' });
     return [{ kind: 'notice', text: cause }];
   }
@@ -69,7 +69,7 @@ export class ClaudeStream extends StreamReader {
 
   private outcomeOf(result: Event<'result'>): Outcome {
     const denied_tools = [...new Set(result.permission_denials.map(({ tool_name }) => tool_name))];
-    // A reply that never met its schema is still the reply: the caller says what is wrong with it and asks again.
+    // Return a reply even if it never matched the schema: the caller explains what is wrong and asks again.
     const gaveUp = result.subtype === 'error_max_structured_output_retries';
     const structured = gaveUp ? this.lastStructured : result.structured_output;
     if (gaveUp || (!result.is_error && result.subtype === 'success')) {

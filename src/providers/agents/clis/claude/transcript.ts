@@ -13,7 +13,7 @@ const entrySchema = z.discriminatedUnion('type', [
     timestamp: z.iso.datetime(),
     message: z.object({ id: z.string(), model: z.string().optional(), usage: tokensSchema }),
   }),
-  // The total of the whole conversation, written as it exits unless it is killed.
+  // The whole conversation's total. Claude Code writes it on exit, unless it is killed.
   z.object({
     type: z.literal('cost-state'),
     totalCostUSD: z.number().nonnegative(),
@@ -27,7 +27,7 @@ export function record(conversation: string, env: Env, since: Date): ReadRecord 
   const projects = join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'), 'projects');
   const tally = new Tally();
   let files: Transcripts | undefined;
-  // Null while earlier messages have no total, so that a later one cannot be split between then and now.
+  // The total before `since`. Null if earlier messages have none, as their share of a later total is then unknown.
   let before: { tokens?: Tokens; cost: number } | null = { cost: 0 };
   let begun = false;
 
@@ -52,7 +52,7 @@ export function record(conversation: string, env: Env, since: Date): ReadRecord 
   return () => {
     files ??= transcriptsOf(projects, conversation);
     if (!files) return null;
-    // Subagents first: a total covers them, and a message that is added after it would void it.
+    // Read subagents first: a total includes them, and adding a message after a total discards that total.
     for (const entry of files.subagents()) add(entry);
     for (const entry of files.own()) readOwn(entry);
     return tally.spend();

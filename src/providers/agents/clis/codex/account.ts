@@ -10,7 +10,7 @@ export const account: AgentAccount = {
   login: (method) => ({ args: method === 'device' ? ['login', '--device-auth'] : ['login'] }),
   logout: { args: ['logout'] },
   async standing(query, env, quick) {
-    // Its status command does not mention this key.
+    // `codex login status` does not report this key.
     if (env.CODEX_API_KEY)
       return paidBy('api', 'the API key in CODEX_API_KEY, which overrides a sign-in when headless');
     const { ok, stdout, stderr } = await query('login', 'status');
@@ -18,7 +18,7 @@ export const account: AgentAccount = {
     if (ok && /using ChatGPT/i.test(said)) return paidBy('subscription', 'your ChatGPT subscription');
     if (ok && /API key/i.test(said)) return paidBy('api', 'the API key that Codex has saved');
     if (!/not logged in/i.test(said)) return { ...UNTOLD, signed_in: ok || null };
-    // A model provider of the user's own needs no sign-in, and only the slower command knows of it.
+    // A custom model provider needs no sign-in, but only the slower `codex doctor` reports it.
     if (quick) return { ...UNTOLD, text: "the model provider in Codex's settings, if any: it is not signed in" };
     const report = parseJson((await query('doctor', '--json')).stdout, doctorSchema);
     const provided = report?.checks['auth.credentials'].status === 'ok';

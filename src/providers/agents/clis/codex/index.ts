@@ -7,10 +7,10 @@ import { CodexStream, IDENTITY } from './stream.ts';
 
 const EXEC = ['exec', '--json', '--skip-git-repo-check'];
 const NEVER_ASK = ['-c', 'approval_policy="never"'];
-/** Otherwise it waits for ever for a server that is down. */
+/** Without this, Codex retries forever when the server is down. */
 const GIVE_UP = ['-c', 'features.unbounded_connection_retries=false'];
 
-/** A conversation does not keep its sandbox, so one is always named. */
+/** Always name a sandbox: a resumed conversation does not remember its own. */
 const MODES: Record<Permissions, string[]> = {
   auto: ['--sandbox=workspace-write', ...NEVER_ASK],
   ask: ['--sandbox=workspace-write'],
@@ -38,11 +38,11 @@ export const codex: AgentCli = {
       ...EXEC,
       ...flag('model', model),
       ...READ_ONLY,
-      // A command that a rule allows, and any hook, runs outside the sandbox.
+      // Hooks, and commands that a rule allows, would run outside the sandbox.
       '--ignore-rules',
       ...['-c', 'features.hooks=false'],
       '--ephemeral',
-      // With no record, what subagents use could not be counted.
+      // An ephemeral run leaves no record, so the usage of subagents could not be counted.
       ...['-c', 'agents.enabled=false'],
       ...GIVE_UP,
       '-',
@@ -52,10 +52,10 @@ export const codex: AgentCli = {
   ui: {
     launch: ({ promptFile, ...request }) => ({
       args: [
-        // In its shared server, the agent would go on working after its pane had closed.
+        // In Codex's shared daemon, the agent would keep working after its pane closed.
         '--no-daemon',
         ...workerArgs(request),
-        // Its UI reads no prompt from stdin.
+        // Codex's UI does not read a prompt from stdin.
         ...(promptFile ? [`Your instructions are in ${promptFile}. Read that file to its end, then follow them.`] : []),
       ],
     }),
@@ -65,7 +65,7 @@ export const codex: AgentCli = {
 };
 
 function workerArgs({ model, permissions, readOnly, confined, conversation }: WorkerLaunch): string[] {
-  // Its own sandbox cannot start inside cloop's, which takes its place.
+  // Codex's sandbox cannot start inside cloop's, so cloop's replaces it.
   const mode = readOnly && !confined ? READ_ONLY : MODES[confined && permissions === 'auto' ? 'full' : permissions];
   return [...flag('model', model), ...mode, ...GIVE_UP, ...(conversation ? ['resume', conversation] : [])];
 }

@@ -1,4 +1,4 @@
-/** What Codex has used, from its rollouts. Each subagent has one of its own, and is in no total of its parent. */
+/** Reads Codex's usage from its rollout files. Each subagent has its own, and is not in its parent's totals. */
 
 import { dirname } from 'node:path';
 import * as z from 'zod';
@@ -10,7 +10,7 @@ import type { ReadRecord } from '../types.ts';
 import { recentRollouts, sessions } from './rollout.ts';
 import { tokensSchema } from './stream.ts';
 
-/** Room for a rollout's first line, which holds the model's instructions. */
+/** Enough for a rollout's first line, which holds the model's instructions. */
 const HEAD_BYTES = 262_144;
 
 const headSchema = z.object({
@@ -18,7 +18,7 @@ const headSchema = z.object({
   payload: z.object({
     id: z.string(),
     source: z.object({ subagent: z.unknown() }),
-    /** The conversation at the top. */
+    /** The id of the top-level conversation. */
     session_id: z.string().nullish(),
     parent_thread_id: z.string().nullish(),
   }),
@@ -55,7 +55,7 @@ export function record(conversation: string, env: Env, since: Date): ReadRecord 
   };
 }
 
-/** What it returns gives the rollouts that are new since it was last called: the conversation's, then its subagents'. */
+/** Returns a function that lists the rollouts found since its last call: the conversation's, then its subagents'. */
 function finder(conversation: string, env: Env): () => string[] {
   const root = sessions(env);
   const family = new Set<string>();
@@ -79,12 +79,14 @@ function finder(conversation: string, env: Env): () => string[] {
     if (!own) return [];
     family.add(conversation);
     known.add(own);
-    // The subagents of earlier attempts can be given more work.
+    // Search older folders too: a subagent from an earlier attempt can be given more work.
     return [own, ...all.filter((path) => path > dirname(own) && isSubagent(path))];
   };
 }
 
-/** Newer versions record each call as it returns. Older ones give only a running total, once its tools have run. */
+/**
+ * Follows a rollout's model calls. Newer versions record each call; older ones only a running total, after tools run.
+ */
 function followCalls(path: string): () => Call[] {
   const read = followFile(path, entrySchema);
   let itemised = false;

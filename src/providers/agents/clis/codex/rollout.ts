@@ -1,6 +1,6 @@
 /**
- * The record that Codex keeps of each conversation. It tells how a turn in the UI ended, where hooks would stop at a
- * review dialog and say nothing of an error.
+ * Reads turn events from a rollout, Codex's log of a conversation. Hooks are not used for this: they trigger a review
+ * dialog and do not report errors.
  */
 
 import { statSync } from 'node:fs';
@@ -36,7 +36,7 @@ export function listen({ conversation, promptFile, env }: UiLaunch): () => TurnE
   };
 }
 
-/** A new conversation has no id yet, but only its record names the file that holds our prompt. */
+/** Finds a new conversation's rollout. Its id is not known yet, but no other rollout mentions our prompt file. */
 function finder(env: Env, promptFile: string | null): () => (() => TurnEvent[]) | undefined {
   const mark = JSON.stringify(promptFile).slice(1, -1);
   const old = new Set(recentRollouts(env));
@@ -69,7 +69,7 @@ function rolloutOf(conversation: string, env: Env): string | undefined {
   return pathsIn(sessions(env), { recursive: true }).find((path) => path.endsWith(`-${conversation}.jsonl`));
 }
 
-/** Those of today and of the days around it, since midnight may pass and Codex may be in another time zone. */
+/** The rollouts of yesterday, today and tomorrow, since midnight may pass and Codex may use another time zone. */
 export function recentRollouts(env: Env): string[] {
   return [-1, 0, 1].flatMap((days) => pathsIn(folderOf(new Date(Date.now() + days * DAY_MS), env))).sort();
 }

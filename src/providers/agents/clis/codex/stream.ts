@@ -30,7 +30,7 @@ const itemSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('file_change'), changes: known(z.object({ path: z.string() })), status }),
   z.object({ type: z.literal('mcp_tool_call'), server: z.string(), tool: z.string() }),
   z.object({ type: z.literal('web_search'), query: z.string() }),
-  // Only a warning.
+  // An `error` item is only a warning.
   z.object({ type: z.literal('error'), message: z.string() }),
 ]);
 type Item = z.infer<typeof itemSchema>;
@@ -38,7 +38,7 @@ type Item = z.infer<typeof itemSchema>;
 const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
   z.object({ type: z.literal(['item.started', 'item.completed']), item: itemSchema }),
-  // It may yet recover from these.
+  // Codex may still recover from an `error` event.
   z.object({ type: z.literal('error'), message: z.string() }),
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
   z.object({ type: z.literal('turn.completed'), usage: tokensSchema.optional() }),

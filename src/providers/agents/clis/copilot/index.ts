@@ -31,7 +31,7 @@ export const copilot: AgentCli = {
   account: {
     login: (method) => ({ args: ['login', method === 'device' ? '--device-code' : '--web-flow'] }),
     logout: { args: [], hint: 'Type /logout, then /exit.' },
-    // It has no status command.
+    // Copilot has no status command.
     async standing(_, env) {
       if (env.COPILOT_PROVIDER_BASE_URL) return paidBy('api', 'the model provider in COPILOT_PROVIDER_BASE_URL');
       const token = ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'].find((name) => env[name]);
@@ -54,7 +54,7 @@ function worker(
   { model, permissions, readOnly, conversation }: Omit<WorkerLaunch, 'env' | 'folder' | 'confined'>,
   first: string[],
 ): Launch {
-  // It names a new conversation only as it exits, which is too late for a pause, a takeover or a budget.
+  // Choose the id here. Copilot reports its own only on exit, too late for a pause, a takeover or a budget.
   const id = conversation ?? randomUUID();
   const session = flag(conversation ? 'resume' : 'session-id', id);
   const mode = readOnly ? READ_ONLY : MODES[permissions];
@@ -99,7 +99,7 @@ class CopilotStream extends StreamReader {
       case 'assistant.reasoning':
         return [{ kind: 'thinking', text: event.data.content }];
       case 'assistant.message':
-        // A subagent's words are not the claim.
+        // A subagent's message is not the worker's final message.
         if (!event.agentId && !event.data.parentToolCallId) [this.said, this.error] = [event.data.content, null];
         return [{ kind: 'text', text: event.data.content }];
       case 'tool.execution_start':

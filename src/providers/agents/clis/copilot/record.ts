@@ -1,4 +1,4 @@
-/** What Copilot has used, from its record of the conversation. Its stream has no tokens. */
+/** Reads Copilot's usage from its record of the conversation, since its stream has no token counts. */
 
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -27,14 +27,14 @@ const tokensSchema = z
   );
 
 const entrySchema = z.discriminatedUnion('type', [
-  // One model call, its own or a subagent's.
+  // One model call, by the main agent or a subagent.
   z.object({
     type: z.literal('session.usage_record'),
     id: z.string(),
     timestamp: z.coerce.date(),
     data: z.object({ usage: tokensSchema }),
   }),
-  // The total of the whole conversation, written each time it exits.
+  // The whole conversation's total, written each time Copilot exits.
   z.object({
     type: z.literal('session.shutdown'),
     timestamp: z.coerce.date(),
@@ -48,7 +48,7 @@ export function record(conversation: string, env: Env, since: Date): ReadRecord 
   const read = followFile(path, entrySchema);
   const tally = new Tally();
   let found = false;
-  // Null while earlier calls have no total, so that a later one cannot be split between then and now.
+  // The total before `since`. Null if earlier calls have none, as their share of a later total is then unknown.
   let before: Tokens | null = sumTokens([]);
   return () => {
     found ||= isRecord(root, path);

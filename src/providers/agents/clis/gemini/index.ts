@@ -9,11 +9,11 @@ import { captures, UNTOLD } from '../standing.ts';
 import type { AgentCli, Permissions, StreamEvent, WorkerLaunch } from '../types.ts';
 import { record, withThinking } from './record.ts';
 
-/** In a folder that it does not trust, it refuses to run headless. */
+/** Without `--skip-trust`, Gemini CLI refuses to run headless in an untrusted folder. */
 const STREAM = ['--output-format=stream-json', '--skip-trust'];
 const MODES: Record<Permissions, string> = { auto: 'yolo', ask: 'default', full: 'yolo' };
 
-/** Its plan mode is not enough: headless, the model may leave that mode unasked. */
+/** A policy that allows only reading. Plan mode is not enough: when headless, the model can leave it without asking. */
 const READ_ONLY = `[[rule]]
 toolName = "*"
 decision = "deny"
@@ -36,7 +36,7 @@ export const gemini: AgentCli = {
   },
   reportsCost: false,
   reportsAsItGoes: true,
-  // Signing in and out happens in its UI, and it has no status command.
+  // Gemini CLI signs in and out through its UI, and has no status command.
   account: {
     login: (method) => ({
       args: [],
@@ -91,7 +91,7 @@ type Event = z.infer<typeof eventSchema>;
 
 class GeminiStream extends StreamReader {
   private readonly tools = new Map<string, string>();
-  /** A message comes in pieces, and is whole when something else follows. */
+  /** The message being streamed. It is complete when another kind of event arrives. */
   private saying = '';
   private said = '';
   private error = 'it gave no reason';

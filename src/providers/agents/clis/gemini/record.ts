@@ -1,4 +1,4 @@
-/** What Gemini CLI has used, from its record of the conversation. Its stream has tokens only in the result. */
+/** Reads Gemini CLI's usage from its record of the conversation, since its stream has token counts only at the end. */
 
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -8,7 +8,7 @@ import { followFile, followFolder, isRecord, pathsIn } from '../records.ts';
 import { count, Tally, type Tokens } from '../spend.ts';
 import type { ReadRecord } from '../types.ts';
 
-/** A message is written again each time one of its tool calls moves on. */
+/** A message is written again each time one of its tool calls changes state. */
 const messageSchema = z.object({
   type: z.literal('gemini'),
   id: z.string(),
@@ -18,7 +18,7 @@ const messageSchema = z.object({
 });
 type Message = z.infer<typeof messageSchema>;
 
-/** Thinking is billed as output, and is in the total alone. */
+/** Adds thinking tokens to the output. They are billed as output, but reported only in the total. */
 export function withThinking({ input, cached, output, total }: Message['tokens'], model: string | undefined): Tokens {
   return { input, cached, written: 0, output: Math.max(output, total - input), model };
 }
@@ -36,7 +36,7 @@ export function record(conversation: string, env: Env, since: Date): ReadRecord 
   };
 }
 
-/** The file's name ends with the start of the id. Those of subagents are in a folder named by all of it. */
+/** The record's file name ends with the id's first 8 characters. Subagents' records are in a folder named by the id. */
 function follow(root: string, conversation: string): (() => Message[]) | undefined {
   const path = pathsIn(root)
     .flatMap((project) => pathsIn(join(project, 'chats')))

@@ -8,11 +8,13 @@ import { captures, paidBy, UNTOLD } from '../standing.ts';
 import type { AgentCli, Launch, StreamEvent, WorkerLaunch } from '../types.ts';
 import { spendIn, subagents, usageSchema } from './usage.ts';
 
-/** It sleeps through a usage limit without an event. Only its log tells. */
+/** Print the logs: OpenCode waits out a usage limit without an event, and only its log shows it. */
 const STREAM = ['run', '--format=json', '--thinking', '--print-logs', '--log-level=ERROR'];
 const MODEL_ERROR = /^timestamp=\S+ level=ERROR .*message="stream error".* small=false .*error\.error="(?:\w+: )?(.*)"/;
 
-/** Its own plan agent can still write through the shell. An agent's rules outrank all others. */
+/**
+ * A custom read-only agent, as the built-in plan agent can write through the shell. Agent rules override all others.
+ */
 const READER = 'cloop-supervisor';
 const READ_ONLY = { mode: 'primary', permission: { '*': 'deny', read: 'allow', grep: 'allow', glob: 'allow' } };
 const configSchema = z.looseObject({ agent: z.record(z.string(), z.unknown()).optional() });
@@ -29,12 +31,12 @@ export const opencode: AgentCli = {
   reportsCost: true,
   reportsAsItGoes: true,
   account: {
-    // It asks for the provider, and then offers that provider's own ways.
+    // OpenCode asks for the provider, then offers that provider's sign-in methods.
     login: () => ({ args: ['auth', 'login'] }),
     logout: { args: ['auth', 'logout'] },
     async standing(query) {
       const kinds = new Set(captures((await query('auth', 'list')).stdout, /^● .* (\w+)\s*$/gm));
-      // Its free models and the providers in its config need no sign-in.
+      // OpenCode's free models and the providers in its config need no sign-in.
       if (kinds.size === 0) return UNTOLD;
       if (!kinds.has('oauth')) return paidBy('api', "the API key of the model's provider");
       if (kinds.size === 1) return paidBy('subscription', "your subscription with the model's provider");
@@ -125,7 +127,7 @@ class OpenCodeStream extends StreamReader {
         const { name, data } = event.error;
         const text = data?.message ?? name;
         const fault = name === 'ProviderAuthError' ? 'sign_in' : undefined;
-        // After an overflow it compacts the conversation and goes on, which takes longer than the grace.
+        // An overflow is not final: OpenCode compacts and continues, which takes longer than the exit grace period.
         if (name !== 'ContextOverflowError')
           this.outcome = outcomeOfError(opencode, { text, status: data?.statusCode, fault });
         return [{ kind: 'notice', text }];
@@ -136,7 +138,7 @@ class OpenCodeStream extends StreamReader {
   override readStray(line: string): string {
     const text = MODEL_ERROR.exec(line)?.[1];
     if (!text) return line;
-    // A passing rate limit is left to its own retries.
+    // Leave a short-lived rate limit to OpenCode's own retries.
     if (faultOf({ text }) === 'limit' && !/rate.limit|too many/i.test(text)) {
       this.outcome = outcomeOfError(opencode, { text });
     }

@@ -4,7 +4,7 @@ import { known, parseJson } from '../reader.ts';
 import { addSpend, count, NO_SPEND, spendOf } from '../spend.ts';
 import type { AgentCli } from '../types.ts';
 
-/** What a step, or a message, used. */
+/** The usage of one OpenCode step or message. */
 export const usageSchema = z.object({
   cost: count,
   tokens: z.object({ input: count, output: count, reasoning: count, cache: z.object({ read: count, write: count }) }),
@@ -13,7 +13,7 @@ export const usageSchema = z.object({
 export function spendIn({ cost, tokens }: z.infer<typeof usageSchema>): Spend {
   const { read: cached, write: written } = tokens.cache;
   const used = { input: tokens.input + cached + written, cached, written, output: tokens.output + tokens.reasoning };
-  // It gives zero for a model whose price it does not know.
+  // OpenCode reports zero for a model whose price it does not know.
   return spendOf(used, cost || null);
 }
 
@@ -21,7 +21,7 @@ const exportSchema = z.object({
   messages: known(z.object({ info: usageSchema.extend({ time: z.object({ created: z.number() }) }) })),
 });
 
-/** A subagent's steps are not in the stream, and conversations are kept in a database, so OpenCode has to be asked. */
+/** Subagent usage is not in the stream, and OpenCode's records are in a database, so read it with `opencode export`. */
 export const subagents: AgentCli['subagents'] = {
   args: (id) => ['export', id],
   spend(printed: string, since: Date): Spend | undefined {

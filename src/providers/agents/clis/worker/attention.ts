@@ -1,13 +1,15 @@
 import type { Wait } from '../../../../machine/ports.ts';
 import type { TurnStatus } from './turn.ts';
 
-/** A dialog that a hook approves shows for an instant, and must not call the user. */
+/** How long a dialog must stay open before the user is alerted. One that a hook approves shows only for an instant. */
 const DIALOG_MS = 1000;
-/** The dialogs before the first prompt (sign-in, API key) announce nothing; not starting is their only sign. */
+/** Dialogs before the first prompt (sign-in, API key) send no event. Assume one if the CLI takes this long to start. */
 const START_MS = 5000;
-/** A message that the user sent just before letting go has to be heard of, before the attempt ends under it. */
+/**
+ * The wait after the user releases the keyboard, so that a message they just sent registers before the attempt ends.
+ */
 const LET_GO_MS = 1000;
-/** An event can reach the disk a little after the state that follows from it has been reported. */
+/** How long to wait for a turn's event, which can reach the disk slightly after its state report. */
 const LATE_EVENT_MS = 1500;
 
 interface Reactions {

@@ -8,7 +8,7 @@ import type { AgentCli } from '../types.ts';
 import { launchRequest, neverStarted, type ProcessRun, type Session, showRepository, withStdin } from './launch.ts';
 import { Subagents } from './subagents.ts';
 
-/** How long a CLI that has given its result may take to exit, before it is ended and the result kept. */
+/** How long a CLI may take to exit after giving its result. It is then killed, and the result is kept. */
 const GRACE_MS = 2000;
 
 /** Runs an agent CLI without its UI, and shows its events in the pane as text. A takeover stops it. */
@@ -28,7 +28,7 @@ async function follow(session: Session, conversation: string | null, started: ()
   const silence = new Silence(session.idle_ms);
   const handover = new AbortController();
   let grace: NodeJS.Timeout | undefined;
-  /** A turn that ended before it was stopped is paid for, as when its last call crosses a budget. */
+  /** The turn finished before any stop. Its result is paid for and kept, even if its last call crossed a budget. */
   let endedByItself = false;
 
   function read(data: string): void {
@@ -39,7 +39,7 @@ async function follow(session: Session, conversation: string | null, started: ()
     subagents.count(reader.subagents);
   }
 
-  /** There is nothing to reopen before the conversation has an id, and no need to once the turn is over. */
+  /** Stops for a takeover, but only once the conversation has an id to reopen and while the turn is still running. */
   function heedTakeover(): void {
     if (job.takeover?.aborted && conversations.latest && !reader.outcome && !silence.signal.aborted) handover.abort();
   }

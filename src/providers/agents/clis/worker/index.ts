@@ -7,7 +7,7 @@ import { runHeadless } from './headless.ts';
 import { runInteractive } from './interactive.ts';
 import type { Agent, ProcessRun, Session } from './launch.ts';
 
-/** One attempt of an agent CLI, which may take several of its processes. */
+/** Runs one attempt with an agent CLI as the worker. A failed resume or a takeover starts further processes. */
 export async function runCli(agent: Agent, attempt: Attempt): Promise<WorkerResult> {
   const env = { ...attempt.exec.env, ...agent.env, ...attempt.job.env };
   const meter = new Meter({
@@ -19,14 +19,14 @@ export async function runCli(agent: Agent, attempt: Attempt): Promise<WorkerResu
   const conversations = new Conversations(agent.cli, attempt, meter);
   const processRun = await meter.during(() => runProcesses({ ...attempt, agent, env, conversations, meter }));
 
-  // What read-only mode denies is no fault in the user's permissions.
+  // Denials in read-only mode are expected, so they are not reported as a permissions problem.
   const excused = attempt.job.read_only && processRun.ending.kind === 'message';
   const ending = excused ? { ...processRun.ending, denied_tools: [] } : processRun.ending;
-  // A turn that ended well is a success, even if cloop then had to end the process.
+  // A turn that ended normally is a success, even if cloop then had to kill the process.
   return { ...meter.final(), ending, exit_code: ending.kind === 'message' ? 0 : processRun.exit_code };
 }
 
-/** Tells how the last of them went. */
+/** Runs the CLI, again after a failed resume or a takeover, and returns the result of the last process. */
 async function runProcesses(session: Session): Promise<ProcessRun> {
   const { agent } = session;
   const { earlier } = session.conversations;

@@ -15,8 +15,8 @@ const BY_HAND: WorkerEnding = {
 };
 
 /**
- * Runs an agent CLI with its own UI in the pane, until its turn is over and the user has let go of the keyboard, or
- * until they quit it. At a takeover it gets no prompt.
+ * Runs an agent CLI with its own UI in the pane, until the turn is over and the user has released the keyboard, or
+ * until they quit it. For a takeover, no prompt is sent.
  */
 export async function runInteractive(
   session: Session,
@@ -35,12 +35,12 @@ export async function runInteractive(
   if (silence.signal.aborted) return { ending: silence.ending(agent.cli.title), exit_code };
   if (takeover && !turn.outcome && exitedCleanly(exit) && !turn.deaf) return { ending: BY_HAND, exit_code };
   const ending = endingOf(agent.cli, turn, exit, await terminal.tail(5));
-  // The UI took its screen with it.
+  // Print the final message again, since the UI's screen vanished when it exited.
   if (ending.kind === 'message') terminal.print(render({ kind: 'text', text: ending.text }, exec.dir));
   return { ending, exit_code, resumeFailed: !turn.started && !turn.deaf && !exitedCleanly(exit) };
 }
 
-/** Starts the UI and keeps `turn` up to date until it is gone. cloop never presses a key in it. */
+/** Starts the UI and keeps `turn` up to date until it exits. cloop never sends it keystrokes. */
 async function follow(session: Session, request: UiLaunch, turn: Turn, silence: Silence): Promise<Exit> {
   const { agent, job, terminal } = session;
   const finished = new AbortController();
@@ -70,7 +70,7 @@ async function follow(session: Session, request: UiLaunch, turn: Turn, silence: 
   function onReport(payload: string): void {
     const report = readStateReport(payload);
     if (!report || stop.aborted) return;
-    // The events that led to this state come first.
+    // Process the events that led to this state first.
     readNews();
     turn.onState(report.state);
     if (turn.started) started();
@@ -92,7 +92,7 @@ async function follow(session: Session, request: UiLaunch, turn: Turn, silence: 
     listeners.push(terminal.onTyping(update));
     update();
     const exit = await untilGone(child, stop);
-    // How a turn ends as it is being stopped does not count, but the conversation does.
+    // After a stop, ignore how the turn ended but still record the conversation id.
     if (stop.aborted) for (const event of news?.() ?? []) session.conversations.note(event.conversation);
     else readNews();
     return exit;

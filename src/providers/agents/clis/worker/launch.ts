@@ -14,24 +14,24 @@ export interface Agent {
   env?: Env;
   model: string;
   permissions: Permissions;
-  /** It starts in its own UI. */
+  /** The CLI starts with its own UI instead of headless. */
   interactive: boolean;
 }
 
-/** An attempt of an agent CLI. */
+/** The context of an attempt whose worker is an agent CLI. */
 export interface Session extends Attempt {
   agent: Agent;
-  /** What each of its processes gets beyond cloop's own environment. */
+  /** Added to cloop's environment for each of the attempt's processes. */
   env: Env;
   conversations: Conversations;
   meter: Meter;
 }
 
-/** How one of its processes went. */
+/** The result of one CLI process. */
 export interface ProcessRun {
   ending: WorkerEnding;
   exit_code: number | null;
-  /** It failed before it took up the conversation, as a CLI does that cannot find it. */
+  /** The CLI failed before it loaded the conversation, as happens when it cannot find it. */
   resumeFailed?: boolean;
 }
 
@@ -49,23 +49,25 @@ export function launchRequest({ agent, env, folder, job, exec }: Session, conver
 }
 
 /**
- * Lets a CLI that goes by the trust of a repository see which one its workspace belongs to. Call `started` as soon as the
- * CLI is past that question, and `gone` in any case.
+ * Makes the workspace appear as a worktree of the user's repository, for a CLI that decides trust by repository. Call
+ * `started` once the CLI is past its trust question, and always call `gone` when it exits.
  */
 export async function showRepository({ agent, job, exec }: Session): Promise<{ started(): void; gone(): void }> {
   const nothing = (): void => {};
   const hide = agent.cli.trustsRepositories ? await job.showAsWorktree() : nothing;
-  // The sandbox keeps git read-only, but only for as long as `.git` is not replaced.
+  // In a sandbox, leave `.git` alone until exit: replacing it would defeat the sandbox's read-only protection.
   return { started: exec.sandboxed ? nothing : hide, gone: hide };
 }
 
-/** Feeds a file to a program that stays in its PTY. A long prompt fits neither in an argument nor in typed input. */
+/**
+ * Redirects a file to the stdin of a program in a PTY. A long prompt fits neither in an argument nor in typed input.
+ */
 export function withStdin(file: string, argv: readonly string[]): string[] {
   // Echoed keys would land in the middle of the program's output.
   return ['/bin/sh', '-c', 'stty -echo 2>/dev/null; exec "$@" < "$0"', file, ...argv];
 }
 
-/** A CLI that never got as far as its prompt would fail every attempt alike, so this spends none. */
+/** A set-up refusal for a CLI that exited before its prompt. That would recur, so it must not use up an attempt. */
 export function neverStarted(cli: AgentCli, exit: Exit, printed: string): WorkerEnding {
   const cause = `${cli.title} ${describeExit(exit)} before it started work.`;
   const last = printed.trim() && `It last printed: ${printed.trim()}`;

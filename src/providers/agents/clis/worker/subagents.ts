@@ -7,14 +7,14 @@ import type { Session } from './launch.ts';
 const TIMEOUT_MS = 60_000;
 const MAX_BYTES = 64_000_000;
 
-/** Asks a CLI what each subagent used as it finishes, where nothing else tells. */
+/** Asks a CLI for each finished subagent's usage, when neither its stream nor its record has it. */
 export class Subagents {
   private asked = 0;
   private queue = Promise.resolve();
 
   constructor(private readonly session: Session) {}
 
-  /** `finished` lists them all so far. One that was given more work is in it again. */
+  /** `finished` lists every subagent that has finished so far. One that was given more work appears again. */
   count(finished: readonly string[]): void {
     for (const id of finished.slice(this.asked)) {
       this.queue = this.queue.then(async () => {
@@ -34,7 +34,7 @@ export class Subagents {
     const { subagents } = agent.cli;
     if (!subagents || !PLAIN_ID.test(id)) return undefined;
     const file = join(folder, 'subagent.json');
-    // Into a file, since a program that exits in a hurry can leave a long answer unfinished in a pipe.
+    // Redirect to a file: a program that exits quickly can leave long output unflushed in a pipe.
     const argv = ['/bin/sh', '-c', 'exec "$@" > "$0"', file, agent.argv[0], ...subagents.args(id)];
     await this.session.run({ argv, env, timeout_ms: TIMEOUT_MS });
     return subagents.spend((await exec.readFile(file, MAX_BYTES)) ?? '', meter.since);

@@ -1,11 +1,11 @@
 import type { Outcome, TurnEvent } from '../types.ts';
 
-/** The OSC sequence in which an agent's UI reports its state. Claude Code first asks `?`, and wants it back. */
+/** The OSC sequence with which an agent's UI reports its state. Claude Code first sends `?` and expects it echoed. */
 export const STATE_OSC = 7501;
 
 export interface StateReport {
   state: string;
-  /** What it is doing or asking. Not yet safe to print. */
+  /** What the agent is doing or asking. Must be sanitised before printing. */
   message: string;
 }
 
@@ -18,14 +18,14 @@ export function readStateReport(payload: string): StateReport | null {
 }
 
 /**
- * `starting`: it has not taken the prompt yet. `waiting`: it is at a dialog, or was interrupted. `deaf`: its turn is
- * over, and no event has come.
+ * `starting`: the prompt is not accepted yet. `waiting`: at a dialog, or interrupted. `unreported`: the turn is over,
+ * but no event has said how it ended.
  */
 export type TurnStatus = 'starting' | 'working' | 'waiting' | 'deaf' | 'ended';
 
 /**
- * Where an agent in its own UI stands. Its events say how a turn ended; its state reports tell of dialogs and
- * interruptions, which bring no event. Either may run ahead of the other, and some versions report no state at all.
+ * The state of an agent that runs in its own UI. Events say how a turn ended. State reports cover dialogs and
+ * interruptions, which send no event. Either may arrive first, and some versions send no state reports.
  */
 export class Turn {
   started = false;
@@ -33,7 +33,7 @@ export class Turn {
   private state: string | null = null;
   private heard = false;
 
-  /** Unless it was `prompted` at its launch, it waits for the user from the start. */
+  /** If `prompted` is false, the CLI was launched without a prompt and starts out waiting for the user. */
   constructor(private readonly prompted = true) {}
 
   onEvent(event: TurnEvent): void {
@@ -50,14 +50,14 @@ export class Turn {
     this.state = state === 'clear' ? null : state;
   }
 
-  /** It finished a turn and no event came, so nothing says how. */
+  /** The state reports say that the turn is over, but no event has ever arrived, so the outcome is unknown. */
   get deaf(): boolean {
     return !this.heard && this.started && (this.state === 'done' || this.state === 'error');
   }
 
   get status(): TurnStatus {
     if (this.deaf) return 'deaf';
-    // While it is still busy, a Stop hook of the user's own may yet send it back to work.
+    // While the agent is still busy, one of the user's own Stop hooks may send it back to work.
     if (this.outcome && (this.outcome.kind !== 'message' || !this.busy)) return 'ended';
     if (this.state === 'blocked') return 'waiting';
     if (!this.started) return this.prompted ? 'starting' : 'waiting';

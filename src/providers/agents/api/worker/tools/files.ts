@@ -70,7 +70,7 @@ export const edit = defineTool({
   async run(args, bench) {
     const file = locate(args.path, bench);
     const before = await textOf(file, args.path);
-    // The model is shown no carriage returns, so it writes none.
+    // The model never sees carriage returns, so add them to its text for a CRLF file.
     const crlf = before.includes('\r\n') && !/(?<!\r)\n/.test(before);
     const native = (text: string): string => (crlf ? text.replace(/\r?\n/g, '\r\n') : text);
     const pieces = before.split(native(args.old_text));
@@ -89,7 +89,7 @@ export const edit = defineTool({
   },
 });
 
-/** The real location of a path that the model named. */
+/** Resolves a path that the model named. Throws if the agent may not access it. */
 export function locate(named: string, { guard }: Bench): string {
   const guarded = guard(named);
   if ('refused' in guarded) throw invalid(`Refused: ${named} ${guarded.refused}.`);
@@ -99,7 +99,7 @@ export function locate(named: string, { guard }: Bench): string {
 async function textOf(file: string, named: string): Promise<string> {
   if (!existsSync(file)) throw invalid(`There is no ${named}. Find the file with search.`);
   const stats = await stat(file);
-  // Opening a pipe would wait for ever.
+  // Opening a named pipe would block forever.
   if (!stats.isFile()) throw invalid(`${named} is not a regular file.`);
   if (stats.size > LARGEST_FILE) throw invalid(`${named} is over 8 MB. Use search to find lines in it.`);
   const bytes = await readFile(file);
@@ -113,7 +113,7 @@ async function entriesOf(folder: string, { guard }: Bench): Promise<string[]> {
   return allowed.map((entry) => entry.name + (entry.isDirectory() ? '/' : '')).sort();
 }
 
-/** Whole or not at all, and with the mode that the file had. */
+/** Writes atomically and keeps the file's mode. Fails if the file is read-only. */
 async function save(file: string, text: string): Promise<void> {
   if (existsSync(file)) await access(file, constants.W_OK);
   writeAtomically(file, text, { durable: false });

@@ -11,12 +11,12 @@ const TIMEOUT_MS = 60_000;
 const LONGEST_LINE = 300;
 const MOST_HITS = 200;
 
-/** Git knows what is ignored, follows no symlink, and keeps a pattern that never ends out of the host's process. */
+/** `git grep` honours ignore files, follows no symlinks, and runs a runaway regex outside the host's process. */
 const GREP = [
   ...['git', '-c', 'grep.fullName=false', '-c', 'grep.column=false', '--literal-pathspecs'],
   ...['grep', '--no-index', '--exclude-standard', '--no-color', '-z'],
 ];
-/** The files in which no line fails to match the empty pattern: all of them. */
+/** Lists the files in which no line fails to match the empty pattern, which is every file. */
 const EVERY_FILE = ['-L', '-v', '-e', ''];
 
 interface Hit {
@@ -63,7 +63,7 @@ async function files(within: string, bench: Bench): Promise<Hit[]> {
 async function matches(pattern: string, ignoreCase: boolean, within: string, bench: Bench): Promise<Hit[]> {
   const using = (syntax: string): Promise<string> =>
     grep([syntax, '-I', '-n', ...(ignoreCase ? ['-i'] : []), '-e', pattern], within, bench);
-  // Not every git is built with Perl's syntax.
+  // Fall back to extended regexes if git was built without PCRE.
   const listing = await using('-P').catch((error: Error) =>
     error.message.includes('USE_LIBPCRE') ? using('-E') : Promise.reject(error),
   );

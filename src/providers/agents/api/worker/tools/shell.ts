@@ -18,7 +18,7 @@ export const shell = defineTool({
       {
         argv,
         cwd: exec.dir,
-        // As for checks: test runners that would otherwise watch for changes run once under CI.
+        // As for checks, set CI so that test runners run once instead of watching for changes.
         env: { CI: process.env.CI || 'true', ...env },
         timeout_ms: timeout_seconds * 1000,
         pane,

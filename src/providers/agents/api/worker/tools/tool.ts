@@ -4,13 +4,12 @@ import type { Env } from '../../../../../state/model/common/values.ts';
 import type { Guarded } from '../../../../paths.ts';
 import type { ToolResult } from '../../wires/types.ts';
 
-/** What the tools work with. */
 export interface Bench {
   exec: Executor;
-  /** For its commands. It takes the agent's own API key away. */
+  /** The environment for commands, with the agent's own API key unset. */
   env: Env;
   guard(path: string): Guarded;
-  /** Keeps the number of lines. Use it before cutting a text, since half a secret would not be recognised. */
+  /** Preserves the line count. Call it before truncating: the redactor would not recognise half a secret. */
   redact(text: string): string;
   /** How many characters a result may have. */
   room: number;
@@ -18,16 +17,16 @@ export interface Bench {
   signal: AbortSignal;
 }
 
-/** A tool throws `CloopError` for what the model should hear about. */
+/** A tool of the built-in agent. The message of any `CloopError` that it throws is returned to the model. */
 export interface Tool<Args = unknown> {
   name: string;
   description: string;
   schema: z.ZodType<Args>;
-  /** What a call is about, for the pane. */
+  /** A short description of a call, for the pane. */
   subject(args: Args): string;
-  /** All that a call would do, for the user to consent to. Absent if the tool changes nothing. */
+  /** The full action, shown when asking the user's permission. Absent for a read-only tool. */
   proposal?(args: Args): string;
-  /** It shows its own output in the pane. */
+  /** The tool streams its own output to the pane. */
   live?: boolean;
   run(args: Args, bench: Bench): Promise<string | ToolResult>;
 }

@@ -10,13 +10,13 @@ import type { Bench, Tool } from './tool.ts';
 const LONGEST_RESULT = 40_000;
 /** The share of the context that one result may fill. */
 const RESULT_SHARE = 0.2;
-/** Beyond a tool's room, for its own word on what it left out. */
+/** Characters allowed beyond `room`, for a tool's own note about what it omitted. */
 const MARGIN = 2500;
 
 /** Whether a tool may make this change. */
 export type Consent = (tool: string, proposal: string) => Promise<boolean>;
 
-/** Turns a model's calls into results. Whatever is wrong with a call goes back to the model, which can mend it. */
+/** Runs a model's tool calls. An invalid call returns an error result, so that the model can correct it. */
 export class Toolbox {
   readonly specs: ToolSpec[];
   readonly #bench: Bench;
@@ -34,13 +34,13 @@ export class Toolbox {
       pane,
       signal,
       guard: agentGuard(exec.dir),
-      // Line by line, so that a secret of several lines leaves the line numbers as they are.
+      // Redact line by line, so that a multi-line secret does not shift the line numbers.
       redact: (text) => text.replace(/.+/g, (line) => redactor.text(line)),
       room: Math.min(LONGEST_RESULT, Math.floor(context_tokens * CHARS_PER_TOKEN * RESULT_SHARE)),
     };
   }
 
-  /** Rejects only once the errand is aborted, or for a bug. */
+  /** Rejects only on abort or on a bug. */
   async use(call: ToolCall): Promise<ToolResult> {
     const { observer, signal } = this.errand;
     signal.throwIfAborted();
