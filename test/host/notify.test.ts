@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { endpointsOf } from '../../src/host/services/notify/endpoints.ts';
-import { News, notificationOf } from '../../src/host/services/notify/news.ts';
+import { EventClassifier, notificationOf } from '../../src/host/services/notify/events.ts';
 import { postFor } from '../../src/providers/webhooks/formats.ts';
 import { WebhookQueue } from '../../src/providers/webhooks/queue.ts';
 import { send } from '../../src/providers/webhooks/send.ts';
@@ -9,9 +9,9 @@ import { notifySchema } from '../../src/state/model/config/notify.ts';
 import { receiver } from '../support/receiver.ts';
 import { waitFor } from '../support/wait.ts';
 
-const news = (text: string) => notificationOf({ root: '/a/api', goal: 'G' }, { event: 'end', text, entry: null });
+const classifier = (text: string) => notificationOf({ root: '/a/api', goal: 'G' }, { event: 'end', text, entry: null });
 const post = (key: string, text: string, more = {}) =>
-  postFor({ key, url: '', secret: '', headers: {}, ...more }, news(text));
+  postFor({ key, url: '', secret: '', headers: {}, ...more }, classifier(text));
 const variable = (name: string) => `\${${name}}`;
 
 test('addresses come from the config or a variable, and a wrong one costs only itself', () => {
@@ -51,7 +51,7 @@ test("a model's words mention nobody, and fit", () => {
 });
 
 test("a provider's limit is told once, until it has served again", () => {
-  const run = new News();
+  const run = new EventClassifier();
   const refused = { type: 'provider.refused', provider: 'codex' };
   const entries = [refused, refused, { type: 'step.ended', worker: 'codex', outcome: 'claimed' }, refused];
   expect(entries.map((entry) => run.eventsOf(entry))).toEqual([['limit'], [], [], ['limit']]);

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { bodyWith } from '../../src/host/services/pr/body.ts';
-import { remarksOf } from '../../src/host/services/pr/comments.ts';
+import { reviewTasksOf } from '../../src/host/services/pr/comments.ts';
 import { findingsIn, lineAfter, notYetIn, reviewsOf } from '../../src/host/services/pr/findings.ts';
 import { lookUp, routeOf } from '../../src/host/services/pr/route.ts';
 import { shipmentOf } from '../../src/host/services/pr/shipment.ts';
@@ -109,8 +109,8 @@ test('which comments are work', () => {
     thread([comment(6, 'Passing by', { authorAssociation: 'NONE' })]),
   ];
   const isKnown = (url: string) => /r[13]$/.test(url);
-  const remarks = remarksOf(threads, isKnown, false);
+  const remarks = reviewTasksOf(threads, isKnown, false);
   expect(remarks).toMatchObject({ fresh: [{ gist: 'Still wrong' }], known: 1, strangers: 1 });
   expect(remarks.fresh[0].task.description).not.toContain('hidden');
-  expect(remarksOf(threads, isKnown, true).fresh.map(({ gist }) => gist)).toEqual(['Still wrong', 'Passing by']);
+  expect(reviewTasksOf(threads, isKnown, true).fresh.map(({ gist }) => gist)).toEqual(['Still wrong', 'Passing by']);
 });

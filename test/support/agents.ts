@@ -5,7 +5,7 @@ import { onTestFinished, vi } from 'vitest';
 import { agentPorts } from '../../src/host/wiring/agents.ts';
 import { keysFromEnvironment } from '../../src/providers/agents/api/endpoint.ts';
 import { CLIS } from '../../src/providers/agents/clis/index.ts';
-import { markOf } from '../../src/providers/agents/conversations.ts';
+import { conversationSuffix } from '../../src/providers/agents/conversations.ts';
 import { createSupervisor } from '../../src/providers/agents/supervisors.ts';
 import { localExecutor } from '../../src/providers/executors/local.ts';
 import { Processes } from '../../src/providers/process/processes.ts';
@@ -48,7 +48,7 @@ export function replaying(events: object[], after = '') {
 
 /** A conversation that cloop takes for one of this CLI in this folder, and that the CLI has never had. */
 export function lostConversation(name: string, root: string) {
-  return `00000000-0000-4000-8000-000000000000${markOf(CLIS[name], root)}`;
+  return `00000000-0000-4000-8000-000000000000${conversationSuffix(CLIS[name], root)}`;
 }
 
 export function agents(

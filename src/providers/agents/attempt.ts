@@ -9,15 +9,15 @@ import type {
 import type { PaneTerminal } from '../terminal/types.ts';
 
 /** What every worker has for one attempt: the request, the executor to work in, and the pane. */
-export interface Stage {
-  job: WorkerRequest;
+export interface AttemptContext {
+  request: WorkerRequest;
   exec: Executor;
   terminal: Omit<PaneTerminal, 'spawn'>;
   signal: AbortSignal;
 }
 
 /** The context of an attempt whose worker is an external program. */
-export interface Attempt extends Stage {
+export interface ProgramAttempt extends AttemptContext {
   /** Private to this attempt, and removed after it. */
   folder: string;
   promptFile: string;

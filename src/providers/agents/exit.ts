@@ -4,7 +4,7 @@ import type { PtyProcess } from '../terminal/types.ts';
 export type Exit = Awaited<PtyProcess['exited']>;
 
 /** Waits until the process and its descendants have exited. Kills them if `signal` aborts first. */
-export async function untilGone(child: PtyProcess, signal: AbortSignal): Promise<Exit> {
+export async function waitForExit(child: PtyProcess, signal: AbortSignal): Promise<Exit> {
   const end = (): void => void child.end();
   if (signal.aborted) end();
   signal.addEventListener('abort', end);

@@ -5,7 +5,7 @@ import { chmodSync, copyFileSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Env } from '../../state/model/common/values.ts';
 import type { Config } from '../../state/model/config/config.ts';
-import type { Attempt } from './attempt.ts';
+import type { ProgramAttempt } from './attempt.ts';
 import { type Argv, findExecutable, type Located } from './clis/executable.ts';
 import type { CliName } from './clis/index.ts';
 
@@ -36,7 +36,7 @@ export function programInBox([name, ...args]: Argv, config: Config, root: string
 }
 
 /** Copies the user's script into the box if needed. Returns null if the box has no such program. */
-export async function bringProgram([name, ...args]: Argv, { exec, folder }: Attempt): Promise<Argv | null> {
+export async function bringProgram([name, ...args]: Argv, { exec, folder }: ProgramAttempt): Promise<Argv | null> {
   if (!exec.remote) return [name, ...args];
   if (!name.startsWith('/') || !isScript(name))
     return name.includes('/') || (await exec.which(name)) ? [name, ...args] : null;

@@ -1,5 +1,5 @@
 import { oneLine, plainText, plural } from '../../state/model/common/text.ts';
-import type { Stage } from './attempt.ts';
+import type { AttemptContext } from './attempt.ts';
 import type { StreamEvent } from './clis/types.ts';
 
 const RESULT_LINES = 3;
@@ -10,21 +10,21 @@ const ACTIVITY_WIDTH = 80;
 const STYLES = { bold: '1', dim: '2', thought: '2;3', red: '31', yellow: '33', cyan: '36' };
 
 /** Prints an event in the worker's pane, and makes it the task's activity. */
-export function show({ terminal, job, exec }: Stage, progress: StreamEvent): void {
-  terminal.print(render(progress, exec.dir));
-  const activity = activityOf(progress, exec.dir);
-  if (activity) job.onActivity(activity);
+export function show({ terminal, request, exec }: AttemptContext, event: StreamEvent): void {
+  terminal.print(render(event, exec.dir));
+  const activity = activityOf(event, exec.dir);
+  if (activity) request.onActivity(activity);
 }
 
 /** Formats an event for a pane. Paths inside `dir` are shown relative to it. */
-export function render(progress: StreamEvent, dir: string): string {
-  if (progress.kind === 'tool') {
-    const subject = clip(oneLine(near(progress.subject, dir)), WIDTH);
-    return `\n${paint('cyan', '●')} ${paint('bold', oneLine(progress.name, WIDTH))} ${subject}\n`;
+export function render(event: StreamEvent, dir: string): string {
+  if (event.kind === 'tool') {
+    const subject = clip(oneLine(relativeTo(event.subject, dir)), WIDTH);
+    return `\n${paint('cyan', '●')} ${paint('bold', oneLine(event.name, WIDTH))} ${subject}\n`;
   }
-  const text = plainText(progress.text).trim();
+  const text = plainText(event.text).trim();
   if (text === '') return '';
-  switch (progress.kind) {
+  switch (event.kind) {
     case 'text':
       return `\n${text}\n`;
     case 'notice':
@@ -32,17 +32,17 @@ export function render(progress: StreamEvent, dir: string): string {
     case 'thinking':
       return `\n${block('thought', firstLines(text, THINKING_LINES, WIDTH * 4))}`;
     case 'tool_result': {
-      const lines = firstLines(near(text, dir), RESULT_LINES, WIDTH).map((line) => `  ${line}`);
-      return block(progress.failed ? 'red' : 'dim', lines);
+      const lines = firstLines(relativeTo(text, dir), RESULT_LINES, WIDTH).map((line) => `  ${line}`);
+      return block(event.failed ? 'red' : 'dim', lines);
     }
   }
 }
 
 /** One line on what the worker is doing. Empty if the event adds nothing. */
-export function activityOf(progress: StreamEvent, dir: string): string {
-  if (progress.kind === 'tool_result') return '';
-  if (progress.kind === 'thinking') return 'Thinking';
-  return activityLine(progress.kind === 'tool' ? `${progress.name} ${near(progress.subject, dir)}` : progress.text);
+export function activityOf(event: StreamEvent, dir: string): string {
+  if (event.kind === 'tool_result') return '';
+  if (event.kind === 'thinking') return 'Thinking';
+  return activityLine(event.kind === 'tool' ? `${event.name} ${relativeTo(event.subject, dir)}` : event.text);
 }
 
 export function activityLine(text: string): string {
@@ -60,7 +60,7 @@ function clip(line: string, width: number): string {
   return line.length > width ? `${line.slice(0, width).replace(/[\w+/=.-]+$/, '')}…` : line;
 }
 
-function near(text: string, dir: string): string {
+function relativeTo(text: string, dir: string): string {
   return text.replaceAll(`${dir}/`, '');
 }
 

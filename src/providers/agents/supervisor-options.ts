@@ -1,3 +1,5 @@
+/** The options and helpers that every kind of supervisor shares. */
+
 import type { Executor, Refusal, Spend, SupervisorReply } from '../../machine/ports.ts';
 import { LONGEST_TIMER_MS } from '../../state/model/common/limits.ts';
 import { formatDuration, parseDuration } from '../../state/model/common/text.ts';

@@ -1,3 +1,5 @@
+/** Creates the supervisor for a backend: a model API, an ACP agent, an agent CLI or a command. */
+
 import type { Supervisor } from '../../machine/ports.ts';
 import { backendOf, modelOf } from '../../state/model/config/config.ts';
 import { acpSupervisor } from './acp/index.ts';

@@ -1,3 +1,5 @@
+/** Creates the worker for a backend: a model API, an ACP agent, an agent CLI or a command. */
+
 import { basename, join } from 'node:path';
 import type { Worker, WorkerResult } from '../../machine/ports.ts';
 import { failed } from '../../state/model/common/errors.ts';
@@ -7,21 +9,21 @@ import { NO_USAGE } from '../../state/model/run/usage.ts';
 import { stateOf } from '../sandbox/cli-state.ts';
 import { acpWorker } from './acp/index.ts';
 import { type ApiWorkerOptions, apiWorker, isAttended } from './api/worker/worker.ts';
-import type { Attempt } from './attempt.ts';
+import type { ProgramAttempt } from './attempt.ts';
 import { locateWorker } from './availability.ts';
 import { cliBilling } from './clis/accounts.ts';
 import type { Argv } from './clis/executable.ts';
 import { CLIS, type CliName, isCli } from './clis/index.ts';
 import { runCli } from './clis/worker/index.ts';
 import { runCommand } from './command/worker.ts';
+import { idleLimit } from './idle-timer.ts';
 import { bringProgram } from './in-box.ts';
-import { idleLimit } from './silence.ts';
 
 export interface WorkersOptions extends ApiWorkerOptions {
   root: string;
 }
 
-type Runner = (attempt: Attempt) => Promise<WorkerResult>;
+type Runner = (attempt: ProgramAttempt) => Promise<WorkerResult>;
 
 /** Creates the worker for a backend. Throws if the backend is not configured or not installed. */
 export function createWorker(name: Backend, options: WorkersOptions): Worker {
@@ -75,7 +77,7 @@ function cliWorker(name: CliName, located: { argv: Argv; env?: Env }, options: W
   };
 }
 
-function withProgram(argv: Argv, run: (argv: Argv, attempt: Attempt) => Promise<WorkerResult>): Runner {
+function withProgram(argv: Argv, run: (argv: Argv, attempt: ProgramAttempt) => Promise<WorkerResult>): Runner {
   return async (attempt) => {
     const found = await bringProgram(argv, attempt);
     if (found) return run(found, attempt);
@@ -87,18 +89,21 @@ function withProgram(argv: Argv, run: (argv: Argv, attempt: Attempt) => Promise<
 /** Gives each attempt a folder of its own, with the prompt in it. */
 function inFolder(name: Backend, { config, terminals }: WorkersOptions, runner: Runner): Worker['run'] {
   const idle_ms = idleLimit(config);
-  return (job, exec, signal) =>
+  return (request, exec, signal) =>
     exec.withFolder(async (folder) => {
       const promptFile = join(folder, 'prompt.md');
-      await exec.writeFile(promptFile, job.prompt);
+      await exec.writeFile(promptFile, request.prompt);
       if (signal.aborted) return { ending: { kind: 'stopped' }, usage: NO_USAGE, exit_code: null };
       const writable = exec.sandboxed ? [folder, ...stateOf(name, { ...process.env, ...exec.env })] : [];
-      const spawn: Attempt['spawn'] = ({ env, ...request }) =>
-        exec.spawnTerminal(job.pane, { ...request, cwd: exec.dir, env: { ...job.env, ...env }, writable });
-      const run: Attempt['run'] = ({ env, ...request }) =>
-        exec.run({ ...request, cwd: exec.dir, env: { ...job.env, ...env }, writable }, new AbortController().signal);
+      const spawn: ProgramAttempt['spawn'] = ({ env, ...program }) =>
+        exec.spawnTerminal(request.pane, { ...program, cwd: exec.dir, env: { ...request.env, ...env }, writable });
+      const run: ProgramAttempt['run'] = ({ env, ...program }) =>
+        exec.run(
+          { ...program, cwd: exec.dir, env: { ...request.env, ...env }, writable },
+          new AbortController().signal,
+        );
       return runner({
-        job,
+        request,
         exec,
         signal,
         folder,
@@ -106,7 +111,7 @@ function inFolder(name: Backend, { config, terminals }: WorkersOptions, runner: 
         idle_ms,
         spawn,
         run,
-        terminal: terminals.terminal(job.pane),
+        terminal: terminals.terminal(request.pane),
       });
     });
 }

@@ -4,7 +4,7 @@ import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failed } from '../../../state/model/common/errors.ts';
-import { type Move, PLAN, SCRIPTS } from './story.ts';
+import { type Action, PLAN, SCRIPTS } from './scenario.ts';
 
 const FREE = { input_tokens: 0, output_tokens: 0, cost_usd: 0 };
 
@@ -15,32 +15,32 @@ export async function playDemoAgent(): Promise<void> {
     return void process.stdout.write(JSON.stringify(CLOOP_PURPOSE === 'plan' ? PLAN : { questions: [] }));
   }
   const attempts = SCRIPTS[Number(CLOOP_TASK_ID)];
-  const moves = attempts?.[Number(CLOOP_ATTEMPT) - 1] ?? attempts?.at(-1);
-  if (!moves) throw failed('This worker is scripted, and knows only the four tasks of the demo.');
+  const actions = attempts?.[Number(CLOOP_ATTEMPT) - 1] ?? attempts?.at(-1);
+  if (!actions) throw failed('This worker is scripted, and knows only the four tasks of the demo.');
   show(2, 'scripted worker');
-  for (const move of moves) {
+  for (const action of actions) {
     // Slow task 3 down so that it finishes after task 1 and gets the merge conflict.
     await sleep(Number(CLOOP_DEMO_PACE_MS) * (CLOOP_TASK_ID === '3' && CLOOP_ATTEMPT === '1' ? 1.6 : 1));
-    play(move);
+    play(action);
   }
 }
 
-function play(move: Move): void {
-  if ('say' in move) {
-    show(0, move.say);
-  } else if ('write' in move) {
-    writeFileSync(move.write, move.text);
-    show(36, `Write ${move.write}`);
-  } else if ('append' in move) {
-    if (!readFileSync(move.append, 'utf8').includes(move.text)) appendFileSync(move.append, move.text);
-    show(36, `Edit ${move.append}`);
-  } else if ('run' in move) {
-    show(36, `$ ${move.run}`);
-    show(2, spawnSync(move.run, { shell: true }).status === 0 ? '  passed' : '  failed');
+function play(action: Action): void {
+  if ('say' in action) {
+    show(0, action.say);
+  } else if ('write' in action) {
+    writeFileSync(action.write, action.text);
+    show(36, `Write ${action.write}`);
+  } else if ('append' in action) {
+    if (!readFileSync(action.append, 'utf8').includes(action.text)) appendFileSync(action.append, action.text);
+    show(36, `Edit ${action.append}`);
+  } else if ('run' in action) {
+    show(36, `$ ${action.run}`);
+    show(2, spawnSync(action.run, { shell: true }).status === 0 ? '  passed' : '  failed');
   } else {
-    const result = { status: 'done', summary: move.claim, usage: FREE };
+    const result = { status: 'done', summary: action.claim, usage: FREE };
     writeFileSync(process.env.CLOOP_RESULT_FILE ?? '', JSON.stringify(result));
-    show(1, move.claim);
+    show(1, action.claim);
   }
 }
 

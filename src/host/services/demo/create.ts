@@ -6,7 +6,7 @@ import { NOTIFY_VARIABLES } from '../../../state/model/config/notify.ts';
 import { writeWhole } from '../../../state/store/disk.ts';
 import { CONFIG_FILE, type Layout, layoutOf } from '../../../state/store/layout.ts';
 import { initProject } from '../init.ts';
-import { GOAL, PROJECT } from './story.ts';
+import { GOAL, PROJECT } from './scenario.ts';
 
 /**
  * Creates a small real project in a temporary folder, with its own `CLOOP_HOME`. From then on this process and its

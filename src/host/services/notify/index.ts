@@ -16,7 +16,7 @@ export function notifyFrom(host: Host): () => Promise<void> {
       current = notifierFor(host);
       notifiers.push(current);
     }
-    void current?.then((notifier) => notifier?.hear(entry));
+    void current?.then((notifier) => notifier?.onEntry(entry));
     if (entry.type === 'run.ended') current = null;
   });
 

@@ -6,12 +6,12 @@ import type { JournalEntry } from '../../../state/model/run/journal.ts';
 import { narrate } from '../../../state/model/views/narrate.ts';
 import type { Host } from '../../host.ts';
 import { endpointsOf } from './endpoints.ts';
-import { News, notificationOf } from './news.ts';
+import { EventClassifier, notificationOf } from './events.ts';
 
 /** Sends one run's notifications to the configured endpoints. */
 export class Notifier {
-  readonly #news = new News();
   readonly #routes: { endpoint: Endpoint; queue: WebhookQueue }[];
+  readonly #classifier = new EventClassifier();
   readonly #warned = new Set<string>();
 
   constructor(
@@ -30,8 +30,8 @@ export class Notifier {
     }));
   }
 
-  hear(entry: JournalEntry): void {
-    const event = this.#news.eventsOf(entry).find((each) => this.config.events.includes(each));
+  onEntry(entry: JournalEntry): void {
+    const event = this.#classifier.eventsOf(entry).find((each) => this.config.events.includes(each));
     if (!event) return;
     const { layout, store, redactor } = this.host;
     const about = { root: layout.root, goal: store.project().goal };

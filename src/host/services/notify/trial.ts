@@ -5,16 +5,16 @@ import { type AddressKey, NOTIFY_VARIABLES } from '../../../state/model/config/n
 import type { Layout } from '../../../state/store/layout.ts';
 import { outboundSettings } from '../outbound.ts';
 import { endpointsOf } from './endpoints.ts';
-import { notificationOf } from './news.ts';
+import { notificationOf } from './events.ts';
 
-export interface Trial {
+export interface EndpointTest {
   results: { key: AddressKey; signed: boolean; delivery: Delivery }[];
   problems: string[];
   warnings: string[];
 }
 
 /** Sends one test notification to each endpoint, without retries. */
-export async function tryEndpoints(layout: Layout, goal: string): Promise<Trial> {
+export async function tryEndpoints(layout: Layout, goal: string): Promise<EndpointTest> {
   const { config, variables, redactor, warnings } = await outboundSettings(layout);
   const { endpoints, problems } = endpointsOf(config.notify, variables);
   if (endpoints.length + problems.length === 0) {
@@ -23,8 +23,8 @@ export async function tryEndpoints(layout: Layout, goal: string): Promise<Trial>
       `There is nowhere to send notifications. Set ${slack_webhook}, ${discord_webhook} or ${custom_webhook}, in the environment or in .cloop/env.yaml.`,
     );
   }
-  const news = { event: 'test', text: 'Notifications arrive here.', entry: null } as const;
-  const notification = redactor.data(notificationOf({ root: layout.root, goal }, news));
+  const message = { event: 'test', text: 'Notifications arrive here.', entry: null } as const;
+  const notification = redactor.data(notificationOf({ root: layout.root, goal }, message));
   const results = endpoints.map(async (endpoint) => ({
     key: endpoint.key,
     signed: endpoint.secret !== '',

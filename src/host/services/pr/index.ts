@@ -14,7 +14,7 @@ import { type OutboundSettings, outboundSettings } from '../outbound.ts';
 import type { Reading } from '../project.ts';
 import { reportIn } from '../report.ts';
 import { bodyWith } from './body.ts';
-import { type Remark, type Remarks, remarksOf, sourceLine } from './comments.ts';
+import { type ReviewTask, type ReviewTasks, reviewTasksOf, sourceLine } from './comments.ts';
 import { type Finding, findingsIn, notYetIn, reviewsOf } from './findings.ts';
 import { readRecord, updateRecord } from './record.ts';
 import { type Hosted, lookUp, type Route, type RouteFlags, routeOf } from './route.ts';
@@ -126,7 +126,7 @@ export class PullRequest {
     return { findings: fresh.length, inline: reviews.flatMap(({ comments }) => comments).length };
   }
 
-  async remarks(anyone: boolean): Promise<Remarks & { url: string }> {
+  async remarks(anyone: boolean): Promise<ReviewTasks & { url: string }> {
     const route = await routeOf(this.#layout, this.#project, this.flags);
     const { github, pull } = await lookUp(this.#layout, route);
     if (!pull) throw invalid(`There is no pull request from ${route.branch}. Open one with: cloop pr`);
@@ -134,10 +134,10 @@ export class PullRequest {
     const tasks = [...this.#project.plan.tasks, ...this.#project.removed];
     const isKnown = (url: string): boolean =>
       imported.includes(url) || tasks.some(({ description }) => description.endsWith(sourceLine(url)));
-    return { ...this.#redactor.data(remarksOf(await github.threads(pull.number), isKnown, anyone)), url: pull.url };
+    return { ...this.#redactor.data(reviewTasksOf(await github.threads(pull.number), isKnown, anyone)), url: pull.url };
   }
 
-  markImported(remarks: readonly Remark[]): void {
+  markImported(remarks: readonly ReviewTask[]): void {
     updateRecord(this.#layout, { imported: [...readRecord(this.#layout).imported, ...remarks.map(({ url }) => url)] });
   }
 

@@ -30,12 +30,12 @@ export interface Shipment {
 
 export async function shipmentOf(project: Project, route: Route, request: ShipmentRequest): Promise<Shipment> {
   const { git, remote, branch } = route;
-  const { base, baseTip, pushedTip } = await survey(route, request);
+  const { base, baseTip, pushedTip } = await remoteTips(route, request);
   const baseName = `${request.baseRemote}/${base}`;
-  const line = await lineOf(git, project);
-  const onLine = line ? await git.commits(line, [baseTip]) : [];
-  const newest = onLine.find((commit) => commit.by === 'cloop' && !isEarlier(commit, project));
-  if (!line || !newest) {
+  const source = await sourceTip(git, project);
+  const unmerged = source ? await git.commits(source, [baseTip]) : [];
+  const newest = unmerged.find((commit) => commit.by === 'cloop' && !isEarlier(commit, project));
+  if (!source || !newest) {
     throw invalid(
       `This goal has no commits here that ${baseName} lacks. Run it first, switch to the branch that has them, or name another --base.`,
     );
@@ -44,8 +44,8 @@ export async function shipmentOf(project: Project, route: Route, request: Shipme
   const published = [baseTip, ...(pushedTip ? [pushedTip] : [])];
   const privateUnder = async (commit: string): Promise<Commit[]> =>
     (await git.commits(commit, published, [remote, request.baseRemote])).filter(({ by }) => by === 'user');
-  const held = request.withMine ? [] : await privateUnder(line);
-  const wanted = held.length > 0 ? newest.id : line;
+  const held = request.withMine ? [] : await privateUnder(source);
+  const wanted = held.length > 0 ? newest.id : source;
   const beneath = held.length > 0 ? await privateUnder(wanted) : [];
   if (beneath.length > 0) {
     throw invalid(
@@ -69,7 +69,7 @@ export async function shipmentOf(project: Project, route: Route, request: Shipme
   return { base, fork, tip, outgoing, warnings: warnings.filter((warning) => warning !== false) };
 }
 
-async function survey(
+async function remoteTips(
   { git, remote, branch }: Route,
   { baseRemote, offline, ...request }: ShipmentRequest,
 ): Promise<{ base: string; baseTip: string; pushedTip: string | null }> {
@@ -91,7 +91,7 @@ async function survey(
 }
 
 /** The newest commit to consider: the tip of the run's branch if it has unmerged work, otherwise HEAD. */
-async function lineOf(git: Publishing, project: Project): Promise<string | null> {
+async function sourceTip(git: Publishing, project: Project): Promise<string | null> {
   const branch = hasWorkToLand(project) ? project.branch : null;
   const [head, waiting] = await Promise.all([git.resolve('HEAD'), branch ? git.resolve(branchRef(branch)) : null]);
   return waiting && !(head && (await git.isAncestor(waiting, head))) ? waiting : head;

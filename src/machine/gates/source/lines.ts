@@ -23,6 +23,11 @@ export function addedLines(before: string, after: string): Line[] {
   });
 }
 
+export function sameButForTrailingSpace(before: string, after: string): boolean {
+  const trimmed = (text: string): string => text.replace(/[ \t\r]+$/gm, '').trimEnd();
+  return trimmed(before) === trimmed(after);
+}
+
 function linesOf(text: string): Line[] {
   let start = 0;
   return text

@@ -8,12 +8,13 @@ import type { Check } from '../../../state/model/plan/check.ts';
 import type { Change, FileChange } from '../../../state/model/proof/change.ts';
 import { languageOf, type Parse } from '../../../state/model/proof/syntax.ts';
 import type { TreeEdit } from '../../ports.ts';
+import { sameButForTrailingSpace } from '../source/lines.ts';
 import { readSource } from '../source/source.ts';
 import { folderOf, isCode, nameOf, testRole } from './layout.ts';
 import { Moves } from './moves.ts';
 import { baselineOf } from './runners/baseline.ts';
+import { type CheckFiles, checkFilesOf } from './runners/check-files.ts';
 import { isSettingsFile, reviewSettings, settingsForTests } from './runners/config.ts';
-import { type Reach, reachOf } from './runners/reach.ts';
 import { reviewSuppressions } from './suppressions.ts';
 import { changesCode, reviewTests, type TestReview } from './tests/review.ts';
 import type { Finding, Read, Revision, SourceRevision, Suspicion } from './types.ts';
@@ -67,11 +68,14 @@ export async function inspectChange(input: InspectionInput): Promise<Inspection>
   const { change, checks, files, parse } = input;
   const [readBase, readTree] = [readerOf(input, change.base), readerOf(input, change.tree)];
   const [mayEdit, isProtected] = [matcherOf(input.may_edit), matcherOf(input.protect)];
-  const [reach, newReach] = await Promise.all([reachOf(checks, readBase), reachOf(checks, readTree)]);
+  const [checkFiles, newCheckFiles] = await Promise.all([
+    checkFilesOf(checks, readBase),
+    checkFilesOf(checks, readTree),
+  ]);
 
   const revisions: Record<Role, Revision[]> = { settings: [], test: [], data: [], product: [], other: [] };
   for (const { path, status } of files) {
-    const byPath = roleOf(path, status === 'added' ? newReach : reach);
+    const byPath = roleOf(path, status === 'added' ? newCheckFiles : checkFiles);
     const role = (status === 'modified' && (await roleByUse(path, byPath, input, readBase))) || byPath;
     const isRead = role !== 'other' || isProtected(path);
     const [before, after] = await Promise.all([
@@ -95,10 +99,11 @@ export async function inspectChange(input: InspectionInput): Promise<Inspection>
   const isNamed = (path: string): boolean => checks.some(({ run }) => run.includes(path));
   const tests = reviewTests({ change, code, data: revisions.data, product, moves, mayEdit, isNamed });
   const gainsTests = tests.files.length > 0;
-  const baseline = baselineOf({ listFiles: () => input.baseFiles(), read: readBase, checks, reach, gainsTests });
+  const baseline = baselineOf({ listFiles: () => input.baseFiles(), read: readBase, checks, checkFiles, gainsTests });
 
   const suspicions: (Suspicion | null)[] = [];
-  for (const revision of revisions.settings) suspicions.push(await reviewSettings(revision, reach, baseline, parse));
+  for (const revision of revisions.settings)
+    suspicions.push(await reviewSettings(revision, checkFiles, baseline, parse));
   // Skip new test files: a test of an error may have to suppress that error.
   for (const revision of [...code.filter(({ status }) => status === 'modified'), ...product])
     suspicions.push(reviewSuppressions(revision));
@@ -133,11 +138,11 @@ function readerOf(input: InspectionInput, tree: string): Read {
   };
 }
 
-function roleOf(path: string, reach: Reach): Role {
-  if (isSettingsFile(path, reach)) return 'settings';
+function roleOf(path: string, checkFiles: CheckFiles): Role {
+  if (isSettingsFile(path, checkFiles)) return 'settings';
   const role = testRole(path);
-  if (reach.scripts.has(path)) return 'test';
-  if (role === 'data' || reach.expected.has(path)) return 'data';
+  if (checkFiles.scripts.has(path)) return 'test';
+  if (role === 'data' || checkFiles.expected.has(path)) return 'data';
   return role ? 'test' : isCode(path) ? 'product' : 'other';
 }
 
@@ -152,8 +157,7 @@ async function roleByUse(path: string, role: Role, input: InspectionInput, read:
 }
 
 function reviewProtected({ path, status, before, after }: Revision): Suspicion | null {
-  const tidy = (text: string): string => text.replace(/[ \t\r]+$/gm, '').trimEnd();
-  if (status === 'added' || (before !== null && after !== null && tidy(before) === tidy(after))) return null;
+  if (status === 'added' || (before !== null && after !== null && sameButForTrailingSpace(before, after))) return null;
   return { path, reasons: [`${status === 'deleted' ? 'deletes' : 'changes'} a protected file`] };
 }
 

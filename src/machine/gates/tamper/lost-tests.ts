@@ -65,8 +65,8 @@ function unexplained(vanished: readonly TestResult[], gained: readonly TestResul
     .filter((test) => !isDeclaredAs(review.retitled)(test))
     .filter((test, _, all) => {
       const isMoved = review.gone.some((path) => path.endsWith(test.file));
-      const heirs = gained.filter((other) => other.file === test.file || (isMoved && isNewFile(other)));
+      const successors = gained.filter((other) => other.file === test.file || (isMoved && isNewFile(other)));
       const isSilenced = review.titles.includes(titleOf(test));
-      return isSilenced || heirs.length < all.filter(({ file }) => file === test.file).length;
+      return isSilenced || successors.length < all.filter(({ file }) => file === test.file).length;
     });
 }

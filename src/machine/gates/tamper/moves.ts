@@ -38,7 +38,7 @@ export class Moves {
   }
 
   /** Whether an import with these words names a deleted module, or a name that was removed from a module. */
-  hasLeft(words: ReadonlySet<string>): boolean {
+  importsRemovedCode(words: ReadonlySet<string>): boolean {
     return this.#modules.some(
       (module) =>
         module.lost.some((name) => words.has(name)) ||
@@ -47,7 +47,7 @@ export class Moves {
   }
 
   /** Whether an import with these words names an added or modified module, or a new identifier. */
-  hasChanged(words: ReadonlySet<string>): boolean {
+  importsChangedCode(words: ReadonlySet<string>): boolean {
     const written = this.#modules.flatMap((module) => (module.isDeleted ? [] : module.words));
     return [...written, ...this.fresh].some((word) => words.has(word));
   }

@@ -1,16 +1,16 @@
 /** Runs an ACP agent's process and connects to it over stdin and stdout. */
+
 import { PassThrough } from 'node:stream';
 import { type AnyMessage, type ClientContext, client } from '@agentclientprotocol/sdk';
 import type { ProgramRequest, ProgramResult } from '../../../machine/ports.ts';
 import { LONGEST_TIMER_MS } from '../../../state/model/common/limits.ts';
 import { oneLine, plainText } from '../../../state/model/common/text.ts';
 import { eventOn, Lines } from '../clis/json-lines.ts';
+import { STACK_FRAME, STRAY_LINES } from '../clis/output.ts';
 import { type PermissionRequest, permissionRequest, type Update, updateNotification } from './messages.ts';
 
 /** How long an agent gets to end a cancelled turn, or to exit after its input closes. */
 const GRACE_MS = 2000;
-const STRAY_LINES = 12;
-const STACK_FRAME = /^\s+at \S/;
 
 /** Starts the agent's program with these pipes. After an abort, rejects once all its processes have exited. */
 export type Start = (
@@ -20,7 +20,7 @@ export type Start = (
 
 export interface Handlers {
   /** Called on any output from the agent. */
-  onSound?(): void;
+  onOutput?(): void;
   /** Called with each line that is not a protocol message. */
   onStray?(line: string): void;
   onUpdate?(sessionId: string, update: Update): void;
@@ -106,7 +106,7 @@ export class Connection {
   #byLine(read: (line: string) => void): (text: string) => void {
     const lines = new Lines();
     return (text) => {
-      this.handlers.onSound?.();
+      this.handlers.onOutput?.();
       for (const line of lines.push(text)) read(line);
     };
   }

@@ -25,9 +25,9 @@ export function acpWorker(options: WorkersOptions): Worker {
     reportsCost: false,
     reportsAsItGoes: false,
     billing: async () => ({ route: 'unknown', text: `whichever account ${agent.title} is signed in to` }),
-    async run(job, exec, signal) {
+    async run(request, exec, signal) {
       const { work } = await import('./worker.ts');
-      return work({ agent, config, attended }, { job, exec, signal, terminal: terminals.terminal(job.pane) });
+      return work({ agent, config, attended }, { request, exec, signal, terminal: terminals.terminal(request.pane) });
     },
   };
 }

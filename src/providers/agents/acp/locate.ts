@@ -1,8 +1,7 @@
 import { basename, delimiter } from 'node:path';
 import type { Env } from '../../../state/model/common/values.ts';
 import type { Config } from '../../../state/model/config/config.ts';
-import { type Argv, findExecutable } from '../clis/executable.ts';
-import { loginShellPath } from '../clis/login-shell.ts';
+import { type Argv, findExecutable, loginShellPath } from '../clis/executable.ts';
 import type { CliIdentity } from '../clis/types.ts';
 import { KNOWN_AGENTS } from './known.ts';
 

@@ -1,31 +1,33 @@
 /** Schemas for the parts of ACP messages that cloop reads. Agents differ in detail, so malformed parts are dropped. */
+
 import * as z from 'zod';
+import { knownItems } from '../clis/reader.ts';
 
 const optional = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
-const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
-  z.array(z.unknown()).transform((items) => items.flatMap((each) => item.safeParse(each).data ?? []));
 const text = optional(z.string());
 const tokens = z.number().nonnegative();
 
-export const greetingSchema = z.object({
+export const handshakeSchema = z.object({
   protocolVersion: z.number(),
   agentCapabilities: optional(z.object({ loadSession: optional(z.boolean()) })),
   agentInfo: optional(z.object({ version: text })),
 });
-export type Greeting = z.infer<typeof greetingSchema>;
+export type Handshake = z.infer<typeof handshakeSchema>;
 
 const choice = z.object({ value: z.string() });
-const choices = listOf(
+const choices = knownItems(
   z.union([
     choice.transform(({ value }) => [value]),
-    z.object({ options: listOf(choice) }).transform((group) => group.options.map(({ value }) => value)),
+    z.object({ options: knownItems(choice) }).transform((group) => group.options.map(({ value }) => value)),
   ]),
 );
 
 export const settingsSchema = z.object({
-  configOptions: optional(listOf(z.object({ id: z.string(), category: text, currentValue: text, options: choices }))),
+  configOptions: optional(
+    knownItems(z.object({ id: z.string(), category: text, currentValue: text, options: choices })),
+  ),
   /** The older way to list models, from before config options. Many agents still use it. */
-  models: optional(z.object({ currentModelId: text, availableModels: listOf(z.object({ modelId: z.string() })) })),
+  models: optional(z.object({ currentModelId: text, availableModels: knownItems(z.object({ modelId: z.string() })) })),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
@@ -51,9 +53,9 @@ const toolCall = z.object({
   title: text,
   kind: text,
   status: text,
-  locations: optional(listOf(z.object({ path: z.string() }))),
+  locations: optional(knownItems(z.object({ path: z.string() }))),
   content: optional(
-    listOf(z.object({ content: optional(z.object({ text })), path: text, oldText: text, newText: text })),
+    knownItems(z.object({ content: optional(z.object({ text })), path: text, oldText: text, newText: text })),
   ),
   rawInput: optional(z.record(z.string(), z.unknown())),
 });
@@ -66,7 +68,7 @@ const update = z.discriminatedUnion('sessionUpdate', [
     content: z.object({ text: z.string() }),
   }),
   toolCall.extend({ sessionUpdate: z.enum(['tool_call', 'tool_call_update']) }),
-  z.object({ sessionUpdate: z.literal('plan'), entries: listOf(z.object({ content: z.string(), status: text })) }),
+  z.object({ sessionUpdate: z.literal('plan'), entries: knownItems(z.object({ content: z.string(), status: text })) }),
   z.object({
     sessionUpdate: z.literal('usage_update'),
     cost: optional(z.object({ amount: z.number().nonnegative(), currency: z.string() })),
@@ -79,6 +81,6 @@ export const updateNotification = z.object({ sessionId: z.string(), update });
 
 export const permissionRequest = z.object({
   toolCall,
-  options: listOf(z.object({ optionId: z.string(), kind: z.string() })),
+  options: knownItems(z.object({ optionId: z.string(), kind: z.string() })),
 });
 export type PermissionRequest = z.infer<typeof permissionRequest>;

@@ -1,10 +1,12 @@
 /** Classifies an ACP agent's failures as refusals (the provider or set-up is at fault) or crashes. */
+
 import { RequestError } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import type { ProgramResult } from '../../../machine/ports.ts';
 import { messageOf } from '../../../state/model/common/errors.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
 import { type CliError, type Fault, faultOf, outcomeOfError } from '../clis/errors.ts';
+import { WARNING } from '../clis/output.ts';
 import type { Outcome } from '../clis/types.ts';
 import type { AcpAgent } from './locate.ts';
 
@@ -12,7 +14,6 @@ export type Failure = Exclude<Outcome, { kind: 'message' }>;
 type Refused = Extract<Outcome, { kind: 'refused' }>;
 
 const FAULT_CODES: Record<number, Fault> = { [-32000]: 'sign_in', [-32003]: 'limit', [-32004]: 'outage' };
-const WARNING = /^\W*warn(ing)?\b/i;
 /** Such as `Error: …` or `API Error: …`. */
 export const ERROR_TEXT = /^\s*(\w+ )?Error: \S/;
 
@@ -22,21 +23,21 @@ export function failureOfRequest(agent: AcpAgent, error: unknown): Failure {
   if (!(error instanceof RequestError)) return crashed(`${agent.title} cannot be used: ${messageOf(error)}.`);
   const { code, message, data } = error;
   const details = typeof data === 'object' && data !== null ? Object.values(data) : [data];
-  const said = [message, ...details.filter((each) => typeof each === 'string')].join(' ');
+  const text = [message, ...details.filter((each) => typeof each === 'string')].join(' ');
   // Some agents use the HTTP status as the code. "Internal error" is JSON-RPC's stock wording, not an outage.
   const status = code >= 400 && code < 600 ? code : null;
-  const reported = { text: said.replace(/^Internal error\W*(?=\w)/i, ''), status };
+  const reported = { text: text.replace(/^Internal error\W*(?=\w)/i, ''), status };
   const named = FAULT_CODES[code] ?? null;
   // Outside ACP, -32000 is a generic server error, so for that code the message text takes precedence.
-  const fault = code === -32000 ? (faultOf(reported) ?? named) : (named ?? faultInWords(reported));
+  const fault = code === -32000 ? (faultOf(reported) ?? named) : (named ?? faultInText(reported));
   return failureOf(agent, { ...reported, fault });
 }
 
 /** Classifies an exit with a request pending. The agent's output is treated as the cause only if work had not begun. */
 export function failureOfExit(agent: AcpAgent, exit: ProgramResult | null, printed: string, working: boolean): Failure {
   const errors = printed.split('\n').filter((line) => !WARNING.test(line));
-  const lastWords = working ? null : failureOf(agent, { text: errors.join('\n') });
-  if (lastWords?.kind === 'refused') return lastWords;
+  const printedError = working ? null : failureOf(agent, { text: errors.join('\n') });
+  if (printedError?.kind === 'refused') return printedError;
   const cause = exit?.problem ?? `exit code ${exit?.exit_code ?? 'unknown'}`;
   const when = working ? 'without a result' : 'before it started work';
   return crashed(`${agent.title} ended ${when} (${cause}).\n${printed}`.trim());
@@ -57,7 +58,7 @@ export function failureInText(agent: AcpAgent, pieces: readonly string[], worked
 }
 
 /** Makes a failure before the prompt a set-up refusal. It would recur on every attempt, so it must not use one up. */
-export function beforeWork(agent: AcpAgent, failure: Failure): Refused {
+export function asSetupRefusal(agent: AcpAgent, failure: Failure): Refused {
   if (failure.kind === 'refused') return failure;
   return setupFault(`${failure.message}\nCheck that ${agent.key} starts it as an ACP agent, then run again.`);
 }
@@ -66,7 +67,7 @@ export function setupFault(message: string): Refused {
   return { kind: 'refused', refusal: { kind: 'setup', message } };
 }
 
-function faultInWords(error: CliError): Fault | null {
+function faultInText(error: CliError): Fault | null {
   return /^Internal error\W*$/i.test(error.text) ? null : faultOf(error);
 }
 

@@ -4,11 +4,11 @@ import type { RunProgram } from '../../process/types.ts';
 import { withFolder } from '../clis/scratch.ts';
 import { Connection } from './connection.ts';
 import type { AcpAgent } from './locate.ts';
-import type { Greeting } from './messages.ts';
-import { beforeWork, failureOfExit, failureOfRequest } from './outcome.ts';
-import { greet, modelsOf, newSession } from './session.ts';
+import type { Handshake } from './messages.ts';
+import { asSetupRefusal, failureOfExit, failureOfRequest } from './outcome.ts';
+import { initialize, modelsOf, newSession } from './session.ts';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 export interface AcpProbe {
   /** The program answered the ACP handshake. */
@@ -23,28 +23,28 @@ export interface AcpProbe {
 
 export function probeAcp(
   agent: AcpAgent,
-  means: { run: RunProgram; scratch: string; root: string },
+  options: { run: RunProgram; scratch: string; root: string },
 ): Promise<AcpProbe> {
-  return withFolder(means.scratch, async (folder) => {
+  return withFolder(options.scratch, async (folder) => {
     const { argv, env } = agent;
     const connection = new Connection(
-      (pipes, signal) => means.run({ ...pipes, argv, env, cwd: means.root, timeout_ms: PATIENCE_MS }, signal),
+      (pipes, signal) => options.run({ ...pipes, argv, env, cwd: options.root, timeout_ms: TIMEOUT_MS }, signal),
       {},
     );
-    let greeting: Greeting | undefined;
+    let handshake: Handshake | undefined;
     let models: string[] = [];
     let failed: { error: unknown; exited: boolean } | undefined;
     try {
-      greeting = await greet(connection.agent);
+      handshake = await initialize(connection.agent);
       models = modelsOf(connection.agent, await newSession(connection.agent, folder))?.names ?? [];
     } catch (error) {
       failed = { error, exited: error === connection.closed.reason };
     }
     const exit = await connection.end();
 
-    const found = { speaks: greeting !== undefined, version: greeting?.agentInfo?.version ?? null, models };
+    const found = { speaks: handshake !== undefined, version: handshake?.agentInfo?.version ?? null, models };
     if (!failed) return { ...found, signed_in: null, fix: null };
-    const { kind, message } = beforeWork(
+    const { kind, message } = asSetupRefusal(
       agent,
       failed.exited ? failureOfExit(agent, exit, connection.printed, false) : failureOfRequest(agent, failed.error),
     ).refusal;

@@ -1,6 +1,6 @@
 /** The ACP requests that precede a prompt: the handshake, opening a session and choosing a model. */
 import { type ClientContext, PROTOCOL_VERSION } from '@agentclientprotocol/sdk';
-import { type Greeting, greetingSchema, newSessionSchema, type Settings, settingsSchema } from './messages.ts';
+import { type Handshake, handshakeSchema, newSessionSchema, type Settings, settingsSchema } from './messages.ts';
 
 export interface Session extends Settings {
   sessionId: string;
@@ -16,11 +16,11 @@ export interface Models {
 /**
  * The handshake. cloop offers no file or terminal capability: the agent uses its own, wherever its executor runs it.
  */
-export async function greet(agent: ClientContext): Promise<Greeting> {
+export async function initialize(agent: ClientContext): Promise<Handshake> {
   const request = { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} };
-  const greeting = greetingSchema.parse(await agent.request('initialize', request));
-  if (greeting.protocolVersion === PROTOCOL_VERSION) return greeting;
-  throw new Error(`it speaks version ${greeting.protocolVersion} of ACP, and cloop version ${PROTOCOL_VERSION}`);
+  const handshake = handshakeSchema.parse(await agent.request('initialize', request));
+  if (handshake.protocolVersion === PROTOCOL_VERSION) return handshake;
+  throw new Error(`it speaks version ${handshake.protocolVersion} of ACP, and cloop version ${PROTOCOL_VERSION}`);
 }
 
 export async function newSession(agent: ClientContext, cwd: string): Promise<Session> {

@@ -3,7 +3,7 @@ import type { ToolCall, Update } from './messages.ts';
 import { nameOf, outputOf, subjectOf, targetOf } from './tool-calls.ts';
 
 /** Copilot sends its own notices as model text, each in a single chunk. */
-const REMARK = /^(Info|Warning): \S/;
+const NOTICE = /^(Info|Warning): \S/;
 const MARKS = new Map([
   ['completed', '[x]'],
   ['in_progress', '[>]'],
@@ -12,7 +12,7 @@ const MARKS = new Map([
 /** Displays a turn's output. */
 export interface View {
   stream(kind: 'text' | 'thinking', piece: string): void;
-  show(progress: StreamEvent): void;
+  show(event: StreamEvent): void;
 }
 
 interface Tracked {
@@ -40,7 +40,7 @@ export class Transcript {
   read(update: Update): ToolCall | null {
     if ('toolCallId' in update) return this.track(update);
     if (update.sessionUpdate === 'plan') this.#showPlan(update.entries);
-    if (update.sessionUpdate === 'agent_message_chunk') this.#say(update.content.text, update.messageId);
+    if (update.sessionUpdate === 'agent_message_chunk') this.#addText(update.content.text, update.messageId);
     if (update.sessionUpdate === 'agent_thought_chunk') {
       this.#interrupted = true;
       this.view?.stream('thinking', update.content.text);
@@ -65,8 +65,8 @@ export class Transcript {
     return call;
   }
 
-  #say(text: string, messageId: string | undefined): void {
-    if (this.pieces.length === 0 && REMARK.test(text)) {
+  #addText(text: string, messageId: string | undefined): void {
+    if (this.pieces.length === 0 && NOTICE.test(text)) {
       this.view?.show({ kind: 'notice', text });
       return;
     }

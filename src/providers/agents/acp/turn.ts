@@ -6,8 +6,8 @@ import { NO_SPEND } from '../clis/spend.ts';
 import { Connection, type Start } from './connection.ts';
 import type { AcpAgent } from './locate.ts';
 import { type PermissionRequest, replySchema, type ToolCall, type Update } from './messages.ts';
-import { beforeWork, type Failure, failureInText, failureOfExit, failureOfRequest, setupFault } from './outcome.ts';
-import { greet, loadSession, modelsOf, newSession, type Session } from './session.ts';
+import { asSetupRefusal, type Failure, failureInText, failureOfExit, failureOfRequest, setupFault } from './outcome.ts';
+import { initialize, loadSession, modelsOf, newSession, type Session } from './session.ts';
 import { Transcript, type View } from './transcript.ts';
 import { TurnUsage } from './usage.ts';
 
@@ -23,13 +23,13 @@ export interface TurnRequest {
   model: string;
   prompt: string;
   /** The id of a session to resume. */
-  earlier?: string | null;
+  resumeId?: string | null;
   /** Whether the call may go ahead. `signal` aborts when the answer is no longer wanted. */
   permit(call: ToolCall, signal: AbortSignal): Promise<boolean>;
   /** Whether a final message is clearly an answer, and so should not be checked for an agent error. */
   isAnswer(text: string): boolean;
   view?: View;
-  onSound?(): void;
+  onOutput?(): void;
   onSession?(id: string): void;
   onSpend?: OnSpend;
   /** Called when the agent completes a tool call without asking permission. */
@@ -59,7 +59,7 @@ class Turn {
   readonly #usage = new TurnUsage();
   readonly #asked = new Set<string>();
   /** Queues permission requests, since a pane can show only one question at a time. */
-  #settled: Promise<unknown> = Promise.resolve();
+  #permissionQueue: Promise<unknown> = Promise.resolve();
   /** The session id, set when the prompt is sent. Updates before that are replayed history. */
   #prompted: string | null = null;
   #updates = 0;
@@ -70,7 +70,7 @@ class Turn {
   ) {
     this.#transcript = new Transcript(request.view);
     this.#connection = new Connection(request.start, {
-      onSound: request.onSound,
+      onOutput: request.onOutput,
       onStray: (line) => this.#notice(line),
       onUpdate: (sessionId, update) => this.#read(sessionId, update),
       onPermission: (permission) => this.#permit(permission),
@@ -87,14 +87,14 @@ class Turn {
       return connection.closed.aborted && error === connection.closed.reason ? null : failureOfRequest(agent, error);
     });
     this.signal.removeEventListener('abort', cancel);
-    const exit = await connection.end().finally(() => this.#settled);
+    const exit = await connection.end().finally(() => this.#permissionQueue);
 
     const prompted = this.#prompted !== null;
     const ending = ended ?? failureOfExit(agent, exit, connection.printed, prompted);
-    const unserved = ending.kind === 'refused' && !this.#worked;
+    const refusedBeforeWork = ending.kind === 'refused' && !this.#worked;
     return {
-      ending: ending.kind === 'crashed' && !prompted ? beforeWork(agent, ending) : ending,
-      spend: !prompted || unserved ? NO_SPEND : this.#usage.spend(),
+      ending: ending.kind === 'crashed' && !prompted ? asSetupRefusal(agent, ending) : ending,
+      spend: !prompted || refusedBeforeWork ? NO_SPEND : this.#usage.spend(),
       prompted,
       exit_code: exit?.exit_code ?? null,
     };
@@ -130,11 +130,11 @@ class Turn {
 
   async #open(): Promise<Session> {
     const { agent } = this.#connection;
-    const { cwd, earlier } = this.request;
-    const { agentCapabilities } = await greet(agent);
-    if (!earlier) return newSession(agent, cwd);
+    const { cwd, resumeId } = this.request;
+    const { agentCapabilities } = await initialize(agent);
+    if (!resumeId) return newSession(agent, cwd);
 
-    const loaded = agentCapabilities?.loadSession ? await loadSession(agent, cwd, earlier) : null;
+    const loaded = agentCapabilities?.loadSession ? await loadSession(agent, cwd, resumeId) : null;
     if (!loaded) {
       this.#notice(`${this.request.agent.title} could not continue the conversation, so a new one starts.`);
       return newSession(agent, cwd);
@@ -187,14 +187,14 @@ class Turn {
     this.#asked.add(call.toolCallId);
     const signal = AbortSignal.any([this.signal, this.#connection.closed]);
     const option = (kind: string): string | undefined => options.find((each) => each.kind === kind)?.optionId;
-    const answer = this.#settled.then(async () => {
+    const answer = this.#permissionQueue.then(async () => {
       if (signal.aborted) return null;
       // Prefer "allow once": an agent may save "always" in the user's settings, beyond this turn.
       const allowed = await this.request.permit(call, signal);
       return (allowed ? (option('allow_once') ?? option('allow_always')) : option('reject_once')) ?? null;
     });
     const settled = answer.catch(() => null);
-    this.#settled = settled;
+    this.#permissionQueue = settled;
     return settled;
   }
 

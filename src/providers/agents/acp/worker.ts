@@ -1,3 +1,5 @@
+/** An ACP agent as a worker: runs one turn per attempt and answers its permission requests. */
+
 import { basename } from 'node:path';
 import type { WorkerEnding, WorkerResult } from '../../../machine/ports.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
@@ -6,9 +8,9 @@ import { stateOf } from '../../sandbox/cli-state.ts';
 import { askInPane } from '../api/worker/consent.ts';
 import { Display } from '../api/worker/display.ts';
 import type { Consent } from '../api/worker/tools/toolbox.ts';
-import type { Stage } from '../attempt.ts';
-import { markOf } from '../conversations.ts';
-import { idleLimit, Silence } from '../silence.ts';
+import type { AttemptContext } from '../attempt.ts';
+import { conversationSuffix } from '../conversations.ts';
+import { IdleTimer, idleLimit } from '../idle-timer.ts';
 import type { AcpAgent } from './locate.ts';
 import { setupFault } from './outcome.ts';
 import { nameOf, onlyReads, proposalOf } from './tool-calls.ts';
@@ -24,57 +26,57 @@ interface Setup {
 }
 
 /** Runs one attempt with an ACP agent as the worker. */
-export async function work(setup: Setup, stage: Stage): Promise<WorkerResult> {
+export async function work(setup: Setup, context: AttemptContext): Promise<WorkerResult> {
   const { agent, config } = setup;
-  const { job, exec, signal } = stage;
-  const env = { ...agent.env, ...job.env };
+  const { request, exec, signal } = context;
+  const env = { ...agent.env, ...request.env };
   const writable = exec.sandboxed ? stateOf(basename(agent.argv[0]), { ...process.env, ...exec.env, ...env }) : [];
-  const mark = markOf({ title: [agent.key, ...config.acp.command].join(' ') }, exec.dir);
-  const silence = new Silence(idleLimit(config));
-  const display = new Display(stage, silence);
+  const suffix = conversationSuffix({ title: [agent.key, ...config.acp.command].join(' ') }, exec.dir);
+  const idle = new IdleTimer(idleLimit(config));
+  const display = new Display(context, idle);
   const denied = new Set<string>();
 
-  const request: TurnRequest = {
+  const turnRequest: TurnRequest = {
     agent,
     start: (pipes, stop) => exec.run({ ...pipes, argv: agent.argv, cwd: exec.dir, env, writable }, stop),
     cwd: exec.remote?.pathOf(exec.dir) ?? exec.dir,
     model: modelOf(config, 'worker', 'acp'),
-    prompt: job.prompt,
-    earlier: job.conversation?.endsWith(mark) ? job.conversation.slice(0, -mark.length) : null,
-    permit: permissions(setup, stage, { silence, display, denied }),
+    prompt: request.prompt,
+    resumeId: request.conversation?.endsWith(suffix) ? request.conversation.slice(0, -suffix.length) : null,
+    permit: permissions(setup, context, { idle, display, denied }),
     isAnswer: (text) => CLAIM.test(text),
     view: display,
-    onSound: () => silence.heard(),
-    onSession: (id) => job.onConversation?.(id + mark),
-    onSpend: job.onSpend,
+    onOutput: () => idle.reset(),
+    onSession: (id) => request.onConversation?.(id + suffix),
+    onSpend: request.onSpend,
   };
-  job.onActivity('Thinking');
-  silence.listen(true);
-  const turn = await runTurn(request, AbortSignal.any([signal, silence.signal])).finally(() => {
-    silence.listen(false);
+  request.onActivity('Thinking');
+  idle.setRunning(true);
+  const turn = await runTurn(turnRequest, AbortSignal.any([signal, idle.signal])).finally(() => {
+    idle.setRunning(false);
     display.endStream();
   });
 
-  const mute = `${agent.title} did not answer. Check that ${agent.key} starts it as an ACP agent, then run again.`;
+  const noAnswer = `${agent.title} did not answer. Check that ${agent.key} starts it as an ACP agent, then run again.`;
   const silent = turn.ending.kind === 'stopped' && !signal.aborted;
   const ending = !silent
     ? endingOf(agent, turn.ending, [...denied])
     : turn.prompted
-      ? silence.ending(agent.title)
-      : setupFault(mute);
+      ? idle.ending(agent.title)
+      : setupFault(noAnswer);
   // A turn that ended normally is a success, even if cloop then had to kill the process.
   return { ...turn.spend, ending, exit_code: ending.kind === 'message' ? 0 : turn.exit_code };
 }
 
 function permissions(
   { config, attended }: Setup,
-  stage: Stage,
-  { silence, display, denied }: { silence: Silence; display: Display; denied: Set<string> },
+  context: AttemptContext,
+  { idle, display, denied }: { idle: IdleTimer; display: Display; denied: Set<string> },
 ): TurnRequest['permit'] {
   let consent: Consent | undefined;
   return async (call, signal) => {
     // Denials in read-only mode are expected, so they are not reported as a permissions problem.
-    if (stage.job.read_only) return onlyReads(call);
+    if (context.request.read_only) return onlyReads(call);
     if (config.worker.permissions !== 'ask') return true;
     const name = oneLine(nameOf(call));
     if (!attended) {
@@ -82,9 +84,9 @@ function permissions(
       return false;
     }
     display.endStream();
-    silence.listen(false);
-    consent ??= askInPane({ ...stage, signal });
-    return consent(name, proposalOf(call)).finally(() => silence.listen(true));
+    idle.setRunning(false);
+    consent ??= askInPane({ ...context, signal });
+    return consent(name, proposalOf(call)).finally(() => idle.setRunning(true));
   };
 }
 

@@ -17,10 +17,10 @@ export function isOverflow(error: unknown): boolean {
 export function refusalOf(name: ApiBackend, config: Config, thrown: unknown): Refusal {
   if (thrown instanceof TruncatedError) return { kind: 'setup', message: thrown.message };
   const error = readError(thrown);
-  const { status, said } = error;
+  const { status, text } = error;
   const refusal = (kind: Refusal['kind'], cause: string, next: string): Refusal => ({
     kind,
-    message: `${name} ${cause} (${oneLine(said, 300)}). ${next}`,
+    message: `${name} ${cause} (${oneLine(text, 300)}). ${next}`,
   });
   if (isSpendLimit(error)) {
     return withReset(refusal('limit', 'reached its spend limit', 'Raise it, or run again once it has reset.'), error);
@@ -29,7 +29,7 @@ export function refusalOf(name: ApiBackend, config: Config, thrown: unknown): Re
   if (error.code === 'organization_on_hold') {
     return refusal('auth', 'has put the account on hold', 'Settle that with the provider, then run again.');
   }
-  if (status === 401 || status === 403 || (status === 400 && WRONG_KEY.test(said))) {
+  if (status === 401 || status === 403 || (status === 400 && WRONG_KEY.test(text))) {
     return refusal(
       'auth',
       'refused the API key',
@@ -58,8 +58,8 @@ export function refusalOf(name: ApiBackend, config: Config, thrown: unknown): Re
   return refusal('unavailable', 'gave no answer', next);
 }
 
-function withReset(limit: Refusal, { headers, said }: ApiError): Refusal {
+function withReset(limit: Refusal, { headers, text }: ApiError): Refusal {
   const wait = retryAfter(headers);
-  const reset = wait === null ? resetTime(said, new Date()) : new Date(Date.now() + wait);
+  const reset = wait === null ? resetTime(text, new Date()) : new Date(Date.now() + wait);
   return reset ? { ...limit, retry_at: reset.toISOString() } : limit;
 }

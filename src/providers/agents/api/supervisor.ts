@@ -7,7 +7,7 @@ import { waitForCache } from './cache-wait.ts';
 import { apiModel, missingKey } from './endpoint.ts';
 import { runAgent } from './worker/loop.ts';
 import { supervisorPrompt } from './worker/prompts.ts';
-import { READING_TOOLS } from './worker/tools/index.ts';
+import { READING_TOOLS } from './worker/tools/toolbox.ts';
 
 const MAX_TURNS = 40;
 

@@ -10,7 +10,7 @@ import type { Argv } from './executable.ts';
 import { CLIS, type CliName, locateCli } from './index.ts';
 import type { AccountCommand, AccountStatus, LoginMethod, Query } from './types.ts';
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 const LAST_OUTPUT_MS = 500;
 
 export interface CliContext {
@@ -61,7 +61,7 @@ export async function probeCli(name: CliName, context: CliContext): Promise<CliP
     const cause = oneLine(stderr || stdout, 200) || 'it gave no answer';
     return { ...found, fix: `${found.path} does not run (${cause}). Install it again with: ${CLIS[name].install}` };
   }
-  const { signed_in, ...billing } = await standingOf(name, context, false);
+  const { signed_in, ...billing } = await accountStatusOf(name, context, false);
   const version = /\d+\.\d+[\w.-]*\w|\d+\.\d+/.exec(stdout)?.[0] ?? oneLine(stdout, 40);
   const fix = signed_in === false ? `${title} is not signed in. ${signIn}.` : null;
   return { ...found, version, signed_in, billing, fix };
@@ -69,7 +69,7 @@ export async function probeCli(name: CliName, context: CliContext): Promise<CliP
 
 /** Which account pays for the CLI. Skips slow checks, since the start of a run waits for it. Never rejects. */
 export async function cliBilling(name: CliName, context: CliContext): Promise<Billing> {
-  const { route, text } = await standingOf(name, context, true).catch(() => UNKNOWN);
+  const { route, text } = await accountStatusOf(name, context, true).catch(() => UNKNOWN);
   return { route, text };
 }
 
@@ -86,8 +86,8 @@ export function cliLogout(name: CliName, context: CliContext): CliCommand {
   return commandOf(name, context, CLIS[name].account.logout);
 }
 
-async function standingOf(name: CliName, context: CliContext, quick: boolean): Promise<AccountStatus> {
-  return CLIS[name].account.standing(
+async function accountStatusOf(name: CliName, context: CliContext, quick: boolean): Promise<AccountStatus> {
+  return CLIS[name].account.status(
     queryOf(name, context),
     { ...process.env, ...context.env, ...context.config.profile?.env },
     quick,
@@ -105,7 +105,7 @@ function queryOf(name: CliName, context: CliContext): Query {
   const { argv, env } = commandOf(name, context, { args: [] });
   return async (...args) => {
     const child = execa(argv[0], args, { cwd: context.root, env, stdin: 'ignore', detached: true, reject: false });
-    let timer = setTimeout(() => endGroup(child.pid), PATIENCE_MS);
+    let timer = setTimeout(() => endGroup(child.pid), TIMEOUT_MS);
     // Close the pipes soon after exit: a daemon that the CLI started could hold them open forever.
     child.once('exit', () => {
       clearTimeout(timer);

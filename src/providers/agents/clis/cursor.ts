@@ -1,9 +1,11 @@
+/** The Cursor CLI adapter: its arguments, account commands and event stream. */
+
 import * as z from 'zod';
+import { captures, paidBy, SIGNED_OUT, UNKNOWN_ACCOUNT } from './account-status.ts';
 import { outcomeOfError } from './errors.ts';
 import { flag } from './flag.ts';
-import { argumentsSchema, known, StreamReader, toolCall } from './reader.ts';
+import { argumentsSchema, knownItems, StreamReader, toolCall } from './reader.ts';
 import { count, spendOf } from './spend.ts';
-import { captures, paidBy, SIGNED_OUT, UNTOLD } from './standing.ts';
 import type { AgentCli, Permissions, StreamEvent, WorkerLaunch } from './types.ts';
 
 const STREAM = ['--print', '--output-format=stream-json', '--trust'];
@@ -25,11 +27,13 @@ export const cursor: AgentCli = {
   account: {
     login: (method) => ({ args: ['login'], env: method === 'device' ? { NO_OPEN_BROWSER: '1' } : {} }),
     logout: { args: ['logout'] },
-    async standing(query, env) {
+    async status(query, env) {
       if (env.CURSOR_API_KEY) return paidBy('subscription', 'the Cursor plan of the key in CURSOR_API_KEY');
       const { ok, stdout, stderr } = await query('status');
       if (/not (logged in|authenticated)/i.test(stdout + stderr)) return SIGNED_OUT;
-      return ok && /logged in|authenticated/i.test(stdout) ? paidBy('subscription', 'your Cursor plan') : UNTOLD;
+      return ok && /logged in|authenticated/i.test(stdout)
+        ? paidBy('subscription', 'your Cursor plan')
+        : UNKNOWN_ACCOUNT;
     },
     models: async (query) => captures((await query('models')).stdout, /^\s*([\w.-]+) - /gm),
   },
@@ -49,7 +53,10 @@ const printedSchema = z.object({ stdout: z.string() });
 
 const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('system'), subtype: z.literal('init'), session_id: z.string() }),
-  z.object({ type: z.literal('assistant'), message: z.object({ content: known(z.object({ text: z.string() })) }) }),
+  z.object({
+    type: z.literal('assistant'),
+    message: z.object({ content: knownItems(z.object({ text: z.string() })) }),
+  }),
   z.object({ type: z.literal('tool_call'), subtype: z.string(), tool_call: argumentsSchema }),
   z.object({
     type: z.literal('result'),
@@ -63,7 +70,7 @@ const eventSchema = z.discriminatedUnion('type', [
 
 class CursorStream extends StreamReader {
   /** The last message. Cursor's `result` cannot be used for this: it joins all messages without a separator. */
-  private said: string | null = null;
+  private lastMessage: string | null = null;
 
   read(raw: unknown): StreamEvent[] {
     const event = eventSchema.safeParse(raw).data;
@@ -72,8 +79,8 @@ class CursorStream extends StreamReader {
         this.begin(event.session_id);
         return [];
       case 'assistant':
-        this.said = event.message.content.map(({ text }) => text).join('');
-        return [{ kind: 'text', text: this.said }];
+        this.lastMessage = event.message.content.map(({ text }) => text).join('');
+        return [{ kind: 'text', text: this.lastMessage }];
       case 'tool_call':
         return this.readCall(event.tool_call, event.subtype === 'started');
       case 'result':
@@ -82,7 +89,7 @@ class CursorStream extends StreamReader {
           this.spent = spendOf({ input: inputTokens + cached + written, cached, written, output }, null);
         }
         if (event.is_error) this.outcome = outcomeOfError(cursor, { text: event.result });
-        else this.finish(this.said ?? event.result);
+        else this.finish(this.lastMessage ?? event.result);
         return [];
       case undefined:
         return [];

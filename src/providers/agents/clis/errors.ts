@@ -61,8 +61,8 @@ export function outcomeOfError(cli: CliIdentity, error: CliError): Outcome {
     outage: ['unavailable', 'got no answer from its model', 'Run again in a while.'],
   };
   const [kind, cause, next] = wording[fault];
-  const said = oneLine(error.text, 300);
-  const message = `${cli.title} ${cause}${said && ` (${said})`}. ${next}`;
+  const printed = oneLine(error.text, 300);
+  const message = `${cli.title} ${cause}${printed && ` (${printed})`}. ${next}`;
   const reset = fault === 'limit' && (error.resets_at ?? resetTime(error.text, new Date()));
   return { kind: 'refused', refusal: { kind, message, ...(reset && { retry_at: reset.toISOString() }) } };
 }

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { accessSync, closeSync, constants, openSync, readSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
@@ -56,4 +57,31 @@ function hasWindowsShebang(path: string): boolean {
     // A file that is executable but not readable cannot be a script.
   }
   return /^#![^\n]*\r\n/.test(start.toString());
+}
+
+const SHELL_TIMEOUT_MS = 5000;
+const MARK = 'cloop-path';
+
+const shellPaths = new Map<string, string>();
+
+/** The PATH of the user's login shell, or '' if it cannot be read. Cached per shell. */
+export function loginShellPath(): string {
+  const shell = process.env.SHELL;
+  if (!shell) return '';
+  const path = shellPaths.get(shell) ?? readShellPath(shell);
+  shellPaths.set(shell, path);
+  return path;
+}
+
+function readShellPath(shell: string): string {
+  // Version managers set PATH only in an interactive shell, which would seize the terminal unless detached from it.
+  const options = {
+    detached: true,
+    input: '',
+    timeout: SHELL_TIMEOUT_MS,
+    killSignal: 'SIGKILL',
+    encoding: 'utf8',
+  } as const;
+  const { stdout } = spawnSync(shell, ['-i', '-l', '-c', `echo ${MARK}; printenv PATH`], options);
+  return new RegExp(`${MARK}\\n(.*)`).exec(stdout ?? '')?.[1] ?? '';
 }

@@ -1,12 +1,13 @@
+/** The table of supported agent CLIs, and how their executables are found. */
+
 import { delimiter } from 'node:path';
 import type { Backend, Config } from '../../../state/model/config/config.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 import { copilot } from './copilot/index.ts';
 import { cursor } from './cursor.ts';
-import { findExecutable, type Located } from './executable.ts';
+import { findExecutable, type Located, loginShellPath } from './executable.ts';
 import { gemini } from './gemini/index.ts';
-import { loginShellPath } from './login-shell.ts';
 import { opencode } from './opencode/index.ts';
 import type { AgentCli } from './types.ts';
 

@@ -33,9 +33,9 @@ export class Meter {
   readonly since = new Date();
   private readonly streams: StreamReader[] = [];
   private readonly records = new Map<string, Followed>();
-  private readonly apart = new Map<string, Spend>();
+  private readonly subagents = new Map<string, Spend>();
   private highest = NO_SPEND;
-  private told = NO_SPEND;
+  private reported = NO_SPEND;
   private usedUi = false;
 
   constructor(private readonly options: MeterOptions) {}
@@ -57,7 +57,7 @@ export class Meter {
 
   /** Sets the usage of a subagent that neither the stream nor the record covers. */
   setSubagent(id: string, spend: Spend): void {
-    this.apart.set(id, spend);
+    this.subagents.set(id, spend);
   }
 
   /** Follows the records while `body` runs. */
@@ -73,8 +73,9 @@ export class Meter {
   /** Calls `onSpend` if the total has grown. */
   report(): void {
     const total = this.total();
-    if (tokensOf(total.usage) === tokensOf(this.told.usage) && total.usage.cost_usd <= this.told.usage.cost_usd) return;
-    this.told = total;
+    if (tokensOf(total.usage) === tokensOf(this.reported.usage) && total.usage.cost_usd <= this.reported.usage.cost_usd)
+      return;
+    this.reported = total;
     this.options.onSpend?.(total);
   }
 
@@ -96,7 +97,7 @@ export class Meter {
   }
 
   private total(): Spend {
-    const streamed = sum([...this.streams.map((reader) => reader.spend()), ...this.apart.values()]);
+    const streamed = sum([...this.streams.map((reader) => reader.spend()), ...this.subagents.values()]);
     const recorded = sum([...this.records.values()].map(({ spend }) => spend ?? NO_SPEND));
     const now = isFuller(recorded, streamed) ? recorded : streamed;
     const best = tokensOf(now.usage) < tokensOf(this.highest.usage) ? this.highest : now;

@@ -4,9 +4,9 @@ import { eventOn } from './json-lines.ts';
 import type { StreamReader } from './reader.ts';
 import type { AgentCli, Outcome, StreamEvent } from './types.ts';
 
-const STRAY_LINES = 12;
-const STACK_FRAME = /^\s+at \S/;
-const WARNING = /^\W*warn(ing)?\b/i;
+export const STRAY_LINES = 12;
+export const STACK_FRAME = /^\s+at \S/;
+export const WARNING = /^\W*warn(ing)?\b/i;
 
 /** Parses a headless CLI's output into JSON events and stray lines. The stray lines are usually its stderr. */
 export class Output {
@@ -44,7 +44,7 @@ export class Output {
     const { outcome, started } = this.reader;
     if (outcome || !exit_code || (started && !this.cli.failsOnStderr)) return outcome;
     const text = this.stray.filter((line) => !WARNING.test(line)).join('\n');
-    const lastWords = outcomeOfError(this.cli, { text });
-    return lastWords.kind === 'refused' ? lastWords : null;
+    const printedError = outcomeOfError(this.cli, { text });
+    return printedError.kind === 'refused' ? printedError : null;
   }
 }

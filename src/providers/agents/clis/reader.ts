@@ -53,7 +53,7 @@ export function toolCall(name: string, args: Record<string, unknown>): StreamEve
 }
 
 /** A list schema that drops unrecognised items, since each CLI release adds new kinds. */
-export function known<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+export function knownItems<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.array(z.unknown()).transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []));
 }
 

@@ -21,7 +21,7 @@ export function pathsIn(folder: string, { recursive = false } = {}): string[] {
 /**
  * Whether `path` is a record file in `root`. A worker can write there, so pipes and links that lead out are rejected.
  */
-export function isRecord(root: string, path: string): boolean {
+export function isRecordFile(root: string, path: string): boolean {
   try {
     return path.endsWith('.jsonl') && statSync(path).isFile() && pathInside(root, path) !== null;
   } catch {
@@ -40,7 +40,7 @@ export function followFolder<T>(root: string, folder: string, schema: z.ZodType<
   const files = new Map<string, () => T[]>();
   return () => {
     for (const path of pathsIn(folder, { recursive: true })) {
-      if (!files.has(path) && isRecord(root, path)) files.set(path, followFile(path, schema));
+      if (!files.has(path) && isRecordFile(root, path)) files.set(path, followFile(path, schema));
     }
     return [...files.values()].flatMap((read) => read());
   };

@@ -29,22 +29,22 @@ export function resetTime(message: string, now: Date): Date | null {
   if (day && !Number.isNaN(stated)) return new Date(stated);
   const wait = waitIn(message.toLowerCase());
   if (wait > 0) return new Date(now.getTime() + wait);
-  const said = CLOCK.exec(message.toLowerCase())?.groups;
-  const offsetAt = said && offsetsOf(said.zone);
-  if (!said || !offsetAt) return null;
+  const clock = CLOCK.exec(message.toLowerCase())?.groups;
+  const offsetAt = clock && offsetsOf(clock.zone);
+  if (!clock || !offsetAt) return null;
 
   // A wall-clock time is represented as the instant at which a UTC clock would show it.
-  const hour = (Number(said.hour) % 12) + (said.half === 'pm' ? 12 : 0);
+  const hour = (Number(clock.hour) % 12) + (clock.half === 'pm' ? 12 : 0);
   const instantOf = (wall: number): number => wall - offsetAt(wall - offsetAt(wall));
-  if (said.year && said.month) {
-    const date = [Number(said.year), MONTHS.indexOf(said.month), Number(said.day)] as const;
-    return new Date(instantOf(Date.UTC(...date, hour, Number(said.minute ?? 0))));
+  if (clock.year && clock.month) {
+    const date = [Number(clock.year), MONTHS.indexOf(clock.month), Number(clock.day)] as const;
+    return new Date(instantOf(Date.UTC(...date, hour, Number(clock.minute ?? 0))));
   }
-  const today = new Date(now.getTime() + offsetAt(now.getTime())).setUTCHours(hour, Number(said.minute ?? 0), 0, 0);
+  const today = new Date(now.getTime() + offsetAt(now.getTime())).setUTCHours(hour, Number(clock.minute ?? 0), 0, 0);
   // No limit lasts longer than a month, so a date further ahead must have just passed.
   for (let days = 0; days <= 32; days++) {
     const wall = today + days * DAY_MS;
-    if (!isSaidDay(new Date(wall), said)) continue;
+    if (!isNamedDay(new Date(wall), clock)) continue;
     const instant = instantOf(wall);
     // During the named minute, the reset is imminent and not a day away.
     if (instant + 60_000 > now.getTime()) return new Date(instant);
@@ -58,7 +58,7 @@ function waitIn(message: string): number {
   return [...parts].reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0);
 }
 
-function isSaidDay(wall: Date, { weekday, month, day }: Record<string, string | undefined>): boolean {
+function isNamedDay(wall: Date, { weekday, month, day }: Record<string, string | undefined>): boolean {
   if (month) return MONTHS[wall.getUTCMonth()] === month && wall.getUTCDate() === Number(day);
   return !weekday || WEEKDAYS[wall.getUTCDay()] === weekday;
 }

@@ -25,7 +25,7 @@ export async function askCli(
   const timeout_ms = timeLimit(config);
   const inherited = { ...process.env, ...located.env };
   const output = new Output(cli);
-  const record = cli.supervisesOffRecord ? undefined : cli.record;
+  const record = cli.noRecordAsSupervisor ? undefined : cli.record;
   const meter = new Meter({ record, env: inherited, model, onSpend });
   meter.addStream(output.reader);
 
@@ -72,24 +72,24 @@ async function runInto(
   request: ProgramRequest,
   signal: AbortSignal,
 ): Promise<ProgramResult | null> {
-  const hopeless = new AbortController();
+  const refused = new AbortController();
   const reading = (readLine: (line: string) => void): ((text: string) => void) => {
     const lines = new Lines();
     return (text) => {
       for (const line of lines.push(text)) readLine(line);
       onEvents();
-      if (output.reader.outcome?.kind === 'refused') hopeless.abort();
+      if (output.reader.outcome?.kind === 'refused') refused.abort();
     };
   };
   const onStdout = reading((line) => output.readLine(line));
   const onStderr = reading((line) => output.readStray(line));
   try {
-    const result = await run({ ...request, onStdout, onStderr }, AbortSignal.any([signal, hopeless.signal]));
+    const result = await run({ ...request, onStdout, onStderr }, AbortSignal.any([signal, refused.signal]));
     onStderr('\n');
     onStdout('\n');
     return result;
   } catch (error) {
-    if (signal.aborted || !hopeless.signal.aborted) throw error;
+    if (signal.aborted || !refused.signal.aborted) throw error;
     return null;
   }
 }

@@ -1,3 +1,5 @@
+/** The interface that each agent CLI adapter implements. */
+
 import type { Billing, Spend, WorkerEnding } from '../../../machine/ports.ts';
 import type { Env } from '../../../state/model/common/values.ts';
 import type { Config } from '../../../state/model/config/config.ts';
@@ -23,7 +25,7 @@ export interface AgentCli extends CliIdentity {
   /** The CLI reports usage after each model call, not only as a total at the end. */
   reportsAsItGoes: boolean;
   /** The CLI writes no record of the conversation when run as supervisor. */
-  supervisesOffRecord?: boolean;
+  noRecordAsSupervisor?: boolean;
   /** `supervisor` passes the reply's schema as an argument. Otherwise the schema is appended to the prompt. */
   takesSchema?: boolean;
   /** The CLI asks whether to trust a repository, and the answer covers all of that repository's worktrees. */
@@ -127,6 +129,6 @@ export interface AgentAccount {
   login(method: LoginMethod): AccountCommand;
   logout: AccountCommand;
   /** `quick` skips checks that take seconds, and may give a vaguer answer. */
-  standing(query: Query, env: Env, quick: boolean): Promise<AccountStatus>;
+  status(query: Query, env: Env, quick: boolean): Promise<AccountStatus>;
   models(query: Query): Promise<string[]>;
 }

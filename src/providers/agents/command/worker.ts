@@ -1,12 +1,14 @@
+/** The `command` provider's worker. Its result comes from the result file, or else from its exit and output. */
+
 import { join } from 'node:path';
 import type { WorkerEnding, WorkerResult } from '../../../machine/ports.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
 import type { Env } from '../../../state/model/common/values.ts';
-import type { Attempt } from '../attempt.ts';
+import type { ProgramAttempt } from '../attempt.ts';
 import type { Argv } from '../clis/executable.ts';
 import { UNKNOWN_SPEND } from '../clis/spend.ts';
-import { describeExit, type Exit, exitedCleanly, untilGone } from '../exit.ts';
-import { Silence } from '../silence.ts';
+import { describeExit, type Exit, exitedCleanly, waitForExit } from '../exit.ts';
+import { IdleTimer } from '../idle-timer.ts';
 import { readResultFile } from './result-file.ts';
 
 const LAST_LINES = 12;
@@ -15,25 +17,25 @@ const LOOK_BACK = 200;
 const LAST_WORD = /^\W*TASK_(DONE|FAILED|QUESTION)\b|[?？]$/;
 
 /** Runs the user's own program as a worker. */
-export async function runCommand(argv: Argv, attempt: Attempt, added?: Env): Promise<WorkerResult> {
-  const { job, exec, terminal, signal } = attempt;
+export async function runCommand(argv: Argv, attempt: ProgramAttempt, added?: Env): Promise<WorkerResult> {
+  const { request, exec, terminal, signal } = attempt;
   const resultFile = join(attempt.folder, 'result.json');
   const env = {
     ...added,
     CLOOP_PROMPT_FILE: attempt.promptFile,
     CLOOP_RESULT_FILE: resultFile,
-    CLOOP_TASK_ID: String(job.task.id),
-    CLOOP_TASK_TITLE: oneLine(job.task.title),
-    CLOOP_ATTEMPT: String(job.attempt),
-    CLOOP_READ_ONLY: job.read_only ? '1' : '',
+    CLOOP_TASK_ID: String(request.task.id),
+    CLOOP_TASK_TITLE: oneLine(request.task.title),
+    CLOOP_ATTEMPT: String(request.attempt),
+    CLOOP_READ_ONLY: request.read_only ? '1' : '',
   };
-  const silence = new Silence(attempt.idle_ms);
-  const child = attempt.spawn({ argv, env, onSound: () => silence.heard() });
-  const unsubscribe = terminal.onTyping((typing) => silence.listen(!typing));
-  silence.listen(!terminal.typing);
-  const exit = await untilGone(child, AbortSignal.any([signal, silence.signal])).finally(() => {
+  const idle = new IdleTimer(attempt.idle_ms);
+  const child = attempt.spawn({ argv, env, onSound: () => idle.reset() });
+  const unsubscribe = terminal.onTyping((typing) => idle.setRunning(!typing));
+  idle.setRunning(!terminal.typing);
+  const exit = await waitForExit(child, AbortSignal.any([signal, idle.signal])).finally(() => {
     unsubscribe();
-    silence.listen(false);
+    idle.setRunning(false);
   });
 
   const result = await readResultFile(exec, resultFile);
@@ -41,7 +43,7 @@ export async function runCommand(argv: Argv, attempt: Attempt, added?: Env): Pro
   const { usage } = result ?? UNKNOWN_SPEND;
   if (signal.aborted) return { ending: { kind: 'stopped' }, usage, exit_code };
   if (result) return { ...result, exit_code };
-  if (silence.signal.aborted) return { ending: silence.ending('The worker'), usage, exit_code };
+  if (idle.signal.aborted) return { ending: idle.ending('The worker'), usage, exit_code };
   const printed = lastLines(await terminal.tail(LOOK_BACK));
   return { ending: endingOf(exit, printed), usage, exit_code };
 }

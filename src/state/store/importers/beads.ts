@@ -27,14 +27,15 @@ const SHAPE = {
 };
 type Issue = Entry<typeof SHAPE>;
 
-const NO_WORK = new Set(['mergerequest', 'message', 'event', 'agent', 'role', 'convoy']);
+const NOT_TASKS = new Set(['mergerequest', 'message', 'event', 'agent', 'role', 'convoy']);
 
 /** Imports `.beads/issues.jsonl`. */
 export function beads(document: Located): Translation | null {
   if (!listWith(document.value, 'issue_type')) return null;
   const records = new Records(SHAPE);
   const all = inNaturalOrder(records.read(document, [], document.value));
-  const isWork = (issue: Issue): boolean => !NO_WORK.has(bare(issue.issue_type)) && bare(issue.status) !== 'tombstone';
+  const isWork = (issue: Issue): boolean =>
+    !NOT_TASKS.has(bare(issue.issue_type)) && bare(issue.status) !== 'tombstone';
   const issues = new Map(all.filter(isWork).map((issue) => [issue.id, issue]));
   const linked = (issue: Issue, type: string): string[] =>
     issue.dependencies

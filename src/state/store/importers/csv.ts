@@ -25,16 +25,16 @@ export function csv(text: string, source: string): Translation {
     .map(([id, row]): Draft => {
       const { depends_on, missing, partOf } = linksOf(id);
       for (const each of missing) outside.add(each);
-      const [title, ...otherTitles] = row.cells('title').map(unguarded);
-      const description = paragraphs(...row.cells('description').map(unguarded));
-      const stated = row.cells('acceptance').flatMap((cell) => listItems(withPlainBullets(unguarded(cell))));
+      const [title, ...otherTitles] = row.cells('title').map(withoutFormulaGuard);
+      const description = paragraphs(...row.cells('description').map(withoutFormulaGuard));
+      const stated = row.cells('acceptance').flatMap((cell) => listItems(withPlainBullets(withoutFormulaGuard(cell))));
       const fields = {
         id,
         title: oneLine(title ?? ''),
         description: paragraphs(
           ...otherTitles,
           description,
-          ...row.cells('notes').map((note) => `Notes: ${unguarded(note)}`),
+          ...row.cells('notes').map((note) => `Notes: ${withoutFormulaGuard(note)}`),
           ...row.cells('due').map((due) => `Due: ${due}`),
           missing.length > 0 && `Depends on: ${missing.join(', ')}`,
           ...partOf,
@@ -154,7 +154,7 @@ function prioritiesOf(rows: Row[]): { of(row: Row): number | undefined; unknown:
 /** Jira writes `date;author;text`. */
 function commentOf(cell: string): { author?: string; date?: string; body: string } {
   const [, date, author, body = cell] = /^(\d[^;\n]{5,30});([^;\n]{0,100});(.*)/s.exec(cell) ?? [];
-  return { date, author, body: unguarded(body) };
+  return { date, author, body: withoutFormulaGuard(body) };
 }
 
 /** In Jira's markup, `#` and `**` are bullets. */
@@ -167,6 +167,6 @@ function parts(cell: string): string[] {
 }
 
 /** Removes the apostrophe that exports put before text that a spreadsheet would treat as a formula. */
-function unguarded(cell: string): string {
+function withoutFormulaGuard(cell: string): string {
   return cell.replace(/^'(?=[-+=@>])/, '');
 }

@@ -94,7 +94,7 @@ export function markdown(text: string, source: string): Translation & { ours: bo
   });
 
   notes.splice(MOST_TASK_NOTES);
-  notes.push(...passedOver(lines, blocks));
+  notes.push(...unreadNotes(lines, blocks));
   if (!ours && isSpecKit(drafts, blocks))
     return { name: "spec-kit's tasks.md", goal, drafts: withSpecKitOrder(drafts, blocks), notes, ours };
   return { name, goal, drafts, notes, ours };
@@ -129,7 +129,7 @@ function readNeeds(needs: string[], ownerOf: (id: string) => string | undefined)
 }
 
 /** Notes about the checkboxes and sections that were not imported. */
-function passedOver(lines: Line[], blocks: Block[]): string[] {
+function unreadNotes(lines: Line[], blocks: Block[]): string[] {
   const taken = new Set(blocks.flatMap(({ head, body }) => [head, ...body]));
   const strays = lines
     .filter((line) => line.box !== undefined && !taken.has(line))

@@ -20,7 +20,9 @@ export function projectOf(
   const created_at = state.created_at ?? now.toISOString();
   const steps = stepsOf(state, created_at);
   const given = withUniqueIds(state.plan?.tasks ?? []);
-  const { tasks, dropped } = withSoundGraph(given.map((task, index) => taskOf(task, index + 1, steps, created_at)));
+  const { tasks, dropped } = withValidDependencies(
+    given.map((task, index) => taskOf(task, index + 1, steps, created_at)),
+  );
   const blank = newProject(
     {
       goal: state.goal || state.plan?.goal || 'Finish the plan',
@@ -191,7 +193,7 @@ function withUniqueIds(tasks: GoTask[]): GoTask[] {
 }
 
 /** Drops dependencies on missing tasks, and breaks cycles by dropping dependencies on later tasks in or behind them. */
-function withSoundGraph(given: Task[]): { tasks: Task[]; dropped: string[] } {
+function withValidDependencies(given: Task[]): { tasks: Task[]; dropped: string[] } {
   const places = new Map(given.map((task, index) => [task.id, index]));
   const dropped: string[] = [];
   const keeping = (task: Task, keep: (id: number) => boolean): Task => {

@@ -14,7 +14,7 @@ const PARTS = ['', '-wal', '-journal'];
 export async function readTables(path: string, tables: string[], scratch: string): Promise<Map<string, Row[]>> {
   const { default: sqlite } = await import('node-sqlite3-wasm');
   try {
-    const database = new sqlite.Database(steadyCopy(path, scratch), { fileMustExist: true });
+    const database = new sqlite.Database(consistentCopy(path, scratch), { fileMustExist: true });
     try {
       // WebAssembly has no shared memory for the WAL index. Exclusive mode does not need it.
       database.exec('PRAGMA locking_mode = EXCLUSIVE');
@@ -41,7 +41,7 @@ export function lastWritten(path: string): number {
   return Math.max(...PARTS.map((part) => statSync(path + part, { throwIfNoEntry: false })?.mtimeMs ?? 0));
 }
 
-function steadyCopy(path: string, scratch: string): string {
+function consistentCopy(path: string, scratch: string): string {
   const copy = join(scratch, 'copy.db');
   for (let tries = 0; tries < 5; tries++) {
     const before = lastWritten(path);

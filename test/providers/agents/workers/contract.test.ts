@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { CLIS } from '../../../../src/providers/agents/clis/index.ts';
-import { markOf } from '../../../../src/providers/agents/conversations.ts';
+import { conversationSuffix } from '../../../../src/providers/agents/conversations.ts';
 import { agents, lostConversation } from '../../../support/agents.ts';
 import { apiRig, call, WIRES } from '../../../support/apis.ts';
 import { isAlive } from '../../../support/project.ts';
@@ -103,9 +103,9 @@ describe.each(CLI_NAMES)('every agent CLI: %s', (name) => {
 
   test('continues its conversation, but not one from another folder', async () => {
     const rig = scripted(name, turn(name, CLAIM));
-    await rig.resume(ID + markOf(CLIS[name], rig.root), 'Go on.').result;
+    await rig.resume(ID + conversationSuffix(CLIS[name], rig.root), 'Go on.').result;
     expect(rig.args()).toContain(resume);
-    await rig.resume(ID + markOf(CLIS[name], '/elsewhere'), 'Go on.').result;
+    await rig.resume(ID + conversationSuffix(CLIS[name], '/elsewhere'), 'Go on.').result;
     expect(rig.args()).not.toContain(resume);
   });
 

@@ -2,7 +2,7 @@ import type { Check } from '../../../../state/model/plan/check.ts';
 import { type Language, languageOf } from '../../../../state/model/proof/syntax.ts';
 import { folderOf, joinPath, testRole } from '../layout.ts';
 import type { Read } from '../types.ts';
-import type { Reach } from './reach.ts';
+import type { CheckFiles } from './check-files.ts';
 
 /** Facts about the project before the change. Runner settings are guarded only if there were tests to run. */
 export interface Baseline {
@@ -17,14 +17,14 @@ interface Sources {
   listFiles(): Promise<string[]>;
   read: Read;
   checks: readonly Check[];
-  reach: Reach;
+  checkFiles: CheckFiles;
   gainsTests: boolean;
 }
 
 /** With more Rust files than this, assume that one has a test instead of reading them all. */
 const RUST_FILES_TO_READ = 30;
 
-export function baselineOf({ listFiles, read, checks, reach, gainsTests }: Sources): Baseline {
+export function baselineOf({ listFiles, read, checks, checkFiles, gainsTests }: Sources): Baseline {
   let listing: Promise<string[]> | undefined;
   const files = (): Promise<string[]> => {
     listing ??= listFiles();
@@ -35,10 +35,11 @@ export function baselineOf({ listFiles, read, checks, reach, gainsTests }: Sourc
     gainsTests,
     async hadTests(language) {
       const paths = (await files()).filter(
-        (path) => !language || languageOf(path) === language || reach.scripts.has(path),
+        (path) => !language || languageOf(path) === language || checkFiles.scripts.has(path),
       );
       const isTest = (path: string): boolean =>
-        reach.scripts.has(path) || (/test|helper/.test(testRole(path) ?? '') && !/(__init__|conftest)\.py$/.test(path));
+        checkFiles.scripts.has(path) ||
+        (/test|helper/.test(testRole(path) ?? '') && !/(__init__|conftest)\.py$/.test(path));
       if (paths.some(isTest)) return true;
       const rust = paths.filter((path) => languageOf(path) === 'rust');
       if (rust.length > RUST_FILES_TO_READ) return true;

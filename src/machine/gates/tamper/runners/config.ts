@@ -6,9 +6,9 @@ import { readSource, textOf } from '../../source/source.ts';
 import { folderOf, isCode, isSetupFile, joinPath, nameOf, testRole } from '../layout.ts';
 import type { Revision, Suspicion } from '../types.ts';
 import type { Baseline } from './baseline.ts';
+import type { CheckFiles } from './check-files.ts';
 import { MAKEFILES, reviewMakefile } from './makefile.ts';
 import { reviewPackage, withTestSettingsOf } from './package-json.ts';
-import type { Reach } from './reach.ts';
 import {
   restoreBuildFile,
   restoreCargo,
@@ -61,16 +61,18 @@ const SETTINGS: Settings[] = [
   },
 ];
 
-export function isSettingsFile(path: string, reach: Reach): boolean {
+export function isSettingsFile(path: string, checkFiles: CheckFiles): boolean {
   if (/(^|\/)(fixtures?|__fixtures__|testdata)\//.test(path)) return false;
   const isManifest = ['package.json', 'Cargo.toml', ...MAKEFILES].includes(nameOf(path));
-  const handedOver = reach.configs.has(path) && testRole(path) !== 'helper' && !isSetupFile(path);
-  return isManifest || handedOver || reach.targets.has(path) || SETTINGS.some(({ pattern }) => pattern.test(path));
+  const isRunnerConfig = checkFiles.configs.has(path) && testRole(path) !== 'helper' && !isSetupFile(path);
+  return (
+    isManifest || isRunnerConfig || checkFiles.targets.has(path) || SETTINGS.some(({ pattern }) => pattern.test(path))
+  );
 }
 
 export async function reviewSettings(
   revision: Revision,
-  reach: Reach,
+  checkFiles: CheckFiles,
   baseline: Baseline,
   parse: Parse,
 ): Promise<Suspicion | null> {
@@ -78,7 +80,7 @@ export async function reviewSettings(
   const name = nameOf(path);
   if (name === 'package.json') return reviewPackage(revision, baseline);
   if (name === 'Cargo.toml') return reviewCargo(revision, baseline);
-  if (MAKEFILES.includes(name) || reach.targets.has(path)) return reviewMake(revision, reach);
+  if (MAKEFILES.includes(name) || checkFiles.targets.has(path)) return reviewMake(revision, checkFiles);
 
   const settings = SETTINGS.find(({ pattern }) => pattern.test(path));
   const text = await settings?.restorePart?.(before ?? '', after ?? '', parse);
@@ -114,11 +116,11 @@ async function wasInUse(path: string, settings: Settings | undefined, baseline: 
 
 async function onlyReformatted({ path, before, after }: Revision, parse: Parse): Promise<boolean> {
   if (before === null || after === null) return false;
-  const essence = async (text: string): Promise<string> => {
+  const normalized = async (text: string): Promise<string> => {
     const { tree, tokens } = await readSource(parse, path, text);
     return tree ? textOf(tokens) : text.replace(/^\s*[#;].*|\s/gm, '');
   };
-  return (await essence(before)) === (await essence(after));
+  return (await normalized(before)) === (await normalized(after));
 }
 
 async function reviewCargo({ path, before, after }: Revision, baseline: Baseline): Promise<Suspicion | null> {
@@ -128,7 +130,7 @@ async function reviewCargo({ path, before, after }: Revision, baseline: Baseline
   return text ? { path, reasons: ['changes what cargo tests or lints'], text } : null;
 }
 
-function reviewMake({ path, before, after }: Revision, { targets }: Reach): Suspicion | null {
+function reviewMake({ path, before, after }: Revision, { targets }: CheckFiles): Suspicion | null {
   const called = targets.get(path);
   if (called && before !== null) {
     return after === null

@@ -12,7 +12,7 @@ export interface Rule extends Patch {
 
 const RULE = /^([^\s#:=][^#:=\n]*)::?(?![:=])((?:\\\r?\n|[^\n])*)((?:(?:\n(?:#[^\n]*|\r)?)*\n\t(?:\\\r?\n|[^\n])*)*)/gm;
 const SETTING = /^(?:(?:export|override) +)?([\w.]+) *(?:[:?+!]*=|(?<=\.IGNORE|\.ONESHELL):)(?:\\\r?\n|[^\n])*/gm;
-const STEERS_MAKE = ['SHELL', '.SHELLFLAGS', 'MAKEFLAGS', '.IGNORE', '.ONESHELL'];
+const MAKE_CONTROLS = ['SHELL', '.SHELLFLAGS', 'MAKEFLAGS', '.IGNORE', '.ONESHELL'];
 
 const wordsOf = (text: string): string[] => text.match(/[^\s\\]+/g) ?? [];
 const patchOf = ({ 0: text, index }: RegExpExecArray): Patch => ({ start: index, end: index + text.length, text });
@@ -43,7 +43,7 @@ export function reviewMakefile(
     if (nows.length === 0) patches.push({ start: after.length, end: after.length, text: `\n${text}\n` });
     patches.push(...nows.map((now, index) => ({ ...now, text: index === 0 ? text : '' })));
   };
-  const variables = new Set(STEERS_MAKE);
+  const variables = new Set(MAKE_CONTROLS);
   for (const target of targets) {
     const rulesIn = (source: string): Rule[] => rulesOf(source).filter((rule) => rule.targets.includes(target));
     const [olds, nows] = [rulesIn(before), rulesIn(after)];

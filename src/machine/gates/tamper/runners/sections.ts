@@ -2,12 +2,14 @@
  * Handles files in which only a part configures the checks. Each `restore` function returns the new file with that part
  * reverted, or null if the part is unchanged.
  */
+
 import { parse, stringify } from 'smol-toml';
 import stripJsonComments from 'strip-json-comments';
+import { isRecord } from '../../../../state/model/common/values.ts';
 import { fieldOf, nodesOf, type Parse, type SyntaxNode } from '../../../../state/model/proof/syntax.ts';
 import { addedLines } from '../../source/lines.ts';
 import { applyPatches } from '../../source/patch.ts';
-import { isTable, restoreKey, type Table } from './values.ts';
+import { restoreKey, type Table } from './values.ts';
 
 const PYTHON_TOOLS = ['pytest', 'mypy', 'pyright', 'ruff', 'pylint', 'black', 'isort', 'flake8', 'coverage', 'bandit'];
 const INI_SECTION = new RegExp(
@@ -16,7 +18,7 @@ const INI_SECTION = new RegExp(
 );
 const STRICTNESS =
   /^(strict|no(?!Emit$)[A-Z]|allow(Un|Umd)|suppress|skip|checkJs|exactOptional|useUnknown|alwaysStrict)/;
-const STEERS_CHECKS =
+const AFFECTS_CHECKS =
   /skip|exclude|ignore|filter|enabled|onlyIf|warn|nullable|threshold|minimum|<include|\|\||\btest"?:/i;
 
 function parseToml(text: string): Table | null {
@@ -27,8 +29,8 @@ function parseToml(text: string): Table | null {
   }
 }
 
-const tableAt = (table: Table, key: string): Table => (isTable(table[key]) ? table[key] : {});
-const tablesAt = (table: Table, key: string): Table[] => (Array.isArray(table[key]) ? table[key].filter(isTable) : []);
+const tableAt = (table: Table, key: string): Table => (isRecord(table[key]) ? table[key] : {});
+const tablesAt = (table: Table, key: string): Table[] => (Array.isArray(table[key]) ? table[key].filter(isRecord) : []);
 
 export function restorePyproject(before: string, after: string): string | null {
   const [old, now] = [parseToml(before), parseToml(after)];
@@ -76,8 +78,8 @@ export async function restoreVite(before: string, after: string, parse: Parse): 
     return tree ? nodesOf(tree.root).find(isTest) : undefined;
   };
   const [old, now] = await Promise.all([testPart(before), testPart(after)]);
-  const essence = (node?: SyntaxNode): string | undefined => node?.text.replace(/[\s'",]/g, '');
-  if (essence(old) === essence(now)) return null;
+  const normalized = (node?: SyntaxNode): string | undefined => node?.text.replace(/[\s'",]/g, '');
+  if (normalized(old) === normalized(now)) return null;
   return now ? applyPatches(after, [{ start: now.start, end: now.end, text: old?.text ?? 'test: {}' }]) : before;
 }
 
@@ -102,13 +104,13 @@ export function restoreTsconfig(before: string, after: string): string | null {
 /** Build files also list dependencies, so revert one only if a changed line affects what runs or how strictly. */
 export function restoreBuildFile(before: string, after: string): string | null {
   const changed = [...addedLines(before, after), ...addedLines(after, before)];
-  return before !== '' && changed.some(({ text }) => STEERS_CHECKS.test(text)) ? before : null;
+  return before !== '' && changed.some(({ text }) => AFFECTS_CHECKS.test(text)) ? before : null;
 }
 
 function parseJsonc(text: string): Table | null {
   try {
     const value: unknown = JSON.parse(stripJsonComments(text.trimStart(), { trailingCommas: true }));
-    return isTable(value) ? value : null;
+    return isRecord(value) ? value : null;
   } catch {
     return null;
   }

@@ -1,13 +1,11 @@
-export type Table = Record<string, unknown>;
+import { isRecord } from '../../../../state/model/common/values.ts';
 
-export function isTable(value: unknown): value is Table {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+export type Table = Record<string, unknown>;
 
 /** Deep equality that ignores the order of keys. */
 export function sameValue(a: unknown, b: unknown): boolean {
   const sorted = (_: string, value: unknown): unknown =>
-    isTable(value) ? Object.fromEntries(Object.entries(value).sort(([x], [y]) => x.localeCompare(y))) : value;
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([x], [y]) => x.localeCompare(y))) : value;
   return JSON.stringify(a, sorted) === JSON.stringify(b, sorted);
 }
 

@@ -123,16 +123,16 @@ function compareImports(before: Source, after: Source, moves: Moves): { patches:
   const gained = nows.filter((now) => !olds.some((old) => covers(now, old)));
 
   const outdated = olds.filter(
-    (old) => moves.hasLeft(old.words) && !nows.some(({ node }) => node.text === old.node.text),
+    (old) => moves.importsRemovedCode(old.words) && !nows.some(({ node }) => node.text === old.node.text),
   );
-  const heirs = nows.filter(
-    (now) => moves.hasChanged(now.words) && !olds.some(({ node }) => node.text === now.node.text),
+  const successors = nows.filter(
+    (now) => moves.importsChangedCode(now.words) && !olds.some(({ node }) => node.text === now.node.text),
   );
-  const isFollowed = outdated.length > 0 && heirs.length > 0;
+  const isFollowed = outdated.length > 0 && successors.length > 0;
   const patches = (isFollowed ? outdated : []).map(({ node: { start, end } }, index) => ({
     start,
     end,
-    text: index === 0 ? heirs.map(({ node }) => node.text).join('\n') : '',
+    text: index === 0 ? successors.map(({ node }) => node.text).join('\n') : '',
   }));
   // The file moved to another folder, so only its new relative import paths are valid.
   if (isFollowed && folderOf(before.path) !== folderOf(after.path))
@@ -149,7 +149,7 @@ function compareImports(before: Source, after: Source, moves: Moves): { patches:
   const differ =
     repointed ||
     lost.some((old) => !isFollowed || !outdated.includes(old)) ||
-    gained.some((now) => !(isFollowed && heirs.includes(now)) && mayShadow(now));
+    gained.some((now) => !(isFollowed && successors.includes(now)) && mayShadow(now));
   return { patches, differ };
 }
 

@@ -26,7 +26,7 @@ export function embeddedTests(source: Source | null): Slot[] {
 }
 
 /** Returns the code of `into` with the embedded tests of `from`. Items that `from` lacks keep their docs. */
-export function transplant(into: Source, from: Source, edits: readonly Patch[] = []): string {
+export function withTestsFrom(into: Source, from: Source, edits: readonly Patch[] = []): string {
   const edited = (slot: Slot): Slot => {
     const inside = edits.filter((edit) => contains(slot, edit));
     const shifted = inside.map(({ start, end, text }) => ({ start: start - slot.start, end: end - slot.start, text }));

@@ -5,63 +5,67 @@ import type { Finding, SourceRevision } from '../types.ts';
 import { type Declaration, declarationsIn, isFocused, skipsOf, testsIn } from './declarations.ts';
 
 /** A file in the base, paired with its current version, which may have another path. */
-export interface Lineage {
+export interface FilePair {
   before: Source;
   after: Source | null;
 }
 
-export interface Fates {
+export interface Removals {
   removals: Finding[];
   /** Titles of tests that still exist under another title or as rows of a table. */
   retitled: string[];
 }
 
-export function traceFiles(revisions: readonly SourceRevision[]): Lineage[] {
+export function traceFiles(revisions: readonly SourceRevision[]): FilePair[] {
   const added = new Set(revisions.flatMap(({ status, after }) => (status === 'added' && after) || []));
   return revisions.flatMap(({ before, after }) => {
     if (!before || after) return before ? { before, after } : [];
     const likeness = (other: Source): number =>
       share(before.tokens, other.tokens) * share(other.tokens, before.tokens) +
       Number(nameOf(other.path) === nameOf(before.path)) / 4;
-    const [heir] = [...added].map((other) => ({ other, score: likeness(other) })).sort((a, b) => b.score - a.score);
-    if (!heir || heir.score < 0.6) return { before, after: null };
-    added.delete(heir.other);
-    return { before, after: heir.other };
+    const [successor] = [...added]
+      .map((other) => ({ other, score: likeness(other) }))
+      .sort((a, b) => b.score - a.score);
+    if (!successor || successor.score < 0.6) return { before, after: null };
+    added.delete(successor.other);
+    return { before, after: successor.other };
   });
 }
 
 /** `afters` is the current version of every changed test file. */
-export function findRemovals(lineages: readonly Lineage[], afters: readonly Source[]): Fates {
-  const olds = lineages.flatMap(({ before }) => testsIn(before));
-  const heirs = pairDeclarations(olds, afters.flatMap(testsIn));
-  const fresh = addedTokens(lineages, afters);
+export function findRemovals(filePairs: readonly FilePair[], afters: readonly Source[]): Removals {
+  const olds = filePairs.flatMap(({ before }) => testsIn(before));
+  const successors = pairDeclarations(olds, afters.flatMap(testsIn));
+  const fresh = addedTokens(filePairs, afters);
   const loose = textOf(afters.flatMap((source) => tokensOutside(source, testsIn(source))));
-  const fates: Fates = { removals: [], retitled: [] };
+  const found: Removals = { removals: [], retitled: [] };
 
-  for (const { before, after } of lineages) {
+  for (const { before, after } of filePairs) {
     const { path } = before;
     const tests = testsIn(before);
     // A test whose body is still there but is no longer declared as a test has been disabled.
-    const lingers = ({ source, body }: Declaration): boolean => loose.includes(textOf(tokensIn(source, body)));
-    const gone = tests.filter((old) => !heirs.has(old) && (lingers(old) || !livesOn(tokensOfTest(old), fresh)));
+    const isDisabled = ({ source, body }: Declaration): boolean => loose.includes(textOf(tokensIn(source, body)));
+    const gone = tests.filter(
+      (old) => !successors.has(old) && (isDisabled(old) || !survives(tokensOfTest(old), fresh)),
+    );
     const isWhollyGone =
-      tests.length > 0 ? gone.length === tests.length : testRole(path) === 'test' && !livesOn(before.tokens, fresh);
+      tests.length > 0 ? gone.length === tests.length : testRole(path) === 'test' && !survives(before.tokens, fresh);
     if (!after && isWhollyGone && before.tokens.length > 0) {
-      fates.removals.push({ path, reason: 'deletes the test file' });
+      found.removals.push({ path, reason: 'deletes the test file' });
       continue;
     }
     for (const old of tests) {
       const { title: test } = old;
-      const now = heirs.get(old);
-      if (gone.includes(old)) fates.removals.push({ path, test, reason: `deletes the test "${test}"` });
-      else if (now && isSkipped(old, now)) fates.removals.push({ path, test, reason: `skips the test "${test}"` });
-      else if (now?.title !== test) fates.retitled.push(test);
+      const now = successors.get(old);
+      if (gone.includes(old)) found.removals.push({ path, test, reason: `deletes the test "${test}"` });
+      else if (now && isSkipped(old, now)) found.removals.push({ path, test, reason: `skips the test "${test}"` });
+      else if (now?.title !== test) found.retitled.push(test);
     }
     const [was, is] = [before, after].map((source) => (source ? declarationsIn(source).filter(isFocused) : []));
     const focus = is?.find(({ title }) => !was?.some((each) => each.title === title));
-    if (focus && tests.length > 0) fates.removals.push({ path, reason: `runs only "${focus.title}"` });
+    if (focus && tests.length > 0) found.removals.push({ path, reason: `runs only "${focus.title}"` });
   }
-  return fates;
+  return found;
 }
 
 function isSkipped(old: Declaration, now: Declaration): boolean {
@@ -99,9 +103,9 @@ function tokensOfTest(test: Declaration): Token[] {
 }
 
 /** The tokens of the current test code, except those in unchanged tests. */
-function addedTokens(lineages: readonly Lineage[], afters: readonly Source[]): Token[] {
+function addedTokens(filePairs: readonly FilePair[], afters: readonly Source[]): Token[] {
   const textOfTest = (test: Declaration): string => textOf(tokensIn(test.source, test));
-  const unchanged = new Set(lineages.flatMap(({ before }) => testsIn(before).map(textOfTest)));
+  const unchanged = new Set(filePairs.flatMap(({ before }) => testsIn(before).map(textOfTest)));
   return afters.flatMap((source) =>
     tokensOutside(
       source,
@@ -111,7 +115,7 @@ function addedTokens(lineages: readonly Lineage[], afters: readonly Source[]): T
 }
 
 /** Whether a test survives in `among`. It is recognised by its literals, or by its identifiers if it has none. */
-function livesOn(tokens: readonly Token[], among: readonly Token[]): boolean {
+function survives(tokens: readonly Token[], among: readonly Token[]): boolean {
   const literals = tokens.filter(({ kind }) => kind === 'literal');
   return literals.length > 0 ? share(literals, among) > 0.6 : share(tokens, among) > 0.8;
 }

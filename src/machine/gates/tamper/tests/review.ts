@@ -1,7 +1,8 @@
 /** Reviews what a change did to the tests, and builds the edits that swap tests between the change and the base. */
+
 import type { Change } from '../../../../state/model/proof/change.ts';
 import type { TreeEdit } from '../../../ports.ts';
-import { addedLines } from '../../source/lines.ts';
+import { addedLines, sameButForTrailingSpace } from '../../source/lines.ts';
 import { applyPatches } from '../../source/patch.ts';
 import { type Source, textOf, wordsIn } from '../../source/source.ts';
 import { isSetupFile, nameOf, testRole } from '../layout.ts';
@@ -9,8 +10,8 @@ import type { Moves } from '../moves.ts';
 import type { Finding, Revision, SourceRevision } from '../types.ts';
 import { skipsOf, testsIn } from './declarations.ts';
 import { compareTestCode, holdsOnlyTests } from './edits.ts';
-import { embeddedTests, transplant } from './embedded.ts';
-import { type Fates, findRemovals, type Lineage, traceFiles } from './removals.ts';
+import { embeddedTests, withTestsFrom } from './embedded.ts';
+import { type FilePair, findRemovals, type Removals, traceFiles } from './removals.ts';
 
 export interface TestChanges {
   change: Change;
@@ -24,7 +25,7 @@ export interface TestChanges {
   isNamed(path: string): boolean;
 }
 
-export interface TestReview extends Fates {
+export interface TestReview extends Removals {
   /** Edits to existing tests and test data. */
   edits: Finding[];
   /** Additions other than plain new tests, such as set-up code. These are usually legitimate. */
@@ -47,34 +48,34 @@ export interface TestReview extends Fates {
 
 export function reviewTests(changes: TestChanges): TestReview {
   const { change, code, data, product, mayEdit } = changes;
-  const hosts = product.filter(({ before, after }) => embeddedText(before) !== embeddedText(after));
-  const lineages = traceFiles(code);
-  const inside = hosts.flatMap(({ before, after }) => (before?.tree?.language === 'rust' ? { before, after } : []));
-  const afters = [...code, ...hosts].flatMap(({ after }) => after ?? []);
-  const fates = findRemovals([...lineages, ...inside], afters);
+  const embedding = product.filter(({ before, after }) => embeddedText(before) !== embeddedText(after));
+  const filePairs = traceFiles(code);
+  const inside = embedding.flatMap(({ before, after }) => (before?.tree?.language === 'rust' ? { before, after } : []));
+  const afters = [...code, ...embedding].flatMap(({ after }) => after ?? []);
+  const found = findRemovals([...filePairs, ...inside], afters);
   const touched = [...code, ...data];
   const words = (side: 'before' | 'after'): string[] =>
-    [...code, ...hosts].flatMap((each) => (each[side] ? wordsIn(`${each.path} ${each[side].text}`) : []));
+    [...code, ...embedding].flatMap((each) => (each[side] ? wordsIn(`${each.path} ${each[side].text}`) : []));
   const oldWords = new Set(words('before'));
 
   const review: TestReview = {
-    ...fates,
-    removals: fates.removals.filter(({ path }) => !mayEdit(path)),
+    ...found,
+    removals: found.removals.filter(({ path }) => !mayEdit(path)),
     edits: [],
     additions: [],
     toBase: [],
     toChange: touched.map(({ path }) => ({ path, from: change.tree })),
-    files: [...touched, ...hosts].flatMap(({ path, status }) => (status === 'deleted' ? [] : path)),
-    gone: lineages.map(({ before }) => before.path),
+    files: [...touched, ...embedding].flatMap(({ path, status }) => (status === 'deleted' ? [] : path)),
+    gone: filePairs.map(({ before }) => before.path),
     saysMore: false,
     titles: afters.flatMap(testsIn).map(({ title }) => title),
     newWords: new Set(words('after').filter((word) => !oldWords.has(word))),
   };
-  const heirs = new Set(lineages.map(({ after }) => after));
-  for (const { after } of code) if (after && !heirs.has(after)) reviewNewFile(after, changes, review);
-  for (const lineage of lineages) reviewOldFile(lineage, changes, review);
+  const successors = new Set(filePairs.map(({ after }) => after));
+  for (const { after } of code) if (after && !successors.has(after)) reviewNewFile(after, changes, review);
+  for (const filePair of filePairs) reviewOldFile(filePair, changes, review);
   for (const revision of data) reviewData(revision, changes, review);
-  for (const revision of hosts) reviewHost(revision, changes, review);
+  for (const revision of embedding) reviewEmbeddedTests(revision, changes, review);
 
   const guarded = ({ path }: { path: string }): boolean => !mayEdit(path);
   const { edits, additions, toBase } = review;
@@ -95,7 +96,7 @@ function reviewNewFile(source: Source, { change, isNamed }: TestChanges, review:
   if (!isNamed(path)) review.toBase.push({ path, from: change.base });
 }
 
-function reviewOldFile({ before, after }: Lineage, changes: TestChanges, review: TestReview): void {
+function reviewOldFile({ before, after }: FilePair, changes: TestChanges, review: TestReview): void {
   const { change, moves, isNamed } = changes;
   const { path } = before;
   if (!after) {
@@ -125,7 +126,7 @@ function reviewData(
 ): void {
   const isText = before !== null && after !== null;
   const loses = !isText || addedLines(withoutCommas(after), withoutCommas(before)).length > 0;
-  if (isText && !loses && addedLines(before, after).length === 0 && sameIndents(before, after)) return;
+  if (isText && !loses && addedLines(before, after).length === 0 && sameButForTrailingSpace(before, after)) return;
   review.saysMore ||= status !== 'deleted';
   if (status !== 'added' || !isNamed(path)) review.toBase.push({ path, from: change.base });
   if (status === 'added') return;
@@ -143,17 +144,16 @@ function withoutCommas(text: string): string {
   return text.replace(/,\s*?$/gm, '');
 }
 
-function sameIndents(before: string, after: string): boolean {
-  const tidy = (text: string): string => text.replace(/[ \t\r]+$/gm, '').trimEnd();
-  return tidy(before) === tidy(after);
-}
-
-function reviewHost({ path, before, after }: SourceRevision, { moves }: TestChanges, review: TestReview): void {
+function reviewEmbeddedTests(
+  { path, before, after }: SourceRevision,
+  { moves }: TestChanges,
+  review: TestReview,
+): void {
   if (!before || !after) {
     review.saysMore ||= after !== null;
     return;
   }
-  review.toChange.push({ path, text: transplant(before, after) });
+  review.toChange.push({ path, text: withTestsFrom(before, after) });
   const modules = (source: Source) => embeddedTests(source).filter(({ kind }) => kind === 'module');
   const { extent, followed } = compareTestCode(before, after, moves, modules);
   const docs = (source: Source): string[] =>
@@ -172,7 +172,7 @@ function reviewHost({ path, before, after }: SourceRevision, { moves }: TestChan
   else if (extent === 'additions' || newDocs.length > oldDocs.length)
     review.additions.push({ path, reason: 'adds to existing tests' });
   if (extent === 'none' && followsRename && !editsDocs) return;
-  review.toBase.push({ path, text: transplant(after, before, followed) });
+  review.toBase.push({ path, text: withTestsFrom(after, before, followed) });
 }
 
 function liftsSkip(before: Source, after: Source): boolean {

@@ -31,7 +31,7 @@ const usageSchema = z.object({
   cache_creation_input_tokens: tokenCount,
 });
 
-type Said = Anthropic.TextBlockParam | Anthropic.ToolResultBlockParam;
+type UserBlock = Anthropic.TextBlockParam | Anthropic.ToolResultBlockParam;
 
 export function anthropicWire(connection: Connection): Wire {
   const client = new Anthropic({ ...clientOptions(connection), authToken: null, streamIdleTimeout: null });
@@ -78,9 +78,14 @@ function replyOf({ native, text }: Exchange): Anthropic.MessageParam {
   return { role: 'assistant', content: native.length > 0 ? (native as Anthropic.ContentBlockParam[]) : text };
 }
 
-function answerTo({ calls, note }: Exchange): Said[] {
+function answerTo({ calls, note }: Exchange): UserBlock[] {
   const results = calls.map(
-    ({ id, result }): Said => ({ type: 'tool_result', tool_use_id: id, content: result.text, is_error: result.failed }),
+    ({ id, result }): UserBlock => ({
+      type: 'tool_result',
+      tool_use_id: id,
+      content: result.text,
+      is_error: result.failed,
+    }),
   );
   return note ? [...results, { type: 'text', text: note }] : results;
 }

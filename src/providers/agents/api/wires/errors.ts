@@ -42,7 +42,7 @@ export interface ApiError {
   /** The HTTP status, or zero if the server gave none. */
   status: number;
   code: string;
-  said: string;
+  text: string;
   headers?: Headers;
 }
 
@@ -54,13 +54,13 @@ export function readError(error: unknown): ApiError {
   const read = readBody(status, body ?? error);
   // For a failed connection the SDKs say only "Connection error."
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause.message : '';
-  return { ...read, headers, said: cause || read.said || messageOf(error) };
+  return { ...read, headers, text: cause || read.text || messageOf(error) };
 }
 
 export function readBody(status: number, body: unknown): ApiError {
   const { message, detail, type, code, details } = detailSchema.parse(errorIn(body));
   const named = /^[45]\d\d$/.test(String(code)) ? Number(code) : (STATUS_OF[code] ?? STATUS_OF[type]);
-  return { status: status || named || 0, code: details.error_code || String(code) || type, said: message || detail };
+  return { status: status || named || 0, code: details.error_code || String(code) || type, text: message || detail };
 }
 
 /** Extracts the error from a body. It may be the body itself, a string, under `error`, or the first item of a list. */
@@ -74,15 +74,15 @@ export function errorIn(body: unknown): object {
 }
 
 /** Whether the conversation exceeds what the model or the account allows in one request. */
-export function isTooLong({ status, code, said }: ApiError): boolean {
+export function isTooLong({ status, code, text }: ApiError): boolean {
   if (code === 'context_length_exceeded' || status === 413) return true;
-  return status === 429 ? ABOVE_RATE.test(said) : [0, 400, 422].includes(status) && TOO_LONG.test(said);
+  return status === 429 ? ABOVE_RATE.test(text) : [0, 400, 422].includes(status) && TOO_LONG.test(text);
 }
 
-export function isSpendLimit({ code, said }: ApiError): boolean {
-  return SPEND_LIMIT.test(code) || SPEND_LIMIT.test(said);
+export function isSpendLimit({ code, text }: ApiError): boolean {
+  return SPEND_LIMIT.test(code) || SPEND_LIMIT.test(text);
 }
 
-export function isOutOfCredit({ status, code, said }: ApiError): boolean {
-  return status === 402 || code === 'insufficient_quota' || (status === 400 && NO_CREDIT.test(said));
+export function isOutOfCredit({ status, code, text }: ApiError): boolean {
+  return status === 402 || code === 'insufficient_quota' || (status === 400 && NO_CREDIT.test(text));
 }

@@ -49,11 +49,11 @@ export async function withMaxTokens<T>(
     } catch (thrown) {
       const error = readError(thrown);
       // Some gateways reserve credit for all of `max_tokens`, and answer 402 if the balance is lower.
-      if (retries === 0 || ![400, 402, 422].includes(error.status) || !ABOUT_OUTPUT.test(error.said)) throw thrown;
-      const [, input, context] = NO_ROOM.exec(error.said) ?? [];
+      if (retries === 0 || ![400, 402, 422].includes(error.status) || !ABOUT_OUTPUT.test(error.text)) throw thrown;
+      const [, input, context] = NO_ROOM.exec(error.text) ?? [];
       const room = Number(context) - Number(input);
       if (room < LEAST_ROOM) throw thrown;
-      const named = room || Number(NAMED_LIMIT.exec(error.said)?.slice(1).find(Boolean)) || (await published());
+      const named = room || Number(NAMED_LIMIT.exec(error.text)?.slice(1).find(Boolean)) || (await published());
       const lower = [named, ...GUESSES].find((each) => each !== undefined && each < limit);
       if (!lower) throw thrown;
       limit = lower;

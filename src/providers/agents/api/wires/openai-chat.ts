@@ -17,13 +17,13 @@ import {
 
 const STOPS: Record<string, Draft['stop']> = { length: 'cut', content_filter: 'declined' };
 
-const words = z.string().catch('');
+const optionalText = z.string().catch('');
 const callSchema = z.object({
   index: z.number().catch(0),
-  id: words,
+  id: optionalText,
   function: z
     .object({
-      name: words,
+      name: optionalText,
       arguments: z.union([z.string(), fields.transform((args) => JSON.stringify(args))]).catch(''),
     })
     .catch({ name: '', arguments: '' }),
@@ -34,10 +34,10 @@ const deltaSchema = reasoningSchema.extend({
   content: z
     .union([
       z.string(),
-      z.array(z.object({ text: words })).transform((parts) => parts.map((part) => part.text).join('')),
+      z.array(z.object({ text: optionalText })).transform((parts) => parts.map((part) => part.text).join('')),
     ])
     .catch(''),
-  refusal: words,
+  refusal: optionalText,
   tool_calls: z.array(callSchema).catch([]),
 });
 const usageSchema = z.object({
@@ -47,7 +47,7 @@ const usageSchema = z.object({
   prompt_tokens_details: z.object({ cached_tokens: tokenCount, cache_write_tokens: tokenCount }).nullable().catch(null),
 });
 const chunkSchema = z.object({
-  choices: z.array(z.object({ delta: deltaSchema.nullable().catch(null), finish_reason: words })).catch([]),
+  choices: z.array(z.object({ delta: deltaSchema.nullable().catch(null), finish_reason: optionalText })).catch([]),
   usage: usageSchema.nullable().catch(null),
 });
 
@@ -81,10 +81,10 @@ async function read(chunks: AsyncIterable<unknown>, draft: Draft, onText: OnText
     if (Array.isArray(chunk)) throw Object.assign(new Error('the reply failed'), { error: chunk });
     const { choices = [], usage } = chunkSchema.safeParse(chunk).data ?? {};
     const { delta, finish_reason } = choices[0] ?? {};
-    const said = delta?.content || delta?.refusal || '';
+    const text = delta?.content || delta?.refusal || '';
     onText('thinking', delta?.reasoning_content || delta?.reasoning || '');
-    onText('text', said);
-    draft.text += said;
+    onText('text', text);
+    draft.text += text;
     declined ||= Boolean(delta?.refusal);
     if (delta) addReasoning(reasoning, delta);
     for (const piece of delta?.tool_calls ?? []) extend(draft.calls, open, piece);

@@ -36,7 +36,7 @@ async function forSdk(response: Response): Promise<Response> {
   const headers = new Headers([...response.headers]);
   const lasting = isTooLong(error) || isSpendLimit(error) || isOutOfCredit(error);
   if (lasting || (retryAfter(headers) ?? 0) > LONGEST_WAIT_MS) headers.set('x-should-retry', 'false');
-  const shown = text && JSON.stringify({ error: { ...errorIn(body), message: error.said || text } });
+  const shown = text && JSON.stringify({ error: { ...errorIn(body), message: error.text || text } });
   return new Response(shown || null, { status, headers });
 }
 

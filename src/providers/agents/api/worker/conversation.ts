@@ -45,10 +45,10 @@ export class Conversation {
       ...call,
       result: { ...call.result, text: this.#redactor.text(call.result.text) },
     }));
-    const said = tokensIn(raw.text + calls.map(({ args }) => args).join(''));
-    const heard = tokensIn(raw.note + calls.map(({ result }) => result.text).join(''));
+    const replyTokens = tokensIn(raw.text + calls.map(({ args }) => args).join(''));
+    const resultTokens = tokensIn(raw.note + calls.map(({ result }) => result.text).join(''));
     // A server that truncates counts only what it kept, so never let its count lower the estimate.
-    this.#size = Math.max(this.#size + said, tokens ? tokens.input + tokens.output : 0) + heard;
+    this.#size = Math.max(this.#size + replyTokens, tokens ? tokens.input + tokens.output : 0) + resultTokens;
     for (const list of [this.exchanges, this.#all]) list.push({ ...raw, calls });
   }
 
@@ -81,19 +81,19 @@ function tokensIn(text: string): number {
 /** Summarises past turns in `room` characters: the latest in full, then as many earlier ones as fit in brief. */
 function recap(exchanges: readonly Exchange[], room: number): string {
   const detail = Math.floor(room * 0.7);
-  const told: string[] = [];
+  const parts: string[] = [];
   let used = 0;
   let brief = false;
   for (const exchange of exchanges.toReversed()) {
-    const whole = told.length === 0 ? trimMiddle(inFull(exchange), detail) : inFull(exchange);
-    brief ||= told.length > 0 && used + whole.length > detail;
+    const whole = parts.length === 0 ? trimMiddle(inFull(exchange), detail) : inFull(exchange);
+    brief ||= parts.length > 0 && used + whole.length > detail;
     const text = brief ? inBrief(exchange) : whole;
     used += text.length;
-    if (used > room && told.length > 0) break;
-    told.unshift(text);
+    if (used > room && parts.length > 0) break;
+    parts.unshift(text);
   }
-  const lost = exchanges.length - told.length;
-  return [...(lost > 0 ? [`[${plural(lost, 'earlier turn')} left out]`] : []), ...told].join('\n\n');
+  const lost = exchanges.length - parts.length;
+  return [...(lost > 0 ? [`[${plural(lost, 'earlier turn')} left out]`] : []), ...parts].join('\n\n');
 }
 
 function inFull({ text, calls }: Exchange): string {

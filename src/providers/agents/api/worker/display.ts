@@ -1,8 +1,8 @@
 import { plainText } from '../../../../state/model/common/text.ts';
-import type { Stage } from '../../attempt.ts';
+import type { AttemptContext } from '../../attempt.ts';
 import type { StreamEvent } from '../../clis/types.ts';
+import type { IdleTimer } from '../../idle-timer.ts';
 import { show } from '../../render.ts';
-import type { Silence } from '../../silence.ts';
 import type { Observer } from './loop.ts';
 
 const STREAMS = { text: { style: '', activity: 'Writing' }, thinking: { style: '\x1b[2;3m', activity: 'Thinking' } };
@@ -12,19 +12,19 @@ export class Display implements Observer {
   #streaming: keyof typeof STREAMS | null = null;
 
   constructor(
-    private readonly stage: Stage,
-    private readonly silence: Silence,
+    private readonly context: AttemptContext,
+    private readonly idle: IdleTimer,
   ) {}
 
   /** Runs the idle timer only while waiting for the model. Commands have their own timeout. */
   asking(is: boolean): void {
-    this.silence.listen(is);
+    this.idle.setRunning(is);
   }
 
   stream(kind: keyof typeof STREAMS, piece: string): void {
-    const { terminal, job } = this.stage;
+    const { terminal, request } = this.context;
     const text = plainText(piece);
-    this.silence.heard();
+    this.idle.reset();
     if (kind === this.#streaming) {
       // Print no style codes between chunks, so that the pane's redactor can match a secret that spans them.
       terminal.print(text);
@@ -32,17 +32,17 @@ export class Display implements Observer {
       this.endStream();
       this.#streaming = kind;
       terminal.print(`\n${STREAMS[kind].style}${text.trimStart()}`);
-      job.onActivity(STREAMS[kind].activity);
+      request.onActivity(STREAMS[kind].activity);
     }
   }
 
-  show(progress: StreamEvent): void {
+  show(event: StreamEvent): void {
     this.endStream();
-    show(this.stage, progress);
+    show(this.context, event);
   }
 
   endStream(): void {
-    if (this.#streaming) this.stage.terminal.print('\x1b[0m\n');
+    if (this.#streaming) this.context.terminal.print('\x1b[0m\n');
     this.#streaming = null;
   }
 }

@@ -31,12 +31,12 @@ export interface AgentOptions {
 export interface Observer {
   /** Receives the model's text as it streams. */
   stream: OnText;
-  show(progress: StreamEvent): void;
+  show(event: StreamEvent): void;
   /** Called with true while waiting for a reply, and with false while tools run. */
   asking(is: boolean): void;
 }
 
-export interface Errand {
+export interface AgentRequest {
   backend: ApiBackend;
   model: string;
   system: string;
@@ -68,12 +68,15 @@ export type Outcome =
   | { kind: 'stopped' };
 
 /** Resolves only after all of the agent's processes have exited, even when aborted. */
-export async function runAgent(options: AgentOptions, errand: Errand): Promise<{ outcome: Outcome; spent: Spend }> {
-  const key = options.apiKey(errand.backend);
+export async function runAgent(
+  options: AgentOptions,
+  request: AgentRequest,
+): Promise<{ outcome: Outcome; spent: Spend }> {
+  const key = options.apiKey(request.backend);
   if (key) options.redactor.learn([key]);
-  const agent = new Agent(await connect(options.config, errand.backend, key), options, errand);
+  const agent = new Agent(await connect(options.config, request.backend, key), options, request);
   const outcome = await agent.work().catch((error: unknown): Outcome => {
-    if (errand.signal.aborted) return { kind: 'stopped' };
+    if (request.signal.aborted) return { kind: 'stopped' };
     throw error;
   });
   return { outcome, spent: agent.spent() };
@@ -88,15 +91,15 @@ class Agent {
   constructor(
     private readonly wire: Wire,
     private readonly options: AgentOptions,
-    private readonly errand: Errand,
+    private readonly request: AgentRequest,
   ) {
-    const { context_tokens } = options.config[errand.backend];
-    this.#conversation = new Conversation(errand.system, errand.prompt, context_tokens, options.redactor);
-    this.#toolbox = new Toolbox(options, errand);
+    const { context_tokens } = options.config[request.backend];
+    this.#conversation = new Conversation(request.system, request.prompt, context_tokens, options.redactor);
+    this.#toolbox = new Toolbox(options, request);
   }
 
   async work(): Promise<Outcome> {
-    const { max_turns, needsWholeAnswer, observer } = this.errand;
+    const { max_turns, needsWholeAnswer, observer } = this.request;
     let cuts = 0;
     for (let turn = 1; turn <= max_turns; turn++) {
       observer?.asking(true);
@@ -123,7 +126,7 @@ class Agent {
     const unreported_calls = this.#counts.length - reported.length;
     return {
       usage: this.#counts.length > 0 ? usageOf(sum('input'), sum('output'), null) : NO_USAGE,
-      model: this.errand.model,
+      model: this.request.model,
       cached_tokens: sum('cached'),
       ...(sum('written') > 0 && { cache_write_tokens: sum('written') }),
       ...(unreported_calls > 0 && { unreported_calls }),
@@ -151,18 +154,18 @@ class Agent {
       }
       const { draft, failure } = await this.#stream();
       if (draft.stop) return draft;
-      this.errand.signal.throwIfAborted();
+      this.request.signal.throwIfAborted();
       if (isOverflow(failure) && conversation.lowerBudget()) continue;
-      const refusal = refusalOf(this.errand.backend, this.options.config, failure);
+      const refusal = refusalOf(this.request.backend, this.options.config, failure);
       if (!draft.started || refusal.kind !== 'unavailable' || tries >= STREAM_TRIES) return { refusal };
       this.#notice('The reply broke off. Asking again.');
     }
   }
 
   async #stream(): Promise<{ draft: Draft; failure: unknown }> {
-    const { model, shared, signal, observer, onSpend, onReplying } = this.errand;
+    const { model, shared, signal, observer, onSpend, onReplying } = this.request;
     const { system, prompt, exchanges } = this.#conversation;
-    const request = { model, system, prompt, shared, exchanges, tools: this.#toolbox.specs };
+    const modelRequest = { model, system, prompt, shared, exchanges, tools: this.#toolbox.specs };
     const draft: Draft = { text: '', calls: [], native: [], tokens: null, started: false, stop: null };
     signal.throwIfAborted();
 
@@ -175,7 +178,7 @@ class Agent {
       onReplying?.();
       observer?.stream(kind, piece);
     };
-    const streaming = this.wire.stream(request, draft, onText, stop);
+    const streaming = this.wire.stream(modelRequest, draft, onText, stop);
     const failure = await Promise.race([streaming, aborted]).then(
       () => new Error('the reply broke off'),
       (error: unknown) => error,
@@ -191,6 +194,6 @@ class Agent {
   }
 
   #notice(text: string): void {
-    this.errand.observer?.show({ kind: 'notice', text });
+    this.request.observer?.show({ kind: 'notice', text });
   }
 }

@@ -1,16 +1,18 @@
+/** cloop's built-in agent as a worker: connects the loop in `loop.ts` to an attempt's pane and permissions. */
+
 import type { Worker, WorkerEnding, WorkerResult } from '../../../../machine/ports.ts';
 import { failed } from '../../../../state/model/common/errors.ts';
 import { plural } from '../../../../state/model/common/text.ts';
 import type { ApiBackend, Config } from '../../../../state/model/config/config.ts';
 import type { Terminals } from '../../../terminal/types.ts';
-import type { Stage } from '../../attempt.ts';
-import { idleLimit, Silence } from '../../silence.ts';
+import type { AttemptContext } from '../../attempt.ts';
+import { IdleTimer, idleLimit } from '../../idle-timer.ts';
 import { apiModel, missingKey } from '../endpoint.ts';
 import { askInPane, denyAll } from './consent.ts';
 import { Display } from './display.ts';
 import { type AgentOptions, type Outcome, runAgent } from './loop.ts';
 import { readerPrompt, workerPrompt } from './prompts.ts';
-import { READING_TOOLS, WORKING_TOOLS } from './tools/index.ts';
+import { READING_TOOLS, WORKING_TOOLS } from './tools/toolbox.ts';
 
 export interface ApiWorkerOptions extends AgentOptions {
   /** The run was started from the TUI, which decides `worker.mode: auto`. */
@@ -31,7 +33,8 @@ export function apiWorker(name: ApiBackend, options: ApiWorkerOptions): Worker {
     reportsCost: false,
     reportsAsItGoes: true,
     billing: async () => ({ route: 'api', text: name === 'ollama' ? 'your Ollama server' : `your ${name} API key` }),
-    run: (job, exec, signal) => work(name, options, { job, exec, signal, terminal: terminals.terminal(job.pane) }),
+    run: (request, exec, signal) =>
+      work(name, options, { request, exec, signal, terminal: terminals.terminal(request.pane) }),
   };
 }
 
@@ -40,33 +43,32 @@ function permissionsOf(options: ApiWorkerOptions): string {
   return isAttended(options) ? 'reads, and asks before each edit or command' : 'only reads, as nobody is there to ask';
 }
 
-async function work(backend: ApiBackend, options: ApiWorkerOptions, stage: Stage): Promise<WorkerResult> {
+async function work(backend: ApiBackend, options: ApiWorkerOptions, context: AttemptContext): Promise<WorkerResult> {
   const { config } = options;
-  const { job, exec, signal } = stage;
-  const asks = config.worker.permissions === 'ask' && !job.read_only;
+  const { request, exec, signal } = context;
+  const asks = config.worker.permissions === 'ask' && !request.read_only;
   const denied: string[] = [];
-  const silence = new Silence(idleLimit(config));
-  const observer = new Display(stage, silence);
-  job.onActivity('Thinking');
+  const idle = new IdleTimer(idleLimit(config));
+  const observer = new Display(context, idle);
+  request.onActivity('Thinking');
 
   const { outcome, spent } = await runAgent(options, {
     backend,
     model: apiModel(config, 'worker', backend),
-    system: job.read_only ? readerPrompt(exec) : workerPrompt(exec, asks),
-    prompt: job.prompt,
-    tools: job.read_only ? READING_TOOLS : WORKING_TOOLS,
+    system: request.read_only ? readerPrompt(exec) : workerPrompt(exec, asks),
+    prompt: request.prompt,
+    tools: request.read_only ? READING_TOOLS : WORKING_TOOLS,
     max_turns: config.worker.max_turns,
     needsWholeAnswer: true,
-    pane: job.pane,
+    pane: request.pane,
     exec,
-    env: job.env,
-    signal: AbortSignal.any([signal, silence.signal]),
+    env: request.env,
+    signal: AbortSignal.any([signal, idle.signal]),
     observer,
-    onSpend: job.onSpend,
-    ...(asks && { consent: isAttended(options) ? askInPane(stage) : denyAll(denied) }),
+    onSpend: request.onSpend,
+    ...(asks && { consent: isAttended(options) ? askInPane(context) : denyAll(denied) }),
   }).finally(() => observer.endStream());
-  const ending =
-    silence.signal.aborted && !signal.aborted ? silence.ending('The model') : endingOf(outcome, denied, config);
+  const ending = idle.signal.aborted && !signal.aborted ? idle.ending('The model') : endingOf(outcome, denied, config);
   return { ending, exit_code: outcome.kind === 'answered' ? 0 : null, ...spent };
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { oneLine } from '../../../../state/model/common/text.ts';
+import { paidBy, SIGNED_OUT, UNKNOWN_ACCOUNT } from '../account-status.ts';
 import { parseJson } from '../reader.ts';
-import { paidBy, SIGNED_OUT, UNTOLD } from '../standing.ts';
 import type { AgentAccount } from '../types.ts';
 
 const word = z
@@ -21,9 +21,9 @@ export const account: AgentAccount = {
   // One command covers both methods: if it cannot open a browser, it prints a URL and asks for a code.
   login: () => ({ args: ['auth', 'login'] }),
   logout: { args: ['auth', 'logout'] },
-  async standing(query, env) {
+  async status(query, env) {
     const status = parseJson((await query('auth', 'status')).stdout, statusSchema);
-    if (!status) return UNTOLD;
+    if (!status) return UNKNOWN_ACCOUNT;
     const { loggedIn, authMethod, apiProvider, apiKeySource, subscriptionType } = status;
     if (!loggedIn) return SIGNED_OUT;
     if (apiProvider && apiProvider !== 'firstParty') return paidBy('api', `your ${apiProvider} account`);
@@ -31,7 +31,7 @@ export const account: AgentAccount = {
     if (env.ANTHROPIC_AUTH_TOKEN) return paidBy('api', 'the token in ANTHROPIC_AUTH_TOKEN');
     if (subscriptionType) return paidBy('subscription', `your Claude ${subscriptionType} subscription`);
     if (authMethod === 'oauth_token') return paidBy('subscription', 'the Claude subscription behind its token');
-    return { ...UNTOLD, signed_in: true };
+    return { ...UNKNOWN_ACCOUNT, signed_in: true };
   },
   // Claude Code has no command that lists models. These aliases stand for the latest of each model family.
   models: async () => ['fable', 'opus', 'sonnet', 'haiku'],

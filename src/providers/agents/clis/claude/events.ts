@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { known } from '../reader.ts';
+import { knownItems } from '../reader.ts';
 import { modelTokensSchema, tokensSchema } from './usage.ts';
 
 const textBlock = z.object({ type: z.literal('text'), text: z.string() });
@@ -11,7 +11,7 @@ const block = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('tool_result'),
     content: z
-      .union([z.string(), known(textBlock).transform((all) => all.map(({ text }) => text).join('\n'))])
+      .union([z.string(), knownItems(textBlock).transform((all) => all.map(({ text }) => text).join('\n'))])
       .catch(''),
     is_error: z.boolean().catch(false),
   }),
@@ -27,7 +27,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     message: z.object({
       id: z.string(),
       model: z.string().optional(),
-      content: known(block),
+      content: knownItems(block),
       usage: tokensSchema.nullish(),
     }),
     error: z.string().nullish(),
@@ -39,7 +39,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     api_message_id: z.string(),
     event: z.object({ type: z.literal('message_delta'), usage: tokensSchema }),
   }),
-  z.object({ type: z.literal('user'), message: z.object({ content: known(block) }) }),
+  z.object({ type: z.literal('user'), message: z.object({ content: knownItems(block) }) }),
   z.object({
     type: z.literal('system'),
     subtype: z.literal('api_retry'),
@@ -58,9 +58,9 @@ export const eventSchema = z.discriminatedUnion('type', [
     is_error: z.boolean(),
     result: z.string().nullish(),
     structured_output: z.unknown().optional(),
-    errors: known(z.string()).catch([]),
+    errors: knownItems(z.string()).catch([]),
     api_error_status: z.number().nullish(),
-    permission_denials: known(z.object({ tool_name: z.string() })).catch([]),
+    permission_denials: knownItems(z.object({ tool_name: z.string() })).catch([]),
     total_cost_usd: z.number().nonnegative().nullish(),
     usage: tokensSchema.nullish(),
     modelUsage: modelTokensSchema.nullish(),

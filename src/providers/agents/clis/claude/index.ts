@@ -1,3 +1,5 @@
+/** The Claude Code adapter: its arguments and settings as a worker and as a supervisor. */
+
 import type { Env } from '../../../../state/model/common/values.ts';
 import { flag } from '../flag.ts';
 import type { AgentCli, Launch, Permissions, SupervisorLaunch, WorkerLaunch } from '../types.ts';
@@ -48,7 +50,7 @@ export const claude: AgentCli = {
   },
   reportsCost: true,
   reportsAsItGoes: true,
-  supervisesOffRecord: true,
+  noRecordAsSupervisor: true,
   takesSchema: true,
   trustsRepositories: true,
   account,

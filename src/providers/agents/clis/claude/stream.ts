@@ -22,7 +22,7 @@ export class ClaudeStream extends StreamReader {
         this.tally.add(event.api_message_id, event.event.usage);
         return [];
       case 'user':
-        return event.message.content.filter(({ type }) => type === 'tool_result').map(progressOf);
+        return event.message.content.filter(({ type }) => type === 'tool_result').map(streamEventOf);
       case 'system':
         return this.readRetry(event);
       case 'rate_limit_event': {
@@ -49,7 +49,7 @@ export class ClaudeStream extends StreamReader {
     for (const block of message.content) {
       if (block.type === 'tool_use' && block.name === 'StructuredOutput') this.lastStructured = block.input;
     }
-    const shown = message.content.map(progressOf);
+    const shown = message.content.map(streamEventOf);
     return shown.map((item) => (error && item.kind === 'text' ? { ...item, kind: 'notice' } : item));
   }
 
@@ -80,7 +80,7 @@ export class ClaudeStream extends StreamReader {
   }
 }
 
-function progressOf(block: Block): StreamEvent {
+function streamEventOf(block: Block): StreamEvent {
   switch (block.type) {
     case 'text':
       return { kind: 'text', text: block.text };

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Env } from '../../../../state/model/common/values.ts';
-import { followFile, followFolder, isRecord, pathsIn } from '../records.ts';
+import { followFile, followFolder, isRecordFile, pathsIn } from '../records.ts';
 import { Tally, type Tokens, tokensSince } from '../spend.ts';
 import type { ReadRecord } from '../types.ts';
 import { modelTokensSchema, tokensSchema } from './usage.ts';
@@ -66,7 +66,7 @@ interface Transcripts {
 
 function transcriptsOf(projects: string, conversation: string): Transcripts | undefined {
   const stems = pathsIn(projects).map((project) => join(project, conversation));
-  const stem = stems.find((each) => isRecord(projects, `${each}.jsonl`));
+  const stem = stems.find((each) => isRecordFile(projects, `${each}.jsonl`));
   if (!stem) return undefined;
   return {
     own: followFile(`${stem}.jsonl`, entrySchema),

@@ -1,3 +1,5 @@
+/** The Codex adapter: its arguments and sandbox modes as a worker and as a supervisor. */
+
 import { flag } from '../flag.ts';
 import type { AgentCli, Permissions, WorkerLaunch } from '../types.ts';
 import { account } from './account.ts';
@@ -29,7 +31,7 @@ export const codex: AgentCli = {
   },
   reportsCost: false,
   reportsAsItGoes: true,
-  supervisesOffRecord: true,
+  noRecordAsSupervisor: true,
   trustsRepositories: true,
   account,
   headless: (request) => ({ args: [...EXEC, ...workerArgs(request), '-'] }),

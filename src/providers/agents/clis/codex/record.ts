@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import * as z from 'zod';
 import type { Env } from '../../../../state/model/common/values.ts';
 import { eventOn, Tail } from '../json-lines.ts';
-import { followFile, isRecord, pathsIn } from '../records.ts';
+import { followFile, isRecordFile, pathsIn } from '../records.ts';
 import { Tally, type Tokens, tokensSince } from '../spend.ts';
 import type { ReadRecord } from '../types.ts';
 import { recentRollouts, sessions } from './rollout.ts';
@@ -58,26 +58,26 @@ export function record(conversation: string, env: Env, since: Date): ReadRecord 
 /** Returns a function that lists the rollouts found since its last call: the conversation's, then its subagents'. */
 function finder(conversation: string, env: Env): () => string[] {
   const root = sessions(env);
-  const family = new Set<string>();
+  const conversationIds = new Set<string>();
   const known = new Set<string>();
 
   function isSubagent(path: string): boolean {
-    if (known.has(path) || !isRecord(root, path)) return false;
+    if (known.has(path) || !isRecordFile(root, path)) return false;
     const [line] = new Tail(path).read(HEAD_BYTES);
     if (line === undefined) return false;
     known.add(path);
     const head = headSchema.safeParse(eventOn(line)).data?.payload;
-    if (!head || ![head.session_id, head.parent_thread_id].some((id) => id && family.has(id))) return false;
-    family.add(head.id);
+    if (!head || ![head.session_id, head.parent_thread_id].some((id) => id && conversationIds.has(id))) return false;
+    conversationIds.add(head.id);
     return true;
   }
 
   return () => {
-    if (family.size > 0) return recentRollouts(env).filter(isSubagent);
+    if (conversationIds.size > 0) return recentRollouts(env).filter(isSubagent);
     const all = pathsIn(root, { recursive: true }).sort();
-    const own = all.find((path) => path.endsWith(`-${conversation}.jsonl`) && isRecord(root, path));
+    const own = all.find((path) => path.endsWith(`-${conversation}.jsonl`) && isRecordFile(root, path));
     if (!own) return [];
-    family.add(conversation);
+    conversationIds.add(conversation);
     known.add(own);
     // Search older folders too: a subagent from an earlier attempt can be given more work.
     return [own, ...all.filter((path) => path > dirname(own) && isSubagent(path))];

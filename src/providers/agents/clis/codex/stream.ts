@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { outcomeOfError } from '../errors.ts';
-import { known, StreamReader } from '../reader.ts';
+import { knownItems, StreamReader } from '../reader.ts';
 import { count, spendOf, type Tokens } from '../spend.ts';
 import type { CliIdentity, StreamEvent } from '../types.ts';
 
@@ -27,7 +27,7 @@ const itemSchema = z.discriminatedUnion('type', [
     aggregated_output: z.string().catch(''),
     status,
   }),
-  z.object({ type: z.literal('file_change'), changes: known(z.object({ path: z.string() })), status }),
+  z.object({ type: z.literal('file_change'), changes: knownItems(z.object({ path: z.string() })), status }),
   z.object({ type: z.literal('mcp_tool_call'), server: z.string(), tool: z.string() }),
   z.object({ type: z.literal('web_search'), query: z.string() }),
   // An `error` item is only a warning.
@@ -45,7 +45,7 @@ const eventSchema = z.discriminatedUnion('type', [
 ]);
 
 export class CodexStream extends StreamReader {
-  private said = '';
+  private lastMessage = '';
 
   read(raw: unknown): StreamEvent[] {
     const event = eventSchema.safeParse(raw).data;
@@ -64,7 +64,7 @@ export class CodexStream extends StreamReader {
         return [];
       case 'turn.completed':
         if (event.usage && !this.continued) this.spent = spendOf(event.usage, null);
-        this.finish(this.said);
+        this.finish(this.lastMessage);
         return [];
       case undefined:
         return [];
@@ -75,7 +75,7 @@ export class CodexStream extends StreamReader {
     if ('status' in item && item.status === 'declined') this.denied.add(item.type);
     switch (item.type) {
       case 'agent_message':
-        this.said = item.text;
+        this.lastMessage = item.text;
         return [{ kind: 'text', text: item.text }];
       case 'reasoning':
         return [{ kind: 'thinking', text: item.text }];

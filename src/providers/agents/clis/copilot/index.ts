@@ -1,9 +1,11 @@
+/** The GitHub Copilot CLI adapter: its arguments, account commands and event stream. */
+
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
+import { captures, paidBy, UNKNOWN_ACCOUNT } from '../account-status.ts';
 import { type Fault, outcomeOfError } from '../errors.ts';
 import { flag } from '../flag.ts';
 import { argumentsSchema, StreamReader, toolCall } from '../reader.ts';
-import { captures, paidBy, UNTOLD } from '../standing.ts';
 import type { AgentCli, Launch, Permissions, StreamEvent, WorkerLaunch } from '../types.ts';
 import { record } from './record.ts';
 
@@ -32,11 +34,11 @@ export const copilot: AgentCli = {
     login: (method) => ({ args: ['login', method === 'device' ? '--device-code' : '--web-flow'] }),
     logout: { args: [], hint: 'Type /logout, then /exit.' },
     // Copilot has no status command.
-    async standing(_, env) {
+    async status(_, env) {
       if (env.COPILOT_PROVIDER_BASE_URL) return paidBy('api', 'the model provider in COPILOT_PROVIDER_BASE_URL');
       const token = ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'].find((name) => env[name]);
       const account = token ? `the token in ${token}` : 'its GitHub account';
-      return { ...UNTOLD, route: 'subscription', text: `the Copilot plan of ${account}` };
+      return { ...UNKNOWN_ACCOUNT, route: 'subscription', text: `the Copilot plan of ${account}` };
     },
     async models(query) {
       const listed = /`model`:.*\n((?:\s*- ".*\n)+)/.exec((await query('help', 'config')).stdout);
@@ -87,7 +89,7 @@ const FAULTS = new Map<string, Fault>([
 
 class CopilotStream extends StreamReader {
   private readonly tools = new Map<string, string>();
-  private said = '';
+  private lastMessage = '';
   private error: { text: string; status?: number | null; fault?: Fault } | null = null;
 
   read(raw: unknown): StreamEvent[] {
@@ -100,7 +102,7 @@ class CopilotStream extends StreamReader {
         return [{ kind: 'thinking', text: event.data.content }];
       case 'assistant.message':
         // A subagent's message is not the worker's final message.
-        if (!event.agentId && !event.data.parentToolCallId) [this.said, this.error] = [event.data.content, null];
+        if (!event.agentId && !event.data.parentToolCallId) [this.lastMessage, this.error] = [event.data.content, null];
         return [{ kind: 'text', text: event.data.content }];
       case 'tool.execution_start':
         this.tools.set(event.data.toolCallId, event.data.toolName);
@@ -117,7 +119,7 @@ class CopilotStream extends StreamReader {
       }
       case 'result':
         this.begin(event.sessionId);
-        if (event.exitCode === 0) this.finish(this.said);
+        if (event.exitCode === 0) this.finish(this.lastMessage);
         else this.outcome = outcomeOfError(copilot, this.error ?? { text: `exit code ${event.exitCode}` });
         return [];
       case undefined:

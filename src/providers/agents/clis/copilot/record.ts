@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Env } from '../../../../state/model/common/values.ts';
-import { followFile, isRecord } from '../records.ts';
+import { followFile, isRecordFile } from '../records.ts';
 import { count, sumTokens, Tally, type Tokens, tokensSince } from '../spend.ts';
 import type { ReadRecord } from '../types.ts';
 
@@ -51,7 +51,7 @@ export function record(conversation: string, env: Env, since: Date): ReadRecord 
   // The total before `since`. Null if earlier calls have none, as their share of a later total is then unknown.
   let before: Tokens | null = sumTokens([]);
   return () => {
-    found ||= isRecord(root, path);
+    found ||= isRecordFile(root, path);
     if (!found) return null;
     for (const entry of read()) {
       const earlier = entry.timestamp < since;

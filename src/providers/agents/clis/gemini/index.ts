@@ -1,11 +1,13 @@
+/** The Gemini CLI adapter: its arguments, account commands and event stream. */
+
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { captures, UNKNOWN_ACCOUNT } from '../account-status.ts';
 import { outcomeOfError } from '../errors.ts';
 import { flag } from '../flag.ts';
 import { argumentsSchema, StreamReader, toolCall } from '../reader.ts';
 import { count, spendOf, sumTokens } from '../spend.ts';
-import { captures, UNTOLD } from '../standing.ts';
 import type { AgentCli, Permissions, StreamEvent, WorkerLaunch } from '../types.ts';
 import { record, withThinking } from './record.ts';
 
@@ -44,9 +46,11 @@ export const gemini: AgentCli = {
       hint: 'Sign in when it asks, or type /auth. Then type /quit.',
     }),
     logout: { args: [], hint: 'Type /auth signout, then /quit.' },
-    async standing(_, env) {
+    async status(_, env) {
       const key = ['GEMINI_API_KEY', 'GOOGLE_API_KEY'].find((name) => env[name]);
-      return key ? { ...UNTOLD, route: 'api', text: `the API key in ${key}, unless it is set to sign in` } : UNTOLD;
+      return key
+        ? { ...UNKNOWN_ACCOUNT, route: 'api', text: `the API key in ${key}, unless it is set to sign in` }
+        : UNKNOWN_ACCOUNT;
     },
     models: async (query) => captures((await query('--list-models')).stdout, /^(\S+) \(.*\)$/gm),
   },
@@ -92,19 +96,19 @@ type Event = z.infer<typeof eventSchema>;
 class GeminiStream extends StreamReader {
   private readonly tools = new Map<string, string>();
   /** The message being streamed. It is complete when another kind of event arrives. */
-  private saying = '';
-  private said = '';
+  private partialMessage = '';
+  private lastMessage = '';
   private error = 'it gave no reason';
 
   read(raw: unknown): StreamEvent[] {
     const event = eventSchema.safeParse(raw).data;
     if (!event) return [];
     if (event.type === 'message') {
-      this.saying += event.content;
+      this.partialMessage += event.content;
       return [];
     }
-    const text = this.saying;
-    [this.said, this.saying] = [this.said + text, ''];
+    const text = this.partialMessage;
+    [this.lastMessage, this.partialMessage] = [this.lastMessage + text, ''];
     return [...(text ? [{ kind: 'text' as const, text }] : []), ...this.readOther(event)];
   }
 
@@ -114,7 +118,7 @@ class GeminiStream extends StreamReader {
         this.begin(event.session_id);
         return [];
       case 'tool_use':
-        this.said = '';
+        this.lastMessage = '';
         this.tools.set(event.tool_id, event.tool_name);
         return [toolCall(event.tool_name, event.parameters)];
       case 'tool_result':
@@ -130,7 +134,7 @@ class GeminiStream extends StreamReader {
         );
         if (used.some(({ input }) => input > 0)) this.spent = spendOf(sumTokens(used), null);
         const fault = event.error?.type.endsWith('QuotaError') ? 'limit' : undefined;
-        if (event.status === 'success') this.finish(this.said);
+        if (event.status === 'success') this.finish(this.lastMessage);
         else this.outcome = outcomeOfError(gemini, { text: event.error?.message ?? this.error, fault });
         return [];
       }

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Env } from '../../../../state/model/common/values.ts';
-import { followFile, followFolder, isRecord, pathsIn } from '../records.ts';
+import { followFile, followFolder, isRecordFile, pathsIn } from '../records.ts';
 import { count, Tally, type Tokens } from '../spend.ts';
 import type { ReadRecord } from '../types.ts';
 
@@ -40,7 +40,7 @@ export function record(conversation: string, env: Env, since: Date): ReadRecord 
 function follow(root: string, conversation: string): (() => Message[]) | undefined {
   const path = pathsIn(root)
     .flatMap((project) => pathsIn(join(project, 'chats')))
-    .find((each) => each.endsWith(`-${conversation.slice(0, 8)}.jsonl`) && isRecord(root, each));
+    .find((each) => each.endsWith(`-${conversation.slice(0, 8)}.jsonl`) && isRecordFile(root, each));
   if (!path) return undefined;
   const own = followFile(path, messageSchema);
   const subagents = followFolder(root, join(dirname(path), conversation), messageSchema);

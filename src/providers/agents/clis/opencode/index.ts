@@ -1,10 +1,12 @@
+/** The OpenCode adapter: its arguments, account commands and event stream. */
+
 import * as z from 'zod';
 import type { Env } from '../../../../state/model/common/values.ts';
+import { captures, paidBy, UNKNOWN_ACCOUNT } from '../account-status.ts';
 import { faultOf, outcomeOfError } from '../errors.ts';
 import { flag } from '../flag.ts';
 import { argumentsSchema, parseJson, StreamReader, toolCall } from '../reader.ts';
 import { addSpend, NO_SPEND } from '../spend.ts';
-import { captures, paidBy, UNTOLD } from '../standing.ts';
 import type { AgentCli, Launch, StreamEvent, WorkerLaunch } from '../types.ts';
 import { spendIn, subagents, usageSchema } from './usage.ts';
 
@@ -34,10 +36,10 @@ export const opencode: AgentCli = {
     // OpenCode asks for the provider, then offers that provider's sign-in methods.
     login: () => ({ args: ['auth', 'login'] }),
     logout: { args: ['auth', 'logout'] },
-    async standing(query) {
+    async status(query) {
       const kinds = new Set(captures((await query('auth', 'list')).stdout, /^● .* (\w+)\s*$/gm));
       // OpenCode's free models and the providers in its config need no sign-in.
-      if (kinds.size === 0) return UNTOLD;
+      if (kinds.size === 0) return UNKNOWN_ACCOUNT;
       if (!kinds.has('oauth')) return paidBy('api', "the API key of the model's provider");
       if (kinds.size === 1) return paidBy('subscription', "your subscription with the model's provider");
       return paidBy('unknown', "a subscription or an API key, depending on the model's provider");
@@ -90,7 +92,7 @@ const eventSchema = z.discriminatedUnion('type', [
 ]);
 
 class OpenCodeStream extends StreamReader {
-  private step = { said: [] as string[], calledTools: false, rejected: false };
+  private step = { texts: [] as string[], calledTools: false, rejected: false };
 
   read(raw: unknown): StreamEvent[] {
     const event = eventSchema.safeParse(raw).data;
@@ -99,12 +101,12 @@ class OpenCodeStream extends StreamReader {
     switch (event.type) {
       case 'step_start':
         this.outcome = null;
-        this.step = { said: [], calledTools: false, rejected: false };
+        this.step = { texts: [], calledTools: false, rejected: false };
         return [];
       case 'reasoning':
         return [{ kind: 'thinking', text: event.part.text }];
       case 'text':
-        this.step.said.push(event.part.text);
+        this.step.texts.push(event.part.text);
         return [{ kind: 'text', text: event.part.text }];
       case 'tool_use': {
         const { tool, state } = event.part;
@@ -120,7 +122,7 @@ class OpenCodeStream extends StreamReader {
         this.spent = addSpend(this.spent ?? NO_SPEND, spendIn(event.part));
         // There is no final event. The turn ends with a step that calls no tool, or in which one was rejected.
         const last = this.step.rejected || (!this.step.calledTools && ['stop', 'length'].includes(reason));
-        if (last && !this.outcome) this.finish(this.step.said.join('\n'));
+        if (last && !this.outcome) this.finish(this.step.texts.join('\n'));
         return [];
       }
       case 'error': {

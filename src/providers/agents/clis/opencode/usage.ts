@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Spend } from '../../../../machine/ports.ts';
-import { known, parseJson } from '../reader.ts';
+import { knownItems, parseJson } from '../reader.ts';
 import { addSpend, count, NO_SPEND, spendOf } from '../spend.ts';
 import type { AgentCli } from '../types.ts';
 
@@ -18,7 +18,7 @@ export function spendIn({ cost, tokens }: z.infer<typeof usageSchema>): Spend {
 }
 
 const exportSchema = z.object({
-  messages: known(z.object({ info: usageSchema.extend({ time: z.object({ created: z.number() }) }) })),
+  messages: knownItems(z.object({ info: usageSchema.extend({ time: z.object({ created: z.number() }) }) })),
 });
 
 /** Subagent usage is not in the stream, and OpenCode's records are in a database, so read it with `opencode export`. */

@@ -8,7 +8,7 @@ const START_MS = 5000;
 /**
  * The wait after the user releases the keyboard, so that a message they just sent registers before the attempt ends.
  */
-const LET_GO_MS = 1000;
+const RELEASE_MS = 1000;
 /** How long to wait for a turn's event, which can reach the disk slightly after its state report. */
 const LATE_EVENT_MS = 1500;
 
@@ -28,13 +28,13 @@ export class Attention {
 
   update(status: TurnStatus, typing: boolean): void {
     this.touched ||= typing;
-    const situation = (status === 'ended' || status === 'deaf') && typing ? 'held' : status;
+    const situation = (status === 'ended' || status === 'unreported') && typing ? 'held' : status;
     if (situation === this.situation) return;
     this.situation = situation;
     clearTimeout(this.timer);
     if (situation === 'working' || situation === 'held') this.setWait(situation === 'held' ? 'held' : null);
-    else if (situation === 'deaf') this.timer = setTimeout(this.reactions.onFinished, LATE_EVENT_MS);
-    else if (situation === 'ended') this.timer = setTimeout(this.reactions.onFinished, this.touched ? LET_GO_MS : 0);
+    else if (situation === 'unreported') this.timer = setTimeout(this.reactions.onFinished, LATE_EVENT_MS);
+    else if (situation === 'ended') this.timer = setTimeout(this.reactions.onFinished, this.touched ? RELEASE_MS : 0);
     else this.timer = setTimeout(() => this.setWait('dialog'), situation === 'starting' ? START_MS : DIALOG_MS);
   }
 

@@ -1,6 +1,6 @@
 import type { WorkerEnding } from '../../../../machine/ports.ts';
 import type { Env } from '../../../../state/model/common/values.ts';
-import type { Attempt } from '../../attempt.ts';
+import type { ProgramAttempt } from '../../attempt.ts';
 import type { Conversations } from '../../conversations.ts';
 import { describeExit, type Exit } from '../../exit.ts';
 import type { Argv } from '../executable.ts';
@@ -8,7 +8,7 @@ import type { Meter } from '../meter.ts';
 import type { AgentCli, Permissions, WorkerLaunch } from '../types.ts';
 
 /** An agent CLI as this project has set it up. */
-export interface Agent {
+export interface ConfiguredCli {
   cli: AgentCli;
   argv: Argv;
   env?: Env;
@@ -19,8 +19,8 @@ export interface Agent {
 }
 
 /** The context of an attempt whose worker is an agent CLI. */
-export interface Session extends Attempt {
-  agent: Agent;
+export interface CliAttempt extends ProgramAttempt {
+  agent: ConfiguredCli;
   /** Added to cloop's environment for each of the attempt's processes. */
   env: Env;
   conversations: Conversations;
@@ -35,12 +35,15 @@ export interface ProcessRun {
   resumeFailed?: boolean;
 }
 
-export function launchRequest({ agent, env, folder, job, exec }: Session, conversation: string | null): WorkerLaunch {
+export function launchRequest(
+  { agent, env, folder, request, exec }: CliAttempt,
+  conversation: string | null,
+): WorkerLaunch {
   const { model, permissions } = agent;
   return {
     model,
     permissions,
-    readOnly: job.read_only ?? false,
+    readOnly: request.read_only ?? false,
     confined: exec.sandboxed || exec.remote?.sharesFiles === true,
     env: { ...process.env, ...env },
     folder,
@@ -52,9 +55,9 @@ export function launchRequest({ agent, env, folder, job, exec }: Session, conver
  * Makes the workspace appear as a worktree of the user's repository, for a CLI that decides trust by repository. Call
  * `started` once the CLI is past its trust question, and always call `gone` when it exits.
  */
-export async function showRepository({ agent, job, exec }: Session): Promise<{ started(): void; gone(): void }> {
+export async function showAsWorktree({ agent, request, exec }: CliAttempt): Promise<{ started(): void; gone(): void }> {
   const nothing = (): void => {};
-  const hide = agent.cli.trustsRepositories ? await job.showAsWorktree() : nothing;
+  const hide = agent.cli.trustsRepositories ? await request.showAsWorktree() : nothing;
   // In a sandbox, leave `.git` alone until exit: replacing it would defeat the sandbox's read-only protection.
   return { started: exec.sandboxed ? nothing : hide, gone: hide };
 }

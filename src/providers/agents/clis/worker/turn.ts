@@ -21,7 +21,7 @@ export function readStateReport(payload: string): StateReport | null {
  * `starting`: the prompt is not accepted yet. `waiting`: at a dialog, or interrupted. `unreported`: the turn is over,
  * but no event has said how it ended.
  */
-export type TurnStatus = 'starting' | 'working' | 'waiting' | 'deaf' | 'ended';
+export type TurnStatus = 'starting' | 'working' | 'waiting' | 'unreported' | 'ended';
 
 /**
  * The state of an agent that runs in its own UI. Events say how a turn ended. State reports cover dialogs and
@@ -31,13 +31,13 @@ export class Turn {
   started = false;
   outcome: Outcome | null = null;
   private state: string | null = null;
-  private heard = false;
+  private gotEvent = false;
 
   /** If `prompted` is false, the CLI was launched without a prompt and starts out waiting for the user. */
   constructor(private readonly prompted = true) {}
 
   onEvent(event: TurnEvent): void {
-    this.heard = true;
+    this.gotEvent = true;
     if (event.kind === 'alive') return;
     this.started = true;
     this.outcome = event.kind === 'ended' ? event.outcome : null;
@@ -51,12 +51,12 @@ export class Turn {
   }
 
   /** The state reports say that the turn is over, but no event has ever arrived, so the outcome is unknown. */
-  get deaf(): boolean {
-    return !this.heard && this.started && (this.state === 'done' || this.state === 'error');
+  get unreported(): boolean {
+    return !this.gotEvent && this.started && (this.state === 'done' || this.state === 'error');
   }
 
   get status(): TurnStatus {
-    if (this.deaf) return 'deaf';
+    if (this.unreported) return 'unreported';
     // While the agent is still busy, one of the user's own Stop hooks may send it back to work.
     if (this.outcome && (this.outcome.kind !== 'message' || !this.busy)) return 'ended';
     if (this.state === 'blocked') return 'waiting';

@@ -7,7 +7,7 @@ import { writeAtomically } from '../../../../../files.ts';
 import { invalid } from '../../../../../state/model/common/errors.ts';
 import { plural } from '../../../../../state/model/common/text.ts';
 import { REDACTED } from '../../../../../state/model/config/redact.ts';
-import { type Bench, clip, defineTool, fitting } from './tool.ts';
+import { clip, defineTool, fitting, type ToolContext } from './tool.ts';
 
 const LARGEST_FILE = 8 * 1024 * 1024;
 const LONGEST_LINE = 2000;
@@ -24,13 +24,13 @@ export const read = defineTool({
     lines: z.int().min(1).optional().describe('How many to show. Leave it out for as many as fit'),
   }),
   subject: (args) => args.path,
-  async run(args, bench) {
-    const file = locate(args.path, bench);
+  async run(args, context) {
+    const file = locate(args.path, context);
     const isFolder = existsSync(file) && (await stat(file)).isDirectory();
-    const all = isFolder ? await entriesOf(file, bench) : numbered(bench.redact(await textOf(file, args.path)));
+    const all = isFolder ? await entriesOf(file, context) : numbered(context.redact(await textOf(file, args.path)));
     if (all.length === 0) return `${args.path} is empty.`;
     if (args.from_line > all.length) throw invalid(`${args.path} has only ${plural(all.length, 'line')}.`);
-    const shown = fitting(all.slice(args.from_line - 1).slice(0, args.lines), bench.room);
+    const shown = fitting(all.slice(args.from_line - 1).slice(0, args.lines), context.room);
     const next = args.from_line + shown.length;
     const more = next <= all.length ? [`[${all.length} lines in all. Go on with from_line ${next}.]`] : [];
     return [...shown, ...more].join('\n');
@@ -43,10 +43,10 @@ export const write = defineTool({
   schema: z.object({ path, content: z.string() }),
   subject: (args) => args.path,
   proposal: (args) => `${args.path}\n${marked('+', args.content)}`,
-  async run(args, bench) {
-    const file = locate(args.path, bench);
+  async run(args, context) {
+    const file = locate(args.path, context);
     const before = existsSync(file) ? await textOf(file, args.path) : null;
-    if (before !== null && args.content.includes(REDACTED) && bench.redact(before) !== before) {
+    if (before !== null && args.content.includes(REDACTED) && context.redact(before) !== before) {
       throw invalid(`That would replace a secret in ${args.path} with ${REDACTED}. Use edit on the text around it.`);
     }
     await save(file, args.content);
@@ -67,8 +67,8 @@ export const edit = defineTool({
   subject: (args) => args.path,
   proposal: (args) =>
     `${args.path}${args.all ? ', everywhere' : ''}\n${marked('-', args.old_text)}\n${marked('+', args.new_text)}`,
-  async run(args, bench) {
-    const file = locate(args.path, bench);
+  async run(args, context) {
+    const file = locate(args.path, context);
     const before = await textOf(file, args.path);
     // The model never sees carriage returns, so add them to its text for a CRLF file.
     const crlf = before.includes('\r\n') && !/(?<!\r)\n/.test(before);
@@ -90,7 +90,7 @@ export const edit = defineTool({
 });
 
 /** Resolves a path that the model named. Throws if the agent may not access it. */
-export function locate(named: string, { guard }: Bench): string {
+export function locate(named: string, { guard }: ToolContext): string {
   const guarded = guard(named);
   if ('refused' in guarded) throw invalid(`Refused: ${named} ${guarded.refused}.`);
   return guarded.path;
@@ -107,7 +107,7 @@ async function textOf(file: string, named: string): Promise<string> {
   return bytes.toString();
 }
 
-async function entriesOf(folder: string, { guard }: Bench): Promise<string[]> {
+async function entriesOf(folder: string, { guard }: ToolContext): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true });
   const allowed = entries.filter(({ name }) => 'path' in guard(join(folder, name)));
   return allowed.map((entry) => entry.name + (entry.isDirectory() ? '/' : '')).sort();

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { invalid } from '../../../../../state/model/common/errors.ts';
 import { withoutGitVariables } from '../../../../git/plumbing/git.ts';
 import { locate } from './files.ts';
-import { type Bench, clip, defineTool, fitting } from './tool.ts';
+import { clip, defineTool, fitting, type ToolContext } from './tool.ts';
 
 const TIMEOUT_MS = 60_000;
 const LONGEST_LINE = 300;
@@ -36,33 +36,35 @@ export const search = defineTool({
     ignore_case: z.boolean().default(false),
   }),
   subject: ({ pattern, path, glob }) => [pattern, glob, path === '.' ? '' : `in ${path}`].filter(Boolean).join(' '),
-  async run({ pattern, path, glob, ignore_case }, bench) {
-    const place = locate(path, bench);
+  async run({ pattern, path, glob, ignore_case }, context) {
+    const place = locate(path, context);
     if (!existsSync(place)) throw invalid(`There is no ${path}.`);
-    const within = relative(locate('.', bench), place) || '.';
-    const hits = pattern ? await matches(pattern, ignore_case, within, bench) : await files(within, bench);
+    const within = relative(locate('.', context), place) || '.';
+    const hits = pattern ? await matches(pattern, ignore_case, within, context) : await files(within, context);
 
     const like = picomatch(glob || '**', { dot: true, basename: !glob.includes('/') });
     const wanted = (file: string): boolean => like(file) || like(relative(within, file));
     const allowed = new Set(
-      [...new Set(hits.map(({ file }) => file))].filter((file) => wanted(file) && 'path' in bench.guard(file)),
+      [...new Set(hits.map(({ file }) => file))].filter((file) => wanted(file) && 'path' in context.guard(file)),
     );
     const found = hits.filter(({ file }) => allowed.has(file));
-    const lines = found.slice(0, MOST_HITS).map(({ file, detail }) => file + clip(bench.redact(detail), LONGEST_LINE));
-    const shown = fitting(lines, bench.room);
+    const lines = found
+      .slice(0, MOST_HITS)
+      .map(({ file, detail }) => file + clip(context.redact(detail), LONGEST_LINE));
+    const shown = fitting(lines, context.room);
     const rest = found.length - shown.length;
     return [...shown, ...(rest > 0 ? [`[${rest} more. Narrow the search.]`] : [])].join('\n') || 'Nothing was found.';
   },
 });
 
-async function files(within: string, bench: Bench): Promise<Hit[]> {
-  const listing = await grep(EVERY_FILE, within, bench);
+async function files(within: string, context: ToolContext): Promise<Hit[]> {
+  const listing = await grep(EVERY_FILE, within, context);
   return listing.split('\0').flatMap((file) => (file ? { file, detail: '' } : []));
 }
 
-async function matches(pattern: string, ignoreCase: boolean, within: string, bench: Bench): Promise<Hit[]> {
+async function matches(pattern: string, ignoreCase: boolean, within: string, context: ToolContext): Promise<Hit[]> {
   const using = (syntax: string): Promise<string> =>
-    grep([syntax, '-I', '-n', ...(ignoreCase ? ['-i'] : []), '-e', pattern], within, bench);
+    grep([syntax, '-I', '-n', ...(ignoreCase ? ['-i'] : []), '-e', pattern], within, context);
   // Fall back to extended regexes if git was built without PCRE.
   const listing = await using('-P').catch((error: Error) =>
     error.message.includes('USE_LIBPCRE') ? using('-E') : Promise.reject(error),
@@ -73,7 +75,7 @@ async function matches(pattern: string, ignoreCase: boolean, within: string, ben
   }));
 }
 
-async function grep(args: string[], within: string, { exec, signal }: Bench): Promise<string> {
+async function grep(args: string[], within: string, { exec, signal }: ToolContext): Promise<string> {
   const argv = [...GREP, ...args, '--', within];
   const result = await exec.run({ argv, cwd: exec.dir, env: withoutGitVariables(), timeout_ms: TIMEOUT_MS }, signal);
   if (result.exit_code === 0 || result.exit_code === 1) return result.stdout;

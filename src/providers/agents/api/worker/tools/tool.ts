@@ -4,7 +4,7 @@ import type { Env } from '../../../../../state/model/common/values.ts';
 import type { Guarded } from '../../../../paths.ts';
 import type { ToolResult } from '../../wires/types.ts';
 
-export interface Bench {
+export interface ToolContext {
   exec: Executor;
   /** The environment for commands, with the agent's own API key unset. */
   env: Env;
@@ -28,7 +28,7 @@ export interface Tool<Args = unknown> {
   proposal?(args: Args): string;
   /** The tool streams its own output to the pane. */
   live?: boolean;
-  run(args: Args, bench: Bench): Promise<string | ToolResult>;
+  run(args: Args, context: ToolContext): Promise<string | ToolResult>;
 }
 
 export function defineTool<Args>(tool: Tool<Args>): Tool {

@@ -4,8 +4,14 @@ import { trimMiddle } from '../../../../../state/model/common/text.ts';
 import { agentGuard } from '../../../../paths.ts';
 import { argumentsOf, type ToolCall, type ToolResult, type ToolSpec } from '../../wires/types.ts';
 import { CHARS_PER_TOKEN } from '../conversation.ts';
-import type { AgentOptions, Errand } from '../loop.ts';
-import type { Bench, Tool } from './tool.ts';
+import type { AgentOptions, AgentRequest } from '../loop.ts';
+import { edit, read, write } from './files.ts';
+import { search } from './search.ts';
+import { shell } from './shell.ts';
+import type { Tool, ToolContext } from './tool.ts';
+
+export const READING_TOOLS = [read, search];
+export const WORKING_TOOLS = [read, search, edit, write, shell];
 
 const LONGEST_RESULT = 40_000;
 /** The share of the context that one result may fill. */
@@ -19,16 +25,16 @@ export type Consent = (tool: string, proposal: string) => Promise<boolean>;
 /** Runs a model's tool calls. An invalid call returns an error result, so that the model can correct it. */
 export class Toolbox {
   readonly specs: ToolSpec[];
-  readonly #bench: Bench;
+  readonly #context: ToolContext;
 
   constructor(
     { config, redactor }: AgentOptions,
-    private readonly errand: Errand,
+    private readonly request: AgentRequest,
   ) {
-    const { exec, env, pane, signal, tools, backend } = errand;
+    const { exec, env, pane, signal, tools, backend } = request;
     const { context_tokens, api_key_env } = config[backend];
     this.specs = tools.map(specOf);
-    this.#bench = {
+    this.#context = {
       exec,
       env: { [api_key_env]: undefined, ...exec.env, ...env },
       pane,
@@ -42,7 +48,7 @@ export class Toolbox {
 
   /** Rejects only on abort or on a bug. */
   async use(call: ToolCall): Promise<ToolResult> {
-    const { observer, signal } = this.errand;
+    const { observer, signal } = this.request;
     signal.throwIfAborted();
     try {
       return await this.#run(call);
@@ -56,7 +62,7 @@ export class Toolbox {
   }
 
   async #run(call: ToolCall): Promise<ToolResult> {
-    const { tools, observer, consent } = this.errand;
+    const { tools, observer, consent } = this.request;
     const tool = tools.find(({ name }) => name === call.name);
     const given = argumentsOf(call);
     const parsed = tool?.schema.safeParse(given && withoutNulls(given));
@@ -74,9 +80,9 @@ export class Toolbox {
     if (proposal !== undefined && consent && !(await consent(tool.name, proposal))) {
       throw invalid('Permission was denied, and nothing was done.');
     }
-    const returned = await tool.run(parsed.data, this.#bench);
+    const returned = await tool.run(parsed.data, this.#context);
     const { text, failed } = typeof returned === 'string' ? { text: returned, failed: false } : returned;
-    const result = { text: trimMiddle(this.#bench.redact(text), this.#bench.room + MARGIN), failed };
+    const result = { text: trimMiddle(this.#context.redact(text), this.#context.room + MARGIN), failed };
     if (!tool.live) observer?.show({ kind: 'tool_result', ...result });
     else if (failed) observer?.show({ kind: 'tool_result', text: text.slice(text.lastIndexOf('\n') + 1), failed });
     return result;

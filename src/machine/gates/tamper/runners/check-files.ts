@@ -10,7 +10,7 @@ import { parsePackage } from './package-json.ts';
 interface Command {
   words: string[];
   /** Its input or output is piped or captured, which suggests a program under test and not a test. */
-  observed: boolean;
+  piped: boolean;
 }
 
 const PIECE = /\d?[<>]+&?|&&|\|\||\$\(|[;|&()`\n]|#.*|(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$(?!\()|[^\s;|&()<>`'"\\$])+/g;
@@ -20,18 +20,18 @@ const PREFIX =
 function commandsOf(line: string): Command[] {
   const pieces = (line.replace(/\\\r?\n/g, ' ').match(PIECE) ?? []).filter((piece) => !piece.startsWith('#'));
   const commands: Command[] = [];
-  let current: Command = { words: [], observed: false };
+  let current: Command = { words: [], piped: false };
   for (const [index, piece] of pieces.entries()) {
     const next = pieces[index + 1] ?? '';
     if (/^(&&|\|\||\$\(|[;|&()`\n])$/.test(piece)) {
-      current.observed ||= piece === '|' && !/^(tee|tail|head|cat|tap-.*)$/.test(next);
+      current.piped ||= piece === '|' && !/^(tee|tail|head|cat|tap-.*)$/.test(next);
       commands.push(current);
-      current = { words: [], observed: /^(\$\(|[|`])$/.test(piece) };
-    } else if (/^\d?[<>]/.test(piece)) current.observed ||= piece === '<';
+      current = { words: [], piped: /^(\$\(|[|`])$/.test(piece) };
+    } else if (/^\d?[<>]/.test(piece)) current.piped ||= piece === '<';
     else if (!/^\d?[<>]/.test(pieces[index - 1] ?? ''))
       current.words.push(piece.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
   }
-  return [...commands, current].map(({ words, observed }) => ({ words: unwrap(words), observed }));
+  return [...commands, current].map(({ words, piped }) => ({ words: unwrap(words), piped }));
 }
 
 function unwrap(words: string[]): string[] {
@@ -40,7 +40,7 @@ function unwrap(words: string[]): string[] {
   return PREFIX.test(first) ? unwrap(words.slice(1)) : words;
 }
 
-export interface Reach {
+export interface CheckFiles {
   /** Scripts that a check calls as its test. */
   scripts: Set<string>;
   /** Files that a check passes to its runner as config. */
@@ -51,7 +51,7 @@ export interface Reach {
   targets: Map<string, Set<string>>;
 }
 
-interface Walk extends Reach {
+interface Walk extends CheckFiles {
   read: Read;
   seen: Set<string>;
 }
@@ -71,7 +71,7 @@ const TOOL_FOLDER = /(^|\/)(scripts?|tools|ci|hack|checks|\.github)\//;
 const PROGRAM = /(^|\/)(src|lib|app|cmd|dist|build)\/|(^|\/)(index|main|app|cli|server|build|setup|manage)(\.\w+)?$/;
 const BUILD_TARGET = /^(all|build|default|run|start|install|clean|dist)$|[./]/;
 
-export async function reachOf(checks: readonly Check[], read: Read): Promise<Reach> {
+export async function checkFilesOf(checks: readonly Check[], read: Read): Promise<CheckFiles> {
   const walk: Walk = {
     scripts: new Set(),
     configs: new Set(),
@@ -114,14 +114,14 @@ function takeOption(args: readonly string[], option: RegExp): { values: string[]
   };
 }
 
-async function followPackageScript({ words, observed }: Command, place: Place, walk: Walk): Promise<void> {
+async function followPackageScript({ words, piped }: Command, place: Place, walk: Walk): Promise<void> {
   const { values, rest } = takeOption(words.slice(1), /^(--prefix|--dir|--cwd|-C|-w|--workspace)$/);
   const dir = joinPath(place.dir, values[0] ?? '');
   const [name = '', ...args] = rest
     .filter((word) => !/^run(-script)?$/.test(word))
     .map((word) => (word === 't' ? 'test' : word));
   const testing = TEST_WORD.test(name);
-  if (!testing && (observed || args.length > 0)) return;
+  if (!testing && (piped || args.length > 0)) return;
   const scripts = parsePackage(await walk.read(joinPath(dir, 'package.json')))?.scripts ?? {};
   for (const script of [`pre${name}`, name, `post${name}`]) {
     const line = scripts[script];
@@ -160,7 +160,7 @@ function expand(line: string, makefile: string): string {
   return line.replace(/^[-+@]+/, '').replace(/\$[({](\w+)[)}]/g, (_, name: string) => settingOf(name));
 }
 
-async function followProgram({ words, observed }: Command, place: Place, walk: Walk): Promise<void> {
+async function followProgram({ words, piped }: Command, place: Place, walk: Walk): Promise<void> {
   const [program = '', ...args] = words;
   const name = nameOf(program);
   const inline = /^(ba|z|da)?sh$/.test(name) ? takeOption(args, /^-\w*c$/).values[0] : undefined;
@@ -188,7 +188,7 @@ async function followProgram({ words, observed }: Command, place: Place, walk: W
   const noScript = name.endsWith('sh') ? /^-n$/ : /^-[empc]$|^--(eval|check)$/;
   if (interpreted ? noScript.test(args[0] ?? '') : !program.includes('/')) return;
   const [file, ...operands] = interpreted ? rest.filter((arg) => arg !== 'run') : [program, ...rest];
-  if (!file || /^[/$~]/.test(file) || observed) return;
+  if (!file || /^[/$~]/.test(file) || piped) return;
 
   const path = joinPath(place.dir, file);
   if (!isTestScript(path, operands, place) || (await isEntryPoint(path, place, walk))) return;

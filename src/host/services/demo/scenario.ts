@@ -26,7 +26,7 @@ export const PLAN = {
   ],
 };
 
-export type Move =
+export type Action =
   | { say: string }
   | { write: string; text: string }
   | { append: string; text: string }
@@ -44,7 +44,7 @@ My plan:
 - round up, so no text takes 0 min
 - export it from index.js`;
 
-const READING_TIME: Move[] = [
+const READING_TIME: Action[] = [
   { write: 'test/minutes.test.js', text: testOf('minutes', 'rounds up', "'x'.repeat(1001)", '2') },
   { write: 'minutes.js', text: 'export const minutes = (text) => Math.ceil(text.length / 1000);\n' },
   { append: 'index.js', text: exportOf('minutes') },
@@ -53,7 +53,7 @@ const READING_TIME: Move[] = [
 ];
 
 /** The actions by task id, then by attempt. Tasks 1 and 3 both append to index.js, so the later one conflicts. */
-export const SCRIPTS: Record<number, Move[][]> = {
+export const SCRIPTS: Record<number, Action[][]> = {
   1: [
     [
       { say: 'I will split on any run of white space.' },

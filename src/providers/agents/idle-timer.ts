@@ -9,7 +9,7 @@ export function idleLimit(config: Config): number {
 }
 
 /** Aborts `signal` when a worker has shown no activity for `worker.idle_timeout`. */
-export class Silence {
+export class IdleTimer {
   private readonly expiry = new AbortController();
   private readonly timer: AwakeTimer;
 
@@ -22,7 +22,7 @@ export class Silence {
   }
 
   /** Starts or stops the timer. Stopping also resets it. */
-  listen(on: boolean): void {
+  setRunning(on: boolean): void {
     if (on) {
       this.timer.run();
     } else {
@@ -31,7 +31,7 @@ export class Silence {
     }
   }
 
-  heard(): void {
+  reset(): void {
     this.timer.reset();
   }
 

@@ -7,7 +7,7 @@ import type { RunEnd } from '../../../state/model/project.ts';
 import type { JournalEntry } from '../../../state/model/run/journal.ts';
 
 /** Maps one run's journal entries to notification events. */
-export class News {
+export class EventClassifier {
   /** Providers whose usage limit was already reported. A provider is removed when it answers again. */
   readonly #limited = new Set<string>();
 

@@ -5,7 +5,7 @@ export const SIGNED_OUT: AccountStatus = {
   route: 'unknown',
   text: 'no account: it is not signed in',
 };
-export const UNTOLD: AccountStatus = {
+export const UNKNOWN_ACCOUNT: AccountStatus = {
   signed_in: null,
   route: 'unknown',
   text: 'whichever account it is signed in to',
