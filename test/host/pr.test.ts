@@ -2,8 +2,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { bodyWith } from '../../src/host/services/pr/body.ts';
 import { reviewTasksOf } from '../../src/host/services/pr/comments.ts';
 import { findingsIn, lineAfter, notYetIn, reviewsOf } from '../../src/host/services/pr/findings.ts';
+import { pushRangeOf } from '../../src/host/services/pr/push-range.ts';
 import { lookUp, routeOf } from '../../src/host/services/pr/route.ts';
-import { shipmentOf } from '../../src/host/services/pr/shipment.ts';
 import { Gh } from '../../src/providers/github/gh.ts';
 import { newProject } from '../../src/state/model/project.ts';
 import { layoutOf } from '../../src/state/store/layout.ts';
@@ -20,28 +20,28 @@ function repository() {
   const mine = (subject: string) => dir.sh(`git commit -q --allow-empty -m ${subject}`);
   const landed = (subject: string) => mine(`${subject} -m 'Cloop-Landing: x'`);
   const route = (flags = {}) => routeOf(layout, project, flags);
-  const ship = async (flags = {}) => shipmentOf(project, await route(flags), { baseRemote: 'origin', ...flags });
-  const subjects = async (flags = {}) => (await ship(flags)).outgoing.map(({ subject }) => subject);
-  return { ...dir, hub, project, layout, mine, landed, route, ship, subjects };
+  const rangeFor = async (flags = {}) => pushRangeOf(project, await route(flags), { baseRemote: 'origin', ...flags });
+  const subjects = async (flags = {}) => (await rangeFor(flags)).outgoing.map(({ subject }) => subject);
+  return { ...dir, hub, project, layout, mine, landed, route, rangeFor, subjects };
 }
 
 test("the user's own commits go out only when asked for, and nothing goes to the base", async () => {
-  const { mine, landed, ship, subjects } = repository();
-  await expect(ship()).rejects.toThrow('no commits here that origin/main lacks');
+  const { mine, landed, rangeFor, subjects } = repository();
+  await expect(rangeFor()).rejects.toThrow('no commits here that origin/main lacks');
   landed('one');
   mine('private');
-  expect(await ship()).toMatchObject({
+  expect(await rangeFor()).toMatchObject({
     outgoing: [{ subject: 'one' }],
     warnings: [expect.stringContaining('private')],
   });
   landed('two');
-  await expect(ship()).rejects.toThrow(/1 commit of yours.*private/);
+  await expect(rangeFor()).rejects.toThrow(/1 commit of yours.*private/);
   expect(await subjects({ withMine: true })).toEqual(['two', 'private', 'one']);
-  await expect(ship({ branch: 'main' })).rejects.toThrow('never pushes to main');
+  await expect(rangeFor({ branch: 'main' })).rejects.toThrow('never pushes to main');
 });
 
 test('work that has not landed goes out, past pre-push, and never over the commits of others', async () => {
-  const { sh, write, hub, project, mine, landed, route, ship, subjects } = repository();
+  const { sh, write, hub, project, mine, landed, route, rangeFor, subjects } = repository();
   sh('git switch -qc cloop/goal');
   landed('waiting');
   sh('git switch -q main');
@@ -50,13 +50,13 @@ test('work that has not landed goes out, past pre-push, and never over the commi
 
   const { git, branch } = await route();
   write({ '.git/hooks/pre-push': '#!/bin/sh\necho Not today; exit 1\n' });
-  await expect(git.push('origin', (await ship()).tip, branch)).rejects.toThrow('Not today');
+  await expect(git.push('origin', (await rangeFor()).tip, branch)).rejects.toThrow('Not today');
   sh('rm .git/hooks/pre-push && git switch -q --detach cloop/goal');
   mine('suggestion');
   sh(`git push -q origin HEAD:refs/heads/${branch} && git switch -q cloop/goal`);
   expect(await subjects()).toEqual([]);
   landed('more');
-  await expect(ship()).rejects.toThrow('never forces');
+  await expect(rangeFor()).rejects.toThrow('never forces');
   await expect(git.push('origin', sh('git rev-parse HEAD'), branch)).rejects.toThrow('rejected');
   expect(hub.git(`log -1 --format=%s ${branch}`)).toBe('suggestion');
   sh(`git merge -q -m merged origin/${branch}`);
@@ -79,7 +79,7 @@ test('a fork is told from its upstream, and a missing gh or remote is named', as
 });
 
 test('a finding follows its line through later commits, and is posted once', async () => {
-  const { sh, project, landed, route, ship } = repository();
+  const { sh, project, landed, route, rangeFor } = repository();
   sh('seq 3 > a && git add a');
   landed('one');
   project.plan.tasks = [{ id: 1, change: { tree: sh('git rev-parse HEAD^{tree}') } }];
@@ -87,7 +87,7 @@ test('a finding follows its line through later commits, and is posted once', asy
   landed('two');
   const metrics = [{ findings: [2, 3].map((line) => ({ path: 'a', line, text: `At ${line}` })) }];
   const findings = findingsIn({ tasks: [{ id: 1, status: 'done', evidence: { judges: [{ metrics }] } }] });
-  const [review] = await reviewsOf((await route()).git, project, await ship(), findings);
+  const [review] = await reviewsOf((await route()).git, project, await rangeFor(), findings);
   expect(review.comments).toMatchObject([{ path: 'a', line: 3 }]);
   expect(review.body).toContain('a:3: At 3');
   expect(notYetIn(review.body, findings)).toEqual([]);

@@ -67,7 +67,7 @@ async function preview(request: PullRequest, { review }: Flags): Promise<void> {
   printRaw(bodyWith(reportMarkdown(request.report)));
 }
 
-function printOutgoing({ route: { remote, branch }, shipment: { base, outgoing, warnings } }: Plan): void {
+function printOutgoing({ route: { remote, branch }, range: { base, outgoing, warnings } }: Plan): void {
   warn(...warnings);
   note(`${plural(outgoing.length, 'new commit')} for ${remote}/${branch}, to merge into ${base}`);
   for (const commit of outgoing.slice(0, MOST_LISTED)) note(`  ${describeCommit(commit)}`);

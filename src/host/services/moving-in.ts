@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CloopError, failed } from '../../state/model/common/errors.ts';
 import type { Layout } from '../../state/store/layout.ts';
-import type { Arrival } from '../../state/store/predecessors/arrival.ts';
 import { readGoCloop } from '../../state/store/predecessors/go-cloop.ts';
 import { readGoloop } from '../../state/store/predecessors/goloop.ts';
-import { settle } from '../../state/store/predecessors/settle.ts';
+import type { Migration } from '../../state/store/predecessors/migration.ts';
+import { writeMigration } from '../../state/store/predecessors/migration.ts';
 import { loadProject } from '../../state/store/project-file.ts';
 import { lockHolder, tryLock } from '../transport/lock.ts';
 import { redactorFor } from './setup/keys.ts';
@@ -35,13 +35,13 @@ export async function moveInto(layout: Layout): Promise<string[] | null> {
 }
 
 async function move(layout: Layout): Promise<string[] | null> {
-  const arrival = await read(layout);
-  if (!arrival) return null;
+  const migration = await read(layout);
+  if (!migration) return null;
   await beforeWriting(layout, { arrived: true });
-  return settle(layout, arrival, redactorFor(layout.home));
+  return writeMigration(layout, migration, redactorFor(layout.home));
 }
 
-async function read(layout: Layout): Promise<Arrival | null> {
+async function read(layout: Layout): Promise<Migration | null> {
   try {
     return (await readGoCloop(layout, new Date())) ?? readGoloop(layout, new Date());
   } catch (error) {

@@ -7,7 +7,7 @@ import { oneLine, plural } from '../../../state/model/common/text.ts';
 import type { Project } from '../../../state/model/project.ts';
 import type { Report } from '../../../state/model/views/report.ts';
 import { withoutMentions } from './body.ts';
-import type { Shipment } from './shipment.ts';
+import type { PushRange } from './push-range.ts';
 
 export const FINDING_MARK = '<!-- cloop:finding';
 /** With the length limits on each finding, this keeps a review's body within GitHub's limit. */
@@ -57,7 +57,7 @@ export function notYetIn(reviewTexts: string, findings: readonly Finding[]): Fin
 export async function reviewsOf(
   git: Publishing,
   project: Project,
-  shipment: Shipment,
+  range: PushRange,
   findings: readonly Finding[],
 ): Promise<Review[]> {
   const reviews: Review[] = [];
@@ -66,7 +66,7 @@ export async function reviewsOf(
     const comments: Review['comments'] = [];
     const others: string[] = [];
     for (const finding of batch) {
-      const place = await placeOf(git, project, shipment, finding);
+      const place = await placeOf(git, project, range, finding);
       const [text, source] = [shown(finding.text, 1000), shown(finding.source, 600)];
       if (place) comments.push({ ...place, side: 'RIGHT', body: `${text}\n\n> ${source}\n\n${FINDING_MARK} -->` });
       else others.push(`- ${shown(`${finding.path}:${finding.line}`, 200)}: ${text} (${source})`);
@@ -76,7 +76,7 @@ export async function reviewsOf(
       others.length > 0 && `Not on a line of this diff:\n\n${others.join('\n')}`,
       `${FINDING_MARK}s ${batch.map(({ id }) => id).join(' ')} -->`,
     ];
-    reviews.push({ commit_id: shipment.tip, body: body.filter(Boolean).join('\n\n'), comments });
+    reviews.push({ commit_id: range.tip, body: body.filter(Boolean).join('\n\n'), comments });
   }
   return reviews;
 }
@@ -84,7 +84,7 @@ export async function reviewsOf(
 async function placeOf(
   git: Publishing,
   project: Project,
-  { fork, tip }: Shipment,
+  { fork, tip }: PushRange,
   finding: Finding,
 ): Promise<{ path: string; line: number } | null> {
   const judged = project.plan.tasks.find(({ id }) => id === finding.task_id)?.change?.tree;

@@ -16,12 +16,12 @@ import { reportIn } from '../report.ts';
 import { bodyWith } from './body.ts';
 import { type ReviewTask, type ReviewTasks, reviewTasksOf, sourceLine } from './comments.ts';
 import { type Finding, findingsIn, notYetIn, reviewsOf } from './findings.ts';
+import type { PushRange } from './push-range.ts';
+import { pushRangeOf } from './push-range.ts';
 import { readRecord, updateRecord } from './record.ts';
 import { type Hosted, lookUp, type Route, type RouteFlags, routeOf } from './route.ts';
-import type { Shipment } from './shipment.ts';
-import { shipmentOf } from './shipment.ts';
 
-export { describeCommit } from './shipment.ts';
+export { describeCommit } from './push-range.ts';
 
 const LONGEST_TITLE = 120;
 
@@ -35,7 +35,7 @@ export interface PullFlags extends RouteFlags {
 
 export interface Plan {
   route: Route;
-  shipment: Shipment;
+  range: PushRange;
 }
 
 export interface LivePlan extends Plan {
@@ -80,7 +80,7 @@ export class PullRequest {
   async preview(): Promise<Plan | CloopError> {
     try {
       const route = await routeOf(this.#layout, this.#project, this.flags);
-      return { route, shipment: await this.#shipment(route, route.remote, this.flags.base, true) };
+      return { route, range: await this.#range(route, route.remote, this.flags.base, true) };
     } catch (error) {
       if (error instanceof CloopError) return error;
       throw error;
@@ -93,19 +93,19 @@ export class PullRequest {
     const hosted = await lookUp(this.#layout, route);
     const { pull, baseRemote } = hosted;
     const base = this.flags.base ?? (pull?.state === 'OPEN' ? pull.baseRefName : undefined);
-    const shipment = await this.#shipment(route, baseRemote, base, false);
-    if (pull?.state === 'MERGED' && pull.headRefOid === shipment.tip)
+    const range = await this.#range(route, baseRemote, base, false);
+    if (pull?.state === 'MERGED' && pull.headRefOid === range.tip)
       throw invalid(`${pull.url} is merged, and there are no commits since.`);
-    return { route, hosted, shipment };
+    return { route, hosted, range };
   }
 
-  async push({ route: { git, remote, branch }, shipment }: Plan): Promise<void> {
-    if (shipment.outgoing.length > 0) await git.push(remote, shipment.tip, branch);
+  async push({ route: { git, remote, branch }, range }: Plan): Promise<void> {
+    if (range.outgoing.length > 0) await git.push(remote, range.tip, branch);
     updateRecord(this.#layout, { pushed: { project: this.#project.id, remote, branch } });
   }
 
   /** Opens the pull request or updates the open one. An existing title is kept unless `--title` was given. */
-  async describe({ hosted, shipment: { base } }: LivePlan, markdown: string): Promise<{ number: number; url: string }> {
+  async describe({ hosted, range: { base } }: LivePlan, markdown: string): Promise<{ number: number; url: string }> {
     const { github, head, pull } = hosted;
     const { title, flags } = this;
     if (pull?.state !== 'OPEN')
@@ -119,9 +119,9 @@ export class PullRequest {
   }
 
   /** Posts the findings that the pull request does not have yet. */
-  async review({ route, hosted: { github }, shipment }: LivePlan, number: number): Promise<Posted> {
+  async review({ route, hosted: { github }, range }: LivePlan, number: number): Promise<Posted> {
     const fresh = notYetIn(await github.reviewTexts(number), this.findings);
-    const reviews = await reviewsOf(route.git, this.#project, shipment, fresh);
+    const reviews = await reviewsOf(route.git, this.#project, range, fresh);
     for (const review of reviews) await github.review(number, review);
     return { findings: fresh.length, inline: reviews.flatMap(({ comments }) => comments).length };
   }
@@ -141,11 +141,11 @@ export class PullRequest {
     updateRecord(this.#layout, { imported: [...readRecord(this.#layout).imported, ...remarks.map(({ url }) => url)] });
   }
 
-  async #shipment(route: Route, baseRemote: string, base: string | undefined, offline: boolean): Promise<Shipment> {
+  async #range(route: Route, baseRemote: string, base: string | undefined, offline: boolean): Promise<PushRange> {
     const { withMine = false, allowSecrets } = this.flags;
-    const shipment = await shipmentOf(this.#project, route, { baseRemote, base, offline, withMine });
-    if (!allowSecrets) await refuseSecrets(route.git, this.#project, shipment, this.#secrets);
-    return shipment;
+    const range = await pushRangeOf(this.#project, route, { baseRemote, base, offline, withMine });
+    if (!allowSecrets) await refuseSecrets(route.git, this.#project, range, this.#secrets);
+    return range;
   }
 }
 
@@ -158,7 +158,7 @@ export interface Posted {
 async function refuseSecrets(
   git: Publishing,
   project: Project,
-  { outgoing, fork }: Shipment,
+  { outgoing, fork }: PushRange,
   known: readonly Secret[],
 ): Promise<void> {
   const allowed = allowedLeaks(project);

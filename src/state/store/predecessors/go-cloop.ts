@@ -3,13 +3,13 @@ import { MAX_PARALLEL } from '../../model/common/limits.ts';
 import { Redactor } from '../../model/config/redact.ts';
 import { readText } from '../disk.ts';
 import { CONFIG_FILE, type Layout } from '../layout.ts';
-import { type Arrival, BACKUP_DIR } from './arrival.ts';
 import { answersSchema, projectOf } from './go-cloop-project.ts';
 import { type GoState, readGoState } from './go-cloop-state.ts';
+import { BACKUP_DIR, type Migration } from './migration.ts';
 import { carryOver, describeCarried, readSettings, secretsAmong, type Translate } from './settings.ts';
 
 /** Returns null if the folder has no Go cloop project. */
-export async function readGoCloop(layout: Layout, now: Date): Promise<Arrival | null> {
+export async function readGoCloop(layout: Layout, now: Date): Promise<Migration | null> {
   const state = await readGoState(layout);
   if (!state) return null;
   const { values, replaces_config } = configOf(layout, state);

@@ -7,13 +7,13 @@ import { plainLines } from '../../model/formats/document.ts';
 import { newProject } from '../../model/project.ts';
 import { listDir, readBytes, readText } from '../disk.ts';
 import type { Layout } from '../layout.ts';
-import type { Arrival } from './arrival.ts';
+import type { Migration } from './migration.ts';
 import { carryOver, describeCarried, readSettings, type Translate } from './settings.ts';
 
 const FILES = { 'checkpoint.md': 'paths.checkpoint', 'user_context.md': 'paths.user_context' };
 
 /** Returns null if the folder has no `.goloop/`, or if that names no goal. */
-export function readGoloop(layout: Layout, now: Date): Arrival | null {
+export function readGoloop(layout: Layout, now: Date): Migration | null {
   const dir = join(layout.root, '.goloop');
   if (!existsSync(dir)) return null;
   // The extra O in the variable's name is goloop's own spelling.
@@ -26,7 +26,7 @@ export function readGoloop(layout: Layout, now: Date): Arrival | null {
   ];
   const values = new Map(layers.flatMap((path) => [...withGoal(readSettings(readText(path) ?? '', path))]));
 
-  const filesIn = (folder: string): Arrival['files'] =>
+  const filesIn = (folder: string): Migration['files'] =>
     Object.fromEntries(
       Object.entries(FILES).flatMap(([name, key]) => {
         const bytes = readBytes(join(folder, basename(String(values.get(key) ?? name))));

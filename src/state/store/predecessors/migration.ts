@@ -4,13 +4,33 @@ import { CONFIG_FORMAT } from '../../model/config/config.ts';
 import type { Redactor } from '../../model/config/redact.ts';
 import { readTitled, withoutTitle } from '../../model/formats/document.ts';
 import { snapshotOf } from '../../model/plan/history.ts';
+import type { Project } from '../../model/project.ts';
 import { JOURNAL_FORMAT, type JournalEntry } from '../../model/run/journal.ts';
 import { listDir, readBytes, readText, writeWhole } from '../disk.ts';
 import { CONFIG_FILE, JOURNAL_FILE, type Layout, PROJECT_FILE } from '../layout.ts';
 import { PlanHistory } from '../plan-history.ts';
 import { ProjectStore } from '../project-store.ts';
 import { parseForEditing } from '../yaml-edit.ts';
-import { type Arrival, BACKUP_DIR } from './arrival.ts';
+import type { Setting } from './settings.ts';
+
+/** A project of an earlier tool (Go cloop or goloop), converted in memory. `writeMigration` saves it. */
+export interface Migration {
+  /** The predecessor's name, and the file or folder that was read. */
+  from: string;
+  source: string;
+  project: Project;
+  steps: JournalEntry[];
+  settings: Setting[];
+  /** True if `.cloop/config.yaml` is the predecessor's and must be replaced. Otherwise only missing keys are added. */
+  replaces_config: boolean;
+  /** Files for `.cloop/`, by name. */
+  files: Record<string, Buffer>;
+  /** Notes for the user about the conversion. */
+  notes: string[];
+}
+
+/** The backup folder. It is inside `.cloop/`, where `.gitignore` hides it. */
+export const BACKUP_DIR = 'before-moving-in';
 
 /** The names in `.cloop/` that both a predecessor and cloop use, and so are backed up first. */
 const SHARED_NAMES = [
@@ -24,25 +44,25 @@ const HEADER = `# cloop's settings for this project. Safe to commit: keys belong
  * Writes a migration into `.cloop/` and returns the lines to show the user. The caller must hold the lock.
  * `project.json` is written last and every earlier write can be repeated, so an interrupted migration simply reruns.
  */
-export function settle(layout: Layout, arrival: Arrival, redactor: Redactor): string[] {
-  const config = configText(layout, arrival);
-  const { project, steps } = redactor.data({ project: arrival.project, steps: arrival.steps });
+export function writeMigration(layout: Layout, migration: Migration, redactor: Redactor): string[] {
+  const config = configText(layout, migration);
+  const { project, steps } = redactor.data({ project: migration.project, steps: migration.steps });
   const write = (name: string, data: string | Buffer): void =>
     writeWhole(join(layout.dir, name), data, { durable: true });
 
   // Remove any recovery copy from an earlier project here: once the journal exists, it would be taken for this one's.
   rmSync(join(layout.recoveryDir, PROJECT_FILE), { force: true });
   const backedUp = SHARED_NAMES.filter((name) => backUp(layout, name));
-  const reason = `Moved in from ${arrival.from}`;
+  const reason = `Moved in from ${migration.from}`;
   const lines = [
-    `${reason}. ${arrival.source} is untouched, and is not read again.`,
+    `${reason}. ${migration.source} is untouched, and is not read again.`,
     ...(backedUp.length > 0 ? [`Copied to .cloop/${BACKUP_DIR}/ first: ${backedUp.join(', ')}.`] : []),
-    ...arrival.notes,
+    ...migration.notes,
   ];
 
   // Replace the config before `.gitignore` exposes it to git, since the predecessor's may hold keys.
   write(CONFIG_FILE, config);
-  for (const [name, bytes] of Object.entries(arrival.files)) write(name, bytes);
+  for (const [name, bytes] of Object.entries(migration.files)) write(name, bytes);
   const stamp = { format: JOURNAL_FORMAT, time: new Date().toISOString() } as const;
   const journal: JournalEntry[] = [...steps];
   const { version } = project.plan;
@@ -59,7 +79,7 @@ export function settle(layout: Layout, arrival: Arrival, redactor: Redactor): st
   return lines;
 }
 
-function configText(layout: Layout, { settings, replaces_config }: Arrival): string {
+function configText(layout: Layout, { settings, replaces_config }: Migration): string {
   const path = join(layout.dir, CONFIG_FILE);
   const text = (!replaces_config && readText(path)) || HEADER;
   // Called only for its error, which names the line if the file is broken.

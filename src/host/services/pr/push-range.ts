@@ -8,7 +8,7 @@ import { isEmpty } from '../../../state/model/proof/change.ts';
 import { hasWorkToLand } from '../../../state/model/views/status.ts';
 import type { Route } from './route.ts';
 
-export interface ShipmentRequest {
+export interface PushRangeRequest {
   baseRemote: string;
   base?: string;
   /** Also push the user's own unpublished commits. */
@@ -17,7 +17,7 @@ export interface ShipmentRequest {
   offline: boolean;
 }
 
-export interface Shipment {
+export interface PushRange {
   base: string;
   /** The merge base, where the pull request's diff begins. */
   fork: string;
@@ -28,7 +28,7 @@ export interface Shipment {
   warnings: string[];
 }
 
-export async function shipmentOf(project: Project, route: Route, request: ShipmentRequest): Promise<Shipment> {
+export async function pushRangeOf(project: Project, route: Route, request: PushRangeRequest): Promise<PushRange> {
   const { git, remote, branch } = route;
   const { base, baseTip, pushedTip } = await remoteTips(route, request);
   const baseName = `${request.baseRemote}/${base}`;
@@ -71,7 +71,7 @@ export async function shipmentOf(project: Project, route: Route, request: Shipme
 
 async function remoteTips(
   { git, remote, branch }: Route,
-  { baseRemote, offline, ...request }: ShipmentRequest,
+  { baseRemote, offline, ...request }: PushRangeRequest,
 ): Promise<{ base: string; baseTip: string; pushedTip: string | null }> {
   const list = (name: string): Promise<RemoteBranches> => (offline ? git.knownBranches(name) : git.liveBranches(name));
   const home = await list(baseRemote);
