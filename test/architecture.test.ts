@@ -54,6 +54,31 @@ test('imports go only in the allowed directions', () => {
   expect(named(wrong)).toEqual([]);
 });
 
+test('no file imports itself by way of others, even for types', () => {
+  const circles = [];
+  const finished = new Set();
+  const visit = (path: string, trail: string[]) => {
+    if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(' → '));
+    if (trail.includes(path) || finished.has(path)) return;
+    for (const { target } of imports.filter((each) => each.own && each.path === path)) visit(target, [...trail, path]);
+    finished.add(path);
+  };
+  for (const { path } of files) visit(path, []);
+  expect(circles).toEqual([]);
+});
+
+test('the project is changed only by the named transitions of the model', () => {
+  const transitions = files
+    .filter(({ path }) => within(path, 'state/model/transitions'))
+    .flatMap(({ text }) => [...text.matchAll(/^export function (\w+)/gm)].map(([, name]) => name));
+  const applied = files.flatMap(({ path, text }) =>
+    [...text.matchAll(/\bstore\.update\(\s*([^,)]*)/g)].map(([, name]) => ({ path, name })),
+  );
+  expect(applied.length).toBeGreaterThan(40);
+  // A few wrappers pass on the transition that they were given.
+  expect(applied.filter(({ name }) => name !== 'transition' && !transitions.includes(name))).toEqual([]);
+});
+
 test('providers take only types from the machine', () => {
   expect(
     named(

@@ -1,6 +1,6 @@
 import { type Layout, previewOf, projectAbove } from '../host/services/project.ts';
 import { isRepository, type Setup } from '../host/services/setup/readiness.ts';
-import type { Attachment } from '../host/transport/connect.ts';
+import type { Attachment } from '../host/transport/attach.ts';
 import { note } from '../screens/text/output.ts';
 import { runTui, type TuiOptions, type TuiResult } from '../screens/tui/index.ts';
 

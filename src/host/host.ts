@@ -1,16 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { Duplex } from 'node:stream';
 import pLimit from 'p-limit';
 import { InFlight } from '../machine/effects.ts';
-import {
-  isForOwner,
-  isQuery,
-  type PaneFrame,
-  type PaneWatch,
-  type ParsedCommand,
-  type View,
-  type Viewport,
-} from '../machine/protocol.ts';
+import type { PaneFrame, PaneWatch, View, Viewport } from '../machine/protocol.ts';
 import type { Run } from '../machine/run/start.ts';
 import { CloopError, failed } from '../state/model/common/errors.ts';
 import type { Config } from '../state/model/config/config.ts';
@@ -20,20 +11,13 @@ import { configOf, loadConfig } from '../state/store/config.ts';
 import { loadEnv } from '../state/store/env.ts';
 import type { Layout } from '../state/store/layout.ts';
 import { ProjectStore } from '../state/store/project-store.ts';
-import { handle } from './commands/index.ts';
 import { registerProject } from './services/projects.ts';
 import { secretsOf } from './services/setup/keys.ts';
 import { beforeWriting, confirmedSettings, requireTrust } from './services/trust/index.ts';
 import { OwnPlan } from './services/trust/own-plan.ts';
-import { Connection } from './transport/connection.ts';
-import type { Providers, Wiring } from './wiring/providers.ts';
+import type { HostMessage } from './transport/messages.ts';
+import type { Providers, Settings, Wiring } from './wiring/providers.ts';
 import { TrialWorkspaces } from './wiring/trial-workspaces.ts';
-
-export interface Settings {
-  config: Config;
-  /** From `env.yaml`, for workers and checks. */
-  secrets: Record<string, string>;
-}
 
 export interface Sender {
   /** Who it is, if not the owner at their own terminal. The journal then says so. */
@@ -41,22 +25,29 @@ export interface Sender {
   gone: AbortSignal;
 }
 
+/** What the host needs of a connection. */
+export interface AttachedClient {
+  show(view: View): void;
+  tell(message: HostMessage): void;
+  dismiss(): void;
+}
+
 /** The one process per project that owns the statechart, the store and the PTYs. It must hold the project's lock. */
 export class Host {
   readonly redactor = new Redactor();
   readonly store: ProjectStore;
+  readonly ownPlan: OwnPlan;
   readonly trials = new TrialWorkspaces(this);
   run: Run | null = null;
   /** Set by a client, over the config's. */
   maxParallel: number | null = null;
   /** Called when the last client, request or run has gone. */
   onIdle: () => void = () => {};
-  readonly #connections = new Set<Connection>();
+  readonly #clients = new Set<AttachedClient>();
   readonly #requests = new InFlight();
   readonly #exclusive = pLimit(1);
   readonly #sender = new AsyncLocalStorage<Sender>();
   readonly #shutdown = new AbortController();
-  readonly #ownPlan: OwnPlan;
   readonly #calls = new Set<AbortController>();
   #configured: Pick<Config, 'max_parallel' | 'in_place' | 'profiles'> = {
     max_parallel: 1,
@@ -78,10 +69,10 @@ export class Host {
   private constructor(readonly layout: Layout) {
     this.redactor.learn(secretsIn(process.env));
     this.store = ProjectStore.open(layout, this.redactor);
-    this.#ownPlan = new OwnPlan(layout, this.store);
+    this.ownPlan = new OwnPlan(layout, this.store);
     this.store.subscribe(() => this.changed());
     this.store.onJournal((entry) => {
-      for (const connection of this.#connections) connection.tell({ type: 'journal', entry });
+      for (const client of this.#clients) client.tell({ type: 'journal', entry });
     });
     this.readSettings();
   }
@@ -95,7 +86,7 @@ export class Host {
     return AbortSignal.any([this.#shutdown.signal, this.#sender.getStore()?.gone ?? this.#shutdown.signal]);
   }
 
-  /** Makes a call to a model that someone has asked for. They can cancel it, and it then fails with a word on that. */
+  /** Makes a model call for a client, which `cancelCalls` can cancel. */
   async call<T>(ask: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const call = new AbortController();
     this.#calls.add(call);
@@ -106,7 +97,7 @@ export class Host {
     }
   }
 
-  /** False if none was under way. */
+  /** Returns false if there was none to cancel. */
   cancelCalls(): boolean {
     for (const call of this.#calls) call.abort(failed('Cancelled. Nothing was changed.'));
     return this.#calls.size > 0;
@@ -119,10 +110,10 @@ export class Host {
   }
 
   get isAttended(): boolean {
-    return this.#connections.size > 0;
+    return this.#clients.size > 0;
   }
 
-  /** The run's wiring. With no run, one from the settings as they are now, which come with it. */
+  /** The current run's wiring. Without a run, it is made from the present settings, which are returned with it. */
   wiringToRun(): Promise<Wiring & { settings?: Settings }> {
     return this.exclusively(async () => {
       const providers = await this.providers();
@@ -132,14 +123,14 @@ export class Host {
     });
   }
 
-  /** For what runs or sends anything. Read afresh each time, so that an edit of the config holds from the next run on. */
+  /** Reads the settings afresh, and throws unless the user has confirmed them. Use it before running or sending anything. */
   async settings(overrides?: Record<string, unknown>): Promise<Settings> {
     const settings = this.#load(overrides);
     await requireTrust(this.layout, this.store.project());
     return settings;
   }
 
-  /** For work that a broken or unconfirmed config should not stand in the way of. Starting a run reports those. */
+  /** The confirmed settings, or the defaults if the config is broken: for work that must not fail over the config. */
   async settingsAnyway(): Promise<Settings> {
     this.readSettings();
     return confirmedSettings(this.layout).catch((error: unknown) => {
@@ -174,12 +165,12 @@ export class Host {
     return this.#loadingProviders;
   }
 
-  /** One at a time for whatever moves the user's files outside a run, starting a run included. */
+  /** Serializes whatever changes the user's files outside a run, and the start of a run. */
   exclusively<T>(act: () => Promise<T>): Promise<T> {
     return this.#exclusive(act);
   }
 
-  /** The same for what cannot be done during a run. `what` completes "Pause it before you". */
+  /** Like `exclusively`, but refused during a run. `what` completes "Pause it before you". */
   atRest<T>(what: string, act: (providers: Providers) => Promise<T>): Promise<T> {
     return this.exclusively(async () => {
       if (this.run) throw failed(`A run is in progress. Pause it before you ${what}: cloop pause`);
@@ -197,7 +188,7 @@ export class Host {
       run.ended.then((end) => {
         this.run = null;
         this.changed();
-        for (const connection of this.#connections) connection.tell({ type: 'run.ended', end });
+        for (const client of this.#clients) client.tell({ type: 'run.ended', end });
       }),
     );
   }
@@ -218,37 +209,28 @@ export class Host {
     return this.#view;
   }
 
-  /** Changes made in one go reach the clients as one. */
+  /** Sends the clients a new view. Changes within one tick are sent together. */
   changed(): void {
     if (!this.#view) return;
     this.#view = null;
     setImmediate(() => {
-      for (const connection of this.#connections) connection.show(this.view());
+      for (const client of this.#clients) client.show(this.view());
     });
   }
 
-  attach(stream: Duplex): void {
-    const connection = new Connection(this, stream, () => {
-      this.#connections.delete(connection);
-      this.checkIdle();
-    });
-    this.#connections.add(connection);
-    if (this.closing) connection.dismiss();
+  addClient(client: AttachedClient): void {
+    this.#clients.add(client);
+    if (this.closing) client.dismiss();
   }
 
-  async handle(command: ParsedCommand, sender: Sender): Promise<unknown> {
-    const { user } = sender;
-    const setting = command.type === 'settings.edit';
-    if (user !== undefined && isForOwner(command))
-      throw failed('That is done only at a terminal, by the owner of the project.');
-    // A secret on its way to `env.yaml` must arrive whole.
-    const act = (): unknown => handle(this, setting ? command : this.redactor.data(command));
-    const result = await this.#sender.run(sender, () => this.#ownPlan.during(command, act));
-    if (user && !isQuery(command)) {
-      const target = 'task_id' in command ? `task ${command.task_id}` : 'id' in command ? command.id : null;
-      this.store.note({ type: 'command.sent', user, command: command.type, target });
-    }
-    return this.redactor.data(result);
+  removeClient(client: AttachedClient): void {
+    this.#clients.delete(client);
+    this.checkIdle();
+  }
+
+  /** While `act` runs, `signal` and `editor` refer to this sender. */
+  onBehalfOf<T>(sender: Sender, act: () => T): T {
+    return this.#sender.run(sender, act);
   }
 
   /** Who sent the command that is being handled, for the plan's history. */
@@ -278,10 +260,10 @@ export class Host {
       await this.#requests.settled();
     }
     await this.#providers?.close();
-    for (const connection of this.#connections) connection.dismiss();
+    for (const client of this.#clients) client.dismiss();
   }
 
   checkIdle(): void {
-    if (this.#connections.size === 0 && this.#requests.isEmpty) this.onIdle();
+    if (this.#clients.size === 0 && this.#requests.isEmpty) this.onIdle();
   }
 }

@@ -1,4 +1,4 @@
-import { runDetachedHost } from '../../host/transport/detach.ts';
+import { runDetachedHost } from '../../host/transport/serve.ts';
 import { projectToChange } from '../project.ts';
 
 export function host(): Promise<void> {

@@ -12,7 +12,7 @@ import { editPlan } from '../../state/model/transitions/plan.ts';
 import type { PlanUpdate, Transition } from '../../state/model/transitions/update.ts';
 import { configOrDefaults } from '../../state/store/config.ts';
 import type { Host } from '../host.ts';
-import type { Handlers } from './index.ts';
+import type { Handlers } from './handlers.ts';
 
 export const editHandlers = {
   async 'task.add'(host, command) {

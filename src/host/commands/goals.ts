@@ -2,9 +2,9 @@ import { invalid } from '../../state/model/common/errors.ts';
 import { changeGoal, queueGoal, unqueueGoal } from '../../state/model/transitions/goal.ts';
 import { addQuickTask } from '../../state/model/transitions/plan.ts';
 import { isFinished } from '../../state/model/views/status.ts';
-import { startOver } from '../services/start-over.ts';
 import { saveEdit } from './edits.ts';
-import type { Handlers } from './index.ts';
+import type { Handlers } from './handlers.ts';
+import { startOver } from './start-over.ts';
 
 export const goalHandlers = {
   async 'goal.set'(host, { goal }) {

@@ -3,10 +3,10 @@ import { plural } from '../../state/model/common/text.ts';
 import { keptByReset } from '../../state/model/plan/reset.ts';
 import { editPlanBecause, redoEdit, restoreVersion, undoEdit } from '../../state/model/transitions/plan.ts';
 import type { Host } from '../host.ts';
-import { startOver } from '../services/start-over.ts';
 import { saveWayBack } from './checkpoints.ts';
 import { saveEdit } from './edits.ts';
-import type { Handlers } from './index.ts';
+import type { Handlers } from './handlers.ts';
+import { startOver } from './start-over.ts';
 
 /** The edit that led away from a version, which is what going back to that version undoes or redoes. */
 function editAfter(host: Host, version: number): string {

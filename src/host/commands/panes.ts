@@ -4,7 +4,7 @@ import { getTask } from '../../state/model/project.ts';
 import { laneName } from '../../state/model/run/saved-work.ts';
 import { changeOf, hasUnlandedWork } from '../../state/model/views/status.ts';
 import type { Host } from '../host.ts';
-import type { Handlers } from './index.ts';
+import type { Handlers } from './handlers.ts';
 
 export const paneHandlers = {
   async 'pane.shell'(host, { task_id }) {

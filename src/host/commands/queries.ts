@@ -3,7 +3,7 @@ import { trimMiddle } from '../../state/model/common/text.ts';
 import { getTask } from '../../state/model/project.ts';
 import { changeOf } from '../../state/model/views/status.ts';
 import { listProjects } from '../services/projects.ts';
-import type { Handlers } from './index.ts';
+import type { Handlers } from './handlers.ts';
 
 const LONGEST_DIFF = 2_000_000;
 

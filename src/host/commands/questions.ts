@@ -6,7 +6,7 @@ import type { Settlement } from '../../state/model/transitions/questions.ts';
 import { settleQuestion } from '../../state/model/transitions/questions.ts';
 import { changeOf } from '../../state/model/views/status.ts';
 import type { Host } from '../host.ts';
-import type { Handlers } from './index.ts';
+import type { Handlers } from './handlers.ts';
 
 export const questionHandlers = {
   'question.answer': (host, { id, text }) => settle(host, id, { status: 'answered', text }),

@@ -21,7 +21,7 @@ import type { Host } from '../host.ts';
 import { commitOfLostBranch } from '../services/git.ts';
 import { lockHolder } from '../transport/lock.ts';
 import { restoreCheckpoint, saveCheckpoint } from './checkpoints.ts';
-import type { Handlers } from './index.ts';
+import type { Handlers } from './handlers.ts';
 
 export const repositoryHandlers = {
   'task.restore': (host, { task_id }) =>

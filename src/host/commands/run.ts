@@ -12,7 +12,7 @@ import { getTask } from '../../state/model/project.ts';
 import { clearOutages } from '../../state/model/transitions/run.ts';
 import { HostLeft } from '../transport/client.ts';
 import { type Lock, lockHolder, tryLock } from '../transport/lock.ts';
-import type { Handlers } from './index.ts';
+import type { Handlers } from './handlers.ts';
 
 const ON_ITS_OWN_BRANCH = { in_place: false, isolate: true, commit: true };
 

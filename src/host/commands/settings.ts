@@ -1,12 +1,12 @@
 import { failed } from '../../state/model/common/errors.ts';
 import { describe, digestOfList, unconfirmed } from '../services/trust/index.ts';
 import { confirm } from '../services/trust/record.ts';
-import type { Handlers } from './index.ts';
+import type { Handlers } from './handlers.ts';
 
 export const settingsHandlers = {
   async 'settings.edit'(host, edit) {
-    const { applyEdit } = await import('../services/setup/edit.ts');
-    host.store.asUser(() => applyEdit(host.layout, edit));
+    const { writeSettings } = await import('../services/setup/write.ts');
+    host.store.asUser(() => writeSettings(host.layout, edit));
     host.readSettings();
     host.changed();
     return { message: 'Saved. It holds from the next run on' };

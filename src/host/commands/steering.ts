@@ -6,7 +6,7 @@ import { tellTask } from '../../state/model/transitions/plan.ts';
 /** What the user says to a task, or over its gates. */
 import { settleQuestion } from '../../state/model/transitions/questions.ts';
 import { saveEdit } from './edits.ts';
-import type { Handlers } from './index.ts';
+import type { Handlers } from './handlers.ts';
 
 export const steeringHandlers = {
   async 'task.tell'(host, { task_id, text }) {

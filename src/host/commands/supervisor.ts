@@ -7,7 +7,7 @@ import { failed, invalid } from '../../state/model/common/errors.ts';
 import { plural } from '../../state/model/common/text.ts';
 import { agentNamed } from '../../state/model/config/profiles.ts';
 import type { Host } from '../host.ts';
-import type { Handlers } from './index.ts';
+import type { Handlers } from './handlers.ts';
 
 const amending = () => import('../../machine/steering/amend.ts');
 const criticising = () => import('../../machine/steering/critics.ts');

@@ -1,4 +1,5 @@
 /** A goal beside another is a project of its own, with its own host, in the same checkout and on the same settings. */
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunOptions } from '../../machine/protocol.ts';
@@ -9,11 +10,11 @@ import { newProject, type ProjectSettings } from '../../state/model/project.ts';
 import { writeWhole } from '../../state/store/disk.ts';
 import { BESIDE_DIR, BESIDE_NOTE, type Layout, layoutOf } from '../../state/store/layout.ts';
 import { ProjectStore } from '../../state/store/project-store.ts';
-import { sendOnce } from '../transport/connect.ts';
+import { attach, sendOver } from '../transport/attach.ts';
 import { listProjects, registerProject } from './projects.ts';
 import { redactorFor } from './setup/keys.ts';
 
-/** Gives its name, once it is running. */
+/** Returns its name once it is running. */
 export async function startBeside(
   main: Layout,
   settings: ProjectSettings,
@@ -28,7 +29,7 @@ export async function startBeside(
   const project = newProject({ ...settings, spec: null, skip_clarify: true }, new Date());
   ProjectStore.create(layout, { ...project, beside: name }, redactorFor(main.home));
   registerProject(layout);
-  await sendOnce(layout, { type: 'run.start', options: { ...options, wait: true } }, 'detached', () => {});
+  await sendOver(() => attach(layout), { type: 'run.start', options: { ...options, wait: true } });
   return name;
 }
 

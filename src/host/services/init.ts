@@ -99,7 +99,7 @@ async function freshStore(
   redactor: Redactor,
 ): Promise<ProjectStore> {
   if (previous && existsSync(layout.dir)) {
-    const [{ Host }, { startOver }] = await Promise.all([import('../host.ts'), import('./start-over.ts')]);
+    const [{ Host }, { startOver }] = await Promise.all([import('../host.ts'), import('../commands/start-over.ts')]);
     const host = await Host.open(layout);
     await startOver(host, settings).finally(() => host.close());
     return ProjectStore.open(layout, redactor);

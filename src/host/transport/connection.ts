@@ -10,7 +10,8 @@ import {
 } from '../../machine/protocol.ts';
 import { CloopError, failed, invalid } from '../../state/model/common/errors.ts';
 import { describeIssues } from '../../state/model/common/values.ts';
-import type { Host } from '../host.ts';
+import { dispatch } from '../commands/index.ts';
+import type { AttachedClient, Host } from '../host.ts';
 import { encodeFrame, receive } from './channel.ts';
 import {
   type ClientMessage,
@@ -21,11 +22,11 @@ import {
 } from './messages.ts';
 import { refusalToWorkers } from './worker-guard.ts';
 
-/** A client this far behind is stopped or stuck, and must not hold the host's memory hostage. */
+/** A client this far behind is stopped or stuck, and is dropped so that the host's memory stays bounded. */
 const LARGEST_BACKLOG = 256 * 1024 * 1024;
 
 /** The host's side of one client. */
-export class Connection {
+export class Connection implements AttachedClient {
   readonly #host: Host;
   readonly #stream: Duplex;
   readonly #watches = new Map<string, PaneWatch>();
@@ -37,7 +38,7 @@ export class Connection {
   #user: string | undefined;
   #isWorker: Promise<boolean> = Promise.resolve(true);
 
-  constructor(host: Host, stream: Duplex, onClose: () => void) {
+  constructor(host: Host, stream: Duplex) {
     this.#host = host;
     this.#stream = stream;
     stream.on('drain', () => this.#flushFrames());
@@ -47,7 +48,7 @@ export class Connection {
       closed: () => {
         this.#gone.abort();
         for (const pane of this.#watches.keys()) this.#unwatch(pane);
-        onClose();
+        host.removeClient(this);
       },
     });
   }
@@ -59,7 +60,7 @@ export class Connection {
     for (const pane of this.#watches.keys()) if (!view.panes.some(({ id }) => id === pane)) this.#unwatch(pane);
   }
 
-  /** Whatever a client is told, its view already agrees with it. */
+  /** Sends the latest view first, so that the client never hears of something that its view does not show. */
   tell(message: HostMessage): void {
     if (!this.#shown) return;
     this.show(this.#host.view());
@@ -101,7 +102,7 @@ export class Connection {
       this.tell({
         type: 'result',
         id,
-        value: await this.#host.handle(parsed.data, { user: this.#user, gone: this.#gone.signal }),
+        value: await dispatch(this.#host, parsed.data, { user: this.#user, gone: this.#gone.signal }),
       });
     } catch (error) {
       const { kind, message } =

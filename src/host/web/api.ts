@@ -11,7 +11,8 @@ import { type Layout, readProject } from '../services/project.ts';
 import { reportIn } from '../services/report.ts';
 import { HostLeft } from '../transport/client.ts';
 import { connect } from '../transport/connect.ts';
-import type { Credential, Person } from './credentials.ts';
+import type { Credential } from './credentials.ts';
+import type { Person } from './rights.ts';
 import { checkCommand, checkPane, refusal } from './rights.ts';
 import { Stream } from './stream.ts';
 

@@ -5,20 +5,17 @@
  * A session therefore has a second secret, which the page keeps in storage that only its own origin can read.
  * The cookie alone fetches the page's files, which hold nothing of the project. All else needs both.
  */
+
 import type { Context, MiddlewareHandler } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { CookieOptions } from 'hono/utils/cookie';
-import { PAGE_SECRET_FRAGMENT, PAGE_SECRET_HEADER, type Viewer } from '../../state/model/views/dashboard.ts';
+import { PAGE_SECRET_FRAGMENT, PAGE_SECRET_HEADER } from '../../state/model/views/dashboard.ts';
 import type { Layout } from '../../state/store/layout.ts';
+import type { Person } from './rights.ts';
 import { refusal } from './rights.ts';
 import { hashOf, matches, newSecret } from './secrets.ts';
 import { originOf, type Site } from './site.ts';
 import { findToken } from './tokens.ts';
-
-export interface Person extends Viewer {
-  /** They came in by the one-time key, which only the owner's terminal shows. */
-  owner?: true;
-}
 
 export interface Credential extends Person {
   id: string;

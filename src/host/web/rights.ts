@@ -4,7 +4,11 @@ import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { type Command, isQuery, type View } from '../../machine/protocol.ts';
 import type { PaneRequest, Viewer } from '../../state/model/views/dashboard.ts';
-import type { Person } from './credentials.ts';
+
+export interface Person extends Viewer {
+  /** They came in by the one-time key, which only the owner's terminal shows. */
+  owner?: true;
+}
 
 export function checkCommand({ scope, owner }: Person, command: Command): void {
   if (command.type === 'projects.list' && !owner) throw refusal(403, 'Only the owner sees the list of projects.');

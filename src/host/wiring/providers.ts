@@ -18,13 +18,32 @@ import { digestOf } from '../../state/model/common/digest.ts';
 import { invalid } from '../../state/model/common/errors.ts';
 import { parseDuration } from '../../state/model/common/text.ts';
 import type { Config } from '../../state/model/config/config.ts';
+import type { Redactor } from '../../state/model/config/redact.ts';
 import type { Secret } from '../../state/model/config/secrets.ts';
-import type { Host, Settings } from '../host.ts';
+import type { Layout } from '../../state/store/layout.ts';
+import type { ProjectStore } from '../../state/store/project-store.ts';
 import { allSecrets } from '../services/setup/keys.ts';
 import { WORKER_VARIABLE } from '../transport/worker-guard.ts';
 import { agentPorts } from './agents.ts';
 import { learningsOf, libraryOf } from './library.ts';
 import { HostPanes } from './panes.ts';
+
+export interface Settings {
+  config: Config;
+  /** From `env.yaml`, for workers and checks. */
+  secrets: Record<string, string>;
+}
+
+/** What the providers need of the host. */
+export interface ProvidersHost {
+  readonly layout: Layout;
+  readonly store: ProjectStore;
+  readonly redactor: Redactor;
+  readonly signal: AbortSignal;
+  readonly isAttended: boolean;
+  changed(): void;
+  settingsAnyway(): Promise<Settings>;
+}
 
 export interface Wiring {
   ports: Ports;
@@ -38,13 +57,13 @@ export interface Wiring {
 export class Providers {
   readonly processes: Processes;
   readonly panes: HostPanes;
-  readonly #host: Host;
+  readonly #host: ProvidersHost;
   readonly #run: RunProgram;
   readonly #scratch: string;
   #wiring: Wiring | null = null;
   #boxes: Boxes | null = null;
 
-  constructor(host: Host) {
+  constructor(host: ProvidersHost) {
     const { layout, redactor } = host;
     this.#host = host;
     this.#scratch = join(layout.privateDir, 'scratch');
@@ -61,7 +80,7 @@ export class Providers {
     this.#run = createRunProgram({ processTrees: this.processes, terminals: this.panes.work, redactor });
   }
 
-  /** Wires everything anew for these settings. Not during a run, whose wiring must stay the only one. */
+  /** Builds the ports from these settings. Never call it during a run, which must keep the ports that it started with. */
   async rewire({ config, secrets }: Settings, interactive = false): Promise<Wiring> {
     const { layout, store, redactor } = this.#host;
     const { root } = layout;
@@ -119,7 +138,7 @@ export class Providers {
     return this.#wiring;
   }
 
-  /** The wiring in use. Failing that, one good enough for git, even if the config is broken. */
+  /** The current wiring, or else one that is good enough for git even if the config is broken. */
   async wiring(): Promise<Wiring> {
     return this.#wiring ?? this.rewire(await this.#host.settingsAnyway());
   }

@@ -1,17 +1,16 @@
 /** Workspaces in which the user tries a task's change. No run uses them. */
 
-import type { Workspace } from '../../machine/ports.ts';
+import type { Ports, Workspace } from '../../machine/ports.ts';
 import { inChecksPane } from '../../machine/run/checks-pane.ts';
 import { FIRST_TRIAL_SLOT } from '../../state/model/common/limits.ts';
 import type { Change } from '../../state/model/proof/change.ts';
-import type { Host } from '../host.ts';
 
 export class TrialWorkspaces {
   readonly #taken = new Set<number>();
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly host: { signal: AbortSignal; wiringToRun(): Promise<{ ports: Ports }> }) {}
 
-  /** It is the caller's until `release`. */
+  /** Opens a workspace that holds the change. It stays reserved until `release`. */
   async open({ tree }: Change): Promise<{ workspace: Workspace; release(): void }> {
     const { host } = this;
     let slot = FIRST_TRIAL_SLOT;

@@ -14,7 +14,7 @@ import { recordFirstBase, recordGreenChecks, recordGuess } from '../../state/mod
 import { inform, warn } from '../effects.ts';
 import { isComparable, type Outcome } from '../gates/check-runner.ts';
 import type { Checkout } from '../ports.ts';
-import type { RunScope } from './scope.ts';
+import type { BaseResult, RunScope } from './scope.ts';
 
 export interface Base {
   tree: string;
@@ -23,23 +23,6 @@ export interface Base {
   /** Never in the user's files, since a guess may turn out to edit them. */
   tryGuess(check: Check): Promise<Outcome>;
   verdictsOf(checks: readonly Check[]): Promise<Verdict[]>;
-}
-
-export interface BaseResult {
-  /** Set if the run cannot go on. */
-  end: RunEnd | null;
-  verdicts: Verdict[];
-}
-
-/** Those checks while they are under way, for all the lanes that start from that tree. */
-export interface BaseRun {
-  tree: string;
-  /** Never rejects. */
-  result: Promise<BaseResult>;
-  /** No worker starts before this. */
-  headStart: Promise<void>;
-  /** Nothing more is to be written in the pane of the lane that started it. */
-  leavePane(): void;
 }
 
 export function isForEveryChange({ when, paths }: Check): boolean {

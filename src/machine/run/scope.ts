@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import type { Verdict } from '../../state/model/plan/check.ts';
 import type { Project, RunEnd } from '../../state/model/project.ts';
 import { laneName } from '../../state/model/run/saved-work.ts';
 import type { Placement } from '../../state/model/run/schedule.ts';
@@ -9,11 +10,27 @@ import { gatingJudges, type Judge } from '../gates/judging/panel.ts';
 import { MergeQueue } from '../landing/merge-queue.ts';
 import type { Ports } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
-import type { BaseRun } from './base-checks.ts';
 import { atLimit } from './endings.ts';
 import type { Policy, RunSpending, Runtime } from './policy.ts';
 import { type Lease, leaseInPlace, type WorkspacePool } from './pool.ts';
 import { budgetEnd } from './spending.ts';
+
+export interface BaseResult {
+  /** Set if the run cannot go on. */
+  end: RunEnd | null;
+  verdicts: Verdict[];
+}
+
+/** Those checks while they are under way, for all the lanes that start from that tree. */
+export interface BaseRun {
+  tree: string;
+  /** Never rejects. */
+  result: Promise<BaseResult>;
+  /** No worker starts before this. */
+  headStart: Promise<void>;
+  /** Nothing more is to be written in the pane of the lane that started it. */
+  leavePane(): void;
+}
 
 /** What the lanes of one run share. */
 export class RunScope implements Runtime {
@@ -90,7 +107,7 @@ export class RunScope implements Runtime {
 
   async takeWorkspace(preferred?: number): Promise<Lease> {
     if (this.policy.in_place) return leaseInPlace(this.ports.repository.userCheckout());
-    if (!this.workspaces) throw new Error('A task was seated before the workspaces were prepared');
+    if (!this.workspaces) throw new Error('A task was started before the workspaces were prepared');
     return this.workspaces.take(preferred);
   }
 

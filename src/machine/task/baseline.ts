@@ -11,8 +11,9 @@ import { unlessAborted } from '../effects.ts';
 import type { CheckSite } from '../gates/check-runner.ts';
 import type { GateResult } from '../gates/result.ts';
 import { PASS } from '../gates/result.ts';
-import { type BaseRun, checkProjectOnBase, isForEveryChange } from '../run/base-checks.ts';
+import { checkProjectOnBase, isForEveryChange } from '../run/base-checks.ts';
 import { endForError } from '../run/endings.ts';
+import type { BaseRun } from '../run/scope.ts';
 import type { TaskRun } from './task-run.ts';
 
 /** A check that cannot run at all says so within this time, and then no worker need start. */

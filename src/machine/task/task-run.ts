@@ -21,9 +21,8 @@ import type { Ticket } from '../landing/merge-queue.ts';
 import { refOf } from '../landing/shelf.ts';
 import type { Ports, Worker, Workspace } from '../ports.ts';
 import type { LaneView } from '../protocol.ts';
-import type { BaseRun } from '../run/base-checks.ts';
 import type { Lease } from '../run/pool.ts';
-import type { RunScope } from '../run/scope.ts';
+import type { BaseRun, RunScope } from '../run/scope.ts';
 
 const LONGEST_DIFF = 30_000;
 

@@ -8,7 +8,8 @@ import { CloopError, failed, invalid } from '../../../state/model/common/errors.
 import type { Layout } from '../../../state/store/layout.ts';
 import { folderLayout, projectAbove } from '../../services/project.ts';
 import { isRepository, readSetup } from '../../services/setup/readiness.ts';
-import { type Attachment, connect } from '../connect.ts';
+import type { Attachment } from '../attach.ts';
+import { connect } from '../connect.ts';
 import { lockHolder } from '../lock.ts';
 import { refuseInsideWorker } from '../worker-guard.ts';
 import { jsonIn, MARK, type Reply, type Request, readLine, requestSchema } from './handshake.ts';

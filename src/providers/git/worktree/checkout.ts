@@ -7,7 +7,7 @@ import { type Change, isEmpty } from '../../../state/model/proof/change.ts';
 import type { Mark } from '../../../state/model/run/saved-work.ts';
 import { type Inventory, inventoryFor } from '../../dependencies/inventory.ts';
 import { type Context, projectPaths } from '../context.ts';
-import type { LineTip } from '../delivery/line.ts';
+import type { Line, LineTip } from '../delivery/line.ts';
 import { readMark, workerIdentity } from '../plumbing/attempt.ts';
 import { withoutUsersChanges } from '../plumbing/attribution.ts';
 import { refugeIn } from '../plumbing/disk.ts';
@@ -16,7 +16,22 @@ import { pathsOf } from '../plumbing/trees.ts';
 import { collectWorktree, markWorktree } from './attempt.ts';
 import { Committer } from './commit.ts';
 import type { Slot } from './slot.ts';
-import type { RunStart } from './workspaces.ts';
+import type { UsersChanges } from './users-changes.ts';
+
+export interface RunStart {
+  line: Line;
+  /** Each task is to have a commit to its name. */
+  recordsCommits: boolean;
+  /** The workspaces hold the user's uncommitted changes. */
+  fromFiles: boolean;
+  usersChanges: UsersChanges;
+  /** The user's uncommitted files, and what no tree holds: large ones, and the submodules in which they have some. From the top of the checkout. */
+  uncommitted: readonly string[];
+  inNoTree: readonly string[];
+  inventory: Inventory;
+  setup: string | undefined;
+  leftOut(): Promise<ReadonlyMap<string, string>>;
+}
 
 /** How often a task is checked again because the user has committed meanwhile, before it lands beside their commits. */
 const MOST_CATCH_UPS = 2;

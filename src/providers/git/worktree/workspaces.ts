@@ -1,33 +1,19 @@
 /** What the workspaces of a run start from. This is the one moment at which a run reads the user's checkout. */
+
 import type { Executor, Workspace, Workspaces, WorkspacesRequest } from '../../../machine/ports.ts';
 import { listSome } from '../../../state/model/common/text.ts';
 import type { Config } from '../../../state/model/config/config.ts';
 import { TOO_LARGE } from '../../dependencies/index.ts';
-import { copyOf, type Inventory, takeInventory } from '../../dependencies/inventory.ts';
+import { copyOf, takeInventory } from '../../dependencies/inventory.ts';
 import { projectPaths } from '../context.ts';
 import type { GitDelivery } from '../delivery/delivery.ts';
-import type { Line } from '../delivery/line.ts';
 import type { UserCheckout } from '../delivery/user-checkout.ts';
 import { requireNoOperation } from '../plumbing/operations.ts';
 import { readSubmodules } from '../plumbing/submodules.ts';
+import type { RunStart } from './checkout.ts';
 import { Worktree } from './checkout.ts';
 import type { Slot } from './slot.ts';
 import { fitForWorkspaces, UsersChanges } from './users-changes.ts';
-
-export interface RunStart {
-  line: Line;
-  /** Each task is to have a commit to its name. */
-  recordsCommits: boolean;
-  /** The workspaces hold the user's uncommitted changes. */
-  fromFiles: boolean;
-  usersChanges: UsersChanges;
-  /** The user's uncommitted files, and what no tree holds: large ones, and the submodules in which they have some. From the top of the checkout. */
-  uncommitted: readonly string[];
-  inNoTree: readonly string[];
-  inventory: Inventory;
-  setup: string | undefined;
-  leftOut(): Promise<ReadonlyMap<string, string>>;
-}
 
 export interface Sources {
   user: UserCheckout;
