@@ -20,7 +20,7 @@ import type { Providers, Settings, Wiring } from './wiring/providers.ts';
 import { TrialWorkspaces } from './wiring/trial-workspaces.ts';
 
 export interface Sender {
-  /** Who it is, if not the owner at their own terminal. The journal then says so. */
+  /** The signed-in user, if it is not the owner at their own terminal. The journal records the name. */
   user?: string;
   gone: AbortSignal;
 }
@@ -39,7 +39,7 @@ export class Host {
   readonly ownPlan: OwnPlan;
   readonly trials = new TrialWorkspaces(this);
   run: Run | null = null;
-  /** Set by a client, over the config's. */
+  /** Set by a client. It overrides the config. */
   maxParallel: number | null = null;
   /** Called when the last client, request or run has gone. */
   onIdle: () => void = () => {};

@@ -7,8 +7,8 @@ export function declared<Output, Input = undefined>(name: string): PromiseActorL
 }
 
 /**
- * Leaving a state aborts its effect but does not wait for it. This keeps hold of such effects, so that `stopping`
- * can wait until what they started is really gone.
+ * Leaving a state aborts its effect but does not wait for it. This tracks such effects, so that `stopping` can wait
+ * until their processes are really gone.
  */
 export class InFlight {
   readonly #effects = new Set<Promise<unknown>>();
@@ -30,13 +30,13 @@ export class InFlight {
   }
 }
 
-/** `Promise.all`, except that it rejects only once all are over, so that no call outlives a pause. */
+/** Like `Promise.all`, but rejects only once all have settled, so that no call outlives a pause. */
 export async function allOver<T>(calls: readonly Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(calls);
   return Promise.all(calls);
 }
 
-/** Stops waiting once `signal` aborts. What was waited for goes on, since it is somebody else's. */
+/** Stops waiting once `signal` aborts. The awaited work goes on, since others may share it. */
 export function unlessAborted<T>(awaited: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
@@ -54,6 +54,8 @@ export function warn(store: Pick<Store, 'note'>, message: string): void {
   store.note({ type: 'notice', level: 'warning', message });
 }
 
-/** For a chart: an effect's input is the whole context, and what it found is the event's output. */
+/**
+ * Chart helpers: `whole` gives an effect the whole context as input, and `outputOf` reads its result from the event.
+ */
 export const whole = <Context>({ context }: { context: Context }): Context => context;
 export const outputOf = <Output>({ event }: { event: { output: Output } }): Output => event.output;

@@ -25,17 +25,17 @@ export interface Ports {
   store: Store;
   library: Library;
   learnings: Learnings;
-  /** With no model named, the one that the config gives that backend. */
+  /** With no model named, it uses the backend's configured model. */
   supervisor(choice: SupervisorChoice): Supervisor;
   workers: Workers;
   /** Who pays for this backend. Never rejects. */
   billing(backend: string): Promise<Billing>;
-  /** The config's prices, and failing those the list's. */
+  /** The config's prices, falling back to the built-in price list. */
   prices(backend: string): Promise<PriceList>;
   repository: Repository;
   /** With a pane, output goes there as it comes. Once `signal` aborts, it rejects as soon as the check is gone. */
   runCheck(exec: Executor, check: Check, pane: string | undefined, signal: AbortSignal): Promise<CheckResult>;
-  /** The same for a hook or a tool, which has no tests and runs exactly as it is written. */
+  /** Like `runCheck`, for a hook or a tool: the command runs exactly as written, and no test results are read. */
   runCommand(
     exec: Executor,
     command: Check,
@@ -49,7 +49,7 @@ export interface Ports {
   projectChecks(dir: string): ProjectCheck[];
   /** Ends whatever a dead host left running. Resolves with the time it all ended, if that is known. */
   sweep(): Promise<Date | null>;
-  /** Ends every box. */
+  /** Ends every container and cluster job. */
   closeBoxes(): Promise<void>;
   /** Someone has a client attached. */
   isAttended(): boolean;
@@ -61,7 +61,7 @@ export interface Ports {
 
 export type CheckResult = Omit<Verdict, 'tree' | 'tests'> & { tests: TestRun | null };
 
-// The record
+// Storage
 
 /** Every write but a deferred update is on disk when the call returns. */
 export interface Store {
@@ -76,23 +76,25 @@ export interface Store {
   savePrompt(step: number, prompt: string): void;
   saveTerminalLog(step: number, log: string): void;
   saveVerdicts(step: number, verdicts: Omit<AttemptVerdicts, 'format'>): void;
-  /** Call before a worker starts. The function it returns undoes what that worker did to `.cloop/`. */
+  /** Call before a worker starts. The function it returns undoes that worker's edits to `.cloop/`. */
   protect(options: { settings: boolean }): () => void;
-  /** That undoing, for the settings, when the host died first. Files written after `endedAt` are the user's. */
+  /**
+   * Undoes a worker's edits to the settings after a host crash. Files written after `endedAt` are the user's, and stay.
+   */
   undoSettings(endedAt: Date | null): void;
-  /** A thorough form of that undoing, for the end of a run. */
+  /** Checks every file in `.cloop/` and restores the changed ones. It is slow, so it runs at the end of a run. */
   audit(): void;
   subscribe(listener: (project: Project) => void): () => void;
 }
 
 /** What the user has added to the project. Each call reads the files as they are now. */
 export interface Library {
-  /** Throws if a file is unsound. `file` is its name without `.md`. */
+  /** Throws if a file is invalid. `file` is its name without `.md`. */
   reviewers(folder: 'judges' | 'critics'): (Reviewer & { file: string })[];
   role(name: string, worker: string): string | null;
   /** The text of the project's spec, or null if it has none or the file is gone. */
   spec(project: Project): string | null;
-  /** From the project's root. */
+  /** Relative to the project's root. */
   readonly toolsDir: string;
   tools(): Toolbox;
   /** Puts the tools into a workspace. The function it returns brings back what was written there. */
@@ -103,7 +105,7 @@ export interface Library {
 export interface Learnings {
   all(): Learning[];
   add(pattern: Pattern): Learning;
-  /** Records the gates' ruling on an attempt that carried these, and returns those that it drops for not helping. */
+  /** Records whether an attempt that was given these learnings passed. Returns those dropped for not helping. */
   rate(ids: readonly string[], passed: boolean): Learning[];
 }
 
@@ -114,7 +116,7 @@ export interface SupervisorChoice {
   model?: string;
 }
 
-/** A provider would not or could not serve us. It is nobody's fault in the task, so it spends no attempt. */
+/** A provider would not or could not serve a call. The task is not at fault, so no attempt is spent. */
 export interface Refusal {
   /** `auth`: needs a sign-in or credit. `limit`: a usage limit. `setup`: a missing binary, key or permission. */
   kind: 'auth' | 'limit' | 'setup' | 'unavailable';
@@ -123,7 +125,7 @@ export interface Refusal {
   retry_at?: string;
 }
 
-/** What a call used, with as much as the provider tells for putting a price on it. */
+/** What a call used, in as much detail as the provider gives for pricing it. */
 export interface Spend {
   usage: Usage;
   /** The model that did most of the work. */
@@ -139,13 +141,13 @@ export interface Spend {
 /** The price of a call with this much input. Undefined if there is none. */
 export type PriceList = (model: string | undefined, input_tokens: number) => Price | undefined;
 
-/** Told all that has been used so far, whenever a model call has added to it. */
+/** Called after each model call, with the total used so far. */
 export type OnSpend = (spend: Spend) => void;
 
 export interface Prompt {
   /** The whole text. */
   prompt: string;
-  /** The sections with which it begins, in order. Other calls begin with them too, so each is worth caching. */
+  /** The sections that the prompt begins with, in order. Other calls begin with them too, so each is worth caching. */
   shared?: readonly string[];
 }
 
@@ -190,13 +192,16 @@ export interface WorkerResult extends Spend {
   exit_code: number | null;
 }
 
-/** `dialog`: at one of its own, or interrupted. `held`: its turn is over, but the user still has the keyboard. */
+/**
+ * `dialog`: the agent shows a dialog of its own, or was interrupted. `held`: its turn is over, but the user still has
+ * the keyboard.
+ */
 export type Wait = 'dialog' | 'held';
 
 export interface WorkerRequest {
   task: { id: number; title: string };
   attempt: number;
-  /** It is only to look. cloop compares the files afterwards, whether or not the worker can be held to that. */
+  /** The worker must not edit files. cloop compares the files afterwards, since not every worker can be restricted. */
   read_only?: boolean;
   prompt: string;
   pane: string;
@@ -234,11 +239,11 @@ export interface Worker {
   readonly label: string;
   /** What it may do unasked, in a few words. */
   readonly permissions: string;
-  /** It runs headless, and heeds `WorkerJob.takeover`. */
+  /** It runs headless, and supports `WorkerRequest.takeover`. */
   readonly canTakeOver: boolean;
   /** Its results carry a cost, and not only tokens. */
   readonly reportsCost: boolean;
-  /** It calls `WorkerJob.onSpend` after each model call. Otherwise what it used is known only at its end. */
+  /** It calls `WorkerRequest.onSpend` after each model call. Otherwise its usage is known only at its end. */
   readonly reportsAsItGoes: boolean;
   /** `env` is what the project adds to its environment. Never rejects. */
   billing(env?: Env): Promise<Billing>;
@@ -277,7 +282,7 @@ export interface ProgramRequest {
   writable?: readonly string[];
   /** Shows the output live. */
   pane?: string;
-  /** These get the output as it comes, unredacted. */
+  /** These callbacks get the output as it comes, unredacted. */
   onStdout?(text: string): void;
   onStderr?(text: string): void;
 }
@@ -305,16 +310,18 @@ export interface PtyRequest {
 }
 
 export interface PtyProcess {
-  /** Resolves when its last output has been shown and its whole family is gone. */
+  /** Resolves when its last output has been shown and its whole process tree is gone. */
   readonly exited: Promise<{ exit_code: number | null; signal: number | null }>;
   write(input: string): void;
-  /** Ends it and its family. Resolves with `exited`. */
+  /** Ends its process tree. Resolves with `exited`. */
   end(): Promise<void>;
 }
 
 /** Starts programs for one workspace. Workers, checks, the set-up and commit hooks start in no other way. */
 export interface Executor {
-  /** The project's folder. In a box, this and the lent folders are translated to and from its own paths. */
+  /**
+   * The project's folder. In a box, this path and those from `withFolder` are translated to and from the box's paths.
+   */
   readonly dir: string;
   /** What it adds to the environment of every program. */
   readonly env: Env;
@@ -342,13 +349,15 @@ export interface Executor {
 export interface Remote {
   /** The box sees the workspace itself. Otherwise it has a copy, without the packages. */
   readonly sharesFiles: boolean;
-  /** Aborts with a `LostBox`, with which `run` then rejects. The workspace keeps what was last fetched. */
+  /** Aborts with a `LostBox` error, which `run` then throws. The workspace keeps the files that were last fetched. */
   readonly lost: AbortSignal;
-  /** Starts a box, unless a sound one is there. Gives its name, and that of what it is made from. */
+  /** Starts a box, unless a healthy one is running. Returns its name and its image. */
   ready(signal: AbortSignal): Promise<{ box: string; image: string }>;
-  /** Until the next `ready`, the box may be ended to make room. */
+  /** Marks the box as idle: until the next `ready`, it may be ended to make room. */
   rest(): void;
-  /** For a path that travels where no translation looks, as on a program's stdin. */
+  /**
+   * Translates a path by hand, for one that is not in the arguments or the environment, such as on a program's stdin.
+   */
   pathOf(path: string): string;
 }
 
@@ -363,16 +372,16 @@ export type Opened =
 
 export interface CaughtUp {
   change: Change;
-  /** Its base has taken in a commit or an edit, and not just the new files that checks leave. */
+  /** The base has taken in a commit or an edit of the user's, and not just new files left by checks. */
   edited?: boolean;
 }
 
 export interface Collected extends CaughtUp {
-  /** What was undone or put back, for the user to hear. */
+  /** What was undone or restored, to be shown to the user. */
   notes: string[];
   /** Why no commit could hold all that the worker did. */
   uncommittable?: string;
-  /** In a workspace it has been undone. */
+  /** What the worker did to ignored files and packages. In a workspace it has been undone. */
   outside?: Outside;
 }
 
@@ -380,22 +389,22 @@ export interface EarlierWork {
   change: Change;
   /** It was left in the user's files rather than shelved. */
   applied: boolean;
-  /** Entangled edits count as the task's. */
+  /** Treat the user's edits to the task's lines as part of the task. */
   adopt: boolean;
 }
 
 export type Merged = { kind: 'merged'; change: Change } | { kind: 'conflict'; files: string[] };
 
 export interface Stacking {
-  /** A tree that is expected to land first, and stands in for what has landed. No commit can be made on it. */
+  /** A tree that is expected to land first, to merge onto instead of what has landed. No commit can be made on it. */
   onto: string | null;
-  /** The change to merge if the base is to be another than that which it has now. */
+  /** The worker's own change, from before any merge. It is used when the base is to change. */
   unmerged: Change;
   /** Called before the files are written, which can take long. */
   onMerged(tree: string): void;
 }
 
-/** With any but `committed`, nothing has landed. */
+/** With any kind but `committed`, nothing has landed. */
 export type Committed =
   /** `commit` is null when the branch already held all of the change, or the run makes no commits. */
   | { kind: 'committed'; commit: string | null }
@@ -403,9 +412,9 @@ export type Committed =
   | { kind: 'outdated' }
   /** A hook edited the files, which now hold `change`. */
   | { kind: 'rewritten'; change: Change; output: string }
-  /** A hook said no to the change. */
+  /** A hook rejected the change. */
   | { kind: 'rejected'; output: string }
-  /** A hook said no for a reason that no other change would mend. `broken`: it could not run. */
+  /** A hook refused for a reason that editing the change would not fix. `broken`: the hook could not run. */
   | { kind: 'refused'; cause: 'message' | 'branch' | 'broken'; output: string }
   /** The change cannot be told apart from the user's uncommitted changes in these files. */
   | { kind: 'conflict'; files: string[] };
@@ -416,40 +425,45 @@ export type Committed =
  */
 export interface Checkout {
   readonly dir: string;
-  /** For a worker's programs alone. They mark what it does with git as its own. */
+  /** Variables for a worker's programs only. They mark its git commands, so that these can be undone. */
   readonly workerEnv: Env;
-  /** Takes a task's base, and puts its earlier work on it. What the user did in the meantime goes to the base. */
+  /**
+   * Sets up a task's base, and applies its earlier work. What the user did in the meantime becomes part of the base.
+   */
   open(ref: string, earlier: EarlierWork | null, pane: string, signal: AbortSignal): Promise<Opened>;
-  /** Just before a worker starts. Edits since the last attempt go to the base. */
+  /** Call just before a worker starts. Edits since the last attempt become part of the base. */
   begin(ref: string, change: Change): Promise<CaughtUp & { mark: Mark }>;
   /**
-   * Until the function that it returns is called, git here is that of the user's repository. It is for the moment in
-   * which an agent CLI starts and asks whether it trusts that repository.
+   * Makes the workspace look like a worktree of the user's repository, until the returned function is called. An agent
+   * CLI that trusts the user's repository then starts without asking again.
    */
   showAsWorktree(): Promise<() => void>;
-  /** Once the worker is gone. Takes its commits for edits, and puts back what it wiped of the user's. */
+  /**
+   * Call once the worker is gone. Turns its commits into plain edits, and restores any of the user's files that it
+   * wiped.
+   */
   collect(ref: string, mark: Mark): Promise<Collected>;
-  /** Installs what a change has removed or now calls for. Null if that went well, and otherwise what went wrong. */
+  /** Installs the packages that the change needs or has removed. Returns null, or what went wrong. */
   installDependencies(change: Change, pane: string, signal: AbortSignal): Promise<string | null>;
   /** Brings the checkout up to date with all that has landed, and returns its tree. */
   latest(pane: string, signal: AbortSignal): Promise<string>;
-  /** If `latest` had to merge the user's new commits with work that waits, this lands that merge and says so. */
+  /** If `latest` had to merge the user's new commits with waiting work, this lands that merge and returns true. */
   landLatest(): Promise<boolean>;
-  /** Runs `body` with the files turned from tree `from` into tree `to`, and turns them back, even after a crash. */
+  /** Runs `body` with the files switched from tree `from` to tree `to`, and switches them back, even after a crash. */
   withTree<T>(from: string, to: string, body: () => Promise<T>): Promise<T>;
-  /** `tree`, with its files as they are now. New files do not count. */
+  /** `tree` updated with the present contents of its files. New files are not included. */
   current(tree: string): Promise<string>;
-  /** Undoes a check's edits, which have made `left` of `tree`. Among the user's own files they may be the user's, and stay. */
+  /** Undoes a check's edits, which turned `tree` into `left`. In place they may be the user's, so they stay. */
   putBack(left: string, tree: string): Promise<void>;
   /** Makes a check's edits part of a change, whose tree was `from`. */
   takeIn(ref: string, from: string, change: Change): Promise<void>;
   /** The user's uncommitted files that are part of this base. */
   uncommitted(base: string): Promise<string[]>;
-  /** What a check failed for want of, and the remedy. Null if it failed on its merits. */
+  /** If a check failed because something is missing, names it and the remedy. Null for a real failure. */
   missing(verdict: Verdict): string | null;
   /**
-   * Moves the change onto all that has landed since its base, and leaves the files so. In place nothing else lands,
-   * so it comes back as it is. After a conflict the files are untouched.
+   * Rebases the change onto all that has landed since its base, and checks out the result. In place nothing else lands,
+   * so it is returned unchanged. After a conflict the files are untouched.
    */
   merge(ref: string, change: Change, pane: string, signal: AbortSignal, stacking?: Stacking): Promise<Merged>;
   /** Undoes every `merge` since `open`. `change` is as it was before them. */
@@ -476,9 +490,9 @@ export interface WorkspacesRequest {
 export interface Workspaces {
   /** The user's uncommitted files when they were opened, whether or not they start from those. */
   readonly uncommitted: readonly string[];
-  /** They do start from those. */
+  /** The workspaces start from those uncommitted files. */
   readonly fromFiles: boolean;
-  /** That of a slot, counted from 0. It is made when first opened. */
+  /** The workspace of a slot, counted from 0. It is created when first opened. */
   get(slot: number): Workspace;
 }
 
@@ -496,11 +510,11 @@ export interface Delivered extends Pending {
 }
 
 export interface Delivery {
-  /** Asking never moves anything. */
+  /** Changes nothing. */
   pending(): Promise<Pending>;
-  /** Brings what waits to the branch on which the run began, and merges it with the user's uncommitted edits. */
+  /** Brings the waiting work to the branch on which the run began, and merges it with the user's uncommitted edits. */
   deliver(): Promise<Delivered>;
-  /** Makes the branch that the user is on the one to deliver to, unless work still waits for another. */
+  /** Makes the user's current branch the target of delivery, unless work still waits for another branch. */
   aimAtHead(): Promise<void>;
 }
 
@@ -509,12 +523,15 @@ export interface Repository {
   userCheckout(): Workspace;
   /** Reads the user's checkout, and changes nothing in it. */
   workspaces(request: WorkspacesRequest, signal: AbortSignal): Promise<Workspaces>;
-  /** A workspace that holds `tree`, for what a run in place must not try on the user's files, or for the user to try. */
+  /**
+   * An extra workspace that holds `tree`: for checks that must not run in the user's files, or for the user to try a
+   * change.
+   */
   spare(tree: string, pane: string, signal: AbortSignal, slot?: number): Promise<Workspace>;
   delivery(branch: string): Delivery;
   /** A name for a run's branch that no branch has yet. */
   newBranchName(stem: string): Promise<string>;
-  /** The user's uncommitted files. It is safe beside a running host. */
+  /** The user's uncommitted files. It is safe to call while a host is running. */
   uncommitted(): Promise<string[]>;
   /** Whether the history, or commitlint, asks for Conventional Commits. */
   usesConventionalCommits(): Promise<boolean>;
@@ -536,7 +553,7 @@ export interface Repository {
   diff(change: Change, paths?: readonly string[]): Promise<string>;
   /** For each file, the lines that the change adds to it. Binary files count as text here. */
   additions(change: Change): Promise<Map<string, string>>;
-  /** Some file of the user's last commit holds this line, or part of a line. */
+  /** Whether some file in the user's last commit holds this text. */
   isCommitted(text: string): Promise<boolean>;
   /** Null if the file is absent or is not text. */
   readFile(tree: string, path: string): Promise<string | null>;
@@ -545,7 +562,7 @@ export interface Repository {
   listTree(tree: string): Promise<string[]>;
   /** The project's files as they are now, tracked or not, less the ignored ones. */
   listFiles(): Promise<string[]>;
-  /** Those of them that hold this text. */
+  /** The project's files that hold this text. */
   filesMentioning(text: string): Promise<string[]>;
   /** The text of a file in the project's folder. Null if it is absent, is not text or lies outside. */
   readWorkingFile(path: string): Promise<string | null>;

@@ -66,7 +66,7 @@ export const runOptionsSchema = z.object({
   /** Started from the TUI, so `worker.mode: auto` means interactive. */
   interactive: z.boolean().default(false),
   steps: count.optional(),
-  /** Raises the project's own step limit by this much. */
+  /** Raises the project's attempt limit by this much. */
   add_steps: count.optional(),
   heal: z.boolean().default(true),
   max_failures: count.default(3),
@@ -132,7 +132,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('task.do'), text: someText, checks: taskFieldsSchema.shape.checks.unwrap().default([]) }),
   /** An annotation that reaches the task's worker at once. */
   z.object({ type: z.literal('task.tell'), ...ofTask, text: someText }),
-  /** Each readies a failed task's change, which a run then lands with no worker: over its judges, or over all its checks. */
+  /** Each prepares a failed task's change to land without a worker, overruling its judges or all of its checks. */
   z.object({ type: z.literal('task.accept'), ...ofTask }),
   z.object({ type: z.literal('task.land'), ...ofTask }),
   /** Archives the project as it stands, and keeps its goal and its tasks, all pending. */
@@ -166,7 +166,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   }),
   /** Draws the lessons that are still waiting. */
   z.object({ type: z.literal('learn.process') }),
-  /** Ends those of the above that are under way. A run's own calls end with a pause. */
+  /** Cancels the supervisor calls above. A run's own calls end with a pause. */
   z.object({ type: z.literal('supervisor.cancel') }),
 
   /** An empty text skips. A clarifying question can be answered again until there is a plan. */
@@ -236,7 +236,7 @@ const OWNER_ONLY = new Set<Command['type']>([
   'projects.list',
 ]);
 
-/** Refused to those who sign in to the dashboard. */
+/** These commands are refused to users who sign in to the dashboard. */
 export function isForOwner({ type }: Command): boolean {
   return OWNER_ONLY.has(type);
 }
@@ -296,7 +296,6 @@ export interface View {
   max_parallel: number;
   /** The run in progress works in the user's own files, or the config has the next one do so. */
   in_place: boolean;
-  /** The names of the config's profiles. */
   profiles?: string[];
   host_pid: number;
 }

@@ -6,7 +6,7 @@ import { returnToCheckpoint } from '../../state/model/transitions/goal.ts';
 import type { Host } from '../host.ts';
 import type { Wiring } from '../wiring/providers.ts';
 
-/** It becomes a file name and part of a git ref. */
+/** A checkpoint's name becomes a file name and part of a git ref. */
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]*(\.[\p{L}\p{N}_-]+)*$/u;
 
 export async function saveCheckpoint({ store }: Host, { git, ports }: Wiring, wanted?: string): Promise<string> {
@@ -29,7 +29,7 @@ export function saveWayBack(host: Host, wiring: Wiring, stem: string): Promise<s
   return saveCheckpoint(host, wiring, unused(stem, new Set(host.store.checkpoints().map(({ name }) => name))));
 }
 
-/** The present is saved first, so a restore can itself be undone. */
+/** Saves the present state as a checkpoint first, so that a restore can itself be undone. */
 export async function restoreCheckpoint(host: Host, wiring: Wiring, name: string): Promise<string> {
   const { store } = host;
   const all = store.checkpoints();

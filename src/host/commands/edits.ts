@@ -45,7 +45,9 @@ function edit(host: Host, command: Edit): Promise<Done> {
   return saveEdit(host, editPlan, command);
 }
 
-/** Applies an edit in the sender's name. A run follows it by itself. With no run, work that it abandons is shelved here. */
+/**
+ * Applies a plan edit in the sender's name. A run reacts to it by itself; without one, abandoned work is shelved here.
+ */
 export async function saveEdit<Args extends unknown[]>(
   host: Host,
   transition: Transition<[Editor, ...Args], PlanUpdate>,
@@ -61,7 +63,7 @@ export async function saveEdit<Args extends unknown[]>(
 function refuseIfOvertaken({ store }: Host, command: Edit): void {
   const { version } = store.project().plan;
   if (!('base_version' in command) || command.base_version === undefined) return;
-  // A landing makes no new version of the plan.
+  // Check the tasks themselves: one may have landed since the proposal, and landing does not change the plan's version.
   const removed = command.type === 'plan.change' ? command.changes.remove : [];
   const landed = removed.find((id) => findTask(store.project(), id)?.landed);
   if (landed)

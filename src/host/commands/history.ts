@@ -8,7 +8,7 @@ import { saveEdit } from './edits.ts';
 import type { Handlers } from './handlers.ts';
 import { startOver } from './start-over.ts';
 
-/** The edit that led away from a version, which is what going back to that version undoes or redoes. */
+/** Describes the edit that followed a version, for the messages of undo and redo. */
 function editAfter(host: Host, version: number): string {
   return host.store.snapshot(version + 1).reason.replace(/^(Undid|Redid): /, '');
 }

@@ -60,7 +60,7 @@ function trialWords(task_id: number, { exec }: Workspace): string {
   return `This is a copy of the change of task ${task_id}, with port ${exec.env.CLOOP_PORT} in $CLOOP_PORT. Edits here do not land.`;
 }
 
-/** A worktree belongs to a slot, and passes from task to task under any shell that is open in it. */
+/** The task that now works in this folder. A worktree passes from task to task, even while a shell is open in it. */
 function occupantOf({ run }: Host, dir: string): number | null {
   return (
     run?.view().lanes.find(({ task_id, lane }) => run.workspaceOf(task_id, lane)?.files.dir === dir)?.task_id ?? null

@@ -83,7 +83,7 @@ export const repositoryHandlers = {
       if (task_id !== undefined && getTask(project, task_id).status !== 'done') {
         throw invalid(`Task ${task_id} is not done, so it has no proof to verify.`);
       }
-      // A paused task's half-made change is no part of today's tree.
+      // A paused task's unfinished change must not be verified as if it had landed.
       if (project.progress.some(({ place }) => place === 'checkout'))
         inform(
           host.store,
@@ -103,7 +103,7 @@ export const repositoryHandlers = {
       return report;
     }),
 
-  // A run in workspaces leaves the user's checkout to them, so its work can land while it goes on.
+  // A run in workspaces does not use the user's checkout, so work can be landed during it.
   'branch.land': (host, { merge }) =>
     host.run?.policy.in_place === false ? land(host, merge) : host.atRest('land its work', () => land(host, merge)),
 
@@ -149,7 +149,7 @@ async function land(host: Host, markers: boolean): Promise<Done> {
   return { message };
 }
 
-/** Throws if the user has deleted it with work still on it. */
+/** Throws if the user has deleted the run's branch while work was waiting on it. */
 async function branchToLand(git: GitRepository, project: Project): Promise<string | null> {
   const { branch } = project;
   const commit = await commitOfLostBranch(git, project);

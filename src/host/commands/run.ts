@@ -27,12 +27,13 @@ export const runHandlers = {
       }
       host.store.restoreIfWiped();
       const settings = await host.settings(options.config);
-      // The TUI sends its -j with every start, and that must not undo its own + and -.
+      // The TUI sends its -j with every start, which must not override a count that the user has since set with + and
+      // -.
       if (options.max_parallel !== undefined && !options.interactive) host.maxParallel = null;
       const policy = policyOf({ ...options, max_parallel: host.maxParallel ?? options.max_parallel }, settings.config);
       const [providers, { startRun }] = await Promise.all([host.providers(), import('../../machine/run/start.ts')]);
       const { ports, git, probeExecutor } = await providers.rewire(settings, options.interactive);
-      // One that is unknown or unsound is better heard of now than after the plan has been paid for.
+      // Throws for an unknown or invalid critic now, before the plan has been paid for.
       criticsOf({ ports, policy });
       if (!policy.plan_only) await refuseIfUnworkable(ports, policy).then(() => probeExecutor(policy));
       if (host.closing) throw new HostLeft();
@@ -78,7 +79,7 @@ export const runHandlers = {
   },
 } satisfies Handlers;
 
-/** Finds what would stop the run before anything is spent on it. */
+/** Throws for anything that would stop the run, before money is spent on it. */
 async function refuseIfUnworkable(ports: Ports, policy: Policy): Promise<void> {
   for (const name of workersOf({ ports, policy })) ports.workers.get(name);
   await requireLanded(ports, policy.in_place ? undefined : { committed: policy.commit });
@@ -86,7 +87,7 @@ async function refuseIfUnworkable(ports: Ports, policy: Policy): Promise<void> {
   if (race) throw invalid(`Task ${race.id} is a race, which needs workspaces. Run with --no-in-place.`);
 }
 
-/** Two projects in one repository would each take the other's worker for the user. */
+/** Two in-place runs in one repository would each mistake the other's edits for the user's. */
 function lockForInPlace(git: GitRepository): Lock {
   const place = { privateDir: join(git.commonDir, 'cloop') };
   const lock = tryLock(place, null);

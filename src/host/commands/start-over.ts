@@ -4,7 +4,10 @@ import type { ProjectSettings } from '../../state/model/project.ts';
 import { archiveProject } from '../../state/model/transitions/goal.ts';
 import type { Host } from '../host.ts';
 
-/** Archives the project and carries on with a fresh one. Unfinished work is shelved, or that would take it for the user's. */
+/**
+ * Archives the project and starts a fresh one. Unfinished work is shelved first, or it would pass for the user's own
+ * edits.
+ */
 export async function startOver(host: Host, settings: ProjectSettings): Promise<void> {
   const providers = await host.providers();
   const { ports, git } = await providers.wiring();

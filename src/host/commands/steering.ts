@@ -3,7 +3,7 @@ const LATEST_ATTEMPTS = 6;
 import { getTask, openQuestions } from '../../state/model/project.ts';
 import { acceptOverJudges, landUnchecked } from '../../state/model/transitions/overrule.ts';
 import { tellTask } from '../../state/model/transitions/plan.ts';
-/** What the user says to a task, or over its gates. */
+/** Commands that tell a task something, or overrule its gates. */
 import { settleQuestion } from '../../state/model/transitions/questions.ts';
 import { saveEdit } from './edits.ts';
 import type { Handlers } from './handlers.ts';

@@ -63,7 +63,7 @@ function consult<T>(host: Host, ask: (runtime: Runtime, signal: AbortSignal) => 
   return host.call(async (signal) => ask(await runtimeOf(host), signal));
 }
 
-/** Someone is waiting for the reply, so no usage limit is waited out. */
+/** These calls do not wait for a usage limit to pass, since someone is waiting for the reply. */
 async function runtimeOf(host: Host): Promise<Runtime> {
   const { ports, settings } = await host.wiringToRun();
   if (settings) await noticeSpecChange(ports);

@@ -18,7 +18,10 @@ import { loadProject } from '../../state/store/project-file.ts';
 import { lockHolder, lockSoon } from '../transport/lock.ts';
 import { readRepository } from './git.ts';
 
-/** These go, with what was set aside under their names. The user's judges, tools and the like stay, and so do settings that git tracks. */
+/**
+ * The files that cleaning removes, with their set-aside copies. The user's judges and tools stay, as do settings that
+ * git tracks.
+ */
 const OURS = [...RECORDS.filter((name) => name !== '.gitignore'), CONFIG_FILE, ENV_FILE, CHECKPOINT_FILE, CONTEXT_FILE];
 const SHELF = 'shelf';
 const SET_ASIDE = /(\.\d+)?(\.undone|\.damaged)?$/;
@@ -28,7 +31,7 @@ export interface Cleaned {
   trash: string;
   /** What is left in `.cloop/`, because cloop did not write it or git tracks it. */
   kept: string[];
-  /** The patches and the bundle that hold its shelved work, from `trash`. */
+  /** The patches and the bundle that hold shelved work, relative to `trash`. */
   shelf: string[];
 }
 
@@ -46,7 +49,7 @@ export async function cleanProject(layout: Layout): Promise<Cleaned> {
       for (const name of names) copyAsIs(join(from, name), join(trash, to, name));
       for (const name of names) rmSync(join(from, name), { recursive: true, force: true });
     };
-    // The recovery copy goes first, or a clean that was cut short would be taken for damage and undone.
+    // Remove the recovery copy first, or an interrupted clean would be mistaken for damage and undone.
     discard(
       privateDir,
       listDir(privateDir).filter((name) => name !== 'lock'),

@@ -1,4 +1,4 @@
-/** The config alone. `setup.ts` also looks for the agents, which takes longer than `cloop status` may. */
+/** Reads the config without looking for installed agents, which would be too slow for `cloop status`. */
 
 import { CloopError } from '../../state/model/common/errors.ts';
 import { agentOf } from '../../state/model/config/config.ts';
@@ -8,7 +8,7 @@ import type { Layout } from '../../state/store/layout.ts';
 
 export { environmentValues } from '../../state/store/config.ts';
 
-/** A broken config must not hide where the work stands. */
+/** A broken config gives a warning and the defaults, so that `status` still works. */
 export function configuredIn(layout: Layout, warn: (...warnings: string[]) => void = () => {}): Configured {
   try {
     const { config, warnings } = loadConfig(layout);

@@ -35,7 +35,7 @@ export interface PromptPreview {
 export interface Rehearsal {
   config: Config;
   options: Partial<RunOptions>;
-  /** In place of the project's. */
+  /** Replaces the project's goal. */
   goal?: string;
 }
 

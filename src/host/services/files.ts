@@ -33,7 +33,7 @@ export async function readInput(file: string): Promise<string> {
   throw invalid(`${sourceName(file)}:${line}: this is not UTF-8 or UTF-16 text. Save the file as UTF-8 and try again.`);
 }
 
-/** What messages call the file. */
+/** The name that messages use for the file. */
 export function sourceName(file: string): string {
   return file === '-' ? 'stdin' : file;
 }

@@ -8,7 +8,7 @@ import type { Change } from '../../state/model/proof/change.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import { projectRedactor } from './setup/keys.ts';
 
-/** The repository, for reading alone. Its private files go to `home`. */
+/** Opens the repository for reading only. Temporary files go to `home`. */
 export function readRepository({ root }: Layout, home: string): Promise<GitRepository> {
   const run = (): Promise<never> => Promise.reject(new Error('Reading a repository starts no program'));
   const executorAt = ({ dir }: Place): Executor => readingExecutor({ run, scratch: home }, dir);
@@ -35,14 +35,14 @@ export async function worktreesOf(layout: Layout): Promise<{ dir: string }[]> {
   return (await readRepository(layout, layout.privateDir)).worktrees();
 }
 
-/** Whether the user has taken over by hand the work that waited. */
+/** Whether the user has merged the waiting work by hand. */
 export async function isMerged(layout: Layout, project: Project): Promise<boolean> {
   const repository = await readRepository(layout, layout.privateDir);
   const waits = project.branch !== null && (await repository.delivery(project.branch).pending()).commits.length > 0;
   return !waits && (await commitOfLostBranch(repository, project)) === null;
 }
 
-/** If the user has deleted the run's branch while work waited there, the last commit of that work which HEAD lacks. */
+/** If the user has deleted the run's branch while work waited there, the newest commit of that work that HEAD lacks. */
 export async function commitOfLostBranch(repository: GitRepository, project: Project): Promise<string | null> {
   const { branch, last_end, waiting, plan } = project;
   if (!last_end?.once_landed || (await repository.isInHead(`refs/heads/${branch}`)) !== null) return null;

@@ -73,7 +73,7 @@ export async function initProject(
   }
 }
 
-/** Whoever has deleted `.cloop/` means to start over. */
+/** Throws if the folder has a project, unless the user has deleted `.cloop/` to start over. */
 export function refuseExisting(layout: Layout): void {
   if (!existsSync(layout.dir) || !holdsProject(layout)) return;
   const previous = readable(layout);
@@ -106,7 +106,7 @@ async function freshStore(
   }
   const fresh = newProject(settings, new Date());
   const store = ProjectStore.create(layout, previous ?? fresh, redactor);
-  // Only the recovery copy held it. The files are left as they are, since the repository may be another by now.
+  // Only the recovery copy knew the old project. Leave the user's files alone: this may be another repository by now.
   if (previous) store.update(replaceProject, fresh);
   return store;
 }

@@ -19,7 +19,7 @@ export function teamFileOf({ dir }: Layout): string {
   return join(dir, 'learnings', 'team.yaml');
 }
 
-/** Throws if it holds code or is too long. */
+/** Throws if the learning holds code or is too long. */
 export async function soundPattern(layout: Layout | null, { text, paths }: Pattern): Promise<Pattern> {
   const problem = patternProblem(text);
   if (problem) throw invalid(problem);
@@ -27,7 +27,7 @@ export async function soundPattern(layout: Layout | null, { text, paths }: Patte
   return redactor.data({ text: text.trim(), paths });
 }
 
-/** Adds to the file, and takes nothing out of it. Those that have not helped stay behind. */
+/** Adds the learnings that have helped to a shared file. It removes nothing from that file. */
 export function push(folder: LearningFolder, file: string): number {
   const shared = parsePatterns(readText(file) ?? '', file);
   if (/\.toon$/i.test(file)) throw invalid('cloop reads TOON and does not write it. Name a .yaml file.');

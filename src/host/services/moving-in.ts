@@ -13,8 +13,8 @@ import { beforeWriting } from './trust/index.ts';
 const PATIENCE_MS = 60_000;
 
 /**
- * Makes a predecessor's folder a cloop project, and gives the lines that tell of it. There are none if it is one
- * already, perhaps by another command a moment ago. Null if it holds nothing to move.
+ * Converts the folder of Go cloop or goloop into a project, and returns the lines that report it. Returns no lines if
+ * it is a project already, and null if there is nothing to convert.
  */
 export async function moveInto(layout: Layout): Promise<string[] | null> {
   const deadline = Date.now() + PATIENCE_MS;

@@ -11,13 +11,13 @@ import { allSecrets } from './setup/keys.ts';
 export interface OutboundSettings {
   config: Config;
   warnings: string[];
-  /** The environment, under `env.yaml`. */
+  /** The variables of `env.yaml`, over those of the environment. */
   variables: Env;
   redactor: Redactor;
   secrets: Secret[];
 }
 
-/** For a command that sends text off this machine without a host. Its redactor knows what a host's would. */
+/** For a command that sends text off this machine without a host. Its redactor knows the same secrets as a host's. */
 export async function outboundSettings(layout: Layout): Promise<OutboundSettings> {
   const { config, warnings } = loadConfig(layout);
   const env = loadEnv(layout);

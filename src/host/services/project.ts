@@ -42,7 +42,7 @@ export function readProject(folder: string): Reading {
   const holder = lockHolder(layout);
   const loaded = loadProject(layout);
   if (!loaded) throw noProject(folder);
-  // Asked on both sides of the read, since a run may start or end in between.
+  // Look for a host both before and after the read, since a run may start or end in between.
   const host = [holder, loaded.project.status === 'running' ? lockHolder(layout) : null].find((each) => each?.socket);
   return {
     layout,
@@ -53,7 +53,7 @@ export function readProject(folder: string): Reading {
   };
 }
 
-/** The saved project, if it has a plan and no host. What is wrong with it is for the host to say. */
+/** The saved project, if it has a plan and no host. Errors are ignored here, and reported when the host opens it. */
 export function previewOf(layout: Layout): Project | undefined {
   try {
     const project = lockHolder(layout) ? undefined : loadProject(layout)?.project;
@@ -64,7 +64,7 @@ export function previewOf(layout: Layout): Project | undefined {
   }
 }
 
-/** An edit of the settings while a worker ran may have been the user's, who has to hear that it did not hold. */
+/** Warns that settings edited during an attempt were restored, since the edit may have been the user's own. */
 export function undoneWarnings({ dir }: Layout): string[] {
   return listDir(dir)
     .filter((name) => name.endsWith('.undone'))

@@ -38,7 +38,7 @@ export function projectNamed(name: string, home: string = cloopHome()): Layout {
   throw invalid(`There is no project called "${name}". ${known}. See them with: cloop projects`);
 }
 
-/** A project is called as its folder is. Where two are called alike, each gets the start of its key as well. */
+/** A project is named after its folder. If two have the same name, each also gets the start of its key. */
 function layoutsByName(home: string): Map<string, Layout> {
   const layouts = listDir(join(home, 'projects')).flatMap((name) => {
     const folder = name.startsWith('.') ? null : readText(join(home, 'projects', name, FOLDER_NOTE));

@@ -22,7 +22,7 @@ export async function readSpec({ root }: Layout, file: string): Promise<{ spec: 
   return { spec, goal: `Build what ${path} describes: ${titleOf(text)}` };
 }
 
-/** For reading commands, which leave taking the change in to the next run. */
+/** Warns that the spec has changed. Read-only commands leave it to the next run to apply the change. */
 export function specWarnings({ root }: Layout, { spec }: Project): string[] {
   if (!spec) return [];
   const text = readText(resolve(root, spec.path));

@@ -29,7 +29,7 @@ export function findTemplate(layout: Layout, name: string): Template {
   throw invalid(`There is no template "${name}". ${hint}`);
 }
 
-/** A file that is no plan becomes a warning, so that it does not hide the others. */
+/** A file that is not a valid plan gives a warning, so that it does not hide the others. */
 export function listTemplates(layout: Layout): { templates: Template[]; warnings: string[] } {
   const warnings: string[] = [];
   const templates = [...sourcesIn(layout).values()].flatMap((source) => {
@@ -63,7 +63,7 @@ function sourcesIn({ home, dir }: Layout): Map<string, Source> {
   return new Map(sources.map((source) => [source.name, source]));
 }
 
-/** Done marks are dropped, so the export of a finished plan makes a template as it is. */
+/** Done marks are dropped, so that an exported finished plan works as a template. */
 function load({ text, ...source }: Source): Template {
   const { goal = '', tasks } = importPlan(text(), source.path ?? `${source.name}.yaml`);
   return { ...source, goal, tasks: tasks.map(specOf) };

@@ -47,7 +47,7 @@ export class FrameReader {
 export interface Receiver<Control, Pane> {
   control: { schema: z.ZodType<Control>; receive(message: Control): void };
   pane: { schema: z.ZodType<Pane>; receive(message: Pane): void };
-  /** Called once. `problem` says why, if it was for a message that made no sense. */
+  /** Called once. `problem` is set if the cause was an invalid message. */
   closed(problem: string | null): void;
 }
 

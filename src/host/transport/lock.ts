@@ -25,7 +25,7 @@ const holderSchema = z.object({
 });
 export type Holder = z.infer<typeof holderSchema>;
 
-/** The folder whose `lock` it is. */
+/** The folder that holds the `lock` directory. */
 type Locked = Pick<Layout, 'privateDir'>;
 
 export interface Lock {
@@ -49,15 +49,15 @@ export function tryLock(layout: Locked, socket: string | null): Lock | null {
   };
   if (!createWhole(fileOf(layout, own), JSON.stringify(holder))) return null;
 
-  // A contender that stalled can create a number that was cleared away long ago.
+  // Check again: a contender that stalled may have created a generation that was already cleared away.
   const all = generations(layout);
   const won = all.at(-1) === own;
   for (const generation of won ? all.slice(0, -1) : [own]) rmSync(fileOf(layout, generation), { force: true });
-  // The file stays, emptied, so that the numbers only ever go up.
+  // The file is emptied and kept, so that generation numbers only go up.
   return won ? { release: () => writeWhole(fileOf(layout, own), '', { durable: false }) } : null;
 }
 
-/** The same, with a moment's patience for a host that is on its way out. */
+/** Like `tryLock`, but waits briefly for a host that is leaving. */
 export async function lockSoon(layout: Locked): Promise<Lock | null> {
   const deadline = Date.now() + 2000;
   for (;;) {
@@ -82,7 +82,9 @@ function holderOf(layout: Locked, generation: number): Holder | null {
   return holder && processIdentity(holder.pid) === holder.identity ? holder : null;
 }
 
-/** A link appears with all of its content or not at all, and never replaces a file. */
+/**
+ * Creates the file with a hard link, which appears with all of its content or not at all, and never replaces a file.
+ */
 function createWhole(path: string, text: string): boolean {
   const draft = `${path}.${process.pid}`;
   try {

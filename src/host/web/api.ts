@@ -22,7 +22,7 @@ export interface SignedIn {
   Variables: { credential: Credential };
 }
 
-/** `streams` holds the open ones, by id. */
+/** `streams` holds the open event streams, by id. */
 export function apiRoutes(layout: Layout, streams: Map<string, Stream>): Hono<SignedIn> {
   const api = new Hono<SignedIn>();
 
@@ -70,7 +70,8 @@ export function apiRoutes(layout: Layout, streams: Map<string, Stream>): Hono<Si
 /** If the host leaves without having taken the command, the next host gets it. */
 async function send(layout: Layout, viewer: Person, command: Command): Promise<object> {
   checkCommand(viewer, command);
-  // The host refuses the list to any named user. The owner's other commands, such as trust, stay with the terminal.
+  // The host gives the project list only to the owner, so that command is sent without a user name. The owner's other
+  // commands, such as trust, need the terminal.
   const user = viewer.owner && command.type === 'projects.list' ? undefined : viewer.name;
   for (;;) {
     const { client, close } = await connect(layout, 'detached', user);

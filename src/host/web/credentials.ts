@@ -20,7 +20,7 @@ import { findToken } from './tokens.ts';
 export interface Credential extends Person {
   id: string;
   kind: 'cookie' | 'token';
-  /** It has not been signed out or revoked, nor has it expired, since it was presented. */
+  /** Whether it is still valid: not signed out, revoked or expired since it was presented. */
   holds(): boolean;
 }
 
@@ -51,7 +51,7 @@ export class Credentials {
   readonly #layout: Layout;
   readonly #cookie: Cookie;
   readonly #sessions = new Map<string, Session>();
-  /** By the request that has just signed in. */
+  /** Keyed by the request that has just signed in. */
   readonly #newPageSecrets = new WeakMap<Context, string>();
 
   constructor(layout: Layout, site: Site) {

@@ -23,7 +23,7 @@ export function guards(site: Site): MiddlewareHandler[] {
       },
       referrerPolicy: 'same-origin',
       xFrameOptions: 'DENY',
-      // It would bind every other port of the host too.
+      // HSTS would also apply to every other port of the host.
       strictTransportSecurity: false,
     }),
     (c, next) => {
@@ -40,7 +40,7 @@ export function guards(site: Site): MiddlewareHandler[] {
   ];
 }
 
-/** Host stops a foreign name that was pointed at this machine, and Origin stops a foreign page. */
+/** The Host header check stops DNS rebinding, and the Origin check stops requests from other pages. */
 function ownSiteOnly(site: Site): MiddlewareHandler {
   const published = new URL(originOf(site));
   return (c, next) => {

@@ -40,7 +40,7 @@ export async function discover(config: OidcConfig): Promise<Provider> {
   }
 }
 
-/** `pending` carries a sign-in's secrets to its end, so a stranger who begins a million costs no memory. */
+/** The `pending` cookie carries a sign-in's secrets, so that unfinished sign-ins cost the server no memory. */
 export function oidcSignIn(
   { config, server }: Provider,
   origin: string,
@@ -124,7 +124,7 @@ function admit(claims: Claims, { admin_emails, viewer_emails }: OidcConfig): Vie
   throw refusal(403, `${name} is not on this dashboard's list. Ask its owner to add you under ui.oidc.`);
 }
 
-/** ASCII only: the full rules turn the Kelvin sign into a k, and so one person's address into another's. */
+/** Lower-cases ASCII only: the full rules turn the Kelvin sign into a k, and so one person's address into another's. */
 function folded(email: string): string {
   return email.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 }

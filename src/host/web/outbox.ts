@@ -5,7 +5,7 @@ export class Outbox<T> {
   #wake: () => void = () => {};
   #closed = false;
 
-  /** A reader that falls behind by more than `limit` items is given up on. */
+  /** A reader that falls behind by more than `limit` items is disconnected. */
   constructor(limit: number) {
     this.#limit = limit;
   }

@@ -1,4 +1,4 @@
-/** What a credential may not do. Whatever is not known to be a query counts as control. */
+/** What each credential may do. Any command that is not a query needs the control scope. */
 
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
@@ -15,7 +15,7 @@ export function checkCommand({ scope, owner }: Person, command: Command): void {
   if (scope === 'read' && !isQuery(command)) throw readOnly(`send ${command.type}`);
 }
 
-/** A shell is its owner's own business, and not part of the run. */
+/** Readers may not watch shells, which are private and not part of the run. */
 export function checkPane({ scope }: Viewer, pane: string, { panes }: View): void {
   const info = panes.find(({ id }) => id === pane);
   if (!info) throw refusal(404, 'That pane is not open.');
@@ -24,7 +24,7 @@ export function checkPane({ scope }: Viewer, pane: string, { panes }: View): voi
 
 export function checkPaneRequest(viewer: Viewer, request: PaneRequest, view: View): void {
   if (request.type === 'unwatch') return;
-  // Merely holding the keyboard keeps an attempt from ending.
+  // Even focusing a pane counts as typing, since an attempt does not end while the user has its keyboard.
   if (viewer.scope === 'read' && (request.type === 'input' || request.typing)) throw readOnly('type into a pane');
   checkPane(viewer, request.pane, view);
 }

@@ -21,7 +21,7 @@ const PAGE_FOLDER = fileURLToPath(new URL('web', import.meta.url));
 
 export interface DashboardOptions extends SiteFlags {
   warn(message: string): void;
-  /** A one-time key was used, and this address has the next. */
+  /** Called when a one-time key has been used, with the address that holds the next key. */
   onNextAddress(address: string): void;
 }
 
@@ -29,7 +29,7 @@ export interface Dashboard {
   address: string;
   /** People sign in, so the address holds no key. */
   signIn: boolean;
-  /** A run goes on without it. */
+  /** Stops the server. A run in progress goes on. */
   close(): void;
 }
 

@@ -3,7 +3,7 @@ import type { Credentials } from './credentials.ts';
 import { refusal } from './rights.ts';
 import { hashOf, matches, newSecret } from './secrets.ts';
 
-/** How a browser comes by a session. */
+/** How a browser gets a session. */
 export interface SignIn {
   /** The only routes that need no credential. */
   routes: Hono;

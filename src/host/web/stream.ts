@@ -87,7 +87,8 @@ export class Stream {
       } catch (error) {
         reason = messageOf(error);
       }
-      // The next host's view has to come after this, not in the place of the last host's.
+      // Drop the old host's queued view, or the next host's view would take its place in the queue, ahead of this
+      // event.
       this.#outbox.withdraw('view');
       this.#outbox.put({ type: 'disconnected', reason }, 'disconnected');
       await sleep(delay, undefined, { ref: false });
@@ -125,7 +126,7 @@ export class Stream {
     try {
       if (!this.credential.holds()) this.close();
     } catch {
-      // A token that cannot be read cannot be trusted. The reader's next request is told why.
+      // Close the stream if the token cannot be read. The reader's next request gets the reason.
       this.close();
     }
   }

@@ -98,7 +98,7 @@ function loadAll(layout: Layout): TokenRecord[] {
     .sort((a, b) => a.created_at.localeCompare(b.created_at));
 }
 
-/** A damaged file is a token that opens nothing. */
+/** A damaged file counts as an invalid token. */
 function load(layout: Layout, id: string): TokenRecord | null {
   const path = join(folderOf(layout), `${id}.json`);
   return parseStored(readText(path) ?? '', recordSchema, TOKEN_FORMAT, path);

@@ -62,7 +62,7 @@ export function agentPorts(
 }
 
 async function priceList({ name: agent, backend, config }: Agent): Promise<PriceList> {
-  // A program names no model, and one that Ollama serves does not cost what others ask for it.
+  // List prices do not apply to the `command` provider, which names no model, or to models that Ollama serves locally.
   const list =
     backend === 'command' || backend === 'ollama' ? null : await import('../../providers/agents/api/prices.ts');
   const address = isApi(backend) ? baseUrl(config, backend) : undefined;

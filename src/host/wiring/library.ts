@@ -34,7 +34,7 @@ export function libraryOf(layout: Layout, config: Config): Library {
   };
 }
 
-/** What is learned goes to the project. The user's own are carried and rated too. */
+/** New learnings are saved in the project. The user's own learnings are also used and rated. */
 export function learningsOf(layout: Layout, config: Config): Learnings {
   const project = new LearningFolder(settingsOwner(layout).dir);
   const folders = config.learnings.enabled ? [project, new LearningFolder(layout.home)] : [];

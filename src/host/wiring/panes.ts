@@ -45,7 +45,7 @@ export class HostPanes {
     return this.#holding(pane).search(pane, text);
   }
 
-  /** The pane goes when the shell exits. `occupant` says which task has the shell's folder as its worktree just now. */
+  /** The pane closes when the shell exits. `occupant` returns the task that now works in the shell's folder. */
   openShell({ dir, env }: { dir: string; env: Env }, occupant: () => number | null, onExit?: () => void): string {
     const pane = `shell-${++this.#opened}`;
     this.#shellTasks.set(pane, occupant);

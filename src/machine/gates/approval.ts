@@ -9,7 +9,7 @@ import type { GateResult } from './result.ts';
 
 const LONGEST_DIFF = 500_000;
 
-/** Names a diff by its lines and not by their numbers. Without `context`, not by the lines around them either. */
+/** A digest of a diff's lines that ignores line numbers. Without `context` it also ignores the unchanged lines. */
 export function subjectOf(diff: string, { context = true } = {}): string {
   const binary = /^Binary files /m.test(diff);
   const counts = (line: string): boolean =>
@@ -22,7 +22,7 @@ export function subjectOf(diff: string, { context = true } = {}): string {
   );
 }
 
-/** What the user has already said about exactly this. */
+/** The user's earlier answer about this same topic and subject, if any. */
 export function approvalOf(
   { ports, placement }: { ports: Pick<Ports, 'store'>; placement: Pick<Lane, 'task_id'> },
   topic: Question['topic'],
@@ -37,13 +37,13 @@ export function approvalOf(
   );
 }
 
-/** For lines of an unfinished change that the user has edited in their own files. */
+/** Asks whose edits they are, when the user has edited lines of an unfinished change in their own files. */
 export function askWhoseEdits(task_id: number, { files, diff }: { files: string[]; diff: string }): QuestionDraft {
   const text = `You edited lines that task ${task_id} had written, in ${listSome(files)}. Approve to commit your edits with the task. Reject to keep those files as your own, and have the task start again.`;
   return { topic: 'adopt', text, diff, subject: subjectOf(diff) };
 }
 
-/** Passes only with the user's approval of this very diff. One they have rejected fails without asking them again. */
+/** Passes only if the user has approved this exact diff. A diff that they have rejected fails without asking again. */
 export function withApproval(
   taskRun: TaskRun,
   evidence: Evidence,
@@ -67,7 +67,7 @@ export function withApproval(
 export async function review(taskRun: TaskRun, evidence: Evidence): Promise<GateResult> {
   if (!taskRun.run.policy.review || taskRun.saved.waiver) return { kind: 'pass' };
   const diff = await taskRun.ports.repository.diff(evidence.change);
-  // They have read this very diff for a judge that could not say.
+  // The user has already approved this exact diff, when a judge was in doubt or could not run.
   if ((['doubt', 'judge'] as const).some((topic) => approvalOf(taskRun, topic, subjectOf(diff))?.status === 'approved'))
     return { kind: 'pass' };
   const text = `Task ${taskRun.task.id} passed its checks (${[proofOf(evidence), groundsOf(evidence)].filter(Boolean).join(': ')}) and changes ${plural(evidence.files.length, 'file')}. Land it?`;

@@ -21,18 +21,21 @@ export interface CheckSite extends Pick<CheckRan, 'task_id'> {
   workspace: Workspace;
   pane: string | null;
   tree: string;
-  /** What the workspace's files are. They are turned into `tree` for as long as the check takes. */
+  /** The tree that the workspace holds now. It is switched to `tree` while the check runs. */
   present: string;
-  /** A red result that began before this `moment()` is not reused, since a worker may have mended its cause outside the tree. */
+  /**
+   * A failed run that began before this `moment()` is not reused, since a worker may have fixed its cause outside the
+   * tree.
+   */
   redSince: number;
 }
 
-/** A verdict, with the results that are too many to store. */
+/** A verdict with its per-test results, which are too many to store. */
 export interface Outcome {
   verdict: Verdict;
   /** Null if no runner that cloop understands has run. */
   tests: TestRun | null;
-  /** Set if something failed and then passed on the same files: the tests that did, where they are known. */
+  /** Set if the check failed and then passed on the same files. It lists the flaky tests, where they are known. */
   flaky?: TestResult[];
 }
 
@@ -40,7 +43,7 @@ export interface Outcome {
 interface CheckRun {
   began: number;
   workspace: Workspace;
-  /** The workspace's ignored files and packages were those of another tree. */
+  /** It ran with the ignored files and packages of another tree. */
   isSwapped: boolean;
   result: Promise<Outcome>;
   outcome?: Outcome;
@@ -67,17 +70,19 @@ export function worsened(before: Outcome, after: Outcome): TestResult[] {
   return wasAbsent ? after.tests.tests.filter(isRed) : [];
 }
 
-/** It is red, all its tests ran, and they account for that. */
+/** Whether a failed check can be compared test by test: all its tests ran, and failing tests explain its exit code. */
 export function isComparable(outcome: Outcome | undefined): boolean {
   const { tests = [], partial } = outcome?.tests ?? {};
   return !partial && tests.some(isRed) && tests.some(({ status }) => status === 'passed' || status === 'failed');
 }
 
-/** Runs checks a few at a time. All who want one command on one tree share a run of it, under way or finished. */
+/**
+ * Runs checks a few at a time. Callers that want the same command on the same tree share one run, running or finished.
+ */
 export class CheckRunner {
   readonly #ports: Ports;
   readonly #limit: LimitFunction;
-  /** By tree and command, the oldest first. */
+  /** Keyed by tree and command, oldest first. */
   readonly #runs = new Map<string, CheckRun>();
   #moment = 0;
 
@@ -86,12 +91,12 @@ export class CheckRunner {
     this.#limit = pLimit(concurrency);
   }
 
-  /** Later than every run that has begun. */
+  /** A logical time that is later than the start of every run so far. */
   moment(): number {
     return ++this.#moment;
   }
 
-  /** Has a check run again on this tree, however it did there. */
+  /** Drops the cached result, so that the check runs again on this tree. */
   forget(check: Check, tree: string): void {
     this.#runs.delete(keyOf(tree, checkName(check)));
   }
@@ -109,12 +114,12 @@ export class CheckRunner {
       const earlier = this.#runs.get(key);
       if (earlier && !earlier.outcome) await unlessAborted(Promise.allSettled([earlier.result]), signal);
       if (earlier?.outcome && standsFor(earlier, site)) return earlier.outcome;
-      // Another that waited may have started it again already.
+      // Another caller that was waiting may have restarted it already.
       if ([earlier, undefined].includes(this.#runs.get(key))) return this.#start(key, check, site, signal);
     }
   }
 
-  /** A later check may need what an earlier one builds. So unless all are known, all run in this workspace. */
+  /** A later check may need what an earlier one builds, so unless all results are cached, all run in this workspace. */
   async runInOrder(checks: readonly Check[], site: CheckSite, signal: AbortSignal): Promise<Verdict[]> {
     const runOf = (check: Check): CheckRun | undefined => this.#runs.get(keyOf(site.tree, checkName(check)));
     const lastUnknown = checks.findLastIndex((check) => !standsFor(runOf(check), site));
@@ -164,7 +169,7 @@ export class CheckRunner {
     const say = (text: string): void => void (site.pane !== null && panes.say(site.pane, text));
     signal.throwIfAborted();
     const heading = `${HEADINGS[on]}: ${checkName(check)}`;
-    // A task's pane is its worker's, so there a check takes one line. Its output is in the proof.
+    // A task's pane belongs to its worker, so a check prints only one line there. Its output goes into the proof.
     const isFolded = task_id !== null;
     if (!isFolded) say(heading);
     const shownIn = (!isFolded && site.pane) || undefined;

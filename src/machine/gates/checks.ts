@@ -83,7 +83,10 @@ export async function projectChecks(taskRun: TaskRun, evidence: Evidence, signal
     : result;
 }
 
-/** For a base that is not the worker's. The project's checks have mostly run there, for the change ahead. */
+/**
+ * Runs the checks on a base that differs from the worker's. Most have run there already, for the change ahead in the
+ * queue.
+ */
 async function withVerdictsOnBase(taskRun: TaskRun, evidence: Evidence, signal: AbortSignal): Promise<Evidence> {
   const checks = [
     ...applicable(taskRun.task.checks, evidence.files),
@@ -151,11 +154,11 @@ export async function mustStayGreen(
   return findings;
 }
 
-/** A formatter or a generator has made the files what the commit should hold. True if the change now has its edits. */
+/** Adds the edits of a check, such as a formatter or a generator, to the change. Returns true if there were any. */
 async function takeInEdits(taskRun: TaskRun, check: Check, verdict: Verdict, signal: AbortSignal): Promise<boolean> {
   const { change } = taskRun.saved;
   if (!verdict.left || isEmpty(change) || taskRun.roundsOfEdits >= MOST_ROUNDS_OF_EDITS) return false;
-  // Among the user's own files, only a run somewhere else can tell the check's edits from theirs.
+  // In place, the edits may be the user's. Only running the check in a spare workspace shows which are its own.
   const { left } = taskRun.run.policy.in_place
     ? (await taskRun.checkAside(check, change.tree, 'change', signal)).verdict
     : verdict;
@@ -175,7 +178,7 @@ async function takeInEdits(taskRun: TaskRun, check: Check, verdict: Verdict, sig
   return true;
 }
 
-/** A check that no worker could satisfy is not worth a second attempt. */
+/** Why no worker could make this check pass, if that is so. Such a check is not worth another attempt. */
 function whyHopeless({ task }: TaskRun, check: Check | undefined, record: CheckRecord | undefined): string | null {
   const found = check && record?.before && whyUnrunnable(check, record.before, record.after);
   const isToBeWritten =
@@ -216,7 +219,7 @@ function resultFor(taskRun: TaskRun, before: Evidence, { records, notes, setback
   return { kind: 'setback', setback: { ...setback, reason: setback.reason + hintAboutOutside(taskRun) }, evidence };
 }
 
-/** The user has called a failed task done, and wants its work in a commit as it is. */
+/** For a failed task that the user has marked done: its change is committed without the gates. */
 async function landAsItIs(taskRun: TaskRun, by: string): Promise<GateResult> {
   const { change } = taskRun.saved;
   const files = (await taskRun.ports.repository.changedFiles(change)).map(({ path }) => path);
@@ -226,7 +229,7 @@ async function landAsItIs(taskRun: TaskRun, by: string): Promise<GateResult> {
   return result.kind === 'pass' ? { kind: 'exempt', evidence: result.evidence ?? evidence } : result;
 }
 
-/** A done task was tried again, its checks still pass, and the worker found nothing to do. */
+/** True if a done task was retried, the worker changed nothing, and its checks still pass. */
 function stillStands({ task }: TaskRun, { change }: Evidence): boolean {
   return task.earlier !== null && isEmpty(change);
 }

@@ -15,9 +15,9 @@ export interface ClaimResult {
 }
 
 export interface Circumstances {
-  /** The attempt changed no file. */
+  /** True if the attempt changed no file. */
   idle: boolean;
-  /** Why its time was up, if it was. */
+  /** Which time limit ended it, if any. */
   timeout: string | null;
   output: string;
 }
@@ -43,7 +43,7 @@ export function readClaim(message: string, idle: boolean): Claim {
   return { kind: 'done', summary: message.trim() };
 }
 
-/** Gate 1. A worker's word can fail a task or put it on hold, but at best it only opens the next gate. */
+/** Gate 1. A worker's claim can fail a task or put it on hold, but a claim of success only leads to the next gate. */
 export function checkClaim(
   ending: WorkerEnding,
   { idle, timeout, output }: Circumstances,

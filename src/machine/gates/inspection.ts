@@ -10,7 +10,7 @@ type Inspection = ReturnType<typeof inspectChange>;
 
 const inspections = new WeakMap<Evidence['change'], Inspection>();
 
-/** What the change does to tests. Two gates ask, so the answer is kept. */
+/** What the change does to tests. It is cached, since two gates need it. */
 export function inspect(taskRun: TaskRun, { change }: Evidence): Inspection {
   const inspection = inspections.get(change) ?? inspectTask(taskRun.run, taskRun.task, change, taskRun.projectChecks());
   inspections.set(change, inspection);

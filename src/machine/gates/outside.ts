@@ -1,4 +1,4 @@
-/** What a change leans on that its commit would not hold: ignored files, and packages that it does not declare. */
+/** Finds what a change depends on but its commit would not hold: ignored files, and undeclared packages. */
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 import { listSome } from '../../state/model/common/text.ts';
@@ -16,7 +16,7 @@ const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|requirements[^/]*\.txt|co
 const LISTS_PACKAGES = ['package.json', 'package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock'];
 const LARGEST_MANIFEST = 5_000_000;
 
-/** For a worker whose checks failed, though they may have passed when it ran them. Empty, or starts with a space. */
+/** Tells a worker why checks that passed for it may fail for cloop. The text is empty, or starts with a space. */
 export function hintAboutOutside({ saved: { outside }, run }: TaskRun): string {
   if (!outside || run.policy.in_place) return '';
   const packages = outside.paths.filter((path) => PACKAGES.test(path));
@@ -31,7 +31,7 @@ export function hintAboutOutside({ saved: { outside }, run }: TaskRun): string {
     .join('');
 }
 
-/** Null unless the change uses something that nobody else would get with it. */
+/** Null unless the change uses an ignored file or a package that a fresh clone would lack. */
 export async function leansOnOutside(
   taskRun: TaskRun,
   evidence: Evidence,
@@ -65,14 +65,14 @@ export async function leansOnOutside(
     : null;
 }
 
-/** In place, nothing can be undone. These are what the checks may have passed by. */
+/** In place, a worker's edits to ignored files cannot be undone. Lists those that the checks may have relied on. */
 export function unseenInPlace({ saved: { outside }, run }: TaskRun, { files }: Evidence): string[] {
   if (!outside || !run.policy.in_place) return [];
   const declares = files.some((path) => MANIFEST.test(path));
   return outside.paths.filter((path) => (PACKAGES.test(path) ? !declares : isCode(path) || /(^|\/)\.env/.test(path)));
 }
 
-/** Installed, though no manifest or lock file above the importing file names it. */
+/** Whether the package is installed, though no manifest or lock file above the importing file declares it. */
 async function isStray(taskRun: TaskRun, { change }: Evidence, { path }: Source, name: string): Promise<boolean> {
   const { exec } = taskRun.workspace;
   const folders = posix

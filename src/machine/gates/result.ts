@@ -6,24 +6,24 @@ import type { Setback } from '../../state/model/run/saved-work.ts';
 /** What a stage of a task finds. Only `pass` lets the task go on; the chart decides what follows from the rest. */
 export type GateResult = { evidence?: Evidence } & (
   | { kind: 'pass' }
-  /** The work is not good enough. */
+  /** The work failed a gate, and goes back to its worker. */
   | { kind: 'setback'; setback: Setback }
-  /** The work was good, but does not go with what has landed since. */
+  /** The work passed, but conflicts with or breaks what has landed since. */
   | { kind: 'mergeConflict'; setback: Setback }
-  /** The change, or what it is to land on, is no longer what was checked. It needs checks, and no worker. */
+  /** The change or its base has changed since it was checked. It needs the checks again, but no worker. */
   | { kind: 'recheck' }
-  /** It passed the gates on top of a change that will not land as it was, so their findings are of another commit. */
+  /** It passed the gates on top of a change that has since dropped out or changed, so the gates must run again. */
   | { kind: 'staleGates' }
-  /** The user has said something that the worker has yet to hear. That is no failure of the work. */
+  /** The user has made a remark that the worker has not seen. It does not count as a failure. */
   | { kind: 'remark' }
-  /** The box that its programs ran in is gone. It goes on in another, from what was saved. */
+  /** Its container or cluster job is gone. It goes on in a new one, from the saved work. */
   | { kind: 'lost' }
-  /** No further gate has anything to say about this change, so it goes to land. */
+  /** The remaining gates do not apply to this change, so it goes straight to landing. */
   | { kind: 'exempt' }
   | { kind: 'timeout'; setback: Setback }
-  /** The worker did what it was told not to, which no retry makes good. */
+  /** The worker did something forbidden. The task fails without a retry. */
   | { kind: 'breach'; setback: Setback }
-  /** Not now: its provider is limited or down, or a hook has skipped it. */
+  /** The task is put off: its provider is limited or down, or a hook has skipped it. */
   | { kind: 'defer' }
   | { kind: 'ask'; question: QuestionDraft }
   /** Something outside the task is in the way, so the whole run has to end. */

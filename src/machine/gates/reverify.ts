@@ -19,9 +19,9 @@ export interface Reverification {
   runner: CheckRunner;
   detects_checks: boolean;
   redSince?: CheckSite['redSince'];
-  /** One task alone, without the project's checks. */
+  /** Check only this task, without the project's checks. */
   only?: number;
-  /** More checks to run there, which no proof rests on. */
+  /** Further checks to run, which no proof depends on. */
   extra?: readonly CheckSpec[];
 }
 
@@ -103,9 +103,9 @@ async function wasAlwaysRed(
   if (!start) return true;
   const green = start.green[checkName(check)];
   if (green) return false;
-  // Every detected check ran at the start, so this one came with the work, and the work has to make it pass.
+  // Every check detected at the start was run then. So the work added this one, and must make it pass.
   if (green === undefined && detects_checks) return false;
-  // An earlier red is not trusted: it may have come from something outside the tree that has been mended since.
+  // Run it again on the first base: the earlier failure may have had a cause outside the tree that is fixed by now.
   const then = await runner.run(check, { ...site, tree: start.tree, on: 'base', redSince: runner.moment() }, signal);
   ports.store.update(recordGreenChecks, [then.verdict]);
   return !passed(then.verdict) && worsened(then, now).length === 0;
@@ -127,7 +127,7 @@ function relabel(
   return results.map(({ task: { id, title }, proof, failing }) => ({ id, title, proof, failing }));
 }
 
-/** The first few, as a model is shown them. */
+/** The output of the first few regressions, for a prompt. */
 export function outputsOf(regressions: readonly Regression[]): string[] {
   return regressions
     .slice(0, 5)

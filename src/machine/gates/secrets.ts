@@ -10,7 +10,10 @@ import { type GateResult, PASS } from './result.ts';
 const LONGEST_DIFF = 50_000;
 const KEY_LINE = /[A-Za-z0-9+/]{40,}={0,2}/g;
 
-/** A change that adds a secret goes back to its worker. If it comes back with it, or cannot go back, the user is asked. */
+/**
+ * A change that adds a secret goes back to its worker. If it still has the secret, or no attempt is left, the user is
+ * asked.
+ */
 export async function secrets(taskRun: TaskRun, evidence: Evidence): Promise<GateResult> {
   const all = await leaksIn(taskRun);
   if (all.length === 0) return PASS;
@@ -34,7 +37,7 @@ export async function secrets(taskRun: TaskRun, evidence: Evidence): Promise<Gat
   return { kind: 'ask', question: { topic: 'secret', text, subject, diff: await maskedDiff(taskRun, leaks) } };
 }
 
-/** What is in the user's last commit already is not this change's to answer for. */
+/** The secrets that the change adds. Any that the user's last commit already holds are not counted. */
 async function leaksIn({ ports, saved }: TaskRun): Promise<Leak[]> {
   const [known, additions] = await Promise.all([ports.secrets(), ports.repository.additions(saved.change)]);
   const leaks: Leak[] = [];
@@ -54,7 +57,7 @@ async function maskedDiff({ ports, saved }: TaskRun, leaks: readonly Leak[]): Pr
   );
 }
 
-/** In full, since an approval covers every one. */
+/** Lists every leak, since an approval covers them all. */
 function listed(leaks: readonly Leak[]): string {
   return [...new Set(leaks.map(describeLeak))].join(', ');
 }

@@ -1,4 +1,4 @@
-/** Keeps the record in step with what has, and has not, reached the user. */
+/** Delivers landed work to the user's branch, and records in the project what is still waiting. */
 
 import { failed } from '../../state/model/common/errors.ts';
 import { recordDelivery } from '../../state/model/transitions/landing.ts';
@@ -9,7 +9,9 @@ type DeliveryPorts = Pick<Ports, 'store' | 'repository'>;
 
 const NOTHING: Delivered = { committed: true, commits: [], obstacle: null };
 
-/** Only a run and `cloop land` do this. Any other command asks what is `pending`. */
+/**
+ * This is where a commit reaches the user's branch. Only a run and `cloop land` call it; other commands use `pending`.
+ */
 export async function deliver({ store, repository }: DeliveryPorts): Promise<Delivered> {
   const { branch, beside } = store.project();
   const delivery = branch === null ? null : repository.delivery(branch);
@@ -28,7 +30,9 @@ export async function pending({ store, repository }: DeliveryPorts): Promise<Pen
   return branch === null ? NOTHING : repository.delivery(branch).pending();
 }
 
-/** Throws if work waits, or with `like`, if the work that waits is to arrive in the other form. */
+/**
+ * Throws if work is waiting. With `like`, only if that work is delivered the other way (as commits, or uncommitted).
+ */
 export async function requireLanded(ports: DeliveryPorts, like?: Pick<Pending, 'committed'>): Promise<void> {
   const { commits, committed } = await pending(ports);
   if (commits.length === 0 || committed === like?.committed) return;

@@ -45,11 +45,14 @@ export async function recheck(taskRun: TaskRun, evidence: Evidence, signal: Abor
   if (!gateResult || gateResult.kind === 'recheck') return RECHECK;
   if (gateResult.kind !== 'pass') return onceCertain(taskRun, gateResult, signal);
   ticket.pass();
-  // The evidence is of the tree that lands, which is known only at its turn.
+  // A stacked change keeps its earlier evidence for now, since the tree that lands is known only at its turn.
   return ticket.isStacked ? PASS : gateResult;
 }
 
-/** A change that was stacked is then merged once more. If all ahead of it have landed, that gives the tree it has. */
+/**
+ * Waits until the change is first in the queue. A stacked change is then merged again, which changes nothing if all
+ * those ahead have landed.
+ */
 export async function awaitTurn(taskRun: TaskRun, signal: AbortSignal): Promise<GateResult> {
   const ticket = ticketOf(taskRun);
   const ahead = ticket.ahead.map(({ task }) => `#${task.id}`);
@@ -58,7 +61,7 @@ export async function awaitTurn(taskRun: TaskRun, signal: AbortSignal): Promise<
   return ticket.isStacked ? RECHECK : PASS;
 }
 
-/** An objection that rests on changes which have yet to land stands only if they do. */
+/** Holds back an objection that depends on changes ahead in the queue. It stands only if they all land. */
 async function onceCertain(taskRun: TaskRun, objection: GateResult, signal: AbortSignal): Promise<GateResult> {
   return (await ticketOf(taskRun).dropAndSeeThrough(signal)) ? objection : RECHECK;
 }
@@ -92,10 +95,10 @@ async function checkMerged(taskRun: TaskRun, evidence: Evidence, signal: AbortSi
     const reason = `The change passed by itself, but not together with the work that landed meanwhile. ${setback.reason}`;
     return mergeConflict(taskRun, { ...setback, reason });
   }
-  // A hook or a check may have written one since the gates.
+  // A hook or a check may have written a secret since the gates ran.
   const leak = await secrets(taskRun, evidence);
   if (leak.kind !== 'pass') return leak;
-  // What was seen before the change still stands; what is seen after it is now of the tree that lands.
+  // Keep each check's result on the base, and replace its result on the change with that on the merged tree.
   const latest = new Map([...own.records, ...project.records].map((record) => [record.after.command, record]));
   const updated = evidence.checks.map((record) => {
     const { after, compared, flaky } = latest.get(record.after.command) ?? record;
@@ -105,7 +108,7 @@ async function checkMerged(taskRun: TaskRun, evidence: Evidence, signal: AbortSi
   return landOverRed(taskRun, withNotes({ ...evidence, change, checks }, ...project.notes, ...others.notes));
 }
 
-/** The intent, then git, then the result: in that order a crash at any point can be told from the record. */
+/** Saves the intent, commits, and saves the result, in that order, so that recovery can tell how far a crash got. */
 export async function commit(taskRun: TaskRun, evidence: Evidence, signal: AbortSignal): Promise<GateResult> {
   const { store, panes } = taskRun.ports;
   const { change, claim, carried } = taskRun.saved;
@@ -123,7 +126,7 @@ export async function commit(taskRun: TaskRun, evidence: Evidence, signal: Abort
   };
   store.saveVerdicts(claim.step, { evidence, setback: null });
 
-  // In place, a change that is to stay uncommitted is where it belongs already.
+  // In place and without commits, the change is already in the user's files.
   const { commit: commits, in_place } = taskRun.run.policy;
   const wanted = (commits || !in_place) && !isEmpty(change);
   const result = wanted
@@ -165,12 +168,12 @@ async function commitWithIntent(
       taskRun.pane,
       signal,
     );
-  // From the moment at which the intent is saved, the user is told that it is too late for a remark.
+  // Last chance to hear a remark: once the intent is saved, remarks are refused.
   if (taskRun.hasUnheardRemark) return { kind: 'outdated' };
   store.update(beginLanding, landing);
   try {
     const result = await commitWith(landing.summary);
-    // The user can mend a title, but not a worker's summary.
+    // If a hook refuses the message, try again without the worker's summary, which the user cannot edit.
     const mayBeSummary = result.kind === 'refused' && result.cause === 'message' && landing.summary !== '';
     return mayBeSummary ? await commitWith('') : result;
   } catch (error) {

@@ -28,7 +28,7 @@ export class MergeQueue {
 /** One change's place in the queue. */
 export class Ticket {
   fate: 'queued' | 'landed' | 'dropped' = 'queued';
-  /** What landing it would give. Null until it has been merged. */
+  /** The tree that landing it would give. Null until it has been merged. */
   #tree: string | null = null;
   #below: { ticket: Ticket; tree: string | null } | null = null;
   #hasPassed = false;
@@ -38,7 +38,7 @@ export class Ticket {
     readonly task: Task,
   ) {}
 
-  /** The next to land first. */
+  /** The tickets ahead of this one, starting with the next to land. */
   get ahead(): readonly Ticket[] {
     const { tickets } = this.queue;
     return tickets.slice(0, Math.max(0, tickets.indexOf(this)));
@@ -54,14 +54,18 @@ export class Ticket {
     return this.watchBelow()();
   }
 
-  /** `isStale` for what it is merged onto now, whatever becomes of this ticket. */
+  /**
+   * Returns a function that tells whether the present stack has gone stale, even after this ticket has left or moved.
+   */
   watchBelow(): () => boolean {
     if (!this.#below) return () => false;
     const { ticket, tree } = this.#below;
     return () => ticket.fate === 'dropped' || ticket.#tree !== tree || (ticket.fate === 'queued' && ticket.isStale);
   }
 
-  /** Waits until those ahead are merged. Gives the tree of the last of them, if any, and takes the tree made from that. */
+  /**
+   * Waits until those ahead are merged. `onto` is the last one's tree, if any; call `onMerged` with the merged tree.
+   */
   async place(signal: AbortSignal): Promise<{ onto: string | null; onMerged(tree: string): void }> {
     const isMerged = (ticket: Ticket | undefined): boolean => !ticket || (ticket.#tree !== null && !ticket.isStale);
     await this.queue.until(() => isMerged(this.ahead.at(-1)), signal);
@@ -76,7 +80,7 @@ export class Ticket {
     return { onto, onMerged };
   }
 
-  /** Its checks have passed. */
+  /** Records that its checks have passed. */
   pass(): void {
     this.#hasPassed = true;
     this.queue.changed();
@@ -92,7 +96,7 @@ export class Ticket {
     return this.queue.until(() => this.isStale || this.ahead.length === 0, signal);
   }
 
-  /** Runs `act`, and aborts it if this goes stale. Null if it has. */
+  /** Runs `act`, and aborts it if this ticket goes stale, in which case the result is null. */
   async unlessStale<T>(signal: AbortSignal, act: (signal: AbortSignal) => Promise<T>): Promise<T | null> {
     const over = new AbortController();
     const abort = (): void => over.abort();
@@ -108,7 +112,7 @@ export class Ticket {
     }
   }
 
-  /** Drops out, and waits to see what becomes of those that were ahead. True if they all land. */
+  /** Leaves the queue and waits for the tickets that were ahead. Returns true if they all land. */
   async dropAndSeeThrough(signal: AbortSignal): Promise<boolean> {
     const { ahead } = this;
     this.leave('dropped');

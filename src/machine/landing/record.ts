@@ -8,7 +8,7 @@ export function trailersOf(landing: LandingIntent): string[] {
   return [`Cloop-Task: ${landing.task_id}`, `Cloop-Proof: ${landing.proof}`, trailerOf(landing)];
 }
 
-/** Finishes a landing that was cut short: it happened if, and only if, git holds a commit with its trailer. */
+/** Finishes an interrupted landing. It took place exactly if git holds a commit with its trailer. */
 export async function resolveLanding(ports: Pick<Ports, 'store' | 'now' | 'repository'>): Promise<void> {
   const { landing, branch } = ports.store.project();
   if (!landing) return;

@@ -14,7 +14,7 @@ export function refOf(project: Project, lane: Lane): string {
   return `refs/cloop/${project.id}/${laneName(lane)}`;
 }
 
-/** Nobody will carry on with it: its task was skipped, removed or finished, or its lane has failed. */
+/** True if the work will never be resumed: its task was skipped, removed or finished, or its lane has failed. */
 export function isAbandoned(project: Project, saved: SavedWork): boolean {
   const task = findTask(project, saved.task_id);
   return task?.serial !== saved.serial || !lanesOf(task).includes(saved.lane);
@@ -42,7 +42,7 @@ export async function retire(ports: ShelfPorts, saved: SavedWork): Promise<void>
   const { task_id, change, place, serial } = withoutMerge(saved);
   const owner = findTask(store.project(), task_id);
   const task = owner?.serial === serial ? owner : undefined;
-  // Files that the user asked to have back, or called done, are now theirs.
+  // The user has restored these files or marked their task done, so they stay in the checkout.
   const theirs = place === 'restored' || (place === 'checkout' && task?.status === 'done' && task.landed === null);
   if (!theirs) await shelve(ports, saved);
   if (place === 'shelf' && !isEmpty(change) && task?.change?.tree !== change.tree) {
@@ -52,7 +52,7 @@ export async function retire(ports: ShelfPorts, saved: SavedWork): Promise<void>
   store.update(closeSavedWork, saved);
 }
 
-/** Retires all abandoned work, but for that of the lanes still `busy`, which see to their own. */
+/** Retires all abandoned work, except that of the `busy` lanes, which retire their own. */
 export async function tidy(ports: ShelfPorts, busy: readonly Lane[] = []): Promise<void> {
   const project = ports.store.project();
   for (const saved of project.progress) {

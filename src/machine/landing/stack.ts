@@ -9,12 +9,12 @@ import type { TaskRun } from '../task/task-run.ts';
 import type { Ticket } from './merge-queue.ts';
 
 /**
- * Joins the queue before the checks, so that they need run only on the tree that will land. A change that conflicts there,
- * or has failed there, is checked by itself instead, which tells whose fault that is.
+ * Joins the merge queue before the checks, so that they run only once, on the tree that will land. A change that
+ * conflicts or has failed there is checked alone instead, to show which change is at fault.
  */
 export async function stack(taskRun: TaskRun, signal: AbortSignal): Promise<GateResult> {
   const { change, waiver } = taskRun.saved;
-  // Under review, and in a race, most changes would only drop out again.
+  // Do not stack under review or in a race, where most changes would drop out of the queue again.
   const mayWait = taskRun.run.policy.review || lanesOf(taskRun.task).length > 1;
   taskRun.isAlone ||= mayWait || isEmpty(change) || waiver !== undefined;
   if (!taskRun.isAlone) {
@@ -33,7 +33,7 @@ export async function mergeInQueue(taskRun: TaskRun, signal: AbortSignal): Promi
   const merged = await taskRun.workspace.files.merge(taskRun.ref, change, taskRun.pane, signal, { ...place, unmerged });
   if (merged.kind === 'merged' && merged.change.base !== change.base) {
     if (!taskRun.isMerged) taskRun.ownBaseline = baseline;
-    // What checks and hooks had edited since is to be edited again.
+    // The merge starts from the worker's change again, so checks and hooks may edit it again.
     else [taskRun.roundsOfEdits, taskRun.rewrites] = [0, 0];
     taskRun.save({ ...rebased(taskRun.saved, merged.change), unmerged });
   }
@@ -50,7 +50,10 @@ export async function unstack(taskRun: TaskRun, signal: AbortSignal): Promise<vo
   taskRun.roundsOfEdits = 0;
 }
 
-/** For a gate that runs checks. It starts again if a change ahead drops out, and by itself if it fails on a merged tree. */
+/**
+ * Runs a gate's checks on the stacked change. They run again if a change ahead drops out, and on the change alone if
+ * they fail on a merged tree.
+ */
 export async function onTheStack(
   taskRun: TaskRun,
   signal: AbortSignal,

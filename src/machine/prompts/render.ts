@@ -17,7 +17,7 @@ import spec from './spec.md?raw';
 const PARTIALS = { answers, changeFormat, goal, remarks, repository, spec };
 const LONGEST_SPEC = 100_000;
 
-/** As much of the engine as a prompt needs. A dry run has no more. */
+/** The part of the runtime that a prompt needs, which is all that a dry run has. */
 export interface Briefer extends Pick<Runtime, 'policy'> {
   ports: { store: Pick<Store, 'project' | 'userNotes'>; library: Library };
 }
@@ -57,7 +57,7 @@ export function fill(template: string, view: object): string {
   return Mustache.render(template, view, PARTIALS, { escape: String });
 }
 
-/** A model that saw a hidden check might write it into a description. */
+/** Leaves out hidden checks, since a model might copy one into a task's description. */
 function taskLines({ plan }: Project): string[] {
   return plan.tasks.map((task) =>
     JSON.stringify({

@@ -42,7 +42,7 @@ export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings,
     }));
   const hidden = new Set([...task.checks, ...projectChecks].filter(isHidden).map(checkName));
   const isShown = (spec: CheckSpec): boolean => !hidden.has(checkName(spec));
-  // A task that failed for good has no progress left, but its next worker should still hear why it failed.
+  // A task that failed for good has no saved work left, but its next worker should still be told why it failed.
   const lastTime =
     !saved?.setback && task.steps.length > 0 && task.result && task.result !== task.earlier?.result
       ? { reason: task.result, output: task.failure_output }

@@ -1,4 +1,4 @@
-/** The project's checks on a base, which tell whether a workspace is fit for work and what was red before any. */
+/** Runs the project's checks on a base, to see whether the workspace is usable and what fails before any work. */
 
 import {
   type Check,
@@ -20,7 +20,7 @@ export interface Base {
   tree: string;
   files: Checkout;
   detected: readonly ProjectCheck[];
-  /** Never in the user's files, since a guess may turn out to edit them. */
+  /** Never runs in the user's files, since a guessed check may turn out to edit them. */
   tryGuess(check: Check): Promise<Outcome>;
   verdictsOf(checks: readonly Check[]): Promise<Verdict[]>;
 }
@@ -39,7 +39,7 @@ export async function checkProjectOnBase(run: RunScope, base: Base): Promise<Bas
   return { end, verdicts };
 }
 
-/** Each is tried once for a goal. */
+/** Tries each guessed check once for a goal, to see whether it can be used. */
 async function tryGuesses({ ports: { store } }: RunScope, { detected, tryGuess }: Base): Promise<void> {
   const isUntried = (check: ProjectCheck): boolean => store.project().guesses?.[checkName(check)] === undefined;
   for (const check of detected.filter((each) => each.guess && isUntried(each))) {
@@ -51,7 +51,9 @@ async function tryGuesses({ ports: { store } }: RunScope, { detected, tryGuess }
   }
 }
 
-/** Such a check would pass for one that was always red, and so guard nothing. */
+/**
+ * Ends the run if a check cannot run for lack of something. It would otherwise count as always red, and guard nothing.
+ */
 function endForMissing({ files }: Base, verdicts: readonly Verdict[]): RunEnd | null {
   for (const verdict of verdicts) {
     const missing = files.missing(verdict);

@@ -113,7 +113,7 @@ const blueprint = setup({
     stopOutdatedLanes: enqueueActions(({ context, enqueue }) => {
       for (const placement of context.placements) {
         const task = findTask(context.project, placement.task_id);
-        // The lane that landed has no progress left, and still has its wrapping up to do.
+        // The lane that landed has no saved work left. It is not stopped, since it still has to wrap up.
         const beaten = task?.status === 'done' && findSavedWork(context.project, placement) !== undefined;
         if (beaten || isOutdated(placement, task)) enqueue.sendTo(laneName(placement), { type: 'stop' });
       }
@@ -197,10 +197,12 @@ function routine<const Src extends Routine, const Next extends string>(src: Src,
   return { invoke: { id: src, src, input: whole, onDone: next, onError: failing } } as const;
 }
 
-/** How long the questions about a queued goal wait, since whoever left a workbench open may be asleep. */
+/** How long the questions about a queued goal wait for an answer. A TUI may be attached with nobody in front of it. */
 const QUEUED_PATIENCE_MS = 10 * 60_000;
 
-/** One run: clarify → plan → execute → verify. Resuming is a new run that finds its place from the record. */
+/**
+ * One run: clarify → plan → execute → verify. Resuming starts a new run, which finds its place from the saved project.
+ */
 export const runChart = blueprint.createMachine({
   id: 'run',
   context: ({ input }) => ({

@@ -22,14 +22,14 @@ export async function close(run: RunScope, cause: RunEnd): Promise<RunEnd> {
   return end;
 }
 
-/** Whatever ended the run, it needs a person if a question or unlanded work is left. */
+/** Delivers what has landed. An open question or undelivered work turns any end into `needs_user`. */
 async function clearUp({ ports, workspaces }: RunScope, end: RunEnd): Promise<RunEnd> {
   const { store } = ports;
   store.audit();
   await tidy(ports);
   await noticeSpecChange(ports);
   warnOfUncovered(ports);
-  // A run that never came to its work, such as one that only plans, moves nothing of the user's.
+  // A run that never started its tasks, such as one that only plans, does not touch the user's branch.
   const { commits, committed } = workspaces ? await deliver(ports) : await pending(ports);
   const project = store.project();
   const asks = openQuestions(project).length > 0 && end.kind !== 'planned';

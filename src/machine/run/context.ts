@@ -1,4 +1,4 @@
-/** What the run chart knows, and the questions that it asks of that. */
+/** The run chart's context, and the conditions that its guards compute from it. */
 
 import { checkName } from '../../state/model/plan/check.ts';
 import { hasFailed } from '../../state/model/plan/task.ts';
@@ -25,7 +25,7 @@ export interface RunInput {
   project: Project;
   now(): number;
   spending: RunSpending;
-  /** No budget can stop this worker in mid-attempt. */
+  /** True if the worker reports its usage only at its end, so that no budget can stop it in mid-attempt. */
   reportsAtEnd(worker: string): boolean;
 }
 
@@ -43,7 +43,7 @@ export interface RunContext extends RunInput, Capacity {
   end: RunEnd | null;
 }
 
-/** Supervisor mode needs none, and neither does a run of one task. */
+/** Supervisor mode and a run of one task need no plan, so they count as having one. */
 export function hasPlan({ project, policy }: RunContext): boolean {
   return project.loop !== null || policy.only !== undefined || (isPlanned(project) && !policy.replan);
 }
@@ -73,7 +73,7 @@ export function allTried(context: RunContext): boolean {
   return isStill(context) && openQuestions(context.project).every(({ topic }) => topic === 'clarify');
 }
 
-/** The end for a run that has only providers left to wait for, and should not. */
+/** How the run ends if it is only waiting for providers, and none is worth the wait. Otherwise null. */
 export function endForOutages(context: RunContext): RunEnd | null {
   const { project, policy, placements, now } = context;
   return placements.length > 0 ? null : endOfWaiting(project, policy, awaitedProviders(project, context, now()), now());

@@ -15,7 +15,7 @@ export function endForPlan({ loop }: Project): RunEnd {
   };
 }
 
-/** Of two reasons to end: one that needs a person, then a pause, then a failure. */
+/** Chooses between two reasons to end: one that needs a person wins over a pause, and a pause over a failure. */
 export function prevailing(first: RunEnd | null, second: RunEnd | null): RunEnd | null {
   const order: RunEnd['kind'][] = ['needs_user', 'paused'];
   return order.map((kind) => [first, second].find((end) => end?.kind === kind)).find(Boolean) ?? first ?? second;

@@ -54,11 +54,11 @@ export async function conclude(
   );
 }
 
-/** If the plan is edited meanwhile, it looks again. What has passed is not run twice. */
+/** Runs again if the plan is edited meanwhile. Checks that have passed are not repeated. */
 async function examine(run: RunScope, workspace: Workspace, signal: AbortSignal, merges = 0): Promise<FinalChecks> {
   const project = run.ports.store.project();
   if (!project.loop && !project.plan.tasks.some((task) => task.status === 'done')) return NOTHING_FOUND;
-  // A task that was paused, and cannot resume now, has left its half-made change in the files.
+  // A paused task that cannot resume now may have left its unfinished change in the files.
   await clearCheckout(run.ports);
   const request = {
     workspace,

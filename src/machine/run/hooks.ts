@@ -10,7 +10,7 @@ type Hook = 'pre_plan' | 'post_plan' | 'pre_task' | 'post_task';
 
 export interface HookFailure {
   message: string;
-  /** It ran, and said no. One that was not found or ran out of time has said nothing. */
+  /** True if it ran and exited with an error. False if it was not found or timed out. */
   refused: boolean;
 }
 

@@ -1,4 +1,4 @@
-/** Providers that are limited or down: noting it, waiting it out, and giving up. */
+/** Providers that are limited or down: recording that, waiting for them, and giving up. */
 
 import { formatDuration, formatTime, oneLine } from '../../state/model/common/text.ts';
 import type { Project, RunEnd } from '../../state/model/project.ts';
@@ -8,7 +8,7 @@ import type { Ports, Refusal } from '../ports.ts';
 import { paused } from './endings.ts';
 import type { Policy } from './policy.ts';
 
-/** A run that nobody is looking at waits no longer than this. */
+/** A run with no client attached waits no longer than this. */
 const LONGEST_UNWATCHED_MS = 6 * 3_600_000;
 /** Timers stand still while a laptop sleeps, so a long wait is taken in pieces. */
 export const LONGEST_NAP_MS = 30_000;
@@ -33,7 +33,7 @@ export function endOfWaiting(
   const waits = Object.entries(outages)
     .filter(([name]) => providers.includes(name))
     .sort(([, a], [, b]) => msLeft(a, now) - msLeft(b, now));
-  // A limit is sure to pass. A provider that is down may be misconfigured, and a script should hear of that.
+  // A limit is sure to pass. A provider that seems down may be misconfigured, which an unattended run should report.
   const worthWaiting = (outage: Outage): boolean =>
     policy.wait_for_limits &&
     (outage.kind === 'limit' || policy.wait) &&

@@ -6,7 +6,7 @@ import type { Usage } from '../../state/model/run/usage.ts';
 import type { Ports } from '../ports.ts';
 import type { RunOptions } from '../protocol.ts';
 
-/** The rules of one run: its options, over the config. */
+/** The rules of one run: its options, merged over the config. */
 export interface Policy
   extends Omit<RunOptions, 'config' | 'prompt'>,
     Pick<Config, 'budget' | 'hooks' | 'critics' | 'judge' | 'loop'> {
@@ -18,7 +18,7 @@ export interface Policy
   backends: ReadonlyMap<string, Backend>;
   routing: Routing;
   supervise: boolean;
-  /** For every prompt, after the project's own. */
+  /** Added to every prompt, after the project's own instructions. */
   instructions: string;
   output_dir: string;
   /** Further attempts after one fails a gate. */
@@ -28,7 +28,7 @@ export interface Policy
   /** The project's checks are detected rather than configured. */
   detects_checks: boolean;
   max_concurrent_checks: number;
-  /** For the mutants of one attempt. */
+  /** The time budget for the mutants of one attempt. */
   mutation_ms: number;
   judges: Config['verify']['judges'];
   learns: boolean;
@@ -39,14 +39,14 @@ export interface Policy
 export interface Runtime {
   readonly ports: Ports;
   readonly policy: Policy;
-  /** Only a run has it. Outside one, the daily budgets alone apply. */
+  /** Set only during a run. Outside one, only the daily budgets apply. */
   readonly spending?: RunSpending;
 }
 
 export interface RunSpending {
-  /** What has to be taken from the goal's usage to give this run's. */
+  /** Subtract this from the goal's usage to get this run's. */
   before: Usage;
-  /** The first model or backend whose call had no price, and whether it at least told its tokens. */
+  /** The first model or backend whose call had no price, and whether it reported its tokens. */
   unpriced?: { name: string; counted: boolean };
 }
 

@@ -4,7 +4,7 @@ export interface Lease {
   /** Null for the user's own files. */
   readonly number: number | null;
   readonly workspace: Workspace;
-  /** Another hold on the same workspace, which is free once all are released. */
+  /** A second lease on the same workspace. The workspace is free once all its leases are released. */
   share(): Lease;
   release(): void;
 }
@@ -12,7 +12,7 @@ export interface Lease {
 /** Hands out the workspaces of a run, one to a lane. */
 export class WorkspacePool {
   readonly #holds = new Map<number, number>();
-  /** Those that this run has used or prepared, the latest last. */
+  /** The workspaces that this run has used or prepared, most recent last. */
   readonly #warm = new Set<number>();
   readonly #preparing = new Map<number, Promise<void>>();
 
@@ -32,7 +32,7 @@ export class WorkspacePool {
     return lease;
   }
 
-  /** Resolves when one is ready for the next `take`. If its set-up fails, whoever takes it is told then. */
+  /** Prepares a workspace for the next `take`. If its set-up fails, the lane that takes it gets the error. */
   async prepareAhead(signal: AbortSignal): Promise<void> {
     const free = [...this.#warm].find((each) => !this.#holds.has(each));
     if (free !== undefined) return this.#preparing.get(free);

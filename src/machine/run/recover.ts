@@ -8,7 +8,10 @@ import type { Ports } from '../ports.ts';
 
 export type RecoveryPorts = Pick<Ports, 'store' | 'repository' | 'sweep' | 'now'>;
 
-/** Brings the record in line with the world after a run that was cut short. It can itself be cut short and repeated. */
+/**
+ * Reconciles the saved project with git and the running processes after a crash. It can itself be interrupted and
+ * repeated.
+ */
 export async function recover(ports: RecoveryPorts): Promise<void> {
   const { store, repository } = ports;
   const lastSavedAt = new Date(store.project().updated_at);

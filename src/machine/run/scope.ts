@@ -21,14 +21,14 @@ export interface BaseResult {
   verdicts: Verdict[];
 }
 
-/** Those checks while they are under way, for all the lanes that start from that tree. */
+/** A run of the project's checks on a base, shared by all the lanes that start from that tree. */
 export interface BaseRun {
   tree: string;
   /** Never rejects. */
   result: Promise<BaseResult>;
   /** No worker starts before this. */
   headStart: Promise<void>;
-  /** Nothing more is to be written in the pane of the lane that started it. */
+  /** Stops it from writing to the pane of the lane that started it. */
   leavePane(): void;
 }
 
@@ -37,7 +37,7 @@ export class RunScope implements Runtime {
   readonly inFlight = new InFlight();
   readonly checks: CheckRunner;
   readonly mergeQueue = new MergeQueue();
-  /** By tree. */
+  /** Keyed by tree. */
   readonly baseRuns = new Map<string, BaseRun>();
   /** The check runner's `moment()` when a worker last ended. */
   lastAttemptEnd = 0;
@@ -45,23 +45,23 @@ export class RunScope implements Runtime {
   readonly leases = new Map<Placement, Lease>();
   /** One lane at a time moves unfinished work in or out of the user's files. */
   readonly shelving = pLimit(1);
-  /** Its tasks start from commits alone. Work that began so carries on so. */
+  /** Its tasks start from commits alone. A run that resumes such work is isolated too. */
   readonly isolated: boolean;
   /** Null in place, and until the work begins. */
   workspaces: WorkspacePool | null = null;
-  /** By pane, for each worker at work. */
+  /** For each running worker, by pane: the function that takes it over. */
   readonly takeovers = new Map<string, () => void>();
-  /** For each worker at work, what stops it so that it hears a remark. */
+  /** For each running worker: the function that stops it, so that its next attempt gets the user's remark. */
   readonly interruptions = new Map<Placement, () => void>();
   /** Read once, so that no worker can change who judges it. */
   readonly judges: readonly Judge[];
   readonly startedAt: Date;
   /** The project as this run found it. */
   readonly before: Project;
-  /** What has to be added to this run's steps to give the goal's. */
+  /** Add this to `steps` to get the goal's number of attempts. */
   #goalSteps: number;
   readonly spending: RunSpending;
-  /** Taken in this run. */
+  /** The attempts started in this run. */
   steps = 0;
   iterations = 0;
   readonly #lanes = new Map<string, LaneView>();
@@ -72,7 +72,7 @@ export class RunScope implements Runtime {
     readonly ports: Ports,
     readonly policy: Policy,
     private readonly onLanes: () => void,
-    /** Ends the run, for what no lane is there to report. */
+    /** Ends the run, for a fault outside any lane. */
     readonly halt: (end: RunEnd) => void,
   ) {
     this.checks = new CheckRunner(ports, policy.max_concurrent_checks);
@@ -85,7 +85,7 @@ export class RunScope implements Runtime {
     this.isolated = !policy.in_place && policy.commit && (policy.isolate || resumesIsolated);
   }
 
-  /** The end that a limit calls for, if no further attempt may start. */
+  /** How the run ends if a limit forbids another attempt. Otherwise null. */
   limit(): RunEnd | null {
     const { steps } = this.policy;
     const { max_steps } = this.ports.store.project();
@@ -94,7 +94,7 @@ export class RunScope implements Runtime {
     return steps !== undefined && this.steps >= steps ? atLimit(`the --steps limit (${steps})`) : this.spendingLimit();
   }
 
-  /** The next goal's totals start from nothing, while this run's limits count on. */
+  /** The next goal's totals start from zero, while this run's limits keep counting. */
   leaveGoal({ totals }: Project): void {
     this.spending.before = usageSince(totals.usage, this.spending.before);
     this.#goalSteps = -this.steps;

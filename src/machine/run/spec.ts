@@ -5,7 +5,7 @@ import { replaceSpec } from '../../state/model/transitions/plan.ts';
 import { warn } from '../effects.ts';
 import type { Ports } from '../ports.ts';
 
-/** Reads the spec's file again, and takes it in if it has changed. */
+/** Reads the spec's file again, and updates the project if it has changed. */
 export async function noticeSpecChange({ store, library, redact }: Ports): Promise<void> {
   if (!store.project().spec) return;
   const { readCriteria } = await import('../../state/model/formats/spec-criteria.ts');

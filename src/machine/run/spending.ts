@@ -19,7 +19,7 @@ import type { PriceList, Spend } from '../ports.ts';
 import { atLimit } from './endings.ts';
 import type { Runtime } from './policy.ts';
 
-/** The end that a budget calls for: it is used up, or it is in dollars and a call has had no price. */
+/** How the run ends if a budget is used up, or is in dollars and a call had no price. Otherwise null. */
 export function budgetEnd({ ports, policy, spending }: Runtime): RunEnd | null {
   const project = ports.store.project();
   const allowances = allowancesOf(project, policy, spending?.before ?? project.totals.usage, ports.now());
@@ -46,18 +46,18 @@ export interface MeterOptions {
   backend: string;
   /** The task that the cost counts towards. */
   owner?: Pick<Task, 'id' | 'serial'>;
-  /** Its result will name a cost, so a call without a price is no cause to stop. */
+  /** Its final result will include a cost, so a call without a price does not stop the run. */
   reportsCost?: boolean;
   spender: Spender;
 }
 
-/** One attempt of a worker, or one request to a supervisor. */
+/** Counts the usage of one attempt of a worker, or of one request to a supervisor. */
 export class Meter {
   readonly #stop = new AbortController();
   /** What the project has been charged for it. */
   #usage = NO_USAGE;
   #model: string | undefined;
-  /** The tokens that have been given a price here, and what they came to. */
+  /** The tokens that have been priced here so far, and their cost. */
   #priced: Tokens & { cost_usd: number } = { input: 0, output: 0, cached: 0, cache_write: 0, cost_usd: 0 };
 
   static async open(runtime: Runtime, options: MeterOptions): Promise<Meter> {
@@ -73,7 +73,7 @@ export class Meter {
     private readonly subscription: boolean,
   ) {}
 
-  /** Aborts once a budget calls for an end, or the total cannot be saved. */
+  /** Aborts once a budget is used up, or the total cannot be saved. */
   get signal(): AbortSignal {
     return this.#stop.signal;
   }
@@ -107,7 +107,7 @@ export class Meter {
       ...(running && reportsCost && { unpriced: 0 }),
       ...(this.subscription && priced.cost_usd > 0 && { subscription: true }),
     };
-    // A reply that broke off among others that have a price is no cause to stop.
+    // One unpriced reply, such as a broken one, does not stop the run if others have a price.
     if (spending && usage.unpriced > 0 && usage.cost_usd === 0) {
       const counted = tokensOf(usage) > 0;
       spending.unpriced ??= { name: (counted && spend.model) || backend, counted };

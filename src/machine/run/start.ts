@@ -44,9 +44,9 @@ export interface Run {
   workspaceOf(task_id: number, lane?: number): Workspace | null;
   pause(when: 'now' | 'after_tasks'): void;
   resize(slots: number): void;
-  /** For a lane whose view says that it can. */
+  /** Only for a lane whose view has `can_take_over`. */
   takeOver(pane: string): void;
-  /** Stops the task's workers, to go on with what the user has just said. False if none is at work. */
+  /** Stops the task's workers so that they restart with the user's remark. False if none is running. */
   interrupt(task_id: number): boolean;
 }
 
@@ -69,7 +69,7 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
     if (phase !== entered) store.update(enterPhase, phase);
     entered = phase;
   };
-  /** A throw in an action would stop the chart dead, with its workers still running. */
+  /** A throw in an action would stop the chart at once, and leave its workers running. */
   const safely = (act: () => void): void => {
     try {
       act();
@@ -150,7 +150,7 @@ export function startRun(ports: Ports, policy: Policy, onChange: () => void): Ru
   };
 }
 
-/** One that is not set up fails once it is seated, which is where that is told. */
+/** False for a worker that is not set up. That error is reported when its task starts. */
 function reportsAtEnd({ workers }: Ports, name: string): boolean {
   try {
     return !workers.get(name).reportsAsItGoes;
@@ -183,7 +183,7 @@ function alarmFor({ store, now }: Ports): CallbackActorLogic<AnyEventObject> {
 
 function release(store: Store, { placements, end }: RunContext, { placement: { task_id }, outcome }: TaskOutput): void {
   if (placements.some((placement) => placement.task_id === task_id)) return;
-  // The end's first sentence: the rest is advice, which is given once for the whole run.
+  // Keep only the first sentence. The rest is advice, which is shown once for the whole run.
   const note = end && outcome === 'stopped' ? (/^.*?\.(?=\s|$)/s.exec(end.message)?.[0] ?? end.message) : null;
   store.update(releaseTask, task_id, note);
 }

@@ -1,4 +1,4 @@
-/** Settles where a run's tasks work, just before the first of them starts. */
+/** Decides where a run's tasks work, just before the first of them starts. */
 
 import { listSome, plural, slug } from '../../state/model/common/text.ts';
 import { openQuestions, type RunEnd } from '../../state/model/project.ts';
@@ -15,7 +15,7 @@ import { endForQuestions } from './endings.ts';
 import { WorkspacePool } from './pool.ts';
 import type { RunScope } from './scope.ts';
 
-/** Gives an end if the user has to say something first. */
+/** Returns an end if the user has to answer or fix something first. */
 export async function prepareWorkspaces(run: RunScope, signal: AbortSignal): Promise<RunEnd | null> {
   const { ports, policy } = run;
   if (policy.in_place) return announceInPlace(ports).then(() => null);
@@ -30,7 +30,7 @@ export async function prepareWorkspaces(run: RunScope, signal: AbortSignal): Pro
   return null;
 }
 
-/** For work that is to reach the branch that the user is on now. */
+/** Opens workspaces whose work is delivered to the user's current branch. */
 export async function openWorkspaces(
   { store, repository }: Ports,
   request: Omit<WorkspacesRequest, 'branch'>,
@@ -43,7 +43,9 @@ export async function openWorkspaces(
   return repository.workspaces({ ...request, branch }, signal);
 }
 
-/** Shelves work that a run in place left in the user's files. False if it has to ask whose their edits to it are. */
+/**
+ * Shelves work that an in-place run left in the user's files. False if the user must first say whose edits are in it.
+ */
 async function takeOutOfCheckout(ports: Ports, saved: SavedWork, signal: AbortSignal): Promise<boolean> {
   const { store, repository } = ports;
   const { task_id, lane, change, place } = saved;

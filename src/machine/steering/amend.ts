@@ -25,11 +25,11 @@ const shape = changesShape.extend({
   reply: z.string(),
 });
 
-/** Only a directive or a confirmation changes the plan, whatever else the supervisor sends along. */
+/** Changes the plan only if the user's message is a directive or a confirmation, whatever else the supervisor sends. */
 export async function amend(runtime: Runtime, message: string, signal: AbortSignal): Promise<ResultOf<'plan.amend'>> {
   const { store } = runtime.ports;
   const { exchanges, offer: made } = store.project().amendment;
-  // An offer is for the plan that it was made on.
+  // An offer holds only for the plan version that it was made on.
   const waiting = made?.base_version === store.project().plan.version ? made : null;
   const view = { exchanges, offer: waiting && JSON.stringify(waiting.changes), message };
   const prompt = promptAboutPlan(runtime, await lookAround(runtime.ports), template, view);
@@ -53,13 +53,13 @@ export async function amend(runtime: Runtime, message: string, signal: AbortSign
   return { message: reply, versions, offer };
 }
 
-/** The plan may have been edited while the yes was being read, and a run may have finished the tasks in question. */
+/** The plan may have been edited, or the tasks finished, while the supervisor was reading the user's confirmation. */
 function objectionToOffer(project: Project, { base_version, changes }: Proposal): string | null {
   if (base_version !== project.plan.version) return 'It has been edited since that offer. Ask for the change again.';
   return objectionTo(project, () => changes);
 }
 
-/** Only the checks of those tasks are taken from the reply. */
+/** Has the supervisor write checks for tasks that have none. Nothing else is taken from its reply. */
 export async function writeChecks(runtime: Runtime, signal: AbortSignal): Promise<Revised> {
   const { store } = runtime.ports;
   const bare = (): number[] =>

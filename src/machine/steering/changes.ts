@@ -32,7 +32,7 @@ type Written = z.infer<typeof changesShape>;
 const revisionShape = changesShape.extend({ summary: z.string() });
 export type Revision = z.infer<typeof revisionShape>;
 
-/** Throws what is wrong with them. */
+/** Throws if the changes are invalid. */
 export function changesOf({ add = [], edit = [], remove = [] }: Written): PlanChanges {
   const bare = <T extends { why?: string }>({ why: _, ...rest }: T): Omit<T, 'why'> => rest;
   return planChangesSchema.parse({ add: add.map(bare), edit: edit.map(bare), remove: remove.map(({ id }) => id) });
@@ -56,7 +56,7 @@ export function objectionTo(project: Project, draft: () => PlanChanges): string 
   }
 }
 
-/** Reads changes that a model writes for the plan as it is now. If the user edits the same fields meanwhile, theirs stand. */
+/** Reads a model's changes to the present plan. If the user edits the same fields meanwhile, the user's edits win. */
 export function changesReader<T extends Written>(
   { ports: { store } }: Runtime,
   shape: z.ZodType<T>,

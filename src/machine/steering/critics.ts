@@ -1,4 +1,4 @@
-/** Other eyes on a plan: critics, who all speak once, and a second model that argues until it is content. */
+/** Reviews of a plan: critics, who each comment once, and a debate with a second model over several rounds. */
 import * as z from 'zod';
 import { failed, invalid } from '../../state/model/common/errors.ts';
 import { plural } from '../../state/model/common/text.ts';
@@ -14,7 +14,7 @@ import { type Consultation, consult, demand, readerOf, reasonOf } from '../super
 import { lookAround, type Overview } from '../supervisor/overview.ts';
 import { applyWritten, revision } from './changes.ts';
 
-/** A smaller plan is quicker to read than to have criticised. */
+/** Smaller plans skip the critics, since reading them is quicker. */
 const SMALLEST_PLAN = 4;
 const OPPONENT =
   'Look for missing work, checks that could pass without the work, and tasks in an order that will fail.';
@@ -26,7 +26,7 @@ const shape = z.object({
 });
 type Review = z.infer<typeof shape>;
 
-/** A plan that could not be improved is still a plan, so nothing here ends the run. */
+/** A critic's failure does not end the run: the plan is used as it is. */
 export async function critiqueNewPlan(runtime: Runtime, signal: AbortSignal): Promise<void> {
   if (runtime.ports.store.project().plan.tasks.length < SMALLEST_PLAN) return;
   const { problem } = await critique(runtime, signal);
@@ -35,7 +35,7 @@ export async function critiqueNewPlan(runtime: Runtime, signal: AbortSignal): Pr
 
 export async function critiqueOnDemand(runtime: Runtime, signal: AbortSignal): Promise<Revised> {
   requireOpenTasks(runtime);
-  // Asking for them overrides `critics: []`, which is about every new plan.
+  // An explicit request overrides `critics: []`, which only turns off the automatic review of new plans.
   const asked = runtime.policy.critics?.length
     ? runtime
     : { ...runtime, policy: { ...runtime.policy, critics: undefined } };
@@ -93,7 +93,7 @@ export async function debate(
 ): Promise<ResultOf<'plan.debate'>> {
   const { store } = runtime.ports;
   requireOpenTasks(runtime);
-  // Nobody stands in for the opponent: the supervisor would end up reviewing itself.
+  // The opponent has no fallback, or the supervisor could end up reviewing itself.
   const alone = { ...runtime, policy: { ...runtime.policy, routing: { ...runtime.policy.routing, fallback: [] } } };
   const first = store.project().plan.version;
   const overview = await lookAround(runtime.ports);

@@ -156,7 +156,7 @@ function reordering({ plan }: Project): Drafting<{ order: number[]; why?: string
   };
 }
 
-/** What takes the place of these tasks keeps their standing in the plan. */
+/** The fields that a replacement for these tasks inherits from them, so that it keeps their place in the plan. */
 function inheritedFrom(tasks: readonly Task[]): TaskFields & { before?: number } {
   const [first] = tasks;
   const deadlines = tasks.flatMap(({ deadline }) => deadline ?? []).sort((a, b) => Date.parse(a) - Date.parse(b));

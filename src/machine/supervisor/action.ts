@@ -30,7 +30,7 @@ export const decisionShape = z.object({
 });
 
 export interface Decision extends z.infer<typeof decisionShape> {
-  /** What it asks for: the task, the question, or the call. */
+  /** What the action is about: the task, the question, or the tool call. */
   subject: string;
 }
 

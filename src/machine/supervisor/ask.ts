@@ -13,15 +13,15 @@ import type { Runtime } from '../run/policy.ts';
 import { budgetEnd, Meter } from '../run/spending.ts';
 
 export interface Asking {
-  /** Another model than the project's supervisor. */
+  /** A model to use instead of the project's supervisor. */
   by?: SupervisorChoice;
   /** The task that the cost counts towards. */
   task?: Pick<Task, 'id' | 'serial'>;
-  /** Not worth waiting out a usage limit for. */
+  /** Give up instead of waiting for a usage limit to pass. */
   hurried?: boolean;
 }
 
-/** One reply, from the supervisor or whoever stands in for it. `halt` means that nobody would give one. */
+/** Gets one reply from the supervisor or a fallback. `halt` means that none of them would answer. */
 export async function ask(
   runtime: Runtime,
   request: SupervisorRequest,
@@ -65,14 +65,14 @@ export async function ask(
       noteRefusal(ports, provider, refusal);
       continue;
     }
-    // One failed call says too little about a provider to hold its workers back.
+    // Do not record an outage: one failed call is too little reason to hold back the provider's workers.
     choices = choices.filter((each) => each !== choice);
     if (!willPass(refusal) || choices.length === 0) return { halt: endForRefusal(refusal, 'supervisor') };
     inform(store, `${provider} gave no reply, so another stands in. ${refusal.message}`);
   }
 }
 
-/** One request, whose usage is on record however it ends. */
+/** Makes one request, and records its usage however it ends. */
 async function metered(
   runtime: Runtime,
   choice: SupervisorChoice,

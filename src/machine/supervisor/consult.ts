@@ -42,7 +42,7 @@ export async function consult<T>(
   }
 }
 
-/** For a command that the user is waiting on: anything but a sound reply is an error. */
+/** Like `consult`, for a command that the user is waiting on: it throws unless it gets a valid reply. */
 export async function demand<T>(runtime: Runtime, consultation: Consultation<T>, signal: AbortSignal): Promise<T> {
   const result = await consult(runtime, consultation, signal);
   if ('value' in result) return result.value;
@@ -77,7 +77,7 @@ function withoutNulls(value: unknown): unknown {
   );
 }
 
-/** Every prompt ends with an example of its reply, which an echo must not pass off as one. */
+/** Every prompt ends with an example reply. A model that only echoes that example has not replied. */
 function readReply<T>(reply: string, prompt: string, read: Consultation<T>['read']): Reading<T> {
   const found = extractJson(reply);
   if ('problem' in found) return found;

@@ -82,7 +82,7 @@ export function updateCheckpoint({ store }: Ports, decision: Decision): void {
   store.update(concludeIteration, true, '');
 }
 
-/** The supervisor's `complete` is a claim like any other, which the final checks refute or not. True if it stands. */
+/** Tests the supervisor's claim that the goal is met against the final checks. Returns true if it stands. */
 export function judgeCompletion(
   { store }: Ports,
   { regressions, inherited, unmet }: FinalChecks,

@@ -28,7 +28,7 @@ export function hasLesson(task: Task): boolean {
   return task.status === 'done' && task.kind === 'build' && !task.quick && task.lessons.length > 0;
 }
 
-/** False if it could not be drawn. It then waits for `cloop learn process`. */
+/** False if no lesson could be drawn. It is then left for `cloop learn process`. */
 export async function drawLesson(runtime: Runtime, task: Task, signal: AbortSignal): Promise<boolean> {
   const { store, repository, learnings } = runtime.ports;
   try {

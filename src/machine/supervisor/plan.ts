@@ -31,7 +31,7 @@ const shape = z.object({
 });
 const answerSchema = z.object({ tasks: z.tuple([]).nullish(), answer: z.string().trim().min(1) });
 
-/** Has the supervisor write the plan. An earlier plan stays until a sound new one has arrived. */
+/** Has the supervisor write the plan. An earlier plan stays until a valid new one has arrived. */
 export async function plan(runtime: Runtime, signal: AbortSignal): Promise<{ halt?: RunEnd }> {
   const { store } = runtime.ports;
   const { replan } = runtime.policy;

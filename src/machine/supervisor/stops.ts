@@ -10,7 +10,7 @@ import type { RunScope } from '../run/scope.ts';
 
 const SAME_FAILURES = 3;
 
-/** The same action keeps failing, or task after task does. Each such stop is made once. */
+/** Ends the run if the same action keeps failing, or task after task does. The same failures stop it only once. */
 export function endForFailures({ ports: { store }, policy }: RunScope): RunEnd | null {
   const failures = recentFailures(store.project(), loopOf(store.project()));
   const last = failures.at(-1);

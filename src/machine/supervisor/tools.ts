@@ -4,7 +4,7 @@ import { askUser } from '../../state/model/transitions/questions.ts';
 import type { Ports } from '../ports.ts';
 import { inChecksPane } from '../run/checks-pane.ts';
 
-/** Those whose present files the user has neither ruled on nor been asked about. */
+/** The tools whose present files the user has neither approved, rejected nor been asked about. */
 export function newTools({ store, library }: Ports): Tool[] {
   const { approved_tools, questions } = store.project();
   const known = new Set([...approved_tools, ...questions.map(({ subject }) => subject)]);

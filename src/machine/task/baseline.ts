@@ -1,4 +1,7 @@
-/** How the checks do before a task's work. The project's can be slow, so the worker does not wait for their end. */
+/**
+ * The baseline: how the checks do before a task's work. The project's checks can be slow, so they run while the worker
+ * does.
+ */
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LostBox } from '../../state/model/common/errors.ts';
@@ -16,7 +19,7 @@ import { endForError } from '../run/endings.ts';
 import type { BaseRun } from '../run/scope.ts';
 import type { TaskRun } from './task-run.ts';
 
-/** A check that cannot run at all says so within this time, and then no worker need start. */
+/** A check that cannot run at all fails within this time, and then no worker is started. */
 const HEAD_START_MS = 2000;
 
 /** Sees how the checks do on the base. The slow ones go on while the worker starts. */
@@ -27,7 +30,7 @@ export async function startBaseline(taskRun: TaskRun, signal: AbortSignal): Prom
   return PASS;
 }
 
-/** Tasks are still to come, and could then run beside those that have a workspace now. */
+/** Whether tasks are still to come that could run beside the present ones. */
 function needsAnotherWorkspace({ run, ports }: TaskRun): boolean {
   const size = run.workspaces?.size ?? Number.POSITIVE_INFINITY;
   if (size >= run.policy.max_parallel || run.policy.only !== undefined) return false;
@@ -40,7 +43,10 @@ export async function awaitBaseline(taskRun: TaskRun, signal: AbortSignal): Prom
   return end ? { kind: 'halt', end } : PASS;
 }
 
-/** Gives an end if the workspace is unfit for work. A check limited to `paths` goes to the base only once it applies. */
+/**
+ * Returns an end if the workspace is unusable. A check limited to `paths` runs on the base only once a change matches
+ * them.
+ */
 async function runBaseline(taskRun: TaskRun, signal: AbortSignal): Promise<RunEnd | null> {
   const detected = taskRun.detectedChecks();
   const isProjects = (check: Check): boolean => detected.some((each) => checkName(each) === checkName(check));
@@ -55,7 +61,7 @@ async function runBaseline(taskRun: TaskRun, signal: AbortSignal): Promise<RunEn
   const isFresh = isEmpty(change) && !claim && !detected.some((check) => Object.hasOwn(baseline, checkName(check)));
   const mayOverlap = isFresh && !in_place && max_concurrent_checks > 1;
   const end = await (mayOverlap ? besideTheWorker(taskRun, signal) : beforeTheWorker(taskRun, signal));
-  // With something missing, no verdict says anything about the project.
+  // If something is missing from the workspace, the verdicts say nothing about the project, so drop them.
   if (end) taskRun.save({ baseline: {} });
   return end;
 }
@@ -69,7 +75,8 @@ async function finishBaseline(taskRun: TaskRun, signal: AbortSignal): Promise<Ru
   taskRun.baseRun = null;
   if (end || taskRun.saved.change.base !== baseRun.tree) return end;
 
-  // A project that is worked on one task at a time may have tests that collide with the worker's, as over a database.
+  // With one task at a time, the project's tests may not be safe to run beside the worker's own, for example over a
+  // shared database.
   const mayHaveCollided = taskRun.step !== null && taskRun.run.policy.max_parallel === 1;
   const doubtful = verdicts.flatMap(
     (each) => (mayHaveCollided && !passed(each) && taskRun.checkNamed(each.command)) || [],
@@ -123,7 +130,7 @@ async function besideTheWorker(taskRun: TaskRun, signal: AbortSignal): Promise<R
   return null;
 }
 
-/** It runs in this lane's workspace, and keeps that even if the lane moves on or ends. */
+/** The run shares this lane's workspace, and keeps its lease even if the lane moves on or ends. */
 function startBaseRun(taskRun: TaskRun): BaseRun {
   const { run } = taskRun;
   const lease = taskRun.lease.share();

@@ -31,7 +31,7 @@ export interface TaskOutput extends Pick<TaskContext, 'placement' | 'outcome'> {
   halt: RunEnd | null;
 }
 
-/** `claimed`: an earlier attempt said it was done, and the gates have yet to rule on it. */
+/** `claimed`: an earlier attempt said it was done, and has not been through the gates yet. */
 export type Prepared = GateResult & { claimed?: boolean };
 
 export interface Tally {

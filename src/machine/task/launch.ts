@@ -11,10 +11,10 @@ import { noteRefusal, willPass } from '../run/outages.ts';
 import { learningsFor } from '../supervisor/learning.ts';
 import type { TaskRun } from './task-run.ts';
 
-/** A provider that has not refused a worker by now is serving again, and the others need not wait for it to finish. */
+/** If a provider has not refused a worker within this time, its outage is over and other workers can start. */
 const PROBE_MS = 30_000;
 
-/** Briefs the worker and runs it. What it found of its provider is noted. */
+/** Builds the prompt and runs the worker. Records whether its provider refused it or served it. */
 export async function launch(
   taskRun: TaskRun,
   { step, attempt }: { step: number; attempt: number },

@@ -1,4 +1,4 @@
-/** Puts on record what the task chart has decided. */
+/** Saves what the task chart has decided: a retry, a question or a failure. */
 
 import { failed, LostBox } from '../../state/model/common/errors.ts';
 import { isOpen } from '../../state/model/plan/task.ts';
@@ -14,7 +14,7 @@ import { drawLesson, hasLesson, rateLearnings } from '../supervisor/learning.ts'
 import type { Tally, TaskContext } from './chart.ts';
 import type { TaskRun } from './task-run.ts';
 
-/** Of a failing check's output, in the pane. */
+/** How many lines of a failing check's output are shown in the pane. */
 const SHOWN_LINES = 12;
 const MOST_LOSSES = 3;
 
@@ -43,7 +43,7 @@ export function askAboutTask(taskRun: TaskRun, { result, evidence }: TaskContext
   store.update(askUser, { ...result.question, diff, task_id, lane });
 }
 
-/** Any other error is thrown again. So is a loss that keeps happening, since it then has a cause. */
+/** Turns a lost box into a `lost` result. It rethrows any other error, and a loss that keeps happening. */
 export function afterLoss(taskRun: TaskRun, error: unknown): GateResult {
   if (!(error instanceof LostBox)) throw error;
   if (++taskRun.losses > MOST_LOSSES)
@@ -67,7 +67,7 @@ export function giveUp(taskRun: TaskRun, { result }: TaskContext): void {
   );
 }
 
-/** What follows a task that is over. None of it can change how the task stands. */
+/** Runs the hook and draws a lesson once a task is over. Neither can change the task's status. */
 export async function wrapUp(taskRun: TaskRun, signal: AbortSignal): Promise<void> {
   const { run, task, pane } = taskRun;
   if (isOpen(task)) return;
@@ -78,14 +78,14 @@ export async function wrapUp(taskRun: TaskRun, signal: AbortSignal): Promise<voi
   await drawLesson(run, task, signal);
 }
 
-/** Waits for all that the lane started, then clears away work that nobody will carry on with. */
+/** Waits for all that the lane started, then shelves its work if that will not be resumed. */
 export async function leave(taskRun: TaskRun): Promise<void> {
   const { store, panes } = taskRun.ports;
   try {
     await taskRun.inFlight.settled();
     taskRun.ticket?.leave('dropped');
     const left = findSavedWork(store.project(), taskRun.placement);
-    // A comment on the diff of an open question goes by that diff's lines.
+    // Keep the merged change while a question is open, since comments refer to the lines of its diff.
     const isAsked = openQuestions(store.project()).some(({ task_id }) => task_id === taskRun.placement.task_id);
     if (left?.unmerged && !isAsked) taskRun.save(withoutMerge(left));
     await taskRun.run.shelving(async () => {

@@ -42,7 +42,7 @@ async function skippedByHook(taskRun: TaskRun, signal: AbortSignal): Promise<boo
   return failure !== null;
 }
 
-/** No task may see another's unfinished files. */
+/** Shelves other tasks' unfinished work, which this task must not see. */
 async function clearTheWay({ ports, run, placement }: TaskRun): Promise<void> {
   await tidy(
     ports,
@@ -85,7 +85,7 @@ async function takeUp(taskRun: TaskRun, opened: Exclude<Opened, { kind: 'entangl
   } else if (opened.kind === 'conflict') {
     const reason = `Your earlier change conflicts with newer work in ${listSome(opened.files)}, so it was taken out. Make it again.`;
     const diff = await taskRun.earlierDiff(earlier.change);
-    // What the last attempt got wrong, or what the user said of it, still holds.
+    // Keep the last attempt's failure, or the user's comment on it, in the next prompt.
     const also = earlier.setback && !earlier.setback.diff ? `\n\n${earlier.setback.reason}` : '';
     taskRun.save({
       ...rebased(earlier, opened.change),

@@ -26,31 +26,31 @@ import type { BaseRun, RunScope } from '../run/scope.ts';
 
 const LONGEST_DIFF = 30_000;
 
-/** One lane of a task at work: where it runs, and how its effects reach the record. */
+/** The running state of one lane of a task: its workspace, its checks, and access to its saved work. */
 export class TaskRun {
   readonly inFlight = new InFlight();
   readonly ports: Ports;
   readonly pane: string;
   readonly ref: string;
-  /** Goes into its commit, by which a landing that was cut short is found again. */
+  /** Goes into the commit's trailer, by which an interrupted landing is found again. */
   readonly landingId = randomUUID();
   /** How often a commit hook has edited its change. */
   rewrites = 0;
-  /** How often a check has, in this attempt. */
+  /** How often a check has edited its change, in this attempt. */
   roundsOfEdits = 0;
   /** How often its box was lost. */
   losses = 0;
-  /** The step that this lane last ran a worker in, during this run. */
+  /** The project-wide number of this lane's latest attempt in this run. */
   step: number | null = null;
-  /** The project's checks on its base, until it has taken their verdicts. */
+  /** The run of the project's checks on its base, until its verdicts have been taken. */
   baseRun: BaseRun | null = null;
   /** Its latest place in the merge queue. */
   ticket: Ticket | null = null;
-  /** The verdicts on the worker's base, while its change stands on another. */
+  /** The verdicts on the worker's base, kept while its change is merged onto another. */
   ownBaseline: SavedWork['baseline'] = {};
   /** Whether a change that was beneath it in the gates has since dropped out or changed. */
   areGatesStale: () => boolean = () => false;
-  /** This attempt goes through the gates on the worker's base. */
+  /** This attempt goes through the gates on the worker's base, and not stacked in the queue. */
   isAlone = false;
   /** See `CheckSite.redSince`. */
   readonly #redSince: { base: number; change: number };
@@ -99,13 +99,13 @@ export class TaskRun {
     return saved;
   }
 
-  /** The user has added one since its last worker was briefed. */
+  /** The user has added a remark since its last worker got its prompt. */
   get hasUnheardRemark(): boolean {
     const { length } = this.task.annotations;
     return (findSavedWork(this.ports.store.project(), this.placement)?.remarks_heard ?? length) < length;
   }
 
-  /** Its change stands on another base than the worker's. */
+  /** Its change has been merged onto a different base than the worker's. */
   get isMerged(): boolean {
     return this.saved.unmerged !== undefined;
   }
@@ -120,7 +120,7 @@ export class TaskRun {
     return this.lease.workspace;
   }
 
-  /** In place of any that it has. */
+  /** Replaces any workspace that the lane has. */
   async takeWorkspace(preferred?: number): Promise<void> {
     const lease = await this.run.takeWorkspace(preferred);
     this.releaseWorkspace();
@@ -141,7 +141,7 @@ export class TaskRun {
     return this.ports.workers.get(this.placement.worker);
   }
 
-  /** The step whose work is being judged, which may be from an earlier run. */
+  /** The number of the attempt being judged, which may be from an earlier run. */
   get judgedStep(): number | null {
     return this.step ?? findSavedWork(this.ports.store.project(), this.placement)?.claim?.step ?? null;
   }
@@ -152,7 +152,7 @@ export class TaskRun {
     return 1 + (this.placement.lane === 0 ? this.task.attempts : (saved?.failures ?? 0) + (saved?.clashes ?? 0));
   }
 
-  /** As found on the base and in the files now, guesses and all. */
+  /** The checks detected on the base and in the present files, guesses included. */
   detectedChecks(): ProjectCheck[] {
     const onBase = this.run.policy.detects_checks ? this.saved.detected : [];
     return uniqueChecks([...onBase, ...this.ports.projectChecks(this.workspace.files.dir)]);
@@ -187,12 +187,12 @@ export class TaskRun {
     return { workspace, pane, task_id: placement.task_id, tree, present: saved.change.tree, on, redSince };
   }
 
-  /** Runs a check on `tree`. The files are turned into it for as long as that takes, if they are not there already. */
+  /** Runs a check on `tree`. If the workspace holds another tree, it is switched for as long as the check takes. */
   check(check: Check, tree: string, on: CheckSite['on'], signal: AbortSignal): Promise<Outcome> {
     return this.#checkAt(check, this.site(tree, on), signal);
   }
 
-  /** The same, but never in the user's own files. */
+  /** Like `check`, but never in the user's own files. */
   async checkAside(check: Check, tree: string, on: CheckSite['on'], signal: AbortSignal): Promise<Outcome> {
     if (!this.run.policy.in_place) return this.check(check, tree, on, signal);
     const present = this.saved.change.tree;
@@ -231,7 +231,7 @@ export class TaskRun {
     return this.run.checks.run(check, site, signal);
   }
 
-  /** A change as a worker is shown it, to make it again. */
+  /** A change as a diff for the prompt of a worker that has to make it again. */
   async earlierDiff(change: Change): Promise<string> {
     return trimMiddle(this.ports.redact(await this.ports.repository.diff(change)), LONGEST_DIFF);
   }

@@ -18,7 +18,7 @@ import type { TaskRun } from './task-run.ts';
 const LOGGED_OUTPUT = 16_000;
 const MOST_OUTSIDE = 100;
 
-/** One attempt. Stopped or not, it ends with the worker gone and its change and its cost on record. */
+/** Runs one attempt. Even if it is stopped, it ends with the worker gone and its change and cost saved. */
 export async function work(taskRun: TaskRun, signal: AbortSignal): Promise<GateResult> {
   const { store, panes } = taskRun.ports;
   const limit = taskRun.run.limit();
@@ -53,7 +53,7 @@ export async function work(taskRun: TaskRun, signal: AbortSignal): Promise<GateR
     taskRun.noteAttemptEnd();
     undoMeddling();
   });
-  // Whatever the worker said, the last of its files may not have arrived.
+  // If the box was lost, ignore the worker's claim: its last files may not have arrived.
   const result: WorkerResult = lost?.aborted ? { ...launched, ending: { kind: 'stopped' } } : launched;
   meter.close(result);
 
@@ -97,8 +97,8 @@ export async function work(taskRun: TaskRun, signal: AbortSignal): Promise<GateR
 }
 
 /**
- * A red verdict on the base excuses a project check and proves a task's, so it does not outlive an edit of the base. A
- * green one does: taken again, it would see what the worker has written to ignored files.
+ * When the base is edited, its red verdicts are dropped, since they excuse a project check or prove a task's. Green
+ * ones are kept, since running them again would see what the worker has written to ignored files.
  */
 function caughtUp({ saved }: TaskRun, { change, edited }: CaughtUp): Partial<SavedWork> {
   const green = Object.entries(saved.baseline).filter(([, verdict]) => passed(verdict));

@@ -10,7 +10,7 @@ import { type Location, locate } from './plumbing/location.ts';
 import { CLOOP_IDENTITY, Refs } from './plumbing/refs.ts';
 import { Trees } from './plumbing/trees.ts';
 
-/** The parts of the user's git config that cloop goes by. */
+/** The parts of the user's git config that cloop uses. */
 export interface Settings {
   autocrlf: boolean;
   sparse: boolean;
@@ -30,7 +30,7 @@ export interface Logger {
 export interface Context extends Location, Logger {
   home: string;
   executorAt(place: Place): Executor;
-  /** In the user's checkout. */
+  /** Runs in the user's checkout. */
   git: Git;
   trees: Trees;
   refs: Refs;
@@ -70,7 +70,7 @@ export async function openContext(
   };
 }
 
-/** From the repository's paths to the project's, which is how the ports name files. */
+/** Converts repository paths to project paths, which is how the ports name files. */
 export function projectPaths({ prefix }: Location, paths: readonly string[]): string[] {
   return paths.map((path) => projectPath(prefix, path));
 }
@@ -79,7 +79,7 @@ export function projectPath(prefix: string, path: string): string {
   return prefix === '' ? path : posix.relative(`/${prefix}`, `/${path}`);
 }
 
-/** Null if the path leads out of the repository. */
+/** Converts a project path to a repository path. Null if it leads out of the repository. */
 export function repositoryPath(prefix: string, path: string): string | null {
   const joined = posix.join(prefix, path);
   return posix.isAbsolute(path) || joined === '..' || joined.startsWith('../') ? null : joined;

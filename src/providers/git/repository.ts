@@ -79,7 +79,7 @@ export class GitRepository implements Repository {
 
   async newBranchName(goal: string): Promise<string> {
     const { gitDir, commonDir, prefix, home } = this.context;
-    // The branch exists only while work waits, so other projects in this repository could not see that it is taken.
+    // The branch exists only while work waits, so other projects in this repository get a suffix to avoid its name.
     const stem = gitDir === commonDir && prefix === '' ? goal : `${goal}-${digestOf(home).slice(0, 6)}`;
     const taken = [...(await this.context.refs.read(['refs/heads/cloop', 'refs/heads/cloop-*'])).keys()];
     // Git cannot have both a branch and a folder of branches under one name.
@@ -113,7 +113,7 @@ export class GitRepository implements Repository {
     return this.existingSlots().map(({ dir }) => ({ dir }));
   }
 
-  /** Returns the refs and folders that now have what only they held. */
+  /** Returns the refs and folders where their unsaved work was put. */
   async removeWorktrees(): Promise<string[]> {
     const rescued: string[] = [];
     for (const slot of this.existingSlots()) rescued.push(...(await slot.remove()));
@@ -162,7 +162,7 @@ export class GitRepository implements Repository {
     if (edits && (await refs.findLine(trailer, [edits.tip.commit]))) return { commit: null };
     const commit = await refs.findLine(trailer, [head.commit, state?.found?.commit ?? null]);
     if (commit === null) return null;
-    // A commit in place that was cut short has left the user's index behind.
+    // An interrupted in-place commit may have left the user's index out of date.
     if (await refs.isAncestor(commit, head.commit)) {
       const [before, after] = await Promise.all([refs.treeOf(`${commit}^`), refs.treeOf(commit)]);
       await this.user.index.carry(before, after, await trees.differingPaths(after, head.tree));

@@ -22,16 +22,18 @@ const endKindSchema = z.enum(['complete', 'planned', 'paused', 'needs_user', 'fa
 export const runEndSchema = z.object({
   kind: endKindSchema,
   message: z.string(),
-  /** The exit code that was asked for, in place of the one for its kind. */
+  /** An exit code that overrides the one for its kind. */
   code: z.number().optional(),
-  /** It met a limit on steps, iterations, time, tokens or cost. */
+  /** It met a limit on attempts, iterations, time, tokens or cost. */
   limit: z.literal(true).optional(),
   /** Set if finished work waits on the run's branch: how the run would have ended otherwise. */
   once_landed: z.object({ kind: endKindSchema, message: z.string() }).optional(),
 });
 export type RunEnd = z.infer<typeof runEndSchema>;
 
-/** Written before git is touched, so that after a crash a commit bearing `id` finishes the record. */
+/**
+ * Saved before git is touched. After a crash, a commit with this `id` in its trailer shows that the landing took place.
+ */
 const landingIntentSchema = z.object({
   id: z.string(),
   task_id: z.number(),
@@ -67,7 +69,7 @@ export const projectSchema = z.object({
   direct: z.boolean().optional(),
   /** The goals that follow this one, each once the one before is complete. */
   queue: z.array(z.string()).optional(),
-  /** Those that led to this one through the queue. */
+  /** The earlier goals that led to this one through the queue. */
   goals_before: z.array(z.object({ goal: z.string(), outcome: z.string(), cost: z.string() })).optional(),
   /** Its name, if it runs beside another goal. Its work then stays on its branch until `cloop land`. */
   beside: z.string().optional(),
@@ -97,7 +99,7 @@ export const projectSchema = z.object({
   landing: landingIntentSchema.nullable(),
   /** The name of the branch on which finished work waits until it is delivered. */
   branch: z.string().nullable(),
-  /** Set while some does: the tasks whose work it is, and why it has not reached the user. */
+  /** Set while finished work waits: its tasks, and why it has not reached the user. */
   waiting: z.object({ tasks: z.array(z.number()), reason: z.string() }).nullish(),
   /** Its last run worked in the user's own files. */
   in_place: z.boolean().optional(),
@@ -113,9 +115,9 @@ export const projectSchema = z.object({
   /** For each detected check that is only a guess, whether it was found to work. */
   guesses: z.record(z.string(), z.boolean()).optional(),
   repair_rounds: z.number(),
-  /** Steps up to this number belong to earlier goals. */
+  /** Attempts up to this number belong to earlier goals. */
   steps_before: z.number(),
-  /** The talk about the plan so far, and what the supervisor has offered to change. */
+  /** The conversation about the plan so far, and what the supervisor has offered to change. */
   amendment: z.object({
     exchanges: z.array(z.object({ message: z.string(), reply: z.string() })),
     offer: proposalSchema.nullable(),
@@ -126,7 +128,7 @@ export const projectSchema = z.object({
   approved_tools: z.array(z.string()),
   /** Requests to a supervisor that are under way, with what each has used so far. The project has been charged for that. */
   requests: z.array(requestSchema).optional(),
-  /** What was spent on the last day that anything was. */
+  /** The usage of the most recent day that had any. */
   daily: z.object({ day: z.string(), usage: usageSchema }),
   /** The last number given out of each kind. Within a plan, an id is never given to a second task. */
   counters: z.object({
@@ -185,7 +187,7 @@ export function newProject(settings: ProjectSettings, now: Date): Project {
   };
 }
 
-/** A fresh project in the same folder. Steps and plan versions count on, because their files stay. */
+/** A fresh project in the same folder. Attempt numbers and plan versions keep counting, because their files stay. */
 export function successorOf(previous: Project, settings: ProjectSettings, now: Date): Project {
   const { revision, counters, plan, outages, approved_tools, daily, queue, beside } = previous;
   return {
@@ -197,7 +199,7 @@ export function successorOf(previous: Project, settings: ProjectSettings, now: D
   };
 }
 
-/** Something stands for the goal: tasks, an answer, or a supervisor that chooses its own. */
+/** True if the goal has tasks or an answer, or needs no plan. */
 export function isPlanned({ loop, plan, answer, direct }: Project): boolean {
   return loop !== null || Boolean(answer) || plan.tasks.some(({ quick }) => direct || !quick);
 }

@@ -12,11 +12,11 @@ export interface ConfigKey {
   name: string;
   path: string[];
   schema: Schema;
-  /** Where in the path a name of the user's own stands, such as a model's under `prices`. Its spelling matters. */
+  /** The index of a user-chosen name in the path, such as a model's under `prices`. Its spelling is kept. */
   ownName?: number;
 }
 
-/** Whatever its letter case. Throws with the nearest key if there is none such. */
+/** Ignores letter case. For an unknown key, it throws and suggests the nearest one. */
 export function findKey(name: string): ConfigKey {
   let key: Omit<ConfigKey, 'name'> = { path: [], schema: configSchema };
   for (let rest = name.split('.'); rest.length > 0; ) {
@@ -54,7 +54,7 @@ export function valueAt(values: unknown, path: readonly string[]): unknown {
 /** Such as `[ -f README ]`, which YAML would take for a list of one broken command. */
 const SHELL_TEST = /^\s*\[\[?\s+(?!"[^"]*"\s*])[^,]*\s]]?\s*$/;
 
-/** The first reading of the words that the key can take. Throws if it can take none. */
+/** The first interpretation of the words that is valid for the key. Throws if there is none. */
 export function readValue({ name, schema }: ConfigKey, words: readonly string[]): unknown {
   const [word = ''] = words;
   const inner = unwrapped(schema);

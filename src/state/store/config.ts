@@ -68,7 +68,7 @@ export function configOrDefaults(layout: Layout): Config {
   }
 }
 
-/** In rising order. The global scope is its own file alone. */
+/** The layers, lowest priority first. The global scope has only its own file. */
 export function loadLayers(layout: Layout, scope: Scope = 'project'): Layer[] {
   const inFile = (name: Scope): Layer[] => {
     const text = readText(configPath(layout, name));
@@ -143,12 +143,12 @@ export function writeConfig(layout: Layout, values: Values, scope: Scope = 'proj
   writeWhole(path, edited(layout, values, scope), { durable: true, mode });
 }
 
-/** The layer that `writeConfig` would leave. */
+/** The layer as it would be after `writeConfig`. */
 export function layerAfter(layout: Layout, values: Values, scope: Scope): Layer {
   return fileLayer(scope, configPath(layout, scope), edited(layout, values, scope));
 }
 
-/** Throws if the file would not be valid. One wrong value in it can so be put right. */
+/** The file's text after the edit. Only the result is validated, so that a wrong value in the file can be corrected. */
 function edited(layout: Layout, values: Values, scope: Scope): string {
   const path = configPath(layout, scope);
   const text = readText(path) ?? STARTERS[scope];

@@ -11,9 +11,9 @@ const fileSchema = z.object({
   /** Config values by dotted key. Only a file without `digests` has any. */
   values: z.record(z.string(), z.unknown()),
   digests: z.array(z.string()).optional(),
-  /** What was once seen to come from others. It stays theirs, whatever git says later. */
+  /** Items once seen to have come with the repository. They stay marked, whatever git says later. */
   foreign: z.array(z.string()).optional(),
-  /** `.cloop/` was made or confirmed on this machine. That decides where git cannot tell what came from others. */
+  /** `.cloop/` was created or confirmed on this machine. This decides where git cannot tell where a file came from. */
   own_folder: z.boolean().optional(),
 });
 export type Confirmed = Omit<z.infer<typeof fileSchema>, 'format'>;

@@ -34,7 +34,7 @@ export function readText(path: string): string | null {
   return bytes && decodeText(bytes);
 }
 
-/** A stretch of a file, in bytes. */
+/** A range of a file, in bytes. */
 export interface Stretch {
   from?: number;
   to?: number;
@@ -53,7 +53,7 @@ export function* linesFromEnd(path: string, stretch?: Stretch): Generator<string
   if (rest.length > 0) yield decodeText(rest);
 }
 
-/** Its length, less a last line that is only half written. */
+/** The file's length, without a last line that is only half written. */
 export function lengthInWholeLines(path: string): number {
   for (const { block, start } of blocksFromEnd(path))
     if (block.includes('\n')) return start + block.lastIndexOf('\n') + 1;

@@ -4,11 +4,11 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { digestOf } from '../model/common/digest.ts';
 import { slug } from '../model/common/text.ts';
 
-/** Where one project keeps its things. */
+/** The paths of one project. */
 export interface Layout {
   /** The folder that its commands run in, and that holds its `.cloop/`. */
   folder: string;
-  /** The files that it works on. The same, but for a goal that runs beside another. */
+  /** The folder that it works on. It differs from `folder` only for a goal that runs beside another. */
   root: string;
   /** For such a goal, the main project, whose settings it shares. */
   beside?: Layout;
@@ -39,7 +39,7 @@ export const VITAL = [PROJECT_FILE, JOURNAL_FILE, '.gitignore'];
 export const RECORDS = [...VITAL, 'clarification.json', 'plan-history', 'tasks', 'attempts', 'checkpoints', 'archive'];
 /** The user's files and folders that set the rules. What a worker does to them is undone. */
 export const SETTINGS = [CONFIG_FILE, ENV_FILE, 'judges', 'critics'];
-/** What may rightly change while a worker runs. It is put back only if all of `.cloop/` was lost. */
+/** Files that may rightly change while a worker runs. They are restored only if all of `.cloop/` was lost. */
 export const NOTES = [CHECKPOINT_FILE, CONTEXT_FILE, 'tools', 'learnings', 'templates'];
 
 export const GITIGNORE = `# cloop's state is private to this checkout. What is listed here is meant to be shared.
@@ -91,7 +91,7 @@ export function settingsOwner(layout: Layout): Layout {
   return layout.beside ?? layout;
 }
 
-/** `git clean` and `git stash -u` take the `.gitignore`, and with it all that it shows to git. */
+/** `git clean` and `git stash -u` remove the `.gitignore`, and with it every file that it does not ignore. */
 export function isWiped({ dir }: Layout): boolean {
   return !existsSync(join(dir, '.gitignore'));
 }

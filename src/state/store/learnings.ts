@@ -58,7 +58,7 @@ export class LearningFolder {
     return learning;
   }
 
-  /** Records how the gates ruled on an attempt that carried these. */
+  /** Records whether an attempt that was given these learnings passed. */
   rate(ids: readonly string[], passed: boolean): void {
     for (const each of this.all().filter(({ id }) => ids.includes(id)))
       this.#save({ ...each, carried: each.carried + 1, passed: each.passed + Number(passed) });

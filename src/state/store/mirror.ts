@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { append, blocksFromEnd, listFiles, readBytes, writeWhole } from './disk.ts';
 import { isWiped, JOURNAL_FILE, type Layout, NOTES, RECORDS, SETTINGS, VITAL } from './layout.ts';
 
-/** `.cloop/` and its recovery copy, written together so that the one can be mended from the other. */
+/** `.cloop/` and its recovery copy, written together so that either can be repaired from the other. */
 export class Mirror {
   readonly #layout: Layout;
   readonly #openedAt = Date.now();
@@ -47,8 +47,8 @@ export class Mirror {
   }
 
   /**
-   * Brings the two journals together after a crash or an edit at rest, and says whether lines came back.
-   * The longer wins if it only adds to the other; otherwise `distrust` decides.
+   * Reconciles the two journals after a crash or an edit, and returns whether lines were recovered. The longer wins if
+   * it only adds to the other; otherwise `distrust` decides.
    */
   reconcileJournal(distrust: boolean): boolean {
     const [[ownEnd], [copyEnd]] = [blocksFromEnd(this.#own(JOURNAL_FILE)), blocksFromEnd(this.#copy(JOURNAL_FILE))];
@@ -63,7 +63,7 @@ export class Mirror {
     return restore;
   }
 
-  /** A quick look at the files that any meddling is likely to touch. */
+  /** A quick check of the vital files, which any tampering is likely to touch. */
   disturbed(): boolean {
     return VITAL.some((name) => this.#touched(name));
   }
@@ -82,7 +82,7 @@ export class Mirror {
     return restored;
   }
 
-  /** Copies the settings as they are now. The function it returns puts them back, and names those it had to. */
+  /** Copies the settings as they are now. The returned function restores them, and lists the files that had changed. */
   holdSettings(): () => string[] {
     for (const name of this.#filesOf([...SETTINGS, ...NOTES])) {
       const bytes = readBytes(this.#own(name));
@@ -95,7 +95,9 @@ export class Mirror {
       );
   }
 
-  /** The same after a crash, from the copy. A file written after `endedAt`, if that is known, is the user's. */
+  /**
+   * Restores the settings from the copy after a crash. A file written after `endedAt`, if that is known, is the user's.
+   */
   undoSettings(endedAt: Date | null): string[] {
     const isUsers = (name: string): boolean =>
       endedAt !== null && (statSync(this.#own(name), { throwIfNoEntry: false })?.ctimeMs ?? 0) > endedAt.getTime();
@@ -121,7 +123,7 @@ export class Mirror {
     }
   }
 
-  /** These files, and those in these folders, on either side. */
+  /** These files, and the files in these folders, in both `.cloop/` and the copy. */
   #filesOf(names: readonly string[]): string[] {
     const within = (name: string): string[] =>
       [...listFiles(this.#own(name)), ...listFiles(this.#copy(name))].map((file) => `${name}/${file}`);
@@ -137,7 +139,10 @@ export class Mirror {
     return true;
   }
 
-  /** A clone could aim a link at any file of the user's. Those at the top are confirmed; the folders are too big to search. */
+  /**
+   * Removes a link before writing, since a cloned repository could aim one at any file of the user's. Links at the top
+   * of `.cloop/` need confirming, but the folders are too big to search.
+   */
   #unlink(name: string): void {
     const isLink =
       isRecord(name) && name.includes('/') && lstatSync(this.#own(name), { throwIfNoEntry: false })?.isSymbolicLink();

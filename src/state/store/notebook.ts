@@ -14,7 +14,7 @@ const LONGEST_LIST = 30;
 const NONE = '- _(none)_';
 const SHARED = ['blockers', 'next steps'];
 const OURS = ['goal', 'completed', 'in progress', 'iteration log', ...SHARED];
-/** It lists the lines of the shared sections that are cloop's, so that any other is known to be the user's. */
+/** The stamp lists cloop's own lines in the shared sections, so that any other line is known to be the user's. */
 const STAMP = /^<!-- cloop format (\d+)\b(.*?)-->$/m;
 
 const CONTEXT_HEADER = `# User Context
@@ -32,7 +32,7 @@ export function userNotes(
   const { theirs } = readCheckpoint(checkpoint);
   const without = (notes: string, goal: Project): string =>
     answered(goal).reduce((text, each) => text.replace(entryOf(each).trim(), ''), notes);
-  // This goal's answers reach the prompts that they concern by another way, and an earlier goal's concern none.
+  // Leave out recorded answers: this goal's reach the prompts separately, and an earlier goal's do not apply.
   const rest = without(normalised(context), project);
   const own = rest.includes('**Question:**') ? earlier().reduce(without, rest) : rest;
   return {
@@ -119,7 +119,7 @@ function bullets(items: readonly string[]): string[] {
   return rest > 0 ? [...shown, `- and ${rest} more`] : shown;
 }
 
-/** The same whichever bullet an editor has made of it. */
+/** Identifies a line, whichever bullet character an editor has given it. */
 function mark(line: string): string {
   return digestOf(line.trim().replace(/^[*+]/, '-')).slice(0, 6);
 }

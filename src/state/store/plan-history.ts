@@ -19,16 +19,16 @@ type Tasks = Snapshot['tasks'];
 /** In format 1 every version is in full. */
 const storedSchema = snapshotSchema.extend({
   format: z.literal([1, FORMAT]),
-  /** The `time` of the version before, if this one draws on it. */
+  /** The `time` of the previous version, if this one refers to it. */
   follows: z.string().optional(),
-  /** `[start, count]` stands for that stretch of the tasks of the version before. */
+  /** `[start, count]` stands for that range of the previous version's tasks. */
   tasks: z.array(z.union([z.tuple([z.int().min(0), z.int().min(1)]), snapshotSchema.shape.tasks.element])),
 });
 type Stored = z.infer<typeof storedSchema>;
 
 interface Opened {
   snapshot: Snapshot;
-  /** How many earlier files it draws on. */
+  /** How many earlier files are needed to open it. */
   depth: number;
   format: number;
 }
@@ -67,7 +67,10 @@ export class PlanHistory {
     this.#latest = save(snapshot, before, write);
   }
 
-  /** Each file means the same before and after, and the last is done last, so this can be cut short and repeated. */
+  /**
+   * Rewrites format 1 files. Each keeps its meaning and the newest is done last, so this can be interrupted and
+   * repeated.
+   */
   #migrate(last: number, write: (name: string, text: string) => void): Opened | null {
     let before: Opened | null = null;
     for (let version = 1; version <= last; version++) {

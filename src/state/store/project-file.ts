@@ -18,8 +18,8 @@ export interface Loaded {
 }
 
 /**
- * The project's last good state, or null if the folder has none. While a run is open, workers may have been at
- * `.cloop/`, so the recovery copy is believed. At rest the project's own file is.
+ * The project's last good state, or null if the folder has none. During a run, workers may have edited `.cloop/`, so
+ * the recovery copy wins. Otherwise the project's own file does.
  */
 export function loadProject(layout: Layout): Loaded | null {
   const path = join(layout.dir, PROJECT_FILE);
@@ -76,7 +76,7 @@ export function findProject(folder: string, home: string = cloopHome()): Layout 
   }
 }
 
-/** Also one whose file is gone and can be recovered. */
+/** Also true if `project.json` is gone but can be recovered. */
 export function holdsProject(layout: Layout): boolean {
   try {
     return existsSync(join(layout.dir, PROJECT_FILE)) || loadProject(layout) !== null;

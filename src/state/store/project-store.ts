@@ -36,7 +36,7 @@ import { toJson } from './stored.ts';
 
 const CATCH_UP_MS = 200;
 
-/** One attempt's hold on the files. `undo` puts the settings back as they were when it was taken. */
+/** Protects the settings during one attempt. `undo` restores them to how they were at its start. */
 interface Hold {
   settings: boolean;
   undo(): string[];
@@ -44,7 +44,7 @@ interface Hold {
 
 /** The one writer of a project. Whoever opens it must hold the project's lock. */
 export class ProjectStore extends ProjectReader {
-  /** What had to be mended on opening, for the user to hear. */
+  /** What had to be repaired on opening, to be shown to the user. */
   readonly warnings: string[] = [];
   readonly #db: LowSync<Project>;
   readonly #files: Mirror;
@@ -144,7 +144,10 @@ export class ProjectStore extends ProjectReader {
     };
   }
 
-  /** Changes a setting while workers run. What they have done so far is undone first, or it would become the user's. */
+  /**
+   * Changes a setting while workers run. Their own edits to the settings are undone first, or they would pass for the
+   * user's.
+   */
   asUser(edit: () => void): void {
     for (const hold of this.#holds) this.#undoMeddling(hold);
     try {
@@ -158,7 +161,7 @@ export class ProjectStore extends ProjectReader {
     this.#reportRepair(this.#files.undoSettings(endedAt));
   }
 
-  /** For before the config is read to check work, since without its own a project would pass on fewer checks. */
+  /** Call before reading the config to check work: with its config gone, a project would pass on fewer checks. */
   restoreIfWiped(): void {
     const names = isWiped(this.layout) ? this.#files.repair() : [];
     if (names.length === 0) return;
@@ -166,7 +169,7 @@ export class ProjectStore extends ProjectReader {
     this.note({ type: 'notice', level: 'warning', message });
   }
 
-  /** Looks at every record, where `protect` looks at the vital ones. */
+  /** Checks every record. `protect` checks only the vital ones. */
   audit(): void {
     this.#reportRepair(this.#files.repair());
   }
@@ -223,7 +226,7 @@ export class ProjectStore extends ProjectReader {
     for (const listener of this.#journalListeners) listener(entry);
   }
 
-  /** The files that are there for people to read. During a run the checkpoint follows a moment later. */
+  /** Writes the files that exist for people to read. During a run, `checkpoint.md` follows a moment later. */
   #writeRecords(): void {
     const [before, after] = [this.#written, this.project()];
     this.#written = after;
@@ -242,7 +245,7 @@ export class ProjectStore extends ProjectReader {
       try {
         this.#catchUp();
       } catch {
-        // The next save meets the same trouble, and has someone to tell.
+        // Ignored: the next save will fail in the same way, and can report it.
       }
     }, CATCH_UP_MS).unref();
   }

@@ -18,7 +18,7 @@ export function loadReviewers(layout: Layout, folder: 'judges' | 'critics'): (Re
     });
 }
 
-/** The user's own text for a role. A worker's own folder of agents comes first. */
+/** The user's own instructions for a role. The worker's own agents folder is searched first. */
 export function loadRole({ root }: Layout, role: string, worker: string): string | null {
   const folders = worker === 'cursor' ? AGENT_FOLDERS.toReversed() : AGENT_FOLDERS;
   const texts = folders.map((folder) => splitFrontMatter(readText(join(root, folder, `${role}.md`)) ?? '').body);

@@ -29,7 +29,7 @@ export function teamFileText(patterns: readonly Pattern[]): string {
   return `# Shared with: cloop learn push. Taken in with: cloop learn pull\n${stringify(file, { lineWidth: 0 })}`;
 }
 
-/** Its writer escapes a quote as CSV does and its docs as JSON does, so no strict TOON reader takes both. */
+/** ClosedLoop's writer escapes quotes as CSV does and its docs as JSON does, so no strict TOON reader accepts both. */
 function parseToon(text: string, source: string): Pattern[] {
   const lines = text.split(/\r\n?|\n/);
   const start = lines.findIndex((line) => TOON_HEADER.test(line));

@@ -6,7 +6,10 @@ const WORTH_COMPILING = 500_000;
 
 type Versioned = z.ZodType<{ format: number }>;
 
-/** Reads one of our JSON formats. Null means damaged; a newer format is refused, since we could only spoil it. */
+/**
+ * Parses one of cloop's JSON formats. Returns null if it is damaged, and throws for a newer format, which must not be
+ * touched.
+ */
 export function parseStored<S extends Versioned>(
   text: string,
   schema: S,

@@ -1,4 +1,4 @@
-/** Where the user stands with each backend, and signing in and out through a CLI's own command. */
+/** Whether the user is signed in to each backend, and signing in and out through a CLI's own command. */
 import { execa } from 'execa';
 import { locateAcp } from '../../../providers/agents/acp/locate.ts';
 import type { AcpProbe } from '../../../providers/agents/acp/probe.ts';
@@ -27,14 +27,14 @@ import { withPrograms } from './programs.ts';
 export { isCli };
 
 export interface Account {
-  /** Or a profile. */
+  /** The name of a backend or a profile. */
   backend: string;
   /** False for a program that is missing or does not run. */
   installed: boolean;
   version: string | null;
-  /** Null if there is no telling, or no need. */
+  /** Null if it cannot be known, or the backend needs no sign-in. */
   signed_in: boolean | null;
-  /** One line on how it stands. */
+  /** Its status, in one line. */
   detail: string;
   /** Null if nothing is known to be wrong. */
   fix: string | null;
@@ -107,7 +107,7 @@ function apiAccount({ home }: Layout, config: Config, backend: ApiBackend): Acco
   return { ...account, signed_in: fix ? false : null, detail: `no key${at}`, fix };
 }
 
-/** Starts the config's ACP agent as a worker's would be started, and asks how it stands. */
+/** Starts the configured ACP agent as a worker would, and asks whether it is signed in. */
 export async function probeAgent(layout: Layout, config: Config): Promise<AcpProbe> {
   const { root } = layout;
   const agent = locateAcp(config, root);

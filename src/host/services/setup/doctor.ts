@@ -41,7 +41,7 @@ const ok = (detail: string): Result => ({ status: 'ok', detail, fix: null });
 const warning = (detail: string, fix: string): Result => ({ status: 'warning', detail, fix });
 const fault = (detail: string, fix: string): Result => ({ status: 'fault', detail, fix });
 
-/** What is wrong with these bindings, which only the workbench can tell. */
+/** Validates key bindings. It is passed in, since only the TUI knows its actions. */
 export type KeysCheck = (keys: Config['keys']) => { actions: string[]; problem: string } | undefined;
 
 export async function diagnose(layout: Layout, checkKeys: KeysCheck): Promise<Finding[]> {
@@ -69,7 +69,7 @@ export async function diagnose(layout: Layout, checkKeys: KeysCheck): Promise<Fi
         const { detail, fix } = await accountOf(layout, config, backend);
         if (isOnlyInBox(config, backend)) return ok('looked for where the work runs, once a task starts');
         if (used.includes(backend)) return fix ? fault(detail, fix) : ok(detail);
-        // Ollama needs no key, which says nothing of whether it is there.
+        // Ollama needs no key, so having none missing does not show that it is installed.
         return fix || backend === 'ollama' ? { status: 'unused', detail, fix } : ok(detail);
       }),
     );
@@ -204,7 +204,9 @@ async function executor({ root, key }: Layout, { executor: settings }: Config): 
   return ok(`${settings.kind}, with ${made}`);
 }
 
-/** A program that only works, and neither supervises nor judges, need not be on this machine. */
+/**
+ * True for a backend that is only used as a worker in containers or on a cluster, and so need not be installed here.
+ */
 function isOnlyInBox(config: Config, name: string): boolean {
   const { executor, judge, verify, router } = config;
   const here = [

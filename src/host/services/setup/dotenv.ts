@@ -25,7 +25,7 @@ export async function dotenvSecrets(root: string): Promise<Secret[]> {
     ...foldersAbove(root).map((cwd) => glob(NAMES, { ...options, cwd })),
   ]);
   const files = found.flat().map((path) => ({ path, variables: variablesIn(path) }));
-  // What a sample file has too is a stand-in, or is no secret.
+  // A value that a sample file such as `.env.example` also has is a placeholder, not a secret.
   const samples = new Set(
     files.flatMap(({ path, variables }) => (SAMPLE.test(path) ? variables.map(([, value]) => value) : [])),
   );
@@ -40,7 +40,7 @@ function foldersAbove(folder: string, passed: string[] = []): string[] {
   return dirname(folder) === folder ? [] : foldersAbove(dirname(folder), [...passed, dirname(folder)]);
 }
 
-/** What cloop cannot read, its workers cannot either. */
+/** An unreadable file gives no variables: workers cannot read it either. */
 function variablesIn(path: string): [string, string][] {
   try {
     const stats = statSync(path);
@@ -51,8 +51,8 @@ function variablesIn(path: string): [string, string][] {
 }
 
 /**
- * All that a line may mean. A key that is commented out or set again may still work, and a shell keeps a `#` inside a word,
- * where dotenv starts a comment.
+ * Every value that a line may stand for. A key that is commented out or set again may still be valid, and a shell keeps
+ * a `#` inside a word, where dotenv starts a comment.
  */
 function readings(text: string): [string, string][] {
   const lines = text
@@ -62,14 +62,14 @@ function readings(text: string): [string, string][] {
   return [...new Map(all.map((entry) => [entry.join('='), entry])).values()];
 }
 
-/** A `.env` file also holds ports, hosts and modes, which code may well repeat. */
+/** Picks out the secrets. A `.env` file also holds ports, hosts and modes, which code may rightly repeat. */
 function secretsOfDotenv(variables: readonly [string, string][], file: string): Secret[] {
   return variables.flatMap(([key, value]) => {
     if (/PUBLIC|PUBLISHABLE/i.test(key)) return [];
     const inside = credentialsIn(value);
     const values = inside.length > 0 ? inside : isNamedSecret(key, value) || looksRandom(key, value) ? [value] : [];
     const real = values.filter((each) => !PLACEHOLDER.test(each) && !PLAIN.test(each));
-    // The whole address gives away a password that is too short to be looked for alone.
+    // Include the whole address, which catches a password that is too short to be searched for alone.
     return [...new Set(real.length > 0 ? [value, ...real] : [])].map((each) => ({
       name: `${key} from ${file}`,
       value: each,

@@ -1,4 +1,4 @@
-/** What the wizards ask of the machine. Nothing is written before `save`. */
+/** What the wizards need to know and do on this machine. Nothing is written before `save`. */
 import type { Executor } from '../../../machine/ports.ts';
 import { installedAgents } from '../../../providers/agents/acp/known.ts';
 import { type ApiKey, keysFromEnvironment } from '../../../providers/agents/api/endpoint.ts';
@@ -27,7 +27,7 @@ const TEST = {
 };
 
 export class Guide {
-  /** As it is now, less what the repository brought and nobody has confirmed. */
+  /** The present config, without what came with the repository and is still unconfirmed. */
   readonly config: Config;
   #acpAgents: AcpChoice[] | undefined;
 
@@ -42,7 +42,7 @@ export class Guide {
     this.config = configOf(loadLayers(layout).map((layer) => without(layer, waiting)));
   }
 
-  /** What that scope's file holds over the defaults, and for a project over the global file. */
+  /** The config as seen from that scope: the defaults, the global file and, for a project, its own file. */
   configIn(scope: Choices['scope']): Config {
     if (scope === 'global') return configOf(loadLayers(this.layout, scope));
     const files = loadLayers(this.layout).filter(({ name }) => name !== 'environment');
@@ -97,7 +97,7 @@ export class Guide {
     return isCli(backend) ? listCliModels(backend, { config, root: this.layout.root }) : [];
   }
 
-  /** Asks one side's model for a word, with read-only tools. Throws with the cause if it gives none. */
+  /** Sends a tiny prompt to the supervisor's or the worker's model, with read-only tools. Throws if no reply comes. */
   async test(side: Side, choices: Choices, signal: AbortSignal): Promise<void> {
     const { backend, model } = choices[side];
     const chosen = await this.#configOfSide(side, choices);
@@ -115,7 +115,7 @@ export class Guide {
     });
   }
 
-  /** Says what was written where. */
+  /** Returns lines that say what was written where. */
   async save(choices: Choices): Promise<string[]> {
     await editConfig(this.layout, choices.scope, this.#valuesOf(choices));
     const stored = Object.entries(choices.keys).map(
@@ -128,7 +128,7 @@ export class Guide {
     return valuesOf(choices, configOf(choices.scope === 'project' ? loadLayers(this.layout, 'global') : []));
   }
 
-  /** As it will be once the choices are saved. */
+  /** The config as it will be once the choices are saved. */
   #configFor(choices: Choices): Config {
     const values = this.#valuesOf(choices);
     const layers = loadLayers(this.layout);
@@ -139,7 +139,7 @@ export class Guide {
     return configOf([...files, ...named('environment')]);
   }
 
-  /** The same, with the settings of that side's profile in place. */
+  /** Like `#configFor`, with the profile of the supervisor or the worker applied. */
   async #configOfSide(side: Side, choices: Choices): Promise<Config> {
     const [config, { profile }] = [this.#configFor(choices), choices[side]];
     if (!profile) return config;

@@ -14,11 +14,11 @@ import { loadEnv } from '../../../state/store/env.ts';
 import { ENV_FILE, type Layout } from '../../../state/store/layout.ts';
 
 const keychain = new Keychain();
-/** Each saved key has an account of its own, so what was read once stays true. */
+/** A cache that never goes stale, since each saved key gets a new keychain account name. */
 const fromKeychain = new Map<string, string>();
 
 export function apiKeys(home: string, config: Config): ApiKey {
-  // The stored key is another account's.
+  // A profile with its own key must not fall back to the stored key, which belongs to another account.
   if (config.profile?.has_own_key) return keysFromEnvironment(config);
   return (backend) => keysFromEnvironment(config)(backend) ?? keyOf(loadCredentials(home)[backend]);
 }
@@ -33,14 +33,14 @@ function storedKeys(home: string): string[] {
   return Object.values(loadCredentials(home)).flatMap((entry) => keyOf(entry) ?? []);
 }
 
-/** One that knows the environment's secrets and the stored keys. */
+/** A redactor for the environment's secrets and the stored keys. */
 export function redactorFor(home: string): Redactor {
   const redactor = new Redactor();
   redactor.learn([...secretsIn(process.env), ...storedKeys(home)]);
   return redactor;
 }
 
-/** What is secret in a project, but for its `.env` files. */
+/** The project's secrets, except those in its `.env` files. */
 export function secretsOf({ home }: Layout, config: Config, env: Record<string, string>): Secret[] {
   const profiles = Object.keys(config.profiles).map(
     (name) => resolveAgent(config, 'worker', name, { ...process.env, ...env }).config,
@@ -60,7 +60,7 @@ export function secretsOf({ home }: Layout, config: Config, env: Record<string, 
   ];
 }
 
-/** All of it, as it is now. The redactor learns them too. */
+/** All of the project's secrets, read afresh. They are also added to the redactor. */
 export async function allSecrets(
   layout: Layout,
   config: Config,
@@ -73,7 +73,7 @@ export async function allSecrets(
   return secrets;
 }
 
-/** One that knows what the project's host would. */
+/** A redactor for the same secrets as the project's host has. */
 export async function projectRedactor(layout: Layout): Promise<Redactor> {
   const redactor = new Redactor();
   await allSecrets(layout, configOrDefaults(layout), loadEnv(layout), redactor);
@@ -85,7 +85,7 @@ export function checkKey(key: string): void {
     throw invalid('That is no API key: a key is one word of plain characters. Copy it again. Nothing was stored.');
 }
 
-/** Says where it went. The key it replaces goes only once the new one is safe. */
+/** Returns where the key was stored. The old key is deleted only once the new one is saved. */
 export function storeKey(home: string, backend: ApiBackend, key: string): string {
   checkKey(key);
   const old = loadCredentials(home)[backend];

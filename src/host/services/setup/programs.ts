@@ -6,7 +6,7 @@ import type { Redactor } from '../../../state/model/config/redact.ts';
 import type { Layout } from '../../../state/store/layout.ts';
 import { redactorFor } from './keys.ts';
 
-/** Runs programs as a host does, without one. Nothing that they start outlives `use`. */
+/** Runs programs without a host. Nothing that they start outlives `use`. */
 export async function withPrograms<T>(
   { home }: Layout,
   use: (means: { run: RunProgram; scratch: string; redactor: Redactor }) => Promise<T>,

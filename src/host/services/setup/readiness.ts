@@ -15,13 +15,13 @@ export interface Setup {
 
 export function readSetup(layout: Layout, overrides?: Record<string, unknown>): Setup {
   const { config, warnings } = loadConfig(layout, overrides);
-  // That a key is stored is enough here, and opening the keychain is slow.
+  // Only check that a key is stored, since opening the keychain is slow.
   const agent = resolveAgent(config, 'worker', agentOf(config, 'worker'), process.env);
   const anyKey: ApiKey = (api) => keysFromEnvironment(agent.config)(api) ?? storedIn(layout.home, api) ?? undefined;
   return { config, warnings, missing_agent: missingAgent(agent, layout.root, anyKey) };
 }
 
-/** Some layer names a backend, so it is not merely the default. */
+/** Whether some config layer names a backend, as opposed to relying on the default. */
 export function choosesBackend(layout: Layout): boolean {
   const layers = loadLayers(layout);
   return [['provider'], ['worker', 'backend']].some((path) => sourceOf(layers, path));

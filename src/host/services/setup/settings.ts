@@ -32,7 +32,7 @@ export interface Setting {
   /** Null if it is unset and has no default. */
   value: unknown;
   layer: Layer['name'] | 'default';
-  /** The file or variable. */
+  /** The file or environment variable that sets it. */
   source: string | null;
 }
 
@@ -50,7 +50,7 @@ export function readSettings(layout: Layout, scope: Scope, name?: string): { set
   return { settings, warnings: warningsOf(layers) };
 }
 
-/** The `file:line` that decides the first of these keys to be written in a file. */
+/** The `file:line` of the first of these keys that is set in a file. */
 export function placeOf(layout: Layout, paths: string[][]): string | undefined {
   const files = loadLayers(layout).filter(({ name }) => name !== 'environment');
   for (const path of paths) {
@@ -60,7 +60,7 @@ export function placeOf(layout: Layout, paths: string[][]): string | undefined {
   return undefined;
 }
 
-/** Gives the key as cloop spells it. */
+/** Returns the key in its canonical spelling. */
 export async function setSetting(layout: Layout, scope: Scope, name: string, words: string[]): Promise<string> {
   const key = findKey(name);
   const value = readValue(key, words);

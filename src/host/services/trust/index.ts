@@ -25,18 +25,21 @@ const ORIGINS: Record<string, string[]> = {
   [PROJECT_FILE]: ['plan-history', 'checkpoints', 'state.json', 'state.db', ...GOLOOP],
 };
 
-/** Asking changes nothing. */
+/** The items that the user has yet to confirm. It writes nothing. */
 export async function unconfirmed(layout: Layout, project?: Project): Promise<Item[]> {
   return fromOthers(layout, await itemsIn(layout, project));
 }
 
-/** Throws while anything is unconfirmed. Otherwise all that is there counts as run with, even once it is committed. */
+/**
+ * Throws while anything is unconfirmed. Otherwise it records the present items as confirmed, so they stay so once
+ * committed.
+ */
 export async function requireTrust(layout: Layout, project?: Project): Promise<void> {
   const items = await itemsIn(layout, project);
   const waiting = await fromOthers(layout, items);
   markForeign(layout, waiting);
   if (waiting.length > 0) throw refusalFor(waiting);
-  // A tool runs only by the user's word, wherever it came from.
+  // Tools are left out: each needs the user's approval, wherever it came from.
   confirm(
     layout,
     items.filter(({ key }) => key !== TOOL),
@@ -44,19 +47,22 @@ export async function requireTrust(layout: Layout, project?: Project): Promise<v
   );
 }
 
-/** Call before anything is written to `.cloop/` or to its recovery copy. `arrived`: it is made from a predecessor's files. */
+/**
+ * Call before writing to `.cloop/` or its recovery copy. Set `arrived` when converting the files of Go cloop or goloop.
+ */
 export async function beforeWriting(layout: Layout, { arrived = false } = {}): Promise<void> {
   const links = await fromOthers(layout, linkItems(layout));
   if (links.length > 0) throw refusalFor(links);
   startRecord(layout, !arrived && !existsSync(layout.dir));
-  // What follows can change what git knows, as `init --git-init` does.
+  // Record now which files came with the repository: a command such as `init --git-init` is about to change what git
+  // tracks.
   markForeign(
     layout,
     await fromOthers(layout, unlessBroken(() => configItems(layout)).concat(unlessBroken(() => envItems(layout)))),
   );
 }
 
-/** The config and the variables, as if what is unconfirmed were not there. */
+/** The config and the variables, without the unconfirmed items. */
 export async function confirmedSettings(layout: Layout): Promise<{ config: Config; secrets: Record<string, string> }> {
   const waiting = await fromOthers(layout, [...configItems(layout), ...envItems(layout)]);
   const held = new Set(waiting.flatMap(({ file, key }) => (file === ENV_FILE ? key : [])));
@@ -66,13 +72,13 @@ export async function confirmedSettings(layout: Layout): Promise<{ config: Confi
   };
 }
 
-/** The project's layer loses these items. Any other stays as it is. */
+/** Removes these items from the project's layer. Other layers are returned unchanged. */
 export function without(layer: Layer, items: readonly Item[]): Layer {
   if (layer.name !== 'project') return layer;
   return { ...layer, values: items.reduce((values, { path }) => (path ? omit(values, path) : values), layer.values) };
 }
 
-/** In full, since what is cut off could be the part that matters. */
+/** Never shortens an item, since the part cut off could be the harmful one. */
 export function describe(items: readonly Item[]): string {
   const linesOf = ({ key, label = key, value, listing }: Item): string =>
     listing ? `  ${label}:\n${listing.replace(/^/gm, '    ')}` : `  ${label}: ${JSON.stringify(value)}`;
@@ -84,7 +90,7 @@ export function describe(items: readonly Item[]): string {
   return plainText([lead, ...files].join('\n'));
 }
 
-/** Tells one list from another, so that a confirmation covers only what was shown. */
+/** Identifies a list, so that a confirmation covers only what was shown. */
 export function digestOfList(items: readonly Item[]): string {
   return digestOf(items.map(digestOfItem).join());
 }
@@ -93,7 +99,7 @@ function refusalFor(items: readonly Item[]): CloopError {
   return new CloopError('unconfirmed', `${describe(items)}\nNone of it is used until you confirm it with: cloop trust`);
 }
 
-/** Git is asked only if some item is not on record. */
+/** The items that came with the repository. Git is asked only if some item is not yet on record. */
 async function fromOthers(layout: Layout, items: readonly Item[]): Promise<Item[]> {
   if (layout.beside) return fromOthers(layout.beside, items);
   if (layout.dir === layout.home || items.length === 0) return [];
@@ -102,7 +108,7 @@ async function fromOthers(layout: Layout, items: readonly Item[]): Promise<Item[
   if (unknown.length === 0) return [];
 
   const { hasCommittedFiles, isKnownToGit } = await import('../../../providers/git/plumbing/tracked.ts');
-  // In an unpacked archive, nothing tells the user's files from those that came with it.
+  // In an unpacked archive, the user's files cannot be told from those that came with it, so all are asked about.
   if (!own_folder && !(await hasCommittedFiles(layout.root))) return unknown;
   const tracked = new Set<string>();
   for (const file of new Set(unknown.map((item) => item.file))) {

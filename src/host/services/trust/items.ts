@@ -17,7 +17,7 @@ import { loadProject } from '../../../state/store/project-file.ts';
 import { loadReviewers } from '../../../state/store/reviewers.ts';
 
 export interface Item {
-  /** Under `.cloop/`. */
+  /** Relative to `.cloop/`. */
   file: string;
   /** A confirmation covers this file, key and value. */
   key: string;
@@ -30,7 +30,9 @@ export interface Item {
   path?: string[];
 }
 
-/** These settings start nothing and send nothing anywhere. Any other does, so a new one is asked about until it is listed. */
+/**
+ * These settings start nothing and send nothing. All others count as sensitive, so a new setting is safe by default.
+ */
 const HARMLESS = [
   /^(format|mode|max_parallel|critics|commit\.style|openai\.api|judge\.threshold|learnings\.enabled|notify\.events)$/,
   /^\w+\.(timeout|context_tokens)$|^(tui|keys)\b/,
@@ -62,7 +64,7 @@ export async function itemsIn(layout: Layout, project = loadProject(layout)?.pro
   ];
 }
 
-/** What the project's file decides, where the user's own settings would not have it so anyway. */
+/** The sensitive settings in the project's file that differ from the user's own settings. */
 export function configItems(layout: Layout): Item[] {
   const layers = loadLayers(layout);
   const project = layers.find(({ name }) => name === 'project');
@@ -107,7 +109,7 @@ export function envItems(layout: Layout): Item[] {
   return Object.entries(loadEnv(layout)).map(([key, value]) => ({ file: ENV_FILE, key, value }));
 }
 
-/** One for each text, so that an edit of a task's title does not confirm its checks. */
+/** One item for each text, so that editing a task's title does not also confirm its checks. */
 export function planItems({ goal, instructions, spec, plan, progress, approved_tools }: Project): Item[] {
   const fields = {
     goal,
@@ -152,7 +154,7 @@ export function toolItem({ dir }: Layout, { name, digest, listing, manifest }: T
   return { file: relative(dir, manifest), key: TOOL, value: digest, label: `tool ${name}`, listing };
 }
 
-/** A project's template can take the name of a built-in one. */
+/** These need confirming because a project's template can replace a built-in one of the same name. */
 async function templateItems(layout: Layout): Promise<Item[]> {
   if (listDir(join(layout.dir, 'templates')).length === 0) return [];
   const { listTemplates } = await import('../templates.ts');
@@ -170,7 +172,7 @@ export function linkItems({ dir }: Layout): Item[] {
     .map((file) => ({ file, key: 'links to', value: readlinkSync(join(dir, file)) }));
 }
 
-/** What cannot be read cannot be used either, and whoever needs it says why. */
+/** An unreadable file gives no items. It cannot be used either, and the code that needs it reports the error. */
 export function unlessBroken<T>(read: () => T[]): T[] {
   try {
     return read();

@@ -19,7 +19,10 @@ export function loadRecord(layout: Layout): TrustRecord {
   return { ...own, foreign: new Set(foreign) };
 }
 
-/** With no digests on record, the recovery copy tells what the last attempt on this machine ran with. */
+/**
+ * For a project with no trust record yet: the settings that its last attempt ran with, from the recovery copy, count as
+ * confirmed.
+ */
 function migrated(layout: Layout, values: Record<string, unknown>): Omit<TrustRecord, 'foreign'> {
   const copy = { ...layout, dir: layout.recoveryDir };
   const planOf = (): Item[] => [loadProject(copy)?.project ?? []].flat().flatMap(planItems);
@@ -30,14 +33,14 @@ function migrated(layout: Layout, values: Record<string, unknown>): Omit<TrustRe
   return { digests: new Set([...ranWith, ...confirmed].map(digestOfItem)), own_folder: existsSync(copy.dir) };
 }
 
-/** Settles the record while the recovery copy is still as an earlier release left it. */
+/** Creates the trust record. Call it before this release rewrites the recovery copy that an earlier one left. */
 export function startRecord(layout: Layout, isNew: boolean): void {
   if (!isNew && loadConfirmed(layout).digests) return;
   const { digests, own_folder } = loadRecord(layout);
   saveConfirmed(layout, { digests: [...digests], own_folder: own_folder || isNew });
 }
 
-/** `whole`: these are all that `.cloop/` holds. */
+/** Set `whole` if these are all the items that `.cloop/` holds. */
 export function confirm(layout: Layout, items: readonly Item[], { whole = false } = {}): void {
   if (items.length === 0 && !whole) return;
   const { digests, own_folder } = loadRecord(layout);
@@ -60,7 +63,7 @@ export function revoke(layout: Layout): void {
   saveConfirmed(layout, { digests: [], own_folder: false });
 }
 
-/** What the user has just written through cloop: config keys by their dotted names, and variables. */
+/** Confirms what the user has just written through cloop: config keys by their dotted names, and variables. */
 export function confirmWritten(layout: Layout, written: { config?: object; env?: object }): void {
   const among = (values: object | undefined, read: (layout: Layout) => Item[]): Item[] => {
     const names = Object.entries(values ?? {}).flatMap(([name, value]) => (value === undefined ? [] : `${name}.`));
@@ -70,7 +73,7 @@ export function confirmWritten(layout: Layout, written: { config?: object; env?:
   confirm(layout, [...among(written.config, configItems), ...among(written.env, envItems)]);
 }
 
-/** What was added to the plan on this machine, by the user or by their supervisor. */
+/** Confirms what was added to the plan on this machine, by the user or by their supervisor. */
 export function confirmPlanned(layout: Layout, before: Project | undefined, after: Project): void {
   const name = ({ key, value }: Item): string => JSON.stringify([key, value]);
   const old = new Set(before ? planItems(before).map(name) : []);

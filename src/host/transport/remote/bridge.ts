@@ -17,14 +17,14 @@ import { jsonIn, MARK, type Reply, type Request, readLine, requestSchema } from 
 export class Bridge {
   #layout: Layout | null = null;
 
-  /** `enter` is given the folder before anything in it is read. */
+  /** `enter` is called with the folder before anything in it is read. */
   constructor(
     private readonly input: Readable,
     private readonly output: Writable,
     private readonly enter: (folder: string) => Promise<void>,
   ) {}
 
-  /** Until either side hangs up. */
+  /** Serves until either side hangs up. */
   async serve(version: string): Promise<void> {
     this.#say({ version, protocol: PROTOCOL_VERSION, pid: process.pid });
     for (let line = await readLine(this.input); line !== null; line = await readLine(this.input)) {

@@ -13,7 +13,7 @@ export const MARK = 'cloop-bridge:';
 export const greetingSchema = z.object({ version: z.string(), protocol: z.number(), pid: z.number() });
 
 export const requestSchema = z.discriminatedUnion('type', [
-  /** Always the first. */
+  /** Always the first request. */
   z.object({ type: z.literal('open'), path: z.string() }),
   z.object({ type: z.literal('create'), goal: z.string(), git_init: z.boolean() }),
   /** If there is a project, the host's protocol follows the reply. */
@@ -63,7 +63,7 @@ export function readLine(stream: Readable): Promise<string | null> {
   });
 }
 
-/** Undefined if it is no JSON. */
+/** Undefined if the line is not JSON. */
 export function jsonIn(line: string): unknown {
   try {
     return JSON.parse(line);

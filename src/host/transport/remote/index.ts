@@ -13,7 +13,7 @@ export class RemoteFolder {
   #spare: Link | null = null;
   #client: LastingClient | null = null;
 
-  /** `version` is this cloop's, which the other has to share. */
+  /** `version` is this cloop's version, which the remote one must match. */
   constructor(
     readonly target: Target,
     private readonly version: string,

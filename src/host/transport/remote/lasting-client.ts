@@ -28,8 +28,8 @@ interface Watched {
 }
 
 /**
- * A client that outlasts its connection. After a drop it dials again, watches the same panes, and tells what it missed.
- * Queries wait meanwhile. Commands are refused and keys are dropped, since later they might mean something else.
+ * A client that survives a dropped connection: it reconnects, watches the same panes, and replays missed events.
+ * Meanwhile queries wait, commands are refused and keys are dropped, since they might mean something else later.
  */
 export class LastingClient implements Client {
   health: Health = { state: 'up' };
@@ -38,7 +38,7 @@ export class LastingClient implements Client {
   readonly #closed = new AbortController();
   #client: Client | null = null;
   #view: View;
-  /** The newest entry that the listeners can know of. */
+  /** The newest journal entry that the listeners have seen. */
   #lastEntry: JournalEntry | undefined;
   #recovery: Promise<void> = Promise.resolve();
 
@@ -143,7 +143,7 @@ export class LastingClient implements Client {
     if (wasRunning && !run && project.last_end) this.#emit({ type: 'run.ended', end: project.last_end });
   }
 
-  /** A view is what has a screen look again. */
+  /** Screens redraw on a view event, so one is sent whenever the health changes. */
   #report(health: Health): void {
     this.health = health;
     this.#emit({ type: 'view', view: this.#view });

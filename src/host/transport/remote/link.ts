@@ -22,7 +22,7 @@ const SSH_FAILED = 255;
 const NOT_FOUND = 127;
 const KEPT_OUTPUT = 2000;
 const GREETING_MS = 30_000;
-/** How long ssh gets to end by itself, and so to tell why. */
+/** How long ssh gets to exit by itself, so that its error message can be read. */
 const PARTING_MS = 2000;
 const LAST_WORDS_MS = 200;
 
@@ -36,7 +36,7 @@ export class Unreachable extends CloopError {
 export interface Session {
   client: Client;
   warnings: string[];
-  /** Ask once the client is disconnected: whether it was the host that left, and not the connection that dropped. */
+  /** After a disconnect: whether the host exited, as opposed to the connection dropping. */
   hostLeft(): Promise<boolean>;
 }
 
@@ -92,7 +92,7 @@ export class Link {
     await this.#ask({ type: 'create', goal, git_init }, replySchemas.create);
   }
 
-  /** Null if the folder has no project. Otherwise the link is the client's from here on. */
+  /** Null if the folder has no project. Otherwise the returned client owns the link from here on. */
   async attach(): Promise<Session | null> {
     const { attached, warnings } = await this.#ask({ type: 'attach' }, replySchemas.attach);
     if (!attached) return null;
@@ -141,7 +141,7 @@ export class Link {
     }
   }
 
-  /** ssh's exit code, or null if it had to be ended. */
+  /** Waits for ssh to exit. Returns its exit code, or null if it had to be killed. */
   async #parting(): Promise<number | null> {
     const limit = setTimeout(() => this.close(), PARTING_MS).unref();
     return this.#exit.finally(() => clearTimeout(limit));

@@ -3,7 +3,7 @@ import { invalid } from '../../../state/model/common/errors.ts';
 export interface Target {
   /** As ssh takes it: `box`, `user@box`, or an alias from its config. */
   destination: string;
-  /** From the home folder there, unless it is absolute. */
+  /** Relative to the remote home folder, unless it is absolute. */
   path: string;
   /** The far side's cloop, if it is not on the PATH. */
   program?: string;

@@ -20,7 +20,7 @@ import { scoreAll } from './score.ts';
 
 const EARLIER_ATTEMPTS = 6;
 
-/** Gate 5. A judge can send work back or vouch for it. One that could not run does neither, so the user is asked. */
+/** Gate 5. A judge can send work back or vouch for it. If it could not run, the user is asked. */
 export async function judges(taskRun: TaskRun, before: Evidence, signal: AbortSignal): Promise<GateResult> {
   const { run, task, ports } = taskRun;
   if (run.judges.length === 0) return PASS;
@@ -31,7 +31,7 @@ export async function judges(taskRun: TaskRun, before: Evidence, signal: AbortSi
   const said = [remarksOn(project, task), project.instructions, goalAnswers(project), ports.store.userNotes(project)];
   const asked = [task.title, task.description, task.acceptance, said, run.judges];
   const subject = digestOf(JSON.stringify([subjectOf(diff, { context: false }), ...asked]));
-  // Work that has not changed keeps its scores, so a veto cannot be worn down by asking again.
+  // An unchanged diff keeps its scores, so that resubmitting cannot get past a veto by chance.
   const known = judged?.subject === subject ? judged.scores : [];
   const userHasRuled = approvalOf(taskRun, 'judge', subjectOf(diff)) !== undefined;
   const kept = known.filter(({ final_status }) => userHasRuled || final_status !== COULD_NOT_RUN);

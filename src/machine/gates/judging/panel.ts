@@ -20,7 +20,7 @@ const BUILT_IN = {
   judges: { acceptance, 'code-quality': codeQuality, 'test-quality': testQuality, security, plan, spec },
   critics: { 'missing-work': missingWork, 'weak-checks': weakChecks, 'risky-ordering': riskyOrdering },
 };
-/** Agent files written for Claude Code name their model so, which means nothing to another backend. */
+/** Agent files written for Claude Code use these model names, which mean nothing to another backend. */
 const CLAUDE_MODELS = ['haiku', 'sonnet', 'opus'];
 
 type Folder = keyof typeof BUILT_IN;
@@ -38,7 +38,7 @@ export interface Panel extends Pick<Runtime, 'policy'> {
   ports: { library: Library };
 }
 
-/** Throws if one is unknown. What the config says of one judge wins, then its own file, then `judge:`. */
+/** Throws for an unknown name. A judge's own config entry takes precedence, then its file, then `judge:`. */
 export function judgesNamed({ ports, policy }: Panel, names: readonly string[]): Judge[] {
   const known = names.length > 0 ? allOf(ports.library, 'judges') : [];
   return [...new Set(names)].map((name) => {

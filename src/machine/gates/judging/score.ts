@@ -43,7 +43,7 @@ const replySchema = z.object({
     .min(1, 'expected at least one score'),
 });
 
-/** A metric with a threshold of its own has to be scored, or leaving it out would be a way past it. */
+/** Rejects a reply that omits a metric with its own threshold, since omitting it would bypass that threshold. */
 function objectionTo({ final_status, metrics }: z.infer<typeof replySchema>, judge: Judge): string | null {
   if (final_status === COULD_NOT_RUN) return 'The reply says that the work could not be graded.';
   const missing = Object.keys(judge.metrics).filter((name) => !metrics.some(({ metric_name }) => metric_name === name));
@@ -60,11 +60,11 @@ export interface Work {
   diff: string;
   /** The test files that the change wrote or touched. */
   tests: readonly string[];
-  /** Where the files are as the change left them. */
+  /** A folder that holds the changed files. */
   dir?: string;
 }
 
-/** `halt` is set if a judge's provider needs a sign-in or a wait, which no retry would mend. */
+/** `halt` is set if a judge's provider needs a sign-in or a wait, which a retry would not fix. */
 export async function scoreAll(
   runtime: Runtime,
   judges: readonly Judge[],
@@ -109,7 +109,7 @@ function viewOf({ ports }: Runtime, { task, checks, basis, summary, diff, tests 
     ...task,
     covered: criteriaOf(ports.store.project().spec, task),
     checks: checks.map(({ before, after }) => ({
-      // What a judge says goes on to the worker.
+      // Do not show a hidden check's command, since a judge's reply is passed on to the worker.
       command: mention(after),
       before: before ? VERDICTS[before.status] : 'not run',
       after: VERDICTS[after.status],

@@ -1,4 +1,4 @@
-/** Puts into one line what a label rests on. */
+/** Describes in one line what a proof label rests on. */
 
 import { listSome, plural } from '../../../state/model/common/text.ts';
 import { mention } from '../../../state/model/plan/check.ts';
@@ -48,7 +48,10 @@ export function unprovenSummary(
   return `${product.length > 0 ? 'a refactor' : 'no code changed'}: ${plural(count, 'test')} unchanged`;
 }
 
-/** A task's check mostly runs a part of the project's, so each of the project's counts, or else the task's largest. */
+/**
+ * Counts the passing tests. A task's check usually runs a subset of the project's, so count those, or else the task's
+ * largest.
+ */
 function passing(checks: Evidence['checks']): number {
   const counts = (scope: string): number[] =>
     checks.flatMap((record) => (record.scope === scope ? (record.after.tests?.passed ?? 0) : []));

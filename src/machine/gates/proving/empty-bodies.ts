@@ -44,7 +44,7 @@ const EARLY_RETURNS: Record<Language, (node: SyntaxNode, code: ChangedCode) => s
   php: (node) => `return${zeroOf(fieldOf(node, 'return_type'))};`,
 };
 
-/** The changed functions. One that only has changed functions inside it is left alone. */
+/** The changed functions. An outer function whose only changes are in nested functions is not included. */
 export function changedFunctions(code: ChangedCode): SyntaxNode[] {
   const isNamed = (node: SyntaxNode): boolean =>
     !/^(arguments|parenthesized_expression)$/.test(node.parent?.type ?? '');

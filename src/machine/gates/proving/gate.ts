@@ -19,7 +19,7 @@ export function achievedNothing({ change, checks }: Evidence): boolean {
   return isEmpty(change) && !checks.some(turnedGreen);
 }
 
-/** Weighs what the passing checks are worth. Only the acceptance judge can find that nothing needed doing. */
+/** Decides the proof label from the checks that passed. An empty change passes only if the acceptance judge agrees. */
 export async function proof(taskRun: TaskRun, before: Evidence, signal: AbortSignal): Promise<GateResult> {
   if (achievedNothing(before) && !taskRun.run.judges.some(({ name }) => name === 'acceptance'))
     return { kind: 'setback', setback: { reason: CHANGED_NOTHING + hintAboutOutside(taskRun) } };
@@ -52,7 +52,7 @@ async function weigh(
 
   const sound: Witness[] = probe?.finding === 'looks' ? [...tests] : [];
   for (const witness of witnesses) {
-    // That the text is there says nothing against tests which show that it does not work.
+    // A check that only finds text in a file does not count, once the tests are known to ignore the result.
     if (witness.kind === 'reading' && probe?.finding !== 'hollow') sound.push(witness);
     if (witness.kind === 'command' && (witness.ran || (await needsTheCode(taskRun, witness, inspection, signal))))
       sound.push(witness);

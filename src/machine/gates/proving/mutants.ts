@@ -20,7 +20,7 @@ export interface Mutant extends Span {
   path: string;
   /** Such as ``src/a.js:3: `<` became `>=` ``. */
   description: string;
-  /** It changes what a function returns, so it cannot be equivalent. */
+  /** True if it changes what a function returns, so that it cannot be an equivalent mutant. */
   isSure: boolean;
   /** The whole file. */
   text(): string;
@@ -115,7 +115,10 @@ const MUTATORS: Mutator[] = [
   },
 ];
 
-/** In the order in which to try them: spread over the change, and a second for no line until each has had one. */
+/**
+ * The mutants in the order in which to try them: spread over the change, one for each line before any line gets a
+ * second.
+ */
 export function mutantsOf(files: readonly ChangedCode[]): Mutant[] {
   const byLine = spread(files.flatMap(mutantsByLine));
   const rounds = Math.max(0, ...byLine.map(({ length }) => length));
@@ -173,7 +176,7 @@ function wrongLiteral(node: SyntaxNode, language: Language): string | null {
     : `${open}${content === '' ? 'x' : content.length === 1 ? (content === 'x' ? 'y' : 'x') : ''}${close}`;
 }
 
-/** It is the whole of what a function gives back. */
+/** Whether the node is a function's whole return value. */
 function isReturned(node: SyntaxNode): boolean {
   const parent =
     node.parent?.type === 'expression_list' && node.parent.children.length === 1 ? node.parent.parent : node.parent;
@@ -183,7 +186,7 @@ function isReturned(node: SyntaxNode): boolean {
   return isTail || /^return_(statement|expression)$/.test(parent?.type ?? '');
 }
 
-/** Any first few of the result lie far apart. */
+/** Reorders the items so that any prefix of the result is spread evenly over the input. */
 function spread<T>(items: readonly T[]): T[] {
   const GOLDEN_RATIO = 0.618034;
   const place = (index: number): number => (index * GOLDEN_RATIO) % 1;

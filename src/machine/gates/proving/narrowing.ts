@@ -1,6 +1,6 @@
 /**
- * Proving runs a change's own tests several times, and need not wait for the rest of a slow suite. No runner has to be told:
- * the other test files are left out of the tree.
+ * Proving runs a change's own tests several times. To avoid waiting for the rest of a slow suite, the other test files
+ * are removed from the tree, which works with any runner.
  */
 import { type Check, passed } from '../../../state/model/plan/check.ts';
 import type { Evidence } from '../../../state/model/proof/evidence.ts';
@@ -10,11 +10,11 @@ import type { TaskRun } from '../../task/task-run.ts';
 import type { Outcome } from '../check-runner.ts';
 import { testRole } from '../tamper/layout.ts';
 
-/** A quicker suite is not worth the run that shows whether it can be narrowed. */
+/** A quicker suite is not narrowed, since finding out whether it can be costs a run. */
 const SLOW_MS = 2000;
 
 export interface Narrowing {
-  /** They take the other test files out. */
+  /** The edits that remove the other test files. */
   edits: TreeEdit[];
   /** The check on the change with those edits. */
   outcome: Outcome;

@@ -1,4 +1,4 @@
-/** Spoils the code that a change wrote, to see whether what passes with it looks at the result. */
+/** Breaks the changed code on purpose, to see whether the tests that pass with it look at the result. */
 import { posix } from 'node:path';
 import { passed } from '../../../state/model/plan/check.ts';
 import { failsToLoad } from '../../../state/model/proof/check-kinds.ts';
@@ -14,28 +14,34 @@ import { type Mutant, mutantsOf } from './mutants.ts';
 import type { Witness } from './witnesses.ts';
 
 const MUTANTS = 7;
-/** More are tried while none has been noticed, and in place of those that do not compile. */
+/** The upper limit. Extra mutants are tried while none has been noticed, and to replace those that do not compile. */
 const MOST_MUTANTS = 14;
 /** A mutant that takes this much longer than the change is in an endless loop. */
 const PATIENCE = { times: 4, plus_ms: 5000 };
 
 /**
- * `by others`: tests failed, but those that vouch for the change passed. `cut short`: another test crashed the run before
- * their turn, as a panic does in Go. `unclear`: it never got as far as the tests.
+ * How a check reacted to broken code. `by others`: some tests failed, but not those that vouch for the change. `cut
+ * short`: another test crashed the run first, as a panic does in Go. `unclear`: it never got as far as the tests.
  */
 const REACTIONS = ['noticed', 'by others', 'cut short', 'unnoticed', 'unclear'] as const;
 type Reaction = (typeof REACTIONS)[number];
 
 export interface Probe {
-  /** `looks`: they look at the result. `hollow`: they do not. `unknown`: they only failed to load, and nothing could be tried. */
+  /**
+   * `looks`: the tests look at the result. `hollow`: they do not. `unknown`: on the base they only failed to load, and
+   * nothing could be tried.
+   */
   finding: 'looks' | 'hollow' | 'unknown';
-  /** They pass with the changed functions emptied. */
+  /** The tests pass with the changed functions emptied. */
   passWhenEmptied: boolean;
   caught: number;
   survivors: Mutant[];
 }
 
-/** For a check that was red only for want of the new code. True unless it passes with that code emptied. */
+/**
+ * For a check that failed on the base only because the new code was missing. True unless it passes with that code
+ * emptied.
+ */
 export async function needsTheCode(
   taskRun: TaskRun,
   witness: Witness,
@@ -75,7 +81,8 @@ export async function probeTests(
   const mustEmpty = !ran || readsSource(inspection);
   const toEmptied = mustEmpty ? await reactionToEmptied() : 'unclear';
   const passWhenEmptied = stillPass(toEmptied);
-  // A test that asserts nothing still notices a mutant that crashes, so then only the code outside the functions counts.
+  // Even a test that asserts nothing notices a mutant that crashes, so in this case only mutants outside the functions
+  // count.
   const functions = code.flatMap((file) => changedFunctions(file).map((node) => ({ path: file.path, node })));
   const counts = (mutant: Mutant): boolean =>
     !passWhenEmptied || !functions.some(({ path, node }) => path === mutant.path && contains(node, mutant));
@@ -95,7 +102,7 @@ export async function probeTests(
     noticed ||= reaction === 'noticed' && counts(mutant);
   }
 
-  // The rest of a suite that was narrowed may yet catch what its own tests let through.
+  // If the suite was narrowed, the rest of it may still catch what the change's own tests missed.
   const wholes = witnesses.flatMap(({ narrowed, ...witness }) =>
     narrowed ? { ...witness, outcome: narrowed.whole } : [],
   );
@@ -111,7 +118,7 @@ export async function probeTests(
     }
   }
 
-  // One survivor may be an equivalent mutant. Emptying the code tells that from tests which look at nothing.
+  // A single survivor may be an equivalent mutant. Emptying the code shows whether it is, or the tests check nothing.
   const missedSome = probe.survivors.length > 1 || probe.survivors.some(({ isSure }) => isSure);
   const missedAll = missedSome && !(toEmptied === 'noticed' && probe.caught > probe.survivors.length);
   if (noticed) return { ...probe, finding: 'looks' };
@@ -133,7 +140,7 @@ function readsSource({ testCode, product }: Inspection): boolean {
   return testCode.some(({ after }) => after?.text.split('\n').some(reads));
 }
 
-/** The quickest first, less those whose tests a quicker one runs too. */
+/** Sorts quickest first, and drops a check whose tests a quicker one also runs. */
 function distinct(witnesses: readonly Witness[]): Witness[] {
   const seen = new Set<string>();
   return witnesses
@@ -177,7 +184,7 @@ function reactionOf(witness: Witness, { verdict, tests }: Outcome): Reaction {
   if (exit_code === null) return /time/i.test(output.slice(-200)) ? 'noticed' : 'unclear';
   if (!witness.outcome.tests) return passed(verdict) ? 'unnoticed' : failsToLoad(output) ? 'unclear' : 'noticed';
   const now = pairTests(witness.outcome.tests.tests.filter(isGreen), tests?.tests ?? []);
-  // A script with no named tests is one test, which cannot fail in any other way than by breaking.
+  // A script with no named tests counts as one test, for which a crash is the only way to fail.
   const fails = (test: TestResult): boolean =>
     now.get(test)?.status === 'failed' || (now.get(test)?.status === 'broken' && !failsToLoad(output));
   const own = vouchers(witness);

@@ -1,4 +1,4 @@
-/** Finds what fails without a change and passes with it. */
+/** Finds the witnesses of a change: the checks that fail without it and pass with it. */
 import { type Check, passed } from '../../../state/model/plan/check.ts';
 import { failsForWantOf, failsToLoad, matchesTextOnly, readsCodeOnly } from '../../../state/model/proof/check-kinds.ts';
 import { type CheckRecord, type Evidence, turnedGreen } from '../../../state/model/proof/evidence.ts';
@@ -11,23 +11,26 @@ import { narrow } from './narrowing.ts';
 
 export interface Witness {
   check: Check;
-  /** On the change. */
+  /** Its outcome with the change. */
   outcome: Outcome;
   /** `tests`: they are expected to notice mutants. `command`: a check that runs the code. `reading`: one that does not. */
   kind: 'tests' | 'command' | 'reading';
   /** Its tests that ran and failed without the change. */
   failed: TestResult[];
-  /** Those that could not even load without it, which shows nothing yet. */
+  /** Its tests that could not even load without the change, which proves nothing yet. */
   unloaded: TestResult[];
-  /** It ran and failed, and did not merely fail to load. */
+  /** Without the change it ran and failed, as opposed to failing to load. */
   ran: boolean;
-  /** Set if `outcome` is of the change's own test files alone: what takes the others out, and the outcome with them. */
+  /**
+   * Set if `outcome` covers only the change's own test files: the edits that remove the others, and the full suite's
+   * outcome.
+   */
   narrowed?: { edits: TreeEdit[]; whole: Outcome };
 }
 
 export interface Found {
   witnesses: Witness[];
-  /** With how each did on the base with the change's tests. */
+  /** The check records, each with its result on the base's code with the change's tests. */
   records: CheckRecord[];
 }
 
@@ -53,7 +56,7 @@ export async function findWitnesses(
     }
 
     const [base, outcome] = [await taskRun.onBase(check, signal), await taskRun.recall(check, after, signal)];
-    // Where old tests have turned green, they may be the proof.
+    // Do not narrow if old tests have turned green, since they may be the proof.
     const mayNarrow = runsNewTests && withTests && worsened(outcome, base).length === 0;
     const narrowing = mayNarrow && (await narrow(taskRun, evidence, check, outcome, signal));
     if (narrowing) {
@@ -83,12 +86,12 @@ export async function findWitnesses(
     }
     const prior = withTests ? await taskRun.check(check, withTests, 'tests_only', signal) : base;
     found.records.push({ ...record, tests_only: withTests ? prior.verdict : null });
-    // A check that names a new file of tests is red on the base for want of that file alone.
+    // A check that names a new test file fails on the base only because that file is missing.
     const isOwn = runsNewTests && (passed(base.verdict) || prior.verdict.output !== base.verdict.output);
     const weigh = (without: Outcome): Witness | null =>
       witnessIn({ check, outcome, base, without, fresh: inspection.fresh, isOwn, onlyReads, scope });
     const witness = weigh(prior);
-    // Nobody chose a project check for this task, so its having been red may be chance.
+    // A project check was not chosen for this task, so its earlier failure may have been flaky.
     const mayBeChance = witness && scope !== 'task' && !isOwn;
     if (mayBeChance) taskRun.run.checks.forget(check, prior.verdict.tree);
     const confirmed = mayBeChance ? weigh(await taskRun.check(check, prior.verdict.tree, 'base', signal)) : witness;
@@ -99,7 +102,7 @@ export async function findWitnesses(
 
 interface Runs extends Pick<Witness, 'check' | 'outcome'>, Pick<CheckRecord, 'scope'> {
   base: Outcome;
-  /** On the base, with the change's tests if it has any. */
+  /** The outcome on the base, with the change's tests if it has any. */
   without: Outcome;
   fresh: ReadonlySet<string>;
   /** It runs tests that the change wrote. */
@@ -136,7 +139,7 @@ function turnedTests({ outcome, base, without, fresh, isOwn, scope }: Runs): Pic
     const prior = priors.get(test);
     if (prior && !isRed(prior)) continue;
     const lacksNewCode = failsForWantOf(fresh, complaintAbout(test));
-    // Old tests that did not load for another reason show the very fault that was mended.
+    // If old tests failed to load for another reason, that load error is the fault that the change fixed.
     const wasTheFault = !isOwn && broken.some(({ file }) => [test.file, ''].includes(file));
     if ((prior?.status === 'failed' || wasTheFault) && !lacksNewCode) failed.push(test);
     else if (isOwn || lacksNewCode || (scope === 'task' && prior)) unloaded.push(test);

@@ -48,7 +48,7 @@ export class GitDelivery implements Delivery {
     if (!waiting || (await this.isMergedByHand())) this.branch.aimAt(head);
   }
 
-  /** It only ever fast-forwards, so that nothing arrives that the checks have not seen. */
+  /** Only ever fast-forwards the user's branch, so that nothing arrives that the checks have not seen. */
   deliver(): Promise<Delivered> {
     return this.context.queue(async () => {
       const state = await this.branch.read();
@@ -65,7 +65,7 @@ export class GitDelivery implements Delivery {
     });
   }
 
-  /** Brings it to the branch that the user is on, merged with their commits. If it cannot, it throws and nothing has changed. */
+  /** Merges the waiting work into the user's current branch. If it cannot, it throws and changes nothing. */
   land(options: MoveOptions = {}): Promise<Landed> {
     return this.context.queue(async () => {
       const { target, found, waiting } = await this.branch.read('head');
@@ -93,7 +93,7 @@ export class GitDelivery implements Delivery {
     return !waiting && target.branch !== this.branch.ref;
   }
 
-  /** Null if it did; otherwise why not. */
+  /** Returns null on success, or else the reason why not. */
   private async fastForward({ target }: BranchState, found: FoundRef, waiting: Waiting): Promise<string | null> {
     const { refs, gitDir, inform } = this.context;
     const obstacle = unfinishedOperation(gitDir) ?? target.unreachable ?? (await this.divergence(waiting, target));
@@ -173,7 +173,7 @@ export class GitDelivery implements Delivery {
     return done ? null : `It conflicts with your uncommitted changes to ${this.named(conflicts)}.`;
   }
 
-  /** The files that were marked. Throws if nothing was moved. */
+  /** Returns the files with conflict markers. Throws if nothing was moved. */
   private required({ done, conflicts }: Moved): string[] {
     if (done) return projectPaths(this.context, conflicts);
     const makeWay = this.context.private ? 'Undo them' : 'Commit them or `git stash -u -- FILES`';

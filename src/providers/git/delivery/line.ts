@@ -2,7 +2,7 @@ import type { Head, Tip } from '../plumbing/refs.ts';
 
 /** Where the tasks of a run land, one on another, until their work is delivered. */
 export interface Line {
-  /** Its commits will be the user's, so they are made in their name and with their hooks. */
+  /** Its commits go into the user's history, so they are made in the user's name and with their hooks. */
   readonly makesCommits: boolean;
   tip(): Promise<LineTip>;
 }
@@ -11,7 +11,7 @@ export interface Line {
 export interface LineTip extends Head {
   /** The tree of the newest commit beneath it that is, or will be, in the user's history. */
   committed: string;
-  /** It joins waiting work with the user's new commits, and is on no ref yet. */
+  /** It merges waiting work with the user's new commits, and is on no ref yet. */
   isCombined: boolean;
   /** False once anything has landed, or the user has moved their branch. */
   isCurrent(): Promise<boolean>;

@@ -14,7 +14,7 @@ class SavedMeanwhile extends Error {}
 export interface Moved {
   /** The files in which the user's uncommitted changes are in the way. */
   conflicts: string[];
-  /** False if those kept it from touching anything. */
+  /** False if the conflicts stopped it, in which case nothing was touched. */
   done: boolean;
 }
 
@@ -23,7 +23,7 @@ export interface MoveOptions {
   markers?: boolean;
 }
 
-/** Merges a change into the user's files. Made a second time, it changes nothing. */
+/** Merges a change into the user's files. Repeating it changes nothing. */
 export async function moveFiles(user: UserCheckout, change: Change, options: MoveOptions = {}): Promise<Moved> {
   for (let tries = 0; tries < TRIES; tries++) {
     try {
@@ -82,7 +82,7 @@ export async function moveCheckout(user: UserCheckout, move: CheckoutMove): Prom
     if (await index.moveWithHead(head, target, also, reason)) return moved;
     throw failed('You moved HEAD at the same moment, so cloop left it alone.');
   } catch (error) {
-    // A commit of the user's may have taken some of the new files along. Those stay.
+    // The user may have just committed some of the new files. Those stay.
     const taken = await context.trees.differingPaths(head.tree, (await context.refs.head()).tree);
     const back = await context.trees.take(target.tree, head.tree, ({ path }) => !taken.has(path));
     await moveFiles(user, { base: target.tree, tree: back });

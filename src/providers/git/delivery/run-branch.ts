@@ -10,7 +10,7 @@ import { type Combined, combine, findWaiting, type Waiting } from './waiting.ts'
 
 const DETACHED = 'HEAD';
 
-/** By run's branch, the user's branch that it is delivered to. Null leaves that to `cloop land`. */
+/** For each run's branch, the user's branch that it is delivered to. Null means that it waits for `cloop land`. */
 const targetsSchema = z.record(z.string(), z.string().nullable());
 
 /** The user's branch that gets the work. */
@@ -28,8 +28,8 @@ export interface BranchState {
 }
 
 /**
- * The branch on which finished work waits. It exists only while something does: a task's commit makes it, and the
- * delivery deletes it. Beside it, a private ref records how much of its history the user has had already.
+ * The branch on which finished work waits. It exists only while work waits: a task's commit creates it, and delivery
+ * deletes it. A private ref records how much of its history has been delivered.
  */
 export class RunBranch implements Line {
   readonly ref: string;
@@ -37,7 +37,7 @@ export class RunBranch implements Line {
   private readonly deliveredRef: string;
   private readonly targets: Note<z.infer<typeof targetsSchema>>;
   private readonly combined = new Cache<Combined>(4);
-  /** Work goes on from here if the user deletes their branch or leaves a detached HEAD. */
+  /** The last known target, used if the user deletes their branch or leaves a detached HEAD. */
   private lastTarget: Head | null = null;
 
   constructor(
@@ -73,7 +73,7 @@ export class RunBranch implements Line {
     this.lastTarget = head;
   }
 
-  /** The user's branch, with the work that waits on top of it. Where the two conflict, that work alone. */
+  /** The user's branch with the waiting work on top, or the waiting work alone if the two conflict. */
   async tip(): Promise<LineTip> {
     const { target, found, waiting } = await this.read();
     const combined = waiting && (await this.combine(waiting, target));
@@ -98,7 +98,9 @@ export class RunBranch implements Line {
     return this.combined.get(key, () => combine(this.context, waiting, head, this.name));
   }
 
-  /** False if the branch is no longer at `from`. The user has had `received`, which `to` builds on. */
+  /**
+   * Moves the branch to `to`. False if it is no longer at `from`. `received` is the user's commit that `to` builds on.
+   */
   async advance(from: FoundRef | null, to: Tip, received: string | null): Promise<boolean> {
     const { refs, queue } = this.context;
     if (from?.checkout)
@@ -110,7 +112,7 @@ export class RunBranch implements Line {
     return queue(() => refs.moveAll(moves, 'land a task'));
   }
 
-  /** What puts on record that the user has had all of the branch. */
+  /** The ref moves that record the whole branch as delivered. */
   deliveredMoves({ commit, checkout }: FoundRef): RefMove[] {
     if (checkout) return [{ ref: this.deliveredRef, to: commit }];
     return [

@@ -12,8 +12,8 @@ export interface WaitingEdits {
 }
 
 /**
- * The line of a run that makes no commits. Its tasks land as private commits on top of the user's files, and two refs
- * mark the stretch that has yet to be delivered. They exist only while there is one.
+ * Where tasks land in a run that makes no commits: as private commits on top of the user's files. Two refs mark the
+ * undelivered range, and exist only while there is one.
  */
 export class UncommittedWork {
   private readonly tipRef: string;

@@ -59,7 +59,7 @@ export class UserCheckout {
     this.ledger.update({ heads: { [ref]: head.tree } });
   }
 
-  /** Checks ran while the files went from `before` to `after`. Untracked files that appeared are theirs. */
+  /** Records the untracked files that appeared while checks ran as their by-products. */
   async noteByProducts(before: string, after: string, head: Head): Promise<void> {
     const { trees, top } = this.context;
     this.addByProducts(pathsOf((await trees.diff(before, after)).filter(({ from }) => !from)));
@@ -69,7 +69,7 @@ export class UserCheckout {
     this.ledger.update({ by_products: candidates.filter((path) => untracked.has(path) && isFileAt(top, path)) });
   }
 
-  /** A by-product can come to be committed, so a file of secrets is never taken for one. */
+  /** A by-product may end up in a commit, so a file of secrets is never recorded as one. */
   addByProducts(paths: readonly string[]): void {
     const { by_products, hidden } = this.ledger.read();
     const fresh = paths.filter((path) => !/(^|\/)\.env(\.[^/]*)?$/.test(path) && !hidden.includes(path));
@@ -86,7 +86,7 @@ export class UserCheckout {
     );
   }
 
-  /** Turns the files, and returns those that were ignored before and are no longer. */
+  /** Checks out `to`, and returns the files that were ignored before and no longer are. */
   async checkoutRevealing(from: string, to: string): Promise<string[]> {
     const changesRules = (await this.context.trees.diff(from, to)).some(({ path }) => isIgnoreFile(path));
     const visible = new Set(changesRules ? await this.files.untracked(from) : []);
@@ -102,7 +102,7 @@ export class UserCheckout {
     return pathsOf(deltas.filter(isTheirs));
   }
 
-  /** In a private git directory nobody else commits, so the user's edits are committed for them. */
+  /** In a folder without git, commits the user's edits to the private history, since nobody else will. */
   async recordEdits(head: Head, tree: string): Promise<Head> {
     if (!this.context.private || head.tree === tree) return head;
     return this.commitPrivately(head, tree, 'Edits made outside cloop\n');

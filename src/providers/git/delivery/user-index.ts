@@ -22,7 +22,7 @@ const FLAGS = [
 
 const BUSY = 75;
 const SWITCHED = 76;
-/** A shell does this, so that it is finished and the lock released even if cloop is killed half way. */
+/** This runs in a shell, so that it finishes and releases the lock even if cloop is killed half way. */
 const MOVE_WITH_HEAD = `set -C
 true > "$INDEX.lock" || exit ${BUSY}
 trap 'rm -f "$INDEX.lock"' EXIT
@@ -31,7 +31,7 @@ trap 'rm -f "$INDEX.lock"' EXIT
 "$@" || [ "$(git rev-parse -q --verify HEAD)" = "$TARGET" ] || exit 1
 [ ! -e "$NEXT" ] || mv -f "$NEXT" "$INDEX"`;
 
-/** The user's own index. Editors and prompts take its lock all the time, so every write waits for its turn. */
+/** The user's own index. Editors and shell prompts lock it all the time, so every write waits for the lock. */
 export class UserIndex {
   private readonly file: string;
   private readonly lock: string;
@@ -61,12 +61,15 @@ export class UserIndex {
     });
   }
 
-  /** The staged changes that could not follow HEAD from one tree to another. */
+  /** The staged changes that would conflict with moving HEAD from one tree to another. */
   async conflictsWith(from: string, to: string): Promise<string[]> {
     return this.context.private ? [] : (await this.follow(from, to)).conflicts;
   }
 
-  /** Follows HEAD from one tree to another, less the paths in `except`. What the user has staged stays staged. */
+  /**
+   * Updates the index as HEAD moves from one tree to another, except for the paths in `except`. Staged changes stay
+   * staged.
+   */
   async carry(from: string, to: string, except: ReadonlySet<string> = new Set()): Promise<void> {
     if (this.context.private) return;
     await this.set((await this.follow(from, to)).edits.filter(({ path }) => !except.has(path)));
@@ -77,8 +80,8 @@ export class UserIndex {
   }
 
   /**
-   * Carries the index and moves HEAD and other refs in one step, under the index's lock. Between the two, a commit of
-   * the user's would take the work along or undo it. False if HEAD or a ref is no longer where it was.
+   * Updates the index and moves HEAD and other refs in one step, under the index's lock. A commit by the user in
+   * between would include or undo the work. False if HEAD or a ref has moved.
    */
   async moveWithHead(head: Head, target: Tip, also: readonly RefMove[], reason: string): Promise<boolean> {
     const { git, gitDir, refs, top } = this.context;
@@ -138,7 +141,7 @@ export class UserIndex {
       const input = nulTerminated(tagged.filter((record) => tag.test(record)).map((record) => record.slice(2)));
       if (input) await git.run(['update-index', flag, '-z', '--stdin'], { env, input });
     }
-    // Until then, git's plumbing takes the new entries for modified files.
+    // Refresh the new entries, or git's plumbing takes them for modified files.
     const only = pathspecFor(kept);
     if (kept.size > 0)
       await git.attempt(only.length > 0 ? ['add', '--refresh', ...only] : ['update-index', '-q', '--refresh'], { env });
@@ -189,7 +192,7 @@ export class UserIndex {
     return this.whenFree(async () => true);
   }
 
-  /** `write` answers false if another process took the lock first. */
+  /** `write` returns false if another process took the lock first. */
   private async whenFree(write: () => Promise<boolean>): Promise<void> {
     const deadline = Date.now() + LOCK_PATIENCE_MS;
     while (existsSync(this.lock) || !(await write())) {

@@ -1,4 +1,4 @@
-/** Which commits of a run's branch the user has yet to get, and how they go together with what the user has. */
+/** Finds the commits of a run's branch that the user does not have yet, and combines them with the user's branch. */
 import type { Context } from '../context.ts';
 import { writeCommit } from '../plumbing/commit.ts';
 import { type Git, identityEnv, PATHS_ON_COMMAND_LINE } from '../plumbing/git.ts';
@@ -29,11 +29,11 @@ export interface Waiting {
   relation: 'ahead' | 'diverged' | 'rewritten';
 }
 
-/** What the user has had at some time, and so is not owed again. */
+/** What the user has received at some time. It is not delivered again, even if they have since dropped it. */
 export interface Received {
   /** The commit up to which the run's branch is on record as delivered. */
   upTo: string | null;
-  /** Their reflogs also know of a merge by hand that was undone. */
+  /** The reflogs of these branches also show a merge by hand that was later undone. */
   branches: readonly string[];
 }
 
@@ -50,7 +50,7 @@ export async function logCommits(git: Git, revisions: readonly string[]): Promis
   });
 }
 
-/** Null if `head` lacks nothing that it is owed. */
+/** Null if nothing is waiting for `head`. */
 export async function findWaiting(context: Context, tip: Tip, head: Head, received: Received): Promise<Waiting | null> {
   const { git, refs } = context;
   const reflogs = received.branches.map((ref) => git.lines(['rev-list', '-g', `-${REFLOG_DEPTH}`, ref, '--']));
@@ -74,7 +74,10 @@ export async function findWaiting(context: Context, tip: Tip, head: Head, receiv
   return rest.length === 0 || (await isSquashed(context, waiting, head)) ? null : waiting;
 }
 
-/** A cherry-pick, a rebase and the usual message of a squash all keep a landing's trailer. */
+/**
+ * Drops the commits that the user has taken by hand. A cherry-pick, a rebase and a default squash message all keep the
+ * trailer.
+ */
 async function withoutPicked(git: Git, commits: LoggedCommit[], tip: Tip, had: string[]): Promise<LoggedCommit[]> {
   const input = `${[...had, `^${tip.commit}`].join('\n')}\n`;
   const messages = await git.run(['log', '--format=%B', '--grep=Cloop-Landing', '--stdin'], { input });
@@ -101,8 +104,9 @@ async function isSquashed({ git, refs, trees }: Context, { tip, fork }: Waiting,
 export type Combined = { tip: Tip } | { conflicts: string[] };
 
 /**
- * A commit, on no ref yet, to which `head` can be fast-forwarded and that has all the waiting work. A merge keeps each
- * commit as it was checked. Only where that would bring back what the user has dropped are they made anew.
+ * A commit, on no ref yet, that has all the waiting work and to which `head` can be fast-forwarded. It is a merge,
+ * which keeps each commit as it was checked. The commits are replayed only if a merge would bring back what the user
+ * has dropped.
  */
 export async function combine(context: Context, waiting: Waiting, head: Head, branch: string): Promise<Combined> {
   const { refs, trees } = context;

@@ -33,9 +33,9 @@ export async function addedLines(git: Git, ...revisions: string[]): Promise<Map<
   return added;
 }
 
-/** Some file of that commit holds this line, or part of a line. */
+/** Whether some file in that commit holds this text. */
 export async function commitHolds(git: Git, commit: string, text: string): Promise<boolean> {
-  // On stdin, where no other user of the machine can read it.
+  // The text may be a secret, so it goes on stdin, where other users of the machine cannot read it.
   return (
     (await git.ask(['grep', '--quiet', '--fixed-strings', '--text', '-f', '-', commit, '--'], { input: text })) !== null
   );

@@ -29,7 +29,7 @@ export async function exportRefs({ git, refs }: Context, { names, shelved, to }:
 
   const found = [...(await refs.read([...names, ...COMMON].map((name) => `refs/cloop/${name}`))).keys()];
   if (found.length === 0) return written;
-  // What a branch holds stays in the repository, and would make the bundle as large as that.
+  // Leave out what a branch holds. It stays in the repository, and would make the bundle very large.
   const input = `${found.join('\n')}\n`;
   const hasOwn = await git.run(['rev-list', '-1', '--stdin', '--not', '--branches'], { input });
   if (hasOwn)

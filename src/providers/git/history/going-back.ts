@@ -44,7 +44,8 @@ export class GoingBack {
     if (tree === line.tree) return { kind: 'committed', commit: null };
     const reverted = await writeCommit(this.context, tree, [line.commit], message);
 
-    // Work still waiting on the run's branch takes the revert in too, or landing would undo a task done again there.
+    // The revert also goes into work that is waiting on the run's branch, or landing would undo a task that was redone
+    // there.
     const waiting = branch && onBranch && state?.waiting;
     const forBranch =
       waiting && onHead ? await branch.combine(diverged(waiting), { ...head, ...reverted }) : { tip: reverted };
@@ -90,7 +91,7 @@ export class GoingBack {
     return { head: await this.user.recordEdits(head, now), now };
   }
 
-  /** An untracked file goes only if the checkpoint's own `.gitignore` would have let it be saved. */
+  /** An untracked file is deleted only if the checkpoint's own `.gitignore` would have let it be saved. */
   private async restoreFiles(head: Head, now: string, tree: string): Promise<void> {
     const { trees } = this.context;
     const tracked = this.context.private ? new Map() : await trees.entries(head.tree);

@@ -26,7 +26,7 @@ export interface RemoteBranches {
 export class Publishing {
   private constructor(
     private readonly git: Git,
-    /** The way from the top of the repository to the project. */
+    /** The path from the top of the repository to the project. */
     readonly prefix: string,
   ) {}
 
@@ -36,7 +36,7 @@ export class Publishing {
     return location && new Publishing(Git.at(location.top, location.gitDir), location.prefix);
   }
 
-  /** Addresses by name, as the user wrote them. */
+  /** The remotes' addresses by name, as the user wrote them. */
   async remotes(): Promise<Map<string, string>> {
     const listed = (await this.git.ask(['config', '--get-regexp', '^remote\\..*\\.url$'])) ?? '';
     return new Map([...listed.matchAll(/^remote\.(.+?)\.url (.*)$/gm)].map(([, name = '', url = '']) => [name, url]));
@@ -65,7 +65,7 @@ export class Publishing {
     return this.git.ask(['merge-base', one, other]);
   }
 
-  /** As they were last fetched. */
+  /** The remote's branches as last fetched. */
   async knownBranches(remote: string): Promise<RemoteBranches> {
     const parent = trackingRef(remote, '');
     const listed = await this.git.run(['for-each-ref', '--format=%(objectname) %(refname) %(symref)', parent]);
@@ -75,7 +75,7 @@ export class Publishing {
     return { tips, default: named || (['main', 'master'].find((name) => tips.has(name)) ?? null) };
   }
 
-  /** As they are now. */
+  /** The remote's branches, asked for now. */
   async liveBranches(remote: string): Promise<RemoteBranches> {
     const listed = await this.#online(remote, ['ls-remote', '--symref', '--', remote, 'HEAD', 'refs/heads/*']);
     const rows = [...listed.matchAll(/^(\w+)\t(refs\/heads\/.+)$/gm)];
@@ -92,7 +92,10 @@ export class Publishing {
     await this.#online(remote, ['push', '--no-follow-tags', '--', remote, `${commit}:${branchRef(branch)}`]);
   }
 
-  /** What `tip` has and `others` lack, newest first. With `remotes`, less what any branch of those has. */
+  /**
+   * The commits that `tip` has and `others` lack, newest first. With `remotes`, also without those on any of their
+   * branches.
+   */
   async commits(tip: string, others: readonly string[], remotes: readonly string[] = []): Promise<Commit[]> {
     const excluded = ['--not', ...others, ...remotes.map((remote) => `--remotes=${remote}`)];
     const format = '--format=%H%n%P%n%at%n%B';

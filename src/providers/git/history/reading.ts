@@ -63,7 +63,7 @@ export async function listFiles(context: Context): Promise<string[]> {
   return projectPaths(context, paths.sort());
 }
 
-/** In the user's files and not in a tree, of which a blobless clone would have to fetch every file. */
+/** Searches the user's files and not a tree, for which a blobless clone would have to fetch every file. */
 export async function filesMentioning(context: Context, text: string): Promise<string[]> {
   const found = await context.git.ask(['grep', '-z', '-l', '-I', '-F', '--untracked', '-e', text]);
   return projectPaths(context, found?.split('\0').slice(0, -1) ?? []);
@@ -92,7 +92,7 @@ export async function usesConventionalCommits({ git, top, prefix }: Context): Pr
     /"commitlint"\s*:\s*\{|"@commitlint\/config-/.test(readLine(join(dir, 'package.json')) ?? '');
   if ([top, join(top, prefix)].some(hasCommitlint)) return true;
 
-  // cloop's own commits say nothing of what the people here prefer.
+  // Skip cloop's own commits, which say nothing about the repository's convention.
   const others = ['--no-merges', '--invert-grep', '--grep=^Cloop-', `-${COMMITS_READ}`];
   const subjects = await git.lines(['log', ...others, '--format=%s', 'HEAD', '--']);
   const telling = subjects.filter((subject) => !/^(Revert|fixup!|squash!|Initial commit)\b/i.test(subject));

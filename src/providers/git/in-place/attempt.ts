@@ -1,4 +1,6 @@
-/** The two ends of an attempt in the user's own files: noting how things stand, and sorting out what the worker did. */
+/**
+ * The start and the end of an in-place attempt: recording the checkout's state, and working out what the worker did.
+ */
 import type { Collected } from '../../../machine/ports.ts';
 import { CloopError } from '../../../state/model/common/errors.ts';
 import { listSome } from '../../../state/model/common/text.ts';
@@ -44,7 +46,10 @@ export async function markInPlace(user: UserCheckout, start: Start, head: Head):
   await untilLaterThan(user.gitState.file);
 }
 
-/** Saves first, then writes the files, the refs and the index in that order. Cut short anywhere, it can be repeated. */
+/**
+ * Saves the change first, then writes the files, the refs and the index, in that order. It can be repeated if
+ * interrupted.
+ */
 export async function collectInPlace(
   user: UserCheckout,
   ref: string,

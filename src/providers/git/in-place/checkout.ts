@@ -77,7 +77,7 @@ export class InPlaceCheckout implements Checkout {
     return collectInPlace(this.user, ref, readMark(mark), { attended: true, endedAt: null });
   }
 
-  /** The packages are the user's own. */
+  /** Does nothing: in place, the packages are the user's own. */
   async installDependencies(): Promise<null> {
     return null;
   }
@@ -133,7 +133,7 @@ export class InPlaceCheckout implements Checkout {
     if (now !== change.tree) await refs.save(ref, { base: change.tree, tree: now }, 'Edits made before shelving');
     await refs.save(ref, change, 'Shelved');
     this.user.ledger.update({ shelved: change });
-    // What only the task's `.gitignore` covered is most likely the output of its builds.
+    // Files that only the task's `.gitignore` covered are most likely build output.
     this.user.addByProducts(await this.user.checkoutRevealing(now, tree));
     const files = pathsOf(await trees.diff(now, tree));
     return { files: projectPaths(this.context, files), kept: projectPaths(this.context, conflicts) };
@@ -147,7 +147,7 @@ export class InPlaceCheckout implements Checkout {
     const blocked = [...conflicts, ...(await this.user.files.obstacles(now, tree))];
     if (blocked.length > 0) return { kind: 'conflict', files: projectPaths(this.context, blocked) };
 
-    // Whatever of the change is in the files already is still the task's, unless the user has committed it.
+    // Parts of the change that are already in the files still belong to the task, unless the user has committed them.
     const [without, uncommitted] = await Promise.all([
       withoutChange(trees, shelved, now),
       trees.differingPaths(head.tree, now),
@@ -178,7 +178,10 @@ export class InPlaceCheckout implements Checkout {
     return { kind: 'ready', change };
   }
 
-  /** Moves to the base what the user has done since the files were `change.tree`. Entangled files join the change. */
+  /**
+   * Moves into the base what the user has done since the files were `change.tree`. Files that both edited stay in the
+   * change.
+   */
   private async catchUp(ref: string, change: Change, head: Head): Promise<{ change: Change; entangled: string[] }> {
     const { trees } = this.context;
     const now = await this.user.snapshot(change.tree, [head.tree]);

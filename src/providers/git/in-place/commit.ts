@@ -57,7 +57,7 @@ async function adoptByProducts(user: UserCheckout, change: Change, head: Head): 
   return { base, tree: change.tree };
 }
 
-/** Takes out of the commit on HEAD whatever a hook swept in of the user's uncommitted changes. */
+/** Removes from the commit on HEAD any of the user's uncommitted changes that a hook staged. */
 async function withoutUncommitted(user: UserCheckout, made: Tip, asked: HookedCommit, now: string): Promise<Tip> {
   const { context } = user;
   if (made.tree === asked.tree) return made;

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { changeSchema } from '../../../state/model/proof/change.ts';
 import { Note } from '../plumbing/note.ts';
 
-/** Only the changes that are in the files need theirs, and those are the latest. */
+/** Only changes that are in the user's files need an entry in `heads`, and those are the latest ones. */
 const HEADS_KEPT = 50;
 
 const ledgerSchema = z.object({
@@ -18,7 +18,7 @@ const ledgerSchema = z.object({
 });
 type Entries = z.infer<typeof ledgerSchema>;
 
-/** What is known of the user's checkout that its trees cannot say. */
+/** Facts about the user's checkout that its trees do not hold. */
 export class Ledger {
   private readonly note: Note<Entries>;
 

@@ -29,9 +29,9 @@ export interface UndoPlan {
   movesHead: boolean;
   moves: Move[];
   stashes: { drop: Stash[]; restore: Stash[] };
-  /** Another commit that the worker turned the files into, by a reset or a checkout. */
+  /** The commit that the worker reset to or checked out, if it was someone else's. */
   resetTarget: string | null;
-  /** Commits that no branch may hold any longer. */
+  /** Commits to keep reachable, since no branch may hold them afterwards. */
   keep: string[];
   notes: string[];
 }
@@ -64,14 +64,14 @@ export class WorkerGitUndo {
     private readonly worker: string,
   ) {}
 
-  /** `userWasAway` says that a stash entry which has gone was taken by the worker. */
+  /** With `userWasAway`, a missing stash entry is taken to have been removed by the worker. */
   async plan(start: Start, before: GitStateBefore | null, userWasAway: boolean): Promise<UndoPlan> {
     const [found, tips, reflog] = await Promise.all([
       this.context.refs.head(this.git),
       listTips(this.context),
       this.headHasStood(before) ? [] : readReflog(this.git, 'HEAD'),
     ]);
-    // Even a branch that is where it was may have lost a commit of the user's to the worker.
+    // A branch that has not moved overall may still have lost a commit of the user's to the worker.
     const workerWasLast = reflog[0]?.mover === this.worker;
     const earlier = before?.tips ?? { ...tips, ...(start.branch && start.head ? { [start.branch]: start.head } : {}) };
     const moves = await this.planMoves(earlier, tips, workerWasLast ? found.branch : null);
@@ -152,7 +152,7 @@ export class WorkerGitUndo {
     return moves;
   }
 
-  /** Where anyone but the worker last left a ref. Without a reflog, the commits themselves have to tell. */
+  /** Where the ref was last left by anyone but the worker. Without a reflog, this is worked out from the commits. */
   private async lastNotByWorker(reflog: ReflogEntry[], before: string | null, now: string): Promise<string | null> {
     const stands = ({ commit, mover, committer }: ReflogEntry): boolean =>
       mover !== this.worker || (commit === before && committer === this.worker);

@@ -22,7 +22,7 @@ const startSchema = z.object({
   branch: z.string().nullable(),
 });
 
-/** What a mark holds. */
+/** The parsed content of a `Mark`. */
 export type Start = z.infer<typeof startSchema>;
 
 export function readMark(mark: Mark): Start {
@@ -37,19 +37,21 @@ const gitStateSchema = z.object({
   /** The tips of all the user's branches, and of their stash. Empty where the worker could not reach those. */
   tips: z.record(z.string(), z.string()).default({}),
   stashes: z.array(z.object({ commit: z.string(), subject: z.string() })).default([]),
-  /** How HEAD's reflog stood, if there is a file that tells. */
+  /** The stamp of HEAD's reflog file, if there is one. */
   reflog: z.string().optional(),
   /** A merge, a rebase or the like was under way. */
   mid_operation: z.boolean().default(false),
   ignored: z.array(z.string()),
-  /** Files that we wrote ourselves afterwards, so their times say nothing. */
+  /** Files that cloop itself restored afterwards, so that their modification times mean nothing. */
   put_back: z.array(z.string()).default([]),
   submodules: submoduleStatesSchema.optional(),
   /** The permissions of the user's uncommitted files, in case the worker wipes them. */
   permissions: z.record(z.string(), z.number()).default({}),
 });
 
-/** The bulky rest of how a checkout stood at its latest mark. It is kept beside the checkout's index. */
+/**
+ * The rest of the checkout's state at its latest mark. It is too large for the project, so it is kept beside the index.
+ */
 export type GitStateBefore = z.infer<typeof gitStateSchema>;
 
 export function gitStateBefore(known: z.input<typeof gitStateSchema>): GitStateBefore {
@@ -60,13 +62,16 @@ export function gitStateNote(stateDir: string): Note<GitStateBefore> {
   return new Note(join(stateDir, 'attempt.json'), gitStateSchema);
 }
 
-/** Null if a later attempt has replaced them. */
+/** Null if a later attempt has replaced it. */
 export function gitStateOf(note: Note<GitStateBefore>, start: Start): GitStateBefore | null {
   const gitState = note.read();
   return gitState?.start.started_at === start.started_at ? gitState : null;
 }
 
-/** Finds the files that were there, and ignored, when the worker started. No edit of `.gitignore` makes them its own. */
+/**
+ * Finds the files that existed and were ignored when the worker started. Editing `.gitignore` does not add them to its
+ * change.
+ */
 export class Revealed {
   readonly paths = new Set<string>();
   private readonly ignored: ReadonlySet<string>;
@@ -82,14 +87,14 @@ export class Revealed {
     this.started = gitState ? Date.parse(gitState.start.started_at) : 0;
   }
 
-  /** For a snapshot's `skip`. */
+  /** For use as a snapshot's `skip`. */
   readonly catches = (path: string): boolean => {
     const wasIgnored = this.ignored.has(path) || (this.wasInIgnoredFolder(path) && this.isOld(path));
     if (wasIgnored || this.wasMoved(path)) this.paths.add(path);
     return this.paths.has(path);
   };
 
-  /** As a `.env` is with its folder, out of reach of the pattern that ignored it. */
+  /** True for an ignored file that was moved out of its ignore pattern, such as a `.env` moved with its folder. */
   private wasMoved(path: string): boolean {
     this.vanished ??= new Set(
       [...this.ignored].flatMap((old) => (existsSync(join(this.top, old)) ? [] : basename(old))),

@@ -1,11 +1,14 @@
-/** Rules on trees that keep apart what the user did and what a task did, when both are in the same files. */
+/** Tree operations that separate the user's edits from a task's, when both are in the same files. */
 import { basename } from 'node:path';
 import type { Change } from '../../../state/model/proof/change.ts';
 import { mergeTrees } from './git-merge.ts';
 import { type Merge, mergeByPath } from './merge.ts';
 import { type Entry, pathsOf, type Trees } from './trees.ts';
 
-/** The files were `change.tree` and are `now`: that tree without the change. Conflicting files stay as in the base. */
+/**
+ * The new base, once files that were `change.tree` have become `now`: `now` without the change. Conflicting files stay
+ * as in the base.
+ */
 export function baseWithEdits(trees: Trees, change: Change, now: string): Promise<Merge> {
   return mergeByPath(trees, { base: change.tree, ours: change.base, theirs: now });
 }
@@ -39,13 +42,13 @@ export async function baseWithCommits(trees: Trees, base: string, commits: Chang
   return trees.take(base, merged.tree, ({ path }) => touched.has(path));
 }
 
-/** The change's tree, with whatever it lacks of the uncommitted changes that its base had over `head`. */
+/** The change's tree, with any of the user's uncommitted changes restored that the worker wiped. */
 export async function withWipedPutBack(trees: Trees, head: string, whole: Change): Promise<string> {
   const change = await withoutMovedFiles(trees, head, whole);
   const { tree } = await withChange(trees, { base: head, tree: change.base }, change.tree);
   if (tree === change.tree) return tree;
-  // Among lines that repeat, a merge can miss that the user's are still there and add them twice. Lines that really
-  // were wiped bring a file nearer to the base.
+  // Among repeated lines, a merge can add the user's lines twice. So keep a restored file only if it gets closer to the
+  // base.
   const [before, after] = await Promise.all([
     trees.distances(change.base, change.tree),
     trees.distances(change.base, tree),
@@ -53,7 +56,7 @@ export async function withWipedPutBack(trees: Trees, head: string, whole: Change
   return trees.take(change.tree, tree, ({ path }) => (after.get(path) ?? 0) < (before.get(path) || 1));
 }
 
-/** An untracked file of the user's that went along with its folder is still theirs, and must reach no commit. */
+/** An untracked file of the user's that was moved with its folder is still theirs, and must not be committed. */
 async function withoutMovedFiles(trees: Trees, head: string, { base, tree }: Change): Promise<Change> {
   const gone = (await trees.diff(base, tree)).filter(({ to }) => !to);
   if (gone.length === 0) return { base, tree };

@@ -1,4 +1,4 @@
-/** Remembers the latest answers to questions whose answer never changes. A failure is not remembered. */
+/** Caches the latest results of calls whose result never changes. Failures are not cached. */
 export class Cache<T> {
   private readonly answers = new Map<string, Promise<T>>();
 

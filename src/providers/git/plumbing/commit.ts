@@ -30,8 +30,8 @@ export async function runsUsersPrograms({ git, commonDir }: Context): Promise<bo
 }
 
 /**
- * A hook that runs `git add` can sweep in what must not be committed. This is the commit with those files as they were
- * asked for, on no ref yet if it differs. What the hook did to other files stands.
+ * A hook that runs `git add` can stage files that must not be committed. Returns the commit with those files as
+ * requested, and the hook's edits to other files kept. If it differs, it is on no ref yet.
  */
 export async function withoutSweptIn(
   context: Context,

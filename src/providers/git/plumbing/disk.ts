@@ -21,10 +21,10 @@ import { codeOf } from '../../../state/model/common/errors.ts';
 
 const TEMP_PREFIX = 'cloop-tmp-';
 const STALE_AFTER_MS = 60 * 60_000;
-/** Git removes what it could not finish, which frees a little. */
+/** Treat the disk as full below this, since git frees a little by removing what it could not finish. */
 const NEARLY_FULL_BYTES = 2 ** 20;
 
-/** What to do about a failure of git's, which does not always say so when the disk is full. */
+/** The remedy for a git failure. It checks for a full disk, which git does not always report. */
 export function remedyAt(dir: string): string {
   const disk = existsSync(dir) ? statfsSync(dir) : null;
   return disk && disk.bavail * disk.bsize < NEARLY_FULL_BYTES ? 'Free some disk space' : 'Put that right';
@@ -41,7 +41,7 @@ export function isWithin(path: string, roots: ReadonlySet<string>): boolean {
   return roots.size > 0 && (roots.has(path) || foldersOf(path).some((folder) => roots.has(folder)));
 }
 
-/** What is at a path as git sees it: nothing, if the way there leads through a file or a symlink. */
+/** What git would see at a path: nothing, if a parent of it is a file or a symlink. */
 export function entryAt(top: string, path: string): Stats | undefined {
   const look = (part: string): Stats | undefined => lstatSync(join(top, part), { throwIfNoEntry: false });
   return foldersOf(path).every((folder) => look(folder)?.isDirectory()) ? look(path) : undefined;
@@ -90,7 +90,7 @@ export function moveOver(draft: string, file: string): void {
   }
 }
 
-/** A new folder, under the project's own in `CLOOP_HOME`, for files that have to make way and that git does not hold. */
+/** A new folder under `CLOOP_HOME`, for files that must be moved out of the way and that git does not hold. */
 export function refugeIn(home: string): string {
   return join(home, 'displaced', new Date().toISOString().replaceAll(':', '-'));
 }
@@ -130,7 +130,7 @@ export function copyIndex(from: string, to: string): void {
   utimesSync(to, seconds, seconds);
 }
 
-/** What a crash left. Young ones may belong to a command that is reading the project right now. */
+/** Removes what a crash left. Recent folders stay, since a running command may be using them. */
 export function removeStaleTempDirs(parent: string): void {
   for (const name of existsSync(parent) ? readdirSync(parent) : []) {
     const age = Date.now() - (entryAt(parent, name)?.mtimeMs ?? Date.now());

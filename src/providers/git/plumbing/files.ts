@@ -20,7 +20,7 @@ import { type Delta, isRegular, parseDeltas, pathsOf, SUBMODULE_MODE, WRITE_TREE
 import { listIgnored, listUntracked } from './untracked.ts';
 
 export interface SnapshotOptions {
-  /** Trees whose files count as well, ignored or not. */
+  /** Trees whose files are included too, even if ignored. */
   also?: readonly string[];
   /** Untracked files to leave out. */
   skip?: (path: string) => boolean;
@@ -49,8 +49,8 @@ export class Files {
   }
 
   /**
-   * The files as they are now. Those in `known` count even if ignored, and cloop's own stay as `known` has them.
-   * The nearer `known` is to the truth, the less there is to do.
+   * The files as a tree. Those in `known` are included even if ignored, and cloop's own stay as in `known`. It is
+   * faster the closer `known` is to the files.
    */
   snapshot(known: string, { also = [], skip }: SnapshotOptions = {}): Promise<string> {
     return this.on(known, async () => {
@@ -63,7 +63,7 @@ export class Files {
     });
   }
 
-  /** `known`, with just the paths at which `other` differs from it as they are now, ignored or not. */
+  /** `known`, updated from disk only at the paths where `other` differs from it, ignored or not. */
   snapshotWhere(known: string, other: string): Promise<string> {
     return this.on(known, async () => {
       const paths = await this.context.trees.differingPaths(known, other);
@@ -72,7 +72,7 @@ export class Files {
     });
   }
 
-  /** `known`, with its own files as they are now. */
+  /** `known`, with its files updated from disk. New files are not included. */
   snapshotTracked(known: string): Promise<string> {
     return this.on(known, async () => this.record(known, await this.changed(), []));
   }
@@ -94,7 +94,10 @@ export class Files {
     return this.on(known, () => listIgnored(this.git));
   }
 
-  /** All that `known` lacks, ignored or not. A folder that it lacks whole is one path, ending in a slash. */
+  /**
+   * The paths on disk that `known` lacks, ignored or not. A folder that it lacks entirely is one path, ending in a
+   * slash.
+   */
   outside(known: string): Promise<string[]> {
     return this.on(known, () =>
       this.git.records(['ls-files', '-z', '--others', '--directory', '--no-empty-directory']),
@@ -112,8 +115,8 @@ export class Files {
   }
 
   /**
-   * Turns the files from `from`, a fresh snapshot, into `to`. Only those that differ are touched. In the user's checkout
-   * `lastLook` is called just before the first of them is, and may throw to leave them all alone.
+   * Changes the files from `from`, a fresh snapshot, to `to`, touching only those that differ. In the user's checkout,
+   * `lastLook` is called just before the first write, and may throw to prevent all writes.
    */
   async checkoutTree(from: string, to: string, lastLook = (): void => {}): Promise<void> {
     const deltas = await this.deltasToWrite(from, to);
@@ -130,7 +133,8 @@ export class Files {
         for (const delta of deltas) if (!delta.to) this.remove(delta.path);
       };
       if (this.isUsers) {
-        // Git deletes a file and then writes it. On a full disk, what is left would pass for an edit of the user's.
+        // Write drafts first. Git deletes a file and then writes it, so a full disk would leave what looks like a
+        // user's edit.
         await withTempDir(this.context.gitDir, async (drafts) => {
           await checkOut(`--prefix=${drafts}/`);
           lastLook();
@@ -153,7 +157,7 @@ export class Files {
     return Object.fromEntries(found.flatMap(([path, entry]) => (entry?.isFile() ? [[path, entry.mode & 0o7777]] : [])));
   }
 
-  /** Whether each is executable stays as it is now. */
+  /** Restores the permissions, except for the executable bit, which stays as it is. */
   restorePermissions(paths: readonly string[], earlier: Readonly<Record<string, number>>): void {
     for (const [path, now] of Object.entries(this.permissionsOf(paths)))
       chmodSync(join(this.top, path), withExecutable(earlier[path] ?? now, Boolean(now & 0o100)));
@@ -172,7 +176,7 @@ export class Files {
     return [...new Set(found)].filter((path) => !known.has(path));
   }
 
-  /** The index is only a cache, so a job that fails gets a second try on a new one. */
+  /** The index is only a cache, so a call that fails is tried once more on a new one. */
   private on<T>(tree: string, job: () => Promise<T>): Promise<T> {
     const attempt = async (): Promise<T> => {
       if (this.loaded?.tree !== tree || this.loaded.stamp !== this.stamp()) {

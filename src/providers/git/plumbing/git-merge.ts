@@ -32,7 +32,10 @@ export async function mergeTrees(trees: Trees, sides: Sides<string>, options: Gi
   return driverMayHelp ? mergeInTempDir(trees, sides, { ...options, config, present: 'all' }) : merged;
 }
 
-/** No file or folder is changed by both, and nothing can have been renamed. Git would have nothing to decide. */
+/**
+ * True if no file or folder is changed by both sides and nothing can have been renamed, so that no real merge is
+ * needed.
+ */
 function areApart(ours: readonly Delta[], theirs: readonly Delta[]): boolean {
   const files = new Set(pathsOf(ours));
   const folders = new Set([...files].flatMap(foldersOf));

@@ -41,7 +41,10 @@ export const PATHS_ON_COMMAND_LINE = 200;
 
 const NEUTRAL_ENV = { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
 
-/** Says who the user is, or where git and its config are installed. Any other `GIT_*` could point at other files. */
+/**
+ * Variables that only say who the user is, or where git and its config are. Any other `GIT_*` could point at other
+ * files.
+ */
 const HARMLESS =
   /^GIT_((AUTHOR|COMMITTER)_(NAME|EMAIL)|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|EXEC_PATH|CEILING_DIRECTORIES|SSH.*|SSL_.*|ASKPASS|LFS_.*)$/;
 
@@ -63,13 +66,16 @@ export function nulTerminated(records: readonly string[]): string {
   return records.map((record) => `${record}\0`).join('');
 }
 
-/** Spares git a look at every file, where the paths fit on a command line. The caller still has to pick them out. */
+/**
+ * A pathspec that spares git a scan of every file, if the paths fit on a command line. The caller must still filter the
+ * output.
+ */
 export function pathspecFor(paths: ReadonlySet<string>): string[] {
   const fits = paths.size <= PATHS_ON_COMMAND_LINE && ![...paths].some((path) => path.includes('\uFFFD'));
   return fits ? ['--', ...paths] : [];
 }
 
-/** Runs git in one folder, without hooks and unmoved by the user's taste in output. */
+/** Runs git in one folder, without hooks, and ignoring the user's output settings. */
 export class Git {
   constructor(
     readonly cwd: string,
@@ -84,7 +90,7 @@ export class Git {
     return new Git(top).movedTo(top, gitDir);
   }
 
-  /** Pinned to other files. */
+  /** A copy that is pinned to another checkout. */
   movedTo(top: string, gitDir: string): Git {
     return new Git(top, { GIT_DIR: gitDir, GIT_WORK_TREE: top }, [], this.inherited);
   }
@@ -94,13 +100,15 @@ export class Git {
     return this.env.GIT_DIR;
   }
 
-  /** The same, on an index of ours: one whole file that lists every path. */
+  /** A copy that uses an index file of ours, which is never split or sparse. */
   onIndex(file: string): Git {
     const whole = ['core.splitIndex=false', 'core.sparseCheckout=false', 'index.sparse=false'];
     return new Git(this.cwd, { ...this.env, GIT_INDEX_FILE: file }, whole, this.inherited);
   }
 
-  /** For what compares trees alone. Git would load the index all the same, and in a large repository that takes longest. */
+  /**
+   * A copy for commands that only compare trees. Git would load the index anyway, which is slow in a large repository.
+   */
   withoutIndex(): Git {
     return this.onIndex(join(this.gitDir ?? this.cwd, 'cloop-no-index'));
   }
@@ -129,18 +137,18 @@ export class Git {
     throw failed(`git ${args[0]} failed in ${this.cwd}: ${stderr.trim()}\n${next}`);
   }
 
-  /** What it prints, less the last newline. */
+  /** Returns the output without its last newline. Throws if git fails. */
   async run(args: readonly string[], options?: GitOptions): Promise<string> {
     return chomp(await this.bytes(args, options));
   }
 
-  /** Like `run`, but null if git says no. */
+  /** Like `run`, but null if git exits with an error. */
   async ask(args: readonly string[], options?: GitOptions): Promise<string | null> {
     const { code, stdout } = await this.attempt(args, options);
     return code === 0 ? chomp(stdout) : null;
   }
 
-  /** The lines that it prints. None if git says no. */
+  /** The lines of the output. None if git exits with an error. */
   async lines(args: readonly string[], options?: GitOptions): Promise<string[]> {
     const printed = await this.ask(args, options);
     return printed ? printed.split('\n') : [];

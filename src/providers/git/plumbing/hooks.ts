@@ -1,4 +1,4 @@
-/** Commits with `git commit` itself, so that the repository's hooks run, and finds out why they said no. */
+/** Commits with `git commit` itself, so that the repository's hooks run, and works out why a hook refused. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Committed, Executor, ProgramResult } from '../../../machine/ports.ts';
@@ -75,14 +75,14 @@ export function commitWithHooks(context: Context, request: HookedCommit, mayRepe
     const after = await files.snapshotTracked(change.tree);
     const rewritten = await withHookEdits(context, request, { base: before, tree: after });
     if (rewritten !== change.tree) return { kind: 'rewritten', change: { ...change, tree: rewritten }, output };
-    // It has only tidied files that are no part of the commit, and may be content now.
+    // The hook only edited files outside the commit, and may pass on a second try.
     if (after !== before && mayRepeat) return commitWithHooks(context, request, false);
     const cause = exit_code === null ? null : await causeWithoutChange(context, request, dir);
     return cause ? { kind: 'refused', cause, output } : { kind: 'rejected', output };
   });
 }
 
-/** In a pane, with a time limit, and ending whatever it leaves behind. */
+/** Runs `git commit` in a pane with a time limit, and ends any process that it leaves behind. */
 async function gitCommit(
   context: Context,
   { git, exec, pane, signal }: HookedCommit,
@@ -120,8 +120,8 @@ async function withHookEdits({ trees }: Context, { change, tree }: HookedCommit,
 }
 
 /**
- * Runs the pre-commit hook on the files without the change, with nothing staged. One that still says no may only be
- * waiting for this very task, so it takes a sign that the branch or a missing program is the cause.
+ * Runs the pre-commit hook without the change. A hook that still fails may just need this task's work, so the branch or
+ * a missing program is blamed only if there is evidence for that.
  */
 async function causeWithoutChange(
   context: Context,
@@ -166,7 +166,7 @@ async function findOurs(commits: NewCommit[], tree: string, index: Git): Promise
   return commits.find((commit) => commit.tree === afterHooks);
 }
 
-/** A commit that slipped in just before ours would be undone by ours, whose tree knows nothing of it. */
+/** Withdraws our commit if another slipped in just before it, since our tree would undo that commit. */
 async function withdraw(context: Context, git: Git, made: NewCommit): Promise<HookedOutcome> {
   if (await context.refs.move('HEAD', made.commit, made.parent, 'make way', git)) return { kind: 'overtaken' };
   throw failed(`Commits were made while cloop was committing. See that it undid none of them: git show ${made.commit}`);

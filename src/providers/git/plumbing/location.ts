@@ -9,7 +9,7 @@ import { Git } from './git.ts';
 export interface Location {
   /** The top of the user's checkout. */
   top: string;
-  /** The way from `top` to the project: empty, or ending in a slash. */
+  /** The path from `top` to the project: empty, or ending in a slash. */
   prefix: string;
   gitDir: string;
   /** What all worktrees share. It differs from `gitDir` when the project is itself in a linked worktree. */
@@ -35,7 +35,7 @@ export async function findRepository(dir: string): Promise<Location | null> {
   return { top, prefix, gitDir, commonDir: resolve(git.cwd, common), objectFormat, private: false };
 }
 
-/** A repository of dotfiles in the home folder has every project below it, and claims only those that it tracks. */
+/** A dotfiles repository in the home folder contains every project, so it counts only for those that it tracks. */
 async function isDisowned(top: string, prefix: string): Promise<boolean> {
   const git = new Git(top);
   const isHome = existsSync(homedir()) && top === realpathSync(homedir());
@@ -72,7 +72,7 @@ function createPrivateDir(home: string, privateDir: string): Promise<void> {
   });
 }
 
-/** After `git init`, the project's record still names trees and commits that only the private directory has. */
+/** After `git init`, copies the trees and commits that the project refers to from the private git directory. */
 async function importHistory({ top, gitDir }: Location, privateDir: string): Promise<void> {
   const git = Git.at(top, gitDir);
   const marker = join(gitDir, 'cloop-imported');

@@ -36,7 +36,7 @@ export const CLOOP_IDENTITY = {
 
 const KNOWN_COMMITS = 100;
 
-/** Holds what had to make way in the user's files or index. */
+/** Keeps what had to be overwritten in the user's files or index. */
 export const DISPLACED_REF = 'refs/cloop/displaced';
 
 /** A short name such as `task-3` stands for `refs/cloop/task-3`. */
@@ -114,7 +114,7 @@ export class Refs {
     return this.ancestry.get(`${commit} ${descendant}`, async () => (await this.git.ask(args)) !== null);
   }
 
-  /** Compare and swap, where null is an absent ref. False if it was not at `from`; any other failure throws. */
+  /** Compare and swap, where null is an absent ref. False if the ref was not at `from`; any other failure throws. */
   move(ref: string, from: string | null, to: string | null, reason: string, git = this.git): Promise<boolean> {
     return this.moveAll([{ ref, from, to }], reason, git);
   }
@@ -159,7 +159,7 @@ export class Refs {
     return this.queue(async () => {
       const last = this.saved.get(name);
       if (last?.base === change.base && last.tree === change.tree && keep.length === 0) return;
-      // Most refs are new when they are first saved. If this one is not, the swap fails and is made again.
+      // Assume that the ref is new, as most are. If it is not, the swap fails and is repeated.
       let tip: Tip | null = last ?? null;
       for (;;) {
         const commit = await this.stack(tip, change, message, keep);

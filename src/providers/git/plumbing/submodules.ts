@@ -13,7 +13,7 @@ export const submoduleStatesSchema = z.record(
   z.object({
     /** Null unless it is checked out. */
     commit: z.string().nullable(),
-    /** Names its uncommitted changes. Empty if it has none. */
+    /** A digest of its uncommitted changes. Empty if it has none. */
     edits: z.string(),
   }),
 );

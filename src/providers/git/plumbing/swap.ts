@@ -10,7 +10,7 @@ import { DISPLACED_REF } from './refs.ts';
 const SWAPS_REF = 'refs/cloop/swaps';
 const swapSchema = z.object({ original: z.string(), variant: z.string() });
 
-/** Puts a variant of a checkout's files in their place for a while. A note on disk says how to get back. */
+/** Temporarily replaces a checkout's files with another tree. A note on disk lets recovery undo that. */
 export class Swap {
   private readonly note: Note<z.infer<typeof swapSchema>>;
 

@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Git } from './git.ts';
 
-/** Whether git tracks a path or what it links to, in a submodule too. A repository that will not say counts as yes. */
+/** Whether git tracks a path or its link target, also in a submodule. An error from git counts as yes. */
 export async function isTracked(path: string): Promise<boolean> {
   const itself = existsSync(dirname(path)) ? [join(realpathSync.native(dirname(path)), basename(path))] : [];
   const target = existsSync(path) ? [realpathSync.native(path)] : [];

@@ -73,7 +73,7 @@ export class Trees {
   async diff(from: string, to: string): Promise<readonly Delta[]> {
     if (from === to) return [];
     const args = ['diff-tree', '-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
-    // Both directions are often wanted, and one gives the other.
+    // Both directions are often needed, and one can be derived from the other.
     const [first, second] = from < to ? [from, to] : [to, from];
     const deltas = await this.deltas.get(`${first} ${second}`, async () =>
       parseDeltas(await this.git.withoutIndex().records([...args, first, second])),

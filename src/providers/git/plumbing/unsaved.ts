@@ -17,7 +17,9 @@ export interface Unsaved {
   files: string[];
   /** Folders of installed packages. */
   packages: string[];
-  /** Python trusts these by the size of their source and the second in which it was written. */
+  /**
+   * Python bytecode. It is validated only by its source's size and the second of its last write, so it can be stale.
+   */
   bytecode: string[];
 }
 
@@ -39,7 +41,10 @@ export async function findUnsaved(top: string, untracked: readonly string[], mar
   return { files: [...files], packages: [...packages], bytecode: [...bytecode] };
 }
 
-/** A disk's clock moves in ticks, and what is written in the same one as `marker` would not count as later. */
+/**
+ * Waits for the file system's clock to tick, since a file written in the same tick as `marker` would not count as
+ * later.
+ */
 export async function untilLaterThan(marker: string): Promise<void> {
   const written = statSync(marker).mtimeMs;
   for (const deadline = performance.now() + COARSEST_TICK_MS; performance.now() < deadline; await sleep(1)) {
@@ -74,7 +79,7 @@ export async function writtenSince(top: string, roots: readonly string[], marker
       inherited: { PATH: process.env.PATH ?? '' },
       env: { LC_ALL: 'C' },
     });
-    // What we may not read, or what is gone, no check can read either.
+    // Ignore files that are unreadable or gone, since no check can read them either.
     if (code !== 0 && !/Permission denied|No such file/.test(stderr.toString()))
       throw failed(`find failed in ${top}: ${stderr.toString().trim()}\nPut that right, then run again.`);
     found.push(stdout.toString().split('\0').slice(0, -1));

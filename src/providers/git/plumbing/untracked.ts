@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 import { isReadable, isWithin, readLine } from './disk.ts';
 import { Git, nulTerminated } from './git.ts';
 
-/** Folders that tools fill and refill. Untracked, they are nobody's work, whether or not anything ignores them. */
+/** Folders that tools generate. While untracked, they are never part of a change, even if nothing ignores them. */
 const DEPENDENCY_FOLDERS = [
   'node_modules',
   'bower_components',

@@ -23,7 +23,7 @@ export async function readReflog(git: Git, ref: string): Promise<ReflogEntry[]> 
   });
 }
 
-/** From HEAD's reflog, the commit of someone else's that the worker last turned the files into. */
+/** The commit of someone else's that the worker last reset to or checked out, according to HEAD's reflog. */
 export function resetTargetIn(reflog: readonly ReflogEntry[], worker: string): string | null {
   for (const { commit, mover, committer, subject } of reflog) {
     if (mover !== worker) break;

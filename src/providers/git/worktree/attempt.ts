@@ -1,4 +1,4 @@
-/** The two ends of an attempt in a workspace. Nobody else works there, so all that changes is the worker's doing. */
+/** The start and the end of an attempt in a workspace. Nobody else works there, so every change is the worker's. */
 import type { Collected } from '../../../machine/ports.ts';
 import { listSome } from '../../../state/model/common/text.ts';
 import type { Change } from '../../../state/model/proof/change.ts';
@@ -85,7 +85,7 @@ export async function collectWorktree(slot: Slot, ref: string, start: Start): Pr
   };
 }
 
-/** The commits that the worker made, now in the user's repository, and any other that it turned the files into. */
+/** The worker's commits, copied into the user's repository, and the commit that it reset to, if any. */
 async function readWorkerGit(
   slot: Slot,
   start: Start,
@@ -105,7 +105,7 @@ async function readWorkerGit(
   return undo;
 }
 
-/** Takes out what checks had left before the worker started, but for files that the worker then changed. */
+/** Removes what checks had left before the worker started, except for files that the worker then changed. */
 export async function withoutLeftovers(slot: Slot, start: Start, files: string): Promise<string> {
   return (await withChange(slot.context.trees, { base: start.files, tree: start.tree }, files)).tree;
 }

@@ -20,12 +20,15 @@ import type { UsersChanges } from './users-changes.ts';
 
 export interface RunStart {
   line: Line;
-  /** Each task is to have a commit to its name. */
+  /** Each task's commit is recorded in the project. */
   recordsCommits: boolean;
   /** The workspaces hold the user's uncommitted changes. */
   fromFiles: boolean;
   usersChanges: UsersChanges;
-  /** The user's uncommitted files, and what no tree holds: large ones, and the submodules in which they have some. From the top of the checkout. */
+  /**
+   * The user's uncommitted files, and those that no tree holds (large files, and submodules with changes), from the top
+   * of the checkout.
+   */
   uncommitted: readonly string[];
   inNoTree: readonly string[];
   inventory: Inventory;
@@ -33,7 +36,10 @@ export interface RunStart {
   leftOut(): Promise<ReadonlyMap<string, string>>;
 }
 
-/** How often a task is checked again because the user has committed meanwhile, before it lands beside their commits. */
+/**
+ * How often a task is rechecked because the user has committed meanwhile. After that it lands on the run's branch
+ * anyway.
+ */
 const MOST_CATCH_UPS = 2;
 
 /** Tasks that work in a slot's workspace and land on the run's line. */
@@ -226,7 +232,7 @@ export class Worktree implements Checkout {
 
   private async reset(tip: LineTip, tree: string): Promise<void> {
     const { slot, start } = this;
-    // Checks change such files all the time, so only the last of each is kept.
+    // Checks change such files all the time, so only the latest version of each is kept.
     const refuge = join(this.context.home, 'displaced', `slot-${slot.number}`);
     await slot.checkOut(tree, await start.leftOut());
     await this.provide(tree, refuge);
@@ -235,7 +241,7 @@ export class Worktree implements Checkout {
     this.standing = tip;
   }
 
-  /** One that was deleted or broken in mid-task is made again around the change. */
+  /** Recreates a workspace that was deleted or broken in mid-task, with the change in it. */
   private async mend(change: Change): Promise<void> {
     if (!this.slot.exists()) await this.reset(this.tip, change.tree);
   }
@@ -254,7 +260,7 @@ export class Worktree implements Checkout {
     });
   }
 
-  /** What a command leaves in the files is nobody's work. */
+  /** Files that the set-up command leaves are not part of any change. */
   private async install(tree: string, pane: string, signal: AbortSignal): Promise<void> {
     const { slot, inventory } = this;
     const { setup } = this.start;

@@ -17,7 +17,7 @@ export class Committer {
 
   constructor(
     private readonly slot: Slot,
-    /** Otherwise the commit is private, and none of the hooks' business. */
+    /** False for a private commit, for which no hooks run. */
     private readonly isUsers: boolean,
   ) {}
 
@@ -36,7 +36,7 @@ export class Committer {
     const { slot } = this;
     const { context, git, exec, files, swap } = slot;
     const { change, head, tree, message } = request;
-    // Whatever the worker did to the hooks or to the config there must not count.
+    // Ignore anything that the worker did to the workspace's hooks or git config.
     const before = await slot.secure();
     await slot.standOn(head);
     try {

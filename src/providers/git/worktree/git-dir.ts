@@ -22,10 +22,10 @@ import type { Git } from '../plumbing/git.ts';
 import type { Location } from '../plumbing/location.ts';
 import type { Head } from '../plumbing/refs.ts';
 
-/** What was fetched or cloned there is slow to get again, and harms nothing. */
+/** These are slow to fetch again and harmless, so they survive when the git directory is rewritten. */
 const KEPT = ['objects', 'modules'];
 
-/** A checkout of the user's, and git in it. */
+/** The user's checkout that a workspace is made from. */
 export interface Origin extends Pick<Location, 'top' | 'gitDir' | 'commonDir' | 'objectFormat'> {
   git: Git;
 }
@@ -40,7 +40,7 @@ export function hasRefsMoved(top: string): boolean {
   return existsSync(join(top, '.git', 'logs'));
 }
 
-/** Makes `.git` in `top` anew from the user's, but for its index. The files there are left alone. */
+/** Rewrites `.git` in `top` from the user's, except for the index. The working files are left alone. */
 export async function writeGitDir(origin: Origin, top: string, head: Pick<Head, 'commit' | 'branch'>): Promise<void> {
   const dir = join(top, '.git');
   const [settings, refs] = await Promise.all([readConfig(origin), listRefs(origin)]);
@@ -67,7 +67,7 @@ export async function writeGitDir(origin: Origin, top: string, head: Pick<Head, 
   write('objects/info/alternates', `${join(origin.commonDir, 'objects')}\n`);
 }
 
-/** Copies into the user's repository the commits that only the workspace has, and returns the newest of each line. */
+/** Copies the commits that only the workspace has into the user's repository, and returns their tips. */
 export async function adoptCommits(origin: Origin, top: string, standing: string | null): Promise<string[]> {
   const git = origin.git.movedTo(top, join(top, '.git'));
   const known = ['--not', '--alternate-refs', '--remotes', ...(standing ? [standing] : [])];
@@ -178,7 +178,7 @@ function copyHooks(origin: Origin, top: string, hooksPath: string | null): strin
   return hooksPath && own;
 }
 
-/** The user's hook that one of a workspace's only calls, if it is such a one. */
+/** If a workspace's hook is only a wrapper, the user's hook that it calls. */
 export function hookBehind(file: string): string | null {
   const called = /^#!\/bin\/sh\nexec '(.*)' "\$@"\n$/.exec(readFileSync(file, 'utf8'))?.[1];
   return called?.replaceAll(`'\\''`, "'") ?? null;

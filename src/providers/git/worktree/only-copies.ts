@@ -7,7 +7,9 @@ import { foldersOf, readLine } from '../plumbing/disk.ts';
 import { type Delta, SUBMODULE_MODE } from '../plumbing/trees.ts';
 import { CACHE_MARKERS, isDependencyName } from '../plumbing/untracked.ts';
 
-/** The files that are not `held` elsewhere, such as ignored ones that a worker wrote. Packages and caches can be made again. */
+/**
+ * The files that are not `held` elsewhere, such as ignored ones that a worker wrote. Packages and caches are skipped.
+ */
 export function filesOnlyIn(top: string, held: (path: string) => boolean, folder = ''): string[] {
   return readdirSync(join(top, folder), { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);

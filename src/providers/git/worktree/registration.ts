@@ -17,7 +17,9 @@ export class Registration {
     private readonly parked: string,
   ) {}
 
-  /** Has git list it at this commit, which also keeps that commit from being pruned. Returns the record's folder. */
+  /**
+   * Registers the worktree at this commit, which also keeps the commit from being pruned. Returns the record's folder.
+   */
   async standOn(commit: string): Promise<string> {
     const record = this.records().find(isWhole);
     if (!record) return this.add(commit);
@@ -27,7 +29,7 @@ export class Registration {
     return record;
   }
 
-  /** Makes it an ordinary worktree, which shares all with the user's repository, until `hide`. */
+  /** Makes it an ordinary worktree, sharing the user's git directory, until `hide`. */
   async show(commit: string): Promise<void> {
     this.hide();
     const record = await this.standOn(commit);

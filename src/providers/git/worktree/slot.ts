@@ -22,13 +22,13 @@ import { cannotMake, Registration } from './registration.ts';
 import { checkOutSubmodules, rescueSubmodules } from './submodules.ts';
 
 const stateSchema = z.object({
-  /** The files when they last held nothing unsaved. */
+  /** The tree of its files when they last had no unsaved changes. */
   saved: z.string().nullable().default(null),
   /** The commit that its HEAD was put at. */
   standing: z.string().nullable().default(null),
   /** Untracked paths that the set-up left, or that a change to `.gitignore` revealed. No snapshot sees them. */
   hidden: z.array(z.string()).default([]),
-  /** As cloop checked them out. */
+  /** The submodules as cloop checked them out. */
   submodules: submoduleStatesSchema.default({}),
 });
 type State = z.infer<typeof stateSchema>;
@@ -109,7 +109,7 @@ export class Slot {
     return existsSync(this.top);
   }
 
-  /** Turns the files into `tree`, once nothing in them is unsaved. `leftOut` has the blobs that a sparse checkout omits. */
+  /** Checks out `tree`, after saving any unsaved files. `leftOut` has the blobs that a sparse checkout omits. */
   async checkOut(tree: string, leftOut: ReadonlyMap<string, string>): Promise<void> {
     const { trees } = this.context;
     await this.exec.stopAll();
@@ -148,7 +148,7 @@ export class Slot {
     return !isOwnGitDir(this.context, this.top) || hasRefsMoved(this.top);
   }
 
-  /** Copies into the user's repository the commits that were made here, and returns those that lead to them all. */
+  /** Copies the commits made here into the user's repository, and returns their tips. */
   async adoptCommits(): Promise<string[]> {
     this.registration.hide();
     const hasOwn = hasRefsMoved(this.top) && !this.registration.shown();
@@ -166,12 +166,15 @@ export class Slot {
       if (!submodules[path] && existsSync(join(this.top, path, '.git'))) setAside(this.top, path, refuge);
   }
 
-  /** They hold nobody's work as they are now. */
+  /** Records the submodules' present state as unchanged. */
   async noteSubmodules(): Promise<void> {
     this.update({ submodules: await readSubmodules(this.git) });
   }
 
-  /** The files as they are. They, and any commits that were made here, are saved under the slot's own ref if no other has them. */
+  /**
+   * Snapshots the files. They and any commits made here are saved under the slot's own ref, unless another ref has
+   * them.
+   */
   async secure(): Promise<string> {
     await this.swap.undo();
     const saved = await this.lastSaved();
@@ -217,7 +220,7 @@ export class Slot {
     this.update({ saved: tree });
   }
 
-  /** Returns where what only it held is now: under `rescueRef`, in a folder, both or nowhere. */
+  /** Removes the workspace, and returns where its unsaved work went: `rescueRef`, a folder, both or neither. */
   async remove(): Promise<string[]> {
     const { context, top } = this;
     const rescued = (): Promise<string | null> => context.git.ask(['rev-parse', '--verify', '-q', this.rescueRef]);
@@ -243,7 +246,7 @@ export class Slot {
     }
   }
 
-  /** A tree that the repository has lost, as when it was cloned anew, vouches for nothing. */
+  /** Ignores a saved tree that the repository no longer has, as after a fresh clone. */
   private async lastSaved(): Promise<string> {
     const { saved } = this.state();
     if (saved === null) return this.context.trees.empty;

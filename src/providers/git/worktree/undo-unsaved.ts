@@ -1,4 +1,4 @@
-/** Takes out of a workspace what its worker wrote beside the change, so that the checks see the commit alone. */
+/** Removes from a workspace what its worker wrote outside the change, so that the checks see only the commit. */
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isBuildOutput, type Outside } from '../../../state/model/proof/change.ts';
@@ -22,7 +22,7 @@ export async function undoUnsaved(slot: Slot, tree: string, refuge: string): Pro
     : [];
   const venv = inVenv.some((path) => !path.endsWith('.pyc')) ? [outsideVenv] : [];
 
-  // Builds write these all the time, so only the last of each is kept.
+  // Builds write these all the time, so only the latest version of each is kept.
   const lastBuilds = join(context.home, 'displaced', `slot-${slot.number}`);
   const files = unsaved.files.filter((path) => entryAt(top, path));
   const changed = new Set(files.filter((path) => !isSameFile(join(top, path), join(context.top, path))));

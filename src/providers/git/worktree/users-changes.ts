@@ -21,7 +21,7 @@ export class UsersChanges {
     private change: Change,
   ) {}
 
-  /** A committed tree with them on top. Where they no longer apply, the user has committed something newer, which wins. */
+  /** A committed tree with the user's changes on top. Where they conflict, the user's newer commit wins. */
   on(committed: string): Promise<string> {
     return this.queue(async () => {
       const { tree } = await withChange(this.trees, this.change, committed);
@@ -39,8 +39,8 @@ export class UsersChanges {
 }
 
 /**
- * The user's files, less what would mislead a workspace: a submodule that only lags behind their HEAD, and untracked
- * links that lead into their checkout by an absolute path. Those links are to be given as ignored files are.
+ * The user's files, without two things that would mislead a workspace: a submodule that only lags behind HEAD, and
+ * untracked absolute links into their checkout. Those links are copied later, with the ignored files.
  */
 export async function fitForWorkspaces(
   { trees, top, git }: Context,

@@ -84,7 +84,7 @@ async function readStart(
   const { context } = user;
   const { trees, refs } = context;
   const wantsFiles = !request.isolated || !request.commit || context.private;
-  // Half way through a merge or a rebase, the files are nothing to build on.
+  // In the middle of a merge or a rebase, the files cannot be used as a base.
   if (wantsFiles) requireNoOperation(context.gitDir);
   const head = await refs.head();
   const [{ tree: snapshot, large }, found, submodules, { target, waiting }] = await Promise.all([
@@ -93,7 +93,7 @@ async function readStart(
     readSubmodules(context.git),
     delivery.branch.read(),
   ]);
-  // The private history must stay behind work that waits, since nobody could merge the two by hand.
+  // Do not add to the private history while work waits, since the user could not merge the two by hand.
   if (request.commit && !waiting) await user.recordEdits(head, snapshot);
   const { files, links } = await fitForWorkspaces(context, head.tree, snapshot);
 

@@ -2,8 +2,8 @@ const LONGEST_TICK_MS = 1000;
 const SHORTEST_TICK_MS = 25;
 
 /**
- * A time limit that stands still while the machine sleeps. No clock leaves that time out on every system, so it counts
- * short ticks, and believes none that came much too late.
+ * A time limit that stands still while the machine sleeps. No clock does that on every system, so it counts short ticks
+ * and ignores any that come much too late.
  */
 export class AwakeTimer {
   readonly #tick_ms: number;

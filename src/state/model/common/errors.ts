@@ -1,6 +1,6 @@
 /**
- * `invalid`: the request itself is wrong and nothing changed. `failed`: it was sound but could not be done.
- * `unconfirmed`: it would use something that came with the repository, which the user has yet to confirm.
+ * `invalid`: the request itself is wrong, and nothing changed. `failed`: it was valid but could not be done.
+ * `unconfirmed`: it would use something from the repository that the user has not confirmed.
  */
 export const ERROR_KINDS = ['invalid', 'failed', 'unconfirmed'] as const;
 export type ErrorKind = (typeof ERROR_KINDS)[number];

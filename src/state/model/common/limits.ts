@@ -8,7 +8,7 @@ export const FIRST_TRIAL_SLOT = 1000;
 /** What cloop reads from a plan, spec or config file. All are far above real use. */
 export const MAX_FILE_MB = 20;
 export const MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024;
-/** Of markdown and CSV, whose readers keep a record of each line. */
+/** For markdown and CSV, whose parsers keep a record of each line. */
 export const MAX_LINES = 500_000;
 export const MAX_TASKS = 20_000;
 export const MAX_DEPENDENCIES = 500_000;

@@ -13,7 +13,7 @@ export function oneLine(text: string, limit = Number.POSITIVE_INFINITY): string 
   return line.length > limit ? `${[...line].slice(0, limit - 1).join('')}…` : line;
 }
 
-/** Keeps the start and, since that is where tools report, more of the end. */
+/** Shortens text by cutting out its middle. It keeps more of the end, where tools report errors. */
 export function trimMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const head = Math.floor(limit / 4);

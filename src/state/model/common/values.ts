@@ -1,4 +1,4 @@
-/** Values that come from outside: where they stand, how their keys are spelt, and what is wrong with them. */
+/** Helpers for values from outside: their place in a file, the spelling of their keys, and validation errors. */
 import { distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
 import { invalid } from './errors.ts';
@@ -8,12 +8,12 @@ export type Env = Readonly<Record<string, string | undefined>>;
 
 export type KeyPath = readonly PropertyKey[];
 
-/** A YAML or JSON text that can say where each of its values stands. */
+/** A parsed YAML or JSON text that knows the line of each of its values. */
 export interface Located {
   value: unknown;
   /** `file:line` of the deepest part of the path that exists. */
   where(path: KeyPath): string;
-  /** What was passed over in reading it. */
+  /** What was ignored while reading it. */
   warnings?: string[];
 }
 
@@ -55,7 +55,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** A value from a file that people write. Its first mistake is thrown with file, line and key. */
+/** Validates a value from a file that people write. The first mistake is thrown with its file, line and key. */
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,

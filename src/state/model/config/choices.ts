@@ -37,7 +37,10 @@ export function nameOf({ backend, profile }: SideChoice): string {
   return profile ?? backend;
 }
 
-/** By dotted key, null removing one. An override is written only where `below`, the layer underneath, calls for it. */
+/**
+ * The config values by dotted key, where null removes a key. An override is written only where `below`, the layer
+ * underneath, needs one.
+ */
 export function valuesOf(choices: Choices, below: Config): Record<string, unknown> {
   const { worker, supervisor, addresses, programs } = choices;
   const text = (wanted: string, under: string): string | null => wanted || (under ? '' : null);

@@ -34,7 +34,7 @@ export const backendSchema = z.preprocess(
 /** A backend or a profile. Whether it exists is known only once all layers are read. */
 const agent = z.string().min(1).transform(canonicalName);
 
-/** A backend under its own name, whichever of its names was used. */
+/** The canonical name for a backend's name or alias. */
 export function canonicalName(name: string): string {
   const names = [...BACKENDS.map((backend) => [backend, backend]), ...Object.entries(ALIASES)];
   return names.find(([each = '']) => bare(each) === bare(name))?.[1] ?? name;
@@ -201,7 +201,7 @@ export function backendOf(config: Config, side: 'supervisor' | 'worker'): Backen
   return backendBehind(config, agentOf(config, side));
 }
 
-/** A profile that is still to be confirmed is not there, and stands for the default. */
+/** The backend of an agent. An unconfirmed profile is missing from the config, and gives the default backend. */
 export function backendBehind({ profiles }: Config, name: string): Backend {
   return isBackend(name) ? name : (profiles[name]?.backend ?? 'claudecode');
 }

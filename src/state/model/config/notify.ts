@@ -4,7 +4,7 @@ import type { Env } from '../common/values.ts';
 const NOTIFY_EVENTS = ['question', 'limit', 'failure', 'end'] as const;
 export type NotifyEvent = (typeof NOTIFY_EVENTS)[number];
 
-/** An address is judged once its variables are filled in, so that a wrong one never stands in the way of a run. */
+/** An address is validated only when it is used, so that a wrong one never stops a run. */
 const text = z.string().default('');
 
 export const notifySchema = z
@@ -19,7 +19,7 @@ export const notifySchema = z
   .prefault({});
 export type NotifyConfig = z.infer<typeof notifySchema>;
 
-/** Each wins over its key. */
+/** Each variable overrides its config key. */
 export const NOTIFY_VARIABLES = {
   slack_webhook: 'CLOOP_SLACK_WEBHOOK',
   discord_webhook: 'CLOOP_DISCORD_WEBHOOK',

@@ -11,7 +11,7 @@ export function agentNames({ profiles }: Pick<Config, 'profiles'>): string[] {
   return [...BACKENDS, ...Object.keys(profiles)];
 }
 
-/** Its own name, whichever was used. `what` starts the error if there is no such agent. */
+/** The canonical name of a backend or profile. `what` starts the error if there is no such agent. */
 export function agentNamed(config: Pick<Config, 'profiles'>, written: string, what = 'There is no backend'): string {
   const name = canonicalName(written);
   if (agentNames(config).includes(name)) return name;
@@ -21,7 +21,7 @@ export function agentNamed(config: Pick<Config, 'profiles'>, written: string, wh
 export interface Agent {
   name: string;
   backend: Backend;
-  /** As if it named that backend for this side, and had the profile's settings in the backend's own section. */
+  /** The config as if it named that backend for this side, with the profile's settings in the backend's section. */
   config: Config;
   /** Why it cannot be used. With an empty key, a CLI would fall back on another account. */
   problem?: string;

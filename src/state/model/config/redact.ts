@@ -5,7 +5,7 @@ export const REDACTED = '[redacted]';
 /** Fields that hold cloop's own words, which a secret that happens to match must not break. */
 const STRUCTURAL_KEYS = new Set(['type', 'kind', 'status', 'topic', 'scope', 'outcome', 'proof', 'phase']);
 
-/** The one door for text on its way to disk, a prompt or a client. */
+/** Hides secrets. All text passes through it on its way to disk, a prompt or a client. */
 export class Redactor {
   #secrets: string[] = [];
   #pattern = patternFor([]);

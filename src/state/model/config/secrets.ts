@@ -1,7 +1,7 @@
 /** What counts as a secret. */
 
 export interface Secret {
-  /** Such as `PAY_KEY from .env`. It gives nothing away. */
+  /** Such as `PAY_KEY from .env`. It is safe to show. */
   name: string;
   value: string;
 }
@@ -30,7 +30,9 @@ export const TOKEN_SHAPES = [
 
 export const PLACEHOLDER = /example|placeholder|change_?-?me|your[_-]|dummy|x{6}|^(secret|password|undefined)$/i;
 
-/** The forms in which a value is looked for. Line by line too, because a diff or a terminal puts something between them. */
+/**
+ * The strings to search for: the value, and each of its lines, since a diff or a terminal puts text between the lines.
+ */
 export function piecesOf(value: string): string[] {
   return [value, ...value.split('\n').map((line) => line.trim())].filter(
     (piece) => piece.length >= SHORTEST_SECRET && !PLAIN.test(piece),

@@ -49,7 +49,7 @@ function conventionalSubject(title: string, files: readonly string[]): string {
   const only = (kind: RegExp): boolean => files.length > 0 && files.every((file) => kind.test(file));
   const byTitle = TYPES.find(([, verbs]) => verbs.test(words.replace(/^\S+: /, '')))?.[0] ?? 'feat';
   const prefix = given?.toLowerCase() ?? `${only(DOCS) ? 'docs' : only(TESTS) ? 'test' : byTitle}: `;
-  // commitlint wants a small first letter, which a name such as API or OAuth cannot be given. In backticks it passes.
+  // commitlint wants a lower-case first letter, which would spoil a name such as API or OAuth. In backticks it passes.
   const isName = !/^\p{L}\p{Ll}*(?![\p{L}\d])/u.test(words) && /^\p{Lu}/u.test(words);
   return (
     prefix + (isName ? words.replace(/^[\p{L}\d_.-]+/u, '`$&`') : words.replace(/^./u, (first) => first.toLowerCase()))

@@ -1,11 +1,14 @@
-/** People vary the case of keys and words, quote numbers and leave text unquoted. These readers put it as a format has it. */
+/**
+ * People vary the case of keys and words, quote numbers and leave text unquoted. These readers normalize that to a
+ * schema.
+ */
 import * as z from 'zod';
 import { invalid } from '../common/errors.ts';
 import { bare, isRecord, type Located, within } from '../common/values.ts';
 
 export interface Speller {
   knows(key: string): boolean;
-  /** The record with known keys as the format spells them. What is no record reads as an empty one. */
+  /** The record with known keys in their canonical spelling. Anything but a record reads as an empty one. */
   respell(located: Located): Record<string, unknown>;
 }
 
@@ -31,7 +34,10 @@ export function speller(keys: readonly string[], synonyms: Record<string, string
 
 const FLAGS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
-/** The value, respelt wherever the schema leaves one reading. What still does not fit is left for the schema to refuse. */
+/**
+ * Normalizes the value wherever the schema allows only one reading. What still does not fit is left for the schema to
+ * refuse.
+ */
 export function conform(located: Located, schema: z.core.$ZodType): unknown {
   const { value } = located;
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) {

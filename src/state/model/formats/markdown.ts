@@ -68,7 +68,7 @@ export function readLines(markdown: string): Line[] {
       mark('blank');
     } else if (token.type === 'heading_open') {
       const isUnderlined = !token.markup.startsWith('#');
-      // A rule right under a paragraph or a `**Label:**` line ends a section. It makes no heading of them.
+      // A rule right under a paragraph or a `**Label:**` line ends a section. It does not turn them into a heading.
       const isRule = isUnderlined && (end - start > 2 || token.level > 0 || /^\*\*[^*]+:/.test(first.text));
       if (isUnderlined) mark('blank', end - 1);
       if (!isRule && first.kind === 'text')
@@ -91,7 +91,7 @@ export function refuseUnclear(lines: readonly Line[], source: string): void {
   if (unclear) throw invalid(`${source}:${unclear.number}: ${unclear.problem}.`);
 }
 
-/** Blanked, so that every line keeps its number. A document may also begin with a mere rule. */
+/** Blanks the front matter, so that every line keeps its number. A leading `---` may also be just a rule. */
 function withoutFrontMatter(text: string): string {
   const { front } = splitFrontMatter(text);
   if (!/^(?:#.*\n\s*)?[\w-]+:/.test(front.trim())) return text;

@@ -78,7 +78,7 @@ export function fromInline(text: string): unknown {
   try {
     if (/^["{]/.test(text)) return JSON.parse(text);
   } catch {
-    // A person's own quotes.
+    // Not JSON after all, but text that a person put in quotes.
   }
   return text.replace(/^`([^`]+)`$/, '$1');
 }

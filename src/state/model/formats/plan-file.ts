@@ -82,7 +82,7 @@ export function readPlan(value: unknown, existing: readonly number[] = []): Plan
 
 export type Mark = 'done' | 'skipped';
 
-/** A plan as a file gives it, with the tasks that it says are out of the way. */
+/** A plan as read from a file, with the tasks that it marks as done or skipped. */
 export interface MarkedPlan extends PlanFile {
   tasks: (TaskSpec & { mark?: Mark })[];
   warnings: string[];

@@ -1,4 +1,4 @@
-/** Reads a spec's markdown. Apart from `spec.ts`, so that showing coverage does not load the parser. */
+/** Reads a spec's markdown. It is separate from `spec.ts`, so that showing coverage does not load the parser. */
 
 import { oneLine } from '../common/text.ts';
 import type { Criterion, Spec } from '../plan/spec.ts';
@@ -15,7 +15,7 @@ interface Item {
   marked: boolean;
 }
 
-/** Criteria that are as they were keep their ids. A document that marks none has its list items taken instead. */
+/** Unchanged criteria keep their ids. If a document marks no criteria, its list items are used instead. */
 export function readCriteria(text: string, earlier: Spec | null): Pick<Spec, 'criteria' | 'counter'> {
   const items = itemsOf(text);
   const chosen = items.some((item) => item.marked) ? items.filter((item) => item.marked) : items;

@@ -34,7 +34,7 @@ export interface Editor {
 
 export type NewTask = Extract<Edit, { type: 'task.add' }>['task'];
 
-/** The project after an edit of its plan. An edit that would leave the graph unsound is refused. */
+/** The project after an edit of its plan. Throws if the edit would leave a cycle or an unknown dependency. */
 export function applyEdit(project: Project, edit: Edit, by: Editor = { author: 'user', now: new Date() }): Edited {
   return checked(project, edited(project, edit, by));
 }
@@ -201,7 +201,7 @@ function unfinished(project: Project, id: number): Task {
   return task;
 }
 
-/** Makes the plan these specs, keeping the state of each task whose id is among them. */
+/** Replaces the plan with these specs, keeping the state of each task whose id is among them. */
 function rewrite(project: Project, specs: readonly (TaskSpec & { mark?: 'done' | 'skipped' })[]): Project {
   const current = new Map(project.plan.tasks.map((task) => [task.id, task]));
   let { serial } = project.counters;

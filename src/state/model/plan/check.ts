@@ -27,9 +27,9 @@ export type Check = z.infer<typeof checkWithOptions>;
 
 /** A check of the whole project: one that the user set, or one that was detected. */
 export const projectCheckSchema = checkWithOptions.extend({
-  /** It counts only if, on the base, it changes no file and either passes or reports its tests. */
+  /** A guessed check counts only if, on the base, it changes no file and either passes or reports its tests. */
   guess: z.boolean().optional(),
-  /** The command of a guess. This check is not needed where that one counts. */
+  /** The command of a guessed check that replaces this one, if that guess works. */
   unless: z.string().optional(),
 });
 export type ProjectCheck = z.infer<typeof projectCheckSchema>;
@@ -66,7 +66,9 @@ export function uniqueChecks(specs: readonly CheckSpec[]): ProjectCheck[] {
   return [...checks.values()];
 }
 
-/** With a secret blanked out, a check would test something else, and might pass for it. */
+/**
+ * Reports a secret in a check. With the secret redacted, the check would test something else, and might wrongly pass.
+ */
 export function secretInChecks(specs: readonly CheckSpec[]): string | null {
   const spoilt = specs.map(checkName).find((name) => name.includes(REDACTED));
   return spoilt
@@ -101,7 +103,7 @@ export function causeIn({ output }: Pick<Verdict, 'output'>): string {
   return oneLine(lines.filter(Boolean).join('; '), 200);
 }
 
-/** A check as a worker or a judge may hear of it. */
+/** How a check is named to a worker or a judge. A hidden check's command is withheld. */
 export function mention({ command, hidden }: Pick<Verdict, 'command' | 'hidden'>): string {
   return hidden ? 'a hidden check' : `\`${command}\``;
 }
@@ -110,7 +112,7 @@ export function passed(verdict: Verdict | null | undefined): boolean {
   return verdict?.status === 'passed';
 }
 
-/** Leaves out the guesses that have not been found to work, and the checks that one which has makes needless. */
+/** Drops the guessed checks that are not known to work, and the checks that a working guess replaces. */
 export function withSoundGuesses(checks: readonly ProjectCheck[], works: (name: string) => boolean): Check[] {
   return checks.flatMap(({ guess, unless, ...check }) =>
     (guess && !works(checkName(check))) || (unless !== undefined && works(unless)) ? [] : check,

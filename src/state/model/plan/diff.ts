@@ -39,7 +39,7 @@ export function diffPlans(before: Plan, after: Plan): PlanDiff {
   };
 }
 
-/** A task that has started, finished or failed between two versions is the run's progress, and no edit. */
+/** Whether the user changed the status. A task that has started, finished or failed by itself is not an edit. */
 function isStatusEdit(before: Plan['tasks'][number], after: Plan['tasks'][number]): boolean {
   const isReopened = after.status === 'pending' && before.status !== 'in_progress';
   return before.status !== after.status && (before.mark !== after.mark || isReopened);

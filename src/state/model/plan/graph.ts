@@ -2,7 +2,7 @@ import { hasFailed, isSettled, type Task, type TaskSpec } from './task.ts';
 
 type Node = Pick<TaskSpec, 'id' | 'depends_on'>;
 
-/** Names the first duplicate id, unknown dependency or cycle. Null for a sound graph. */
+/** Names the first duplicate id, unknown dependency or cycle. Null for a valid graph. */
 export function graphProblem(tasks: readonly Node[]): { task_id: number; message: string } | null {
   const ids = new Set<number>();
   for (const { id } of tasks) {

@@ -16,7 +16,7 @@ export function touchedByChanges({ edit, skip, remove }: PlanChanges): Touched[]
   return [...edit.map((fields) => ({ id: fields.id, fields })), ...[...skip, ...remove].map((id) => ({ id }))];
 }
 
-/** Such as `Task 2 has changed (title)`, or null if nothing that is touched has. */
+/** Such as `Task 2 has changed (title)`, or null if nothing that the edit touches has changed. */
 export function overtaken(
   base: readonly (TaskSpec & { serial: number })[],
   project: Project,

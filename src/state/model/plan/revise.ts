@@ -15,7 +15,10 @@ const IN_THE_BRIEF = new Set<keyof TaskSpec>([
   'worker',
 ]);
 
-/** The task under a new spec. A proof of something else goes stale, and a worker with an outdated brief restarts. */
+/**
+ * The task with a new spec. Its proof goes stale if it proved something else, and a worker with an outdated prompt
+ * restarts.
+ */
 export function revised(task: Task, spec: TaskSpec): Task {
   const changed = changedFields(task, spec);
   if (changed.length === 0) return task;

@@ -69,7 +69,7 @@ export const taskSchema = taskSpecSchema.extend({
   /** What its worker warned of and its judges doubted, in the change that landed. */
   caveats: z.array(z.string()).default([]),
   earlier: earlierLandingSchema.nullable().default(null),
-  /** Added by `cloop do`: it is no plan for the goal, and no lesson is drawn from it. */
+  /** Added by `cloop do`. It does not count as a plan for the goal, and no lesson is drawn from it. */
   quick: z.boolean().default(false),
   /** Why it is pending again. */
   note: z.string().nullable(),
@@ -81,7 +81,7 @@ export const taskSchema = taskSpecSchema.extend({
   annotations: z.array(z.object({ time: z.string(), author: z.string(), text: z.string() })),
   /** What went wrong on the way and what the user corrected, until a learning has been drawn from it. */
   lessons: z.array(z.string()),
-  /** The steps that worked on it, oldest first, and the one whose evidence is its proof. */
+  /** The project-wide numbers of its attempts, oldest first, and of the one whose evidence is its proof. */
   steps: z.array(z.number()),
   proof_step: z.number().nullable(),
   commit: z.string().nullable(),
@@ -171,12 +171,12 @@ export function newTask(spec: TaskSpec, serial: number): Task {
   };
 }
 
-/** What its label rests on. A stale proof rests on nothing. */
+/** The evidence line behind its label. Null for a stale proof. */
 export function groundsFor({ proof, earned, evidence }: Task): string | null {
   return proof !== null && proof === earned ? evidence : null;
 }
 
-/** Out of the way of the tasks that depend on it. */
+/** Done or skipped, so that it no longer blocks the tasks that depend on it. */
 export function isSettled(task: Task): boolean {
   return task.status === 'done' || task.status === 'skipped';
 }

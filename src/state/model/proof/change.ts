@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** All that a task's attempts did: the git tree it started from, and the tree they made of it. */
+/** All that a task's attempts did: the git tree that it started from, and the tree that they produced. */
 export const changeSchema = z.object({ base: z.string(), tree: z.string() });
 export type Change = z.infer<typeof changeSchema>;
 
@@ -14,14 +14,14 @@ export function isEmpty(change: Change): boolean {
   return change.base === change.tree;
 }
 
-/** For a path that git ignores: whether tools wrote it, by the look of it. */
+/** Whether an ignored path looks like the output of a build tool. */
 export function isBuildOutput(path: string): boolean {
   return /(^|\/)(dist|_?build|\.build|out|obj|bin|target|coverage|htmlcov|tmp|logs?|\.cache)\/|\.(o|a|so|class|log|map|tsbuildinfo)$|(^|\/)(\.coverage|\.\w+cache|[\w-]+\.lock|package-lock\.json)$/.test(
     path,
   );
 }
 
-/** What a worker wrote where no commit reaches. */
+/** What a worker wrote that no commit would hold. */
 export const outsideSchema = z.object({
   /** Ignored files, and folders of packages. */
   paths: z.array(z.string()),

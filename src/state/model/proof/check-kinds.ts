@@ -55,7 +55,7 @@ export function failsToLoad(output: string): boolean {
   return LOAD_FAILURE.test(output);
 }
 
-/** Whether a failure comes only from the lack of one of these names. */
+/** Whether a failure is only due to one of these names being undefined. */
 export function failsForWantOf(names: ReadonlySet<string>, output: string): boolean {
   const complaints = output.split('\n').filter((line) => LOAD_FAILURE.test(line) || MISSING_NAME.test(line));
   return complaints.some((line) =>

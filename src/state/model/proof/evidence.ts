@@ -22,7 +22,7 @@ const checkRecordSchema = z.object({
 });
 export type CheckRecord = z.infer<typeof checkRecordSchema>;
 
-/** What running things has shown about a change. */
+/** What running the checks has shown about a change. */
 const basisSchema = z.object({
   /** Something that failed without the change passes with it, and looks at the result. */
   proven: z.boolean(),
@@ -33,13 +33,13 @@ const basisSchema = z.object({
 });
 export type Basis = z.infer<typeof basisSchema>;
 
-/** What the gates found in one attempt. That of a done task's last attempt is its proof. */
+/** What the gates found in one attempt. For a done task, the last attempt's evidence is its proof. */
 export const evidenceSchema = z.object({
   change: changeSchema,
-  /** See `Progress.unmerged`. */
+  /** See `SavedWork.unmerged`. */
   unmerged: changeSchema.optional(),
   files: z.array(z.string()),
-  /** What the worker said of it. */
+  /** The worker's summary. */
   summary: z.string().optional(),
   checks: z.array(checkRecordSchema),
   /** Absent until the checks have been weighed. */

@@ -31,7 +31,7 @@ export function secretsInText(text: string, known: readonly Secret[]): Secret[] 
   return [...new Map([...shaped, ...own].map((secret) => [secret.value, secret])).values()];
 }
 
-/** Names a leak, so that leave for one secret in one file covers no other. */
+/** Identifies a leak, so that approving one secret in one file approves no other. */
 export function leakId({ path, value }: Pick<Leak, 'path' | 'value'>): string {
   return digestOf(`${path}\n${value}`).slice(0, 16);
 }

@@ -23,7 +23,7 @@ const frontMatterSchema = z.object({
   threshold: thresholdSchema.optional(),
   /** Thresholds by metric. */
   metrics: z.record(z.string(), thresholdSchema).default({}),
-  /** A critic with patterns takes only the plans that mention one. */
+  /** A critic with patterns reviews only the plans that mention one. */
   patterns: z.preprocess((value) => [value ?? []].flat(), z.array(z.string().min(1))).default([]),
 });
 

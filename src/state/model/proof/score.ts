@@ -5,10 +5,10 @@ export const PASSED = 1;
 export const FAILED = 2;
 export const COULD_NOT_RUN = 3;
 
-/** How the reason for a judge's refusal begins. */
+/** The start of the reason given for a judge's refusal. */
 export const VETO = 'The judge ';
 
-/** A passing score below this comes with a reservation. */
+/** A passing score below this is reported as a doubt. */
 const SURE_ENOUGH = 0.9;
 
 export const findingSchema = z.object({ path: z.string(), line: z.number().int().positive(), text: z.string() });

@@ -47,7 +47,7 @@ export function listTests(tests: readonly TestResult[], most = 5): string {
   return listSome([...new Set(tests.map((test) => `"${labelOf(test)}"`))], most);
 }
 
-/** For each test of one run, the same test in another, though it has moved to another file or suite. */
+/** Pairs each test of one run with the same test in another, even if it has moved to another file or suite. */
 export function pairTests(some: readonly TestResult[], others: readonly TestResult[]): Map<TestResult, TestResult> {
   const surestFirst: ((test: TestResult) => string)[] = [
     ({ file, name, status }) => `${file}\n${name}\n${status}`,
@@ -83,7 +83,7 @@ export function newFailures(before: TestRun, after: TestRun): TestResult[] {
 }
 
 export interface Losses {
-  /** They ran before. */
+  /** Tests that ran before, and are skipped now. */
   skipped: TestResult[];
   vanished: TestResult[];
   /** Those of `after` that `before` lacks. */

@@ -32,7 +32,10 @@ export function allowancesOf(project: Project, budgets: Budgets, before: Usage, 
   });
 }
 
-/** How many more attempts the budgets are likely to cover, going by the plan's attempts so far. Before any, one. */
+/**
+ * How many more attempts the budgets are likely to cover, going by the plan's attempts so far. One, if there have been
+ * none.
+ */
 export function attemptsCovered(project: Project, allowances: readonly Allowance[]): number {
   if (allowances.length === 0) return Number.POSITIVE_INFINITY;
   const { tasks } = project.plan;

@@ -15,7 +15,7 @@ export interface Outcome {
   output: string;
 }
 
-/** What really came of an iteration, whatever the supervisor expected. */
+/** The actual outcome of an iteration, from its task, its question or its result. */
 export function outcomeOf({ plan, questions }: Project, { task_id, question_id, result }: Iteration): Outcome {
   if (result) return { status: result.ok ? 'succeeded' : 'failed', output: result.output };
   if (question_id !== null) {

@@ -73,7 +73,10 @@ const journalEventSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('check.ran'),
     task_id: z.number().nullable(),
-    /** The tree: the task's base, its change, the base with only its tests, the change less its edits to protected files, or the project as it stands. */
+    /**
+     * The tree: the task's base, its change, the base with only its tests, the change without its edits to protected
+     * files, or the project as it stands.
+     */
     on: z.enum(['base', 'change', 'tests_only', 'unedited', 'emptied', 'final']),
     command: z.string(),
     status: z.enum(['passed', 'failed', 'could_not_run']),

@@ -10,7 +10,7 @@ const HELPFUL_RATE = 0.4;
 const FLAG_AFTER = 3;
 const DROP_AFTER = 8;
 
-/** One short lesson. Its worth is measured by the gates, on the attempts whose prompt carried it. */
+/** One short lesson. It is rated by whether the attempts that were given it passed the gates. */
 export const learningSchema = z.object({
   format: z.literal(LEARNING_FORMAT),
   id: z.string(),
@@ -45,7 +45,7 @@ export function flagOf(learning: Tally): 'untested' | 'unhelpful' | null {
   return learning.carried >= FLAG_AFTER && rate < HELPFUL_RATE ? 'unhelpful' : null;
 }
 
-/** Those that have had their chance and did not help, and the weakest of the rest beyond the cap. */
+/** The learnings to drop: those that were tried and did not help, and the weakest of the rest beyond the cap. */
 export function surplusOf(learnings: readonly Learning[]): Learning[] {
   const spent = (each: Learning): boolean => flagOf(each) === 'unhelpful' && each.carried >= DROP_AFTER;
   return [

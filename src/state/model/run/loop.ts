@@ -21,7 +21,7 @@ const iterationSchema = z.object({
   reasoning: z.string(),
   /** What was asked for. Two iterations with the same action and subject tried the same thing. */
   subject: z.string(),
-  /** The task or the question that it became. Its outcome is then theirs. */
+  /** The task or the question that it became, whose outcome is then the iteration's. */
   task_id: z.number().nullable(),
   question_id: z.string().nullable(),
   /** For any other action, once it has been carried out. */

@@ -4,12 +4,12 @@ import { formatDuration } from '../common/text.ts';
 const FIRST_WAIT_MS = 5000;
 const LONGEST_WAIT_MS = 15 * 60_000;
 
-/** A provider that will not serve us for now. Once `until` has passed, one caller finds out whether that still holds. */
+/** A provider that is limited or down. Once `until` has passed, one caller tests whether it is back. */
 export const outageSchema = z.object({
   kind: z.enum(['limit', 'unavailable']),
   message: z.string(),
   until: z.string(),
-  /** How often in a row it has refused without naming a time that was still to come. */
+  /** How often in a row it has refused without giving a reset time in the future. */
   refusals: z.number(),
 });
 export type Outage = z.infer<typeof outageSchema>;
@@ -18,7 +18,7 @@ export function msLeft(outage: Outage | undefined, now: number): number {
   return outage ? Math.max(0, Date.parse(outage.until) - now) : 0;
 }
 
-/** The outage after one more refusal. Several callers that are refused in one go count as one. */
+/** The outage after one more refusal. Several callers that are refused at once count as one. */
 export function outageAfter(
   earlier: Outage | undefined,
   { kind, message, retry_at }: Pick<Outage, 'kind' | 'message'> & { retry_at?: string },

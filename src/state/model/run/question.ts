@@ -31,7 +31,7 @@ export const questionSchema = z.object({
   diff: z.string().nullable(),
   /** What a worker said before it asked, or what a red check printed. */
   context: z.string().optional(),
-  /** What stands beside the diff. `caveats` are the worker's, and the judges' doubts. */
+  /** What is shown beside the diff. `caveats` are the worker's caveats and the judges' doubts. */
   review: z
     .object({
       evidence: z.string().nullable(),
@@ -40,9 +40,9 @@ export const questionSchema = z.object({
       notes: z.array(z.string()),
     })
     .optional(),
-  /** Names that attempt's lines wherever they stand, so that an approval outlasts a move onto a newer base. */
+  /** A digest of the diff that ignores context lines, so that an approval survives a move onto a newer base. */
   moved_subject: z.string().optional(),
-  /** Names exactly what an approval covers, so that a different change has to ask again. */
+  /** A digest of what an approval covers, so that a different change has to ask again. */
   subject: z.string().nullable(),
   status: z.enum(['open', 'answered', 'skipped', 'approved', 'rejected']),
   /** The answer, or the comment on a rejection. */

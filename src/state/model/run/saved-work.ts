@@ -19,7 +19,7 @@ export function laneName({ task_id, lane }: Lane): string {
   return lane === 0 ? `task-${task_id}` : `task-${task_id}-${lane}`;
 }
 
-/** Why an attempt did not get through, as the next one is told. */
+/** Why an attempt failed, for the next attempt's prompt. */
 export const setbackSchema = z.object({
   reason: z.string(),
   command: z.string().optional(),
@@ -29,7 +29,7 @@ export const setbackSchema = z.object({
 });
 export type Setback = z.infer<typeof setbackSchema>;
 
-/** How a workspace stood when a worker started. Only the workspace that made it can read it. */
+/** The state of a workspace when a worker started. Only the git provider can interpret it. */
 const markSchema = z.record(z.string(), z.string().nullable());
 export type Mark = z.infer<typeof markSchema>;
 
@@ -40,8 +40,8 @@ export const savedWorkSchema = z.object({
   serial: z.number(),
   change: changeSchema,
   /**
-   * The worker's own, while `change` stands on another base. Only this is whole: `change` lacks any edit that a change ahead
-   * of it has made too, and that one may never land.
+   * The worker's own change, kept while `change` is merged onto another base. `change` lacks any edit that a change
+   * ahead has also made, and that change may never land.
    */
   unmerged: changeSchema.optional(),
   /** `checkout`: in the user's files. `restored`: there because the user asked. `shelf`: only under its ref. */
@@ -50,7 +50,7 @@ export const savedWorkSchema = z.object({
   workspace: z.number().nullish(),
   /** It began from commits alone, so the run that resumes it does too. */
   isolated: z.boolean(),
-  /** Set until its change is on record. Found at the start of a run, it means that a crash or an error cut it short. */
+  /** Set while an attempt runs. If it is set at the start of a run, a crash or an error cut the attempt short. */
   attempt: z
     .object({
       step: z.number(),
@@ -70,23 +70,26 @@ export const savedWorkSchema = z.object({
   setback: setbackSchema.nullable(),
   /** The worker's own name for its conversation, which the next attempt continues after a pause or a question. */
   conversation: z.object({ worker: z.string(), id: z.string() }).nullable(),
-  /** The learnings in the last prompt, until the gates have ruled on that attempt. */
+  /** The learnings in the last prompt, kept until that attempt has passed or failed. */
   carried: z.array(z.string()),
-  /** The judges' scores, so that work they have seen is not paid for twice. `subject` names what they saw. */
+  /** The judges' scores, so that unchanged work is not judged twice. `subject` is a digest of what they saw. */
   judged: z.object({ subject: z.string(), scores: z.array(caseScoreSchema) }).nullable(),
-  /** The project checks that were detected on its base. They bind it even if it removes what they were detected by. */
+  /**
+   * The project checks that were detected on its base. They still apply if the change removes the files they were
+   * detected from.
+   */
   detected: z.array(z.union([z.string(), projectCheckSchema])),
-  /** Verdicts on the base, by check name. They stand when a check's by-products join it. */
+  /** Verdicts on the base, by check name. They stay valid when a check's by-products join the base. */
   baseline: z.record(z.string(), verdictSchema),
-  /** What its last attempt wrote where no commit reaches. In place, what any has. */
+  /** What its last attempt wrote that no commit would hold. In place, what all its attempts wrote. */
   outside: outsideSchema.optional(),
   /** It has been sent back once for tests that look at nothing. */
   told_of_mutants: z.boolean().optional(),
   /** The secrets that it has been sent back for. If one is still there, the user is asked. */
   told_of_secrets: z.array(z.string()).optional(),
-  /** How many of its task's annotations its last worker was given. It does not land while there are more. */
+  /** How many of its task's annotations its last worker was given. It cannot land while there are more. */
   remarks_heard: z.number().optional(),
-  /** The user lets this change land over its judges, or over all of its checks. A further attempt ends that. */
+  /** The user lets this change land despite its judges, or despite all its checks. Another attempt cancels that. */
   waiver: z.object({ by: z.string(), of: z.enum(['judges', 'checks']) }).optional(),
   /** Attempts that failed a gate, and landings that met a conflict or a red merge. */
   failures: z.number(),
@@ -119,7 +122,7 @@ export function newSavedWork(
   return { task_id, lane, serial, change, place: 'shelf', ...blank, landings_seen };
 }
 
-/** The change, after others have had their hands on its base. Verdicts on the old base say nothing about a new one. */
+/** The fields to save when a change has moved to a new base. Verdicts on the old base are dropped. */
 export function rebased(saved: SavedWork, change: Change): Pick<SavedWork, 'change' | 'baseline'> {
   return { change, baseline: change.base === saved.change.base ? saved.baseline : {} };
 }

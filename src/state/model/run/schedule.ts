@@ -5,7 +5,7 @@ import { findTask, openQuestions, type Project } from '../project.ts';
 import { msLeft } from './outage.ts';
 import { type Lane, sameLane } from './saved-work.ts';
 
-/** A lane that has been given somewhere to work. */
+/** A lane that the scheduler has started, with its worker. */
 export interface Placement extends Lane {
   serial: number;
   epoch: number;
@@ -17,7 +17,7 @@ export interface Routing {
   worker: string;
   /** By role. */
   routes: Readonly<Record<string, string>>;
-  /** Who stands in, in this order, for a provider that is limited or down. */
+  /** The fallbacks, in order, for a provider that is limited or down. */
   fallback: readonly string[];
 }
 
@@ -38,7 +38,7 @@ export function nextPlacements(
   now: number,
 ): Placement[] {
   if (capacity.in_place && placed.length > 0) return [];
-  // Every other task would come to the same question.
+  // Start nothing while a question about a red check is open, since every other task would ask it too.
   if (openQuestions(project).some(({ topic }) => topic === 'red')) return [];
   const next = nextTask(project, placed, capacity, now);
   if (!next) return [];
@@ -47,14 +47,14 @@ export function nextPlacements(
   return next.lanes.map((lane) => ({ task_id: id, ...lane, serial, epoch }));
 }
 
-/** Who may work in a lane, best first. A racer has no stand-in. */
+/** The workers that may take a lane, best first. A racer has no fallback. */
 export function workersFor(task: Task, lane: number, { worker, routes, fallback }: Routing): string[] {
   const racer = task.race[lane - 1];
   const routed = Object.hasOwn(routes, task.role.toLowerCase()) ? routes[task.role.toLowerCase()] : undefined;
   return racer ? [canonicalName(racer)] : [canonicalName(task.worker ?? routed ?? worker), ...fallback];
 }
 
-/** With nothing seated and nothing to seat: the providers whose return would let a task start. */
+/** When nothing runs or can start: the providers whose return would let a task start. */
 export function awaitedProviders(project: Project, capacity: Capacity, now: number): string[] {
   return Object.keys(project.outages).filter((name) => {
     const { [name]: _, ...outages } = project.outages;
@@ -62,7 +62,7 @@ export function awaitedProviders(project: Project, capacity: Capacity, now: numb
   });
 }
 
-/** The user has since changed or removed the task that this seat was given. */
+/** The user has changed or removed the task since this lane started. */
 export function isOutdated(placement: Placement, task: Task | undefined): boolean {
   return task?.serial !== placement.serial || task.epoch !== placement.epoch;
 }
@@ -118,7 +118,7 @@ export function filesOverlap(some: readonly string[], others: readonly string[])
   return some.some((a) => others.some((b) => covers(tidy(a), tidy(b)) || covers(tidy(b), tidy(a))));
 }
 
-/** Errs towards yes for two globs: a needless wait is cheaper than a conflict. */
+/** May wrongly say yes for two globs, since a needless wait is cheaper than a conflict. */
 function covers(outer: string, inner: string): boolean {
   const [a, b] = [picomatch.scan(outer), picomatch.scan(inner)];
   const within = a.base === '' || `${b.base}/`.startsWith(`${a.base}/`);

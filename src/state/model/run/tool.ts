@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** A manifest with no command only describes: the supervisor is told of it, and cannot call it. */
+/** A manifest without a command is only a description: the supervisor is told of it, but cannot call it. */
 export const manifestSchema = z.object({
   format: z.literal(1, 'this was written for a newer cloop. Upgrade cloop').optional(),
   name: z
@@ -32,6 +32,6 @@ export interface Tool {
 
 export interface Toolbox {
   tools: Tool[];
-  /** What is wrong with the manifests that are left out. */
+  /** What is wrong with the manifests that were skipped. */
   problems: string[];
 }

@@ -31,7 +31,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
-/** What has to be added to a running total. It is negative where the provider's own figure is below an estimate. */
+/** The difference between two running totals. It is negative where the provider's own figure is below an estimate. */
 export function usageSince(before: Usage, now: Usage): Usage {
   return {
     ...now,
@@ -53,7 +53,7 @@ export function formatCost({ cost_usd, unpriced, subscription }: Usage): string 
   return unpriced > 0 ? `${dollars}+` : dollars;
 }
 
-/** The same, where there is room to spell it out. */
+/** Like `formatCost`, but in words. */
 export function describeCost(usage: Usage): string {
   if (usage.cost_usd === 0) return formatCost(usage);
   const unpriced = usage.unpriced > 0 ? ` (${plural(usage.unpriced, 'call')} had no price)` : '';

@@ -13,7 +13,7 @@ export interface Viewer {
   scope: Scope;
 }
 
-/** The page's half of a session reaches it once, after this in its address, and then comes back in this header. */
+/** The page's session secret arrives once, after this prefix in the address, and is then sent back in this header. */
 export const PAGE_SECRET_FRAGMENT = '#session=';
 export const PAGE_SECRET_HEADER = 'X-Cloop-Session';
 

@@ -43,7 +43,7 @@ export const END_TONES = {
   failed: 'bad',
 } as const;
 
-/** A journal entry in words. Every screen tells the run in the same ones. */
+/** A journal entry in words. Every screen uses the same wording. */
 export function narrate(entry: JournalEvent): Narration {
   const [tone, text] = words(entry);
   return { tone, text: oneLine(text) };
@@ -138,7 +138,7 @@ function words(entry: JournalEvent): [Tone, string] {
   }
 }
 
-/** Said in a log, but not worth a line of a run's progress. */
+/** True for entries that the log shows but a run's progress output leaves out. */
 export function isRoutine(entry: JournalEvent): boolean {
   return entry.type === 'supervisor.replied';
 }

@@ -21,7 +21,7 @@ export interface TaskReport extends Omit<TaskJson, 'evidence'> {
   history: { step: number; worker: string | null; outcome: string; setback: string | null; duration_ms: number }[];
 }
 
-/** A run as it is handed to someone who was not there. */
+/** A report of a run, for someone who did not watch it. */
 export interface Report extends Pick<Project, 'goal' | 'answer' | 'status' | 'created_at' | 'updated_at' | 'totals'> {
   format: typeof REPORT_FORMAT;
   /** The run's branch, if the last run left commits there that the user's lacked. */
@@ -92,7 +92,7 @@ export function reportOf(project: Project, attempts: readonly Attempt[]): Report
 }
 
 function trendsIn(attempts: readonly Attempt[]): Trend[] {
-  // Work that has not changed keeps its scores, and they count once.
+  // Unchanged work keeps its scores, which count only once.
   const judged = new Map(
     attempts
       .toSorted((a, b) => a.step - b.step)
@@ -107,9 +107,9 @@ function trendsIn(attempts: readonly Attempt[]): Trend[] {
   });
 }
 
-/** A task that the user marked done has none: what an earlier attempt showed is not its proof. */
+/** The attempt whose evidence counts. A task that the user marked done has none. */
 export function decisiveAttempt(task: Task | undefined, attempts: readonly Attempt[]): Attempt | undefined {
   if (task?.status === 'done') return attempts.find(({ step }) => step === task.proof_step);
-  // After a reset or a revert, what was seen before says nothing of how it stands.
+  // After a reset or a revert, earlier attempts no longer count.
   return task?.attempts === 0 ? undefined : attempts.findLast(({ evidence }) => evidence !== null);
 }

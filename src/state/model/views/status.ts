@@ -6,7 +6,7 @@ import { getTask, isPlanned, openQuestions, type Project, type RunEnd } from '..
 import { type Change, isEmpty } from '../proof/change.ts';
 import { kindOf } from '../run/question.ts';
 
-/** Where a task stands, as people are told. It refines `pending` by what the task is waiting for. */
+/** A task's status as screens show it. It refines `pending` by what the task is waiting for. */
 export type DisplayStatus =
   'ready' | 'waiting' | 'blocked' | 'asks' | 'running' | 'undelivered' | 'done' | 'skipped' | 'failed' | 'timed_out';
 
@@ -44,7 +44,7 @@ export function taskStates(project: Project): Map<number, TaskState> {
   );
 }
 
-/** The project as it stands with no host: a run that was cut short is paused, and its tasks are pending. */
+/** The project as shown when it has no host: an interrupted run is paused, and its tasks are pending. */
 export function atRest(project: Project): Project {
   if (project.status !== 'running') return project;
   const note = 'Interrupted when the host died';
@@ -55,7 +55,9 @@ export function atRest(project: Project): Project {
   return { ...project, status: 'paused', last_end, plan: { ...project.plan, tasks } };
 }
 
-/** The project once the work on the run's branch is on the user's. `asChecked`: no other commits were merged with it. */
+/**
+ * The project after its waiting work has been delivered. `asChecked` is true if no other commits were merged with it.
+ */
 export function landed(before: Project, asChecked: boolean): Project {
   const project = { ...before, waiting: null };
   if (!project.last_end?.once_landed) return project;
@@ -93,14 +95,14 @@ export function waitingWorkers({ status, progress }: Project): number[] {
   return status === 'running' ? [...new Set(ids)] : [];
 }
 
-/** A task's change: the one in hand, or else the one that landed or was shelved. */
+/** A task's change: the one in progress, or else the one that landed or was shelved. */
 export function changeOf(project: Project, id: number, lane?: number): Change | null {
   const task = getTask(project, id);
   const inHand = project.progress.find((each) => each.serial === task.serial && each.lane === (lane ?? each.lane));
   return task.landed === null && inHand ? inHand.change : task.change;
 }
 
-/** A worker's change for it is shelved, and no worker is at it now. */
+/** The task has a shelved change, and no worker is running on it. */
 export function hasUnlandedWork(project: Project, id: number): boolean {
   const [{ landed, status }, change] = [getTask(project, id), changeOf(project, id)];
   return landed === null && status !== 'in_progress' && change !== null && !isEmpty(change);
@@ -215,7 +217,7 @@ export function isFinished(project: Project): boolean {
   return status === 'complete' || (loop === null && isPlanned(project) && plan.tasks.every(isSettled));
 }
 
-/** A skipped task is out of the way, but it is not done. */
+/** Skipped tasks are counted apart from done ones. */
 export function tally(tasks: readonly Task[]): { done: number; skipped: number; total: number } {
   const count = (status: Task['status']): number => tasks.filter((task) => task.status === status).length;
   return { done: count('done'), skipped: count('skipped'), total: tasks.length };

@@ -19,7 +19,7 @@ export interface Summary {
   queue: string[];
   /** The project's checks that have never passed, and so have guarded nothing. */
   never_green: string[];
-  /** Such as `4 steps, 3m10s, 20,300 tokens, $0.42`. */
+  /** Such as `4 attempts, 3m10s, 20,300 tokens, $0.42`. */
   cost: string;
   next: { what: string; command: string }[];
 }
