@@ -9,10 +9,7 @@ import type { Size } from './draw/geometry.ts';
 import type { Keymap } from './keys/keymap.ts';
 import type { Replies } from './query.ts';
 import type { Reviews } from './review.ts';
-
-export const TASK_TABS = ['terminal', 'details', 'diff', 'proof', 'prompt', 'attempts'] as const;
-export const RUN_TABS = ['plan', 'history', 'log', 'summary', 'goal'] as const;
-export type Tab = (typeof TASK_TABS)[number] | (typeof RUN_TABS)[number];
+import type { Tab } from './tabs.ts';
 
 export type Focus = 'tasks' | 'terminal' | 'tabs';
 

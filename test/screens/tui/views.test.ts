@@ -5,7 +5,7 @@ import { newField } from '../../../src/screens/tui/draw/field.ts';
 import { rowText, rowWidth } from '../../../src/screens/tui/draw/row.ts';
 import { contentOf, hitTest } from '../../../src/screens/tui/draw/scene.ts';
 import { whyNot } from '../../../src/screens/tui/keys/availability.ts';
-import { RUN_TABS, TASK_TABS } from '../../../src/screens/tui/state.ts';
+import { RUN_TABS, TASK_TABS } from '../../../src/screens/tui/tabs.ts';
 import { graphOf } from '../../../src/screens/tui/views/graph.ts';
 import { layoutOf, MINIMUM } from '../../../src/screens/tui/views/layout.ts';
 import { sceneOf } from '../../../src/screens/tui/views/screen.ts';

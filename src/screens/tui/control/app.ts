@@ -4,6 +4,7 @@ import { newProject } from '../../../state/model/project.ts';
 import type { JournalEntry } from '../../../state/model/run/journal.ts';
 import type { Tone } from '../../../state/model/views/narrate.ts';
 import type { ProjectEntry } from '../../../state/model/views/project-entry.ts';
+import { notifyDesktop } from '../adapter/desktop.ts';
 import type { DraftFile } from '../adapter/editor.ts';
 import type { Tty } from '../adapter/tty.ts';
 import type { Dialog, MenuDialog, PromptDialog } from '../dialog.ts';
@@ -21,7 +22,7 @@ export class App {
   readonly ui = newUi();
   readonly watches = new Watches(() => this.invalidate());
   readonly fetcher = new Fetcher(() => this.invalidate());
-  readonly renderer = new Renderer(this);
+  readonly renderer: Renderer = new Renderer(this);
   link: Model['link'] = 'connecting';
   client: Client | null = null;
   view: View = {
@@ -77,6 +78,14 @@ export class App {
   say(text: string, tone: Tone = 'plain'): void {
     this.ui.message = { text, tone, at: Date.now() };
     this.invalidate();
+  }
+
+  /** Rings the bell and notifies the desktop. Clears the current message, so the status line shows the same news. */
+  announce(text: string): void {
+    const { bell, desktop } = this.options.settings.tui;
+    this.ui.message = null;
+    if (bell) this.tty.write('\x07');
+    if (desktop) notifyDesktop(text, (bytes) => this.tty.write(bytes));
   }
 
   /** Sends a command to the host. Input is held until the result arrives, so later keys act on the new state. */

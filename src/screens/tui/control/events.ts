@@ -5,15 +5,13 @@ import { oneLine } from '../../../state/model/common/text.ts';
 import { openQuestions, type RunEnd } from '../../../state/model/project.ts';
 import type { JournalEntry } from '../../../state/model/run/journal.ts';
 import { withoutCommand } from '../../words.ts';
-import { notifyDesktop } from '../adapter/desktop.ts';
 import type { Dialog } from '../dialog.ts';
 import { billingOf, hasPlan, isAnswered, selectedIndex, selectedTask } from '../selectors.ts';
 import { alertsOf } from '../views/inbox.ts';
 import { hasPlanToReview } from '../views/plan-review.ts';
 import type { App } from './app.ts';
-import { followInbox, openInbox } from './inbox.ts';
+import { followInbox, openInbox, returnToReview } from './inbox.ts';
 import { select, showTab } from './navigate.ts';
-import { returnToReview } from './shell.ts';
 
 const JOURNAL_LIMIT = 1000;
 
@@ -35,7 +33,7 @@ export function onView(app: App, view: View): void {
   const known = new Set(alertsOf({ view: before }).map(({ id }) => id));
   const alert = alertsOf({ view }).find(({ id }) => !known.has(id));
   if (!alert) return;
-  announce(app, `${alert.who}: ${alert.text}`);
+  app.announce(`${alert.who}: ${alert.text}`);
   // Open a clarifying question at once: before there is a plan, nothing else on screen needs the keyboard.
   const clarifying = openQuestions(view.project).find(({ topic }) => topic === 'clarify');
   if (clarifying && !hasPlan({ view }) && ui.dialogs.length === 0 && !ui.typing) openInbox(app, clarifying);
@@ -53,7 +51,7 @@ export function onRunEnded(app: App, end: RunEnd): void {
     app.finish({ farewell: end.kind === 'paused' ? 'The run is paused. Pick it up with: cloop tui' : end.message });
     return;
   }
-  announce(app, withoutCommand(end.message));
+  app.announce(withoutCommand(end.message));
   if (isAnswered(app.view.project)) showTab(app, 'summary');
   if (end.kind === 'planned' && hasPlanToReview(app.model)) showTab(app, 'plan');
   const live = ui.tab === 'terminal' || (ui.tab === 'plan' && end.kind === 'complete' && app.model.supervised);
@@ -123,12 +121,4 @@ function followPanes(app: App, before: View): void {
   Object.assign(ui, { typing: null, focus: 'tasks' });
   app.inputQueue.dropRestOfLine();
   if (!returnToReview(app)) app.say('That terminal has ended, so the keyboard is back.');
-}
-
-/** Rings the bell and notifies the desktop. Clears the current message, so the status line shows the same news. */
-export function announce(app: App, text: string): void {
-  const { bell, desktop } = app.options.settings.tui;
-  app.ui.message = null;
-  if (bell) app.tty.write('\x07');
-  if (desktop) notifyDesktop(text, (bytes) => app.tty.write(bytes));
 }

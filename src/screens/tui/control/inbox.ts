@@ -168,3 +168,14 @@ async function settle(app: App, dialog: InboxDialog, command: MessageCommand): P
     throw error;
   }
 }
+
+/** Reopens the review that a shell was opened from. Returns false if there is none, or it has since been settled. */
+export function returnToReview(app: App): boolean {
+  const { ui } = app;
+  if (!ui.reviewToResume) return false;
+  const { question: id, tab, zoomed } = ui.reviewToResume;
+  Object.assign(ui, { reviewToResume: null, tab, zoomed, focus: 'tasks' });
+  const question = openQuestions(app.view.project).find((each) => each.id === id);
+  openInbox(app, question);
+  return question !== undefined;
+}

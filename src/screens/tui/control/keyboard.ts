@@ -1,4 +1,5 @@
 /** Routes a key or a paste to the pane being typed in, the open dialog or the main screen. */
+
 import type { KeyInput } from '../adapter/input.ts';
 import { modeOf } from '../keys/mode.ts';
 import { type ActionId, BINDINGS, isMain } from '../keys/table.ts';
@@ -6,7 +7,8 @@ import { perform } from './actions.ts';
 import type { App } from './app.ts';
 import { type DialogAction, performInDialog, pick } from './dialogs.ts';
 import { typeInto } from './fields.ts';
-import { leaveTyping, sendToPane } from './panes.ts';
+import { returnToReview } from './inbox.ts';
+import { sendToPane } from './panes.ts';
 
 export function onKey(app: App, key: KeyInput): unknown {
   const { ui, keymap } = app;
@@ -42,4 +44,11 @@ export function dispatch(app: App, id: ActionId): unknown {
   if (id === 'typing.leave') return leaveTyping(app);
   if (main) return !dialog && perform(app, main.id);
   return dialog && performInDialog(app, dialog, id as DialogAction);
+}
+
+export function leaveTyping(app: App): void {
+  const { ui } = app;
+  ui.typing = null;
+  if (!ui.zoomed) ui.focus = 'tasks';
+  returnToReview(app);
 }

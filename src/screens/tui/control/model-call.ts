@@ -7,7 +7,6 @@ import type { Client } from '../../../machine/protocol.ts';
 import { CloopError, failed } from '../../../state/model/common/errors.ts';
 import type { Answer, AnswerDialog, Choice } from '../dialog.ts';
 import type { App } from './app.ts';
-import { announce } from './events.ts';
 import { pause } from './run.ts';
 import { sendAndShow } from './send.ts';
 import { isUnconfirmed, trustQuestion } from './trust.ts';
@@ -37,7 +36,7 @@ export function callModel(app: App, call: ModelCall): void {
     ui.modelCall = null;
     if (app.closed) return;
     ui.answer = { ...answer, kind: 'answer', top: 0, choices: choicesFor(app, answer) };
-    if (!cancelled) announce(app, answer.title);
+    if (!cancelled) app.announce(answer.title);
     if (ui.dialogs.length > 0 || ui.typing || ui.search) return;
     app.inputQueue.dropRestOfLine();
     app.open(ui.answer);

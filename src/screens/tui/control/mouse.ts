@@ -6,9 +6,9 @@ import { contentOf, type Hit, hitTest, type Panel } from '../draw/scene.ts';
 import { modeOf } from '../keys/mode.ts';
 import type { App } from './app.ts';
 import { clickItem, scrollDialog } from './dialogs.ts';
-import { dispatch } from './keyboard.ts';
+import { dispatch, leaveTyping } from './keyboard.ts';
 import { focusPane, moveSelection, openTab, select } from './navigate.ts';
-import { leaveTyping, scrollPane, sendToPane, typeTo } from './panes.ts';
+import { scrollPane, sendToPane, typeTo } from './panes.ts';
 import { clickLine, showFile } from './review.ts';
 import { chooseSnapshot, moveInHistory, scrollTab, showFileInTab } from './scroll.ts';
 

@@ -1,7 +1,8 @@
 /** Selection, focus and tabs. */
 import { clamp } from '../draw/geometry.ts';
 import { listedTasks, selectedIndex, selectedTask } from '../selectors.ts';
-import { type Focus, TASK_TABS, type Tab } from '../state.ts';
+import type { Focus } from '../state.ts';
+import { TASK_TABS, type Tab } from '../tabs.ts';
 import { layoutOf } from '../views/layout.ts';
 import type { App } from './app.ts';
 

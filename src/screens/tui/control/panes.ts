@@ -6,7 +6,6 @@ import { lanesOfTask } from '../selectors.ts';
 import { layoutOf } from '../views/layout.ts';
 import type { App } from './app.ts';
 import { focusPane, showTab } from './navigate.ts';
-import { returnToReview } from './shell.ts';
 
 /** Hands the keyboard to a pane. */
 export function typeTo(app: App, pane: string): void {
@@ -14,13 +13,6 @@ export function typeTo(app: App, pane: string): void {
   Object.assign(app.ui, { typing: pane, search: null });
   // Start watching the pane now, not at the next frame: keys for it may already be queued.
   app.renderer.syncWithHost();
-}
-
-export function leaveTyping(app: App): void {
-  const { ui } = app;
-  ui.typing = null;
-  if (!ui.zoomed) ui.focus = 'tasks';
-  returnToReview(app);
 }
 
 export function sendToPane(app: App, pane: string, input: Input): void {

@@ -7,7 +7,6 @@ import type { Choice } from '../dialog.ts';
 import { digitKey } from '../dialog.ts';
 import { alertsElsewhere } from '../views/inbox.ts';
 import type { App } from './app.ts';
-import { announce } from './events.ts';
 
 const POLL_MS = 5000;
 
@@ -26,7 +25,7 @@ export function refreshProjects(app: App): void {
   const known = new Set(alertsElsewhere(app).map(({ id }) => id));
   app.others = others;
   const alert = alertsElsewhere(app).find(({ id }) => !known.has(id));
-  if (alert) announce(app, `${alert.who}: ${alert.text}`);
+  if (alert) app.announce(`${alert.who}: ${alert.text}`);
   app.invalidate();
 }
 

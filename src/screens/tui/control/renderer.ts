@@ -1,7 +1,9 @@
+import type { Client } from '../../../machine/protocol.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
 import { currentEnd } from '../../../state/model/views/status.ts';
+import type { Tty } from '../adapter/tty.ts';
 import type { Scene } from '../draw/scene.ts';
-import type { Model } from '../state.ts';
+import type { Model, Ui } from '../state.ts';
 import { progressOf } from '../views/header.ts';
 import { alertsOf } from '../views/inbox.ts';
 import { fits, lastPaneQuery, layoutOf } from '../views/layout.ts';
@@ -10,9 +12,20 @@ import { sceneOf } from '../views/screen.ts';
 import { tabQueries } from '../views/tabs/index.ts';
 import { listTopOf } from '../views/tasks.ts';
 import { isWaiting } from '../views/waits.ts';
-import type { App } from './app.ts';
+import type { Fetcher } from './fetcher.ts';
+import type { Watches } from './watches.ts';
 
 const FRAME_MS = 16;
+
+/** The parts of the running workbench that drawing needs. */
+interface Workbench {
+  readonly model: Model;
+  readonly ui: Ui;
+  readonly tty: Tty;
+  readonly client: Client | null;
+  readonly watches: Watches;
+  readonly fetcher: Fetcher;
+}
 
 /**
  * Draws on request, at most once a frame. During a run or a wait it also redraws every second, to update the clocks.
@@ -24,7 +37,7 @@ export class Renderer {
   private clock: NodeJS.Timeout | undefined;
   private drawnAt = 0;
 
-  constructor(private readonly app: App) {}
+  constructor(private readonly app: Workbench) {}
 
   request(): void {
     if (this.cancel) return;

@@ -1,12 +1,10 @@
-/** Opens the user's shell, including from a review and back to it. */
+/** Opens the user's shell, from the task list or from a review. */
 import { invalid } from '../../../state/model/common/errors.ts';
-import { openQuestions } from '../../../state/model/project.ts';
 import type { Question } from '../../../state/model/run/question.ts';
 import { changeOf, hasUnlandedWork } from '../../../state/model/views/status.ts';
 import { takesLineComments } from '../review.ts';
 import { selectedTask } from '../selectors.ts';
 import type { App } from './app.ts';
-import { openInbox } from './inbox.ts';
 import { typeTo } from './panes.ts';
 import { withTrust } from './trust.ts';
 
@@ -23,17 +21,6 @@ export function tryChange(app: App, question: Question): Promise<void> {
     Object.assign(ui, { dialogs: [], zoomed: true, reviewToResume: { question: question.id, tab, zoomed } });
     typeTo(app, pane);
   });
-}
-
-/** Returns false if the shell was not opened from a review, or if that review has since been settled. */
-export function returnToReview(app: App): boolean {
-  const { ui } = app;
-  if (!ui.reviewToResume) return false;
-  const { question: id, tab, zoomed } = ui.reviewToResume;
-  Object.assign(ui, { reviewToResume: null, tab, zoomed, focus: 'tasks' });
-  const question = openQuestions(app.view.project).find((each) => each.id === id);
-  openInbox(app, question);
-  return question !== undefined;
 }
 
 /**

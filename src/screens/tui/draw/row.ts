@@ -1,6 +1,6 @@
 import { plainText } from '../../../state/model/common/text.ts';
 import type { ActionId } from '../keys/table.ts';
-import type { Tab } from '../state.ts';
+import type { Tab } from '../tabs.ts';
 import { STYLE } from './style.ts';
 import { breakLine, isNarrow, take, widthOf } from './width.ts';
 
