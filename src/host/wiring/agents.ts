@@ -2,7 +2,8 @@ import type { Billing, Ports, PriceList, Supervisor, Worker, Workers } from '../
 import { baseUrl } from '../../providers/agents/api/endpoint.ts';
 import { refuse, type SupervisorOptions } from '../../providers/agents/supervisor-options.ts';
 import { createSupervisor } from '../../providers/agents/supervisors.ts';
-import { createWorker, type WorkersOptions } from '../../providers/agents/workers.ts';
+import type { WorkersOptions } from '../../providers/agents/worker-options.ts';
+import { createWorker } from '../../providers/agents/workers.ts';
 import { CloopError, failed } from '../../state/model/common/errors.ts';
 import { agentOf, isApi } from '../../state/model/config/config.ts';
 import { type Agent, resolveAgent } from '../../state/model/config/profiles.ts';

@@ -1,6 +1,6 @@
 import { oneLine, plainText, plural } from '../../state/model/common/text.ts';
 import type { AttemptContext } from './attempt.ts';
-import type { StreamEvent } from './clis/types.ts';
+import type { StreamEvent } from './clis/reader.ts';
 
 const RESULT_LINES = 3;
 const THINKING_LINES = 8;

@@ -5,7 +5,7 @@ import { LONGEST_TIMER_MS } from '../../state/model/common/limits.ts';
 import { formatDuration, parseDuration } from '../../state/model/common/text.ts';
 import type { Config } from '../../state/model/config/config.ts';
 import type { RunProgram } from '../process/types.ts';
-import type { AgentOptions } from './api/worker/loop.ts';
+import type { AgentOptions } from './api/worker/types.ts';
 import { NO_SPEND } from './clis/spend.ts';
 
 export interface SupervisorOptions extends AgentOptions {

@@ -8,7 +8,7 @@ import { type Backend, isApi, modelOf } from '../../state/model/config/config.ts
 import { NO_USAGE } from '../../state/model/run/usage.ts';
 import { stateOf } from '../sandbox/cli-state.ts';
 import { acpWorker } from './acp/index.ts';
-import { type ApiWorkerOptions, apiWorker, isAttended } from './api/worker/worker.ts';
+import { apiWorker } from './api/worker/worker.ts';
 import type { ProgramAttempt } from './attempt.ts';
 import { locateWorker } from './availability.ts';
 import { cliBilling } from './clis/accounts.ts';
@@ -18,10 +18,8 @@ import { runCli } from './clis/worker/index.ts';
 import { runCommand } from './command/worker.ts';
 import { idleLimit } from './idle-timer.ts';
 import { bringProgram } from './in-box.ts';
-
-export interface WorkersOptions extends ApiWorkerOptions {
-  root: string;
-}
+import type { WorkersOptions } from './worker-options.ts';
+import { isAttended } from './worker-options.ts';
 
 type Runner = (attempt: ProgramAttempt) => Promise<WorkerResult>;
 

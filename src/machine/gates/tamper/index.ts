@@ -99,7 +99,8 @@ export async function inspectChange(input: InspectionInput): Promise<Inspection>
   const isNamed = (path: string): boolean => checks.some(({ run }) => run.includes(path));
   const tests = reviewTests({ change, code, data: revisions.data, product, moves, mayEdit, isNamed });
   const gainsTests = tests.files.length > 0;
-  const baseline = baselineOf({ listFiles: () => input.baseFiles(), read: readBase, checks, checkFiles, gainsTests });
+  const testScripts = checkFiles.scripts;
+  const baseline = baselineOf({ listFiles: () => input.baseFiles(), read: readBase, checks, testScripts, gainsTests });
 
   const suspicions: (Suspicion | null)[] = [];
   for (const revision of revisions.settings)

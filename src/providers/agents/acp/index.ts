@@ -2,9 +2,9 @@
 import type { Supervisor, Worker } from '../../../machine/ports.ts';
 import { failed } from '../../../state/model/common/errors.ts';
 import { modelOf } from '../../../state/model/config/config.ts';
-import { isAttended } from '../api/worker/worker.ts';
 import { refuse, type SupervisorOptions } from '../supervisor-options.ts';
-import type { WorkersOptions } from '../workers.ts';
+import type { WorkersOptions } from '../worker-options.ts';
+import { isAttended } from '../worker-options.ts';
 import { locateAcp } from './locate.ts';
 
 /** Throws if the agent is not configured or not installed. */

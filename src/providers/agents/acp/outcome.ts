@@ -7,7 +7,7 @@ import { messageOf } from '../../../state/model/common/errors.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
 import { type CliError, type Fault, faultOf, outcomeOfError } from '../clis/errors.ts';
 import { WARNING } from '../clis/output.ts';
-import type { Outcome } from '../clis/types.ts';
+import type { Outcome } from '../clis/reader.ts';
 import type { AcpAgent } from './locate.ts';
 
 export type Failure = Exclude<Outcome, { kind: 'message' }>;

@@ -1,4 +1,4 @@
-import type { StreamEvent } from '../clis/types.ts';
+import type { StreamEvent } from '../clis/reader.ts';
 import type { ToolCall, Update } from './messages.ts';
 import { nameOf, outputOf, subjectOf, targetOf } from './tool-calls.ts';
 

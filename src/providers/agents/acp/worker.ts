@@ -7,7 +7,7 @@ import { type Config, modelOf } from '../../../state/model/config/config.ts';
 import { stateOf } from '../../sandbox/cli-state.ts';
 import { askInPane } from '../api/worker/consent.ts';
 import { Display } from '../api/worker/display.ts';
-import type { Consent } from '../api/worker/tools/toolbox.ts';
+import type { Consent } from '../api/worker/types.ts';
 import type { AttemptContext } from '../attempt.ts';
 import { conversationSuffix } from '../conversations.ts';
 import { IdleTimer, idleLimit } from '../idle-timer.ts';

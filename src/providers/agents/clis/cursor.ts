@@ -4,9 +4,10 @@ import * as z from 'zod';
 import { captures, paidBy, SIGNED_OUT, UNKNOWN_ACCOUNT } from './account-status.ts';
 import { outcomeOfError } from './errors.ts';
 import { flag } from './flag.ts';
+import type { StreamEvent } from './reader.ts';
 import { argumentsSchema, knownItems, StreamReader, toolCall } from './reader.ts';
 import { count, spendOf } from './spend.ts';
-import type { AgentCli, Permissions, StreamEvent, WorkerLaunch } from './types.ts';
+import type { AgentCli, Permissions, WorkerLaunch } from './types.ts';
 
 const STREAM = ['--print', '--output-format=stream-json', '--trust'];
 const MODES: Record<Permissions, string[]> = { auto: ['--force'], ask: [], full: ['--force', '--sandbox=disabled'] };

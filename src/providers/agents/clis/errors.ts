@@ -1,7 +1,8 @@
 import type { Refusal } from '../../../machine/ports.ts';
 import { oneLine } from '../../../state/model/common/text.ts';
+import type { Outcome } from './reader.ts';
 import { resetTime } from './reset-time.ts';
-import type { CliIdentity, Outcome } from './types.ts';
+import type { CliIdentity } from './types.ts';
 
 export type Fault = 'credit' | 'sign_in' | 'account' | 'cloud' | 'model' | 'limit' | 'outage';
 

@@ -1,8 +1,8 @@
 import { oneLine, plainText } from '../../../state/model/common/text.ts';
 import { outcomeOfError } from './errors.ts';
 import { eventOn } from './json-lines.ts';
-import type { StreamReader } from './reader.ts';
-import type { AgentCli, Outcome, StreamEvent } from './types.ts';
+import type { Outcome, StreamEvent, StreamReader } from './reader.ts';
+import type { AgentCli } from './types.ts';
 
 export const STRAY_LINES = 12;
 export const STACK_FRAME = /^\s+at \S/;

@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import type { Spend } from '../../../machine/ports.ts';
+import type { Spend, WorkerEnding } from '../../../machine/ports.ts';
 import { NO_SPEND, UNKNOWN_SPEND } from './spend.ts';
-import type { Outcome, StreamEvent } from './types.ts';
 
 /** The arguments that best describe a tool call, in order of preference. */
 const SUBJECTS = 'command file_path filePath notebook_path pattern url query description skill path dir_path'.split(
@@ -65,3 +64,12 @@ export function parseJson<T>(text: string, schema: z.ZodType<T>): T | undefined 
     return undefined;
   }
 }
+
+/** How a turn ended, as reported by the CLI. */
+export type Outcome = Extract<WorkerEnding, { kind: 'message' | 'crashed' | 'refused' }>;
+
+/** An event to display. Its text is raw from the CLI, and must be sanitised before printing. */
+export type StreamEvent =
+  | { kind: 'thinking' | 'text' | 'notice'; text: string }
+  | { kind: 'tool'; name: string; subject: string }
+  | { kind: 'tool_result'; text: string; failed: boolean };

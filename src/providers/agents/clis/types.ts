@@ -1,9 +1,9 @@
 /** The interface that each agent CLI adapter implements. */
 
-import type { Billing, Spend, WorkerEnding } from '../../../machine/ports.ts';
+import type { Billing, Spend } from '../../../machine/ports.ts';
 import type { Env } from '../../../state/model/common/values.ts';
 import type { Config } from '../../../state/model/config/config.ts';
-import type { StreamReader } from './reader.ts';
+import type { Outcome, StreamReader } from './reader.ts';
 
 export type Permissions = Config['worker']['permissions'];
 
@@ -86,15 +86,6 @@ export interface UiLaunch extends WorkerLaunch {
   /** Null at a takeover, when the user gives the next prompt. */
   promptFile: string | null;
 }
-
-/** How a turn ended, as reported by the CLI. */
-export type Outcome = Extract<WorkerEnding, { kind: 'message' | 'crashed' | 'refused' }>;
-
-/** An event to display. Its text is raw from the CLI, and must be sanitised before printing. */
-export type StreamEvent =
-  | { kind: 'thinking' | 'text' | 'notice'; text: string }
-  | { kind: 'tool'; name: string; subject: string }
-  | { kind: 'tool_result'; text: string; failed: boolean };
 
 export interface AgentUi {
   launch(request: UiLaunch): Launch & { stdin?: string | null };

@@ -8,7 +8,7 @@ import { containerEngine } from '../engines/container.ts';
 import type { Engine } from '../engines/engine.ts';
 import { nomadEngine } from '../engines/nomad.ts';
 import type { LocalOptions, Place } from '../local.ts';
-import { RemoteExecutor } from './executor.ts';
+import { type BoxPool, RemoteExecutor } from './executor.ts';
 import type { HostWorkspace } from './files.ts';
 import { Session } from './session.ts';
 
@@ -23,7 +23,7 @@ export interface BoxesOptions extends LocalOptions {
   inform(message: string): void;
 }
 
-export class Boxes {
+export class Boxes implements BoxPool {
   readonly engine: Engine;
   readonly #open = new Set<RemoteExecutor>();
   /** The executors whose workspace no task is using. */

@@ -17,13 +17,26 @@ import type {
 import type { Env } from '../../../state/model/common/values.ts';
 import { withFolder } from '../../agents/clis/scratch.ts';
 import { quote } from '../../process/shell.ts';
+import type { Engine } from '../engines/engine.ts';
 import { type LocalOptions, type Place, readSmallFile } from '../local.ts';
-import type { Boxes } from './boxes.ts';
 import type { HostWorkspace } from './files.ts';
 import type { Launched, Session } from './session.ts';
 
 const TERMINAL = { TERM: 'xterm-256color', COLORTERM: 'truecolor' };
 const NO_EXIT_CODE = 'Its connection broke, so a program there gave no exit code.';
+
+/** Opens the boxes of all executors, and closes the idle ones when the engine has no room for another. */
+export interface BoxPool {
+  readonly engine: Engine;
+  /** Returns the image that boxes use. Throws if the engine does not work. */
+  probe(): Promise<string>;
+  /** The path for a new box's temporary folder. */
+  newScratch(): string;
+  open(executor: RemoteExecutor, home: HostWorkspace, signal: AbortSignal): Promise<Session>;
+  /** Marks the executor as idle, until `wake`. */
+  rest(executor: RemoteExecutor): void;
+  wake(executor: RemoteExecutor): void;
+}
 
 export class RemoteExecutor implements Executor, Remote {
   readonly dir: string;
@@ -40,7 +53,7 @@ export class RemoteExecutor implements Executor, Remote {
     private readonly options: LocalOptions,
     private readonly place: Place,
     private readonly workspace: Omit<HostWorkspace, 'scratch'>,
-    private readonly boxes: Boxes,
+    private readonly boxes: BoxPool,
   ) {
     this.dir = place.dir;
     this.#home = { ...workspace, scratch: boxes.newScratch() };

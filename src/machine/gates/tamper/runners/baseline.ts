@@ -2,7 +2,6 @@ import type { Check } from '../../../../state/model/plan/check.ts';
 import { type Language, languageOf } from '../../../../state/model/proof/syntax.ts';
 import { folderOf, joinPath, testRole } from '../layout.ts';
 import type { Read } from '../types.ts';
-import type { CheckFiles } from './check-files.ts';
 
 /** Facts about the project before the change. Runner settings are guarded only if there were tests to run. */
 export interface Baseline {
@@ -17,14 +16,15 @@ interface Sources {
   listFiles(): Promise<string[]>;
   read: Read;
   checks: readonly Check[];
-  checkFiles: CheckFiles;
+  /** The scripts that a check calls as its test. */
+  testScripts: ReadonlySet<string>;
   gainsTests: boolean;
 }
 
 /** With more Rust files than this, assume that one has a test instead of reading them all. */
 const RUST_FILES_TO_READ = 30;
 
-export function baselineOf({ listFiles, read, checks, checkFiles, gainsTests }: Sources): Baseline {
+export function baselineOf({ listFiles, read, checks, testScripts, gainsTests }: Sources): Baseline {
   let listing: Promise<string[]> | undefined;
   const files = (): Promise<string[]> => {
     listing ??= listFiles();
@@ -35,11 +35,10 @@ export function baselineOf({ listFiles, read, checks, checkFiles, gainsTests }: 
     gainsTests,
     async hadTests(language) {
       const paths = (await files()).filter(
-        (path) => !language || languageOf(path) === language || checkFiles.scripts.has(path),
+        (path) => !language || languageOf(path) === language || testScripts.has(path),
       );
       const isTest = (path: string): boolean =>
-        checkFiles.scripts.has(path) ||
-        (/test|helper/.test(testRole(path) ?? '') && !/(__init__|conftest)\.py$/.test(path));
+        testScripts.has(path) || (/test|helper/.test(testRole(path) ?? '') && !/(__init__|conftest)\.py$/.test(path));
       if (paths.some(isTest)) return true;
       const rust = paths.filter((path) => languageOf(path) === 'rust');
       if (rust.length > RUST_FILES_TO_READ) return true;

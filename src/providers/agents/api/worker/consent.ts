@@ -1,7 +1,7 @@
 import { plainText } from '../../../../state/model/common/text.ts';
 import type { AttemptContext } from '../../attempt.ts';
 import { waitForExit } from '../../exit.ts';
-import type { Consent } from './tools/toolbox.ts';
+import type { Consent } from './types.ts';
 
 const ONCE = 10;
 const ALWAYS = 11;

@@ -1,9 +1,9 @@
 import { plainText } from '../../../../state/model/common/text.ts';
 import type { AttemptContext } from '../../attempt.ts';
-import type { StreamEvent } from '../../clis/types.ts';
+import type { StreamEvent } from '../../clis/reader.ts';
 import type { IdleTimer } from '../../idle-timer.ts';
 import { show } from '../../render.ts';
-import type { Observer } from './loop.ts';
+import type { Observer } from './types.ts';
 
 const STREAMS = { text: { style: '', activity: 'Writing' }, thinking: { style: '\x1b[2;3m', activity: 'Thinking' } };
 

@@ -1,17 +1,14 @@
 /** cloop's own agent: asks a model, runs the tools that it calls, and asks again until it answers. */
+
 import { once } from 'node:events';
-import type { Executor, OnSpend, Refusal, Spend } from '../../../../machine/ports.ts';
-import type { Env } from '../../../../state/model/common/values.ts';
-import type { ApiBackend, Config } from '../../../../state/model/config/config.ts';
-import type { Redactor } from '../../../../state/model/config/redact.ts';
+import type { Refusal, Spend } from '../../../../machine/ports.ts';
 import { NO_USAGE, usageOf } from '../../../../state/model/run/usage.ts';
-import type { StreamEvent } from '../../clis/types.ts';
-import { type ApiKey, connect } from '../endpoint.ts';
+import { connect } from '../endpoint.ts';
 import { isOverflow, refusalOf } from '../errors.ts';
 import type { Draft, Exchange, OnText, Tokens, Wire } from '../wires/types.ts';
 import { Conversation } from './conversation.ts';
-import type { Tool } from './tools/tool.ts';
-import { type Consent, Toolbox } from './tools/toolbox.ts';
+import { Toolbox } from './tools/toolbox.ts';
+import type { AgentOptions, AgentRequest } from './types.ts';
 
 /** The SDKs retry a request that fails, but not a reply that breaks off. */
 const STREAM_TRIES = 3;
@@ -21,45 +18,6 @@ const NOTES = {
   cut: 'Your reply was cut off at the token limit, and no tool call in it was run. Carry on in smaller steps.',
   lastTurn: 'Your next reply is your last, and no tool call in it will be run. Give your final answer now.',
 };
-
-export interface AgentOptions {
-  config: Config;
-  redactor: Redactor;
-  apiKey: ApiKey;
-}
-
-export interface Observer {
-  /** Receives the model's text as it streams. */
-  stream: OnText;
-  show(event: StreamEvent): void;
-  /** Called with true while waiting for a reply, and with false while tools run. */
-  asking(is: boolean): void;
-}
-
-export interface AgentRequest {
-  backend: ApiBackend;
-  model: string;
-  system: string;
-  prompt: string;
-  /** Leading sections of the prompt that other requests share, and so are worth caching. */
-  shared?: readonly string[];
-  tools: readonly Tool[];
-  exec: Executor;
-  /** Added to the environment of the agent's commands. */
-  env?: Env;
-  max_turns: number;
-  signal: AbortSignal;
-  /** If an answer hits the token limit, ask again instead of returning it. */
-  needsWholeAnswer?: boolean;
-  /** Where commands show their output. */
-  pane?: string;
-  observer?: Observer;
-  consent?: Consent;
-  /** Called with every piece of a reply. */
-  onReplying?(): void;
-  /** May abort `signal`. Nothing new starts after that, but a final answer is still returned. */
-  onSpend?: OnSpend;
-}
 
 export type Outcome =
   | { kind: 'answered' | 'cut' | 'declined'; text: string }

@@ -4,24 +4,19 @@ import type { Worker, WorkerEnding, WorkerResult } from '../../../../machine/por
 import { failed } from '../../../../state/model/common/errors.ts';
 import { plural } from '../../../../state/model/common/text.ts';
 import type { ApiBackend, Config } from '../../../../state/model/config/config.ts';
-import type { Terminals } from '../../../terminal/types.ts';
 import type { AttemptContext } from '../../attempt.ts';
 import { IdleTimer, idleLimit } from '../../idle-timer.ts';
+import type { WorkersOptions } from '../../worker-options.ts';
+import { isAttended } from '../../worker-options.ts';
 import { apiModel, missingKey } from '../endpoint.ts';
 import { askInPane, denyAll } from './consent.ts';
 import { Display } from './display.ts';
-import { type AgentOptions, type Outcome, runAgent } from './loop.ts';
+import { type Outcome, runAgent } from './loop.ts';
 import { readerPrompt, workerPrompt } from './prompts.ts';
 import { READING_TOOLS, WORKING_TOOLS } from './tools/toolbox.ts';
 
-export interface ApiWorkerOptions extends AgentOptions {
-  /** The run was started from the TUI, which decides `worker.mode: auto`. */
-  interactive: boolean;
-  terminals: Terminals;
-}
-
 /** Creates a worker that runs cloop's built-in agent on a model API. Throws if the API key is missing. */
-export function apiWorker(name: ApiBackend, options: ApiWorkerOptions): Worker {
+export function apiWorker(name: ApiBackend, options: WorkersOptions): Worker {
   const { config, apiKey, terminals } = options;
   const problem = missingKey(config, name, apiKey);
   if (problem) throw failed(problem);
@@ -38,12 +33,12 @@ export function apiWorker(name: ApiBackend, options: ApiWorkerOptions): Worker {
   };
 }
 
-function permissionsOf(options: ApiWorkerOptions): string {
+function permissionsOf(options: WorkersOptions): string {
   if (options.config.worker.permissions !== 'ask') return 'edits files and runs commands unasked';
   return isAttended(options) ? 'reads, and asks before each edit or command' : 'only reads, as nobody is there to ask';
 }
 
-async function work(backend: ApiBackend, options: ApiWorkerOptions, context: AttemptContext): Promise<WorkerResult> {
+async function work(backend: ApiBackend, options: WorkersOptions, context: AttemptContext): Promise<WorkerResult> {
   const { config } = options;
   const { request, exec, signal } = context;
   const asks = config.worker.permissions === 'ask' && !request.read_only;
@@ -70,11 +65,6 @@ async function work(backend: ApiBackend, options: ApiWorkerOptions, context: Att
   }).finally(() => observer.endStream());
   const ending = idle.signal.aborted && !signal.aborted ? idle.ending('The model') : endingOf(outcome, denied, config);
   return { ending, exit_code: outcome.kind === 'answered' ? 0 : null, ...spent };
-}
-
-/** Whether a user is present to type to the worker. */
-export function isAttended({ config: { worker }, interactive }: ApiWorkerOptions): boolean {
-  return worker.mode === 'interactive' || (worker.mode === 'auto' && interactive);
 }
 
 function endingOf(outcome: Outcome, denied_tools: string[], { worker }: Config): WorkerEnding {

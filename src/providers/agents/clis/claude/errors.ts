@@ -1,5 +1,6 @@
 import { type CliError, type Fault, outcomeOfError as outcomeOf } from '../errors.ts';
-import type { CliIdentity, Outcome } from '../types.ts';
+import type { Outcome } from '../reader.ts';
+import type { CliIdentity } from '../types.ts';
 
 export const IDENTITY: CliIdentity = {
   title: 'Claude Code',

@@ -1,7 +1,7 @@
 import type { Spend } from '../../../../machine/ports.ts';
+import type { Outcome, StreamEvent } from '../reader.ts';
 import { StreamReader, toolCall } from '../reader.ts';
 import { Tally } from '../spend.ts';
-import type { Outcome, StreamEvent } from '../types.ts';
 import { outcomeOfError } from './errors.ts';
 import { type Block, type Event, eventSchema, initSchema } from './events.ts';
 

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { outcomeOfError } from '../errors.ts';
+import type { StreamEvent } from '../reader.ts';
 import { knownItems, StreamReader } from '../reader.ts';
 import { count, spendOf, type Tokens } from '../spend.ts';
-import type { CliIdentity, StreamEvent } from '../types.ts';
+import type { CliIdentity } from '../types.ts';
 
 export const IDENTITY: CliIdentity = { title: 'Codex', signIn: 'Run `codex login`' };
 

@@ -5,8 +5,9 @@ import * as z from 'zod';
 import { captures, paidBy, UNKNOWN_ACCOUNT } from '../account-status.ts';
 import { type Fault, outcomeOfError } from '../errors.ts';
 import { flag } from '../flag.ts';
+import type { StreamEvent } from '../reader.ts';
 import { argumentsSchema, StreamReader, toolCall } from '../reader.ts';
-import type { AgentCli, Launch, Permissions, StreamEvent, WorkerLaunch } from '../types.ts';
+import type { AgentCli, Launch, Permissions, WorkerLaunch } from '../types.ts';
 import { record } from './record.ts';
 
 const STREAM = ['--output-format=json', '--no-ask-user'];

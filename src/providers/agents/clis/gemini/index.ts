@@ -6,9 +6,10 @@ import * as z from 'zod';
 import { captures, UNKNOWN_ACCOUNT } from '../account-status.ts';
 import { outcomeOfError } from '../errors.ts';
 import { flag } from '../flag.ts';
+import type { StreamEvent } from '../reader.ts';
 import { argumentsSchema, StreamReader, toolCall } from '../reader.ts';
 import { count, spendOf, sumTokens } from '../spend.ts';
-import type { AgentCli, Permissions, StreamEvent, WorkerLaunch } from '../types.ts';
+import type { AgentCli, Permissions, WorkerLaunch } from '../types.ts';
 import { record, withThinking } from './record.ts';
 
 /** Without `--skip-trust`, Gemini CLI refuses to run headless in an untrusted folder. */

@@ -5,9 +5,10 @@ import type { Env } from '../../../../state/model/common/values.ts';
 import { captures, paidBy, UNKNOWN_ACCOUNT } from '../account-status.ts';
 import { faultOf, outcomeOfError } from '../errors.ts';
 import { flag } from '../flag.ts';
+import type { StreamEvent } from '../reader.ts';
 import { argumentsSchema, parseJson, StreamReader, toolCall } from '../reader.ts';
 import { addSpend, NO_SPEND } from '../spend.ts';
-import type { AgentCli, Launch, StreamEvent, WorkerLaunch } from '../types.ts';
+import type { AgentCli, Launch, WorkerLaunch } from '../types.ts';
 import { spendIn, subagents, usageSchema } from './usage.ts';
 
 /** Print the logs: OpenCode waits out a usage limit without an event, and only its log shows it. */

@@ -1,4 +1,5 @@
-import type { Outcome, TurnEvent } from '../types.ts';
+import type { Outcome } from '../reader.ts';
+import type { TurnEvent } from '../types.ts';
 
 /** The OSC sequence with which an agent's UI reports its state. Claude Code first sends `?` and expects it echoed. */
 export const STATE_OSC = 7501;

@@ -4,7 +4,7 @@ import { trimMiddle } from '../../../../../state/model/common/text.ts';
 import { agentGuard } from '../../../../paths.ts';
 import { argumentsOf, type ToolCall, type ToolResult, type ToolSpec } from '../../wires/types.ts';
 import { CHARS_PER_TOKEN } from '../conversation.ts';
-import type { AgentOptions, AgentRequest } from '../loop.ts';
+import type { AgentOptions, AgentRequest } from '../types.ts';
 import { edit, read, write } from './files.ts';
 import { search } from './search.ts';
 import { shell } from './shell.ts';
@@ -18,9 +18,6 @@ const LONGEST_RESULT = 40_000;
 const RESULT_SHARE = 0.2;
 /** Characters allowed beyond `room`, for a tool's own note about what it omitted. */
 const MARGIN = 2500;
-
-/** Whether a tool may make this change. */
-export type Consent = (tool: string, proposal: string) => Promise<boolean>;
 
 /** Runs a model's tool calls. An invalid call returns an error result, so that the model can correct it. */
 export class Toolbox {
