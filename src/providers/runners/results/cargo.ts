@@ -3,9 +3,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { plainText } from '../../../state/model/common/text.ts';
 import type { TestResult } from '../../../state/model/proof/test-results.ts';
-import type { Captured, Run } from './records.ts';
+import shim from './hooks/cargo.sh?raw';
+import type { Captured, Run, ShimmedRunner } from './types.ts';
 
 const DOCTEST = /^(\S.*?) - (?:(.*) )?\(line \d+\)(?: - .*)?$/;
+
+export const cargo: ShimmedRunner = { shim, parse: parseCargo };
 
 export function parseCargo({ cwd, code, ...output }: Captured): Omit<Run, 'group'> {
   const stderr = plainText(output.stderr);

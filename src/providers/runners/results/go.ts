@@ -1,10 +1,13 @@
 /** Reads the output of `go test -v` or `go test -json`. */
 import * as z from 'zod';
 import type { TestResult } from '../../../state/model/proof/test-results.ts';
-import type { Captured, Run } from './records.ts';
+import shim from './hooks/go.sh?raw';
+import type { Captured, Run, ShimmedRunner } from './types.ts';
 
 const STATUS = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const;
 const eventSchema = z.object({ Package: z.string().optional(), Output: z.string().optional() });
+
+export const go: ShimmedRunner = { shim, parse: parseGo };
 
 export function parseGo({ command, stdout, stderr, code }: Captured): Omit<Run, 'group'> {
   const { text, building } = stdout.startsWith('{') ? fromJson(stdout) : { text: stdout, building: '' };

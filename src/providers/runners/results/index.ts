@@ -11,11 +11,12 @@ import type { Executor, ProgramRequest, ProgramResult } from '../../../machine/p
 import { plainText } from '../../../state/model/common/text.ts';
 import type { Check } from '../../../state/model/plan/check.ts';
 import type { TestResult, TestRun } from '../../../state/model/proof/test-results.ts';
-import { installHooks, SHIMS, type Shimmed } from './install.ts';
-import { type Run, readRuns } from './records.ts';
+import { installHooks } from './install.ts';
+import { readRuns, SHIMS, type Shimmed } from './records.ts';
 import { listReports, readFreshReports, usualReports } from './reports.ts';
 import { mayHaveStepsLeft } from './steps.ts';
 import { isTap, parseTap } from './tap.ts';
+import type { Run } from './types.ts';
 
 const MESSAGE_LIMIT = 500;
 

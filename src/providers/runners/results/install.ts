@@ -1,8 +1,7 @@
 /** Puts the hooks into a folder, and makes a check's shell load them. */
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import cargo from './hooks/cargo.sh?raw';
-import go from './hooks/go.sh?raw';
 import hook from './hooks/hook.cjs?raw';
 import jest from './hooks/jest.cjs?raw';
 import mocha from './hooks/mocha.cjs?raw';
@@ -13,6 +12,7 @@ import recorder from './hooks/recorder.py?raw';
 import shim from './hooks/shim.sh?raw';
 import sitecustomize from './hooks/sitecustomize.py?raw';
 import vitest from './hooks/vitest.cjs?raw';
+import { SHIMS, type Shimmed } from './records.ts';
 
 const FILES = {
   'hook.cjs': hook,
@@ -25,8 +25,6 @@ const FILES = {
   'python/recorder.py': recorder,
   'python/sitecustomize.py': sitecustomize,
 };
-export const SHIMS = { go, cargo };
-export type Shimmed = keyof typeof SHIMS;
 
 const QUOTED = String.raw`\\.|'[^']*'|"(?:\\.|[^"\\])*"`;
 const BEFORE_COMMAND = String.raw`(?:^|[;&|(\n])\s*(?:(?:export|env|cross-env|\w+=[^\s'";&|]*) +)*`;
@@ -64,7 +62,10 @@ export function installHooks(folder: string, script: string, programs: readonly 
   write('settings.json', JSON.stringify({ additions, assignment: ASSIGNMENT }));
   const removals = entries.map(([name, { text, separator }]) => `remove ${name} '${text}' '${separator}';`);
   for (const name of programs)
-    write(`bin/${name}`, `#!/bin/sh\nfolder='${folder}'\nunhook() { ${removals.join(' ')} }\n${shim}\n${SHIMS[name]}`);
+    write(
+      `bin/${name}`,
+      `#!/bin/sh\nfolder='${folder}'\nunhook() { ${removals.join(' ')} }\n${shim}\n${SHIMS[name].shim}`,
+    );
   const exports = entries
     .filter(([name]) => name !== 'PATH' || programs.length > 0)
     .map(([name, { text, separator }]) => `export ${name}='${text}'"\${${name}:+${separator}$${name}}"\n`);

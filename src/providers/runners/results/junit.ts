@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { TestResult } from '../../../state/model/proof/test-results.ts';
-import type { Run } from './records.ts';
+import type { Run } from './types.ts';
 
 /** An element without attributes or children is parsed as its text. */
 const element = <Shape extends z.ZodRawShape>(shape: Shape) =>

@@ -1,32 +1,18 @@
 /** Reads what the hooks left: one record for each run of a runner. */
+
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { TestResult } from '../../../state/model/proof/test-results.ts';
-import { parseCargo } from './cargo.ts';
-import { parseGo } from './go.ts';
+import { cargo } from './cargo.ts';
+import { go } from './go.ts';
 import { parsePytestXml } from './junit.ts';
+import type { Captured, Run, ShimmedRunner } from './types.ts';
+
+/** The shimmed runners, by program name. To add one, list it here. Its records have that name as their extension. */
+export const SHIMS = { go, cargo } satisfies Record<string, ShimmedRunner>;
+export type Shimmed = keyof typeof SHIMS;
 
 const MAX_BYTES = 50_000_000;
-
-export interface Run {
-  /** Shared by the records of one invocation, such as the files of one `node --test`. */
-  group: number | string;
-  /** True if the runner may have stopped early, as when it bails at the first failure. */
-  stopped: boolean;
-  /** A `file` may be absolute, and an empty `name` stands for the whole file. */
-  tests: TestResult[];
-}
-
-/** What go or cargo printed. */
-export interface Captured {
-  cwd: string;
-  command: string;
-  stdout: string;
-  stderr: string;
-  /** Null if it was killed. */
-  code: number | null;
-}
 
 const runSchema = z.object({
   group: z.number(),
@@ -61,9 +47,8 @@ async function readCaptured(path: string): Promise<Captured> {
 async function readRun(path: string, cwd: string): Promise<Run | null> {
   if (path.endsWith('.json')) return runSchema.parse(JSON.parse(await readReport(path)));
   if (path.endsWith('.xml')) return { group: path, ...(await parsePytestXml(await readReport(path), cwd)) };
-  if (path.endsWith('.go')) return { group: path, ...parseGo(await readCaptured(path)) };
-  if (path.endsWith('.cargo')) return { group: path, ...parseCargo(await readCaptured(path)) };
-  return null;
+  const [, runner] = Object.entries(SHIMS).find(([name]) => path.endsWith(`.${name}`)) ?? [];
+  return runner ? { group: path, ...runner.parse(await readCaptured(path)) } : null;
 }
 
 /** Throws if a record is malformed. */

@@ -1,8 +1,9 @@
 /** Reads the report files that a check writes itself. */
 import { stat } from 'node:fs/promises';
 import { parseJunit } from './junit.ts';
-import { type Run, readReport } from './records.ts';
+import { readReport } from './records.ts';
 import { parseTap } from './tap.ts';
+import type { Run } from './types.ts';
 
 const USUAL = [
   { command: /\bmvn[wd]?\b/, glob: '**/target/{surefire,failsafe}-reports/TEST-*.xml' },

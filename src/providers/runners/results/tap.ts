@@ -1,7 +1,7 @@
 /** Parses TAP, including subtests. */
 import * as z from 'zod';
 import type { TestResult } from '../../../state/model/proof/test-results.ts';
-import type { Run } from './records.ts';
+import type { Run } from './types.ts';
 
 const mark = z.union([z.boolean(), z.string()]).optional();
 const pointSchema = z.object({
