@@ -2,7 +2,7 @@ import { readSync, writeSync } from 'node:fs';
 import type { StringDecoder } from 'node:string_decoder';
 import type { ReadStream } from 'node:tty';
 import { type IPty, spawn } from 'node-pty';
-import { codeOf } from '../../state/model/common/errors.ts';
+import { codeOf, failed } from '../../state/model/common/errors.ts';
 import { environmentWith } from '../process/environment.ts';
 import { pace } from '../process/pace.ts';
 import type { ProcessTree } from '../process/types.ts';
@@ -13,6 +13,7 @@ const OUTER_TERMINAL =
   /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|VTE_VERSION|WT_SESSION|TERMINAL_EMULATOR|LC_TERMINAL(_VERSION)?|TERM_(PROGRAM|PROGRAM_VERSION|SESSION_ID)|ZELLIJ(_.*)?|(KITTY|ITERM|WEZTERM|ALACRITTY|GHOSTTY|KONSOLE)_.*)$/;
 const INPUT_LIMIT = 4 * 1024 * 1024;
 const INPUT_RETRY_MS = 10;
+const PROBE_TIMEOUT_MS = 10_000;
 /** When to send SIGHUP as well, since an interactive shell ignores SIGTERM. */
 const HANG_UP_MS = 700;
 const DRAIN_READS = 256;
@@ -127,4 +128,15 @@ function readWaiting(fd: number, buffer: Buffer): number {
   } catch {
     return 0;
   }
+}
+
+/** Throws unless a shell can be run in a real PTY. */
+export async function probeTerminal(): Promise<void> {
+  const pty = spawn('/bin/sh', ['-c', 'test -t 0 && test -t 1'], {});
+  const limit = setTimeout(() => pty.kill('SIGKILL'), PROBE_TIMEOUT_MS);
+  const { exitCode, signal } = await new Promise<{ exitCode: number; signal?: number }>((resolve) =>
+    pty.onExit(resolve),
+  );
+  clearTimeout(limit);
+  if (exitCode !== 0 || signal) throw failed('a shell in it failed');
 }

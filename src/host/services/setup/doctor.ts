@@ -126,7 +126,7 @@ async function git(layout: Layout): Promise<Result> {
 
 async function terminal(): Promise<Result> {
   try {
-    await (await import('../../../providers/terminal/probe.ts')).probeTerminal();
+    await (await import('../../../providers/terminal/pty.ts')).probeTerminal();
     return ok('a shell runs in a PTY');
   } catch (error) {
     return fault(`no PTY (${oneLine(messageOf(error), 200)})`, 'Install cloop again, with the Node that runs it.');
