@@ -1,4 +1,4 @@
-/** Gives a workspace the files of the user's that git does not carry, such as `.env`. */
+/** Gives a workspace the user's git-ignored files, such as `.env`. */
 import { existsSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';

@@ -68,7 +68,7 @@ export function makeFolders(folders: readonly string[]): void {
     try {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
     } catch {
-      // Then the program could not have written there without the sandbox either.
+      // Ignore the failure: the program could not have written there without the sandbox either.
     }
   }
 }

@@ -14,19 +14,19 @@ import { wordsIn } from '../source/source.ts';
 import type { Finding, Inspection } from './index.ts';
 import { type Compared, lostTests } from './lost-tests.ts';
 
-/** Gate 4: the checks must pass because of the work, not because of what was done to them. */
+/** Gate 4: asks for approval if a change loses tests, or passes only because it edits tests or their settings. */
 export async function tamperGuard(taskRun: TaskRun, evidence: Evidence, signal: AbortSignal): Promise<GateResult> {
   const inspection = await inspect(taskRun, evidence);
   const { tests, loosened } = inspection;
   const runs = await comparedRuns(taskRun, evidence, signal);
   const lost = lostTests(runs, tests, taskRun.task.may_edit);
   const edits = [...tests.edits.filter(({ path }) => !lost.some((each) => each.path === path)), ...loosened];
-  // Even a new test can disarm an old one, which matters most where that one was red.
-  const mendsOldTest =
+  // A new test can make an existing one pass, as by changing shared state. Check for that if any failed on the base.
+  const mayFixOldTest =
     tests.files.length > 0 && runs.some(({ before }) => before.tests.some(({ status }) => status === 'failed'));
-  if (lost.length + edits.length + tests.additions.length === 0 && !mendsOldTest) return PASS;
+  if (lost.length + edits.length + tests.additions.length === 0 && !mayFixOldTest) return PASS;
 
-  const checks = relyingChecks(taskRun, evidence);
+  const checks = checksToRerun(taskRun, evidence);
   const doubt = await doubtAbout(taskRun, checks, evidence, inspection, signal);
   const blind = evidence.checks.flatMap(({ after }) => (after.status === 'could_not_run' ? mention(after) : []));
   const unseen =
@@ -46,7 +46,7 @@ export async function tamperGuard(taskRun: TaskRun, evidence: Evidence, signal: 
   const findings =
     [[...lost, ...edits, ...(doubt ? tests.additions : [])], added].find((each) => each.length > 0) ?? [];
   const paths = evidence.files.filter((path) => findings.some((finding) => finding.path === path));
-  // Where tests are lost for no reason that the reading has found, the cause may be anywhere.
+  // If a finding is not in a changed file, its cause could be anywhere in the change, so show the whole diff.
   const isLocated = [...lost, ...edits].every(({ path }) => paths.includes(path));
   const diff = await taskRun.ports.repository.diff(
     evidence.change,
@@ -66,22 +66,25 @@ async function comparedRuns(taskRun: TaskRun, evidence: Evidence, signal: AbortS
     const check = taskRun.checkNamed(verdict.command);
     if (!check || !(verdict.tests || known?.tests)) continue;
     const [base, change] = [await taskRun.onBase(check, signal), await taskRun.recall(check, verdict, signal)];
-    // A check that has stopped reporting its tests has lost them all.
+    // If the check reported tests on the base and reports none now, treat them all as missing.
     if (base.tests)
       runs.push({ check, before: base.tests, after: change.tests ?? { tests: [], partial: !passed(verdict) } });
   }
   return runs;
 }
 
-/** A check kept for the end would meet the edits too, with no guard left to ask about them. */
-function relyingChecks(taskRun: TaskRun, { checks }: Evidence): Check[] {
+/**
+ * The checks to run again without the edits: those that passed or were compared with the base. Includes final-only
+ * checks, because the tamper guard does not run again before them.
+ */
+function checksToRerun(taskRun: TaskRun, { checks }: Evidence): Check[] {
   const counted = new Set(checks.flatMap(({ after, compared }) => (passed(after) || compared ? after.command : [])));
   return uniqueChecks([...taskRun.task.checks, ...taskRun.projectChecks()]).filter(
     (check) => counted.has(checkName(check)) || check.when === 'final',
   );
 }
 
-/** Why the edits may be what makes the work pass. Null if the checks show that they are not. */
+/** Runs the checks with the suspicious edits reverted. Describes the first that then fails, or returns null. */
 async function doubtAbout(
   taskRun: TaskRun,
   checks: readonly Check[],
@@ -109,7 +112,8 @@ async function doubtAbout(
     const runsTests = !readsCodeOnly(check) || record?.after.tests !== undefined;
     const old = runsTests ? await failuresWith(withBaseTests, check) : undefined;
     if (old === null) continue;
-    // No old test fails. The check misses the new ones, as one does that names them or counts their coverage.
+    // If no existing test fails, the check may just need the new tests, because it names them or measures coverage.
+    // In that case keep the tests and revert only the settings.
     const missesNewTests = !old || (old.tests.length === 0 && (old.reported || isAboutNewTests));
     const found = missesNewTests ? await failuresWith(withBaseSettings, check) : old;
     if (!found || (found.onlyNewTests && missesNewTests)) continue;
@@ -122,9 +126,9 @@ async function doubtAbout(
 interface Failures {
   /** The base's tests that fail without the edits, and not with them. */
   tests: TestResult[];
-  /** The runner got as far as to report. */
+  /** The runner reported test results. */
   reported: boolean;
-  /** Only tests that the change brought fail, and they may well need its settings. */
+  /** Only tests that the change added fail. They may legitimately need its new settings. */
   onlyNewTests: boolean;
 }
 
@@ -134,7 +138,7 @@ function failuresIn(without: Outcome, change: Outcome, base: Outcome | null): Fa
   if (!passed(change.verdict) && failing.length === 0) return null;
   const old = base?.tests?.tests ?? [];
   const onBase = pairTests(failing, old);
-  // Of a file that does not load, on either side, only the name is known.
+  // A file that fails to load, here or on the base, reports no test names, so match it by its path.
   const isOld = (test: TestResult): boolean =>
     onBase.has(test) ||
     old.some(({ file, status }) => [file, ''].includes(test.file) && [status, test.status].includes('broken'));

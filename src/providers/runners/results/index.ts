@@ -1,5 +1,5 @@
 /**
- * Results test by test, with no change to the user's repository.
+ * Collects the result of each test that a check runs, without changing the user's repository.
  *
  * The check's shell loads hooks from a private folder (`install.ts`). They reach a runner at any depth through the
  * environment, and leave a record of each run (`records.ts`). Report files that the check writes take their place
@@ -57,7 +57,7 @@ export async function runWithResults(
     return { ...result, tests: await read(result).catch(() => null) };
   }
   return exec.withFolder(async (lent) => {
-    // Under this name, coverage tools do not count the hooks and transpilers leave them alone.
+    // Name the folder `node_modules`, so that coverage tools and transpilers ignore the hooks.
     const folder = join(lent, 'node_modules');
     const plain = request.argv.at(-1) ?? '';
     const script = await installedPrograms(exec)

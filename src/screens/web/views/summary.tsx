@@ -1,4 +1,4 @@
-/** What the last run left: what needs the user, what failed and why, what landed, and the cost. */
+/** The summary of the last run: what needs the user, what failed and why, what landed, and the cost. */
 import type { VNode } from 'preact';
 import { oneLine, plainText } from '../../../state/model/common/text.ts';
 import { groundsFor, hasFailed, type Task } from '../../../state/model/plan/task.ts';
