@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { criticsOf, gatingJudges } from '../../machine/gates/judging/panel.ts';
 import type { Prompt } from '../../machine/ports.ts';
 import { decidePrompt } from '../../machine/prompts/decide.ts';
-import type { Briefer } from '../../machine/prompts/render.ts';
+import type { PromptSource } from '../../machine/prompts/render.ts';
 import { clarifyPrompt, planPrompt } from '../../machine/prompts/supervisor.ts';
 import { workerPrompt } from '../../machine/prompts/worker.ts';
 import { type RunOptions, runOptionsSchema } from '../../machine/protocol.ts';
@@ -51,25 +51,25 @@ export async function previewPrompts(
   const reading = { layout, project, records };
   const redactor = await projectRedactor(layout);
   const store = { project: () => project, userNotes: () => records.userNotes(project) };
-  const briefer = {
+  const source = {
     policy: policyOf(runOptionsSchema.parse(options), config),
     ports: { store, library: libraryOf(layout, config) },
   };
-  gatingJudges(briefer);
-  criticsOf(briefer);
+  gatingJudges(source);
+  criticsOf(source);
   const checks = withSoundGuesses(projectChecks(config, layout.root), () => true);
   const learnings = learningsOf(layout, config).all();
-  return redactor.data([...forWorkers(briefer, checks, learnings), ...(await forSupervisor(briefer, reading, checks))]);
+  return redactor.data([...forWorkers(source, checks, learnings), ...(await forSupervisor(source, reading, checks))]);
 }
 
-function forWorkers(briefer: Briefer, projectChecks: Check[], learnings: Learning[]): PromptPreview[] {
-  const { replan, retry_failed, routing } = briefer.policy;
-  const project = briefer.ports.store.project();
+function forWorkers(source: PromptSource, projectChecks: Check[], learnings: Learning[]): PromptPreview[] {
+  const { replan, retry_failed, routing } = source.policy;
+  const project = source.ports.store.project();
   return inDependencyOrder(replan ? [] : project.plan.tasks)
     .filter((task) => isOpen(task) || (retry_failed && hasFailed(task)))
     .map((task) => ({
       heading: `To the worker of task ${task.id}`,
-      prompt: workerPrompt(briefer, {
+      prompt: workerPrompt(source, {
         task,
         worker: workersFor(task, 0, routing)[0] ?? '',
         projectChecks,
@@ -80,11 +80,11 @@ function forWorkers(briefer: Briefer, projectChecks: Check[], learnings: Learnin
 }
 
 async function forSupervisor(
-  briefer: Briefer,
+  source: PromptSource,
   { layout, project, records }: Pick<Reading, 'layout' | 'project' | 'records'>,
   checks: Check[],
 ): Promise<PromptPreview[]> {
-  const { policy, ports } = briefer;
+  const { policy, ports } = source;
   const to = (purpose: string, { prompt }: Prompt): PromptPreview => ({
     heading: `To the supervisor, to ${purpose}`,
     prompt,
@@ -96,15 +96,12 @@ async function forSupervisor(
       toolbox: ports.library.tools(),
       left: policy.loop.max_iterations,
     };
-    return [to('choose an action', decidePrompt(briefer, await look(layout, project, checks), situation))];
+    return [to('choose an action', decidePrompt(source, await look(layout, project, checks), situation))];
   }
   if (project.plan.tasks.length > 0 && !policy.replan) return [];
   const overview = await look(layout, project, checks);
   const asks = policy.clarify && !project.skip_clarify && !project.clarified && project.plan.tasks.length === 0;
-  return [
-    ...(asks ? [to('clarify', clarifyPrompt(briefer, overview))] : []),
-    to('plan', planPrompt(briefer, overview)),
-  ];
+  return [...(asks ? [to('clarify', clarifyPrompt(source, overview))] : []), to('plan', planPrompt(source, overview))];
 }
 
 async function look(layout: Layout, { goal }: Project, checks: Check[]): Promise<Overview> {

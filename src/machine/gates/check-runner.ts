@@ -170,9 +170,9 @@ export class CheckRunner {
     signal.throwIfAborted();
     const heading = `${HEADINGS[on]}: ${checkName(check)}`;
     // A task's pane belongs to its worker, so a check prints only one line there. Its output goes into the proof.
-    const isFolded = task_id !== null;
-    if (!isFolded) say(heading);
-    const shownIn = (!isFolded && site.pane) || undefined;
+    const isBrief = task_id !== null;
+    if (!isBrief) say(heading);
+    const shownIn = (!isBrief && site.pane) || undefined;
     const { tests, ...result } = await this.#ports.runCheck(workspace.exec, check, shownIn, signal);
     const left = await workspace.files.current(tree);
     if (left !== tree) await workspace.files.putBack(left, tree);
@@ -186,7 +186,7 @@ export class CheckRunner {
     const { command, status, duration_ms } = verdict;
     const expected = HEADINGS[on].endsWith('must fail') && status === 'failed' ? ', as it must' : '';
     const outcome = `${status.replaceAll('_', ' ')} in ${formatDuration(duration_ms)}${expected}`;
-    say(isFolded ? `${oneLine(heading, 120)} (${outcome})` : outcome);
+    say(isBrief ? `${oneLine(heading, 120)} (${outcome})` : outcome);
     if (on !== 'mutant' && on !== 'narrowed')
       store.note({ type: 'check.ran', task_id, on, command, status, duration_ms });
     return { verdict, tests };

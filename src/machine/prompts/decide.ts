@@ -7,7 +7,7 @@ import type { Overview } from '../supervisor/overview.ts';
 import actions from './actions.md?raw';
 import answers from './answers.md?raw';
 import decide from './decide.md?raw';
-import { type Briefer, renderPrompt } from './render.ts';
+import { type PromptSource, renderPrompt } from './render.ts';
 
 /** How many outcomes are shown in full. The checkpoint has a line on each earlier one. */
 const RECENT = 3;
@@ -21,16 +21,16 @@ export interface Situation {
 }
 
 export function decidePrompt(
-  briefer: Briefer,
+  source: PromptSource,
   overview: Overview,
   { loop, checkpoint, toolbox, left }: Situation,
 ): Prompt {
-  const project = briefer.ports.store.project();
+  const project = source.ports.store.project();
   const tools = toolbox.tools.map(({ name, description, command, digest, confirmed, arguments: schema }) => {
     const callable = command !== null && (confirmed || project.approved_tools.includes(digest));
     return { name, description, usage: callable ? `Arguments: ${JSON.stringify(schema)}` : 'It cannot be called.' };
   });
-  return renderPrompt(briefer, [`${answers}\n${actions}`], decide, {
+  return renderPrompt(source, [`${answers}\n${actions}`], decide, {
     overview,
     iteration: (loop.log.at(-1)?.number ?? 0) + 1,
     left: left - 1,

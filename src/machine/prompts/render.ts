@@ -18,28 +18,28 @@ const PARTIALS = { answers, changeFormat, goal, remarks, repository, spec };
 const LONGEST_SPEC = 100_000;
 
 /** The part of the runtime that a prompt needs, which is all that a dry run has. */
-export interface Briefer extends Pick<Runtime, 'policy'> {
+export interface PromptSource extends Pick<Runtime, 'policy'> {
   ports: { store: Pick<Store, 'project' | 'userNotes'>; library: Library };
 }
 
 /** Fills a template from `view`, and from what every prompt says about the project. */
-export function render(briefer: Briefer, template: string, view: object): string {
-  return fill(template, { ...projectView(briefer), ...view });
+export function render(source: PromptSource, template: string, view: object): string {
+  return fill(template, { ...projectView(source), ...view });
 }
 
 /**
  * A prompt for the supervisor: the background, the `shared` templates, and then the call's `own`. A provider's cache
  * serves only a common prefix, so `shared` goes from the most stable to the least, and holds nothing of one call alone.
  */
-export function renderPrompt(briefer: Briefer, shared: readonly string[], own: string, view: object): Prompt {
-  const whole = { ...projectView(briefer), ...view };
+export function renderPrompt(source: PromptSource, shared: readonly string[], own: string, view: object): Prompt {
+  const whole = { ...projectView(source), ...view };
   const sections = [background, ...shared]
     .map((template) => fill(template, whole).trim())
     .flatMap((text) => (text ? `${text}\n\n` : []));
   return { prompt: sections.join('') + fill(own, whole), shared: sections };
 }
 
-function projectView({ ports: { store, library }, policy }: Briefer): object {
+function projectView({ ports: { store, library }, policy }: PromptSource): object {
   const project = store.project();
   return {
     goal: project.goal,

@@ -7,25 +7,25 @@ import correction from './correction.md?raw';
 import goodTasks from './good-tasks.md?raw';
 import plan from './plan.md?raw';
 import presentPlan from './present-plan.md?raw';
-import { type Briefer, fill, renderPrompt } from './render.ts';
+import { fill, type PromptSource, renderPrompt } from './render.ts';
 
 /** One section, since a request may have only four cache breakpoints. */
 const GUIDANCE = `${answers}\n${goodTasks}`;
 
-export function clarifyPrompt(briefer: Briefer, overview: Overview): Prompt {
-  return renderPrompt(briefer, [answers], clarify, { overview });
+export function clarifyPrompt(source: PromptSource, overview: Overview): Prompt {
+  return renderPrompt(source, [answers], clarify, { overview });
 }
 
-export function planPrompt(briefer: Briefer, overview: Overview): Prompt {
-  const project = briefer.ports.store.project();
+export function planPrompt(source: PromptSource, overview: Overview): Prompt {
+  const project = source.ports.store.project();
   const skipped = project.questions.filter(({ topic, status }) => topic === 'clarify' && status === 'skipped');
   const finished = project.plan.tasks.filter((task) => task.status === 'done').map((task) => task.title);
-  return renderPrompt(briefer, [GUIDANCE], plan, { overview, skipped, finished });
+  return renderPrompt(source, [GUIDANCE], plan, { overview, skipped, finished });
 }
 
 /** For a call that reviews or changes the present plan. */
-export function promptAboutPlan(briefer: Briefer, overview: Overview, template: string, view: object): Prompt {
-  return renderPrompt(briefer, [GUIDANCE, presentPlan], template, { overview, ...view });
+export function promptAboutPlan(source: PromptSource, overview: Overview, template: string, view: object): Prompt {
+  return renderPrompt(source, [GUIDANCE, presentPlan], template, { overview, ...view });
 }
 
 export function correctionPrompt(prompt: string, reply: string, problem: string): string {

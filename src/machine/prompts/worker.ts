@@ -6,7 +6,7 @@ import type { Task } from '../../state/model/plan/task.ts';
 import { isEmpty } from '../../state/model/proof/change.ts';
 import type { Learning } from '../../state/model/run/learning.ts';
 import type { SavedWork } from '../../state/model/run/saved-work.ts';
-import { type Briefer, render } from './render.ts';
+import { type PromptSource, render } from './render.ts';
 import builder from './roles/builder.md?raw';
 import evaluator from './roles/evaluator.md?raw';
 import toolsmith from './roles/toolsmith.md?raw';
@@ -26,8 +26,8 @@ export interface Brief {
   saved?: SavedWork;
 }
 
-export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings, saved, ...brief }: Brief): string {
-  const { store, library } = briefer.ports;
+export function workerPrompt(source: PromptSource, { task, projectChecks, learnings, saved, ...brief }: Brief): string {
+  const { store, library } = source.ports;
   const project = store.project();
   const [role, builtIn] = ROLES[task.kind];
   const dependencies = project.plan.tasks
@@ -48,7 +48,7 @@ export function workerPrompt(briefer: Briefer, { task, projectChecks, learnings,
       ? { reason: task.result, output: task.failure_output }
       : null;
 
-  return render(briefer, worker, {
+  return render(source, worker, {
     roleText: library.role(role, brief.worker) ?? builtIn.trim(),
     [task.kind]: true,
     toolsDir: library.toolsDir,

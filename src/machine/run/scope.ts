@@ -90,7 +90,7 @@ export class RunScope implements Runtime {
     const { steps } = this.policy;
     const { max_steps } = this.ports.store.project();
     if (max_steps !== null && this.#goalSteps + this.steps >= max_steps)
-      return atLimit(`the project's step limit (${max_steps})`, 'Raise it with: cloop run --add-steps 10');
+      return atLimit(`the project's attempt limit (${max_steps})`, 'Raise it with: cloop run --add-steps 10');
     return steps !== undefined && this.steps >= steps ? atLimit(`the --steps limit (${steps})`) : this.spendingLimit();
   }
 

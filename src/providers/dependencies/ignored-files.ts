@@ -28,7 +28,7 @@ export interface ProvideOptions {
   tracked: ReadonlyMap<string, unknown>;
   relocation: Relocation;
   /** Where a file that was changed in the workspace is saved before it is replaced. */
-  refuge: string;
+  rescueDir: string;
 }
 
 export class IgnoredFiles {
@@ -71,7 +71,7 @@ export class IgnoredFiles {
    * is copied again only if it is missing, was invalidated or the user's has changed, so that build output in it
    * survives.
    */
-  async provide({ provisions, tracked, relocation, refuge }: ProvideOptions): Promise<void> {
+  async provide({ provisions, tracked, relocation, rescueDir }: ProvideOptions): Promise<void> {
     const { userTop, top } = this.folders;
     const before = this.note.read() ?? {};
     const wanted = this.providable(provisions, tracked);
@@ -81,7 +81,7 @@ export class IgnoredFiles {
         ? filesUnder(join(top, path)).map((inner) => `${path}/${inner}`)
         : [path];
       const changed = files.filter((file) => !tracked.has(file) && this.changedSince(file, before[path]?.at ?? 0));
-      for (const file of changed) setAside(top, file, refuge);
+      for (const file of changed) setAside(top, file, rescueDir);
       rmSync(join(top, path), { recursive: true, force: true });
     };
 

@@ -104,10 +104,10 @@ test('run --reset --dry-run shows the prompts that would follow the reset, and r
   expect(project.tasks()).toMatchObject([{ status: 'done' }]);
 });
 
-test("at the project's step limit, the next step is the one that raises it", () => {
+test("at the project's attempt limit, the next command is the one that raises it", () => {
   const project = planned([task(1)]);
   project.reply('plan', { tasks: [task(1), task(2)] });
   project.ok('init', 'Build it', '--force', '--max-steps', '1');
   for (const { stdout } of [project.exits(3, 'run'), project.ok('status')])
-    expect(stdout).toMatch(/Next\n +Raise the step limit, and continue: cloop run --add-steps 10\n$/);
+    expect(stdout).toMatch(/Next\n +Raise the attempt limit, and continue: cloop run --add-steps 10\n$/);
 });

@@ -51,7 +51,7 @@ export function masked(screen: string, project) {
   return screen
     .replace(new RegExp(`${project.dir} *`), (path) => '/project'.padEnd(path.length))
     .replace(/\b[0-9a-f]{7}\b/g, 'abcdef0')
-    .replace(/(?<=\d steps, )\S+,(.*?)( +)(?=[│┃])/, (all, rest) => `0s,${rest}`.padEnd(all.length))
+    .replace(/(?<=\d attempts, )\S+,(.*?)( +)(?=[│┃])/, (all, rest) => `0s,${rest}`.padEnd(all.length))
     .replace(/(?<=(?:passed|failed) in )[\d.]+m?s\) +/g, (all) => '0ms)'.padEnd(all.length))
     .replace(/(?<=attempts? · )\d+m?s( · commit \w+) +/g, (all, rest) => `0ms${rest}`.padEnd(all.length))
     .replace(/(?<=· )\d+m?s ─+/g, (all) => '0s '.padEnd(all.length, '─'))

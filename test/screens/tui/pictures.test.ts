@@ -46,7 +46,7 @@ const MORNING = {
     last_end: { kind: 'needs_user', message: 'Waiting for you on q1.' },
     questions: [{ ...ASKING, task_id: 3 }],
     totals: { steps: 6, duration_ms: 1_500_000, usage },
-    goals_before: [{ goal: 'Add API keys', outcome: 'Complete: 3 tasks done.', cost: '3 steps, 9m10s, $0.80' }],
+    goals_before: [{ goal: 'Add API keys', outcome: 'Complete: 3 tasks done.', cost: '3 attempts, 9m10s, $0.80' }],
     queue: ['Add metrics'],
   },
 };

@@ -41,7 +41,7 @@ export interface Account {
 }
 
 export async function accountOf(layout: Layout, config: Config, name: string): Promise<Account> {
-  if (isBackend(name)) return standingOf(layout, config, name);
+  if (isBackend(name)) return backendAccount(layout, config, name);
   if (!config.profiles[name]) {
     const fix = 'Confirm its settings with: cloop trust';
     return { backend: name, installed: false, version: null, signed_in: null, detail: 'not confirmed', fix };
@@ -56,18 +56,18 @@ export async function accountOf(layout: Layout, config: Config, name: string): P
       detail: 'lacks a variable',
       fix: agent.problem,
     };
-  return { ...(await standingOf(layout, agent.config, agent.backend)), backend: name };
+  return { ...(await backendAccount(layout, agent.config, agent.backend)), backend: name };
 }
 
-async function standingOf(layout: Layout, config: Config, backend: Backend): Promise<Account> {
+async function backendAccount(layout: Layout, config: Config, backend: Backend): Promise<Account> {
   if (isApi(backend)) return apiAccount(layout, config, backend);
   if (backend === 'acp') return acpAccount(layout, config);
   if (!isCli(backend)) return commandAccount(layout, config);
   const probe = await probeCli(backend, { config, root: layout.root, env: (await confirmedSettings(layout)).secrets });
   const { version, signed_in, fix } = probe;
-  const standing = signed_in === false ? 'not signed in' : `uses ${probe.billing.text}`;
+  const status = signed_in === false ? 'not signed in' : `uses ${probe.billing.text}`;
   const where = probe.from_login_shell ? " (found in your login shell's PATH)" : '';
-  const detail = version ? `${version}${where}, ${standing}` : probe.path ? 'does not run' : 'not installed';
+  const detail = version ? `${version}${where}, ${status}` : probe.path ? 'does not run' : 'not installed';
   return { backend, installed: version !== null, version, signed_in, detail, fix };
 }
 
@@ -130,8 +130,8 @@ async function acpAccount(layout: Layout, config: Config): Promise<Account> {
   const { speaks, signed_in, fix, ...probe } = await probeAgent(layout, config);
   if (!speaks && signed_in === null) return { ...absent, detail: 'does not answer as an ACP agent', fix };
   const version = probe.version && oneLine(probe.version, 40);
-  const standing = signed_in === false ? 'not signed in' : fix ? 'opens no session' : 'answers over ACP';
-  const detail = `${[agent.title, version].filter(Boolean).join(' ')}, ${standing}`;
+  const status = signed_in === false ? 'not signed in' : fix ? 'opens no session' : 'answers over ACP';
+  const detail = `${[agent.title, version].filter(Boolean).join(' ')}, ${status}`;
   return { backend: 'acp', installed: true, version, signed_in, detail, fix };
 }
 

@@ -69,11 +69,11 @@ export async function collectInPlace(
 
   // A private history has no uncommitted changes, and no git command of the worker's reaches it.
   const inRepository = !context.private;
-  const standing = await undoReset(context, undo.resetTarget, undo.head.tree, now);
+  const files = await undoReset(context, undo.resetTarget, undo.head.tree, now);
   const commits = { base: inRepository ? headThen : undo.head.tree, tree: undo.head.tree };
-  const committed = await baseWithCommits(trees, known, commits, standing);
-  const base = await baseWithLateEdits(user, { base: committed, tree: standing }, start, before, ending.endedAt);
-  const tree = inRepository ? await withWipedPutBack(trees, undo.head.tree, { base, tree: standing }) : standing;
+  const committed = await baseWithCommits(trees, known, commits, files);
+  const base = await baseWithLateEdits(user, { base: committed, tree: files }, start, before, ending.endedAt);
+  const tree = inRepository ? await withWipedPutBack(trees, undo.head.tree, { base, tree: files }) : files;
   const outside = before && ending.attended ? await writtenOutside(user, now) : undefined;
   const change = { base, tree };
 

@@ -91,13 +91,13 @@ export function moveOver(draft: string, file: string): void {
 }
 
 /** A new folder under `CLOOP_HOME`, for files that must be moved out of the way and that git does not hold. */
-export function refugeIn(home: string): string {
+export function newRescueDir(home: string): string {
   return join(home, 'displaced', new Date().toISOString().replaceAll(':', '-'));
 }
 
-/** Moves a file or folder to the same path under `refuge`, and returns where it is now. */
-export function setAside(top: string, path: string, refuge: string): string {
-  const [from, to] = [join(top, path), join(refuge, path)];
+/** Moves a file or folder to the same path under `rescueDir`, and returns where it is now. */
+export function setAside(top: string, path: string, rescueDir: string): string {
+  const [from, to] = [join(top, path), join(rescueDir, path)];
   mkdirSync(dirname(to), { recursive: true });
   rmSync(to, { recursive: true, force: true });
   try {

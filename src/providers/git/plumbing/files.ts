@@ -10,7 +10,7 @@ import {
   isFileAt,
   isWithin,
   moveOver,
-  refugeIn,
+  newRescueDir,
   setAside,
   stampOf,
   withTempDir,
@@ -177,14 +177,14 @@ export class Files {
   }
 
   /** The index is only a cache, so a call that fails is tried once more on a new one. */
-  private on<T>(tree: string, job: () => Promise<T>): Promise<T> {
+  private on<T>(tree: string, act: () => Promise<T>): Promise<T> {
     const attempt = async (): Promise<T> => {
       if (this.loaded?.tree !== tree || this.loaded.stamp !== this.stamp()) {
         mkdirSync(dirname(this.index), { recursive: true });
         await this.git.run(['read-tree', '--reset', '-i', tree]);
         this.remember(tree);
       }
-      return job();
+      return act();
     };
     return this.queue(() =>
       attempt().catch(() => {
@@ -260,8 +260,8 @@ export class Files {
   }
 
   private setAside(path: string): void {
-    const refuge = setAside(this.top, path, refugeIn(this.context.home));
-    if (this.isUsers) this.context.warn(`${path} was in the way, and is now at ${refuge}`);
+    const rescueDir = setAside(this.top, path, newRescueDir(this.context.home));
+    if (this.isUsers) this.context.warn(`${path} was in the way, and is now at ${rescueDir}`);
   }
 
   /** The new file keeps the permissions of the old, unless the change is to whether it is executable. */

@@ -13,7 +13,7 @@ import {
   workerEmail,
 } from '../plumbing/attempt.ts';
 import { withChange, withWipedPutBack } from '../plumbing/attribution.ts';
-import { refugeIn, setAside } from '../plumbing/disk.ts';
+import { newRescueDir, setAside } from '../plumbing/disk.ts';
 import { type Head, privateRef } from '../plumbing/refs.ts';
 import { editedSubmodules, readSubmodules, whyUncommittable } from '../plumbing/submodules.ts';
 import { untilLaterThan } from '../plumbing/unsaved.ts';
@@ -54,8 +54,8 @@ export async function collectWorktree(slot: Slot, ref: string, start: Start): Pr
     before.submodules ? editedSubmodules(slot.git, before.submodules) : [],
   ]);
   slot.hide([...revealed.paths]);
-  const standing = await undoReset(context, resetTarget, headTree, now);
-  const whole = await withWipedPutBack(trees, headTree, { base: start.base, tree: standing });
+  const withoutReset = await undoReset(context, resetTarget, headTree, now);
+  const whole = await withWipedPutBack(trees, headTree, { base: start.base, tree: withoutReset });
   const files = await trees.take(whole, start.files, ({ path }) =>
     submodules.some((each) => `${each}/`.startsWith(`${path}/`)),
   );
@@ -63,25 +63,25 @@ export async function collectWorktree(slot: Slot, ref: string, start: Start): Pr
   if (files !== now) await refs.save(ref, { base: start.tree, tree: now }, 'As the worker left it');
   await refs.save(ref, change, 'After an attempt', keep);
 
-  const refuge = refugeIn(context.home);
+  const rescueDir = newRescueDir(context.home);
   const strays = [...agentWorktrees(slot.top), ...nestedGitDirs(slot.top, await trees.diff(start.base, files))];
-  for (const path of strays) setAside(slot.top, path, refuge);
-  await rescueSubmodules(slot.git, submodules, refuge);
+  for (const path of strays) setAside(slot.top, path, rescueDir);
+  await rescueSubmodules(slot.git, submodules, rescueDir);
   await slot.files.checkoutTree(now, files);
   slot.markSaved(files);
-  const outside = await undoUnsaved(slot, files, refuge);
+  const outside = await undoUnsaved(slot, files, rescueDir);
 
   const named = (paths: readonly string[]): string => listSome(projectPaths(context, paths));
   const notes = [
     keep.length > 0 && "The worker made commits of its own. Its edits count as the task's change.",
-    strays.length > 0 && `Left out of the change, and moved to ${refuge}: ${named(strays)}.`,
+    strays.length > 0 && `Left out of the change, and moved to ${rescueDir}: ${named(strays)}.`,
   ].filter((note) => note !== false);
   if (submodules.length === 0) return { change, notes, outside };
   return {
     change,
     notes,
     outside,
-    uncommittable: whyUncommittable(projectPaths(context, submodules), `kept in ${refuge}`),
+    uncommittable: whyUncommittable(projectPaths(context, submodules), `kept in ${rescueDir}`),
   };
 }
 

@@ -10,7 +10,7 @@ import { type Context, projectPaths } from '../context.ts';
 import type { Line, LineTip } from '../delivery/line.ts';
 import { readMark, workerIdentity } from '../plumbing/attempt.ts';
 import { withoutUsersChanges } from '../plumbing/attribution.ts';
-import { refugeIn } from '../plumbing/disk.ts';
+import { newRescueDir } from '../plumbing/disk.ts';
 import { mergeTrees } from '../plumbing/git-merge.ts';
 import { pathsOf } from '../plumbing/trees.ts';
 import { collectWorktree, markWorktree } from './attempt.ts';
@@ -20,7 +20,7 @@ import type { UsersChanges } from './users-changes.ts';
 
 export interface RunStart {
   line: Line;
-  /** Each task's commit is recorded in the project. */
+  /** False for a run without commits, whose private commits are not reported as the tasks' own. */
   recordsCommits: boolean;
   /** The workspaces hold the user's uncommitted changes. */
   fromFiles: boolean;
@@ -49,7 +49,7 @@ export class Worktree implements Checkout {
   private readonly context: Context;
   private readonly inventory: Inventory;
   private readonly committer: Committer;
-  private standing: LineTip | null = null;
+  private checkedOut: LineTip | null = null;
   /** What the worker's base was built on. */
   private opened: LineTip | null = null;
   /** While the change is stacked, the base that it would otherwise have. */
@@ -71,8 +71,8 @@ export class Worktree implements Checkout {
 
   /** What the files were last built on. */
   private get tip(): LineTip {
-    if (!this.standing) throw new Error(`${this.dir} has not been opened`);
-    return this.standing;
+    if (!this.checkedOut) throw new Error(`${this.dir} has not been opened`);
+    return this.checkedOut;
   }
 
   async open(ref: string, earlier: EarlierWork | null, pane: string, signal: AbortSignal): Promise<Opened> {
@@ -106,10 +106,10 @@ export class Worktree implements Checkout {
     const collected = await collectWorktree(slot, ref, readMark(mark));
     const { tree } = collected.change;
     if (!slot.exists()) await this.reset(this.tip, tree);
-    const refuge = refugeIn(this.context.home);
-    await this.provide(tree, refuge);
-    if (slot.isDisturbed() || slot.hasIndexChanged()) await slot.standOn(this.tip);
-    await slot.checkOutSubmodules(tree, this.start.fromFiles, refuge);
+    const rescueDir = newRescueDir(this.context.home);
+    await this.provide(tree, rescueDir);
+    if (slot.isDisturbed() || slot.hasIndexChanged()) await slot.resetGitDir(this.tip);
+    await slot.checkOutSubmodules(tree, this.start.fromFiles, rescueDir);
     return collected;
   }
 
@@ -175,8 +175,8 @@ export class Worktree implements Checkout {
       await this.context.refs.save(ref, merged.change, 'Merged');
       await this.reset(tip, merged.change.tree);
       await this.install(merged.change.tree, pane, signal);
-    } else if (tip.commit !== this.tip.commit) await this.slot.standOn(tip);
-    this.standing = tip;
+    } else if (tip.commit !== this.tip.commit) await this.slot.resetGitDir(tip);
+    this.checkedOut = tip;
     return merged;
   }
 
@@ -233,12 +233,12 @@ export class Worktree implements Checkout {
   private async reset(tip: LineTip, tree: string): Promise<void> {
     const { slot, start } = this;
     // Checks change such files all the time, so only the latest version of each is kept.
-    const refuge = join(this.context.home, 'displaced', `slot-${slot.number}`);
+    const rescueDir = join(this.context.home, 'displaced', `slot-${slot.number}`);
     await slot.checkOut(tree, await start.leftOut());
-    await this.provide(tree, refuge);
-    await slot.standOn(tip);
-    await slot.checkOutSubmodules(tree, start.fromFiles, refuge);
-    this.standing = tip;
+    await this.provide(tree, rescueDir);
+    await slot.resetGitDir(tip);
+    await slot.checkOutSubmodules(tree, start.fromFiles, rescueDir);
+    this.checkedOut = tip;
   }
 
   /** Recreates a workspace that was deleted or broken in mid-task, with the change in it. */
@@ -246,7 +246,7 @@ export class Worktree implements Checkout {
     if (!this.slot.exists()) await this.reset(this.tip, change.tree);
   }
 
-  private async provide(tree: string, refuge: string): Promise<void> {
+  private async provide(tree: string, rescueDir: string): Promise<void> {
     const { dependencies } = this.slot;
     const { inventory } = this;
     const paths = new Set([...inventory.files.map(({ path }) => path), ...dependencies.files.given()]);
@@ -256,7 +256,7 @@ export class Worktree implements Checkout {
       provisions: inventory.files,
       tracked,
       relocation: dependencies.relocation(inventory),
-      refuge,
+      rescueDir,
     });
   }
 

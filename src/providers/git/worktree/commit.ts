@@ -38,7 +38,7 @@ export class Committer {
     const { change, head, tree, message } = request;
     // Ignore anything that the worker did to the workspace's hooks or git config.
     const before = await slot.secure();
-    await slot.standOn(head);
+    await slot.resetGitDir(head);
     try {
       const outcome = await commitWithHooks(context, { ...request, git, exec, files, swap });
       if (outcome.kind === 'overtaken')
@@ -56,7 +56,7 @@ export class Committer {
       this.edited = { parent: head.commit, message, commit };
       return { kind: 'rewritten', change: await this.withEdits(change, { base: tree, tree: commit.tree }), output: '' };
     } finally {
-      if (slot.exists()) await slot.standOn(head);
+      if (slot.exists()) await slot.resetGitDir(head);
     }
   }
 

@@ -68,15 +68,15 @@ export async function writeGitDir(origin: Origin, top: string, head: Pick<Head, 
 }
 
 /** Copies the commits that only the workspace has into the user's repository, and returns their tips. */
-export async function adoptCommits(origin: Origin, top: string, standing: string | null): Promise<string[]> {
+export async function adoptCommits(origin: Origin, top: string, startCommit: string | null): Promise<string[]> {
   const git = origin.git.movedTo(top, join(top, '.git'));
-  const known = ['--not', '--alternate-refs', '--remotes', ...(standing ? [standing] : [])];
+  const known = ['--not', '--alternate-refs', '--remotes', ...(startCommit ? [startCommit] : [])];
   const rows = (await git.lines(['rev-list', '--ignore-missing', '--parents', '--all', '--reflog', ...known])).map(
     (line) => line.split(' '),
   );
   const parents = new Set(rows.flatMap(([, ...each]) => each));
   const tips = rows.flatMap(([id]) => (id && !parents.has(id) ? id : []));
-  if (tips.length > 0) await importCommits(origin, top, tips, standing);
+  if (tips.length > 0) await importCommits(origin, top, tips, startCommit);
   return tips;
 }
 
@@ -84,10 +84,10 @@ export async function importCommits(
   origin: Origin,
   top: string,
   tips: readonly string[],
-  standing: string | null,
+  startCommit: string | null,
 ): Promise<void> {
   const git = origin.git.movedTo(top, join(top, '.git'));
-  const revisions = [...tips, ...(standing && isOwnGitDir(origin, top) ? [`^${standing}`] : [])];
+  const revisions = [...tips, ...(startCommit && isOwnGitDir(origin, top) ? [`^${startCommit}`] : [])];
   const pack = await git.bytes(['pack-objects', '-q', '--revs', '--local', '--stdout'], {
     input: `${revisions.join('\n')}\n`,
   });

@@ -20,7 +20,7 @@ export class Registration {
   /**
    * Registers the worktree at this commit, which also keeps the commit from being pruned. Returns the record's folder.
    */
-  async standOn(commit: string): Promise<string> {
+  async registerAt(commit: string): Promise<string> {
     const record = this.records().find(isWhole);
     if (!record) return this.add(commit);
     const args = ['update-ref', '--no-deref', 'HEAD', commit];
@@ -32,7 +32,7 @@ export class Registration {
   /** Makes it an ordinary worktree, sharing the user's git directory, until `hide`. */
   async show(commit: string): Promise<void> {
     this.hide();
-    const record = await this.standOn(commit);
+    const record = await this.registerAt(commit);
     const own = join(this.top, '.git');
     rmSync(join(record, 'index'), { force: true });
     if (existsSync(join(own, 'index'))) copyIndex(join(own, 'index'), join(record, 'index'));

@@ -9,7 +9,7 @@ import { Dependencies } from '../../dependencies/index.ts';
 import { type Inventory, NOTHING_TO_GIVE } from '../../dependencies/inventory.ts';
 import type { Context } from '../context.ts';
 import { type GitStateBefore, gitStateNote, portOf } from '../plumbing/attempt.ts';
-import { entryAt, foldersOf, isWithin, refugeIn, setAside } from '../plumbing/disk.ts';
+import { entryAt, foldersOf, isWithin, newRescueDir, setAside } from '../plumbing/disk.ts';
 import { Files } from '../plumbing/files.ts';
 import type { Git } from '../plumbing/git.ts';
 import { Note } from '../plumbing/note.ts';
@@ -132,18 +132,18 @@ export class Slot {
   }
 
   /** Makes its git directory anew, with HEAD and the index at `head`. The files are left alone. */
-  async standOn(head: Head): Promise<void> {
+  async resetGitDir(head: Head): Promise<void> {
     this.registration.hide();
     writeGlobalConfig(this.globalConfig);
     await Promise.all([
       writeGitDir(this.context, this.top, head),
-      head.commit && this.registration.standOn(head.commit),
+      head.commit && this.registration.registerAt(head.commit),
     ]);
     await this.files.exportIndex(head.tree, join(this.top, '.git', 'index'));
     this.update({ standing: head.commit });
   }
 
-  /** Whether its git directory is no longer as `standOn` left it. */
+  /** Whether its git directory is no longer as `resetGitDir` left it. */
   isDisturbed(): boolean {
     return !isOwnGitDir(this.context, this.top) || hasRefsMoved(this.top);
   }
@@ -155,15 +155,15 @@ export class Slot {
     return hasOwn ? adoptCommits(this.context, this.top, this.state().standing) : [];
   }
 
-  /** Puts the submodules as `tree` has them. What was changed in them goes to `refuge` first. */
-  async checkOutSubmodules(tree: string, withUncommitted: boolean, refuge: string): Promise<void> {
+  /** Puts the submodules as `tree` has them. What was changed in them goes to `rescueDir` first. */
+  async checkOutSubmodules(tree: string, withUncommitted: boolean, rescueDir: string): Promise<void> {
     const before = this.state().submodules;
-    await rescueSubmodules(this.git, await editedSubmodules(this.git, before), refuge);
+    await rescueSubmodules(this.git, await editedSubmodules(this.git, before), rescueDir);
     await checkOutSubmodules({ users: this.context.git, ours: this.git }, tree, withUncommitted);
     await this.noteSubmodules();
     const { submodules } = this.state();
     for (const path of Object.keys(before))
-      if (!submodules[path] && existsSync(join(this.top, path, '.git'))) setAside(this.top, path, refuge);
+      if (!submodules[path] && existsSync(join(this.top, path, '.git'))) setAside(this.top, path, rescueDir);
   }
 
   /** Records the submodules' present state as unchanged. */
@@ -226,15 +226,15 @@ export class Slot {
     const rescued = (): Promise<string | null> => context.git.ask(['rev-parse', '--verify', '-q', this.rescueRef]);
     const before = await rescued();
     const saved = await context.trees.entries(await this.secure());
-    const refuge = join(refugeIn(context.home), `slot-${this.number}`);
-    await rescueSubmodules(this.git, await editedSubmodules(this.git, this.state().submodules), refuge);
+    const rescueDir = join(newRescueDir(context.home), `slot-${this.number}`);
+    await rescueSubmodules(this.git, await editedSubmodules(this.git, this.state().submodules), rescueDir);
     const isUnchanged = this.dependencies.files.isUnchanged();
-    for (const path of filesOnlyIn(top, (each) => saved.has(each) || isUnchanged(each))) setAside(top, path, refuge);
+    for (const path of filesOnlyIn(top, (each) => saved.has(each) || isUnchanged(each))) setAside(top, path, rescueDir);
 
     await this.registration.remove();
     for (const dir of [top, this.dependencies.packages.outsideVenv, this.globalConfig, this.stateDir])
       await rm(dir, { recursive: true, force: true, maxRetries: 3 });
-    return [...((await rescued()) === before ? [] : [this.rescueRef]), ...(existsSync(refuge) ? [refuge] : [])];
+    return [...((await rescued()) === before ? [] : [this.rescueRef]), ...(existsSync(rescueDir) ? [rescueDir] : [])];
   }
 
   private create(): void {

@@ -60,15 +60,15 @@ async function copyUncommitted(theirs: Git, top: string): Promise<void> {
   }
 }
 
-/** Moves the work in these submodules to `refuge`: the files that were changed, or all of one that has commits of its own. */
-export async function rescueSubmodules(ours: Git, paths: readonly string[], refuge: string): Promise<void> {
+/** Moves the work in these submodules to `rescueDir`: the files that were changed, or all of one that has commits of its own. */
+export async function rescueSubmodules(ours: Git, paths: readonly string[], rescueDir: string): Promise<void> {
   for (const path of paths.filter((each) => existsSync(join(ours.cwd, each)))) {
     const git = submoduleGit(ours, path);
-    if (git && (await hasUnpublishedCommit(git))) setAside(ours.cwd, path, refuge);
+    if (git && (await hasUnpublishedCommit(git))) setAside(ours.cwd, path, rescueDir);
     else {
       const files = git ? await uncommittedIn(git) : filesUnder(join(ours.cwd, path));
       for (const file of files.map((inner) => `${path}/${inner}`))
-        if (isFileAt(ours.cwd, file)) setAside(ours.cwd, file, refuge);
+        if (isFileAt(ours.cwd, file)) setAside(ours.cwd, file, rescueDir);
     }
   }
 }

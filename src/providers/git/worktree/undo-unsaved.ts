@@ -8,7 +8,7 @@ import { findUnsaved, writtenSince } from '../plumbing/unsaved.ts';
 import type { Slot } from './slot.ts';
 
 /** `tree` has the files that are to stay. The user's ignored files and packages are marked to be copied anew. */
-export async function undoUnsaved(slot: Slot, tree: string, refuge: string): Promise<Outside> {
+export async function undoUnsaved(slot: Slot, tree: string, rescueDir: string): Promise<Outside> {
   const { top, context, inventory, gitState } = slot;
   const { files: given, packages } = slot.dependencies;
   if (!existsSync(gitState.file)) return { paths: [], kept_in: null };
@@ -26,7 +26,7 @@ export async function undoUnsaved(slot: Slot, tree: string, refuge: string): Pro
   const lastBuilds = join(context.home, 'displaced', `slot-${slot.number}`);
   const files = unsaved.files.filter((path) => entryAt(top, path));
   const changed = new Set(files.filter((path) => !isSameFile(join(top, path), join(context.top, path))));
-  for (const path of files) setAside(top, path, isBuildOutput(path) || !changed.has(path) ? lastBuilds : refuge);
+  for (const path of files) setAside(top, path, isBuildOutput(path) || !changed.has(path) ? lastBuilds : rescueDir);
   for (const path of unsaved.bytecode) rmSync(join(top, path), { force: true });
   given.distrust((path) => files.some((file) => `${file}/`.startsWith(`${path}/`)));
   await packages.discard([...unsaved.packages.map((path) => join(top, path)), ...venv], inventory);
@@ -41,7 +41,7 @@ export async function undoUnsaved(slot: Slot, tree: string, refuge: string): Pro
   );
   return {
     paths: [...projectPaths(context, [...new Set([...named, ...unsaved.packages])]), ...venv.map(() => '.venv')],
-    kept_in: [...changed].every(isBuildOutput) ? null : refuge,
+    kept_in: [...changed].every(isBuildOutput) ? null : rescueDir,
   };
 }
 

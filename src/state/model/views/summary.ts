@@ -35,8 +35,8 @@ export function summarize(project: Project): Summary {
   const why = (task: Task): string => {
     const word = states.get(task.id)?.word ?? task.status;
     const detail = detailOf(task);
-    const standing = detail ? `${word}: ${oneLine(detail, 200).replace(/\.$/, '')}` : word;
-    return inFiles.has(task.id) ? `${standing}; its unfinished change is in your files` : standing;
+    const status = detail ? `${word}: ${oneLine(detail, 200).replace(/\.$/, '')}` : word;
+    return inFiles.has(task.id) ? `${status}; its unfinished change is in your files` : status;
   };
   return {
     proven: tasks.filter(isProven),
@@ -61,7 +61,7 @@ export function neverGreen({ start }: Project): string[] {
 
 export function costOf({ totals: { steps, duration_ms, usage } }: Pick<Project, 'totals'>): string {
   const tokens = `${formatCount(tokensOf(usage))} tokens`;
-  return [plural(steps, 'step'), formatDuration(duration_ms), tokens, describeCost(usage)].join(', ');
+  return [plural(steps, 'attempt'), formatDuration(duration_ms), tokens, describeCost(usage)].join(', ');
 }
 
 function detailOf(task: Task): string | null {
@@ -86,14 +86,14 @@ function nextSteps(project: Project): Summary['next'] {
   if (onceLanded?.kind === 'complete' && tasks.every(isSettled)) return next;
   const failure = tasks.find(hasFailed);
   if (failure && project.loop === null) {
-    const canGoOn = [...taskStates(project).values()].some(({ display: standing }) => standing === 'ready');
+    const canGoOn = [...taskStates(project).values()].some(({ display }) => display === 'ready');
     if (canGoOn) next.push({ what: 'Continue with the other tasks', command: 'cloop run' });
     next.push({ what: 'See what went wrong', command: `cloop task show ${failure.id}` });
     if (failure.result?.startsWith(VETO))
       next.push({ what: 'Land it over the judge', command: `cloop task accept ${failure.id}` });
     next.push({ what: 'Try the failed tasks again', command: 'cloop run --retry-failed' });
   } else if (project.max_steps !== null && project.totals.steps >= project.max_steps && project.status === 'paused') {
-    next.push({ what: 'Raise the step limit, and continue', command: 'cloop run --add-steps 10' });
+    next.push({ what: 'Raise the attempt limit, and continue', command: 'cloop run --add-steps 10' });
   } else if (project.status !== 'complete') {
     const goOn = isFinished(project) ? 'Run the final checks' : 'Continue';
     next.push({ what: project.status === 'initialized' ? 'Start' : goOn, command: 'cloop run' });
