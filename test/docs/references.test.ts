@@ -41,8 +41,8 @@ test('docs/commands.md lists every command and flag', async () => {
     return [...(depth > 1 ? own : own.slice(2)), ...subcommands.flatMap((each) => blocksOf(each, depth + 1))];
   };
   const introduction = `Commands find the project in the current folder or above it. Data goes to stdout, and progress and warnings to stderr.
-With no terminal nothing prompts, and what would ask for confirmation needs \`--yes\`. Colour follows the terminal and
-\`NO_COLOR\`. The exit codes are in [A first project](first-project.md#when-it-stops). Every command takes these:`;
+Without a terminal nothing prompts, and a command that would ask for confirmation needs \`--yes\`. Colour follows the terminal and
+\`NO_COLOR\`. The exit codes are in [Getting started](getting-started.md#when-it-stops). Every command takes these:`;
   await expect(page('# Commands', introduction, ...blocksOf(program, 1))).toMatchFileSnapshot('../../docs/commands.md');
 });
 
@@ -65,25 +65,28 @@ test('docs/configuration.md lists every key', async () => {
     const choices = schema.enum && !/provider|backend/.test(key) ? `. One of: ${schema.enum.join(', ')}` : '';
     return rows.set(key, [
       `\`${key}\``,
-      rows.has(key) && rows.get(key)[1] !== shown ? 'its own' : shown,
+      rows.has(key) && rows.get(key)[1] !== shown ? 'varies' : shown,
       KEYS[key] + choices,
     ]);
   };
   visit(z.toJSONSchema(configSchema, { unrepresentable: 'any' }), [], defaults);
   expect([...rows.keys()].sort()).toEqual(Object.keys(KEYS).sort());
 
-  const introduction = `Later wins, key by key: \`$CLOOP_HOME/config.yaml\`, \`.cloop/config.yaml\`, the environment, flags. \`cloop config list\` shows
-where each value comes from. An unknown key gets a warning, and a wrong value an error with its file and line. A change
-holds from the next run on. While a worker runs in place, make it with \`cloop config set\`: an edit of the file is taken for the
-worker's, and undone. A duration is written as \`90s\`, \`5m\` or \`1h30m\`; a bare number is seconds.
+  const introduction = `Change a setting with [\`cloop config set\`](getting-started.md#settings), or edit the file. Settings are read from
+\`$CLOOP_HOME/config.yaml\`, \`.cloop/config.yaml\`, the environment and flags, and a later source wins key by key.
+\`cloop config list\` shows where each value comes from.
 
-The environment sets \`CLOOP_PROVIDER\`, \`CLOOP_MODEL\`, \`CLOOP_MAX_ITERATIONS\`, and \`ANTHROPIC_BASE_URL\`, \`OPENAI_BASE_URL\`
+An unknown key gets a warning, and a wrong value gets an error with its file and line. A change applies from the next run.
+While a worker runs in place, use \`cloop config set\`: cloop takes an edit of the file for the worker's, and undoes it.
+Write a duration as \`90s\`, \`5m\` or \`1h30m\`; a bare number is seconds.
+
+In the environment you can set \`CLOOP_PROVIDER\`, \`CLOOP_MODEL\`, \`CLOOP_MAX_ITERATIONS\`, and \`ANTHROPIC_BASE_URL\`, \`OPENAI_BASE_URL\`
 and \`OLLAMA_BASE_URL\`.`;
   const names = (family: string) =>
     members(family)
       .map((name) => `\`${name}\``)
       .join(', ');
-  const backends = `A backend is a CLI (${names('CLI')}), an API (${names('API')}) or \`command\`. Each CLI and API has the keys shown for its kind.`;
+  const backends = `A backend is a CLI (${names('CLI')}), an API (${names('API')}) or \`command\`. In the keys below, replace \`CLI\` or \`API\` with one of those names.`;
   await expect(
     page('# Configuration', introduction, backends, grid(['Key', 'Default', 'For'], [...rows.values()])),
   ).toMatchFileSnapshot('../../docs/configuration.md');
