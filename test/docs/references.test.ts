@@ -99,7 +99,7 @@ test('docs/charts.md draws the charts', async () => {
     '# The charts',
     introduction,
     '## A run',
-    '`execute` spawns one task chart for each lane that it seats.',
+    '`execute` starts one task chart for each lane: one for an ordinary task, and several for a race.',
     ...chartBlocks(runChart, 'stopping', grid),
     '## A task',
     ...chartBlocks(taskChart, 'objection', grid),

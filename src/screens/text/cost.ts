@@ -15,7 +15,7 @@ export function costLines({ total, by_goal, by_task, by_model, by_day }: CostRep
     `Total: ${describeCost(total)}, tokens ${tokens(total).join(' and ')}`,
     ...section('By goal', by_goal.length > 1 ? rows(by_goal, ({ goal }) => oneLine(goal, 70)) : []),
     ...section(
-      'By task (planning is in the total alone)',
+      'By task (planning counts only in the total)',
       rows(by_task, ({ task_id, title, goal }) => `${goal ? `${oneLine(goal, 30)} ` : ''}#${task_id} ${title}`),
     ),
     ...section(

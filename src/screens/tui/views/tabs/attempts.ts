@@ -29,7 +29,7 @@ export const attempts = attemptsTab((model, task, all, width) => {
 });
 
 function attemptRows(task: Task, attempt: Attempt, width: number): Row[] {
-  const { step, ended, setback } = attempt;
+  const { ended, setback } = attempt;
   const { glyph, word, style } = attemptBadge(task, attempt);
   const facts = ended
     ? [ended.worker, timeOfDay(ended.time), formatDuration(ended.duration_ms), knownCost(ended.usage)]
@@ -37,7 +37,7 @@ function attemptRows(task: Task, attempt: Attempt, width: number): Row[] {
   return [
     [
       seg(`${glyph} `, style),
-      seg(`${attemptLabel(step, ended?.attempt)} `, STYLE.strong),
+      seg(`${labelOf(task, attempt)} `, STYLE.strong),
       seg(word, style),
       ...facts.filter(Boolean).map((fact) => seg(` · ${fact}`, STYLE.muted)),
     ],
@@ -48,6 +48,12 @@ function attemptRows(task: Task, attempt: Attempt, width: number): Row[] {
       : []),
     ...lastLines(setback?.output, LAST_LINES, width),
   ];
+}
+
+/** The journal numbers an attempt at its end. A running one is the task's next, except in a race, whose lanes count apart. */
+function labelOf({ status, race, attempts }: Task, { step, ended }: Attempt): string {
+  const running = status === 'in_progress' && race.length === 0 ? attempts + 1 : undefined;
+  return attemptLabel(step, ended?.attempt ?? running);
 }
 
 function lastLines(output: string | null | undefined, lines: number, width: number): Row[] {
@@ -69,7 +75,7 @@ export const prompt = attemptsTab((model, task, all, width) => {
   const last = all.at(-1);
   if (!last) return notRunYet(model, task, 'prompt', width);
   return {
-    head: [[seg(`${attemptLabel(last.step, last.ended?.attempt)}, as given to the worker`, STYLE.muted)]],
+    head: [[seg(`${labelOf(task, last)}, as given to the worker`, STYLE.muted)]],
     body: promptRows(last.prompt, width),
   };
 });
