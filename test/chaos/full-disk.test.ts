@@ -59,7 +59,7 @@ test.for([
       'work update-index',
       'work write-tree',
       'work update-ref',
-      'commit commit-tree',
+      'commit commit',
       'commit update-index',
       'work checkout-index',
     ],
