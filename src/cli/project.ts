@@ -41,7 +41,10 @@ export function projectToChange(): Layout {
   return layout;
 }
 
-export async function send<C extends Command>(command: C, hosting: Hosting = 'moment'): Promise<ResultOf<C['type']>> {
+export async function send<C extends Command>(
+  command: C,
+  hosting: Hosting = 'temporary',
+): Promise<ResultOf<C['type']>> {
   const layout = projectToChange();
   const { sendOnce } = await import('../host/transport/connect.ts');
   return sendOnce(layout, command, hosting, ({ warnings }) => warn(...warnings));

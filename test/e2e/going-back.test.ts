@@ -63,6 +63,7 @@ test('revert and checkpoints take the plan and the code back together', () => {
   expect(project.json('checkpoint', 'list').map(({ name }) => name)).toEqual(['half', 'before-restore-1']);
   project.ok('checkpoint', 'restore', 'before-restore-1');
   expect([project.read('2.txt'), proofs(project)]).toEqual(['task 2\n', ['pending', 'stale']]);
+  expect(project.ok('plan', 'undo').stdout).toContain('Only the plan went back');
 });
 
 test('in a terminal, run asks its questions inline, and --review holds each diff', async () => {
@@ -108,4 +109,13 @@ test("a checkpoint of an earlier goal brings back that goal's totals", () => {
   project.ok('goal', 'Another goal');
   project.ok('checkpoint', 'restore', 'first');
   expect(project.json('report')).toMatchObject({ goal: 'Build the thing', totals: { steps: 2 } });
+});
+
+test('the report counts the attempts from before a retry too', () => {
+  const project = planned([task(1)], { worker: 'exit 1' });
+  project.exits(1, 'run', '--no-heal');
+  project.script(HONEST);
+  project.ok('run', '--retry-failed');
+  const { stdout } = project.ok('report');
+  expect(stdout).toMatch(/2 attempts.*\| verified \| \w{7} \| 2 \|.*Attempt 1 \(--step 1\) fell short/s);
 });

@@ -6,7 +6,7 @@ import { projectToChange } from '../project.ts';
 
 /** Unless `--after-tasks` is given, returns only once the workers have exited. */
 export async function pause({ afterTasks }: { afterTasks?: boolean }): Promise<void> {
-  const { client, warnings, close } = await connect(projectToChange(), 'moment');
+  const { client, warnings, close } = await connect(projectToChange(), 'temporary');
   try {
     warn(...warnings);
     const ended = client.view().run && !afterTasks ? endOfRun(client) : null;

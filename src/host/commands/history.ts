@@ -14,10 +14,15 @@ function editAfter(host: Host, version: number): string {
 }
 
 export const historyHandlers = {
-  'plan.undo'(host) {
+  async 'plan.undo'(host) {
     const target = host.store.project().undo.at(-1);
     if (target === undefined) throw invalid('There is nothing to undo.');
-    return saveEdit(host, undoEdit, host.store.snapshot(target), editAfter(host, target));
+    const what = editAfter(host, target);
+    const saved = await saveEdit(host, undoEdit, host.store.snapshot(target), what);
+    if (!what.startsWith('Restored checkpoint')) return saved;
+    const advice =
+      'Only the plan went back. For the code too, restore the checkpoint that was saved first: cloop checkpoint list';
+    return { ...saved, message: `${saved.message}. ${advice}` };
   },
 
   'plan.redo'(host) {

@@ -6,10 +6,10 @@ import { attach, sendOver } from './attach.ts';
 import { openClient } from './client.ts';
 
 /**
- * What to do when the project has no host: be one for a `moment`, be one in the `foreground` where others can attach,
+ * What to do when the project has no host: be a `temporary` one for a single command, be one in the `foreground` where others can attach,
  * or start a `detached` one.
  */
-export type Hosting = 'moment' | 'foreground' | 'detached';
+export type Hosting = 'temporary' | 'foreground' | 'detached';
 
 /** A client of the project's host, wherever that is. `user` is who it acts for, if not the owner. */
 export function connect(layout: Layout, hosting: Hosting, user?: string): Promise<Attachment> {

@@ -10,7 +10,8 @@ type DeliveryPorts = Pick<Ports, 'store' | 'repository'>;
 const NOTHING: Delivered = { committed: true, commits: [], obstacle: null };
 
 /**
- * This is where a commit reaches the user's branch. Only a run and `cloop land` call it; other commands use `pending`.
+ * This is where a run's commits reach the user's branch. Work that is left waiting goes there with `cloop land`, through
+ * `Delivery.land` in the git provider.
  */
 export async function deliver({ store, repository }: DeliveryPorts): Promise<Delivered> {
   const { branch, beside } = store.project();

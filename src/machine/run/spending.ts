@@ -31,7 +31,7 @@ export function budgetEnd({ ports, policy, spending }: Runtime): RunEnd | null {
   const blind = allowances.find(({ unit }) => unit === 'dollars');
   if (!blind || !spending?.unpriced) return null;
   const { name, counted } = spending.unpriced;
-  const fault = counted ? `${name} has no price` : `${name} told neither its cost nor its tokens`;
+  const fault = counted ? `${name} has no price` : `${name} reported neither its cost nor its tokens`;
   const price = counted ? '{ input: 3, output: 15 }' : '{ input: 0, output: 0 }';
   const remedy = counted ? 'Set one, in dollars per million tokens' : 'If it is free, say so';
   const message = `${fault}, so ${blind.name} cannot be kept. ${remedy}: cloop config set prices.${name} '${price}'. Or run without that limit.`;

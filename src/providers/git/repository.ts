@@ -92,7 +92,7 @@ export class GitRepository implements Repository {
 
   async uncommitted(): Promise<string[]> {
     const { context, user } = this;
-    if (context.private) return [];
+    if (context.withoutGit) return [];
     const { tree } = await context.refs.head();
     const now = await user.lightSnapshot(tree, { readOnly: true });
     return projectPaths(context, [...user.ownWork(await context.trees.diff(tree, now.tree)), ...now.large]);
@@ -138,7 +138,7 @@ export class GitRepository implements Repository {
     const ours = [join(commonDir, 'refs', 'cloop'), join(commonDir, 'refs', 'heads', 'cloop'), this.user.stateDir];
     for (const slot of slots) slot.registration.hide();
     for (const dir of [...ours, ...slots.map(({ stateDir }) => stateDir)]) removeLocksUnder(dir);
-    if (this.context.private)
+    if (this.context.withoutGit)
       for (const name of ['HEAD.lock', 'refs/heads/main.lock']) rmSync(join(commonDir, name), { force: true });
     this.user.index.removeOurLock();
     for (const dir of [trees.tempDir, gitDir]) removeStaleTempDirs(dir);

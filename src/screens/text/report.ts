@@ -18,7 +18,7 @@ export function reportMarkdown(report: Report): string {
       task.status,
       task.proof ?? '',
       task.commit?.slice(0, 7) ?? '',
-      String(task.attempts),
+      String(attemptsOf(task).length || task.attempts),
       formatDuration(task.duration_ms),
       formatCost(task.usage),
     ]),
@@ -77,10 +77,16 @@ function judgeScoreBlocks({ judges }: Report): string[] {
     : [];
 }
 
+/** Counted as the goal's total is: those from before a retry too, and not those that a provider refused. */
+function attemptsOf({ history }: TaskReport): TaskReport['history'] {
+  return history.filter(({ outcome }) => outcome !== 'refused');
+}
+
 function taskBlocks(task: TaskReport): string[] {
   const { evidence, history } = task;
+  const begun = attemptsOf(task);
   const setbacks = history.flatMap(({ step, setback }) =>
-    setback ? `${attemptLabel(step)} fell short: ${setback}` : [],
+    setback ? `${attemptLabel(step, begun.findIndex((each) => each.step === step) + 1)} fell short: ${setback}` : [],
   );
   const outcome =
     task.result && task.commit ? `The worker's account: ${task.result}` : (task.result ?? task.note ?? '');
@@ -108,7 +114,13 @@ function taskBlocks(task: TaskReport): string[] {
 function checkRow({ scope, before, after, flaky, tests_only }: CheckRecord): string[] {
   const word = (verdict: Verdict | null): string => (verdict ? VERDICTS[verdict.status] : '');
   const command = code(after.command).replaceAll('|', '\\|');
-  return [command, scope, word(before), word(after) + (flaky ? ' (flaky)' : ''), word(tests_only)];
+  return [
+    command,
+    scope === 'neighbour' ? 'another task' : scope,
+    word(before),
+    word(after) + (flaky ? ' (flaky)' : ''),
+    word(tests_only),
+  ];
 }
 
 function grid(header: string[], rows: string[][]): string {

@@ -158,5 +158,6 @@ test('only the reports that the check wrote count', async () => {
 test('stdout counts only if it is TAP', async () => {
   const app = project({});
   expect((await app.check(`printf '1..2\\nok 1 a\\nnot ok 2 b\\n'`)).lines).toEqual(['passed : a', 'failed : b']);
+  expect((await app.check(`printf '1..2\\nok - a\\nnot ok - b\\n'`)).lines).toEqual(['passed : a', 'failed : b']);
   expect((await app.check('echo ok 1 a')).tests).toBeNull();
 });

@@ -143,6 +143,9 @@ function commandAccount({ root }: Layout, config: Config): Account {
   ];
   const found = keys.map((key) => locateCommand(config, key, root));
   const fix = found.flatMap((each) => ('problem' in each ? each.problem : [])).join('\n') || null;
-  const detail = fix ? 'no program' : found.flatMap((each) => ('argv' in each ? each.argv[0] : [])).join(', ');
+  const missing = keys.filter((_, index) => 'problem' in (found[index] ?? {})).map((key) => `command.${key}`);
+  const detail = fix
+    ? `no program for ${missing.join(' or ')}`
+    : found.flatMap((each) => ('argv' in each ? each.argv[0] : [])).join(', ');
   return { backend: 'command', installed: !fix, version: null, signed_in: null, detail, fix };
 }

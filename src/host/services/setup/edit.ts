@@ -22,6 +22,7 @@ export async function editEnv(layout: Layout, env: Record<string, string | null>
 /** A host may be guarding these files against a worker, so if there is one it makes the edit. */
 async function submit(layout: Layout, edit: SettingsEdit): Promise<void> {
   await beforeWriting(layout);
-  if (lockHolder(layout)?.socket) await (await import('../../transport/connect.ts')).sendOnce(layout, edit, 'moment');
+  if (lockHolder(layout)?.socket)
+    await (await import('../../transport/connect.ts')).sendOnce(layout, edit, 'temporary');
   else writeSettings(layout, edit);
 }

@@ -66,9 +66,10 @@ function resultFor(taskRun: TaskRun, evidence: Evidence, diff: string): GateResu
     const reason = achievedNothing(evidence) ? CHANGED_NOTHING : `${VETO}${names(vetoes)} scored it too low.`;
     return { kind: 'setback', setback: { reason, output: vetoes.flatMap(complaintsOf).join('\n') }, evidence };
   }
+  const checked = evidence.checks.length > 0 ? 'passed its checks, but' : 'has no checks, and';
   const result = withApproval(taskRun, evidence, {
     topic: 'judge',
-    text: `Task ${taskRun.task.id} passed its checks, but the judge ${names(absent)} could not run. ${absent[0]?.error} Approve to land it unjudged, or run again to retry the judge.`,
+    text: `Task ${taskRun.task.id} ${checked} the judge ${names(absent)} could not run. ${absent[0]?.error} Approve to land it unjudged, or run again to retry the judge.`,
     diff,
     note: `The judge ${names(absent)} could not run, and the developer let the work land without it.`,
   });

@@ -176,7 +176,7 @@ export class GitDelivery implements Delivery {
   /** Returns the files with conflict markers. Throws if nothing was moved. */
   private required({ done, conflicts }: Moved): string[] {
     if (done) return projectPaths(this.context, conflicts);
-    const makeWay = this.context.private ? 'Undo them' : 'Commit them or `git stash -u -- FILES`';
+    const makeWay = this.context.withoutGit ? 'Undo them' : 'Commit them or `git stash -u -- FILES`';
     throw failed(
       `The work conflicts with your uncommitted changes to ${this.named(conflicts)}. ${makeWay}, and land again. To get both versions in your files, with conflict markers: cloop land --merge`,
     );

@@ -45,7 +45,7 @@ export class RunBranch implements Line {
     readonly name: string,
   ) {
     this.ref = branchRef(name);
-    this.makesCommits = !context.private;
+    this.makesCommits = !context.withoutGit;
     this.deliveredRef = `refs/cloop/delivered/${name}`;
     this.targets = new Note(join(context.home, 'branches.json'), targetsSchema);
   }

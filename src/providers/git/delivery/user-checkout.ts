@@ -104,7 +104,7 @@ export class UserCheckout {
 
   /** In a folder without git, commits the user's edits to the private history, since nobody else will. */
   async recordEdits(head: Head, tree: string): Promise<Head> {
-    if (!this.context.private || head.tree === tree) return head;
+    if (!this.context.withoutGit || head.tree === tree) return head;
     return this.commitPrivately(head, tree, 'Edits made outside cloop\n');
   }
 

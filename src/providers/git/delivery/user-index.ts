@@ -63,7 +63,7 @@ export class UserIndex {
 
   /** The staged changes that would conflict with moving HEAD from one tree to another. */
   async conflictsWith(from: string, to: string): Promise<string[]> {
-    return this.context.private ? [] : (await this.follow(from, to)).conflicts;
+    return this.context.withoutGit ? [] : (await this.follow(from, to)).conflicts;
   }
 
   /**
@@ -71,7 +71,7 @@ export class UserIndex {
    * staged.
    */
   async carry(from: string, to: string, except: ReadonlySet<string> = new Set()): Promise<void> {
-    if (this.context.private) return;
+    if (this.context.withoutGit) return;
     await this.set((await this.follow(from, to)).edits.filter(({ path }) => !except.has(path)));
   }
 
@@ -86,7 +86,7 @@ export class UserIndex {
   async moveWithHead(head: Head, target: Tip, also: readonly RefMove[], reason: string): Promise<boolean> {
     const { git, gitDir, refs, top } = this.context;
     const moves = [{ ref: head.branch ?? 'HEAD', from: head.commit, to: target.commit }, ...also];
-    if (this.context.private) return refs.moveAll(moves, reason);
+    if (this.context.withoutGit) return refs.moveAll(moves, reason);
     const { args, options } = refTransaction(moves, reason);
     let moved = false;
     await this.whenFree(() =>

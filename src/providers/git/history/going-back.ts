@@ -94,7 +94,7 @@ export class GoingBack {
   /** An untracked file is deleted only if the checkpoint's own `.gitignore` would have let it be saved. */
   private async restoreFiles(head: Head, now: string, tree: string): Promise<void> {
     const { trees } = this.context;
-    const tracked = this.context.private ? new Map() : await trees.entries(head.tree);
+    const tracked = this.context.withoutGit ? new Map() : await trees.entries(head.tree);
     const isSpared = (path: string): boolean => !tracked.has(path) && !isIgnoreFile(path);
     await this.user.files.checkoutTree(
       now,
@@ -106,13 +106,13 @@ export class GoingBack {
   }
 
   private async stagedTree(head: Head): Promise<string> {
-    return this.context.private
+    return this.context.withoutGit
       ? head.tree
       : this.context.trees.edit(head.tree, await this.user.index.staged(head.tree));
   }
 
   private async unstageAll(tree: string): Promise<void> {
-    if (this.context.private) return;
+    if (this.context.withoutGit) return;
     const staged = await this.user.index.staged(tree);
     const theirs = staged.filter(({ path }) => !isWithin(path, this.context.ownPaths));
     await this.user.index.set(theirs.map(({ path, from }) => ({ path, to: from })));

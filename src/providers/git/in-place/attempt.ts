@@ -68,7 +68,7 @@ export async function collectInPlace(
   const { now, revealed } = await snapshotAfterWorker(user, known, before, undo);
 
   // A private history has no uncommitted changes, and no git command of the worker's reaches it.
-  const inRepository = !context.private;
+  const inRepository = !context.withoutGit;
   const files = await undoReset(context, undo.resetTarget, undo.head.tree, now);
   const commits = { base: inRepository ? headThen : undo.head.tree, tree: undo.head.tree };
   const committed = await baseWithCommits(trees, known, commits, files);
@@ -149,7 +149,7 @@ async function restoreIndex(
   const { index, context } = user;
   const userWroteLast = endedAt !== null && index.writtenAfter(endedAt) && !undo.movesHead;
   try {
-    if (index.hasBackup() && !userWroteLast && !context.private && !unfinishedOperation(context.gitDir)) {
+    if (index.hasBackup() && !userWroteLast && !context.withoutGit && !unfinishedOperation(context.gitDir)) {
       await index.restore();
       await index.set(await context.trees.diff(headThen, undo.head.tree));
     }

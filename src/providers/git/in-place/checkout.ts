@@ -105,7 +105,7 @@ export class InPlaceCheckout implements Checkout {
   }
 
   async uncommitted(base: string): Promise<string[]> {
-    if (this.context.private) return [];
+    if (this.context.withoutGit) return [];
     const deltas = await this.context.trees.diff((await this.context.refs.head()).tree, base);
     return projectPaths(this.context, this.user.ownWork(deltas));
   }
@@ -191,7 +191,7 @@ export class InPlaceCheckout implements Checkout {
   }
 
   private commitsSince(ref: string, head: Head): Change {
-    const then = this.context.private ? undefined : this.user.ledger.read().heads[ref];
+    const then = this.context.withoutGit ? undefined : this.user.ledger.read().heads[ref];
     return { base: then ?? head.tree, tree: head.tree };
   }
 

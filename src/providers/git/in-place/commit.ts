@@ -16,7 +16,7 @@ type Details = Pick<HookedCommit, 'exec' | 'swap' | 'message' | 'pane' | 'signal
 /** Commits the change, and nothing else that is in the user's files, on whatever HEAD is by now. */
 export async function commitInPlace(user: UserCheckout, change: Change, details: Details): Promise<Committed> {
   const { context } = user;
-  if (context.private) return commitPrivately(user, change, details.message);
+  if (context.withoutGit) return commitPrivately(user, change, details.message);
 
   for (let tries = 0; tries < TRIES; tries++) {
     const [head, now] = await Promise.all([context.refs.head(), user.snapshot(change.tree)]);

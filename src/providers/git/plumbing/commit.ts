@@ -13,7 +13,12 @@ export async function writeCommit(
   author: Env = {},
 ): Promise<Tip> {
   const [identity, { signs }] = await Promise.all([context.identity(), context.settings()]);
-  const args = ['commit-tree', signs && !context.private ? '-S' : '--no-gpg-sign', ...parentArguments(parents), tree];
+  const args = [
+    'commit-tree',
+    signs && !context.withoutGit ? '-S' : '--no-gpg-sign',
+    ...parentArguments(parents),
+    tree,
+  ];
   const input = `${message
     .trim()
     .replace(/[ \t]+$/gm, '')

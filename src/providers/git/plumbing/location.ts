@@ -16,7 +16,7 @@ export interface Location {
   commonDir: string;
   objectFormat: string;
   /** The folder is no repository, so `gitDir` is one of ours. */
-  private: boolean;
+  withoutGit: boolean;
 }
 
 const EARLIER_HISTORY_REF = 'refs/cloop/before-git-init';
@@ -32,7 +32,7 @@ export async function findRepository(dir: string): Promise<Location | null> {
   }
   const [top = '', gitDir = '', common = '', objectFormat = '', prefix = ''] = stdout.toString().split('\n');
   if (prefix !== '' && (await isDisowned(top, prefix))) return null;
-  return { top, prefix, gitDir, commonDir: resolve(git.cwd, common), objectFormat, private: false };
+  return { top, prefix, gitDir, commonDir: resolve(git.cwd, common), objectFormat, withoutGit: false };
 }
 
 /** A dotfiles repository in the home folder contains every project, so it counts only for those that it tracks. */
@@ -53,7 +53,7 @@ export async function locate(root: string, home: string): Promise<Location> {
   }
   if (!existsSync(privateDir)) await createPrivateDir(home, privateDir);
   const top = realpathSync(root);
-  return { top, prefix: '', gitDir: privateDir, commonDir: privateDir, objectFormat: 'sha1', private: true };
+  return { top, prefix: '', gitDir: privateDir, commonDir: privateDir, objectFormat: 'sha1', withoutGit: true };
 }
 
 function createPrivateDir(home: string, privateDir: string): Promise<void> {

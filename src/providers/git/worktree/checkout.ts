@@ -155,7 +155,9 @@ export class Worktree implements Checkout {
 
   async uncommitted(base: string): Promise<string[]> {
     const { trees } = this.context;
-    const paths = this.context.private ? [] : await trees.differingPaths(this.tip.committed, this.landedBase ?? base);
+    const paths = this.context.withoutGit
+      ? []
+      : await trees.differingPaths(this.tip.committed, this.landedBase ?? base);
     return projectPaths(this.context, [...paths, ...(this.start.fromFiles ? this.start.inNoTree : [])]);
   }
 

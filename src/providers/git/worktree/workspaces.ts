@@ -49,7 +49,7 @@ export async function openWorkspaces(
   };
 }
 
-/** A workspace outside any run's line. Nothing can land from it. */
+/** A workspace that belongs to no run, so nothing can land from it. */
 export async function openSpare(
   { user, exec, config }: Pick<Sources, 'user' | 'exec' | 'config'>,
   slot: Slot,
@@ -83,7 +83,7 @@ async function readStart(
 ): Promise<RunStart> {
   const { context } = user;
   const { trees, refs } = context;
-  const wantsFiles = !request.isolated || !request.commit || context.private;
+  const wantsFiles = !request.isolated || !request.commit || context.withoutGit;
   // In the middle of a merge or a rebase, the files cannot be used as a base.
   if (wantsFiles) requireNoOperation(context.gitDir);
   const head = await refs.head();
@@ -100,15 +100,15 @@ async function readStart(
   const fromFiles = wantsFiles && target.isHead;
   const copies = fromFiles ? large.map((path) => copyOf(context.top, path)) : [];
   const inventory = { ...found, files: [...found.files, ...links, ...copies] };
-  const carried = fromFiles && request.commit && !context.private;
+  const carried = fromFiles && request.commit && !context.withoutGit;
   return {
     line: request.commit ? delivery.branch : await delivery.uncommitted.open(head, files),
     recordsCommits: request.commit,
     fromFiles,
     usersChanges: new UsersChanges(trees, { base: head.tree, tree: carried ? files : head.tree }),
-    uncommitted: context.private ? [] : user.ownWork(await trees.diff(head.tree, files)),
+    uncommitted: context.withoutGit ? [] : user.ownWork(await trees.diff(head.tree, files)),
     inNoTree: [
-      ...(context.private ? [] : large),
+      ...(context.withoutGit ? [] : large),
       ...Object.entries(submodules).flatMap(([path, { edits }]) => (edits ? path : [])),
     ],
     inventory,

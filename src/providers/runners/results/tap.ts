@@ -15,7 +15,7 @@ const eventsSchema = z.array(z.tuple([z.string()], z.unknown()));
 
 /** Requires a plan line (`1..N`) too, since other output may have lines that start with `ok`. */
 export function isTap(text: string): boolean {
-  return /^1\.\.\d+\s*(#.*)?$/m.test(text) && /^(not )?ok \d+\b/m.test(text);
+  return /^1\.\.\d+\s*(#.*)?$/m.test(text) && /^(not )?ok( |$)/m.test(text);
 }
 
 /** Throws if it is not TAP. */

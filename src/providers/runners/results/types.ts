@@ -4,7 +4,7 @@ import type { TestResult } from '../../../state/model/proof/test-results.ts';
 export interface Run {
   /** Shared by the records of one invocation, such as the files of one `node --test`. */
   group: number | string;
-  /** True if the runner may have stopped early, as when it bails at the first failure. */
+  /** True if some tests may not have run, as when the runner bails at the first failure or is killed. */
   stopped: boolean;
   /** A `file` may be absolute, and an empty `name` stands for the whole file. */
   tests: TestResult[];
@@ -22,7 +22,10 @@ export interface Captured {
 
 /** A test runner that cannot load a hook, so a script of the same name is put before it on PATH. */
 export interface ShimmedRunner {
-  /** Shell code that runs the real program through `capture <program name>`, defined in `hooks/shim.sh`. */
+  /**
+   * Shell code that ends in `capture NAME cat NAME "$@"`: the runner's name in `SHIMS`, a filter for the output that is
+   * shown, and the real command. `capture` is defined in `hooks/shim.sh`.
+   */
   shim: string;
   parse(output: Captured): Omit<Run, 'group'>;
 }

@@ -91,8 +91,9 @@ export const savedWorkSchema = z.object({
   remarks_heard: z.number().optional(),
   /** The user lets this change land despite its judges, or despite all its checks. Another attempt cancels that. */
   waiver: z.object({ by: z.string(), of: z.enum(['judges', 'checks']) }).optional(),
-  /** Attempts that failed a gate, and landings that met a conflict or a red merge. */
+  /** Attempts that failed a gate. */
   failures: z.number(),
+  /** Merge conflicts. The name is that of the stored format. */
   clashes: z.number(),
   worked_ms: z.number(),
   /** How many tasks had landed when its first base was taken. */

@@ -65,7 +65,7 @@ export function costOf({ totals: { steps, duration_ms, usage } }: Pick<Project, 
 }
 
 function detailOf(task: Task): string | null {
-  if (task.proof === 'stale') return 'its checks fail, or it was edited since it was proven';
+  if (task.proof === 'stale') return 'its checks fail, it was edited, or a task it needs was reverted';
   if (task.proof !== 'unverified') return hasFailed(task) ? task.result : task.note;
   if (task.landed === null)
     return `marked done by you${task.change && !isEmpty(task.change) ? ', with its work in no commit' : ''}`;

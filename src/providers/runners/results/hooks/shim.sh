@@ -1,4 +1,4 @@
-# Shared by the go and cargo shims, which set $folder first. The last line takes the shims off PATH.
+# Shared by all shims, which set $folder first. The last line takes the shims off PATH.
 
 # Takes every "$2" out of the variable named $1, whose parts are joined by $3.
 remove() {
