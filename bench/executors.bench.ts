@@ -41,11 +41,9 @@ test.for(Object.keys(EXECUTORS))('64 workers on %s', { timeout: 1_200_000 }, asy
   const began = Date.now();
   const run = project.start('run', '-j', String(WORKERS));
   const up = () => project.sh('ls ~/.cloop/projects/*/worktrees/*/*.up 2>/dev/null | wc -l');
-  await waitFor(
-    () => starts(project).length >= WORKERS && Number(up()) === WORKERS,
-    () => run.output(),
-    900_000,
-  );
+  const allUp = () => starts(project).length >= WORKERS && Number(up()) === WORKERS;
+  await Promise.race([waitFor(allUp, () => run.output(), 900_000), run.exited]);
+  expect(allUp(), run.output()).toBe(true);
   const startUp = Date.now() - began;
 
   const children = execFileSync('ps', ['-o', 'pid=,comm=', '--ppid', String(run.pid)], { encoding: 'utf8' }).split(

@@ -54,7 +54,7 @@ function withJournal(setting, lines) {
 function showLast({ project, lastSteps }, ...nodeOptions) {
   const [node, cloop] = project.argv;
   const shown = project.run(node, ...nodeOptions, cloop, 'log', '--last', '3');
-  const steps = shown.match(/(?<=^Step )\d+/gm)?.join();
+  const steps = shown.match(/(?<=\(--step )\d+/g)?.join();
   if (steps !== lastSteps) throw new Error(`The log showed steps ${steps} instead of ${lastSteps}.`);
 }
 

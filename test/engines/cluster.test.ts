@@ -1,10 +1,11 @@
 /** Faults on a cluster of two nodes. Workers report to a gate, which holds them until the test lets them go. */
+
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { task } from '../support/project.ts';
 import { waitFor } from '../support/wait.ts';
-import { killNode, nomadGet, SERVER, sh, startNode, untilNodesReady } from './nomad.ts';
+import { addressOf, killNode, nomadGet, SERVER, sh, startNode, untilNodesReady } from './nomad.ts';
 import { boxedProject, liveBoxes } from './support.ts';
 
 const NODE_OF = { '10.77.0.2': 'one', '10.77.0.3': 'two' };
@@ -113,4 +114,13 @@ test('a node that has the base is sent only what is new, and tasks wait where th
   const large = sh(`find ${nomad}/*/cloop -name '*.pack' -size +2M`).split('\n');
   expect(large.length).toBeLessThanOrEqual(2);
   expect(new Set(large.map((path) => path.replace(/\/cloop\/.*/, ''))).size).toBe(large.length);
+});
+
+test("with more workers than Nomad's limit on connections allows, the rest wait and none is lost", () => {
+  const tasks = Array.from({ length: 8 }, (_, index) => task(index + 1));
+  const project = boxedProject('nomad', tasks, { env: { NOMAD_ADDR: `http://${addressOf('one')}:4646` } });
+  const { all } = project.ok('run', '-j', '8');
+  expect(all).toContain('which is enough for 4 jobs at once');
+  expect(all).not.toContain('goes on in another');
+  expect(project.commits()).toHaveLength(8);
 });

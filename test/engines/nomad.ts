@@ -11,7 +11,9 @@ export const NOMAD_ADDR = `http://${SERVER}:4646`;
 
 export const sh = (script: string) => execFileSync('sh', ['-ec', script], { encoding: 'utf8', stdio: 'pipe' }).trim();
 export const nomadGet = (path: string) => fetch(`${NOMAD_ADDR}/v1/${path}`).then((reply) => reply.json());
-const addressOf = (node: string) => `10.77.0.${NODES.indexOf(node) + 2}`;
+/** What each node's own API allows one address. The server's allows enough for 64 workers. */
+const NODE_CONNECTIONS = 12;
+export const addressOf = (node: string) => `10.77.0.${NODES.indexOf(node) + 2}`;
 
 /** Unless it is told otherwise, an agent probes cloud metadata addresses, Consul and an update server. */
 function startAgent(dir: string, name: string, address: string, role: string, before: string[] = []) {
@@ -30,7 +32,8 @@ ${role}`,
 }
 
 export function startNode(dir: string, name: string, hidden: string) {
-  const role = `client {
+  const role = `limits {\n http_max_conns_per_client = ${NODE_CONNECTIONS}\n}
+client {
   enabled = true
   servers = ["${SERVER}:4647"]
   network_interface = "lo"
@@ -62,7 +65,7 @@ export async function startNomad(dir: string, hidden: string) {
     sh(`ip netns add ${name}; ip link add ${name} type veth peer name eth0 netns ${name}; ip link set ${name} master cluster up
       ip -n ${name} address add ${addressOf(name)}/24 dev eth0; ip -n ${name} link set eth0 up; ip -n ${name} link set lo up`);
   const role =
-    'server {\n enabled = true\n bootstrap_expect = 1\n default_scheduler_config {\n scheduler_algorithm = "spread"\n }\n}';
+    'limits {\n http_max_conns_per_client = 200\n}\nserver {\n enabled = true\n bootstrap_expect = 1\n default_scheduler_config {\n scheduler_algorithm = "spread"\n }\n}';
   startAgent(dir, 'server', SERVER, role);
   await waitFor(() => nomadGet('status/leader').then(Boolean, () => false), 'a leader', 60_000);
   for (const name of NODES) startNode(dir, name, hidden);

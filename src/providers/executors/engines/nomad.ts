@@ -2,10 +2,11 @@
  * The engine for Nomad, where a box is a batch job. It uses the `nomad` CLI, which reads `NOMAD_ADDR` and
  * `NOMAD_TOKEN`.
  */
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { failed, LostBox } from '../../../state/model/common/errors.ts';
-import { oneLine } from '../../../state/model/common/text.ts';
+import { oneLine, plural } from '../../../state/model/common/text.ts';
 import type { Config } from '../../../state/model/config/config.ts';
 import { findExecutable } from '../../agents/clis/executable.ts';
 import { type BoxRequest, type Engine, runEngineCli } from './engine.ts';
@@ -15,6 +16,12 @@ const POLL_MS = { first: 200, longest: 3000 };
 /** A job that has no allocation after this long is waiting for capacity. */
 const QUEUED_AFTER_MS = 5000;
 
+/** Nomad's default for `limits.http_max_conns_per_client`. It refuses connections from one address beyond that. */
+const USUAL_CONNECTION_LIMIT = 100;
+/** A box takes one for its channel, one for the program in it, and one briefly whenever either starts. */
+const CONNECTIONS_PER_BOX = 3;
+
+const agentSchema = z.object({ config: z.object({ Limits: z.object({ HTTPMaxConnsPerClient: z.number() }) }) });
 const nodesSchema = z.array(
   z.object({
     Status: z.string(),
@@ -39,8 +46,14 @@ const jobsSchema = z.array(z.object({ ID: z.string() }));
 export function nomadEngine(settings: Config['executor'], root: string, project: string): Engine {
   const name = settings.program || 'nomad';
   const program = findExecutable(name, root) ?? name;
-  const stop = async (job: string): Promise<void> =>
-    void (await runEngineCli([program, 'job', 'stop', '-purge', '-detach', '-yes', job]));
+  const jobs = new Set<string>();
+  /** 0 is no limit. */
+  let connectionLimit = USUAL_CONNECTION_LIMIT;
+
+  async function stop(job: string): Promise<void> {
+    await runEngineCli([program, 'job', 'stop', '-purge', '-detach', '-yes', job]);
+    jobs.delete(job);
+  }
 
   async function read<T>(path: string, schema: z.ZodType<T>): Promise<T> {
     const { stdout, problem } = await runEngineCli([program, 'operator', 'api', '-X', 'GET', path]);
@@ -49,6 +62,18 @@ export function nomadEngine(settings: Config['executor'], root: string, project:
     throw failed(
       `Nomad does not answer (${problem ?? stdout.slice(0, 200)}). Check NOMAD_ADDR and NOMAD_TOKEN, then run again.`,
     );
+  }
+
+  /** Waits until one more box keeps this host within the connections that Nomad allows it. */
+  async function admit({ name: job, onWait }: BoxRequest, signal: AbortSignal): Promise<void> {
+    const most = Math.max(1, Math.floor(connectionLimit / CONNECTIONS_PER_BOX));
+    while (connectionLimit > 0 && jobs.size >= most) {
+      onWait(
+        `Nomad allows ${connectionLimit} connections from this machine, which is enough for ${plural(most, 'job')} at once. Other tasks wait. For more, raise limits.http_max_conns_per_client on the Nomad agent.`,
+      );
+      await sleep(POLL_MS.first, undefined, { signal });
+    }
+    jobs.add(job);
   }
 
   async function untilRunning({ name: job, onWait }: BoxRequest, signal: AbortSignal): Promise<string> {
@@ -101,10 +126,14 @@ export function nomadEngine(settings: Config['executor'], root: string, project:
         throw failed(
           `No Nomad node has ${settings.cpu} MHz and ${settings.memory} MB. Lower executor.cpu or executor.memory.`,
         );
+      // A token may lack the right to read the agent's settings.
+      const agent = await read('/v1/agent/self', agentSchema).catch(() => null);
+      connectionLimit = agent?.config.Limits.HTTPMaxConnsPerClient ?? USUAL_CONNECTION_LIMIT;
       return DRIVER;
     },
 
     async start(request, signal) {
+      await admit(request, signal);
       try {
         const { problem } = await runEngineCli(
           [program, 'job', 'run', '-json', '-detach', '-'],
