@@ -4,9 +4,7 @@ import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, transform } from 'esbuild';
 
-// The main file of jsonc-parser loads its parts in a way that no bundler can follow.
-const ALIASES = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
-const FOR_NODE = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning', alias: ALIASES };
+const FOR_NODE = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
 const COMPACT = { minifyWhitespace: true, lineLimit: 200 };
 
 /** node-pty is native, and two find their WebAssembly by path. The rest are large, and most commands need none of them. */
