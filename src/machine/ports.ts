@@ -53,6 +53,8 @@ export interface Ports {
   closeBoxes(): Promise<void>;
   /** Someone has a client attached. */
   isAttended(): boolean;
+  /** What the goals that run beside this one have spent today. */
+  spentBeside(): Usage;
   redact(text: string): string;
   /** The user's secrets, as they are now. */
   secrets(): Promise<Secret[]>;

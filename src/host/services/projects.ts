@@ -1,12 +1,15 @@
 /** All the projects of this user, across repositories. */
+
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { CloopError, invalid } from '../../state/model/common/errors.ts';
 import { listSome, slug } from '../../state/model/common/text.ts';
+import { spentToday } from '../../state/model/project.ts';
+import { addUsage, NO_USAGE, type Usage } from '../../state/model/run/usage.ts';
 import { entryOf, type ProjectEntry } from '../../state/model/views/project-entry.ts';
 import { listDir, readText, writeWhole } from '../../state/store/disk.ts';
 import { cloopHome, type Layout, layoutOf } from '../../state/store/layout.ts';
-import { holdsProject } from '../../state/store/project-file.ts';
+import { holdsProject, loadProject } from '../../state/store/project-file.ts';
 import { readProject } from './project.ts';
 
 const FOLDER_NOTE = 'folder';
@@ -36,6 +39,14 @@ export function projectNamed(name: string, home: string = cloopHome()): Layout {
   if (layout) return layout;
   const known = all.size > 0 ? `There are: ${listSome([...all.keys()], 10)}` : 'There is none yet';
   throw invalid(`There is no project called "${name}". ${known}. See them with: cloop projects`);
+}
+
+/** What the other goals in this checkout have spent today. They share its settings, and so its daily budgets. */
+export function spentTodayBeside(layout: Layout, now: Date): Usage {
+  return [...layoutsByName(layout.home).values()]
+    .filter(({ root, key }) => root === layout.root && key !== layout.key)
+    .flatMap((other) => loadProject(other)?.project ?? [])
+    .reduce((sum, project) => addUsage(sum, spentToday(project, now)), NO_USAGE);
 }
 
 /** A project is named after its folder. If two have the same name, each also gets the start of its key. */

@@ -22,6 +22,7 @@ import type { Redactor } from '../../state/model/config/redact.ts';
 import type { Secret } from '../../state/model/config/secrets.ts';
 import type { Layout } from '../../state/store/layout.ts';
 import type { ProjectStore } from '../../state/store/project-store.ts';
+import { spentTodayBeside } from '../services/projects.ts';
 import { allSecrets } from '../services/setup/keys.ts';
 import { WORKER_VARIABLE } from '../transport/worker-guard.ts';
 import { agentPorts } from './agents.ts';
@@ -124,6 +125,7 @@ export class Providers {
       secrets: readSecrets,
       closeBoxes: async () => boxes?.closeAll(),
       isAttended: () => this.#host.isAttended,
+      spentBeside: () => spentTodayBeside(layout, new Date()),
       now: () => new Date(),
     };
     const probeExecutor = async ({ in_place }: { in_place: boolean }): Promise<void> => {

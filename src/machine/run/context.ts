@@ -58,7 +58,7 @@ function isAffordable(
   { project, policy, placements, spending, reportsAtEnd, now }: RunContext,
   next: Placement[],
 ): boolean {
-  const allowances = allowancesOf(project, policy, spending.before, new Date(now()));
+  const allowances = allowancesOf(project, policy, spending, new Date(now()));
   const count = (some: Placement[]): number => some.filter(({ worker }) => reportsAtEnd(worker)).length;
   if (allowances.length === 0 || count(placements) === 0 || count(next) === 0) return true;
   return count(placements) + count(next) <= attemptsCovered(project, allowances);

@@ -46,6 +46,8 @@ export interface Runtime {
 export interface RunSpending {
   /** Subtract this from the goal's usage to get this run's. */
   before: Usage;
+  /** What the goals beside this one had spent today, when the budgets were last checked. */
+  beside?: Usage;
   /** The first model or backend whose call had no price, and whether it reported its tokens. */
   unpriced?: { name: string; counted: boolean };
 }

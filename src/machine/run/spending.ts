@@ -17,12 +17,14 @@ import type { Spender } from '../../state/model/transitions/spending.ts';
 import { recordSpending } from '../../state/model/transitions/spending.ts';
 import type { PriceList, Spend } from '../ports.ts';
 import { atLimit } from './endings.ts';
-import type { Runtime } from './policy.ts';
+import type { RunSpending, Runtime } from './policy.ts';
 
 /** How the run ends if a budget is used up, or is in dollars and a call had no price. Otherwise null. */
 export function budgetEnd({ ports, policy, spending }: Runtime): RunEnd | null {
   const project = ports.store.project();
-  const allowances = allowancesOf(project, policy, spending?.before ?? project.totals.usage, ports.now());
+  const spent: RunSpending = spending ?? { before: project.totals.usage };
+  if (policy.budget.daily_usd_limit || policy.budget.daily_token_limit) spent.beside = ports.spentBeside();
+  const allowances = allowancesOf(project, policy, spent, ports.now());
   const used = allowances.find(({ spent, limit }) => spent >= limit - 1e-9);
   if (used) {
     const advice = used.daily ? '. Raise it, or wait for tomorrow' : '';

@@ -118,6 +118,18 @@ test('a goal beside the running one has its own branch and host, and is landed b
   expect(listed()).toEqual(['draw-the-curve 1 0', 'project 1 0']);
 });
 
+test('a goal beside another spends from the same daily budget', async () => {
+  const project = planned([task(1)], {
+    worker: `${HONEST}; result '{"status":"done","usage":{"input_tokens":30}}'`,
+    config: { budget: { daily_token_limit: 25 } },
+  });
+  project.cloop('run');
+  project.ok('goal', '--beside', 'Another');
+  await waitFor(() => project.json('--project', 'another', 'status').status === 'paused', 'the goal beside to stop');
+  expect(project.exits(3, '--project', 'another', 'run').stdout).toContain('daily_token_limit of 25 tokens, with 30');
+  expect(project.asked('plan')).toEqual([]);
+});
+
 test("cloop diff has the goal's files, and not the user's commits between its tasks", () => {
   const project = planned([task(1), task(2)]);
   project.exits(3, 'run', '--steps', '1');

@@ -80,6 +80,16 @@ test('cloop pr refuses a secret in any commit that would go out', () => {
   project.ok('pr', '--yes', '--with-mine', '--allow-secrets');
 });
 
+test('cloop pr refuses a secret that only a merge commit adds', () => {
+  const project = planned([task(1)], { files: IGNORING });
+  withGitHub(project);
+  project.write({ '.env': `API_KEY=${SECRET}\n` });
+  project.sh(`git checkout -qb side; git commit -q --allow-empty -m Side; git checkout -q main
+    git merge -q --no-ff --no-commit side; cp .env oops; git add oops; git commit -qm Merge`);
+  project.ok('run');
+  expect(project.exits(1, 'pr', '--yes', '--with-mine').stderr).toContain('oops (API_KEY from .env)');
+});
+
 test("the API agent's tools do not show the model what .env holds", async () => {
   const steps = [
     call('shell', { command: 'cat .env; touch 1.txt' }),

@@ -110,9 +110,23 @@ export class Publishing {
     });
   }
 
-  /** By paths from the project's folder. A merge adds nothing. */
+  /** The lines that a commit adds, by paths from the project's folder. For a merge, those that none of its parents has. */
   async additions(commit: string): Promise<Map<string, string>> {
-    const added = await addedLines(this.git, '--root', commit);
+    const [first = '--root', ...others] = await this.git.lines(['rev-parse', `${commit}^@`]);
+    const added = await addedLines(this.git, first, commit);
+    for (const parent of others) {
+      const overParent = await addedLines(this.git, parent, commit);
+      for (const [path, text] of added) {
+        const lines = new Set(overParent.get(path)?.split('\n'));
+        added.set(
+          path,
+          text
+            .split('\n')
+            .filter((line) => lines.has(line))
+            .join('\n'),
+        );
+      }
+    }
     return new Map([...added].map(([path, text]) => [projectPath(this.prefix, path), text]));
   }
 

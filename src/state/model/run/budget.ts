@@ -17,9 +17,17 @@ export interface Allowance {
   spent: number;
 }
 
-/** The budgets that are set. `before` is what the project had spent when the run began. */
-export function allowancesOf(project: Project, budgets: Budgets, before: Usage, now: Date): Allowance[] {
-  const [total, today] = [project.totals.usage, spentToday(project, now)];
+/**
+ * The budgets that are set. `before` is what the project had spent when the run began, and `beside` what the goals
+ * beside it have spent today.
+ */
+export function allowancesOf(
+  project: Project,
+  budgets: Budgets,
+  { before, beside = NO_USAGE }: { before: Usage; beside?: Usage },
+  now: Date,
+): Allowance[] {
+  const [total, today] = [project.totals.usage, addUsage(spentToday(project, now), beside)];
   const all = [
     ['the --token-budget', 'tokens', false, budgets.token_budget],
     ['the --cost-limit', 'dollars', false, budgets.cost_limit],
