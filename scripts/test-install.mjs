@@ -9,8 +9,9 @@ import { delimiter, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { checkContents, checkDashboard, checkDemo, checkWorkbench } from './package/checks.mjs';
 
-/** All that npm, git and cloop get to see. */
-const PROGRAMS = 'npm git sh awk basename cat cut dirname env grep ps sed sleep stty uname'.split(' ');
+/** All that npm, git and cloop get to see. Apart from the first two, these are POSIX utilities. */
+const PROGRAMS =
+  'npm git sh awk basename cat cksum cp cut dirname env find grep mkdir mv ps rm sed sleep stty uname'.split(' ');
 const LARGEST_TARBALL = 5_000_000;
 const NOBODY = { uid: 65534, gid: 65534 };
 
