@@ -124,3 +124,18 @@ test("with more workers than Nomad's limit on connections allows, the rest wait 
   expect(all).not.toContain('goes on in another');
   expect(project.commits()).toHaveLength(8);
 });
+
+test('a job reserves executor.cpu and executor.memory, and more than any node has is refused', async () => {
+  const reserving = (cpu: number) => ({ worker: 'sleep 600', config: { executor: { cpu, memory: 321 } } });
+  expect(boxedProject('nomad', [task(1)], reserving(30_000)).cloop('run').all).toContain('No Nomad node has 30000 MHz');
+
+  const run = boxedProject('nomad', [task(1)], reserving(123)).start('run');
+  await waitFor(
+    () => run.output().includes('(attempt 1'),
+    () => run.output(),
+  );
+  const jobs = await Promise.all((await liveBoxes()).map((id) => nomadGet(`job/${id}`)));
+  run.signal('SIGINT');
+  await run.exited;
+  expect(jobs.map((job) => job.TaskGroups[0].Tasks[0].Resources)).toMatchObject([{ CPU: 123, MemoryMB: 321 }]);
+});

@@ -31,7 +31,6 @@ const basisSchema = z.object({
   /** The mutants that no test noticed. */
   survivors: z.array(z.string()),
 });
-export type Basis = z.infer<typeof basisSchema>;
 
 /** What the gates found in one attempt. For a done task, the last attempt's evidence is its proof. */
 export const evidenceSchema = z.object({
